@@ -1,0 +1,30 @@
+package dev.federation.api.facts;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pod that takes room: bound to a node and not finished. A terminating pod still does.
+ *
+ * @param id {@code namespace/name}
+ * @param owner null for a pod that this federation did not cause
+ */
+public record PodFact(
+        String id, String node, PodShape shape, @Nullable Owner owner, boolean terminating) implements Fact {
+    public static final String KIND = "Pod";
+
+    public PodFact {
+        requireNonNull(id);
+        requireNonNull(node);
+        requireNonNull(shape);
+    }
+
+    @Override
+    public Key key() {
+        return new Key(KIND, id);
+    }
+
+    /** The attempt that a pod belongs to, and its runnable as {@link ObjectRef#id()}. */
+    public record Owner(AttemptId attempt, String runnable) {}
+}

@@ -1,0 +1,49 @@
+package dev.federation.api.facts;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * What a pod's spec asks for, container by container.
+ *
+ * @param containers init containers in their order, then the others
+ * @param podRequests the pod-level {@code resources.requests}
+ * @param podLimits the pod-level {@code resources.limits}
+ */
+public record PodResources(List<Container> containers, Resources podRequests, Resources podLimits, Resources overhead) {
+    private static final Resources ONE_POD = new Resources(Map.of(Resources.PODS, 1L));
+
+    public PodResources {
+        containers = List.copyOf(containers);
+    }
+
+    /** A sidecar is an init container with {@code restartPolicy: Always}. */
+    public enum Role {
+        INIT,
+        SIDECAR,
+        APP
+    }
+
+    public record Container(Role role, Resources requests, Resources limits) {}
+
+    /** The room that the pod takes on its node. Where a request is missing, the limit stands in for it. */
+    public Resources demand() {
+        Resources ofContainers = peak(container -> container.requests().orElse(container.limits()));
+        return podRequests.orElse(ofContainers).orElse(podLimits).plus(overhead).plus(ONE_POD);
+    }
+
+    /** The most that runs at once: an init container beside the sidecars before it, or all that keeps running. */
+    private Resources peak(Function<Container, Resources> amount) {
+        Resources running = Resources.NONE;
+        Resources peak = Resources.NONE;
+        for (Container container : containers) {
+            if (container.role() == Role.INIT) {
+                peak = peak.max(running.plus(amount.apply(container)));
+            } else {
+                running = running.plus(amount.apply(container));
+            }
+        }
+        return peak.max(running);
+    }
+}

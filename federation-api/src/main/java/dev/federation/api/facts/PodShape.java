@@ -1,0 +1,18 @@
+package dev.federation.api.facts;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+
+/**
+ * How a pod bears on the pods that come after it. The replicas of one controller share a shape.
+ *
+ * @param requests the pod's whole demand on its node, with {@code pods: 1}
+ */
+public record PodShape(String namespace, Map<String, String> labels, Resources requests) {
+    public PodShape {
+        requireNonNull(namespace);
+        requireNonNull(requests);
+        labels = Map.copyOf(labels);
+    }
+}

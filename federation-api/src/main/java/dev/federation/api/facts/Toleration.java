@@ -1,0 +1,16 @@
+package dev.federation.api.facts;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A toleration. An empty key or effect stands for every one.
+ *
+ * @param value null for the operator {@code Exists}
+ */
+public record Toleration(String key, @Nullable String value, String effect) {
+    public boolean tolerates(Taint taint) {
+        return (effect.isEmpty() || effect.equals(taint.effect()))
+                && (key.isEmpty() || key.equals(taint.key()))
+                && (value == null || value.equals(taint.value()));
+    }
+}

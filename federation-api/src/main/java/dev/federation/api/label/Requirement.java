@@ -1,0 +1,55 @@
+package dev.federation.api.label;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One condition on one label. Only node selectors may use {@code Gt} and {@code Lt}. */
+public record Requirement(String key, Operator operator, List<String> values) {
+    public Requirement {
+        values = List.copyOf(values);
+    }
+
+    public enum Operator {
+        @JsonProperty("In")
+        IN,
+        @JsonProperty("NotIn")
+        NOT_IN,
+        @JsonProperty("Exists")
+        EXISTS,
+        @JsonProperty("DoesNotExist")
+        DOES_NOT_EXIST,
+        @JsonProperty("Gt")
+        GT,
+        @JsonProperty("Lt")
+        LT
+    }
+
+    public static Requirement equal(String key, String value) {
+        return new Requirement(key, Operator.IN, List.of(value));
+    }
+
+    /** Whether the label's value, null where the label is absent, meets the condition. */
+    public boolean accepts(@Nullable String value) {
+        if (value == null) {
+            return operator == Operator.NOT_IN || operator == Operator.DOES_NOT_EXIST;
+        }
+        return switch (operator) {
+            case IN -> values.contains(value);
+            case NOT_IN -> !values.contains(value);
+            case EXISTS -> true;
+            case DOES_NOT_EXIST -> false;
+            case GT -> compareAsNumbers(value) > 0;
+            case LT -> compareAsNumbers(value) < 0;
+        };
+    }
+
+    /** Zero, which meets neither operator, unless both sides are single integers. */
+    private int compareAsNumbers(String value) {
+        try {
+            return values.size() == 1 ? Long.compare(Long.parseLong(value), Long.parseLong(values.get(0))) : 0;
+        } catch (NumberFormatException notANumber) {
+            return 0;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.placement.Placement;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A manifest, read and checked.
+ *
+ * @param objects the Kubernetes objects in the order written, without the Placement document
+ * @param podSets one for each runnable among them, in the same order
+ * @param labels the workload's labels: the first runnable's, and over them the Placement document's
+ */
+public record Bundle(
+        List<BundleObject> objects,
+        List<PodSet> podSets,
+        Placement placement,
+        Map<String, String> labels,
+        List<String> warnings) {}

@@ -1,0 +1,9 @@
+package dev.federation.api.placement;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+
+/** How one cluster is picked from those that fit. */
+public enum StrategyName {
+    @JsonProperty("RoundRobin")
+    ROUND_ROBIN
+}

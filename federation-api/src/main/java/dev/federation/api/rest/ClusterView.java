@@ -1,0 +1,31 @@
+package dev.federation.api.rest;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.federation.api.facts.Taint;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member cluster.
+ *
+ * @param allocatable the sum over its nodes, as Kubernetes quantities
+ * @param used by bound pods, and by placements whose pods are not bound yet
+ * @param workloads how many have objects there
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record ClusterView(
+        String name,
+        Map<String, String> labels,
+        List<Taint> taints,
+        boolean cordoned,
+        ClusterState state,
+        String message,
+        int nodes,
+        Map<String, String> allocatable,
+        Map<String, String> used,
+        int workloads,
+        @Nullable Instant lastSeen,
+        @Nullable String agentVersion,
+        @Nullable String kubernetesVersion) {}

@@ -1,0 +1,14 @@
+package dev.federation.api.wire;
+
+/** What both ends must agree on. */
+public final class Protocol {
+    public static final int VERSION = 1;
+
+    /** Where the agent connects, with its token as a bearer token. */
+    public static final String PATH = "/api/v1/agent";
+
+    /** The largest message in either direction. An order holds a whole bundle. */
+    public static final int MAX_MESSAGE_BYTES = 32 << 20;
+
+    private Protocol() {}
+}

@@ -1,0 +1,70 @@
+package dev.federation.api.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.federation.api.facts.AttemptId;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the agent has to say about one attempt. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+public sealed interface Report {
+    AttemptId attempt();
+
+    /**
+     * The whole present state of an attempt under a {@code Run} order, sent whenever it changes.
+     *
+     * @param applied whether every object of this revision is in the cluster, and every dropped one is gone
+     * @param runnables one for each runnable of the revision
+     */
+    record Progress(
+            AttemptId attempt,
+            int revision,
+            boolean applied,
+            Start start,
+            @Nullable Refusal refusal,
+            List<RunnableStatus> runnables)
+            implements Report {}
+
+    /** The answer to {@code Withdraw} or {@code Remove}. */
+    record Ended(AttemptId attempt, Ending ending) implements Report {}
+
+    /**
+     * A Kubernetes event about one of the attempt's objects or pods.
+     *
+     * @param uid the event's own, by which a repeat is known
+     * @param object as in {@code Pod web-0}
+     */
+    record Observed(AttemptId attempt, String uid, Instant at, String object, String reason, String message)
+            implements Report {}
+
+    /** Whether the member's scheduler has taken the pods. */
+    enum Start {
+        /** Objects are still to be created, or a pod that should be bound by now is not. */
+        WAITING,
+        /** The only pods that are missing are suspended or gated, by their user's wish. */
+        HELD,
+        /** Every pod that is due is bound. */
+        BOUND
+    }
+
+    enum Ending {
+        /** Removed as ordered, pods included. */
+        REMOVED,
+        /** Removed, and no pod of a Pod or Job was ever bound. */
+        WITHDRAWN,
+        /** Not withdrawn, and untouched: it has started after all. */
+        KEPT,
+        /** Removed, but a pod of a Pod or Job may have been bound. */
+        INTERRUPTED
+    }
+
+    /**
+     * Why the member will not take an object. The agent has created nothing that comes after it.
+     *
+     * @param reason {@code Invalid}, {@code Forbidden}, {@code Conflict}, {@code NotAllowed} or the like
+     * @param message names the object, and quotes the API server
+     * @param everywhere whether no cluster could accept it
+     */
+    record Refusal(String reason, String message, boolean everywhere) {}
+}

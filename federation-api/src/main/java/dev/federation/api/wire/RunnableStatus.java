@@ -1,0 +1,43 @@
+package dev.federation.api.wire;
+
+import dev.federation.api.facts.ObjectRef;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one runnable is doing.
+ *
+ * @param digest that of its {@link Delegation.Item}
+ * @param wantedPods how many live pods it should have now; the server holds room for those that are not bound
+ * @param reason why it failed or what it waits for, as in {@code BackoffLimitExceeded} or {@code Vanished}
+ * @param exitCode of the container that decided the outcome
+ * @param pods at most {@link #MAX_PODS}, those in trouble first
+ */
+public record RunnableStatus(
+        ObjectRef ref,
+        String digest,
+        State state,
+        int wantedPods,
+        int readyPods,
+        @Nullable String reason,
+        @Nullable String message,
+        @Nullable Integer exitCode,
+        List<PodStatus> pods) {
+    public static final int MAX_PODS = 100;
+
+    public enum State {
+        /** Not created yet. Every other state says that it was. */
+        ABSENT,
+        /** None of its pods runs. */
+        PENDING,
+        RUNNING,
+        /** A service that is rolled out and available. A CronJob is so once it exists. */
+        AVAILABLE,
+        SUCCEEDED,
+        FAILED;
+
+        public boolean finished() {
+            return this == SUCCEEDED || this == FAILED;
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.federation.api.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/** From the server to the agent. Everything in it is committed already. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+public sealed interface ServerMessage {
+    record Welcome(String federationId, String cluster, Duration heartbeatEvery) implements ServerMessage {}
+
+    /** The server is about to close the connection, for this reason. */
+    record Refused(String reason) implements ServerMessage {}
+
+    /**
+     * Every attempt that the server knows in this cluster has been ordered on this connection. The agent acts on none
+     * before this, and now forgets the others, leaving their objects alone.
+     */
+    record OrdersComplete() implements ServerMessage {}
+
+    /** Make the attempt's objects exist, and report on them. An order replaces the attempt's previous one. */
+    record Run(Delegation delegation) implements ServerMessage {}
+
+    /** Take the attempt back, provided that its work can then still run elsewhere. {@link Report.Ended} answers. */
+    record Withdraw(Delegation delegation) implements ServerMessage {}
+
+    /** Remove these objects and their pods, whatever they are doing. {@link Report.Ended} answers. */
+    record Remove(AttemptId attempt, String namespace, List<ObjectRef> objects) implements ServerMessage {}
+
+    /** The attempt's {@link Delegation#created()} has grown to this, so its Pods need their finalizer no longer. */
+    record Stored(AttemptId attempt, Set<String> created) implements ServerMessage {}
+
+    /** The server has stored the attempt's end, or has given up on it: drop its order and touch nothing. */
+    record Forget(AttemptId attempt) implements ServerMessage {}
+
+    record HeartbeatAck() implements ServerMessage {}
+}
