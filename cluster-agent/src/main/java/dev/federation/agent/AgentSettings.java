@@ -1,0 +1,22 @@
+package dev.federation.agent;
+
+import dev.federation.agent.delegation.Limits;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an agent reaches its server, and what it may do in its cluster.
+ *
+ * @param url the server's, with {@code http} or {@code https}
+ * @param token asked before each connection, so that it can be rotated
+ * @param caFile the certificates to trust, in PEM; null for the JVM's
+ * @param proxy the HTTP proxy to tunnel through; null for none
+ */
+public record AgentSettings(URI url, Supplier<String> token, @Nullable Path caFile, @Nullable URI proxy, Limits limits) {
+    /** A direct connection, with the default limits. */
+    public static AgentSettings of(URI url, String token) {
+        return new AgentSettings(url, () -> token, null, null, Limits.DEFAULT);
+    }
+}

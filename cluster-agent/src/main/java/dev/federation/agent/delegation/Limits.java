@@ -1,0 +1,37 @@
+package dev.federation.agent.delegation;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the cluster's owner lets the federation do.
+ *
+ * @param allowedNamespaces names, or prefixes that end in {@code *}
+ * @param deniedNamespaces written the same way; these win
+ * @param allowedKinds as in {@code Pod} or {@code Deployment.apps}
+ * @param podSecurity the Pod Security level that is enforced in the namespaces that the agent creates
+ */
+public record Limits(
+        List<String> allowedNamespaces, List<String> deniedNamespaces, Set<String> allowedKinds, String podSecurity) {
+    public static final Limits DEFAULT = new Limits(
+            List.of("*"),
+            List.of("kube-*"),
+            Set.of(
+                    "Pod",
+                    "Job.batch",
+                    "CronJob.batch",
+                    "Deployment.apps",
+                    "ReplicaSet.apps",
+                    "StatefulSet.apps",
+                    "DaemonSet.apps",
+                    "ConfigMap",
+                    "Secret",
+                    "Service",
+                    "ServiceAccount",
+                    "PersistentVolumeClaim",
+                    "PodDisruptionBudget.policy",
+                    "HorizontalPodAutoscaler.autoscaling",
+                    "Ingress.networking.k8s.io",
+                    "NetworkPolicy.networking.k8s.io"),
+            "baseline");
+}
