@@ -1,5 +1,6 @@
 package dev.federation.api.facts;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -30,7 +31,22 @@ public record PodResources(List<Container> containers, Resources podRequests, Re
     /** The room that the pod takes on its node. Where a request is missing, the limit stands in for it. */
     public Resources demand() {
         Resources ofContainers = peak(container -> container.requests().orElse(container.limits()));
-        return podRequests.orElse(ofContainers).orElse(podLimits).plus(overhead).plus(ONE_POD);
+        return podRequests
+                .orElse(podHugePageLimits())
+                .orElse(ofContainers)
+                .orElse(podLimits)
+                .plus(overhead)
+                .plus(ONE_POD);
+    }
+
+    /** Huge pages cannot be overcommitted, so a pod's limit of them is its request whatever its containers ask. */
+    private Resources podHugePageLimits() {
+        if (podLimits.amounts().isEmpty()) {
+            return Resources.NONE;
+        }
+        Map<String, Long> limits = new HashMap<>(podLimits.amounts());
+        limits.keySet().removeIf(resource -> !resource.startsWith(Resources.HUGE_PAGES_PREFIX));
+        return new Resources(limits);
     }
 
     /** The most that runs at once: an init container beside the sidecars before it, or all that keeps running. */

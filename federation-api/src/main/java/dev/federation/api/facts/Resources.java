@@ -11,6 +11,7 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
     public static final String CPU = "cpu";
     public static final String MEMORY = "memory";
     public static final String PODS = "pods";
+    public static final String HUGE_PAGES_PREFIX = "hugepages-";
     public static final Resources NONE = new Resources(Map.of());
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)

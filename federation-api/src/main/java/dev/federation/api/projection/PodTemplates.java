@@ -1,0 +1,75 @@
+package dev.federation.api.projection;
+
+import dev.federation.api.facts.NodeSelector;
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.json.Field;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.label.Requirement;
+import dev.federation.api.label.Selectors;
+import dev.federation.api.text.Names;
+import java.util.List;
+import java.util.Set;
+
+/** Reads a pod as its user wrote it. Only the fields that bear on placing it are looked at. */
+public final class PodTemplates {
+    private PodTemplates() {}
+
+    /**
+     * Reads the template of a runnable, or a Pod itself.
+     *
+     * @param template the object that holds the pod's {@code metadata} and {@code spec}
+     * @throws InvalidField for a wrong type or value
+     */
+    public static PodTemplate read(Field template, String namespace) {
+        Field spec = template.get("spec");
+        Field nodeName = spec.get("nodeName");
+        if (!nodeName.text("").isEmpty()) {
+            nodeName.checked(Names::dnsSubdomainProblem);
+        }
+        return new PodTemplate(
+                namespace,
+                Selectors.readLabels(template.get("metadata").get("labels")),
+                ResourceFields.read(spec),
+                nodeName.text(""),
+                new NodeSelector(LabelSelector.of(Selectors.readLabels(spec.get("nodeSelector"))), terms(spec)),
+                Taints.readTolerations(spec.get("tolerations")));
+    }
+
+    private static List<NodeSelector.Term> terms(Field spec) {
+        Field required = spec.get("affinity").get("nodeAffinity").get("requiredDuringSchedulingIgnoredDuringExecution");
+        Field terms = required.get("nodeSelectorTerms");
+        if (required.present() && terms.items().isEmpty()) {
+            throw terms.invalid("needs at least one term");
+        }
+        return terms.items().stream().map(PodTemplates::term).toList();
+    }
+
+    private static NodeSelector.Term term(Field term) {
+        List<Requirement> labels = term.get("matchExpressions").items().stream()
+                .map(Selectors::readRequirement)
+                .toList();
+        List<Requirement> names = term.get("matchFields").items().stream()
+                .map(PodTemplates::nameRequirement)
+                .toList();
+        return new NodeSelector.Term(new LabelSelector(labels), names);
+    }
+
+    private static Requirement nameRequirement(Field expression) {
+        Field key = expression.get("key");
+        if (!key.text().equals("metadata.name")) {
+            throw key.invalid("must be metadata.name");
+        }
+        Field operator = expression.get("operator");
+        if (!Set.of("In", "NotIn").contains(operator.text())) {
+            throw operator.invalid("must be In or NotIn");
+        }
+        List<Field> values = expression.get("values").items();
+        if (values.size() != 1) {
+            throw expression.get("values").invalid("must hold exactly one node name");
+        }
+        return new Requirement(
+                key.text(),
+                operator.text().equals("In") ? Requirement.Operator.IN : Requirement.Operator.NOT_IN,
+                List.of(values.get(0).checked(Names::dnsSubdomainProblem).text()));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.federation.api.projection;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodResources;
+import dev.federation.api.facts.PodResources.Container;
+import dev.federation.api.facts.PodResources.Role;
+import dev.federation.api.facts.PodShape;
+import dev.federation.api.facts.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** From a stored Pod to its fact, counting its requests as kube-scheduler does. */
+final class StoredPods {
+    private static final Set<String> FINISHED = Set.of("Succeeded", "Failed");
+    /** Left out of a shape, so that the pods of different workloads can share one. */
+    private static final Set<String> MARK_LABELS = Set.of(Marks.FEDERATION, Marks.WORKLOAD, Marks.ATTEMPT);
+
+    private StoredPods() {}
+
+    static Optional<Fact> project(JsonNode pod, String federationId) {
+        String node = Stored.text(pod.path("spec").path("nodeName"));
+        if (node.isEmpty() || FINISHED.contains(Stored.text(pod.path("status").path("phase")))) {
+            return Optional.empty();
+        }
+        Map<String, String> labels = Stored.labels(pod);
+        PodFact.Owner owner = federationId.equals(labels.get(Marks.FEDERATION)) ? owner(pod, labels) : null;
+        labels.keySet().removeAll(MARK_LABELS);
+        PodShape shape = new PodShape(Stored.namespace(pod), labels, demand(pod));
+        boolean terminating = pod.path("metadata").hasNonNull("deletionTimestamp");
+        return Optional.of(new PodFact(Stored.id(pod), node, shape, owner, terminating));
+    }
+
+    /** Null where someone has edited the marks: the pod then takes room as a stranger's would. */
+    private static PodFact.@Nullable Owner owner(JsonNode pod, Map<String, String> labels) {
+        String runnable = Stored.text(pod.path("metadata").path("annotations").path(Marks.RUNNABLE));
+        try {
+            UUID workload = UUID.fromString(labels.getOrDefault(Marks.WORKLOAD, ""));
+            int attempt = Integer.parseInt(labels.getOrDefault(Marks.ATTEMPT, ""));
+            return runnable.isEmpty() ? null : new PodFact.Owner(new AttemptId(workload, attempt), runnable);
+        } catch (IllegalArgumentException edited) {
+            return null;
+        }
+    }
+
+    /** Limits play no part: the API server has already copied them to the requests that were missing. */
+    private static Resources demand(JsonNode pod) {
+        JsonNode spec = pod.path("spec");
+        List<Container> containers = new ArrayList<>();
+        for (JsonNode container : spec.path("initContainers")) {
+            containers.add(
+                    Stored.text(container.path("restartPolicy")).equals("Always")
+                            ? new Container(Role.SIDECAR, held(pod, container, "initContainerStatuses"), Resources.NONE)
+                            : new Container(Role.INIT, requests(container), Resources.NONE));
+        }
+        for (JsonNode container : spec.path("containers")) {
+            containers.add(new Container(Role.APP, held(pod, container, "containerStatuses"), Resources.NONE));
+        }
+        return new PodResources(containers, requests(spec), Resources.NONE, Stored.resources(spec.path("overhead")))
+                .demand();
+    }
+
+    /** While a container is resized it holds the larger of old and new, unless its node has refused the new. */
+    private static Resources held(JsonNode pod, JsonNode container, String statusList) {
+        for (JsonNode status : pod.path("status").path(statusList)) {
+            if (status.path("name").equals(container.path("name")) && status.hasNonNull("resources")) {
+                Resources actual = requests(status).max(Stored.resources(status.path("allocatedResources")));
+                return resizeIsInfeasible(pod) ? actual : actual.max(requests(container));
+            }
+        }
+        return requests(container);
+    }
+
+    private static boolean resizeIsInfeasible(JsonNode pod) {
+        for (JsonNode condition : pod.path("status").path("conditions")) {
+            if (Stored.text(condition.path("type")).equals("PodResizePending")) {
+                return Stored.text(condition.path("reason")).equals("Infeasible");
+            }
+        }
+        return false;
+    }
+
+    private static Resources requests(JsonNode holder) {
+        return Stored.resources(holder.path("resources").path("requests"));
+    }
+}

@@ -1,0 +1,5 @@
+/** The small languages of Kubernetes: quantities, durations and names. */
+@NullMarked
+package dev.federation.api.text;
+
+import org.jspecify.annotations.NullMarked;
