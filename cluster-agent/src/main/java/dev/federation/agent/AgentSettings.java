@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param caFile the certificates to trust, in PEM; null for the JVM's
  * @param proxy the HTTP proxy to tunnel through; null for none
  */
-public record AgentSettings(URI url, Supplier<String> token, @Nullable Path caFile, @Nullable URI proxy, Limits limits) {
+public record AgentSettings(
+        URI url,
+        Supplier<String> token,
+        @Nullable Path caFile,
+        @Nullable URI proxy,
+        Limits limits) {
     /** A direct connection, with the default limits. */
     public static AgentSettings of(URI url, String token) {
         return new AgentSettings(url, () -> token, null, null, Limits.DEFAULT);
