@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How an agent reaches its server, and what it may do in its cluster.
+ * Run one with {@code new Agent(settings, member)} and {@code start()}; {@code close()} stops it.
  *
  * @param url the server's, with {@code http} or {@code https}
  * @param token asked before each connection, so that it can be rotated
