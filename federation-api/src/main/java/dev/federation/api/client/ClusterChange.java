@@ -1,0 +1,16 @@
+package dev.federation.api.client;
+
+import dev.federation.api.facts.Taint;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What to set on a cluster. A null field stays as it is. */
+public record ClusterChange(
+        @Nullable Map<String, String> labels,
+        @Nullable List<Taint> taints,
+        @Nullable Boolean cordoned) {
+    public static ClusterChange labelled(Map<String, String> labels) {
+        return new ClusterChange(labels, null, null);
+    }
+}

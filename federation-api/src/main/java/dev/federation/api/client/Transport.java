@@ -1,0 +1,137 @@
+package dev.federation.api.client;
+
+import dev.federation.api.json.Json;
+import dev.federation.api.rest.Page;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** Sends requests with the token, and turns every failure into a {@link FederationException}. */
+final class Transport {
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+    /** Longer than the longest wait that the client asks for. */
+    private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(80);
+
+    private static final Pattern TOKEN = Pattern.compile("[\\x20-\\x7E]+");
+
+    private final String server;
+    private final String authorization;
+    private final HttpClient http;
+
+    Transport(URI server, String token, @Nullable Path caFile) {
+        if (!("http".equalsIgnoreCase(server.getScheme()) || "https".equalsIgnoreCase(server.getScheme()))
+                || server.getHost() == null
+                || server.getRawUserInfo() != null
+                || server.getRawQuery() != null
+                || server.getRawFragment() != null) {
+            throw new IllegalArgumentException("the server's URL must look like https://HOST or http://HOST:PORT");
+        }
+        // The JDK's own refusal of a header would quote the token.
+        if (!TOKEN.matcher(token.strip()).matches()) {
+            throw new IllegalArgumentException("the token must be one line of ASCII text");
+        }
+        this.server = server.toString().replaceAll("/+$", "");
+        this.authorization = "Bearer " + token.strip();
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+        this.http = (caFile == null ? builder : builder.sslContext(Trust.only(caFile))).build();
+    }
+
+    /** The body of a successful reply. */
+    record Reply(int status, String body) {
+        <T> T as(Class<T> type) {
+            return read(() -> Json.MAPPER.readValue(body, type));
+        }
+
+        <T> Page<T> asPageOf(Class<T> type) {
+            return read(() -> Json.MAPPER.readValue(
+                    body, Json.MAPPER.getTypeFactory().constructParametricType(Page.class, type)));
+        }
+
+        private <T> T read(Supplier<T> reader) {
+            try {
+                return reader.get();
+            } catch (JacksonException malformed) {
+                throw new FederationException(status, "the reply is not one of a Federation server", malformed);
+            }
+        }
+    }
+
+    Reply send(String method, Route route) {
+        return exchange(request(route).method(method, BodyPublishers.noBody()));
+    }
+
+    Reply send(String method, Route route, String contentType, byte[] body) {
+        return exchange(
+                request(route).header("Content-Type", contentType).method(method, BodyPublishers.ofByteArray(body)));
+    }
+
+    Reply sendJson(String method, Route route, Object body) {
+        return send(method, route, "application/json", Json.MAPPER.writeValueAsBytes(body));
+    }
+
+    private HttpRequest.Builder request(Route route) {
+        return HttpRequest.newBuilder(URI.create(server + "/api/v1" + route.path() + route.query()))
+                .timeout(REPLY_TIMEOUT)
+                .header("Authorization", authorization)
+                .header("Accept", "application/json, application/problem+json");
+    }
+
+    private Reply exchange(HttpRequest.Builder request) {
+        try {
+            HttpResponse<String> response = http.send(request.build(), BodyHandlers.ofString());
+            if (response.statusCode() / 100 != 2) {
+                throw new FederationException(response.statusCode(), detail(response.body()), null);
+            }
+            return new Reply(response.statusCode(), response.body());
+        } catch (IOException failure) {
+            throw new FederationException(
+                    FederationException.NO_REPLY, "no reply from " + server + ": " + cause(failure), failure);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new FederationException(FederationException.NO_REPLY, "the call was interrupted", interrupted);
+        }
+    }
+
+    /** A proxy in between may answer with something that is no problem document. */
+    private static String detail(String body) {
+        String unexplained = "the request was refused with no reason given";
+        try {
+            JsonNode problem = Json.MAPPER.readTree(body);
+            return problem.path("detail")
+                    .stringValueOpt()
+                    .or(() -> problem.path("title").stringValueOpt())
+                    .orElse(unexplained);
+        } catch (JacksonException notJson) {
+            return unexplained;
+        }
+    }
+
+    /** The JDK's client leaves its commonest failures without a message. */
+    private static String cause(IOException failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof UnresolvedAddressException) {
+                return "unknown host";
+            }
+            if (cause.getMessage() != null) {
+                return cause.getMessage();
+            }
+        }
+        return failure instanceof ConnectException
+                ? "cannot connect"
+                : failure.getClass().getSimpleName();
+    }
+}

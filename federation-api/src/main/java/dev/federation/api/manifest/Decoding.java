@@ -1,0 +1,40 @@
+package dev.federation.api.manifest;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.regex.Pattern;
+
+/** From bytes to text: UTF-8, or UTF-16 after a byte order mark. */
+final class Decoding {
+    /** Files that were joined into one keep their marks, each at the start of a line. */
+    private static final Pattern BYTE_ORDER_MARK = Pattern.compile("(?md)^\\x{FEFF}");
+
+    private Decoding() {}
+
+    static String text(byte[] body) {
+        Charset charset = startsWith(body, 0xFF, 0xFE) || startsWith(body, 0xFE, 0xFF)
+                ? StandardCharsets.UTF_16
+                : StandardCharsets.UTF_8;
+        CharBuffer decoded = CharBuffer.allocate(body.length);
+        boolean malformed = charset.newDecoder()
+                .decode(ByteBuffer.wrap(body), decoded, true)
+                .isError();
+        String text = decoded.flip().toString();
+        if (malformed) {
+            throw ManifestException.unreadable(
+                    lineAt(text, text.length()), "the text is not " + charset + "; save the file as UTF-8");
+        }
+        return BYTE_ORDER_MARK.matcher(text).replaceAll("");
+    }
+
+    /** Counts from 1. */
+    static int lineAt(String text, int index) {
+        return (int) (text.substring(0, index) + ".").lines().count();
+    }
+
+    private static boolean startsWith(byte[] body, int first, int second) {
+        return body.length >= 2 && body[0] == (byte) first && body[1] == (byte) second;
+    }
+}

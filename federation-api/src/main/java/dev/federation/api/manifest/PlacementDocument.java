@@ -1,0 +1,135 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.json.Field;
+import dev.federation.api.label.Selectors;
+import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.StrategyName;
+import dev.federation.api.projection.Taints;
+import dev.federation.api.text.Durations;
+import dev.federation.api.text.Excerpt;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A bundle's Placement document. A field that does not work yet is refused, unless it asks for nothing. */
+record PlacementDocument(Placement placement, Map<String, String> labels) {
+    static final String GROUP = "federation.dev";
+    static final String API_VERSION = GROUP + "/v1";
+    static final PlacementDocument ABSENT = new PlacementDocument(Placement.DEFAULT, Map.of());
+
+    private static final String NOT_YET = "not supported yet";
+
+    static boolean is(String apiVersion, String kind) {
+        return apiVersion.equals(API_VERSION) && kind.equals("Placement");
+    }
+
+    static PlacementDocument read(Field document, String namespace) {
+        document.only("apiVersion", "kind", "metadata", "spec");
+        document.get("metadata").only("name", "namespace", "labels", "annotations");
+        Metadata.checkNamespace(document, namespace);
+        Field spec = document.get("spec")
+                .only(
+                        "clusterSelector",
+                        "tolerations",
+                        "strategy",
+                        "priority",
+                        "startWithin",
+                        "prefer",
+                        "replicas",
+                        "serviceAffinity",
+                        "checks",
+                        "permit",
+                        "candidates",
+                        "giveUpAfter",
+                        "failover",
+                        "rollout",
+                        "overrides");
+        refuseUnsupported(spec);
+        Field strategy = spec.get("strategy");
+        Placement placement = new Placement(
+                Selectors.read(spec.get("clusterSelector")),
+                Taints.readTolerations(spec.get("tolerations")),
+                strategy.present() ? strategy.parsed(PlacementDocument::strategy) : Placement.DEFAULT.strategy(),
+                spec.get("priority").integer(Placement.DEFAULT.priority()),
+                startWithin(spec.get("startWithin")));
+        return new PlacementDocument(placement, Metadata.labels(document));
+    }
+
+    Placement overriddenBy(PlacementOverrides overrides) {
+        return new Placement(
+                parameter("clusterSelector", overrides.clusterSelector(), Selectors::parse)
+                        .orElse(placement.clusterSelector()),
+                placement.tolerations(),
+                parameter("strategy", overrides.strategy(), PlacementDocument::strategy)
+                        .orElse(placement.strategy()),
+                placement.priority(),
+                placement.startWithin());
+    }
+
+    private static void refuseUnsupported(Field spec) {
+        for (String list : List.of("prefer", "checks", "overrides")) {
+            refuseIf(spec.get(list), field -> !field.items().isEmpty());
+        }
+        refuseIf(
+                spec.get("serviceAffinity"),
+                field -> !field.only("labels").get("labels").items().isEmpty());
+        refuseIf(spec.get("permit"), field -> anySet(field.only("holdFor", "timeout")));
+        refuseIf(spec.get("rollout"), field -> anySet(field.only("maxConcurrent", "progressDeadline")));
+        refuseIf(spec.get("candidates"), field -> field.integer(0) != 0);
+        refuseIf(spec.get("giveUpAfter"), Field::present);
+        refuseIf(spec.get("failover"), field -> field.bool(false));
+        for (Field toleration : spec.get("tolerations").items()) {
+            toleration.only("key", "operator", "value", "effect", "tolerationSeconds");
+            refuseIf(toleration.get("tolerationSeconds"), Field::present);
+        }
+        Field replicas = spec.get("replicas");
+        switch (replicas.node().isNumber() ? "" : replicas.text("Together")) {
+            case "Together" -> {}
+            case "Divided", "Duplicated" -> throw replicas.invalid(replicas.text() + " is " + NOT_YET);
+            default -> throw replicas.invalid("must be Together, Divided or Duplicated");
+        }
+    }
+
+    private static void refuseIf(Field field, Predicate<Field> asksForSomething) {
+        if (asksForSomething.test(field)) {
+            throw field.invalid(NOT_YET);
+        }
+    }
+
+    private static boolean anySet(Field object) {
+        return object.entries().values().stream().anyMatch(Field::present);
+    }
+
+    private static StrategyName strategy(String name) {
+        return switch (name) {
+            case "RoundRobin" -> StrategyName.ROUND_ROBIN;
+            case "LeastLoaded", "Pack" -> throw new IllegalArgumentException(name + " is " + NOT_YET);
+            default ->
+                throw new IllegalArgumentException(Excerpt.quoted(name) + " is not RoundRobin, LeastLoaded or Pack");
+        };
+    }
+
+    private static Duration startWithin(Field field) {
+        if (field.node().isNumber()) {
+            throw field.invalid("needs a unit, as in 30s");
+        }
+        Duration duration = field.present() ? field.parsed(Durations::parse) : Placement.DEFAULT.startWithin();
+        if (duration.isZero()) {
+            throw field.invalid("must be more than zero");
+        }
+        return duration;
+    }
+
+    private static <T> Optional<T> parameter(String name, @Nullable String text, Function<String, T> parser) {
+        try {
+            return text == null || text.isBlank() ? Optional.empty() : Optional.of(parser.apply(text));
+        } catch (IllegalArgumentException refused) {
+            throw new ManifestException(
+                    ManifestException.Kind.INVALID, "query parameter " + name + ": " + refused.getMessage());
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.manifest.ManifestException.Kind;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The documents of one text as they are built, within limits that bound the memory and stack they take. */
+final class Trees {
+    static final int MAX_DEPTH = 100;
+    static final int MAX_VALUES = 500_000;
+    /** As JSON, with aliases expanded. It keeps a bundle well within one message to an agent. */
+    static final int MAX_EXPANDED_BYTES = 2 * BundleReader.MAX_BYTES;
+
+    private static final int MAX_WARNINGS = 10;
+
+    private final List<ObjectNode> documents = new ArrayList<>();
+    private final IdentityHashMap<JsonNode, Integer> lines = new IdentityHashMap<>();
+    private final List<String> warnings = new ArrayList<>();
+    private int values;
+    private long bytes;
+
+    List<ObjectNode> documents() {
+        return documents;
+    }
+
+    List<String> warnings() {
+        return warnings;
+    }
+
+    int lineOf(JsonNode object, int fallback) {
+        return lines.getOrDefault(object, fallback);
+    }
+
+    /** Drops a null document, which is what a template leaves when it renders nothing. */
+    void addDocument(JsonNode document, int line) {
+        if (document instanceof ObjectNode object) {
+            documents.add(object);
+            lines.put(object, line);
+        } else if (!document.isNull()) {
+            throw ManifestException.unreadable(
+                    line,
+                    "a document must be an object with apiVersion and kind, not "
+                            + (document.isArray()
+                                    ? "a list; separate objects with ---, or make them the items of a List"
+                                    : "plain text; to send a file with curl, write @ before its name"));
+        }
+    }
+
+    ObjectNode newObject(int line) {
+        ObjectNode object = JsonNodeFactory.instance.objectNode();
+        lines.put(object, line);
+        return object;
+    }
+
+    void warnOfRepeatedKey(int line) {
+        if (warnings.size() < MAX_WARNINGS) {
+            warnings.add("line " + line + ": a key is repeated, and its last value wins");
+        }
+    }
+
+    void countValue(int depth, int line) {
+        if (depth > MAX_DEPTH) {
+            throw tooLarge(line, "values are nested more than " + MAX_DEPTH + " deep");
+        }
+        if (++values > MAX_VALUES) {
+            throw tooLarge(line, "the manifest holds more than " + MAX_VALUES + " values, with aliases expanded");
+        }
+    }
+
+    void countText(String text, int line) {
+        for (int i = 0; i < text.length(); i++) {
+            bytes += mostJsonBytes(text.charAt(i));
+        }
+        if (bytes > MAX_EXPANDED_BYTES) {
+            throw tooLarge(
+                    line, "the manifest is larger than " + (MAX_EXPANDED_BYTES >> 20) + " MiB with aliases expanded");
+        }
+    }
+
+    /** Counts what a copy of the tree would add, before the copy is made. */
+    void countCopy(JsonNode tree, int depth, int line) {
+        countValue(depth, line);
+        if (tree.isString()) {
+            countText(tree.stringValue(), line);
+        }
+        tree.propertyNames().forEach(name -> countText(name, line));
+        tree.forEach(child -> countCopy(child, depth + 1, line));
+    }
+
+    private static int mostJsonBytes(char c) {
+        if (c == '\n' || c == '\r' || c == '\t' || c == '"' || c == '\\') {
+            return 2;
+        }
+        if (c < ' ' || Character.isSurrogate(c)) {
+            return 6;
+        }
+        return c < 0x80 ? 1 : 3;
+    }
+
+    private static ManifestException tooLarge(int line, String problem) {
+        return new ManifestException(Kind.TOO_LARGE, "line " + line + ": " + problem);
+    }
+}
