@@ -1,0 +1,121 @@
+package dev.federation.server.access;
+
+import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.federation.server.database.Blocking;
+import dev.federation.server.settings.Secrets;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.security.authentication.BadCredentialsException;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Mono;
+
+/** Issues, recognizes and revokes tokens. */
+@Component
+public final class Tokens {
+    private static final Logger LOG = LoggerFactory.getLogger(Tokens.class);
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final Caller CONFIGURED_ADMIN = new Caller("admin-token", Role.ADMIN, Set.of(), null, null);
+    private static final Duration CACHED_FOR = Duration.ofMinutes(1);
+    private static final int SECRET_BYTES = 32;
+
+    /** Lets secret scanners find a leaked token, and spares the database from text that cannot be one. */
+    private static final String PREFIX = "fed_";
+
+    private final TokenRepository repository;
+    private final String adminHash;
+    private final AsyncLoadingCache<String, Optional<Caller>> callersByHash;
+    private final Revocations revocations = new Revocations(CACHED_FOR.multipliedBy(10));
+
+    Tokens(TokenRepository repository, Secrets secrets) {
+        this.repository = repository;
+        this.adminHash = hash(secrets.adminToken());
+        this.callersByHash = Caffeine.newBuilder()
+                .maximumSize(100_000)
+                .expireAfterWrite(CACHED_FOR)
+                .buildAsync((hash, executor) -> Blocking.call(
+                                () -> repository.findBySecretHash(hash).map(StoredToken::caller))
+                        .toFuture());
+    }
+
+    /** Completes when the caller's token is revoked or expires, and at once if that has happened. */
+    public Mono<Void> ended(Caller caller) {
+        Instant expiresAt = caller.expiresAt();
+        Mono<Void> expiry = expiresAt == null
+                ? Mono.never()
+                : Mono.defer(() ->
+                        Mono.delay(Duration.between(Instant.now(), expiresAt)).then());
+        return Mono.firstWithSignal(revocations.of(caller.tokenId()), expiry);
+    }
+
+    /** Revokes every token of a cluster's agents, and closes their streams. Blocks. */
+    public void revokeAgents(String cluster) {
+        repository.findByCluster(cluster).forEach(token -> revoke(token.id()));
+    }
+
+    /** Fails with a {@link BadCredentialsException} that says what is wrong with the token. */
+    Mono<Caller> caller(String secret) {
+        // Hashes are compared, so the time that it takes tells nothing about the secret.
+        String hash = hash(secret);
+        if (hash.equals(adminHash)) {
+            return Mono.just(CONFIGURED_ADMIN);
+        }
+        // Other requests may share the lookup, so one that goes away must not cancel it.
+        Mono<Optional<Caller>> lookup = secret.startsWith(PREFIX)
+                ? Mono.fromFuture(() -> callersByHash.get(hash), true)
+                : Mono.just(Optional.empty());
+        return lookup.map(this::valid);
+    }
+
+    /** Blocks. */
+    TokenView issue(TokenRequest request) {
+        byte[] random = new byte[SECRET_BYTES];
+        RANDOM.nextBytes(random);
+        String secret = PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(random);
+        StoredToken token = repository.save(new StoredToken(request, hash(secret), Instant.now()));
+        LOG.info("Issued token {} with the role {}", token.id(), request.role());
+        return token.view(secret);
+    }
+
+    /** Blocks. */
+    void revoke(String id) {
+        try {
+            repository.deleteById(id);
+            LOG.info("Revoked token {}", id);
+        } catch (OptimisticLockingFailureException e) {
+            LOG.debug("Token {} was revoked by another request meanwhile", id, e);
+        }
+        revocations.add(id);
+    }
+
+    private Caller valid(Optional<Caller> found) {
+        Caller caller = found.filter(known -> !revocations.contains(known.tokenId()))
+                .orElseThrow(() -> new BadCredentialsException("the token is unknown or was revoked"));
+        Instant expiresAt = caller.expiresAt();
+        if (expiresAt != null && !Instant.now().isBefore(expiresAt)) {
+            throw new BadCredentialsException("the token expired at " + expiresAt);
+        }
+        return caller;
+    }
+
+    /** An issued secret has 256 random bits, so a salt or a slow hash would add nothing. */
+    private static String hash(String secret) {
+        try {
+            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
+            return HexFormat.of().formatHex(sha256.digest(secret.getBytes(StandardCharsets.UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package dev.federation.server.database;
+
+import dev.federation.server.settings.DataDirectory;
+import dev.federation.server.settings.WrongSetting;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
+import org.springframework.util.FileSystemUtils;
+
+/** A real PostgreSQL in the data directory: durable, on loopback only, and behind a password from its first moment. */
+public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedPostgres.class);
+    private static final String USER = "federation";
+    private static final String PASSWORD_FILE = "postgres-password";
+    private static final String LOG_FILE = "postgres.log";
+    private static final String OPTIONS = "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=on"
+            + " -c synchronous_commit=on -c log_checkpoints=off -c log_error_verbosity=terse";
+
+    private final DataDirectory directory;
+    private final PostgresPrograms programs;
+    private final String password;
+    private final int port;
+
+    private EmbeddedPostgres(DataDirectory directory) throws IOException {
+        this.directory = directory;
+        this.programs = PostgresPrograms.install(directory.root());
+        this.password = directory.secret(PASSWORD_FILE, Base64.getUrlEncoder().withoutPadding());
+        if (Files.notExists(directory.database())) {
+            initialize();
+        }
+        // Holding the directory's lock proves that the server of any PostgreSQL still running here is dead.
+        if (stop()) {
+            LOG.info("Stopped the PostgreSQL that a killed server left running");
+        }
+        this.port = freePort();
+    }
+
+    /** Returns once it accepts connections. */
+    public static EmbeddedPostgres start(DataDirectory directory) {
+        // initdb and pg_ctl hand their own path to a shell, in double quotes.
+        if (directory.root().toString().matches("(?s).*[\"$`\\\\\\n].*")) {
+            throw new WrongSetting("federation.data-dir must not contain \", $, `, \\ or a line break");
+        }
+        try {
+            EmbeddedPostgres postgres = new EmbeddedPostgres(directory);
+            postgres.listen();
+            return postgres;
+        } catch (IOException e) {
+            throw new WrongSetting(
+                    "the embedded PostgreSQL in " + directory.root() + " did not start: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public String getJdbcUrl() {
+        return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
+    }
+
+    @Override
+    public String getUsername() {
+        return USER;
+    }
+
+    @Override
+    public String getPassword() {
+        return password;
+    }
+
+    @Override
+    public void close() throws IOException {
+        stop();
+    }
+
+    /** Works beside the final place, so that an interrupted first start leaves no half-made database. */
+    private void initialize() throws IOException {
+        Path draft = Files.createTempDirectory(directory.root(), "postgres-new");
+        try {
+            programs.run(
+                    "initdb",
+                    "--pgdata=" + draft,
+                    "--username=" + USER,
+                    "--pwfile=" + PASSWORD_FILE,
+                    "--auth=scram-sha-256",
+                    "--encoding=UTF8",
+                    "--locale=C",
+                    "--data-checksums");
+            Files.move(draft, directory.database(), StandardCopyOption.ATOMIC_MOVE);
+            try (FileChannel parent = FileChannel.open(directory.root())) {
+                parent.force(true);
+            }
+        } finally {
+            FileSystemUtils.deleteRecursively(draft);
+        }
+    }
+
+    private void listen() throws IOException {
+        // Kubernetes' fsGroup and some restores widen the mode, and PostgreSQL then refuses the directory.
+        Files.setPosixFilePermissions(directory.database(), PosixFilePermissions.fromString("rwx------"));
+        try {
+            control("start", "--log=" + LOG_FILE, "--options=-p " + port + " " + OPTIONS);
+        } catch (IOException e) {
+            stop();
+            throw new IOException("see " + directory.root().resolve(LOG_FILE) + "; " + e.getMessage(), e);
+        }
+        LOG.info("The embedded PostgreSQL keeps its data in {}", directory.database());
+    }
+
+    /**
+     * Stops this directory's PostgreSQL, and says whether one was running. After a reboot, or in a copy of the
+     * directory, the recorded process id may be somebody else's, and that process is left alone.
+     */
+    private boolean stop() throws IOException {
+        Path pidFile = directory.database().resolve("postmaster.pid");
+        if (Files.notExists(pidFile)) {
+            return false;
+        }
+        Optional<Path> executable = Files.readAllLines(pidFile).stream()
+                .findFirst()
+                .filter(line -> line.matches("\\d{1,18}"))
+                .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+                .flatMap(process -> process.info().command())
+                .map(Path::of);
+        if (executable.filter(programs::includes).isPresent()) {
+            control("stop", "--mode=fast");
+            return true;
+        }
+        // PostgreSQL clears a dead process's file itself, but would take a live stranger for a rival.
+        if (executable.isPresent()) {
+            Files.delete(pidFile);
+        }
+        return false;
+    }
+
+    private void control(String... arguments) throws IOException {
+        Stream<String> common = Stream.of("--pgdata=" + directory.database(), "--wait", "--timeout=300", "--silent");
+        programs.run("pg_ctl", Stream.concat(common, Stream.of(arguments)).toArray(String[]::new));
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.federation.server.settings;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(FederationProperties.class)
+class SettingsConfiguration {
+    @Bean
+    @Conditional(NoDatasourceUrl.class)
+    DataDirectory dataDirectory(FederationProperties settings) {
+        return DataDirectory.open(settings.dataDir());
+    }
+
+    @Bean
+    Secrets secrets(FederationProperties settings, @Nullable DataDirectory directory) {
+        return Secrets.resolve(settings, directory);
+    }
+}

@@ -1,0 +1,5 @@
+/** What all routes share: reading bodies, checking query parameters, and paging. */
+@NullMarked
+package dev.federation.server.web;
+
+import org.jspecify.annotations.NullMarked;

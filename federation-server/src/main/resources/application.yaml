@@ -1,0 +1,47 @@
+server:
+  port: 8080
+
+management:
+  server:
+    port: 8081
+    address: ${server.address:}
+  endpoints.web.exposure.include: health,prometheus
+  endpoint.health.probes.enabled: true
+
+spring:
+  application.name: federation-server
+  main:
+    banner-mode: "off"
+    log-startup-info: false
+  # Watches and long polls never finish by themselves, so a stop waits only this long for open requests.
+  lifecycle.timeout-per-shutdown-phase: 2s
+  web.resources.add-mappings: false
+  jackson.default-property-inclusion: non_null
+  datasource.hikari:
+    pool-name: federation
+    maximum-pool-size: 10
+    minimum-idle: 2
+    connection-timeout: 3000
+    validation-timeout: 1000
+    data-source-properties:
+      ApplicationName: federation-server
+      reWriteBatchedInserts: true
+      connectTimeout: 5
+      socketTimeout: 60
+      tcpKeepAlive: true
+      # The detail of an error quotes the row, which may hold a user's data.
+      logServerErrorDetail: false
+  jpa.properties.hibernate.type.json_format_mapper: jackson3
+
+logging.level:
+  root: warn
+  dev.federation: info
+  # A failed start is reported once, by FederationServer. These would repeat it with a stack trace.
+  org.springframework.boot.SpringApplication: "off"
+  org.springframework.boot.diagnostics: "off"
+  org.springframework.boot.web.server.reactive.context: error
+  # It would quote a malformed URL, password included.
+  org.postgresql.Driver: "off"
+  org.postgresql.util.PGPropertyUtil: "off"
+  # A failed lookup is reported by the request that needed it.
+  com.github.benmanes.caffeine: error

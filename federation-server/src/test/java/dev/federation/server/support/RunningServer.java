@@ -1,0 +1,124 @@
+package dev.federation.server.support;
+
+import dev.federation.server.FederationServer;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.http.HttpHeaders;
+import org.springframework.test.web.reactive.server.WebTestClient;
+import tools.jackson.databind.JsonNode;
+
+/** The real application in this JVM, on free loopback ports. Properties are written as {@code name=value}. */
+public final class RunningServer implements AutoCloseable {
+    public static final String ENCRYPTION_KEY = Base64.getEncoder().encodeToString(new byte[32]);
+    private static final String ADMIN_TOKEN = "test-admin-token";
+
+    private static RunningServer shared;
+
+    private final TestDatabase database;
+    private final Map<String, String> properties = new LinkedHashMap<>();
+    private ConfigurableApplicationContext context;
+
+    private RunningServer(TestDatabase database, String... extra) {
+        this.database = database;
+        database.properties().forEach(this::set);
+        Stream.of(
+                        "server.address=127.0.0.1",
+                        "server.port=0",
+                        "management.server.port=0",
+                        "federation.admin-token=" + ADMIN_TOKEN,
+                        "federation.encryption-key=" + ENCRYPTION_KEY)
+                .forEach(this::set);
+        Stream.of(extra).forEach(this::set);
+        restart();
+    }
+
+    /** On a fresh database. */
+    public static RunningServer start(String... properties) {
+        return start(TestDatabase.fresh(), properties);
+    }
+
+    public static RunningServer start(TestDatabase database, String... properties) {
+        return new RunningServer(database, properties);
+    }
+
+    /** One server for all tests that need no restart. They use names of their own, and never close it. */
+    public static synchronized RunningServer shared() {
+        if (shared == null) {
+            shared = start();
+        }
+        return shared;
+    }
+
+    /** Stops the server if it runs, and starts it on the same database. The ports change, and so must the clients. */
+    public void restart() {
+        close();
+        context = SpringApplication.run(
+                FederationServer.class,
+                properties.entrySet().stream().map(entry -> "--" + entry).toArray(String[]::new));
+    }
+
+    /** As in {@code http://127.0.0.1:41234}, with no path. */
+    public String url() {
+        return urlOf("local.server.port");
+    }
+
+    public String managementUrl() {
+        return urlOf("local.management.port");
+    }
+
+    public String adminToken() {
+        return properties.get("federation.admin-token");
+    }
+
+    public TestDatabase database() {
+        return database;
+    }
+
+    public <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
+
+    /** A client for paths such as {@code /api/v1/clusters}. With a null token, it sends none. */
+    public WebTestClient client(String token) {
+        WebTestClient.Builder client = WebTestClient.bindToServer()
+                .baseUrl(url())
+                .responseTimeout(Duration.ofMinutes(1))
+                .codecs(codecs -> codecs.defaultCodecs().maxInMemorySize(-1));
+        return (token == null ? client : client.defaultHeader(HttpHeaders.AUTHORIZATION, "Bearer " + token)).build();
+    }
+
+    /** Posts the JSON to {@code /tokens} as the admin, and returns the reply with its {@code id} and {@code token}. */
+    public JsonNode issueToken(String json) {
+        return client(adminToken())
+                .post()
+                .uri("/api/v1/tokens")
+                .bodyValue(json)
+                .exchange()
+                .expectStatus()
+                .isCreated()
+                .expectBody(JsonNode.class)
+                .returnResult()
+                .getResponseBody();
+    }
+
+    @Override
+    public void close() {
+        if (context != null) {
+            context.close();
+        }
+    }
+
+    private String urlOf(String portProperty) {
+        return "http://127.0.0.1:" + context.getEnvironment().getProperty(portProperty);
+    }
+
+    private void set(String property) {
+        String[] parts = property.split("=", 2);
+        properties.put(parts[0], parts[1]);
+    }
+}
