@@ -29,7 +29,6 @@
     <java.version>17</java.version>
     <archunit.version>1.5.1</archunit.version>
     <checkstyle.version>12.3.1</checkstyle.version>
-    <embedded-postgres.version>2.2.2</embedded-postgres.version>
     <embedded-postgres-binaries.version>17.11.0</embedded-postgres-binaries.version>
     <error-prone.version>2.42.0</error-prone.version>
     <fabric8.version>8.0.0</fabric8.version>

@@ -1,5 +1,6 @@
 package dev.federation.server.problem;
 
+import dev.federation.api.json.Json;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -89,15 +90,14 @@ public final class ApiProblem extends RuntimeException {
         return headers;
     }
 
-    Map<String, Object> document(String path) {
+    byte[] toJson() {
         Map<String, Object> members = new LinkedHashMap<>();
         members.put("type", "about:blank");
         members.put("title", status.getReasonPhrase());
         members.put("status", status.value());
         members.put("detail", detail);
-        members.put("instance", path);
         properties.forEach(members::putIfAbsent);
-        return members;
+        return Json.MAPPER.writeValueAsBytes(members);
     }
 
     private static <V> Map<String, V> plus(Map<String, V> entries, String key, V value) {

@@ -1,6 +1,5 @@
 package dev.federation.server.problem;
 
-import dev.federation.api.json.Json;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.Ordered;
@@ -32,8 +31,7 @@ class ProblemWriter implements WebExceptionHandler {
         ApiProblem problem = failure instanceof AbortedException
                 ? ApiProblem.badRequest("the connection closed before the request was complete")
                 : Problems.of(failure, request).orElseGet(() -> unexpected(failure, request));
-        byte[] body =
-                Json.MAPPER.writeValueAsBytes(problem.document(request.getPath().value()));
+        byte[] body = problem.with("instance", request.getPath().value()).toJson();
         response.setStatusCode(problem.status());
         HttpHeaders headers = response.getHeaders();
         headers.setContentType(MediaType.APPLICATION_PROBLEM_JSON);

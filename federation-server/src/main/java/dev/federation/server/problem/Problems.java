@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.TypeMismatchException;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.server.MethodNotAllowedException;
@@ -60,7 +61,12 @@ final class Problems {
                     wrong.getSupportedMethods().stream().map(HttpMethod::name).toList());
         }
         if (refusal instanceof NotAcceptableStatusException unacceptable) {
-            return ApiProblem.of(status, "the Accept header allows none of " + unacceptable.getSupportedMediaTypes());
+            List<MediaType> offered = unacceptable.getSupportedMediaTypes();
+            return ApiProblem.of(
+                    status,
+                    offered.isEmpty()
+                            ? "the Accept header is malformed"
+                            : "the Accept header allows none of " + offered);
         }
         if (refusal.getCause() instanceof TypeMismatchException mismatch) {
             return ApiProblem.badRequest("the parameter %s must be %s, not %s"

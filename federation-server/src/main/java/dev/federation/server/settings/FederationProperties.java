@@ -1,5 +1,6 @@
 package dev.federation.server.settings;
 
+import dev.federation.api.text.Durations;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.ConstructorBinding;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.boot.convert.DurationStyle;
 
 /**
  * The {@code federation.*} settings. Durations are bound as text, since Spring Boot would refuse {@code 1h30m} and
@@ -93,8 +94,8 @@ public record FederationProperties(
     private static Duration duration(String setting, String text) {
         String rule = setting + " must be a positive duration such as 90s, 1h30m or 7d, not \"" + text + "\"";
         try {
-            Duration duration = DurationFormatterUtils.detectAndParse(text);
-            if (duration.toNanos() <= 0 || text.matches("\\+?\\d+")) {
+            Duration duration = text.matches("\\d+d|P.*") ? DurationStyle.detectAndParse(text) : Durations.parse(text);
+            if (duration.toNanos() <= 0) {
                 throw new WrongSetting(rule);
             }
             return duration;

@@ -8,7 +8,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.client.ReactorResourceFactory;
 import org.springframework.test.web.reactive.server.WebTestClient;
 import tools.jackson.databind.JsonNode;
 
@@ -57,8 +59,10 @@ public final class RunningServer implements AutoCloseable {
     /** Stops the server if it runs, and starts it on the same database. The ports change, and so must the clients. */
     public void restart() {
         close();
-        context = SpringApplication.run(
-                FederationServer.class,
+        SpringApplication application = new SpringApplication(FederationServer.class);
+        application.addInitializers((GenericApplicationContext starting) ->
+                starting.registerBean(ReactorResourceFactory.class, RunningServer::ownEventLoops));
+        context = application.run(
                 properties.entrySet().stream().map(entry -> "--" + entry).toArray(String[]::new));
     }
 
@@ -111,6 +115,14 @@ public final class RunningServer implements AutoCloseable {
         if (context != null) {
             context.close();
         }
+    }
+
+    /** By default a closing server stops the JVM's global event loops, and with them every other server and client. */
+    private static ReactorResourceFactory ownEventLoops() {
+        ReactorResourceFactory resources = new ReactorResourceFactory();
+        resources.setUseGlobalResources(false);
+        resources.setShutdownQuietPeriod(Duration.ZERO);
+        return resources;
     }
 
     private String urlOf(String portProperty) {
