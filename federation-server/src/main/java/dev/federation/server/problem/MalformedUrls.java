@@ -1,6 +1,9 @@
 package dev.federation.server.problem;
 
-import java.util.regex.Pattern;
+import dev.federation.api.text.Excerpt;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Optional;
 import org.springframework.boot.reactor.netty.NettyRouteProvider;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
@@ -9,19 +12,28 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
 import reactor.netty.http.server.HttpServerRoutes;
 
-/** Spring turns away a URL with a stray {@code %} before any of our handlers runs, and would not say why. */
+/** Spring turns away a URL with an unescaped character before any of our handlers runs, and would not say why. */
 @Component
 class MalformedUrls implements NettyRouteProvider {
-    private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
-
     @Override
     public HttpServerRoutes apply(HttpServerRoutes routes) {
         return routes.route(
-                request -> STRAY_PERCENT.matcher(request.uri()).find(), (request, response) -> refuse(response));
+                request -> mistake(request.uri()).isPresent(),
+                (request, response) -> refuse(response, mistake(request.uri()).orElseThrow()));
     }
 
-    private static Mono<Void> refuse(HttpServerResponse response) {
-        ApiProblem problem = ApiProblem.badRequest("the URL has a % that starts no escape; write it as %25");
+    private static Optional<String> mistake(String url) {
+        try {
+            new URI(url);
+            return Optional.empty();
+        } catch (URISyntaxException e) {
+            String rest = url.substring(Math.max(0, e.getIndex()));
+            return Optional.of("the URL is malformed at " + Excerpt.quoted(rest) + "; percent-encode that character");
+        }
+    }
+
+    private static Mono<Void> refuse(HttpServerResponse response, String detail) {
+        ApiProblem problem = ApiProblem.badRequest(detail);
         return response.status(problem.status().value())
                 .header(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE)
                 .sendByteArray(Mono.just(problem.toJson()))

@@ -3,6 +3,7 @@ package dev.federation.server.problem;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.json.InvalidField;
+import dev.federation.api.manifest.ManifestException;
 import dev.federation.api.text.Excerpt;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -43,6 +44,14 @@ final class Problems {
         }
         if (failure instanceof InvalidField invalid) {
             return ApiProblem.unprocessable(String.valueOf(invalid.getMessage()));
+        }
+        if (failure instanceof ManifestException refused) {
+            String detail = String.valueOf(refused.getMessage());
+            return switch (refused.kind()) {
+                case UNREADABLE -> ApiProblem.badRequest(detail);
+                case INVALID -> ApiProblem.unprocessable(detail);
+                case TOO_LARGE -> ApiProblem.tooLarge(detail);
+            };
         }
         if (failure instanceof ResponseStatusException refusal) {
             return refusedBySpring(refusal, request);

@@ -13,6 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
 import org.springframework.test.web.reactive.server.WebTestClient;
@@ -66,14 +67,16 @@ class ProblemsIT {
     }
 
     /** Over a socket, because Java's clients refuse to send such a URL and curl does not. */
-    @Test
-    void aStrayPercentSignIsNamed() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"%", ">1", "{a}"})
+    void anUnescapedCharacterInTheUrlIsNamed(String text) throws IOException {
         URI url = URI.create(server.url());
         try (Socket socket = new Socket(url.getHost(), url.getPort())) {
             socket.getOutputStream()
-                    .write("GET /api/v1/tokens?limit=5% HTTP/1.0\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+                    .write(("GET /api/v1/tokens?limit=5" + text + " HTTP/1.0\r\n\r\n")
+                            .getBytes(StandardCharsets.UTF_8));
             assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
-                    .contains("400 Bad Request", "application/problem+json", "write it as %25");
+                    .contains("400 Bad Request", "application/problem+json", "malformed at \\\"" + text);
         }
     }
 }

@@ -11,7 +11,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.client.ReactorResourceFactory;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.test.web.reactive.server.WebTestClient;
+import reactor.netty.http.client.HttpClient;
 import tools.jackson.databind.JsonNode;
 
 /** The real application in this JVM, on free loopback ports. Properties are written as {@code name=value}. */
@@ -89,7 +91,9 @@ public final class RunningServer implements AutoCloseable {
 
     /** A client for paths such as {@code /api/v1/clusters}. With a null token, it sends none. */
     public WebTestClient client(String token) {
-        WebTestClient.Builder client = WebTestClient.bindToServer()
+        // No pool: after an early reply such as a 413, it would lend out a connection that is still sending.
+        WebTestClient.Builder client = WebTestClient.bindToServer(
+                        new ReactorClientHttpConnector(HttpClient.newConnection()))
                 .baseUrl(url())
                 .responseTimeout(Duration.ofMinutes(1))
                 .codecs(codecs -> codecs.defaultCodecs().maxInMemorySize(-1));
