@@ -1,5 +1,6 @@
 package dev.federation.agent.member;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,12 @@ import tools.jackson.databind.node.ObjectNode;
  * metadata.resourceVersion} that changes with each write.
  */
 public interface Member {
+    /** The name under which the API server records the fields that the agent has set. */
+    String FIELD_MANAGER = "federation";
+
+    /** A write that has had no effect this long after it was sent will have none. */
+    Duration CALL_TIMEOUT = Duration.ofSeconds(30);
+
     /** The UID of the {@code kube-system} namespace. It is read live, as the agent also uses it as a probe. */
     String clusterUid();
 

@@ -1,0 +1,96 @@
+package dev.federation.agent.app;
+
+import dev.federation.agent.Agent;
+import dev.federation.agent.AgentSettings;
+import dev.federation.agent.member.Fabric8Member;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Map;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.web.server.PortInUseException;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.NestedExceptionUtils;
+
+/** The agent as a program. */
+@SpringBootConfiguration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+@EnableConfigurationProperties(AgentProperties.class)
+public class AgentApplication {
+    private final Surroundings surroundings = new Surroundings(System.getenv());
+
+    public static void main(String[] args) {
+        SpringApplication application = new SpringApplication(AgentApplication.class);
+        application.setDefaultProperties(Map.of("spring.config.name", "cluster-agent"));
+        try {
+            application.run(args);
+        } catch (RuntimeException e) {
+            System.err.println("The agent cannot start: " + explain(e).replaceAll("\\s+", " "));
+            System.exit(2);
+        }
+    }
+
+    private static String explain(Throwable failure) {
+        Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof BindException wrong) {
+                return wrong.getName() + " has a wrong value: " + root.getMessage();
+            }
+            if (cause instanceof PortInUseException taken) {
+                return "server.port " + taken.getPort() + " is in use";
+            }
+        }
+        return root instanceof WrongSetting ? String.valueOf(root.getMessage()) : root.toString();
+    }
+
+    @Bean
+    AgentSettings settings(AgentProperties properties) {
+        return properties.check(surroundings);
+    }
+
+    @Bean
+    Fabric8Member member(AgentProperties properties) {
+        return surroundings.member(properties.context());
+    }
+
+    @Bean
+    Agent agent(AgentSettings settings, Fabric8Member member) {
+        return new Agent(settings, member);
+    }
+
+    /** Only once the whole program has started, so that one that fails to has touched nothing. */
+    @Bean
+    ApplicationRunner starter(Agent agent) {
+        return args -> agent.start();
+    }
+
+    /** Part of readiness but not of liveness: a restart mends neither the server nor the cluster. */
+    @Bean
+    HealthIndicator federationHealthIndicator(Agent agent) {
+        return () -> {
+            String problem = agent.status().problem();
+            return (problem == null ? Health.up() : Health.down().withDetail("problem", problem)).build();
+        };
+    }
+
+    @Bean
+    MeterBinder agentMeters(Agent agent) {
+        return registry -> {
+            Gauge.builder("federation.agent.connected", () -> agent.status().connected() ? 1 : 0)
+                    .description("Whether the server has welcomed the agent")
+                    .register(registry);
+            Gauge.builder("federation.agent.ready", () -> agent.status().ready() ? 1 : 0)
+                    .description("Whether it is connected and its watches work")
+                    .register(registry);
+            Gauge.builder("federation.agent.attempts", () -> agent.status().attempts())
+                    .description("Attempts that it has an order for")
+                    .register(registry);
+        };
+    }
+}

@@ -1,0 +1,139 @@
+package dev.federation.agent.app;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.agent.AgentSettings;
+import dev.federation.agent.delegation.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/** The settings as the operator wrote them. An empty text counts as unset, and an unset list has its default. */
+@ConfigurationProperties("federation")
+record AgentProperties(
+        @DefaultValue("") String url,
+        @DefaultValue("") String token,
+        @DefaultValue("") String tokenFile,
+        @DefaultValue("") String caFile,
+        @DefaultValue("") String context,
+        @Nullable List<String> allowedNamespaces,
+        @Nullable List<String> deniedNamespaces,
+        @Nullable List<String> allowedKinds,
+        @DefaultValue List<String> extraKinds,
+        @DefaultValue("baseline") String podSecurity) {
+    private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9-]+\\*?|\\*");
+    private static final Pattern KIND = Pattern.compile("[A-Z][A-Za-z0-9]*(\\.[a-z0-9.-]+)?");
+    private static final Pattern LEVEL = Pattern.compile("privileged|baseline|restricted");
+    private static final Pattern TOKEN = Pattern.compile("\\p{Graph}+");
+
+    AgentSettings check(Surroundings surroundings) {
+        URI server = serverUrl();
+        if (token.isEmpty() == tokenFile.isEmpty()) {
+            throw new WrongSetting("set either FEDERATION_TOKEN or FEDERATION_TOKEN_FILE");
+        }
+        readToken();
+        return new AgentSettings(
+                server,
+                this::readToken,
+                certificates(),
+                surroundings.proxyFor(server),
+                limits(surroundings.ownNamespace()));
+    }
+
+    /** Leaves out the token. */
+    @Override
+    public String toString() {
+        return "AgentProperties[" + url + "]";
+    }
+
+    private URI serverUrl() {
+        String problem = "FEDERATION_URL must be the server's address, as in https://federation.example.com";
+        try {
+            URI server = new URI(url.strip());
+            if (!("http".equals(server.getScheme()) || "https".equals(server.getScheme()))
+                    || server.getHost() == null
+                    || server.getPort() > 65_535
+                    || server.getUserInfo() != null
+                    || server.getQuery() != null
+                    || server.getFragment() != null) {
+                throw new WrongSetting(problem);
+            }
+            return server;
+        } catch (URISyntaxException e) {
+            throw new WrongSetting(problem);
+        }
+    }
+
+    private String readToken() {
+        String source = tokenFile.isEmpty() ? "FEDERATION_TOKEN" : "FEDERATION_TOKEN_FILE " + tokenFile;
+        try {
+            String text = (tokenFile.isEmpty() ? token : Files.readString(Path.of(tokenFile))).strip();
+            if (!TOKEN.matcher(text).matches()) {
+                throw new WrongSetting(source + " must hold one token and nothing else");
+            }
+            return text;
+        } catch (IOException e) {
+            throw new WrongSetting("cannot read " + source);
+        }
+    }
+
+    private @Nullable Path certificates() {
+        if (caFile.isEmpty()) {
+            return null;
+        }
+        String problem = "FEDERATION_CA_FILE " + caFile + " holds no PEM certificate";
+        try (InputStream pem = Files.newInputStream(Path.of(caFile))) {
+            if (CertificateFactory.getInstance("X.509")
+                    .generateCertificates(pem)
+                    .isEmpty()) {
+                throw new WrongSetting(problem);
+            }
+            return Path.of(caFile);
+        } catch (IOException e) {
+            throw new WrongSetting("cannot read FEDERATION_CA_FILE " + caFile);
+        } catch (CertificateException e) {
+            throw new WrongSetting(problem);
+        }
+    }
+
+    private Limits limits(Optional<String> ownNamespace) {
+        Limits defaults = Limits.DEFAULT;
+        List<String> allowed = requireNonNullElse(allowedNamespaces, defaults.allowedNamespaces());
+        List<String> denied = new ArrayList<>(requireNonNullElse(deniedNamespaces, defaults.deniedNamespaces()));
+        Set<String> kinds = new HashSet<>(allowedKinds == null ? defaults.allowedKinds() : allowedKinds);
+        String namespaceForm = "a namespace, or a prefix that ends in *";
+        String kindForm = "a kind with its group, as in Pod or Deployment.apps";
+        require("allowed-namespaces", allowed, NAMESPACE, namespaceForm);
+        require("denied-namespaces", denied, NAMESPACE, namespaceForm);
+        require("allowed-kinds", kinds, KIND, kindForm);
+        require("extra-kinds", extraKinds, KIND, kindForm);
+        require("pod-security", List.of(podSecurity), LEVEL, "privileged, baseline or restricted");
+        // A workload beside the agent could mount its token and use its service account.
+        ownNamespace.ifPresent(denied::add);
+        kinds.addAll(extraKinds);
+        return new Limits(allowed, denied, kinds, podSecurity);
+    }
+
+    private static void require(String setting, Collection<String> values, Pattern form, String expected) {
+        for (String value : values) {
+            if (!form.matcher(value).matches()) {
+                throw new WrongSetting("federation." + setting + ": \"" + value + "\" is not " + expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,222 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.document.Documents;
+import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.status.Standing;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.Delegation.Item;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes a revision's objects exist, in order, and stops at the first that the member refuses. */
+final class Application {
+    private static final Logger LOG = LoggerFactory.getLogger(Application.class);
+
+    private final Pass pass;
+    private final Site site;
+    private final Delegation delegation;
+    private final Documents documents;
+    private final Catalog catalog;
+
+    Application(Pass pass, Delegation delegation) {
+        this.pass = pass;
+        this.site = pass.site();
+        this.delegation = delegation;
+        this.documents = new Documents(site.federationId(), delegation);
+        this.catalog = site.catalog().get();
+    }
+
+    /** Returns once all is applied, and throws {@link Refused} or {@link NotYet} otherwise. */
+    void run() {
+        List<Item> items = delegation.objects().stream()
+                .filter(item -> !Documents.isNamespace(item.ref()))
+                .toList();
+        catalog.admit(pass.namespace());
+        items.forEach(this::type);
+        try {
+            ensureNamespace();
+            items.stream().filter(item -> RunnableKind.of(item.ref()).isEmpty()).forEach(this::applyCompanion);
+            List<Item> runnables = items.stream().filter(this::isDueRunnable).toList();
+            runnables.forEach(item -> checkBeforehand(item, runnables.size() == 1));
+            runnables.forEach(this::applyRunnable);
+            removeDropped();
+        } catch (NotYet | Refused e) {
+            site.namespaces().remove(pass.namespace());
+            throw e;
+        } catch (JacksonException | UnsupportedOperationException e) {
+            throw Refused.everywhere("an object's metadata, pod template or affinity does not have Kubernetes' shape");
+        }
+    }
+
+    private ResourceType type(Item item) {
+        return catalog.admit(pass.namespace(), item.ref());
+    }
+
+    /** Its default service account is awaited by retrying, when a pod is refused for the lack of it. */
+    private void ensureNamespace() {
+        String name = pass.namespace();
+        if (site.namespaces().contains(name)) {
+            return;
+        }
+        ObjectNode document = documents.namespace(catalog.podSecurity());
+        try {
+            if (site.member().get(ResourceType.NAMESPACE, "", name).isEmpty()) {
+                pass.proceed();
+                site.member().create(ResourceType.NAMESPACE, "", document);
+            }
+        } catch (MemberException e) {
+            if (!e.conflict()) {
+                throw Refused.ofCreate("Namespace " + name, document, e);
+            }
+        }
+        site.namespaces().add(name);
+    }
+
+    private void applyCompanion(Item item) {
+        ObjectRef ref = item.ref();
+        site.companions().requireSettled(pass.namespace(), ref);
+        ObjectNode live = pass.read(type(item), ref)
+                .orElseGet(() -> pass.createOrGet(type(item), ref, documents.forCreate(item)));
+        Metadata found = Metadata.of(live);
+        if (!found.federation().equals(site.federationId())) {
+            throw foreign(ref);
+        }
+        if (found.terminating()) {
+            throw stillDeleting(ref);
+        }
+        pass.history().companionUids.put(ref, found.uid());
+        if (!found.digest().equals(item.digest())
+                && !site.companions()
+                        .changeIfAlone(pass.attempt(), pass.namespace(), ref, () -> updateCompanion(item, live))) {
+            throw Refused.here("Conflict", ref + " is used by another workload, with other content");
+        }
+    }
+
+    /** Little of a claim can be changed, and the data in one that was kept matters more than its terms. */
+    private void updateCompanion(Item item, ObjectNode live) {
+        try {
+            update(item, live);
+        } catch (Refused e) {
+            if (!Documents.isClaim(item.ref()) || pass.owns(Metadata.of(live))) {
+                throw e;
+            }
+            LOG.info("Reusing a kept claim in {} as it is: {}", pass.namespace(), e.getMessage());
+        }
+    }
+
+    private boolean isDueRunnable(Item item) {
+        return RunnableKind.of(item.ref())
+                .filter(kind -> !(kind.runsOnce() && pass.history().created.contains(item.digest())))
+                .isPresent();
+    }
+
+    /**
+     * Finds what would stop a runnable's pods, once the companions are in place and before anything can start. Every
+     * such check belongs here.
+     */
+    private void checkBeforehand(Item item, boolean alone) {
+        RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
+        if (kind == RunnableKind.POD && alone) {
+            return; // Creating it is the same check.
+        }
+        Optional<ObjectNode> live = pass.read(type(item), item.ref());
+        if (live.isPresent()) {
+            requireOwn(item.ref(), Metadata.of(live.get()));
+            return; // An update's pod could be refused for quota although the rollout would succeed.
+        }
+        boolean bare = kind == RunnableKind.POD;
+        ObjectNode pod = bare ? documents.forCreate(item) : documents.samplePod(item, kind);
+        try {
+            site.member().dryRun(ResourceType.POD, pass.namespace(), pod);
+        } catch (MemberException e) {
+            boolean needsNoRoomNow = kind != RunnableKind.DAEMON_SET && Standing.askedPods(kind, item.document()) == 0;
+            if (!(needsNoRoomNow && e.getMessage().contains("exceeded quota"))) {
+                throw Refused.ofCreate((bare ? "" : "a pod of ") + item.ref(), pod, e);
+            }
+        }
+    }
+
+    private void applyRunnable(Item item) {
+        ObjectRef ref = item.ref();
+        boolean runsOnce = RunnableKind.of(ref).orElseThrow().runsOnce();
+        // What may be there is looked for first. Anything else is just created, which for a lone Pod is the only call.
+        boolean mayExist = pass.history().inDoubt.containsKey(ref)
+                || delegation.revision() > 1
+                || pass.history().created.contains(item.digest());
+        ObjectNode live = (mayExist ? pass.read(type(item), ref) : Optional.<ObjectNode>empty())
+                .orElseGet(() -> create(item, runsOnce));
+        Metadata found = Metadata.of(live);
+        requireOwn(ref, found);
+        boolean current = found.digest().equals(item.digest());
+        if (runsOnce && !current) {
+            pass.proceed();
+            site.delete(type(item), found);
+            if (!Metadata.of(create(item, true)).digest().equals(item.digest())) {
+                throw stillDeleting(ref);
+            }
+        } else if (!runsOnce && found.terminating()) {
+            throw stillDeleting(ref);
+        } else if (!current) {
+            update(item, live);
+        }
+        pass.history().created.add(item.digest());
+    }
+
+    private ObjectNode create(Item item, boolean runsOnce) {
+        if (runsOnce && pass.history().created.contains(item.digest())) {
+            throw new NotYet("the watch has just shown " + item.ref());
+        }
+        return pass.createOrGet(type(item), item.ref(), documents.forCreate(item));
+    }
+
+    private void update(Item item, ObjectNode live) {
+        pass.proceed();
+        try {
+            site.member().patch(type(item), pass.namespace(), item.ref().name(), documents.forUpdate(item, live));
+        } catch (MemberException e) {
+            throw Refused.ofUpdate(item.ref().toString(), item.document(), e);
+        }
+    }
+
+    private void removeDropped() {
+        Set<String> kept =
+                delegation.objects().stream().map(item -> item.ref().id()).collect(Collectors.toSet());
+        new Removal(
+                        pass,
+                        delegation.dropped().stream()
+                                .filter(ref -> !kept.contains(ref.id()))
+                                .toList())
+                .removeObjects();
+    }
+
+    private void requireOwn(ObjectRef ref, Metadata found) {
+        if (pass.owns(found)) {
+            return;
+        }
+        if (!found.federation().equals(site.federationId())) {
+            throw foreign(ref);
+        }
+        if (found.terminating() || (found.attempt() != null && site.leaving().contains(found.attempt()))) {
+            throw stillDeleting(ref);
+        }
+        throw Refused.here("Conflict", ref + " belongs to another workload, or to another attempt of this one");
+    }
+
+    private static Refused foreign(ObjectRef ref) {
+        return Refused.here("Conflict", ref + " exists already, and this federation did not create it");
+    }
+
+    private static NotYet stillDeleting(ObjectRef ref) {
+        return new NotYet("an earlier " + ref + " is still being deleted");
+    }
+}

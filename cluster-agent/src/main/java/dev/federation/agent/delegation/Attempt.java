@@ -1,0 +1,318 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.delegation.Order.Verb;
+import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.inventory.Inventory;
+import dev.federation.agent.inventory.Seen;
+import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.link.Outbox;
+import dev.federation.agent.loop.Loop;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.status.Standing;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.Report.Ending;
+import dev.federation.api.wire.Report.Start;
+import dev.federation.api.wire.RunnableStatus;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One attempt under an order: decides, on the loop, which pass is due and what to report. */
+final class Attempt {
+    private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
+
+    /** How long the watch gets to show what was just written, before a live read is spent on it. */
+    private static final Duration WATCH_LAG = Duration.ofSeconds(2);
+
+    /**
+     * What every attempt works with.
+     *
+     * @param acting whether the orders are complete and the cluster is in sight
+     */
+    record Shared(Loop loop, Workers workers, Site site, Inventory inventory, Outbox outbox, AtomicBoolean acting) {}
+
+    private final AttemptId id;
+    private final Shared shared;
+    private final History history = new History();
+    private final Observations observations = new Observations();
+    private final Follower follower;
+    private final Retry obeying;
+    private final Retry reading;
+    private final AtomicReference<@Nullable Order> standing = new AtomicReference<>();
+    private Set<String> stored = Set.of();
+    private boolean busy;
+    private boolean reviewPosted;
+    private boolean tried;
+    private boolean applied;
+    private Report.@Nullable Refusal refusal;
+    private @Nullable Cause hindrance;
+    private @Nullable Ending ending;
+    private @Nullable Report lastSent;
+
+    Attempt(AttemptId id, Shared shared) {
+        this.id = id;
+        this.shared = shared;
+        this.follower = new Follower(id, shared.inventory(), history);
+        this.obeying = new Retry(shared.loop(), this::reviewSoon);
+        this.reading = new Retry(shared.loop(), this::reviewSoon);
+    }
+
+    void receive(Order order) {
+        Order previous = standing.get();
+        Delegation delegation = order.delegation();
+        if (previous == null
+                || previous.delegation().revision() != delegation.revision()
+                || history.withdrawing.get()) {
+            tried = false;
+            applied = false;
+            refusal = null;
+            hindrance = null;
+        }
+        standing.set(order);
+        follower.follow(
+                delegation.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet()));
+        if (order.verb() == Verb.RUN) {
+            history.withdrawing.set(false);
+            shared.site().leaving().remove(id);
+        } else {
+            shared.site().leaving().add(id);
+        }
+        List<ObjectRef> listed = applied
+                ? delegation.objects().stream().map(Delegation.Item::ref).toList()
+                : Order.allObjects(delegation);
+        shared.site().companions().enter(id, delegation.namespace(), order.verb() == Verb.REMOVE ? List.of() : listed);
+        stored(delegation.created());
+        shared.inventory().objectsOf(id).forEach(follower::seen);
+        ending = null;
+        lastSent = null;
+        shared.outbox().retract(id);
+        obeying.now();
+        reviewSoon();
+    }
+
+    void stored(Set<String> digests) {
+        stored = digests;
+        history.created.addAll(digests);
+    }
+
+    Set<String> stored() {
+        return stored;
+    }
+
+    void forget() {
+        standing.set(null);
+        shared.site().companions().leave(id);
+        shared.site().leaving().remove(id);
+        shared.outbox().retract(id);
+    }
+
+    void seen(Seen object) {
+        follower.seen(object);
+        reviewSoon();
+    }
+
+    void departed(Seen object) {
+        follower.departed(object);
+        reading.now();
+        // A removal waits for a controller to go, or for the last pod.
+        if (shared.site().leaving().contains(id)
+                && (object instanceof SeenController
+                        || shared.inventory().objectsOf(id).isEmpty())) {
+            obeying.now();
+        }
+        reviewSoon();
+    }
+
+    /** After a snapshot the server knows nothing, and work that was paused goes on. */
+    void resume() {
+        lastSent = null;
+        observations.all().forEach(shared.outbox()::put);
+        obeying.now();
+        reviewSoon();
+    }
+
+    /** Behind the tasks that are ready, so that a burst of changes costs one review. */
+    void reviewSoon() {
+        if (!reviewPosted) {
+            reviewPosted = true;
+            shared.loop().post(() -> {
+                reviewPosted = false;
+                Order order = standing.get();
+                if (order != null) {
+                    review(order);
+                }
+            });
+        }
+    }
+
+    private void review(Order order) {
+        if (order.verb() == Verb.RUN) {
+            follow(order);
+        } else if (ending != null) {
+            send(new Report.Ended(id, ending));
+        } else if (mayStart(obeying)) {
+            Delegation delegation = order.delegation();
+            boolean started = order.verb() == Verb.WITHDRAW && hasStarted(delegation);
+            start(order, obeying, pass -> {
+                Ending result = Ending.REMOVED;
+                if (order.verb() == Verb.WITHDRAW) {
+                    result = new Withdrawal(pass, delegation).run(started);
+                } else {
+                    new Removal(pass, delegation.dropped()).removeAll();
+                }
+                Ending reached = result;
+                return () -> ending = reached;
+            });
+        }
+    }
+
+    private void follow(Order order) {
+        Delegation delegation = order.delegation();
+        Map<Delegation.Item, Standing> standings = follower.standings(delegation, hindrance);
+        List<Delegation.Item> unclear = new ArrayList<>();
+        standings.forEach((item, state) -> {
+            if (state.needsLiveRead()) {
+                unclear.add(item);
+            }
+        });
+        if (unclear.isEmpty() && !busy) {
+            reading.now();
+        }
+        if (!applied && mayStart(obeying)) {
+            start(order, obeying, pass -> {
+                new Application(pass, delegation).run();
+                return this::markApplied;
+            });
+        } else if (!unclear.isEmpty() && mayStart(reading)) {
+            start(order, reading, pass -> {
+                boolean reapply = LiveRead.run(pass, unclear);
+                return () -> afterLiveRead(reapply);
+            });
+        }
+        // Before the first pass there is nothing to tell, and an unanswered create must not be told as absent.
+        if (tried && !history.unsettled.get()) {
+            reportWarnings();
+            List<RunnableStatus> runnables =
+                    standings.values().stream().map(Standing::status).toList();
+            send(new Report.Progress(
+                    id,
+                    delegation.revision(),
+                    applied,
+                    applied ? start(standings.values()) : Start.WAITING,
+                    refusal,
+                    runnables));
+        }
+    }
+
+    private void markApplied() {
+        applied = true;
+        refusal = null;
+        hindrance = null;
+        history.unsettled.set(false);
+        reading.after(WATCH_LAG);
+    }
+
+    private void afterLiveRead(boolean reapply) {
+        reading.later();
+        if (reapply) {
+            applied = false;
+            obeying.now();
+        }
+    }
+
+    /** Runnables come last, so after a restart their presence shows that all was applied. */
+    private boolean hasStarted(Delegation delegation) {
+        Collection<Standing> standings = follower.standings(delegation, null).values();
+        return (applied || (!tried && !standings.isEmpty())) && start(standings) != Start.WAITING;
+    }
+
+    private static Start start(Collection<Standing> standings) {
+        Set<Start> starts = standings.stream().map(Standing::start).collect(Collectors.toSet());
+        return starts.contains(Start.WAITING) ? Start.WAITING : starts.contains(Start.HELD) ? Start.HELD : Start.BOUND;
+    }
+
+    private boolean mayStart(Retry retry) {
+        return !busy && retry.isDue() && shared.acting().get();
+    }
+
+    /** The work returns its effect on this attempt, which counts only if the order still stands by then. */
+    private void start(Order order, Retry retry, Function<Pass, Runnable> work) {
+        busy = true;
+        retry.take();
+        Pass pass = new Pass(
+                shared.site(),
+                id,
+                order.delegation().namespace(),
+                history,
+                () -> shared.acting().get() && order.equals(standing.get()));
+        shared.workers()
+                .run(
+                        () -> {
+                            Runnable effect = work.apply(pass);
+                            return () -> finish(order, effect);
+                        },
+                        e -> finish(order, () -> failed(retry, e)));
+    }
+
+    private void finish(Order order, Runnable effect) {
+        busy = false;
+        if (order.equals(standing.get())) {
+            tried = true;
+            effect.run();
+        } else {
+            reading.now();
+        }
+        reviewSoon();
+    }
+
+    private void failed(Retry retry, RuntimeException e) {
+        retry.later();
+        Report.Refusal refused = e instanceof Refused known ? known.refusal() : null;
+        Cause cause = new Cause(refused == null ? "Retrying" : refused.reason(), String.valueOf(e.getMessage()));
+        if (!cause.equals(hindrance)) {
+            if (e instanceof NotYet) {
+                LOG.debug("Attempt {} waits: {}", id, cause.message());
+            } else if (e instanceof Refused || e instanceof MemberException) {
+                LOG.info("Attempt {} cannot go on, and will try again: {}", id, cause.message());
+            } else {
+                LOG.error("Attempt {} failed unexpectedly, and will try again", id, e);
+            }
+        }
+        if (retry == obeying) {
+            refusal = refused;
+            hindrance = cause;
+        }
+    }
+
+    private void reportWarnings() {
+        Inventory inventory = shared.inventory();
+        Stream.concat(
+                        inventory.objectsOf(id).stream()
+                                .map(object -> object.metadata().uid()),
+                        history.companionUids.values().stream())
+                .flatMap(uid -> inventory.warningsAbout(uid).stream())
+                .forEach(warning ->
+                        observations.admit(id, warning, shared.loop().now()).ifPresent(shared.outbox()::put));
+    }
+
+    private void send(Report report) {
+        if (shared.acting().get() && !report.equals(lastSent)) {
+            lastSent = report;
+            shared.outbox().put(report);
+        }
+    }
+}

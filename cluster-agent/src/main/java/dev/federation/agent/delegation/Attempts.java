@@ -1,0 +1,155 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.inventory.Inventory;
+import dev.federation.agent.inventory.Seen;
+import dev.federation.agent.inventory.Warning;
+import dev.federation.agent.link.Outbox;
+import dev.federation.agent.loop.Loop;
+import dev.federation.agent.member.Member;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Fact;
+import dev.federation.api.wire.ServerMessage;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The attempts that one federation has ordered in this cluster, and the inventory that they are judged by. */
+public final class Attempts implements AutoCloseable {
+    private final Attempt.Shared shared;
+    private final Finalizers finalizers;
+    private final Runnable problemChanged;
+    private final Map<AttemptId, Attempt> attempts = new LinkedHashMap<>();
+    private final Set<AttemptId> notRestated = new HashSet<>();
+    private boolean ordersComplete;
+
+    /** The callback is for changes of the inventory's {@link Inventory#problem()}. */
+    public Attempts(
+            Loop loop,
+            Member member,
+            String federationId,
+            Supplier<Catalog> catalog,
+            Outbox outbox,
+            Runnable problemChanged) {
+        Site site = new Site(
+                member,
+                federationId,
+                catalog,
+                new Companions(),
+                ConcurrentHashMap.newKeySet(),
+                ConcurrentHashMap.newKeySet(),
+                loop::now);
+        Workers workers = new Workers(loop);
+        this.shared = new Attempt.Shared(
+                loop, workers, site, new Inventory(loop, federationId, new Changes()), outbox, new AtomicBoolean());
+        this.finalizers = new Finalizers(loop, workers, site);
+        this.problemChanged = problemChanged;
+    }
+
+    public String federationId() {
+        return shared.site().federationId();
+    }
+
+    public Inventory inventory() {
+        return shared.inventory();
+    }
+
+    public int count() {
+        return attempts.size();
+    }
+
+    public void receive(ServerMessage message) {
+        Order.of(message).ifPresent(order -> {
+            AttemptId id = order.delegation().attempt();
+            notRestated.remove(id);
+            attempts.computeIfAbsent(id, unused -> new Attempt(id, shared)).receive(order);
+            releaseStored(id);
+        });
+        if (message instanceof ServerMessage.Stored stored) {
+            find(stored.attempt()).ifPresent(attempt -> attempt.stored(stored.created()));
+            releaseStored(stored.attempt());
+        } else if (message instanceof ServerMessage.Forget forget) {
+            forget(forget.attempt());
+        } else if (message instanceof ServerMessage.OrdersComplete) {
+            notRestated.forEach(this::forget);
+            notRestated.clear();
+            ordersComplete = true;
+            streamChanged();
+        }
+    }
+
+    /** The orders are in doubt until the server has stated them again. Nothing in the cluster is touched for that. */
+    public void disconnected() {
+        ordersComplete = false;
+        notRestated.addAll(attempts.keySet());
+        streamChanged();
+    }
+
+    /** To be called when the outbox has opened or closed. */
+    public void streamChanged() {
+        boolean acting = ordersComplete && shared.outbox().isOpen();
+        if (!shared.acting().getAndSet(acting) && acting) {
+            attempts.values().forEach(Attempt::resume);
+        }
+    }
+
+    @Override
+    public void close() {
+        shared.acting().set(false);
+        inventory().close();
+    }
+
+    private Optional<Attempt> find(AttemptId id) {
+        return Optional.ofNullable(attempts.get(id));
+    }
+
+    private void forget(AttemptId id) {
+        Optional.ofNullable(attempts.remove(id)).ifPresent(Attempt::forget);
+    }
+
+    private Set<String> stored(AttemptId id) {
+        return find(id).map(Attempt::stored).orElse(Set.of());
+    }
+
+    private void releaseStored(AttemptId id) {
+        inventory().objectsOf(id).forEach(object -> finalizers.consider(object, stored(id)));
+    }
+
+    private final class Changes implements Inventory.Listener {
+        @Override
+        public void factChanged(Fact.Key key, @Nullable Fact fact) {
+            shared.outbox().put(key, fact);
+        }
+
+        @Override
+        public void seen(AttemptId id, Seen object) {
+            find(id).ifPresent(attempt -> attempt.seen(object));
+            finalizers.consider(object, stored(id));
+        }
+
+        @Override
+        public void departed(AttemptId id, Seen object) {
+            find(id).ifPresent(attempt -> attempt.departed(object));
+            finalizers.departed(object);
+        }
+
+        @Override
+        public void warned(Warning warning) {
+            Stream.concat(
+                            inventory().attemptOf(warning.objectUid()).stream(),
+                            shared.site().companions().users(warning.namespace(), warning.object()).stream())
+                    .forEach(id -> find(id).ifPresent(Attempt::reviewSoon));
+        }
+
+        @Override
+        public void problemChanged() {
+            problemChanged.run();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.MemberFact;
+import dev.federation.api.facts.ObjectRef;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the cluster serves, and what its owner allows of that. */
+public final class Catalog {
+    private final Map<String, ResourceType> byType = new HashMap<>();
+    private final Map<String, ResourceType> byGroupKind = new HashMap<>();
+    private final MemberFact fact;
+    private final String podSecurity;
+
+    public Catalog(Limits limits, Member.Discovery discovery) {
+        for (ResourceType type : discovery.types()) {
+            ObjectRef ref = new ObjectRef(type.apiVersion(), type.kind(), "");
+            byType.put(ref.type(), type);
+            byGroupKind.putIfAbsent(ref.groupKind(), type);
+        }
+        fact = new MemberFact(
+                discovery.kubernetesVersion(),
+                limits.allowedNamespaces(),
+                limits.deniedNamespaces(),
+                limits.allowedKinds(),
+                byType.keySet());
+        podSecurity = limits.podSecurity();
+    }
+
+    public MemberFact fact() {
+        return fact;
+    }
+
+    String podSecurity() {
+        return podSecurity;
+    }
+
+    /** The type under which to create the object; a refusal if there is none, or if it is not allowed. */
+    ResourceType admit(String namespace, ObjectRef ref) {
+        admit(namespace);
+        if (!fact.allowedKinds().contains(ref.groupKind())) {
+            throw Refused.here("NotAllowed", ref + ": this cluster's agent does not allow the kind " + ref.groupKind());
+        }
+        ResourceType type = byType.get(ref.type());
+        if (type == null) {
+            throw Refused.here("NotServed", ref + ": this cluster serves no namespaced " + ref.type());
+        }
+        return type;
+    }
+
+    void admit(String namespace) {
+        if (!fact.allowsNamespace(namespace)) {
+            throw Refused.here("NotAllowed", "this cluster's agent does not allow the namespace " + namespace);
+        }
+    }
+
+    boolean allows(String namespace, ObjectRef ref) {
+        return fact.allowsNamespace(namespace) && fact.allowedKinds().contains(ref.groupKind());
+    }
+
+    /** Any version will do to find an object, and an upgrade may have taken its own away. */
+    Optional<ResourceType> find(ObjectRef ref) {
+        return Optional.ofNullable(byType.getOrDefault(ref.type(), byGroupKind.get(ref.groupKind())));
+    }
+}

@@ -1,0 +1,154 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.inventory.Inventory;
+import dev.federation.agent.inventory.Seen;
+import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.inventory.Warning;
+import dev.federation.agent.status.Evidence;
+import dev.federation.agent.status.Evidence.Existence;
+import dev.federation.agent.status.Standing;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.RunnableStatus;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one attempt's runnables, and remembers what the cluster forgets: outcomes, and deleted pods' exit codes. */
+final class Follower {
+    private final AttemptId attempt;
+    private final Inventory inventory;
+    private final History history;
+    private final Map<String, Standing> outcomes = new HashMap<>();
+    private final Deque<SeenPod> departed = new ArrayDeque<>();
+    private Set<String> ordered = Set.of();
+
+    Follower(AttemptId attempt, Inventory inventory, History history) {
+        this.attempt = attempt;
+        this.inventory = inventory;
+        this.history = history;
+    }
+
+    void seen(Seen object) {
+        // A Deployment's ReplicaSets inherit its digest, and may outlive it.
+        if (ordered.contains(object.metadata().digest())
+                && object.metadata().controllerUid().isEmpty()) {
+            history.created.add(object.metadata().digest());
+        }
+        if (object instanceof SeenPod pod && pod.runsOnce() && pod.bound()) {
+            history.everBound.set(true);
+        }
+    }
+
+    void departed(Seen object) {
+        if (object instanceof SeenPod pod
+                && pod.runsOnce()
+                && (pod.finished() || (pod.exit() != null && pod.isOf(RunnableKind.JOB)))) {
+            departed.addLast(pod);
+            if (departed.size() > RunnableStatus.MAX_PODS) {
+                departed.removeFirst();
+            }
+        }
+    }
+
+    /** Follows these documents from now on. One that comes back after it was replaced starts afresh. */
+    void follow(Set<String> digests) {
+        Set<String> unchanged = new HashSet<>(ordered);
+        unchanged.retainAll(digests);
+        ordered = digests;
+        history.keepOnly(unchanged);
+        outcomes.keySet().retainAll(unchanged);
+        departed.removeIf(pod ->
+                pod.isOf(RunnableKind.POD) && !unchanged.contains(pod.metadata().digest()));
+    }
+
+    /** The standing of each runnable, in order. The hindrance is why objects are not being created. */
+    Map<Delegation.Item, Standing> standings(Delegation delegation, @Nullable Cause hindrance) {
+        Map<String, SeenController> controllers = new HashMap<>();
+        Map<String, List<SeenPod>> pods = new HashMap<>();
+        for (Seen object : inventory.objectsOf(attempt)) {
+            if (object instanceof SeenController controller) {
+                controllers.put(
+                        controller.kind().named(controller.metadata().name()).id(), controller);
+            } else if (object instanceof SeenPod pod) {
+                pods.computeIfAbsent(pod.runnable(), id -> new ArrayList<>()).add(pod);
+            }
+        }
+        Map<Delegation.Item, Standing> standings = new LinkedHashMap<>();
+        for (Delegation.Item item : delegation.objects()) {
+            RunnableKind.of(item.ref()).ifPresent(kind -> {
+                String id = item.ref().id();
+                Standing standing = outcomes.get(item.digest());
+                if (standing == null) {
+                    standing = Standing.of(
+                            evidence(item, kind, controllers.get(id), pods.getOrDefault(id, List.of()), hindrance));
+                }
+                if (standing.status().state().finished()) {
+                    outcomes.put(item.digest(), standing);
+                }
+                standings.put(item, standing);
+            });
+        }
+        return standings;
+    }
+
+    private Evidence evidence(
+            Delegation.Item item,
+            RunnableKind kind,
+            @Nullable SeenController named,
+            List<SeenPod> watched,
+            @Nullable Cause hindrance) {
+        String digest = item.digest();
+        // An earlier revision's Pod or Job is another run. Any other controller is the same one, about to be updated.
+        SeenController controller =
+                named != null && kind.runsOnce() && !named.metadata().digest().equals(digest) ? null : named;
+        Predicate<SeenPod> belongs = pod -> kind == RunnableKind.POD
+                ? pod.metadata().digest().equals(digest)
+                : controller != null
+                        && (kind != RunnableKind.JOB
+                                || pod.metadata()
+                                        .controllerUid()
+                                        .equals(controller.metadata().uid()));
+        Map<String, SeenPod> pods = new HashMap<>();
+        Stream.of(
+                        kind.runsOnce() ? departed : List.<SeenPod>of(),
+                        watched,
+                        history.finalPods.getOrDefault(digest, List.of()))
+                .flatMap(Collection::stream)
+                .filter(belongs)
+                .forEach(pod -> pods.put(pod.metadata().uid(), pod));
+        Existence existence = history.vanished.contains(digest)
+                ? Existence.VANISHED
+                : history.created.contains(digest) ? Existence.CREATED : Existence.NOT_CREATED;
+        return new Evidence(
+                item,
+                kind,
+                existence,
+                controller,
+                List.copyOf(pods.values()),
+                history.finalPods.containsKey(digest),
+                controller == null ? hindrance : failedCreate(controller).orElse(hindrance));
+    }
+
+    /** The only sign that a Job's or a StatefulSet's pods are being refused. */
+    private Optional<Cause> failedCreate(SeenController controller) {
+        return inventory.warningsAbout(controller.metadata().uid()).stream()
+                .map(Warning::cause)
+                .filter(cause -> cause.reason().equals("FailedCreate"))
+                .reduce((earlier, later) -> later);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.api.facts.ObjectRef;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** What this process knows of an attempt beyond what the cluster shows now. The loop and the pass share it. */
+final class History {
+    /** Digests of the runnables that were created. For a Pod or Job that is for ever. */
+    final Set<String> created = ConcurrentHashMap.newKeySet();
+
+    /** Digests of created Pods and Jobs that a live read did not find. */
+    final Set<String> vanished = ConcurrentHashMap.newKeySet();
+
+    /** Digests of the Pods and Jobs that we deleted in a way that shows whether a pod was bound. */
+    final Set<String> takenBack = ConcurrentHashMap.newKeySet();
+
+    /** For a finished Job's digest, its pods as a live read showed them afterwards. */
+    final Map<String, List<SeenPod>> finalPods = new ConcurrentHashMap<>();
+
+    /** For each create whose result is unknown, the time after which it can no longer take effect. */
+    final Map<ObjectRef, Instant> inDoubt = new ConcurrentHashMap<>();
+
+    /** By which the companions' events are known. */
+    final Map<ObjectRef, String> companionUids = new ConcurrentHashMap<>();
+
+    /** Whether a pod of a Pod or Job is or was bound. */
+    final AtomicBoolean everBound = new AtomicBoolean();
+
+    /** Whether a withdrawal may have deleted something, and so can no longer answer that it kept the attempt. */
+    final AtomicBoolean withdrawing = new AtomicBoolean();
+
+    /** Whether a create's result is unknown, and no read has been answered since. */
+    final AtomicBoolean unsettled = new AtomicBoolean();
+
+    /** Forgets the documents that a new revision has replaced. */
+    void keepOnly(Set<String> digests) {
+        created.retainAll(digests);
+        vanished.retainAll(digests);
+        finalPods.keySet().retainAll(digests);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.ServerMessage;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What the server wants of an attempt.
+ *
+ * @param delegation for a removal, one whose objects are all dropped
+ */
+record Order(Verb verb, Delegation delegation) {
+    enum Verb {
+        RUN,
+        WITHDRAW,
+        REMOVE
+    }
+
+    static Optional<Order> of(ServerMessage message) {
+        if (message instanceof ServerMessage.Run run) {
+            return Optional.of(new Order(Verb.RUN, run.delegation()));
+        }
+        if (message instanceof ServerMessage.Withdraw withdraw) {
+            return Optional.of(new Order(Verb.WITHDRAW, withdraw.delegation()));
+        }
+        if (message instanceof ServerMessage.Remove remove) {
+            return Optional.of(new Order(
+                    Verb.REMOVE,
+                    new Delegation(remove.attempt(), 0, remove.namespace(), List.of(), Set.of(), remove.objects())));
+        }
+        return Optional.empty();
+    }
+
+    /** The revision's objects, and those of earlier ones that may still be there. */
+    static List<ObjectRef> allObjects(Delegation delegation) {
+        return Stream.concat(delegation.objects().stream().map(Delegation.Item::ref), delegation.dropped().stream())
+                .toList();
+    }
+}

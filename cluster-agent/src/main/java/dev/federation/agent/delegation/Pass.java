@@ -1,0 +1,86 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.json.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One go at an attempt's order, in blocking calls off the loop. An attempt has one pass at a time. A pass that ends
+ * early is simply run again from the top.
+ *
+ * @param orderStands false once the order was replaced, or the server or the cluster is out of sight
+ */
+record Pass(Site site, AttemptId attempt, String namespace, History history, BooleanSupplier orderStands) {
+    /** To be called before each step that writes. */
+    void proceed() {
+        if (!orderStands.getAsBoolean()) {
+            throw new NotYet("the order to be confirmed");
+        }
+    }
+
+    Member member() {
+        return site.member();
+    }
+
+    boolean owns(Metadata object) {
+        return object.belongsTo(site.federationId(), attempt);
+    }
+
+    List<SeenPod> pods() {
+        return site.pods(namespace, attempt);
+    }
+
+    /** Creates the object, or returns the one that has its name, which may be anyone's. */
+    ObjectNode createOrGet(ResourceType type, ObjectRef ref, ObjectNode document) {
+        proceed();
+        Instant deadline = site.clock().instant().plus(Member.CALL_TIMEOUT);
+        try {
+            ObjectNode created = member().create(type, namespace, document);
+            settle(ref);
+            return created;
+        } catch (MemberException e) {
+            if (e.code() == MemberException.NO_ANSWER
+                    || (e.code() >= 500 && !e.getMessage().contains("calling webhook"))) {
+                history.inDoubt.put(ref, deadline);
+                history.unsettled.set(true);
+            }
+            // Quota and validation are checked before the name is, so any error may hide that the object exists.
+            return read(type, ref).orElseThrow(() -> Refused.ofCreate(ref.toString(), document, e));
+        }
+    }
+
+    /** A live read, which also settles an earlier create. */
+    Optional<ObjectNode> read(ResourceType type, ObjectRef ref) {
+        try {
+            Optional<ObjectNode> object = member().get(type, namespace, ref.name());
+            history.unsettled.set(false);
+            object.ifPresent(found -> settle(ref));
+            return object;
+        } catch (MemberException e) {
+            throw Refused.ofCreate(ref.toString(), Json.MAPPER.createObjectNode(), e);
+        }
+    }
+
+    /** An object that is absent now may still appear, while a create that was not answered is under way. */
+    void requireNoCreateUnderWay(ObjectRef ref) {
+        Instant deadline = history.inDoubt.get(ref);
+        if (deadline != null && site.clock().instant().isBefore(deadline)) {
+            throw new NotYet("an unanswered request may still create " + ref);
+        }
+    }
+
+    private void settle(ObjectRef ref) {
+        history.inDoubt.remove(ref);
+        history.unsettled.set(false);
+    }
+}

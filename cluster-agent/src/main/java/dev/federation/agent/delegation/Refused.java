@@ -1,0 +1,96 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.member.MemberException;
+import dev.federation.api.wire.Report;
+import java.util.List;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** Ends a pass at an object that the member will not take. */
+final class Refused extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** Invalid, but by this cluster's own policy, ranges, allocations or features. */
+    private static final Pattern LOCAL = Pattern.compile(
+            "admission webhook|AdmissionPolicy|allocate|valid range|this cluster|cluster policy|feature.?gate"
+                    + "|feature is|clusterIPs?\\[|ipFamil",
+            Pattern.CASE_INSENSITIVE);
+
+    /** The namespace or its service account is on its way, or has just gone and will be made again. */
+    private static final Pattern NAMESPACE_NOT_READY =
+            Pattern.compile("^namespaces \"[^\"]*\" not found|serviceaccount \"default\" not found");
+
+    private static final int SHORTEST_SECRET = 4;
+
+    private final String reason;
+    private final boolean everywhere;
+
+    private Refused(String reason, String message, boolean everywhere) {
+        super(message, null, false, false);
+        this.reason = reason;
+        this.everywhere = everywhere;
+    }
+
+    static Refused here(String reason, String message) {
+        return new Refused(reason, message, false);
+    }
+
+    static Refused everywhere(String message) {
+        return new Refused("Invalid", message, true);
+    }
+
+    /** What a failed create means: a refusal, or a reason to wait. */
+    static RuntimeException ofCreate(String what, JsonNode document, MemberException e) {
+        boolean malformed = e.code() == 400 || e.code() == 422;
+        return of(
+                what,
+                document,
+                e,
+                malformed && !LOCAL.matcher(e.getMessage()).find() && !blamesDefaultLimit(document, e));
+    }
+
+    /** An update is judged against the object that is here, so its refusal says nothing about other clusters. */
+    static RuntimeException ofUpdate(String what, JsonNode document, MemberException e) {
+        return e.notFound() ? new NotYet(what + " has just been deleted") : of(what, document, e, false);
+    }
+
+    Report.Refusal refusal() {
+        return new Report.Refusal(reason, new Cause(reason, String.valueOf(getMessage())).message(), everywhere);
+    }
+
+    private static RuntimeException of(String what, JsonNode document, MemberException e, boolean everywhere) {
+        String message = what + ": " + withoutSecrets(document, e.getMessage());
+        if (e.passing() || NAMESPACE_NOT_READY.matcher(e.getMessage()).find()) {
+            return new NotYet(message);
+        }
+        String fallback = e.code() == 403 ? "Forbidden" : "Invalid";
+        return new Refused(e.reason().isEmpty() || e.code() == 400 ? fallback : e.reason(), message, everywhere);
+    }
+
+    /** A request above a limit that the document does not set is the doing of this cluster's LimitRange. */
+    private static boolean blamesDefaultLimit(JsonNode document, MemberException e) {
+        return e.getMessage().contains("must be less than or equal to")
+                && document.findValues("resources").stream()
+                        .anyMatch(resources -> !resources
+                                .path("limits")
+                                .propertyNames()
+                                .containsAll(resources.path("requests").propertyNames()));
+    }
+
+    /** A webhook may quote a value, and a patch that cannot be decoded is quoted whole, old values included. */
+    private static String withoutSecrets(JsonNode document, String message) {
+        if (!document.path("kind").stringValue("").equals("Secret")) {
+            return message;
+        }
+        String clean = message.replaceAll("(?s)\\{.*}", "[redacted]");
+        for (String field : List.of("data", "stringData")) {
+            for (JsonNode value : document.path(field)) {
+                if (value.stringValue("").length() >= SHORTEST_SECRET) {
+                    clean = clean.replace(value.stringValue(""), "[redacted]");
+                }
+            }
+        }
+        return clean;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.document.Documents;
+import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.json.Json;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The cluster, and what all attempts in it share. Any thread may use it.
+ *
+ * @param namespaces those known to exist, so that most attempts need not ask
+ * @param leaving the attempts that are ordered withdrawn or removed
+ */
+record Site(
+        Member member,
+        String federationId,
+        Supplier<Catalog> catalog,
+        Companions companions,
+        Set<String> namespaces,
+        Set<AttemptId> leaving,
+        InstantSource clock) {
+    /** The attempt's pods, read live. */
+    List<SeenPod> pods(String namespace, AttemptId attempt) {
+        return member
+                .list(new Query(ResourceType.POD, namespace, Documents.labels(federationId, attempt), Map.of()))
+                .stream()
+                .map(SeenPod::of)
+                .toList();
+    }
+
+    /** The runnable, read live, if it is the attempt's. */
+    Optional<ObjectNode> runnable(RunnableKind kind, String namespace, String name, AttemptId attempt) {
+        return member.get(ResourceType.of(kind), namespace, name)
+                .filter(object -> Metadata.of(object).belongsTo(federationId, attempt));
+    }
+
+    /** Deletes exactly this object, with its pods, whatever it is doing. */
+    void delete(ResourceType type, Metadata object) {
+        try {
+            if (!object.terminating()) {
+                member.delete(
+                        type,
+                        object.namespace(),
+                        object.name(),
+                        new Member.Deletion(object.uid(), null, Member.Propagation.BACKGROUND));
+            }
+        } catch (MemberException e) {
+            if (!e.notFound()) {
+                throw e;
+            }
+        }
+        if (type.equals(ResourceType.POD)) {
+            release(object);
+        }
+    }
+
+    /** Takes our finalizer off a pod, and leaves the others. */
+    void release(Metadata pod) {
+        Metadata latest = pod;
+        while (latest != null
+                && latest.uid().equals(pod.uid())
+                && latest.finalizers().contains(Documents.FINALIZER)) {
+            ObjectNode patch = Json.MAPPER.createObjectNode();
+            ArrayNode others = patch.putObject("metadata")
+                    .put("resourceVersion", latest.resourceVersion())
+                    .putArray("finalizers");
+            latest.finalizers().stream()
+                    .filter(name -> !name.equals(Documents.FINALIZER))
+                    .forEach(others::add);
+            try {
+                member.patch(ResourceType.POD, pod.namespace(), pod.name(), patch);
+                return;
+            } catch (MemberException e) {
+                if (!e.conflict() && !e.notFound()) {
+                    throw e;
+                }
+            }
+            latest = member.get(ResourceType.POD, pod.namespace(), pod.name())
+                    .map(Metadata::of)
+                    .orElse(null);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.loop.Loop;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Runs blocking work off the loop, a bounded number at a time and in order of arrival. */
+final class Workers {
+    private static final int AT_ONCE = 64;
+
+    private final Loop loop;
+    private final Deque<Runnable> waiting = new ArrayDeque<>();
+    private int running;
+
+    Workers(Loop loop) {
+        this.loop = loop;
+    }
+
+    /** The work returns what to do next, on the loop. If it throws, the loop hears of that instead. */
+    void run(Supplier<Runnable> work, Consumer<RuntimeException> failed) {
+        waiting.addLast(() -> {
+            try {
+                loop.post(work.get());
+            } catch (RuntimeException e) {
+                loop.post(() -> failed.accept(e));
+            } finally {
+                loop.post(() -> {
+                    running--;
+                    startNext();
+                });
+            }
+        });
+        startNext();
+    }
+
+    private void startNext() {
+        if (running < AT_ONCE && !waiting.isEmpty()) {
+            running++;
+            loop.offload(waiting.removeFirst());
+        }
+    }
+}

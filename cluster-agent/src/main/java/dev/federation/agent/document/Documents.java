@@ -1,0 +1,151 @@
+package dev.federation.agent.document;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.json.Json;
+import dev.federation.api.wire.Delegation;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns a delegation's items into what the member is sent. The items themselves stay as they are. */
+public final class Documents {
+    /** Keeps a bare Pod from being collected before the server has stored that it was created. */
+    public static final String FINALIZER = "federation.dev/unrecorded";
+
+    private static final String POD_SECURITY = "pod-security.kubernetes.io/enforce";
+    private static final List<String> LEVELS_BY_STRICTNESS = List.of("privileged", "baseline", "restricted");
+
+    private final String federationId;
+    private final Delegation delegation;
+
+    public Documents(String federationId, Delegation delegation) {
+        this.federationId = federationId;
+        this.delegation = delegation;
+    }
+
+    /** The labels on all of an attempt's objects and pods. */
+    public static Map<String, String> labels(String federationId, AttemptId attempt) {
+        return new TreeMap<>(Map.of(
+                Marks.FEDERATION, federationId,
+                Marks.WORKLOAD, attempt.workload().toString(),
+                Marks.ATTEMPT, String.valueOf(attempt.number())));
+    }
+
+    public static boolean isNamespace(ObjectRef ref) {
+        return ref.groupKind().equals("Namespace");
+    }
+
+    public static boolean isClaim(ObjectRef ref) {
+        return ref.groupKind().equals("PersistentVolumeClaim");
+    }
+
+    /** The bundle may ask for a stricter Pod Security level than the owner's, but not for a laxer or an older one. */
+    public ObjectNode namespace(String podSecurity) {
+        ObjectNode namespace = delegation.objects().stream()
+                .filter(item -> isNamespace(item.ref()))
+                .findFirst()
+                .map(item -> item.document().deepCopy())
+                .orElseGet(Json.MAPPER::createObjectNode)
+                .put("apiVersion", "v1")
+                .put("kind", "Namespace");
+        ObjectNode labels = namespace
+                .withObjectProperty("metadata")
+                .put("name", delegation.namespace())
+                .withObjectProperty("labels");
+        String asked = labels.path(POD_SECURITY).stringValue("");
+        if (LEVELS_BY_STRICTNESS.indexOf(asked) < LEVELS_BY_STRICTNESS.indexOf(podSecurity)) {
+            labels.put(POD_SECURITY, podSecurity);
+        }
+        labels.put(Marks.FEDERATION, federationId).remove(POD_SECURITY + "-version");
+        return namespace;
+    }
+
+    public ObjectNode forCreate(Delegation.Item item) {
+        ObjectRef ref = item.ref();
+        // The owner's limits were checked against the ref, so the document may not say otherwise.
+        ObjectNode document =
+                item.document().deepCopy().put("apiVersion", ref.apiVersion()).put("kind", ref.kind());
+        ObjectNode metadata = mark(document).put("name", ref.name()).put("namespace", delegation.namespace());
+        metadata.withObjectProperty("annotations").put(Marks.DIGEST, item.digest());
+        RunnableKind.of(ref).ifPresent(kind -> {
+            ObjectNode template = document.withObject(kind.templatePointer());
+            mark(template).withObjectProperty("annotations").put(Marks.RUNNABLE, ref.id());
+            if (kind == RunnableKind.POD) {
+                metadata.withArrayProperty("finalizers").add(FINALIZER);
+            } else if (kind == RunnableKind.JOB) {
+                document.withObjectProperty("spec").remove("ttlSecondsAfterFinished");
+            }
+            if (kind.runsOnce()) {
+                item.preferredNodes().forEach(node -> prefer(template, node));
+            }
+        });
+        return document;
+    }
+
+    /** A merge patch that brings the live object to this item. */
+    public ObjectNode forUpdate(Delegation.Item item, ObjectNode live) {
+        ObjectNode patch = MergePatch.between(live, forCreate(item));
+        if (isAutoscaled(item.ref())) {
+            patch.withObjectProperty("spec").remove("replicas");
+        }
+        return patch;
+    }
+
+    /** A pod such as this controller would make, for a dry run. */
+    public ObjectNode samplePod(Delegation.Item item, RunnableKind kind) {
+        ObjectNode controller = forCreate(item);
+        ObjectNode pod = controller
+                .withObject(kind.templatePointer())
+                .put("apiVersion", "v1")
+                .put("kind", "Pod");
+        pod.withObjectProperty("metadata")
+                .put("generateName", item.ref().name() + "-")
+                .put("namespace", delegation.namespace())
+                .remove("name");
+        for (JsonNode claim : controller.at("/spec/volumeClaimTemplates")) {
+            String name = claim.at("/metadata/name").stringValue("");
+            ArrayNode volumes = pod.withArray("/spec/volumes");
+            volumes.removeIf(volume -> volume.path("name").stringValue("").equals(name));
+            volumes.addObject()
+                    .put("name", name)
+                    .putObject("persistentVolumeClaim")
+                    .put("claimName", name + "-" + item.ref().name() + "-0");
+        }
+        return pod;
+    }
+
+    private boolean isAutoscaled(ObjectRef ref) {
+        return delegation.objects().stream()
+                .filter(item -> item.ref().groupKind().equals("HorizontalPodAutoscaler.autoscaling"))
+                .map(item -> item.document().at("/spec/scaleTargetRef"))
+                .anyMatch(target -> target.path("kind").stringValue("").equals(ref.kind())
+                        && target.path("name").stringValue("").equals(ref.name()));
+    }
+
+    /** Returns the metadata. */
+    private ObjectNode mark(ObjectNode object) {
+        ObjectNode metadata = object.withObjectProperty("metadata");
+        labels(federationId, delegation.attempt()).forEach(metadata.withObjectProperty("labels")::put);
+        return metadata;
+    }
+
+    /** One term for each node, as a term on a node's name takes a single value. */
+    private static void prefer(ObjectNode template, String node) {
+        template.withArray("/spec/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution")
+                .addObject()
+                .put("weight", 100)
+                .putObject("preference")
+                .putArray("matchFields")
+                .addObject()
+                .put("key", "metadata.name")
+                .put("operator", "In")
+                .putArray("values")
+                .add(node);
+    }
+}

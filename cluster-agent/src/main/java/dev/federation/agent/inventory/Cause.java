@@ -1,0 +1,29 @@
+package dev.federation.agent.inventory;
+
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** Why something waits or has failed, in Kubernetes' words. */
+public record Cause(String reason, String message) {
+    private static final int LONGEST_MESSAGE = 2000;
+
+    public Cause {
+        message = message.length() > LONGEST_MESSAGE ? message.substring(0, LONGEST_MESSAGE) + "..." : message;
+    }
+
+    /** From anything with a {@code reason} and a {@code message}, such as a condition. */
+    public static Cause of(JsonNode source) {
+        return new Cause(
+                source.path("reason").stringValue(""), source.path("message").stringValue(""));
+    }
+
+    /** From the condition of this type, if it has this value. */
+    public static Optional<Cause> ofCondition(JsonNode status, String type, boolean value) {
+        return status.path("conditions")
+                .valueStream()
+                .filter(condition -> condition.path("type").stringValue("").equals(type)
+                        && condition.path("status").stringValue("").equals(value ? "True" : "False"))
+                .findFirst()
+                .map(Cause::of);
+    }
+}

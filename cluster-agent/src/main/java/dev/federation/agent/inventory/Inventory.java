@@ -1,0 +1,198 @@
+package dev.federation.agent.inventory;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.agent.loop.Loop;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.projection.FactSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The cluster as its watches show it. It belongs to the loop. */
+public final class Inventory implements AutoCloseable {
+    /** The problem until every watch has listed once. */
+    public static final String STILL_LISTING = "the agent is still listing the cluster";
+
+    /** Hears of changes, on the loop. A pod's fact always comes before the pod itself. */
+    public interface Listener {
+        /** The fact is null when it is gone. */
+        void factChanged(Fact.Key key, @Nullable Fact fact);
+
+        void seen(AttemptId attempt, Seen object);
+
+        void departed(AttemptId attempt, Seen object);
+
+        void warned(Warning warning);
+
+        void problemChanged();
+    }
+
+    private record Sighting(@Nullable Fact fact, @Nullable Seen own) {}
+
+    private final Loop loop;
+    private final String federationId;
+    private final Listener listener;
+    private final List<Mirror<Fact.Key, Sighting>> mirrors = new ArrayList<>();
+    private final List<Member.Watch> watches = new ArrayList<>();
+    private final Map<AttemptId, Map<String, Seen>> ownByAttempt = new HashMap<>();
+    private final Map<String, AttemptId> attemptByUid = new HashMap<>();
+    private final RecentWarnings warnings = new RecentWarnings();
+    private final Shapes shapes = new Shapes();
+
+    public Inventory(Loop loop, String federationId, Listener listener) {
+        this.loop = loop;
+        this.federationId = federationId;
+        this.listener = listener;
+    }
+
+    public void watch(Member member) {
+        for (FactSource source : FactSource.values()) {
+            ResourceType type = new ResourceType(source.apiVersion(), source.kind(), source.plural());
+            // One watch gives both a pod's fact and its status, so that the two cannot overtake each other.
+            mirror(
+                    member,
+                    Query.all(type),
+                    source::key,
+                    object -> new Sighting(
+                            source.project(object, federationId)
+                                    .map(shapes::intern)
+                                    .orElse(null),
+                            type.equals(ResourceType.POD) && isOurs(object) ? SeenPod.of(object) : null));
+        }
+        for (RunnableKind kind : EnumSet.complementOf(EnumSet.of(RunnableKind.POD))) {
+            mirror(
+                    member,
+                    new Query(ResourceType.of(kind), "", Map.of(Marks.FEDERATION, federationId), Map.of()),
+                    object ->
+                            new Fact.Key(kind.name(), object.at("/metadata/uid").stringValue("")),
+                    object -> new Sighting(null, SeenController.of(kind, object)));
+        }
+        watches.add(member.watch(
+                new Query(ResourceType.EVENT, "", Map.of(), Map.of("type", "Warning")),
+                new WarningWatcher(loop, warning -> {
+                    warnings.add(warning);
+                    listener.warned(warning);
+                })));
+    }
+
+    /** Why the picture cannot be trusted now; null if it can. */
+    public @Nullable String problem() {
+        return mirrors.stream()
+                .map(Mirror::problem)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    public List<Fact> facts() {
+        return mirrors.stream()
+                .flatMap(mirror -> mirror.values().stream())
+                .map(Sighting::fact)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    public Collection<Seen> objectsOf(AttemptId attempt) {
+        return ownByAttempt.getOrDefault(attempt, Map.of()).values();
+    }
+
+    public Optional<AttemptId> attemptOf(String objectUid) {
+        return Optional.ofNullable(attemptByUid.get(objectUid));
+    }
+
+    public List<Warning> warningsAbout(String objectUid) {
+        return warnings.about(objectUid);
+    }
+
+    @Override
+    public void close() {
+        watches.forEach(Member.Watch::close);
+    }
+
+    private boolean isOurs(ObjectNode object) {
+        return object.at("/metadata/labels")
+                .path(Marks.FEDERATION)
+                .stringValue("")
+                .equals(federationId);
+    }
+
+    private void mirror(
+            Member member, Query query, Function<ObjectNode, Fact.Key> keys, Function<ObjectNode, Sighting> sightings) {
+        Mirror.Subject<Fact.Key, Sighting> subject = new Mirror.Subject<>() {
+            @Override
+            public Fact.Key key(ObjectNode object) {
+                return keys.apply(object);
+            }
+
+            @Override
+            public @Nullable Sighting cutDown(ObjectNode object) {
+                Sighting sighting = sightings.apply(object);
+                return sighting.fact() == null && sighting.own() == null ? null : sighting;
+            }
+
+            @Override
+            public void changed(Fact.Key key, @Nullable Sighting before, @Nullable Sighting now) {
+                Sighting nothing = new Sighting(null, null);
+                replace(key, requireNonNullElse(before, nothing), requireNonNullElse(now, nothing));
+            }
+        };
+        Mirror<Fact.Key, Sighting> mirror = new Mirror<>(loop, subject, listener::problemChanged);
+        mirrors.add(mirror);
+        watches.add(member.watch(query, mirror));
+    }
+
+    private void replace(Fact.Key key, Sighting before, Sighting now) {
+        if (!Objects.equals(before.fact(), now.fact())) {
+            listener.factChanged(key, now.fact());
+        }
+        Seen was = before.own();
+        Seen is = now.own();
+        if (was != null && (is == null || !sameIdentity(was.metadata(), is.metadata()))) {
+            drop(was);
+        }
+        if (is != null) {
+            keep(is);
+        }
+    }
+
+    private static boolean sameIdentity(Metadata a, Metadata b) {
+        return a.uid().equals(b.uid()) && Objects.equals(a.attempt(), b.attempt());
+    }
+
+    private void keep(Seen object) {
+        AttemptId attempt = object.metadata().attempt();
+        if (attempt != null) {
+            ownByAttempt
+                    .computeIfAbsent(attempt, id -> new HashMap<>())
+                    .put(object.metadata().uid(), object);
+            attemptByUid.put(object.metadata().uid(), attempt);
+            listener.seen(attempt, object);
+        }
+    }
+
+    private void drop(Seen object) {
+        AttemptId attempt = attemptByUid.remove(object.metadata().uid());
+        if (attempt != null) {
+            ownByAttempt.computeIfPresent(attempt, (id, objects) -> {
+                objects.remove(object.metadata().uid());
+                return objects.isEmpty() ? null : objects;
+            });
+            listener.departed(attempt, object);
+        }
+    }
+}

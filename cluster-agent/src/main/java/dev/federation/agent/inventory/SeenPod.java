@@ -1,0 +1,123 @@
+package dev.federation.agent.inventory;
+
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A pod of one of the federation's runnables.
+ *
+ * @param runnable as {@link ObjectRef#id()}
+ * @param exit the failed container that ended last, if any has failed
+ * @param trouble what keeps it from running, or what ended it from outside
+ */
+public record SeenPod(
+        Metadata metadata,
+        String runnable,
+        @Nullable String node,
+        String phase,
+        boolean ready,
+        boolean gated,
+        @Nullable Exit exit,
+        @Nullable Cause trouble)
+        implements Seen {
+    private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
+
+    /**
+     * A container's end.
+     *
+     * @param finishedAt in RFC 3339 and UTC, so that text order is time order
+     */
+    public record Exit(String container, int code, String reason, String finishedAt) {}
+
+    public static SeenPod of(JsonNode pod) {
+        JsonNode status = pod.path("status");
+        String node = pod.at("/spec/nodeName").stringValue("");
+        return new SeenPod(
+                Metadata.of(pod),
+                pod.at("/metadata/annotations").path(Marks.RUNNABLE).stringValue(""),
+                node.isEmpty() ? null : node,
+                status.path("phase").stringValue("Pending"),
+                Cause.ofCondition(status, "Ready", true).isPresent(),
+                !pod.at("/spec/schedulingGates").isEmpty(),
+                exit(pod),
+                trouble(status, node.isEmpty()));
+    }
+
+    public boolean bound() {
+        return node != null;
+    }
+
+    public boolean succeeded() {
+        return phase.equals("Succeeded");
+    }
+
+    public boolean failed() {
+        return phase.equals("Failed");
+    }
+
+    public boolean finished() {
+        return succeeded() || failed();
+    }
+
+    /** Whether it is a bare Pod or a Job's pod. */
+    public boolean runsOnce() {
+        return isOf(RunnableKind.POD) || isOf(RunnableKind.JOB);
+    }
+
+    public boolean isOf(RunnableKind kind) {
+        return runnable.startsWith(kind.named("").id());
+    }
+
+    /** A sidecar is killed when the others are done, so its code decides nothing. */
+    private static @Nullable Exit exit(JsonNode pod) {
+        Set<String> sidecars = pod.at("/spec/initContainers")
+                .valueStream()
+                .filter(container ->
+                        container.path("restartPolicy").stringValue("").equals("Always"))
+                .map(container -> container.path("name").stringValue(""))
+                .collect(Collectors.toSet());
+        return containers(pod.path("status"))
+                .map(SeenPod::lastExit)
+                .filter(exit -> exit.code() != 0 && !sidecars.contains(exit.container()))
+                .max(Comparator.comparing(Exit::finishedAt))
+                .orElse(null);
+    }
+
+    private static Exit lastExit(JsonNode container) {
+        JsonNode end = container
+                .at(container.path("state").has("terminated") ? "/state" : "/lastState")
+                .path("terminated");
+        return new Exit(
+                container.path("name").stringValue(""),
+                end.path("exitCode").intValue(0),
+                end.path("reason").stringValue("Error"),
+                end.path("finishedAt").stringValue(""));
+    }
+
+    private static @Nullable Cause trouble(JsonNode status, boolean unbound) {
+        if (status.hasNonNull("reason")) {
+            return Cause.of(status);
+        }
+        if (unbound) {
+            return Cause.ofCondition(status, "PodScheduled", false).orElse(null);
+        }
+        return containers(status)
+                .map(container -> Cause.of(container.at("/state/waiting")))
+                .filter(wait -> !wait.reason().isEmpty() && !ORDINARY_WAITS.contains(wait.reason()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static Stream<JsonNode> containers(JsonNode status) {
+        return Stream.concat(
+                status.path("initContainerStatuses").valueStream(),
+                status.path("containerStatuses").valueStream());
+    }
+}

@@ -1,0 +1,215 @@
+package dev.federation.agent.link;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.agent.loop.Backoff;
+import dev.federation.agent.loop.Loop;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.ServerMessage;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one connection to the server alive, and feeds it one message at a time. It belongs to the loop. */
+public final class Link implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Link.class);
+    private static final Duration WELCOME_WITHIN = Duration.ofSeconds(20);
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(5);
+    private static final int BEATS_OF_PATIENCE = 3;
+
+    /** The agent behind the link. */
+    public interface Party {
+        AgentMessage.Hello hello();
+
+        /** The next heartbeat's {@link AgentMessage.Heartbeat#problem()}. */
+        @Nullable
+        String problem();
+
+        /** The welcome, and the orders after it. */
+        void received(ServerMessage message);
+
+        void disconnected();
+    }
+
+    private final Loop loop;
+    private final Dialer dialer;
+    private final Party party;
+    private final Backoff backoff;
+    private final Outbox outbox = new Outbox(this::flushSoon);
+    private @Nullable Call call;
+    private @Nullable String lastComplaint;
+    private boolean flushPosted;
+
+    public Link(Loop loop, Dialer dialer, Party party) {
+        this.loop = loop;
+        this.dialer = dialer;
+        this.party = party;
+        this.backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(4), loop.random());
+    }
+
+    public Outbox outbox() {
+        return outbox;
+    }
+
+    public void dial() {
+        Call next = new Call();
+        call = next;
+        loop.offload(() -> {
+            try {
+                dialer.dial(next);
+            } catch (RuntimeException e) {
+                next.closed(String.valueOf(e.getMessage()));
+            }
+        });
+        loop.postAfter(WELCOME_WITHIN, () -> {
+            if (!next.welcomed) {
+                next.end("the server did not answer in time");
+            }
+        });
+    }
+
+    /** Drops the connection, and dials again. */
+    public void hangUp(String why) {
+        if (call != null) {
+            call.end(why);
+        }
+    }
+
+    /** Sends a heartbeat ahead of its time. */
+    public void beatNow() {
+        if (call != null && call.welcomed) {
+            call.beatDue = true;
+            flushSoon();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (call != null && call.socket != null) {
+            call.socket.close();
+        }
+    }
+
+    /** Behind the tasks that are ready, so that their changes share one message. */
+    private void flushSoon() {
+        if (!flushPosted) {
+            flushPosted = true;
+            loop.post(() -> {
+                flushPosted = false;
+                if (call != null) {
+                    call.flush();
+                }
+            });
+        }
+    }
+
+    /** One connection. Once it has ended, nothing that it hears has any effect. */
+    private final class Call implements Dialer.Listener {
+        private Dialer.@Nullable Socket socket;
+        private boolean welcomed;
+        private boolean ended;
+        private boolean writing;
+        private boolean beatDue;
+        private int silentBeats;
+
+        @Override
+        public void opened(Dialer.Socket opened) {
+            loop.post(() -> {
+                if (ended) {
+                    opened.close();
+                } else {
+                    socket = opened;
+                    send(party.hello());
+                }
+            });
+        }
+
+        @Override
+        public void received(ServerMessage message) {
+            loop.post(() -> {
+                if (!ended) {
+                    handle(message);
+                }
+            });
+        }
+
+        @Override
+        public void closed(String why) {
+            loop.post(() -> end(why));
+        }
+
+        private void handle(ServerMessage message) {
+            silentBeats = 0;
+            if (message instanceof ServerMessage.Refused refused) {
+                end("the server refused this agent: " + refused.reason());
+            } else if (message instanceof ServerMessage.HeartbeatAck) {
+                backoff.reset(); // Not at the welcome: two agents with one token would oust each other at full speed.
+            } else {
+                if (message instanceof ServerMessage.Welcome welcome) {
+                    LOG.info("Connected as cluster {}", welcome.cluster());
+                    welcomed = true;
+                    lastComplaint = null;
+                    loop.postAfter(welcome.heartbeatEvery(), () -> beat(welcome.heartbeatEvery()));
+                }
+                party.received(message);
+            }
+        }
+
+        /** Silence is counted in beats, so that a pause of this process is not held against the server. */
+        private void beat(Duration every) {
+            if (ended) {
+                return;
+            }
+            if (silentBeats >= BEATS_OF_PATIENCE
+                    && every.multipliedBy(silentBeats).compareTo(LEAST_PATIENCE) >= 0) {
+                end("the server stopped answering heartbeats");
+                return;
+            }
+            silentBeats++;
+            beatDue = true;
+            flush();
+            loop.postAfter(every, () -> beat(every));
+        }
+
+        private void flush() {
+            if (writing || !welcomed || ended) {
+                return;
+            }
+            if (beatDue) {
+                beatDue = false;
+                send(new AgentMessage.Heartbeat(party.problem()));
+            } else {
+                outbox.next().ifPresent(this::send);
+            }
+        }
+
+        private void send(AgentMessage message) {
+            writing = true;
+            requireNonNull(socket)
+                    .send(
+                            message,
+                            () -> loop.post(() -> {
+                                writing = false;
+                                flush();
+                            }));
+        }
+
+        private void end(String why) {
+            if (ended) {
+                return;
+            }
+            ended = true;
+            if (socket != null) {
+                socket.close();
+            }
+            if (!why.equals(lastComplaint)) {
+                LOG.warn("Not connected, and will keep trying: {}", why);
+                lastComplaint = why;
+            }
+            outbox.close();
+            party.disconnected();
+            loop.postAfter(backoff.next(), Link.this::dial);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.federation.agent.loop;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.random.RandomGenerator;
+
+/** One thread owns all of an agent's state. Whatever blocks runs elsewhere, and posts its result back. */
+public interface Loop {
+    /** Runs the task on the loop, after those posted before it. Any thread may call this. */
+    void post(Runnable task);
+
+    void postAfter(Duration delay, Runnable task);
+
+    /** Runs a blocking task off the loop. The caller bounds how many there are. */
+    void offload(Runnable task);
+
+    Instant now();
+
+    /** For jitter. */
+    RandomGenerator random();
+}

@@ -1,0 +1,48 @@
+package dev.federation.agent.member;
+
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The URL paths of the Kubernetes API. */
+final class ApiPaths {
+    private ApiPaths() {}
+
+    static String groupVersion(String apiVersion) {
+        return (apiVersion.contains("/") ? "/apis/" : "/api/") + apiVersion;
+    }
+
+    static String collection(ResourceType type, String namespace) {
+        return groupVersion(type.apiVersion()) + (namespace.isEmpty() ? "" : "/namespaces/" + segment(namespace)) + "/"
+                + type.plural();
+    }
+
+    static String object(ResourceType type, String namespace, String name) {
+        return collection(type, namespace) + "/" + segment(name);
+    }
+
+    /** Ends in a parameter, so that more can follow after {@code &}. */
+    static String of(Query query) {
+        return collection(query.type(), query.namespace()) + "?labelSelector=" + selector(query.labels())
+                + "&fieldSelector=" + selector(query.fields());
+    }
+
+    static String encode(String text) {
+        return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
+    }
+
+    private static String selector(Map<String, String> values) {
+        return encode(values.entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                .collect(Collectors.joining(",")));
+    }
+
+    /** Such a name would address something else, even when encoded, and no object can have it. */
+    private static String segment(String name) {
+        if (name.isEmpty() || name.equals(".") || name.equals("..") || name.contains("/") || name.contains("%")) {
+            throw new MemberException(422, "Invalid", "\"" + name + "\" cannot be the name of an object");
+        }
+        return encode(name);
+    }
+}

@@ -1,0 +1,149 @@
+package dev.federation.agent.member;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.json.Json;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** HTTP to one API server. fabric8 supplies TLS, credentials and their renewal; bodies stay raw JSON. */
+final class ApiServer implements AutoCloseable {
+    private static final int LONGEST_QUOTE = 300;
+
+    private final KubernetesClient client;
+    private final String baseUrl;
+
+    ApiServer(Config config) {
+        // No retries, which could repeat a create. No HTTP/2, where one dead connection would hang every call.
+        client = new KubernetesClientBuilder()
+                .withConfig(new ConfigBuilder(config)
+                        .withRequestRetryBackoffLimit(0)
+                        .withHttp2Disable(true)
+                        .withUserAgent("federation-agent")
+                        .build())
+                .build();
+        baseUrl = config.getMasterUrl().replaceAll("/+$", "");
+    }
+
+    byte[] get(String path, Duration timeout) {
+        return send(request(path), timeout);
+    }
+
+    ObjectNode write(String method, String path, String contentType, ObjectNode body) {
+        return parse(send(
+                request(path).method(method, contentType, Json.MAPPER.writeValueAsString(body)), Member.CALL_TIMEOUT));
+    }
+
+    /** Hands over the reply line by line until it ends, and fails if it has not ended in time. */
+    void stream(String path, Duration timeout, Consumer<byte[]> lines) {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        AsyncBody.Consumer<List<ByteBuffer>> splitter = (buffers, body) -> {
+            buffers.forEach(buffer -> split(buffer, line, lines));
+            body.consume();
+        };
+        HttpResponse<AsyncBody> response = await(
+                client.getHttpClient().consumeBytes(request(path).forStreaming().build(), splitter),
+                Member.CALL_TIMEOUT);
+        try {
+            if (!response.isSuccessful()) {
+                throw new MemberException(response.code(), "", "the watch was answered with " + response.code());
+            }
+            response.body().consume();
+            await(response.body().done(), timeout);
+        } finally {
+            response.body().cancel();
+        }
+    }
+
+    static ObjectNode parse(byte[] json) {
+        try {
+            return Json.MAPPER.readValue(json, ObjectNode.class);
+        } catch (JacksonException e) {
+            throw new MemberException(MemberException.NO_ANSWER, "", "the API server's reply is not a JSON object");
+        }
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return client.getHttpClient()
+                .newHttpRequestBuilder()
+                .uri(baseUrl + path)
+                .header("Accept", "application/json");
+    }
+
+    private byte[] send(HttpRequest.Builder request, Duration timeout) {
+        request.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        HttpResponse<byte[]> response = await(client.getHttpClient().sendAsync(request.build(), byte[].class), timeout);
+        byte[] body = requireNonNullElse(response.body(), new byte[0]);
+        if (!response.isSuccessful()) {
+            throw failure(response.code(), body);
+        }
+        return body;
+    }
+
+    private static MemberException failure(int code, byte[] body) {
+        try {
+            JsonNode status = Json.MAPPER.readTree(body);
+            return new MemberException(
+                    code,
+                    status.path("reason").stringValue(""),
+                    status.path("message").stringValue("HTTP " + code));
+        } catch (JacksonException e) {
+            String text = new String(body, 0, Math.min(body.length, LONGEST_QUOTE), StandardCharsets.UTF_8);
+            return new MemberException(code, "", "HTTP " + code + ": " + text.strip());
+        }
+    }
+
+    private static void split(ByteBuffer buffer, ByteArrayOutputStream line, Consumer<byte[]> lines) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        int start = 0;
+        for (int i = 0; i < bytes.length; i++) {
+            if (bytes[i] == '\n') {
+                line.write(bytes, start, i - start);
+                lines.accept(line.toByteArray());
+                line.reset();
+                start = i + 1;
+            }
+        }
+        line.write(bytes, start, bytes.length - start);
+    }
+
+    private <T> T await(Future<T> reply, Duration timeout) {
+        String problem;
+        try {
+            return reply.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            problem = String.valueOf(e.getCause());
+        } catch (TimeoutException e) {
+            problem = "timed out after " + timeout.toSeconds() + "s";
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            problem = "the agent is stopping";
+        }
+        reply.cancel(true);
+        throw new MemberException(MemberException.NO_ANSWER, "", "no answer from " + baseUrl + ": " + problem);
+    }
+}

@@ -1,0 +1,135 @@
+package dev.federation.agent.member;
+
+import dev.federation.agent.loop.Backoff;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One watch, on a thread of its own. Unlike an informer, it keeps no objects. */
+final class ListThenWatch implements Member.Watch {
+    /** The API server is asked to end each request this soon, so that a silent one is known to be dead. */
+    private static final Duration REQUEST_LIFE = Duration.ofSeconds(20);
+
+    private static final Duration PATIENCE = REQUEST_LIFE.plusSeconds(10);
+    private static final int GONE = 410;
+
+    private final ApiServer api;
+    private final Query query;
+    private final Member.Watcher watcher;
+    private final Thread thread;
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private final Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(3), new Random());
+    private volatile String resourceVersion = "";
+
+    ListThenWatch(ApiServer api, Query query, Member.Watcher watcher) {
+        this.api = api;
+        this.query = query;
+        this.watcher = watcher;
+        thread = new Thread(this::run, "watch-" + query.type().plural());
+        thread.setDaemon(true);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+        thread.interrupt();
+    }
+
+    private void run() {
+        do {
+            try {
+                watcher.listing();
+                resourceVersion = PagedList.read(api, query, watcher::changed);
+                watcher.listed();
+                follow();
+            } catch (RuntimeException e) {
+                if (!(e instanceof MemberException answer && answer.code() == GONE) && closed.getCount() > 0) {
+                    watcher.broken("cannot watch " + query.type().plural() + ": " + e.getMessage());
+                }
+            }
+        } while (pause());
+    }
+
+    /** A request that was cut off is resumed. One that fails at once, or falls silent, breaks the watch. */
+    private void follow() {
+        while (true) {
+            long start = System.nanoTime();
+            MemberException failure = watchOnce();
+            Duration lasted = Duration.ofNanos(System.nanoTime() - start);
+            boolean brief = lasted.toSeconds() < 1;
+            if (failure != null
+                    && (brief || failure.code() != MemberException.NO_ANSWER || lasted.compareTo(PATIENCE) >= 0)) {
+                throw failure;
+            }
+            if (!brief) {
+                backoff.reset();
+            }
+            if (brief ? !pause() : closed.getCount() == 0) {
+                return;
+            }
+        }
+    }
+
+    private @Nullable MemberException watchOnce() {
+        Events events = new Events();
+        try {
+            api.stream(
+                    ApiPaths.of(query) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
+                            + REQUEST_LIFE.toSeconds() + "&resourceVersion=" + ApiPaths.encode(resourceVersion),
+                    PATIENCE,
+                    events);
+            return events.end(null);
+        } catch (MemberException e) {
+            return events.end(e);
+        }
+    }
+
+    /** Whether to go on afterwards. */
+    private boolean pause() {
+        try {
+            return !closed.await(backoff.next().toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** The events of one request. None gets through after its end, where it would mix with the next list. */
+    private final class Events implements Consumer<byte[]> {
+        private boolean ended;
+        private @Nullable MemberException error;
+
+        @Override
+        public synchronized void accept(byte[] line) {
+            if (ended) {
+                return;
+            }
+            ObjectNode event = ApiServer.parse(line);
+            ObjectNode object = event.withObjectProperty("object");
+            switch (event.path("type").stringValue("")) {
+                case "ADDED", "MODIFIED" -> watcher.changed(object);
+                case "DELETED" -> watcher.deleted(object);
+                case "ERROR" ->
+                    error = new MemberException(
+                            object.path("code").intValue(500),
+                            "",
+                            object.path("message").stringValue(""));
+                default -> {} // A bookmark only moves the version on.
+            }
+            resourceVersion = object.at("/metadata/resourceVersion").stringValue(resourceVersion);
+        }
+
+        synchronized @Nullable MemberException end(@Nullable MemberException failure) {
+            ended = true;
+            return error != null ? error : failure;
+        }
+    }
+}

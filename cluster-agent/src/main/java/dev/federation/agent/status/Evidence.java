@@ -1,0 +1,44 @@
+package dev.federation.agent.status;
+
+import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Delegation;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known of one runnable.
+ *
+ * @param controller null for a bare Pod, or while the watch does not show it
+ * @param pods those that the watch shows, and last states of others that tell how they ended
+ * @param podsConfirmed whether the pods were read live after the Job had finished
+ * @param hindrance why the object or its pods are not being created, if that is known from elsewhere
+ */
+public record Evidence(
+        Delegation.Item item,
+        RunnableKind kind,
+        Existence existence,
+        @Nullable SeenController controller,
+        List<SeenPod> pods,
+        boolean podsConfirmed,
+        @Nullable Cause hindrance) {
+    /** What is known of the item's present document, which the watch may be yet to show. */
+    public enum Existence {
+        NOT_CREATED,
+        CREATED,
+        /** Created once, and a live read did not find it. */
+        VANISHED
+    }
+
+    int count(Predicate<SeenPod> which) {
+        return (int) pods.stream().filter(which).count();
+    }
+
+    /** Counts only pods that have neither finished nor been deleted. */
+    int countLive(Predicate<SeenPod> which) {
+        return count(pod -> !pod.finished() && !pod.metadata().terminating() && which.test(pod));
+    }
+}

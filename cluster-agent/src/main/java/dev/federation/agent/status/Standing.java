@@ -1,0 +1,82 @@
+package dev.federation.agent.status;
+
+import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.PodStatus;
+import dev.federation.api.wire.Report.Start;
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.wire.RunnableStatus.State;
+import java.util.Comparator;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * How a runnable is doing.
+ *
+ * @param needsLiveRead whether the watches leave a question open that a live read would answer
+ */
+public record Standing(RunnableStatus status, Start start, boolean needsLiveRead) {
+    private static final Comparator<SeenPod> TROUBLE_FIRST = Comparator.comparing(
+                    (SeenPod pod) -> pod.failed() || pod.trouble() != null ? 0 : pod.ready() || pod.succeeded() ? 2 : 1)
+            .thenComparing(pod -> pod.metadata().name());
+
+    public static Standing of(Evidence evidence) {
+        Verdict verdict = judge(evidence);
+        Cause cause = verdict.cause();
+        List<PodStatus> pods = evidence.pods().stream()
+                .sorted(TROUBLE_FIRST)
+                .limit(RunnableStatus.MAX_PODS)
+                .map(Standing::describe)
+                .toList();
+        RunnableStatus status = new RunnableStatus(
+                evidence.item().ref(),
+                evidence.item().digest(),
+                verdict.state(),
+                verdict.wantedPods(),
+                evidence.countLive(SeenPod::ready),
+                cause == null || cause.reason().isEmpty() ? null : cause.reason(),
+                cause == null || cause.message().isEmpty() ? null : cause.message(),
+                verdict.exitCode(),
+                pods);
+        return new Standing(status, verdict.start(), verdict.needsLiveRead());
+    }
+
+    /** How many pods the document asks for at first. */
+    public static int askedPods(RunnableKind kind, JsonNode document) {
+        JsonNode spec = document.path("spec");
+        return switch (kind) {
+            case POD -> 1;
+            case JOB -> JobVerdict.wantedPods(spec, 0, 0);
+            case DEPLOYMENT, REPLICA_SET, STATEFUL_SET -> spec.path("replicas").intValue(1);
+            case CRON_JOB, DAEMON_SET -> 0;
+        };
+    }
+
+    private static Verdict judge(Evidence evidence) {
+        SeenController controller = evidence.controller();
+        if (evidence.kind() == RunnableKind.POD && !evidence.pods().isEmpty()) {
+            return PodVerdict.of(evidence, evidence.pods().get(0));
+        }
+        if (controller != null) {
+            return evidence.kind() == RunnableKind.JOB
+                    ? JobVerdict.of(evidence, controller)
+                    : ServiceVerdict.of(evidence, controller);
+        }
+        int asked = askedPods(evidence.kind(), evidence.item().document());
+        return switch (evidence.existence()) {
+            case NOT_CREATED -> new Verdict(State.ABSENT, asked, Start.WAITING, evidence.hindrance(), null, false);
+            case CREATED -> new Verdict(State.PENDING, asked, Start.WAITING, null, null, true);
+            case VANISHED -> Verdict.vanished(evidence.item().ref());
+        };
+    }
+
+    private static PodStatus describe(SeenPod pod) {
+        SeenPod.Exit exit = pod.succeeded() ? null : pod.exit();
+        String reason =
+                pod.trouble() != null ? pod.trouble().reason() : pod.failed() && exit != null ? exit.reason() : null;
+        Integer exitCode = pod.succeeded() ? Integer.valueOf(0) : exit == null ? null : Integer.valueOf(exit.code());
+        return new PodStatus(pod.metadata().name(), pod.node(), pod.phase(), exitCode, reason);
+    }
+}

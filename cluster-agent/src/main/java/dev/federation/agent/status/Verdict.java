@@ -1,0 +1,63 @@
+package dev.federation.agent.status;
+
+import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.Report.Start;
+import dev.federation.api.wire.RunnableStatus.State;
+import java.util.Comparator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a {@link Standing} that depends on the runnable's kind. */
+record Verdict(
+        State state,
+        int wantedPods,
+        Start start,
+        @Nullable Cause cause,
+        @Nullable Integer exitCode,
+        boolean needsLiveRead) {
+    static final Verdict SUCCEEDED = new Verdict(State.SUCCEEDED, 0, Start.BOUND, null, 0, false);
+
+    static Verdict vanished(ObjectRef ref) {
+        return failed(new Cause("Vanished", ref + " was deleted from the cluster before it finished"), null);
+    }
+
+    /** A container's exit, where there is one, says more than the controller's or the kubelet's message. */
+    static Verdict failed(Cause cause, @Nullable SeenPod culprit) {
+        SeenPod.Exit exit = culprit == null ? null : culprit.exit();
+        if (culprit == null || exit == null) {
+            return new Verdict(State.FAILED, 0, Start.BOUND, cause, null, false);
+        }
+        String message = "container " + exit.container() + " of pod "
+                + culprit.metadata().name() + " exited with " + exit.code();
+        return new Verdict(State.FAILED, 0, Start.BOUND, new Cause(cause.reason(), message), exit.code(), false);
+    }
+
+    /** Neither finished nor available. */
+    static Verdict underway(Evidence evidence, int wantedPods, Start start, @Nullable Cause cause) {
+        boolean runs = evidence.count(pod -> pod.phase().equals("Running")) > 0;
+        return new Verdict(runs ? State.RUNNING : State.PENDING, wantedPods, start, cause, null, false);
+    }
+
+    /** Whether the scheduler has taken this many pods, and every other one that is waiting for it. */
+    static Start start(Evidence evidence, int duePods) {
+        int gated = evidence.countLive(SeenPod::gated);
+        int taken = evidence.count(pod -> pod.bound() || pod.finished());
+        if (evidence.countLive(pod -> !pod.bound() && !pod.gated()) > 0 || taken + gated < duePods) {
+            return Start.WAITING;
+        }
+        return gated > 0 ? Start.HELD : Start.BOUND;
+    }
+
+    /** The trouble of the first live pod that has any, else why pods are missing. */
+    static @Nullable Cause waitingFor(Evidence evidence, int wantedPods) {
+        return evidence.pods().stream()
+                .filter(pod -> !pod.finished() && !pod.metadata().terminating())
+                .sorted(Comparator.comparing(pod -> pod.metadata().name()))
+                .map(SeenPod::trouble)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(evidence.countLive(pod -> true) < wantedPods ? evidence.hindrance() : null);
+    }
+}

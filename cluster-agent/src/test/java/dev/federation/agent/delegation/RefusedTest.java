@@ -1,0 +1,42 @@
+package dev.federation.agent.delegation;
+
+import static dev.federation.agent.Yamls.tree;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.agent.member.MemberException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RefusedTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            422 | spec.containers[0].image: Required value                   | everywhere
+            400 | cannot unmarshal string into Go struct field               | everywhere
+            422 | nodePort: provided port is already allocated               | here
+            422 | provided port is not in the valid range                    | here
+            400 | admission webhook "policy.example.com" denied the request  | here
+            422 | ValidatingAdmissionPolicy 'tags' denied request            | here
+            422 | must be less than or equal to cpu limit of 1               | here
+            403 | exceeded quota: compute                                    | here
+            403 | error looking up service account ci/default: serviceaccount "default" not found | later
+            404 | namespaces "ci" not found                                  | later
+            429 | too many requests                                          | later
+            500 | failed calling webhook                                     | later
+            0   | connection reset                                           | later
+            """)
+    void anErrorIsAVerdictOnlyAsFarAsItReaches(int code, String message, String reach) {
+        RuntimeException result = Refused.ofCreate(
+                "Pod p", tree("resources: {requests: {cpu: 2}}"), new MemberException(code, "", message));
+        assertThat(result instanceof Refused refused ? refused.refusal().everywhere() ? "everywhere" : "here" : "later")
+                .isEqualTo(reach);
+    }
+
+    @Test
+    void aSecretsValuesAreNeverQuoted() {
+        MemberException quoting =
+                new MemberException(422, "Invalid", "hunter2 is weak; patch: {\"data\":{\"old\":\"b2xk\"}}");
+        assertThat(Refused.ofUpdate("Secret s", tree("{kind: Secret, stringData: {password: hunter2}}"), quoting))
+                .hasMessage("Secret s: [redacted] is weak; patch: [redacted]");
+    }
+}

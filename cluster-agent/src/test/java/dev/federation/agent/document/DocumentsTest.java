@@ -1,0 +1,85 @@
+package dev.federation.agent.document;
+
+import static dev.federation.agent.Yamls.item;
+import static dev.federation.agent.Yamls.tree;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Delegation;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class DocumentsTest {
+    private static final AttemptId ATTEMPT = new AttemptId(new UUID(0, 7), 2);
+    private static final String MARKS =
+            "federation.dev/federation: f, federation.dev/workload: %s, federation.dev/attempt: '2'"
+                    .formatted(ATTEMPT.workload());
+
+    @Test
+    void aJobIsChangedInTheDocumentedWaysAndNoOther() {
+        Delegation.Item written = item(RunnableKind.JOB, """
+                {future: {empty: {}}, spec: {ttlSecondsAfterFinished: 0, selector: {matchLabels: {app: x}},
+                 template: {metadata: {labels: {app: x}}, spec: {runtimeClassName: gvisor}}}}
+                """);
+        Delegation.Item job =
+                new Delegation.Item(written.ref(), "d", written.document().deepCopy(), List.of("n1"));
+
+        assertThat(documents(job).forCreate(job)).isEqualTo(tree("""
+                {apiVersion: batch/v1, kind: Job, future: {empty: {}},
+                 metadata: {name: x, namespace: ci, labels: {%s}, annotations: {federation.dev/digest: d}},
+                 spec: {selector: {matchLabels: {app: x}}, template: {
+                  metadata: {labels: {app: x, %s}, annotations: {federation.dev/runnable: Job.batch/x}},
+                  spec: {runtimeClassName: gvisor, affinity: {nodeAffinity: {
+                   preferredDuringSchedulingIgnoredDuringExecution: [
+                    {weight: 100, preference: {matchFields: [{key: metadata.name, operator: In, values: [n1]}]}}]}}}}}}
+                """.formatted(MARKS, MARKS)));
+        assertThat(job.document()).isEqualTo(written.document());
+    }
+
+    @Test
+    void nullsWhereMarksGoAreFilledIn() {
+        Delegation.Item pod = item(RunnableKind.POD, "metadata: {labels: null, annotations: null, finalizers: null}");
+        assertThat(documents(pod).forCreate(pod).at("/metadata/labels")).isEqualTo(tree("{" + MARKS + "}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"privileged, baseline", "nonsense, baseline", "restricted, restricted"})
+    void aBundleCanTightenPodSecurityButNotLoosenIt(String asked, String enforced) {
+        ObjectNode written = tree("""
+                metadata: {labels: {team: a, pod-security.kubernetes.io/enforce: %s,
+                 pod-security.kubernetes.io/enforce-version: v1.0}}
+                """.formatted(asked));
+        Documents documents =
+                documents(new Delegation.Item(new ObjectRef("v1", "Namespace", "ci"), "d", written, List.of()));
+
+        assertThat(documents.namespace("baseline").at("/metadata/labels"))
+                .isEqualTo(tree("{team: a, federation.dev/federation: f, pod-security.kubernetes.io/enforce: %s}"
+                        .formatted(enforced)));
+    }
+
+    @Test
+    void anUpdateDropsOnlyWhatWeSet() {
+        ObjectNode live = tree("""
+                {metadata: {resourceVersion: '5', managedFields: [
+                  {manager: federation, fieldsV1: {'f:spec': {'f:list': {'k:x': {}}, 'f:atomic': {},
+                   'f:whole': {'.': {}, 'f:a': {}}, 'f:shared': {'f:ours': {}}}}},
+                  {manager: other, fieldsV1: {'f:spec': {'f:added': {}, 'f:shared': {'f:theirs': {}}}}}]},
+                 spec: {list: [x], atomic: {a: 1, b: 2}, whole: {a: 1}, shared: {ours: 1, theirs: 2}, added: 1}}
+                """);
+        assertThat(MergePatch.between(live, tree("spec: {atomic: {a: 1}}"))).isEqualTo(tree("""
+                {metadata: {resourceVersion: '5'}, spec: {list: null, atomic: {a: 1, b: null}, whole: null,
+                 shared: {ours: null}}}
+                """));
+    }
+
+    private static Documents documents(Delegation.Item item) {
+        return new Documents("f", new Delegation(ATTEMPT, 1, "ci", List.of(item), Set.of(), List.of()));
+    }
+}
