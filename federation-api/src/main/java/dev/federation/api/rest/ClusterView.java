@@ -20,6 +20,7 @@ public record ClusterView(
         Map<String, String> labels,
         List<Taint> taints,
         boolean cordoned,
+        int weight,
         ClusterState state,
         String message,
         int nodes,

@@ -30,6 +30,15 @@ public record Paging(int limit, String after) {
                 continueToken == null || continueToken.isEmpty() ? "" : cursor(continueToken));
     }
 
+    /** The cursor of a list that is sorted by a number; zero at the start. */
+    public long afterNumber() {
+        try {
+            return after.isEmpty() ? 0 : Long.parseLong(after);
+        } catch (NumberFormatException notOurs) {
+            throw badToken();
+        }
+    }
+
     /** Takes rows in cursor order. One beyond the limit only shows that there is another page. */
     public <T> Page<T> page(List<T> limitPlusOneRows, Function<T, String> cursorOf) {
         if (limitPlusOneRows.size() <= limit) {

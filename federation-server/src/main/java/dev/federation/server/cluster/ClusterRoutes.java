@@ -1,0 +1,89 @@
+package dev.federation.server.cluster;
+
+import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.Page;
+import dev.federation.api.text.Names;
+import dev.federation.server.access.Tokens;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.web.Bodies;
+import dev.federation.server.web.Paging;
+import dev.federation.server.web.Query;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+@RestController
+@RequestMapping("/api/v1/clusters")
+final class ClusterRoutes {
+    private final Loop loop;
+    private final Tokens tokens;
+
+    ClusterRoutes(Loop loop, Tokens tokens) {
+        this.loop = loop;
+        this.tokens = tokens;
+    }
+
+    @PutMapping("/{name}")
+    Mono<ResponseEntity<ClusterView>> register(@PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        requireValid(name);
+        return Bodies.json(exchange)
+                .map(body -> RegistrationChange.read(name, body))
+                .flatMap(change -> loop.ask(plane -> plane.registry().register(name, change)))
+                .map(registered -> ResponseEntity.status(registered.created() ? HttpStatus.CREATED : HttpStatus.OK)
+                        .body(registered.cluster()));
+    }
+
+    @GetMapping("/{name}")
+    Mono<ClusterView> get(@PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        return loop.ask(plane -> plane.registry().view(name));
+    }
+
+    @GetMapping
+    Mono<Page<ClusterView>> list(
+            @RequestParam @Nullable Integer limit,
+            @RequestParam("continue") @Nullable String next,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "limit", "continue");
+        Paging paging = Paging.of(limit, next);
+        return loop.ask(plane -> plane.registry().viewsAfter(paging.after(), paging.limit() + 1))
+                .map(views -> paging.page(views, ClusterView::name));
+    }
+
+    @DeleteMapping("/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    Mono<Void> unregister(
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean force,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "force");
+        Mono<Void> revoke =
+                Mono.<Void>fromRunnable(() -> tokens.revokeAgents(name)).subscribeOn(Schedulers.boundedElastic());
+        // The future lets the revocation go ahead even if the caller hangs up.
+        return Mono.fromFuture(
+                loop.tell(plane -> plane.registry().unregister(name, force))
+                        .then(revoke)
+                        .toFuture(),
+                true);
+    }
+
+    /** The name is also the value of a label. */
+    private static void requireValid(String name) {
+        Names.dnsSubdomainProblem(name).or(() -> Names.labelValueProblem(name)).ifPresent(problem -> {
+            throw ApiProblem.unprocessable("cluster name: " + problem);
+        });
+    }
+}

@@ -1,0 +1,17 @@
+package dev.federation.server.control;
+
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.Workload;
+
+/** One connection of one agent. Messages leave in the order of these calls, none of which blocks. */
+public interface AgentLink {
+    String cluster();
+
+    void send(ServerMessage message);
+
+    /** Sends the order of the workload's attempt. */
+    void order(Workload workload);
+
+    /** Tells the agent why, and hangs up. */
+    void close(String reason);
+}

@@ -1,0 +1,76 @@
+package dev.federation.server.control;
+
+import dev.federation.server.scheduling.queue.WorkQueue;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+
+/** Puts the parts together, and ends each turn. It belongs to one thread. */
+public final class ControlPlane {
+    private final WorkQueue queue = new WorkQueue();
+    private final Journal journal = new Journal();
+    private final InstantSource clock;
+    private final boolean paused;
+    private final Workloads workloads;
+    private final Liveness liveness;
+    private final Placer placer;
+    private final Dispatcher dispatcher;
+    private final Snapshots snapshots;
+    private final Registry registry;
+    private final Agents agents;
+
+    public ControlPlane(ControlSettings settings, InstantSource clock) {
+        this.clock = clock;
+        paused = settings.paused();
+        Fleet fleet = new Fleet();
+        workloads = new Workloads(new Footprints(fleet, queue), queue, journal, clock);
+        liveness = new Liveness(fleet, workloads, queue, journal, settings, clock.instant());
+        placer = new Placer(fleet, workloads, queue, journal);
+        dispatcher = new Dispatcher(fleet, workloads, journal);
+        snapshots = new Snapshots(fleet, queue);
+        registry = new Registry(fleet, workloads, liveness, queue, journal, settings, clock);
+        agents = new Agents(fleet, workloads, liveness, dispatcher, snapshots, journal, settings, clock);
+    }
+
+    public Registry registry() {
+        return registry;
+    }
+
+    public Workloads workloads() {
+        return workloads;
+    }
+
+    public Agents agents() {
+        return agents;
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
+    }
+
+    /** If the changes cannot be committed, this object is ahead of the database and must be dropped. */
+    public Changes endTurn() {
+        Instant now = clock.instant();
+        liveness.passDeadlines(now);
+        if (paused) {
+            placer.tellOfPause();
+        } else {
+            workloads.passDeadlines();
+            placer.placeWhatFits();
+        }
+        List<WorkloadChange> changed = journal.takeWorkloads();
+        dispatcher.dispatch(changed);
+        workloads.forgetSettled();
+        return journal.close(changed, now);
+    }
+
+    /** When the next turn is due, if nothing comes first. */
+    public Instant nextTurn() {
+        if (paused) {
+            return liveness.nextDeadline();
+        }
+        return queue.isRestless()
+                ? clock.instant()
+                : Liveness.earlier(liveness.nextDeadline(), workloads.nextDeadline());
+    }
+}

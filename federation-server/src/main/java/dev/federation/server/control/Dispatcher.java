@@ -1,0 +1,76 @@
+package dev.federation.server.control;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Workload;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Works out, from what a turn changed, what each agent must be told. */
+final class Dispatcher {
+    private final Fleet fleet;
+    private final Workloads workloads;
+    private final Journal journal;
+    /** The links that opened in this turn. They are told everything, rather than what changed. */
+    private final Set<AgentLink> newLinks = new LinkedHashSet<>();
+
+    Dispatcher(Fleet fleet, Workloads workloads, Journal journal) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.journal = journal;
+    }
+
+    void opened(AgentLink link) {
+        newLinks.add(link);
+    }
+
+    void dispatch(List<WorkloadChange> changes) {
+        changes.forEach(this::dispatch);
+        for (AgentLink link : newLinks) {
+            fleet.find(link.cluster())
+                    .filter(member -> link.equals(member.link))
+                    .ifPresent(member -> {
+                        workloads.in(member).forEach(workload -> journal.deliver(() -> link.order(workload)));
+                        journal.deliver(() -> link.send(new ServerMessage.OrdersComplete()));
+                    });
+        }
+        newLinks.clear();
+    }
+
+    private void dispatch(WorkloadChange change) {
+        Workload workload = change.after();
+        Attempt was =
+                Optional.ofNullable(change.before()).flatMap(Workload::presence).orElse(null);
+        Attempt is = workload.presence().orElse(null);
+        if (is == null || (was != null && was.goal() == Order.Goal.REMOVE && was.number() == is.number())) {
+            return;
+        }
+        if (change.gone()) {
+            // Deleted without waiting. If the agent does not hear this, the objects stay. Its answer is met by Forget.
+            tell(is, link -> link.send(Orders.remove(workload, is)));
+        } else if (was == null
+                || was.number() != is.number()
+                || was.goal() != is.goal()
+                || was.order().revision().number() != is.order().revision().number()) {
+            tell(is, link -> link.order(workload));
+        } else if (!was.sighting().created().equals(is.sighting().created())) {
+            tell(
+                    is,
+                    link -> link.send(new ServerMessage.Stored(
+                            new AttemptId(workload.id(), is.number()),
+                            is.sighting().created())));
+        }
+    }
+
+    private void tell(Attempt attempt, Consumer<AgentLink> message) {
+        fleet.find(attempt.cluster())
+                .map(member -> member.link)
+                .filter(link -> !newLinks.contains(link))
+                .ifPresent(link -> journal.deliver(() -> message.accept(link)));
+    }
+}

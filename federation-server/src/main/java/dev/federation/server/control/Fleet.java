@@ -1,0 +1,43 @@
+package dev.federation.server.control;
+
+import dev.federation.server.lifecycle.Declined;
+import dev.federation.server.scheduling.fleet.Cluster;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The members, by name. */
+final class Fleet {
+    private final NavigableMap<String, Member> members = new TreeMap<>();
+
+    Collection<Member> all() {
+        return members.values();
+    }
+
+    Collection<Member> after(String name) {
+        return members.tailMap(name, false).values();
+    }
+
+    List<Cluster> clusters() {
+        return members.values().stream().map(member -> member.cluster).toList();
+    }
+
+    Optional<Member> find(String name) {
+        return Optional.ofNullable(members.get(name));
+    }
+
+    Member get(String name) {
+        return find(name)
+                .orElseThrow(() -> new Declined(Declined.Why.NOT_FOUND, "No cluster is registered as " + name));
+    }
+
+    void add(Member member) {
+        members.put(member.name(), member);
+    }
+
+    void remove(Member member) {
+        members.remove(member.name());
+    }
+}

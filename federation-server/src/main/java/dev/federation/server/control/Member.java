@@ -1,0 +1,156 @@
+package dev.federation.server.control;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.MemberFact;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.rest.ClusterState;
+import dev.federation.api.rest.ClusterView;
+import dev.federation.api.text.Quantities;
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.Room;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A registered cluster, its agent's connection, and whether it can be seen.
+ *
+ * <pre>
+ * Pending --snapshot--&gt; Ready --silence, or a closed connection--&gt; Stale --lost-after--&gt; Lost
+ *                         ^------------------snapshot-----------------'-------------------'
+ * </pre>
+ */
+final class Member {
+    final Cluster cluster;
+    /** The workloads that have an attempt here. */
+    final Set<UUID> workloads = new LinkedHashSet<>();
+
+    @Nullable
+    AgentLink link;
+    /** When the link last carried anything, even if it did not vouch for the cluster. */
+    Instant heardAt;
+
+    long sequence;
+
+    @Nullable
+    String uid;
+
+    @Nullable
+    String agentVersion;
+    /** After a restart, when its workloads turn {@code Unknown} unless its agent is back. */
+    @Nullable
+    Instant graceUntil;
+
+    private @Nullable Instant lastSeen;
+    /** When its silence began, moved forward by any time in which no server was listening. */
+    private Instant silentSince;
+
+    private String message;
+
+    Member(Registration registration, Standing standing, Instant now, ControlSettings settings) {
+        cluster = new Cluster(registration);
+        cluster.picked(standing.lastPicked());
+        uid = standing.uid();
+        agentVersion = standing.agentVersion();
+        lastSeen = standing.lastSeen();
+        heardAt = now;
+        silentSince = now.minus(standing.silentFor());
+        if (lastSeen == null) {
+            message = "No agent has connected yet";
+        } else {
+            message = "Its agent has not connected since the server started";
+            cluster.become(
+                    standing.silentFor().compareTo(settings.lostAfter()) < 0 ? ClusterState.STALE : ClusterState.LOST);
+            graceUntil = now.plus(settings.staleAfter());
+        }
+    }
+
+    String name() {
+        return cluster.name();
+    }
+
+    boolean isReady() {
+        return cluster.state() == ClusterState.READY;
+    }
+
+    Instant lastSeen() {
+        return requireNonNull(lastSeen);
+    }
+
+    void heard(Instant now) {
+        heardAt = now;
+        if (isReady()) {
+            lastSeen = now;
+        }
+    }
+
+    void becomeReady(Instant now) {
+        cluster.become(ClusterState.READY);
+        message = "Its agent is connected and in sync";
+        graceUntil = null;
+        heard(now);
+    }
+
+    /** Says why it cannot be seen, and starts its silence if it was ready. */
+    void becomeUnseen(String why) {
+        message = why;
+        if (isReady()) {
+            cluster.become(ClusterState.STALE);
+            silentSince = lastSeen();
+        }
+    }
+
+    Optional<Instant> hangUpAt(ControlSettings settings) {
+        return link == null ? Optional.empty() : Optional.of(heardAt.plus(settings.staleAfter()));
+    }
+
+    Optional<Instant> lostAt(ControlSettings settings) {
+        return cluster.state() == ClusterState.STALE
+                ? Optional.of(silentSince.plus(settings.lostAfter()))
+                : Optional.empty();
+    }
+
+    Standing standing(Instant now) {
+        Duration silentFor = isReady() || lastSeen == null ? Duration.ZERO : Duration.between(silentSince, now);
+        return new Standing(name(), uid, agentVersion, lastSeen, silentFor, cluster.lastPicked());
+    }
+
+    ClusterView view() {
+        ClusterModel model = cluster.ledger().settle();
+        Registration registration = cluster.registration();
+        MemberFact facts = model.member();
+        Room room = model.nodes().room();
+        return new ClusterView(
+                name(),
+                registration.labels(),
+                registration.taints(),
+                registration.cordoned(),
+                registration.weight(),
+                cluster.state(),
+                message,
+                model.nodes().count(),
+                quantities(room.allocatable()),
+                quantities(room.used()),
+                workloads.size(),
+                lastSeen,
+                agentVersion,
+                facts == null ? null : facts.kubernetesVersion());
+    }
+
+    private static Map<String, String> quantities(Resources resources) {
+        Map<String, String> quantities = new TreeMap<>();
+        resources
+                .amounts()
+                .forEach((resource, amount) -> quantities.put(resource, Quantities.format(resource, amount)));
+        return quantities;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.federation.server.control;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Revision;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.scheduling.fleet.NamedObject;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An attempt's order, as the message that its agent gets. */
+public final class Orders {
+    private Orders() {}
+
+    /** Empty if the revision's documents, which come in the order of its objects, are needed and are gone. */
+    public static Optional<ServerMessage> of(
+            Workload workload, Function<Revision, Optional<List<ObjectNode>>> documents) {
+        Attempt attempt = workload.presence().orElseThrow();
+        if (!attempt.stands()) {
+            return Optional.of(remove(workload, attempt));
+        }
+        return documents
+                .apply(attempt.order().revision())
+                .map(found -> delegation(workload, attempt, found))
+                .map(delegation -> attempt.goal() == Order.Goal.RUN
+                        ? new ServerMessage.Run(delegation)
+                        : new ServerMessage.Withdraw(delegation));
+    }
+
+    static ServerMessage remove(Workload workload, Attempt attempt) {
+        return new ServerMessage.Remove(
+                new AttemptId(workload.id(), attempt.number()),
+                workload.key().namespace(),
+                refs(attempt.order().objects()));
+    }
+
+    private static Delegation delegation(Workload workload, Attempt attempt, List<ObjectNode> documents) {
+        Order order = attempt.order();
+        Iterator<ObjectNode> document = documents.iterator();
+        List<Delegation.Item> items = new ArrayList<>();
+        for (NamedObject object : order.revision().content().objects()) {
+            items.add(new Delegation.Item(
+                    object.ref(),
+                    object.digest(),
+                    document.next(),
+                    order.preferredNodes().getOrDefault(object.ref().id(), List.of())));
+        }
+        return new Delegation(
+                new AttemptId(workload.id(), attempt.number()),
+                order.revision().number(),
+                workload.key().namespace(),
+                items,
+                attempt.sighting().created(),
+                refs(order.dropped()));
+    }
+
+    private static List<ObjectRef> refs(List<NamedObject> objects) {
+        return objects.stream().map(NamedObject::ref).toList();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.federation.server.control;
+
+import dev.federation.api.rest.ClusterView;
+import dev.federation.server.lifecycle.Declined;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.scheduling.queue.WorkQueue;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Registers, shows and removes members. */
+public final class Registry {
+    private final Fleet fleet;
+    private final Workloads workloads;
+    private final Liveness liveness;
+    private final WorkQueue queue;
+    private final Journal journal;
+    private final ControlSettings settings;
+    private final InstantSource clock;
+
+    /** A cluster as a registration left it, and whether that made it. */
+    public record Registered(ClusterView cluster, boolean created) {}
+
+    Registry(
+            Fleet fleet,
+            Workloads workloads,
+            Liveness liveness,
+            WorkQueue queue,
+            Journal journal,
+            ControlSettings settings,
+            InstantSource clock) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.liveness = liveness;
+        this.queue = queue;
+        this.journal = journal;
+        this.settings = settings;
+        this.clock = clock;
+    }
+
+    public void restore(Registration registration, Standing standing) {
+        fleet.add(new Member(registration, standing, clock.instant(), settings));
+    }
+
+    /** Changes the cluster's registration, starting from a plain one if it is new. What is placed there stays. */
+    public Registered register(String name, UnaryOperator<Registration> change) {
+        Optional<Member> known = fleet.find(name);
+        Registration registration =
+                change.apply(known.map(member -> member.cluster.registration()).orElse(Registration.plain(name)));
+        if (known.isEmpty()) {
+            restore(registration, Standing.unknown(name));
+        }
+        Member member = fleet.get(name);
+        member.cluster.register(registration);
+        journal.registered(registration);
+        queue.wakeAll(name);
+        return new Registered(member.view(), known.isEmpty());
+    }
+
+    public ClusterView view(String name) {
+        return fleet.get(name).view();
+    }
+
+    /** In the order of their names. */
+    public List<ClusterView> viewsAfter(String name, int limit) {
+        return fleet.after(name).stream().limit(limit).map(Member::view).toList();
+    }
+
+    /** Nothing in the cluster is deleted. With {@code force}, the workloads that have not finished there fail. */
+    public void unregister(String name, boolean force) {
+        Member member = fleet.get(name);
+        List<String> busy = workloads
+                .in(member)
+                .filter(workload -> workload.idleSince().isEmpty())
+                .map(workload -> workload.key().toString())
+                .toList();
+        if (!force && !busy.isEmpty()) {
+            String some = String.join(", ", busy.subList(0, Math.min(5, busy.size())))
+                    + (busy.size() > 5 ? " and " + (busy.size() - 5) + " more" : "");
+            throw new Declined(
+                    Declined.Why.CONFLICT,
+                    "Cluster " + name + " still holds " + some
+                            + "; delete them first, or pass force=true to leave them there");
+        }
+        workloads.applyToAllIn(member, new Event.ClusterRemoved());
+        liveness.hangUp(member, "Cluster " + name + " was removed from the federation");
+        fleet.remove(member);
+        journal.unregistered(member);
+        queue.wakeAll(name);
+    }
+}

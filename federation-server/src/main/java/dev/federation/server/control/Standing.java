@@ -1,0 +1,24 @@
+package dev.federation.server.control;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the server has learned of a member, and keeps across restarts.
+ *
+ * @param uid that of its {@code kube-system} namespace; null until an agent has connected
+ * @param lastSeen null until it has been {@code Ready}
+ * @param silentFor how long it has been silent while a server was listening
+ */
+public record Standing(
+        String cluster,
+        @Nullable String uid,
+        @Nullable String agentVersion,
+        @Nullable Instant lastSeen,
+        Duration silentFor,
+        long lastPicked) {
+    public static Standing unknown(String cluster) {
+        return new Standing(cluster, null, null, null, Duration.ZERO, 0);
+    }
+}

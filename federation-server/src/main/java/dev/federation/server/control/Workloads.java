@@ -1,0 +1,189 @@
+package dev.federation.server.control;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.server.lifecycle.Declined;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Lifecycle;
+import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Transition;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.queue.WorkQueue;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The workloads to which something can still happen. One that is settled lives only in the database, and is recalled
+ * for the turn in which a request names it.
+ */
+public final class Workloads {
+    private final Map<UUID, Workload> byId = new HashMap<>();
+    private final Map<WorkloadKey, UUID> ids = new HashMap<>();
+    private final NavigableSet<Deadline> deadlines =
+            new TreeSet<>(Comparator.comparing(Deadline::at).thenComparing(Deadline::workload));
+    /** For this turn only: the last revision of names whose workloads were deleted. */
+    private final Map<WorkloadKey, Integer> retired = new HashMap<>();
+
+    private final Set<UUID> settled = new HashSet<>();
+    private final Footprints footprints;
+    private final WorkQueue queue;
+    private final Journal journal;
+    private final InstantSource clock;
+
+    private record Deadline(Instant at, UUID workload) {}
+
+    /** Whether a submission made its workload; and, once the turn has ended, the workload as the turn left it. */
+    public record Accepted(Supplier<Workload> workload, boolean created) {}
+
+    Workloads(Footprints footprints, WorkQueue queue, Journal journal, InstantSource clock) {
+        this.footprints = footprints;
+        this.queue = queue;
+        this.journal = journal;
+        this.clock = clock;
+    }
+
+    /** Takes in a stored workload. Its cluster must have been restored. */
+    public void restore(Workload workload) {
+        index(null, workload);
+    }
+
+    /** Takes in the last revision of a deleted workload. */
+    public void restoreName(WorkloadKey key, int lastRevision) {
+        retired.put(key, lastRevision);
+    }
+
+    public void restoreVersion(long lastVersion) {
+        journal.resumeAt(lastVersion);
+    }
+
+    public Optional<Workload> find(WorkloadKey key) {
+        return Optional.ofNullable(ids.get(key)).map(byId::get);
+    }
+
+    /**
+     * Makes a workload, or a new revision of one, unless it has this content already.
+     *
+     * @param id for the workload, if it is new
+     * @param manifest the encrypted documents
+     */
+    public Accepted submit(WorkloadKey key, UUID id, Event.Submitted submission, byte[] manifest) {
+        Workload before = find(key).orElse(null);
+        Transition transition = before == null
+                ? Lifecycle.begin(id, key, retired.getOrDefault(key, 0), submission.content(), clock.instant())
+                : Lifecycle.step(before, submission, clock.instant());
+        record(before, transition);
+        Workload after = requireNonNull(transition.next());
+        if (before == null || after.revision().number() != before.revision().number()) {
+            journal.manifest(after, manifest);
+        }
+        return new Accepted(journal.outcomeOf(after), before == null);
+    }
+
+    /** Returns the workload, marked as being deleted even if it is gone at once. */
+    public Workload delete(WorkloadKey key, boolean force) {
+        Workload workload =
+                find(key).orElseThrow(() -> new Declined(Declined.Why.NOT_FOUND, "There is no workload " + key));
+        apply(workload.id(), new Event.Deleted(force));
+        return workload.markedDeleting();
+    }
+
+    /** Deletes the workload if it has been idle since before the cutoff. Returns whether it had. */
+    public boolean expire(WorkloadKey key, Instant cutoff) {
+        boolean expired =
+                find(key).flatMap(Workload::idleSince).filter(cutoff::isAfter).isPresent();
+        if (expired) {
+            delete(key, false);
+        }
+        return expired;
+    }
+
+    Workload get(UUID id) {
+        return requireNonNull(byId.get(id));
+    }
+
+    Stream<Workload> in(Member member) {
+        return member.workloads.stream().map(this::get);
+    }
+
+    void apply(UUID id, Event event) {
+        Workload before = get(id);
+        record(before, Lifecycle.step(before, event, clock.instant()));
+    }
+
+    void applyToAllIn(Member member, Event event) {
+        List.copyOf(member.workloads).forEach(id -> apply(id, event));
+    }
+
+    void passDeadlines() {
+        Instant now = clock.instant();
+        while (!deadlines.isEmpty() && !deadlines.first().at().isAfter(now)) {
+            apply(requireNonNull(deadlines.pollFirst()).workload(), new Event.DeadlinePassed());
+        }
+    }
+
+    Optional<Instant> nextDeadline() {
+        return deadlines.isEmpty()
+                ? Optional.empty()
+                : Optional.of(deadlines.first().at());
+    }
+
+    void forgetSettled() {
+        settled.stream()
+                .map(byId::get)
+                .filter(workload -> workload != null && workload.settled())
+                .forEach(workload -> {
+                    byId.remove(workload.id());
+                    ids.remove(workload.key());
+                });
+        settled.clear();
+        retired.clear();
+    }
+
+    private void record(@Nullable Workload before, Transition transition) {
+        Workload after = transition.next();
+        if (!Objects.equals(before, after)) {
+            index(before, after);
+        } else if (transition.notes().isEmpty()) {
+            return;
+        }
+        journal.changed(before, transition);
+    }
+
+    /** Brings everything that is derived from a workload up to date. */
+    private void index(@Nullable Workload before, @Nullable Workload after) {
+        footprints.update(before, after);
+        if (before != null) {
+            Needs.deadline(before).ifPresent(at -> deadlines.remove(new Deadline(at, before.id())));
+        }
+        if (after == null) {
+            byId.remove(requireNonNull(before).id());
+            ids.remove(before.key());
+            retired.put(before.key(), before.revision().number());
+            queue.withdraw(before.id());
+            return;
+        }
+        byId.put(after.id(), after);
+        ids.put(after.key(), after.id());
+        Needs.request(after).ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));
+        if (after.settled()) {
+            settled.add(after.id());
+        } else {
+            Needs.deadline(after).ifPresent(at -> deadlines.add(new Deadline(at, after.id())));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.federation.server.delegation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.PodStatus;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rebuilds what a member says before the loop sees it: text on one line and of bounded length, numbers in range. A
+ * missing field fails here, where it costs that member its connection, and not in the loop, where it would cost all.
+ */
+final class Cleaning {
+    private static final int MAX_TEXT = 2000;
+    private static final int MAX_NAME = 300;
+    private static final int MAX_PODS = 150_000;
+    private static final Duration MAX_EVENT_AGE = Duration.ofDays(365);
+    private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cs}]+");
+
+    private Cleaning() {}
+
+    static AgentMessage.Hello of(AgentMessage.Hello hello) {
+        return new AgentMessage.Hello(hello.protocol(), name(hello.agentVersion()), name(hello.clusterUid()));
+    }
+
+    static AgentMessage.Heartbeat of(AgentMessage.Heartbeat heartbeat) {
+        return new AgentMessage.Heartbeat(optional(heartbeat.problem()));
+    }
+
+    static AgentMessage.Delta of(AgentMessage.Delta delta, Instant now) {
+        return new AgentMessage.Delta(
+                delta.sequence(),
+                List.copyOf(delta.changed()),
+                List.copyOf(delta.removed()),
+                delta.reports().stream().map(report -> of(report, now)).toList());
+    }
+
+    static String line(String text) {
+        return cut(text, MAX_TEXT);
+    }
+
+    private static Report of(Report report, Instant now) {
+        AttemptId attempt = requireNonNull(report.attempt());
+        if (report instanceof Report.Progress progress) {
+            Report.Refusal refusal = progress.refusal();
+            return new Report.Progress(
+                    attempt,
+                    progress.revision(),
+                    progress.applied(),
+                    requireNonNull(progress.start()),
+                    refusal == null
+                            ? null
+                            : new Report.Refusal(name(refusal.reason()), line(refusal.message()), refusal.everywhere()),
+                    progress.runnables().stream().map(Cleaning::of).toList());
+        }
+        if (report instanceof Report.Observed event) {
+            boolean plausible =
+                    event.at().isAfter(now.minus(MAX_EVENT_AGE)) && event.at().isBefore(now);
+            return new Report.Observed(
+                    attempt,
+                    name(event.uid()),
+                    plausible ? event.at() : now,
+                    name(event.object()),
+                    name(event.reason()),
+                    line(event.message()));
+        }
+        return new Report.Ended(attempt, requireNonNull(((Report.Ended) report).ending()));
+    }
+
+    private static RunnableStatus of(RunnableStatus status) {
+        ObjectRef ref = new ObjectRef(
+                name(status.ref().apiVersion()),
+                name(status.ref().kind()),
+                name(status.ref().name()));
+        List<PodStatus> pods = status.pods().stream()
+                .limit(RunnableStatus.MAX_PODS)
+                .map(pod -> new PodStatus(
+                        name(pod.name()),
+                        optional(pod.node()),
+                        name(pod.phase()),
+                        pod.exitCode(),
+                        optional(pod.reason())))
+                .toList();
+        return new RunnableStatus(
+                ref,
+                name(status.digest()),
+                requireNonNull(status.state()),
+                count(status.wantedPods()),
+                count(status.readyPods()),
+                optional(status.reason()),
+                optional(status.message()),
+                status.exitCode(),
+                pods);
+    }
+
+    private static int count(int pods) {
+        return Math.max(0, Math.min(pods, MAX_PODS));
+    }
+
+    private static @Nullable String optional(@Nullable String text) {
+        return text == null ? null : line(text);
+    }
+
+    private static String name(String text) {
+        return cut(text, MAX_NAME);
+    }
+
+    private static String cut(String text, int length) {
+        return CONTROLS.matcher(text.length() > length ? text.substring(0, length) + "..." : text)
+                .replaceAll(" ");
+    }
+}

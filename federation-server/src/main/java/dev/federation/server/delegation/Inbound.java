@@ -1,0 +1,113 @@
+package dev.federation.server.delegation;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.json.Json;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.server.control.AgentLink;
+import dev.federation.server.control.Agents;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.scheduling.model.ClusterModel;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.web.reactive.socket.WebSocketMessage;
+import org.springframework.web.reactive.socket.WebSocketSession;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import tools.jackson.core.JacksonException;
+
+/** The way in from one agent. Messages are parsed, and snapshots built, outside the loop, which gets them in order. */
+final class Inbound {
+    private static final Logger LOG = LoggerFactory.getLogger(Inbound.class);
+    /** Past this many uncommitted messages the socket is not read, and the agent merges its changes instead. */
+    private static final int MAX_IN_FLIGHT = 32;
+
+    private static final Duration HELLO_WITHIN = Duration.ofSeconds(30);
+
+    private final AgentLink link;
+    private final Loop loop;
+    private boolean greeted;
+    private ClusterModel snapshot = new ClusterModel();
+    private int nextChunk;
+
+    Inbound(AgentLink link, Loop loop) {
+        this.link = link;
+        this.loop = loop;
+    }
+
+    /** Reads to the end, and gives the reason for it. */
+    Mono<String> read(WebSocketSession session) {
+        return session.receive()
+                .filter(message -> message.getType() == WebSocketMessage.Type.TEXT)
+                .map(WebSocketMessage::getPayloadAsText)
+                .timeout(Mono.delay(HELLO_WITHIN), text -> Mono.never())
+                .publishOn(Schedulers.boundedElastic(), 2)
+                .map(this::understand)
+                .flatMap(work -> loop.tell(plane -> work.accept(plane.agents())), MAX_IN_FLIGHT)
+                .then(Mono.just("Its agent's connection was closed"))
+                .onErrorResume(cause -> Mono.just(describe(cause)));
+    }
+
+    private Consumer<Agents> understand(String text) {
+        AgentMessage message = Json.MAPPER.readValue(text, AgentMessage.class);
+        if (greeted == message instanceof AgentMessage.Hello) {
+            throw new IllegalArgumentException("Hello comes first, and once");
+        }
+        greeted = true;
+        if (message instanceof AgentMessage.Hello hello) {
+            AgentMessage.Hello clean = Cleaning.of(hello);
+            return agents -> agents.hello(link, clean);
+        }
+        if (message instanceof AgentMessage.Delta delta) {
+            AgentMessage.Delta clean = Cleaning.of(delta, Instant.now());
+            return agents -> agents.delta(link, clean);
+        }
+        if (message instanceof AgentMessage.Heartbeat heartbeat) {
+            AgentMessage.Heartbeat clean = Cleaning.of(heartbeat);
+            return agents -> agents.heartbeat(link, clean);
+        }
+        return add((AgentMessage.SnapshotChunk) message);
+    }
+
+    private Consumer<Agents> add(AgentMessage.SnapshotChunk chunk) {
+        if (chunk.index() == 0) {
+            snapshot = new ClusterModel();
+        } else if (chunk.index() != nextChunk) {
+            throw new IllegalArgumentException(
+                    "part " + chunk.index() + " of a snapshot came in place of part " + nextChunk);
+        }
+        chunk.facts().forEach(snapshot::put);
+        nextChunk = chunk.last() ? 0 : chunk.index() + 1;
+        if (!chunk.last()) {
+            return agents -> agents.heard(link);
+        }
+        ClusterModel whole = snapshot;
+        snapshot = new ClusterModel();
+        LOG.info(
+                "Cluster {} sent a snapshot of {} nodes",
+                link.cluster(),
+                whole.nodes().count());
+        return agents -> agents.snapshot(link, whole);
+    }
+
+    private static String describe(Throwable cause) {
+        if (cause instanceof ApiProblem problem) {
+            return problem.detail();
+        }
+        if (cause instanceof TimeoutException) {
+            return "Its agent sent no Hello";
+        }
+        if (cause instanceof IOException) {
+            return "Its agent's connection was lost";
+        }
+        String detail = cause instanceof JacksonException json ? json.getOriginalMessage() : cause.getMessage();
+        return "Its agent sent a message that cannot be used: "
+                + Cleaning.line(requireNonNullElse(detail, "a field is missing"));
+    }
+}

@@ -1,0 +1,29 @@
+package dev.federation.server.delegation;
+
+import dev.federation.server.loop.Participant;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.stereotype.Component;
+
+/** Every open connection. When the loop loses its memory they are closed, so that both sides state everything again. */
+@Component
+final class OpenLinks implements Participant {
+    private final Set<SocketLink> links = ConcurrentHashMap.newKeySet();
+
+    void add(SocketLink link) {
+        links.add(link);
+    }
+
+    void remove(SocketLink link) {
+        links.remove(link);
+    }
+
+    void closeAll(String reason) {
+        links.forEach(link -> link.close(reason));
+    }
+
+    @Override
+    public void interrupted() {
+        closeAll("The server is reloading from its database");
+    }
+}

@@ -1,0 +1,101 @@
+package dev.federation.server.delegation;
+
+import dev.federation.api.json.Json;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.control.AgentLink;
+import dev.federation.server.control.Orders;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.workload.Manifests;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.web.reactive.socket.WebSocketSession;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * The way out to one agent. Documents are fetched and messages written off the loop, so a slow agent slows only itself.
+ */
+final class SocketLink implements AgentLink {
+    private static final Logger LOG = LoggerFactory.getLogger(SocketLink.class);
+    /** A new connection is sent an order for every attempt in its cluster at once. They wait here without documents. */
+    private static final int MAX_BACKLOG = 250_000;
+
+    private static final Duration TIME_FOR_LAST_WORDS = Duration.ofSeconds(1);
+
+    private final String cluster;
+    private final Manifests manifests;
+    /** Filled by the loop's thread alone. */
+    private final Sinks.Many<Supplier<Optional<ServerMessage>>> backlog =
+            Sinks.many().unicast().onBackpressureBuffer(new LinkedBlockingQueue<>(MAX_BACKLOG));
+
+    private final CompletableFuture<String> closed = new CompletableFuture<>();
+
+    SocketLink(String cluster, Manifests manifests) {
+        this.cluster = cluster;
+        this.manifests = manifests;
+    }
+
+    @Override
+    public String cluster() {
+        return cluster;
+    }
+
+    @Override
+    public void send(ServerMessage message) {
+        enqueue(() -> Optional.of(message));
+    }
+
+    /** If the workload is gone by the time that its turn comes, so is its order. */
+    @Override
+    public void order(Workload workload) {
+        enqueue(() -> Orders.of(workload, revision -> manifests.open(workload, revision)));
+    }
+
+    @Override
+    public void close(String reason) {
+        if (closed.complete(reason)) {
+            LOG.info("Cluster {} disconnected: {}", cluster, reason);
+        }
+    }
+
+    String closedBecause() {
+        return closed.getNow("Its agent's connection was lost");
+    }
+
+    /** Sends until the link is closed, or until {@code inbound} gives a reason to close it. */
+    Mono<Void> run(WebSocketSession session, Mono<String> inbound) {
+        Mono<String> reason = Mono.fromFuture(closed, true);
+        Flux<ServerMessage> messages = backlog.asFlux()
+                .hide()
+                .publishOn(Schedulers.boundedElastic())
+                .mapNotNull(message -> message.get().orElse(null))
+                .onErrorResume(this::failed)
+                .takeUntilOther(reason)
+                .concatWith(reason.map(ServerMessage.Refused::new));
+        Mono<Void> sending =
+                session.send(messages.map(message -> session.textMessage(Json.MAPPER.writeValueAsString(message))));
+        return Mono.firstWithSignal(
+                sending.onErrorComplete(),
+                inbound.doOnNext(this::close).then(Mono.never()),
+                reason.then(Mono.delay(TIME_FOR_LAST_WORDS)).then());
+    }
+
+    private void enqueue(Supplier<Optional<ServerMessage>> message) {
+        if (backlog.tryEmitNext(message) == Sinks.EmitResult.FAIL_OVERFLOW) {
+            close("Its agent fell " + MAX_BACKLOG + " messages behind");
+        }
+    }
+
+    private Mono<ServerMessage> failed(Throwable cause) {
+        LOG.warn("Cannot prepare an order for cluster {}", cluster, cause);
+        close("The server could not read a manifest from its database");
+        return Mono.empty();
+    }
+}

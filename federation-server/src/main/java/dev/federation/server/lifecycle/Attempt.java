@@ -1,0 +1,57 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.facts.PodSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One try at running a workload in one cluster.
+ *
+ * @param probation null once it is there to stay
+ */
+public record Attempt(
+        int number,
+        String cluster,
+        Order order,
+        Sighting sighting,
+        @Nullable Probation probation) {
+    public Order.Goal goal() {
+        return order.goal();
+    }
+
+    /** Whether its pods may run, or be about to. */
+    public boolean stands() {
+        return goal() == Order.Goal.RUN || goal() == Order.Goal.WITHDRAW;
+    }
+
+    Content content() {
+        return order.revision().content();
+    }
+
+    /** Whether the member has spoken of the revision that it was last ordered. */
+    boolean reported() {
+        return sighting.revision() == order.revision().number();
+    }
+
+    /** How many live pods the runnable should have now. */
+    int wantedPods(PodSet pods) {
+        return sighting.of(content().objectOf(pods))
+                .map(status -> Sighting.isFinal(status) ? 0 : status.wantedPods())
+                .orElse(pods.replicas());
+    }
+
+    Attempt with(Order next) {
+        return new Attempt(number, cluster, next, sighting, probation);
+    }
+
+    Attempt with(Sighting next) {
+        return new Attempt(number, cluster, order, next, probation);
+    }
+
+    Attempt on(@Nullable Probation next) {
+        return new Attempt(number, cluster, order, sighting, next);
+    }
+
+    Attempt to(Order.Goal goal) {
+        return with(order.to(goal));
+    }
+}

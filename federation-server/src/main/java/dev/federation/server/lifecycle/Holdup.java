@@ -1,0 +1,13 @@
+package dev.federation.server.lifecycle;
+
+/** What a queued workload waits for. */
+public record Holdup(String reason, String message) {
+    static final String QUEUED = "Queued";
+
+    public static final Holdup PAUSED =
+            new Holdup(QUEUED, "The server was started with federation.start-paused, and places nothing");
+
+    public static Holdup unschedulable(String why) {
+        return new Holdup("Unschedulable", why);
+    }
+}

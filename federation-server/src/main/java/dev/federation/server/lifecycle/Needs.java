@@ -1,0 +1,96 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.server.scheduling.fleet.Request;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a workload needs of the queue, the ledger and the clock. All of it follows from its state. */
+public final class Needs {
+    private Needs() {}
+
+    /** How many live pods of this template a runnable should have. */
+    public record Pods(PodTemplate template, int count) {}
+
+    /** Empty unless its latest revision is waiting for a cluster. */
+    public static Optional<Request> request(Workload workload) {
+        if (workload.deleting() || workload.outcome() != null) {
+            return Optional.empty();
+        }
+        Content content = workload.revision().content();
+        Attempt attempt = workload.attempt();
+        if (attempt == null) {
+            return Optional.of(request(workload, content.podSets(), null));
+        }
+        if (attempt.goal() != Order.Goal.RUN
+                || attempt.order().revision().number() == workload.revision().number()) {
+            return Optional.empty();
+        }
+        // A runnable that does not change keeps the room that it has, and needs no more.
+        List<PodSet> changed = content.podSets().stream()
+                .filter(pods -> !attempt.content().objects().contains(content.objectOf(pods)))
+                .toList();
+        Set<PodFact.Owner> replaced = attempt.content().podSets().stream()
+                .filter(pods -> pods.kind().holdsRoom()
+                        && !content.objects().contains(attempt.content().objectOf(pods)))
+                .map(pods -> owner(workload.id(), attempt.number(), pods))
+                .collect(Collectors.toSet());
+        return Optional.of(request(workload, changed, new Request.Running(attempt.cluster(), replaced)));
+    }
+
+    /** The pods that its attempt should have now, by runnable. */
+    public static Map<PodFact.Owner, Pods> pods(Workload workload) {
+        Attempt attempt = workload.attempt();
+        Map<PodFact.Owner, Pods> wanted = new LinkedHashMap<>();
+        if (attempt != null && attempt.stands()) {
+            for (PodSet pods : attempt.content().podSets()) {
+                int count = pods.kind().holdsRoom() ? attempt.wantedPods(pods) : 0;
+                if (count > 0) {
+                    wanted.put(owner(workload.id(), attempt.number(), pods), new Pods(pods.template(), count));
+                }
+            }
+        }
+        return wanted;
+    }
+
+    /** When it next needs {@link Event.DeadlinePassed}. */
+    public static Optional<Instant> deadline(Workload workload) {
+        return Stream.concat(
+                        workload.presence().flatMap(SecondThoughts::startBy).stream(),
+                        workload.waiting().avoided().stream().map(Waiting.Avoided::until))
+                .min(Comparator.naturalOrder());
+    }
+
+    public static PodFact.Owner owner(UUID workload, int attempt, PodSet pods) {
+        return new PodFact.Owner(new AttemptId(workload, attempt), pods.ref().id());
+    }
+
+    private static Request request(Workload workload, List<PodSet> podSets, Request.@Nullable Running running) {
+        Content content = workload.revision().content();
+        Map<String, String> avoided = new HashMap<>();
+        workload.waiting().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
+        return new Request(
+                workload.id(),
+                workload.key().namespace(),
+                workload.key().name(),
+                workload.waiting().since(),
+                content.placement(),
+                podSets,
+                content.objects(),
+                avoided,
+                running);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.server.scheduling.fleet.NamedObject;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What the server wants of an attempt's cluster.
+ *
+ * @param dropped objects of earlier revisions that may still be there
+ * @param updated the ids of the objects that a new revision changes, until it is applied
+ * @param preferredNodes by runnable id, for those that are steered
+ */
+public record Order(
+        Goal goal,
+        Revision revision,
+        List<NamedObject> dropped,
+        Set<String> updated,
+        Map<String, List<String>> preferredNodes) {
+    public enum Goal {
+        RUN,
+        WITHDRAW,
+        REMOVE,
+        /** The attempt is over, and is kept only to say where the workload last was. */
+        NONE
+    }
+
+    static Order run(Revision revision) {
+        return new Order(Goal.RUN, revision, List.of(), Set.of(), Map.of());
+    }
+
+    /** Everything of the attempt's that may be in the cluster. */
+    public List<NamedObject> objects() {
+        return goal == Goal.NONE
+                ? List.of()
+                : Stream.concat(revision.content().objects().stream(), dropped.stream())
+                        .toList();
+    }
+
+    Order to(Goal next) {
+        return new Order(next, revision, dropped, updated, preferredNodes);
+    }
+
+    Order revisedTo(Revision next) {
+        Content content = next.content();
+        List<NamedObject> gone = objects().stream()
+                .filter(object -> content.find(object.ref()).isEmpty())
+                .toList();
+        Set<String> changed = content.objects().stream()
+                .filter(object -> updated.contains(object.ref().id())
+                        || !revision.content().objects().contains(object))
+                .map(object -> object.ref().id())
+                .collect(Collectors.toUnmodifiableSet());
+        return new Order(goal, next, gone, changed, Map.of());
+    }
+
+    Order steered(Map<String, List<String>> nodes) {
+        return new Order(goal, revision, dropped, updated, nodes);
+    }
+
+    Order applied() {
+        return new Order(goal, revision, List.of(), Set.of(), preferredNodes);
+    }
+}

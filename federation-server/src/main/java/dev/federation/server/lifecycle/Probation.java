@@ -1,0 +1,12 @@
+package dev.federation.server.lifecycle;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time in which a first placement may still be taken back.
+ *
+ * @param startBy when; null while its pods are suspended or gated
+ * @param failure why it is being taken back, once it is
+ */
+public record Probation(@Nullable Instant startBy, @Nullable String failure) {}

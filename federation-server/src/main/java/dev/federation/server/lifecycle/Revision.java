@@ -1,0 +1,4 @@
+package dev.federation.server.lifecycle;
+
+/** A numbered submission. A name's numbers never restart, even after deletion. */
+public record Revision(int number, Content content) {}

@@ -1,0 +1,113 @@
+package dev.federation.server.lifecycle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.text.Durations;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+
+/** Takes back a first placement that does not start. Another cluster is tried only once the first has confirmed. */
+final class SecondThoughts {
+    private static final Duration FIRST_AVOIDANCE = Duration.ofSeconds(30);
+    /** The avoidance doubles with each attempt, this many times. */
+    private static final int MAX_DOUBLINGS = 4;
+
+    private SecondThoughts() {}
+
+    /** The attempt has the report in its sighting already. */
+    static Transition onProgress(
+            Workload workload, Attempt attempt, Report.Progress report, boolean wasUnseen, Instant now) {
+        Probation probation = attempt.probation();
+        if (probation == null || attempt.goal() != Order.Goal.RUN) {
+            return Transition.to(workload.with(attempt));
+        }
+        Report.Refusal refusal = report.refusal();
+        if (refusal != null) {
+            boolean hopeless = refusal.everywhere()
+                    && attempt.order().revision().number()
+                            == workload.revision().number();
+            return hopeless
+                    ? Transition.to(workload.with(attempt.to(Order.Goal.REMOVE))
+                            .with(Outcome.failure(refusal.reason(), refusal.message(), now)))
+                    : withdraw(workload, attempt, refusal.message(), now);
+        }
+        // A member that was away before it could create anything has not had its time yet.
+        boolean restart = probation.startBy() == null || (wasUnseen && !report.applied());
+        Probation next = switch (report.start()) {
+            case BOUND -> report.applied() ? null : probation;
+            case HELD -> new Probation(null, null);
+            case WAITING ->
+                restart ? new Probation(now.plus(attempt.content().placement().startWithin()), null) : probation;
+        };
+        return Transition.to(workload.with(attempt.on(next)));
+    }
+
+    /** Empty while the cluster cannot be seen: its pods may have started. */
+    static Optional<Instant> startBy(Attempt attempt) {
+        return Optional.ofNullable(attempt.probation())
+                .filter(unused ->
+                        attempt.goal() == Order.Goal.RUN && attempt.sighting().lastSeen() == null)
+                .map(Probation::startBy);
+    }
+
+    static Transition atDeadline(Workload workload, Instant now) {
+        Workload forgiving = workload.with(workload.waiting().forgiving(now));
+        Attempt attempt = workload.attempt();
+        if (attempt == null
+                || startBy(attempt).filter(deadline -> !deadline.isAfter(now)).isEmpty()) {
+            return Transition.to(forgiving);
+        }
+        String detail = Status.trouble(attempt)
+                .map(RunnableStatus::message)
+                .map(message -> ": " + message)
+                .orElse("");
+        return withdraw(
+                forgiving,
+                attempt,
+                "Not started within "
+                        + Durations.format(attempt.content().placement().startWithin()) + detail,
+                now);
+    }
+
+    static Transition answered(Workload workload, Attempt attempt, Report.Ending ending, Instant now) {
+        if (ending == Report.Ending.KEPT) {
+            return Transition.to(
+                    workload.with(attempt.to(Order.Goal.RUN).on(null)),
+                    now,
+                    "Kept",
+                    "It has started after all, so it stays");
+        }
+        if (workload.outcome() != null) {
+            return Following.left(workload, attempt);
+        }
+        if (ending != Report.Ending.WITHDRAWN) {
+            String message = "A pod may have been bound in " + attempt.cluster()
+                    + " while it was withdrawn, so it is not run again";
+            return Following.left(workload.with(Outcome.failure("Interrupted", message, now)), attempt);
+        }
+        Instant until = now.plus(FIRST_AVOIDANCE.multipliedBy(1L << Math.min(attempt.number() - 1, MAX_DOUBLINGS)));
+        String why = failure(attempt) + " (avoided until " + until.truncatedTo(ChronoUnit.SECONDS) + ")";
+        Waiting waiting = workload.waiting().avoiding(new Waiting.Avoided(attempt.cluster(), why, until));
+        return Transition.to(workload.withoutAttempt().with(waiting))
+                .noting(new Note(
+                        now,
+                        "Withdrawn",
+                        "Nothing of attempt " + attempt.number() + " is left",
+                        attempt.cluster(),
+                        null));
+    }
+
+    /** Why the attempt is being withdrawn. */
+    static String failure(Attempt attempt) {
+        return requireNonNull(requireNonNull(attempt.probation()).failure());
+    }
+
+    private static Transition withdraw(Workload workload, Attempt attempt, String why, Instant now) {
+        return Transition.to(
+                workload.with(attempt.to(Order.Goal.WITHDRAW).on(new Probation(null, why))), now, "Withdrawing", why);
+    }
+}

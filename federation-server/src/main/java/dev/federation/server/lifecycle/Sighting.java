@@ -1,0 +1,89 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.scheduling.fleet.NamedObject;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the member last said of an attempt.
+ *
+ * @param revision the one that it spoke of; zero before its first word
+ * @param lastSeen set while the cluster cannot be seen, so that the rest may be out of date
+ */
+public record Sighting(
+        int revision,
+        boolean applied,
+        Report.@Nullable Refusal refusal,
+        List<RunnableStatus> runnables,
+        @Nullable Instant lastSeen) {
+    static final Sighting NONE = new Sighting(0, false, null, List.of(), null);
+
+    Optional<RunnableStatus> of(NamedObject runnable) {
+        return runnables.stream()
+                .filter(status -> status.digest().equals(runnable.digest()))
+                .findFirst();
+    }
+
+    boolean hasFinished(NamedObject runnable) {
+        return of(runnable).filter(Sighting::isFinal).isPresent();
+    }
+
+    /** Takes in a report. A Pod or Job that has finished stays so, and one that was created stays created. */
+    Sighting updatedBy(Report.Progress report, Content content) {
+        Sighting reported =
+                new Sighting(report.revision(), report.applied(), report.refusal(), report.runnables(), null);
+        List<RunnableStatus> merged = new ArrayList<>();
+        for (PodSet pods : content.podSets()) {
+            NamedObject runnable = content.objectOf(pods);
+            Optional<RunnableStatus> known = of(runnable);
+            known.filter(Sighting::isFinal)
+                    .or(() -> reported.of(runnable)
+                            .filter(status -> status.ref().equals(runnable.ref()))
+                            .filter(status -> known.isEmpty()
+                                    || !pods.kind().runsOnce()
+                                    || status.state() != RunnableStatus.State.ABSENT))
+                    .or(() -> known)
+                    .ifPresent(merged::add);
+        }
+        return new Sighting(report.revision(), report.applied(), report.refusal(), merged, null);
+    }
+
+    /** Forgets the Pods and Jobs that a new revision replaces or drops. */
+    Sighting carriedInto(Content content) {
+        List<RunnableStatus> kept = runnables.stream()
+                .filter(status -> content.find(status.ref())
+                        .filter(object -> !runsOnce(status) || object.digest().equals(status.digest()))
+                        .isPresent())
+                .toList();
+        return new Sighting(revision, false, null, kept, lastSeen);
+    }
+
+    Sighting unseenSince(Instant when) {
+        return new Sighting(revision, applied, refusal, runnables, when);
+    }
+
+    /** The digests of the Pods and Jobs that are known to have been created. */
+    public Set<String> created() {
+        return runnables.stream()
+                .filter(status -> runsOnce(status) && status.state() != RunnableStatus.State.ABSENT)
+                .map(RunnableStatus::digest)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    static boolean isFinal(RunnableStatus status) {
+        return runsOnce(status) && status.state().finished();
+    }
+
+    private static boolean runsOnce(RunnableStatus status) {
+        return RunnableKind.of(status.ref()).filter(RunnableKind::runsOnce).isPresent();
+    }
+}

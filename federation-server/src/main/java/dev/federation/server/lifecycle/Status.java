@@ -1,0 +1,106 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.rest.Phase;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a workload's state comes to, for its user: the phase, and why. */
+public record Status(
+        Phase phase, @Nullable String reason, @Nullable String message) {
+
+    public static Status of(Workload workload) {
+        Attempt attempt = workload.attempt();
+        Outcome outcome = workload.outcome();
+        if (workload.deleting()) {
+            return new Status(
+                    Phase.DELETING,
+                    null,
+                    workload.presence()
+                            .map(present -> "Waiting for cluster " + present.cluster()
+                                    + " to confirm that its objects and pods are gone")
+                            .orElse(null));
+        }
+        if (outcome != null) {
+            return new Status(
+                    outcome.succeeded() ? Phase.SUCCEEDED : Phase.FAILED, outcome.reason(), outcome.message());
+        }
+        if (attempt == null) {
+            return queued(workload, Phase.PENDING);
+        }
+        if (!attempt.stands()) {
+            return new Status(
+                    Phase.PENDING,
+                    Holdup.QUEUED,
+                    "Waiting for cluster " + attempt.cluster() + " to remove the previous run");
+        }
+        Instant lastSeen = attempt.sighting().lastSeen();
+        if (lastSeen != null) {
+            return new Status(
+                    Phase.UNKNOWN,
+                    "ClusterUnreachable",
+                    "Cluster " + attempt.cluster() + " was last seen at " + lastSeen.truncatedTo(ChronoUnit.SECONDS));
+        }
+        return standing(workload, attempt);
+    }
+
+    private static Status standing(Workload workload, Attempt attempt) {
+        Phase phase = runs(attempt) ? Phase.RUNNING : Phase.PLACED;
+        if (attempt.goal() == Order.Goal.WITHDRAW) {
+            return new Status(phase, "Withdrawing", SecondThoughts.failure(attempt));
+        }
+        if (attempt.order().revision().number() != workload.revision().number()) {
+            boolean previousIsOver = attempt.content().finishes()
+                    && attempt.content().runOnce().stream().allMatch(attempt.sighting()::hasFinished);
+            return queued(workload, previousIsOver ? Phase.PENDING : phase);
+        }
+        Report.Refusal refusal = attempt.sighting().refusal();
+        if (refusal != null) {
+            return new Status(phase, refusal.reason(), refusal.message());
+        }
+        return trouble(attempt)
+                .map(status -> new Status(phase, status.reason(), status.message()))
+                .orElse(new Status(phase, null, null));
+    }
+
+    private static Status queued(Workload workload, Phase phase) {
+        Holdup why = workload.waiting().why();
+        return why == null
+                ? new Status(
+                        phase,
+                        Holdup.QUEUED,
+                        "Revision " + workload.revision().number() + " is waiting for its turn to be placed")
+                : new Status(phase, why.reason(), why.message());
+    }
+
+    /** A bundle with no runnable runs once its objects are there. */
+    private static boolean runs(Attempt attempt) {
+        return attempt.content().podSets().isEmpty()
+                ? attempt.sighting().applied()
+                : attempt.sighting().runnables().stream()
+                        .anyMatch(status -> status.state() != RunnableStatus.State.ABSENT
+                                && status.state() != RunnableStatus.State.PENDING);
+    }
+
+    /** The first runnable that says what it waits for. */
+    static Optional<RunnableStatus> trouble(Attempt attempt) {
+        return attempt.sighting().runnables().stream()
+                .filter(status -> status.reason() != null && !Sighting.isFinal(status))
+                .findFirst();
+    }
+
+    /** For the history. */
+    String describe() {
+        if (message != null) {
+            return reason == null ? message : reason + ": " + message;
+        }
+        return switch (phase) {
+            case SUCCEEDED -> "Every Pod and Job succeeded";
+            case RUNNING -> "It is running";
+            default -> "Its cluster has it, and no pod runs yet";
+        };
+    }
+}

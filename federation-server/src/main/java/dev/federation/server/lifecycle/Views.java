@@ -1,0 +1,87 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.rest.PlacementView;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.wire.PodStatus;
+import dev.federation.api.wire.RunnableStatus;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A workload as the REST API shows it. */
+public final class Views {
+    private Views() {}
+
+    public static WorkloadView of(Workload workload) {
+        return of(workload, null);
+    }
+
+    public static WorkloadView of(Workload workload, @Nullable List<String> warnings) {
+        Status status = Status.of(workload);
+        Outcome outcome = workload.outcome();
+        return new WorkloadView(
+                workload.key().namespace(),
+                workload.key().name(),
+                workload.id(),
+                workload.revision().number(),
+                new TreeMap<>(workload.revision().content().labels()),
+                status.phase(),
+                Milestone.DONE.reachedBy(workload),
+                outcome == null ? null : outcome.exitCode(),
+                status.reason(),
+                status.message(),
+                workload.createdAt(),
+                outcome == null ? null : outcome.at(),
+                shown(workload).map(Views::of).stream().toList(),
+                warnings);
+    }
+
+    /** The current attempt, or the last of a finished workload; not one that is making way for a new run. */
+    public static Optional<Attempt> shown(Workload workload) {
+        return Optional.ofNullable(workload.attempt())
+                .filter(attempt -> attempt.stands() || workload.outcome() != null || workload.deleting());
+    }
+
+    private static PlacementView of(Attempt attempt) {
+        Sighting sighting = attempt.sighting();
+        boolean seen = sighting.lastSeen() == null;
+        int replicas = 0;
+        for (PodSet pods : attempt.content().podSets()) {
+            replicas += pods.kind().runsOnce()
+                    ? pods.replicas()
+                    : pods.kind().holdsRoom() ? attempt.wantedPods(pods) : podsOf(attempt, pods);
+        }
+        int ready = seen
+                ? sighting.runnables().stream()
+                        .mapToInt(RunnableStatus::readyPods)
+                        .sum()
+                : 0;
+        List<PodStatus> pods = sighting.runnables().stream()
+                .flatMap(status -> status.pods().stream())
+                .map(pod -> seen ? pod : unseen(pod))
+                .toList();
+        return new PlacementView(
+                attempt.cluster(),
+                attempt.number(),
+                attempt.order().revision().number(),
+                replicas,
+                ready,
+                sighting.lastSeen(),
+                pods);
+    }
+
+    /** A DaemonSet or CronJob has as many replicas as it has pods. */
+    private static int podsOf(Attempt attempt, PodSet pods) {
+        return attempt.sighting()
+                .of(attempt.content().objectOf(pods))
+                .map(status -> Math.max(status.readyPods(), status.pods().size()))
+                .orElse(0);
+    }
+
+    private static PodStatus unseen(PodStatus pod) {
+        boolean finished = pod.phase().equals("Succeeded") || pod.phase().equals("Failed");
+        return finished ? pod : new PodStatus(pod.name(), pod.node(), "Unknown", null, null);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.federation.server.loop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.lifecycle.Declined;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.problem.ApiProblem;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/** A piece of work for the loop, whose caller hears the result only once the turn is committed. */
+final class Call<T> {
+    private final @Nullable WorkloadKey subject;
+    private final Function<ControlPlane, Optional<T>> work;
+    private final Sinks.One<T> reply = Sinks.one();
+    private Runnable answer = () -> {};
+
+    /** The subject is the workload that the work needs in memory, if there is one. */
+    Call(@Nullable WorkloadKey subject, Function<ControlPlane, Optional<T>> work) {
+        this.subject = subject;
+        this.work = work;
+    }
+
+    Stream<WorkloadKey> subject() {
+        return Stream.ofNullable(subject);
+    }
+
+    Mono<T> reply() {
+        return reply.asMono();
+    }
+
+    void run(ControlPlane plane) {
+        try {
+            Optional<T> result = work.apply(plane);
+            answer = () -> result.ifPresentOrElse(reply::tryEmitValue, reply::tryEmitEmpty);
+        } catch (Declined declined) {
+            answer = () -> fail(
+                    switch (declined.why()) {
+                        case NOT_FOUND -> ApiProblem.notFound(requireNonNull(declined.getMessage()));
+                        case CONFLICT -> ApiProblem.conflict(requireNonNull(declined.getMessage()));
+                    });
+        }
+    }
+
+    void answer() {
+        answer.run();
+    }
+
+    /** Has no effect on a call that has been answered. */
+    void fail(ApiProblem problem) {
+        reply.tryEmitError(problem);
+    }
+}

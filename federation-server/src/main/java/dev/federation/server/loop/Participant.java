@@ -1,0 +1,31 @@
+package dev.federation.server.loop;
+
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.lifecycle.WorkloadKey;
+import java.util.Set;
+
+/**
+ * A feature's part in the loop: its storage, and what it does with committed changes. Participants are called on the
+ * loop's thread, in the order of their {@code @Order}.
+ */
+public interface Participant {
+    int CLUSTERS = 1;
+    int SNAPSHOTS = 2;
+    int WORKLOADS = 3;
+
+    /** Fills a new control plane from the database. */
+    default void restore(ControlPlane plane) {}
+
+    /** Brings back what the database knows of these names, which are not in memory. */
+    default void recall(Set<WorkloadKey> names, ControlPlane plane) {}
+
+    /** Stores a turn's changes, within its transaction. */
+    default void write(Changes changes) {}
+
+    /** The changes are committed. This must not block. */
+    default void committed(Changes changes) {}
+
+    /** The control plane was dropped, and a turn may have been committed without word of it. This must not block. */
+    default void interrupted() {}
+}

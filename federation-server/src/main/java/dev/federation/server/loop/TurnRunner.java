@@ -1,0 +1,88 @@
+package dev.federation.server.loop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.control.ControlSettings;
+import dev.federation.server.database.FederationId;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.settings.FederationProperties;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Runs turns against the database. After any failure it has no control plane, until it has reloaded one. */
+@Component
+final class TurnRunner {
+    private final List<Participant> participants;
+    private final TransactionTemplate transaction;
+    private final ControlSettings settings;
+    /** In the microseconds that PostgreSQL keeps, so that a stored time equals the one in memory. */
+    private final InstantSource clock = InstantSource.tick(InstantSource.system(), Duration.of(1, ChronoUnit.MICROS));
+
+    private @Nullable ControlPlane plane;
+
+    TurnRunner(
+            List<Participant> participants,
+            TransactionTemplate transaction,
+            FederationProperties properties,
+            FederationId id) {
+        this.participants = participants;
+        this.transaction = transaction;
+        this.settings = new ControlSettings(
+                id.value(),
+                properties.clusters().staleAfter(),
+                properties.clusters().lostAfter(),
+                properties.startPaused());
+    }
+
+    boolean isLoaded() {
+        return plane != null;
+    }
+
+    void load() {
+        ControlPlane loaded = new ControlPlane(settings, clock);
+        transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.restore(loaded)));
+        plane = loaded;
+    }
+
+    Duration untilNextTurn() {
+        return Duration.between(clock.instant(), requireNonNull(plane).nextTurn());
+    }
+
+    /** Decide, commit, then send and answer. */
+    void run(List<Call<?>> calls) {
+        ControlPlane current = requireNonNull(plane);
+        recall(calls, current);
+        calls.forEach(call -> call.run(current));
+        Changes changes = current.endTurn();
+        if (changes.needsCommit()) {
+            transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.write(changes)));
+            participants.forEach(participant -> participant.committed(changes));
+        }
+        changes.deliveries().forEach(Runnable::run);
+        calls.forEach(Call::answer);
+    }
+
+    void drop() {
+        plane = null;
+        participants.forEach(Participant::interrupted);
+    }
+
+    private void recall(List<Call<?>> calls, ControlPlane current) {
+        Set<WorkloadKey> names = calls.stream()
+                .flatMap(Call::subject)
+                .filter(key -> current.workloads().find(key).isEmpty())
+                .collect(Collectors.toSet());
+        if (!names.isEmpty()) {
+            participants.forEach(participant -> participant.recall(names, current));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.federation.server.scheduling;
+
+import dev.federation.server.scheduling.model.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Says in one line why no cluster can take a request. Clusters with the same reasons are told of together. */
+public final class Summary {
+    private static final int MAX_GROUPS = 6;
+    private static final int MAX_NAMES = 4;
+    private static final int MAX_REASONS = 4;
+
+    private Summary() {}
+
+    /** The keys are cluster names. */
+    public static String of(Map<String, Rejection> rejections) {
+        if (rejections.isEmpty()) {
+            return "No cluster is registered";
+        }
+        Map<Rejection, List<String>> groups = new LinkedHashMap<>();
+        rejections.entrySet().stream()
+                .sorted(Map.Entry.<String, Rejection>comparingByValue(Comparator.comparing(Rejection::cause))
+                        .thenComparing(Map.Entry.comparingByKey()))
+                .forEach(entry -> groups.computeIfAbsent(entry.getValue(), unused -> new ArrayList<>())
+                        .add(entry.getKey()));
+        List<String> parts = groups.entrySet().stream()
+                .map(group -> some(group.getValue(), MAX_NAMES, ", ") + ": " + describe(group.getKey()))
+                .toList();
+        return "No cluster fits. " + some(parts, MAX_GROUPS, "; ");
+    }
+
+    private static String describe(Rejection rejection) {
+        String reasons =
+                some(rejection.reasons().stream().map(Summary::describe).toList(), MAX_REASONS, ", ");
+        return rejection.pod().isEmpty() ? reasons : reasons + " for " + rejection.pod();
+    }
+
+    private static String describe(Reason reason) {
+        return switch (reason.nodes()) {
+            case 0 -> reason.message();
+            case 1 -> reason.message() + " (1 node)";
+            default -> reason.message() + " (" + reason.nodes() + " nodes)";
+        };
+    }
+
+    private static String some(List<String> all, int most, String separator) {
+        return all.size() <= most
+                ? String.join(separator, all)
+                : String.join(separator, all.subList(0, most)) + " and " + (all.size() - most) + " more";
+    }
+}

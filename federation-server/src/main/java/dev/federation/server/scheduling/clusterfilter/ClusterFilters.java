@@ -1,0 +1,40 @@
+package dev.federation.server.scheduling.clusterfilter;
+
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.model.Reason;
+import java.util.List;
+import java.util.Optional;
+
+/** Every cluster filter. */
+public final class ClusterFilters {
+    /** The name of the one filter that tells apart requests that differ only in their objects' names. */
+    public static final String CONFLICT = new Conflict().name();
+
+    /** The name of the filter by which a bundle's author, rather than circumstance, rules a cluster out. */
+    public static final String SELECTOR = new ClusterSelector().name();
+
+    /** The most lasting causes come first, since only the first objection is reported. */
+    private static final List<ClusterFilter> ALL = List.of(
+            new ClusterSelector(),
+            new ClusterTaints(),
+            new Cordoned(),
+            new ClusterReady(),
+            new AllowedNamespace(),
+            new AllowedKinds(),
+            new ServedVersions(),
+            new RecentlyWithdrawn(),
+            new Conflict());
+
+    private ClusterFilters() {}
+
+    public static Optional<Reason> firstObjection(Request request, Cluster cluster) {
+        for (ClusterFilter filter : ALL) {
+            Optional<String> objection = filter.objection(request, cluster);
+            if (objection.isPresent()) {
+                return Optional.of(new Reason(filter.name(), objection.get(), 0));
+            }
+        }
+        return Optional.empty();
+    }
+}

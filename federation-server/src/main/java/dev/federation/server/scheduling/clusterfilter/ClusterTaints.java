@@ -1,0 +1,17 @@
+package dev.federation.server.scheduling.clusterfilter;
+
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Request;
+import java.util.Optional;
+
+/** New work must tolerate the cluster's taints. What is there already may still be updated. */
+final class ClusterTaints implements ClusterFilter {
+    @Override
+    public Optional<String> objection(Request request, Cluster cluster) {
+        return cluster.registration().taints().stream()
+                .filter(taint ->
+                        !request.isUpdate() && taint.repels(request.placement().tolerations()))
+                .findFirst()
+                .map(taint -> "Untolerated cluster taint " + taint);
+    }
+}

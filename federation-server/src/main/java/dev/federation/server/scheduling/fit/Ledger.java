@@ -1,0 +1,165 @@
+package dev.federation.server.scheduling.fit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.Impact;
+import dev.federation.server.scheduling.model.IncomingPod;
+import dev.federation.server.scheduling.nodefilter.NodeFilters;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The room that one cluster has promised to pods that are not bound yet.
+ *
+ * <p>Nothing is counted up and down. A hold is the pods that a runnable should have, less its live pods in the
+ * snapshot, so room is counted once whatever the order of events. The member's scheduler may bind a pod where another
+ * was planned; so after any change, and before anything new is fitted, the open holds are seated again.
+ */
+public final class Ledger {
+    private final Map<PodFact.Owner, Hold> holds = new HashMap<>();
+    /** The holds that may lack pods, oldest first. A workload that is fully bound costs nothing to settle. */
+    private final Map<PodFact.Owner, Hold> open = new LinkedHashMap<>();
+
+    private ClusterModel model = new ClusterModel();
+    private boolean settled = true;
+
+    /** The snapshot. Its free room is only right after {@link #settle()}. */
+    public ClusterModel model() {
+        return model;
+    }
+
+    /** The snapshot with every hold seated in it. */
+    public ClusterModel settle() {
+        if (!settled) {
+            open.values().forEach(Hold::lift);
+            open.values().removeIf(hold -> hold.missing(model) == 0);
+            open.values().forEach(hold -> hold.sitWhereItSat(model));
+            open.values().forEach(hold -> hold.sitAnywhere(model));
+            settled = true;
+        }
+        return model;
+    }
+
+    public void replace(ClusterModel snapshot) {
+        open.values().forEach(Hold::lift);
+        open.putAll(holds);
+        model = snapshot;
+        settled = false;
+    }
+
+    public Impact apply(List<Fact> changed, List<Fact.Key> removed) {
+        Impact impact = Impact.NONE;
+        for (Fact.Key key : removed) {
+            reopen(model.ownerOf(key));
+            impact = impact.or(model.remove(key));
+        }
+        for (Fact fact : changed) {
+            PodFact.Owner before = model.ownerOf(fact.key());
+            reopen(before);
+            if (fact instanceof PodFact pod && before == null && open.containsKey(pod.owner())) {
+                requireNonNull(open.get(pod.owner())).boundOn(pod.node());
+            }
+            impact = impact.or(model.put(fact));
+        }
+        settled &= impact == Impact.NONE;
+        return impact;
+    }
+
+    /** Starts the hold of a runnable that has no pods yet, on the nodes that a fit has just found. */
+    public void reserve(PodFact.Owner owner, PodTemplate template, List<String> nodes) {
+        add(owner, template, nodes.size(), nodes).sitAsPlanned(model);
+    }
+
+    /** States how many live pods a runnable should have. */
+    public void want(PodFact.Owner owner, PodTemplate template, int pods) {
+        Hold hold = holds.get(owner);
+        if (hold == null || !hold.pod().template().equals(template)) {
+            add(owner, template, pods, List.of());
+        } else if (hold.wanted() != pods) {
+            hold.want(pods);
+            reopen(owner);
+        } else {
+            return;
+        }
+        settled = false;
+    }
+
+    public void release(PodFact.Owner owner) {
+        holds.remove(owner);
+        Hold hold = open.remove(owner);
+        if (hold != null) {
+            hold.lift();
+            settled = false;
+        }
+    }
+
+    /** Asks a question of the cluster as it would be without these runnables' pods and holds. */
+    public <T> T without(Set<PodFact.Owner> owners, Function<ClusterModel, T> question) {
+        settle();
+        List<PodFact> pods =
+                owners.stream().flatMap(owner -> model.livePods(owner).stream()).toList();
+        List<Hold> lifted =
+                owners.stream().map(open::get).filter(Objects::nonNull).toList();
+        pods.forEach(pod -> model.nodes().vacate(pod.node(), pod.shape()));
+        lifted.forEach(Hold::lift);
+        try {
+            return question.apply(model);
+        } finally {
+            pods.forEach(pod -> model.nodes().occupy(pod.node(), pod.shape()));
+            lifted.forEach(hold -> hold.sitAsPlanned(model));
+        }
+    }
+
+    /**
+     * Whether the member's scheduler could strand a held pod by choosing other nodes than the ledger did. It cannot if
+     * the pods are all alike, nor if each has more spare nodes than there are pods to take them.
+     */
+    public boolean isTight() {
+        settle();
+        Map<List<Object>, IncomingPod> kinds = new HashMap<>();
+        int pods = 0;
+        for (Hold hold : open.values()) {
+            PodTemplate template = hold.pod().template();
+            kinds.putIfAbsent(
+                    List.of(hold.pod().shape().requests(), template.nodeSelector(), template.tolerations()),
+                    hold.pod());
+            pods += hold.missing(model);
+        }
+        int others = pods - 1;
+        return kinds.size() > 1 && !kinds.values().stream().allMatch(pod -> hasSpareNodes(pod, others));
+    }
+
+    private boolean hasSpareNodes(IncomingPod pod, int count) {
+        NodeFilters filters = new NodeFilters(pod, model);
+        return IntStream.iterate(filters.nextFit(0), slot -> slot >= 0, slot -> filters.nextFit(slot + 1))
+                        .limit(count)
+                        .count()
+                == count;
+    }
+
+    private Hold add(PodFact.Owner owner, PodTemplate template, int pods, List<String> planned) {
+        release(owner);
+        Hold hold = new Hold(owner, IncomingPod.of(template), pods, planned);
+        holds.put(owner, hold);
+        open.put(owner, hold);
+        return hold;
+    }
+
+    private void reopen(PodFact.@Nullable Owner owner) {
+        Hold hold = holds.get(owner);
+        if (owner != null && hold != null) {
+            open.putIfAbsent(owner, hold);
+        }
+    }
+}

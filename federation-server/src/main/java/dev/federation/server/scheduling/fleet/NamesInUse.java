@@ -1,0 +1,35 @@
+package dev.federation.server.scheduling.fleet;
+
+import dev.federation.api.facts.ObjectRef;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Which workloads have which objects in one cluster. */
+public final class NamesInUse {
+    /** For each object, the digest that each of its workloads wants. */
+    private final Map<Name, Map<String, String>> users = new HashMap<>();
+
+    private record Name(String namespace, String object) {}
+
+    public void add(String namespace, String workload, List<NamedObject> objects) {
+        for (NamedObject object : objects) {
+            users.computeIfAbsent(new Name(namespace, object.ref().id()), unused -> new TreeMap<>())
+                    .put(workload, object.digest());
+        }
+    }
+
+    public void remove(String namespace, String workload, List<NamedObject> objects) {
+        for (NamedObject object : objects) {
+            users.computeIfPresent(
+                    new Name(namespace, object.ref().id()),
+                    (name, digests) -> digests.remove(workload) != null && digests.isEmpty() ? null : digests);
+        }
+    }
+
+    /** The digest of the object in each workload that has it, by the workload's name. */
+    public Map<String, String> usersOf(String namespace, ObjectRef object) {
+        return users.getOrDefault(new Name(namespace, object.id()), Map.of());
+    }
+}

@@ -1,0 +1,28 @@
+package dev.federation.server.scheduling.fleet;
+
+import dev.federation.api.facts.Taint;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What the operator says about a member.
+ *
+ * @param weight its share where replicas are divided among clusters
+ */
+public record Registration(String name, Map<String, String> labels, List<Taint> taints, boolean cordoned, int weight) {
+    /** Every cluster carries this label, with its name as the value. */
+    public static final String NAME_LABEL = "federation.dev/cluster";
+
+    public Registration {
+        Map<String, String> named = new TreeMap<>(labels);
+        named.put(NAME_LABEL, name);
+        labels = Collections.unmodifiableMap(named);
+        taints = List.copyOf(taints);
+    }
+
+    public static Registration plain(String name) {
+        return new Registration(name, Map.of(), List.of(), false, 1);
+    }
+}

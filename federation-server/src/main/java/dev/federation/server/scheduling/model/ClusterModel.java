@@ -1,0 +1,102 @@
+package dev.federation.server.scheduling.model;
+
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.MemberFact;
+import dev.federation.api.facts.NodeFact;
+import dev.federation.api.facts.PodFact;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One cluster as its agent last described it. It may be built on any thread, and then belongs to one. */
+public final class ClusterModel {
+    private final NodeTable nodes = new NodeTable();
+    private final Map<String, PodFact> pods = new HashMap<>();
+    private final Map<PodFact.Owner, Set<PodFact>> livePodsByOwner = new HashMap<>();
+    private @Nullable MemberFact member;
+
+    public NodeTable nodes() {
+        return nodes;
+    }
+
+    /** Null until an agent has told. */
+    public @Nullable MemberFact member() {
+        return member;
+    }
+
+    /** A runnable's bound pods that are not terminating. */
+    public Set<PodFact> livePods(PodFact.Owner owner) {
+        return livePodsByOwner.getOrDefault(owner, Set.of());
+    }
+
+    /** The owner of the pod with this key; null if it has none, or is no pod. */
+    public PodFact.@Nullable Owner ownerOf(Fact.Key key) {
+        PodFact pod = key.kind().equals(PodFact.KIND) ? pods.get(key.id()) : null;
+        return pod == null ? null : pod.owner();
+    }
+
+    /** A copy of the snapshot, from which {@link #put} rebuilds this model. */
+    public List<Fact> facts() {
+        List<Fact> facts = new ArrayList<>(pods.size() + nodes.count() + 1);
+        if (member != null) {
+            facts.add(member);
+        }
+        nodes.all().forEach(facts::add);
+        facts.addAll(pods.values());
+        return facts;
+    }
+
+    public Impact put(Fact fact) {
+        if (fact instanceof NodeFact node) {
+            return nodes.put(SharedFacts.share(node)) ? Impact.ROOM : Impact.NONE;
+        }
+        if (fact instanceof PodFact pod) {
+            return putPod(pod);
+        }
+        boolean same = fact.equals(member);
+        member = (MemberFact) fact;
+        return same ? Impact.NONE : Impact.RULES;
+    }
+
+    public Impact remove(Fact.Key key) {
+        boolean removed = switch (key.kind()) {
+            case NodeFact.KIND -> nodes.remove(key.id());
+            case PodFact.KIND -> removePod(key.id());
+            default -> false;
+        };
+        return removed ? Impact.ROOM : Impact.NONE;
+    }
+
+    private Impact putPod(PodFact fact) {
+        if (fact.equals(pods.get(fact.id()))) {
+            return Impact.NONE;
+        }
+        boolean replaced = removePod(fact.id());
+        PodFact pod = SharedFacts.share(fact);
+        pods.put(pod.id(), pod);
+        nodes.occupy(pod.node(), pod.shape());
+        PodFact.Owner owner = pod.owner();
+        if (owner != null && !pod.terminating()) {
+            livePodsByOwner.computeIfAbsent(owner, unused -> new HashSet<>()).add(pod);
+        }
+        // One of our pods ends a hold, perhaps on another node than its own.
+        return replaced || owner != null ? Impact.ROOM : Impact.PODS;
+    }
+
+    private boolean removePod(String id) {
+        PodFact pod = pods.remove(id);
+        if (pod == null) {
+            return false;
+        }
+        nodes.vacate(pod.node(), pod.shape());
+        if (pod.owner() != null) {
+            livePodsByOwner.computeIfPresent(
+                    pod.owner(), (owner, live) -> live.remove(pod) && live.isEmpty() ? null : live);
+        }
+        return true;
+    }
+}

@@ -1,0 +1,8 @@
+package dev.federation.server.scheduling.model;
+
+/**
+ * One cause that rules out a cluster or some of its nodes.
+ *
+ * @param nodes how many it rules out; zero if it is about the whole cluster
+ */
+public record Reason(String filter, String message, int nodes) {}

@@ -1,0 +1,80 @@
+package dev.federation.server.scheduling.model;
+
+import dev.federation.api.facts.Resources;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/** What is free on each node, as one array per resource, indexed by the node's slot. It can be negative. */
+public final class Room {
+    /** Use is counted up to this per pod and resource, so that no sum on a node can wrap round. */
+    private static final long LARGEST_USE = 1L << 52;
+
+    private final Map<String, Column> columns = new HashMap<>();
+    private int slots;
+
+    private static final class Column {
+        long[] free;
+        double allocatable;
+        double used;
+
+        Column(int slots) {
+            free = new long[slots];
+        }
+    }
+
+    /** The live array, to be read only, and only until a node is added. All zeros if no node has the resource. */
+    public long[] free(String resource) {
+        Column column = columns.get(resource);
+        return column == null ? new long[slots] : column.free;
+    }
+
+    /** The sum over all nodes. */
+    public Resources allocatable() {
+        return totals(column -> (long) column.allocatable);
+    }
+
+    /** The sum over all pods, bound or held. */
+    public Resources used() {
+        return totals(column -> (long) column.used);
+    }
+
+    void growTo(int slots) {
+        this.slots = slots;
+        columns.values().forEach(column -> column.free = Arrays.copyOf(column.free, slots));
+    }
+
+    /** Adds a node's allocatable resources with sign 1, and takes them away with -1. */
+    void offer(int slot, Resources allocatable, int sign) {
+        allocatable.amounts().forEach((resource, amount) -> {
+            Column column = column(resource);
+            column.free[slot] += sign * amount;
+            column.allocatable += sign * (double) amount;
+        });
+    }
+
+    /** Takes a pod's requests with sign 1, and gives them back with -1. */
+    void use(int slot, Resources requests, int sign) {
+        requests.amounts().forEach((resource, amount) -> {
+            long change = sign * Math.min(amount, LARGEST_USE);
+            Column column = column(resource);
+            column.free[slot] -= change;
+            column.used += (double) change;
+        });
+    }
+
+    private Column column(String resource) {
+        return columns.computeIfAbsent(resource, unused -> new Column(slots));
+    }
+
+    private Resources totals(ToLongFunction<Column> total) {
+        Map<String, Long> totals = new HashMap<>();
+        columns.forEach((resource, column) -> {
+            if (column.allocatable > 0) {
+                totals.put(resource, Math.max(0, total.applyAsLong(column)));
+            }
+        });
+        return new Resources(totals);
+    }
+}

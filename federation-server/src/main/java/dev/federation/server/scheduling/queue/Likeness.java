@@ -1,0 +1,44 @@
+package dev.federation.server.scheduling.queue;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.placement.Placement;
+import dev.federation.server.scheduling.fleet.Request;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything about a request that decides where it fits, but for its objects' names.
+ *
+ * @param alone set for a request whose names do matter, so that it is like no other
+ */
+record Likeness(
+        String namespace,
+        Placement placement,
+        List<PodSet> podSets,
+        Set<String> types,
+        Map<String, String> avoided,
+        @Nullable UUID alone) {
+    static Likeness of(Request request, boolean alone) {
+        // The reasons name the runnable only where there are several.
+        List<PodSet> podSets = request.podSets().size() == 1
+                ? List.of(nameless(request.podSets().get(0)))
+                : request.podSets();
+        Set<String> types =
+                request.objects().stream().map(object -> object.ref().type()).collect(Collectors.toSet());
+        return new Likeness(
+                request.namespace(),
+                request.placement(),
+                podSets,
+                types,
+                request.avoided(),
+                alone || request.isUpdate() ? request.id() : null);
+    }
+
+    private static PodSet nameless(PodSet pods) {
+        return new PodSet(pods.kind(), "", pods.template(), pods.replicas(), pods.finishes());
+    }
+}

@@ -1,0 +1,47 @@
+package dev.federation.server.snapshot;
+
+import dev.federation.api.facts.Fact;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.loop.Participant;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.annotation.Order;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The table of snapshots. */
+@Component
+@Order(Participant.SNAPSHOTS)
+final class SnapshotStore implements Participant {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotStore.class);
+
+    private final JdbcClient jdbc;
+
+    SnapshotStore(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    /** A snapshot that cannot be read does not stop the start: its agent will send a new one. */
+    @Override
+    public void restore(ControlPlane plane) {
+        jdbc.sql("select cluster, facts from cluster_snapshot").withFetchSize(1).query(row -> {
+            String cluster = row.getString("cluster");
+            try {
+                plane.snapshots().restore(cluster, SnapshotFormat.read(row.getBytes("facts")));
+            } catch (IOException e) {
+                LOG.warn("Passing over the stored snapshot of cluster {}: {}", cluster, e.getMessage());
+            }
+        });
+    }
+
+    /** Does nothing if the cluster has been removed meanwhile. */
+    void save(String cluster, List<Fact> facts) {
+        jdbc.sql("""
+                insert into cluster_snapshot (cluster, facts, stored_at)
+                select name, ?, now() from cluster where name = ?
+                on conflict (cluster) do update set facts = excluded.facts, stored_at = excluded.stored_at
+                """).params(SnapshotFormat.write(facts), cluster).update();
+    }
+}

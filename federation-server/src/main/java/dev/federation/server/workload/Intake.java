@@ -1,0 +1,69 @@
+package dev.federation.server.workload;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.json.Json;
+import dev.federation.api.manifest.Bundle;
+import dev.federation.api.manifest.BundleObject;
+import dev.federation.server.encryption.ManifestCipher;
+import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.fit.BundleFit;
+import dev.federation.server.scheduling.fleet.NamedObject;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.cfg.JsonNodeFeature;
+
+/** Turns a bundle into what the loop takes: its content, and its documents encrypted. This runs outside the loop. */
+@Component
+final class Intake {
+    /** The order of keys means nothing, so it must not make a new revision. */
+    private static final ObjectWriter CANONICAL = Json.MAPPER
+            .writer()
+            .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
+
+    private final ManifestCipher cipher;
+    private final Manifests manifests;
+
+    /** The buffer is the documents, encrypted. */
+    record Prepared(Content content, ByteBuffer manifest, List<String> warnings) {}
+
+    Intake(ManifestCipher cipher, Manifests manifests) {
+        this.cipher = cipher;
+        this.manifests = manifests;
+    }
+
+    Prepared prepare(WorkloadKey key, Bundle bundle) {
+        List<BundleObject> ordered = inCreationOrder(bundle);
+        List<NamedObject> objects = ordered.stream()
+                .map(object -> new NamedObject(object.ref(), digest(object.document())))
+                .toList();
+        String digest = digest(List.of(objects, bundle.placement(), bundle.labels()));
+        Content content = new Content(digest, bundle.labels(), bundle.placement(), bundle.podSets(), objects);
+        byte[] encrypted = manifests.seal(
+                key, content, ordered.stream().map(BundleObject::document).toList());
+        return new Prepared(content, ByteBuffer.wrap(encrypted), bundle.warnings());
+    }
+
+    /** The Namespace, the companions as they were written, then the runnables with the largest pods first. */
+    private static List<BundleObject> inCreationOrder(Bundle bundle) {
+        List<ObjectRef> runnables = bundle.podSets().stream()
+                .sorted(BundleFit.LARGEST_FIRST)
+                .map(PodSet::ref)
+                .toList();
+        return bundle.objects().stream()
+                .sorted(Comparator.comparing((BundleObject object) ->
+                                !object.ref().groupKind().equals("Namespace"))
+                        .thenComparingInt(object -> runnables.indexOf(object.ref())))
+                .toList();
+    }
+
+    private String digest(Object value) {
+        return cipher.digest(CANONICAL.writeValueAsBytes(value));
+    }
+}

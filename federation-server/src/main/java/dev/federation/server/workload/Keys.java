@@ -1,0 +1,24 @@
+package dev.federation.server.workload;
+
+import dev.federation.api.text.Names;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.problem.ApiProblem;
+
+/** Checks the names in a path. */
+final class Keys {
+    private Keys() {}
+
+    static String namespace(String namespace) {
+        Names.dnsLabelProblem(namespace).ifPresent(problem -> {
+            throw ApiProblem.unprocessable("namespace: " + problem);
+        });
+        return namespace;
+    }
+
+    static WorkloadKey of(String namespace, String name) {
+        Names.dnsSubdomainProblem(name).ifPresent(problem -> {
+            throw ApiProblem.unprocessable("workload name: " + problem);
+        });
+        return new WorkloadKey(namespace(namespace), name);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.federation.server.workload;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.federation.api.json.Json;
+import dev.federation.server.encryption.ManifestCipher;
+import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.Revision;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The users' documents, which are in the clear only on their way in and out. */
+@Component
+public final class Manifests {
+    private static final long CACHED_BYTES = 32 << 20;
+
+    private final ManifestCipher cipher;
+    private final JdbcClient jdbc;
+    /** Spares a read between a submission and its delegation. By the context that they were encrypted in. */
+    private final Cache<String, byte[]> recent = Caffeine.newBuilder()
+            .maximumWeight(CACHED_BYTES)
+            .weigher((String context, byte[] encrypted) -> encrypted.length)
+            .expireAfterWrite(Duration.ofMinutes(1))
+            .build();
+
+    Manifests(ManifestCipher cipher, JdbcClient jdbc) {
+        this.cipher = cipher;
+        this.jdbc = jdbc;
+    }
+
+    /** A revision's documents, in the order of its objects; empty if the workload is gone. Blocks. */
+    public Optional<List<ObjectNode>> open(Workload workload, Revision revision) {
+        String context = context(workload.key(), revision.content());
+        return Optional.ofNullable(recent.getIfPresent(context))
+                .or(() -> jdbc.sql("select documents from workload_manifest where workload = ? and revision = ?")
+                        .params(workload.id(), revision.number())
+                        .query((row, number) -> row.getBytes(1))
+                        .optional())
+                .map(encrypted -> Json.MAPPER
+                        .readTree(cipher.decrypt(encrypted, context))
+                        .valueStream()
+                        .map(ObjectNode.class::cast)
+                        .toList());
+    }
+
+    byte[] seal(WorkloadKey key, Content content, List<ObjectNode> documents) {
+        String context = context(key, content);
+        byte[] encrypted = cipher.encrypt(Json.MAPPER.writeValueAsBytes(documents), context);
+        recent.put(context, encrypted);
+        return encrypted;
+    }
+
+    /** Ties the encrypted bytes to their workload, so that they cannot be moved to another's row. */
+    private static String context(WorkloadKey key, Content content) {
+        return key + "@" + content.digest();
+    }
+}

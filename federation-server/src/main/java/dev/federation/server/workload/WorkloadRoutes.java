@@ -1,0 +1,149 @@
+package dev.federation.server.workload;
+
+import dev.federation.api.manifest.BundleReader;
+import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.rest.EventView;
+import dev.federation.api.rest.Page;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.text.Durations;
+import dev.federation.server.database.Blocking;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Milestone;
+import dev.federation.server.lifecycle.Views;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.web.Bodies;
+import dev.federation.server.web.Paging;
+import dev.federation.server.web.Query;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** The routes of one workload. */
+@RestController
+@RequestMapping("/api/v1/namespaces/{namespace}/workloads/{name}")
+final class WorkloadRoutes {
+    private static final Duration LONGEST_WAIT = Duration.ofHours(24);
+
+    private final Loop loop;
+    private final Intake intake;
+    private final WorkloadReads reads;
+    private final Waits waits;
+
+    WorkloadRoutes(Loop loop, Intake intake, WorkloadReads reads, Waits waits) {
+        this.loop = loop;
+        this.intake = intake;
+        this.reads = reads;
+        this.waits = waits;
+    }
+
+    @PutMapping
+    Mono<ResponseEntity<WorkloadView>> submit(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean rerun,
+            ServerWebExchange exchange) {
+        WorkloadKey key = Keys.of(namespace, name);
+        PlacementOverrides overrides = SubmissionQuery.overrides(exchange, "rerun");
+        return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
+                .flatMap(
+                        body -> Blocking.call(() -> intake.prepare(key, BundleReader.read(body, namespace, overrides))))
+                .flatMap(prepared -> {
+                    Event.Submitted submission = new Event.Submitted(prepared.content(), rerun);
+                    UUID id = UUID.randomUUID();
+                    return loop.ask(
+                                    key,
+                                    plane -> plane.workloads()
+                                            .submit(
+                                                    key,
+                                                    id,
+                                                    submission,
+                                                    prepared.manifest().array()))
+                            .map(accepted -> ResponseEntity.status(
+                                            accepted.created() ? HttpStatus.CREATED : HttpStatus.OK)
+                                    .body(Views.of(accepted.workload().get(), prepared.warnings())));
+                });
+    }
+
+    @GetMapping
+    Mono<WorkloadView> get(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        WorkloadKey key = Keys.of(namespace, name);
+        return Blocking.call(() -> Views.of(reads.get(key)));
+    }
+
+    @DeleteMapping
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Mono<WorkloadView> delete(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean force,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "force");
+        WorkloadKey key = Keys.of(namespace, name);
+        return loop.ask(key, plane -> plane.workloads().delete(key, force)).map(Views::of);
+    }
+
+    @GetMapping("/wait")
+    Mono<WorkloadView> await(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam(name = "for", defaultValue = "done") String milestone,
+            @RequestParam(defaultValue = "50s") String timeout,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "for", "timeout");
+        return waits.await(Keys.of(namespace, name), milestone(milestone), timeout(timeout));
+    }
+
+    @GetMapping("/events")
+    Mono<Page<EventView>> events(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam @Nullable Integer limit,
+            @RequestParam("continue") @Nullable String next,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "limit", "continue");
+        WorkloadKey key = Keys.of(namespace, name);
+        Paging paging = Paging.of(limit, next);
+        long after = paging.afterNumber();
+        return Blocking.call(() -> reads.events(reads.get(key).id(), after, paging.limit() + 1))
+                .map(rows -> paging.page(rows, row -> row.getKey().toString()))
+                .map(page -> new Page<>(
+                        page.items().stream().map(Map.Entry::getValue).toList(), page.next()));
+    }
+
+    private static Milestone milestone(String text) {
+        return Arrays.stream(Milestone.values())
+                .filter(milestone -> milestone.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> ApiProblem.unprocessable("for must be placed, running or done, not " + text));
+    }
+
+    private static Duration timeout(String text) {
+        Duration timeout;
+        try {
+            timeout = Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw ApiProblem.unprocessable("timeout: " + e.getMessage());
+        }
+        if (timeout.isNegative() || timeout.compareTo(LONGEST_WAIT) > 0) {
+            throw ApiProblem.unprocessable("timeout must be between 0s and " + Durations.format(LONGEST_WAIT));
+        }
+        return timeout;
+    }
+}

@@ -1,0 +1,188 @@
+package dev.federation.server.workload;
+
+import dev.federation.api.json.Json;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.database.Sql;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Note;
+import dev.federation.server.lifecycle.Status;
+import dev.federation.server.lifecycle.Views;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.loop.Participant;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.springframework.core.annotation.Order;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The loop's side of the workload tables: a few batches a turn, however many workloads it changed. */
+@Component
+@Order(Participant.WORKLOADS)
+final class WorkloadStore implements Participant {
+    /** A workload keeps its newest events, up to this many. */
+    private static final int MAX_EVENTS = 500;
+
+    private static final String SAVE = """
+            insert into workload (id, namespace, name, version, phase, clusters, labels, settled, idle_since, state)
+            values (?, ?, ?, ?, ?, ?, ?::jsonb, ?, ?, ?)
+            on conflict (id) do update set version = excluded.version, phase = excluded.phase,
+                clusters = excluded.clusters, labels = excluded.labels, settled = excluded.settled,
+                idle_since = excluded.idle_since, state = excluded.state""";
+    private static final String BURY = """
+            insert into workload_tombstone (namespace, name, last_revision, version) values (?, ?, ?, ?)
+            on conflict (namespace, name) do update
+            set last_revision = excluded.last_revision, version = excluded.version""";
+    private static final String RECALL = """
+            select asked.namespace, asked.name, workload.state, tombstone.last_revision
+            from unnest(?, ?) as asked (namespace, name)
+            left join workload using (namespace, name)
+            left join workload_tombstone tombstone using (namespace, name)""";
+    private static final String ADD_EVENT = """
+            insert into workload_event (workload, at, reason, message, cluster, source) values (?, ?, ?, ?, ?, ?)
+            on conflict do nothing""";
+    private static final String TRIM_EVENTS = """
+            delete from workload_event where workload = ?
+            and id <= (select id from workload_event where workload = ? order by id desc offset %d limit 1)
+            """.formatted(MAX_EVENTS);
+
+    private final JdbcTemplate jdbc;
+    private final WorkloadReads reads;
+
+    WorkloadStore(JdbcTemplate jdbc, WorkloadReads reads) {
+        this.jdbc = jdbc;
+        this.reads = reads;
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        plane.workloads().restoreVersion(reads.lastVersion());
+        RowCallbackHandler restore = row -> plane.workloads().restore(WorkloadReads.workload(row));
+        JdbcClient.create(jdbc)
+                .sql("select state from workload where not settled")
+                .withFetchSize(1000)
+                .query(restore);
+    }
+
+    @Override
+    public void recall(Set<WorkloadKey> names, ControlPlane plane) {
+        RowCallbackHandler restore = row -> {
+            if (row.getString("state") == null) {
+                plane.workloads()
+                        .restoreName(
+                                new WorkloadKey(row.getString("namespace"), row.getString("name")),
+                                row.getInt("last_revision"));
+            } else {
+                plane.workloads().restore(WorkloadReads.workload(row));
+            }
+        };
+        jdbc.query(
+                RECALL,
+                restore,
+                names.stream().map(WorkloadKey::namespace).toArray(String[]::new),
+                names.stream().map(WorkloadKey::name).toArray(String[]::new));
+    }
+
+    @Override
+    public void write(Changes changes) {
+        List<WorkloadChange> kept =
+                changes.workloads().stream().filter(change -> !change.gone()).toList();
+        remove(changes.workloads().stream().filter(WorkloadChange::gone).toList());
+        Sql.batch(jdbc, SAVE, kept.stream().filter(WorkloadChange::changesState).toList(), WorkloadStore::setWorkload);
+        saveManifests(kept);
+        saveEvents(kept);
+    }
+
+    private void remove(List<WorkloadChange> gone) {
+        Sql.batch(
+                jdbc,
+                "delete from workload where id = ?",
+                gone,
+                (row, change) -> row.setObject(1, change.after().id()));
+        // One statement may not write a row twice, and a name can be deleted twice in a turn.
+        Map<WorkloadKey, WorkloadChange> lastByName = new HashMap<>();
+        gone.forEach(change -> lastByName.put(change.after().key(), change));
+        Sql.batch(jdbc, BURY, lastByName.values(), (row, change) -> {
+            row.setString(1, change.after().key().namespace());
+            row.setString(2, change.after().key().name());
+            row.setInt(3, change.after().revision().number());
+            row.setLong(4, change.version());
+        });
+    }
+
+    private static void setWorkload(PreparedStatement row, WorkloadChange change) throws SQLException {
+        Workload workload = change.after();
+        row.setObject(1, workload.id());
+        row.setString(2, workload.key().namespace());
+        row.setString(3, workload.key().name());
+        row.setLong(4, change.version());
+        row.setString(5, Status.of(workload).phase().toString());
+        row.setObject(6, Views.shown(workload).map(Attempt::cluster).stream().toArray(String[]::new));
+        row.setString(
+                7, Json.MAPPER.writeValueAsString(workload.revision().content().labels()));
+        row.setBoolean(8, workload.settled());
+        row.setObject(
+                9,
+                Sql.time(workload.idleSince()
+                        .filter(unused -> !workload.deleting())
+                        .orElse(null)),
+                Types.TIMESTAMP_WITH_TIMEZONE);
+        row.setString(10, Json.MAPPER.writeValueAsString(workload));
+    }
+
+    private void saveManifests(List<WorkloadChange> changes) {
+        Sql.batch(
+                jdbc,
+                "insert into workload_manifest (workload, revision, documents) values (?, ?, ?)",
+                each(changes, change -> change.manifests().entrySet()),
+                (row, manifest) -> {
+                    row.setObject(1, manifest.workload());
+                    row.setInt(2, manifest.item().getKey());
+                    row.setBytes(3, manifest.item().getValue());
+                });
+    }
+
+    private void saveEvents(List<WorkloadChange> changes) {
+        Sql.batch(jdbc, ADD_EVENT, each(changes, WorkloadChange::notes), (row, event) -> {
+            Note note = event.item();
+            row.setObject(1, event.workload());
+            row.setObject(2, Sql.time(note.at()));
+            row.setString(3, Sql.text(note.reason()));
+            row.setString(4, Sql.text(note.message()));
+            row.setString(5, note.cluster());
+            row.setString(6, note.source());
+        });
+        Sql.batch(
+                jdbc,
+                TRIM_EVENTS,
+                changes.stream()
+                        .filter(change ->
+                                change.before() != null && !change.notes().isEmpty())
+                        .toList(),
+                (row, change) -> {
+                    row.setObject(1, change.after().id());
+                    row.setObject(2, change.after().id());
+                });
+    }
+
+    private record Of<T>(UUID workload, T item) {}
+
+    private static <T> List<Of<T>> each(List<WorkloadChange> changes, Function<WorkloadChange, Collection<T>> items) {
+        return changes.stream()
+                .flatMap(change -> items.apply(change).stream()
+                        .map(item -> new Of<>(change.after().id(), item)))
+                .toList();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.federation.server.control;
+
+import static dev.federation.api.wire.Report.Start.BOUND;
+import static dev.federation.server.support.Yaml.cronJob;
+import static dev.federation.server.support.Yaml.deployment;
+import static dev.federation.server.support.Yaml.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.rest.Phase;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.RunnableStatus.State;
+import dev.federation.server.support.TestFacts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class HoldingRoomTest {
+    private final Story story = new Story();
+
+    private String usedCpu() {
+        return story.cluster("a").used().get("cpu");
+    }
+
+    @Test
+    void simultaneousSubmissionsSeeEachOther() {
+        story.join("a", 2);
+        story.join("b", 2);
+
+        story.turn(plane ->
+                IntStream.range(0, 20).forEach(i -> story.offer(Story.key("d" + i), false, deployment("d" + i, 1, 1))));
+
+        assertThat(IntStream.range(0, 20)
+                        .mapToObj(i -> story.where("d" + i))
+                        .collect(Collectors.groupingBy(where -> where, Collectors.counting())))
+                .isEqualTo(Map.of("a", 2L, "b", 2L, "-", 16L));
+    }
+
+    @Test
+    void roomIsCountedOnceFromTheDecisionToTheEnd() {
+        ScriptedMember a = story.join("a", 8);
+
+        story.submit("p", pod("p", 3));
+        assertThat(usedCpu()).isEqualTo("3");
+
+        PodFact bound = a.podOf("p", 0, "n0");
+        a.add(bound);
+        assertThat(usedCpu()).isEqualTo("3");
+
+        a.delta(List.of(), List.of(bound.key()), a.progress("p", BOUND, State.SUCCEEDED));
+        assertThat(usedCpu()).isEqualTo("0");
+    }
+
+    @Test
+    void aPodBoundOnAnothersPlannedNodeFreesNothing() {
+        ScriptedMember a = story.join("a", 4, 4);
+        Stream.of("first", "second", "third").forEach(name -> story.submit(name, pod(name, 4)));
+
+        a.add(a.podOf("first", 0, "n1"));
+
+        assertThat(story.where("third")).isEqualTo("-");
+    }
+
+    @Test
+    void aReplicaThatIsLostKeepsItsRoom() {
+        ScriptedMember a = story.join("a", 4);
+        story.submit("web", deployment("web", 2, 2));
+        PodFact evicted = a.podOf("web", 0, "n0");
+        a.add(evicted, a.podOf("web", 1, "n0"));
+        story.submit("p", pod("p", 2));
+
+        a.remove(evicted);
+
+        assertThat(story.where("p")).isEqualTo("-");
+    }
+
+    @Test
+    void holdsSurviveARestart() {
+        story.join("a", 4);
+        story.submit("held", pod("held", 4));
+        story.submit("next", pod("next", 4));
+
+        story.restart(Duration.ofSeconds(1), false);
+        story.connect("a", TestFacts.nodes(4));
+
+        assertThat(story.where("next")).isEqualTo("-");
+    }
+
+    @Test
+    void aCronJobMustFitOneRunAndHoldsNothing() {
+        story.join("a", 4);
+
+        assertThat(story.submit("large", cronJob("large", 5)).phase()).isEqualTo(Phase.PENDING);
+        assertThat(story.submit("small", cronJob("small", 4)).phase()).isEqualTo(Phase.PLACED);
+        assertThat(usedCpu()).isEqualTo("0");
+    }
+
+    @Test
+    void podsAreSteeredOnlyWhereAnotherChoiceCouldStrandOne() {
+        ScriptedMember tight = story.join("a", 2, 8);
+        story.turn(plane -> story.offer(Story.key("mixed"), false, pod("small", 2), pod("large", 8)));
+        ScriptedMember roomy = story.join("b", 16, 16, 16);
+        story.turn(plane -> story.offer(Story.key("free"), false, pod("small", 2), pod("large", 8)));
+
+        assertThat(tight.delegation("mixed").objects())
+                .extracting(Delegation.Item::preferredNodes)
+                .containsExactly(List.of("n0"), List.of("n1"));
+        assertThat(roomy.delegation("free").objects())
+                .extracting(Delegation.Item::preferredNodes)
+                .containsExactly(List.of(), List.of());
+    }
+}

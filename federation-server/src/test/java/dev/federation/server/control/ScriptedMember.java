@@ -1,0 +1,171 @@
+package dev.federation.server.control;
+
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.json.Json;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.support.TestFacts;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** An agent that does only what a test tells it, and remembers what it was sent. */
+final class ScriptedMember implements AgentLink {
+    final List<ServerMessage> received = new ArrayList<>();
+    String closedBecause;
+
+    private final Story story;
+    private final String name;
+    private long sequence;
+
+    ScriptedMember(Story story, String name) {
+        this.story = story;
+        this.name = name;
+    }
+
+    @Override
+    public String cluster() {
+        return name;
+    }
+
+    @Override
+    public void send(ServerMessage message) {
+        received.add(message);
+    }
+
+    @Override
+    public void order(Workload workload) {
+        Orders.of(
+                        workload,
+                        revision -> Optional.of(Collections.nCopies(
+                                revision.content().objects().size(), Json.MAPPER.createObjectNode())))
+                .ifPresent(received::add);
+    }
+
+    @Override
+    public void close(String reason) {
+        closedBecause = reason;
+    }
+
+    <T> List<T> received(Class<T> type) {
+        return received.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    ServerMessage last() {
+        return received.get(received.size() - 1);
+    }
+
+    /** The last Run order for the workload. */
+    Delegation delegation(String workload) {
+        UUID id = story.state(workload).id();
+        return received(ServerMessage.Run.class).stream()
+                .map(ServerMessage.Run::delegation)
+                .filter(delegation -> delegation.attempt().workload().equals(id))
+                .reduce((first, second) -> second)
+                .orElseThrow();
+    }
+
+    ScriptedMember hello(String uid) {
+        story.turn(plane -> plane.agents().hello(this, new AgentMessage.Hello(Protocol.VERSION, "test", uid)));
+        return this;
+    }
+
+    ScriptedMember sync(List<Fact> facts) {
+        ClusterModel model = TestFacts.model(facts);
+        model.put(TestFacts.MEMBER);
+        sequence = 0;
+        story.turn(plane -> plane.agents().snapshot(this, model));
+        return this;
+    }
+
+    void disconnect() {
+        closedBecause = "gone";
+        story.turn(plane -> plane.agents().closed(this, closedBecause));
+    }
+
+    void delta(List<Fact> changed, List<Fact.Key> removed, Report... reports) {
+        story.turn(plane ->
+                plane.agents().delta(this, new AgentMessage.Delta(++sequence, changed, removed, List.of(reports))));
+    }
+
+    void add(Fact... facts) {
+        delta(List.of(facts), List.of());
+    }
+
+    void remove(Fact fact) {
+        delta(List.of(), List.of(fact.key()));
+    }
+
+    void report(Report report) {
+        delta(List.of(), List.of(), report);
+    }
+
+    /** A pod of the workload's first runnable, as it would be bound on the node. */
+    PodFact podOf(String workload, int index, String node) {
+        PodSet pods = story.state(workload)
+                .attempt()
+                .order()
+                .revision()
+                .content()
+                .podSets()
+                .get(0);
+        return new PodFact(
+                "ci/" + workload + "-" + index,
+                node,
+                pods.template().shape(),
+                new PodFact.Owner(delegation(workload).attempt(), pods.ref().id()),
+                false);
+    }
+
+    /** Reports the workload's runnables in these states, in the order in which they were written. */
+    void reports(String workload, Report.Start start, RunnableStatus.State... states) {
+        report(progress(workload, start, states));
+    }
+
+    Report.Progress progress(String workload, Report.Start start, RunnableStatus.State... states) {
+        Delegation delegation = delegation(workload);
+        Content content = story.state(workload).attempt().order().revision().content();
+        List<RunnableStatus> statuses = new ArrayList<>();
+        for (int i = 0; i < states.length; i++) {
+            PodSet pods = content.podSets().get(i);
+            boolean failed = states[i] == RunnableStatus.State.FAILED;
+            statuses.add(new RunnableStatus(
+                    pods.ref(),
+                    content.find(pods.ref()).orElseThrow().digest(),
+                    states[i],
+                    states[i].finished() ? 0 : pods.replicas(),
+                    states[i] == RunnableStatus.State.AVAILABLE ? pods.replicas() : 0,
+                    failed ? "Error" : null,
+                    failed ? "it exited with 3" : null,
+                    failed ? 3 : null,
+                    List.of()));
+        }
+        return new Report.Progress(delegation.attempt(), delegation.revision(), true, start, null, statuses);
+    }
+
+    void refuses(String workload, boolean everywhere) {
+        Delegation delegation = delegation(workload);
+        report(new Report.Progress(
+                delegation.attempt(),
+                delegation.revision(),
+                false,
+                Report.Start.WAITING,
+                new Report.Refusal("Forbidden", "quota exceeded", everywhere),
+                List.of()));
+    }
+
+    void ends(String workload, Report.Ending ending) {
+        report(new Report.Ended(delegation(workload).attempt(), ending));
+    }
+}

@@ -1,0 +1,207 @@
+package dev.federation.server.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.Taint;
+import dev.federation.api.json.Json;
+import dev.federation.api.manifest.Bundle;
+import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.Phase;
+import dev.federation.api.rest.PlacementView;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Views;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.fleet.NamedObject;
+import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** A control plane on virtual time. What each turn commits is kept as JSON, and is all that survives a restart. */
+final class Story {
+    static final Duration STALE_AFTER = Duration.ofSeconds(15);
+    static final Duration LOST_AFTER = Duration.ofMinutes(5);
+
+    private final Map<String, Registration> registrations = new HashMap<>();
+    private final Map<String, Standing> standings = new HashMap<>();
+    private final Map<WorkloadKey, String> stored = new HashMap<>();
+    private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
+    private final Map<UUID, List<String>> history = new HashMap<>();
+    private final List<ScriptedMember> agents = new ArrayList<>();
+    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private ControlPlane plane;
+    private long ids;
+
+    Story() {
+        restart(Duration.ZERO, false);
+    }
+
+    void restart(Duration downFor, boolean paused) {
+        now = now.plus(downFor);
+        agents.clear();
+        plane = new ControlPlane(new ControlSettings("test", STALE_AFTER, LOST_AFTER, paused), () -> now);
+        registrations.forEach((name, registration) ->
+                plane.registry().restore(registration, standings.getOrDefault(name, Standing.unknown(name))));
+        stored.keySet().stream()
+                .map(this::load)
+                .filter(workload -> !workload.settled())
+                .forEach(plane.workloads()::restore);
+    }
+
+    /** Runs the work, and then turns until none is due. */
+    void turn(Consumer<ControlPlane> work) {
+        work.accept(plane);
+        do {
+            commit(plane.endTurn());
+        } while (!plane.nextTurn().isAfter(now));
+    }
+
+    /** Moves the clock, with a heartbeat each second from every agent that is connected. */
+    void pass(Duration time) {
+        for (long second = 0; second < time.toSeconds(); second++) {
+            now = now.plusSeconds(1);
+            turn(plane -> agents.forEach(agent -> plane.agents().heartbeat(agent, new AgentMessage.Heartbeat(null))));
+            agents.forEach(agent -> agent.received.removeIf(ServerMessage.HeartbeatAck.class::isInstance));
+        }
+    }
+
+    void silence(ScriptedMember agent) {
+        agents.remove(agent);
+    }
+
+    void register(String name, Map<String, String> labels, List<Taint> taints, boolean cordoned) {
+        turn(plane -> plane.registry().register(name, old -> new Registration(name, labels, taints, cordoned, 1)));
+    }
+
+    ScriptedMember dial(String name) {
+        ScriptedMember agent = new ScriptedMember(this, name);
+        agents.add(agent);
+        return agent;
+    }
+
+    ScriptedMember connect(String name, List<Fact> facts) {
+        return dial(name).hello("uid-" + name).sync(facts);
+    }
+
+    /** Registers a cluster whose nodes have these numbers of CPUs, and connects its agent. */
+    ScriptedMember join(String name, int... cpus) {
+        register(name, Map.of(), List.of(), false);
+        return connect(name, TestFacts.nodes(cpus));
+    }
+
+    WorkloadView submit(String name, String... documents) {
+        turn(plane -> offer(key(name), false, documents));
+        return view(name);
+    }
+
+    void rerun(String name, String... documents) {
+        turn(plane -> offer(key(name), true, documents));
+    }
+
+    /** Submits within a turn. */
+    void offer(WorkloadKey key, boolean rerun, String... documents) {
+        Bundle bundle = Yaml.read(key.namespace(), Yaml.bundle(documents));
+        List<NamedObject> objects = bundle.objects().stream()
+                .map(object -> new NamedObject(object.ref(), object.document().toString()))
+                .toList();
+        Content content = new Content(
+                objects + " " + bundle.placement(), bundle.labels(), bundle.placement(), bundle.podSets(), objects);
+        recall(key);
+        now = now.plusMillis(1);
+        plane.workloads().submit(key, new UUID(0, ++ids), new Event.Submitted(content, rerun), new byte[0]);
+    }
+
+    void delete(String name, boolean force) {
+        recall(key(name));
+        turn(plane -> plane.workloads().delete(key(name), force));
+    }
+
+    /** A name is in the namespace ci, unless it is written as {@code namespace/name}. */
+    static WorkloadKey key(String name) {
+        String[] parts = name.split("/");
+        return parts.length == 1 ? new WorkloadKey("ci", name) : new WorkloadKey(parts[0], parts[1]);
+    }
+
+    boolean exists(String name) {
+        return stored.containsKey(key(name));
+    }
+
+    Workload state(String name) {
+        return load(key(name));
+    }
+
+    WorkloadView view(String name) {
+        return Views.of(state(name));
+    }
+
+    Phase phase(String name) {
+        return view(name).phase();
+    }
+
+    /** Its cluster, or {@code -} if it has none. */
+    String where(String name) {
+        return view(name).placements().stream()
+                .map(PlacementView::cluster)
+                .findFirst()
+                .orElse("-");
+    }
+
+    List<String> history(String name) {
+        return history.get(state(name).id());
+    }
+
+    ClusterView cluster(String name) {
+        return plane.registry().view(name);
+    }
+
+    private Workload load(WorkloadKey key) {
+        return Json.MAPPER.readValue(stored.get(key), Workload.class);
+    }
+
+    private void recall(WorkloadKey key) {
+        if (plane.workloads().find(key).isPresent()) {
+            return;
+        }
+        if (stored.containsKey(key)) {
+            plane.workloads().restore(load(key));
+        } else {
+            plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0));
+        }
+    }
+
+    private void commit(Changes changes) {
+        registrations.keySet().removeAll(changes.unregistered());
+        standings.keySet().removeAll(changes.unregistered());
+        changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
+        changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
+        for (WorkloadChange change : changes.workloads()) {
+            Workload workload = change.after();
+            change.notes()
+                    .forEach(note -> history.computeIfAbsent(workload.id(), id -> new ArrayList<>())
+                            .add(note.reason()));
+            if (change.gone()) {
+                stored.remove(workload.key());
+                tombstones.put(workload.key(), workload.revision().number());
+            } else {
+                stored.put(workload.key(), Json.MAPPER.writeValueAsString(workload));
+                assertThat(load(workload.key()))
+                        .as("a workload read back from its stored form")
+                        .isEqualTo(workload);
+            }
+        }
+        changes.deliveries().forEach(Runnable::run);
+    }
+}
