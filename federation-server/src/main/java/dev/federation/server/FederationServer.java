@@ -1,5 +1,6 @@
 package dev.federation.server;
 
+import dev.federation.server.settings.PortSettings;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
@@ -13,8 +14,9 @@ public class FederationServer {
 
     public static void main(String[] args) {
         try {
-            Environment running =
-                    SpringApplication.run(FederationServer.class, args).getEnvironment();
+            SpringApplication application = new SpringApplication(FederationServer.class);
+            application.addInitializers(new PortSettings());
+            Environment running = application.run(args).getEnvironment();
             LOG.info(
                     "Federation is ready: the API is on port {}, health and metrics on port {}",
                     running.getProperty("local.server.port"),

@@ -71,6 +71,11 @@ class PackagedServerIT {
     }
 
     @Test
+    void aPortThatIsNoNumberStopsTheStart() throws IOException {
+        assertRefused(dataDir, "server.port must be a port number", List.of("server.port=http"));
+    }
+
+    @Test
     void aBadDurationStopsTheStart() throws IOException {
         assertRefused(
                 dataDir, "federation.retention must be a positive duration", List.of("federation.retention=soon"));

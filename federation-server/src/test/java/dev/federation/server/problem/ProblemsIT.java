@@ -3,6 +3,7 @@ package dev.federation.server.problem;
 import static dev.federation.server.support.Replies.expectProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.api.manifest.BundleReader;
 import dev.federation.server.support.ProbeRoutes;
 import dev.federation.server.support.RunningServer;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,6 +59,13 @@ class ProblemsIT {
         JsonNode problem = expectProblem(admin.get().uri("/probe/conflict").exchange(), 409);
         assertThat(problem.path("revision").asInt()).isEqualTo(3);
         assertThat(problem.path("instance").asString()).isEqualTo("/probe/conflict");
+    }
+
+    @Test
+    void aRefusedManifestGetsTheStatusOfItsKind() {
+        Map.of(400, "a: [", 422, "kind: Pod", 413, "#".repeat(BundleReader.MAX_BYTES + 1))
+                .forEach((status, body) -> expectProblem(
+                        admin.put().uri("/probe/bundle").bodyValue(body).exchange(), status));
     }
 
     @Test

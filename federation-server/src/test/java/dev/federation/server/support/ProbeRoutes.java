@@ -1,5 +1,7 @@
 package dev.federation.server.support;
 
+import dev.federation.api.manifest.BundleReader;
+import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.server.access.Caller;
 import dev.federation.server.access.KnownClusters;
 import dev.federation.server.problem.ApiProblem;
@@ -71,6 +73,13 @@ public class ProbeRoutes {
     @PutMapping("/echo")
     Mono<byte[]> echo(ServerWebExchange exchange) {
         return Bodies.bytes(exchange, 1 << 20);
+    }
+
+    @PutMapping("/bundle")
+    Mono<Void> bundle(ServerWebExchange exchange) {
+        return Bodies.bytes(exchange, 2 * BundleReader.MAX_BYTES)
+                .map(body -> BundleReader.read(body, "ci", PlacementOverrides.NONE))
+                .then();
     }
 
     @GetMapping("/bug")
