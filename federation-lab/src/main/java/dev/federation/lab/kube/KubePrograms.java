@@ -9,6 +9,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** A directory that holds etcd and Kubernetes' programs. */
@@ -34,7 +35,7 @@ public record KubePrograms(Path directory) {
      *
      * @throws IllegalArgumentException if {@code KUBE_BIN} is set and lacks a program
      */
-    public static KubePrograms find(Map<String, String> environment) throws Unavailable {
+    public static KubePrograms find(Map<String, String> environment, Consumer<String> progress) throws Unavailable {
         String given = environment.getOrDefault("KUBE_BIN", "");
         if (!given.isEmpty()) {
             KubePrograms programs = new KubePrograms(Path.of(given).toAbsolutePath());
@@ -47,7 +48,9 @@ public record KubePrograms(Path directory) {
         Path prefix = cache(environment).resolve("federation/kube-" + VERSION);
         KubePrograms programs = new KubePrograms(prefix.resolve("bin"));
         if (!programs.missing().isEmpty()) {
-            programs.install(micromamba(environment), prefix);
+            Path micromamba = micromamba(environment);
+            progress.accept("Installing Kubernetes " + VERSION + " and etcd from conda-forge into " + prefix);
+            programs.install(micromamba, prefix);
         }
         return programs;
     }
@@ -93,7 +96,6 @@ public record KubePrograms(Path directory) {
                 if (missing().isEmpty()) {
                     return;
                 }
-                System.err.println("Installing Kubernetes " + VERSION + " and etcd from conda-forge into " + prefix);
                 Directories.delete(partial);
                 Process install = new ProcessBuilder(command)
                         .redirectErrorStream(true)

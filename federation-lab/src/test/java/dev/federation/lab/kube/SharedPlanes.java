@@ -30,7 +30,7 @@ public final class SharedPlanes implements BeforeAllCallback {
     public void beforeAll(ExtensionContext context) {
         if (programs == null && unavailable == null) {
             try {
-                programs = KubePrograms.find(System.getenv());
+                programs = KubePrograms.find(System.getenv(), System.err::println);
             } catch (KubePrograms.Unavailable e) {
                 unavailable = e.getMessage();
             }

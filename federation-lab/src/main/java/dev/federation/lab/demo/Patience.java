@@ -1,0 +1,47 @@
+package dev.federation.lab.demo;
+
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** All of the demo's waiting, so that a signal can cut it short. */
+final class Patience {
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    private final CountDownLatch ended = new CountDownLatch(1);
+
+    /** The user has asked the demo to stop. */
+    static final class Ended extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    void end() {
+        ended.countDown();
+    }
+
+    /** Returns whether the condition came true in time. */
+    boolean await(Duration limit, BooleanSupplier condition) {
+        long start = System.nanoTime();
+        Duration pause = Duration.ZERO;
+        do {
+            if (endsWithin(pause)) {
+                throw new Ended();
+            }
+            if (condition.getAsBoolean()) {
+                return true;
+            }
+            pause = POLL;
+        } while (System.nanoTime() - start < limit.toNanos());
+        return false;
+    }
+
+    private boolean endsWithin(Duration pause) {
+        try {
+            return ended.await(pause.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return true;
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package dev.federation.lab.demo;
+
+import dev.federation.agent.Agent;
+import dev.federation.agent.AgentSettings;
+import dev.federation.api.client.ClusterChange;
+import dev.federation.api.client.FederationClient;
+import dev.federation.api.client.FederationException;
+import dev.federation.api.client.TokenRequest;
+import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.rest.ClusterState;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.lab.process.ServerProcess;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The demo's steps. One that does not work throws, with a message for the user. */
+final class Tour implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Tour.class);
+    private static final Duration TO_JOIN = Duration.ofMinutes(2);
+    private static final Duration TO_BIND = Duration.ofSeconds(90);
+    private static final Duration TO_RUN = Duration.ofSeconds(30);
+    private static final Duration TO_DELETE = Duration.ofSeconds(10);
+
+    private final Path repository;
+    private final Venue venue;
+    private final Patience patience;
+    private final ServerProcess server;
+    private final FederationClient client;
+    private final List<Agent> agents = new ArrayList<>();
+
+    Tour(Path repository, Venue venue, Path logs, Patience patience) {
+        this.repository = repository;
+        this.venue = venue;
+        this.patience = patience;
+        server = new ServerProcess(repository, logs.resolve("server.log"));
+        client = new FederationClient(server.url(), server.adminToken());
+    }
+
+    void start() {
+        say("Starting the server on an embedded PostgreSQL.");
+        server.start();
+        venue.clusters().forEach(this::join);
+        if (!patience.await(TO_JOIN, () -> notReady().isEmpty())) {
+            throw new IllegalStateException("not every cluster joined: " + String.join("; ", notReady()));
+        }
+        say(venue.introduction());
+        say(Screen.clusters(client.clusters()));
+    }
+
+    void placeExamples() {
+        say("Placing the examples.");
+        for (Example example : venue.examples()) {
+            client.submit(venue.namespace(), example.workload(), read(example), PlacementOverrides.NONE);
+        }
+        if (patience.await(
+                TO_BIND, () -> all((example, workload) -> settled(example, workload) || underWay(workload)))) {
+            patience.await(TO_RUN, () -> all(Tour::settled));
+        }
+        Map<Example, WorkloadView> results = results();
+        say(Screen.examples(results));
+        results.forEach((example, workload) -> {
+            if (!example.endedAsMeant(workload) && (venue.runsWhatItBinds() || !underWay(workload))) {
+                throw new IllegalStateException(
+                        example.file() + " did not do what it should: it is " + workload.phase());
+            }
+        });
+    }
+
+    /** Ends only by throwing: on a signal, or if the server dies. */
+    void stayUp() {
+        say(Screen.invitation(server.url(), server.adminToken(), venue.namespace()));
+        while (server.isRunning()) {
+            patience.await(Duration.ofDays(1), () -> !server.isRunning());
+        }
+        throw new IllegalStateException("the server has exited");
+    }
+
+    /** Deletes the workloads while there are still agents to remove their objects. */
+    @Override
+    public void close() {
+        try (server) {
+            if (server.isRunning() && !agents.isEmpty()) {
+                deleteWorkloads();
+            }
+            agents.forEach(Agent::close);
+        }
+    }
+
+    private void deleteWorkloads() {
+        try {
+            client.workloads(venue.namespace())
+                    .forEach(workload -> client.delete(workload.namespace(), workload.name()));
+            new Patience()
+                    .await(TO_DELETE, () -> client.workloads(venue.namespace()).isEmpty());
+        } catch (FederationException e) {
+            LOG.warn("Cannot delete the workloads, which now go with their namespace", e);
+        }
+    }
+
+    private void join(Venue.Cluster cluster) {
+        client.registerCluster(cluster.name(), ClusterChange.labelled(cluster.labels()));
+        String token = client.issueToken(TokenRequest.agent(cluster.name())).token();
+        Agent agent =
+                new Agent(new AgentSettings(server.url(), () -> token, null, null, venue.limits()), cluster.member());
+        agents.add(agent);
+        agent.start();
+    }
+
+    private List<String> notReady() {
+        return client.clusters().stream()
+                .filter(cluster -> cluster.state() != ClusterState.READY)
+                .map(cluster -> cluster.name() + " is " + cluster.state() + " (" + cluster.message() + ")")
+                .toList();
+    }
+
+    private Map<Example, WorkloadView> results() {
+        Map<Example, WorkloadView> results = new EnumMap<>(Example.class);
+        venue.examples()
+                .forEach(example -> results.put(example, client.workload(venue.namespace(), example.workload())));
+        return results;
+    }
+
+    private boolean all(BiPredicate<Example, WorkloadView> condition) {
+        return results().entrySet().stream().allMatch(result -> condition.test(result.getKey(), result.getValue()));
+    }
+
+    private static boolean settled(Example example, WorkloadView workload) {
+        return example.endedAsMeant(workload) || workload.finishedAt() != null;
+    }
+
+    /** Whether it has not finished, and all of its pods are bound. */
+    private static boolean underWay(WorkloadView workload) {
+        return workload.finishedAt() == null
+                && workload.placements().stream().anyMatch(placement -> {
+                    long bound = placement.pods().stream()
+                            .filter(pod -> pod.node() != null)
+                            .count();
+                    return bound >= Math.max(1, placement.replicas());
+                });
+    }
+
+    private byte[] read(Example example) {
+        try {
+            return Files.readAllBytes(repository.resolve(example.file()));
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read " + example.file(), e);
+        }
+    }
+
+    private static void say(String paragraph) {
+        System.out.println(paragraph + "\n");
+    }
+}

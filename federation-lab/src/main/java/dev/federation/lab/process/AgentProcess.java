@@ -1,0 +1,56 @@
+package dev.federation.lab.process;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** The packaged agent on loopback. */
+public final class AgentProcess implements AutoCloseable {
+    private final Program program;
+
+    public AgentProcess(Path repository, URI server, String token, Path kubeconfig, Path log) {
+        program = Jar.AGENT.program(
+                repository,
+                Map.of(
+                        "SERVER_ADDRESS",
+                        "127.0.0.1",
+                        "SERVER_PORT",
+                        Integer.toString(Ports.free()),
+                        "FEDERATION_URL",
+                        server.toString(),
+                        "FEDERATION_TOKEN",
+                        token,
+                        "KUBECONFIG",
+                        kubeconfig.toString(),
+                        "NO_PROXY",
+                        "127.0.0.1"),
+                log);
+    }
+
+    /** Adds to the environment of its next start. */
+    public AgentProcess with(String variable, String value) {
+        program.environment().put(variable, value);
+        return this;
+    }
+
+    /** Returns at once, and does nothing if it runs already. */
+    public void start() {
+        program.start();
+    }
+
+    /** Waits for the server's word that it has joined, and fails with its log if it exits instead. */
+    public void awaitJoined(BooleanSupplier joined) {
+        program.awaitReady(joined);
+    }
+
+    /** As {@code kill -9}. */
+    public void kill() {
+        program.kill();
+    }
+
+    @Override
+    public void close() {
+        program.stop();
+    }
+}

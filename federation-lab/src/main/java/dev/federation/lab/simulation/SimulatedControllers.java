@@ -1,0 +1,178 @@
+package dev.federation.lab.simulation;
+
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.json.Field;
+import dev.federation.api.projection.PodTemplates;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes the pods of Jobs and of the kinds that keep replicas. A Deployment owns its pods itself, and rolls at once. */
+final class SimulatedControllers {
+    private static final String TEMPLATE_HASH = "pod-template-hash";
+
+    private final Store store;
+    private final Set<String> due = new HashSet<>();
+
+    SimulatedControllers(Store store) {
+        this.store = store;
+    }
+
+    void changed(Store.Change change) {
+        ObjectNode object = change.object();
+        if (change.is("Pod")) {
+            JsonNode owner = object.at("/metadata/ownerReferences/0");
+            store.get(
+                            owner.path("kind").asString(""),
+                            Trees.namespace(object),
+                            owner.path("name").asString(""))
+                    .ifPresent(this::wake);
+        } else if (change.is("Node")) {
+            store.list("DaemonSet").forEach(this::wake);
+        } else if (object.path("spec").has("template")) {
+            wake(object);
+        }
+    }
+
+    private void wake(ObjectNode controller) {
+        if (due.add(Trees.uid(controller))) {
+            store.after(Duration.ZERO, () -> {
+                due.remove(Trees.uid(controller));
+                store.current(controller)
+                        .ifPresentOrElse(
+                                this::reconcile, () -> store.podsOf(controller).forEach(store::delete));
+            });
+        }
+    }
+
+    private void reconcile(ObjectNode controller) {
+        switch (controller.path("kind").asString()) {
+            case "Job" -> runJob(controller);
+            case "DaemonSet" -> keepOnEachNode(controller);
+            default -> keepReplicas(controller);
+        }
+    }
+
+    private void runJob(ObjectNode job) {
+        if (job.path("status").has("conditions")) {
+            return;
+        }
+        JsonNode spec = job.path("spec");
+        List<ObjectNode> pods = store.podsOf(job);
+        List<ObjectNode> active =
+                pods.stream().filter(pod -> !Trees.finished(pod)).toList();
+        int succeeded = count(pods, "Succeeded");
+        int failed = count(pods, "Failed");
+        int parallelism = spec.path("parallelism").asInt(1);
+        int left = spec.path("completions").asInt(Math.max(1, parallelism)) - succeeded;
+        Map<String, Object> status = new HashMap<>(Map.of(
+                "succeeded", succeeded, "failed", failed, "active", active.size(), "ready", count(pods, "Running")));
+        if (failed > spec.path("backoffLimit").asInt(6)) {
+            active.forEach(store::delete);
+            status.put("conditions", condition("Failed", "BackoffLimitExceeded"));
+        } else if (left <= 0) {
+            status.put("conditions", condition("Complete", "CompletionsReached"));
+        } else if (!spec.path("suspend").asBoolean(false)) {
+            for (int i = active.size(); i < Math.min(parallelism, left); i++) {
+                store.create(podOf(job));
+            }
+        }
+        store.setStatus(job, status);
+    }
+
+    private void keepReplicas(ObjectNode controller) {
+        int wanted = controller.at("/spec/replicas").asInt(1);
+        List<ObjectNode> pods = dropOutdatedPods(controller);
+        pods.stream().skip(wanted).forEach(store::delete);
+        for (int i = pods.size(); i < wanted; i++) {
+            store.create(podOf(controller));
+        }
+        int ready = count(pods, "Running");
+        store.setStatus(
+                controller,
+                Map.of(
+                        "observedGeneration", controller.at("/metadata/generation"),
+                        "replicas", pods.size(),
+                        "updatedReplicas", pods.size(),
+                        "readyReplicas", ready,
+                        "availableReplicas", ready,
+                        "currentRevision", templateHash(controller),
+                        "updateRevision", templateHash(controller)));
+    }
+
+    private void keepOnEachNode(ObjectNode daemonSet) {
+        PodTemplate template = PodTemplates.read(Field.of(daemonSet.at("/spec/template")), Trees.namespace(daemonSet));
+        List<ObjectNode> pods = dropOutdatedPods(daemonSet);
+        Set<String> served = pods.stream().map(Trees::node).collect(Collectors.toSet());
+        List<String> nodes = store.list("Node").stream()
+                .filter(node -> SimulatedScheduler.allows(SimulatedScheduler.fact(node), template))
+                .map(Trees::name)
+                .toList();
+        for (String node : nodes) {
+            if (!served.contains(node)) {
+                ObjectNode pod = podOf(daemonSet);
+                pod.withObjectProperty("spec").put("nodeName", node);
+                store.create(pod);
+            }
+        }
+        store.setStatus(
+                daemonSet,
+                Map.of(
+                        "observedGeneration", daemonSet.at("/metadata/generation"),
+                        "desiredNumberScheduled", nodes.size(),
+                        "currentNumberScheduled", pods.size(),
+                        "updatedNumberScheduled", pods.size(),
+                        "numberReady", count(pods, "Running"),
+                        "numberAvailable", count(pods, "Running")));
+    }
+
+    /** Returns the live pods that are left. */
+    private List<ObjectNode> dropOutdatedPods(ObjectNode controller) {
+        String hash = templateHash(controller);
+        List<ObjectNode> current = new ArrayList<>();
+        for (ObjectNode pod : store.podsOf(controller)) {
+            if (!pod.at("/metadata/labels").path(TEMPLATE_HASH).asString("").equals(hash)) {
+                store.delete(pod);
+            } else if (!Trees.terminating(pod)) {
+                current.add(pod);
+            }
+        }
+        return current;
+    }
+
+    private static ObjectNode podOf(ObjectNode controller) {
+        ObjectNode pod = controller.at("/spec/template").asObject().deepCopy();
+        pod.put("apiVersion", "v1").put("kind", "Pod");
+        ObjectNode metadata = pod.withObjectProperty("metadata");
+        metadata.remove("name");
+        metadata.put("namespace", Trees.namespace(controller)).put("generateName", Trees.name(controller) + "-");
+        metadata.withObjectProperty("labels").put(TEMPLATE_HASH, templateHash(controller));
+        metadata.putArray("ownerReferences")
+                .add(Trees.of(Map.of(
+                        "apiVersion", controller.path("apiVersion"),
+                        "kind", controller.path("kind"),
+                        "name", Trees.name(controller),
+                        "uid", Trees.uid(controller),
+                        "controller", true)));
+        return pod;
+    }
+
+    private static String templateHash(ObjectNode controller) {
+        return Integer.toHexString(controller.at("/spec/template").hashCode());
+    }
+
+    private List<?> condition(String type, String reason) {
+        return List.of(Map.of("type", type, "status", "True", "reason", reason, "lastTransitionTime", store.now()));
+    }
+
+    private static int count(List<ObjectNode> pods, String phase) {
+        return (int) pods.stream().filter(pod -> Trees.phase(pod).equals(phase)).count();
+    }
+}

@@ -1,0 +1,75 @@
+package dev.federation.lab.simulation;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Pretends to run bound pods. One that finishes does so after its run time, with the code of the {@code exit N} in its
+ * first container's command, or else with 0.
+ */
+final class SimulatedKubelet {
+    private static final Pattern EXIT = Pattern.compile("\\bexit (\\d{1,3})\\b");
+    private static final int TERMINATED = 143;
+
+    private final Store store;
+    private final Duration runTime;
+
+    SimulatedKubelet(Store store, Duration runTime) {
+        this.store = store;
+        this.runTime = runTime;
+    }
+
+    void changed(Store.Change change) {
+        if (change.is("Pod") && !change.gone() && !Trees.node(change.object()).isEmpty()) {
+            store.after(Duration.ZERO, () -> unfinished(change.object()).ifPresent(this::tend));
+        }
+    }
+
+    private void tend(ObjectNode pod) {
+        if (Trees.terminating(pod)) {
+            end(pod, TERMINATED);
+        } else if (Trees.phase(pod).equals("Pending")) {
+            report(pod, "Running", Map.of("running", Map.of("startedAt", store.now())));
+            if (!pod.at("/spec/restartPolicy").asString("Always").equals("Always")) {
+                store.after(runTime, () -> unfinished(pod).ifPresent(running -> end(running, exitCode(running))));
+            }
+        }
+    }
+
+    private Optional<ObjectNode> unfinished(ObjectNode pod) {
+        return store.current(pod).filter(current -> !Trees.finished(current));
+    }
+
+    private void end(ObjectNode pod, int exitCode) {
+        String reason = exitCode == 0 ? "Completed" : "Error";
+        Map<String, ?> state =
+                Map.of("terminated", Map.of("exitCode", exitCode, "reason", reason, "finishedAt", store.now()));
+        report(pod, exitCode == 0 ? "Succeeded" : "Failed", state);
+    }
+
+    private void report(ObjectNode pod, String phase, Map<String, ?> state) {
+        boolean ready = phase.equals("Running");
+        List<?> containers = pod.at("/spec/containers")
+                .valueStream()
+                .map(container -> Map.of("name", container.path("name"), "ready", ready, "state", state))
+                .toList();
+        List<?> conditions = List.of(
+                Map.of("type", "PodScheduled", "status", "True"),
+                Map.of("type", "Ready", "status", ready ? "True" : "False"));
+        store.setStatus(pod, Map.of("phase", phase, "conditions", conditions, "containerStatuses", containers));
+    }
+
+    private static int exitCode(ObjectNode pod) {
+        JsonNode container = pod.at("/spec/containers/0");
+        return EXIT.matcher(container.path("command") + " " + container.path("args"))
+                .results()
+                .mapToInt(exit -> Integer.parseInt(exit.group(1)))
+                .findFirst()
+                .orElse(0);
+    }
+}

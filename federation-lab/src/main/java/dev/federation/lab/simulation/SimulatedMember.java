@@ -1,0 +1,167 @@
+package dev.federation.lab.simulation;
+
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.json.Json;
+import dev.federation.lab.kube.Machine;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A simulated cluster's API server, with a scheduler, controllers and a kubelet behind it. */
+public final class SimulatedMember implements Member {
+    /** Set to {@code true} on every simulated node, and by whoever registers a simulated cluster. */
+    public static final String LABEL = "federation.dev/simulated";
+
+    private static final String VERSION = "v1.34.3-simulated";
+    private static final ResourceType NODE = new ResourceType("v1", "Node", "nodes");
+    private static final List<ResourceType> COMPANIONS = List.of(
+            ResourceType.SERVICE_ACCOUNT,
+            new ResourceType("v1", "ConfigMap", "configmaps"),
+            new ResourceType("v1", "Secret", "secrets"),
+            new ResourceType("v1", "Service", "services"),
+            new ResourceType("v1", "PersistentVolumeClaim", "persistentvolumeclaims"),
+            new ResourceType("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets"),
+            new ResourceType("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"),
+            new ResourceType("networking.k8s.io/v1", "Ingress", "ingresses"),
+            new ResourceType("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"));
+
+    private final Timeline timeline;
+    private final Store store;
+
+    /**
+     * A cluster with no nodes.
+     *
+     * @param name the seed of its UIDs, so each member needs its own
+     * @param runTime how long a pod that finishes takes to do so
+     */
+    public SimulatedMember(String name, Timeline timeline, Duration runTime) {
+        this.timeline = timeline;
+        store = new Store(name, timeline);
+        store.observe(new SimulatedScheduler(store)::changed);
+        store.observe(new SimulatedControllers(store)::changed);
+        store.observe(new SimulatedKubelet(store, runTime)::changed);
+        for (String namespace : List.of("kube-system", "default")) {
+            create(ResourceType.NAMESPACE, "", named(namespace));
+        }
+    }
+
+    public void addNode(Machine machine) {
+        create(NODE, "", Json.MAPPER.valueToTree(machine.label(LABEL, "true").toNode()));
+    }
+
+    @Override
+    public String clusterUid() {
+        return Trees.uid(existing(ResourceType.NAMESPACE, "", "kube-system"));
+    }
+
+    @Override
+    public Discovery discover() {
+        Stream<ResourceType> runnables = Stream.of(RunnableKind.values()).map(ResourceType::of);
+        return new Discovery(
+                VERSION, Stream.concat(runnables, COMPANIONS.stream()).toList());
+    }
+
+    @Override
+    public Optional<ObjectNode> get(ResourceType type, String namespace, String name) {
+        synchronized (store) {
+            return store.get(type.kind(), namespace, name);
+        }
+    }
+
+    @Override
+    public List<ObjectNode> list(Query query) {
+        synchronized (store) {
+            return store.list(query.type().kind()).stream()
+                    .filter(object -> SimulatedWatch.selects(query, object))
+                    .toList();
+        }
+    }
+
+    @Override
+    public ObjectNode create(ResourceType type, String namespace, ObjectNode document) {
+        ObjectNode object =
+                document.deepCopy().put("apiVersion", type.apiVersion()).put("kind", type.kind());
+        if (!namespace.isEmpty()) {
+            object.withObjectProperty("metadata").put("namespace", namespace);
+        }
+        synchronized (store) {
+            dryRun(type, namespace, object);
+            ObjectNode stored = store.create(object);
+            if (type.equals(ResourceType.NAMESPACE)) {
+                create(ResourceType.SERVICE_ACCOUNT, Trees.name(stored), named("default"));
+            }
+            return stored;
+        }
+    }
+
+    @Override
+    public void dryRun(ResourceType type, String namespace, ObjectNode document) {
+        if (!namespace.isEmpty()) {
+            existing(ResourceType.NAMESPACE, "", namespace);
+        }
+        String name = Trees.name(document);
+        if (get(type, namespace, name).isPresent()) {
+            throw new MemberException(409, "AlreadyExists", type.kind() + " " + name + " exists already");
+        }
+    }
+
+    @Override
+    public ObjectNode patch(ResourceType type, String namespace, String name, ObjectNode mergePatch) {
+        synchronized (store) {
+            ObjectNode object = existing(type, namespace, name);
+            for (String precondition : List.of("uid", "resourceVersion")) {
+                require(
+                        object,
+                        precondition,
+                        mergePatch.path("metadata").path(precondition).stringValue(null));
+            }
+            return store.patch(object, mergePatch);
+        }
+    }
+
+    @Override
+    public void delete(ResourceType type, String namespace, String name, Deletion deletion) {
+        synchronized (store) {
+            ObjectNode object = existing(type, namespace, name);
+            require(object, "uid", deletion.uid());
+            require(object, "resourceVersion", deletion.resourceVersion());
+            if (deletion.propagation() == Propagation.ORPHAN) {
+                ObjectNode disown = Json.MAPPER.createObjectNode();
+                disown.putObject("metadata").putNull("ownerReferences");
+                store.podsOf(object).forEach(pod -> store.patch(pod, disown));
+            }
+            store.delete(object);
+        }
+    }
+
+    @Override
+    public Watch watch(Query query, Watcher watcher) {
+        SimulatedWatch watch = new SimulatedWatch(store, timeline, query, watcher);
+        watch.open();
+        return watch;
+    }
+
+    private ObjectNode existing(ResourceType type, String namespace, String name) {
+        return get(type, namespace, name)
+                .orElseThrow(() -> new MemberException(404, "NotFound", type.kind() + " " + name + " is not there"));
+    }
+
+    private static void require(ObjectNode object, String field, @Nullable String expected) {
+        if (expected != null
+                && !expected.equals(object.path("metadata").path(field).asString(""))) {
+            throw new MemberException(409, "Conflict", Trees.name(object) + " has another " + field + " by now");
+        }
+    }
+
+    private static ObjectNode named(String name) {
+        return Trees.of(Map.of("metadata", Map.of("name", name)));
+    }
+}

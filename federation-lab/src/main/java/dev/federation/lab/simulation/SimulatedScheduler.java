@@ -1,0 +1,111 @@
+package dev.federation.lab.simulation;
+
+import dev.federation.api.facts.NodeFact;
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.json.Field;
+import dev.federation.api.projection.FactSource;
+import dev.federation.api.projection.PodTemplates;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Binds each pod to the first node that its selector, its tolerations and its requests allow; preferred ones first. */
+final class SimulatedScheduler {
+    private final Store store;
+    private final Map<String, NodeFact> nodes = new LinkedHashMap<>();
+    /** The demand of each pod that takes room, by node and then by UID. */
+    private final Map<String, Map<String, Resources>> taken = new HashMap<>();
+
+    private final Map<String, ObjectNode> unbound = new LinkedHashMap<>();
+    private boolean roundIsDue;
+
+    SimulatedScheduler(Store store) {
+        this.store = store;
+    }
+
+    void changed(Store.Change change) {
+        ObjectNode object = change.object();
+        if (change.is("Node")) {
+            nodes.remove(Trees.name(object));
+            if (!change.gone()) {
+                nodes.put(Trees.name(object), fact(object));
+            }
+        } else if (change.is("Pod")) {
+            account(object, change.gone());
+        } else {
+            return;
+        }
+        if (!roundIsDue && !unbound.isEmpty()) {
+            roundIsDue = true;
+            store.after(Duration.ZERO, this::round);
+        }
+    }
+
+    static NodeFact fact(ObjectNode node) {
+        return (NodeFact) FactSource.NODES.project(node, "").orElseThrow();
+    }
+
+    /** Whether the pod may run there, room aside. */
+    static boolean allows(NodeFact node, PodTemplate pod) {
+        return pod.nodeSelector().matches(node)
+                && node.taints().stream().noneMatch(taint -> taint.repels(pod.tolerations()));
+    }
+
+    private void account(ObjectNode pod, boolean gone) {
+        unbound.remove(Trees.uid(pod));
+        if (Trees.node(pod).isEmpty()) {
+            if (!gone
+                    && !Trees.terminating(pod)
+                    && pod.at("/spec/schedulingGates").isEmpty()) {
+                unbound.put(Trees.uid(pod), pod);
+            }
+            return;
+        }
+        Map<String, Resources> onNode = taken.computeIfAbsent(Trees.node(pod), node -> new HashMap<>());
+        if (gone || Trees.finished(pod)) {
+            onNode.remove(Trees.uid(pod));
+        } else {
+            onNode.computeIfAbsent(
+                    Trees.uid(pod), uid -> template(pod).resources().demand());
+        }
+    }
+
+    private void round() {
+        for (ObjectNode pod : List.copyOf(unbound.values())) {
+            PodTemplate template = template(pod);
+            Resources demand = template.resources().demand();
+            Stream.concat(preferred(pod), nodes.values().stream())
+                    .filter(node -> !node.unschedulable() && allows(node, template) && hasRoom(node, demand))
+                    .findFirst()
+                    .ifPresent(node -> store.patch(pod, Trees.of(Map.of("spec", Map.of("nodeName", node.name())))));
+        }
+        roundIsDue = false;
+    }
+
+    /** The nodes that its preferred node affinity names. */
+    private Stream<NodeFact> preferred(ObjectNode pod) {
+        return pod
+                .at("/spec/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution")
+                .findValues("values")
+                .stream()
+                .flatMap(JsonNode::valueStream)
+                .flatMap(name -> Stream.ofNullable(nodes.get(name.asString())));
+    }
+
+    private boolean hasRoom(NodeFact node, Resources demand) {
+        Resources total =
+                taken.getOrDefault(node.name(), Map.of()).values().stream().reduce(demand, Resources::plus);
+        return demand.amounts().keySet().stream()
+                .allMatch(resource -> total.get(resource) <= node.allocatable().get(resource));
+    }
+
+    private static PodTemplate template(ObjectNode pod) {
+        return PodTemplates.read(Field.of(pod), Trees.namespace(pod));
+    }
+}

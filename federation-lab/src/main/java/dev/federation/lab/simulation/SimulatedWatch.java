@@ -1,0 +1,81 @@
+package dev.federation.lab.simulation;
+
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.Query;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One watch. It tells its watcher from the timeline, so never under the store's lock. */
+final class SimulatedWatch implements Member.Watch, Consumer<Store.Change> {
+    private final Store store;
+    private final Timeline timeline;
+    private final Query query;
+    private final Member.Watcher watcher;
+    /** The UIDs that the watcher knows. To it, an object that stops matching is deleted. */
+    private final Set<String> known = new HashSet<>();
+
+    private volatile boolean closed;
+
+    SimulatedWatch(Store store, Timeline timeline, Query query, Member.Watcher watcher) {
+        this.store = store;
+        this.timeline = timeline;
+        this.query = query;
+        this.watcher = watcher;
+    }
+
+    static boolean selects(Query query, ObjectNode object) {
+        return (query.namespace().isEmpty() || query.namespace().equals(Trees.namespace(object)))
+                && has(object.at("/metadata/labels"), query.labels())
+                && has(object, query.fields());
+    }
+
+    void open() {
+        synchronized (store) {
+            tell(watcher::listing);
+            store.list(query.type().kind()).forEach(object -> accept(new Store.Change(object, false)));
+            tell(watcher::listed);
+            store.observe(this);
+        }
+    }
+
+    @Override
+    public void accept(Store.Change change) {
+        if (!change.is(query.type().kind())) {
+            return;
+        }
+        ObjectNode object = change.object();
+        if (!change.gone() && selects(query, object)) {
+            known.add(Trees.uid(object));
+            tell(() -> watcher.changed(object));
+        } else if (known.remove(Trees.uid(object))) {
+            tell(() -> watcher.deleted(object));
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        synchronized (store) {
+            store.stopObserving(this);
+        }
+    }
+
+    private void tell(Runnable call) {
+        timeline.after(Duration.ZERO, () -> {
+            if (!closed) {
+                call.run();
+            }
+        });
+    }
+
+    private static boolean has(JsonNode holder, Map<String, String> wanted) {
+        return wanted.entrySet().stream()
+                .allMatch(entry ->
+                        entry.getValue().equals(holder.path(entry.getKey()).stringValue(null)));
+    }
+}

@@ -1,0 +1,214 @@
+package dev.federation.lab.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.lab.kube.Machine;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.yaml.snakeyaml.Yaml;
+import tools.jackson.databind.node.ObjectNode;
+
+class SimulatedMemberTest {
+    private static final Duration RUN_TIME = Duration.ofMinutes(1);
+    private static final ResourceType JOB = ResourceType.of(RunnableKind.JOB);
+    private static final ResourceType DEPLOYMENT = ResourceType.of(RunnableKind.DEPLOYMENT);
+    private static final String TEMPLATE = """
+            template: {spec: {restartPolicy: %s, containers: [
+              {name: main, command: [sh, -c, %s], resources: {requests: {cpu: 1}}}]}}""";
+
+    private final VirtualTime time = new VirtualTime();
+    private final SimulatedMember member = new SimulatedMember("sim-test", time, RUN_TIME);
+
+    @BeforeEach
+    void addANode() {
+        member.addNode(Machine.named("sim-1").cpu("2"));
+    }
+
+    @Test
+    void itsNodesSayThatTheyAreSimulated() {
+        assertThat(member.get(new ResourceType("v1", "Node", "nodes"), "", "sim-1")
+                        .orElseThrow()
+                        .at("/metadata/labels")
+                        .path(SimulatedMember.LABEL)
+                        .asString())
+                .isEqualTo("true");
+    }
+
+    @Test
+    void aJobRunsItsPodsAsRoomAllows() {
+        create(JOB, "completions: 3, parallelism: 3, " + TEMPLATE.formatted("Never", "date"));
+        assertThat(pods()).extracting(Trees::phase).containsExactly("Running", "Running", "Pending");
+
+        time.pass(RUN_TIME);
+        assertThat(pods()).extracting(Trees::phase).containsExactly("Succeeded", "Succeeded", "Running");
+
+        time.pass(RUN_TIME);
+        assertThat(stored(JOB).at("/status/conditions/0/type").asString()).isEqualTo("Complete");
+    }
+
+    @Test
+    void aJobFailsWithTheExitCodeInItsCommandOnceItsRetriesAreSpent() {
+        create(JOB, "backoffLimit: 1, " + TEMPLATE.formatted("Never", "exit 3"));
+
+        time.pass(RUN_TIME.multipliedBy(5));
+
+        assertThat(pods())
+                .extracting(pod -> pod.at("/status/containerStatuses/0/state/terminated/exitCode")
+                        .asInt())
+                .containsExactly(3, 3);
+        assertThat(stored(JOB).at("/status/conditions/0/reason").asString()).isEqualTo("BackoffLimitExceeded");
+    }
+
+    @Test
+    void aPodWaitsForANodeThatItToleratesAndFits() {
+        create(DEPLOYMENT, "replicas: 3, " + TEMPLATE.formatted("Always", "serve"));
+        member.addNode(Machine.named("sim-2").taint("team", "search", "NoSchedule"));
+        time.pass(Duration.ZERO);
+        assertThat(stored(DEPLOYMENT).at("/status/readyReplicas").asInt()).isEqualTo(2);
+
+        member.addNode(Machine.named("sim-3"));
+        time.pass(Duration.ZERO);
+
+        assertThat(pods()).extracting(Trees::node).containsExactly("sim-1", "sim-1", "sim-3");
+    }
+
+    @Test
+    void aNewTemplateReplacesADeploymentsPods() {
+        create(DEPLOYMENT, "replicas: 2, " + TEMPLATE.formatted("Always", "old"));
+
+        member.patch(DEPLOYMENT, "default", "it", yaml("spec: {" + TEMPLATE.formatted("Always", "new") + "}"));
+        time.pass(Duration.ZERO);
+
+        assertThat(pods())
+                .extracting(pod -> pod.at("/spec/containers/0/command/2").asString())
+                .containsExactly("new", "new");
+        assertThat(stored(DEPLOYMENT).at("/status/observedGeneration").asInt()).isEqualTo(2);
+        assertThat(stored(DEPLOYMENT).at("/status/availableReplicas").asInt()).isEqualTo(2);
+    }
+
+    @Test
+    void aDaemonSetFollowsNewNodes() {
+        create(ResourceType.of(RunnableKind.DAEMON_SET), TEMPLATE.formatted("Always", "serve"));
+
+        member.addNode(Machine.named("sim-2"));
+        time.pass(Duration.ZERO);
+
+        assertThat(pods()).extracting(Trees::node).containsExactly("sim-1", "sim-2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"BACKGROUND, 0", "ORPHAN, 1"})
+    void aDeletedControllersPodsGoUnlessTheyAreOrphaned(Member.Propagation propagation, int left) {
+        create(JOB, TEMPLATE.formatted("Never", "date"));
+
+        member.delete(JOB, "default", "it", new Member.Deletion(Trees.uid(stored(JOB)), null, propagation));
+        time.pass(Duration.ZERO);
+
+        assertThat(pods()).hasSize(left);
+    }
+
+    @Test
+    void aWatcherSeesADeletedPodGoOnlyWithItsFinalizer() {
+        ObjectNode pod = member.create(
+                ResourceType.POD,
+                "default",
+                yaml("{metadata: {name: it, finalizers: [a/b]}, spec: {containers: [{name: main}]}}"));
+        List<String> heard = new ArrayList<>();
+        member.watch(Query.all(ResourceType.POD), recorder(heard));
+        time.pass(Duration.ZERO);
+        member.delete(
+                ResourceType.POD,
+                "default",
+                "it",
+                new Member.Deletion(Trees.uid(pod), null, Member.Propagation.BACKGROUND));
+        time.pass(Duration.ZERO);
+        assertThat(heard).startsWith("listing", "Pending", "listed").endsWith("Running", "Failed");
+
+        member.patch(ResourceType.POD, "default", "it", yaml("metadata: {finalizers: null}"));
+        time.pass(Duration.ZERO);
+
+        assertThat(heard).endsWith("Failed", "deleted");
+    }
+
+    @Test
+    void writesAreRefusedAsAnApiServerWouldRefuseThem() {
+        ObjectNode named = yaml("metadata: {name: default}");
+        ResourceType type = ResourceType.SERVICE_ACCOUNT;
+
+        assertRefused(409, () -> member.create(type, "default", named));
+        assertRefused(404, () -> member.create(type, "missing", named));
+        assertRefused(409, () -> member.patch(type, "default", "default", yaml("metadata: {resourceVersion: '0'}")));
+        assertRefused(
+                409,
+                () -> member.delete(
+                        type,
+                        "default",
+                        "default",
+                        new Member.Deletion("another", null, Member.Propagation.BACKGROUND)));
+    }
+
+    private void create(ResourceType type, String spec) {
+        member.create(type, "default", yaml("{metadata: {name: it}, spec: {" + spec + "}}"));
+        time.pass(Duration.ZERO);
+    }
+
+    private ObjectNode stored(ResourceType type) {
+        return member.get(type, "default", "it").orElseThrow();
+    }
+
+    private List<ObjectNode> pods() {
+        return member.list(Query.all(ResourceType.POD));
+    }
+
+    private static void assertRefused(int code, Runnable write) {
+        assertThatThrownBy(write::run)
+                .isInstanceOfSatisfying(
+                        MemberException.class,
+                        refusal -> assertThat(refusal.code()).isEqualTo(code));
+    }
+
+    private static ObjectNode yaml(String text) {
+        return Trees.of(new Yaml().<Map<String, Object>>load(text));
+    }
+
+    private static Member.Watcher recorder(List<String> heard) {
+        return new Member.Watcher() {
+            @Override
+            public void listing() {
+                heard.add("listing");
+            }
+
+            @Override
+            public void listed() {
+                heard.add("listed");
+            }
+
+            @Override
+            public void changed(ObjectNode object) {
+                heard.add(Trees.phase(object));
+            }
+
+            @Override
+            public void deleted(ObjectNode object) {
+                heard.add("deleted");
+            }
+
+            @Override
+            public void broken(String problem) {
+                heard.add(problem);
+            }
+        };
+    }
+}
