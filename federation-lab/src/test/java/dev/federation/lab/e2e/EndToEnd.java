@@ -1,0 +1,154 @@
+package dev.federation.lab.e2e;
+
+import static dev.federation.lab.e2e.Fleet.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.SharedPlanes;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+
+/** Gives each test the run's one fleet, emptied, and a submitter with a namespace of its own. */
+@ExtendWith(SharedPlanes.class)
+abstract class EndToEnd {
+    private static final AtomicInteger TESTS = new AtomicInteger();
+
+    final ControlPlane east = SharedPlanes.east();
+    final ControlPlane west = SharedPlanes.west();
+    final String namespace = "test-" + TESTS.incrementAndGet();
+    /** Every pod that the test's namespace has had in either cluster, each as it was created. */
+    final List<Pod> podsEverCreated = new CopyOnWriteArrayList<>();
+
+    Fleet fleet;
+    Api api;
+
+    private final List<SharedIndexInformer<Pod>> watches = new ArrayList<>();
+
+    @RegisterExtension
+    private final BeforeEachCallback findTheFleet = context -> fleet = context.getRoot()
+            .getStore(ExtensionContext.Namespace.GLOBAL)
+            .computeIfAbsent(Fleet.class, key -> new Fleet(), Fleet.class);
+
+    @BeforeEach
+    void emptyTheFleet() {
+        fleet.reset();
+        String token =
+                fleet.admin().issueToken("{\"role\": \"submitter\", \"namespaces\": [\"%s\"]}".formatted(namespace));
+        api = new Api(fleet.server().url(), token);
+        for (ControlPlane plane : List.of(east, west)) {
+            watches.add(plane.client().pods().inNamespace(namespace).inform(new ResourceEventHandler<>() {
+                @Override
+                public void onAdd(Pod pod) {
+                    podsEverCreated.add(pod);
+                }
+
+                @Override
+                public void onUpdate(Pod before, Pod pod) {}
+
+                @Override
+                public void onDelete(Pod pod, boolean finalStateUnknown) {}
+            }));
+        }
+    }
+
+    @AfterEach
+    void stopWatching() {
+        watches.forEach(SharedIndexInformer::close);
+    }
+
+    String path(String workload) {
+        return "/namespaces/" + namespace + "/workloads/" + workload;
+    }
+
+    void submit(String name, String manifest) {
+        api.put(path(name), manifest).expect(201);
+    }
+
+    /** Submits them all at the same moment. */
+    void submitAtOnce(int count, String prefix, UnaryOperator<String> manifestNamed) {
+        IntStream.range(0, count)
+                .mapToObj(i -> api.send("PUT", path(prefix + i), manifestNamed.apply(prefix + i)))
+                .toList()
+                .forEach(reply -> reply.join().expect(201));
+    }
+
+    /** Submits it, and returns the name of the cluster that it is placed in. */
+    String place(String name, String manifest) {
+        submit(name, manifest);
+        return clusterOf(api.get(path(name) + "/wait?for=placed").expect(200));
+    }
+
+    JsonNode workload(String name) {
+        return api.get(path(name)).expect(200);
+    }
+
+    JsonNode awaitPhase(String name, String phase) {
+        eventually()
+                .untilAsserted(() -> assertThat(phaseOf(workload(name)))
+                        .as("%s", workload(name))
+                        .isEqualTo(phase));
+        return workload(name);
+    }
+
+    JsonNode awaitUnschedulable(String name) {
+        return eventually().until(() -> workload(name), EndToEnd::isUnschedulable);
+    }
+
+    void awaitUnschedulable(int count) {
+        eventually()
+                .untilAsserted(() -> assertThat(api.get("/namespaces/" + namespace + "/workloads")
+                                .expect(200)
+                                .path("items")
+                                .values())
+                        .filteredOn(EndToEnd::isUnschedulable)
+                        .hasSize(count));
+    }
+
+    void awaitGone(String name) {
+        eventually().untilAsserted(() -> api.get(path(name)).expect(404));
+    }
+
+    /** Waits until the namespace has exactly this many pods there, all of them bound. */
+    List<Pod> awaitBound(ControlPlane plane, int count) {
+        eventually()
+                .untilAsserted(() -> assertThat(plane.pods(namespace))
+                        .extracting(pod -> pod.getSpec().getNodeName())
+                        .hasSize(count)
+                        .doesNotContainNull());
+        return plane.pods(namespace);
+    }
+
+    void assertPodsEverCreated(String... apps) {
+        eventually()
+                .untilAsserted(() -> assertThat(podsEverCreated)
+                        .extracting(pod -> pod.getMetadata().getLabels().get("app"))
+                        .containsExactlyInAnyOrder(apps));
+    }
+
+    static String phaseOf(JsonNode workload) {
+        return workload.path("phase").asString();
+    }
+
+    static String clusterOf(JsonNode workload) {
+        return workload.at("/placements/0/cluster").asString();
+    }
+
+    private static boolean isUnschedulable(JsonNode workload) {
+        return phaseOf(workload).equals("Pending")
+                && workload.path("reason").asString("").equals("Unschedulable");
+    }
+}

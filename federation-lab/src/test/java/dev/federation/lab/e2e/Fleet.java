@@ -1,0 +1,127 @@
+package dev.federation.lab.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.Machine;
+import dev.federation.lab.kube.SharedPlanes;
+import dev.federation.lab.process.AgentProcess;
+import dev.federation.lab.process.Directories;
+import dev.federation.lab.process.ServerProcess;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import tools.jackson.databind.JsonNode;
+
+/** The packaged server, and a packaged agent in each of the two control planes. */
+final class Fleet implements AutoCloseable {
+    static final Path REPOSITORY = Path.of("..").toAbsolutePath().normalize();
+
+    private final Path logs = Directories.emptied(Path.of("target/logs/fleet"));
+    private final ServerProcess server = new ServerProcess(REPOSITORY, logs.resolve("server.log"));
+    private final Api admin = new Api(server.url(), server.adminToken());
+    private final Map<ControlPlane, AgentProcess> agents = new LinkedHashMap<>();
+
+    /** A limit that only a hang reaches. */
+    static ConditionFactory eventually() {
+        return await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(100))
+                .atMost(Duration.ofMinutes(1));
+    }
+
+    ServerProcess server() {
+        return server;
+    }
+
+    AgentProcess agent(ControlPlane plane) {
+        return agents.get(plane);
+    }
+
+    Api admin() {
+        return admin;
+    }
+
+    /** Starts whatever is not running, and leaves two Ready clusters with no workload and no node. */
+    void reset() {
+        server.start();
+        List<ControlPlane> planes = List.of(SharedPlanes.east(), SharedPlanes.west());
+        planes.forEach(plane -> agents.computeIfAbsent(plane, this::register).start());
+        for (JsonNode workload : admin.get("/workloads").expect(200).path("items")) {
+            admin.delete("/namespaces/%s/workloads/%s"
+                    .formatted(
+                            workload.path("namespace").asString(),
+                            workload.path("name").asString()));
+        }
+        planes.forEach(plane -> plane.kubelet().confirmDeletions(true));
+        planes.forEach(this::awaitReady);
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(admin.get("/workloads").expect(200).path("items"))
+                                .isEmpty());
+        planes.forEach(ControlPlane::reset);
+        planes.forEach(this::addNodes);
+    }
+
+    /** Returns once the server knows all of the plane's nodes. */
+    void addNodes(ControlPlane plane, Machine... machines) {
+        Stream.of(machines).forEach(plane::addNode);
+        int nodes = plane.client().nodes().list().getItems().size();
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(cluster(plane).path("nodes").asInt()).isEqualTo(nodes));
+    }
+
+    void addNodes(ControlPlane plane, int count, String cpu) {
+        addNodes(
+                plane,
+                IntStream.range(0, count)
+                        .mapToObj(i -> Machine.named(plane.name() + "-" + i).cpu(cpu))
+                        .toArray(Machine[]::new));
+    }
+
+    JsonNode cluster(ControlPlane plane) {
+        return admin.get("/clusters/" + plane.name()).expect(200);
+    }
+
+    void awaitReady(ControlPlane plane) {
+        agent(plane).awaitJoined(() -> cluster(plane).path("state").asString().equals("Ready"));
+    }
+
+    /** Returns once the server has noticed. */
+    void killAgent(ControlPlane plane) {
+        agent(plane).kill();
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(cluster(plane).path("state").asString()).isEqualTo("Stale"));
+    }
+
+    void startAgent(ControlPlane plane) {
+        agent(plane).start();
+        awaitReady(plane);
+    }
+
+    @Override
+    public void close() {
+        agents.values().forEach(AgentProcess::close);
+        server.close();
+    }
+
+    private AgentProcess register(ControlPlane plane) {
+        String name = plane.name();
+        plane.client().resource(Manifests.WIDGET_DEFINITION).serverSideApply();
+        assertThat(admin.put("/clusters/" + name, "{\"labels\": {\"site\": \"%s\"}}".formatted(name))
+                        .status())
+                .isIn(200, 201);
+        String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(name));
+        return new AgentProcess(
+                        REPOSITORY, server.url(), token, plane.kubeconfig(), logs.resolve("agent-" + name + ".log"))
+                .with("FEDERATION_EXTRA_KINDS", "Widget.lab.federation.dev");
+    }
+}

@@ -1,0 +1,128 @@
+package dev.federation.lab.e2e;
+
+import static dev.federation.lab.e2e.Fleet.eventually;
+import static dev.federation.lab.e2e.Manifests.deployment;
+import static dev.federation.lab.e2e.Manifests.job;
+import static dev.federation.lab.e2e.Manifests.only;
+import static dev.federation.lab.e2e.Manifests.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class FollowingIT extends EndToEnd {
+    @BeforeEach
+    void addNodes() {
+        fleet.addNodes(east, 1, "8");
+        fleet.addNodes(west, 1, "8");
+    }
+
+    @Test
+    void waitingForAJobEndsWhenItSucceeds() {
+        submit("build", only(east, job("build", "1")));
+        Pod pod = awaitBound(east, 1).get(0);
+        east.kubelet().run(pod);
+        api.get(path("build") + "/wait?for=running").expect(200);
+        api.get(path("build") + "/wait?timeout=1s").expect(408);
+        CompletableFuture<Api.Reply> waiting = api.send("GET", path("build") + "/wait", "");
+
+        east.kubelet().finish(pod, 0);
+
+        assertThat(phaseOf(waiting.join().expect(200))).isEqualTo("Succeeded");
+        assertThat(api.get(path("build") + "/events").expect(200).path("items"))
+                .anyMatch(event -> event.path("cluster").asString("").equals("east"));
+    }
+
+    @Test
+    void aFailedJobGivesItsExitCodeAnd424() {
+        submit("build", only(east, job("build", "1")));
+        Pod pod = awaitBound(east, 1).get(0);
+
+        east.kubelet().finish(pod, 3);
+
+        api.get(path("build") + "/wait").expect(424);
+        JsonNode failed = workload("build");
+        assertThat(phaseOf(failed)).isEqualTo("Failed");
+        assertThat(failed.path("exitCode").asInt()).isEqualTo(3);
+        assertThat(failed.path("reason").asString()).isEqualTo("BackoffLimitExceeded");
+        assertThat(failed.at("/placements/0/pods/0/name").asString())
+                .isEqualTo(pod.getMetadata().getName());
+        assertThat(failed.at("/placements/0/pods/0/node").asString()).isEqualTo("east-0");
+    }
+
+    @Test
+    void deletingADeploymentRemovesItsPods() {
+        submit("web", only(east, deployment("web", 3, "busybox")));
+        awaitBound(east, 3);
+
+        api.delete(path("web")).expect(202);
+
+        awaitGone("web");
+        assertThat(east.pods(namespace)).isEmpty();
+        assertThat(east.client()
+                        .apps()
+                        .deployments()
+                        .inNamespace(namespace)
+                        .list()
+                        .getItems())
+                .isEmpty();
+    }
+
+    @Test
+    void aDeletedJobIsNotGoneUntilItsPodsAre() {
+        submit("build", only(east, job("build", "1")));
+        east.kubelet().run(awaitBound(east, 1).get(0));
+        east.kubelet().confirmDeletions(false);
+
+        api.delete(path("build")).expect(202);
+
+        eventually().until(() -> east.pods(namespace).get(0).isMarkedForDeletion());
+        // The agent's word on later work comes after anything that it has said of the Job.
+        api.put(path("later"), only(east, "{apiVersion: v1, kind: ConfigMap, metadata: {name: later}}\n"))
+                .expect(201);
+        api.get(path("later") + "/wait").expect(200);
+        assertThat(phaseOf(workload("build"))).isEqualTo("Deleting");
+
+        east.kubelet().confirmDeletions(true);
+        awaitGone("build");
+        assertThat(east.pods(namespace)).isEmpty();
+    }
+
+    @Test
+    void aNewRevisionOfADeploymentStaysInItsCluster() {
+        List.of(east, west).forEach(plane -> plane.kubelet().startPods(true));
+        String home = place("web", deployment("web", 2, "busybox:1.36"));
+        api.get(path("web") + "/wait").expect(200);
+
+        assertThat(api.put(path("web"), deployment("web", 2, "busybox:1.37"))
+                        .expect(200)
+                        .path("revision")
+                        .asInt())
+                .isEqualTo(2);
+
+        JsonNode rolledOut = api.get(path("web") + "/wait").expect(200);
+        assertThat(rolledOut.path("placements")).hasSize(1);
+        assertThat(clusterOf(rolledOut)).isEqualTo(home);
+        assertThat(rolledOut.at("/placements/0/revision").asInt()).isEqualTo(2);
+        assertThat(awaitBound(home.equals("east") ? east : west, 2))
+                .allMatch(pod -> pod.getSpec().getContainers().get(0).getImage().equals("busybox:1.37"));
+        assertThat((home.equals("east") ? west : east).pods(namespace)).isEmpty();
+    }
+
+    @Test
+    void aPodThatVanishesFailsAndIsNotCreatedAgain() {
+        submit("task", only(east, pod("task", "1")));
+        Pod pod = awaitBound(east, 1).get(0);
+        east.kubelet().run(pod);
+        awaitPhase("task", "Running");
+
+        east.client().resource(pod).delete();
+
+        assertThat(awaitPhase("task", "Failed").path("reason").asString()).isEqualTo("Vanished");
+        assertPodsEverCreated("task");
+    }
+}
