@@ -23,15 +23,10 @@ final class Decoding {
                 .isError();
         String text = decoded.flip().toString();
         if (malformed) {
-            throw ManifestException.unreadable(
-                    lineAt(text, text.length()), "the text is not " + charset + "; save the file as UTF-8");
+            int line = (int) (text + "?").lines().count();
+            throw ManifestException.unreadable(line, "the text is not " + charset + "; save the file as UTF-8");
         }
         return BYTE_ORDER_MARK.matcher(text).replaceAll("");
-    }
-
-    /** Counts from 1. */
-    static int lineAt(String text, int index) {
-        return (int) (text.substring(0, index) + ".").lines().count();
     }
 
     private static boolean startsWith(byte[] body, int first, int second) {

@@ -84,7 +84,7 @@ final class Scalars {
         if (TRUE.contains(text) || FALSE.contains(text)) {
             return NODES.booleanNode(TRUE.contains(text));
         }
-        if ("+-.0123456789".indexOf(text.charAt(0)) < 0) {
+        if ("+-.0123456789".indexOf(text.charAt(0)) < 0 || text.startsWith("._")) {
             return NODES.stringNode(text);
         }
         if (NOT_FINITE.matcher(text).matches()) {

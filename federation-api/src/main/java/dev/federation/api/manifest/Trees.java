@@ -42,11 +42,7 @@ final class Trees {
             lines.put(object, line);
         } else if (!document.isNull()) {
             throw ManifestException.unreadable(
-                    line,
-                    "a document must be an object with apiVersion and kind, not "
-                            + (document.isArray()
-                                    ? "a list; separate objects with ---, or make them the items of a List"
-                                    : "plain text; to send a file with curl, write @ before its name"));
+                    line, "a document must be an object with apiVersion and kind, not " + mistake(document));
         }
     }
 
@@ -89,6 +85,19 @@ final class Trees {
         }
         tree.propertyNames().forEach(name -> countText(name, line));
         tree.forEach(child -> countCopy(child, depth + 1, line));
+    }
+
+    private static String mistake(JsonNode document) {
+        if (document.isArray()) {
+            return "a list; separate objects with ---, or make them the items of a List";
+        }
+        String text = document.asString();
+        if (text.contains(":\u00A0")) {
+            return "plain text; a colon is followed by a no-break space instead of a plain one";
+        }
+        return text.startsWith("//")
+                ? "plain text; // does not start a comment"
+                : "plain text; to send a file with curl, write @ before its name";
     }
 
     private static int mostJsonBytes(char c) {

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.reader.StreamReader;
 
 /** Says what is wrong with YAML in our own words, because SnakeYAML's quote the text, which may be a secret. */
 final class YamlProblems {
@@ -30,21 +29,16 @@ final class YamlProblems {
 
     private YamlProblems() {}
 
-    static void checkCharacters(String text) {
-        for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
-            if (!StreamReader.isPrintable(text.codePointAt(i))) {
-                throw ManifestException.unreadable(
-                        Decoding.lineAt(text, i), "a control character is not allowed; save the file as UTF-8 text");
-            }
-        }
-    }
-
     static ManifestException explain(MarkedYAMLException malformed, String text) {
         String said = malformed.getContext() + " " + malformed.getProblem();
         Mark found = malformed.getProblemMark();
         Mark begun = requireNonNullElse(malformed.getContextMark(), found);
         // The parser notices these only further down, but the mistake is where they began.
-        Mark where = said.contains("a simple key") || said.contains("a quoted scalar") ? begun : found;
+        Mark where = found.getIndex() == found.getBuffer().length
+                        || said.contains("a simple key")
+                        || said.contains("a quoted scalar")
+                ? begun
+                : found;
         String line = text.lines().skip(where.getLine()).findFirst().orElse("");
         String advice = ADVICE.stream()
                 .filter(entry -> said.contains(entry.getKey()))
@@ -53,6 +47,8 @@ final class YamlProblems {
                 .orElse("not valid YAML");
         if (line.contains("{{") && !said.contains("(TAB)")) {
             advice = UNRENDERED_TEMPLATE;
+        } else if (line.startsWith("```")) {
+            advice = "a Markdown fence is no part of the manifest; remove it";
         } else if (said.contains("while parsing a flow") && begun.getLine() != where.getLine()) {
             advice += ", since line " + (begun.getLine() + 1);
         }

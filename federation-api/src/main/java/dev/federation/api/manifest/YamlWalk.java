@@ -13,7 +13,6 @@ import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
-import org.yaml.snakeyaml.reader.StreamReader;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -33,10 +32,10 @@ final class YamlWalk {
     }
 
     static Trees read(String text) {
-        YamlProblems.checkCharacters(text);
         LoaderOptions options = new LoaderOptions();
-        options.setCodePointLimit(BundleReader.MAX_BYTES);
-        StreamReader source = new StreamReader(text);
+        // The size is already bounded, and SnakeYAML's own default is below what a manifest may have.
+        options.setCodePointLimit(Integer.MAX_VALUE);
+        YamlSource source = new YamlSource(text);
         try {
             return new YamlWalk(new ParserImpl(source, options)).documents();
         } catch (MarkedYAMLException malformed) {

@@ -1,0 +1,131 @@
+package dev.federation.api.manifest;
+
+import static dev.federation.api.manifest.ManifestException.Kind.INVALID;
+import static dev.federation.api.manifest.Manifests.POD;
+import static dev.federation.api.manifest.Manifests.assertRefused;
+import static dev.federation.api.manifest.Manifests.read;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.federation.api.facts.Toleration;
+import dev.federation.api.label.Selectors;
+import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.StrategyName;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PlacementDocumentTest {
+    private static final String HEAD = "---\napiVersion: federation.dev/v1\nkind: Placement\n";
+
+    @Test
+    void itsFieldsAndLabelsAreReadAndItIsNoObject() {
+        Bundle bundle = read(POD + HEAD + """
+                metadata: {labels: {team: b}}
+                spec:
+                  clusterSelector: {matchLabels: {env: prod}}
+                  tolerations: [{key: spot, operator: Exists}]
+                  priority: -2
+                  startWithin: 1m30s
+                """);
+
+        assertThat(bundle.placement())
+                .isEqualTo(new Placement(
+                        Selectors.parse("env=prod"),
+                        List.of(new Toleration("spot", null, "")),
+                        StrategyName.ROUND_ROBIN,
+                        -2,
+                        Duration.ofSeconds(90)));
+        assertThat(bundle.labels()).isEqualTo(Map.of("app", "web", "team", "b"));
+        assertThat(bundle.objects()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "strategy: RoundRobin",
+                "replicas: Together",
+                "candidates: 0",
+                "failover: false",
+                "failover: null",
+                "prefer: [], checks: [], overrides: []",
+                "giveUpAfter: null",
+                "permit: {}, rollout: null",
+                "serviceAffinity: {labels: []}"
+            })
+    void aValueThatAsksForNothingIsAccepted(String spec) {
+        assertThat(read(placed(spec)).placement()).isEqualTo(Placement.DEFAULT);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "prefer: [{}]",
+                "strategy: LeastLoaded",
+                "strategy: Pack",
+                "replicas: Divided",
+                "replicas: Duplicated",
+                "serviceAffinity: {labels: [zone]}",
+                "checks: [scan]",
+                "permit: {holdFor: 5m}",
+                "candidates: 2",
+                "giveUpAfter: 1h",
+                "failover: true",
+                "rollout: {maxConcurrent: 1}",
+                "overrides: [{}]",
+                "tolerations: [{key: a, tolerationSeconds: 5}]"
+            })
+    void whatDoesNotWorkYetIsRefusedAndNeverIgnored(String spec) {
+        assertRefused(INVALID, placed(spec))
+                .contains("spec." + spec.substring(0, spec.indexOf(':')))
+                .endsWith("not supported yet");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            selector: {} | spec.selector: unknown field; the known ones are clusterSelector,
+            clusterSelector: {env: prod} | spec.clusterSelector.env: unknown field
+            clusterSelector: env=prod | spec.clusterSelector: must be an object
+            tolerations: [{key: a, efect: NoSchedule}] | spec.tolerations[0].efect: unknown field
+            strategy: Random | spec.strategy: "Random" is not RoundRobin
+            replicas: 3 | spec.replicas: must be Together
+            priority: high | spec.priority: must be a whole number
+            startWithin: 30 | spec.startWithin: needs a unit
+            startWithin: 0s | spec.startWithin: must be more than zero
+            """)
+    void aWrongFieldIsNamed(String spec, String problem) {
+        assertRefused(INVALID, placed(spec)).startsWith("document 2 (Placement, line 6): " + problem);
+    }
+
+    @Test
+    void aFieldOutsideSpecAndASecondDocumentAreRefused() {
+        assertRefused(INVALID, POD + HEAD + "priority: 1").contains("priority: unknown field");
+        assertRefused(INVALID, POD + HEAD + HEAD).contains("only one Placement");
+    }
+
+    @Test
+    void queryParametersReplaceWhatTheDocumentSaysUnlessBlank() {
+        assertThat(overridden("env=ci", "RoundRobin").clusterSelector()).isEqualTo(Selectors.parse("env=ci"));
+        assertThat(overridden("", "").clusterSelector()).isEqualTo(Selectors.parse("site=a"));
+        assertThatThrownBy(() -> overridden("env in", null))
+                .hasMessageStartingWith("query parameter clusterSelector: ");
+        assertThatThrownBy(() -> overridden(null, "Pack"))
+                .hasMessage("query parameter strategy: Pack is not supported yet");
+    }
+
+    private static Placement overridden(String selector, String strategy) {
+        byte[] body = placed("clusterSelector: {matchLabels: {site: a}}").getBytes(StandardCharsets.UTF_8);
+        return BundleReader.read(body, "ci", new PlacementOverrides(selector, strategy))
+                .placement();
+    }
+
+    private static String placed(String spec) {
+        return POD + HEAD + "spec: {" + spec + "}";
+    }
+}
