@@ -1,0 +1,5 @@
+/** {@code fedctl}: one class for each command, over the Java client. */
+@NullMarked
+package dev.federation.cli;
+
+import org.jspecify.annotations.NullMarked;
