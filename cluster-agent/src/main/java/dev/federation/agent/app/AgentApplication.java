@@ -15,6 +15,7 @@ import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.web.server.PortInUseException;
+import org.springframework.boot.web.server.WebServerException;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -28,6 +29,8 @@ public class AgentApplication {
     public static void main(String[] args) {
         SpringApplication application = new SpringApplication(AgentApplication.class);
         application.setDefaultProperties(Map.of("spring.config.name", "cluster-agent"));
+        application.addInitializers(
+                context -> checkPort(context.getEnvironment().getProperty("server.port", "")));
         try {
             application.run(args);
         } catch (RuntimeException e) {
@@ -36,11 +39,21 @@ public class AgentApplication {
         }
     }
 
+    /** Spring's own complaint would not name the setting. */
+    private static void checkPort(String port) {
+        if (!port.matches("-1|\\d{1,5}") || Integer.parseInt(port) > 65_535) {
+            throw new WrongSetting("server.port: \"" + port + "\" is not a port number");
+        }
+    }
+
     private static String explain(Throwable failure) {
         Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof BindException wrong) {
                 return wrong.getName() + " has a wrong value: " + root.getMessage();
+            }
+            if (cause instanceof WebServerException && !(cause instanceof PortInUseException)) {
+                return "cannot listen on server.address and server.port: " + root.getMessage();
             }
             if (cause instanceof PortInUseException taken) {
                 return "server.port " + taken.getPort() + " is in use";

@@ -227,7 +227,7 @@ final class Attempt {
     }
 
     private void afterLiveRead(boolean reapply) {
-        reading.later();
+        reading.later(Duration.ZERO);
         if (reapply) {
             applied = false;
             obeying.now();
@@ -280,7 +280,11 @@ final class Attempt {
     }
 
     private void failed(Retry retry, RuntimeException e) {
-        retry.later();
+        // A removal that waits for pods is woken by the watch, and need not keep asking.
+        boolean watched = e instanceof NotYet
+                && shared.site().leaving().contains(id)
+                && !shared.inventory().objectsOf(id).isEmpty();
+        retry.later(watched ? WATCH_LAG : Duration.ZERO);
         Report.Refusal refused = e instanceof Refused known ? known.refusal() : null;
         Cause cause = new Cause(refused == null ? "Retrying" : refused.reason(), String.valueOf(e.getMessage()));
         if (!cause.equals(hindrance)) {

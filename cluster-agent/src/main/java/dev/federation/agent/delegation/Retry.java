@@ -3,6 +3,8 @@ package dev.federation.agent.delegation;
 import dev.federation.agent.loop.Backoff;
 import dev.federation.agent.loop.Loop;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 
 /** Says when a piece of work may be tried again. */
 final class Retry {
@@ -35,9 +37,9 @@ final class Retry {
     }
 
     /** After a failure. If the work fell due again while it ran, it stays due. */
-    void later() {
+    void later(Duration atLeast) {
         if (!due) {
-            after(backoff.next());
+            after(Collections.max(List.of(atLeast, backoff.next())));
         }
     }
 

@@ -85,7 +85,7 @@ abstract class AgentScenario {
                     return interceptor.around(call, real);
                 });
         int snapshots = server.snapshots.get();
-        agent = new Agent(AgentSettings.of(server.url(), server.token), watched);
+        agent = new Agent(AgentSettings.of(server.url(), ScriptedServer.TOKEN), watched);
         agent.start();
         SOON.until(() -> server.snapshots.get() > snapshots);
     }

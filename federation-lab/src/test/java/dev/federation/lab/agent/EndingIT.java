@@ -13,7 +13,7 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Report.Ending;
 import dev.federation.api.wire.ServerMessage;
 import io.fabric8.kubernetes.api.model.Pod;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class EndingIT extends AgentScenario {
@@ -83,12 +83,21 @@ class EndingIT extends AgentScenario {
     void aPodThatIsBoundMidwayInterruptsTheWork() {
         Delegation work = run(pod("a", TOO_BIG), pod("b", TOO_BIG));
         progress(work, Report.Progress::applied);
-        AtomicInteger deletions = new AtomicInteger();
+        AtomicBoolean oneDeleted = new AtomicBoolean();
+        // However often a call is retried, the second pod cannot be deleted before it has been bound.
         interceptor = (call, real) -> {
-            if (call.equals("delete Pod") && deletions.incrementAndGet() == 2) {
-                bindByHand(pods().get(pods().size() - 1));
+            if (!call.equals("delete Pod")) {
+                return real.call();
             }
-            return real.call();
+            if (oneDeleted.get()) {
+                pods().stream()
+                        .filter(pod ->
+                                !pod.isMarkedForDeletion() && pod.getSpec().getNodeName() == null)
+                        .forEach(this::bindByHand);
+            }
+            Object result = real.call();
+            oneDeleted.set(true);
+            return result;
         };
 
         assertThat(withdraw(work)).isEqualTo(Ending.INTERRUPTED);

@@ -8,6 +8,7 @@ import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Protocol;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
+import io.netty.handler.ssl.SslContext;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashSet;
@@ -29,6 +30,8 @@ import reactor.netty.http.websocket.WebsocketOutbound;
 
 /** The server's end of the protocol. It orders what the test says, and notes each breach of the stream's rules. */
 final class ScriptedServer implements AutoCloseable {
+    static final String TOKEN = "secret";
+
     final String federationId = UUID.randomUUID().toString();
     final List<AgentMessage> messages = new CopyOnWriteArrayList<>();
     final List<Report> reports = new CopyOnWriteArrayList<>();
@@ -36,23 +39,30 @@ final class ScriptedServer implements AutoCloseable {
     final Map<Fact.Key, Fact> facts = new ConcurrentHashMap<>();
     final AtomicInteger snapshots = new AtomicInteger();
     final AtomicInteger refusals = new AtomicInteger();
-    volatile String token = "secret";
 
     private final Map<AttemptId, ServerMessage> orders = new LinkedHashMap<>();
     private final Set<String> everBound = new HashSet<>();
+    private final String scheme;
     private final DisposableServer server;
     private Sinks.Many<ServerMessage> current;
     private long sequence;
 
     ScriptedServer() {
+        this(null);
+    }
+
+    /** Speaks plain HTTP if the context is null. */
+    ScriptedServer(SslContext tls) {
+        scheme = tls == null ? "http" : "https";
+        HttpServer http =
+                tls == null ? HttpServer.create() : HttpServer.create().secure(spec -> spec.sslContext(tls));
         WebsocketServerSpec frames = WebsocketServerSpec.builder()
                 .maxFramePayloadLength(Protocol.MAX_MESSAGE_BYTES)
                 .build();
-        server = HttpServer.create()
-                .host("127.0.0.1")
+        server = http.host("127.0.0.1")
                 .port(0)
                 .route(routes -> routes.get(Protocol.PATH, (request, response) -> {
-                    if (("Bearer " + token).equals(request.requestHeaders().get("Authorization"))) {
+                    if (("Bearer " + TOKEN).equals(request.requestHeaders().get("Authorization"))) {
                         return response.sendWebsocket(this::converse, frames);
                     }
                     refusals.incrementAndGet();
@@ -62,7 +72,7 @@ final class ScriptedServer implements AutoCloseable {
     }
 
     URI url() {
-        return URI.create("http://127.0.0.1:" + server.port());
+        return URI.create(scheme + "://127.0.0.1:" + server.port());
     }
 
     /** Sends the order, and states it again on every later connection. */
