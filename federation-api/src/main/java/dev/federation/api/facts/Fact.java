@@ -2,6 +2,7 @@ package dev.federation.api.facts;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import static java.util.Objects.requireNonNull;
 
 /** One object of a member cluster, cut down to what bears on scheduling. A snapshot is a set of these. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "fact")
@@ -15,5 +16,10 @@ public sealed interface Fact permits MemberFact, NodeFact, PodFact {
     Key key();
 
     /** Names a fact. The id is the object's name, after {@code namespace/} if it has one. */
-    record Key(String kind, String id) {}
+    record Key(String kind, String id) {
+        public Key {
+            requireNonNull(kind);
+            requireNonNull(id);
+        }
+    }
 }

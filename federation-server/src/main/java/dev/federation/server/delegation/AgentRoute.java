@@ -1,7 +1,5 @@
 package dev.federation.server.delegation;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.federation.api.wire.Protocol;
 import dev.federation.server.access.Caller;
 import dev.federation.server.access.Tokens;
@@ -18,6 +16,7 @@ import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyReques
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.WebsocketServerSpec;
+import static java.util.Objects.requireNonNull;
 
 /** Where agents dial in. */
 @RestController
@@ -42,8 +41,8 @@ final class AgentRoute {
         return webSockets.handleRequest(exchange, session -> {
             SocketLink link = new SocketLink(requireNonNull(agent.cluster()), manifests);
             links.add(link);
-            Mono<String> revoked = tokens.ended(agent).thenReturn("Its agent's token was revoked, or has expired");
-            return link.run(session, Mono.firstWithSignal(new Inbound(link, loop).read(session), revoked))
+            Mono<Void> revocation = tokens.ended(agent).doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
+            return Mono.firstWithSignal(link.write(session), new Inbound(link, loop).read(session), revocation.then(Mono.never()))
                     .doFinally(signal -> closed(link));
         });
     }

@@ -1,7 +1,5 @@
 package dev.federation.server.delegation;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.server.control.AgentLink;
@@ -20,6 +18,8 @@ import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.WebSocketSession;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import tools.jackson.core.JacksonException;
 
 /** The way in from one agent. Messages are parsed, and snapshots built, outside the loop, which gets them in order. */
@@ -30,32 +30,43 @@ final class Inbound {
 
     private static final Duration HELLO_WITHIN = Duration.ofSeconds(30);
 
-    private final AgentLink link;
+    private final SocketLink link;
     private final Loop loop;
     private boolean greeted;
     private ClusterModel snapshot = new ClusterModel();
     private int nextChunk;
 
-    Inbound(AgentLink link, Loop loop) {
+    Inbound(SocketLink link, Loop loop) {
         this.link = link;
         this.loop = loop;
     }
 
-    /** Reads to the end, and gives the reason for it. */
-    Mono<String> read(WebSocketSession session) {
+    /** Reads until the agent hangs up. To stop earlier would close the socket before the agent has been told why. */
+    Mono<Void> read(WebSocketSession session) {
         return session.receive()
                 .filter(message -> message.getType() == WebSocketMessage.Type.TEXT)
                 .map(WebSocketMessage::getPayloadAsText)
                 .timeout(Mono.delay(HELLO_WITHIN), text -> Mono.never())
                 .publishOn(Schedulers.boundedElastic(), 2)
-                .map(this::understand)
-                .flatMap(work -> loop.tell(plane -> work.accept(plane.agents())), MAX_IN_FLIGHT)
-                .then(Mono.just("Its agent's connection was closed"))
-                .onErrorResume(cause -> Mono.just(describe(cause)));
+                .flatMap(text -> link.isOpen() ? hand(text) : Mono.empty(), MAX_IN_FLIGHT)
+                .then()
+                .onErrorResume(this::fail)
+                .doOnSuccess(nothing -> link.close("Its agent's connection was closed"));
+    }
+
+    private Mono<Void> hand(String text) {
+        return Mono.fromSupplier(() -> understand(text))
+                .flatMap(work -> loop.tell(plane -> work.accept(plane.agents())))
+                .onErrorResume(this::fail);
+    }
+
+    private Mono<Void> fail(Throwable cause) {
+        link.close(describe(cause));
+        return Mono.empty();
     }
 
     private Consumer<Agents> understand(String text) {
-        AgentMessage message = Json.MAPPER.readValue(text, AgentMessage.class);
+        AgentMessage message = requireNonNull(Json.MAPPER.readValue(text, AgentMessage.class));
         if (greeted == message instanceof AgentMessage.Hello) {
             throw new IllegalArgumentException("Hello comes first, and once");
         }

@@ -69,8 +69,12 @@ final class SocketLink implements AgentLink {
         return closed.getNow("Its agent's connection was lost");
     }
 
-    /** Sends until the link is closed, or until {@code inbound} gives a reason to close it. */
-    Mono<Void> run(WebSocketSession session, Mono<String> inbound) {
+    boolean isOpen() {
+        return !closed.isDone();
+    }
+
+    /** Sends until the link is closed, and then says why. */
+    Mono<Void> write(WebSocketSession session) {
         Mono<String> reason = Mono.fromFuture(closed, true);
         Flux<ServerMessage> messages = backlog.asFlux()
                 .hide()
@@ -83,7 +87,7 @@ final class SocketLink implements AgentLink {
                 session.send(messages.map(message -> session.textMessage(Json.MAPPER.writeValueAsString(message))));
         return Mono.firstWithSignal(
                 sending.onErrorComplete(),
-                inbound.doOnNext(this::close).then(Mono.never()),
+                
                 reason.then(Mono.delay(TIME_FOR_LAST_WORDS)).then());
     }
 

@@ -1,0 +1,83 @@
+package dev.federation.server.delegation;
+
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.server.support.Curl;
+import dev.federation.server.support.RunningServer;
+import dev.federation.server.support.SocketAgent;
+import dev.federation.server.support.TestFacts;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import tools.jackson.databind.JsonNode;
+
+@Timeout(120)
+class AgentStreamIT {
+    private final RunningServer server = RunningServer.shared();
+    private final Curl api = new Curl(server);
+
+    @Test
+    void aSnapshotTakesEffectWholeAndMayBeLargerThanADefaultFrame() {
+        try (SocketAgent agent = new SocketAgent(server, SocketAgent.tokenFor(server, "chunked")).hello()) {
+            agent.send(new AgentMessage.SnapshotChunk(0, false, TestFacts.nodes(new int[3000])));
+            agent.flush();
+            assertThat(api.get("/clusters/chunked").text("/nodes")).isEqualTo("0");
+
+            agent.send(new AgentMessage.SnapshotChunk(1, true, List.of(TestFacts.MEMBER)));
+            agent.flush();
+            assertThat(Stream.of("/nodes", "/state").map(api.get("/clusters/chunked")::text))
+                    .containsExactly("3000", "Ready");
+        }
+        await().until(() -> api.get("/clusters/chunked").text("/state").equals("Stale"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "not json",
+                "null",
+                "{\"type\": \"Unheard\"}",
+                "{\"type\": \"Delta\", \"sequence\": 1, \"changed\": [null]}",
+                "{\"type\": \"Delta\", \"sequence\": 1, \"removed\": [{}]}",
+                "{\"type\": \"Delta\", \"sequence\": 1, \"reports\": [{\"type\": \"Ended\"}]}",
+                "{\"type\": \"SnapshotChunk\", \"index\": 4, \"last\": true}"
+            })
+    void nonsenseCostsOnlyItsSenderTheConnection(String nonsense) {
+        String suffix = Integer.toHexString(nonsense.hashCode());
+        try (SocketAgent broken = SocketAgent.join(server, "broken-" + suffix, 1);
+                SocketAgent sound = SocketAgent.join(server, "sound-" + suffix, 1)) {
+            broken.sendText(nonsense);
+
+            assertThat(broken.refusal()).contains("cannot be used");
+            sound.flush();
+            assertThat(api.get("/clusters/sound-" + suffix).text("/state")).isEqualTo("Ready");
+        }
+    }
+
+    @Test
+    void anotherProtocolIsRefusedClearly() {
+        try (SocketAgent agent = new SocketAgent(server, SocketAgent.tokenFor(server, "newer"))) {
+            agent.send(new AgentMessage.Hello(99, "9.9", "uid"));
+
+            assertThat(agent.refusal()).contains("speaks protocol 99");
+            assertThat(api.get("/clusters/newer").text("/message")).contains("speaks protocol 99");
+        }
+    }
+
+    @Test
+    void revokingATokenClosesItsStream() {
+        api.put("/clusters/revoked", "");
+        JsonNode token = server.issueToken("{\"role\": \"agent\", \"cluster\": \"revoked\"}");
+        try (SocketAgent agent =
+                new SocketAgent(server, token.get("token").asString()).hello().sync(1)) {
+            api.delete("/tokens/" + token.get("id").asString());
+
+            await().until(() -> api.get("/clusters/revoked").text("/message").contains("revoked"));
+            assertThat(agent.refusal()).contains("revoked");
+        }
+    }
+}

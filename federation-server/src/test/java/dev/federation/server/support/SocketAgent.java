@@ -1,0 +1,159 @@
+package dev.federation.server.support;
+
+import dev.federation.api.json.Json;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.PodStatus;
+import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.wire.ServerMessage;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.WebSocket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import static org.awaitility.Awaitility.await;
+
+/** A scripted agent on a real WebSocket. */
+public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
+    private static final long PATIENCE_SECONDS = 30;
+
+    private final BlockingQueue<ServerMessage> received = new LinkedBlockingQueue<>();
+    private final StringBuilder partial = new StringBuilder();
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+    private final WebSocket socket;
+    private long sequence;
+
+    public SocketAgent(RunningServer server, String token) {
+        socket = HttpClient.newHttpClient()
+                .newWebSocketBuilder()
+                .header("Authorization", "Bearer " + token)
+                .buildAsync(URI.create(server.url().replace("http", "ws") + Protocol.PATH), this)
+                .join();
+    }
+
+    public static String tokenFor(RunningServer server, String cluster) {
+        server.client(server.adminToken())
+                .put()
+                .uri("/api/v1/clusters/" + cluster)
+                .exchange()
+                .expectStatus()
+                .is2xxSuccessful();
+        return server.issueToken("{\"role\": \"agent\", \"cluster\": \"" + cluster + "\"}")
+                .get("token")
+                .asString();
+    }
+
+    /** Registers the cluster and returns once it is Ready, with nodes of these numbers of CPUs. */
+    public static SocketAgent join(RunningServer server, String cluster, int... cpus) {
+        return new SocketAgent(server, tokenFor(server, cluster)).hello().sync(cpus);
+    }
+
+    public SocketAgent hello() {
+        send(new AgentMessage.Hello(Protocol.VERSION, "test", "uid"));
+        next(ServerMessage.Welcome.class);
+        return this;
+    }
+
+    public SocketAgent sync(int... cpus) {
+        send(new AgentMessage.SnapshotChunk(0, false, List.of(TestFacts.MEMBER)));
+        send(new AgentMessage.SnapshotChunk(1, true, TestFacts.nodes(cpus)));
+        flush();
+        return this;
+    }
+
+    /** Returns once everything sent so far is committed. */
+    public void flush() {
+        send(new AgentMessage.Heartbeat(null));
+        next(ServerMessage.HeartbeatAck.class);
+    }
+
+    public void report(Report... reports) {
+        send(new AgentMessage.Delta(++sequence, List.of(), List.of(), List.of(reports)));
+        flush();
+    }
+
+    /** Reports the delegation's last object, which is a runnable. */
+    public void report(Delegation delegation, RunnableStatus.State state, Integer exitCode, String message) {
+        Delegation.Item item = delegation.objects().get(delegation.objects().size() - 1);
+        RunnableStatus status = new RunnableStatus(
+                item.ref(),
+                item.digest(),
+                state,
+                0,
+                0,
+                message == null ? null : "Error",
+                message,
+                exitCode,
+                List.of(new PodStatus(item.ref().name(), "n0", "Running", exitCode, null)));
+        report(new Report.Progress(
+                delegation.attempt(), delegation.revision(), true, Report.Start.BOUND, null, List.of(status)));
+    }
+
+    public void send(AgentMessage message) {
+        sendText(Json.MAPPER.writeValueAsString(message));
+    }
+
+    public void sendText(String text) {
+        socket.sendText(text, true).join();
+    }
+
+    /** Awaits the next message of this type. Those of other types stay for later. */
+    public <T extends ServerMessage> T next(Class<T> type) {
+        ServerMessage message = await().pollInterval(Duration.ofMillis(5))
+                .atMost(Duration.ofSeconds(PATIENCE_SECONDS))
+                .until(() -> received.stream().filter(type::isInstance).findFirst(), Optional::isPresent)
+                .orElseThrow();
+        received.remove(message);
+        return type.cast(message);
+    }
+
+    public List<ServerMessage> unread() {
+        return List.copyOf(received);
+    }
+
+    public Delegation nextRun() {
+        return next(ServerMessage.Run.class).delegation();
+    }
+
+    /** Awaits the server's last words, and its hanging up. */
+    public String refusal() {
+        String reason = next(ServerMessage.Refused.class).reason();
+        closed.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join();
+        return reason;
+    }
+
+    @Override
+    public CompletionStage<?> onText(WebSocket from, CharSequence data, boolean last) {
+        partial.append(data);
+        if (last) {
+            received.add(Json.MAPPER.readValue(partial.toString(), ServerMessage.class));
+            partial.setLength(0);
+        }
+        from.request(1);
+        return null;
+    }
+
+    @Override
+    public CompletionStage<?> onClose(WebSocket from, int status, String reason) {
+        closed.complete(null);
+        return null;
+    }
+
+    @Override
+    public void onError(WebSocket from, Throwable error) {
+        closed.complete(null);
+    }
+
+    @Override
+    public void close() {
+        socket.abort();
+    }
+}
