@@ -1,8 +1,9 @@
 package dev.federation.api.facts;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import static java.util.Objects.requireNonNull;
 
 /** One object of a member cluster, cut down to what bears on scheduling. A snapshot is a set of these. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "fact")

@@ -1,5 +1,7 @@
 package dev.federation.server.delegation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.wire.Protocol;
 import dev.federation.server.access.Caller;
 import dev.federation.server.access.Tokens;
@@ -16,7 +18,6 @@ import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyReques
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.WebsocketServerSpec;
-import static java.util.Objects.requireNonNull;
 
 /** Where agents dial in. */
 @RestController
@@ -41,8 +42,10 @@ final class AgentRoute {
         return webSockets.handleRequest(exchange, session -> {
             SocketLink link = new SocketLink(requireNonNull(agent.cluster()), manifests);
             links.add(link);
-            Mono<Void> revocation = tokens.ended(agent).doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
-            return Mono.firstWithSignal(link.write(session), new Inbound(link, loop).read(session), revocation.then(Mono.never()))
+            Mono<Void> revocation = tokens.ended(agent)
+                    .doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
+            return Mono.firstWithSignal(
+                            link.write(session), new Inbound(link, loop).read(session), revocation.then(Mono.never()))
                     .doFinally(signal -> closed(link));
         });
     }

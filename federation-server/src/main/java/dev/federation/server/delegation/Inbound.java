@@ -1,8 +1,10 @@
 package dev.federation.server.delegation;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.server.control.AgentLink;
 import dev.federation.server.control.Agents;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
@@ -18,8 +20,6 @@ import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.WebSocketSession;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import tools.jackson.core.JacksonException;
 
 /** The way in from one agent. Messages are parsed, and snapshots built, outside the loop, which gets them in order. */

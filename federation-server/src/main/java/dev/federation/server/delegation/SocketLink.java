@@ -87,7 +87,6 @@ final class SocketLink implements AgentLink {
                 session.send(messages.map(message -> session.textMessage(Json.MAPPER.writeValueAsString(message))));
         return Mono.firstWithSignal(
                 sending.onErrorComplete(),
-                
                 reason.then(Mono.delay(TIME_FOR_LAST_WORDS)).then());
     }
 

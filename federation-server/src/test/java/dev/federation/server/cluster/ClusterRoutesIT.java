@@ -1,5 +1,7 @@
 package dev.federation.server.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.federation.server.support.Curl;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
@@ -9,7 +11,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ClusterRoutesIT {
     private final RunningServer server = RunningServer.shared();

@@ -1,5 +1,11 @@
 package dev.federation.server.loop;
 
+import static dev.federation.server.support.Yaml.bundle;
+import static dev.federation.server.support.Yaml.configMap;
+import static dev.federation.server.support.Yaml.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
@@ -12,11 +18,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import static dev.federation.server.support.Yaml.bundle;
-import static dev.federation.server.support.Yaml.configMap;
-import static dev.federation.server.support.Yaml.pod;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 @Timeout(180)
 class DurabilityIT {

@@ -1,13 +1,14 @@
 package dev.federation.server.snapshot;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.federation.api.facts.Fact;
 import dev.federation.server.support.TestFacts;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SnapshotFormatTest {
     private static final List<Fact> FACTS =

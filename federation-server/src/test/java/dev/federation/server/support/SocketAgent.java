@@ -1,5 +1,7 @@
 package dev.federation.server.support;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Delegation;
@@ -19,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import static org.awaitility.Awaitility.await;
 
 /** A scripted agent on a real WebSocket. */
 public final class SocketAgent implements WebSocket.Listener, AutoCloseable {

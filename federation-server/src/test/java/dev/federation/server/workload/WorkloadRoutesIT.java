@@ -1,5 +1,12 @@
 package dev.federation.server.workload;
 
+import static dev.federation.server.support.Yaml.bundle;
+import static dev.federation.server.support.Yaml.configMap;
+import static dev.federation.server.support.Yaml.deployment;
+import static dev.federation.server.support.Yaml.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.Delegation;
@@ -23,12 +30,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static dev.federation.server.support.Yaml.bundle;
-import static dev.federation.server.support.Yaml.configMap;
-import static dev.federation.server.support.Yaml.deployment;
-import static dev.federation.server.support.Yaml.pod;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 import tools.jackson.databind.JsonNode;
 
 @Timeout(120)

@@ -1,12 +1,13 @@
 package dev.federation.server.scheduling.fit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BundleFitTest {
     private static Fit fit(ClusterModel cluster, String... documents) {

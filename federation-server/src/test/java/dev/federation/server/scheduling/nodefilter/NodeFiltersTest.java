@@ -1,5 +1,8 @@
 package dev.federation.server.scheduling.nodefilter;
 
+import static dev.federation.server.support.TestFacts.resources;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.Taint;
@@ -17,8 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import static dev.federation.server.support.TestFacts.resources;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class NodeFiltersTest {
     private static final ClusterModel CLUSTER = TestFacts.model(List.of(
