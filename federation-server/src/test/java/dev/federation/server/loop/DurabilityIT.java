@@ -64,7 +64,8 @@ class DurabilityIT {
                         .map(api.get("/clusters/kept")::text))
                 .containsExactly("Stale", "2", "4", "ci", "k");
         assertThat(sql().sql(
-                                "select encode(documents, 'escape') from workload_manifest union all select state from workload")
+                                "select encode(documents, 'escape') from workload_manifest "
+                                + "union all select state from workload")
                         .query(String.class)
                         .list())
                 .noneMatch(stored -> stored.contains("a-plain-marker"));
