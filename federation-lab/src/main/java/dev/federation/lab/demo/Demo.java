@@ -48,6 +48,10 @@ public final class Demo {
         } catch (Patience.Ended stopped) {
             // What could not be undone on the way out is the user's to know.
             complain(stopped.getSuppressed());
+        } catch (RealVenue.UnusableContext e) {
+            complain(e);
+            Directories.delete(logs);
+            return false;
         } catch (RuntimeException e) {
             LoggerFactory.getLogger(Demo.class).error("The demo failed", e);
             complain(e);

@@ -20,28 +20,32 @@ final class Patience {
         ended.countDown();
     }
 
+    void requireNotEnded() {
+        pause(Duration.ZERO);
+    }
+
     /** Returns whether the condition came true in time. */
     boolean await(Duration limit, BooleanSupplier condition) {
         long start = System.nanoTime();
-        Duration pause = Duration.ZERO;
+        Duration delay = Duration.ZERO;
         do {
-            if (endsWithin(pause)) {
-                throw new Ended();
-            }
+            pause(delay);
             if (condition.getAsBoolean()) {
                 return true;
             }
-            pause = POLL;
+            delay = POLL;
         } while (System.nanoTime() - start < limit.toNanos());
         return false;
     }
 
-    private boolean endsWithin(Duration pause) {
+    private void pause(Duration length) {
         try {
-            return ended.await(pause.toNanos(), TimeUnit.NANOSECONDS);
+            if (ended.await(length.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw new Ended();
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return true;
+            throw new Ended();
         }
     }
 }

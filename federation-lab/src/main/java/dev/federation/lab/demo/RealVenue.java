@@ -27,15 +27,23 @@ final class RealVenue implements Venue {
     private final Map<String, Fabric8Member> members = new LinkedHashMap<>();
     private final List<Cluster> clusters = new ArrayList<>();
 
+    /** The message says all that there is to say. */
+    static final class UnusableContext extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        UnusableContext(String message) {
+            super(message);
+        }
+    }
+
     /** Only reads, to make sure that each context reaches a cluster of its own. */
     RealVenue(List<String> contexts, Map<String, String> environment) {
         Map<String, String> contextsByUid = new HashMap<>();
         for (String context : contexts) {
-            Fabric8Member member = Fabric8Member.fromKubeconfig(kubeconfigs(environment), context);
+            Fabric8Member member = open(context, kubeconfigs(environment));
             String twin = contextsByUid.put(clusterUid(context, member), context);
             if (twin != null) {
-                throw new IllegalArgumentException(
-                        "the contexts " + twin + " and " + context + " are the same cluster");
+                throw new UnusableContext("the contexts " + twin + " and " + context + " are the same cluster");
             }
             members.put(context, member);
             String name =
@@ -118,11 +126,19 @@ final class RealVenue implements Venue {
         });
     }
 
+    private static Fabric8Member open(String context, List<Path> kubeconfigs) {
+        try {
+            return Fabric8Member.fromKubeconfig(kubeconfigs, context);
+        } catch (IllegalArgumentException e) {
+            throw new UnusableContext(String.valueOf(e.getMessage()));
+        }
+    }
+
     private static String clusterUid(String context, Member member) {
         try {
             return member.clusterUid();
         } catch (MemberException e) {
-            throw new IllegalArgumentException("cannot use the context " + context + ": " + e.getMessage(), e);
+            throw new UnusableContext("cannot use the context " + context + ": " + e.getMessage());
         }
     }
 

@@ -49,33 +49,33 @@ final class Screen {
     }
 
     static String invitation(URI url, String token, String namespace) {
+        Example hello = Example.HELLO_JOB;
         return """
                 The server stays up. In another terminal, from the repository's root, try:
 
                   export FEDERATION_URL=%s FEDERATION_TOKEN=%s
                   api() { curl -sS --fail-with-body -w '\\n' -H "Authorization: Bearer $FEDERATION_TOKEN" "$@"; }
-                  W=$FEDERATION_URL/api/v1/namespaces/%s/workloads/mine
+                  W=$FEDERATION_URL/api/v1/namespaces/%s/workloads/%s
                   api "$FEDERATION_URL/api/v1/clusters"
-                  api -X PUT --data-binary @%s "$W"
+                  api -X PUT --data-binary @%s "$W?rerun=true"
                   api "$W/wait"
                   api -X DELETE "$W"
 
-                Ctrl-C stops everything.""".formatted(url, token, namespace, Example.HELLO_JOB.file());
+                Ctrl-C stops everything.""".formatted(url, token, namespace, hello.workload(), hello.file());
     }
 
     private static String detail(WorkloadView workload) {
-        if (workload.phase() == Phase.FAILED && workload.exitCode() != null) {
-            return "with exit code " + workload.exitCode();
-        }
-        if (workload.phase() == Phase.RUNNING && workload.done()) {
-            return "with "
-                    + workload.placements().stream()
-                            .mapToInt(PlacementView::readyReplicas)
-                            .sum() + " replicas ready";
-        }
-        return workload.phase() == Phase.SUCCEEDED || workload.phase() == Phase.PENDING
-                ? ""
-                : requireNonNullElse(workload.message(), "");
+        String message = requireNonNullElse(workload.message(), "");
+        int ready = workload.placements().stream()
+                .mapToInt(PlacementView::readyReplicas)
+                .sum();
+        return switch (workload.phase()) {
+            case PENDING, SUCCEEDED -> "";
+            case PLACED -> message.isEmpty() ? "but no container has started yet" : message;
+            case RUNNING -> workload.done() ? "with " + ready + " replicas ready" : message;
+            case FAILED -> workload.exitCode() == null ? message : "with exit code " + workload.exitCode();
+            default -> message;
+        };
     }
 
     private static String table(List<List<String>> rows) {

@@ -48,7 +48,7 @@ final class Tour implements AutoCloseable {
 
     void start() {
         say("Starting the server on an embedded PostgreSQL.");
-        server.start();
+        server.start(patience::requireNotEnded);
         venue.clusters().forEach(this::join);
         if (!patience.await(TO_JOIN, () -> notReady().isEmpty())) {
             throw new IllegalStateException("not every cluster joined: " + String.join("; ", notReady()));

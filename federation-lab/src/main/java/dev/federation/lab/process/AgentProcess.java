@@ -12,19 +12,13 @@ public final class AgentProcess implements AutoCloseable {
     public AgentProcess(Path repository, URI server, String token, Path kubeconfig, Path log) {
         program = Jar.AGENT.program(
                 repository,
-                Map.of(
-                        "SERVER_ADDRESS",
-                        "127.0.0.1",
-                        "SERVER_PORT",
-                        Integer.toString(Ports.free()),
-                        "FEDERATION_URL",
-                        server.toString(),
-                        "FEDERATION_TOKEN",
-                        token,
-                        "KUBECONFIG",
-                        kubeconfig.toString(),
-                        "NO_PROXY",
-                        "127.0.0.1"),
+                Map.ofEntries(
+                        Map.entry("SERVER_ADDRESS", "127.0.0.1"),
+                        Map.entry("SERVER_PORT", Integer.toString(Ports.free())),
+                        Map.entry("FEDERATION_URL", server.toString()),
+                        Map.entry("FEDERATION_TOKEN", token),
+                        Map.entry("KUBECONFIG", kubeconfig.toString()),
+                        Map.entry("NO_PROXY", "127.0.0.1")),
                 log);
     }
 

@@ -1,14 +1,11 @@
 package dev.federation.lab.process;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** The packaged server on loopback, with its embedded PostgreSQL in a temporary directory. */
 public final class ServerProcess implements AutoCloseable {
@@ -21,19 +18,13 @@ public final class ServerProcess implements AutoCloseable {
     public ServerProcess(Path repository, Path log) {
         program = Jar.SERVER.program(
                 repository,
-                Map.of(
-                        "SERVER_ADDRESS",
-                        "127.0.0.1",
-                        "SERVER_PORT",
-                        Integer.toString(port),
-                        "MANAGEMENT_SERVER_ADDRESS",
-                        "127.0.0.1",
-                        "MANAGEMENT_SERVER_PORT",
-                        Integer.toString(managementPort),
-                        "FEDERATION_DATA_DIR",
-                        data.toString(),
-                        "FEDERATION_ADMIN_TOKEN",
-                        adminToken),
+                Map.ofEntries(
+                        Map.entry("SERVER_ADDRESS", "127.0.0.1"),
+                        Map.entry("SERVER_PORT", Integer.toString(port)),
+                        Map.entry("MANAGEMENT_SERVER_ADDRESS", "127.0.0.1"),
+                        Map.entry("MANAGEMENT_SERVER_PORT", Integer.toString(managementPort)),
+                        Map.entry("FEDERATION_DATA_DIR", data.toString()),
+                        Map.entry("FEDERATION_ADMIN_TOKEN", adminToken)),
                 log);
     }
 
@@ -47,8 +38,16 @@ public final class ServerProcess implements AutoCloseable {
 
     /** Returns once it is ready. A later start has the same ports and data. */
     public void start() {
+        start(() -> {});
+    }
+
+    /** Calls {@code meanwhile} again and again until it is ready; by throwing, that ends the wait. */
+    public void start(Runnable meanwhile) {
         program.start();
-        program.awaitReady(() -> Jar.isReady(managementPort));
+        program.awaitReady(() -> {
+            meanwhile.run();
+            return Jar.isReady(managementPort);
+        });
     }
 
     public boolean isRunning() {
@@ -63,30 +62,29 @@ public final class ServerProcess implements AutoCloseable {
     /** Stops it and its PostgreSQL, and deletes its data. */
     @Override
     public void close() {
-        program.stop();
-        try (Stream<Path> pidFiles = Files.find(data, 3, (file, attributes) -> file.endsWith("postmaster.pid"))) {
-            for (Path pidFile : pidFiles.toList()) {
-                stopPostgres(Long.parseLong(Files.readAllLines(pidFile).get(0).strip()));
+        if (Jar.isReady(managementPort)) {
+            program.stop();
+        } else {
+            // Asked nicely, it would first finish starting.
+            program.kill();
+        }
+        for (List<ProcessHandle> left = postgres(); !left.isEmpty(); left = postgres()) {
+            left.forEach(ProcessHandle::destroy);
+            for (ProcessHandle process : left) {
+                process.onExit()
+                        .completeOnTimeout(process, 5, TimeUnit.SECONDS)
+                        .join()
+                        .destroyForcibly();
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot tell whether PostgreSQL still runs in " + data, e);
         }
         Directories.delete(data);
     }
 
-    private void stopPostgres(long pid) {
-        // The file can outlive its process, and the number then be another's.
-        ProcessHandle.of(pid)
-                .filter(process -> process.info()
-                        .commandLine()
-                        .orElse("")
-                        .contains(data.getFileName().toString()))
-                .ifPresent(postgres -> {
-                    postgres.destroy();
-                    postgres.onExit()
-                            .completeOnTimeout(postgres, 10, TimeUnit.SECONDS)
-                            .join();
-                    postgres.destroyForcibly();
-                });
+    /** It detaches from the server, but runs from programs that were unpacked into this server's own directory. */
+    private List<ProcessHandle> postgres() {
+        String ours = "/" + data.getFileName() + "/";
+        return ProcessHandle.allProcesses()
+                .filter(process -> process.info().command().orElse("").contains(ours))
+                .toList();
     }
 }

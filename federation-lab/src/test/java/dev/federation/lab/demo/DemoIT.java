@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,8 +50,24 @@ class DemoIT {
 
             demo.process().destroy();
             demo.awaitExit(143);
-            await().untilAsserted(() -> assertThat(started)
-                    .noneMatch(process -> process.info().command().isPresent()));
+            assertGone(started);
+        }
+    }
+
+    @Test
+    void stoppingItWhileTheServerStartsLeavesNoProcess() throws IOException {
+        try (Command demo = new Command(Map.of(), List.of(DEMO))) {
+            ProcessHandle postgres = await().atMost(Duration.ofMinutes(5))
+                    .ignoreException(NoSuchElementException.class)
+                    .until(() -> postgresOf(demo.process()), ProcessHandle::isAlive);
+            List<ProcessHandle> started =
+                    new ArrayList<>(demo.process().descendants().toList());
+            started.add(postgres);
+
+            demo.process().destroy();
+
+            assertThat(demo.awaitExit(143)).doesNotContain("demo:");
+            assertGone(started);
         }
     }
 
@@ -58,6 +75,12 @@ class DemoIT {
     @CsvSource({"--twice, unknown argument --twice", "--context, --context needs the name of a context"})
     void aWrongFlagGetsTheUsage(String flag, String complaint) throws IOException {
         assertThat(Command.run(2, Map.of(), List.of(DEMO, flag))).contains(complaint, "Usage: ./demo");
+    }
+
+    /** One that nobody has reaped yet counts as alive, but has no command any more. */
+    private static void assertGone(List<ProcessHandle> processes) {
+        await().untilAsserted(() -> assertThat(processes)
+                .noneMatch(process -> process.info().command().isPresent()));
     }
 
     /** It detaches itself, and so is no descendant. */
