@@ -133,6 +133,17 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /**
+     * Restarts the scheduler with other settings, which last until the next call: {@link #reset} keeps them.
+     *
+     * @param extra top-level fields of a KubeSchedulerConfiguration, in YAML; empty for the defaults
+     */
+    public void configureScheduler(String extra) {
+        stopScheduler();
+        files.writeSchedulerConfig(extra);
+        startScheduler();
+    }
+
+    /**
      * Starts what was stopped, puts the kubelet's switches back, and removes every node, every namespace that
      * Kubernetes did not make, and what is in {@code default}. Other cluster-wide objects stay.
      */

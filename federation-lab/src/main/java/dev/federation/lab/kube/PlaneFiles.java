@@ -45,12 +45,20 @@ record PlaneFiles(Path directory) {
                     clusters: [{name: %1$s, cluster: {server: "https://127.0.0.1:%2$d", certificate-authority: "%3$s"}}]
                     users: [{name: %1$s, user: {token: "%4$s"}}]
                     """.formatted(name, apiPort, certificate(), token));
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write into " + directory, e);
+        }
+        writeSchedulerConfig("");
+    }
+
+    void writeSchedulerConfig(String extra) {
+        try {
             Files.writeString(schedulerConfig(), """
                     apiVersion: kubescheduler.config.k8s.io/v1
                     kind: KubeSchedulerConfiguration
                     leaderElection: {leaderElect: false}
                     clientConnection: {kubeconfig: "%s", qps: 1000, burst: 1000}
-                    """.formatted(kubeconfig()));
+                    """.formatted(kubeconfig()) + extra);
         } catch (IOException e) {
             throw new UncheckedIOException("cannot write into " + directory, e);
         }
