@@ -14,7 +14,8 @@ create table cluster_standing (
     agent_version text,
     last_seen     timestamptz,
     silent_millis bigint not null,
-    last_picked   bigint not null
+    last_picked   bigint not null,
+    offline       boolean not null
 );
 
 -- Written behind. The first byte of facts is the version of its format.

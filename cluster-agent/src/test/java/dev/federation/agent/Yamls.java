@@ -17,6 +17,6 @@ public final class Yamls {
 
     /** An item named {@code x}, whose digest is {@code d}. */
     public static Delegation.Item item(RunnableKind kind, String yaml) {
-        return new Delegation.Item(kind.named("x"), "d", tree(yaml), List.of());
+        return new Delegation.Item(kind.named("x"), "d", tree(yaml), List.of(), List.of(), Delegation.Tenure.NEW);
     }
 }

@@ -45,6 +45,7 @@ class ArchitectureTest {
                     "java.util",
                     "java.util.function",
                     "java.util.stream",
+                    "java.util.regex",
                     "org.jspecify..",
                     "com.github.benmanes.caffeine.cache",
                     "tools.jackson.databind.node",

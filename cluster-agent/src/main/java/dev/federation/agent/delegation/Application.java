@@ -95,9 +95,14 @@ final class Application {
             throw stillDeleting(ref);
         }
         pass.history().companionUids.put(ref, found.uid());
-        if (!found.digest().equals(item.digest())
-                && !site.companions()
-                        .changeIfAlone(pass.attempt(), pass.namespace(), ref, () -> updateCompanion(item, live))) {
+        if (found.digest().equals(item.digest())) {
+            return;
+        }
+        Runnable update = () -> updateCompanion(item, live);
+        if (item.tenure() == Delegation.Tenure.REVISED) {
+            site.companions().change(pass.namespace(), ref, update);
+        } else if (!site.companions().changeIfAlone(pass.attempt(), pass.namespace(), ref, update)
+                && item.tenure() == Delegation.Tenure.NEW) {
             throw Refused.here("Conflict", ref + " is used by another workload, with other content");
         }
     }
@@ -126,6 +131,9 @@ final class Application {
      */
     private void checkBeforehand(Item item, boolean alone) {
         RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
+        if (item.tenure() == Delegation.Tenure.NEW) {
+            References.require(pass, delegation, item, kind);
+        }
         if (kind == RunnableKind.POD && alone) {
             return; // Creating it is the same check.
         }

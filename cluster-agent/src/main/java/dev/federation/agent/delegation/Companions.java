@@ -10,10 +10,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Which wanted attempts list which companion. An attempt is entered before it looks at the cluster, and a companion is
- * changed only while nobody else is entered. So a newcomer either prevents the change, or waits and sees its result.
+ * removed or taken over only while nobody else is entered. So a newcomer either prevents the change, or waits and sees
+ * its result.
  */
 final class Companions {
     private record Key(String namespace, String id) {}
@@ -55,9 +57,18 @@ final class Companions {
 
     /** Makes the change and returns true, unless another attempt lists the companion. */
     boolean changeIfAlone(AttemptId attempt, String namespace, ObjectRef ref, Runnable change) {
+        return change(namespace, ref, attempt::equals, change);
+    }
+
+    /** Makes the change, whoever else lists the companion. */
+    void change(String namespace, ObjectRef ref, Runnable change) {
+        change(namespace, ref, user -> true, change);
+    }
+
+    private boolean change(String namespace, ObjectRef ref, Predicate<AttemptId> agrees, Runnable change) {
         Key key = new Key(namespace, ref.id());
         synchronized (this) {
-            if (!users(namespace, ref).stream().allMatch(attempt::equals)) {
+            if (!users(namespace, ref).stream().allMatch(agrees)) {
                 return false;
             }
             requireSettled(namespace, ref);

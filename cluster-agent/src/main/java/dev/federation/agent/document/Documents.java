@@ -5,6 +5,7 @@ import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
+import dev.federation.api.label.Requirement;
 import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,7 @@ public final class Documents {
             } else if (kind == RunnableKind.JOB) {
                 document.withObjectProperty("spec").remove("ttlSecondsAfterFinished");
             }
+            item.requiredNodeLabels().forEach(label -> require(template, label));
             if (kind.runsOnce()) {
                 item.preferredNodes().forEach(node -> prefer(template, node));
             }
@@ -133,6 +135,23 @@ public final class Documents {
         ObjectNode metadata = object.withObjectProperty("metadata");
         labels(federationId, delegation.attempt()).forEach(metadata.withObjectProperty("labels")::put);
         return metadata;
+    }
+
+    /** A node need match only one term, so each term gets the requirement. An empty term matches none, and stays so. */
+    private static void require(ObjectNode template, Requirement label) {
+        ArrayNode terms = template.withArray(
+                "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms");
+        JsonNode expression = Json.MAPPER.valueToTree(label);
+        if (terms.isEmpty()) {
+            terms.addObject().putArray("matchExpressions").add(expression);
+            return;
+        }
+        for (JsonNode term : terms) {
+            if (!term.path("matchExpressions").isEmpty()
+                    || !term.path("matchFields").isEmpty()) {
+                term.withArrayProperty("matchExpressions").add(expression);
+            }
+        }
     }
 
     /** One term for each node, as a term on a node's name takes a single value. */

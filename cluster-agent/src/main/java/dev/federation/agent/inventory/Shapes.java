@@ -18,7 +18,6 @@ final class Shapes {
             return fact;
         }
         PodShape shared = known.computeIfAbsent(pod.shape(), WeakReference::new).get();
-        return new PodFact(
-                pod.id(), pod.node(), requireNonNullElse(shared, pod.shape()), pod.owner(), pod.terminating());
+        return pod.sharing(pod.node(), requireNonNullElse(shared, pod.shape()));
     }
 }

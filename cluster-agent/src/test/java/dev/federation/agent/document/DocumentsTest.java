@@ -28,8 +28,8 @@ class DocumentsTest {
                 {future: {empty: {}}, spec: {ttlSecondsAfterFinished: 0, selector: {matchLabels: {app: x}},
                  template: {metadata: {labels: {app: x}}, spec: {runtimeClassName: gvisor}}}}
                 """);
-        Delegation.Item job =
-                new Delegation.Item(written.ref(), "d", written.document().deepCopy(), List.of("n1"));
+        Delegation.Item job = new Delegation.Item(
+                written.ref(), "d", written.document().deepCopy(), List.of("n1"), List.of(), Delegation.Tenure.NEW);
 
         assertThat(documents(job).forCreate(job)).isEqualTo(tree("""
                 {apiVersion: batch/v1, kind: Job, future: {empty: {}},
@@ -56,8 +56,8 @@ class DocumentsTest {
                 metadata: {labels: {team: a, pod-security.kubernetes.io/enforce: %s,
                  pod-security.kubernetes.io/enforce-version: v1.0}}
                 """.formatted(asked));
-        Documents documents =
-                documents(new Delegation.Item(new ObjectRef("v1", "Namespace", "ci"), "d", written, List.of()));
+        Documents documents = documents(new Delegation.Item(
+                new ObjectRef("v1", "Namespace", "ci"), "d", written, List.of(), List.of(), Delegation.Tenure.NEW));
 
         assertThat(documents.namespace("baseline").at("/metadata/labels"))
                 .isEqualTo(tree("{team: a, federation.dev/federation: f, pod-security.kubernetes.io/enforce: %s}"

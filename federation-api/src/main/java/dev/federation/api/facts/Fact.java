@@ -10,9 +10,28 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 @JsonSubTypes({
     @JsonSubTypes.Type(value = MemberFact.class, name = MemberFact.KIND),
     @JsonSubTypes.Type(value = NodeFact.class, name = NodeFact.KIND),
-    @JsonSubTypes.Type(value = PodFact.class, name = PodFact.KIND)
+    @JsonSubTypes.Type(value = PodFact.class, name = PodFact.KIND),
+    @JsonSubTypes.Type(value = NamespaceFact.class, name = NamespaceFact.KIND),
+    @JsonSubTypes.Type(value = ServiceFact.class, name = ServiceFact.KIND),
+    @JsonSubTypes.Type(value = LimitRangeFact.class, name = LimitRangeFact.KIND),
+    @JsonSubTypes.Type(value = QuotaFact.class, name = QuotaFact.KIND),
+    @JsonSubTypes.Type(value = RuntimeClassFact.class, name = RuntimeClassFact.KIND),
+    @JsonSubTypes.Type(value = ClaimFact.class, name = ClaimFact.KIND),
+    @JsonSubTypes.Type(value = VolumeFact.class, name = VolumeFact.KIND),
+    @JsonSubTypes.Type(value = StorageClassFact.class, name = StorageClassFact.KIND)
 })
-public sealed interface Fact permits MemberFact, NodeFact, PodFact {
+public sealed interface Fact
+        permits MemberFact,
+                NodeFact,
+                PodFact,
+                NamespaceFact,
+                ServiceFact,
+                LimitRangeFact,
+                QuotaFact,
+                RuntimeClassFact,
+                ClaimFact,
+                VolumeFact,
+                StorageClassFact {
     /** A later fact with the same key replaces this one. */
     Key key();
 
@@ -21,6 +40,11 @@ public sealed interface Fact permits MemberFact, NodeFact, PodFact {
         public Key {
             requireNonNull(kind);
             requireNonNull(id);
+        }
+
+        /** The id without its namespace. */
+        public String name() {
+            return id.substring(id.indexOf('/') + 1);
         }
     }
 }

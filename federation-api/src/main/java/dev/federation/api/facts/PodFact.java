@@ -8,16 +8,27 @@ import org.jspecify.annotations.Nullable;
  * A pod that takes room: bound to a node and not finished. A terminating pod still does.
  *
  * @param id {@code namespace/name}
+ * @param createdAt in seconds since 1970
  * @param owner null for a pod that this federation did not cause
  */
 public record PodFact(
-        String id, String node, PodShape shape, @Nullable Owner owner, boolean terminating) implements Fact {
+        String id,
+        String node,
+        PodShape shape,
+        long createdAt,
+        @Nullable Owner owner,
+        boolean terminating) implements Fact {
     public static final String KIND = "Pod";
 
     public PodFact {
         requireNonNull(id);
         requireNonNull(node);
         requireNonNull(shape);
+    }
+
+    /** The same pod, made of equal parts that others share. */
+    public PodFact sharing(String sharedNode, PodShape sharedShape) {
+        return new PodFact(id, sharedNode, sharedShape, createdAt, owner, terminating);
     }
 
     @Override

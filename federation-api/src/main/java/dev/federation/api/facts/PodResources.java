@@ -30,13 +30,26 @@ public record PodResources(List<Container> containers, Resources podRequests, Re
 
     /** The room that the pod takes on its node. Where a request is missing, the limit stands in for it. */
     public Resources demand() {
-        Resources ofContainers = peak(container -> container.requests().orElse(container.limits()));
+
         return podRequests
                 .orElse(podHugePageLimits())
-                .orElse(ofContainers)
+                .orElse(containerRequests())
                 .orElse(podLimits)
                 .plus(overhead)
                 .plus(ONE_POD);
+    }
+
+    /** The pod's limits as a quota counts them. Overhead is added only where there is a limit. */
+    public Resources limits() {
+        Resources limits = podLimits.orElse(peak(Container::limits));
+        Map<String, Long> added = new HashMap<>(overhead.amounts());
+        added.keySet().removeIf(resource -> limits.get(resource) == 0);
+        return limits.plus(new Resources(added));
+    }
+
+    /** What the containers request at their peak. Where a request is missing, the limit stands in for it. */
+    public Resources containerRequests() {
+        return peak(container -> container.requests().orElse(container.limits()));
     }
 
     /** Huge pages cannot be overcommitted, so a pod's limit of them is its request whatever its containers ask. */

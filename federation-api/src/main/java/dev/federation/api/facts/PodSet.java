@@ -7,6 +7,10 @@ package dev.federation.api.facts;
  * @param finishes whether it ends by itself, as a Job does, or a Pod whose {@code restartPolicy} is not Always
  */
 public record PodSet(RunnableKind kind, String name, PodTemplate template, int replicas, boolean finishes) {
+    public PodSet with(PodTemplate changed) {
+        return new PodSet(kind, name, changed, replicas, finishes);
+    }
+
     public ObjectRef ref() {
         return kind.named(name);
     }

@@ -29,6 +29,7 @@ public final class BundleReader {
     private final List<BundleObject> objects = new ArrayList<>();
     private final List<PodSet> podSets = new ArrayList<>();
     private final Map<String, Document> documentsById = new HashMap<>();
+    private final Links links = new Links();
     private Map<String, String> runnableLabels = Map.of();
     private @Nullable PlacementDocument placement;
     private long pods;
@@ -111,6 +112,7 @@ public final class BundleReader {
             addRunnable(document, Runnables.read(runnable.get(), root, ref.name(), namespace), labels);
         } else {
             ConfigData.check(ref, root);
+            links.addCompanion(ref, root);
         }
         objects.add(new BundleObject(ref, document.tree()));
     }
@@ -133,7 +135,8 @@ public final class BundleReader {
         labels.putAll(written.labels());
         return new Bundle(
                 List.copyOf(objects),
-                List.copyOf(podSets),
+                podSets.stream().map(links::withClaims).toList(),
+                links.services(),
                 written.overriddenBy(overrides),
                 Collections.unmodifiableMap(labels),
                 List.copyOf(warnings));

@@ -7,6 +7,7 @@ import dev.federation.api.placement.StrategyName;
 import dev.federation.api.projection.Taints;
 import dev.federation.api.text.Durations;
 import dev.federation.api.text.Excerpt;
+import dev.federation.api.text.Names;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -53,34 +54,35 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
         Placement placement = new Placement(
                 Selectors.read(spec.get("clusterSelector")),
                 Taints.readTolerations(spec.get("tolerations")),
+                spec.get("prefer").items().stream().map(Selectors::read).toList(),
                 strategy.present() ? strategy.parsed(PlacementDocument::strategy) : Placement.DEFAULT.strategy(),
+                spec.get("serviceAffinity").only("labels").get("labels").items().stream()
+                        .map(label -> label.checked(Names::labelKeyProblem).text())
+                        .distinct()
+                        .toList(),
                 spec.get("priority").integer(Placement.DEFAULT.priority()),
-                startWithin(spec.get("startWithin")));
+                duration(spec.get("startWithin")).orElse(Placement.DEFAULT.startWithin()),
+                duration(spec.get("giveUpAfter")).orElse(null));
         return new PlacementDocument(placement, Metadata.labels(document));
     }
 
     Placement overriddenBy(PlacementOverrides overrides) {
-        return new Placement(
+        return placement.with(
                 parameter("clusterSelector", overrides.clusterSelector(), Selectors::parse)
                         .orElse(placement.clusterSelector()),
-                placement.tolerations(),
                 parameter("strategy", overrides.strategy(), PlacementDocument::strategy)
-                        .orElse(placement.strategy()),
-                placement.priority(),
-                placement.startWithin());
+                        .orElse(placement.strategy()));
     }
 
     private static void refuseUnsupported(Field spec) {
-        for (String list : List.of("prefer", "checks", "overrides")) {
+        for (String list : List.of("checks", "overrides")) {
             refuseIf(spec.get(list), field -> !field.items().isEmpty());
         }
-        refuseIf(
-                spec.get("serviceAffinity"),
-                field -> !field.only("labels").get("labels").items().isEmpty());
+
         refuseIf(spec.get("permit"), field -> anySet(field.only("holdFor", "timeout")));
         refuseIf(spec.get("rollout"), field -> anySet(field.only("maxConcurrent", "progressDeadline")));
         refuseIf(spec.get("candidates"), field -> field.integer(0) != 0);
-        refuseIf(spec.get("giveUpAfter"), Field::present);
+
         refuseIf(spec.get("failover"), field -> field.bool(false));
         for (Field toleration : spec.get("tolerations").items()) {
             toleration.only("key", "operator", "value", "effect", "tolerationSeconds");
@@ -107,21 +109,25 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
     private static StrategyName strategy(String name) {
         return switch (name) {
             case "RoundRobin" -> StrategyName.ROUND_ROBIN;
-            case "LeastLoaded", "Pack" -> throw new IllegalArgumentException(name + " is " + NOT_YET);
+            case "LeastLoaded" -> StrategyName.LEAST_LOADED;
+            case "Pack" -> StrategyName.PACK;
             default ->
                 throw new IllegalArgumentException(Excerpt.quoted(name) + " is not RoundRobin, LeastLoaded or Pack");
         };
     }
 
-    private static Duration startWithin(Field field) {
+    private static Optional<Duration> duration(Field field) {
+        if (!field.present()) {
+            return Optional.empty();
+        }
         if (field.node().isNumber()) {
             throw field.invalid("needs a unit, as in 30s");
         }
-        Duration duration = field.present() ? field.parsed(Durations::parse) : Placement.DEFAULT.startWithin();
+        Duration duration = field.parsed(Durations::parse);
         if (duration.isZero()) {
             throw field.invalid("must be more than zero");
         }
-        return duration;
+        return Optional.of(duration);
     }
 
     private static <T> Optional<T> parameter(String name, @Nullable String text, Function<String, T> parser) {

@@ -20,7 +20,13 @@ final class Runnables {
         Field template = kind == RunnableKind.POD ? object : required(spec.get("template"));
         Metadata.labels(owner);
         Metadata.labels(template);
-        PodTemplate pod = PodTemplates.read(template, namespace);
+        PodTemplate pod = PodTemplates.read(
+                template,
+                namespace,
+                kind.named(name),
+                kind == RunnableKind.STATEFUL_SET
+                        ? spec.get("volumeClaimTemplates").items()
+                        : List.of());
         Field podSpec = template.get("spec");
         podSpec.get("initContainers").items().forEach(Runnables::checkTexts);
         podSpec.get("containers").items().forEach(Runnables::checkTexts);

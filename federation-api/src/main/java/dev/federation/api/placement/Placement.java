@@ -4,24 +4,44 @@ import dev.federation.api.facts.Toleration;
 import dev.federation.api.label.LabelSelector;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A bundle's placement rules, with defaults filled in.
  *
  * @param tolerations of cluster taints
+ * @param prefer tiers of clusters, tried in order before the rest
+ * @param serviceAffinity the labels on whose values the pods of one Service agree
  * @param priority higher goes first within a namespace
  * @param startWithin how long a pod may stay unbound before another cluster is tried
+ * @param giveUpAfter how long it may wait for a cluster; null for ever
  */
 public record Placement(
         LabelSelector clusterSelector,
         List<Toleration> tolerations,
+        List<LabelSelector> prefer,
         StrategyName strategy,
+        List<String> serviceAffinity,
         int priority,
-        Duration startWithin) {
-    public static final Placement DEFAULT =
-            new Placement(LabelSelector.EVERYTHING, List.of(), StrategyName.ROUND_ROBIN, 0, Duration.ofSeconds(30));
+        Duration startWithin,
+        @Nullable Duration giveUpAfter) {
+    public static final Placement DEFAULT = new Placement(
+            LabelSelector.EVERYTHING,
+            List.of(),
+            List.of(),
+            StrategyName.ROUND_ROBIN,
+            List.of(),
+            0,
+            Duration.ofSeconds(30),
+            null);
 
     public Placement {
         tolerations = List.copyOf(tolerations);
+        prefer = List.copyOf(prefer);
+        serviceAffinity = List.copyOf(serviceAffinity);
+    }
+
+    public Placement with(LabelSelector selector, StrategyName pick) {
+        return new Placement(selector, tolerations, prefer, pick, serviceAffinity, priority, startWithin, giveUpAfter);
     }
 }

@@ -5,5 +5,9 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 /** How one cluster is picked from those that fit. */
 public enum StrategyName {
     @JsonProperty("RoundRobin")
-    ROUND_ROBIN
+    ROUND_ROBIN,
+    @JsonProperty("LeastLoaded")
+    LEAST_LOADED,
+    @JsonProperty("Pack")
+    PACK
 }

@@ -1,15 +1,31 @@
 package dev.federation.api.projection;
 
+import dev.federation.api.facts.ClaimFact;
 import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.LimitRangeFact;
+import dev.federation.api.facts.NamespaceFact;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.QuotaFact;
+import dev.federation.api.facts.RuntimeClassFact;
+import dev.federation.api.facts.ServiceFact;
+import dev.federation.api.facts.StorageClassFact;
+import dev.federation.api.facts.VolumeFact;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** The kinds that are watched in a member, each with the way from a stored object to its fact. */
 public enum FactSource {
     NODES("v1", NodeFact.KIND, "nodes"),
-    PODS("v1", PodFact.KIND, "pods");
+    PODS("v1", PodFact.KIND, "pods"),
+    NAMESPACES("v1", NamespaceFact.KIND, "namespaces"),
+    SERVICES("v1", ServiceFact.KIND, "services"),
+    LIMIT_RANGES("v1", LimitRangeFact.KIND, "limitranges"),
+    QUOTAS("v1", QuotaFact.KIND, "resourcequotas"),
+    RUNTIME_CLASSES("node.k8s.io/v1", RuntimeClassFact.KIND, "runtimeclasses"),
+    CLAIMS("v1", ClaimFact.KIND, "persistentvolumeclaims"),
+    VOLUMES("v1", VolumeFact.KIND, "persistentvolumes"),
+    STORAGE_CLASSES("storage.k8s.io/v1", StorageClassFact.KIND, "storageclasses");
 
     private final String apiVersion;
     private final String kind;
@@ -43,6 +59,14 @@ public enum FactSource {
         return switch (this) {
             case NODES -> Optional.of(StoredNodes.project(object));
             case PODS -> StoredPods.project(object, federationId);
+            case NAMESPACES -> Optional.of(StoredRules.namespace(object));
+            case SERVICES -> StoredRules.service(object);
+            case LIMIT_RANGES -> Optional.of(StoredRules.limitRange(object));
+            case QUOTAS -> Optional.of(StoredRules.quota(object));
+            case RUNTIME_CLASSES -> Optional.of(StoredRules.runtimeClass(object));
+            case CLAIMS -> StoredVolumes.claim(object);
+            case VOLUMES -> StoredVolumes.volume(object);
+            case STORAGE_CLASSES -> Optional.of(StoredVolumes.storageClass(object));
         };
     }
 }

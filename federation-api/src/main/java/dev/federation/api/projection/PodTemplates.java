@@ -1,75 +1,80 @@
 package dev.federation.api.projection;
 
+import dev.federation.api.facts.HostPort;
 import dev.federation.api.facts.NodeSelector;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.PodTraits;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Field;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.label.Requirement;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.text.Names;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
 /** Reads a pod as its user wrote it. Only the fields that bear on placing it are looked at. */
 public final class PodTemplates {
+    private static final List<String> HOST_SWITCHES = List.of("hostNetwork", "hostPID", "hostIPC");
+
     private PodTemplates() {}
 
     /**
-     * Reads the template of a runnable, or a Pod itself.
+     * Reads the pod of a runnable.
      *
-     * @param template the object that holds the pod's {@code metadata} and {@code spec}
+     * @param template the object that holds the pod's {@code metadata} and {@code spec}; for a Pod, itself
+     * @param claimTemplates a StatefulSet's
      * @throws InvalidField for a wrong type or value
      */
-    public static PodTemplate read(Field template, String namespace) {
+    public static PodTemplate read(Field template, String namespace, ObjectRef runnable, List<Field> claimTemplates) {
         Field spec = template.get("spec");
         Field nodeName = spec.get("nodeName");
         if (!nodeName.text("").isEmpty()) {
             nodeName.checked(Names::dnsSubdomainProblem);
         }
+        Map<String, String> labels = new HashMap<>(GeneratedLabels.of(runnable, template));
+        labels.putAll(Selectors.readLabels(template.get("metadata").get("labels")));
+        NodeSelector nodeSelector = new NodeSelector(
+                LabelSelector.of(Selectors.readLabels(spec.get("nodeSelector"))),
+                NodeSelectors.terms(spec.get("affinity")
+                        .get("nodeAffinity")
+                        .get("requiredDuringSchedulingIgnoredDuringExecution")));
+        PodResources resources = ResourceFields.read(spec);
+        List<HostPort> hostPorts = HostPorts.read(spec);
+        PodTraits traits = new PodTraits(
+                spec.get("runtimeClassName").text(""),
+                spec.get("priorityClassName").text(""),
+                spec.get("activeDeadlineSeconds").present(),
+                !hostPorts.isEmpty() || touchesHost(spec));
         return new PodTemplate(
                 namespace,
-                Selectors.readLabels(template.get("metadata").get("labels")),
-                ResourceFields.read(spec),
+                labels,
+                resources,
                 nodeName.text(""),
-                new NodeSelector(LabelSelector.of(Selectors.readLabels(spec.get("nodeSelector"))), terms(spec)),
-                Taints.readTolerations(spec.get("tolerations")));
+                nodeSelector,
+                LabelSelector.EVERYTHING,
+                Taints.readTolerations(spec.get("tolerations")),
+                new PeerFields(namespace, labels).read(spec),
+                hostPorts,
+                Claims.mounted(spec, runnable.name(), claimTemplates),
+                traits);
     }
 
-    private static List<NodeSelector.Term> terms(Field spec) {
-        Field required = spec.get("affinity").get("nodeAffinity").get("requiredDuringSchedulingIgnoredDuringExecution");
-        Field terms = required.get("nodeSelectorTerms");
-        if (required.present() && terms.items().isEmpty()) {
-            throw terms.invalid("needs at least one term");
-        }
-        return terms.items().stream().map(PodTemplates::term).toList();
+    /** Reads a Pod. */
+    public static PodTemplate read(Field pod, String namespace) {
+        return read(
+                pod,
+                namespace,
+                RunnableKind.POD.named(pod.get("metadata").get("name").text("")),
+                List.of());
     }
 
-    private static NodeSelector.Term term(Field term) {
-        List<Requirement> labels = term.get("matchExpressions").items().stream()
-                .map(Selectors::readRequirement)
-                .toList();
-        List<Requirement> names = term.get("matchFields").items().stream()
-                .map(PodTemplates::nameRequirement)
-                .toList();
-        return new NodeSelector.Term(new LabelSelector(labels), names);
-    }
-
-    private static Requirement nameRequirement(Field expression) {
-        Field key = expression.get("key");
-        if (!key.text().equals("metadata.name")) {
-            throw key.invalid("must be metadata.name");
-        }
-        Field operator = expression.get("operator");
-        if (!Set.of("In", "NotIn").contains(operator.text())) {
-            throw operator.invalid("must be In or NotIn");
-        }
-        List<Field> values = expression.get("values").items();
-        if (values.size() != 1) {
-            throw expression.get("values").invalid("must hold exactly one node name");
-        }
-        return new Requirement(
-                key.text(),
-                operator.text().equals("In") ? Requirement.Operator.IN : Requirement.Operator.NOT_IN,
-                List.of(values.get(0).checked(Names::dnsSubdomainProblem).text()));
+    /** Errs on the side of yes: the answer only decides whether Pod Security is listed as unchecked. */
+    private static boolean touchesHost(Field spec) {
+        return HOST_SWITCHES.stream().anyMatch(name -> spec.get(name).bool(false))
+                || spec.get("volumes").node().findValue("hostPath") != null
+                || spec.node().findValues("securityContext").stream().anyMatch(context -> !context.isEmpty());
     }
 }

@@ -88,10 +88,14 @@ final class ResourceFields {
             throw quantity.invalid("is no resource; use cpu, memory, ephemeral-storage, hugepages-SIZE "
                     + "or a full name like nvidia.com/gpu");
         }
+        return quantity(resource, quantity);
+    }
+
+    static long quantity(String resource, Field quantity) {
         // An API server stores null as an explicit zero.
         String text = quantity.node().isNumber() ? quantity.node().asString() : quantity.text("0");
         try {
-            if (prefixed && !resource.contains("kubernetes.io/") && !Quantities.isWhole(text)) {
+            if (resource.contains("/") && !resource.contains("kubernetes.io/") && !Quantities.isWhole(text)) {
                 throw quantity.invalid("must be a whole number");
             }
             return Quantities.parse(resource, text);

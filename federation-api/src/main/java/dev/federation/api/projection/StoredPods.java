@@ -34,9 +34,23 @@ final class StoredPods {
         Map<String, String> labels = Stored.labels(pod);
         PodFact.Owner owner = federationId.equals(labels.get(Marks.FEDERATION)) ? owner(pod, labels) : null;
         labels.keySet().removeAll(MARK_LABELS);
-        PodShape shape = new PodShape(Stored.namespace(pod), labels, demand(pod));
-        boolean terminating = pod.path("metadata").hasNonNull("deletionTimestamp");
-        return Optional.of(new PodFact(Stored.id(pod), node, shape, owner, terminating));
+        String namespace = Stored.namespace(pod);
+        JsonNode spec = pod.path("spec");
+        List<String> claims = spec.path("volumes")
+                .valueStream()
+                .map(volume -> Stored.text(volume.path("persistentVolumeClaim").path("claimName")))
+                .filter(name -> !name.isEmpty())
+                .toList();
+        PodShape shape = new PodShape(
+                namespace,
+                labels,
+                demand(pod),
+                Stored.strictly(spec, HostPorts::read).orElse(List.of()),
+                Stored.strictly(spec, new PeerFields(namespace, Map.of())::antiAffinity)
+                        .orElse(List.of()),
+                claims);
+        return Optional.of(
+                new PodFact(Stored.id(pod), node, shape, Stored.createdAt(pod), owner, Stored.isTerminating(pod)));
     }
 
     /** Null where someone has edited the marks: the pod then takes room as a stranger's would. */

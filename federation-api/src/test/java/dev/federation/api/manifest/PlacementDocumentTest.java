@@ -30,6 +30,10 @@ class PlacementDocumentTest {
                 spec:
                   clusterSelector: {matchLabels: {env: prod}}
                   tolerations: [{key: spot, operator: Exists}]
+                  prefer: [{matchLabels: {site: on-prem}}]
+                  strategy: LeastLoaded
+                  serviceAffinity: {labels: [zone]}
+                  giveUpAfter: 1h
                   priority: -2
                   startWithin: 1m30s
                 """);
@@ -38,9 +42,12 @@ class PlacementDocumentTest {
                 .isEqualTo(new Placement(
                         Selectors.parse("env=prod"),
                         List.of(new Toleration("spot", null, "")),
-                        StrategyName.ROUND_ROBIN,
+                        List.of(Selectors.parse("site=on-prem")),
+                        StrategyName.LEAST_LOADED,
+                        List.of("zone"),
                         -2,
-                        Duration.ofSeconds(90)));
+                        Duration.ofSeconds(90),
+                        Duration.ofHours(1)));
         assertThat(bundle.labels()).isEqualTo(Map.of("app", "web", "team", "b"));
         assertThat(bundle.objects()).hasSize(1);
     }
@@ -66,16 +73,11 @@ class PlacementDocumentTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "prefer: [{}]",
-                "strategy: LeastLoaded",
-                "strategy: Pack",
                 "replicas: Divided",
                 "replicas: Duplicated",
-                "serviceAffinity: {labels: [zone]}",
                 "checks: [scan]",
                 "permit: {holdFor: 5m}",
                 "candidates: 2",
-                "giveUpAfter: 1h",
                 "failover: true",
                 "rollout: {maxConcurrent: 1}",
                 "overrides: [{}]",
@@ -95,6 +97,9 @@ class PlacementDocumentTest {
             tolerations: [{key: a, efect: NoSchedule}] | spec.tolerations[0].efect: unknown field
             strategy: Random | spec.strategy: "Random" is not RoundRobin
             replicas: 3 | spec.replicas: must be Together
+            prefer: [{site: a}] | spec.prefer[0].site: unknown field
+            serviceAffinity: {labels: ['a b']} | spec.serviceAffinity.labels[0]:
+            giveUpAfter: 5 | spec.giveUpAfter: needs a unit
             priority: high | spec.priority: must be a whole number
             startWithin: 30 | spec.startWithin: needs a unit
             startWithin: 0s | spec.startWithin: must be more than zero
@@ -115,8 +120,7 @@ class PlacementDocumentTest {
         assertThat(overridden("", "").clusterSelector()).isEqualTo(Selectors.parse("site=a"));
         assertThatThrownBy(() -> overridden("env in", null))
                 .hasMessageStartingWith("query parameter clusterSelector: ");
-        assertThatThrownBy(() -> overridden(null, "Pack"))
-                .hasMessage("query parameter strategy: Pack is not supported yet");
+        assertThat(overridden(null, "Pack").strategy()).isEqualTo(StrategyName.PACK);
     }
 
     private static Placement overridden(String selector, String strategy) {

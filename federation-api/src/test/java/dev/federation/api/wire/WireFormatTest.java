@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.HostPort;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodShape;
@@ -29,7 +30,14 @@ class WireFormatTest {
                         new PodFact(
                                 "ci/p",
                                 "n1",
-                                new PodShape("ci", Map.of(), cpu),
+                                new PodShape(
+                                        "ci",
+                                        Map.of(),
+                                        cpu,
+                                        List.of(new HostPort("TCP", "0.0.0.0", 80)),
+                                        List.of(),
+                                        List.of("data")),
+                                7,
                                 new PodFact.Owner(ATTEMPT, "Pod/p"),
                                 false)),
                 List.of(new Fact.Key("Pod", "ci/old")),

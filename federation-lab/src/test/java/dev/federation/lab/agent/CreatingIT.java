@@ -31,8 +31,13 @@ class CreatingIT extends AgentScenario {
                   resources: {limits: {cpu: '2'}}, volumes: [{name: scratch, emptyDir: {}}],
                   containers: [{name: main, image: busybox}]}}
                 """);
-        Delegation.Item steered =
-                new Delegation.Item(written.ref(), written.digest(), written.document(), List.of("n1", "n2"));
+        Delegation.Item steered = new Delegation.Item(
+                written.ref(),
+                written.digest(),
+                written.document(),
+                List.of("n1", "n2"),
+                List.of(),
+                Delegation.Tenure.NEW);
         Delegation work =
                 run(new Delegation(delegation().attempt(), 1, namespace, List.of(steered), Set.of(), List.of()));
         bound(work);

@@ -48,7 +48,7 @@ final class Manifests {
                 document.at("/metadata/name").asString());
         String digest = UUID.nameUUIDFromBytes(document.toString().getBytes(StandardCharsets.UTF_8))
                 .toString();
-        return new Delegation.Item(ref, digest, document, List.of());
+        return new Delegation.Item(ref, digest, document, List.of(), List.of(), Delegation.Tenure.NEW);
     }
 
     private static String containers(String cpu) {

@@ -24,11 +24,11 @@ import org.springframework.stereotype.Component;
 @Order(Participant.CLUSTERS)
 final class ClusterStore implements Participant, KnownClusters {
     private static final String SAVE_STANDING = """
-            insert into cluster_standing (cluster, uid, agent_version, last_seen, silent_millis, last_picked)
-            values (?, ?, ?, ?, ?, ?)
+            insert into cluster_standing (cluster, uid, agent_version, last_seen, silent_millis, last_picked, offline)
+            values (?, ?, ?, ?, ?, ?, ?)
             on conflict (cluster) do update set uid = excluded.uid, agent_version = excluded.agent_version,
                 last_seen = excluded.last_seen, silent_millis = excluded.silent_millis,
-                last_picked = excluded.last_picked""";
+                last_picked = excluded.last_picked, offline = excluded.offline""";
 
     private final ClusterRepository repository;
     private final JdbcTemplate jdbc;
@@ -73,6 +73,7 @@ final class ClusterStore implements Participant, KnownClusters {
             row.setObject(4, Sql.time(standing.lastSeen()), Types.TIMESTAMP_WITH_TIMEZONE);
             row.setLong(5, standing.silentFor().toMillis());
             row.setLong(6, standing.lastPicked());
+            row.setBoolean(7, standing.offline());
         });
     }
 
@@ -84,6 +85,7 @@ final class ClusterStore implements Participant, KnownClusters {
                 row.getString("agent_version"),
                 lastSeen == null ? null : lastSeen.toInstant(),
                 Duration.ofMillis(row.getLong("silent_millis")),
-                row.getLong("last_picked"));
+                row.getLong("last_picked"),
+                row.getBoolean("offline"));
     }
 }

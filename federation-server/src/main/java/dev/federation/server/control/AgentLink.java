@@ -9,7 +9,7 @@ public interface AgentLink {
 
     void send(ServerMessage message);
 
-    /** Sends the order of the workload's attempt. */
+    /** Sends the order of the workload's attempt in this cluster. */
     void order(Workload workload);
 
     /** Tells the agent why, and hangs up. */

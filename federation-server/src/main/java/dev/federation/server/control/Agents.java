@@ -111,7 +111,7 @@ public final class Agents {
     /** An agent speaks only for the workloads in its own cluster. */
     private void report(Member member, AgentLink link, Report report) {
         if (member.workloads.contains(report.attempt().workload())) {
-            workloads.apply(report.attempt().workload(), new Event.Reported(report));
+            workloads.apply(report.attempt().workload(), new Event.Reported(member.name(), report));
         }
         if (report instanceof Report.Ended
                 && !member.workloads.contains(report.attempt().workload())) {

@@ -18,6 +18,8 @@ public final class ControlPlane {
     private final Snapshots snapshots;
     private final Registry registry;
     private final Agents agents;
+    private final Questions questions;
+    private final Moves moves;
 
     public ControlPlane(ControlSettings settings, InstantSource clock) {
         this.clock = clock;
@@ -28,7 +30,9 @@ public final class ControlPlane {
         placer = new Placer(fleet, workloads, queue, journal);
         dispatcher = new Dispatcher(fleet, workloads, journal);
         snapshots = new Snapshots(fleet, queue);
-        registry = new Registry(fleet, workloads, liveness, queue, journal, settings, clock);
+        registry = new Registry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
+        questions = new Questions(fleet);
+        moves = new Moves(fleet, workloads, clock);
         agents = new Agents(fleet, workloads, liveness, dispatcher, snapshots, journal, settings, clock);
     }
 
@@ -42,6 +46,14 @@ public final class ControlPlane {
 
     public Agents agents() {
         return agents;
+    }
+
+    public Questions questions() {
+        return questions;
+    }
+
+    public Moves moves() {
+        return moves;
     }
 
     public Snapshots snapshots() {

@@ -30,7 +30,7 @@ final class Dispatcher {
     }
 
     void dispatch(List<WorkloadChange> changes) {
-        changes.forEach(this::dispatch);
+        changes.forEach(change -> change.after().presences().forEach(attempt -> dispatch(change, attempt)));
         for (AgentLink link : newLinks) {
             fleet.find(link.cluster())
                     .filter(member -> link.equals(member.link))
@@ -42,19 +42,19 @@ final class Dispatcher {
         newLinks.clear();
     }
 
-    private void dispatch(WorkloadChange change) {
+    private void dispatch(WorkloadChange change, Attempt is) {
         Workload workload = change.after();
-        Attempt was =
-                Optional.ofNullable(change.before()).flatMap(Workload::presence).orElse(null);
-        Attempt is = workload.presence().orElse(null);
-        if (is == null || (was != null && was.goal() == Order.Goal.REMOVE && was.number() == is.number())) {
+        Attempt was = Optional.ofNullable(change.before())
+                .flatMap(before -> before.presenceIn(is.cluster()))
+                .filter(earlier -> earlier.number() == is.number())
+                .orElse(null);
+        if (was != null && was.goal() == Order.Goal.REMOVE) {
             return;
         }
         if (change.gone()) {
             // Deleted without waiting. If the agent does not hear this, the objects stay. Its answer is met by Forget.
             tell(is, link -> link.send(Orders.remove(workload, is)));
         } else if (was == null
-                || was.number() != is.number()
                 || was.goal() != is.goal()
                 || was.order().revision().number() != is.order().revision().number()) {
             tell(is, link -> link.order(workload));

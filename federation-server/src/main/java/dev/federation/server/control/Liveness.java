@@ -36,7 +36,7 @@ final class Liveness {
         member.becomeUnseen(why);
         if (wasReady) {
             changed(member);
-            workloads.applyToAllIn(member, new Event.ClusterUnseen(member.lastSeen()));
+            workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
         }
     }
 
@@ -60,7 +60,7 @@ final class Liveness {
             }
             if (isDue(Optional.ofNullable(member.graceUntil), now)) {
                 member.graceUntil = null;
-                workloads.applyToAllIn(member, new Event.ClusterUnseen(member.lastSeen()));
+                workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
             }
             if (isDue(member.lostAt(settings), now)) {
                 member.cluster.become(ClusterState.LOST);

@@ -54,7 +54,7 @@ final class Member {
     /** When its silence began, moved forward by any time in which no server was listening. */
     private Instant silentSince;
 
-    private String message;
+    private String message = "";
 
     Member(Registration registration, Standing standing, Instant now, ControlSettings settings) {
         cluster = new Cluster(registration);
@@ -64,7 +64,9 @@ final class Member {
         lastSeen = standing.lastSeen();
         heardAt = now;
         silentSince = now.minus(standing.silentFor());
-        if (lastSeen == null) {
+        if (standing.offline()) {
+            becomeOffline();
+        } else if (lastSeen == null) {
             message = "No agent has connected yet";
         } else {
             message = "Its agent has not connected since the server started";
@@ -100,6 +102,14 @@ final class Member {
         heard(now);
     }
 
+    /** It has a dump in place of an agent's snapshot, until an agent sends one. */
+    void becomeOffline() {
+        cluster.become(ClusterState.OFFLINE);
+        message = "Its snapshot was loaded from a dump: it is explained, and never given work";
+        lastSeen = null;
+        graceUntil = null;
+    }
+
     /** Says why it cannot be seen, and starts its silence if it was ready. */
     void becomeUnseen(String why) {
         message = why;
@@ -121,13 +131,20 @@ final class Member {
 
     Standing standing(Instant now) {
         Duration silentFor = isReady() || lastSeen == null ? Duration.ZERO : Duration.between(silentSince, now);
-        return new Standing(name(), uid, agentVersion, lastSeen, silentFor, cluster.lastPicked());
+        return new Standing(
+                name(),
+                uid,
+                agentVersion,
+                lastSeen,
+                silentFor,
+                cluster.lastPicked(),
+                cluster.state() == ClusterState.OFFLINE);
     }
 
     ClusterView view() {
         ClusterModel model = cluster.ledger().settle();
         Registration registration = cluster.registration();
-        MemberFact facts = model.member();
+
         Room room = model.nodes().room();
         return new ClusterView(
                 name(),
@@ -143,7 +160,7 @@ final class Member {
                 workloads.size(),
                 lastSeen,
                 agentVersion,
-                facts == null ? null : facts.kubernetesVersion());
+                cluster.member().map(MemberFact::kubernetesVersion).orElse(null));
     }
 
     private static Map<String, String> quantities(Resources resources) {

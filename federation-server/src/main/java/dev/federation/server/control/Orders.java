@@ -22,8 +22,8 @@ public final class Orders {
 
     /** Empty if the revision's documents, which come in the order of its objects, are needed and are gone. */
     public static Optional<ServerMessage> of(
-            Workload workload, Function<Revision, Optional<List<ObjectNode>>> documents) {
-        Attempt attempt = workload.presence().orElseThrow();
+            Workload workload, String cluster, Function<Revision, Optional<List<ObjectNode>>> documents) {
+        Attempt attempt = workload.presenceIn(cluster).orElseThrow();
         if (!attempt.stands()) {
             return Optional.of(remove(workload, attempt));
         }
@@ -51,7 +51,9 @@ public final class Orders {
                     object.ref(),
                     object.digest(),
                     document.next(),
-                    order.preferredNodes().getOrDefault(object.ref().id(), List.of())));
+                    order.preferredNodes().getOrDefault(object.ref().id(), List.of()),
+                    order.pinnedOf(object.ref().id()).requirements(),
+                    tenure(attempt, object)));
         }
         return new Delegation(
                 new AttemptId(workload.id(), attempt.number()),
@@ -60,6 +62,15 @@ public final class Orders {
                 items,
                 attempt.sighting().created(),
                 refs(order.dropped()));
+    }
+
+    private static Delegation.Tenure tenure(Attempt attempt, NamedObject object) {
+        if (attempt.order().updated().contains(object.ref().id())) {
+            return Delegation.Tenure.REVISED;
+        }
+        return attempt.probation() == null || attempt.sighting().applied()
+                ? Delegation.Tenure.HELD
+                : Delegation.Tenure.NEW;
     }
 
     private static List<ObjectRef> refs(List<NamedObject> objects) {

@@ -1,6 +1,7 @@
 package dev.federation.server.control;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Holdup;
 import dev.federation.server.lifecycle.Needs;
@@ -58,7 +59,8 @@ final class Placer implements WorkQueue.Listener {
                     + 1);
             journal.standingOf(fleet.get(cluster.name()));
         }
-        workloads.apply(request.id(), new Event.Placed(cluster.name()));
+        workloads.apply(
+                request.id(), new Event.Placed(cluster.name(), decision.fit().pinned()));
     }
 
     @Override
@@ -72,7 +74,15 @@ final class Placer implements WorkQueue.Listener {
         for (PodSet pods : request.podSets()) {
             List<String> nodes = decision.fit().nodes().getOrDefault(pods.ref().id(), List.of());
             if (pods.kind().holdsRoom() && !nodes.isEmpty()) {
-                decision.cluster().ledger().reserve(Needs.owner(request.id(), attempt, pods), pods.template(), nodes);
+                decision.cluster()
+                        .ledger()
+                        .reserve(
+                                Needs.owner(request.id(), attempt, pods),
+                                pods.template()
+                                        .pinnedTo(decision.fit()
+                                                .pinned()
+                                                .getOrDefault(pods.ref().id(), LabelSelector.EVERYTHING)),
+                                nodes);
             }
             if (pods.kind().runsOnce() && pods.template().nodeName().isEmpty()) {
                 plan.put(
@@ -90,7 +100,7 @@ final class Placer implements WorkQueue.Listener {
     private void steer() {
         plans.forEach((cluster, byWorkload) -> {
             if (cluster.ledger().isTight()) {
-                byWorkload.forEach((id, plan) -> workloads.apply(id, new Event.Steered(plan)));
+                byWorkload.forEach((id, plan) -> workloads.apply(id, new Event.Steered(cluster.name(), plan)));
             }
         });
         plans.clear();

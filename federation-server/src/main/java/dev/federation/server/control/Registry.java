@@ -4,6 +4,7 @@ import dev.federation.api.rest.ClusterView;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.time.InstantSource;
 import java.util.List;
@@ -15,6 +16,7 @@ public final class Registry {
     private final Fleet fleet;
     private final Workloads workloads;
     private final Liveness liveness;
+    private final Snapshots snapshots;
     private final WorkQueue queue;
     private final Journal journal;
     private final ControlSettings settings;
@@ -27,6 +29,7 @@ public final class Registry {
             Fleet fleet,
             Workloads workloads,
             Liveness liveness,
+            Snapshots snapshots,
             WorkQueue queue,
             Journal journal,
             ControlSettings settings,
@@ -34,6 +37,7 @@ public final class Registry {
         this.fleet = fleet;
         this.workloads = workloads;
         this.liveness = liveness;
+        this.snapshots = snapshots;
         this.queue = queue;
         this.journal = journal;
         this.settings = settings;
@@ -57,6 +61,21 @@ public final class Registry {
         journal.registered(registration);
         queue.wakeAll(name);
         return new Registered(member.view(), known.isEmpty());
+    }
+
+    /** Gives a cluster that has no agent a snapshot to be explained by. */
+    public ClusterView loadDump(String name, ClusterModel model) {
+        Member member = fleet.get(name);
+        if (member.link != null || !member.workloads.isEmpty()) {
+            throw new Declined(
+                    Declined.Why.CONFLICT,
+                    "Cluster " + name + (member.link != null ? " has an agent" : " holds workloads")
+                            + "; load the dump into a cluster registered for it");
+        }
+        member.becomeOffline();
+        snapshots.replace(member, model);
+        journal.standingOf(member);
+        return member.view();
     }
 
     public ClusterView view(String name) {
@@ -84,7 +103,7 @@ public final class Registry {
                     "Cluster " + name + " still holds " + some
                             + "; delete them first, or pass force=true to leave them there");
         }
-        workloads.applyToAllIn(member, new Event.ClusterRemoved());
+        workloads.applyToAllIn(member, new Event.ClusterRemoved(name));
         liveness.hangUp(member, "Cluster " + name + " was removed from the federation");
         fleet.remove(member);
         journal.unregistered(member);

@@ -52,8 +52,10 @@ public final class Snapshots {
         if (impact != Impact.NONE) {
             unsaved.add(member.name());
         }
-        if (impact == Impact.ROOM) {
-            queue.wake(member.name(), Rejection.Cause.NODES);
+        if (impact == Impact.PODS) {
+            queue.wake(member.name(), Rejection.Cause.PEERS);
+        } else if (impact == Impact.ROOM) {
+            queue.wake(member.name(), Rejection.Cause.NODES, Rejection.Cause.PEERS);
         } else if (impact == Impact.RULES) {
             queue.wakeAll(member.name());
         }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param uid that of its {@code kube-system} namespace; null until an agent has connected
  * @param lastSeen null until it has been {@code Ready}
  * @param silentFor how long it has been silent while a server was listening
+ * @param offline whether its snapshot came from a dump
  */
 public record Standing(
         String cluster,
@@ -17,8 +18,9 @@ public record Standing(
         @Nullable String agentVersion,
         @Nullable Instant lastSeen,
         Duration silentFor,
-        long lastPicked) {
+        long lastPicked,
+        boolean offline) {
     public static Standing unknown(String cluster) {
-        return new Standing(cluster, null, null, null, Duration.ZERO, 0);
+        return new Standing(cluster, null, null, null, Duration.ZERO, 0, false);
     }
 }

@@ -96,8 +96,7 @@ public final class Workloads {
 
     /** Returns the workload, marked as being deleted even if it is gone at once. */
     public Workload delete(WorkloadKey key, boolean force) {
-        Workload workload =
-                find(key).orElseThrow(() -> new Declined(Declined.Why.NOT_FOUND, "There is no workload " + key));
+        Workload workload = require(key);
         apply(workload.id(), new Event.Deleted(force));
         return workload.markedDeleting();
     }
@@ -110,6 +109,16 @@ public final class Workloads {
             delete(key, false);
         }
         return expired;
+    }
+
+    Workload require(WorkloadKey key) {
+        return find(key).orElseThrow(() -> new Declined(Declined.Why.NOT_FOUND, "There is no workload " + key));
+    }
+
+    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    Supplier<Workload> applyAndFollow(UUID id, Event event) {
+        apply(id, event);
+        return journal.outcomeOf(get(id));
     }
 
     Workload get(UUID id) {

@@ -55,7 +55,7 @@ final class SocketLink implements AgentLink {
     /** If the workload is gone by the time that its turn comes, so is its order. */
     @Override
     public void order(Workload workload) {
-        enqueue(() -> Orders.of(workload, revision -> manifests.open(workload, revision)));
+        enqueue(() -> Orders.of(workload, cluster, revision -> manifests.open(workload, revision)));
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Optional;
  * What was submitted, without the documents themselves, which are stored encrypted.
  *
  * @param digest equal for submissions that mean the same
+ * @param services the selectors of its Services
  * @param objects in the order in which to create them
  */
 public record Content(
@@ -19,6 +21,7 @@ public record Content(
         Map<String, String> labels,
         Placement placement,
         List<PodSet> podSets,
+        List<LabelSelector> services,
         List<NamedObject> objects) {
     public Optional<NamedObject> find(ObjectRef ref) {
         return objects.stream()

@@ -1,36 +1,48 @@
 package dev.federation.server.lifecycle;
 
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.api.wire.Report;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-/** Something that happens to a workload. */
+/** Something that happens to a workload. Runnables are given by {@link ObjectRef#id()}. */
 public sealed interface Event {
     /** A bundle was sent under its name. */
     record Submitted(Content content, boolean rerun) implements Event {}
 
-    /** With {@code force}, it goes without waiting for its cluster. */
+    /** With {@code force}, it goes without waiting for its clusters. */
     record Deleted(boolean force) implements Event {}
 
-    /** The scheduler chose a cluster, or found room for an update in the one where it runs. */
-    record Placed(String cluster) implements Event {}
+    /** Its user wants it elsewhere; with {@code force}, even if the old copy may still run. */
+    record Rescheduled(boolean force) implements Event {}
 
-    /** Its pods should go to these nodes, by runnable id. Only for an attempt that has not been sent yet. */
-    record Steered(Map<String, List<String>> preferredNodes) implements Event {}
+    /**
+     * The scheduler chose a cluster, or found room for an update in the one where it runs.
+     *
+     * @param pinned by runnable, the node labels that service affinity requires
+     */
+    record Placed(String cluster, Map<String, LabelSelector> pinned) implements Event {}
 
     /** It was not placed. */
     record Parked(Holdup why) implements Event {}
 
-    /** Its cluster's agent spoke of its attempt. */
-    record Reported(Report report) implements Event {}
-
-    /** Its cluster cannot be seen. */
-    record ClusterUnseen(Instant lastSeen) implements Event {}
-
-    /** Its cluster was taken out of the fleet. */
-    record ClusterRemoved() implements Event {}
-
     /** The time has come that {@link Needs#deadline} named. */
     record DeadlinePassed() implements Event {}
+
+    /** Something that happens to its attempt in one cluster. */
+    sealed interface InCluster extends Event {
+        String cluster();
+    }
+
+    /** Its pods should go to these nodes, by runnable. Only for an attempt that has not been sent yet. */
+    record Steered(String cluster, Map<String, List<String>> preferredNodes) implements InCluster {}
+
+    record Reported(String cluster, Report report) implements InCluster {}
+
+    record ClusterUnseen(String cluster, Instant lastSeen) implements InCluster {}
+
+    /** The cluster was taken out of the fleet. */
+    record ClusterRemoved(String cluster) implements InCluster {}
 }

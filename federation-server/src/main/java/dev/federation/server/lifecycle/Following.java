@@ -37,16 +37,16 @@ final class Following {
         if (report instanceof Report.Ended ended
                 && attempt.goal() == Order.Goal.REMOVE
                 && ended.ending() == Report.Ending.REMOVED) {
-            return left(workload, attempt);
+            boolean moving =
+                    attempt.probation() != null && attempt.probation().failure() != null && workload.outcome() == null;
+            return moving ? SecondThoughts.requeue(workload, attempt, now) : left(workload, attempt);
         }
         return Transition.to(workload);
     }
 
     /** The attempt has left its cluster. */
     static Transition left(Workload workload, Attempt attempt) {
-        if (workload.deleting()) {
-            return Transition.GONE;
-        }
+
         return Transition.to(
                 workload.outcome() == null ? workload.withoutAttempt() : workload.with(attempt.to(Order.Goal.NONE)));
     }

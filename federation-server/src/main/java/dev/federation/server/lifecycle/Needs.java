@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ public final class Needs {
         Content content = workload.revision().content();
         Attempt attempt = workload.attempt();
         if (attempt == null) {
-            return Optional.of(request(workload, content.podSets(), null));
+            return Optional.of(request(workload, content.podSets(), null, Map.of()));
         }
         if (attempt.goal() != Order.Goal.RUN
                 || attempt.order().revision().number() == workload.revision().number()) {
@@ -48,18 +49,36 @@ public final class Needs {
                         && !content.objects().contains(attempt.content().objectOf(pods)))
                 .map(pods -> owner(workload.id(), attempt.number(), pods))
                 .collect(Collectors.toSet());
-        return Optional.of(request(workload, changed, new Request.Running(attempt.cluster(), replaced)));
+        return Optional.of(request(
+                workload,
+                changed,
+                new Request.Running(attempt.cluster(), replaced, attempt.order().pinned()),
+                Map.of()));
     }
 
-    /** The pods that its attempt should have now, by runnable. */
-    public static Map<PodFact.Owner, Pods> pods(Workload workload) {
-        Attempt attempt = workload.attempt();
+    /** What it would ask for if it left the cluster that it is in. */
+    public static Request requestToMove(Workload workload) {
+        return request(
+                workload,
+                workload.revision().content().podSets(),
+                null,
+                Map.of(workload.presence().orElseThrow().cluster(), "It is there now"));
+    }
+
+    /** The pods that an attempt should have now, by runnable. */
+    public static Map<PodFact.Owner, Pods> pods(UUID workload, Attempt attempt) {
         Map<PodFact.Owner, Pods> wanted = new LinkedHashMap<>();
-        if (attempt != null && attempt.stands()) {
+        if (attempt.stands()) {
             for (PodSet pods : attempt.content().podSets()) {
                 int count = pods.kind().holdsRoom() ? attempt.wantedPods(pods) : 0;
                 if (count > 0) {
-                    wanted.put(owner(workload.id(), attempt.number(), pods), new Pods(pods.template(), count));
+                    wanted.put(
+                            owner(workload, attempt.number(), pods),
+                            new Pods(
+                                    pods.template()
+                                            .pinnedTo(attempt.order()
+                                                    .pinnedOf(pods.ref().id())),
+                                    count));
                 }
             }
         }
@@ -68,9 +87,11 @@ public final class Needs {
 
     /** When it next needs {@link Event.DeadlinePassed}. */
     public static Optional<Instant> deadline(Workload workload) {
-        return Stream.concat(
+        return Stream.of(
                         workload.presence().flatMap(SecondThoughts::startBy).stream(),
+                        Queueing.giveUpAt(workload).stream(),
                         workload.waiting().avoided().stream().map(Waiting.Avoided::until))
+                .flatMap(Function.identity())
                 .min(Comparator.naturalOrder());
     }
 
@@ -78,10 +99,17 @@ public final class Needs {
         return new PodFact.Owner(new AttemptId(workload, attempt), pods.ref().id());
     }
 
-    private static Request request(Workload workload, List<PodSet> podSets, Request.@Nullable Running running) {
+    private static Request request(
+            Workload workload,
+            List<PodSet> podSets,
+            Request.@Nullable Running running,
+            Map<String, String> alsoAvoided) {
         Content content = workload.revision().content();
         Map<String, String> avoided = new HashMap<>();
         workload.waiting().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
+        workload.abandoned()
+                .forEach(old -> avoided.put(old.cluster(), "Attempt " + old.number() + " has yet to be removed there"));
+        avoided.putAll(alsoAvoided);
         return new Request(
                 workload.id(),
                 workload.key().namespace(),
@@ -89,6 +117,7 @@ public final class Needs {
                 workload.waiting().since(),
                 content.placement(),
                 podSets,
+                content.services(),
                 content.objects(),
                 avoided,
                 running);

@@ -1,6 +1,8 @@
 package dev.federation.server.lifecycle;
 
+import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.fleet.NamedObject;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,6 +14,7 @@ import java.util.stream.Stream;
  *
  * @param dropped objects of earlier revisions that may still be there
  * @param updated the ids of the objects that a new revision changes, until it is applied
+ * @param pinned by runnable id, the node labels that service affinity requires
  * @param preferredNodes by runnable id, for those that are steered
  */
 public record Order(
@@ -19,6 +22,7 @@ public record Order(
         Revision revision,
         List<NamedObject> dropped,
         Set<String> updated,
+        Map<String, LabelSelector> pinned,
         Map<String, List<String>> preferredNodes) {
     public enum Goal {
         RUN,
@@ -28,8 +32,8 @@ public record Order(
         NONE
     }
 
-    static Order run(Revision revision) {
-        return new Order(Goal.RUN, revision, List.of(), Set.of(), Map.of());
+    static Order run(Revision revision, Map<String, LabelSelector> pinned) {
+        return new Order(Goal.RUN, revision, List.of(), Set.of(), pinned, Map.of());
     }
 
     /** Everything of the attempt's that may be in the cluster. */
@@ -40,11 +44,16 @@ public record Order(
                         .toList();
     }
 
-    Order to(Goal next) {
-        return new Order(next, revision, dropped, updated, preferredNodes);
+    public LabelSelector pinnedOf(String runnable) {
+        return pinned.getOrDefault(runnable, LabelSelector.EVERYTHING);
     }
 
-    Order revisedTo(Revision next) {
+    Order to(Goal next) {
+        return new Order(next, revision, dropped, updated, pinned, preferredNodes);
+    }
+
+    /** A runnable that does not change keeps its pins. */
+    Order revisedTo(Revision next, Map<String, LabelSelector> newPins) {
         Content content = next.content();
         List<NamedObject> gone = objects().stream()
                 .filter(object -> content.find(object.ref()).isEmpty())
@@ -54,14 +63,20 @@ public record Order(
                         || !revision.content().objects().contains(object))
                 .map(object -> object.ref().id())
                 .collect(Collectors.toUnmodifiableSet());
-        return new Order(goal, next, gone, changed, Map.of());
+        Map<String, LabelSelector> pins = new HashMap<>(newPins);
+        revision.content().objects().stream()
+                .filter(content.objects()::contains)
+                .map(object -> object.ref().id())
+                .filter(pinned::containsKey)
+                .forEach(id -> pins.put(id, pinnedOf(id)));
+        return new Order(goal, next, gone, changed, pins, Map.of());
     }
 
     Order steered(Map<String, List<String>> nodes) {
-        return new Order(goal, revision, dropped, updated, nodes);
+        return new Order(goal, revision, dropped, updated, pinned, nodes);
     }
 
     Order applied() {
-        return new Order(goal, revision, List.of(), Set.of(), preferredNodes);
+        return new Order(goal, revision, List.of(), Set.of(), pinned, preferredNodes);
     }
 }

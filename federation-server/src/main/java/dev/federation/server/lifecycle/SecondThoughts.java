@@ -54,23 +54,22 @@ final class SecondThoughts {
                 .map(Probation::startBy);
     }
 
-    static Transition atDeadline(Workload workload, Instant now) {
-        Workload forgiving = workload.with(workload.waiting().forgiving(now));
+    static Optional<Transition> atDeadline(Workload workload, Instant now) {
         Attempt attempt = workload.attempt();
         if (attempt == null
                 || startBy(attempt).filter(deadline -> !deadline.isAfter(now)).isEmpty()) {
-            return Transition.to(forgiving);
+            return Optional.empty();
         }
         String detail = Status.trouble(attempt)
                 .map(RunnableStatus::message)
                 .map(message -> ": " + message)
                 .orElse("");
-        return withdraw(
-                forgiving,
+        return Optional.of(withdraw(
+                workload,
                 attempt,
                 "Not started within "
                         + Durations.format(attempt.content().placement().startWithin()) + detail,
-                now);
+                now));
     }
 
     static Transition answered(Workload workload, Attempt attempt, Report.Ending ending, Instant now) {
@@ -79,7 +78,7 @@ final class SecondThoughts {
                     workload.with(attempt.to(Order.Goal.RUN).on(null)),
                     now,
                     "Kept",
-                    "It has started after all, so it stays");
+                    "It has started, or is suspended or gated, so it stays");
         }
         if (workload.outcome() != null) {
             return Following.left(workload, attempt);
@@ -89,6 +88,16 @@ final class SecondThoughts {
                     + " while it was withdrawn, so it is not run again";
             return Following.left(workload.with(Outcome.failure("Interrupted", message, now)), attempt);
         }
+        if (Queueing.isOutOfPatience(workload, now)) {
+            return Following.left(
+                    Queueing.givenUp(workload.withoutAttempt(), attempt.cluster() + ": " + failure(attempt), now),
+                    attempt);
+        }
+        return requeue(workload, attempt, now);
+    }
+
+    /** The attempt is gone. The workload goes back to the queue, and avoids that cluster for a while. */
+    static Transition requeue(Workload workload, Attempt attempt, Instant now) {
         Instant until = now.plus(FIRST_AVOIDANCE.multipliedBy(1L << Math.min(attempt.number() - 1, MAX_DOUBLINGS)));
         String why = failure(attempt) + " (avoided until " + until.truncatedTo(ChronoUnit.SECONDS) + ")";
         Waiting waiting = workload.waiting().avoiding(new Waiting.Avoided(attempt.cluster(), why, until));

@@ -19,7 +19,8 @@ public record Status(
             return new Status(
                     Phase.DELETING,
                     null,
-                    workload.presence()
+                    workload.presences().stream()
+                            .findFirst()
                             .map(present -> "Waiting for cluster " + present.cluster()
                                     + " to confirm that its objects and pods are gone")
                             .orElse(null));
@@ -35,7 +36,7 @@ public record Status(
             return new Status(
                     Phase.PENDING,
                     Holdup.QUEUED,
-                    "Waiting for cluster " + attempt.cluster() + " to remove the previous run");
+                    "Waiting for cluster " + attempt.cluster() + " to remove the previous attempt");
         }
         Instant lastSeen = attempt.sighting().lastSeen();
         if (lastSeen != null) {

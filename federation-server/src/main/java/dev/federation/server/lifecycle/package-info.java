@@ -7,10 +7,10 @@
  *    ^                   |    ^
  *    |   refused, or not |    | kept
  *    |   started in time v    |          interrupted
- *    +------------- WITHDRAWING ------------------------------&gt; outcome
+ *    +-------------- WITHDRAW --------------------------------&gt; outcome
  *       withdrawn
  *
- *  deleted, or to be run again: attempt REMOVING, until the member confirms
+ *  deleted, moved, or to be run again: attempt REMOVE, until the member confirms
  * </pre>
  *
  * <p>What the ledger holds, what the queue is asked and what the agent is ordered all follow from the state, so a

@@ -1,27 +1,31 @@
 package dev.federation.server.scheduling;
 
+import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Request;
-import dev.federation.server.scheduling.model.Reason;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Why one cluster cannot take a request.
  *
- * @param pod which pod found no node; empty if there is only one, or if no node was looked at
+ * @param pod which pod it is about; empty if there is only one, or if it is about no pod
  */
 public record Rejection(Cause cause, String pod, List<Reason> reasons) {
     /** What would have to change. In the order in which a summary tells of them. */
     public enum Cause {
+        /** Nodes, the room on them, or the cluster's rules for pods. */
         NODES,
+        /** The same, or where other pods are. */
+        PEERS,
         NAMES,
         CLUSTER,
         SELECTOR
     }
 
-    static Rejection of(Reason objection) {
+    public static Rejection of(Reason objection) {
         Cause cause = Cause.CLUSTER;
         if (objection.filter().equals(ClusterFilters.CONFLICT)) {
             cause = Cause.NAMES;
@@ -31,14 +35,26 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
         return new Rejection(cause, "", List.of(objection));
     }
 
-    static Rejection of(Fit.Misfit misfit, Request request) {
+    /** Empty if it fits. */
+    public static Optional<Rejection> of(Fit fit, Request request) {
+        boolean several = request.podSets().size() > 1;
+        if (fit instanceof Fit.Refused refused) {
+            return Optional.of(new Rejection(
+                    Cause.NODES,
+                    several && refused.pods() != null ? refused.pods().ref().toString() : "",
+                    List.of(refused.reason())));
+        }
+        if (!(fit instanceof Fit.Misfit misfit)) {
+            return Optional.empty();
+        }
         List<String> pod = new ArrayList<>();
         if (misfit.pods().replicas() > 1) {
             pod.add("pod " + (misfit.seated() + 1) + " of " + misfit.pods().replicas());
         }
-        if (request.podSets().size() > 1) {
+        if (several) {
             pod.add(misfit.pods().ref().toString());
         }
-        return new Rejection(Cause.NODES, String.join(" of ", pod), misfit.reasons());
+        return Optional.of(new Rejection(
+                request.dependsOnPeers() ? Cause.PEERS : Cause.NODES, String.join(" of ", pod), misfit.reasons()));
     }
 }

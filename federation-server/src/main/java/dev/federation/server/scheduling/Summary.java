@@ -1,6 +1,6 @@
 package dev.federation.server.scheduling;
 
-import dev.federation.server.scheduling.model.Reason;
+import dev.federation.api.rest.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -32,7 +32,8 @@ public final class Summary {
         return "No cluster fits. " + some(parts, MAX_GROUPS, "; ");
     }
 
-    private static String describe(Rejection rejection) {
+    /** One cluster's part. */
+    public static String describe(Rejection rejection) {
         String reasons =
                 some(rejection.reasons().stream().map(Summary::describe).toList(), MAX_REASONS, ", ");
         return rejection.pod().isEmpty() ? reasons : reasons + " for " + rejection.pod();

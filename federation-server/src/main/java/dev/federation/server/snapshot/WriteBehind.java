@@ -27,20 +27,25 @@ final class WriteBehind {
     }
 
     @Scheduled(fixedDelay = 3, timeUnit = TimeUnit.SECONDS)
-    synchronized void saveChanged() {
+    synchronized void saveFromTimeToTime() {
         try {
-            loop.ask(plane -> plane.snapshots().takeUnsaved()).blockOptional().ifPresent(unsaved::addAll);
-            for (String cluster : List.copyOf(unsaved)) {
-                loop.ask(plane -> plane.snapshots().copy(cluster))
-                        .blockOptional()
-                        .flatMap(Function.identity())
-                        .ifPresent(facts -> store.save(cluster, facts));
-                unsaved.remove(cluster);
-            }
+            save();
         } catch (RuntimeException e) {
             if (!unsaved.isEmpty() && loop.isRunning()) {
                 LOG.warn("Cannot store the snapshots of {} yet: {}", unsaved, e.toString());
             }
+        }
+    }
+
+    /** Blocks. */
+    synchronized void save() {
+        loop.ask(plane -> plane.snapshots().takeUnsaved()).blockOptional().ifPresent(unsaved::addAll);
+        for (String cluster : List.copyOf(unsaved)) {
+            loop.ask(plane -> plane.snapshots().copy(cluster))
+                    .blockOptional()
+                    .flatMap(Function.identity())
+                    .ifPresent(facts -> store.save(cluster, facts));
+            unsaved.remove(cluster);
         }
     }
 }

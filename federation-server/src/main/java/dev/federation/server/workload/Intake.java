@@ -20,7 +20,7 @@ import tools.jackson.databind.cfg.JsonNodeFeature;
 
 /** Turns a bundle into what the loop takes: its content, and its documents encrypted. This runs outside the loop. */
 @Component
-final class Intake {
+public final class Intake {
     /** The order of keys means nothing, so it must not make a new revision. */
     private static final ObjectWriter CANONICAL = Json.MAPPER
             .writer()
@@ -40,14 +40,19 @@ final class Intake {
 
     Prepared prepare(WorkloadKey key, Bundle bundle) {
         List<BundleObject> ordered = inCreationOrder(bundle);
-        List<NamedObject> objects = ordered.stream()
-                .map(object -> new NamedObject(object.ref(), digest(object.document())))
-                .toList();
+        List<NamedObject> objects = names(ordered);
         String digest = digest(List.of(objects, bundle.placement(), bundle.labels()));
-        Content content = new Content(digest, bundle.labels(), bundle.placement(), bundle.podSets(), objects);
+        Content content =
+                new Content(digest, bundle.labels(), bundle.placement(), bundle.podSets(), bundle.services(), objects);
         byte[] encrypted = manifests.seal(
                 key, content, ordered.stream().map(BundleObject::document).toList());
         return new Prepared(content, ByteBuffer.wrap(encrypted), bundle.warnings());
+    }
+
+    public List<NamedObject> names(List<BundleObject> objects) {
+        return objects.stream()
+                .map(object -> new NamedObject(object.ref(), digest(object.document())))
+                .toList();
     }
 
     /** The Namespace, the companions as they were written, then the runnables with the largest pods first. */

@@ -5,10 +5,10 @@ import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.problem.ApiProblem;
 
 /** Checks the names in a path. */
-final class Keys {
+public final class Keys {
     private Keys() {}
 
-    static String namespace(String namespace) {
+    public static String namespace(String namespace) {
         Names.dnsLabelProblem(namespace).ifPresent(problem -> {
             throw ApiProblem.unprocessable("namespace: " + problem);
         });

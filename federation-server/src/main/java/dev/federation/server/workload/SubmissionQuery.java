@@ -8,11 +8,11 @@ import org.springframework.util.MultiValueMap;
 import org.springframework.web.server.ServerWebExchange;
 
 /** The query parameters that come with a bundle. One that does not work yet is refused, never ignored. */
-final class SubmissionQuery {
+public final class SubmissionQuery {
     private SubmissionQuery() {}
 
     /** Refuses any parameter that is neither about placement nor named here. */
-    static PlacementOverrides overrides(ServerWebExchange exchange, String... others) {
+    public static PlacementOverrides overrides(ServerWebExchange exchange, String... others) {
         MultiValueMap<String, String> query = exchange.getRequest().getQueryParams();
         if (query.containsKey("check")) {
             throw ApiProblem.unprocessable("the query parameter check is not supported yet");

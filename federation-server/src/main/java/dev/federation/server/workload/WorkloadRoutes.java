@@ -26,6 +26,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -97,6 +98,18 @@ final class WorkloadRoutes {
         Query.allowOnly(exchange, "force");
         WorkloadKey key = Keys.of(namespace, name);
         return loop.ask(key, plane -> plane.workloads().delete(key, force)).map(Views::of);
+    }
+
+    @PostMapping("/reschedule")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Mono<WorkloadView> reschedule(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean force,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "force");
+        WorkloadKey key = Keys.of(namespace, name);
+        return loop.ask(key, plane -> plane.moves().reschedule(key, force)).map(workload -> Views.of(workload.get()));
     }
 
     @GetMapping("/wait")

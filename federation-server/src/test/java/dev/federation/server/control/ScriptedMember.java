@@ -48,6 +48,7 @@ final class ScriptedMember implements AgentLink {
     public void order(Workload workload) {
         Orders.of(
                         workload,
+                        name,
                         revision -> Optional.of(Collections.nCopies(
                                 revision.content().objects().size(), Json.MAPPER.createObjectNode())))
                 .ifPresent(received::add);
@@ -124,6 +125,7 @@ final class ScriptedMember implements AgentLink {
                 "ci/" + workload + "-" + index,
                 node,
                 pods.template().shape(),
+                0,
                 new PodFact.Owner(delegation(workload).attempt(), pods.ref().id()),
                 false);
     }

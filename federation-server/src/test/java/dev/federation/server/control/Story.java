@@ -118,7 +118,12 @@ final class Story {
                 .map(object -> new NamedObject(object.ref(), object.document().toString()))
                 .toList();
         Content content = new Content(
-                objects + " " + bundle.placement(), bundle.labels(), bundle.placement(), bundle.podSets(), objects);
+                objects + " " + bundle.placement(),
+                bundle.labels(),
+                bundle.placement(),
+                bundle.podSets(),
+                bundle.services(),
+                objects);
         recall(key);
         now = now.plusMillis(1);
         plane.workloads().submit(key, new UUID(0, ++ids), new Event.Submitted(content, rerun), new byte[0]);

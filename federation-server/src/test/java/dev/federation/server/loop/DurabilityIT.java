@@ -63,8 +63,7 @@ class DurabilityIT {
         assertThat(Stream.of("/state", "/nodes", "/used/cpu", "/labels/env", "/taints/0/key")
                         .map(api.get("/clusters/kept")::text))
                 .containsExactly("Stale", "2", "4", "ci", "k");
-        assertThat(sql().sql(
-                                "select encode(documents, 'escape') from workload_manifest "
+        assertThat(sql().sql("select encode(documents, 'escape') from workload_manifest "
                                 + "union all select state from workload")
                         .query(String.class)
                         .list())

@@ -60,7 +60,12 @@ public final class TestFacts {
 
     public static PodFact foreignPod(String name, String node, int cpus) {
         return new PodFact(
-                "other/" + name, node, new PodShape("other", Map.of(), resources("pods=1,cpu=" + cpus)), null, false);
+                "other/" + name,
+                node,
+                new PodShape("other", Map.of(), resources("pods=1,cpu=" + cpus), List.of(), List.of(), List.of()),
+                0,
+                null,
+                false);
     }
 
     public static ClusterModel model(List<? extends Fact> facts) {

@@ -1,6 +1,5 @@
 package dev.federation.server.scheduling.clusterfilter;
 
-import dev.federation.api.facts.MemberFact;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.Optional;
@@ -9,12 +8,12 @@ import java.util.Optional;
 final class AllowedKinds implements ClusterFilter {
     @Override
     public Optional<String> objection(Request request, Cluster cluster) {
-        MemberFact member = cluster.ledger().model().member();
-        return request.objects().stream()
-                .filter(object -> !object.isNamespace())
-                .map(object -> object.ref().groupKind())
-                .filter(kind -> member != null && !member.allowedKinds().contains(kind))
-                .findFirst()
+        return cluster.member()
+                .flatMap(member -> request.objects().stream()
+                        .filter(object -> !object.isNamespace())
+                        .map(object -> object.ref().groupKind())
+                        .filter(kind -> !member.allowedKinds().contains(kind))
+                        .findFirst())
                 .map(kind -> "The agent does not allow the kind " + kind);
     }
 }

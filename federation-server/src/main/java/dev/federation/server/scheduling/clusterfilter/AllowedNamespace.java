@@ -1,6 +1,5 @@
 package dev.federation.server.scheduling.clusterfilter;
 
-import dev.federation.api.facts.MemberFact;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.Optional;
@@ -9,9 +8,8 @@ import java.util.Optional;
 final class AllowedNamespace implements ClusterFilter {
     @Override
     public Optional<String> objection(Request request, Cluster cluster) {
-        MemberFact member = cluster.ledger().model().member();
-        return member == null || member.allowsNamespace(request.namespace())
-                ? Optional.empty()
-                : Optional.of("The agent does not allow namespace " + request.namespace());
+        return cluster.member()
+                .filter(member -> !member.allowsNamespace(request.namespace()))
+                .map(member -> "The agent does not allow namespace " + request.namespace());
     }
 }

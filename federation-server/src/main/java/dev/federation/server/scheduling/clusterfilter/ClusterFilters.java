@@ -1,8 +1,8 @@
 package dev.federation.server.scheduling.clusterfilter;
 
+import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
-import dev.federation.server.scheduling.model.Reason;
 import java.util.List;
 import java.util.Optional;
 
@@ -29,7 +29,22 @@ public final class ClusterFilters {
     private ClusterFilters() {}
 
     public static Optional<Reason> firstObjection(Request request, Cluster cluster) {
-        for (ClusterFilter filter : ALL) {
+        return first(ALL, request, cluster);
+    }
+
+    /** For a question about a cluster that takes no work. */
+    public static Optional<Reason> firstObjectionIfReady(Request request, Cluster cluster) {
+        return first(
+                ALL.stream().filter(filter -> !(filter instanceof ClusterReady)).toList(), request, cluster);
+    }
+
+    /** For a pod that has no placement, and that the agent will not create. */
+    public static Optional<Reason> firstObjectionToGuest(Request request, Cluster cluster) {
+        return first(List.of(new ClusterReady(), new Cordoned()), request, cluster);
+    }
+
+    private static Optional<Reason> first(List<ClusterFilter> filters, Request request, Cluster cluster) {
+        for (ClusterFilter filter : filters) {
             Optional<String> objection = filter.objection(request, cluster);
             if (objection.isPresent()) {
                 return Optional.of(new Reason(filter.name(), objection.get(), 0));

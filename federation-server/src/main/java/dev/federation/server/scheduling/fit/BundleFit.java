@@ -2,16 +2,25 @@ package dev.federation.server.scheduling.fit;
 
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.model.ClusterModel;
-import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** Tries a bundle's pods on a cluster's nodes, and leaves the cluster as it was. */
+/**
+ * Tries a bundle's pods on a cluster's nodes, and leaves the cluster as it was. Finding a packing is NP-hard, so only a
+ * few are tried: a fit is always real, and a misfit may be unlucky.
+ */
 public final class BundleFit {
     /** Pods with devices first, since they have the fewest nodes to choose from; then by CPU and memory. */
     public static final Comparator<PodSet> LARGEST_FIRST = Comparator.comparing(
@@ -21,45 +30,100 @@ public final class BundleFit {
                     .thenComparingLong(demand -> demand.get(Resources.MEMORY))
                     .reversed());
 
-    /** Finding a packing is NP-hard, so only a few orders are tried. A fit is always real; a misfit may be unlucky. */
     private static final int MAX_ORDERS = 4;
+    private static final int MAX_STARTS = 16;
 
-    private BundleFit() {}
+    private final ClusterModel cluster;
+
+    private BundleFit(ClusterModel cluster) {
+        this.cluster = cluster;
+    }
 
     /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
     public static Fit of(List<PodSet> podSets, ClusterModel cluster, boolean explain) {
-        List<PodSet> order = new ArrayList<>(podSets);
-        order.sort(LARGEST_FIRST);
-        Fit fit = inOrder(order, cluster, explain);
-        // An earlier set may have taken the only nodes that a choosier one can use: let that one go first.
+        BundleFit search = new BundleFit(cluster);
+        List<PodSet> order = podSets.stream().sorted(LARGEST_FIRST).toList();
+        Fit first = search.inOrder(order, 0, explain);
+        if (first instanceof Fit.Misfit misfit) {
+            return search.inOtherOrders(order, misfit)
+                    .or(() -> search.fromOtherNodes(order))
+                    .orElse(first);
+        }
+        return first;
+    }
+
+    /** An earlier set may have taken the only nodes that a choosier one can use: let that one go first. */
+    private Optional<Fit> inOtherOrders(List<PodSet> firstOrder, Fit.Misfit firstMisfit) {
+        List<PodSet> order = new ArrayList<>(firstOrder);
+        Fit fit = firstMisfit;
         for (int tried = 1;
                 tried < MAX_ORDERS && fit instanceof Fit.Misfit misfit && order.indexOf(misfit.pods()) > 0;
                 tried++) {
             order.remove(misfit.pods());
             order.add(0, misfit.pods());
-            fit = inOrder(order, cluster, explain);
+            fit = inOrder(order, 0, false);
         }
-        return fit;
+        return Optional.of(fit).filter(Fit.Fits.class::isInstance);
     }
 
-    private static Fit inOrder(List<PodSet> order, ClusterModel cluster, boolean explain) {
-        List<Seating> seatings = new ArrayList<>();
-        try {
-            Map<String, List<String>> nodes = new HashMap<>();
-            for (PodSet pods : order) {
-                IncomingPod pod = IncomingPod.of(pods.template());
-                Seating seating = new Seating(cluster, pod);
-                seatings.add(seating);
-                if (!seating.fillTo(pods.replicas())) {
-                    return new Fit.Misfit(
-                            pods, seating.size(), explain ? new NodeFilters(pod, cluster).explain() : List.of());
-                }
-                nodes.put(pods.ref().id(), seating.nodes());
-            }
-            return new Fit.Fits(nodes);
-        } finally {
-            seatings.forEach(Seating::close);
+    /** With affinity, the first pod's node decides where the others may go, and there may be more room elsewhere. */
+    private Optional<Fit> fromOtherNodes(List<PodSet> order) {
+        if (order.stream().mapToLong(PodSet::replicas).sum() < 2
+                || order.stream().noneMatch(BundleFit::hasAffinity)) {
+            return Optional.empty();
         }
+        int end = cluster.nodes().end();
+        return IntStream.range(1, MAX_STARTS)
+                .map(i -> (int) ((long) i * end / MAX_STARTS))
+                .filter(from -> from > 0)
+                .distinct()
+                .mapToObj(from -> inOrder(order, from, false))
+                .filter(Fit.Fits.class::isInstance)
+                .findFirst();
+    }
+
+    /** A set that needs to be beside others goes to the back if it fails, for as long as that lets more pods in. */
+    private Fit inOrder(List<PodSet> order, int from, boolean explain) {
+        Map<String, Seating> seatings = new HashMap<>();
+        try {
+            Deque<PodSet> waiting = new ArrayDeque<>(order);
+            int fruitless = 0;
+            while (!waiting.isEmpty()) {
+                PodSet pods = waiting.removeFirst();
+                Seating seating = seatings.computeIfAbsent(
+                        pods.ref().id(),
+                        unused -> new Seating(cluster, Admission.admit(pods.template(), cluster.catalog())));
+                int before = seating.size();
+                boolean seated = seating.fillTo(pods.replicas(), from);
+                fruitless = seated || seating.size() > before ? 0 : fruitless + 1;
+                if (!seated && (!pods.template().peers().canBeMetByArrivals() || fruitless > waiting.size())) {
+                    return new Fit.Misfit(
+                            pods,
+                            seating.size(),
+                            explain ? new NodeFilters(seating.next(), cluster).explain() : List.of());
+                }
+                if (!seated) {
+                    waiting.addLast(pods);
+                }
+            }
+            return fits(order, seatings);
+        } finally {
+            seatings.values().forEach(Seating::close);
+        }
+    }
+
+    private static Fit fits(List<PodSet> podSets, Map<String, Seating> seatings) {
+        Map<String, List<String>> nodes = new HashMap<>();
+        seatings.forEach((runnable, seating) -> nodes.put(runnable, seating.nodes()));
+        Map<String, LabelSelector> pinned = podSets.stream()
+                .filter(pods -> !pods.template().pinned().requirements().isEmpty())
+                .collect(Collectors.toMap(
+                        pods -> pods.ref().id(), pods -> pods.template().pinned()));
+        return new Fit.Fits(nodes, pinned);
+    }
+
+    private static boolean hasAffinity(PodSet pods) {
+        return !pods.template().peers().affinity().isEmpty();
     }
 
     private static boolean needsDevice(Resources demand) {

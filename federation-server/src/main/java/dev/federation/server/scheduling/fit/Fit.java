@@ -2,21 +2,35 @@ package dev.federation.server.scheduling.fit;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
-import dev.federation.server.scheduling.model.Reason;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.rest.Reason;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Whether all the pods of a bundle fit in a cluster at once. */
+/** Whether all the pods of a bundle fit in a cluster at once. Runnables are given by {@link ObjectRef#id()}. */
 public sealed interface Fit {
-    /** They do, on these nodes: one per pod, by runnable as {@link ObjectRef#id()}. */
-    record Fits(Map<String, List<String>> nodes) implements Fit {}
+    /**
+     * They do.
+     *
+     * @param nodes by runnable, one for each pod
+     * @param pinned by runnable, the node labels that service affinity requires; only where it requires some
+     */
+    record Fits(Map<String, List<String>> nodes, Map<String, LabelSelector> pinned) implements Fit {}
 
     /**
-     * They do not.
+     * A pod finds no node.
      *
-     * @param pods the set of which a pod found no node
+     * @param pods the set that it belongs to
      * @param seated how many of that set did
-     * @param reasons why that pod fits on no node; empty unless they were asked for
+     * @param reasons why; empty unless they were asked for
      */
     record Misfit(PodSet pods, int seated, List<Reason> reasons) implements Fit {}
+
+    /**
+     * The API server would not take the pods.
+     *
+     * @param pods null if it is about all of them together
+     */
+    record Refused(@Nullable PodSet pods, Reason reason) implements Fit {}
 }

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +33,13 @@ public final class Ledger {
     private ClusterModel model = new ClusterModel();
     private boolean settled = true;
 
+    /**
+     * A runnable's pods that are placed and not bound yet.
+     *
+     * @param nodes where they are seated; fewer than are missing if some fit nowhere now
+     */
+    public record Held(PodFact.Owner owner, IncomingPod pod, int missing, List<String> nodes) {}
+
     /** The snapshot. Its free room is only right after {@link #settle()}. */
     public ClusterModel model() {
         return model;
@@ -49,6 +55,14 @@ public final class Ledger {
             settled = true;
         }
         return model;
+    }
+
+    public List<Held> heldIn(String namespace) {
+        settle();
+        return open.values().stream()
+                .filter(hold -> hold.template().namespace().equals(namespace))
+                .map(hold -> hold.held(model))
+                .toList();
     }
 
     public void replace(ClusterModel snapshot) {
@@ -84,7 +98,7 @@ public final class Ledger {
     /** States how many live pods a runnable should have. */
     public void want(PodFact.Owner owner, PodTemplate template, int pods) {
         Hold hold = holds.get(owner);
-        if (hold == null || !hold.pod().template().equals(template)) {
+        if (hold == null || !hold.template().equals(template)) {
             add(owner, template, pods, List.of());
         } else if (hold.wanted() != pods) {
             hold.want(pods);
@@ -111,46 +125,53 @@ public final class Ledger {
                 owners.stream().flatMap(owner -> model.livePods(owner).stream()).toList();
         List<Hold> lifted =
                 owners.stream().map(open::get).filter(Objects::nonNull).toList();
-        pods.forEach(pod -> model.nodes().vacate(pod.node(), pod.shape()));
+        pods.forEach(pod -> model.nodes().vacate(pod.node(), pod.shape(), false));
         lifted.forEach(Hold::lift);
         try {
             return question.apply(model);
         } finally {
-            pods.forEach(pod -> model.nodes().occupy(pod.node(), pod.shape()));
+            pods.forEach(pod -> model.nodes().occupy(pod.node(), pod.shape(), false));
             lifted.forEach(hold -> hold.sitAsPlanned(model));
         }
     }
 
     /**
      * Whether the member's scheduler could strand a held pod by choosing other nodes than the ledger did. It cannot if
-     * the pods are all alike, nor if each has more spare nodes than there are pods to take them.
+     * the pods are all alike, nor if each has more spare nodes than there are pods to take them, unless one must be
+     * beside another.
      */
     public boolean isTight() {
         settle();
         Map<List<Object>, IncomingPod> kinds = new HashMap<>();
         int pods = 0;
+        boolean leaning = false;
         for (Hold hold : open.values()) {
-            PodTemplate template = hold.pod().template();
+            IncomingPod pod = hold.pod(model);
+            PodTemplate template = pod.template();
             kinds.putIfAbsent(
-                    List.of(hold.pod().shape().requests(), template.nodeSelector(), template.tolerations()),
-                    hold.pod());
+                    List.of(
+                            pod.shape().requests(),
+                            template.nodeSelector(),
+                            template.pinned(),
+                            template.tolerations(),
+                            template.peers(),
+                            template.hostPorts()),
+                    pod);
+            leaning |= !template.peers().affinity().isEmpty();
             pods += hold.missing(model);
         }
         int others = pods - 1;
-        return kinds.size() > 1 && !kinds.values().stream().allMatch(pod -> hasSpareNodes(pod, others));
+        return (leaning && others > 0)
+                || (kinds.size() > 1 && !kinds.values().stream().allMatch(pod -> hasSpareNodes(pod, others)));
     }
 
     private boolean hasSpareNodes(IncomingPod pod, int count) {
-        NodeFilters filters = new NodeFilters(pod, model);
-        return IntStream.iterate(filters.nextFit(0), slot -> slot >= 0, slot -> filters.nextFit(slot + 1))
-                        .limit(count)
-                        .count()
-                == count;
+        return new NodeFilters(pod, model).allFits().limit(count).count() == count;
     }
 
     private Hold add(PodFact.Owner owner, PodTemplate template, int pods, List<String> planned) {
         release(owner);
-        Hold hold = new Hold(owner, IncomingPod.of(template), pods, planned);
+        Hold hold = new Hold(owner, template, pods, planned);
         holds.put(owner, hold);
         open.put(owner, hold);
         return hold;

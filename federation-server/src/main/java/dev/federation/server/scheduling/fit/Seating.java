@@ -1,20 +1,24 @@
 package dev.federation.server.scheduling.fit;
 
+import dev.federation.server.scheduling.model.AssumedClaims;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
+import dev.federation.server.scheduling.volume.VolumePlan;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Pods that are counted on nodes although they are not bound. Closing it takes them off again. */
 final class Seating implements AutoCloseable {
     private final ClusterModel cluster;
-    private final IncomingPod pod;
+    private final IncomingPod first;
     private final List<String> nodes = new ArrayList<>();
+    private final List<AssumedClaims.Binding> claims = new ArrayList<>();
 
-    Seating(ClusterModel cluster, IncomingPod pod) {
+    /** The pods are numbered on from the first. */
+    Seating(ClusterModel cluster, IncomingPod first) {
         this.cluster = cluster;
-        this.pod = pod;
+        this.first = first;
     }
 
     /** One entry per pod. */
@@ -26,10 +30,23 @@ final class Seating implements AutoCloseable {
         return nodes.size();
     }
 
-    /** Seats pods, each seeing the earlier ones, until there are this many. Returns whether there are. */
-    boolean fillTo(int pods) {
+    /** The pod that would be seated next. */
+    IncomingPod next() {
+        return first.numbered(first.replica() + nodes.size());
+    }
+
+    /**
+     * Seats pods, each seeing the earlier ones, until there are this many. Returns whether there are.
+     *
+     * @param from the slot at which each search starts; it wraps round
+     */
+    boolean fillTo(int pods, int from) {
         while (nodes.size() < pods) {
-            int slot = new NodeFilters(pod, cluster).nextFit(0);
+            NodeFilters filters = new NodeFilters(next(), cluster);
+            int slot = filters.nextFit(from);
+            if (slot < 0 && from > 0) {
+                slot = filters.nextFit(0);
+            }
             if (slot < 0) {
                 return false;
             }
@@ -41,19 +58,30 @@ final class Seating implements AutoCloseable {
     /** Seats one pod on this node, if it fits there. */
     void tryNode(String node) {
         int slot = cluster.nodes().slotOf(node);
-        if (slot >= 0 && new NodeFilters(pod, cluster).fits(slot)) {
+        if (slot >= 0 && new NodeFilters(next(), cluster).fits(slot)) {
             seat(node);
         }
     }
 
+    /** The node must be in the cluster. */
     void seat(String node) {
-        cluster.nodes().occupy(node, pod.shape());
+        if (!first.template().claims().isEmpty()) {
+            List<AssumedClaims.Binding> bindings = new VolumePlan(next(), cluster)
+                    .bindingsOn(cluster.nodes().node(cluster.nodes().slotOf(node)))
+                    .orElse(List.of());
+            bindings.forEach(cluster.assumedClaims()::add);
+            claims.addAll(bindings);
+        }
+        cluster.nodes().occupy(node, first.shape(), false);
         nodes.add(node);
     }
 
     @Override
     public void close() {
-        nodes.forEach(node -> cluster.nodes().vacate(node, pod.shape()));
-        nodes.clear();
+        while (!nodes.isEmpty()) {
+            cluster.nodes().vacate(nodes.remove(nodes.size() - 1), first.shape(), false);
+        }
+        claims.forEach(cluster.assumedClaims()::remove);
+        claims.clear();
     }
 }

@@ -1,12 +1,21 @@
 package dev.federation.server.scheduling.fleet;
 
+import dev.federation.api.facts.MemberFact;
+import dev.federation.api.facts.ServiceFact;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.server.scheduling.fit.Ledger;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A member: its registration, its nodes with the room promised on them, and the object names in use there. */
 public final class Cluster {
     private final Ledger ledger = new Ledger();
     private final NamesInUse names = new NamesInUse();
+    private final Map<String, Map<String, List<LabelSelector>>> declaredServices = new HashMap<>();
     private Registration registration;
     private ClusterState state = ClusterState.PENDING;
     private long lastPicked;
@@ -46,6 +55,33 @@ public final class Cluster {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    /** What its agent allows; empty for a cluster that has had none. */
+    public Optional<MemberFact> member() {
+        return ledger.model().catalog().member();
+    }
+
+    /** States the selectors of the Services that a workload has here, which may not be in the snapshot yet. */
+    public void declareServices(String namespace, String workload, List<LabelSelector> selectors) {
+        if (selectors.isEmpty()) {
+            declaredServices.computeIfPresent(
+                    namespace,
+                    (unused, byWorkload) ->
+                            byWorkload.remove(workload) != null && byWorkload.isEmpty() ? null : byWorkload);
+        } else {
+            declaredServices
+                    .computeIfAbsent(namespace, unused -> new HashMap<>())
+                    .put(workload, selectors);
+        }
+    }
+
+    /** The selectors of the namespace's Services, in the snapshot or on their way. */
+    public Stream<LabelSelector> services(String namespace) {
+        return Stream.concat(
+                ledger.model().catalog().services(namespace).stream().map(ServiceFact::selector),
+                declaredServices.getOrDefault(namespace, Map.of()).values().stream()
+                        .flatMap(List::stream));
     }
 
     public NamesInUse names() {

@@ -2,6 +2,7 @@ package dev.federation.server.scheduling.fleet;
 
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
 import java.time.Instant;
 import java.util.List;
@@ -13,8 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A bundle that is looking for a cluster.
  *
+ * @param id its workload's
  * @param since when it joined the queue
  * @param podSets the pods that need room
+ * @param services the selectors of its Services
  * @param avoided the clusters to leave alone for now, each with the reason
  * @param running for a new revision, where the previous one runs
  */
@@ -25,13 +28,43 @@ public record Request(
         Instant since,
         Placement placement,
         List<PodSet> podSets,
+        List<LabelSelector> services,
         List<NamedObject> objects,
         Map<String, String> avoided,
         @Nullable Running running) {
-    /** An update stays in this cluster, and is credited the room of these runnables. */
-    public record Running(String cluster, Set<PodFact.Owner> owners) {}
+    /**
+     * An update stays in this cluster.
+     *
+     * @param owners the runnables that it replaces, whose room it is credited
+     * @param pinned by runnable id, what service affinity required of them
+     */
+    public record Running(String cluster, Set<PodFact.Owner> owners, Map<String, LabelSelector> pinned) {}
+
+    /** A question about a bundle that is no workload. */
+    public static Request hypothetical(
+            String namespace,
+            Placement placement,
+            List<PodSet> podSets,
+            List<LabelSelector> services,
+            List<NamedObject> objects) {
+        return new Request(
+                new UUID(0, 0), namespace, "", Instant.EPOCH, placement, podSets, services, objects, Map.of(), null);
+    }
 
     public boolean isUpdate() {
         return running != null;
+    }
+
+    /** Whether the pods of this owner make way for the request's. */
+    public boolean replaces(PodFact.@Nullable Owner owner) {
+        return owner != null
+                && owner.attempt().workload().equals(id)
+                && (running == null || running.owners().contains(owner));
+    }
+
+    /** Whether a pod that arrives somewhere could let it fit. */
+    public boolean dependsOnPeers() {
+        return !placement.serviceAffinity().isEmpty()
+                || podSets.stream().anyMatch(pods -> pods.template().peers().canBeMetByArrivals());
     }
 }

@@ -5,6 +5,7 @@ import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodFact;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,15 +18,24 @@ public final class ClusterModel {
     private final NodeTable nodes = new NodeTable();
     private final Map<String, PodFact> pods = new HashMap<>();
     private final Map<PodFact.Owner, Set<PodFact>> livePodsByOwner = new HashMap<>();
-    private @Nullable MemberFact member;
+    private final Catalog catalog = new Catalog();
+    private final AssumedClaims assumedClaims = new AssumedClaims();
 
     public NodeTable nodes() {
         return nodes;
     }
 
-    /** Null until an agent has told. */
-    public @Nullable MemberFact member() {
-        return member;
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public AssumedClaims assumedClaims() {
+        return assumedClaims;
+    }
+
+    /** The bound pods, to be read only. */
+    public Collection<PodFact> pods() {
+        return pods.values();
     }
 
     /** A runnable's bound pods that are not terminating. */
@@ -41,10 +51,8 @@ public final class ClusterModel {
 
     /** A copy of the snapshot, from which {@link #put} rebuilds this model. */
     public List<Fact> facts() {
-        List<Fact> facts = new ArrayList<>(pods.size() + nodes.count() + 1);
-        if (member != null) {
-            facts.add(member);
-        }
+        List<Fact> facts = new ArrayList<>(pods.size() + nodes.count());
+        catalog.facts().forEach(facts::add);
         nodes.all().forEach(facts::add);
         facts.addAll(pods.values());
         return facts;
@@ -57,16 +65,18 @@ public final class ClusterModel {
         if (fact instanceof PodFact pod) {
             return putPod(pod);
         }
-        boolean same = fact.equals(member);
-        member = (MemberFact) fact;
-        return same ? Impact.NONE : Impact.RULES;
+        if (!catalog.put(fact)) {
+            return Impact.NONE;
+        }
+        return fact instanceof MemberFact ? Impact.RULES : Impact.ROOM;
     }
 
     public Impact remove(Fact.Key key) {
         boolean removed = switch (key.kind()) {
             case NodeFact.KIND -> nodes.remove(key.id());
             case PodFact.KIND -> removePod(key.id());
-            default -> false;
+            case MemberFact.KIND -> false;
+            default -> catalog.remove(key);
         };
         return removed ? Impact.ROOM : Impact.NONE;
     }
@@ -78,7 +88,7 @@ public final class ClusterModel {
         boolean replaced = removePod(fact.id());
         PodFact pod = SharedFacts.share(fact);
         pods.put(pod.id(), pod);
-        nodes.occupy(pod.node(), pod.shape());
+        nodes.occupy(pod.node(), pod.shape(), pod.terminating());
         PodFact.Owner owner = pod.owner();
         if (owner != null && !pod.terminating()) {
             livePodsByOwner.computeIfAbsent(owner, unused -> new HashSet<>()).add(pod);
@@ -92,7 +102,7 @@ public final class ClusterModel {
         if (pod == null) {
             return false;
         }
-        nodes.vacate(pod.node(), pod.shape());
+        nodes.vacate(pod.node(), pod.shape(), pod.terminating());
         if (pod.owner() != null) {
             livePodsByOwner.computeIfPresent(
                     pod.owner(), (owner, live) -> live.remove(pod) && live.isEmpty() ? null : live);

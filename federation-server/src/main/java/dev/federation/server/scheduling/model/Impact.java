@@ -6,7 +6,7 @@ public enum Impact {
     NONE,
     /** A pod arrived, which makes no room. */
     PODS,
-    /** Nodes or the room on them changed. */
+    /** Nodes, the room on them, or the rules for pods and volumes changed. */
     ROOM,
     /** Anything may be different. */
     RULES;

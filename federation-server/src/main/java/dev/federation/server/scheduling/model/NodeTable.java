@@ -26,8 +26,10 @@ public final class NodeTable {
     /** Least recently used first. */
     private final Map<NodeRule, BitSet> accepted = new LinkedHashMap<>(16, 0.75f, true);
 
+    private final Map<String, Topology> topologies = new HashMap<>();
+    private final Occupants occupants = new Occupants();
     private @Nullable NodeFact[] nodes = new NodeFact[0];
-    private int[] occupants = new int[0];
+    private int[] podCounts = new int[0];
 
     public int count() {
         return present.cardinality();
@@ -57,6 +59,18 @@ public final class NodeTable {
         return room;
     }
 
+    public Occupants occupants() {
+        return occupants;
+    }
+
+    /** It holds until a node changes. */
+    public Topology topology(String label) {
+        if (topologies.size() == CACHED_RULES) {
+            topologies.clear();
+        }
+        return topologies.computeIfAbsent(label, unused -> new Topology(this, label));
+    }
+
     /** The slots of the nodes that the rule accepts, to be read only. Node changes keep cached results current. */
     public BitSet acceptedBy(NodeRule rule) {
         BitSet slots = accepted.get(rule);
@@ -74,16 +88,18 @@ public final class NodeTable {
     }
 
     /** Counts a pod, bound or held, on a node. */
-    public void occupy(String node, PodShape pod) {
+    public void occupy(String node, PodShape pod, boolean terminating) {
         int slot = claim(node);
-        occupants[slot]++;
+        podCounts[slot]++;
+        occupants.add(slot, pod, terminating);
         room.use(slot, pod.requests(), 1);
     }
 
     /** Undoes {@link #occupy}. */
-    public void vacate(String node, PodShape pod) {
+    public void vacate(String node, PodShape pod, boolean terminating) {
         int slot = requireNonNull(slotsByName.get(node));
-        occupants[slot]--;
+        podCounts[slot]--;
+        occupants.remove(slot, pod, terminating);
         room.use(slot, pod.requests(), -1);
         releaseIfEmpty(node, slot);
     }
@@ -102,6 +118,9 @@ public final class NodeTable {
         if (old != null) {
             room.offer(slot, old.allocatable(), -1);
         }
+        if (old == null || !old.labels().equals(node.labels())) {
+            topologies.clear();
+        }
         nodes[slot] = node;
         present.set(slot);
         room.offer(slot, node.allocatable(), 1);
@@ -116,6 +135,7 @@ public final class NodeTable {
             return false;
         }
         room.offer(slot, node(slot).allocatable(), -1);
+        topologies.clear();
         nodes[slot] = null;
         present.clear(slot);
         accepted.values().forEach(slots -> slots.clear(slot));
@@ -132,7 +152,7 @@ public final class NodeTable {
         if (slot == nodes.length) {
             int slots = slot + slot / 2 + 8;
             nodes = Arrays.copyOf(nodes, slots);
-            occupants = Arrays.copyOf(occupants, slots);
+            podCounts = Arrays.copyOf(podCounts, slots);
             room.growTo(slots);
         }
         taken.set(slot);
@@ -141,7 +161,7 @@ public final class NodeTable {
     }
 
     private void releaseIfEmpty(String name, int slot) {
-        if (occupants[slot] == 0 && !present.get(slot)) {
+        if (podCounts[slot] == 0 && !present.get(slot)) {
             slotsByName.remove(name);
             taken.clear(slot);
         }

@@ -40,6 +40,12 @@ public final class Room {
         return totals(column -> (long) column.used);
     }
 
+    /** Zero for a resource that no node has. */
+    public double shareInUse(String resource) {
+        Column column = columns.get(resource);
+        return column == null || column.allocatable <= 0 ? 0 : column.used / column.allocatable;
+    }
+
     void growTo(int slots) {
         this.slots = slots;
         columns.values().forEach(column -> column.free = Arrays.copyOf(column.free, slots));

@@ -31,7 +31,6 @@ final class SharedFacts {
     }
 
     static PodFact share(PodFact pod) {
-        return new PodFact(
-                pod.id(), TEXTS.intern(pod.node()), SHAPES.intern(pod.shape()), pod.owner(), pod.terminating());
+        return pod.sharing(TEXTS.intern(pod.node()), SHAPES.intern(pod.shape()));
     }
 }

@@ -31,8 +31,7 @@ final class CachedCheck implements NodeCheck {
     }
 
     @Override
-    public int next(int from, int end) {
-        int slot = accepted.nextSetBit(from);
-        return slot < 0 ? end : slot;
+    public int next(int from, NodeTable table) {
+        return accepted.nextSetBit(from);
     }
 }

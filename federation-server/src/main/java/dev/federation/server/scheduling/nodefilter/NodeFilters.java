@@ -1,9 +1,9 @@
 package dev.federation.server.scheduling.nodefilter;
 
+import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.NodeTable;
-import dev.federation.server.scheduling.model.Reason;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,7 +16,18 @@ import java.util.stream.Stream;
 public final class NodeFilters {
     /** In kube-scheduler's order. A node's failure is put down to the first filter that it fails. */
     private static final List<NodeFilter> ALL = List.of(
-            new NodeUnschedulable(), new NodeName(), new TaintToleration(), new NodeAffinity(), new NodeResourcesFit());
+            new NodeUnschedulable(),
+            new NodeName(),
+            new TaintToleration(),
+            new NodeAffinity(),
+            new ServiceAffinity(),
+            new NodePorts(),
+            new NodeResourcesFit(),
+            new VolumeRestrictions(),
+            new VolumeBinding(),
+            new VolumeZone(),
+            new PodTopologySpread(),
+            new InterPodAffinity());
 
     private final NodeTable nodes;
     private final NodeCheck[] checks;
@@ -31,21 +42,28 @@ public final class NodeFilters {
         return firstFailing(slot) < 0;
     }
 
-    /** The first slot from this one on where the pod fits, or -1. Each filter skips ahead until all agree. */
+    /**
+     * The first slot from this one on where the pod fits, or -1. A filter that objects skips ahead, until none does.
+     */
     public int nextFit(int from) {
-        int end = nodes.end();
+
         int slot = nodes.next(from);
         while (slot >= 0) {
             int proposed = slot;
-            for (NodeCheck check : checks) {
-                proposed = check.next(proposed, end);
+            for (int filter = 0; filter < checks.length && proposed == slot; filter++) {
+                proposed = checks[filter].next(slot, nodes);
             }
             if (proposed == slot) {
                 return slot;
             }
-            slot = nodes.next(proposed);
+            slot = proposed;
         }
         return -1;
+    }
+
+    /** Every slot where the pod fits, found as they are asked for. */
+    public IntStream allFits() {
+        return IntStream.iterate(nextFit(0), slot -> slot >= 0, slot -> nextFit(slot + 1));
     }
 
     /** Visits every node, and counts why it fails: the commonest cause first. */

@@ -20,7 +20,7 @@ final class TaintToleration implements NodeFilter {
                 node -> "Untolerated taint " + rule.firstRepelling(node).orElseThrow());
     }
 
-    private record Tolerated(List<Toleration> tolerations) implements NodeRule {
+    record Tolerated(List<Toleration> tolerations) implements NodeRule {
         @Override
         public boolean accepts(NodeFact node) {
             return node.taints().isEmpty() || firstRepelling(node).isEmpty();

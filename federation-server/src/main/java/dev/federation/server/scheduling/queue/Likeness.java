@@ -1,6 +1,7 @@
 package dev.federation.server.scheduling.queue;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.List;
@@ -19,6 +20,7 @@ record Likeness(
         String namespace,
         Placement placement,
         List<PodSet> podSets,
+        List<LabelSelector> services,
         Set<String> types,
         Map<String, String> avoided,
         @Nullable UUID alone) {
@@ -33,6 +35,7 @@ record Likeness(
                 request.namespace(),
                 request.placement(),
                 podSets,
+                request.placement().serviceAffinity().isEmpty() ? List.of() : request.services(),
                 types,
                 request.avoided(),
                 alone || request.isUpdate() ? request.id() : null);

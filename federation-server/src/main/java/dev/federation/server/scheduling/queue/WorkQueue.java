@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -86,10 +85,8 @@ public final class WorkQueue {
         for (int decisions = 0; decisions < maxDecisions && !awake.isEmpty(); decisions++) {
             Line line = awake.next();
             Request request = line.first();
-            List<Cluster> untried = clusters.stream()
-                    .filter(cluster -> !line.rejections.containsKey(cluster.name()))
-                    .toList();
-            Decision decision = Scheduler.decide(request, untried);
+            Decision decision =
+                    Scheduler.decide(request, clusters, cluster -> !line.rejections.containsKey(cluster.name()));
             if (decision instanceof Decision.Chosen chosen) {
                 withdraw(request.id());
                 listener.placed(request, chosen);
@@ -141,6 +138,12 @@ public final class WorkQueue {
     private void rouse() {
         doubts.forEach((cluster, causes) -> {
             for (Line line : lines.values()) {
+                // Service affinity looks across the fleet, so what happens to peers in one cluster bears on all.
+                boolean peersMoved = causes.contains(Rejection.Cause.PEERS)
+                        && !line.likeness.placement().serviceAffinity().isEmpty();
+                if (peersMoved && line.rejections.values().removeIf(known -> known.cause() == Rejection.Cause.PEERS)) {
+                    awake.add(line);
+                }
                 Rejection rejection = line.rejections.get(cluster);
                 if (rejection == null || causes.contains(rejection.cause())) {
                     line.rejections.remove(cluster);

@@ -1,19 +1,38 @@
 package dev.federation.server.scheduling.strategy;
 
+import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 
 /** Every strategy. */
 public final class Strategies {
     private Strategies() {}
 
-    /** The clusters in the order in which to try them. */
+    /** The clusters in the order in which to try them: by tier, then by strategy, and equals in turn. */
     public static List<Cluster> rank(Request request, Collection<Cluster> clusters) {
         Strategy strategy = switch (request.placement().strategy()) {
             case ROUND_ROBIN -> new RoundRobin();
+            case LEAST_LOADED -> new LeastLoaded();
+            case PACK -> new Pack();
         };
-        return clusters.stream().sorted(strategy.order(request)).toList();
+        List<LabelSelector> tiers = request.placement().prefer();
+        return clusters.stream()
+                .sorted(Comparator.comparingInt((Cluster cluster) -> tier(tiers, cluster))
+                        .thenComparing(strategy.order(request))
+                        .thenComparing(new RoundRobin().order(request)))
+                .toList();
+    }
+
+    /** A cluster that is in no tier comes after them all. */
+    private static int tier(List<LabelSelector> tiers, Cluster cluster) {
+        int tier = 0;
+        while (tier < tiers.size()
+                && !tiers.get(tier).matches(cluster.registration().labels())) {
+            tier++;
+        }
+        return tier;
     }
 }

@@ -26,7 +26,7 @@ class BundleFitTest {
     @Test
     void theLargestPodChoosesFirst() {
         assertThat(fit(TestFacts.model(TestFacts.nodes(4, 2)), Yaml.pod("small", 2), Yaml.pod("large", 4)))
-                .isEqualTo(new Fit.Fits(Map.of("Pod/large", List.of("n0"), "Pod/small", List.of("n1"))));
+                .isEqualTo(new Fit.Fits(Map.of("Pod/large", List.of("n0"), "Pod/small", List.of("n1")), Map.of()));
     }
 
     @Test
@@ -34,6 +34,6 @@ class BundleFitTest {
         String choosy = Yaml.pod("choosy", 2).replace("spec: {", "spec: {nodeSelector: {kubernetes.io/hostname: n0}, ");
 
         assertThat(fit(TestFacts.model(TestFacts.nodes(4, 4)), Yaml.pod("large", 4), choosy))
-                .isEqualTo(new Fit.Fits(Map.of("Pod/large", List.of("n1"), "Pod/choosy", List.of("n0"))));
+                .isEqualTo(new Fit.Fits(Map.of("Pod/large", List.of("n1"), "Pod/choosy", List.of("n0")), Map.of()));
     }
 }

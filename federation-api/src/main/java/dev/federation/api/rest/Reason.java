@@ -1,4 +1,4 @@
-package dev.federation.server.scheduling.model;
+package dev.federation.api.rest;
 
 /**
  * One cause that rules out a cluster or some of its nodes.

@@ -1,0 +1,26 @@
+package dev.federation.api.facts;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.label.LabelSelector;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A required term of pod affinity or anti-affinity: the pods that it is about, and how near counts as beside them.
+ *
+ * @param namespaces with the pod's own filled in, if the term names none in either way
+ */
+public record AffinityTerm(
+        LabelSelector pods, List<String> namespaces, LabelSelector namespaceSelector, String topologyKey) {
+    public AffinityTerm {
+        requireNonNull(pods);
+        namespaces = List.copyOf(namespaces);
+        requireNonNull(namespaceSelector);
+        requireNonNull(topologyKey);
+    }
+
+    public boolean covers(String namespace, Map<String, String> namespaceLabels) {
+        return namespaces.contains(namespace) || namespaceSelector.matches(namespaceLabels);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.federation.api.projection;
+
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.LimitRangeFact;
+import dev.federation.api.facts.NamespaceFact;
+import dev.federation.api.facts.QuotaFact;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.RuntimeClassFact;
+import dev.federation.api.facts.ServiceFact;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.label.Requirement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** From the stored objects that govern pods to their facts. */
+final class StoredRules {
+    private StoredRules() {}
+
+    static NamespaceFact namespace(JsonNode namespace) {
+        return new NamespaceFact(Stored.id(namespace), Stored.labels(namespace), Stored.isTerminating(namespace));
+    }
+
+    /** Empty for a Service that has no selector, and so selects nothing. */
+    static Optional<Fact> service(JsonNode service) {
+        Map<String, String> selector = Stored.texts(service.path("spec").path("selector"));
+        return selector.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new ServiceFact(Stored.id(service), LabelSelector.of(selector)));
+    }
+
+    static LimitRangeFact limitRange(JsonNode range) {
+        Resources limits = Resources.NONE;
+        Resources requests = Resources.NONE;
+        List<LimitRangeFact.Bounds> containers = new ArrayList<>();
+        List<LimitRangeFact.Bounds> pods = new ArrayList<>();
+        for (JsonNode item : range.path("spec").path("limits")) {
+            LimitRangeFact.Bounds bounds = new LimitRangeFact.Bounds(
+                    Stored.resources(item.path("min")),
+                    Stored.resources(item.path("max")),
+                    Stored.resources(item.path("maxLimitRequestRatio"), resource -> Resources.CPU));
+            String type = Stored.text(item.path("type"));
+            if (type.equals("Container")) {
+                // The API server fills these in as it stores the range. A dump that was written by hand lacks them.
+                Resources itemLimits = Stored.resources(item.path("default")).orElse(bounds.max());
+                limits = itemLimits.orElse(limits);
+                requests = Stored.resources(item.path("defaultRequest"))
+                        .orElse(itemLimits)
+                        .orElse(bounds.min())
+                        .orElse(requests);
+                containers.add(bounds);
+            } else if (type.equals("Pod")) {
+                pods.add(bounds);
+            }
+        }
+        return new LimitRangeFact(Stored.id(range), limits, requests, containers, pods);
+    }
+
+    /** Admission goes by the status, which a new quota lacks for a moment. */
+    static QuotaFact quota(JsonNode quota) {
+        JsonNode spec = quota.path("spec");
+        JsonNode hard = quota.path("status").has("hard") ? quota.path("status").path("hard") : spec.path("hard");
+        List<Requirement> scopes = new ArrayList<>();
+        spec.path("scopes")
+                .forEach(scope ->
+                        scopes.add(new Requirement(Stored.text(scope), Requirement.Operator.EXISTS, List.of())));
+        for (JsonNode scope : spec.path("scopeSelector").path("matchExpressions")) {
+            Requirement.Operator operator = switch (Stored.text(scope.path("operator"))) {
+                case "In" -> Requirement.Operator.IN;
+                case "NotIn" -> Requirement.Operator.NOT_IN;
+                case "DoesNotExist" -> Requirement.Operator.DOES_NOT_EXIST;
+                default -> Requirement.Operator.EXISTS;
+            };
+            scopes.add(
+                    new Requirement(Stored.text(scope.path("scopeName")), operator, Stored.list(scope.path("values"))));
+        }
+        return new QuotaFact(
+                Stored.id(quota),
+                Stored.resources(hard, QuotaFact::resourceOf),
+                Stored.resources(quota.path("status").path("used"), QuotaFact::resourceOf),
+                new LabelSelector(scopes));
+    }
+
+    static RuntimeClassFact runtimeClass(JsonNode runtime) {
+        return new RuntimeClassFact(
+                Stored.id(runtime),
+                Stored.resources(runtime.path("overhead").path("podFixed")),
+                LabelSelector.of(Stored.texts(runtime.path("scheduling").path("nodeSelector"))),
+                Stored.strictly(runtime.path("scheduling").path("tolerations"), Taints::readTolerations)
+                        .orElse(List.of()));
+    }
+}

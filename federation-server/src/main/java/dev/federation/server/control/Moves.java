@@ -1,0 +1,45 @@
+package dev.federation.server.control;
+
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Declined;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Lifecycle;
+import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Scheduler;
+import dev.federation.server.scheduling.Summary;
+import java.time.InstantSource;
+import java.util.function.Supplier;
+
+/** Moves workloads on request. */
+public final class Moves {
+    private final Fleet fleet;
+    private final Workloads workloads;
+    private final InstantSource clock;
+
+    Moves(Fleet fleet, Workloads workloads, InstantSource clock) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.clock = clock;
+    }
+
+    /** Without {@code force}, nothing is taken down unless another cluster could take it now. */
+    public Supplier<Workload> reschedule(WorkloadKey key, boolean force) {
+        Workload workload = workloads.require(key);
+        Event event = new Event.Rescheduled(force);
+        // Stepping changes nothing, and lets the life cycle's own objections come first.
+        Lifecycle.step(workload, event, clock.instant());
+        if (!force
+                && workload.presence().filter(Attempt::stands).isPresent()
+                && Scheduler.decide(Needs.requestToMove(workload), fleet.clusters(), cluster -> true)
+                        instanceof Decision.Nowhere nowhere) {
+            throw new Declined(
+                    Declined.Why.CONFLICT,
+                    "Workload " + key + " has nowhere else to go; pass force=true to have it wait. "
+                            + Summary.of(nowhere.rejections()));
+        }
+        return workloads.applyAndFollow(workload.id(), event);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.federation.server.explain;
+
+import dev.federation.api.manifest.Bundle;
+import dev.federation.api.manifest.BundleReader;
+import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.rest.Explanation;
+import dev.federation.server.database.Blocking;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.scheduling.Rejection;
+import dev.federation.server.scheduling.Summary;
+import dev.federation.server.scheduling.explain.Inquiry;
+import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.web.Bodies;
+import dev.federation.server.workload.Intake;
+import dev.federation.server.workload.Keys;
+import dev.federation.server.workload.SubmissionQuery;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Explains a bundle one cluster a turn, so that placing goes on in between. */
+@RestController
+final class ExplainRoutes {
+    private final Loop loop;
+    private final Intake intake;
+
+    private record Question(Request request, List<String> unchecked, List<String> warnings) {}
+
+    private record Opening(Optional<String> chosen, Inquiry inquiry, List<String> clusters) {}
+
+    ExplainRoutes(Loop loop, Intake intake) {
+        this.loop = loop;
+        this.intake = intake;
+    }
+
+    @PostMapping("/api/v1/namespaces/{namespace}/explain")
+    Mono<Explanation> explain(
+            @PathVariable String namespace,
+            @RequestParam(defaultValue = "false") boolean nodes,
+            ServerWebExchange exchange) {
+        Keys.namespace(namespace);
+        PlacementOverrides overrides = SubmissionQuery.overrides(exchange, "nodes");
+        return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
+                .flatMap(
+                        body -> Blocking.call(() -> question(namespace, BundleReader.read(body, namespace, overrides))))
+                .flatMap(question -> answer(question, nodes));
+    }
+
+    private Question question(String namespace, Bundle bundle) {
+        Request request = Request.hypothetical(
+                namespace, bundle.placement(), bundle.podSets(), bundle.services(), intake.names(bundle.objects()));
+        return new Question(request, bundle.unchecked(), bundle.warnings());
+    }
+
+    private Mono<Explanation> answer(Question question, boolean listNodes) {
+        Request request = question.request();
+        return loop.ask(plane -> new Opening(
+                        plane.questions().chosen(request),
+                        plane.questions().inquire(request),
+                        plane.questions().clusterNames()))
+                .flatMap(opening -> Flux.fromIterable(opening.clusters())
+                        .concatMap(cluster -> loop.ask(plane ->
+                                plane.questions().ask(opening.inquiry(), cluster, listNodes, question.unchecked())))
+                        .concatMapIterable(answer -> answer.stream().toList())
+                        .collectList()
+                        .map(answers -> new Explanation(
+                                opening.chosen().stream().toList(),
+                                opening.chosen().isPresent() ? null : summary(answers),
+                                answers.stream().map(Inquiry.Answer::verdict).toList(),
+                                question.warnings())));
+    }
+
+    private static String summary(List<Inquiry.Answer> answers) {
+        Map<String, Rejection> rejections = new HashMap<>();
+        answers.forEach(answer -> Optional.ofNullable(answer.rejection())
+                .ifPresent(rejection -> rejections.put(answer.verdict().name(), rejection)));
+        return rejections.size() < answers.size()
+                ? "The fleet changed while this was worked out; ask again"
+                : Summary.of(rejections);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import java.time.Instant;
+
+/** Moves a workload on request. The old copy goes first, unless it cannot be reached and the user insists. */
+final class Moving {
+    private static final String REASON = "Rescheduled";
+    private static final String WHY = "It was moved from there on request";
+
+    private Moving() {}
+
+    static Transition reschedule(Workload workload, boolean force, Instant now) {
+        if (workload.deleting() || workload.outcome() != null) {
+            throw declined(
+                    workload,
+                    workload.deleting()
+                            ? "it is being deleted"
+                            : "it has finished; send it with rerun=true to run it again");
+        }
+        Attempt attempt = workload.attempt();
+        if (attempt == null) {
+            return Transition.to(
+                    workload.with(workload.waiting().forgiving(Instant.MAX)),
+                    now,
+                    REASON,
+                    "No cluster is avoided any more");
+        }
+        Workload requeued = workload.with(Waiting.from(now));
+        if (attempt.sighting().lastSeen() != null) {
+            if (!force) {
+                throw declined(
+                        workload,
+                        "cluster " + attempt.cluster()
+                                + " cannot be seen, so it may still run there; pass force=true to start another copy");
+            }
+            return Transition.to(
+                    requeued.abandoning(attempt),
+                    now,
+                    REASON,
+                    "Attempt " + attempt.number() + " is left in " + attempt.cluster()
+                            + ", to be removed when that is back");
+        }
+        if (!attempt.stands() || (attempt.goal() == Order.Goal.WITHDRAW && !force)) {
+            return Transition.to(workload);
+        }
+        if (!force && hasStarted(attempt)) {
+            throw declined(
+                    workload,
+                    "a Pod or Job of it has started; pass force=true to stop that and run it again elsewhere");
+        }
+        // Only a withdrawal shows that no Pod or Job has run.
+        Order.Goal goal = force || attempt.content().runOnce().isEmpty() ? Order.Goal.REMOVE : Order.Goal.WITHDRAW;
+        return Transition.to(
+                requeued.with(attempt.to(goal).on(new Probation(null, WHY))),
+                now,
+                REASON,
+                "It leaves " + attempt.cluster());
+    }
+
+    /** All that can happen to an abandoned attempt is that it goes. */
+    static Transition toAbandoned(Workload workload, Attempt attempt, Event.InCluster event, Instant now) {
+        boolean removed = event instanceof Event.Reported reported
+                && reported.report()
+                        .equals(new Report.Ended(
+                                new AttemptId(workload.id(), attempt.number()), Report.Ending.REMOVED));
+        if (removed) {
+            return Transition.to(workload.ridOf(attempt))
+                    .noting(new Note(
+                            now,
+                            "Removed",
+                            "Nothing of attempt " + attempt.number() + " is left",
+                            attempt.cluster(),
+                            null));
+        }
+        return Transition.to(event instanceof Event.ClusterRemoved ? workload.ridOf(attempt) : workload);
+    }
+
+    private static boolean hasStarted(Attempt attempt) {
+        return attempt.content().runOnce().stream()
+                .flatMap(runnable -> attempt.sighting().of(runnable).stream())
+                .anyMatch(status -> (status.state() != RunnableStatus.State.ABSENT
+                                && status.state() != RunnableStatus.State.PENDING)
+                        || status.pods().stream().anyMatch(pod -> pod.node() != null));
+    }
+
+    private static Declined declined(Workload workload, String why) {
+        return new Declined(Declined.Why.CONFLICT, "Workload " + workload.key() + " cannot be moved: " + why);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.federation.server.scheduling;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.QuotaFact;
+import dev.federation.api.rest.Reason;
+import dev.federation.server.scheduling.admission.Admission;
+import dev.federation.server.scheduling.admission.ResourceQuota;
+import dev.federation.server.scheduling.affinity.Peers;
+import dev.federation.server.scheduling.affinity.Pinning;
+import dev.federation.server.scheduling.fit.BundleFit;
+import dev.federation.server.scheduling.fit.Fit;
+import dev.federation.server.scheduling.fit.Ledger;
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.model.Catalog;
+import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.IncomingPod;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Tries a request in one cluster: admission, then nodes. Placing, explaining and the extender all come through here.
+ */
+public final class ClusterFit {
+    private ClusterFit() {}
+
+    /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
+    public static Fit of(Request request, Peers peers, Cluster cluster, boolean explain) {
+        Request.Running running = request.running();
+        return cluster.ledger()
+                .without(
+                        running == null ? Set.of() : running.owners(),
+                        model -> refusal(request, cluster.ledger())
+                                .orElseGet(
+                                        () -> onNodes(new Pinning(request, peers, cluster).choices(), model, explain)));
+    }
+
+    private static Optional<Fit> refusal(Request request, Ledger ledger) {
+        Catalog catalog = ledger.model().catalog();
+        List<ResourceQuota.Pods> wanted = new ArrayList<>();
+        for (PodSet pods : request.podSets()) {
+            IncomingPod pod = Admission.admit(pods.template(), catalog);
+            Optional<Reason> objection = Admission.objection(pod, catalog);
+            if (objection.isPresent()) {
+                return Optional.of(new Fit.Refused(pods, objection.get()));
+            }
+            wanted.add(new ResourceQuota.Pods(pod.template(), pods.replicas()));
+        }
+        List<QuotaFact> quotas = catalog.quotas(request.namespace());
+        // A quota counts the pods that an update replaces, and a rollout gives their share back as it goes.
+        if (quotas.isEmpty() || request.isUpdate()) {
+            return Optional.empty();
+        }
+        List<ResourceQuota.Pods> held = ledger.heldIn(request.namespace()).stream()
+                .map(hold -> new ResourceQuota.Pods(hold.pod().template(), hold.missing()))
+                .toList();
+        return ResourceQuota.objection(quotas, wanted, held).map(reason -> new Fit.Refused(null, reason));
+    }
+
+    /** If no choice fits, the first says why. */
+    private static Fit onNodes(List<List<PodSet>> choices, ClusterModel model, boolean explain) {
+        Fit first = BundleFit.of(choices.get(0), model, explain);
+        return first instanceof Fit.Fits
+                ? first
+                : choices.stream()
+                        .skip(1)
+                        .map(choice -> BundleFit.of(choice, model, false))
+                        .filter(Fit.Fits.class::isInstance)
+                        .findFirst()
+                        .orElse(first);
+    }
+}

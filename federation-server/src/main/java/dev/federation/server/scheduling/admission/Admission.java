@@ -1,0 +1,40 @@
+package dev.federation.server.scheduling.admission;
+
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.rest.Reason;
+import dev.federation.server.scheduling.model.Catalog;
+import dev.federation.server.scheduling.model.IncomingPod;
+import java.util.List;
+import java.util.Optional;
+
+/** Every admission rule that looks at one pod. Quota, which looks at all of them, is {@link ResourceQuota}. */
+public final class Admission {
+    /** In the API server's order: a limit becomes the request before a LimitRange can give it a smaller one. */
+    private static final List<AdmissionRule> ALL = List.of(
+            new NamespaceLifecycle(),
+            new RequestDefaults(),
+            new LimitRange(),
+            new DefaultTolerationSeconds(),
+            new RuntimeClass());
+
+    private Admission() {}
+
+    /** The pod as this cluster would store it. */
+    public static IncomingPod admit(PodTemplate template, Catalog cluster) {
+        PodTemplate pod = template;
+        for (AdmissionRule rule : ALL) {
+            pod = rule.mutate(pod, cluster);
+        }
+        return IncomingPod.of(pod);
+    }
+
+    public static Optional<Reason> objection(IncomingPod pod, Catalog cluster) {
+        return ALL.stream()
+                .flatMap(
+                        rule -> rule
+                                .objection(pod.template(), cluster)
+                                .map(message -> new Reason(rule.name(), message, 0))
+                                .stream())
+                .findFirst();
+    }
+}

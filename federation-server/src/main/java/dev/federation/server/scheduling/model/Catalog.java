@@ -1,0 +1,118 @@
+package dev.federation.server.scheduling.model;
+
+import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.LimitRangeFact;
+import dev.federation.api.facts.MemberFact;
+import dev.federation.api.facts.NamespaceFact;
+import dev.federation.api.facts.QuotaFact;
+import dev.federation.api.facts.RuntimeClassFact;
+import dev.federation.api.facts.ServiceFact;
+import dev.federation.api.facts.StorageClassFact;
+import dev.federation.api.facts.VolumeFact;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A snapshot's facts other than nodes and pods: what admission and the volume rules look up. */
+public final class Catalog {
+    private static final String NAMESPACE_NAME = "kubernetes.io/metadata.name";
+
+    private final Map<String, NavigableMap<String, Fact>> byKind = new HashMap<>();
+
+    /** Empty until an agent has told, and for a snapshot that was loaded from a dump. */
+    public Optional<MemberFact> member() {
+        return find(MemberFact.KIND, "").map(MemberFact.class::cast);
+    }
+
+    public Optional<NamespaceFact> namespace(String name) {
+        return find(NamespaceFact.KIND, name).map(NamespaceFact.class::cast);
+    }
+
+    /** A namespace that is yet to be created will have the label that every namespace has. */
+    public Map<String, String> labelsOfNamespace(String name) {
+        return namespace(name).map(NamespaceFact::labels).orElseGet(() -> Map.of(NAMESPACE_NAME, name));
+    }
+
+    public List<ServiceFact> services(String namespace) {
+        return in(ServiceFact.KIND, namespace, ServiceFact.class);
+    }
+
+    /** In the order of their names. */
+    public List<LimitRangeFact> limitRanges(String namespace) {
+        return in(LimitRangeFact.KIND, namespace, LimitRangeFact.class);
+    }
+
+    public List<QuotaFact> quotas(String namespace) {
+        return in(QuotaFact.KIND, namespace, QuotaFact.class);
+    }
+
+    public Optional<RuntimeClassFact> runtimeClass(String name) {
+        return find(RuntimeClassFact.KIND, name).map(RuntimeClassFact.class::cast);
+    }
+
+    public Optional<ClaimFact> claim(String id) {
+        return find(ClaimFact.KIND, id).map(ClaimFact.class::cast);
+    }
+
+    public Optional<VolumeFact> volume(String name) {
+        return find(VolumeFact.KIND, name).map(VolumeFact.class::cast);
+    }
+
+    public Stream<VolumeFact> volumes() {
+        return all(VolumeFact.KIND).values().stream().map(VolumeFact.class::cast);
+    }
+
+    public Optional<StorageClassFact> storageClass(String name) {
+        return find(StorageClassFact.KIND, name).map(StorageClassFact.class::cast);
+    }
+
+    /** Of several, the newest, and of those the first by name. */
+    public Optional<StorageClassFact> defaultStorageClass() {
+        return all(StorageClassFact.KIND).values().stream()
+                .map(StorageClassFact.class::cast)
+                .filter(StorageClassFact::isDefault)
+                .min(Comparator.comparingLong(StorageClassFact::createdAt)
+                        .reversed()
+                        .thenComparing(StorageClassFact::name));
+    }
+
+    Stream<Fact> facts() {
+        return byKind.values().stream().flatMap(facts -> facts.values().stream());
+    }
+
+    /** Returns whether anything changed. */
+    boolean put(Fact fact) {
+        return !fact.equals(byKind.computeIfAbsent(fact.key().kind(), unused -> new TreeMap<>())
+                .put(fact.key().id(), fact));
+    }
+
+    /** Returns whether anything changed. */
+    boolean remove(Fact.Key key) {
+        return byKind.containsKey(key.kind()) && all(key.kind()).remove(key.id()) != null;
+    }
+
+    private Optional<Fact> find(String kind, String id) {
+        return Optional.ofNullable(all(kind).get(id));
+    }
+
+    /** The ids in a namespace are one range of keys, since '0' is the character after '/'. */
+    private <T> List<T> in(String kind, String namespace, Class<T> type) {
+        NavigableMap<String, Fact> facts = all(kind);
+        return facts.isEmpty()
+                ? List.of()
+                : facts.subMap(namespace + "/", namespace + "0").values().stream()
+                        .map(type::cast)
+                        .toList();
+    }
+
+    private NavigableMap<String, Fact> all(String kind) {
+        return byKind.getOrDefault(kind, Collections.emptyNavigableMap());
+    }
+}

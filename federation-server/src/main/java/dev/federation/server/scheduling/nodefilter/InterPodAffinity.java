@@ -1,0 +1,76 @@
+package dev.federation.server.scheduling.nodefilter;
+
+import dev.federation.api.facts.AffinityTerm;
+import dev.federation.api.facts.PodShape;
+import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.IncomingPod;
+import dev.federation.server.scheduling.model.Occupants;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A pod's required affinity and anti-affinity, and the anti-affinity that the pods already there have to it. */
+final class InterPodAffinity implements NodeFilter {
+    @Override
+    public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {
+        return affinity(pod, cluster).andThen(antiAffinity(pod, cluster)).andThen(othersAntiAffinity(pod, cluster));
+    }
+
+    /** Only a pod that matches all the terms attracts. The first of a group that attracts itself may go anywhere. */
+    private static NodeCheck affinity(IncomingPod pod, ClusterModel cluster) {
+        List<AffinityTerm> terms = pod.template().peers().affinity();
+        if (terms.isEmpty()) {
+            return NodeCheck.PASS;
+        }
+        Domains attracting = new Domains(cluster.nodes());
+        matching(terms, cluster).forEach(group -> terms.forEach(term -> attracting.add(term.topologyKey(), group)));
+        boolean first = attracting.isEmpty() && terms.stream().allMatch(term -> matches(term, pod.shape(), cluster));
+        return NodeCheck.of(
+                slot -> terms.stream()
+                        .allMatch(term -> first
+                                ? cluster.nodes().node(slot).labels().containsKey(term.topologyKey())
+                                : attracting.contains(term.topologyKey(), slot)),
+                "Node does not match the pod's affinity rules");
+    }
+
+    private static NodeCheck antiAffinity(IncomingPod pod, ClusterModel cluster) {
+        Domains repelling = new Domains(cluster.nodes());
+        for (AffinityTerm term : pod.template().peers().antiAffinity()) {
+            matching(List.of(term), cluster).forEach(group -> repelling.add(term.topologyKey(), group));
+        }
+        return outside(repelling, "Node does not match the pod's anti-affinity rules");
+    }
+
+    private static NodeCheck othersAntiAffinity(IncomingPod pod, ClusterModel cluster) {
+        Domains repelling = new Domains(cluster.nodes());
+        for (Occupants.Group group : cluster.nodes().occupants().withAntiAffinity()) {
+            for (AffinityTerm term : group.shape().antiAffinity()) {
+                if (matches(term, pod.shape(), cluster)) {
+                    repelling.add(term.topologyKey(), group);
+                }
+            }
+        }
+        return outside(repelling, "Node does not match the anti-affinity rules of existing pods");
+    }
+
+    private static NodeCheck outside(Domains domains, String reason) {
+        return domains.isEmpty() ? NodeCheck.PASS : NodeCheck.of(slot -> !domains.contains(slot), reason);
+    }
+
+    /** The pods that match all the terms. */
+    private static Stream<Occupants.Group> matching(List<AffinityTerm> terms, ClusterModel cluster) {
+        Occupants occupants = cluster.nodes().occupants();
+        return occupants.namespaces().stream()
+                .filter(namespace -> terms.stream().allMatch(term -> covers(term, namespace, cluster)))
+                .flatMap(namespace -> occupants.in(namespace).stream())
+                .filter(group -> terms.stream()
+                        .allMatch(term -> term.pods().matches(group.shape().labels())));
+    }
+
+    private static boolean matches(AffinityTerm term, PodShape pod, ClusterModel cluster) {
+        return term.pods().matches(pod.labels()) && covers(term, pod.namespace(), cluster);
+    }
+
+    private static boolean covers(AffinityTerm term, String namespace, ClusterModel cluster) {
+        return term.covers(namespace, cluster.catalog().labelsOfNamespace(namespace));
+    }
+}

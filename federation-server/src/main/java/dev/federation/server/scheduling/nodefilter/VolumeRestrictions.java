@@ -1,0 +1,29 @@
+package dev.federation.server.scheduling.nodefilter;
+
+import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.ClaimSpec;
+import dev.federation.api.facts.ClaimUse;
+import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.IncomingPod;
+
+/** A {@code ReadWriteOncePod} claim serves one pod in the whole cluster. */
+final class VolumeRestrictions implements NodeFilter {
+    @Override
+    public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {
+        String namespace = pod.template().namespace();
+        for (ClaimUse use : pod.template().claims()) {
+            String name = use.nameFor(pod.replica());
+            ClaimSpec spec = cluster.catalog()
+                    .claim(namespace + "/" + name)
+                    .map(ClaimFact::spec)
+                    .orElse(use.spec());
+            if (spec != null
+                    && spec.accessModes().contains("ReadWriteOncePod")
+                    && cluster.nodes().occupants().in(namespace).stream()
+                            .anyMatch(group -> group.shape().claims().contains(name))) {
+                return NodeCheck.of(slot -> false, "Claim " + name + " is ReadWriteOncePod, and another pod uses it");
+            }
+        }
+        return NodeCheck.PASS;
+    }
+}

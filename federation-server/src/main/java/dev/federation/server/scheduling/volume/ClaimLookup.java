@@ -1,0 +1,120 @@
+package dev.federation.server.scheduling.volume;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.ClaimSpec;
+import dev.federation.api.facts.NodeSelector;
+import dev.federation.api.facts.StorageClassFact;
+import dev.federation.api.facts.VolumeFact;
+import dev.federation.server.scheduling.model.AssumedClaims;
+import dev.federation.server.scheduling.model.Catalog;
+import dev.federation.server.scheduling.model.ClusterModel;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Looks a claim up, and says what it asks of a node. */
+final class ClaimLookup {
+    private final Catalog catalog;
+    private final AssumedClaims assumed;
+
+    ClaimLookup(ClusterModel cluster) {
+        catalog = cluster.catalog();
+        assumed = cluster.assumedClaims();
+    }
+
+    /** A claim that is in the cluster counts, even if the bundle brings one of that name: a kept claim is reused. */
+    Need need(String namespace, String name, @Nullable ClaimSpec brought) {
+        String id = namespace + "/" + name;
+        ClaimFact claim = catalog.claim(id).orElse(null);
+        if (claim == null) {
+            return brought == null
+                    ? new Need.Impossible("Claim " + name + " does not exist")
+                    : unbound(id, name, brought, "", true);
+        }
+        return switch (claim.state()) {
+            case DELETING -> new Need.Impossible("Claim " + name + " is being deleted");
+            case LOST -> new Need.Impossible("Claim " + name + " has lost its volume");
+            case BOUND -> named(name, claim.spec().volumeName());
+            case UNBOUND -> unbound(id, name, claim.spec(), claim.selectedNode(), brought != null);
+        };
+    }
+
+    private Need named(String claim, String volume) {
+        return catalog.volume(volume)
+                .<Need>map(found -> new Need.Volume(found, null))
+                .orElse(new Need.Impossible("Volume " + volume + " of claim " + claim + " does not exist"));
+    }
+
+    /** One of our own claims is about to be bound. Another's that is not bound by now is stuck. */
+    private Need unbound(String id, String name, ClaimSpec spec, String selectedNode, boolean ours) {
+        String className = requireNonNullElse(
+                spec.storageClass(),
+                catalog.defaultStorageClass().map(StorageClassFact::name).orElse(""));
+        Optional<StorageClassFact> storage = catalog.storageClass(className);
+        boolean delayed = spec.volumeName().isEmpty()
+                && storage.filter(StorageClassFact::waitsForConsumer).isPresent();
+        if (!delayed && !ours) {
+            return new Need.Impossible("Claim " + name + " is not bound, and does not wait for a pod");
+        }
+        if (!spec.volumeName().isEmpty()) {
+            return named(name, spec.volumeName());
+        }
+        Optional<AssumedClaims.Binding> earlier = assumed.of(id);
+        Optional<VolumeFact> promised = earlier.flatMap(binding -> catalog.volume(binding.volume()));
+        if (promised.isPresent()) {
+            return new Need.Volume(promised.get(), id);
+        }
+        Optional<NodeSelector> places =
+                storage.filter(StorageClassFact::provisions).map(StorageClassFact::allowedTopologies);
+        List<VolumeFact> volumes =
+                selectedNode.isEmpty() && earlier.isEmpty() ? matching(id, className, spec) : List.of();
+        if (!delayed) {
+            return volumes.stream()
+                    .findFirst()
+                    .<Need>map(volume -> new Need.Volume(volume, id))
+                    .or(() -> places.map(Need.Provisioned::new))
+                    .orElse(new Need.Impossible("No volume matches claim " + name + ", and "
+                            + (className.isEmpty() ? "no StorageClass" : "no StorageClass " + className)
+                            + " can provision one"));
+        }
+        // A volume that is being made for one node serves other nodes only if it can be shared.
+        boolean shareable = spec.accessModes().stream().anyMatch(mode -> mode.endsWith("Many"));
+        String only = selectedNode.isEmpty() && !shareable
+                ? earlier.map(AssumedClaims.Binding::node).orElse("")
+                : selectedNode;
+        return new Need.Delayed(
+                id,
+                spec.bytes(),
+                volumes,
+                node -> (only.isEmpty() || only.equals(node.name()))
+                        && places.filter(allowed -> allowed.matches(node)).isPresent());
+    }
+
+    /** A volume that is kept for the claim is its only choice. */
+    private List<VolumeFact> matching(String claim, String className, ClaimSpec spec) {
+        Set<String> taken = assumed.volumes();
+        List<VolumeFact> suitable = catalog.volumes()
+                .filter(volume ->
+                        className.equals(requireNonNullElse(volume.offer().storageClass(), "")))
+                .filter(volume -> volume.offer().bytes() >= spec.bytes()
+                        && volume.offer().volumeMode().equals(spec.volumeMode()))
+                .sorted(Comparator.comparingLong(volume -> volume.offer().bytes()))
+                .toList();
+        List<VolumeFact> kept = suitable.stream()
+                .filter(volume -> volume.claim().equals(claim))
+                .limit(1)
+                .toList();
+        return kept.isEmpty()
+                ? suitable.stream()
+                        .filter(volume ->
+                                volume.available() && volume.claim().isEmpty() && !taken.contains(volume.name()))
+                        .filter(volume -> volume.offer().accessModes().containsAll(spec.accessModes())
+                                && spec.selector().matches(volume.labels()))
+                        .toList()
+                : kept;
+    }
+}

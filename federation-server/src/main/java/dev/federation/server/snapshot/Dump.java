@@ -1,0 +1,80 @@
+package dev.federation.server.snapshot;
+
+import dev.federation.api.json.Json;
+import dev.federation.api.projection.FactSource;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.scheduling.model.ClusterModel;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Reads the output of {@code kubectl get nodes,pods,... -A -o json}, one item at a time. Other kinds are passed over.
+ */
+final class Dump {
+    private static final String EXPECTED = "the JSON that kubectl get nodes,pods,... -A -o json prints";
+    private static final Map<String, FactSource> SOURCES = Arrays.stream(FactSource.values())
+            .collect(Collectors.toMap(source -> source.apiVersion() + " " + source.kind(), Function.identity()));
+
+    private final ClusterModel model = new ClusterModel();
+    private int items;
+
+    private Dump() {}
+
+    static ClusterModel read(byte[] body) {
+        Dump dump = new Dump();
+        try (JsonParser parser = Json.MAPPER
+                .reader()
+                .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .createParser(body)) {
+            // The outputs of several commands may follow each other.
+            parser.nextToken();
+            do {
+                dump.list(parser);
+            } while (parser.nextToken() != null);
+        } catch (JacksonException e) {
+            TokenStreamLocation at = e.getLocation();
+            throw ApiProblem.badRequest("the body is not valid JSON" + (at == null ? "" : " at line " + at.getLineNr())
+                    + "; send " + EXPECTED);
+        }
+        return dump.model;
+    }
+
+    private void list(JsonParser parser) {
+        boolean found = false;
+        while (parser.currentToken() != null && parser.nextName() != null) {
+            boolean isItems = parser.currentName().equals("items");
+            if (parser.nextToken() == JsonToken.START_ARRAY && isItems) {
+                found = true;
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    item(parser.readValueAsTree());
+                }
+            } else {
+                parser.skipChildren();
+            }
+        }
+        if (!found) {
+            throw ApiProblem.unprocessable("the body has no list of items; send " + EXPECTED);
+        }
+    }
+
+    private void item(JsonNode object) {
+        String where = "items[" + items++ + "]";
+        String kind = object.path("kind").stringValue("");
+        if (kind.isEmpty()
+                || object.path("metadata").path("name").stringValue("").isEmpty()) {
+            throw ApiProblem.unprocessable(where + " has no kind or no metadata.name; send " + EXPECTED);
+        }
+        FactSource source = SOURCES.get(object.path("apiVersion").stringValue("v1") + " " + kind);
+        if (source != null) {
+            source.project(object, "").ifPresent(model::put);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.federation.server.snapshot;
+
+import dev.federation.api.rest.ClusterView;
+import dev.federation.server.database.Blocking;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.web.Bodies;
+import dev.federation.server.web.Query;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Loads a dump into a cluster that has no agent, for what-if questions. */
+@RestController
+final class SnapshotRoutes {
+    private static final int MAX_BYTES = 256 << 20;
+
+    private final Loop loop;
+    private final WriteBehind writer;
+
+    SnapshotRoutes(Loop loop, WriteBehind writer) {
+        this.loop = loop;
+        this.writer = writer;
+    }
+
+    @PutMapping("/api/v1/clusters/{name}/snapshot")
+    Mono<ClusterView> load(@PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        return Bodies.bytes(exchange, MAX_BYTES)
+                .flatMap(body -> Blocking.call(() -> Dump.read(body)))
+                .flatMap(model -> loop.ask(plane -> plane.registry().loadDump(name, model)))
+                // No agent will send this one again, so it is stored before it is acknowledged.
+                .flatMap(view -> Blocking.call(() -> {
+                    writer.save();
+                    return view;
+                }));
+    }
+}
