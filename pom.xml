@@ -27,6 +27,7 @@
 
   <properties>
     <java.version>17</java.version>
+    <skipTests>false</skipTests>
     <archunit.version>1.5.1</archunit.version>
     <checkstyle.version>12.3.1</checkstyle.version>
     <embedded-postgres-binaries.version>17.11.0</embedded-postgres-binaries.version>
@@ -118,6 +119,7 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <configuration>
+            <skipTests>${skipTests}</skipTests>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
