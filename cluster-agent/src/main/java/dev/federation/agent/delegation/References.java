@@ -13,6 +13,9 @@ import java.util.stream.Collectors;
  * one is missing: the pod would be bound, never start, and be too late to move.
  */
 final class References {
+    /** Kubernetes puts it into every namespace, but into a new one only after a moment. */
+    private static final ObjectRef ROOT_CERTIFICATE = new ObjectRef("v1", "ConfigMap", "kube-root-ca.crt");
+
     private References() {}
 
     static void require(Pass pass, Delegation delegation, Delegation.Item item, RunnableKind kind) {
@@ -24,7 +27,10 @@ final class References {
         }
         for (ObjectRef ref :
                 PodReferences.of(item.document().at(kind.templatePointer()).path("spec"))) {
-            if (!own.contains(ref) && !Documents.isClaim(ref) && isMissing(pass, ref)) {
+            if (!own.contains(ref)
+                    && !ref.equals(ROOT_CERTIFICATE)
+                    && !Documents.isClaim(ref)
+                    && isMissing(pass, ref)) {
                 throw Refused.here(
                         "MissingReference",
                         item.ref() + " needs " + ref + ", which is neither in the bundle nor in the cluster");
