@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.label.Requirement;
 import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +15,7 @@ import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.node.ObjectNode;
 
 class DocumentsTest {
@@ -41,6 +43,33 @@ class DocumentsTest {
                     {weight: 100, preference: {matchFields: [{key: metadata.name, operator: In, values: [n1]}]}}]}}}}}}
                 """.formatted(MARKS, MARKS)));
         assertThat(job.document()).isEqualTo(written.document());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            null                                       | [{matchExpressions: [EU, NOT_B]}]
+            []                                         | [{matchExpressions: [EU, NOT_B]}]
+            [{matchExpressions: [SSD]}]                | [{matchExpressions: [SSD, EU, NOT_B]}]
+            [{matchExpressions: [SSD]}, {matchFields: [N1]}] \
+                | [{matchExpressions: [SSD, EU, NOT_B]}, {matchFields: [N1], matchExpressions: [EU, NOT_B]}]
+            [{}, {matchExpressions: [SSD]}]            | [{}, {matchExpressions: [SSD, EU, NOT_B]}]
+            [{matchExpressions: []}]                   | [{matchExpressions: []}]
+            """)
+    void requiredLabelsNarrowEveryTermThatCanMatchANode(String written, String sent) {
+        Delegation.Item web =
+                pinned(RunnableKind.DEPLOYMENT, "spec: {template: {spec: %s}}".formatted(requiring(written)));
+
+        assertThat(documents(web).forCreate(web).at("/spec/template/spec")).isEqualTo(tree(requiring(sent)));
+    }
+
+    @ParameterizedTest
+    @EnumSource(RunnableKind.class)
+    void aRunnableWithNoAffinityIsGivenTheRequiredLabels(RunnableKind kind) {
+        Delegation.Item runnable = pinned(kind, "{}");
+
+        assertThat(documents(runnable).forCreate(runnable).at(kind.templatePointer() + "/spec"))
+                .isEqualTo(tree(requiring("[{matchExpressions: [EU, NOT_B]}]")));
+        assertThat(runnable.document()).isEmpty();
     }
 
     @Test
@@ -77,6 +106,22 @@ class DocumentsTest {
                 {metadata: {resourceVersion: '5'}, spec: {list: null, atomic: {a: 1, b: null}, whole: null,
                  shared: {ours: null}}}
                 """));
+    }
+
+    private static Delegation.Item pinned(RunnableKind kind, String yaml) {
+        List<Requirement> labels = List.of(
+                Requirement.equal("region", "eu"), new Requirement("zone", Requirement.Operator.NOT_IN, List.of("b")));
+        return new Delegation.Item(kind.named("x"), "d", tree(yaml), List.of(), labels, Delegation.Tenure.NEW);
+    }
+
+    /** A pod spec with these node selector terms, in which capitals stand for expressions. */
+    private static String requiring(String terms) {
+        return "{affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: %s}}}}"
+                .formatted(terms)
+                .replace("EU", "{key: region, operator: In, values: [eu]}")
+                .replace("NOT_B", "{key: zone, operator: NotIn, values: [b]}")
+                .replace("SSD", "{key: ssd, operator: Exists}")
+                .replace("N1", "{key: metadata.name, operator: In, values: [n1]}");
     }
 
     private static Documents documents(Delegation.Item item) {

@@ -102,7 +102,7 @@ class UpdatingIT extends AgentScenario {
     }
 
     @Test
-    void aSharedCompanionCannotBeChangedAndGoesWithItsLastUser() {
+    void aSharedCompanionCannotBeChangedByANewcomerAndGoesWithItsLastUser() {
         Delegation one = run(configMap("shared", "a: b"), pod("one", "1m"));
         Delegation two = run(configMap("shared", "a: b"), pod("two", "1m"));
         bound(one);

@@ -31,12 +31,16 @@ record Api(URI server, String token) {
         return send("PUT", path, body).join();
     }
 
+    Reply post(String path, String body) {
+        return send("POST", path, body).join();
+    }
+
     Reply delete(String path) {
         return send("DELETE", path, "").join();
     }
 
     String issueToken(String request) {
-        return send("POST", "/tokens", request).join().expect(201).path("token").asString();
+        return post("/tokens", request).expect(201).path("token").asString();
     }
 
     CompletableFuture<Reply> send(String method, String path, String body) {

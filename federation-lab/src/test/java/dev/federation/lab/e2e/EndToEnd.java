@@ -92,6 +92,73 @@ abstract class EndToEnd {
         return clusterOf(api.get(path(name) + "/wait?for=placed").expect(200));
     }
 
+    /** Submits it, and sees that it goes there without having tried another cluster. */
+    void placeAtOnceIn(ControlPlane plane, String name, String manifest) {
+        assertThat(place(name, manifest)).isEqualTo(plane.name());
+        assertThat(workload(name).at("/placements/0/attempt").asInt()).isEqualTo(1);
+    }
+
+    /** The cluster's part of the bundle's explanation. */
+    JsonNode explain(ControlPlane plane, String manifest) {
+        return api.post("/namespaces/" + namespace + "/explain?nodes=true", manifest)
+                .expect(200)
+                .path("clusters")
+                .valueStream()
+                .filter(cluster -> cluster.path("name").asString().equals(plane.name()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Waits until the server has learnt why the bundle does not fit there. */
+    void awaitObjection(ControlPlane plane, String manifest, String... words) {
+        eventually().untilAsserted(() -> {
+            JsonNode cluster = explain(plane, manifest);
+            assertThat(cluster.path("reasons").toString()).contains(words);
+            assertThat(cluster.path("fits").asBoolean()).isFalse();
+        });
+    }
+
+    void awaitFeasibleNodes(ControlPlane plane, String manifest, String... nodes) {
+        eventually()
+                .untilAsserted(() -> assertThat(explain(plane, manifest).path("feasibleNodes"))
+                        .extracting(JsonNode::asString)
+                        .containsExactlyInAnyOrder(nodes));
+    }
+
+    /** Creates the test's namespace and these objects, as the cluster's owner would. */
+    void createByHand(ControlPlane plane, String... objects) {
+        plane.client()
+                .resource("apiVersion: v1\nkind: Namespace\nmetadata: {name: " + namespace + "}")
+                .serverSideApply();
+        eventually()
+                .until(() -> plane.client()
+                                .serviceAccounts()
+                                .inNamespace(namespace)
+                                .withName("default")
+                                .get()
+                        != null);
+        for (String object : objects) {
+            plane.client().resource(object).inNamespace(namespace).create();
+        }
+    }
+
+    /** The agent's word on later work comes after all that it has said so far. */
+    void hearOut(ControlPlane plane) {
+        submit("later", Manifests.only(plane, Manifests.configMap("later", "any")));
+        api.get(path("later") + "/wait").expect(200);
+    }
+
+    /** Each as {@code Reason: message}. */
+    List<String> events(String name) {
+        return api.get(path(name) + "/events")
+                .expect(200)
+                .path("items")
+                .valueStream()
+                .map(event -> event.path("reason").asString() + ": "
+                        + event.path("message").asString())
+                .toList();
+    }
+
     JsonNode workload(String name) {
         return api.get(path(name)).expect(200);
     }

@@ -81,10 +81,7 @@ class FollowingIT extends EndToEnd {
         api.delete(path("build")).expect(202);
 
         eventually().until(() -> east.pods(namespace).get(0).isMarkedForDeletion());
-        // The agent's word on later work comes after anything that it has said of the Job.
-        api.put(path("later"), only(east, "{apiVersion: v1, kind: ConfigMap, metadata: {name: later}}\n"))
-                .expect(201);
-        api.get(path("later") + "/wait").expect(200);
+        hearOut(east);
         assertThat(phaseOf(workload("build"))).isEqualTo("Deleting");
 
         east.kubelet().confirmDeletions(true);

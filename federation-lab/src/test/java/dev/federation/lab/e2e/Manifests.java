@@ -63,12 +63,24 @@ final class Manifests {
                 """.formatted(name, replicas, image);
     }
 
+    static String configMap(String name, String mode) {
+        return "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {mode: %s}}\n".formatted(name, mode);
+    }
+
+    /** Adds a field to the pod spec of a Job or Deployment from here. */
+    static String withPodField(String controller, String field) {
+        return controller + field.indent(6);
+    }
+
     static String only(ControlPlane plane, String manifest) {
-        return manifest + """
-                ---
-                apiVersion: federation.dev/v1
-                kind: Placement
-                spec: {clusterSelector: {matchLabels: {site: %s}}}
-                """.formatted(plane.name());
+        return manifest + placement("clusterSelector: {matchLabels: {site: %s}}".formatted(plane.name()));
+    }
+
+    static String preferring(ControlPlane plane, String manifest) {
+        return manifest + placement("prefer: [{matchLabels: {site: %s}}]".formatted(plane.name()));
+    }
+
+    static String placement(String fields) {
+        return "---\n{apiVersion: federation.dev/v1, kind: Placement, spec: {%s}}\n".formatted(fields);
     }
 }
