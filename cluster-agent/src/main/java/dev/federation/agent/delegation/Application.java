@@ -7,8 +7,8 @@ import dev.federation.agent.member.ResourceType;
 import dev.federation.agent.status.Standing;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Delegation.Item;
+import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +41,9 @@ final class Application {
         List<Item> items = delegation.objects().stream()
                 .filter(item -> !Documents.isNamespace(item.ref()))
                 .toList();
+        if (hasRunItsCourse(items)) {
+            return;
+        }
         catalog.admit(pass.namespace());
         items.forEach(this::type);
         try {
@@ -56,6 +59,13 @@ final class Application {
         } catch (JacksonException | UnsupportedOperationException e) {
             throw Refused.everywhere("an object's metadata, pod template or affinity does not have Kubernetes' shape");
         }
+    }
+
+    /** Pods and Jobs that were all created need nothing more, so what someone has cleared away since stays away. */
+    private boolean hasRunItsCourse(List<Item> items) {
+        return delegation.dropped().isEmpty()
+                && items.stream().allMatch(item -> item.tenure() == Delegation.Tenure.HELD && !isDueRunnable(item))
+                && items.stream().anyMatch(item -> RunnableKind.of(item.ref()).isPresent());
     }
 
     private ResourceType type(Item item) {
@@ -134,22 +144,41 @@ final class Application {
         if (item.tenure() == Delegation.Tenure.NEW) {
             References.require(pass, delegation, item, kind);
         }
-        if (kind == RunnableKind.POD && alone) {
+        if (kind == RunnableKind.POD && alone && item.tenure() == Delegation.Tenure.NEW) {
             return; // Creating it is the same check.
         }
         Optional<ObjectNode> live = pass.read(type(item), item.ref());
         if (live.isPresent()) {
-            requireOwn(item.ref(), Metadata.of(live.get()));
-            return; // An update's pod could be refused for quota although the rollout would succeed.
+            Metadata found = Metadata.of(live.get());
+            requireOwn(item.ref(), found);
+            if (!kind.runsOnce() || found.digest().equals(item.digest())) {
+                return; // An update's pod could be refused for quota although the rollout would succeed.
+            }
         }
         boolean bare = kind == RunnableKind.POD;
+        // Nothing may start, and no finished run be deleted, for a bundle of which a part is then refused.
+        if (!bare && (!alone || live.isPresent())) {
+            dryRunController(item);
+        }
         ObjectNode pod = bare ? documents.forCreate(item) : documents.samplePod(item, kind);
         try {
             site.member().dryRun(ResourceType.POD, pass.namespace(), pod);
         } catch (MemberException e) {
             boolean needsNoRoomNow = kind != RunnableKind.DAEMON_SET && Standing.askedPods(kind, item.document()) == 0;
-            if (!(needsNoRoomNow && e.getMessage().contains("exceeded quota"))) {
+            if (!e.conflict() && !(needsNoRoomNow && e.getMessage().contains("exceeded quota"))) {
                 throw Refused.ofCreate((bare ? "" : "a pod of ") + item.ref(), pod, e);
+            }
+        }
+    }
+
+    /** The name is checked last, so a clash with the Job that this one replaces means that all else passed. */
+    private void dryRunController(Item item) {
+        ObjectNode document = documents.forCreate(item);
+        try {
+            site.member().dryRun(type(item), pass.namespace(), document);
+        } catch (MemberException e) {
+            if (!e.conflict()) {
+                throw Refused.ofCreate(item.ref().toString(), document, e);
             }
         }
     }

@@ -67,7 +67,7 @@ public final class ControlPlane {
         if (paused) {
             placer.tellOfPause();
         } else {
-            workloads.passDeadlines();
+            workloads.passDeadlines(liveness::asUnseen);
             placer.placeWhatFits();
         }
         List<WorkloadChange> changed = journal.takeWorkloads();

@@ -9,6 +9,7 @@ import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.scheduling.Rejection;
+import dev.federation.server.scheduling.fit.Wanted;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.queue.WorkQueue;
@@ -25,10 +26,7 @@ final class Footprints {
 
     /** What one attempt takes up in its cluster. */
     private record Footprint(
-            boolean present,
-            List<NamedObject> objects,
-            Map<PodFact.Owner, Needs.Pods> pods,
-            List<LabelSelector> services) {
+            boolean present, List<NamedObject> objects, Map<PodFact.Owner, Wanted> pods, List<LabelSelector> services) {
         static Footprint of(@Nullable Workload workload, String cluster) {
             return Optional.ofNullable(workload)
                     .flatMap(known -> known.presenceIn(cluster)
@@ -82,7 +80,7 @@ final class Footprints {
             before.pods().keySet().stream()
                     .filter(owner -> !after.pods().containsKey(owner))
                     .forEach(cluster.ledger()::release);
-            after.pods().forEach((owner, pods) -> cluster.ledger().want(owner, pods.template(), pods.count()));
+            after.pods().forEach(cluster.ledger()::want);
             queue.wake(cluster.name(), Rejection.Cause.PEERS);
             // A new hold makes no room.
             if (!before.pods().isEmpty()) {

@@ -73,6 +73,13 @@ final class Liveness {
         }
     }
 
+    /** Empty for a cluster that is ready. */
+    Optional<Event> asUnseen(String cluster) {
+        return fleet.find(cluster)
+                .filter(member -> !member.isReady())
+                .map(member -> new Event.ClusterUnseen(cluster, member.lastSeen()));
+    }
+
     Instant nextDeadline() {
         Instant next = nextCheckpoint;
         for (Member member : fleet.all()) {

@@ -2,6 +2,7 @@ package dev.federation.server.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Lifecycle;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +49,13 @@ public final class Workloads {
 
     private record Deadline(Instant at, UUID workload) {}
 
-    /** Whether a submission made its workload; and, once the turn has ended, the workload as the turn left it. */
-    public record Accepted(Supplier<Workload> workload, boolean created) {}
+    /**
+     * What came of a submission.
+     *
+     * @param workload as the turn leaves it, to be asked only after the turn
+     * @param runsNothing whether it made a revision whose Pods and Jobs have all run already
+     */
+    public record Accepted(Supplier<Workload> workload, boolean created, boolean runsNothing) {}
 
     Workloads(Footprints footprints, WorkQueue queue, Journal journal, InstantSource clock) {
         this.footprints = footprints;
@@ -88,10 +95,12 @@ public final class Workloads {
                 : Lifecycle.step(before, submission, clock.instant());
         record(before, transition);
         Workload after = requireNonNull(transition.next());
-        if (before == null || after.revision().number() != before.revision().number()) {
+        boolean revised =
+                before == null || after.revision().number() != before.revision().number();
+        if (revised) {
             journal.manifest(after, manifest);
         }
-        return new Accepted(journal.outcomeOf(after), before == null);
+        return new Accepted(journal.outcomeOf(after), before == null, revised && after.outcome() != null);
     }
 
     /** Returns the workload, marked as being deleted even if it is gone at once. */
@@ -138,10 +147,13 @@ public final class Workloads {
         List.copyOf(member.workloads).forEach(id -> apply(id, event));
     }
 
-    void passDeadlines() {
+    /** An attempt whose cluster cannot be seen is first told so, since its pods may have started meanwhile. */
+    void passDeadlines(Function<String, Optional<Event>> unseen) {
         Instant now = clock.instant();
         while (!deadlines.isEmpty() && !deadlines.first().at().isAfter(now)) {
-            apply(requireNonNull(deadlines.pollFirst()).workload(), new Event.DeadlinePassed());
+            UUID id = requireNonNull(deadlines.pollFirst()).workload();
+            get(id).presence().map(Attempt::cluster).flatMap(unseen).ifPresent(event -> apply(id, event));
+            apply(id, new Event.DeadlinePassed());
         }
     }
 

@@ -4,20 +4,24 @@ import dev.federation.api.json.Json;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.control.AgentLink;
 import dev.federation.server.control.Orders;
+import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.workload.Manifests;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 import org.springframework.web.reactive.socket.WebSocketSession;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The way out to one agent. Documents are fetched and messages written off the loop, so a slow agent slows only itself.
@@ -55,7 +59,23 @@ final class SocketLink implements AgentLink {
     /** If the workload is gone by the time that its turn comes, so is its order. */
     @Override
     public void order(Workload workload) {
-        enqueue(() -> Orders.of(workload, cluster, revision -> manifests.open(workload, revision)));
+        enqueue(() -> Orders.of(workload, cluster, revision -> documents(workload, revision)));
+    }
+
+    /** A database that is away costs the connection, which is made again. A damaged row costs only its workload. */
+    private Optional<List<ObjectNode>> documents(Workload workload, Revision revision) {
+        try {
+            return manifests.open(workload, revision);
+        } catch (DataAccessException away) {
+            throw away;
+        } catch (RuntimeException damaged) {
+            LOG.error(
+                    "The stored manifest of {} cannot be read, so cluster {} is not told of it",
+                    workload.key(),
+                    cluster,
+                    damaged);
+            return Optional.empty();
+        }
     }
 
     @Override

@@ -65,7 +65,7 @@ final class Following {
             }
         }
         Transition transition = SecondThoughts.onProgress(
-                workload, attempt, report, before.sighting().lastSeen() != null, now);
+                workload, attempt, report, before.sighting().applied(), now);
         Report.Refusal refusal = report.refusal();
         return refusal == null || refusal.equals(before.sighting().refusal())
                 ? transition

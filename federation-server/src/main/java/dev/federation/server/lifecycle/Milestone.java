@@ -2,7 +2,6 @@ package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.rest.Phase;
-import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 
 /** What a pipeline can wait for. Each is about the latest revision. */
@@ -33,7 +32,7 @@ public enum Milestone {
         };
     }
 
-    /** Whether the latest revision has failed, or is an update that no cluster could accept. */
+    /** Whether the latest revision has failed, or is an update that its cluster rejects as invalid. */
     public static boolean outOfReach(Workload workload) {
         Outcome outcome = workload.outcome();
         if (outcome != null) {
@@ -42,8 +41,9 @@ public enum Milestone {
         return workload.presence()
                 .filter(attempt ->
                         attempt.sighting().revision() == workload.revision().number())
+                .filter(attempt -> attempt.probation() == null)
                 .map(attempt -> attempt.sighting().refusal())
-                .filter(Report.Refusal::everywhere)
+                .filter(refusal -> refusal.everywhere() || refusal.reason().equals("Invalid"))
                 .isPresent();
     }
 

@@ -3,7 +3,7 @@ package dev.federation.server.lifecycle;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.facts.PodTemplate;
+import dev.federation.server.scheduling.fit.Wanted;
 import dev.federation.server.scheduling.fleet.Request;
 import java.time.Instant;
 import java.util.Comparator;
@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** What a workload needs of the queue, the ledger and the clock. All of it follows from its state. */
 public final class Needs {
     private Needs() {}
-
-    /** How many live pods of this template a runnable should have. */
-    public record Pods(PodTemplate template, int count) {}
 
     /** Empty unless its latest revision is waiting for a cluster. */
     public static Optional<Request> request(Workload workload) {
@@ -66,19 +63,20 @@ public final class Needs {
     }
 
     /** The pods that an attempt should have now, by runnable. */
-    public static Map<PodFact.Owner, Pods> pods(UUID workload, Attempt attempt) {
-        Map<PodFact.Owner, Pods> wanted = new LinkedHashMap<>();
+    public static Map<PodFact.Owner, Wanted> pods(UUID workload, Attempt attempt) {
+        Map<PodFact.Owner, Wanted> wanted = new LinkedHashMap<>();
         if (attempt.stands()) {
             for (PodSet pods : attempt.content().podSets()) {
                 int count = pods.kind().holdsRoom() ? attempt.wantedPods(pods) : 0;
                 if (count > 0) {
                     wanted.put(
                             owner(workload, attempt.number(), pods),
-                            new Pods(
+                            new Wanted(
                                     pods.template()
                                             .pinnedTo(attempt.order()
                                                     .pinnedOf(pods.ref().id())),
-                                    count));
+                                    count,
+                                    attempt.order().revisedAt()));
                 }
             }
         }

@@ -2,6 +2,7 @@ package dev.federation.server.lifecycle;
 
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.fleet.NamedObject;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 /**
  * What the server wants of an attempt's cluster.
  *
+ * @param revisedAt when a new revision last came, in seconds since 1970; zero if none has
  * @param dropped objects of earlier revisions that may still be there
  * @param updated the ids of the objects that a new revision changes, until it is applied
  * @param pinned by runnable id, the node labels that service affinity requires
@@ -20,6 +22,7 @@ import java.util.stream.Stream;
 public record Order(
         Goal goal,
         Revision revision,
+        long revisedAt,
         List<NamedObject> dropped,
         Set<String> updated,
         Map<String, LabelSelector> pinned,
@@ -33,7 +36,7 @@ public record Order(
     }
 
     static Order run(Revision revision, Map<String, LabelSelector> pinned) {
-        return new Order(Goal.RUN, revision, List.of(), Set.of(), pinned, Map.of());
+        return new Order(Goal.RUN, revision, 0, List.of(), Set.of(), pinned, Map.of());
     }
 
     /** Everything of the attempt's that may be in the cluster. */
@@ -49,11 +52,11 @@ public record Order(
     }
 
     Order to(Goal next) {
-        return new Order(next, revision, dropped, updated, pinned, preferredNodes);
+        return new Order(next, revision, revisedAt, dropped, updated, pinned, preferredNodes);
     }
 
     /** A runnable that does not change keeps its pins. */
-    Order revisedTo(Revision next, Map<String, LabelSelector> newPins) {
+    Order revisedTo(Revision next, Map<String, LabelSelector> newPins, Instant now) {
         Content content = next.content();
         List<NamedObject> gone = objects().stream()
                 .filter(object -> content.find(object.ref()).isEmpty())
@@ -69,14 +72,14 @@ public record Order(
                 .map(object -> object.ref().id())
                 .filter(pinned::containsKey)
                 .forEach(id -> pins.put(id, pinnedOf(id)));
-        return new Order(goal, next, gone, changed, pins, Map.of());
+        return new Order(goal, next, now.getEpochSecond(), gone, changed, pins, Map.of());
     }
 
     Order steered(Map<String, List<String>> nodes) {
-        return new Order(goal, revision, dropped, updated, pinned, nodes);
+        return new Order(goal, revision, revisedAt, dropped, updated, pinned, nodes);
     }
 
     Order applied() {
-        return new Order(goal, revision, List.of(), Set.of(), pinned, preferredNodes);
+        return new Order(goal, revision, revisedAt, List.of(), Set.of(), pinned, preferredNodes);
     }
 }

@@ -16,7 +16,7 @@ final class Queueing {
         Optional<Attempt> running = workload.presence();
         if (running.isPresent()) {
             Attempt attempt = running.get();
-            Attempt updated = attempt.with(attempt.order().revisedTo(revision, placed.pinned()))
+            Attempt updated = attempt.with(attempt.order().revisedTo(revision, placed.pinned(), now))
                     .with(attempt.sighting().carriedInto(revision.content()))
                     .on(null);
             return Transition.to(

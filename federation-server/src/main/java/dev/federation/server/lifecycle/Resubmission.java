@@ -1,7 +1,9 @@
 package dev.federation.server.lifecycle;
 
+import dev.federation.api.facts.ClaimFact;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Instant;
+import java.util.Set;
 
 /** What a bundle does to the workload that already has its name. */
 final class Resubmission {
@@ -14,47 +16,74 @@ final class Resubmission {
                     "Workload " + workload.key() + " is being deleted; send it again once it is gone");
         }
         Content content = submitted.content();
-        boolean rerun = submitted.rerun() && workload.outcome() != null;
+        Outcome outcome = workload.outcome();
+        boolean rerun = submitted.rerun() && outcome != null;
         if (!rerun && content.digest().equals(workload.revision().content().digest())) {
             return Transition.to(workload);
         }
         Workload revised = workload.revised(content, now);
         Attempt attempt = workload.attempt();
-        if (attempt != null && attempt.goal() == Order.Goal.NONE) {
-            revised = revised.withoutAttempt();
-        } else if (attempt != null && attempt.stands()) {
-            requireReplacedToHaveFinished(attempt, content, rerun);
-            if (rerun || nothingCarriesOver(attempt, content)) {
-                revised = revised.with(attempt.to(Order.Goal.REMOVE));
-            }
+        if (attempt != null) {
+            revised = outcome != null && !rerun && hasAllRun(attempt, content)
+                    ? revised.with(outcome)
+                    : makeWay(revised, attempt, rerun);
         }
         return Transition.to(
                 revised, now, "Submitted", "Revision " + revised.revision().number());
     }
 
-    private static void requireReplacedToHaveFinished(Attempt attempt, Content content, boolean rerun) {
+    /** Whether the content brings nothing to run but the very Pods and Jobs that have finished. */
+    private static boolean hasAllRun(Attempt attempt, Content content) {
+        return content.finishes()
+                && attempt.content().finishes()
+                && Set.copyOf(content.runOnce())
+                        .equals(Set.copyOf(attempt.content().runOnce()))
+                && content.runOnce().stream().allMatch(attempt.sighting()::hasFinished);
+    }
+
+    /** Ends the attempt if the new revision is to be placed afresh; otherwise it will be updated where it is. */
+    private static Workload makeWay(Workload revised, Attempt attempt, boolean rerun) {
+        if (!attempt.stands()) {
+            return attempt.goal() == Order.Goal.NONE ? revised.withoutAttempt() : revised;
+        }
+        Content content = revised.revision().content();
+        requireReplacedToBeOver(attempt, content, rerun);
+        if (!rerun && !nothingCarriesOver(attempt, content)) {
+            return revised;
+        }
+        // A run that is over need not be gone before the next starts elsewhere. A service must be.
+        boolean over = attempt.content().finishes()
+                && attempt.content().runOnce().stream().allMatch(attempt.sighting()::hasFinished);
+        return over ? revised.abandoning(attempt) : revised.with(attempt.to(Order.Goal.REMOVE));
+    }
+
+    /** One that the member refused, and so never created, may be corrected. */
+    private static void requireReplacedToBeOver(Attempt attempt, Content content, boolean rerun) {
+        Sighting sighting = attempt.sighting();
         for (NamedObject old : attempt.content().runOnce()) {
             boolean replaced = rerun
                     || content.find(old.ref())
                             .filter(next -> !next.digest().equals(old.digest()))
                             .isPresent();
-            if (replaced && !attempt.sighting().hasFinished(old)) {
+            boolean refused = sighting.refusal() != null && !sighting.created().contains(old.digest());
+            if (replaced && !refused && !sighting.hasFinished(old)) {
                 throw new Declined(
                         Declined.Why.CONFLICT,
                         old.ref() + " has not finished in cluster " + attempt.cluster()
-                                + ", so it cannot be replaced; wait for it, or delete the workload");
+                                + ", and a Pod or Job cannot be changed before that; "
+                                + "give the new one another name, or delete the workload");
             }
         }
     }
 
-    /** Then the new revision is free to go to any cluster, once the finished run is removed. A claim ties it down. */
+    /** A Pod, Job or claim that is kept ties the new revision to its cluster. */
     private static boolean nothingCarriesOver(Attempt attempt, Content content) {
         return attempt.content().finishes()
                 && attempt.content().runOnce().stream()
                         .allMatch(old -> attempt.sighting().hasFinished(old)
                                 && !content.objects().contains(old))
                 && attempt.content().objects().stream()
-                        .noneMatch(old -> old.ref().kind().equals("PersistentVolumeClaim")
+                        .noneMatch(old -> old.ref().kind().equals(ClaimFact.KIND)
                                 && content.find(old.ref()).isPresent());
     }
 }

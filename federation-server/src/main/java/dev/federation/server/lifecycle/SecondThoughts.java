@@ -20,7 +20,7 @@ final class SecondThoughts {
 
     /** The attempt has the report in its sighting already. */
     static Transition onProgress(
-            Workload workload, Attempt attempt, Report.Progress report, boolean wasUnseen, Instant now) {
+            Workload workload, Attempt attempt, Report.Progress report, boolean wasApplied, Instant now) {
         Probation probation = attempt.probation();
         if (probation == null || attempt.goal() != Order.Goal.RUN) {
             return Transition.to(workload.with(attempt));
@@ -35,8 +35,8 @@ final class SecondThoughts {
                             .with(Outcome.failure(refusal.reason(), refusal.message(), now)))
                     : withdraw(workload, attempt, refusal.message(), now);
         }
-        // A member that was away before it could create anything has not had its time yet.
-        boolean restart = probation.startBy() == null || (wasUnseen && !report.applied());
+        // The member's scheduler has its full time, however long the order took to get there.
+        boolean restart = probation.startBy() == null || (report.applied() && !wasApplied);
         Probation next = switch (report.start()) {
             case BOUND -> report.applied() ? null : probation;
             case HELD -> new Probation(null, null);

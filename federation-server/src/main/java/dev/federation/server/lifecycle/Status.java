@@ -89,7 +89,7 @@ public record Status(
     /** The first runnable that says what it waits for. */
     static Optional<RunnableStatus> trouble(Attempt attempt) {
         return attempt.sighting().runnables().stream()
-                .filter(status -> status.reason() != null && !Sighting.isFinal(status))
+                .filter(status -> attempt.reported() && status.reason() != null && !Sighting.isFinal(status))
                 .findFirst();
     }
 

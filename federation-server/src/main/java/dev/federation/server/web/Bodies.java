@@ -3,8 +3,8 @@ package dev.federation.server.web;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.Json;
 import dev.federation.server.problem.ApiProblem;
+import java.io.ByteArrayOutputStream;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DataBufferLimitException;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -26,10 +26,17 @@ public final class Bodies {
         if (exchange.getRequest().getHeaders().getContentLength() > maxBytes) {
             return Mono.error(tooLarge(maxBytes));
         }
-        return DataBufferUtils.join(exchange.getRequest().getBody(), maxBytes)
+        // DataBufferUtils.join would release a buffer twice at its limit, when another request may have it already.
+        return exchange.getRequest()
+                .getBody()
                 .map(Bodies::drain)
-                .defaultIfEmpty(new byte[0])
-                .onErrorMap(DataBufferLimitException.class, e -> tooLarge(maxBytes));
+                .collect(ByteArrayOutputStream::new, (body, part) -> {
+                    if (part.length > maxBytes - body.size()) {
+                        throw tooLarge(maxBytes);
+                    }
+                    body.writeBytes(part);
+                })
+                .map(ByteArrayOutputStream::toByteArray);
     }
 
     /** A JSON object of up to 256 KiB. An empty body reads as an empty object. */

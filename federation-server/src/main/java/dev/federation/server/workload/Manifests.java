@@ -3,22 +3,28 @@ package dev.federation.server.workload;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.federation.api.json.Json;
+import dev.federation.api.wire.Protocol;
 import dev.federation.server.encryption.ManifestCipher;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.problem.ApiProblem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The users' documents, which are in the clear only on their way in and out. */
 @Component
 public final class Manifests {
     private static final long CACHED_BYTES = 32 << 20;
+
+    /** Leaves room in a message for the rest of the order. */
+    private static final int MAX_JSON_BYTES = Protocol.MAX_MESSAGE_BYTES / 4 * 3;
 
     private final ManifestCipher cipher;
     private final JdbcClient jdbc;
@@ -51,9 +57,24 @@ public final class Manifests {
 
     byte[] seal(WorkloadKey key, Content content, List<ObjectNode> documents) {
         String context = context(key, content);
-        byte[] encrypted = cipher.encrypt(Json.MAPPER.writeValueAsBytes(documents), context);
+        byte[] encrypted = cipher.encrypt(sendable(documents), context);
         recent.put(context, encrypted);
         return encrypted;
+    }
+
+    /** Nothing may be accepted that could not later be read back and sent to an agent. */
+    private static byte[] sendable(List<ObjectNode> documents) {
+        byte[] json = Json.MAPPER.writeValueAsBytes(documents);
+        if (json.length > MAX_JSON_BYTES) {
+            throw ApiProblem.tooLarge("as JSON, the manifest is larger than " + (MAX_JSON_BYTES >> 20) + " MiB");
+        }
+        try {
+            Json.MAPPER.readTree(json);
+        } catch (StreamConstraintsException e) {
+            throw ApiProblem.tooLarge("the manifest has a key, text or number that is too long: "
+                    + e.getOriginalMessage().replaceFirst(", from `.*`", ""));
+        }
+        return json;
     }
 
     /** Ties the encrypted bytes to their workload, so that they cannot be moved to another's row. */

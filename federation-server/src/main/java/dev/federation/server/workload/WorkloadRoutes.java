@@ -6,6 +6,7 @@ import dev.federation.api.rest.EventView;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
+import dev.federation.server.control.Workloads;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Milestone;
@@ -18,8 +19,10 @@ import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -77,7 +80,7 @@ final class WorkloadRoutes {
                                                     prepared.manifest().array()))
                             .map(accepted -> ResponseEntity.status(
                                             accepted.created() ? HttpStatus.CREATED : HttpStatus.OK)
-                                    .body(Views.of(accepted.workload().get(), prepared.warnings())));
+                                    .body(Views.of(accepted.workload().get(), warnings(prepared, accepted))));
                 });
     }
 
@@ -138,6 +141,14 @@ final class WorkloadRoutes {
                 .map(rows -> paging.page(rows, row -> row.getKey().toString()))
                 .map(page -> new Page<>(
                         page.items().stream().map(Map.Entry::getValue).toList(), page.next()));
+    }
+
+    private static List<String> warnings(Intake.Prepared prepared, Workloads.Accepted accepted) {
+        String nothingRuns =
+                "No Pod or Job has changed, so nothing runs again and the outcome stands; pass rerun=true to run it";
+        return Stream.concat(
+                        prepared.warnings().stream(), accepted.runsNothing() ? Stream.of(nothingRuns) : Stream.of())
+                .toList();
     }
 
     private static Milestone milestone(String text) {

@@ -9,9 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodFact;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
@@ -52,19 +54,21 @@ class RevisionsTest {
     }
 
     @Test
-    void aChangedJobIsPlacedAfreshOnceItsFinishedRunIsRemoved() {
+    void aChangedJobIsPlacedAfreshEvenIfItsFinishedRunCannotBeReached() {
         story.submit("j", job("j", 1, 1));
         a.reports("j", BOUND, State.FAILED);
         story.join("b", 4);
+        a.disconnect();
 
         assertThat(story.submit("j", job("j", 1, 2)))
                 .extracting(WorkloadView::phase, WorkloadView::exitCode)
-                .containsExactly(Phase.PENDING, null);
-        a.ends("j", Report.Ending.REMOVED);
+                .containsExactly(Phase.PLACED, null);
 
         assertThat(story.view("j").placements())
                 .extracting(PlacementView::cluster, PlacementView::attempt, PlacementView::revision)
                 .containsExactly(tuple("b", 2, 2));
+        assertThat(story.connect("a", TestFacts.nodes(4)).received(ServerMessage.Remove.class))
+                .hasSize(1);
     }
 
     @Test
@@ -73,8 +77,7 @@ class RevisionsTest {
         a.reports("j", BOUND, State.SUCCEEDED);
 
         story.submit("j", job("j", 1, 4), configMap("c", "y"));
-        assertThat(a.delegation("j").created()).hasSize(1);
-        a.reports("j", BOUND, State.FAILED);
+        assertThat(a.received(ServerMessage.Run.class)).hasSize(1);
 
         assertThat(story.view("j"))
                 .extracting(WorkloadView::revision, WorkloadView::phase)
@@ -126,14 +129,48 @@ class RevisionsTest {
     }
 
     @Test
+    void aJobThatAnUpdateCouldNotCreateCanBeCorrected() {
+        story.submit("app", deployment("web", 1, 1), job("migrate", 1, 1));
+        a.reports("app", BOUND, State.AVAILABLE, State.SUCCEEDED);
+        story.submit("app", deployment("web", 1, 1), job("migrate", 1, 2));
+        a.refuses("app", true);
+
+        story.submit("app", deployment("web", 1, 1), job("migrate", 1, 3));
+
+        assertThat(a.delegation("app").revision()).isEqualTo(3);
+        assertThat(a.delegation("app").objects())
+                .extracting(Delegation.Item::tenure)
+                .containsExactly(Delegation.Tenure.HELD, Delegation.Tenure.REVISED);
+    }
+
+    @Test
+    void theRoomOfLargerPodsIsHeldFromTheUpdateUntilTheyAreBound() {
+        runWeb(deployment("web", 1, 1));
+        PodFact old = a.podOf("web", 0, "n0");
+
+        story.submit("web", deployment("web", 1, 3));
+        assertThat(story.submit("other", job("other", 1, 1)).phase()).isEqualTo(Phase.PENDING);
+
+        a.delta(List.of(a.podOf("web", 1, "n0")), List.of(old.key()));
+        assertThat(story.phase("other")).isEqualTo(Phase.PLACED);
+    }
+
+    @Test
     void aRefusedUpdateFailsTheWaitAndRemovesNothing() {
         runWeb(deployment("web", 1, 1));
         story.submit("web", deployment("web", 1, 2));
 
-        a.refuses("web", true);
+        Delegation update = a.delegation("web");
+        a.report(new Report.Progress(
+                update.attempt(),
+                2,
+                false,
+                BOUND,
+                new Report.Refusal("Invalid", "field is immutable", false),
+                List.of()));
 
         assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
-        assertThat(story.view("web").message()).isEqualTo("quota exceeded");
+        assertThat(story.view("web").message()).isEqualTo("field is immutable");
         assertThat(a.last()).isInstanceOf(ServerMessage.Run.class);
     }
 }

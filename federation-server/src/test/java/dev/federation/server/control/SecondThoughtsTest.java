@@ -80,6 +80,19 @@ class SecondThoughtsTest {
     }
 
     @Test
+    void aMemberThatNeverGotTheOrderHasItsFullTimeAfterAnOutage() {
+        story.restart(Duration.ofMinutes(2), false);
+        story.pass(Duration.ofSeconds(1));
+        ScriptedMember back = story.connect("a", TestFacts.nodes(4));
+        back.reports("p", Start.WAITING, State.PENDING);
+
+        story.pass(Duration.ofSeconds(19));
+        assertThat(back.received(ServerMessage.Withdraw.class)).isEmpty();
+        story.pass(Duration.ofSeconds(1));
+        assertThat(back.received(ServerMessage.Withdraw.class)).hasSize(1);
+    }
+
+    @Test
     void timeSpentGatedDoesNotCount() {
         a.reports("p", Start.HELD, State.PENDING);
         story.pass(Duration.ofMinutes(1));

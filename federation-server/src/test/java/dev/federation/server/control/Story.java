@@ -168,6 +168,10 @@ final class Story {
         return history.get(state(name).id());
     }
 
+    Questions questions() {
+        return plane.questions();
+    }
+
     ClusterView cluster(String name) {
         return plane.registry().view(name);
     }

@@ -92,6 +92,23 @@ class DurabilityIT {
     }
 
     @Test
+    void aDamagedManifestCostsOnlyItsOwnWorkload() {
+        String token = SocketAgent.tokenFor(SERVER, "damaged");
+        try (SocketAgent agent = new SocketAgent(SERVER, token).hello().sync(4)) {
+            submit("damaged", "bad", pod("bad", 1));
+            submit("damaged", "good", pod("good", 1));
+            sql().sql("update workload_manifest set documents = 'x' where workload = ?")
+                    .param(agent.nextRun().attempt().workload())
+                    .update();
+            SERVER.restart();
+        }
+
+        try (SocketAgent agent = new SocketAgent(SERVER, token).hello().sync(4)) {
+            assertThat(agent.nextRun().objects().get(0).ref().name()).isEqualTo("good");
+        }
+    }
+
+    @Test
     void aFinishedWorkloadIsRemovedAfterItsRetention() {
         try (SocketAgent agent = SocketAgent.join(SERVER, "brief", 4)) {
             submit("brief", "p", pod("p", 1));

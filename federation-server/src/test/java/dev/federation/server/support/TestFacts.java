@@ -20,13 +20,13 @@ public final class TestFacts {
             "v1.34.3",
             List.of("*"),
             List.of("kube-*"),
-            Set.of("Pod", "Job.batch", "CronJob.batch", "Deployment.apps", "DaemonSet.apps", "ConfigMap", "Service"),
+            Set.of("Pod", "Job.batch", "CronJob.batch", "Deployment.apps", "StatefulSet.apps", "ConfigMap", "Service"),
             Set.of(
                     "v1 Pod",
                     "batch/v1 Job",
                     "batch/v1 CronJob",
                     "apps/v1 Deployment",
-                    "apps/v1 DaemonSet",
+                    "apps/v1 StatefulSet",
                     "v1 ConfigMap",
                     "v1 Service"));
 

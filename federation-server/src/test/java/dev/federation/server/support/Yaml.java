@@ -44,6 +44,11 @@ public final class Yaml {
         return "{apiVersion: federation.dev/v1, kind: Placement, spec: {%s}}\n".formatted(spec);
     }
 
+    /** Adds fields to the spec of a manifest's pods. */
+    public static String withSpec(String manifest, String fields) {
+        return manifest.replace("{restartPolicy:", "{" + fields + ", restartPolicy:");
+    }
+
     public static String bundle(String... documents) {
         return String.join("---\n", documents);
     }

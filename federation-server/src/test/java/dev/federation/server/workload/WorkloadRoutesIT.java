@@ -83,6 +83,28 @@ class WorkloadRoutesIT {
     }
 
     @Test
+    void whatCouldNotBeSentToAnAgentIsNotAccepted() {
+        Curl.Reply reply = submit(
+                "c",
+                "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\nextra:\n  ? " + "k".repeat(60_000)
+                        + "\n  : v\n");
+
+        assertThat(reply.status()).isEqualTo(413);
+        assertThat(reply.text("/detail")).contains("too long");
+    }
+
+    @Test
+    void aRevisionThatRunsNothingSaysSo() {
+        submit("p", bundle(pod("p", 1), configMap("c", "x")));
+        agent.report(agent.nextRun(), State.FAILED, 3, "it failed");
+
+        Curl.Reply reply = submit("p", bundle(pod("p", 1), configMap("c", "y")));
+
+        assertThat(reply.text("/exitCode")).isEqualTo("3");
+        assertThat(reply.text("/warnings/0")).contains("rerun=true");
+    }
+
+    @Test
     void simultaneousSubmissionsOfOneNameMakeOneWorkload() {
         List<CompletableFuture<Curl.Reply>> replies = IntStream.range(0, 12)
                 .mapToObj(i -> api.later("PUT", workloads + "/p?clusterSelector=nowhere", pod("p", 1)))

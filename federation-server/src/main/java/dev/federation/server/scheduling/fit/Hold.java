@@ -14,40 +14,38 @@ import org.jspecify.annotations.Nullable;
 /** The room kept for the pods of one runnable that are wanted and not bound yet. */
 final class Hold {
     private final PodFact.Owner owner;
-    private final PodTemplate template;
-    private int wanted;
+    private Wanted wanted;
     /** Where its pods sat before they were lifted, and would rather sit again. */
     private List<String> planned;
 
     private @Nullable Seating seating;
 
-    /** The template is as it was written: it is admitted anew each time, since the cluster's rules may change. */
-    Hold(PodFact.Owner owner, PodTemplate template, int wanted, List<String> planned) {
+    Hold(PodFact.Owner owner, Wanted wanted, List<String> planned) {
         this.owner = owner;
-        this.template = template;
+
         this.wanted = wanted;
         this.planned = new ArrayList<>(planned);
     }
 
     PodTemplate template() {
-        return template;
+        return wanted.template();
     }
 
-    int wanted() {
+    Wanted wanted() {
         return wanted;
     }
 
-    void want(int pods) {
+    void want(Wanted pods) {
         wanted = pods;
     }
 
     int missing(ClusterModel cluster) {
-        return Math.max(0, wanted - cluster.livePods(owner).size());
+        return wanted.missingFrom(cluster.livePods(owner));
     }
 
     /** The first of its missing pods, which are taken to be the last ones. */
     IncomingPod pod(ClusterModel cluster) {
-        return Admission.admit(template, cluster.catalog()).numbered(wanted - missing(cluster));
+        return Admission.admit(template(), cluster.catalog()).numbered(wanted.count() - missing(cluster));
     }
 
     Ledger.Held held(ClusterModel cluster) {

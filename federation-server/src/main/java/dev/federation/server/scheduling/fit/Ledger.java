@@ -92,15 +92,15 @@ public final class Ledger {
 
     /** Starts the hold of a runnable that has no pods yet, on the nodes that a fit has just found. */
     public void reserve(PodFact.Owner owner, PodTemplate template, List<String> nodes) {
-        add(owner, template, nodes.size(), nodes).sitAsPlanned(model);
+        add(owner, new Wanted(template, nodes.size(), 0), nodes).sitAsPlanned(model);
     }
 
     /** States how many live pods a runnable should have. */
-    public void want(PodFact.Owner owner, PodTemplate template, int pods) {
+    public void want(PodFact.Owner owner, Wanted pods) {
         Hold hold = holds.get(owner);
-        if (hold == null || !hold.template().equals(template)) {
-            add(owner, template, pods, List.of());
-        } else if (hold.wanted() != pods) {
+        if (hold == null || !hold.template().equals(pods.template())) {
+            add(owner, pods, List.of());
+        } else if (!hold.wanted().equals(pods)) {
             hold.want(pods);
             reopen(owner);
         } else {
@@ -169,9 +169,9 @@ public final class Ledger {
         return new NodeFilters(pod, model).allFits().limit(count).count() == count;
     }
 
-    private Hold add(PodFact.Owner owner, PodTemplate template, int pods, List<String> planned) {
+    private Hold add(PodFact.Owner owner, Wanted pods, List<String> planned) {
         release(owner);
-        Hold hold = new Hold(owner, template, pods, planned);
+        Hold hold = new Hold(owner, pods, planned);
         holds.put(owner, hold);
         open.put(owner, hold);
         return hold;

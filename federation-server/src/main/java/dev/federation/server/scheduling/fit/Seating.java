@@ -38,19 +38,21 @@ final class Seating implements AutoCloseable {
     /**
      * Seats pods, each seeing the earlier ones, until there are this many. Returns whether there are.
      *
-     * @param from the slot at which each search starts; it wraps round
+     * @param from the slot at which the first search starts. Each goes on where the last ended, and wraps round
      */
     boolean fillTo(int pods, int from) {
+        int start = from;
         while (nodes.size() < pods) {
             NodeFilters filters = new NodeFilters(next(), cluster);
-            int slot = filters.nextFit(from);
-            if (slot < 0 && from > 0) {
+            int slot = filters.nextFit(start);
+            if (slot < 0 && start > 0) {
                 slot = filters.nextFit(0);
             }
             if (slot < 0) {
                 return false;
             }
             seat(cluster.nodes().node(slot).name());
+            start = slot;
         }
         return true;
     }
