@@ -2,7 +2,9 @@ package dev.federation.api.projection;
 
 import dev.federation.api.facts.HostPort;
 import dev.federation.api.json.Field;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +25,36 @@ final class HostPorts {
                 .map(port -> read(port, hostNetwork))
                 .filter(port -> port.port() > 0)
                 .toList();
+    }
+
+    /** Refuses what an API server would. An init container's ports can clash only with its own. */
+    static void check(Field spec) {
+        boolean hostNetwork = spec.get("hostNetwork").bool(false);
+        for (Field container : spec.get("initContainers").items()) {
+            checkDistinct(container.get("ports").items(), hostNetwork);
+        }
+        List<Field> ports = spec.get("containers").items().stream()
+                .flatMap(container -> container.get("ports").items().stream())
+                .toList();
+        checkDistinct(ports, hostNetwork);
+        for (Field port : ports) {
+            if (hostNetwork && read(port, true).port() != number(port.get("containerPort"))) {
+                throw port.get("hostPort").invalid("must equal containerPort on the host's network");
+            }
+        }
+    }
+
+    /** Addresses are compared as they are written. */
+    private static void checkDistinct(List<Field> ports, boolean hostNetwork) {
+        Set<HostPort> seen = new HashSet<>();
+        for (Field field : ports) {
+            HostPort port = read(field, hostNetwork);
+            if (port.port() > 0
+                    && !seen.add(
+                            new HostPort(port.protocol(), field.get("hostIP").text(""), port.port()))) {
+                throw field.invalid("the pod takes host port " + port.port() + " twice");
+            }
+        }
     }
 
     /** On the host's network, a container's port is the host's. */

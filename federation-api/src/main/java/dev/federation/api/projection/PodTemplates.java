@@ -3,6 +3,7 @@ package dev.federation.api.projection;
 import dev.federation.api.facts.HostPort;
 import dev.federation.api.facts.NodeSelector;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PeerRules;
 import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.PodTraits;
@@ -14,6 +15,7 @@ import dev.federation.api.text.Names;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads a pod as its user wrote it. Only the fields that bear on placing it are looked at. */
 public final class PodTemplates {
@@ -43,6 +45,10 @@ public final class PodTemplates {
                         .get("requiredDuringSchedulingIgnoredDuringExecution")));
         PodResources resources = ResourceFields.read(spec);
         List<HostPort> hostPorts = HostPorts.read(spec);
+        HostPorts.check(spec);
+        PeerRules peers = new PeerFields(namespace, labels).read(spec);
+        boolean stored = template.get("metadata").get("uid").present();
+        PeerValidation.check(spec, stored ? Set.of() : labels.keySet());
         PodTraits traits = new PodTraits(
                 spec.get("runtimeClassName").text(""),
                 spec.get("priorityClassName").text(""),
@@ -56,7 +62,7 @@ public final class PodTemplates {
                 nodeSelector,
                 LabelSelector.EVERYTHING,
                 Taints.readTolerations(spec.get("tolerations")),
-                new PeerFields(namespace, labels).read(spec),
+                peers,
                 hostPorts,
                 Claims.mounted(spec, runnable.name(), claimTemplates),
                 traits);

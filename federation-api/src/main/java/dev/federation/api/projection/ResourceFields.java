@@ -33,7 +33,15 @@ final class ResourceFields {
         checkPodLevelNames(podLevel.get("requests"));
         checkPodLevelNames(podLevel.get("limits"));
         Resources limits = amounts(podLevel.get("limits"));
-        return new PodResources(containers, requests(podLevel, limits), limits, amounts(spec.get("overhead")));
+        PodResources pod =
+                new PodResources(containers, requests(podLevel, limits), limits, amounts(spec.get("overhead")));
+        ResourceValidation.checkPodLevel(podLevel, pod);
+        return pod;
+    }
+
+    /** Whether it is counted in whole devices, or the like. */
+    static boolean isExtended(String resource) {
+        return resource.contains("/") && !resource.contains("kubernetes.io/");
     }
 
     private static Role initRole(Field restartPolicy) {
@@ -62,6 +70,7 @@ final class ResourceFields {
                         + " is more than the limit of " + Quantities.format(resource, limits.get(resource)));
             }
         });
+        ResourceValidation.checkIndivisible(resources, requests, limits);
         return requests;
     }
 
@@ -95,7 +104,7 @@ final class ResourceFields {
         // An API server stores null as an explicit zero.
         String text = quantity.node().isNumber() ? quantity.node().asString() : quantity.text("0");
         try {
-            if (resource.contains("/") && !resource.contains("kubernetes.io/") && !Quantities.isWhole(text)) {
+            if (isExtended(resource) && !Quantities.isWhole(text)) {
                 throw quantity.invalid("must be a whole number");
             }
             return Quantities.parse(resource, text);

@@ -15,7 +15,8 @@ public final class Admission {
             new RequestDefaults(),
             new LimitRange(),
             new DefaultTolerationSeconds(),
-            new RuntimeClass());
+            new RuntimeClass(),
+            new HugePages());
 
     private Admission() {}
 

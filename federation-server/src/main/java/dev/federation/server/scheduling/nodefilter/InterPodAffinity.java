@@ -6,6 +6,7 @@ import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.Occupants;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A pod's required affinity and anti-affinity, and the anti-affinity that the pods already there have to it. */
@@ -23,7 +24,10 @@ final class InterPodAffinity implements NodeFilter {
         }
         Domains attracting = new Domains(cluster.nodes());
         matching(terms, cluster).forEach(group -> terms.forEach(term -> attracting.add(term.topologyKey(), group)));
-        boolean first = attracting.isEmpty() && terms.stream().allMatch(term -> matches(term, pod.shape(), cluster));
+        boolean first = attracting.isEmpty()
+                && terms.stream()
+                        .allMatch(term -> term.pods().matches(pod.shape().labels())
+                                && ownCovers(term, pod.shape().namespace(), cluster));
         return NodeCheck.of(
                 slot -> terms.stream()
                         .allMatch(term -> first
@@ -60,7 +64,7 @@ final class InterPodAffinity implements NodeFilter {
     private static Stream<Occupants.Group> matching(List<AffinityTerm> terms, ClusterModel cluster) {
         Occupants occupants = cluster.nodes().occupants();
         return occupants.namespaces().stream()
-                .filter(namespace -> terms.stream().allMatch(term -> covers(term, namespace, cluster)))
+                .filter(namespace -> terms.stream().allMatch(term -> ownCovers(term, namespace, cluster)))
                 .flatMap(namespace -> occupants.in(namespace).stream())
                 .filter(group -> terms.stream()
                         .allMatch(term -> term.pods().matches(group.shape().labels())));
@@ -68,6 +72,14 @@ final class InterPodAffinity implements NodeFilter {
 
     private static boolean matches(AffinityTerm term, PodShape pod, ClusterModel cluster) {
         return term.pods().matches(pod.labels()) && covers(term, pod.namespace(), cluster);
+    }
+
+    /**
+     * For the incoming pod's own terms, kube-scheduler 1.34 also tries the namespace selector on no labels at all. So
+     * one made only of {@code NotIn} and {@code DoesNotExist} covers every namespace, although the API says otherwise.
+     */
+    private static boolean ownCovers(AffinityTerm term, String namespace, ClusterModel cluster) {
+        return covers(term, namespace, cluster) || term.namespaceSelector().matches(Map.of());
     }
 
     private static boolean covers(AffinityTerm term, String namespace, ClusterModel cluster) {

@@ -26,20 +26,24 @@ final class ClaimLookup {
         assumed = cluster.assumedClaims();
     }
 
-    /** A claim that is in the cluster counts, even if the bundle brings one of that name: a kept claim is reused. */
-    Need need(String namespace, String name, @Nullable ClaimSpec brought) {
+    /**
+     * A claim that is in the cluster counts, even if the bundle brings one of that name: a kept claim is reused.
+     *
+     * @param again whether an earlier volume of the pod names it. kube-scheduler seeks a volume for each mention
+     */
+    Need need(String namespace, String name, @Nullable ClaimSpec brought, boolean again) {
         String id = namespace + "/" + name;
         ClaimFact claim = catalog.claim(id).orElse(null);
         if (claim == null) {
             return brought == null
                     ? new Need.Impossible("Claim " + name + " does not exist")
-                    : unbound(id, name, brought, "", true);
+                    : unbound(id, name, brought, "", true, again);
         }
         return switch (claim.state()) {
             case DELETING -> new Need.Impossible("Claim " + name + " is being deleted");
             case LOST -> new Need.Impossible("Claim " + name + " has lost its volume");
             case BOUND -> named(name, claim.spec().volumeName());
-            case UNBOUND -> unbound(id, name, claim.spec(), claim.selectedNode(), brought != null);
+            case UNBOUND -> unbound(id, name, claim.spec(), claim.selectedNode(), brought != null, again);
         };
     }
 
@@ -50,7 +54,7 @@ final class ClaimLookup {
     }
 
     /** One of our own claims is about to be bound. Another's that is not bound by now is stuck. */
-    private Need unbound(String id, String name, ClaimSpec spec, String selectedNode, boolean ours) {
+    private Need unbound(String id, String name, ClaimSpec spec, String selectedNode, boolean ours, boolean again) {
         String className = requireNonNullElse(
                 spec.storageClass(),
                 catalog.defaultStorageClass().map(StorageClassFact::name).orElse(""));
@@ -70,8 +74,9 @@ final class ClaimLookup {
         }
         Optional<NodeSelector> places =
                 storage.filter(StorageClassFact::provisions).map(StorageClassFact::allowedTopologies);
-        List<VolumeFact> volumes =
-                selectedNode.isEmpty() && earlier.isEmpty() ? matching(id, className, spec) : List.of();
+        List<VolumeFact> volumes = selectedNode.isEmpty() && earlier.isEmpty()
+                ? matching(id, className, spec, again && delayed)
+                : List.of();
         if (!delayed) {
             return volumes.stream()
                     .findFirst()
@@ -94,8 +99,8 @@ final class ClaimLookup {
                         && places.filter(allowed -> allowed.matches(node)).isPresent());
     }
 
-    /** A volume that is kept for the claim is its only choice. */
-    private List<VolumeFact> matching(String claim, String className, ClaimSpec spec) {
+    /** A volume that is kept for the claim is its only choice, the first time. */
+    private List<VolumeFact> matching(String claim, String className, ClaimSpec spec, boolean again) {
         Set<String> taken = assumed.volumes();
         List<VolumeFact> suitable = catalog.volumes()
                 .filter(volume ->
@@ -108,7 +113,7 @@ final class ClaimLookup {
                 .filter(volume -> volume.claim().equals(claim))
                 .limit(1)
                 .toList();
-        return kept.isEmpty()
+        return kept.isEmpty() || again
                 ? suitable.stream()
                         .filter(volume ->
                                 volume.available() && volume.claim().isEmpty() && !taken.contains(volume.name()))

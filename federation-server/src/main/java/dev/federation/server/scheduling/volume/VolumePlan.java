@@ -2,6 +2,7 @@ package dev.federation.server.scheduling.volume;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.facts.ClaimUse;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.VolumeFact;
 import dev.federation.server.scheduling.model.AssumedClaims;
@@ -9,8 +10,10 @@ import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** One pod's claims in one cluster. It holds until the cluster changes. */
@@ -21,10 +24,11 @@ public final class VolumePlan {
 
     public VolumePlan(IncomingPod pod, ClusterModel cluster) {
         ClaimLookup lookup = new ClaimLookup(cluster);
-        pod.template().claims().stream()
-                .distinct()
-                .forEach(use ->
-                        needs.add(lookup.need(pod.template().namespace(), use.nameFor(pod.replica()), use.spec())));
+        Set<String> seen = new HashSet<>();
+        for (ClaimUse use : pod.template().claims()) {
+            String name = use.nameFor(pod.replica());
+            needs.add(lookup.need(pod.template().namespace(), name, use.spec(), !seen.add(name)));
+        }
         delayed = all(Need.Delayed.class)
                 .sorted(Comparator.comparingLong(Need.Delayed::bytes))
                 .toList();
@@ -66,6 +70,8 @@ public final class VolumePlan {
             }
             bindings.add(new AssumedClaims.Binding(need.claim(), volume.orElse(""), node.name()));
         }
+        Set<String> claims = new HashSet<>();
+        bindings.removeIf(binding -> !claims.add(binding.claim()));
         return Optional.of(bindings);
     }
 
