@@ -53,6 +53,8 @@ public final class PodTemplates {
                 spec.get("runtimeClassName").text(""),
                 spec.get("priorityClassName").text(""),
                 spec.get("activeDeadlineSeconds").present(),
+                spec.get("resources").present(),
+                PeerValidation.terms(spec).anyMatch(PodTemplates::namesNamespaces),
                 !hostPorts.isEmpty() || touchesHost(spec));
         return new PodTemplate(
                 namespace,
@@ -75,6 +77,11 @@ public final class PodTemplates {
                 namespace,
                 RunnableKind.POD.named(pod.get("metadata").get("name").text("")),
                 List.of());
+    }
+
+    private static boolean namesNamespaces(Field term) {
+        return !term.get("namespaces").items().isEmpty()
+                || term.get("namespaceSelector").present();
     }
 
     /** Errs on the side of yes: the answer only decides whether Pod Security is listed as unchecked. */

@@ -132,6 +132,12 @@ public final class ControlPlane implements AutoCloseable {
         components.scheduler().start();
     }
 
+    /** Stops them and the kubelet for good, so that objects stay as they are written. Not for a shared plane. */
+    public void stopControllers() {
+        components.controllers().kill();
+        kubelet.close();
+    }
+
     /**
      * Restarts the scheduler with other settings, which last until the next call: {@link #reset} keeps them.
      *

@@ -4,15 +4,14 @@ import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.QuotaFact;
 import dev.federation.api.facts.Resources;
-import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.Reason;
 import dev.federation.api.text.Quantities;
+import dev.federation.server.scheduling.model.Catalog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** All the pods of a bundle must fit each of the namespace's quotas, by their requests and by their limits. */
 public final class ResourceQuota {
@@ -39,6 +38,12 @@ public final class ResourceQuota {
                         .map(problem -> new Reason(
                                 "ResourceQuota", "ResourceQuota " + quota.key().name() + " " + problem, 0)))
                 .findFirst();
+    }
+
+    /** Whether the quotas have room for one such pod, which is admitted already. */
+    public static boolean admitsAlone(PodTemplate pod, Catalog cluster) {
+        return objection(cluster.quotas(pod.namespace()), List.of(new Pods(pod, 1)), List.of())
+                .isEmpty();
     }
 
     /** Whether a quota's entry is about pods, rather than about other objects or storage. */
@@ -106,17 +111,16 @@ public final class ResourceQuota {
         Map<String, String> scopes = new HashMap<>();
         scopes.put(pod.traits().hasDeadline() ? "Terminating" : "NotTerminating", "");
         PodResources resources = pod.resources();
-        Resources asked =
-                resources.containerRequests().max(resources.podRequests()).max(resources.limits());
+        // A pod with resources of its own has its class from those alone.
+        Resources asked = pod.traits().hasOwnResources()
+                ? resources.podRequests().max(resources.podLimits())
+                : resources.containerRequests().max(resources.limits());
         scopes.put(
                 asked.get(Resources.CPU) == 0 && asked.get(Resources.MEMORY) == 0 ? "BestEffort" : "NotBestEffort", "");
         if (!pod.traits().priorityClass().isEmpty()) {
             scopes.put("PriorityClass", pod.traits().priorityClass());
         }
-        boolean crossesNamespaces = Stream.concat(pod.peers().affinity().stream(), pod.peers().antiAffinity().stream())
-                .anyMatch(term -> !term.namespaces().equals(List.of(pod.namespace()))
-                        || !term.namespaceSelector().equals(LabelSelector.NOTHING));
-        if (crossesNamespaces) {
+        if (pod.traits().namesNamespaces()) {
             scopes.put("CrossNamespacePodAffinity", "");
         }
         return scopes;

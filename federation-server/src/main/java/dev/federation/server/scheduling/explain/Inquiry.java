@@ -5,6 +5,7 @@ import dev.federation.api.rest.Explanation;
 import dev.federation.server.scheduling.ClusterFit;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.admission.Admission;
+import dev.federation.server.scheduling.admission.ResourceQuota;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.affinity.Pinning;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
@@ -85,6 +86,7 @@ public final class Inquiry {
                         .findFirst()
                         .map(pods -> Admission.admit(pods.template(), model.catalog()))
                         .filter(pod -> Admission.objection(pod, model.catalog()).isEmpty())
+                        .filter(pod -> request.isUpdate() || ResourceQuota.admitsAlone(pod.template(), model.catalog()))
                         .map(pod -> new NodeFilters(pod, model));
     }
 }
