@@ -3,7 +3,9 @@ package dev.federation.api.manifest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PeerRules;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
@@ -23,6 +25,8 @@ public final class BundleReader {
 
     static final int MAX_OBJECTS = 1000;
     static final int MAX_PODS = 100_000;
+    /** Each such pod is fitted against all the earlier ones, while nothing else can be placed. */
+    static final int MAX_INTERDEPENDENT_PODS = 5_000;
 
     private final String namespace;
     private final List<String> warnings;
@@ -33,6 +37,7 @@ public final class BundleReader {
     private Map<String, String> runnableLabels = Map.of();
     private @Nullable PlacementDocument placement;
     private long pods;
+    private long interdependentPods;
 
     private BundleReader(String namespace, List<String> warnings) {
         this.namespace = namespace;
@@ -122,6 +127,18 @@ public final class BundleReader {
         if (pods > MAX_PODS) {
             throw document.refused(
                     Kind.TOO_LARGE, "its replicas take the bundle past the limit of " + MAX_PODS + " pods at once");
+        }
+        PodTemplate pod = podSet.template();
+        if (!pod.peers().equals(PeerRules.NONE)
+                || !pod.hostPorts().isEmpty()
+                || !pod.claims().isEmpty()) {
+            interdependentPods += podSet.replicas();
+        }
+        if (interdependentPods > MAX_INTERDEPENDENT_PODS) {
+            throw document.refused(
+                    Kind.TOO_LARGE,
+                    "its replicas take the bundle past the limit of " + MAX_INTERDEPENDENT_PODS
+                            + " pods with pod affinity, topology spread, host ports or claims");
         }
         if (podSets.isEmpty()) {
             runnableLabels = labels;

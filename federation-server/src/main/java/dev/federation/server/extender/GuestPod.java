@@ -19,7 +19,8 @@ final class GuestPod {
     /** JSON with the pod's rules for the real nodes. Its own choose among the virtual ones. */
     private static final String ANNOTATION = "clusterSelector";
 
-    private static final List<String> RULES = List.of("nodeSelector", "affinity", "tolerations");
+    private static final List<String> RULES =
+            List.of("nodeSelector", "affinity", "tolerations", "topologySpreadConstraints");
 
     private GuestPod() {}
 

@@ -87,9 +87,9 @@ public final class Lifecycle {
                     news ? workload.with(attempt.with(attempt.sighting().unseenSince(unseen.lastSeen()))) : workload);
         }
         // The cluster was removed. Whatever may still run there must not also run elsewhere.
-        if (attempt.stands() && workload.outcome() == null) {
+        if (workload.outcome() == null) {
             String message = "Cluster " + attempt.cluster() + " was removed by force; the workload may still run there";
-            return Following.left(workload.with(Outcome.failure("ClusterRemoved", message, now)), attempt);
+            return Following.left(workload.with(Outcome.failure(Outcome.CLUSTER_REMOVED, message, now)), attempt);
         }
         return Following.left(workload, attempt);
     }

@@ -51,6 +51,11 @@ final class Moving {
                     workload,
                     "a Pod or Job of it has started; pass force=true to stop that and run it again elsewhere");
         }
+        if (!force
+                && attempt.content().podSets().stream()
+                        .anyMatch(pods -> !pods.template().claims().isEmpty())) {
+            throw declined(workload, "the data in its claims would stay behind; pass force=true to move it without");
+        }
         // Only a withdrawal shows that no Pod or Job has run.
         Order.Goal goal = force || attempt.content().runOnce().isEmpty() ? Order.Goal.REMOVE : Order.Goal.WITHDRAW;
         return Transition.to(

@@ -10,6 +10,14 @@ public record Outcome(
         @Nullable String reason,
         @Nullable String message,
         Instant at) {
+    static final String INTERRUPTED = "Interrupted";
+    static final String CLUSTER_REMOVED = "ClusterRemoved";
+
+    /** Whether its Pods and Jobs may have run, or run still, without the server's seeing it. */
+    boolean leavesDoubt() {
+        return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason);
+    }
+
     static Outcome failure(String reason, String message, Instant at) {
         return new Outcome(false, null, reason, message, at);
     }

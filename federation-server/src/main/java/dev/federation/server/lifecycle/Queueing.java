@@ -13,20 +13,21 @@ final class Queueing {
     static Transition place(Workload workload, Event.Placed placed, Instant now) {
         Revision revision = workload.revision();
         Workload dequeued = workload.with(workload.waiting().because(null));
+        Probation probation =
+                new Probation(now.plus(revision.content().placement().startWithin()), null);
         Optional<Attempt> running = workload.presence();
         if (running.isPresent()) {
             Attempt attempt = running.get();
             Attempt updated = attempt.with(attempt.order().revisedTo(revision, placed.pinned(), now))
                     .with(attempt.sighting().carriedInto(revision.content()))
-                    .on(null);
+                    .on(attempt.probation() == null ? null : probation);
             return Transition.to(
                     dequeued.with(updated),
                     now,
                     "Updating",
                     "Revision " + revision.number() + " goes to " + attempt.cluster());
         }
-        Probation probation =
-                new Probation(now.plus(revision.content().placement().startWithin()), null);
+
         Attempt attempt = new Attempt(
                 workload.attempts() + 1,
                 placed.cluster(),

@@ -23,10 +23,13 @@ final class Resubmission {
         }
         Workload revised = workload.revised(content, now);
         Attempt attempt = workload.attempt();
-        if (attempt != null) {
-            revised = outcome != null && !rerun && hasAllRun(attempt, content)
-                    ? revised.with(outcome)
-                    : makeWay(revised, attempt, rerun);
+        if (attempt != null && outcome != null && !rerun && hasAllRun(attempt, content)) {
+            revised = revised.with(outcome);
+        } else if (attempt != null) {
+            if (outcome != null && !rerun && !attempt.stands()) {
+                requireNoneToRunTwice(attempt, outcome, content);
+            }
+            revised = makeWay(revised, attempt, rerun);
         }
         return Transition.to(
                 revised, now, "Submitted", "Revision " + revised.revision().number());
@@ -39,6 +42,19 @@ final class Resubmission {
                 && Set.copyOf(content.runOnce())
                         .equals(Set.copyOf(attempt.content().runOnce()))
                 && content.runOnce().stream().allMatch(attempt.sighting()::hasFinished);
+    }
+
+    /** With the attempt gone, a new one would create even the Pods and Jobs that have not changed. */
+    private static void requireNoneToRunTwice(Attempt attempt, Outcome outcome, Content content) {
+        for (NamedObject old : attempt.content().runOnce()) {
+            if (content.objects().contains(old)
+                    && (outcome.leavesDoubt() || attempt.sighting().hasFinished(old))) {
+                throw new Declined(
+                        Declined.Why.CONFLICT,
+                        old.ref() + " may have run in cluster " + attempt.cluster()
+                                + "; pass rerun=true to run it again");
+            }
+        }
     }
 
     /** Ends the attempt if the new revision is to be placed afresh; otherwise it will be updated where it is. */

@@ -86,7 +86,7 @@ final class SecondThoughts {
         if (ending != Report.Ending.WITHDRAWN) {
             String message = "A pod may have been bound in " + attempt.cluster()
                     + " while it was withdrawn, so it is not run again";
-            return Following.left(workload.with(Outcome.failure("Interrupted", message, now)), attempt);
+            return Following.left(workload.with(Outcome.failure(Outcome.INTERRUPTED, message, now)), attempt);
         }
         if (Queueing.isOutOfPatience(workload, now)) {
             return Following.left(

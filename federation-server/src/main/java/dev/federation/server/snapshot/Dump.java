@@ -2,6 +2,8 @@ package dev.federation.server.snapshot;
 
 import dev.federation.api.json.Json;
 import dev.federation.api.projection.FactSource;
+import dev.federation.api.text.Excerpt;
+import dev.federation.api.text.Quantities;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.scheduling.model.ClusterModel;
 import java.util.Arrays;
@@ -65,6 +67,16 @@ final class Dump {
         }
     }
 
+    /** A node that was written by hand with a wrong amount would otherwise count as having none. */
+    private static void check(String where, String resource, JsonNode amount) {
+        try {
+            Quantities.parse(resource, amount.asString(""));
+        } catch (IllegalArgumentException e) {
+            throw ApiProblem.unprocessable(
+                    where + ".status.allocatable, " + Excerpt.quoted(resource) + ": " + e.getMessage());
+        }
+    }
+
     private void item(JsonNode object) {
         String where = "items[" + items++ + "]";
         String kind = object.path("kind").stringValue("");
@@ -73,6 +85,11 @@ final class Dump {
             throw ApiProblem.unprocessable(where + " has no kind or no metadata.name; send " + EXPECTED);
         }
         FactSource source = SOURCES.get(object.path("apiVersion").stringValue("v1") + " " + kind);
+        if (source == FactSource.NODES) {
+            object.path("status")
+                    .path("allocatable")
+                    .forEachEntry((resource, amount) -> check(where, resource, amount));
+        }
         if (source != null) {
             source.project(object, "").ifPresent(model::put);
         }

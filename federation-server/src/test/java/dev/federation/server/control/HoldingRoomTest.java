@@ -91,6 +91,17 @@ class HoldingRoomTest {
     }
 
     @Test
+    void holdsOfSeveralSizesAllFindTheirSeatsAgainAfterARestart() {
+        story.join("a", 4, 2);
+        story.submit("mixed", pod("small", 2), pod("large", 4));
+
+        story.restart(Duration.ofSeconds(1), false);
+        story.connect("a", TestFacts.nodes(4, 2));
+
+        assertThat(usedCpu()).isEqualTo("6");
+    }
+
+    @Test
     void aCronJobMustFitOneRunAndHoldsNothing() {
         story.join("a", 4);
 

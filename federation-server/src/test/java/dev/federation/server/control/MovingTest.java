@@ -8,13 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.projection.FactSource;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Report.Ending;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.support.Stored;
 import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +66,19 @@ class MovingTest {
         reschedule("running", true);
         b.ends("running", Ending.REMOVED);
         assertThat(story.where("running")).isEqualTo("a");
+    }
+
+    @Test
+    void dataIsLeftBehindOnlyByForce() {
+        a.add(Stored.fact(FactSource.STORAGE_CLASSES, "{metadata: {name: disk}, provisioner: csi}"));
+        story.submit(
+                "db",
+                Yaml.withSpec(
+                        deployment("db", 1, 1),
+                        "volumes: [{name: v, ephemeral: {volumeClaimTemplate: "
+                                + "{spec: {storageClassName: disk}}}}]"));
+
+        assertThatThrownBy(() -> reschedule("db", false)).hasMessageContaining("claims would stay behind");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.federation.server.control;
 import static dev.federation.server.support.Yaml.placement;
 import static dev.federation.server.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.PlacementView;
@@ -12,6 +13,7 @@ import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -137,6 +139,17 @@ class SecondThoughtsTest {
         assertThat(story.view("p"))
                 .extracting(WorkloadView::phase, WorkloadView::reason)
                 .containsExactly(Phase.FAILED, "Interrupted");
+        assertThatThrownBy(() -> story.submit("p", pod("p", 1), Yaml.configMap("c", "x")))
+                .hasMessageContaining("rerun=true");
         assertThat(b.received(ServerMessage.Run.class)).isEmpty();
+    }
+
+    @Test
+    void anUpdateDoesNotExcuseAPlacementThatNeverStarted() {
+        story.submit("p", pod("p", 1), Yaml.configMap("c", "x"), placement("startWithin: 20s"));
+
+        story.pass(Duration.ofSeconds(20));
+
+        assertThat(a.last()).isInstanceOf(ServerMessage.Withdraw.class);
     }
 }

@@ -7,6 +7,7 @@ import static dev.federation.server.support.Yaml.job;
 import static dev.federation.server.support.Yaml.pod;
 import static dev.federation.server.support.Yaml.withSpec;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.MemberFact;
@@ -14,6 +15,7 @@ import dev.federation.api.projection.FactSource;
 import dev.federation.api.rest.Phase;
 import dev.federation.server.support.Stored;
 import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -103,6 +105,44 @@ class WholeBundleTest {
                 deployment("cache", 1, 1));
 
         assertThat(story.where("app")).isEqualTo("a");
+    }
+
+    @Test
+    void aChainOfAffinitiesKeepsItsRoomWhenTheClusterChanges() {
+        ScriptedMember a = story.join("a", 6);
+        story.submit(
+                "app",
+                withSpec(deployment("web", 1, 4), beside("podAffinity", "api", "")),
+                withSpec(deployment("api", 1, 1), beside("podAffinity", "db", "")),
+                deployment("db", 1, 1));
+
+        a.add(TestFacts.foreignPod("other", "n0", 0));
+
+        assertThat(story.cluster("a").used()).containsEntry("cpu", "6");
+    }
+
+    @Test
+    void serviceAffinityHoldsWhenTheFirstPodFitsOnlyBesideALaterOne() {
+        story.join("a").add(node("x", 8, "region: eu"), node("z", 8, "region: us"));
+
+        story.submit(
+                "app",
+                withSpec(deployment("web", 1, 1), beside("podAffinity", "cache", "")),
+                withSpec(deployment("cache", 2, 1), beside("podAntiAffinity", "cache", "")),
+                Yaml.placement("serviceAffinity: {labels: [region]}"));
+
+        assertThat(story.phase("app")).isEqualTo(Phase.PENDING);
+    }
+
+    @Test
+    void podsThatEachDependOnAllTheOthersAreLimitedInNumber() {
+        UnaryOperator<String> repelling = manifest -> withSpec(manifest, beside("podAntiAffinity", "web", ""));
+
+        assertThat(story.submit("web", repelling.apply(deployment("web", 5000, 1)))
+                        .phase())
+                .isEqualTo(Phase.PENDING);
+        assertThatThrownBy(() -> story.submit("web", repelling.apply(deployment("web", 5001, 1))))
+                .hasMessageContaining("limit of 5000 pods");
     }
 
     @Test

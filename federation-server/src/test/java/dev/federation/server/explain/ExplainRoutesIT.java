@@ -127,6 +127,8 @@ class ExplainRoutesIT {
             b-dump  | ''                              | 422 | no list of items
             b-dump  | [1]                             | 422 | no list of items
             b-dump  | {"items": [{"kind": "Node"}]}   | 422 | items[0]
+            b-dump  | {"items": [{"kind": "Node", "metadata": {"name": "n"}, \
+                       "status": {"allocatable": {"cpu": "x"}}}]} | 422 | items[0].status.allocatable
             a-live  | {"items": []}                   | 409 | has an agent
             unknown | {"items": []}                   | 404 | No cluster
             """)

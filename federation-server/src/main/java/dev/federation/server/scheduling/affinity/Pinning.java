@@ -5,9 +5,11 @@ import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Requirement;
 import dev.federation.server.scheduling.admission.Admission;
+import dev.federation.server.scheduling.fit.BundleFit;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.NodeTable;
 import dev.federation.server.scheduling.model.Topology;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
 import java.util.Comparator;
@@ -17,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Turns label values into requirements on the nodes of one cluster. */
 public final class Pinning {
@@ -72,12 +75,18 @@ public final class Pinning {
                 ? LabelSelector.EVERYTHING
                 : running.pinned().getOrDefault(first.ref().id(), LabelSelector.EVERYTHING);
         NodeFilters filters = new NodeFilters(Admission.admit(first.template(), model.catalog()), model);
-        return filters.allFits()
-                .mapToObj(model.nodes()::node)
+        NodeTable nodes = model.nodes();
+        // A pod that fits only beside others of its bundle, or is not needed yet, still needs a place chosen for it.
+        boolean anywhere =
+                filters.nextFit(0) < 0 && (first.template().peers().canBeMetByArrivals() || first.replicas() == 0);
+        IntStream slots = anywhere
+                ? IntStream.iterate(nodes.next(0), slot -> slot >= 0, slot -> nodes.next(slot + 1))
+                : filters.allFits();
+        return slots.mapToObj(nodes::node)
                 .sorted(Comparator.comparing(node -> !before.matches(node.labels())))
                 .map(node -> Peers.valuesAt(cluster, node.name(), labels))
                 .distinct()
-                .limit(MAX_PLACES)
+                .limit(BundleFit.affordable(MAX_PLACES, request.podSets()))
                 .toList();
     }
 

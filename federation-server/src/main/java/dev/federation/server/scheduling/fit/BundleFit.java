@@ -1,6 +1,7 @@
 package dev.federation.server.scheduling.fit;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.admission.Admission;
@@ -23,12 +24,17 @@ import java.util.stream.IntStream;
  */
 public final class BundleFit {
     /** Pods with devices first, since they have the fewest nodes to choose from; then by CPU and memory. */
-    public static final Comparator<PodSet> LARGEST_FIRST = Comparator.comparing(
-            (PodSet pods) -> pods.template().resources().demand(),
+    static final Comparator<PodTemplate> LARGEST_POD_FIRST = Comparator.comparing(
+            (PodTemplate pod) -> pod.resources().demand(),
             Comparator.comparing(BundleFit::needsDevice)
                     .thenComparingLong(demand -> demand.get(Resources.CPU))
                     .thenComparingLong(demand -> demand.get(Resources.MEMORY))
                     .reversed());
+
+    public static final Comparator<PodSet> LARGEST_FIRST = Comparator.comparing(PodSet::template, LARGEST_POD_FIRST);
+
+    /** A large bundle gets fewer second tries, so that all of them together seat no more pods than this. */
+    private static final int RETRIED_PODS = 5_000;
 
     private static final int MAX_ORDERS = 4;
     private static final int MAX_STARTS = 16;
@@ -52,6 +58,20 @@ public final class BundleFit {
         return first;
     }
 
+    /** How many of the wanted tries a bundle of this size can afford; at least one. */
+    public static int affordable(int tries, List<PodSet> podSets) {
+        return Math.max(
+                1,
+                Math.min(
+                        tries,
+                        RETRIED_PODS
+                                / Math.max(
+                                        1,
+                                        podSets.stream()
+                                                .mapToInt(PodSet::replicas)
+                                                .sum())));
+    }
+
     /** An earlier set may have taken the only nodes that a choosier one can use: let that one go first. */
     private Optional<Fit> inOtherOrders(List<PodSet> firstOrder, Fit.Misfit firstMisfit) {
         List<PodSet> order = new ArrayList<>(firstOrder);
@@ -73,8 +93,9 @@ public final class BundleFit {
             return Optional.empty();
         }
         int end = cluster.nodes().end();
-        return IntStream.range(1, MAX_STARTS)
-                .map(i -> (int) ((long) i * end / MAX_STARTS))
+        int starts = affordable(MAX_STARTS, order);
+        return IntStream.range(1, starts)
+                .map(i -> (int) ((long) i * end / starts))
                 .filter(from -> from > 0)
                 .distinct()
                 .mapToObj(from -> inOrder(order, from, false))

@@ -82,8 +82,14 @@ final class Hold {
         }
     }
 
-    /** Seats the rest wherever they fit. Those that fit nowhere hold nothing until room comes free. */
-    void sitAnywhere(ClusterModel cluster) {
-        requireNonNull(seating).fillTo(missing(cluster), 0);
+    boolean isSeated(ClusterModel cluster) {
+        return seating != null && seating.size() == missing(cluster);
+    }
+
+    /** Seats the rest where they fit, and returns whether any did. The others hold nothing until room comes free. */
+    boolean sitAnywhere(ClusterModel cluster) {
+        int before = requireNonNull(seating).size();
+        seating.fillTo(missing(cluster), 0);
+        return seating.size() > before;
     }
 }

@@ -9,6 +9,7 @@ import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.Impact;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,7 +52,7 @@ public final class Ledger {
             open.values().forEach(Hold::lift);
             open.values().removeIf(hold -> hold.missing(model) == 0);
             open.values().forEach(hold -> hold.sitWhereItSat(model));
-            open.values().forEach(hold -> hold.sitAnywhere(model));
+            seatTheRest();
             settled = true;
         }
         return model;
@@ -163,6 +164,25 @@ public final class Ledger {
         int others = pods - 1;
         return (leaning && others > 0)
                 || (kinds.size() > 1 && !kinds.values().stream().allMatch(pod -> hasSpareNodes(pod, others)));
+    }
+
+    /** As a fit does: the largest first, and round again for pods that need to be beside one that came later. */
+    private void seatTheRest() {
+        List<Hold> standing = open.values().stream()
+                .filter(hold -> !hold.isSeated(model))
+                .sorted(Comparator.comparing(Hold::template, BundleFit.LARGEST_POD_FIRST))
+                .toList();
+        boolean anySat = true;
+        while (anySat) {
+            anySat = false;
+            for (Hold hold : standing) {
+                anySat |= hold.sitAnywhere(model);
+            }
+            standing = standing.stream()
+                    .filter(hold ->
+                            !hold.isSeated(model) && hold.template().peers().canBeMetByArrivals())
+                    .toList();
+        }
     }
 
     private boolean hasSpareNodes(IncomingPod pod, int count) {
