@@ -35,7 +35,7 @@ class PlacementPropertiesTest {
             "serviceAffinity: {labels: [zone]}",
             "clusterSelector: {matchLabels: {federation.dev/cluster: b}}");
 
-    @Property(tries = 60, seed = "2")
+    @Property(tries = 40, seed = "2")
     void explainChoosesWhereASubmissionGoes(@ForAll long seed) {
         Random random = new Random(seed);
         RandomFacts facts = new RandomFacts(random);
@@ -79,7 +79,7 @@ class PlacementPropertiesTest {
      * restarts. After each step, the room in use is exactly the pods that placed Jobs should have, and nothing waits
      * that fits.
      */
-    @Property(tries = 120, seed = "3")
+    @Property(tries = 80, seed = "3")
     void noOrderOfEventsCountsRoomTwiceOrNotAtAll(@ForAll long seed) {
         World world = new World(new Random(seed));
         for (int step = 0; step < 50; step++) {

@@ -30,14 +30,14 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** A control plane on virtual time. What each turn commits is kept as JSON, and is all that survives a restart. */
+/** A control plane on virtual time. What each turn commits goes through JSON, and is all that survives a restart. */
 final class Story {
     static final Duration STALE_AFTER = Duration.ofSeconds(15);
     static final Duration LOST_AFTER = Duration.ofMinutes(5);
 
     private final Map<String, Registration> registrations = new HashMap<>();
     private final Map<String, Standing> standings = new HashMap<>();
-    private final Map<WorkloadKey, String> stored = new HashMap<>();
+    private final Map<WorkloadKey, Workload> stored = new HashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
     private final Map<UUID, List<String>> history = new HashMap<>();
     private final List<ScriptedMember> agents = new ArrayList<>();
@@ -55,10 +55,7 @@ final class Story {
         plane = new ControlPlane(new ControlSettings("test", STALE_AFTER, LOST_AFTER, paused), () -> now);
         registrations.forEach((name, registration) ->
                 plane.registry().restore(registration, standings.getOrDefault(name, Standing.unknown(name))));
-        stored.keySet().stream()
-                .map(this::load)
-                .filter(workload -> !workload.settled())
-                .forEach(plane.workloads()::restore);
+        stored.values().stream().filter(workload -> !workload.settled()).forEach(plane.workloads()::restore);
     }
 
     /** Runs the work, and then turns until none is due. */
@@ -145,7 +142,7 @@ final class Story {
     }
 
     Workload state(String name) {
-        return load(key(name));
+        return stored.get(key(name));
     }
 
     WorkloadView view(String name) {
@@ -176,16 +173,12 @@ final class Story {
         return plane.registry().view(name);
     }
 
-    private Workload load(WorkloadKey key) {
-        return Json.MAPPER.readValue(stored.get(key), Workload.class);
-    }
-
     private void recall(WorkloadKey key) {
         if (plane.workloads().find(key).isPresent()) {
             return;
         }
         if (stored.containsKey(key)) {
-            plane.workloads().restore(load(key));
+            plane.workloads().restore(stored.get(key));
         } else {
             plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0));
         }
@@ -205,8 +198,10 @@ final class Story {
                 stored.remove(workload.key());
                 tombstones.put(workload.key(), workload.revision().number());
             } else {
-                stored.put(workload.key(), Json.MAPPER.writeValueAsString(workload));
-                assertThat(load(workload.key()))
+                stored.put(
+                        workload.key(),
+                        Json.MAPPER.readValue(Json.MAPPER.writeValueAsString(workload), Workload.class));
+                assertThat(stored.get(workload.key()))
                         .as("a workload read back from its stored form")
                         .isEqualTo(workload);
             }

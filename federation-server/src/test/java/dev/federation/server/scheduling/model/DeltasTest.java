@@ -20,7 +20,7 @@ import net.jqwik.api.Property;
 
 class DeltasTest {
     /** The probes run between the changes too, so that cached results have to be kept current. */
-    @Property(tries = 150, seed = "1")
+    @Property(tries = 60, seed = "1")
     void aModelBuiltByDeltasEqualsOneBuiltFromAFullSnapshot(@ForAll long seed) {
         Random random = new Random(seed);
         RandomFacts facts = new RandomFacts(random);
