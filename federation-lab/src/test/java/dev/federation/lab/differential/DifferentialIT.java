@@ -10,13 +10,16 @@ import dev.federation.lab.kube.SharedPlanes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
@@ -29,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
 class DifferentialIT {
     private static final long SEED = Long.getLong("differential.seed", 1);
     private static final int PODS = Integer.getInteger("differential.pods", 500);
-    private static final int PODS_PER_ROUND = Math.clamp(PODS / 10, 100, 250);
+    private static final int PODS_PER_ROUND = Math.max(100, Math.min(PODS / 10, 250));
     private static final int AT_ONCE = 6;
     private static final Path LOGS = Path.of("target/logs/differential");
 
@@ -117,9 +120,17 @@ class DifferentialIT {
     }
 
     private static <T> Map<String, T> askAll(List<ObjectNode> pods, Function<ObjectNode, T> question) {
-        return pods.stream()
-                .gather(Gatherers.mapConcurrent(AT_ONCE, pod -> Map.entry(nameOf(pod), question.apply(pod))))
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        ExecutorService askers = Executors.newFixedThreadPool(AT_ONCE);
+        try {
+            Map<String, CompletableFuture<T>> answers = new HashMap<>();
+            pods.forEach(
+                    pod -> answers.put(nameOf(pod), CompletableFuture.supplyAsync(() -> question.apply(pod), askers)));
+            return answers.keySet().stream()
+                    .collect(Collectors.toMap(
+                            name -> name, name -> answers.get(name).join()));
+        } finally {
+            askers.shutdownNow();
+        }
     }
 
     /** Admission may go by a quota for a moment after it was removed. */

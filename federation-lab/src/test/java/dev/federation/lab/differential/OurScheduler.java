@@ -67,7 +67,6 @@ final class OurScheduler implements AutoCloseable {
             agent.close();
         }
         server.close();
-        http.close();
     }
 
     private HttpResponse<String> send(String method, String path, JsonNode body) {
