@@ -45,7 +45,7 @@ final class ApplyCommand extends ServerCommand {
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
         WorkloadView workload =
-                client.submit(namespace, name, manifest(), new PlacementOverrides(clusterSelector, null));
+                client.submit(namespace, name, manifest(), new PlacementOverrides(clusterSelector, null, List.of()));
         for (String warning : requireNonNullElse(workload.warnings(), List.<String>of())) {
             err.println("warning: " + Lines.printable(warning));
         }

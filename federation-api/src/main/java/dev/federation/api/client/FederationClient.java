@@ -63,7 +63,8 @@ public final class FederationClient {
     public WorkloadView submit(String namespace, String name, byte[] manifest, PlacementOverrides overrides) {
         Route route = workloadRoute(namespace, name)
                 .with("clusterSelector", overrides.clusterSelector())
-                .with("strategy", overrides.strategy());
+                .with("strategy", overrides.strategy())
+                .with("check", overrides.checks().isEmpty() ? null : String.join(",", overrides.checks()));
         return transport.send("PUT", route, "application/yaml", manifest).as(WorkloadView.class);
     }
 

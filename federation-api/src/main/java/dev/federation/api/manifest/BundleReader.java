@@ -1,5 +1,6 @@
 package dev.federation.api.manifest;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.facts.ObjectRef;
@@ -36,6 +37,7 @@ public final class BundleReader {
     private final Links links = new Links();
     private Map<String, String> runnableLabels = Map.of();
     private @Nullable PlacementDocument placement;
+    private @Nullable Document placementSource;
     private long pods;
     private long interdependentPods;
 
@@ -103,6 +105,7 @@ public final class BundleReader {
                 throw root.invalid("a bundle may hold only one Placement");
             }
             placement = PlacementDocument.read(root, namespace);
+            placementSource = document;
             return;
         }
         ApiTypes.check(root);
@@ -150,9 +153,13 @@ public final class BundleReader {
         PlacementDocument written = requireNonNullElse(placement, PlacementDocument.ABSENT);
         Map<String, String> labels = new TreeMap<>(runnableLabels);
         labels.putAll(written.labels());
+        List<PodSet> withClaims = podSets.stream().map(links::withClaims).toList();
+        Candidates.objection(written.placement(), withClaims).ifPresent(problem -> {
+            throw requireNonNull(placementSource).refused(Kind.INVALID, "spec.candidates: " + problem);
+        });
         return new Bundle(
                 List.copyOf(objects),
-                podSets.stream().map(links::withClaims).toList(),
+                withClaims,
                 links.services(),
                 written.overriddenBy(overrides),
                 Collections.unmodifiableMap(labels),

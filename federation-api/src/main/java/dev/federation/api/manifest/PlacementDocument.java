@@ -2,6 +2,7 @@ package dev.federation.api.manifest;
 
 import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
+import dev.federation.api.placement.PermitTerms;
 import dev.federation.api.placement.Placement;
 import dev.federation.api.placement.StrategyName;
 import dev.federation.api.projection.Taints;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A bundle's Placement document. A field that does not work yet is refused, unless it asks for nothing. */
@@ -60,6 +62,8 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
                         .map(label -> label.checked(Names::labelKeyProblem).text())
                         .distinct()
                         .toList(),
+                permit(spec),
+                Candidates.read(spec.get("candidates")),
                 spec.get("priority").integer(Placement.DEFAULT.priority()),
                 duration(spec.get("startWithin")).orElse(Placement.DEFAULT.startWithin()),
                 duration(spec.get("giveUpAfter")).orElse(null));
@@ -71,18 +75,38 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
                 parameter("clusterSelector", overrides.clusterSelector(), Selectors::parse)
                         .orElse(placement.clusterSelector()),
                 parameter("strategy", overrides.strategy(), PlacementDocument::strategy)
-                        .orElse(placement.strategy()));
+                        .orElse(placement.strategy()),
+                placement
+                        .permit()
+                        .with(parameter("check", String.join(",", overrides.checks()), PlacementDocument::checkNames)
+                                .filter(names -> !names.isEmpty())
+                                .orElse(placement.permit().checks())));
+    }
+
+    private static PermitTerms permit(Field spec) {
+        Field permit = spec.get("permit").only("holdFor", "timeout");
+        return new PermitTerms(
+                spec.get("checks").items().stream()
+                        .map(name -> name.checked(Names::dnsLabelProblem).text())
+                        .toList(),
+                duration(permit.get("holdFor")).orElse(PermitTerms.DEFAULT.holdFor()),
+                duration(permit.get("timeout")).orElse(PermitTerms.DEFAULT.timeout()));
+    }
+
+    private static List<String> checkNames(String commaSeparated) {
+        List<String> names = Stream.of(commaSeparated.split(",", -1))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList();
+        names.forEach(name -> Names.dnsLabelProblem(name).ifPresent(problem -> {
+            throw new IllegalArgumentException(problem);
+        }));
+        return names;
     }
 
     private static void refuseUnsupported(Field spec) {
-        for (String list : List.of("checks", "overrides")) {
-            refuseIf(spec.get(list), field -> !field.items().isEmpty());
-        }
-
-        refuseIf(spec.get("permit"), field -> anySet(field.only("holdFor", "timeout")));
+        refuseIf(spec.get("overrides"), field -> !field.items().isEmpty());
         refuseIf(spec.get("rollout"), field -> anySet(field.only("maxConcurrent", "progressDeadline")));
-        refuseIf(spec.get("candidates"), field -> field.integer(0) != 0);
-
         refuseIf(spec.get("failover"), field -> field.bool(false));
         for (Field toleration : spec.get("tolerations").items()) {
             toleration.only("key", "operator", "value", "effect", "tolerationSeconds");

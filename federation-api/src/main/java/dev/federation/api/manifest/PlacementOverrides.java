@@ -1,5 +1,6 @@
 package dev.federation.api.manifest;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * variable cannot widen the choice to every cluster.
  *
  * @param clusterSelector in the syntax of {@code kubectl -l}
+ * @param checks each a name, or several with commas between them
  */
 public record PlacementOverrides(
-        @Nullable String clusterSelector, @Nullable String strategy) {
-    public static final PlacementOverrides NONE = new PlacementOverrides(null, null);
+        @Nullable String clusterSelector, @Nullable String strategy, List<String> checks) {
+    public static final PlacementOverrides NONE = new PlacementOverrides(null, null, List.of());
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param tolerations of cluster taints
  * @param prefer tiers of clusters, tried in order before the rest
  * @param serviceAffinity the labels on whose values the pods of one Service agree
+ * @param candidates how many clusters race for a real reservation; zero for no race
  * @param priority higher goes first within a namespace
  * @param startWithin how long a pod may stay unbound before another cluster is tried
  * @param giveUpAfter how long it may wait for a cluster; null for ever
@@ -22,6 +23,8 @@ public record Placement(
         List<LabelSelector> prefer,
         StrategyName strategy,
         List<String> serviceAffinity,
+        PermitTerms permit,
+        int candidates,
         int priority,
         Duration startWithin,
         @Nullable Duration giveUpAfter) {
@@ -31,6 +34,8 @@ public record Placement(
             List.of(),
             StrategyName.ROUND_ROBIN,
             List.of(),
+            PermitTerms.DEFAULT,
+            0,
             0,
             Duration.ofSeconds(30),
             null);
@@ -41,7 +46,17 @@ public record Placement(
         serviceAffinity = List.copyOf(serviceAffinity);
     }
 
-    public Placement with(LabelSelector selector, StrategyName pick) {
-        return new Placement(selector, tolerations, prefer, pick, serviceAffinity, priority, startWithin, giveUpAfter);
+    public Placement with(LabelSelector selector, StrategyName pick, PermitTerms terms) {
+        return new Placement(
+                selector,
+                tolerations,
+                prefer,
+                pick,
+                serviceAffinity,
+                terms,
+                candidates,
+                priority,
+                startWithin,
+                giveUpAfter);
     }
 }

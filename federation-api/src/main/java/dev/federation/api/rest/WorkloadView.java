@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A workload.
  *
  * @param done whether every Job and finishing Pod has succeeded, and every service is rolled out and available
+ * @param permit only while it waits for its checks
  * @param placements the current ones, or the last of a finished workload
  * @param warnings about the manifest; only in the reply to a submission
  */
@@ -28,5 +29,7 @@ public record WorkloadView(
         @Nullable String message,
         Instant createdAt,
         @Nullable Instant finishedAt,
+        List<CheckView> checks,
+        @Nullable PermitView permit,
         List<PlacementView> placements,
         @Nullable List<String> warnings) {}

@@ -1,5 +1,7 @@
 package dev.federation.api.wire;
 
+import java.time.Duration;
+
 /** What both ends must agree on. */
 public final class Protocol {
     public static final int VERSION = 1;
@@ -9,6 +11,9 @@ public final class Protocol {
 
     /** The largest message in either direction. An order holds a whole bundle. */
     public static final int MAX_MESSAGE_BYTES = 32 << 20;
+
+    /** A candidate that is not allowed this long after it was reserved releases itself. */
+    public static final Duration RESERVATION_LASTS = Duration.ofSeconds(30);
 
     private Protocol() {}
 }

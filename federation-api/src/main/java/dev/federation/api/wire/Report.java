@@ -26,6 +26,14 @@ public sealed interface Report {
             List<RunnableStatus> runnables)
             implements Report {}
 
+    /**
+     * The present state of an attempt under a {@code Reserve} order, sent whenever it changes.
+     *
+     * @param message for any state but {@code RESERVED}, why
+     */
+    record Reservation(
+            AttemptId attempt, Room room, @Nullable String message) implements Report {}
+
     /** The answer to {@code Withdraw} or {@code Remove}. */
     record Ended(AttemptId attempt, Ending ending) implements Report {}
 
@@ -46,6 +54,20 @@ public sealed interface Report {
         HELD,
         /** Every pod that is due is bound. */
         BOUND
+    }
+
+    /** How far a reservation is. */
+    enum Room {
+        /** A stand-in is yet to be made or bound. */
+        SOUGHT,
+        /** Every stand-in is bound. */
+        RESERVED,
+        /** The member will not take the pods. */
+        REFUSED,
+        /** No cluster could accept them. */
+        INVALID,
+        /** It was not allowed in time, and has released itself. It does not reserve again. */
+        LAPSED
     }
 
     enum Ending {

@@ -24,10 +24,27 @@ public sealed interface ServerMessage {
     /** Make the attempt's objects exist, and report on them. An order replaces the attempt's previous one. */
     record Run(Delegation delegation) implements ServerMessage {}
 
+    /**
+     * Hold room for the attempt's pods with stand-ins, and create none of its objects. {@link Report.Reservation}
+     * answers. Only the Namespace and the runnables come with their documents; the other items have empty ones.
+     *
+     * @param within how long the server waits for the reservation
+     */
+    record Reserve(Delegation delegation, Duration within) implements ServerMessage {}
+
+    /**
+     * A {@link Run} for the attempt that won its race: hand the reserved room over to the real pods. An attempt that has
+     * neither its reservation nor a runnable in the cluster creates nothing, and reports a {@link Report.Refusal}.
+     */
+    record Allow(Delegation delegation) implements ServerMessage {}
+
     /** Take the attempt back, provided that its work can then still run elsewhere. {@link Report.Ended} answers. */
     record Withdraw(Delegation delegation) implements ServerMessage {}
 
-    /** Remove these objects and their pods, whatever they are doing. {@link Report.Ended} answers. */
+    /**
+     * Remove these objects and their pods, whatever they are doing, and the attempt's stand-ins. A candidate that lost
+     * has only those. {@link Report.Ended} answers.
+     */
     record Remove(AttemptId attempt, String namespace, List<ObjectRef> objects) implements ServerMessage {}
 
     /** The attempt's {@link Delegation#created()} has grown to this, so its Pods need their finalizer no longer. */

@@ -7,7 +7,7 @@
  *                              &lt;-   Welcome (or Refused), an order for each attempt there, OrdersComplete
  *   SnapshotChunk ... (last)   -&gt;   the cluster is Ready
  *   Delta 1, Delta 2 ...       -&gt;   facts and reports, in the order in which they happened
- *                              &lt;-   Run, Withdraw, Remove, Stored
+ *                              &lt;-   Reserve, Allow, Run, Withdraw, Remove, Stored
  *   Heartbeat                  -&gt;
  *                              &lt;-   HeartbeatAck
  * </pre>

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.facts.Toleration;
 import dev.federation.api.label.Selectors;
+import dev.federation.api.placement.PermitTerms;
 import dev.federation.api.placement.Placement;
 import dev.federation.api.placement.StrategyName;
 import java.nio.charset.StandardCharsets;
@@ -33,6 +34,8 @@ class PlacementDocumentTest {
                   prefer: [{matchLabels: {site: on-prem}}]
                   strategy: LeastLoaded
                   serviceAffinity: {labels: [zone]}
+                  checks: [scan, approval, scan]
+                  permit: {holdFor: 1m, timeout: 2h}
                   giveUpAfter: 1h
                   priority: -2
                   startWithin: 1m30s
@@ -45,6 +48,8 @@ class PlacementDocumentTest {
                         List.of(Selectors.parse("site=on-prem")),
                         StrategyName.LEAST_LOADED,
                         List.of("zone"),
+                        new PermitTerms(List.of("approval", "scan"), Duration.ofMinutes(1), Duration.ofHours(2)),
+                        0,
                         -2,
                         Duration.ofSeconds(90),
                         Duration.ofHours(1)));
@@ -75,9 +80,6 @@ class PlacementDocumentTest {
             strings = {
                 "replicas: Divided",
                 "replicas: Duplicated",
-                "checks: [scan]",
-                "permit: {holdFor: 5m}",
-                "candidates: 2",
                 "failover: true",
                 "rollout: {maxConcurrent: 1}",
                 "overrides: [{}]",
@@ -100,6 +102,12 @@ class PlacementDocumentTest {
             prefer: [{site: a}] | spec.prefer[0].site: unknown field
             serviceAffinity: {labels: ['a b']} | spec.serviceAffinity.labels[0]:
             giveUpAfter: 5 | spec.giveUpAfter: needs a unit
+            checks: [Scan] | spec.checks[0]:
+            checks: scan | spec.checks: must be a list
+            permit: {hold: 5m} | spec.permit.hold: unknown field
+            permit: {timeout: 0s} | spec.permit.timeout: must be more than zero
+            candidates: 11 | spec.candidates: must be between 0 and 10
+            candidates: 2, serviceAffinity: {labels: [zone]} | spec.candidates: cannot go with serviceAffinity
             priority: high | spec.priority: must be a whole number
             startWithin: 30 | spec.startWithin: needs a unit
             startWithin: 0s | spec.startWithin: must be more than zero
@@ -123,9 +131,45 @@ class PlacementDocumentTest {
         assertThat(overridden(null, "Pack").strategy()).isEqualTo(StrategyName.PACK);
     }
 
-    private static Placement overridden(String selector, String strategy) {
-        byte[] body = placed("clusterSelector: {matchLabels: {site: a}}").getBytes(StandardCharsets.UTF_8);
-        return BundleReader.read(body, "ci", new PlacementOverrides(selector, strategy))
+    @Test
+    void theCheckParameterReplacesTheChecksUnlessBlank() {
+        assertThat(overridden(null, null, "b,a", "c").permit().checks()).containsExactly("a", "b", "c");
+        assertThat(overridden(null, null, "").permit().checks()).containsExactly("scan");
+        assertThatThrownBy(() -> overridden(null, null, "No Name")).hasMessageStartingWith("query parameter check: ");
+    }
+
+    @Test
+    void onlyPodsAndJobsWithoutClaimsRace() {
+        String race = HEAD + "spec: {candidates: 2}";
+        String deployment = """
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec: {containers: [{name: main, image: web}]}
+        """;
+        String withClaim = """
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: db}
+        spec:
+          containers: [{name: main, image: db}]
+          volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+        """;
+
+        assertThat(read(POD + race).placement().candidates()).isEqualTo(2);
+        assertRefused(INVALID, deployment + race)
+                .endsWith("spec.candidates: is for Pods and Jobs, not for Deployment web");
+        assertRefused(INVALID, withClaim + race).endsWith("is for pods without claims, and Pod db mounts one");
+    }
+
+    private static Placement overridden(String selector, String strategy, String... checks) {
+        byte[] body = placed("clusterSelector: {matchLabels: {site: a}}, checks: [scan]")
+                .getBytes(StandardCharsets.UTF_8);
+        return BundleReader.read(body, "ci", new PlacementOverrides(selector, strategy, List.of(checks)))
                 .placement();
     }
 

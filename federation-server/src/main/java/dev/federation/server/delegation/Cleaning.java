@@ -61,6 +61,9 @@ final class Cleaning {
                             : new Report.Refusal(name(refusal.reason()), line(refusal.message()), refusal.everywhere()),
                     progress.runnables().stream().map(Cleaning::of).toList());
         }
+        if (report instanceof Report.Reservation reservation) {
+            return new Report.Reservation(attempt, requireNonNull(reservation.room()), optional(reservation.message()));
+        }
         if (report instanceof Report.Observed event) {
             boolean plausible =
                     event.at().isAfter(now.minus(MAX_EVENT_AGE)) && event.at().isBefore(now);

@@ -34,6 +34,8 @@ public final class Views {
                 status.message(),
                 workload.createdAt(),
                 outcome == null ? null : outcome.at(),
+                List.of(),
+                null,
                 shown(workload).map(Views::of).stream().toList(),
                 warnings);
     }

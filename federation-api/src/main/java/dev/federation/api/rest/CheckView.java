@@ -1,0 +1,21 @@
+package dev.federation.api.rest;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One check of a workload's latest revision.
+ *
+ * @param message the last word of whoever answers it
+ * @param answeredBy null, like {@code answeredAt}, while it is pending
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record CheckView(
+        String name,
+        CheckType type,
+        boolean required,
+        CheckOutcome outcome,
+        @Nullable String message,
+        @Nullable String answeredBy,
+        @Nullable Instant answeredAt) {}

@@ -1,0 +1,34 @@
+package dev.federation.server.check;
+
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.manifest.BundleObject;
+import dev.federation.server.lifecycle.Question;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What a check is asked about.
+ *
+ * @param runnables the revision's runnables as they were written; no Secret is among them
+ */
+public record Subject(Question question, Map<String, String> labels, List<BundleObject> runnables) {
+    /** Of all containers, in the order in which they first appear. */
+    public List<String> images() {
+        return runnables.stream()
+                .map(Subject::podOf)
+                .flatMap(pod -> Stream.of(pod.at("/spec/initContainers"), pod.at("/spec/containers")))
+                .flatMap(JsonNode::valueStream)
+                .map(container -> container.path("image").stringValue(""))
+                .filter(image -> !image.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    /** The object that holds the {@code metadata} and {@code spec} of the runnable's pods. */
+    public static JsonNode podOf(BundleObject runnable) {
+        return runnable.document()
+                .at(RunnableKind.of(runnable.ref()).orElseThrow().templatePointer());
+    }
+}
