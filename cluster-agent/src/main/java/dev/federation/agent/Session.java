@@ -13,6 +13,7 @@ import dev.federation.agent.link.Link;
 import dev.federation.agent.link.Outbox;
 import dev.federation.agent.loop.Loop;
 import dev.federation.agent.member.Member;
+import dev.federation.agent.request.Requests;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Protocol;
@@ -35,6 +36,7 @@ public final class Session implements AutoCloseable {
     private final Limits limits;
     private final Probe probe;
     private final Link link;
+    private final Requests requests;
     private @Nullable Attempts attempts;
     private @Nullable String clusterUid;
     private @Nullable String lastProblem;
@@ -49,6 +51,7 @@ public final class Session implements AutoCloseable {
         this.probe = new Probe(loop, member, this::probed);
         this.link = new Link(loop, dialer, new Party());
         this.catalog = new Catalog(limits, probe.discovery());
+        this.requests = new Requests(loop, member, namespace -> catalog.fact().allowsNamespace(namespace), link::reply);
     }
 
     public void start() {
@@ -63,6 +66,7 @@ public final class Session implements AutoCloseable {
     @Override
     public void close() {
         link.close();
+        requests.close();
         if (attempts != null) {
             attempts.close();
         }
@@ -74,6 +78,7 @@ public final class Session implements AutoCloseable {
             catalog = fresh;
             link.outbox().put(fresh.fact().key(), fresh.fact());
         }
+        requests.discovered(probe.discovery());
         String known = clusterUid;
         clusterUid = probe.clusterUid();
         if (known == null && clusterUid != null) {
@@ -148,6 +153,7 @@ public final class Session implements AutoCloseable {
                 welcomed(welcome.federationId());
             } else if (connected) {
                 requireNonNull(attempts).receive(message);
+                requests.receive(message);
             }
             refresh();
         }
@@ -155,6 +161,7 @@ public final class Session implements AutoCloseable {
         @Override
         public void disconnected() {
             connected = false;
+            requests.close();
             if (attempts != null) {
                 attempts.disconnected();
             }

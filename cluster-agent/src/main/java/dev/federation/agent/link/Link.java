@@ -5,8 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.agent.loop.Backoff;
 import dev.federation.agent.loop.Loop;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,6 +80,14 @@ public final class Link implements AutoCloseable {
         }
     }
 
+    /** Answers a request of this connection. It replaces a reply to that request that is still waiting. */
+    public void reply(long id, Reply reply) {
+        if (call != null && !call.ended) {
+            call.replies.put(id, reply);
+            flushSoon();
+        }
+    }
+
     /** Sends a heartbeat ahead of its time. */
     public void beatNow() {
         if (call != null && call.welcomed) {
@@ -106,11 +118,13 @@ public final class Link implements AutoCloseable {
 
     /** One connection. Once it has ended, nothing that it hears has any effect. */
     private final class Call implements Dialer.Listener {
+        private final Map<Long, Reply> replies = new LinkedHashMap<>();
         private Dialer.@Nullable Socket socket;
         private boolean welcomed;
         private boolean ended;
         private boolean writing;
         private boolean beatDue;
+        private boolean repliesFirst;
         private int silentBeats;
 
         @Override
@@ -180,8 +194,17 @@ public final class Link implements AutoCloseable {
                 beatDue = false;
                 send(new AgentMessage.Heartbeat(party.problem()));
             } else {
-                outbox.next().ifPresent(this::send);
+                // In turns, so that neither the stream nor the side channel can starve the other.
+                repliesFirst = !repliesFirst;
+                (repliesFirst ? nextAnswer().or(outbox::next) : outbox.next().or(this::nextAnswer))
+                        .ifPresent(this::send);
             }
+        }
+
+        private Optional<AgentMessage> nextAnswer() {
+            return replies.keySet().stream()
+                    .findFirst()
+                    .map(id -> new AgentMessage.Answer(id, requireNonNull(replies.remove(id))));
         }
 
         private void send(AgentMessage message) {

@@ -9,11 +9,13 @@ import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -114,6 +116,21 @@ class LinkTest implements Link.Party, Dialer.Socket {
                         new AgentMessage.SnapshotChunk(1, true, last),
                         new AgentMessage.Delta(1, first, List.of(), List.of()),
                         new AgentMessage.Delta(2, last, List.of(), List.of(report)));
+    }
+
+    @Test
+    void repliesTakeTurnsWithTheStreamAndTheLatestWins() {
+        slow = true;
+        sent.clear();
+        link.outbox().open(Collections.nCopies(Outbox.FACTS_PER_MESSAGE + 1, node("a")));
+        link.reply(1, new Reply.KeptnStatus("Pending"));
+        link.reply(2, new Reply.KeptnStatus("Pending"));
+        link.reply(1, new Reply.KeptnStatus("Failed"));
+        settle();
+        drain();
+
+        assertThat(sent).hasSize(4).contains(new AgentMessage.Answer(1, new Reply.KeptnStatus("Failed")));
+        assertThat(sent.get(0)).isNotInstanceOf(sent.get(1).getClass());
     }
 
     private static NodeFact node(String name) {

@@ -27,4 +27,7 @@ public sealed interface AgentMessage {
      * @param problem why the agent cannot see its cluster, which then takes no work until a new snapshot comes
      */
     record Heartbeat(@Nullable String problem) implements AgentMessage {}
+
+    /** To the {@link ServerMessage.Ask} with this id. It is in no order with snapshots and deltas. */
+    record Answer(long id, Reply reply) implements AgentMessage {}
 }

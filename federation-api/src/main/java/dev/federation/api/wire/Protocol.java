@@ -15,5 +15,8 @@ public final class Protocol {
     /** A candidate that is not allowed this long after it was reserved releases itself. */
     public static final Duration RESERVATION_LASTS = Duration.ofSeconds(30);
 
+    /** How many requests may be open on one connection's side channel. */
+    public static final int MAX_OPEN_REQUESTS = 1000;
+
     private Protocol() {}
 }

@@ -33,8 +33,8 @@ public sealed interface ServerMessage {
     record Reserve(Delegation delegation, Duration within) implements ServerMessage {}
 
     /**
-     * A {@link Run} for the attempt that won its race: hand the reserved room over to the real pods. An attempt that has
-     * neither its reservation nor a runnable in the cluster creates nothing, and reports a {@link Report.Refusal}.
+     * A {@link Run} for the attempt that won its race: hand the reserved room over to the real pods. An attempt that
+     * has neither its reservation nor a runnable in the cluster creates nothing, and reports a {@link Report.Refusal}.
      */
     record Allow(Delegation delegation) implements ServerMessage {}
 
@@ -54,4 +54,12 @@ public sealed interface ServerMessage {
     record Forget(AttemptId attempt) implements ServerMessage {}
 
     record HeartbeatAck() implements ServerMessage {}
+
+    /**
+     * Opens a request on the side channel, of which nothing is stored. Any number of {@link AgentMessage.Answer}s
+     * follow under its id, until it is cancelled or the connection ends.
+     */
+    record Ask(long id, Request request) implements ServerMessage {}
+
+    record Cancel(long id) implements ServerMessage {}
 }

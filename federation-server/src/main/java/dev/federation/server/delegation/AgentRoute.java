@@ -28,13 +28,15 @@ final class AgentRoute {
     private final Tokens tokens;
     private final Manifests manifests;
     private final OpenLinks links;
+    private final SideChannel side;
     private volatile boolean shuttingDown;
 
-    AgentRoute(Loop loop, Tokens tokens, Manifests manifests, OpenLinks links) {
+    AgentRoute(Loop loop, Tokens tokens, Manifests manifests, OpenLinks links, SideChannel side) {
         this.loop = loop;
         this.tokens = tokens;
         this.manifests = manifests;
         this.links = links;
+        this.side = side;
     }
 
     @GetMapping(Protocol.PATH)
@@ -45,7 +47,10 @@ final class AgentRoute {
             Mono<Void> revocation = tokens.ended(agent)
                     .doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
             return Mono.firstWithSignal(
-                            link.write(session), new Inbound(link, loop).read(session), revocation.then(Mono.never()))
+                            link.write(session),
+                            new Inbound(link, loop, side).read(session),
+                            link.welcomed().then(side.serve(link)),
+                            revocation.then(Mono.never()))
                     .doFinally(signal -> closed(link));
         });
     }

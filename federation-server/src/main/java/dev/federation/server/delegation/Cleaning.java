@@ -6,6 +6,7 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.PodStatus;
+import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import java.time.Duration;
@@ -41,6 +42,14 @@ final class Cleaning {
                 List.copyOf(delta.changed()),
                 List.copyOf(delta.removed()),
                 delta.reports().stream().map(report -> of(report, now)).toList());
+    }
+
+    static AgentMessage.Answer of(AgentMessage.Answer answer) {
+        return new AgentMessage.Answer(
+                answer.id(),
+                answer.reply() instanceof Reply.Unavailable unavailable
+                        ? new Reply.Unavailable(line(unavailable.why()))
+                        : new Reply.KeptnStatus(name(((Reply.KeptnStatus) answer.reply()).evaluation())));
     }
 
     static String line(String text) {

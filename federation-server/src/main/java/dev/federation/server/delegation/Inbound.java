@@ -32,13 +32,15 @@ final class Inbound {
 
     private final SocketLink link;
     private final Loop loop;
+    private final SideChannel side;
     private boolean greeted;
     private ClusterModel snapshot = new ClusterModel();
     private int nextChunk;
 
-    Inbound(SocketLink link, Loop loop) {
+    Inbound(SocketLink link, Loop loop, SideChannel side) {
         this.link = link;
         this.loop = loop;
+        this.side = side;
     }
 
     /** Reads until the agent hangs up. To stop earlier would close the socket before the agent has been told why. */
@@ -55,9 +57,7 @@ final class Inbound {
     }
 
     private Mono<Void> hand(String text) {
-        return Mono.fromSupplier(() -> understand(text))
-                .flatMap(work -> loop.tell(plane -> work.accept(plane.agents())))
-                .onErrorResume(this::fail);
+        return Mono.defer(() -> route(text)).onErrorResume(this::fail);
     }
 
     private Mono<Void> fail(Throwable cause) {
@@ -65,12 +65,20 @@ final class Inbound {
         return Mono.empty();
     }
 
-    private Consumer<Agents> understand(String text) {
+    private Mono<Void> route(String text) {
         AgentMessage message = requireNonNull(Json.MAPPER.readValue(text, AgentMessage.class));
         if (greeted == message instanceof AgentMessage.Hello) {
             throw new IllegalArgumentException("Hello comes first, and once");
         }
         greeted = true;
+        if (message instanceof AgentMessage.Answer answer) {
+            return side.answered(link, Cleaning.of(answer));
+        }
+        Consumer<Agents> work = understand(message);
+        return loop.tell(plane -> work.accept(plane.agents()));
+    }
+
+    private Consumer<Agents> understand(AgentMessage message) {
         if (message instanceof AgentMessage.Hello hello) {
             AgentMessage.Hello clean = Cleaning.of(hello);
             return agents -> agents.hello(link, clean);

@@ -35,10 +35,11 @@ final class SocketLink implements AgentLink {
 
     private final String cluster;
     private final Manifests manifests;
-    /** Filled by the loop's thread alone. */
+    /** Filled by the loop and by the side channel, one at a time. */
     private final Sinks.Many<Supplier<Optional<ServerMessage>>> backlog =
             Sinks.many().unicast().onBackpressureBuffer(new LinkedBlockingQueue<>(MAX_BACKLOG));
 
+    private final Sinks.Empty<Void> welcomed = Sinks.empty();
     private final CompletableFuture<String> closed = new CompletableFuture<>();
 
     SocketLink(String cluster, Manifests manifests) {
@@ -54,6 +55,14 @@ final class SocketLink implements AgentLink {
     @Override
     public void send(ServerMessage message) {
         enqueue(() -> Optional.of(message));
+        if (message instanceof ServerMessage.Welcome) {
+            welcomed.tryEmitEmpty();
+        }
+    }
+
+    /** Completes once the loop has taken this link for its cluster's. */
+    Mono<Void> welcomed() {
+        return welcomed.asMono();
     }
 
     /** If the workload is gone by the time that its turn comes, so is its order. */
@@ -110,7 +119,7 @@ final class SocketLink implements AgentLink {
                 reason.then(Mono.delay(TIME_FOR_LAST_WORDS)).then());
     }
 
-    private void enqueue(Supplier<Optional<ServerMessage>> message) {
+    private synchronized void enqueue(Supplier<Optional<ServerMessage>> message) {
         if (backlog.tryEmitNext(message) == Sinks.EmitResult.FAIL_OVERFLOW) {
             close("Its agent fell " + MAX_BACKLOG + " messages behind");
         }

@@ -45,6 +45,7 @@ class AgentStreamIT {
                 "{\"type\": \"Delta\", \"sequence\": 1, \"changed\": [null]}",
                 "{\"type\": \"Delta\", \"sequence\": 1, \"removed\": [{}]}",
                 "{\"type\": \"Delta\", \"sequence\": 1, \"reports\": [{\"type\": \"Ended\"}]}",
+                "{\"type\": \"Answer\", \"id\": 1}",
                 "{\"type\": \"SnapshotChunk\", \"index\": 4, \"last\": true}"
             })
     void nonsenseCostsOnlyItsSenderTheConnection(String nonsense) {

@@ -1,0 +1,92 @@
+package dev.federation.agent.request;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.agent.loop.Loop;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.text.Names;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Follows KeptnWorkloadVersions, with one watch for each namespace that is asked about. */
+final class KeptnWatches {
+    /** A watch costs a thread and a connection. */
+    static final int MAX_WATCHES = 32;
+
+    private final Loop loop;
+    private final Member member;
+    private final Predicate<String> allowedNamespace;
+    /** Oldest first, which is the order in which they get a watch. */
+    private final Map<String, KeptnNamespace> namespaces = new LinkedHashMap<>();
+
+    private @Nullable ResourceType type;
+
+    KeptnWatches(Loop loop, Member member, Predicate<String> allowedNamespace) {
+        this.loop = loop;
+        this.member = member;
+        this.allowedNamespace = allowedNamespace;
+    }
+
+    /** Returns what stops it. */
+    Runnable follow(Request.WatchKeptn request, Consumer<Reply> asker) {
+        String name = request.namespace();
+        // To the API server, an empty namespace would mean all of them.
+        if (Names.dnsLabelProblem(name).isPresent() || !allowedNamespace.test(name)) {
+            asker.accept(new Reply.Unavailable("its agent does not allow the namespace " + name));
+            return () -> {};
+        }
+        if (!namespaces.containsKey(name)) {
+            namespaces.put(name, new KeptnNamespace(loop, member, name));
+            arrange();
+        }
+        KeptnNamespace namespace = requireNonNull(namespaces.get(name));
+        namespace.add(request.name(), asker);
+        return () -> {
+            namespace.remove(request.name(), asker);
+            if (namespace.isIdle()) {
+                namespace.close();
+                namespaces.remove(name);
+                arrange();
+            }
+        };
+    }
+
+    /** Discovery lists a group's preferred version first. The field that is read is the same in all of them. */
+    void discovered(Member.Discovery discovery) {
+        ResourceType served = discovery.types().stream()
+                .filter(candidate -> candidate.kind().equals("KeptnWorkloadVersion")
+                        && candidate.apiVersion().startsWith("lifecycle.keptn.sh/"))
+                .findFirst()
+                .orElse(null);
+        if (!Objects.equals(type, served)) {
+            type = served;
+            arrange();
+        }
+    }
+
+    void close() {
+        namespaces.values().forEach(KeptnNamespace::close);
+        namespaces.clear();
+    }
+
+    private void arrange() {
+        int place = 0;
+        for (KeptnNamespace namespace : namespaces.values()) {
+            if (type == null) {
+                namespace.suspend("the cluster serves no KeptnWorkloadVersion of lifecycle.keptn.sh");
+            } else if (place++ < MAX_WATCHES) {
+                namespace.watch(type);
+            } else {
+                namespace.suspend(
+                        "its agent watches Keptn in " + MAX_WATCHES + " other namespaces, which is its limit");
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+package dev.federation.agent.request;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.agent.Yamls;
+import dev.federation.agent.loop.VirtualLoop;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.api.wire.ServerMessage;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class RequestsTest {
+    private static final Reply MISSING = new Reply.Unavailable("it does not exist yet");
+
+    private final VirtualLoop loop = new VirtualLoop();
+    private final Map<Query, Member.Watcher> watches = new LinkedHashMap<>();
+    private final Map<Long, Reply> latest = new HashMap<>();
+    /** It fails on any call but {@code watch}. */
+    private final Member member = (Member) Proxy.newProxyInstance(
+            Member.class.getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, arguments) -> {
+                assertThat(method.getName()).isEqualTo("watch");
+                assertThat(watches.put((Query) arguments[0], (Member.Watcher) arguments[1]))
+                        .isNull();
+                return (Member.Watch) () -> watches.remove((Query) arguments[0]);
+            });
+
+    private final Requests requests = new Requests(loop, member, name -> !name.equals("private"), latest::put);
+
+    @Test
+    void requestsInOneNamespaceShareAWatchThatEndsWithTheLast() {
+        serve("v1");
+        ask(1, "shop", "a");
+        ask(2, "shop", "b");
+        list(version("a", "Progressing"), version("other", "Succeeded"));
+        assertThat(latest).isEqualTo(Map.of(1L, new Reply.KeptnStatus("Progressing"), 2L, MISSING));
+
+        requests.receive(new ServerMessage.Cancel(1));
+        latest.clear();
+        see(watcher -> watcher.changed(version("a", "Succeeded")));
+        see(watcher -> watcher.changed(version("b", "Failed")));
+        assertThat(latest).isEqualTo(Map.of(2L, new Reply.KeptnStatus("Failed")));
+
+        requests.receive(new ServerMessage.Cancel(2));
+        assertThat(watches).isEmpty();
+    }
+
+    @Test
+    void whatWasDeletedOrCannotBeSeenIsNotReportedFromMemory() {
+        serve("v1");
+        ask(1, "shop", "a");
+        list(version("a", "Pending"), version("b", "Succeeded"));
+        see(watcher -> watcher.deleted(version("a", "Pending")));
+        assertThat(latest).containsEntry(1L, MISSING);
+
+        see(watcher -> watcher.broken("cannot watch keptnworkloadversions: forbidden"));
+        ask(2, "shop", "b");
+        assertThat(latest.values())
+                .containsOnly(new Reply.Unavailable("its agent cannot watch keptnworkloadversions: forbidden"));
+
+        list();
+        assertThat(latest).isEqualTo(Map.of(1L, MISSING, 2L, MISSING));
+    }
+
+    @Test
+    void theWatchFollowsWhicheverVersionIsServedAlsoIfThatComesLater() {
+        ask(1, "shop", "a");
+        assertThat(latest.get(1L).toString()).contains("serves no KeptnWorkloadVersion");
+        assertThat(watches).isEmpty();
+
+        serve("v1alpha4");
+        Member.Watcher old = watches.values().iterator().next();
+        list();
+        serve("v1", "v1alpha4");
+        assertThat(watches.keySet())
+                .extracting(query -> query.type().apiVersion())
+                .containsExactly("lifecycle.keptn.sh/v1");
+        list(version("a", "Pending"));
+        old.changed(version("a", "Succeeded"));
+        loop.advance(Duration.ZERO);
+        assertThat(latest).containsEntry(1L, new Reply.KeptnStatus("Pending"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"private", ""})
+    void aNamespaceThatIsNotAllowedIsNotWatched(String namespace) {
+        serve("v1");
+        ask(1, namespace, "a");
+
+        assertThat(latest)
+                .containsEntry(1L, new Reply.Unavailable("its agent does not allow the namespace " + namespace));
+        assertThat(watches).isEmpty();
+    }
+
+    @Test
+    void aNamespaceBeyondTheLimitWaitsForItsTurn() {
+        serve("v1");
+        long last = KeptnWatches.MAX_WATCHES;
+        for (long id = 0; id <= last; id++) {
+            ask(id, "team-" + id, "a");
+        }
+        assertThat(watches).hasSize(KeptnWatches.MAX_WATCHES);
+        assertThat(latest.get(last).toString()).contains("its limit");
+
+        requests.receive(new ServerMessage.Cancel(0));
+        assertThat(watches.keySet())
+                .extracting(Query::namespace)
+                .hasSize(KeptnWatches.MAX_WATCHES)
+                .contains("team-" + last);
+    }
+
+    @Test
+    void requestsAreBoundedAndEndWithTheConnection() {
+        serve("v1");
+        long last = Protocol.MAX_OPEN_REQUESTS;
+        for (long id = 0; id <= last; id++) {
+            ask(id, "shop", "a");
+        }
+        list();
+        assertThat(latest).containsEntry(last - 1, MISSING);
+        assertThat(latest.get(last).toString()).contains("requests open already");
+
+        requests.close();
+        assertThat(watches).isEmpty();
+        ask(last, "shop", "a");
+        list();
+        assertThat(latest).containsEntry(last, MISSING);
+    }
+
+    private void serve(String... versions) {
+        requests.discovered(new Member.Discovery(
+                "v1.34.3",
+                Stream.of(versions)
+                        .map(version -> new ResourceType(
+                                "lifecycle.keptn.sh/" + version, "KeptnWorkloadVersion", "keptnworkloadversions"))
+                        .toList()));
+    }
+
+    private void ask(long id, String namespace, String name) {
+        requests.receive(new ServerMessage.Ask(id, new Request.WatchKeptn(namespace, name)));
+    }
+
+    private void list(ObjectNode... objects) {
+        see(watcher -> {
+            watcher.listing();
+            Stream.of(objects).forEach(watcher::changed);
+            watcher.listed();
+        });
+    }
+
+    private void see(Consumer<Member.Watcher> event) {
+        assertThat(watches).hasSize(1);
+        watches.values().forEach(event);
+        loop.advance(Duration.ZERO);
+    }
+
+    private static ObjectNode version(String name, String status) {
+        return Yamls.tree(
+                "{metadata: {name: %s}, status: {preDeploymentEvaluationStatus: %s}}".formatted(name, status));
+    }
+}

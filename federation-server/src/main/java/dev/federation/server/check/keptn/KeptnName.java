@@ -1,0 +1,75 @@
+package dev.federation.server.check.keptn;
+
+import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.text.Names;
+import dev.federation.server.check.Subject;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** The name that Keptn's operator gives to the KeptnWorkloadVersion of a runnable's pods. */
+final class KeptnName {
+    /** The kinds whose own metadata Keptn reads if the pod's names no workload. */
+    private static final Set<String> OWNERS = Set.of("Deployment", "StatefulSet", "DaemonSet");
+
+    private static final Part APP = new Part("keptn.sh/app", "app.kubernetes.io/part-of");
+    private static final Part WORKLOAD = new Part("keptn.sh/workload", "app.kubernetes.io/name");
+    private static final Part VERSION = new Part("keptn.sh/version", "app.kubernetes.io/version");
+
+    private KeptnName() {}
+
+    /** The runnable does not say which object is its own. */
+    static final class Underivable extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Underivable(BundleObject runnable, String problem) {
+            super("Cannot name the KeptnWorkloadVersion of " + runnable.ref() + ": " + problem);
+        }
+    }
+
+    private record Part(String key, String fallbackKey) {
+        Optional<String> in(JsonNode object) {
+            JsonNode metadata = object.path("metadata");
+            return Stream.of(key, fallbackKey)
+                    .flatMap(name -> Stream.of("annotations", "labels")
+                            .map(map -> metadata.path(map).path(name).stringValue("")))
+                    .filter(value -> !value.isEmpty())
+                    .findFirst();
+        }
+
+        String missing() {
+            return "it has no annotation or label " + key + " or " + fallbackKey;
+        }
+    }
+
+    static String of(BundleObject runnable) {
+        JsonNode pod = Subject.podOf(runnable);
+        JsonNode source =
+                WORKLOAD.in(pod).isEmpty() && OWNERS.contains(runnable.ref().kind()) ? runnable.document() : pod;
+        String workload = WORKLOAD.in(source).orElseThrow(() -> new Underivable(runnable, WORKLOAD.missing()));
+        String app = APP.in(source).or(() -> APP.in(pod)).orElse(workload);
+        String version = VERSION.in(source)
+                .or(() -> tag(pod.at("/spec/containers")))
+                .orElseThrow(() -> new Underivable(
+                        runnable, VERSION.missing() + ", nor a single container with an image tag other than latest"));
+        String name = String.join("-", app, workload, version)
+                .toLowerCase(Locale.ROOT)
+                .replace('_', '-');
+        Optional<String> problem = Names.dnsSubdomainProblem(name);
+        if (problem.isPresent()) {
+            throw new Underivable(runnable, problem.get());
+        }
+        return name;
+    }
+
+    /** Without one, Keptn hashes the containers as other webhooks have left them, which cannot be known here. */
+    private static Optional<String> tag(JsonNode containers) {
+        String image = containers.size() == 1 ? containers.path(0).path("image").stringValue("") : "";
+        int colon = image.lastIndexOf(':');
+        return colon > image.lastIndexOf('/')
+                ? Optional.of(image.substring(colon + 1)).filter(tag -> !tag.isEmpty() && !tag.equals("latest"))
+                : Optional.empty();
+    }
+}

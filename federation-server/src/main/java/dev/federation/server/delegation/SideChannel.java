@@ -1,0 +1,65 @@
+package dev.federation.server.delegation;
+
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.server.control.AgentLink;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.FluxSink;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Asks agents for things that decide no placement. Requests and replies share the agent's socket, but never pass
+ * through the loop and are not stored. All state belongs to one thread.
+ */
+@Component
+public final class SideChannel {
+    private final Scheduler thread = Schedulers.single();
+    private final Map<String, ClusterRequests> clusters = new HashMap<>();
+
+    /**
+     * The replies, until the subscriber cancels. The request is made again on each new connection, and {@link
+     * Reply.Unavailable} says when there is none. The subscriber must not block, and must keep up or drop replies.
+     */
+    public Flux<Reply> ask(String cluster, Request request) {
+        return Flux.create(
+                sink -> {
+                    ClusterRequests.Asker asker = new ClusterRequests.Asker(request, sink::next);
+                    post(cluster, requests -> requests.add(asker));
+                    sink.onDispose(() -> post(cluster, requests -> requests.remove(asker)));
+                },
+                FluxSink.OverflowStrategy.ERROR);
+    }
+
+    /** Sends the cluster's requests on this link, which the loop has welcomed, until the subscriber cancels. */
+    public Mono<Void> serve(AgentLink link) {
+        return Mono.create(sink -> {
+            post(link.cluster(), requests -> requests.connected(link));
+            sink.onDispose(() -> post(link.cluster(), requests -> requests.disconnected(link)));
+        });
+    }
+
+    /** Completes once the asker has it, so that an agent which says too much slows its own socket. */
+    public Mono<Void> answered(AgentLink link, AgentMessage.Answer answer) {
+        return Mono.<Void>fromRunnable(() -> with(link.cluster(), requests -> requests.answered(link, answer)))
+                .subscribeOn(thread);
+    }
+
+    private void post(String cluster, Consumer<ClusterRequests> work) {
+        thread.schedule(() -> with(cluster, work));
+    }
+
+    private void with(String cluster, Consumer<ClusterRequests> work) {
+        ClusterRequests requests = clusters.computeIfAbsent(cluster, unused -> new ClusterRequests());
+        work.accept(requests);
+        if (requests.isIdle()) {
+            clusters.remove(cluster);
+        }
+    }
+}

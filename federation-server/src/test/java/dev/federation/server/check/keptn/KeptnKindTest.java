@@ -1,0 +1,117 @@
+package dev.federation.server.check.keptn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.federation.api.json.Field;
+import dev.federation.api.json.InvalidField;
+import dev.federation.api.json.Json;
+import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.rest.CheckOutcome;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.check.Subject;
+import dev.federation.server.delegation.SideChannel;
+import dev.federation.server.lifecycle.Question;
+import dev.federation.server.lifecycle.Verdict;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.support.RecordingLink;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class KeptnKindTest {
+    private final SideChannel side = new SideChannel();
+    private final RecordingLink staging = new RecordingLink("staging");
+    private final List<Verdict> verdicts = new CopyOnWriteArrayList<>();
+
+    @Test
+    void itSaysWhatItWaitsForAndPassesWithTheLastRunnable() {
+        ask("{\"cluster\": \"staging\"}", "A:workload=web", "A:workload=db", "A:workload=web");
+        awaitLast(
+                Verdict.pending("KeptnWorkloadVersion shop/web-web-3 in cluster staging: its agent is not connected"));
+
+        side.serve(staging).subscribe();
+        answer(1, "Succeeded");
+        answer(2, "succeeded");
+        awaitLast(Verdict.pending("KeptnWorkloadVersion shop/db-db-3 in cluster staging: "
+                + "its preDeploymentEvaluationStatus is succeeded"));
+
+        answer(2, "Succeeded");
+        awaitLast(Verdict.passed("All 2 KeptnWorkloadVersions in cluster staging have passed", "cluster staging"));
+        awaitAllCancelled(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Failed", "Deprecated"})
+    void oneFailureIsEnough(String status) {
+        side.serve(staging).subscribe();
+        ask("{\"cluster\": \"staging\", \"namespace\": \"trial\"}", "A:workload=web", "A:workload=db");
+
+        answer(2, status);
+
+        awaitLast(Verdict.failed(
+                "KeptnWorkloadVersion trial/db-db-3 in cluster staging: its preDeploymentEvaluationStatus is " + status,
+                "cluster staging"));
+        assertThat(staging.asks().get(1).request()).isEqualTo(new Request.WatchKeptn("trial", "db-db-3"));
+        awaitAllCancelled(2);
+    }
+
+    @Test
+    void aWorkloadThatNamesNoObjectFails() {
+        ask("{\"cluster\": \"staging\"}", "A:workload=web", "");
+        ask("{\"cluster\": \"staging\"}");
+
+        assertThat(verdicts).extracting(Verdict::outcome).containsExactly(CheckOutcome.FAILED, CheckOutcome.FAILED);
+        assertThat(verdicts.get(0).message()).contains("keptn.sh/workload");
+        assertThat(verdicts.get(1).message()).contains("no pods");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                  | cluster: is required
+            {"cluster": "a", "namespace": ""}   | namespace: a name must not be empty
+            {"cluster": "a", "name": "b"}       | name: unknown field
+            """)
+    void wrongSettingsAreRefused(String settings, String problem) {
+        assertThatThrownBy(() -> ask(settings)).isInstanceOf(InvalidField.class).hasMessageContaining(problem);
+    }
+
+    private void ask(String settings, String... pods) {
+        Question question = new Question(
+                new UUID(0, 1), new WorkloadKey("shop", "web"), 1, "keptn", new UUID(0, 2), "prod", Instant.MAX);
+        List<BundleObject> runnables = Stream.of(pods)
+                .map(pod -> KeptnNameTest.runnable("Deployment", "", pod, "web:3"))
+                .toList();
+        new KeptnKind(side)
+                .read("shop", Field.of(Json.MAPPER.readTree(settings)))
+                .ask(new Subject(question, Map.of(), runnables))
+                .subscribe(verdicts::add);
+    }
+
+    private void answer(long id, String status) {
+        side.answered(staging, new AgentMessage.Answer(id, new Reply.KeptnStatus(status)))
+                .block();
+    }
+
+    private void awaitLast(Verdict verdict) {
+        await().untilAsserted(() -> assertThat(verdicts).endsWith(verdict));
+    }
+
+    private void awaitAllCancelled(int asks) {
+        await().untilAsserted(() -> assertThat(staging.sent)
+                .filteredOn(ServerMessage.Cancel.class::isInstance)
+                .hasSize(asks));
+        assertThat(staging.asks()).hasSize(asks);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.federation.server.check.keptn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.json.Json;
+import dev.federation.api.manifest.BundleObject;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class KeptnNameTest {
+    /**
+     * Each mark is {@code A:key=value} for an annotation or {@code L:key=value} for a label.
+     * A key that starts with a slash is under {@code app.kubernetes.io}, any other under {@code keptn.sh}.
+     */
+    static BundleObject runnable(String kind, String own, String pod, String images) {
+        ObjectNode document = Json.MAPPER.createObjectNode();
+        mark(document, own);
+        ObjectNode template = document.withObject("/spec/template");
+        mark(template, pod);
+        Stream.of(images.split(" "))
+                .forEach(image ->
+                        template.withArray("/spec/containers").addObject().put("image", image));
+        return new BundleObject(new ObjectRef(kind.equals("Job") ? "batch/v1" : "apps/v1", kind, "web"), document);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            '' | A:app=Shop A:workload=my_web A:version=V1.2 | web:3                  | shop-my-web-v1.2
+            '' | L:/part-of=shop L:/name=web L:/version=2    | web:3                  | shop-web-2
+            '' | L:workload=b A:workload=a A:/name=c         | web:3                  | a-a-3
+            '' | L:workload=b A:/name=c                      | web:3                  | b-b-3
+            '' | A:workload=web                              | registry:5000/web:3    | web-web-3
+            '' | A:workload=web                              | web:3@sha256:ab12      | web-web-ab12
+            A:workload=own A:version=9 | A:app=shop          | web:3                  | shop-own-9
+            A:workload=own             | A:version=8         | web:3                  | own-own-3
+            A:workload=own A:version=9 | A:workload=web      | web:3                  | web-web-3
+            """)
+    void theNameIsKeptns(String own, String pod, String images, String name) {
+        assertThat(KeptnName.of(runnable("Deployment", own, pod, images))).isEqualTo(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ''             | A:app=shop       | web:3             | keptn.sh/workload or app.kubernetes.io/name
+            A:workload=own | ''               | web:3             | keptn.sh/workload
+            ''             | A:workload=web   | web:latest        | keptn.sh/version or app.kubernetes.io/version
+            ''             | A:workload=web   | registry:5000/web | keptn.sh/version
+            ''             | A:workload=web   | web:3 proxy:4     | keptn.sh/version
+            ''             | A:workload=a/b   | web:3             | must consist of
+            """)
+    void whatIsMissingIsNamed(String own, String pod, String images, String problem) {
+        assertThatThrownBy(() -> KeptnName.of(runnable("Job", own, pod, images)))
+                .hasMessageContainingAll("Job web", problem);
+    }
+
+    private static void mark(ObjectNode object, String marks) {
+        Stream.of(marks.split(" ")).filter(mark -> !mark.isEmpty()).forEach(mark -> {
+            String key = mark.substring(2, mark.indexOf('='));
+            object.withObject(mark.startsWith("A") ? "/metadata/annotations" : "/metadata/labels")
+                    .put(
+                            (key.startsWith("/") ? "app.kubernetes.io" : "keptn.sh/") + key,
+                            mark.substring(mark.indexOf('=') + 1));
+        });
+    }
+}
