@@ -2,6 +2,7 @@ package dev.federation.api.client;
 
 import dev.federation.api.client.WaitResult.Outcome;
 import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.EventView;
 import dev.federation.api.rest.Page;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,6 +115,26 @@ public final class FederationClient {
     /** Starts the deletion. The workload is {@code Deleting} until its members confirm. */
     public void delete(String namespace, String name) {
         transport.send("DELETE", workloadRoute(namespace, name));
+    }
+
+    /** Defines or changes a check. The definition has its {@code type}, {@code required}, and the type's settings. */
+    public void defineCheck(String namespace, String name, Map<String, ?> definition) {
+        transport.sendJson("PUT", Route.of("namespaces", namespace, "checks", name), definition);
+    }
+
+    public void deleteCheck(String namespace, String name) {
+        transport.send("DELETE", Route.of("namespaces", namespace, "checks", name));
+    }
+
+    /** Answers an external check, for the revision that was looked at. */
+    public WorkloadView answerCheck(
+            String namespace, String name, String check, int revision, CheckOutcome outcome, String message) {
+        return transport
+                .sendJson(
+                        "PUT",
+                        Route.of("namespaces", namespace, "workloads", name, "checks", check),
+                        Map.of("revision", revision, "outcome", outcome, "message", message))
+                .as(WorkloadView.class);
     }
 
     private static Route workloadRoute(String namespace, String name) {

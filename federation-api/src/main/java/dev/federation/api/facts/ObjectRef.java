@@ -18,6 +18,10 @@ public record ObjectRef(String apiVersion, String kind, String name) {
         return groupKind() + "/" + name;
     }
 
+    public boolean isNamespace() {
+        return groupKind().equals(NamespaceFact.KIND);
+    }
+
     @Override
     public String toString() {
         return kind + " " + name;

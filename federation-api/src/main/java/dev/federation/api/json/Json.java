@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The mapper for agent messages and stored state. */
@@ -14,7 +17,16 @@ public final class Json {
     /** Skips unknown fields and reads a missing collection as empty, so that a record can gain fields. */
     public static final JsonMapper MAPPER = mapper();
 
+    private static final ObjectWriter CANONICAL = MAPPER.writer()
+            .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
+
     private Json() {}
+
+    /** The same bytes whatever the order of keys, for telling whether two values mean the same. */
+    public static byte[] canonical(Object value) {
+        return CANONICAL.writeValueAsBytes(value);
+    }
 
     private static JsonMapper mapper() {
         JsonMapper.Builder builder = JsonMapper.builder()

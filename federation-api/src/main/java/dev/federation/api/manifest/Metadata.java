@@ -39,7 +39,7 @@ final class Metadata {
         ObjectRef ref = new ObjectRef(
                 object.get("apiVersion").text(), object.get("kind").text(), name.text());
         name.checked(text -> nameProblem(ref));
-        if (ref.groupKind().equals("Namespace") && !ref.name().equals(namespace)) {
+        if (ref.isNamespace() && !ref.name().equals(namespace)) {
             throw name.invalid("the only Namespace that this bundle may hold is its own, " + Excerpt.quoted(namespace));
         }
         checkNamespace(object, namespace);

@@ -39,7 +39,9 @@ final class Rules {
             rule("GET DELETE", "/clusters/{name}/strays", ADMINS),
             rule("GET", "/namespaces/{ns}", READERS),
             rule("PUT", "/namespaces/{ns}", ADMINS),
-            rule("PUT", "/namespaces/{ns}/checks/{name}", ADMINS),
+            rule("GET", "/namespaces/{ns}/checks", READERS),
+            rule("GET", "/namespaces/{ns}/checks/{name}", READERS),
+            rule("PUT DELETE", "/namespaces/{ns}/checks/{name}", ADMINS),
             rule("POST", "/namespaces/{ns}/explain", SUBMITTERS),
             // The route itself leaves out the namespaces that the caller does not see.
             rule("GET", "/workloads", READERS),

@@ -13,9 +13,16 @@ public record Changes(
         Set<String> unregistered,
         List<Registration> registered,
         List<Standing> standings,
+        Set<CheckDefinition.Key> undefined,
+        List<CheckDefinition> defined,
         List<WorkloadChange> workloads,
         List<Runnable> deliveries) {
     public boolean needsCommit() {
-        return !(unregistered.isEmpty() && registered.isEmpty() && standings.isEmpty() && workloads.isEmpty());
+        return !(unregistered.isEmpty()
+                && registered.isEmpty()
+                && standings.isEmpty()
+                && undefined.isEmpty()
+                && defined.isEmpty()
+                && workloads.isEmpty());
     }
 }

@@ -20,12 +20,15 @@ public final class ControlPlane {
     private final Agents agents;
     private final Questions questions;
     private final Moves moves;
+    private final Checks checks;
 
     public ControlPlane(ControlSettings settings, InstantSource clock) {
         this.clock = clock;
         paused = settings.paused();
         Fleet fleet = new Fleet();
-        workloads = new Workloads(new Footprints(fleet, queue), queue, journal, clock);
+        CheckBook book = new CheckBook();
+        workloads = new Workloads(new Footprints(fleet, queue), queue, book, journal, clock);
+        checks = new Checks(book, workloads, journal);
         liveness = new Liveness(fleet, workloads, queue, journal, settings, clock.instant());
         placer = new Placer(fleet, workloads, queue, journal);
         dispatcher = new Dispatcher(fleet, workloads, journal);
@@ -50,6 +53,10 @@ public final class ControlPlane {
 
     public Questions questions() {
         return questions;
+    }
+
+    public Checks checks() {
+        return checks;
     }
 
     public Moves moves() {
@@ -81,7 +88,7 @@ public final class ControlPlane {
         if (paused) {
             return liveness.nextDeadline();
         }
-        return queue.isRestless()
+        return placer.isRestless()
                 ? clock.instant()
                 : Liveness.earlier(liveness.nextDeadline(), workloads.nextDeadline());
     }

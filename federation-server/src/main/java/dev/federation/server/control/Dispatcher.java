@@ -48,7 +48,7 @@ final class Dispatcher {
                 .flatMap(before -> before.presenceIn(is.cluster()))
                 .filter(earlier -> earlier.number() == is.number())
                 .orElse(null);
-        if (was != null && was.goal() == Order.Goal.REMOVE) {
+        if (is.goal() == Order.Goal.HOLD || (was != null && !was.takesRoom())) {
             return;
         }
         if (change.gone()) {

@@ -34,7 +34,7 @@ final class Footprints {
                                     true,
                                     attempt.order().objects(),
                                     Needs.pods(known.id(), attempt),
-                                    attempt.stands()
+                                    attempt.takesRoom()
                                             ? attempt.order()
                                                     .revision()
                                                     .content()

@@ -24,6 +24,8 @@ final class Journal {
     private final Set<String> unregistered = new HashSet<>();
     private final Map<String, Registration> registered = new LinkedHashMap<>();
     private final Set<Member> standings = new LinkedHashSet<>();
+    private final Set<CheckDefinition.Key> undefined = new HashSet<>();
+    private final Map<CheckDefinition.Key, CheckDefinition> defined = new LinkedHashMap<>();
     private final Map<UUID, Entry> workloads = new LinkedHashMap<>();
     private final List<Runnable> deliveries = new ArrayList<>();
     private long version;
@@ -57,6 +59,15 @@ final class Journal {
 
     void standingOf(Member member) {
         standings.add(member);
+    }
+
+    void defined(CheckDefinition definition) {
+        defined.put(definition.key(), definition);
+    }
+
+    void undefined(CheckDefinition.Key key) {
+        undefined.add(key);
+        defined.remove(key);
     }
 
     void changed(@Nullable Workload before, Transition transition) {
@@ -99,11 +110,15 @@ final class Journal {
                 Set.copyOf(unregistered),
                 List.copyOf(registered.values()),
                 standings.stream().map(member -> member.standing(now)).toList(),
+                Set.copyOf(undefined),
+                List.copyOf(defined.values()),
                 workloadChanges,
                 List.copyOf(deliveries));
         unregistered.clear();
         registered.clear();
         standings.clear();
+        undefined.clear();
+        defined.clear();
         deliveries.clear();
         return changes;
     }

@@ -2,6 +2,7 @@ package dev.federation.server.control;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Attempt;
@@ -20,26 +21,39 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Orders {
     private Orders() {}
 
-    /** Empty if the revision's documents, which come in the order of its objects, are needed and are gone. */
+    /** Empty for a hold, and if the revision's documents, in the order of its objects, are needed and are gone. */
     public static Optional<ServerMessage> of(
             Workload workload, String cluster, Function<Revision, Optional<List<ObjectNode>>> documents) {
         Attempt attempt = workload.presenceIn(cluster).orElseThrow();
-        if (!attempt.stands()) {
+        if (attempt.goal() == Order.Goal.HOLD) {
+            return Optional.empty();
+        }
+        if (!attempt.takesRoom()) {
             return Optional.of(remove(workload, attempt));
         }
         return documents
                 .apply(attempt.order().revision())
                 .map(found -> delegation(workload, attempt, found))
-                .map(delegation -> attempt.goal() == Order.Goal.RUN
-                        ? new ServerMessage.Run(delegation)
-                        : new ServerMessage.Withdraw(delegation));
+                .map(delegation -> switch (attempt.goal()) {
+                    case RESERVE ->
+                        new ServerMessage.Reserve(
+                                delegation,
+                                attempt.order().revision().content().placement().startWithin());
+                    case RUN ->
+                        attempt.reliesOnReservation()
+                                ? new ServerMessage.Allow(delegation)
+                                : new ServerMessage.Run(delegation);
+                    default -> new ServerMessage.Withdraw(delegation);
+                });
     }
 
     static ServerMessage remove(Workload workload, Attempt attempt) {
         return new ServerMessage.Remove(
                 new AttemptId(workload.id(), attempt.number()),
                 workload.key().namespace(),
-                refs(attempt.order().objects()));
+                attempt.goal() == Order.Goal.RESERVE
+                        ? List.of()
+                        : refs(attempt.order().objects()));
     }
 
     private static Delegation delegation(Workload workload, Attempt attempt, List<ObjectNode> documents) {
@@ -50,7 +64,7 @@ public final class Orders {
             items.add(new Delegation.Item(
                     object.ref(),
                     object.digest(),
-                    document.next(),
+                    shown(attempt, object.ref(), document.next()),
                     order.preferredNodes().getOrDefault(object.ref().id(), List.of()),
                     order.pinnedOf(object.ref().id()).requirements(),
                     tenure(attempt, object)));
@@ -64,7 +78,18 @@ public final class Orders {
                 refs(order.dropped()));
     }
 
+    /** A candidate may lose, so it is not sent the Secrets, nor any other companion. */
+    private static ObjectNode shown(Attempt attempt, ObjectRef ref, ObjectNode document) {
+        boolean needed = attempt.goal() != Order.Goal.RESERVE
+                || ref.isNamespace()
+                || RunnableKind.of(ref).isPresent();
+        return needed ? document : document.objectNode();
+    }
+
     private static Delegation.Tenure tenure(Attempt attempt, NamedObject object) {
+        if (attempt.goal() == Order.Goal.RESERVE) {
+            return Delegation.Tenure.NEW;
+        }
         if (attempt.order().updated().contains(object.ref().id())) {
             return Delegation.Tenure.REVISED;
         }

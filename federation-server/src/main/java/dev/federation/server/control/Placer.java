@@ -6,13 +6,16 @@ import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Holdup;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.queue.WorkQueue;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 
 /** Drains the queue, and turns its decisions into holds and attempts. */
@@ -36,8 +39,13 @@ final class Placer implements WorkQueue.Listener {
         this.journal = journal;
     }
 
+    boolean isRestless() {
+        return queue.isRestless() || workloads.anyReleased();
+    }
+
     void placeWhatFits() {
-        if (queue.isRestless()) {
+        if (isRestless()) {
+            workloads.takeReleased().forEach(this::placeWhereAsked);
             queue.drain(fleet.clusters(), MAX_DECISIONS_PER_TURN, this);
             steer();
         }
@@ -49,23 +57,66 @@ final class Placer implements WorkQueue.Listener {
 
     @Override
     public void placed(Request request, Decision.Chosen decision) {
+        place(request, decision);
+        if (request.placement().candidates() > 1) {
+            addCandidates(request, decision);
+        }
+    }
+
+    private void addCandidates(Request request, Decision.Chosen decision) {
+        List<Cluster> others = new ArrayList<>(fleet.clusters());
+        others.remove(decision.cluster());
+        while (Needs.moreCandidates(workloads.get(request.id()))) {
+            Optional<Decision.Chosen> next = Scheduler.choose(request, others);
+            if (next.isEmpty()) {
+                return;
+            }
+            others.remove(next.get().cluster());
+            place(request, next.get());
+        }
+    }
+
+    @Override
+    public void parked(UUID request, String why) {
+        workloads.applyIfKnown(request, new Event.Parked(Holdup.unschedulable(why)));
+    }
+
+    /**
+     * Trades a hold for a placement before the queue can take the room. The cluster is judged afresh, since it may have
+     * changed during the wait; if it no longer fits, the workload is in the queue like any other.
+     */
+    private void placeWhereAsked(UUID id) {
+        String asked = Needs.releasedTo(workloads.get(id)).orElseThrow();
+        workloads.apply(id, new Event.HoldEnded("Its checks have passed"));
+        Needs.request(workloads.get(id)).ifPresent(request -> {
+            if (Scheduler.decide(
+                            request, fleet.clusters(), cluster -> cluster.name().equals(asked))
+                    instanceof Decision.Chosen chosen) {
+                placed(request, chosen);
+            }
+        });
+    }
+
+    private void place(Request request, Decision.Chosen decision) {
         Cluster cluster = decision.cluster();
         if (!request.isUpdate()) {
             reserve(request, decision);
-            cluster.picked(fleet.all().stream()
-                            .mapToLong(member -> member.cluster.lastPicked())
-                            .max()
-                            .orElseThrow()
-                    + 1);
-            journal.standingOf(fleet.get(cluster.name()));
+            // It had its turn when the checks were asked about it.
+            if (!Needs.releasedTo(workloads.get(request.id())).equals(Optional.of(cluster.name()))) {
+                pick(cluster);
+            }
         }
         workloads.apply(
                 request.id(), new Event.Placed(cluster.name(), decision.fit().pinned()));
     }
 
-    @Override
-    public void parked(UUID request, String why) {
-        workloads.apply(request, new Event.Parked(Holdup.unschedulable(why)));
+    private void pick(Cluster cluster) {
+        cluster.picked(fleet.all().stream()
+                        .mapToLong(member -> member.cluster.lastPicked())
+                        .max()
+                        .orElseThrow()
+                + 1);
+        journal.standingOf(fleet.get(cluster.name()));
     }
 
     private void reserve(Request request, Decision.Chosen decision) {
@@ -100,7 +151,7 @@ final class Placer implements WorkQueue.Listener {
     private void steer() {
         plans.forEach((cluster, byWorkload) -> {
             if (cluster.ledger().isTight()) {
-                byWorkload.forEach((id, plan) -> workloads.apply(id, new Event.Steered(cluster.name(), plan)));
+                byWorkload.forEach((id, plan) -> workloads.applyIfKnown(id, new Event.Steered(cluster.name(), plan)));
             }
         });
         plans.clear();

@@ -3,6 +3,7 @@ package dev.federation.server.control;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Event;
+import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.queue.WorkQueue;
@@ -96,11 +97,10 @@ public final class Registry {
                 .map(workload -> workload.key().toString())
                 .toList();
         if (!force && !busy.isEmpty()) {
-            String some = String.join(", ", busy.subList(0, Math.min(5, busy.size())))
-                    + (busy.size() > 5 ? " and " + (busy.size() - 5) + " more" : "");
+
             throw new Declined(
                     Declined.Why.CONFLICT,
-                    "Cluster " + name + " still holds " + some
+                    "Cluster " + name + " still holds " + Summary.some(busy)
                             + "; delete them first, or pass force=true to leave them there");
         }
         workloads.applyToAllIn(member, new Event.ClusterRemoved(name));

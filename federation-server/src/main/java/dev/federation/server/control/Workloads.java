@@ -2,11 +2,13 @@ package dev.federation.server.control;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.CheckJobs;
+import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Lifecycle;
 import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Question;
 import dev.federation.server.lifecycle.Transition;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
@@ -16,6 +18,7 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -42,7 +45,11 @@ public final class Workloads {
     private final Map<WorkloadKey, Integer> retired = new HashMap<>();
 
     private final Set<UUID> settled = new HashSet<>();
+    /** Those whose last check has passed since the placer last looked. */
+    private final Set<UUID> released = new LinkedHashSet<>();
+
     private final Footprints footprints;
+    private final CheckBook checks;
     private final WorkQueue queue;
     private final Journal journal;
     private final InstantSource clock;
@@ -57,7 +64,8 @@ public final class Workloads {
      */
     public record Accepted(Supplier<Workload> workload, boolean created, boolean runsNothing) {}
 
-    Workloads(Footprints footprints, WorkQueue queue, Journal journal, InstantSource clock) {
+    Workloads(Footprints footprints, WorkQueue queue, CheckBook checks, Journal journal, InstantSource clock) {
+        this.checks = checks;
         this.footprints = footprints;
         this.queue = queue;
         this.journal = journal;
@@ -82,6 +90,10 @@ public final class Workloads {
         return Optional.ofNullable(ids.get(key)).map(byId::get);
     }
 
+    public Stream<Workload> all() {
+        return byId.values().stream();
+    }
+
     /**
      * Makes a workload, or a new revision of one, unless it has this content already.
      *
@@ -91,13 +103,16 @@ public final class Workloads {
     public Accepted submit(WorkloadKey key, UUID id, Event.Submitted submission, byte[] manifest) {
         Workload before = find(key).orElse(null);
         Transition transition = before == null
-                ? Lifecycle.begin(id, key, retired.getOrDefault(key, 0), submission.content(), clock.instant())
+                ? Lifecycle.begin(id, key, lastRevisionOfDeleted(key), submission.content(), null, clock.instant())
                 : Lifecycle.step(before, submission, clock.instant());
-        record(before, transition);
         Workload after = requireNonNull(transition.next());
         boolean revised =
                 before == null || after.revision().number() != before.revision().number();
         if (revised) {
+            checks.requireDefined(
+                    key.namespace(), submission.content().placement().permit().checks());
+            record(before, transition);
+            apply(after.id(), new Event.ChecksDefined(checks.rules(key.namespace())));
             journal.manifest(after, manifest);
         }
         return new Accepted(journal.outcomeOf(after), before == null, revised && after.outcome() != null);
@@ -118,6 +133,36 @@ public final class Workloads {
             delete(key, false);
         }
         return expired;
+    }
+
+    void submitJobOf(Question question, WorkloadKey key, Content content, byte[] manifest) {
+        record(
+                null,
+                Lifecycle.begin(question.id(), key, lastRevisionOfDeleted(key), content, question, clock.instant()));
+        journal.manifest(get(question.id()), manifest);
+    }
+
+    int lastRevisionOfDeleted(WorkloadKey key) {
+        return retired.getOrDefault(key, 0);
+    }
+
+    /** The namespace's checks have changed. */
+    void recheck(String namespace) {
+        Event defined = new Event.ChecksDefined(checks.rules(namespace));
+        all().filter(workload -> workload.key().namespace().equals(namespace))
+                .map(Workload::id)
+                .toList()
+                .forEach(id -> applyIfKnown(id, defined));
+    }
+
+    boolean anyReleased() {
+        return !released.isEmpty();
+    }
+
+    List<UUID> takeReleased() {
+        List<UUID> taken = List.copyOf(released);
+        released.clear();
+        return taken;
     }
 
     Workload require(WorkloadKey key) {
@@ -143,8 +188,14 @@ public final class Workloads {
         record(before, Lifecycle.step(before, event, clock.instant()));
     }
 
+    void applyIfKnown(UUID id, Event event) {
+        if (byId.containsKey(id)) {
+            apply(id, event);
+        }
+    }
+
     void applyToAllIn(Member member, Event event) {
-        List.copyOf(member.workloads).forEach(id -> apply(id, event));
+        List.copyOf(member.workloads).forEach(id -> applyIfKnown(id, event));
     }
 
     /** An attempt whose cluster cannot be seen is first told so, since its pods may have started meanwhile. */
@@ -152,7 +203,8 @@ public final class Workloads {
         Instant now = clock.instant();
         while (!deadlines.isEmpty() && !deadlines.first().at().isAfter(now)) {
             UUID id = requireNonNull(deadlines.pollFirst()).workload();
-            get(id).presence().map(Attempt::cluster).flatMap(unseen).ifPresent(event -> apply(id, event));
+            get(id).presences()
+                    .forEach(attempt -> unseen.apply(attempt.cluster()).ifPresent(event -> apply(id, event)));
             apply(id, new Event.DeadlinePassed());
         }
     }
@@ -183,11 +235,40 @@ public final class Workloads {
             return;
         }
         journal.changed(before, transition);
+        relay(before, after);
+    }
+
+    /** A check and its Job hear of each other within the turn, so that no restart can come between them. */
+    private void relay(@Nullable Workload before, @Nullable Workload after) {
+        Workload workload = after == null ? requireNonNull(before) : after;
+        Question question = workload.answers();
+        if (question != null) {
+            applyIfKnown(question.workload(), new Event.Judged(question, CheckJobs.verdict(workload, after == null)));
+            if (after != null && CheckJobs.lacksRoom(after)) {
+                applyIfKnown(
+                        question.workload(),
+                        new Event.HoldEnded("The Job of check " + question.check() + " has no room"));
+            }
+        } else if (before != null) {
+            for (Question asked : Needs.questions(before)) {
+                Workload job = byId.get(asked.id());
+                if (job != null
+                        && CheckJobs.hasNotBegun(job)
+                        && (after == null || !Needs.questions(after).contains(asked))) {
+                    apply(job.id(), new Event.Deleted(false));
+                }
+            }
+        }
     }
 
     /** Brings everything that is derived from a workload up to date. */
     private void index(@Nullable Workload before, @Nullable Workload after) {
         footprints.update(before, after);
+        if (after == null || Needs.releasedTo(after).isEmpty()) {
+            released.remove(after == null ? requireNonNull(before).id() : after.id());
+        } else if (before == null || Needs.releasedTo(before).isEmpty()) {
+            released.add(after.id());
+        }
         if (before != null) {
             Needs.deadline(before).ifPresent(at -> deadlines.remove(new Deadline(at, before.id())));
         }

@@ -4,6 +4,7 @@ import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Explanation;
+import dev.federation.server.control.ControlPlane;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.scheduling.Rejection;
@@ -62,10 +63,7 @@ final class ExplainRoutes {
 
     private Mono<Explanation> answer(Question question, boolean listNodes) {
         Request request = question.request();
-        return loop.ask(plane -> new Opening(
-                        plane.questions().chosen(request),
-                        plane.questions().inquire(request),
-                        plane.questions().clusterNames()))
+        return loop.ask(plane -> open(plane, request))
                 .flatMap(opening -> Flux.fromIterable(opening.clusters())
                         .concatMap(cluster -> loop.ask(plane ->
                                 plane.questions().ask(opening.inquiry(), cluster, listNodes, question.unchecked())))
@@ -76,6 +74,16 @@ final class ExplainRoutes {
                                 opening.chosen().isPresent() ? null : summary(answers),
                                 answers.stream().map(Inquiry.Answer::verdict).toList(),
                                 question.warnings())));
+    }
+
+    private static Opening open(ControlPlane plane, Request request) {
+        plane.checks()
+                .requireDefined(
+                        request.namespace(), request.placement().permit().checks());
+        return new Opening(
+                plane.questions().chosen(request),
+                plane.questions().inquire(request),
+                plane.questions().clusterNames());
     }
 
     private static String summary(List<Inquiry.Answer> answers) {

@@ -14,6 +14,15 @@ public record Attempt(
         Order order,
         Sighting sighting,
         @Nullable Probation probation) {
+    static Attempt next(Workload workload, Event.Placed placed, Order.Goal goal) {
+        return new Attempt(
+                workload.attempts() + 1,
+                placed.cluster(),
+                Order.first(goal, workload.revision(), placed.pinned()),
+                Sighting.NONE,
+                null);
+    }
+
     public Order.Goal goal() {
         return order.goal();
     }
@@ -21,6 +30,18 @@ public record Attempt(
     /** Whether its pods may run, or be about to. */
     public boolean stands() {
         return goal() == Order.Goal.RUN || goal() == Order.Goal.WITHDRAW;
+    }
+
+    /** Whether the ledger keeps room for its pods. */
+    public boolean takesRoom() {
+        return stands() || goal() == Order.Goal.HOLD || goal() == Order.Goal.RESERVE;
+    }
+
+    /** Whether it won a race, and is not known to have made anything of its reservation yet. */
+    public boolean reliesOnReservation() {
+        return content().placement().candidates() > 0
+                && order.revisedAt() == 0
+                && sighting.created().isEmpty();
     }
 
     Content content() {

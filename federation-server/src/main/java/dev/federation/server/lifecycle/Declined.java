@@ -4,7 +4,8 @@ package dev.federation.server.lifecycle;
 public final class Declined extends RuntimeException {
     public enum Why {
         NOT_FOUND,
-        CONFLICT
+        CONFLICT,
+        UNPROCESSABLE
     }
 
     private final Why why;

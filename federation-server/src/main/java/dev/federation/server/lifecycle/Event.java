@@ -19,11 +19,24 @@ public sealed interface Event {
     record Rescheduled(boolean force) implements Event {}
 
     /**
-     * The scheduler chose a cluster, or found room for an update in the one where it runs.
+     * The scheduler chose a cluster, or found room for an update in the one where it runs. For a race, this comes once
+     * for each candidate.
      *
      * @param pinned by runnable, the node labels that service affinity requires
      */
     record Placed(String cluster, Map<String, LabelSelector> pinned) implements Event {}
+
+    /** These are now the checks of its namespace. */
+    record ChecksDefined(List<CheckRule> rules) implements Event {}
+
+    /** Someone answered an external check. */
+    record Answered(int revision, String check, Verdict verdict) implements Event {}
+
+    /** A check that the server asks has spoken. */
+    record Judged(Question question, Verdict verdict) implements Event {}
+
+    /** The room that is held for its permit is needed, by itself or by a check's Job. */
+    record HoldEnded(String why) implements Event {}
 
     /** It was not placed. */
     record Parked(Holdup why) implements Event {}

@@ -77,7 +77,7 @@ final class Following {
                                 .toList());
     }
 
-    private static Optional<Outcome> outcome(Attempt attempt, Instant now) {
+    static Optional<Outcome> outcome(Attempt attempt, Instant now) {
         Sighting sighting = attempt.sighting();
         for (RunnableStatus status : sighting.runnables()) {
             if (Sighting.isFinal(status) && status.state() == RunnableStatus.State.FAILED) {

@@ -4,24 +4,29 @@ import dev.federation.api.rest.Phase;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Every transition of a workload starts here. */
 public final class Lifecycle {
     private Lifecycle() {}
 
     /** A new workload, whose first revision follows the last that its name had. */
-    public static Transition begin(UUID id, WorkloadKey key, int lastRevision, Content content, Instant now) {
+    public static Transition begin(
+            UUID id, WorkloadKey key, int lastRevision, Content content, @Nullable Question answers, Instant now) {
         Workload workload = new Workload(
                 id,
                 key,
                 now,
                 new Revision(lastRevision + 1, content),
+                Permit.NO_CHECKS,
                 Waiting.from(now),
                 0,
                 null,
                 List.of(),
+                List.of(),
                 null,
-                false);
+                false,
+                answers);
         return Transition.to(
                 workload, now, "Submitted", "Revision " + workload.revision().number());
     }
@@ -39,18 +44,16 @@ public final class Lifecycle {
         }
         Status before = Status.of(workload);
         Status after = Status.of(next);
-        boolean worthNoting =
-                after.phase() != before.phase() && after.phase() != Phase.PENDING && !(event instanceof Event.Placed);
+        boolean worthNoting = after.phase() != before.phase()
+                && after.phase() != Phase.PENDING
+                && !(event instanceof Event.Placed)
+                && (before.phase() != Phase.WAITING || next.outcome() != null);
         return worthNoting ? transition.noting(now, after.phase().toString(), after.describe()) : transition;
     }
 
     private static Transition apply(Workload workload, Event event, Instant now) {
         if (event instanceof Event.InCluster local) {
-            return workload.presenceIn(local.cluster())
-                    .map(attempt -> attempt.equals(workload.attempt())
-                            ? inCluster(workload, attempt, local, now)
-                            : Moving.toAbandoned(workload, attempt, local, now))
-                    .orElse(Transition.to(workload));
+            return inCluster(workload, local, now);
         }
         if (event instanceof Event.Submitted submitted) {
             return Resubmission.of(workload, submitted, now);
@@ -67,13 +70,45 @@ public final class Lifecycle {
         if (event instanceof Event.Parked parked) {
             return Queueing.park(workload, parked.why(), now);
         }
+        if (event instanceof Event.ChecksDefined defined) {
+            return Permitting.under(workload, defined.rules(), now);
+        }
+        if (event instanceof Event.Answered answer) {
+            return Permitting.onAnswer(workload, answer, now);
+        }
+        if (event instanceof Event.Judged judged) {
+            return Permitting.onVerdict(workload, judged, now);
+        }
+        if (event instanceof Event.HoldEnded ended) {
+            return Permitting.giveRoomBack(workload, ended.why(), now);
+        }
         Workload forgiving = workload.with(workload.waiting().forgiving(now));
         return SecondThoughts.atDeadline(forgiving, now)
+                .or(() -> Permitting.atDeadline(forgiving, now))
+                .or(() -> Racing.atDeadline(forgiving, now))
                 .or(() -> Queueing.atDeadline(forgiving, now))
                 .orElse(Transition.to(forgiving));
     }
 
-    private static Transition inCluster(Workload workload, Attempt attempt, Event.InCluster event, Instant now) {
+    private static Transition inCluster(Workload workload, Event.InCluster event, Instant now) {
+        for (Prospect prospect : workload.prospects()) {
+            if (prospect.cluster().equals(event.cluster())) {
+                if (event instanceof Event.ClusterRemoved) {
+                    return Transition.to(workload.without(prospect));
+                }
+                return prospect.isCandidate()
+                        ? Racing.inCluster(workload, prospect, event, now)
+                        : Transition.to(workload);
+            }
+        }
+        return workload.presenceIn(event.cluster())
+                .map(attempt -> attempt.equals(workload.attempt())
+                        ? toAttempt(workload, attempt, event, now)
+                        : Moving.toAbandoned(workload, attempt, event, now))
+                .orElse(Transition.to(workload));
+    }
+
+    private static Transition toAttempt(Workload workload, Attempt attempt, Event.InCluster event, Instant now) {
         if (event instanceof Event.Reported reported) {
             return Following.report(workload, attempt, reported.report(), now);
         }
@@ -101,6 +136,7 @@ public final class Lifecycle {
         Workload deleting = workload.presence()
                 .map(attempt -> workload.with(attempt.to(Order.Goal.REMOVE)))
                 .orElse(workload)
+                .releasingAll()
                 .markedDeleting();
         return Transition.to(deleting, now, "Deleting", "Removing its objects");
     }

@@ -43,7 +43,7 @@ public enum Milestone {
                         attempt.sighting().revision() == workload.revision().number())
                 .filter(attempt -> attempt.probation() == null)
                 .map(attempt -> attempt.sighting().refusal())
-                .filter(refusal -> refusal.everywhere() || refusal.reason().equals("Invalid"))
+                .filter(refusal -> refusal.everywhere() || refusal.reason().equals(Outcome.INVALID))
                 .isPresent();
     }
 

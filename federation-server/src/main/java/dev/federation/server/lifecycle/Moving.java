@@ -13,7 +13,8 @@ final class Moving {
     private Moving() {}
 
     static Transition reschedule(Workload workload, boolean force, Instant now) {
-        if (workload.deleting() || workload.outcome() != null) {
+        CheckJobs.requireNone(workload);
+        if (!workload.isLive()) {
             throw declined(
                     workload,
                     workload.deleting()
@@ -27,6 +28,12 @@ final class Moving {
                     now,
                     REASON,
                     "No cluster is avoided any more");
+        }
+        if (!workload.permit().hasPassed()) {
+            throw declined(
+                    workload,
+                    "revision " + workload.revision().number()
+                            + " has no permit yet, so nothing would run in its place");
         }
         Workload requeued = workload.with(Waiting.from(now));
         if (attempt.sighting().lastSeen() != null) {

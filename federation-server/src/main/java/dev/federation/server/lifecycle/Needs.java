@@ -3,6 +3,7 @@ package dev.federation.server.lifecycle;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.rest.CheckType;
 import dev.federation.server.scheduling.fit.Wanted;
 import dev.federation.server.scheduling.fleet.Request;
 import java.time.Instant;
@@ -19,13 +20,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a workload needs of the queue, the ledger and the clock. All of it follows from its state. */
+/** What a workload needs of the queue, the ledger, its checks and the clock. All of it follows from its state. */
 public final class Needs {
     private Needs() {}
 
     /** Empty unless its latest revision is waiting for a cluster. */
     public static Optional<Request> request(Workload workload) {
-        if (workload.deleting() || workload.outcome() != null) {
+        if (!workload.isLive()
+                || !workload.prospects().isEmpty()
+                || Permitting.awaited(workload).isPresent()) {
             return Optional.empty();
         }
         Content content = workload.revision().content();
@@ -53,6 +56,40 @@ public final class Needs {
                 Map.of()));
     }
 
+    /**
+     * The cluster that the checks were asked about, from when the last has passed until the revision has gone to one.
+     */
+    public static Optional<String> releasedTo(Workload workload) {
+        Permit permit = workload.permit();
+        return Optional.ofNullable(permit.asking())
+                .filter(unused -> workload.isLive() && permit.hasPassed() && !permit.granted())
+                .map(Permit.Asking::cluster);
+    }
+
+    /** Whether it is in a race that has places left. */
+    public static boolean moreCandidates(Workload workload) {
+        int entered = workload.candidates().size();
+        return entered > 0 && entered < workload.placement().candidates();
+    }
+
+    /** The checks that the server is to ask now. An external one is not asked. */
+    public static List<Question> questions(Workload workload) {
+        return Permitting.awaited(workload)
+                .map(asking -> workload.permit().unpassed().stream()
+                        .map(CheckState::rule)
+                        .filter(rule -> rule.type() != CheckType.EXTERNAL)
+                        .map(rule -> new Question(
+                                workload.id(),
+                                workload.key(),
+                                workload.revision().number(),
+                                rule.name(),
+                                rule.edition(),
+                                asking.cluster(),
+                                asking.deadline()))
+                        .toList())
+                .orElse(List.of());
+    }
+
     /** What it would ask for if it left the cluster that it is in. */
     public static Request requestToMove(Workload workload) {
         return request(
@@ -65,7 +102,7 @@ public final class Needs {
     /** The pods that an attempt should have now, by runnable. */
     public static Map<PodFact.Owner, Wanted> pods(UUID workload, Attempt attempt) {
         Map<PodFact.Owner, Wanted> wanted = new LinkedHashMap<>();
-        if (attempt.stands()) {
+        if (attempt.takesRoom()) {
             for (PodSet pods : attempt.content().podSets()) {
                 int count = pods.kind().holdsRoom() ? attempt.wantedPods(pods) : 0;
                 if (count > 0) {
@@ -88,6 +125,8 @@ public final class Needs {
         return Stream.of(
                         workload.presence().flatMap(SecondThoughts::startBy).stream(),
                         Queueing.giveUpAt(workload).stream(),
+                        Permitting.awaited(workload).map(Permit.Asking::deadline).stream(),
+                        workload.prospects().stream().map(Prospect::until),
                         workload.waiting().avoided().stream().map(Waiting.Avoided::until))
                 .flatMap(Function.identity())
                 .min(Comparator.naturalOrder());

@@ -28,6 +28,12 @@ public record Order(
         Map<String, LabelSelector> pinned,
         Map<String, List<String>> preferredNodes) {
     public enum Goal {
+        /** Room is kept in the ledger until the permit comes. The cluster is told nothing. */
+        HOLD,
+        /** A candidate: room is kept by stand-ins, and nothing else is made. */
+        RESERVE,
+        /** A candidate that lost, whose stand-ins are to go. */
+        RELEASE,
         RUN,
         WITHDRAW,
         REMOVE,
@@ -35,13 +41,13 @@ public record Order(
         NONE
     }
 
-    static Order run(Revision revision, Map<String, LabelSelector> pinned) {
-        return new Order(Goal.RUN, revision, 0, List.of(), Set.of(), pinned, Map.of());
+    static Order first(Goal goal, Revision revision, Map<String, LabelSelector> pinned) {
+        return new Order(goal, revision, 0, List.of(), Set.of(), pinned, Map.of());
     }
 
-    /** Everything of the attempt's that may be in the cluster. */
+    /** Everything of the attempt's that may be in the cluster, or whose name is kept for it there. */
     public List<NamedObject> objects() {
-        return goal == Goal.NONE
+        return goal == Goal.NONE || goal == Goal.RELEASE
                 ? List.of()
                 : Stream.concat(revision.content().objects().stream(), dropped.stream())
                         .toList();

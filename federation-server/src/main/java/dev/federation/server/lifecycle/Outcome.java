@@ -12,10 +12,18 @@ public record Outcome(
         Instant at) {
     static final String INTERRUPTED = "Interrupted";
     static final String CLUSTER_REMOVED = "ClusterRemoved";
+    static final String INVALID = "Invalid";
+    static final String CHECK_FAILED = "CheckFailed";
+    static final String PERMIT_TIMEOUT = "PermitTimeout";
 
     /** Whether its Pods and Jobs may have run, or run still, without the server's seeing it. */
     boolean leavesDoubt() {
         return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason);
+    }
+
+    /** Whether the revision never got its permit, so that whatever ran was an earlier one's. */
+    boolean isOfPermit() {
+        return CHECK_FAILED.equals(reason) || PERMIT_TIMEOUT.equals(reason);
     }
 
     static Outcome failure(String reason, String message, Instant at) {

@@ -9,4 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param startBy when; null while its pods are suspended or gated
  * @param failure why it is being taken back, once it is
  */
-public record Probation(@Nullable Instant startBy, @Nullable String failure) {}
+public record Probation(@Nullable Instant startBy, @Nullable String failure) {
+    static Probation of(Workload workload, Instant now) {
+        return new Probation(now.plus(workload.placement().startWithin()), null);
+    }
+}

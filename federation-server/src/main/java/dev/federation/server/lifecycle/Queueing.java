@@ -11,10 +11,13 @@ final class Queueing {
     private Queueing() {}
 
     static Transition place(Workload workload, Event.Placed placed, Instant now) {
+        if (!workload.permit().hasPassed()) {
+            return Permitting.ask(workload.with(workload.waiting().because(null)), placed, now);
+        }
         Revision revision = workload.revision();
-        Workload dequeued = workload.with(workload.waiting().because(null));
-        Probation probation =
-                new Probation(now.plus(revision.content().placement().startWithin()), null);
+        Workload dequeued = workload.with(workload.waiting().because(null))
+                .with(workload.permit().used());
+        Probation probation = Probation.of(workload, now);
         Optional<Attempt> running = workload.presence();
         if (running.isPresent()) {
             Attempt attempt = running.get();
@@ -28,12 +31,10 @@ final class Queueing {
                     "Revision " + revision.number() + " goes to " + attempt.cluster());
         }
 
-        Attempt attempt = new Attempt(
-                workload.attempts() + 1,
-                placed.cluster(),
-                Order.run(revision, placed.pinned()),
-                Sighting.NONE,
-                probation);
+        if (workload.placement().candidates() > 0) {
+            return Racing.enter(dequeued, placed, now);
+        }
+        Attempt attempt = Attempt.next(workload, placed, Order.Goal.RUN).on(probation);
         return Transition.to(
                 dequeued.with(attempt), now, "Placed", "Attempt " + attempt.number() + " goes to " + attempt.cluster());
     }
@@ -48,12 +49,12 @@ final class Queueing {
 
     /** Empty until the workload has been tried and found no cluster, so that it always fails with the reasons. */
     static Optional<Instant> giveUpAt(Workload workload) {
+        return workload.isLive() && isParked(workload) ? patienceEnds(workload) : Optional.empty();
+    }
+
+    static boolean isParked(Workload workload) {
         Holdup why = workload.waiting().why();
-        boolean parked = why != null
-                && why.reason().equals(Holdup.UNSCHEDULABLE)
-                && workload.outcome() == null
-                && !workload.deleting();
-        return parked ? patienceEnds(workload) : Optional.empty();
+        return why != null && why.reason().equals(Holdup.UNSCHEDULABLE);
     }
 
     static Optional<Transition> atDeadline(Workload workload, Instant now) {
@@ -68,15 +69,16 @@ final class Queueing {
     }
 
     static Workload givenUp(Workload workload, String why, Instant now) {
-        String after = Durations.format(
-                requireNonNull(workload.revision().content().placement().giveUpAfter()));
+        String after = Durations.format(requireNonNull(workload.placement().giveUpAfter()));
         String previous = workload.presence().isPresent() ? "; the previous revision stays as it is" : "";
         return workload.with(
                 Outcome.failure(Holdup.UNSCHEDULABLE, "Gave up after " + after + previous + ". " + why, now));
     }
 
+    /** The time spent waiting for a permit does not count. */
     private static Optional<Instant> patienceEnds(Workload workload) {
-        return Optional.ofNullable(workload.revision().content().placement().giveUpAfter())
-                .map(workload.waiting().since()::plus);
+        Instant since = workload.waiting().since();
+        Instant start = workload.permit().lastAnswer().filter(since::isBefore).orElse(since);
+        return Optional.ofNullable(workload.placement().giveUpAfter()).map(start::plus);
     }
 }

@@ -15,6 +15,7 @@ final class Resubmission {
                     Declined.Why.CONFLICT,
                     "Workload " + workload.key() + " is being deleted; send it again once it is gone");
         }
+        CheckJobs.requireNone(workload);
         Content content = submitted.content();
         Outcome outcome = workload.outcome();
         boolean rerun = submitted.rerun() && outcome != null;
@@ -24,12 +25,14 @@ final class Resubmission {
         Workload revised = workload.revised(content, now);
         Attempt attempt = workload.attempt();
         if (attempt != null && outcome != null && !rerun && hasAllRun(attempt, content)) {
-            revised = revised.with(outcome);
+            revised = revised.with(
+                    outcome.isOfPermit() ? Following.outcome(attempt, now).orElse(outcome) : outcome);
         } else if (attempt != null) {
             if (outcome != null && !rerun && !attempt.stands()) {
                 requireNoneToRunTwice(attempt, outcome, content);
             }
-            revised = makeWay(revised, attempt, rerun);
+            // After a failed permit it is the checks that run again, and the previous revision has no part in that.
+            revised = makeWay(revised, attempt, rerun && outcome != null && !outcome.isOfPermit());
         }
         return Transition.to(
                 revised, now, "Submitted", "Revision " + revised.revision().number());

@@ -98,16 +98,19 @@ final class SecondThoughts {
 
     /** The attempt is gone. The workload goes back to the queue, and avoids that cluster for a while. */
     static Transition requeue(Workload workload, Attempt attempt, Instant now) {
-        Instant until = now.plus(FIRST_AVOIDANCE.multipliedBy(1L << Math.min(attempt.number() - 1, MAX_DOUBLINGS)));
-        String why = failure(attempt) + " (avoided until " + until.truncatedTo(ChronoUnit.SECONDS) + ")";
-        Waiting waiting = workload.waiting().avoiding(new Waiting.Avoided(attempt.cluster(), why, until));
-        return Transition.to(workload.withoutAttempt().with(waiting))
+        return Transition.to(avoiding(workload.withoutAttempt(), attempt, failure(attempt), now))
                 .noting(new Note(
                         now,
                         "Withdrawn",
                         "Nothing of attempt " + attempt.number() + " is left",
                         attempt.cluster(),
                         null));
+    }
+
+    static Workload avoiding(Workload workload, Attempt failed, String failure, Instant now) {
+        Instant until = now.plus(FIRST_AVOIDANCE.multipliedBy(1L << Math.min(failed.number() - 1, MAX_DOUBLINGS)));
+        String why = failure + " (avoided until " + until.truncatedTo(ChronoUnit.SECONDS) + ")";
+        return workload.with(workload.waiting().avoiding(new Waiting.Avoided(failed.cluster(), why, until)));
     }
 
     /** Why the attempt is being withdrawn. */

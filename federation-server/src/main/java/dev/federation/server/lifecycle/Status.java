@@ -29,8 +29,18 @@ public record Status(
             return new Status(
                     outcome.succeeded() ? Phase.SUCCEEDED : Phase.FAILED, outcome.reason(), outcome.message());
         }
+        boolean unseen =
+                attempt != null && attempt.stands() && attempt.sighting().lastSeen() != null;
+        if (!unseen && Permitting.awaited(workload).isPresent()) {
+            return new Status(
+                    Phase.WAITING,
+                    "ChecksPending",
+                    "Waiting for " + Permitting.listed(workload.permit().unpassed()));
+        }
         if (attempt == null) {
-            return queued(workload, Phase.PENDING);
+            return workload.candidates().isEmpty()
+                    ? queued(workload, Phase.PENDING)
+                    : new Status(Phase.RESERVING, "NotReservedYet", Racing.describe(workload.candidates()));
         }
         if (!attempt.stands()) {
             return new Status(

@@ -1,6 +1,8 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.rest.CheckView;
+import dev.federation.api.rest.PermitView;
 import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.PodStatus;
@@ -34,8 +36,10 @@ public final class Views {
                 status.message(),
                 workload.createdAt(),
                 outcome == null ? null : outcome.at(),
-                List.of(),
-                null,
+                workload.permit().checks().stream().map(Views::of).toList(),
+                Permitting.awaited(workload)
+                        .map(asking -> terms(workload, asking))
+                        .orElse(null),
                 shown(workload).map(Views::of).stream().toList(),
                 warnings);
     }
@@ -44,6 +48,25 @@ public final class Views {
     public static Optional<Attempt> shown(Workload workload) {
         return Optional.ofNullable(workload.attempt())
                 .filter(attempt -> attempt.stands() || workload.outcome() != null || workload.deleting());
+    }
+
+    private static CheckView of(CheckState check) {
+        return new CheckView(
+                check.name(),
+                check.rule().type(),
+                check.rule().required(),
+                check.outcome(),
+                check.message(),
+                check.by(),
+                check.at());
+    }
+
+    private static PermitView terms(Workload workload, Permit.Asking asking) {
+        return new PermitView(
+                asking.cluster(),
+                asking.since(),
+                Permitting.hold(workload).map(Prospect::until).orElse(null),
+                asking.deadline());
     }
 
     private static PlacementView of(Attempt attempt) {

@@ -42,6 +42,7 @@ final class Call<T> {
             answer = () -> fail(
                     switch (declined.why()) {
                         case NOT_FOUND -> ApiProblem.notFound(requireNonNull(declined.getMessage()));
+                        case UNPROCESSABLE -> ApiProblem.unprocessable(requireNonNull(declined.getMessage()));
                         case CONFLICT -> ApiProblem.conflict(requireNonNull(declined.getMessage()));
                     });
         }

@@ -13,6 +13,8 @@ public interface Participant {
     int CLUSTERS = 1;
     int SNAPSHOTS = 2;
     int WORKLOADS = 3;
+    int CHECKS = 4;
+    int QUESTIONS = 5;
 
     /** Fills a new control plane from the database. */
     default void restore(ControlPlane plane) {}

@@ -47,6 +47,11 @@ public final class Summary {
         };
     }
 
+    /** The first few names, and how many more there are. */
+    public static String some(List<String> names) {
+        return some(names, MAX_NAMES, ", ");
+    }
+
     private static String some(List<String> all, int most, String separator) {
         return all.size() <= most
                 ? String.join(separator, all)

@@ -14,31 +14,23 @@ import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.List;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.ObjectWriter;
-import tools.jackson.databind.SerializationFeature;
-import tools.jackson.databind.cfg.JsonNodeFeature;
 
 /** Turns a bundle into what the loop takes: its content, and its documents encrypted. This runs outside the loop. */
 @Component
 public final class Intake {
-    /** The order of keys means nothing, so it must not make a new revision. */
-    private static final ObjectWriter CANONICAL = Json.MAPPER
-            .writer()
-            .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
-            .with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
     private final ManifestCipher cipher;
     private final Manifests manifests;
 
     /** The buffer is the documents, encrypted. */
-    record Prepared(Content content, ByteBuffer manifest, List<String> warnings) {}
+    public record Prepared(Content content, ByteBuffer manifest, List<String> warnings) {}
 
     Intake(ManifestCipher cipher, Manifests manifests) {
         this.cipher = cipher;
         this.manifests = manifests;
     }
 
-    Prepared prepare(WorkloadKey key, Bundle bundle) {
+    public Prepared prepare(WorkloadKey key, Bundle bundle) {
         List<BundleObject> ordered = inCreationOrder(bundle);
         List<NamedObject> objects = names(ordered);
         String digest = digest(List.of(objects, bundle.placement(), bundle.labels()));
@@ -62,13 +54,13 @@ public final class Intake {
                 .map(PodSet::ref)
                 .toList();
         return bundle.objects().stream()
-                .sorted(Comparator.comparing((BundleObject object) ->
-                                !object.ref().groupKind().equals("Namespace"))
+                .sorted(Comparator.comparing(
+                                (BundleObject object) -> !object.ref().isNamespace())
                         .thenComparingInt(object -> runnables.indexOf(object.ref())))
                 .toList();
     }
 
     private String digest(Object value) {
-        return cipher.digest(CANONICAL.writeValueAsBytes(value));
+        return cipher.digest(Json.canonical(value));
     }
 }

@@ -15,7 +15,7 @@ public final class Keys {
         return namespace;
     }
 
-    static WorkloadKey of(String namespace, String name) {
+    public static WorkloadKey of(String namespace, String name) {
         Names.dnsSubdomainProblem(name).ifPresent(problem -> {
             throw ApiProblem.unprocessable("workload name: " + problem);
         });

@@ -46,6 +46,9 @@ class RouteAccessIT {
             PUT    | /namespaces/mine                        | admin
             GET    | /namespaces/mine                        | admin submitter approver viewer
             PUT    | /namespaces/mine/checks/x               | admin
+            DELETE | /namespaces/mine/checks/x               | admin
+            GET    | /namespaces/mine/checks/x               | admin submitter approver viewer
+            GET    | /namespaces/mine/checks                 | admin submitter approver viewer
             POST   | /namespaces/mine/explain                | admin submitter
             GET    | /workloads                              | admin submitter approver viewer
             GET    | /namespaces/mine/workloads              | admin submitter approver viewer

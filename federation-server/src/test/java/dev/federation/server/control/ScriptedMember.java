@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** An agent that does only what a test tells it, and remembers what it was sent. */
 final class ScriptedMember implements AgentLink {
@@ -67,14 +68,28 @@ final class ScriptedMember implements AgentLink {
         return received.get(received.size() - 1);
     }
 
-    /** The last Run order for the workload. */
+    /** The last Run, Reserve or Allow for the workload. */
     Delegation delegation(String workload) {
         UUID id = story.state(workload).id();
-        return received(ServerMessage.Run.class).stream()
-                .map(ServerMessage.Run::delegation)
+        return received.stream()
+                .flatMap(ScriptedMember::delegationIn)
                 .filter(delegation -> delegation.attempt().workload().equals(id))
                 .reduce((first, second) -> second)
                 .orElseThrow();
+    }
+
+    private static Stream<Delegation> delegationIn(ServerMessage message) {
+        if (message instanceof ServerMessage.Reserve reserve) {
+            return Stream.of(reserve.delegation());
+        }
+        if (message instanceof ServerMessage.Allow allow) {
+            return Stream.of(allow.delegation());
+        }
+        return message instanceof ServerMessage.Run run ? Stream.of(run.delegation()) : Stream.of();
+    }
+
+    void reservation(String workload, Report.Room room, String message) {
+        report(new Report.Reservation(delegation(workload).attempt(), room, message));
     }
 
     ScriptedMember hello(String uid) {

@@ -6,14 +6,19 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.Bundle;
+import dev.federation.api.rest.CheckOutcome;
+import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.CheckRule;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Question;
+import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
@@ -40,6 +45,7 @@ final class Story {
     private final Map<WorkloadKey, Workload> stored = new HashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
     private final Map<UUID, List<String>> history = new HashMap<>();
+    private final Map<CheckDefinition.Key, CheckDefinition> checks = new HashMap<>();
     private final List<ScriptedMember> agents = new ArrayList<>();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private ControlPlane plane;
@@ -56,6 +62,7 @@ final class Story {
         registrations.forEach((name, registration) ->
                 plane.registry().restore(registration, standings.getOrDefault(name, Standing.unknown(name))));
         stored.values().stream().filter(workload -> !workload.settled()).forEach(plane.workloads()::restore);
+        checks.values().forEach(plane.checks()::restore);
     }
 
     /** Runs the work, and then turns until none is due. */
@@ -110,20 +117,45 @@ final class Story {
 
     /** Submits within a turn. */
     void offer(WorkloadKey key, boolean rerun, String... documents) {
+        Content content = content(key, documents);
+        recall(key);
+        now = now.plusMillis(1);
+        plane.workloads().submit(key, new UUID(0, ++ids), new Event.Submitted(content, rerun), new byte[0]);
+    }
+
+    /** The settings stand for their digest. */
+    void define(String check, CheckType type, boolean required, String settings) {
+        CheckRule rule = new CheckRule(check, type, required, new UUID(++ids, 0));
+        turn(plane -> plane.checks().define(new CheckDefinition("ci", rule, settings, "")));
+    }
+
+    void undefine(String check) {
+        turn(plane -> plane.checks().delete(new CheckDefinition.Key("ci", check)));
+    }
+
+    void answer(String name, String check, int revision, CheckOutcome outcome) {
+        recall(key(name));
+        turn(plane -> plane.checks()
+                .answer(key(name), new Event.Answered(revision, check, new Verdict(outcome, "seen", "token 1"))));
+    }
+
+    void runJob(Question question, String name, String... documents) {
+        recall(key(name));
+        turn(plane -> plane.checks().runJob(question, key(name), content(key(name), documents), new byte[0]));
+    }
+
+    private static Content content(WorkloadKey key, String... documents) {
         Bundle bundle = Yaml.read(key.namespace(), Yaml.bundle(documents));
         List<NamedObject> objects = bundle.objects().stream()
                 .map(object -> new NamedObject(object.ref(), object.document().toString()))
                 .toList();
-        Content content = new Content(
+        return new Content(
                 objects + " " + bundle.placement(),
                 bundle.labels(),
                 bundle.placement(),
                 bundle.podSets(),
                 bundle.services(),
                 objects);
-        recall(key);
-        now = now.plusMillis(1);
-        plane.workloads().submit(key, new UUID(0, ++ids), new Event.Submitted(content, rerun), new byte[0]);
     }
 
     void delete(String name, boolean force) {
@@ -189,6 +221,8 @@ final class Story {
         standings.keySet().removeAll(changes.unregistered());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
         changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
+        checks.keySet().removeAll(changes.undefined());
+        changes.defined().forEach(definition -> checks.put(definition.key(), definition));
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
             change.notes()

@@ -6,6 +6,6 @@ import dev.federation.api.facts.ObjectRef;
 public record NamedObject(ObjectRef ref, String digest) {
     /** The route's own Namespace, which all its workloads share and which is never changed or removed. */
     public boolean isNamespace() {
-        return ref.groupKind().equals("Namespace");
+        return ref.isNamespace();
     }
 }

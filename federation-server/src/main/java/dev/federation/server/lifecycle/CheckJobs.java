@@ -1,0 +1,43 @@
+package dev.federation.server.lifecycle;
+
+/** The Job of a check is a workload of its own, so it runs once, like any other. This is what it says to its check. */
+public final class CheckJobs {
+    private CheckJobs() {}
+
+    public static Verdict verdict(Workload job, boolean gone) {
+        String by = "workload " + job.key();
+        Outcome outcome = job.outcome();
+        if (outcome != null) {
+            return outcome.succeeded()
+                    ? Verdict.passed("", by)
+                    : Verdict.failed(Status.of(job).describe(), by);
+        }
+        if (gone || job.deleting()) {
+            return Verdict.failed("Its Job was deleted before it finished", by);
+        }
+        Status status = Status.of(job);
+        return Verdict.pending(
+                by + " is " + status.phase() + (status.message() == null ? "" : ": " + status.message()));
+    }
+
+    /** Whether it fits nowhere, perhaps for the very room that is held for the workload that it checks. */
+    public static boolean lacksRoom(Workload job) {
+        return job.isLive() && Queueing.isParked(job);
+    }
+
+    /** Whether it can be dropped without cutting anything short, as a migration must not be. */
+    public static boolean hasNotBegun(Workload job) {
+        return job.isLive() && job.presence().isEmpty();
+    }
+
+    /** Whoever may submit could otherwise replace the Job with one that passes. */
+    static void requireNone(Workload workload) {
+        Question question = workload.answers();
+        if (question != null) {
+            throw new Declined(
+                    Declined.Why.CONFLICT,
+                    "Workload " + workload.key() + " is the Job of check " + question.check() + " for workload "
+                            + question.key() + ", and cannot be changed; send that one with rerun=true instead");
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.rest.CheckOutcome;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one check stands for one revision.
+ *
+ * @param by who answered; null while it is pending, and if nobody did in time
+ */
+public record CheckState(
+        CheckRule rule,
+        CheckOutcome outcome,
+        @Nullable String message,
+        @Nullable String by,
+        @Nullable Instant at) {
+    static CheckState unanswered(CheckRule rule) {
+        return new CheckState(rule, CheckOutcome.PENDING, null, null, null);
+    }
+
+    String name() {
+        return rule.name();
+    }
+
+    boolean hasPassed() {
+        return outcome == CheckOutcome.PASSED;
+    }
+
+    CheckState under(CheckRule next) {
+        return next.edition().equals(rule.edition())
+                ? new CheckState(next, outcome, message, by, at)
+                : unanswered(next);
+    }
+
+    CheckState answered(Verdict verdict, Instant now) {
+        String said = verdict.message().isEmpty() ? null : verdict.message();
+        return verdict.isFinal()
+                ? new CheckState(rule, verdict.outcome(), said, verdict.by(), now)
+                : new CheckState(rule, outcome, said, null, null);
+    }
+
+    CheckState failed(String why, Instant now) {
+        return new CheckState(rule, CheckOutcome.FAILED, why, null, now);
+    }
+
+    /** Its name, and its last word if it has had one. */
+    String describe() {
+        return message == null ? name() : name() + " (" + message + ")";
+    }
+}

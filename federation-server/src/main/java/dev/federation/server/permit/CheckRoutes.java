@@ -1,0 +1,102 @@
+package dev.federation.server.permit;
+
+import dev.federation.api.rest.Page;
+import dev.federation.api.text.Names;
+import dev.federation.server.access.Caller;
+import dev.federation.server.access.Role;
+import dev.federation.server.control.CheckDefinition;
+import dev.federation.server.database.Blocking;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.web.Bodies;
+import dev.federation.server.web.Paging;
+import dev.federation.server.web.Query;
+import dev.federation.server.workload.Keys;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The definitions of a namespace's checks. Anyone who reads there sees their names; only admins see their settings. */
+@RestController
+@RequestMapping("/api/v1/namespaces/{namespace}/checks")
+final class CheckRoutes {
+    private final Loop loop;
+    private final CheckStore store;
+    private final Definitions definitions;
+
+    CheckRoutes(Loop loop, CheckStore store, Definitions definitions) {
+        this.loop = loop;
+        this.store = store;
+        this.definitions = definitions;
+    }
+
+    @PutMapping("/{name}")
+    Mono<ResponseEntity<ObjectNode>> define(
+            @PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        CheckDefinition.Key key = key(namespace, name);
+        return Bodies.json(exchange)
+                .flatMap(body -> Blocking.call(() -> definitions.read(key, body)))
+                .flatMap(definition -> loop.ask(plane -> plane.checks().define(definition))
+                        .map(created -> ResponseEntity.status(created ? HttpStatus.CREATED : HttpStatus.OK)
+                                .body(definitions.view(definition, true))));
+    }
+
+    @GetMapping("/{name}")
+    Mono<ObjectNode> get(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        CheckDefinition.Key key = key(namespace, name);
+        return isAdmin(exchange)
+                .flatMap(admin -> Blocking.call(() -> definitions.view(
+                        store.find(key)
+                                .orElseThrow(() -> ApiProblem.notFound("There is no check " + namespace + "/" + name)),
+                        admin)));
+    }
+
+    @GetMapping
+    Mono<Page<ObjectNode>> list(
+            @PathVariable String namespace,
+            @RequestParam @Nullable Integer limit,
+            @RequestParam("continue") @Nullable String next,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "limit", "continue");
+        Keys.namespace(namespace);
+        Paging paging = Paging.of(limit, next);
+        return isAdmin(exchange)
+                .flatMap(admin -> Blocking.call(() -> paging.page(
+                        store.list(namespace, paging.after(), paging.limit() + 1).stream()
+                                .map(definition -> definitions.view(definition, admin))
+                                .toList(),
+                        view -> view.path("name").stringValue())));
+    }
+
+    @DeleteMapping("/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    Mono<Void> delete(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        CheckDefinition.Key key = key(namespace, name);
+        return loop.tell(plane -> plane.checks().delete(key));
+    }
+
+    static CheckDefinition.Key key(String namespace, String name) {
+        Names.dnsLabelProblem(name).ifPresent(problem -> {
+            throw ApiProblem.unprocessable("check name: " + problem);
+        });
+        return new CheckDefinition.Key(Keys.namespace(namespace), name);
+    }
+
+    private static Mono<Boolean> isAdmin(ServerWebExchange exchange) {
+        return Caller.of(exchange.getPrincipal()).map(caller -> caller.role() == Role.ADMIN);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.federation.server.permit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.json.Field;
+import dev.federation.api.json.Json;
+import dev.federation.api.rest.CheckType;
+import dev.federation.server.check.Check;
+import dev.federation.server.check.CheckKind;
+import dev.federation.server.control.CheckDefinition;
+import dev.federation.server.encryption.ManifestCipher;
+import dev.federation.server.lifecycle.CheckRule;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns what an admin sends into a definition and back. Settings hold secrets, so they are in the clear only here. */
+@Component
+final class Definitions {
+    private static final String HIDDEN = "(hidden)";
+
+    private final Map<CheckType, CheckKind> kinds;
+    private final ManifestCipher cipher;
+
+    Definitions(List<CheckKind> kinds, ManifestCipher cipher) {
+        this.kinds = kinds.stream().collect(Collectors.toUnmodifiableMap(CheckKind::type, Function.identity()));
+        this.cipher = cipher;
+    }
+
+    /** May block. */
+    CheckDefinition read(CheckDefinition.Key key, Field body) {
+        CheckType type = body.get("type").parsed(CheckType::parse);
+        CheckRule rule = new CheckRule(key.name(), type, body.get("required").bool(false), UUID.randomUUID());
+        ObjectNode settings = ((ObjectNode) body.node()).deepCopy().remove(List.of("type", "required"));
+        kind(type).read(key.namespace(), Field.of(settings));
+        byte[] encrypted = cipher.encrypt(Json.MAPPER.writeValueAsBytes(settings), context(key));
+        return new CheckDefinition(
+                key.namespace(),
+                rule,
+                cipher.digest(Json.canonical(List.of(type, settings))),
+                Base64.getEncoder().encodeToString(encrypted));
+    }
+
+    /** May block. */
+    Check open(CheckDefinition definition) {
+        return kind(definition.rule().type()).read(definition.namespace(), Field.of(settings(definition)));
+    }
+
+    ObjectNode view(CheckDefinition definition, boolean withSettings) {
+        CheckRule rule = definition.rule();
+        ObjectNode view = Json.MAPPER
+                .createObjectNode()
+                .put("namespace", definition.namespace())
+                .put("name", rule.name())
+                .put("type", rule.type().toString())
+                .put("required", rule.required());
+        if (withSettings) {
+            view.setAll(settings(definition));
+            kind(rule.type()).secretSettings().stream().filter(view::has).forEach(name -> hide(view, name));
+        }
+        return view;
+    }
+
+    private static void hide(ObjectNode view, String name) {
+        if (view.get(name) instanceof ObjectNode map) {
+            List.copyOf(map.propertyNames()).forEach(key -> map.put(key, HIDDEN));
+        } else {
+            view.put(name, HIDDEN);
+        }
+    }
+
+    private ObjectNode settings(CheckDefinition definition) {
+        byte[] encrypted = Base64.getDecoder().decode(definition.settings());
+        return (ObjectNode) Json.MAPPER.readTree(cipher.decrypt(encrypted, context(definition.key())));
+    }
+
+    private CheckKind kind(CheckType type) {
+        return requireNonNull(kinds.get(type), () -> "no kind of check has the type " + type);
+    }
+
+    private static String context(CheckDefinition.Key key) {
+        return "check " + key.namespace() + "/" + key.name();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.federation.server.permit;
+
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Question;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.loop.Participant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.Order;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+
+/**
+ * Tells which questions committed state has opened and closed, so that a check is never asked about what may be lost.
+ */
+@Component
+@Order(Participant.QUESTIONS)
+final class OpenQuestions implements Participant {
+    /** Belongs to the loop's thread. */
+    private final Set<Question> open = new HashSet<>();
+    /** Holds two entries for each question at most, and is emptied as fast as they come. */
+    private final Sinks.Many<Change> changes = Sinks.many().unicast().onBackpressureBuffer();
+
+    /** The workload is null if the question has closed. */
+    record Change(Question question, @Nullable Workload workload) {}
+
+    /** For one subscriber. */
+    Flux<Change> changes() {
+        return changes.asFlux();
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        Set<Question> stale = new HashSet<>(open);
+        List<Workload> asking = plane.workloads()
+                .all()
+                .filter(workload -> !Needs.questions(workload).isEmpty())
+                .toList();
+        asking.forEach(workload -> Needs.questions(workload).forEach(stale::remove));
+        stale.forEach(this::close);
+        asking.forEach(this::open);
+    }
+
+    @Override
+    public void committed(Changes committed) {
+        for (WorkloadChange change : committed.workloads()) {
+            if (change.before() != null) {
+                List<Question> still = change.gone() ? List.of() : Needs.questions(change.after());
+                Needs.questions(change.before()).stream()
+                        .filter(question -> !still.contains(question))
+                        .forEach(this::close);
+            }
+            if (!change.gone()) {
+                open(change.after());
+            }
+        }
+    }
+
+    private void open(Workload workload) {
+        for (Question question : Needs.questions(workload)) {
+            if (open.add(question)) {
+                changes.tryEmitNext(new Change(question, workload));
+            }
+        }
+    }
+
+    private void close(Question question) {
+        if (open.remove(question)) {
+            changes.tryEmitNext(new Change(question, null));
+        }
+    }
+}
