@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.agent.AgentSettings;
 import dev.federation.agent.delegation.Limits;
+import dev.federation.agent.document.StandInTerms;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -35,10 +36,14 @@ record AgentProperties(
         @Nullable List<String> deniedNamespaces,
         @Nullable List<String> allowedKinds,
         @DefaultValue List<String> extraKinds,
-        @DefaultValue("baseline") String podSecurity) {
+        @DefaultValue("baseline") String podSecurity,
+        @DefaultValue("") String standInImage,
+        @DefaultValue("") String standInPriorityClass) {
     private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9-]+\\*?|\\*");
     private static final Pattern KIND = Pattern.compile("[A-Z][A-Za-z0-9]*(\\.[a-z0-9.-]+)?");
     private static final Pattern LEVEL = Pattern.compile("privileged|baseline|restricted");
+    private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?");
+    private static final Pattern IMAGE = Pattern.compile("[A-Za-z0-9][\\w.:/@-]*");
     private static final Pattern TOKEN = Pattern.compile("\\p{Graph}+");
 
     AgentSettings check(Surroundings surroundings) {
@@ -126,7 +131,16 @@ record AgentProperties(
         // A workload beside the agent could mount its token and use its service account.
         ownNamespace.ifPresent(denied::add);
         kinds.addAll(extraKinds);
-        return new Limits(allowed, denied, kinds, podSecurity);
+        return new Limits(allowed, denied, kinds, podSecurity, standIns());
+    }
+
+    private StandInTerms standIns() {
+        String image = standInImage.isEmpty() ? StandInTerms.DEFAULT.image() : standInImage;
+        String priorityClass =
+                standInPriorityClass.isEmpty() ? StandInTerms.DEFAULT.priorityClass() : standInPriorityClass;
+        require("stand-in-image", List.of(image), IMAGE, "the name of an image");
+        require("stand-in-priority-class", List.of(priorityClass), NAME, "the name of a PriorityClass");
+        return new StandInTerms(image, priorityClass);
     }
 
     private static void require(String setting, Collection<String> values, Pattern form, String expected) {

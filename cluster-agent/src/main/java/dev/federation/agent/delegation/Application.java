@@ -27,8 +27,11 @@ final class Application {
     private final Delegation delegation;
     private final Documents documents;
     private final Catalog catalog;
+    private final Set<ObjectRef> gated;
 
-    Application(Pass pass, Delegation delegation) {
+    /** The gated ones are Pods to create behind the handover's scheduling gate. */
+    Application(Pass pass, Delegation delegation, Set<ObjectRef> gated) {
+        this.gated = gated;
         this.pass = pass;
         this.site = pass.site();
         this.delegation = delegation;
@@ -38,21 +41,44 @@ final class Application {
 
     /** Returns once all is applied, and throws {@link Refused} or {@link NotYet} otherwise. */
     void run() {
-        List<Item> items = delegation.objects().stream()
-                .filter(item -> !Documents.isNamespace(item.ref()))
-                .toList();
+        List<Item> items = items();
         if (hasRunItsCourse(items)) {
             return;
         }
-        catalog.admit(pass.namespace());
-        items.forEach(this::type);
-        try {
-            ensureNamespace();
+        inNamespace(() -> {
             items.stream().filter(item -> RunnableKind.of(item.ref()).isEmpty()).forEach(this::applyCompanion);
             List<Item> runnables = items.stream().filter(this::isDueRunnable).toList();
             runnables.forEach(item -> checkBeforehand(item, runnables.size() == 1));
             runnables.forEach(this::applyRunnable);
             removeDropped();
+        });
+    }
+
+    /** Finds what would stop the runnables, as far as can be told without companions. It creates only the namespace. */
+    void rehearse() {
+        inNamespace(() -> items().stream().filter(this::isDueRunnable).forEach(item -> {
+            RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
+            References.require(pass, delegation, item, kind);
+            pass.read(type(item), item.ref()).ifPresent(live -> requireOwn(item.ref(), Metadata.of(live)));
+            if (kind != RunnableKind.POD) {
+                dryRunController(item);
+            }
+            dryRunPod(item, kind, documents.podWithoutCompanions(item, kind));
+        }));
+    }
+
+    private List<Item> items() {
+        return delegation.objects().stream()
+                .filter(item -> !Documents.isNamespace(item.ref()))
+                .toList();
+    }
+
+    private void inNamespace(Runnable steps) {
+        catalog.admit(pass.namespace());
+        items().forEach(this::type);
+        try {
+            ensureNamespace();
+            steps.run();
         } catch (NotYet | Refused e) {
             site.namespaces().remove(pass.namespace());
             throw e;
@@ -160,13 +186,16 @@ final class Application {
         if (!bare && (!alone || live.isPresent())) {
             dryRunController(item);
         }
-        ObjectNode pod = bare ? documents.forCreate(item) : documents.samplePod(item, kind);
+        dryRunPod(item, kind, bare ? documents.forCreate(item) : documents.samplePod(item, kind));
+    }
+
+    private void dryRunPod(Item item, RunnableKind kind, ObjectNode pod) {
         try {
             site.member().dryRun(ResourceType.POD, pass.namespace(), pod);
         } catch (MemberException e) {
             boolean needsNoRoomNow = kind != RunnableKind.DAEMON_SET && Standing.askedPods(kind, item.document()) == 0;
             if (!e.conflict() && !(needsNoRoomNow && e.getMessage().contains("exceeded quota"))) {
-                throw Refused.ofCreate((bare ? "" : "a pod of ") + item.ref(), pod, e);
+                throw Refused.ofCreate((kind == RunnableKind.POD ? "" : "a pod of ") + item.ref(), pod, e);
             }
         }
     }
@@ -213,7 +242,8 @@ final class Application {
         if (runsOnce && pass.history().created.contains(item.digest())) {
             throw new NotYet("the watch has just shown " + item.ref());
         }
-        return pass.createOrGet(type(item), item.ref(), documents.forCreate(item));
+        ObjectNode document = gated.contains(item.ref()) ? documents.behindGate(item) : documents.forCreate(item);
+        return pass.createOrGet(type(item), item.ref(), document);
     }
 
     private void update(Item item, ObjectNode live) {

@@ -5,6 +5,7 @@ import dev.federation.agent.inventory.Cause;
 import dev.federation.agent.inventory.Inventory;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.link.Outbox;
 import dev.federation.agent.loop.Loop;
 import dev.federation.agent.member.MemberException;
@@ -17,10 +18,12 @@ import dev.federation.api.wire.Report.Ending;
 import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -43,7 +46,14 @@ final class Attempt {
      *
      * @param acting whether the orders are complete and the cluster is in sight
      */
-    record Shared(Loop loop, Workers workers, Site site, Inventory inventory, Outbox outbox, AtomicBoolean acting) {}
+    record Shared(
+            Loop loop,
+            Workers workers,
+            Site site,
+            Inventory inventory,
+            Reservations reservations,
+            Outbox outbox,
+            AtomicBoolean acting) {}
 
     private final AttemptId id;
     private final Shared shared;
@@ -76,6 +86,7 @@ final class Attempt {
         Delegation delegation = order.delegation();
         if (previous == null
                 || previous.delegation().revision() != delegation.revision()
+                || (previous.verb() == Verb.RESERVE && order.verb() != Verb.RESERVE)
                 || history.withdrawing.get()) {
             tried = false;
             applied = false;
@@ -85,7 +96,7 @@ final class Attempt {
         standing.set(order);
         follower.follow(
                 delegation.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet()));
-        if (order.verb() == Verb.RUN) {
+        if (!order.verb().ends()) {
             history.withdrawing.set(false);
             shared.site().leaving().remove(id);
         } else {
@@ -94,7 +105,8 @@ final class Attempt {
         List<ObjectRef> listed = applied
                 ? delegation.objects().stream().map(Delegation.Item::ref).toList()
                 : Order.allObjects(delegation);
-        shared.site().companions().enter(id, delegation.namespace(), order.verb() == Verb.REMOVE ? List.of() : listed);
+        boolean usesCompanions = order.verb() != Verb.REMOVE && order.verb() != Verb.RESERVE;
+        shared.site().companions().enter(id, delegation.namespace(), usesCompanions ? listed : List.of());
         stored(delegation.created());
         shared.inventory().objectsOf(id).forEach(follower::seen);
         ending = null;
@@ -134,6 +146,10 @@ final class Attempt {
                         || shared.inventory().objectsOf(id).isEmpty())) {
             obeying.now();
         }
+        Order order = standing.get();
+        if (object instanceof SeenStandIn && order != null && order.verb() == Verb.RESERVE) {
+            obeying.after(WATCH_LAG); // It is made again, but not as fast as someone can delete it.
+        }
         reviewSoon();
     }
 
@@ -160,13 +176,16 @@ final class Attempt {
     }
 
     private void review(Order order) {
-        if (order.verb() == Verb.RUN) {
+        if (order.verb() == Verb.RESERVE) {
+            seek(order, shared.reservations().find(id).orElseThrow());
+        } else if (!order.verb().ends()) {
             follow(order);
         } else if (ending != null) {
             send(new Report.Ended(id, ending));
         } else if (mayStart(obeying)) {
             Delegation delegation = order.delegation();
             boolean started = order.verb() == Verb.WITHDRAW && hasStarted(delegation);
+            boolean raced = shared.reservations().find(id).isPresent();
             start(order, obeying, pass -> {
                 Ending result = Ending.REMOVED;
                 if (order.verb() == Verb.WITHDRAW) {
@@ -174,10 +193,39 @@ final class Attempt {
                 } else {
                     new Removal(pass, delegation.dropped()).removeAll();
                 }
+                // Last, so that the room that they free binds no pod that was to be withdrawn.
+                if (raced) {
+                    Removal.removeStandIns(pass);
+                }
                 Ending reached = result;
                 return () -> ending = reached;
             });
         }
+    }
+
+    private void seek(Order order, Reservation reservation) {
+        if (!reservation.isReleased() && mayStart(obeying)) {
+            Instant releaseBy = reservation.aboutToCreate();
+            start(order, obeying, pass -> {
+                new Reserving(pass, order.delegation()).run(releaseBy);
+                return this::markApplied;
+            });
+        }
+        if (tried || reservation.isReleased()) {
+            send(reservation.report(applied, refusal, hindrance));
+        }
+    }
+
+    private void apply(Order order) {
+        Optional<Boolean> released = shared.reservations().find(id).map(Reservation::isReleased);
+        start(order, obeying, pass -> {
+            if (released.isPresent()) {
+                new Allowance(pass, order.delegation()).run(order.verb() == Verb.ALLOW, released.get());
+            } else {
+                new Application(pass, order.delegation(), Set.of()).run();
+            }
+            return this::markApplied;
+        });
     }
 
     private void follow(Order order) {
@@ -193,10 +241,7 @@ final class Attempt {
             reading.now();
         }
         if (!applied && mayStart(obeying)) {
-            start(order, obeying, pass -> {
-                new Application(pass, delegation).run();
-                return this::markApplied;
-            });
+            apply(order);
         } else if (!unclear.isEmpty() && mayStart(reading)) {
             start(order, reading, pass -> {
                 boolean reapply = LiveRead.run(pass, unclear);
@@ -306,6 +351,7 @@ final class Attempt {
         Inventory inventory = shared.inventory();
         Stream.concat(
                         inventory.objectsOf(id).stream()
+                                .filter(object -> !(object instanceof SeenStandIn))
                                 .map(object -> object.metadata().uid()),
                         history.companionUids.values().stream())
                 .flatMap(uid -> inventory.warningsAbout(uid).stream())

@@ -46,8 +46,10 @@ public final class Attempts implements AutoCloseable {
                 ConcurrentHashMap.newKeySet(),
                 loop::now);
         Workers workers = new Workers(loop);
-        this.shared = new Attempt.Shared(
-                loop, workers, site, new Inventory(loop, federationId, new Changes()), outbox, new AtomicBoolean());
+        Inventory inventory = new Inventory(loop, federationId, new Changes());
+        Reservations reservations =
+                new Reservations(id -> new Reservation(id, loop, workers, site, inventory, () -> reviewSoon(id)));
+        this.shared = new Attempt.Shared(loop, workers, site, inventory, reservations, outbox, new AtomicBoolean());
         this.finalizers = new Finalizers(loop, workers, site);
         this.problemChanged = problemChanged;
     }
@@ -68,6 +70,7 @@ public final class Attempts implements AutoCloseable {
         Order.of(message).ifPresent(order -> {
             AttemptId id = order.delegation().attempt();
             notRestated.remove(id);
+            shared.reservations().ordered(order);
             attempts.computeIfAbsent(id, unused -> new Attempt(id, shared)).receive(order);
             releaseStored(id);
         });
@@ -111,6 +114,19 @@ public final class Attempts implements AutoCloseable {
 
     private void forget(AttemptId id) {
         Optional.ofNullable(attempts.remove(id)).ifPresent(Attempt::forget);
+        shared.reservations().find(id).ifPresent(Reservation::reviewSoon);
+        shared.reservations().dropIfEmpty(id);
+    }
+
+    private void reviewSoon(AttemptId id) {
+        find(id).ifPresent(Attempt::reviewSoon);
+    }
+
+    private void changed(AttemptId id, Seen object) {
+        shared.reservations().changed(id, object);
+        if (!attempts.containsKey(id)) {
+            shared.reservations().dropIfEmpty(id);
+        }
     }
 
     private Set<String> stored(AttemptId id) {
@@ -129,12 +145,14 @@ public final class Attempts implements AutoCloseable {
 
         @Override
         public void seen(AttemptId id, Seen object) {
+            changed(id, object);
             find(id).ifPresent(attempt -> attempt.seen(object));
             finalizers.consider(object, stored(id));
         }
 
         @Override
         public void departed(AttemptId id, Seen object) {
+            changed(id, object);
             find(id).ifPresent(attempt -> attempt.departed(object));
             finalizers.departed(object);
         }
@@ -144,11 +162,12 @@ public final class Attempts implements AutoCloseable {
             Stream.concat(
                             inventory().attemptOf(warning.objectUid()).stream(),
                             shared.site().companions().users(warning.namespace(), warning.object()).stream())
-                    .forEach(id -> find(id).ifPresent(Attempt::reviewSoon));
+                    .forEach(Attempts.this::reviewSoon);
         }
 
         @Override
         public void problemChanged() {
+            shared.reservations().reviewAll();
             problemChanged.run();
         }
     }

@@ -1,5 +1,6 @@
 package dev.federation.agent.delegation;
 
+import dev.federation.agent.document.StandInTerms;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.MemberFact;
@@ -14,6 +15,7 @@ public final class Catalog {
     private final Map<String, ResourceType> byGroupKind = new HashMap<>();
     private final MemberFact fact;
     private final String podSecurity;
+    private final StandInTerms standIns;
 
     public Catalog(Limits limits, Member.Discovery discovery) {
         for (ResourceType type : discovery.types()) {
@@ -28,6 +30,7 @@ public final class Catalog {
                 limits.allowedKinds(),
                 byType.keySet());
         podSecurity = limits.podSecurity();
+        standIns = limits.standIns();
     }
 
     public MemberFact fact() {
@@ -36,6 +39,10 @@ public final class Catalog {
 
     String podSecurity() {
         return podSecurity;
+    }
+
+    StandInTerms standIns() {
+        return standIns;
     }
 
     /** The type under which to create the object; a refusal if there is none, or if it is not allowed. */

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** What this process knows of an attempt beyond what the cluster shows now. The loop and the pass share it. */
 final class History {
@@ -37,6 +38,12 @@ final class History {
 
     /** Whether a create's result is unknown, and no read has been answered since. */
     final AtomicBoolean unsettled = new AtomicBoolean();
+
+    /** Whether the attempt was found to hold its room when it was allowed. It may give that up afterwards. */
+    final AtomicBoolean allowed = new AtomicBoolean();
+
+    /** Until when a quota may still count stand-ins that are gone. */
+    final AtomicReference<Instant> quotaSettlesBy = new AtomicReference<>(Instant.MIN);
 
     /** Forgets the documents that a new revision has replaced. */
     void keepOnly(Set<String> digests) {

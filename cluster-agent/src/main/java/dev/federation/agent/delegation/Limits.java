@@ -1,5 +1,6 @@
 package dev.federation.agent.delegation;
 
+import dev.federation.agent.document.StandInTerms;
 import java.util.List;
 import java.util.Set;
 
@@ -12,7 +13,11 @@ import java.util.Set;
  * @param podSecurity the Pod Security level that is enforced in the namespaces that the agent creates
  */
 public record Limits(
-        List<String> allowedNamespaces, List<String> deniedNamespaces, Set<String> allowedKinds, String podSecurity) {
+        List<String> allowedNamespaces,
+        List<String> deniedNamespaces,
+        Set<String> allowedKinds,
+        String podSecurity,
+        StandInTerms standIns) {
     public static final Limits DEFAULT = new Limits(
             List.of("*"),
             List.of("kube-*"),
@@ -33,5 +38,6 @@ public record Limits(
                     "HorizontalPodAutoscaler.autoscaling",
                     "Ingress.networking.k8s.io",
                     "NetworkPolicy.networking.k8s.io"),
-            "baseline");
+            "baseline",
+            StandInTerms.DEFAULT);
 }

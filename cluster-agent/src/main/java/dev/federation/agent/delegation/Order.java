@@ -3,6 +3,7 @@ package dev.federation.agent.delegation;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -12,15 +13,32 @@ import java.util.stream.Stream;
  * What the server wants of an attempt.
  *
  * @param delegation for a removal, one whose objects are all dropped
+ * @param within for a reservation, how long the server waits for it
  */
-record Order(Verb verb, Delegation delegation) {
+record Order(Verb verb, Delegation delegation, Duration within) {
     enum Verb {
+        RESERVE,
+        ALLOW,
         RUN,
         WITHDRAW,
-        REMOVE
+        REMOVE;
+
+        boolean ends() {
+            return this == WITHDRAW || this == REMOVE;
+        }
+    }
+
+    private Order(Verb verb, Delegation delegation) {
+        this(verb, delegation, Duration.ZERO);
     }
 
     static Optional<Order> of(ServerMessage message) {
+        if (message instanceof ServerMessage.Reserve reserve) {
+            return Optional.of(new Order(Verb.RESERVE, reserve.delegation(), reserve.within()));
+        }
+        if (message instanceof ServerMessage.Allow allow) {
+            return Optional.of(new Order(Verb.ALLOW, allow.delegation()));
+        }
         if (message instanceof ServerMessage.Run run) {
             return Optional.of(new Order(Verb.RUN, run.delegation()));
         }

@@ -2,6 +2,7 @@ package dev.federation.agent.delegation;
 
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.ResourceType;
@@ -38,6 +39,10 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
 
     List<SeenPod> pods() {
         return site.pods(namespace, attempt);
+    }
+
+    List<SeenStandIn> standIns() {
+        return site.standIns(namespace, attempt);
     }
 
     /** Creates the object, or returns the one that has its name, which may be anyone's. */

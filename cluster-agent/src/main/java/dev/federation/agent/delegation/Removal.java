@@ -3,6 +3,7 @@ package dev.federation.agent.delegation;
 import dev.federation.agent.document.Documents;
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
@@ -50,6 +51,18 @@ final class Removal {
             if (find(ref).filter(pass::owns).isPresent()) {
                 throw new NotYet(ref + " is still being deleted");
             }
+        }
+    }
+
+    /** Returns once the attempt has none. */
+    static void removeStandIns(Pass pass) {
+        List<SeenStandIn> standIns = pass.standIns();
+        for (SeenStandIn standIn : standIns) {
+            pass.proceed();
+            pass.site().delete(ResourceType.POD, standIn.metadata());
+        }
+        if (!standIns.isEmpty() && !pass.standIns().isEmpty()) {
+            throw new NotYet("stand-ins are still being deleted");
         }
     }
 

@@ -3,11 +3,13 @@ package dev.federation.agent.delegation;
 import dev.federation.agent.document.Documents;
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import java.time.InstantSource;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -33,12 +36,19 @@ record Site(
         Set<String> namespaces,
         Set<AttemptId> leaving,
         InstantSource clock) {
-    /** The attempt's pods, read live. */
+    /** The attempt's real pods, read live. */
     List<SeenPod> pods(String namespace, AttemptId attempt) {
-        return member
-                .list(new Query(ResourceType.POD, namespace, Documents.labels(federationId, attempt), Map.of()))
-                .stream()
+        return markedPods(namespace, attempt)
+                .filter(pod -> !SeenStandIn.isOne(pod))
                 .map(SeenPod::of)
+                .toList();
+    }
+
+    /** Read live. */
+    List<SeenStandIn> standIns(String namespace, AttemptId attempt) {
+        return markedPods(namespace, attempt)
+                .filter(SeenStandIn::isOne)
+                .map(SeenStandIn::of)
                 .toList();
     }
 
@@ -92,6 +102,46 @@ record Site(
             latest = member.get(ResourceType.POD, pod.namespace(), pod.name())
                     .map(Metadata::of)
                     .orElse(null);
+        }
+    }
+
+    /** Keeps room that frees on the node for this pod. Does nothing if the pod has changed or gone. */
+    void nominate(Metadata pod, String node) {
+        ObjectNode patch = unlessChanged(pod);
+        patch.putObject("status").put("nominatedNodeName", node);
+        unlessOvertaken(() -> member.patchStatus(ResourceType.POD, pod.namespace(), pod.name(), patch));
+    }
+
+    /** Takes our gate off the pod, and leaves the others. Does nothing if the pod has changed or gone. */
+    void liftGate(SeenPod pod) {
+        Metadata metadata = pod.metadata();
+        ObjectNode patch = unlessChanged(metadata);
+        ArrayNode others = patch.putObject("spec").putArray("schedulingGates");
+        pod.gates().stream()
+                .filter(gate -> !gate.equals(Marks.HANDOVER))
+                .forEach(gate -> others.addObject().put("name", gate));
+        unlessOvertaken(() -> member.patch(ResourceType.POD, metadata.namespace(), metadata.name(), patch));
+    }
+
+    private Stream<ObjectNode> markedPods(String namespace, AttemptId attempt) {
+        return member
+                .list(new Query(ResourceType.POD, namespace, Documents.labels(federationId, attempt), Map.of()))
+                .stream();
+    }
+
+    private static ObjectNode unlessChanged(Metadata object) {
+        ObjectNode patch = Json.MAPPER.createObjectNode();
+        patch.putObject("metadata").put("resourceVersion", object.resourceVersion());
+        return patch;
+    }
+
+    private static void unlessOvertaken(Runnable write) {
+        try {
+            write.run();
+        } catch (MemberException e) {
+            if (!e.conflict() && !e.notFound()) {
+                throw e;
+            }
         }
     }
 }

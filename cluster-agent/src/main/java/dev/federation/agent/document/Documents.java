@@ -122,6 +122,27 @@ public final class Documents {
         return pod;
     }
 
+    /** The runnable's pod, for a dry run before the bundle's ServiceAccount exists. */
+    public ObjectNode podWithoutCompanions(Delegation.Item item, RunnableKind kind) {
+        ObjectNode pod = kind == RunnableKind.POD ? forCreate(item) : samplePod(item, kind);
+        ObjectNode spec = pod.withObjectProperty("spec");
+        for (String field : List.of("serviceAccountName", "serviceAccount")) {
+            ObjectRef account =
+                    new ObjectRef("v1", "ServiceAccount", spec.path(field).stringValue(""));
+            if (delegation.objects().stream().anyMatch(other -> other.ref().equals(account))) {
+                spec.remove(field);
+            }
+        }
+        return pod;
+    }
+
+    /** A Pod that no scheduler looks at until its stand-in's room is handed over. */
+    public ObjectNode behindGate(Delegation.Item item) {
+        ObjectNode pod = forCreate(item);
+        pod.withArray("/spec/schedulingGates").addObject().put("name", Marks.HANDOVER);
+        return pod;
+    }
+
     private boolean isAutoscaled(ObjectRef ref) {
         return delegation.objects().stream()
                 .filter(item -> item.ref().groupKind().equals("HorizontalPodAutoscaler.autoscaling"))
@@ -134,6 +155,7 @@ public final class Documents {
     private ObjectNode mark(ObjectNode object) {
         ObjectNode metadata = object.withObjectProperty("metadata");
         labels(federationId, delegation.attempt()).forEach(metadata.withObjectProperty("labels")::put);
+        metadata.withObjectProperty("labels").remove(Marks.STAND_IN);
         return metadata;
     }
 

@@ -72,7 +72,7 @@ public final class Inventory implements AutoCloseable {
                             source.project(object, federationId)
                                     .map(shapes::intern)
                                     .orElse(null),
-                            type.equals(ResourceType.POD) && isOurs(object) ? SeenPod.of(object) : null));
+                            type.equals(ResourceType.POD) && isOurs(object) ? ownPod(object) : null));
         }
         for (RunnableKind kind : EnumSet.complementOf(EnumSet.of(RunnableKind.POD))) {
             mirror(
@@ -122,6 +122,10 @@ public final class Inventory implements AutoCloseable {
     @Override
     public void close() {
         watches.forEach(Member.Watch::close);
+    }
+
+    private static Seen ownPod(ObjectNode pod) {
+        return SeenStandIn.isOne(pod) ? SeenStandIn.of(pod) : SeenPod.of(pod);
     }
 
     private boolean isOurs(ObjectNode object) {

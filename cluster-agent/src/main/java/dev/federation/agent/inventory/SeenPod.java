@@ -4,6 +4,7 @@ import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,7 +24,8 @@ public record SeenPod(
         @Nullable String node,
         String phase,
         boolean ready,
-        boolean gated,
+        List<String> gates,
+        @Nullable String nominatedNode,
         @Nullable Exit exit,
         @Nullable Cause trouble)
         implements Seen {
@@ -45,13 +47,31 @@ public record SeenPod(
                 node.isEmpty() ? null : node,
                 status.path("phase").stringValue("Pending"),
                 Cause.ofCondition(status, "Ready", true).isPresent(),
-                !pod.at("/spec/schedulingGates").isEmpty(),
+                pod.at("/spec/schedulingGates")
+                        .valueStream()
+                        .map(gate -> gate.path("name").stringValue(""))
+                        .toList(),
+                status.path("nominatedNodeName").stringValue(null),
                 exit(pod),
                 trouble(status, node.isEmpty()));
     }
 
     public boolean bound() {
         return node != null;
+    }
+
+    /** Whether a gate other than ours holds it back. */
+    public boolean gated() {
+        return gates.stream().anyMatch(gate -> !gate.equals(Marks.HANDOVER));
+    }
+
+    public boolean awaitsHandover() {
+        return gates.contains(Marks.HANDOVER);
+    }
+
+    /** Whether the scheduler has tried it, and found no node. */
+    public boolean unschedulable() {
+        return !bound() && trouble != null && trouble.reason().equals("Unschedulable");
     }
 
     public boolean succeeded() {

@@ -24,6 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Fabric8Member implements Member, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Fabric8Member.class);
     private static final String JSON = "application/json";
+    private static final String MERGE_PATCH = "application/merge-patch+json";
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(8);
 
     /** The API server gives a write up before we do. */
@@ -123,14 +124,18 @@ public final class Fabric8Member implements Member, AutoCloseable {
     }
 
     @Override
-    public void dryRun(ResourceType type, String namespace, ObjectNode document) {
-        api.write("POST", ApiPaths.collection(type, namespace) + WRITE + "&dryRun=All", JSON, document);
+    public ObjectNode dryRun(ResourceType type, String namespace, ObjectNode document) {
+        return api.write("POST", ApiPaths.collection(type, namespace) + WRITE + "&dryRun=All", JSON, document);
     }
 
     @Override
     public ObjectNode patch(ResourceType type, String namespace, String name, ObjectNode mergePatch) {
-        return api.write(
-                "PATCH", ApiPaths.object(type, namespace, name) + WRITE, "application/merge-patch+json", mergePatch);
+        return api.write("PATCH", ApiPaths.object(type, namespace, name) + WRITE, MERGE_PATCH, mergePatch);
+    }
+
+    @Override
+    public void patchStatus(ResourceType type, String namespace, String name, ObjectNode mergePatch) {
+        api.write("PATCH", ApiPaths.object(type, namespace, name) + "/status" + WRITE, MERGE_PATCH, mergePatch);
     }
 
     @Override

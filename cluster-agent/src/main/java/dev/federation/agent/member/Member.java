@@ -34,14 +34,17 @@ public interface Member {
     /** Returns the object as stored. Fails with 409 if the name is taken, and with 404 if the namespace is missing. */
     ObjectNode create(ResourceType type, String namespace, ObjectNode document);
 
-    /** Fails as {@link #create} would, and stores nothing. The document may have only a {@code generateName}. */
-    void dryRun(ResourceType type, String namespace, ObjectNode document);
+    /** Answers as {@link #create} would, and stores nothing. The document may have only a {@code generateName}. */
+    ObjectNode dryRun(ResourceType type, String namespace, ObjectNode document);
 
     /**
      * Applies a JSON Merge Patch (RFC 7386) and returns the result. A {@code metadata.resourceVersion} in it is a
      * precondition, and fails with 409. A terminating object goes away with its last finalizer.
      */
     ObjectNode patch(ResourceType type, String namespace, String name, ObjectNode mergePatch);
+
+    /** As {@link #patch}, for the object's {@code status}. */
+    void patchStatus(ResourceType type, String namespace, String name, ObjectNode mergePatch);
 
     /**
      * Fails with 404 if it is not there, and with 409 if a precondition does not hold. An object with finalizers only

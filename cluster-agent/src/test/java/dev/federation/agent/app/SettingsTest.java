@@ -32,6 +32,8 @@ class SettingsTest {
             allowed-namespaces | ci,*-prod       | "*-prod" is not a namespace
             allowed-kinds      | deployments     | "deployments" is not a kind
             pod-security       | strict          | "strict" is not privileged, baseline or restricted
+            stand-in-image     | my pause        | "my pause" is not the name of an image
+            stand-in-priority-class | Low        | "Low" is not the name of a PriorityClass
             """)
     void aWrongSettingIsNamed(String name, String value, String complaint) {
         assertThatThrownBy(() -> settings(Map.of(name, value)))

@@ -12,6 +12,14 @@ public final class Marks {
     public static final String RUNNABLE = "federation.dev/runnable";
     /** Annotation: the digest of the user's document. */
     public static final String DIGEST = "federation.dev/digest";
+    /** Label of a pod that only holds room for one of its runnable's. */
+    public static final String STAND_IN = "federation.dev/stand-in";
+    /** Annotation of a stand-in: how many its runnable has. */
+    public static final String STAND_INS = "federation.dev/stand-ins";
+    /** Annotation of a stand-in: the latest time at which it is released, unless its attempt is allowed. */
+    public static final String RELEASE_BY = "federation.dev/release-by";
+    /** Scheduling gate of a Pod that waits for its stand-in's room. */
+    public static final String HANDOVER = "federation.dev/handover";
 
     private Marks() {}
 }

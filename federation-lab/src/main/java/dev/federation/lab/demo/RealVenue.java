@@ -77,7 +77,12 @@ final class RealVenue implements Venue {
     @Override
     public Limits limits() {
         Limits usual = Limits.DEFAULT;
-        return new Limits(List.of(namespace), usual.deniedNamespaces(), usual.allowedKinds(), usual.podSecurity());
+        return new Limits(
+                List.of(namespace),
+                usual.deniedNamespaces(),
+                usual.allowedKinds(),
+                usual.podSecurity(),
+                usual.standIns());
     }
 
     @Override

@@ -53,13 +53,14 @@ final class SimulatedKubelet {
     }
 
     private void report(ObjectNode pod, String phase, Map<String, ?> state) {
-        boolean ready = phase.equals("Running");
+        boolean ready =
+                phase.equals("Running") && pod.at("/spec/readinessGates").isEmpty();
         List<?> containers = pod.at("/spec/containers")
                 .valueStream()
                 .map(container -> Map.of("name", container.path("name"), "ready", ready, "state", state))
                 .toList();
         List<?> conditions = List.of(
-                Map.of("type", "PodScheduled", "status", "True"),
+                Map.of("type", "PodScheduled", "status", "True", "lastTransitionTime", store.now()),
                 Map.of("type", "Ready", "status", ready ? "True" : "False"));
         store.setStatus(pod, Map.of("phase", phase, "conditions", conditions, "containerStatuses", containers));
     }

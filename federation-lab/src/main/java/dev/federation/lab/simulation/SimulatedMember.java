@@ -103,7 +103,7 @@ public final class SimulatedMember implements Member {
     }
 
     @Override
-    public void dryRun(ResourceType type, String namespace, ObjectNode document) {
+    public ObjectNode dryRun(ResourceType type, String namespace, ObjectNode document) {
         if (!namespace.isEmpty()) {
             existing(ResourceType.NAMESPACE, "", namespace);
         }
@@ -111,6 +111,7 @@ public final class SimulatedMember implements Member {
         if (get(type, namespace, name).isPresent()) {
             throw new MemberException(409, "AlreadyExists", type.kind() + " " + name + " exists already");
         }
+        return document;
     }
 
     @Override
@@ -125,6 +126,11 @@ public final class SimulatedMember implements Member {
             }
             return store.patch(object, mergePatch);
         }
+    }
+
+    @Override
+    public void patchStatus(ResourceType type, String namespace, String name, ObjectNode mergePatch) {
+        patch(type, namespace, name, mergePatch);
     }
 
     @Override

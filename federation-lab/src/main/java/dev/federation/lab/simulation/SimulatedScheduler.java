@@ -7,6 +7,8 @@ import dev.federation.api.json.Field;
 import dev.federation.api.projection.FactSource;
 import dev.federation.api.projection.PodTemplates;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,8 +17,23 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Binds each pod to the first node that its selector, its tolerations and its requests allow; preferred ones first. */
+/**
+ * Binds each pod to the first node that its selector, its tolerations and its requests allow; preferred ones first.
+ * Nominated pods go first, then the oldest.
+ */
 final class SimulatedScheduler {
+    private static final Map<String, ?> UNSCHEDULABLE = Map.of(
+            "conditions",
+            List.of(Map.of(
+                    "type",
+                    "PodScheduled",
+                    "status",
+                    "False",
+                    "reason",
+                    "Unschedulable",
+                    "message",
+                    "no simulated node fits the pod")));
+
     private final Store store;
     private final Map<String, NodeFact> nodes = new LinkedHashMap<>();
     /** The demand of each pod that takes room, by node and then by UID. */
@@ -58,13 +75,15 @@ final class SimulatedScheduler {
     }
 
     private void account(ObjectNode pod, boolean gone) {
-        unbound.remove(Trees.uid(pod));
+        if (Trees.node(pod).isEmpty()
+                && !gone
+                && !Trees.terminating(pod)
+                && pod.at("/spec/schedulingGates").isEmpty()) {
+            unbound.put(Trees.uid(pod), pod);
+        } else {
+            unbound.remove(Trees.uid(pod));
+        }
         if (Trees.node(pod).isEmpty()) {
-            if (!gone
-                    && !Trees.terminating(pod)
-                    && pod.at("/spec/schedulingGates").isEmpty()) {
-                unbound.put(Trees.uid(pod), pod);
-            }
             return;
         }
         Map<String, Resources> onNode = taken.computeIfAbsent(Trees.node(pod), node -> new HashMap<>());
@@ -77,15 +96,24 @@ final class SimulatedScheduler {
     }
 
     private void round() {
-        for (ObjectNode pod : List.copyOf(unbound.values())) {
+        List<ObjectNode> queue = new ArrayList<>(unbound.values());
+        queue.sort(Comparator.comparing(pod -> nominated(pod).isEmpty()));
+        for (ObjectNode pod : queue) {
             PodTemplate template = template(pod);
             Resources demand = template.resources().demand();
-            Stream.concat(preferred(pod), nodes.values().stream())
+            Stream.of(Stream.ofNullable(nodes.get(nominated(pod))), preferred(pod), nodes.values().stream())
+                    .flatMap(some -> some)
                     .filter(node -> !node.unschedulable() && allows(node, template) && hasRoom(node, demand))
                     .findFirst()
-                    .ifPresent(node -> store.patch(pod, Trees.of(Map.of("spec", Map.of("nodeName", node.name())))));
+                    .ifPresentOrElse(
+                            node -> store.patch(pod, Trees.of(Map.of("spec", Map.of("nodeName", node.name())))),
+                            () -> store.setStatus(pod, UNSCHEDULABLE));
         }
         roundIsDue = false;
+    }
+
+    private static String nominated(ObjectNode pod) {
+        return pod.at("/status/nominatedNodeName").asString("");
     }
 
     /** The nodes that its preferred node affinity names. */

@@ -116,7 +116,7 @@ final class Store {
         return patch(object, Trees.of(Map.of("status", status)));
     }
 
-    /** The object goes once it has no finalizer and, if it is a pod on a node, once the kubelet has ended it. */
+    /** It goes once it has no finalizer and, if it is a pod on a node with a grace period, once it has ended. */
     void delete(ObjectNode object) {
         if (!Trees.terminating(object)) {
             write(withMetadata(object, "deletionTimestamp", now()));
@@ -125,7 +125,9 @@ final class Store {
 
     private ObjectNode write(ObjectNode content) {
         ObjectNode object = withMetadata(content, "resourceVersion", Long.toString(++version));
-        boolean running = !Trees.node(object).isEmpty() && !Trees.finished(object);
+        boolean running = !Trees.node(object).isEmpty()
+                && !Trees.finished(object)
+                && object.at("/spec/terminationGracePeriodSeconds").asInt(1) > 0;
         boolean gone =
                 Trees.terminating(object) && object.at("/metadata/finalizers").isEmpty() && !running;
         Change change = new Change(object, gone);
