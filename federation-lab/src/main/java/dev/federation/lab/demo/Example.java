@@ -11,13 +11,14 @@ enum Example {
     FAILING_JOB,
     WEB,
     GPU_JOB,
-    TOO_BIG_JOB;
+    TOO_BIG_JOB,
+    GATED;
 
     boolean endedAsMeant(WorkloadView workload) {
         return switch (this) {
             case HELLO_JOB, GPU_JOB -> workload.phase() == Phase.SUCCEEDED;
             case FAILING_JOB -> workload.phase() == Phase.FAILED && Objects.equals(workload.exitCode(), 3);
-            case WEB -> workload.done();
+            case WEB, GATED -> workload.done();
             case TOO_BIG_JOB -> "Unschedulable".equals(workload.reason());
         };
     }

@@ -31,6 +31,11 @@ final class Screen {
         return table(rows);
     }
 
+    static String gate(WorkloadView workload) {
+        return workload.name() + " is " + workload.phase() + ", and has no pod yet. The server says why:\n\n" + INDENT
+                + workload.message();
+    }
+
     static String examples(Map<Example, WorkloadView> results) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("MANIFEST", "CLUSTER", "PHASE", "")));
         StringBuilder waiting = new StringBuilder();

@@ -7,7 +7,9 @@ import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.FederationException;
 import dev.federation.api.client.TokenRequest;
 import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.ClusterState;
+import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.lab.process.ServerProcess;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +33,8 @@ final class Tour implements AutoCloseable {
     private static final Duration TO_BIND = Duration.ofSeconds(90);
     private static final Duration TO_RUN = Duration.ofSeconds(30);
     private static final Duration TO_DELETE = Duration.ofSeconds(10);
+    /** The one that {@link Example#GATED} asks for. */
+    private static final String CHECK = "sign-off";
 
     private final Path repository;
     private final Venue venue;
@@ -58,10 +63,12 @@ final class Tour implements AutoCloseable {
     }
 
     void placeExamples() {
-        say("Placing the examples.");
+        say("Defining the external check " + CHECK + ", and placing the examples.");
+        client.defineCheck(venue.namespace(), CHECK, Map.of("type", "external"));
         for (Example example : venue.examples()) {
             client.submit(venue.namespace(), example.workload(), read(example), PlacementOverrides.NONE);
         }
+        passTheGate();
         if (patience.await(
                 TO_BIND, () -> all((example, workload) -> settled(example, workload) || underWay(workload)))) {
             patience.await(TO_RUN, () -> all(Tour::settled));
@@ -94,6 +101,25 @@ final class Tour implements AutoCloseable {
             }
             agents.forEach(Agent::close);
         }
+    }
+
+    private void passTheGate() {
+        Supplier<WorkloadView> gated = () -> client.workload(venue.namespace(), Example.GATED.workload());
+        patience.await(TO_BIND, () -> gated.get().phase() != Phase.PENDING);
+        WorkloadView waiting = gated.get();
+        if (waiting.phase() != Phase.WAITING) {
+            throw new IllegalStateException(Example.GATED.file() + " should wait for its check, but is "
+                    + waiting.phase() + ": " + waiting.message());
+        }
+        say(Screen.gate(waiting));
+        say("Approving revision " + waiting.revision() + ", as a person or another pipeline would.");
+        client.answerCheck(
+                venue.namespace(),
+                waiting.name(),
+                CHECK,
+                waiting.revision(),
+                CheckOutcome.PASSED,
+                "Approved by the demo");
     }
 
     private void deleteWorkloads() {

@@ -30,7 +30,9 @@ class DemoIT {
                 .containsPattern("web.yaml +sim-prod +Running")
                 .containsPattern("gpu-job.yaml +sim-gpu +Succeeded")
                 .containsPattern("too-big-job.yaml .*Pending")
-                .contains("Insufficient cpu");
+                .contains("Insufficient cpu")
+                .containsPattern("gated is Waiting.*\\s+.*sign-off.*\\s+Approving revision 1")
+                .containsPattern("gated.yaml +sim-prod +Running");
     }
 
     @Test

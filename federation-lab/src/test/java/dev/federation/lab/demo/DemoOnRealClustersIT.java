@@ -46,7 +46,8 @@ class DemoOnRealClustersIT {
                     .doesNotContain("simulated")
                     .containsPattern("hello-job.yaml +east +Succeeded")
                     .containsPattern("failing-job.yaml +west +Failed .*exit code 3")
-                    .containsPattern("web.yaml +east +Running");
+                    .containsPattern("web.yaml +east +Running")
+                    .containsPattern("(?s)gated is Waiting.*gated.yaml +east +Running");
         }
 
         assertThat(namespaces).singleElement().asString().startsWith("federation-demo-");
