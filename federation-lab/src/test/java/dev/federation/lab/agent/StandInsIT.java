@@ -158,6 +158,20 @@ class StandInsIT extends AgentScenario {
     }
 
     @Test
+    void aJobOfHighPriorityEvictsNothingAsItsRoomIsFreedFirst() {
+        priorityClass("urgent", 1000);
+        priorityClass("spare", -10);
+        occupy(inClass("spare", pod("local", "50")));
+        Delegation urgent = reserve(inClass("urgent", job("urgent", 2, "25")));
+        await(urgent, Room.RESERVED);
+
+        allow(urgent);
+
+        bound(urgent);
+        assertThat(pods()).hasSize(3).noneMatch(StandInsIT::isStandIn).noneMatch(Pod::isMarkedForDeletion);
+    }
+
+    @Test
     void whereTheQuotaHasNoRoomForBothTheStandInsGoFirst() {
         createByHand("{apiVersion: v1, kind: ResourceQuota, metadata: {name: tight}, spec: {hard: {pods: 2}}}");
         SOON.until(

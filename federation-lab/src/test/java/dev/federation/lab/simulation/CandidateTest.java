@@ -155,6 +155,24 @@ class CandidateTest {
     }
 
     @Test
+    void aWinnerWhosePodsNeverComeKeepsItsRoomForThirtySecondsFromBeingAllowed() {
+        reserve(first);
+        pass(20);
+        beforeCall = call -> {
+            if (call.equals("create")) {
+                throw new MemberException(403, "Forbidden", "no new Jobs");
+            }
+        };
+
+        allow(first);
+        pass(29);
+        assertThat(standIns()).hasSize(2);
+        pass(1);
+
+        assertThat(pods()).isEmpty();
+    }
+
+    @Test
     void aSuspendedJobIsReservedWithNoStandIn() {
         Delegation suspended = job(1, "suspend: true");
         reserve(suspended);
