@@ -5,7 +5,6 @@ import dev.federation.server.lifecycle.CheckRule;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Event;
-import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Question;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Workload;
@@ -88,10 +87,6 @@ public final class Checks {
 
     /** Submits the Job whose outcome answers the question, unless it is there already or no answer is wanted. */
     public void runJob(Question question, WorkloadKey key, Content content, byte[] manifest) {
-        boolean open = workloads
-                .find(question.key())
-                .filter(asker -> Needs.questions(asker).contains(question))
-                .isPresent();
         Optional<Workload> namesake = workloads.find(key);
         if (namesake.isPresent()) {
             judge(
@@ -99,7 +94,7 @@ public final class Checks {
                     namesake.get().id().equals(question.id())
                             ? CheckJobs.verdict(namesake.get(), false)
                             : Verdict.failed("Another workload has the name of its Job", "workload " + key));
-        } else if (open) {
+        } else if (workloads.isOpen(question)) {
             workloads.submitJobOf(question, key, content, manifest);
         }
     }

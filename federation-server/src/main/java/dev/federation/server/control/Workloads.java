@@ -142,6 +142,12 @@ public final class Workloads {
         journal.manifest(get(question.id()), manifest);
     }
 
+    /** Whether an answer is still wanted. */
+    boolean isOpen(Question question) {
+        Workload asker = byId.get(question.workload());
+        return asker != null && Needs.questions(asker).contains(question);
+    }
+
     int lastRevisionOfDeleted(WorkloadKey key) {
         return retired.getOrDefault(key, 0);
     }
@@ -244,7 +250,10 @@ public final class Workloads {
         Question question = workload.answers();
         if (question != null) {
             applyIfKnown(question.workload(), new Event.Judged(question, CheckJobs.verdict(workload, after == null)));
-            if (after != null && CheckJobs.lacksRoom(after)) {
+            if (after != null && CheckJobs.hasNotBegun(after) && !isOpen(question)) {
+                // It was in a cluster when its question closed, and has been withdrawn since.
+                apply(after.id(), new Event.Deleted(false));
+            } else if (after != null && CheckJobs.lacksRoom(after)) {
                 applyIfKnown(
                         question.workload(),
                         new Event.HoldEnded("The Job of check " + question.check() + " has no room"));

@@ -16,9 +16,12 @@ public record Outcome(
     static final String CHECK_FAILED = "CheckFailed";
     static final String PERMIT_TIMEOUT = "PermitTimeout";
 
-    /** Whether its Pods and Jobs may have run, or run still, without the server's seeing it. */
+    /**
+     * Whether its Pods and Jobs may have run, or run still, without the server's seeing it. A failed permit says
+     * nothing of how the previous revision's attempt ended.
+     */
     boolean leavesDoubt() {
-        return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason);
+        return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason) || isOfPermit();
     }
 
     /** Whether the revision never got its permit, so that whatever ran was an earlier one's. */

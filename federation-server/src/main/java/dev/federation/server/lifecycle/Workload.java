@@ -58,12 +58,18 @@ public record Workload(
         return outcome != null && presences().isEmpty();
     }
 
-    /** When it finished, if it has and none of its services runs on. */
+    /** When it finished, if it has and neither a service nor an earlier revision runs on. */
     public Optional<Instant> idleSince() {
         return Optional.ofNullable(outcome)
-                .filter(unused ->
-                        presence().map(current -> current.content().finishes()).orElse(true))
+                .filter(unused -> presence().filter(this::outlivesOutcome).isEmpty())
                 .map(Outcome::at);
+    }
+
+    private boolean outlivesOutcome(Attempt current) {
+        return !current.content().finishes()
+                || (current.stands()
+                        && current.order().revision().number() != revision.number()
+                        && !current.content().runOnce().stream().allMatch(current.sighting()::hasFinished));
     }
 
     public Workload markedDeleting() {

@@ -9,6 +9,7 @@ import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Question;
 import dev.federation.server.support.TestFacts;
@@ -86,5 +87,19 @@ class CheckJobsTest {
         story.runJob(Needs.questions(story.state("p")).get(0), "runs", job("runs", 1, 1));
         story.delete("p", false);
         assertThat(story.phase("runs")).isEqualTo(Phase.PLACED);
+    }
+
+    @Test
+    void aJobThatIsWithdrawnAfterItsQuestionClosedDoesNotStartLater() {
+        story.runJob(question, "m", job("m", 1, 1));
+        story.submit("p", pod("p", 2));
+
+        a.refuses("m", false);
+        a.ends("m", Report.Ending.WITHDRAWN);
+        story.pass(Duration.ofMinutes(1));
+
+        assertThat(a.received(ServerMessage.Run.class)).hasSize(1);
+        assertThat(story.exists("m")).isFalse();
+        assertThat(story.view("p").permit().roomHeldUntil()).isNotNull();
     }
 }

@@ -24,6 +24,7 @@ import dev.federation.server.lifecycle.Question;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -280,6 +281,35 @@ class PermitTest {
         Question second = Needs.questions(story.state("p")).get(0);
         story.turn(plane -> plane.checks().judge(second, Verdict.passed("", "new")));
         assertThat(story.where("p")).isEqualTo("a");
+    }
+
+    @Test
+    void aPodThatRunsOnUnderARefusedUpdateIsNotTakenForFinished() {
+        refuseAnUpdateOfARunningPod();
+
+        story.turn(plane -> plane.workloads().expire(Story.key("p"), Instant.MAX));
+
+        assertThat(a.received(ServerMessage.Remove.class)).isEmpty();
+        assertThatThrownBy(() -> story.turn(plane -> plane.registry().unregister("a", false)))
+                .hasMessageContaining("still holds ci/p");
+        a.reports("p", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED);
+        assertThat(story.state("p").idleSince()).isPresent();
+    }
+
+    @Test
+    void aRefusedUpdateDoesNotHideThatAPodMayStillRunInARemovedCluster() {
+        refuseAnUpdateOfARunningPod();
+        story.join("b", 4);
+        story.turn(plane -> plane.registry().unregister("a", true));
+
+        assertThatThrownBy(() -> story.submit("p", pod("p", 1))).hasMessageContaining("may have run in cluster a");
+    }
+
+    private void refuseAnUpdateOfARunningPod() {
+        story.submit("p", pod("p", 1));
+        a.reports("p", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        story.submit("p", pod("p", 1), GATED);
+        story.answer("p", "ok", 2, FAILED);
     }
 
     private List<CheckOutcome> outcomes(String name) {
