@@ -37,6 +37,7 @@
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
     <picocli.version>4.7.7</picocli.version>
+    <standardwebhooks.version>1.3.0</standardwebhooks.version>
   </properties>
 
   <dependencyManagement>

@@ -45,3 +45,5 @@ logging.level:
   org.postgresql.util.PGPropertyUtil: "off"
   # A failed lookup is reported by the request that needed it.
   com.github.benmanes.caffeine: error
+  # A check reports its own failed call. This would add a stack trace for each try, and may quote the reply.
+  reactor.netty.http.client: "off"

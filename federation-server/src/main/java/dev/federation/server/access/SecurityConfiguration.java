@@ -4,6 +4,7 @@ import dev.federation.server.problem.ApiProblem;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.security.authentication.ReactiveAuthenticationManager;
 import org.springframework.security.authorization.AuthorizationDecision;
@@ -27,6 +28,9 @@ class SecurityConfiguration {
     /** Served on the management port only; on the API port these paths lead nowhere. */
     private static final String[] OPEN = {"/actuator/health/**", "/actuator/prometheus"};
 
+    /** The route itself checks its token, which belongs to one question and has no role. */
+    private static final String CALLBACK = "/api/v1/callbacks/*";
+
     @Bean
     ReactiveAuthenticationManager tokenAuthentication(Tokens tokens) {
         return presented -> tokens.caller(String.valueOf(presented.getCredentials()))
@@ -35,7 +39,9 @@ class SecurityConfiguration {
 
     @Bean
     SecurityWebFilterChain apiSecurity(ServerHttpSecurity http, ReactiveAuthenticationManager manager, Tokens tokens) {
-        return http.securityMatcher(new NegatedServerWebExchangeMatcher(ServerWebExchangeMatchers.pathMatchers(OPEN)))
+        return http.securityMatcher(new NegatedServerWebExchangeMatcher(ServerWebExchangeMatchers.matchers(
+                        ServerWebExchangeMatchers.pathMatchers(OPEN),
+                        ServerWebExchangeMatchers.pathMatchers(HttpMethod.POST, CALLBACK))))
                 .csrf(ServerHttpSecurity.CsrfSpec::disable)
                 .logout(ServerHttpSecurity.LogoutSpec::disable)
                 .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)

@@ -91,7 +91,7 @@ public record FederationProperties(
         }
     }
 
-    private static Duration duration(String setting, String text) {
+    static Duration duration(String setting, String text) {
         String rule = setting + " must be a positive duration such as 90s, 1h30m or 7d, not \"" + text + "\"";
         try {
             Duration duration = text.matches("\\d+d|P.*") ? DurationStyle.detectAndParse(text) : Durations.parse(text);

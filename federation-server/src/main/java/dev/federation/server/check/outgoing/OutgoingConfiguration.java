@@ -1,0 +1,13 @@
+package dev.federation.server.check.outgoing;
+
+import dev.federation.server.settings.CheckSettings;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+@Configuration(proxyBeanMethods = false)
+class OutgoingConfiguration {
+    @Bean
+    Calls calls(CheckSettings settings) {
+        return new Calls(settings);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.federation.server.check;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.json.Field;
+import dev.federation.api.json.Json;
+import dev.federation.server.check.outgoing.Calls;
+import dev.federation.server.lifecycle.Question;
+import dev.federation.server.lifecycle.Verdict;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.settings.CheckSettings;
+import dev.federation.server.support.Yaml;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import reactor.core.Disposable;
+import reactor.core.publisher.Signal;
+
+/** A check that is being asked, and what it has said. */
+public final class Asking implements AutoCloseable {
+    private final BlockingQueue<Signal<Verdict>> signals = new LinkedBlockingQueue<>();
+    private final Disposable subscription;
+
+    public Asking(Check check, Subject subject) {
+        subscription = check.ask(subject).materialize().subscribe(signals::add);
+    }
+
+    /** Of the workload shop/web, in the cluster east. */
+    public static Subject subject(int revision, Map<String, String> labels) {
+        Question question = new Question(
+                new UUID(1, 2),
+                new WorkloadKey("shop", "web"),
+                revision,
+                "gate",
+                new UUID(3, 4),
+                "east",
+                Instant.parse("2030-01-01T00:00:00Z"));
+        return new Subject(
+                question, labels, Yaml.read("shop", Yaml.pod("web", 1)).objects());
+    }
+
+    /** With 127.0.0.1 allowed, unless the settings say otherwise. They are written as {@code call-timeout=1s}. */
+    public static Calls calls(String... settings) {
+        Map<String, String> properties = new HashMap<>(Map.of("checks.allowed-hosts", "127.0.0.1"));
+        for (String setting : settings) {
+            String[] parts = setting.split("=", 2);
+            properties.put("checks." + parts[0], parts[1]);
+        }
+        return new Calls(
+                new Binder(new MapConfigurationPropertySource(properties)).bindOrCreate("checks", CheckSettings.class));
+    }
+
+    public static Field definition(Map<String, ?> settings) {
+        return Field.of(Json.MAPPER.valueToTree(settings));
+    }
+
+    public Verdict next() throws InterruptedException {
+        Signal<Verdict> signal = signals.poll(30, TimeUnit.SECONDS);
+        assertThat(signal).as("a verdict").isNotNull().matches(Signal::isOnNext);
+        return signal.get();
+    }
+
+    /** The next verdict, after which the check must end. */
+    public Verdict last() throws InterruptedException {
+        Verdict verdict = next();
+        assertThat(signals.poll(30, TimeUnit.SECONDS))
+                .as("what follows %s", verdict)
+                .isEqualTo(Signal.complete());
+        return verdict;
+    }
+
+    @Override
+    public void close() {
+        subscription.dispose();
+    }
+}
