@@ -21,6 +21,8 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import reactor.core.Disposable;
 import reactor.core.publisher.Signal;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /** A check that is being asked, and what it has said. */
 public final class Asking implements AutoCloseable {
@@ -47,13 +49,18 @@ public final class Asking implements AutoCloseable {
 
     /** With 127.0.0.1 allowed, unless the settings say otherwise. They are written as {@code call-timeout=1s}. */
     public static Calls calls(String... settings) {
+        return calls(Schedulers.parallel(), settings);
+    }
+
+    public static Calls calls(Scheduler time, String... settings) {
         Map<String, String> properties = new HashMap<>(Map.of("checks.allowed-hosts", "127.0.0.1"));
         for (String setting : settings) {
             String[] parts = setting.split("=", 2);
             properties.put("checks." + parts[0], parts[1]);
         }
         return new Calls(
-                new Binder(new MapConfigurationPropertySource(properties)).bindOrCreate("checks", CheckSettings.class));
+                new Binder(new MapConfigurationPropertySource(properties)).bindOrCreate("checks", CheckSettings.class),
+                time);
     }
 
     public static Field definition(Map<String, ?> settings) {

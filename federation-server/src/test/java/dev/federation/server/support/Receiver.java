@@ -20,6 +20,7 @@ import tools.jackson.databind.JsonNode;
 public final class Receiver implements AutoCloseable {
     private final BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
     private final DisposableServer server;
+    private volatile boolean unavailable;
 
     public record Request(String uri, HttpHeaders headers, String body, HttpServerResponse response) {
         public JsonNode json() {
@@ -59,7 +60,8 @@ public final class Receiver implements AutoCloseable {
                         .asString()
                         .doOnNext(body -> requests.add(new Request(
                                 request.uri(), request.requestHeaders().copy(), body, response)))
-                        .then(Mono.never()))
+                        .then(Mono.defer(
+                                () -> unavailable ? response.status(503).send() : Mono.never())))
                 .bindNow();
     }
 
@@ -79,6 +81,11 @@ public final class Receiver implements AutoCloseable {
         Request request = requests.poll(30, TimeUnit.SECONDS);
         assertThat(request).as("a request").isNotNull();
         return request;
+    }
+
+    /** From now on every request gets 503. */
+    public void refuseEverything() {
+        unavailable = true;
     }
 
     public List<Request> unread() {

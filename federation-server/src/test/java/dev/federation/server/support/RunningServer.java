@@ -53,7 +53,8 @@ public final class RunningServer implements AutoCloseable {
     /** One server for all tests that need no restart. They use names of their own, and never close it. */
     public static synchronized RunningServer shared() {
         if (shared == null) {
-            shared = start();
+            shared = start(
+                    "federation.checks.allowed-hosts=127.0.0.1", "federation.advertise-url=https://federation.test");
         }
         return shared;
     }

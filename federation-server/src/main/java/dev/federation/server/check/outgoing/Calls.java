@@ -18,6 +18,7 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
 import reactor.netty.ByteBufFlux;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.client.HttpClientResponse;
@@ -36,10 +37,12 @@ public final class Calls implements AutoCloseable {
             .build();
 
     private final CheckSettings settings;
+    private final Scheduler time;
     private final ConnectionProvider connections;
     private final HttpClient client;
 
-    public Calls(CheckSettings settings) {
+    public Calls(CheckSettings settings, Scheduler time) {
+        this.time = time;
         this.settings = settings;
         // The provider keeps a pool for each host and port, so a slow host holds up only its own calls.
         connections = ConnectionProvider.builder("checks")
@@ -93,7 +96,7 @@ public final class Calls implements AutoCloseable {
                     })
                     .response(this::read)
                     .single()
-                    .timeout(connected.asMono().then(Mono.delay(settings.callTimeout())))
+                    .timeout(connected.asMono().then(Mono.delay(settings.callTimeout(), time)))
                     .onErrorResume(failure -> Mono.just(new Reply.None(describe(failure))));
         });
     }

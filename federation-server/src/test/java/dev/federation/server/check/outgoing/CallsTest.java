@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.json.InvalidField;
+import dev.federation.server.check.Pauses;
 import dev.federation.server.settings.WrongSetting;
 import dev.federation.server.support.Receiver;
 import io.netty.handler.ssl.SslContext;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -121,12 +123,16 @@ class CallsTest {
 
     @Test
     void aHostThatStallsInItsBodyRunsOutOfTimeAndFreesItsTurn() throws Exception {
-        try (Calls calls = calls("call-timeout=500ms", "max-calls-per-host=1")) {
+        Pauses time = new Pauses(Instant.EPOCH);
+        try (Calls calls = calls(time, "call-timeout=1m", "max-calls-per-host=1")) {
             CompletableFuture<Reply> stalled = post(calls, receiver.url());
             receiver.next().answerForever(Flux.just("{"));
-            assertThat(stalled.get()).isEqualTo(new Reply.None("did not answer within 500ms"));
+            CompletableFuture<Reply> queued = post(calls, receiver.url());
 
-            assertThat(post(calls, receiver.url()).get()).isEqualTo(new Reply.None("did not answer within 500ms"));
+            assertThat(time.skip()).hasMinutes(1);
+            assertThat(stalled.get()).isEqualTo(new Reply.None("did not answer within 1m"));
+            receiver.next().answer(200, "{}");
+            assertThat(queued.get()).isInstanceOf(Reply.Received.class);
         }
     }
 
