@@ -69,7 +69,7 @@ final class Application {
 
     private List<Item> items() {
         return delegation.objects().stream()
-                .filter(item -> !Documents.isNamespace(item.ref()))
+                .filter(item -> !item.ref().isNamespace())
                 .toList();
     }
 

@@ -68,7 +68,7 @@ final class Removal {
 
     private void removeCompanion(ObjectRef ref) {
         site.companions().leave(pass.attempt(), pass.namespace(), ref);
-        if (!Documents.isClaim(ref) && !Documents.isNamespace(ref)) {
+        if (!Documents.isClaim(ref) && !ref.isNamespace()) {
             site.companions()
                     .changeIfAlone(
                             pass.attempt(),

@@ -38,10 +38,6 @@ public final class Documents {
                 Marks.ATTEMPT, String.valueOf(attempt.number())));
     }
 
-    public static boolean isNamespace(ObjectRef ref) {
-        return ref.groupKind().equals("Namespace");
-    }
-
     public static boolean isClaim(ObjectRef ref) {
         return ref.groupKind().equals("PersistentVolumeClaim");
     }
@@ -49,7 +45,7 @@ public final class Documents {
     /** The bundle may ask for a stricter Pod Security level than the owner's, but not for a laxer or an older one. */
     public ObjectNode namespace(String podSecurity) {
         ObjectNode namespace = delegation.objects().stream()
-                .filter(item -> isNamespace(item.ref()))
+                .filter(item -> item.ref().isNamespace())
                 .findFirst()
                 .map(item -> item.document().deepCopy())
                 .orElseGet(Json.MAPPER::createObjectNode)

@@ -145,7 +145,7 @@ public final class Workloads {
     /** Whether an answer is still wanted. */
     boolean isOpen(Question question) {
         Workload asker = byId.get(question.workload());
-        return asker != null && Needs.questions(asker).contains(question);
+        return asker != null && Needs.awaits(asker, question);
     }
 
     int lastRevisionOfDeleted(WorkloadKey key) {
@@ -210,8 +210,8 @@ public final class Workloads {
         while (!deadlines.isEmpty() && !deadlines.first().at().isAfter(now)) {
             UUID id = requireNonNull(deadlines.pollFirst()).workload();
             get(id).presences()
-                    .forEach(attempt -> unseen.apply(attempt.cluster()).ifPresent(event -> apply(id, event)));
-            apply(id, new Event.DeadlinePassed());
+                    .forEach(attempt -> unseen.apply(attempt.cluster()).ifPresent(event -> applyIfKnown(id, event)));
+            applyIfKnown(id, new Event.DeadlinePassed());
         }
     }
 
@@ -261,9 +261,7 @@ public final class Workloads {
         } else if (before != null) {
             for (Question asked : Needs.questions(before)) {
                 Workload job = byId.get(asked.id());
-                if (job != null
-                        && CheckJobs.hasNotBegun(job)
-                        && (after == null || !Needs.questions(after).contains(asked))) {
+                if (job != null && CheckJobs.hasNotBegun(job) && !isOpen(asked)) {
                     apply(job.id(), new Event.Deleted(false));
                 }
             }

@@ -48,6 +48,11 @@ public record Attempt(
         return order.revision().content();
     }
 
+    /** Whether it has only Pods and Jobs, and all have finished. */
+    boolean isOver() {
+        return content().finishes() && content().runOnce().stream().allMatch(sighting::hasFinished);
+    }
+
     /** Whether the member has spoken of the revision that it was last ordered. */
     boolean reported() {
         return sighting.revision() == order.revision().number();

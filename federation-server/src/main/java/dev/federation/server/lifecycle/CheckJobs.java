@@ -1,5 +1,9 @@
 package dev.federation.server.lifecycle;
 
+import dev.federation.api.rest.CheckType;
+import dev.federation.server.scheduling.fleet.Request;
+import java.util.Optional;
+
 /** The Job of a check is a workload of its own, so it runs once, like any other. This is what it says to its check. */
 public final class CheckJobs {
     private CheckJobs() {}
@@ -28,6 +32,21 @@ public final class CheckJobs {
     /** Whether it can be dropped without cutting anything short, as a migration must not be. */
     public static boolean hasNotBegun(Workload job) {
         return job.isLive() && job.presence().isEmpty();
+    }
+
+    /** A check's Job runs in the cluster that was asked about, and the work that it prepares for follows it there. */
+    static Optional<Request.Tie> tie(Workload workload) {
+        Question question = workload.answers();
+        if (question != null) {
+            return Optional.of(new Request.Tie(
+                    question.cluster(), "It checks work that is bound for " + question.cluster(), true));
+        }
+        return Needs.releasedTo(workload)
+                .flatMap(cluster -> workload.permit().checks().stream()
+                        .filter(check -> check.rule().type() == CheckType.JOB)
+                        .findFirst()
+                        .map(check -> new Request.Tie(
+                                cluster, "The Job of check " + check.name() + " ran in " + cluster, false)));
     }
 
     /** Whoever may submit could otherwise replace the Job with one that passes. */

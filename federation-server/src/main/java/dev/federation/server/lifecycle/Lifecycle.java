@@ -17,7 +17,7 @@ public final class Lifecycle {
                 id,
                 key,
                 now,
-                new Revision(lastRevision + 1, content),
+                new Revision(lastRevision + 1, content, false),
                 Permit.NO_CHECKS,
                 Waiting.from(now),
                 0,
@@ -40,7 +40,9 @@ public final class Lifecycle {
         Transition transition = apply(workload, event, now);
         Workload next = transition.next();
         if (next == null || next.deleting()) {
-            return next != null && next.presences().isEmpty() ? Transition.GONE : transition;
+            return next != null && next.presences().stream().allMatch(Racing::releasesItself)
+                    ? Transition.GONE
+                    : transition;
         }
         Status before = Status.of(workload);
         Status after = Status.of(next);
@@ -71,13 +73,13 @@ public final class Lifecycle {
             return Queueing.park(workload, parked.why(), now);
         }
         if (event instanceof Event.ChecksDefined defined) {
-            return Permitting.under(workload, defined.rules(), now);
+            return Resubmission.oncePermitted(Permitting.under(workload, defined.rules(), now));
         }
         if (event instanceof Event.Answered answer) {
-            return Permitting.onAnswer(workload, answer, now);
+            return Resubmission.oncePermitted(Permitting.onAnswer(workload, answer, now));
         }
         if (event instanceof Event.Judged judged) {
-            return Permitting.onVerdict(workload, judged, now);
+            return Resubmission.oncePermitted(Permitting.onVerdict(workload, judged, now));
         }
         if (event instanceof Event.HoldEnded ended) {
             return Permitting.giveRoomBack(workload, ended.why(), now);

@@ -72,7 +72,7 @@ final class Moving {
                 "It leaves " + attempt.cluster());
     }
 
-    /** All that can happen to an abandoned attempt is that it goes. */
+    /** All that can happen to an abandoned attempt is that it goes, or goes out of sight. */
     static Transition toAbandoned(Workload workload, Attempt attempt, Event.InCluster event, Instant now) {
         boolean removed = event instanceof Event.Reported reported
                 && reported.report()
@@ -86,6 +86,10 @@ final class Moving {
                             "Nothing of attempt " + attempt.number() + " is left",
                             attempt.cluster(),
                             null));
+        }
+        if (event instanceof Event.ClusterUnseen unseen && attempt.sighting().lastSeen() == null) {
+            return Transition.to(
+                    workload.withAbandoned(attempt.with(attempt.sighting().unseenSince(unseen.lastSeen()))));
         }
         return Transition.to(event instanceof Event.ClusterRemoved ? workload.ridOf(attempt) : workload);
     }

@@ -40,8 +40,9 @@ public final class Needs {
                 || attempt.order().revision().number() == workload.revision().number()) {
             return Optional.empty();
         }
-        // A runnable that does not change keeps the room that it has, and needs no more.
+        // A runnable that does not change keeps the room that it has. A rerun only waits here to be asked its checks.
         List<PodSet> changed = content.podSets().stream()
+                .filter(pods -> !workload.revision().afresh())
                 .filter(pods -> !attempt.content().objects().contains(content.objectOf(pods)))
                 .toList();
         Set<PodFact.Owner> replaced = attempt.content().podSets().stream()
@@ -88,6 +89,13 @@ public final class Needs {
                                 asking.deadline()))
                         .toList())
                 .orElse(List.of());
+    }
+
+    /** Whether an answer to the question is still wanted. */
+    public static boolean awaits(Workload workload, Question question) {
+        return questions(workload).stream()
+                .anyMatch(open ->
+                        open.id().equals(question.id()) && open.cluster().equals(question.cluster()));
     }
 
     /** What it would ask for if it left the cluster that it is in. */
@@ -157,6 +165,7 @@ public final class Needs {
                 content.services(),
                 content.objects(),
                 avoided,
-                running);
+                running,
+                CheckJobs.tie(workload).orElse(null));
     }
 }

@@ -72,8 +72,7 @@ final class Permitting {
     /** A verdict that is no longer wanted changes nothing. */
     static Transition onVerdict(Workload workload, Event.Judged judged, Instant now) {
         Question question = judged.question();
-        return Needs.questions(workload).contains(question)
-                        && question.deadline().isAfter(now)
+        return Needs.awaits(workload, question) && !hasTimedOut(workload, now)
                 ? take(workload, workload.permit().find(question.check()).orElseThrow(), judged.verdict(), now)
                 : Transition.to(workload);
     }

@@ -33,7 +33,8 @@ final class Racing {
                     ? onReport(workload, candidate, reservation, now)
                     : Transition.to(workload);
         }
-        return lose(workload, candidate, "The cluster cannot be seen", now);
+        Attempt unseen = attempt.with(attempt.sighting().unseenSince(now));
+        return lose(workload, new Prospect(unseen, candidate.until(), null), "The cluster cannot be seen", now);
     }
 
     static Optional<Transition> atDeadline(Workload workload, Instant now) {
@@ -47,6 +48,11 @@ final class Racing {
                                 + Durations.format(workload.placement().startWithin())
                                 + (candidate.lacking() == null ? "" : ": " + candidate.lacking()),
                         now));
+    }
+
+    /** A loser whose cluster went silent need not be waited for: its agent removes the stand-ins unasked. */
+    static boolean releasesItself(Attempt attempt) {
+        return attempt.goal() == Order.Goal.RELEASE && attempt.sighting().lastSeen() != null;
     }
 
     static String describe(List<Prospect> candidates) {

@@ -1,5 +1,7 @@
 package dev.federation.server.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.facts.ClaimFact;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Instant;
@@ -22,7 +24,11 @@ final class Resubmission {
         if (!rerun && content.digest().equals(workload.revision().content().digest())) {
             return Transition.to(workload);
         }
-        Workload revised = workload.revised(content, now);
+        // After a failed permit it is the checks that run again, and the previous revision has no part in that.
+        boolean afresh = rerun
+                && outcome != null
+                && (!outcome.isOfPermit() || workload.revision().afresh());
+        Workload revised = workload.revised(content, afresh, now);
         Attempt attempt = workload.attempt();
         if (attempt != null && outcome != null && !rerun && hasAllRun(attempt, content)) {
             revised = revised.with(
@@ -31,8 +37,7 @@ final class Resubmission {
             if (outcome != null && !rerun && !attempt.stands()) {
                 requireNoneToRunTwice(attempt, outcome, content);
             }
-            // After a failed permit it is the checks that run again, and the previous revision has no part in that.
-            revised = makeWay(revised, attempt, rerun && outcome != null && !outcome.isOfPermit());
+            revised = makeWay(revised, attempt, afresh);
         }
         return Transition.to(
                 revised, now, "Submitted", "Revision " + revised.revision().number());
@@ -70,10 +75,22 @@ final class Resubmission {
         if (!rerun && !nothingCarriesOver(attempt, content)) {
             return revised;
         }
-        // A run that is over need not be gone before the next starts elsewhere. A service must be.
-        boolean over = attempt.content().finishes()
-                && attempt.content().runOnce().stream().allMatch(attempt.sighting()::hasFinished);
-        return over ? revised.abandoning(attempt) : revised.with(attempt.to(Order.Goal.REMOVE));
+        // A run that is over need not be gone before the next starts elsewhere.
+        return attempt.isOver() ? revised.abandoning(attempt) : revised;
+    }
+
+    /** A service must be gone before a rerun starts elsewhere, but runs on until that has its permit. */
+    static Transition oncePermitted(Transition checked) {
+        Workload workload = requireNonNull(checked.next());
+        Revision revision = workload.revision();
+        return workload.presence()
+                .filter(attempt ->
+                        attempt.stands() && attempt.order().revision().number() != revision.number())
+                .filter(attempt -> revision.afresh()
+                        && workload.isLive()
+                        && workload.permit().hasPassed())
+                .map(attempt -> new Transition(workload.with(attempt.to(Order.Goal.REMOVE)), checked.notes()))
+                .orElse(checked);
     }
 
     /** One that the member refused, and so never created, may be corrected. */

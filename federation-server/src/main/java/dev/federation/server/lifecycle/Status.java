@@ -64,9 +64,7 @@ public record Status(
             return new Status(phase, "Withdrawing", SecondThoughts.failure(attempt));
         }
         if (attempt.order().revision().number() != workload.revision().number()) {
-            boolean previousIsOver = attempt.content().finishes()
-                    && attempt.content().runOnce().stream().allMatch(attempt.sighting()::hasFinished);
-            return queued(workload, previousIsOver ? Phase.PENDING : phase);
+            return queued(workload, attempt.isOver() ? Phase.PENDING : phase);
         }
         Report.Refusal refusal = attempt.sighting().refusal();
         if (refusal != null) {

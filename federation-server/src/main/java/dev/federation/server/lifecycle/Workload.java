@@ -67,9 +67,7 @@ public record Workload(
 
     private boolean outlivesOutcome(Attempt current) {
         return !current.content().finishes()
-                || (current.stands()
-                        && current.order().revision().number() != revision.number()
-                        && !current.content().runOnce().stream().allMatch(current.sighting()::hasFinished));
+                || (current.stands() && current.order().revision().number() != revision.number() && !current.isOver());
     }
 
     public Workload markedDeleting() {
@@ -150,15 +148,19 @@ public record Workload(
         return withoutAttempt().leaving(left.to(Order.Goal.REMOVE));
     }
 
+    Workload withAbandoned(Attempt next) {
+        return ridOf(next).leaving(next);
+    }
+
     Workload ridOf(Attempt removed) {
         return edited(draft -> draft.abandoned = abandoned.stream()
                 .filter(other -> other.number() != removed.number())
                 .toList());
     }
 
-    Workload revised(Content content, Instant now) {
+    Workload revised(Content content, boolean afresh, Instant now) {
         return releasingAll().edited(draft -> {
-            draft.revision = new Revision(revision.number() + 1, content);
+            draft.revision = new Revision(revision.number() + 1, content, afresh);
             draft.permit = Permit.NO_CHECKS;
             draft.waiting = Waiting.from(now);
             draft.outcome = null;

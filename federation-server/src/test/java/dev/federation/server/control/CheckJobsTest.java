@@ -14,6 +14,8 @@ import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Question;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -101,5 +103,18 @@ class CheckJobsTest {
         assertThat(a.received(ServerMessage.Run.class)).hasSize(1);
         assertThat(story.exists("m")).isFalse();
         assertThat(story.view("p").permit().roomHeldUntil()).isNotNull();
+    }
+
+    @Test
+    void theJobRunsEvenOnceItsClusterIsCordonedAndTheWorkloadGoesToNoOther() {
+        story.join("b", 4);
+        story.register("a", Map.of(), List.of(), true);
+        story.runJob(question, "m", job("m", 1, 1));
+        a.reports("m", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED);
+
+        assertThat(story.view("p").message())
+                .isEqualTo("No cluster fits. a: Cluster is cordoned; b: The Job of check migrate ran in a");
+        story.register("a", Map.of(), List.of(), false);
+        assertThat(story.where("p")).isEqualTo("a");
     }
 }

@@ -194,6 +194,25 @@ class PermitTest {
                 .containsExactly(1, 3);
     }
 
+    @Test
+    void aRerunLeavesServicesRunningUntilItHasItsPermit() {
+        String[] bundle = {deployment("web", 1, 1), pod("smoke", 1)};
+        story.submit("web", bundle);
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.FAILED);
+        story.define("ok", CheckType.EXTERNAL, true, "");
+        story.rerun("web", bundle);
+        story.answer("web", "ok", 2, FAILED);
+        story.rerun("web", bundle);
+        assertThat(a.received(ServerMessage.Remove.class)).isEmpty();
+
+        story.answer("web", "ok", 3, PASSED);
+        a.ends("web", Report.Ending.REMOVED);
+
+        assertThat(a.delegation("web"))
+                .extracting(run -> run.attempt().number(), Delegation::revision)
+                .containsExactly(2, 3);
+    }
+
     /** Case 38. */
     @Test
     void anApprovedRevisionIsNotGatedAgainWhenItIsPlacedAgain() {

@@ -104,6 +104,19 @@ class RacingTest {
     }
 
     @Test
+    void aLoserThatIsDeadDoesNotHoldUpADeletion() {
+        race("");
+        b.reservation("j", Room.RESERVED, null);
+        story.delete("j", false);
+        b.ends("j", Report.Ending.REMOVED);
+        assertThat(story.exists("j")).isTrue();
+
+        a.disconnect();
+
+        assertThat(story.exists("j")).isFalse();
+    }
+
+    @Test
     void nothingIsReservedBeforeThePermit() {
         story.define("ok", CheckType.EXTERNAL, true, "");
         race("");

@@ -8,7 +8,6 @@ import dev.federation.api.manifest.ManifestException;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.server.check.Subject;
 import dev.federation.server.lifecycle.Question;
-import dev.federation.server.scheduling.fleet.Registration;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
@@ -69,7 +68,7 @@ record CheckJob(String namespace, ObjectNode document) {
                 .put("kind", "Placement");
 
         ObjectNode spec = placement.putObject("spec");
-        spec.putObject("clusterSelector").putObject("matchLabels").put(Registration.NAME_LABEL, question.cluster());
+
         // The cluster has been chosen already, whatever its taints.
         spec.putArray("tolerations").addObject().put("operator", "Exists");
         Bundle read = bundle(List.of(job, placement));

@@ -17,6 +17,7 @@ public final class ClusterFilters {
     /** The most lasting causes come first, since only the first objection is reported. */
     private static final List<ClusterFilter> ALL = List.of(
             new ClusterSelector(),
+            new Tied(),
             new ClusterTaints(),
             new Cordoned(),
             new ClusterReady(),

@@ -8,8 +8,8 @@ import java.util.Optional;
 final class Cordoned implements ClusterFilter {
     @Override
     public Optional<String> objection(Request request, Cluster cluster) {
-        return cluster.registration().cordoned() && !request.isUpdate()
-                ? Optional.of("Cluster is cordoned")
-                : Optional.empty();
+        boolean exempt =
+                request.isUpdate() || (request.tie() != null && request.tie().despiteCordon());
+        return cluster.registration().cordoned() && !exempt ? Optional.of("Cluster is cordoned") : Optional.empty();
     }
 }

@@ -31,7 +31,15 @@ public record Request(
         List<LabelSelector> services,
         List<NamedObject> objects,
         Map<String, String> avoided,
-        @Nullable Running running) {
+        @Nullable Running running,
+        @Nullable Tie tie) {
+    /**
+     * The only cluster that will do.
+     *
+     * @param despiteCordon whether it serves work that is there already
+     */
+    public record Tie(String cluster, String why, boolean despiteCordon) {}
+
     /**
      * An update stays in this cluster.
      *
@@ -48,7 +56,17 @@ public record Request(
             List<LabelSelector> services,
             List<NamedObject> objects) {
         return new Request(
-                new UUID(0, 0), namespace, "", Instant.EPOCH, placement, podSets, services, objects, Map.of(), null);
+                new UUID(0, 0),
+                namespace,
+                "",
+                Instant.EPOCH,
+                placement,
+                podSets,
+                services,
+                objects,
+                Map.of(),
+                null,
+                null);
     }
 
     public boolean isUpdate() {

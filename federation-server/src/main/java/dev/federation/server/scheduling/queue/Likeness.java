@@ -23,6 +23,7 @@ record Likeness(
         List<LabelSelector> services,
         Set<String> types,
         Map<String, String> avoided,
+        Request.@Nullable Tie tie,
         @Nullable UUID alone) {
     static Likeness of(Request request, boolean alone) {
         // The reasons name the runnable only where there are several.
@@ -38,6 +39,7 @@ record Likeness(
                 request.placement().serviceAffinity().isEmpty() ? List.of() : request.services(),
                 types,
                 request.avoided(),
+                request.tie(),
                 alone || request.isUpdate() ? request.id() : null);
     }
 
