@@ -16,9 +16,9 @@ import java.util.regex.Pattern;
 public record KubePrograms(Path directory) {
     private static final String VERSION = "1.34.3";
     private static final List<String> NEEDED =
-            List.of("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager");
+            List.of("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl", "helm");
     private static final List<String> PACKAGES =
-            List.of("kubernetes-server=" + VERSION, "kubernetes-client=" + VERSION, "etcd");
+            List.of("kubernetes-server=" + VERSION, "kubernetes-client=" + VERSION, "etcd", "kubernetes-helm");
 
     /** The programs are not there and could not be installed. The message says how to get them. */
     public static final class Unavailable extends Exception {

@@ -42,6 +42,14 @@ class KubeProgramsTest {
         assertThat(find().directory()).isEqualTo(home.resolve(".cache/federation/kube-1.34.3/bin"));
     }
 
+    @Test
+    void aCacheThatLacksAProgramIsFilledAgain() throws Exception {
+        micromambaExitsWith(0);
+        Files.delete(Path.of(find().path("helm")));
+
+        assertThat(Path.of(find().path("helm"))).isExecutable();
+    }
+
     private KubePrograms find() throws KubePrograms.Unavailable {
         return KubePrograms.find(Map.of("HOME", home.toString(), "PATH", home.toString()), line -> {});
     }
@@ -51,7 +59,7 @@ class KubeProgramsTest {
         Path script = Files.writeString(home.resolve("micromamba"), """
                 #!/bin/sh
                 mkdir -p "$4/bin" && cd "$4/bin" || exit 2
-                touch etcd kube-apiserver kube-scheduler kube-controller-manager
+                touch etcd kube-apiserver kube-scheduler kube-controller-manager kubectl helm
                 chmod +x ./*
                 exit %d
                 """.formatted(code));
