@@ -3,8 +3,12 @@ package dev.federation.agent.delegation;
 import dev.federation.agent.inventory.Cause;
 import dev.federation.agent.member.MemberException;
 import dev.federation.api.wire.Report;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Ends a pass at an object that the member will not take. */
@@ -84,13 +88,26 @@ final class Refused extends RuntimeException {
             return message;
         }
         String clean = message.replaceAll("(?s)\\{.*}", "[redacted]");
-        for (String field : List.of("data", "stringData")) {
-            for (JsonNode value : document.path(field)) {
-                if (value.stringValue("").length() >= SHORTEST_SECRET) {
-                    clean = clean.replace(value.stringValue(""), "[redacted]");
-                }
-            }
+        List<String> spellings = Stream.of("data", "stringData")
+                .flatMap(field -> document.path(field).valueStream())
+                .flatMap(value -> spellings(value.stringValue("")))
+                .map(String::strip)
+                .filter(spelling -> spelling.length() >= SHORTEST_SECRET)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+        for (String spelling : spellings) {
+            clean = clean.replace(spelling, "[redacted]");
         }
         return clean;
+    }
+
+    /** The API server turns {@code stringData} into base64, and a webhook may decode {@code data}. */
+    private static Stream<String> spellings(String value) {
+        String encoded = Base64.getEncoder().encodeToString(value.getBytes(StandardCharsets.UTF_8));
+        try {
+            return Stream.of(value, encoded, new String(Base64.getMimeDecoder().decode(value), StandardCharsets.UTF_8));
+        } catch (IllegalArgumentException notBase64) {
+            return Stream.of(value, encoded);
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,7 +37,19 @@ public record SeenPod(
      *
      * @param finishedAt in RFC 3339 and UTC, so that text order is time order
      */
-    public record Exit(String container, int code, String reason, String finishedAt) {}
+    public record Exit(String container, int code, String reason, String finishedAt) {
+        public static final String OUT_OF_MEMORY = "OOMKilled";
+
+        public boolean outOfMemory() {
+            return reason.equals(OUT_OF_MEMORY);
+        }
+
+        public String describe(String pod) {
+            boolean telling = !reason.isEmpty() && !reason.equals("Error");
+            return "container " + container + " of pod " + pod + " exited with " + code
+                    + (telling ? " (" + reason + ")" : "");
+        }
+    }
 
     public static SeenPod of(JsonNode pod) {
         JsonNode status = pod.path("status");
@@ -53,7 +66,7 @@ public record SeenPod(
                         .toList(),
                 status.path("nominatedNodeName").stringValue(null),
                 exit(pod),
-                trouble(status, node.isEmpty()));
+                trouble(pod.at("/metadata/name").stringValue(""), status, node.isEmpty()));
     }
 
     public boolean bound() {
@@ -121,7 +134,7 @@ public record SeenPod(
                 end.path("finishedAt").stringValue(""));
     }
 
-    private static @Nullable Cause trouble(JsonNode status, boolean unbound) {
+    private static @Nullable Cause trouble(String pod, JsonNode status, boolean unbound) {
         if (status.hasNonNull("reason")) {
             return Cause.of(status);
         }
@@ -129,10 +142,26 @@ public record SeenPod(
             return Cause.ofCondition(status, "PodScheduled", false).orElse(null);
         }
         return containers(status)
-                .map(container -> Cause.of(container.at("/state/waiting")))
-                .filter(wait -> !wait.reason().isEmpty() && !ORDINARY_WAITS.contains(wait.reason()))
+                .flatMap(container -> trouble(pod, container).stream())
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** A crash loop's own message says only how long it backs off. */
+    private static Optional<Cause> trouble(String pod, JsonNode container) {
+        Cause wait = Cause.of(container.at("/state/waiting"));
+        Exit exit = lastExit(container);
+        if (wait.reason().isEmpty() || ORDINARY_WAITS.contains(wait.reason())) {
+            return container.path("state").has("terminated") && exit.outOfMemory() && exit.code() != 0
+                    ? Optional.of(new Cause(exit.reason(), exit.describe(pod)))
+                    : Optional.empty();
+        }
+        return Optional.of(
+                exit.code() == 0
+                        ? wait
+                        : new Cause(
+                                wait.reason(),
+                                exit.describe(pod) + (wait.message().isEmpty() ? "" : "; " + wait.message())));
     }
 
     private static Stream<JsonNode> containers(JsonNode status) {

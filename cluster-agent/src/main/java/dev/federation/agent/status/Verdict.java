@@ -1,5 +1,7 @@
 package dev.federation.agent.status;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.federation.agent.inventory.Cause;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.api.facts.ObjectRef;
@@ -7,6 +9,7 @@ import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus.State;
 import java.util.Comparator;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link Standing} that depends on the runnable's kind. */
@@ -23,15 +26,21 @@ record Verdict(
         return failed(new Cause("Vanished", ref + " was deleted from the cluster before it finished"), null);
     }
 
-    /** A container's exit, where there is one, says more than the controller's or the kubelet's message. */
+    /** That a Job ran out of retries says least, so what ended its last pod comes first. */
     static Verdict failed(Cause cause, @Nullable SeenPod culprit) {
         SeenPod.Exit exit = culprit == null ? null : culprit.exit();
         if (culprit == null || exit == null) {
             return new Verdict(State.FAILED, 0, Start.BOUND, cause, null, false);
         }
-        String message = "container " + exit.container() + " of pod "
-                + culprit.metadata().name() + " exited with " + exit.code();
-        return new Verdict(State.FAILED, 0, Start.BOUND, new Cause(cause.reason(), message), exit.code(), false);
+        boolean outOfRetries = cause.reason().equals("BackoffLimitExceeded");
+        Cause ending = outOfRetries
+                ? requireNonNullElse(culprit.failed() ? culprit.trouble() : null, new Cause(cause.reason(), ""))
+                : cause;
+        String exited = exit.describe(culprit.metadata().name());
+        String message = ending.message().isEmpty() || ending.message().equals(exited)
+                ? exited
+                : ending.message() + "; " + exited;
+        return new Verdict(State.FAILED, 0, Start.BOUND, new Cause(ending.reason(), message), exit.code(), false);
     }
 
     /** Neither finished nor available. */
@@ -50,7 +59,7 @@ record Verdict(
         return gated > 0 ? Start.HELD : Start.BOUND;
     }
 
-    /** The trouble of the first live pod that has any, else why pods are missing. */
+    /** The trouble of the first live pod that has any, else why pods are missing or had to be replaced. */
     static @Nullable Cause waitingFor(Evidence evidence, int wantedPods) {
         return evidence.pods().stream()
                 .filter(pod -> !pod.finished() && !pod.metadata().terminating())
@@ -58,6 +67,12 @@ record Verdict(
                 .map(SeenPod::trouble)
                 .filter(Objects::nonNull)
                 .findFirst()
+                .or(() -> evidence.pods().stream()
+                        .filter(pod -> pod.failed() && evidence.countLive(SeenPod::ready) < wantedPods)
+                        .flatMap(pod -> Stream.ofNullable(pod.trouble()))
+                        .filter(cause ->
+                                evidence.hindrance() == null && cause.reason().equals(SeenPod.Exit.OUT_OF_MEMORY))
+                        .findFirst())
                 .orElse(evidence.countLive(pod -> true) < wantedPods ? evidence.hindrance() : null);
     }
 }

@@ -4,9 +4,11 @@ import static dev.federation.agent.Yamls.tree;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.agent.member.MemberException;
+import dev.federation.api.json.Json;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class RefusedTest {
     @ParameterizedTest
@@ -38,5 +40,15 @@ class RefusedTest {
                 new MemberException(422, "Invalid", "hunter2 is weak; patch: {\"data\":{\"old\":\"b2xk\"}}");
         assertThat(Refused.ofUpdate("Secret s", tree("{kind: Secret, stringData: {password: hunter2}}"), quoting))
                 .hasMessage("Secret s: [redacted] is weak; patch: [redacted]");
+    }
+
+    @Test
+    void aValueIsHiddenInWhicheverEncodingItIsQuoted() {
+        JsonNode secret = Json.MAPPER.readTree(
+                "{\"kind\": \"Secret\", \"data\": {\"a\": \"aHVudGVyMg==\"}, \"stringData\": {\"b\": \"swordfish\"}}");
+
+        assertThat(Refused.ofCreate(
+                        "Secret s", secret, new MemberException(403, "Forbidden", "hunter2 and c3dvcmRmaXNo are weak")))
+                .hasMessage("Secret s: [redacted] and [redacted] are weak");
     }
 }

@@ -28,16 +28,28 @@ class StandingTest {
     private static final String FAILED_JOB =
             "failed: 1, conditions: [{type: Failed, status: 'True', reason: BackoffLimitExceeded, message: gave up}]";
     private static final Map<Character, String> PODS = Map.of(
-            'u', "spec: {}",
-            'g', "spec: {schedulingGates: [{name: wait}]}",
-            'b', "spec: {nodeName: n}",
-            'r', "spec: {nodeName: n}, status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}",
-            's', "spec: {nodeName: n}, status: {phase: Succeeded}",
+            'u',
+            "spec: {}",
+            'g',
+            "spec: {schedulingGates: [{name: wait}]}",
+            'b',
+            "spec: {nodeName: n}",
+            'r',
+            "spec: {nodeName: n}, status: {phase: Running, conditions: [{type: Ready, status: 'True'}]}",
+            's',
+            "spec: {nodeName: n}, status: {phase: Succeeded}",
+            'o',
+            "spec: {nodeName: n}, status: {phase: Failed, containerStatuses: ["
+                    + "{name: main, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}",
+            'c',
+            "spec: {nodeName: n}, status: {phase: Running, containerStatuses: [{name: main, "
+                    + "state: {waiting: {reason: CrashLoopBackOff, message: back-off 10s}}, "
+                    + "lastState: {terminated: {exitCode: 3}}}]}",
             'f',
-                    "spec: {nodeName: n}, status: {phase: Failed, containerStatuses: ["
-                            + "{name: main, state: {terminated: {exitCode: 3}}}]}");
+            "spec: {nodeName: n}, status: {phase: Failed, containerStatuses: ["
+                    + "{name: main, state: {terminated: {exitCode: 3}}}]}");
 
-    /** Pods are written as letters: unbound, gated, bound, running, succeeded, failed. */
+    /** Pods are written as letters: unbound, gated, bound, running, succeeded, failed, out of memory, crashing. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             JOB          | parallelism: 3, completions: 5 | ''                   | bbb  | PENDING   | 3 | BOUND
@@ -105,6 +117,24 @@ class StandingTest {
                 """);
         assertThat(tuple(status.state(), status.reason(), status.message()))
                 .isEqualTo(tuple(State.PENDING, "ImagePullBackOff", "no such image"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        ''                   | o  | OOMKilled        | container main of pod p0 exited with 137 (OOMKilled)
+        ''                   | ob | OOMKilled        | container main of pod p0 exited with 137 (OOMKilled)
+        ''                   | or |                  |
+        BackoffLimitExceeded | o  | OOMKilled        | container main of pod p0 exited with 137 (OOMKilled)
+        DeadlineExceeded     | f  | DeadlineExceeded | too long; container main of pod p0 exited with 3
+        ''                   | c  | CrashLoopBackOff | container main of pod p0 exited with 3; back-off 10s
+        """)
+    void whatKeepsAJobFromSucceedingIsNamedWhenItHappens(String failure, String pods, String reason, String message) {
+        String status = failure.isEmpty()
+                ? ""
+                : FAILED_JOB.replace("BackoffLimitExceeded", failure).replace("gave up", "too long");
+        assertThat(controller(JOB, "", status, pods, true).status())
+                .extracting(RunnableStatus::reason, RunnableStatus::message)
+                .containsExactly(reason, message);
     }
 
     @Test

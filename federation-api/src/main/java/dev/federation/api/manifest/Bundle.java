@@ -1,10 +1,13 @@
 package dev.federation.api.manifest;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A manifest, read and checked.
@@ -24,5 +27,14 @@ public record Bundle(
     /** What its pods depend on that the server cannot judge in any cluster. */
     public List<String> unchecked() {
         return Links.unchecked(objects);
+    }
+
+    /** How long its objects stay after it has finished: the longest {@code ttlSecondsAfterFinished} of its Jobs. */
+    public Duration keptAfterFinish() {
+        return Duration.ofSeconds(objects.stream()
+                .filter(object -> RunnableKind.of(object.ref()).equals(Optional.of(RunnableKind.JOB)))
+                .mapToInt(object ->
+                        object.document().at("/spec/ttlSecondsAfterFinished").intValue(0))
+                .reduce(0, Math::max));
     }
 }

@@ -46,31 +46,35 @@ public final class BundleReader {
         this.warnings = new ArrayList<>(warnings);
     }
 
+    public static Bundle read(byte[] body, String namespace, PlacementOverrides overrides) {
+        return read(body, namespace, overrides, Naming.NONE);
+    }
+
     /**
      * Reads and checks a whole manifest.
      *
      * @param namespace the only one that its objects may name
      * @throws ManifestException at the first mistake
      */
-    public static Bundle read(byte[] body, String namespace, PlacementOverrides overrides) {
+    public static Bundle read(byte[] body, String namespace, PlacementOverrides overrides, Naming naming) {
         if (body.length > MAX_BYTES) {
             throw new ManifestException(Kind.TOO_LARGE, "the manifest is larger than " + (MAX_BYTES >> 20) + " MiB");
         }
         String text = Decoding.text(body);
         Trees trees = parse(text);
-        BundleReader reader = new BundleReader(namespace, trees.warnings());
-        for (Document document : Document.all(trees)) {
-            try {
-                reader.add(document);
-            } catch (InvalidField invalid) {
-                throw document.refused(Kind.INVALID, String.valueOf(invalid.getMessage()));
-            }
-        }
+        List<Document> documents = Document.all(trees);
+        naming.generate(documents);
+        BundleReader reader = new BundleReader(namespace, trees.warnings()).addAll(documents);
         if (reader.objects.isEmpty()) {
             throw new ManifestException(
                     Kind.INVALID, "the manifest holds no object to create" + YamlProblems.lostLineBreaksHint(text));
         }
-        return reader.bundle(overrides);
+        if (!naming.unique()) {
+            return reader.bundle(overrides, reader.warnings);
+        }
+        // The first reading finds mistakes under the names that their author knows.
+        UniqueNames.give(reader.objects, naming);
+        return new BundleReader(namespace, List.of()).addAll(documents).bundle(overrides, reader.warnings);
     }
 
     /** YAML in flow style starts with a brace as JSON does, so it gets its turn where JSON fails. */
@@ -90,6 +94,17 @@ public final class BundleReader {
                 throw notYaml.kind() == Kind.UNREADABLE && JsonWalk.seemsMeant(text) ? notJson : notYaml;
             }
         }
+    }
+
+    private BundleReader addAll(List<Document> documents) {
+        for (Document document : documents) {
+            try {
+                add(document);
+            } catch (InvalidField invalid) {
+                throw document.refused(Kind.INVALID, String.valueOf(invalid.getMessage()));
+            }
+        }
+        return this;
     }
 
     private void add(Document document) {
@@ -149,7 +164,7 @@ public final class BundleReader {
         podSets.add(podSet);
     }
 
-    private Bundle bundle(PlacementOverrides overrides) {
+    private Bundle bundle(PlacementOverrides overrides, List<String> said) {
         PlacementDocument written = requireNonNullElse(placement, PlacementDocument.ABSENT);
         Map<String, String> labels = new TreeMap<>(runnableLabels);
         labels.putAll(written.labels());
@@ -163,6 +178,6 @@ public final class BundleReader {
                 links.services(),
                 written.overriddenBy(overrides),
                 Collections.unmodifiableMap(labels),
-                List.copyOf(warnings));
+                List.copyOf(said));
     }
 }

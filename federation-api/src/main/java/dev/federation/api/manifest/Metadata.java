@@ -33,9 +33,7 @@ final class Metadata {
     static ObjectRef identify(Field object, String namespace) {
         Field metadata = object.get("metadata");
         Field name = metadata.get("name");
-        if (name.text("").isEmpty() && metadata.get("generateName").present()) {
-            throw name.invalid("is required; generateName alone is not supported yet");
-        }
+
         ObjectRef ref = new ObjectRef(
                 object.get("apiVersion").text(), object.get("kind").text(), name.text());
         name.checked(text -> nameProblem(ref));

@@ -85,7 +85,6 @@ class BundleReaderTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {} | metadata.name: is required
-            {generateName: a-} | generateName alone is not supported yet
             {name: My_Map} | metadata.name: "My_Map" must consist of
             {name: a, namespace: prod} | metadata.namespace: "prod" is not the namespace that the bundle is sent to
             {name: a, labels: {version: 1.0}} | metadata.labels.version: must be a string

@@ -46,9 +46,7 @@ class RealManifestsTest {
         String namespace = named.find() ? named.group(1) : "default";
         Supplier<Bundle> reading =
                 () -> BundleReader.read(text.getBytes(StandardCharsets.UTF_8), namespace, PlacementOverrides.NONE);
-        String fault = text.contains("generateName:")
-                ? "generateName"
-                : REFUSED.get(FOLDER.relativize(file).toString());
+        String fault = REFUSED.get(FOLDER.relativize(file).toString());
         if (fault == null) {
             assertThat(reading.get().objects())
                     .hasSize((int) OBJECT_START.matcher(text).results().count());

@@ -61,10 +61,14 @@ public final class Orders {
         Iterator<ObjectNode> document = documents.iterator();
         List<Delegation.Item> items = new ArrayList<>();
         for (NamedObject object : order.revision().content().objects()) {
+            ObjectNode written = document.next();
+            if (order.revision().inherited().hasRun(object.ref())) {
+                continue;
+            }
             items.add(new Delegation.Item(
                     object.ref(),
                     object.digest(),
-                    shown(attempt, object.ref(), document.next()),
+                    shown(attempt, object.ref(), written),
                     order.preferredNodes().getOrDefault(object.ref().id(), List.of()),
                     order.pinnedOf(object.ref().id()).requirements(),
                     tenure(attempt, object)));

@@ -2,6 +2,7 @@ package dev.federation.server.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.facts.AttemptId;
 import dev.federation.server.lifecycle.CheckJobs;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Declined;
@@ -103,7 +104,7 @@ public final class Workloads {
     public Accepted submit(WorkloadKey key, UUID id, Event.Submitted submission, byte[] manifest) {
         Workload before = find(key).orElse(null);
         Transition transition = before == null
-                ? Lifecycle.begin(id, key, lastRevisionOfDeleted(key), submission.content(), null, clock.instant())
+                ? Lifecycle.begin(id, key, lastRevisionOfDeleted(key), submission, null, clock.instant())
                 : Lifecycle.step(before, submission, clock.instant());
         Workload after = requireNonNull(transition.next());
         boolean revised =
@@ -125,6 +126,16 @@ public final class Workloads {
         return workload.markedDeleting();
     }
 
+    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    public Supplier<Workload> cancel(WorkloadKey key, Event.Cancelled request) {
+        return applyAndFollow(require(key).id(), request);
+    }
+
+    /** Lets the attempt that {@link Needs#logs} named be cleaned up. */
+    public void logsStored(AttemptId attempt) {
+        applyIfKnown(attempt.workload(), new Event.LogsStored(attempt.number()));
+    }
+
     /** Deletes the workload if it has been idle since before the cutoff. Returns whether it had. */
     public boolean expire(WorkloadKey key, Instant cutoff) {
         boolean expired =
@@ -138,7 +149,13 @@ public final class Workloads {
     void submitJobOf(Question question, WorkloadKey key, Content content, byte[] manifest) {
         record(
                 null,
-                Lifecycle.begin(question.id(), key, lastRevisionOfDeleted(key), content, question, clock.instant()));
+                Lifecycle.begin(
+                        question.id(),
+                        key,
+                        lastRevisionOfDeleted(key),
+                        new Event.Submitted(content, false, null),
+                        question,
+                        clock.instant()));
         journal.manifest(get(question.id()), manifest);
     }
 

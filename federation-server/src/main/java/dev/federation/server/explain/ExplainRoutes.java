@@ -2,6 +2,7 @@ package dev.federation.server.explain;
 
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
+import dev.federation.api.manifest.Naming;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.control.ControlPlane;
@@ -46,12 +47,13 @@ final class ExplainRoutes {
     Mono<Explanation> explain(
             @PathVariable String namespace,
             @RequestParam(defaultValue = "false") boolean nodes,
+            @RequestParam(defaultValue = "false") boolean uniqueNames,
             ServerWebExchange exchange) {
         Keys.namespace(namespace);
         PlacementOverrides overrides = SubmissionQuery.overrides(exchange, "nodes");
         return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
-                .flatMap(
-                        body -> Blocking.call(() -> question(namespace, BundleReader.read(body, namespace, overrides))))
+                .flatMap(body -> Blocking.call(() -> question(
+                        namespace, BundleReader.read(body, namespace, overrides, new Naming("", uniqueNames)))))
                 .flatMap(question -> answer(question, nodes));
     }
 

@@ -13,14 +13,16 @@ public record Attempt(
         String cluster,
         Order order,
         Sighting sighting,
-        @Nullable Probation probation) {
+        @Nullable Probation probation,
+        boolean logsStored) {
     static Attempt next(Workload workload, Event.Placed placed, Order.Goal goal) {
         return new Attempt(
                 workload.attempts() + 1,
                 placed.cluster(),
                 Order.first(goal, workload.revision(), placed.pinned()),
-                Sighting.NONE,
-                null);
+                new Sighting(0, false, null, workload.revision().inherited().finished(), null),
+                null,
+                false);
     }
 
     public Order.Goal goal() {
@@ -41,7 +43,8 @@ public record Attempt(
     public boolean reliesOnReservation() {
         return content().placement().candidates() > 0
                 && order.revisedAt() == 0
-                && sighting.created().isEmpty();
+                && sighting.created().size()
+                        == order.revision().inherited().finished().size();
     }
 
     Content content() {
@@ -66,15 +69,25 @@ public record Attempt(
     }
 
     Attempt with(Order next) {
-        return new Attempt(number, cluster, next, sighting, probation);
+        return new Attempt(
+                number,
+                cluster,
+                next,
+                sighting,
+                probation,
+                logsStored && next.revision().number() == order.revision().number());
     }
 
     Attempt with(Sighting next) {
-        return new Attempt(number, cluster, order, next, probation);
+        return new Attempt(number, cluster, order, next, probation, logsStored);
     }
 
     Attempt on(@Nullable Probation next) {
-        return new Attempt(number, cluster, order, sighting, next);
+        return new Attempt(number, cluster, order, sighting, next, logsStored);
+    }
+
+    Attempt withLogsStored() {
+        return new Attempt(number, cluster, order, sighting, probation, true);
     }
 
     Attempt to(Order.Goal goal) {

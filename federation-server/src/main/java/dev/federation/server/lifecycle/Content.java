@@ -1,10 +1,12 @@
 package dev.federation.server.lifecycle;
 
+import dev.federation.api.facts.ClaimFact;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
 import dev.federation.server.scheduling.fleet.NamedObject;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +24,8 @@ public record Content(
         Placement placement,
         List<PodSet> podSets,
         List<LabelSelector> services,
-        List<NamedObject> objects) {
+        List<NamedObject> objects,
+        Duration keptAfterFinish) {
     public Optional<NamedObject> find(ObjectRef ref) {
         return objects.stream()
                 .filter(object -> object.ref().id().equals(ref.id()))
@@ -32,6 +35,12 @@ public record Content(
     /** Whether it ends by itself: it has runnables, and none is a service. */
     public boolean finishes() {
         return !podSets.isEmpty() && podSets.stream().allMatch(PodSet::finishes);
+    }
+
+    boolean sharesClaimWith(Content other) {
+        return objects.stream()
+                .anyMatch(object -> object.ref().kind().equals(ClaimFact.KIND)
+                        && other.find(object.ref()).isPresent());
     }
 
     NamedObject objectOf(PodSet pods) {

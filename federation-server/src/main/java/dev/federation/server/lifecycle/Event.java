@@ -6,11 +6,19 @@ import dev.federation.api.wire.Report;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Something that happens to a workload. Runnables are given by {@link ObjectRef#id()}. */
 public sealed interface Event {
-    /** A bundle was sent under its name. */
-    record Submitted(Content content, boolean rerun) implements Event {}
+    /** A bundle was sent under its name. The request is the digest of its idempotency key. */
+    record Submitted(
+            Content content, boolean rerun, @Nullable String request) implements Event {}
+
+    /** Its user wants it stopped, provided that it is at this revision if one is given. */
+    record Cancelled(@Nullable Integer revision, String by) implements Event {}
+
+    /** The logs of this attempt, which has finished, no longer depend on its cluster. */
+    record LogsStored(int attempt) implements Event {}
 
     /** With {@code force}, it goes without waiting for its clusters. */
     record Deleted(boolean force) implements Event {}

@@ -12,12 +12,17 @@ public final class Lifecycle {
 
     /** A new workload, whose first revision follows the last that its name had. */
     public static Transition begin(
-            UUID id, WorkloadKey key, int lastRevision, Content content, @Nullable Question answers, Instant now) {
+            UUID id,
+            WorkloadKey key,
+            int lastRevision,
+            Event.Submitted submitted,
+            @Nullable Question answers,
+            Instant now) {
         Workload workload = new Workload(
                 id,
                 key,
                 now,
-                new Revision(lastRevision + 1, content, false),
+                new Revision(lastRevision + 1, submitted.content(), false, Inheritance.NOTHING, submitted.request()),
                 Permit.NO_CHECKS,
                 Waiting.from(now),
                 0,
@@ -63,6 +68,12 @@ public final class Lifecycle {
         if (event instanceof Event.Deleted deleted) {
             return deleted.force() ? Transition.GONE : delete(workload, now);
         }
+        if (event instanceof Event.Cancelled cancelled) {
+            return Cancelling.cancel(workload, cancelled, now);
+        }
+        if (event instanceof Event.LogsStored stored) {
+            return CleaningUp.logsStored(workload, stored.attempt());
+        }
         if (event instanceof Event.Rescheduled rescheduled) {
             return Moving.reschedule(workload, rescheduled.force(), now);
         }
@@ -89,6 +100,7 @@ public final class Lifecycle {
                 .or(() -> Permitting.atDeadline(forgiving, now))
                 .or(() -> Racing.atDeadline(forgiving, now))
                 .or(() -> Queueing.atDeadline(forgiving, now))
+                .or(() -> CleaningUp.atDeadline(forgiving, now))
                 .orElse(Transition.to(forgiving));
     }
 

@@ -128,11 +128,17 @@ public final class Needs {
         return wanted;
     }
 
+    /** The attempt that has finished, and whose clean-up waits for {@link Event.LogsStored}. */
+    public static Optional<Attempt> logs(Workload workload) {
+        return CleaningUp.finished(workload).filter(attempt -> !attempt.logsStored());
+    }
+
     /** When it next needs {@link Event.DeadlinePassed}. */
     public static Optional<Instant> deadline(Workload workload) {
         return Stream.of(
                         workload.presence().flatMap(SecondThoughts::startBy).stream(),
                         Queueing.giveUpAt(workload).stream(),
+                        CleaningUp.dueAt(workload).stream(),
                         Permitting.awaited(workload).map(Permit.Asking::deadline).stream(),
                         workload.prospects().stream().map(Prospect::until),
                         workload.waiting().avoided().stream().map(Waiting.Avoided::until))
@@ -150,6 +156,7 @@ public final class Needs {
             Request.@Nullable Running running,
             Map<String, String> alsoAvoided) {
         Content content = workload.revision().content();
+        Inheritance inherited = workload.revision().inherited();
         Map<String, String> avoided = new HashMap<>();
         workload.waiting().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
         workload.abandoned()
@@ -161,11 +168,15 @@ public final class Needs {
                 workload.key().name(),
                 workload.waiting().since(),
                 content.placement(),
-                podSets,
+                podSets.stream().filter(pods -> !inherited.hasRun(pods.ref())).toList(),
                 content.services(),
                 content.objects(),
                 avoided,
                 running,
-                CheckJobs.tie(workload).orElse(null));
+                CheckJobs.tie(workload)
+                        .or(() -> inherited
+                                .tie()
+                                .filter(unused -> !workload.permit().granted()))
+                        .orElse(null));
     }
 }

@@ -12,6 +12,7 @@ public record Outcome(
         Instant at) {
     static final String INTERRUPTED = "Interrupted";
     static final String CLUSTER_REMOVED = "ClusterRemoved";
+    static final String CANCELLED = "Cancelled";
     static final String INVALID = "Invalid";
     static final String CHECK_FAILED = "CheckFailed";
     static final String PERMIT_TIMEOUT = "PermitTimeout";
@@ -21,12 +22,16 @@ public record Outcome(
      * nothing of how the previous revision's attempt ended.
      */
     boolean leavesDoubt() {
-        return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason) || isOfPermit();
+        return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason) || isOfPermit() || isCancellation();
     }
 
     /** Whether the revision never got its permit, so that whatever ran was an earlier one's. */
     boolean isOfPermit() {
         return CHECK_FAILED.equals(reason) || PERMIT_TIMEOUT.equals(reason);
+    }
+
+    boolean isCancellation() {
+        return CANCELLED.equals(reason);
     }
 
     static Outcome failure(String reason, String message, Instant at) {

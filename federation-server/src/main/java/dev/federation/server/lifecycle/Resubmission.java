@@ -2,7 +2,6 @@ package dev.federation.server.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.api.facts.ClaimFact;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Instant;
 import java.util.Set;
@@ -21,18 +20,25 @@ final class Resubmission {
         Content content = submitted.content();
         Outcome outcome = workload.outcome();
         boolean rerun = submitted.rerun() && outcome != null;
-        if (!rerun && content.digest().equals(workload.revision().content().digest())) {
+        boolean same = content.digest().equals(workload.revision().content().digest());
+        boolean retry = submitted.request() != null
+                && submitted.request().equals(workload.revision().request());
+        if (retry && !same) {
+            throw new Declined(
+                    Declined.Why.UNPROCESSABLE,
+                    "This Idempotency-Key was used for workload " + workload.key() + " with other content");
+        }
+        if (same && (retry || !rerun)) {
             return Transition.to(workload);
         }
-        // After a failed permit it is the checks that run again, and the previous revision has no part in that.
-        boolean afresh = rerun
-                && outcome != null
-                && (!outcome.isOfPermit() || workload.revision().afresh());
-        Workload revised = workload.revised(content, afresh, now);
+        // What never left the queue is only tried again, and the previous revision has no part in that.
+        boolean afresh =
+                rerun && (!wasStoppedShort(workload) || workload.revision().afresh());
+        Workload revised = workload.revised(submitted, afresh, now);
         Attempt attempt = workload.attempt();
         if (attempt != null && outcome != null && !rerun && hasAllRun(attempt, content)) {
             revised = revised.with(
-                    outcome.isOfPermit() ? Following.outcome(attempt, now).orElse(outcome) : outcome);
+                    wasStoppedShort(workload) ? Following.outcome(attempt, now).orElse(outcome) : outcome);
         } else if (attempt != null) {
             if (outcome != null && !rerun && !attempt.stands()) {
                 requireNoneToRunTwice(attempt, outcome, content);
@@ -41,6 +47,12 @@ final class Resubmission {
         }
         return Transition.to(
                 revised, now, "Submitted", "Revision " + revised.revision().number());
+    }
+
+    /** Whether the latest revision was refused its permit or cancelled before it went to a cluster. */
+    private static boolean wasStoppedShort(Workload workload) {
+        Outcome outcome = workload.outcome();
+        return outcome != null && !workload.permit().granted() && (outcome.isOfPermit() || outcome.isCancellation());
     }
 
     /** Whether the content brings nothing to run but the very Pods and Jobs that have finished. */
@@ -52,11 +64,12 @@ final class Resubmission {
                 && content.runOnce().stream().allMatch(attempt.sighting()::hasFinished);
     }
 
-    /** With the attempt gone, a new one would create even the Pods and Jobs that have not changed. */
+    /** With the attempt gone, a new one would create even the unchanged Pods and Jobs whose end nobody saw. */
     private static void requireNoneToRunTwice(Attempt attempt, Outcome outcome, Content content) {
         for (NamedObject old : attempt.content().runOnce()) {
             if (content.objects().contains(old)
-                    && (outcome.leavesDoubt() || attempt.sighting().hasFinished(old))) {
+                    && outcome.leavesDoubt()
+                    && !attempt.sighting().hasFinished(old)) {
                 throw new Declined(
                         Declined.Why.CONFLICT,
                         old.ref() + " may have run in cluster " + attempt.cluster()
@@ -68,7 +81,10 @@ final class Resubmission {
     /** Ends the attempt if the new revision is to be placed afresh; otherwise it will be updated where it is. */
     private static Workload makeWay(Workload revised, Attempt attempt, boolean rerun) {
         if (!attempt.stands()) {
-            return attempt.goal() == Order.Goal.NONE ? revised.withoutAttempt() : revised;
+            if (attempt.goal() == Order.Goal.NONE) {
+                return revised.withoutAttempt();
+            }
+            return attempt.isOver() ? revised.abandoning(attempt) : revised;
         }
         Content content = revised.revision().content();
         requireReplacedToBeOver(attempt, content, rerun);
@@ -118,8 +134,6 @@ final class Resubmission {
                 && attempt.content().runOnce().stream()
                         .allMatch(old -> attempt.sighting().hasFinished(old)
                                 && !content.objects().contains(old))
-                && attempt.content().objects().stream()
-                        .noneMatch(old -> old.ref().kind().equals(ClaimFact.KIND)
-                                && content.find(old.ref()).isPresent());
+                && !content.sharesClaimWith(attempt.content());
     }
 }

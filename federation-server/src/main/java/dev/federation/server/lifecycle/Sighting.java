@@ -25,7 +25,6 @@ public record Sighting(
         Report.@Nullable Refusal refusal,
         List<RunnableStatus> runnables,
         @Nullable Instant lastSeen) {
-    static final Sighting NONE = new Sighting(0, false, null, List.of(), null);
 
     Optional<RunnableStatus> of(NamedObject runnable) {
         return runnables.stream()

@@ -40,7 +40,8 @@ public final class Views {
                 Permitting.awaited(workload)
                         .map(asking -> terms(workload, asking))
                         .orElse(null),
-                shown(workload).map(Views::of).stream().toList(),
+                shown(workload).map(attempt -> of(attempt, outcome != null && outcome.isCancellation())).stream()
+                        .toList(),
                 warnings);
     }
 
@@ -69,9 +70,11 @@ public final class Views {
                 asking.deadline());
     }
 
-    private static PlacementView of(Attempt attempt) {
+    private static PlacementView of(Attempt attempt, boolean cancelled) {
         Sighting sighting = attempt.sighting();
-        boolean seen = sighting.lastSeen() == null;
+        // A member says no more of pods that it has been told to remove.
+        boolean seen = sighting.lastSeen() == null && attempt.stands();
+        boolean stopped = cancelled && attempt.goal() == Order.Goal.NONE && sighting.lastSeen() == null;
         int replicas = 0;
         for (PodSet pods : attempt.content().podSets()) {
             replicas += pods.kind().runsOnce()
@@ -85,7 +88,7 @@ public final class Views {
                 : 0;
         List<PodStatus> pods = sighting.runnables().stream()
                 .flatMap(status -> status.pods().stream())
-                .map(pod -> seen ? pod : unseen(pod))
+                .map(pod -> seen ? pod : unseen(pod, stopped))
                 .toList();
         return new PlacementView(
                 attempt.cluster(),
@@ -105,8 +108,15 @@ public final class Views {
                 .orElse(0);
     }
 
-    private static PodStatus unseen(PodStatus pod) {
+    private static PodStatus unseen(PodStatus pod, boolean stopped) {
         boolean finished = pod.phase().equals("Succeeded") || pod.phase().equals("Failed");
-        return finished ? pod : new PodStatus(pod.name(), pod.node(), "Unknown", null, null);
+        return finished
+                ? pod
+                : new PodStatus(
+                        pod.name(),
+                        pod.node(),
+                        stopped ? "Failed" : "Unknown",
+                        null,
+                        stopped ? Outcome.CANCELLED : null);
     }
 }

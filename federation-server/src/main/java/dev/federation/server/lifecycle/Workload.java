@@ -158,9 +158,11 @@ public record Workload(
                 .toList());
     }
 
-    Workload revised(Content content, boolean afresh, Instant now) {
+    Workload revised(Event.Submitted submitted, boolean afresh, Instant now) {
         return releasingAll().edited(draft -> {
-            draft.revision = new Revision(revision.number() + 1, content, afresh);
+            Inheritance inherited = afresh ? Inheritance.NOTHING : Inheritance.of(this, submitted.content());
+            draft.revision =
+                    new Revision(revision.number() + 1, submitted.content(), afresh, inherited, submitted.request());
             draft.permit = Permit.NO_CHECKS;
             draft.waiting = Waiting.from(now);
             draft.outcome = null;

@@ -10,7 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The admin token and the encryption key in force, whether set or generated. */
-public record Secrets(String adminToken, SecretKey encryptionKey) {
+public record Secrets(
+        String adminToken,
+        SecretKey encryptionKey,
+        @Nullable SecretKey previousEncryptionKey) {
     private static final Logger LOG = LoggerFactory.getLogger(Secrets.class);
     private static final String TOKEN = "federation.admin-token";
     private static final String KEY = "federation.encryption-key";
@@ -19,9 +22,11 @@ public record Secrets(String adminToken, SecretKey encryptionKey) {
     static Secrets resolve(FederationProperties settings, @Nullable DataDirectory directory) {
         String token = settings.adminToken();
         String key = settings.encryptionKey();
+        String previous = settings.previousEncryptionKey();
         return new Secrets(
                 token != null ? token(token, TOKEN) : storedToken(required(directory, TOKEN)),
-                key != null ? key(key, KEY) : storedKey(required(directory, KEY)));
+                key != null ? key(key, KEY) : storedKey(required(directory, KEY)),
+                previous == null || previous.isBlank() ? null : key(previous, "federation.previous-encryption-key"));
     }
 
     @Override

@@ -34,8 +34,14 @@ public final class Intake {
         List<BundleObject> ordered = inCreationOrder(bundle);
         List<NamedObject> objects = names(ordered);
         String digest = digest(List.of(objects, bundle.placement(), bundle.labels()));
-        Content content =
-                new Content(digest, bundle.labels(), bundle.placement(), bundle.podSets(), bundle.services(), objects);
+        Content content = new Content(
+                digest,
+                bundle.labels(),
+                bundle.placement(),
+                bundle.podSets(),
+                bundle.services(),
+                objects,
+                bundle.keptAfterFinish());
         byte[] encrypted = manifests.seal(
                 key, content, ordered.stream().map(BundleObject::document).toList());
         return new Prepared(content, ByteBuffer.wrap(encrypted), bundle.warnings());
@@ -60,7 +66,7 @@ public final class Intake {
                 .toList();
     }
 
-    private String digest(Object value) {
+    String digest(Object value) {
         return cipher.digest(Json.canonical(value));
     }
 }

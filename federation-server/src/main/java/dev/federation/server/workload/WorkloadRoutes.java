@@ -1,12 +1,10 @@
 package dev.federation.server.workload;
 
-import dev.federation.api.manifest.BundleReader;
-import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.EventView;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
-import dev.federation.server.control.Workloads;
+import dev.federation.server.access.Caller;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Milestone;
@@ -14,23 +12,18 @@ import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
-import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
@@ -45,43 +38,13 @@ final class WorkloadRoutes {
     private static final Duration LONGEST_WAIT = Duration.ofHours(24);
 
     private final Loop loop;
-    private final Intake intake;
     private final WorkloadReads reads;
     private final Waits waits;
 
-    WorkloadRoutes(Loop loop, Intake intake, WorkloadReads reads, Waits waits) {
+    WorkloadRoutes(Loop loop, WorkloadReads reads, Waits waits) {
         this.loop = loop;
-        this.intake = intake;
         this.reads = reads;
         this.waits = waits;
-    }
-
-    @PutMapping
-    Mono<ResponseEntity<WorkloadView>> submit(
-            @PathVariable String namespace,
-            @PathVariable String name,
-            @RequestParam(defaultValue = "false") boolean rerun,
-            ServerWebExchange exchange) {
-        WorkloadKey key = Keys.of(namespace, name);
-        PlacementOverrides overrides = SubmissionQuery.overrides(exchange, "rerun");
-        return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
-                .flatMap(
-                        body -> Blocking.call(() -> intake.prepare(key, BundleReader.read(body, namespace, overrides))))
-                .flatMap(prepared -> {
-                    Event.Submitted submission = new Event.Submitted(prepared.content(), rerun);
-                    UUID id = UUID.randomUUID();
-                    return loop.ask(
-                                    key,
-                                    plane -> plane.workloads()
-                                            .submit(
-                                                    key,
-                                                    id,
-                                                    submission,
-                                                    prepared.manifest().array()))
-                            .map(accepted -> ResponseEntity.status(
-                                            accepted.created() ? HttpStatus.CREATED : HttpStatus.OK)
-                                    .body(Views.of(accepted.workload().get(), warnings(prepared, accepted))));
-                });
     }
 
     @GetMapping
@@ -101,6 +64,20 @@ final class WorkloadRoutes {
         Query.allowOnly(exchange, "force");
         WorkloadKey key = Keys.of(namespace, name);
         return loop.ask(key, plane -> plane.workloads().delete(key, force)).map(Views::of);
+    }
+
+    @PostMapping("/cancel")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Mono<WorkloadView> cancel(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam @Nullable Integer revision,
+            @AuthenticationPrincipal Caller caller,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "revision");
+        WorkloadKey key = Keys.of(namespace, name);
+        Event.Cancelled request = new Event.Cancelled(revision, "token " + caller.tokenId());
+        return loop.ask(key, plane -> plane.workloads().cancel(key, request)).map(workload -> Views.of(workload.get()));
     }
 
     @PostMapping("/reschedule")
@@ -141,14 +118,6 @@ final class WorkloadRoutes {
                 .map(rows -> paging.page(rows, row -> row.getKey().toString()))
                 .map(page -> new Page<>(
                         page.items().stream().map(Map.Entry::getValue).toList(), page.next()));
-    }
-
-    private static List<String> warnings(Intake.Prepared prepared, Workloads.Accepted accepted) {
-        String nothingRuns =
-                "No Pod or Job has changed, so nothing runs again and the outcome stands; pass rerun=true to run it";
-        return Stream.concat(
-                        prepared.warnings().stream(), accepted.runsNothing() ? Stream.of(nothingRuns) : Stream.of())
-                .toList();
     }
 
     private static Milestone milestone(String text) {

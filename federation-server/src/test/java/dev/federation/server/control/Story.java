@@ -2,6 +2,7 @@ package dev.federation.server.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.json.Json;
@@ -120,7 +121,7 @@ final class Story {
         Content content = content(key, documents);
         recall(key);
         now = now.plusMillis(1);
-        plane.workloads().submit(key, new UUID(0, ++ids), new Event.Submitted(content, rerun), new byte[0]);
+        plane.workloads().submit(key, new UUID(0, ++ids), new Event.Submitted(content, rerun, null), new byte[0]);
     }
 
     /** The settings stand for their digest. */
@@ -155,7 +156,19 @@ final class Story {
                 bundle.placement(),
                 bundle.podSets(),
                 bundle.services(),
-                objects);
+                objects,
+                bundle.keptAfterFinish());
+    }
+
+    void cancel(String name, Integer revision) {
+        recall(key(name));
+        turn(plane -> plane.workloads().cancel(key(name), new Event.Cancelled(revision, "token 1")));
+    }
+
+    void storeLogs(String name) {
+        Workload workload = state(name);
+        turn(plane -> plane.workloads()
+                .logsStored(new AttemptId(workload.id(), workload.attempt().number())));
     }
 
     void delete(String name, boolean force) {

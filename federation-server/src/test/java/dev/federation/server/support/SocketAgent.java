@@ -2,6 +2,7 @@ package dev.federation.server.support;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.federation.api.facts.Fact;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Delegation;
@@ -74,6 +75,10 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     public void flush() {
         send(new AgentMessage.Heartbeat(null));
         next(ServerMessage.HeartbeatAck.class);
+    }
+
+    public void add(Fact fact) {
+        send(new AgentMessage.Delta(++sequence, List.of(fact), List.of(), List.of()));
     }
 
     public void report(Report... reports) {

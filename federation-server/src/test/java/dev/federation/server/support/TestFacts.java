@@ -73,4 +73,14 @@ public final class TestFacts {
         facts.forEach(model::put);
         return model;
     }
+
+    /** A member that takes Jobs and this kind of the core group. */
+    public static MemberFact memberWith(String kind) {
+        return new MemberFact(
+                "v1.34.3",
+                List.of("*"),
+                List.of("kube-*"),
+                Set.of("Job.batch", kind),
+                Set.of("batch/v1 Job", "v1 " + kind));
+    }
 }

@@ -246,7 +246,7 @@ class WorkloadRoutesIT {
     @CsvSource(delimiter = '|', textBlock = """
             PUT | /p?clusterselector=a=b     | 422 | clusterselector
             PUT | /p?clusterSelector=a=b=c   | 422 | clusterSelector
-            PUT | /p?uniqueNames=true        | 422 | not supported yet
+            PUT | /p?uniqueNames=maybe       | 400 | must be true or false
             PUT | /p?check=scan              | 422 | No check scan is defined
             PUT | /p?strategy=Random         | 422 | strategy
             PUT | /Not_A_Name                | 422 | workload name

@@ -1,0 +1,99 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.json.Field;
+import dev.federation.api.json.InvalidField;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * How objects get the names that their documents leave open. It depends on the workload's name alone, so the same file
+ * under the same name is the same content, and under another name it clashes with nothing.
+ *
+ * @param unique whether Pods, Jobs, ConfigMaps and Secrets get a suffix
+ */
+public record Naming(String workload, boolean unique) {
+    /** For a bundle that is no workload's. */
+    public static final Naming NONE = new Naming("", false);
+
+    private static final int SUFFIX_BYTES = 4;
+    /** The shortest limit that a kind has, which is a CronJob's. */
+    private static final int LONGEST_GENERATED = 52;
+    /** Leaves room for ten random characters. */
+    private static final int LONGEST_PREFIX = LONGEST_GENERATED - 10;
+
+    /**
+     * The first runnable's {@code name}, or else its {@code generateName} and the suffix, of ten characters at most.
+     *
+     * @throws ManifestException if the manifest is unreadable
+     */
+    public static Optional<String> afterFirstRunnable(byte[] body, String suffix) {
+        return Document.all(BundleReader.parse(Decoding.text(body))).stream()
+                .map(Document::tree)
+                .filter(tree -> RunnableKind.of(refOf(tree)).isPresent() && !isHelmTest(tree))
+                .findFirst()
+                .map(tree -> refOf(tree).name().isEmpty()
+                        ? prefixOf(tree) + suffix
+                        : refOf(tree).name());
+    }
+
+    /** Names each object that has only a {@code generateName}. The first whose prefix fits gets the workload's name. */
+    void generate(List<Document> documents) {
+        boolean ownNameFree = workload.length() <= LONGEST_GENERATED;
+        int generated = 0;
+        for (Document document : documents) {
+            ObjectNode tree = document.tree();
+            String prefix = prefixOf(tree);
+            if (refOf(tree).name().isEmpty()
+                    && !prefix.isEmpty()
+                    && !tree.at("/metadata/name").isNumber()) {
+                boolean own = ownNameFree
+                        && workload.startsWith(prefix)
+                        && RunnableKind.of(refOf(tree)).isPresent();
+                ownNameFree &= !own;
+                tree.withObjectProperty("metadata")
+                        .put("name", own ? workload : prefix + suffix("#" + generated++))
+                        .remove("generateName");
+            }
+        }
+    }
+
+    /** A name that must be cut short gets a suffix of its own, so that it stays apart from those that begin alike. */
+    String suffixed(String name, int longest) {
+        int room = longest - 1 - 2 * SUFFIX_BYTES;
+        return name.length() <= room
+                ? name + "-" + suffix("")
+                : name.substring(0, room).replaceAll("[.-]+$", "") + "-" + suffix("/" + name);
+    }
+
+    private String suffix(String salt) {
+        UUID hash = UUID.nameUUIDFromBytes((workload + salt).getBytes(StandardCharsets.UTF_8));
+        return hash.toString().substring(0, 2 * SUFFIX_BYTES);
+    }
+
+    private static String prefixOf(JsonNode tree) {
+        String prefix = tree.at("/metadata/generateName").stringValue("");
+        return prefix.substring(0, Math.min(prefix.length(), LONGEST_PREFIX));
+    }
+
+    private static ObjectRef refOf(JsonNode tree) {
+        return new ObjectRef(
+                tree.path("apiVersion").stringValue(""),
+                tree.path("kind").stringValue(""),
+                tree.at("/metadata/name").stringValue(""));
+    }
+
+    /** What is malformed is left for the reader to refuse, with its place. */
+    private static boolean isHelmTest(JsonNode tree) {
+        try {
+            return Metadata.isHelmTest(Field.of(tree));
+        } catch (InvalidField malformed) {
+            return false;
+        }
+    }
+}

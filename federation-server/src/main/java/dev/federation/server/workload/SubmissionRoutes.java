@@ -1,0 +1,147 @@
+package dev.federation.server.workload;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.manifest.Bundle;
+import dev.federation.api.manifest.BundleReader;
+import dev.federation.api.manifest.Naming;
+import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.server.control.Workloads;
+import dev.federation.server.database.Blocking;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Views;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.web.Bodies;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** The two ways to send a bundle: under a name, or to be named after its first runnable. */
+@RestController
+@RequestMapping("/api/v1/namespaces/{namespace}/workloads")
+final class SubmissionRoutes {
+    private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
+    private static final int LONGEST_KEY = 255;
+    private static final int SUFFIX_LENGTH = 10;
+
+    private final Loop loop;
+    private final Intake intake;
+
+    /** The request is the digest of its idempotency key. */
+    private record Terms(
+            PlacementOverrides overrides,
+            boolean uniqueNames,
+            boolean rerun,
+            @Nullable String request) {}
+
+    private record Submission(WorkloadKey key, Intake.Prepared prepared) {}
+
+    SubmissionRoutes(Loop loop, Intake intake) {
+        this.loop = loop;
+        this.intake = intake;
+    }
+
+    @PutMapping("/{name}")
+    Mono<ResponseEntity<WorkloadView>> put(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean uniqueNames,
+            @RequestParam(defaultValue = "false") boolean rerun,
+            ServerWebExchange exchange) {
+        Keys.of(namespace, name);
+        Terms terms = terms(namespace, uniqueNames, rerun, exchange);
+        return submit(exchange, terms, body -> read(namespace, name, body, terms));
+    }
+
+    /** A key decides the suffix of a generated name, so that a retry finds the workload that the first try made. */
+    @PostMapping
+    Mono<ResponseEntity<WorkloadView>> post(
+            @PathVariable String namespace,
+            @RequestParam(defaultValue = "false") boolean uniqueNames,
+            @RequestParam(defaultValue = "false") boolean rerun,
+            ServerWebExchange exchange) {
+        Terms terms = terms(Keys.namespace(namespace), uniqueNames, rerun, exchange);
+        return submit(exchange, terms, body -> {
+            String hex = requireNonNullElse(terms.request(), UUID.randomUUID().toString());
+            Optional<String> name = Naming.afterFirstRunnable(body, hex.substring(hex.length() - SUFFIX_LENGTH));
+            if (name.isEmpty()) {
+                // A misspelt kind is the likelier mistake, and the reader says where it is.
+                BundleReader.read(body, namespace, terms.overrides());
+                throw ApiProblem.unprocessable(
+                        "the bundle has no runnable to be named after; PUT it under a name instead");
+            }
+            return read(namespace, name.get(), body, terms);
+        });
+    }
+
+    private Terms terms(String namespace, boolean uniqueNames, boolean rerun, ServerWebExchange exchange) {
+        String key = exchange.getRequest().getHeaders().getFirst(IDEMPOTENCY_KEY);
+        if (key != null && (key.isBlank() || key.length() > LONGEST_KEY)) {
+            throw ApiProblem.unprocessable(IDEMPOTENCY_KEY + " must have 1 to " + LONGEST_KEY + " characters");
+        }
+        return new Terms(
+                SubmissionQuery.overrides(exchange, "rerun"),
+                uniqueNames,
+                rerun,
+                key == null ? null : intake.digest(List.of(namespace, key)));
+    }
+
+    private Submission read(String namespace, String name, byte[] body, Terms terms) {
+        Bundle bundle = BundleReader.read(body, namespace, terms.overrides(), new Naming(name, terms.uniqueNames()));
+        WorkloadKey key = Keys.of(namespace, name);
+        return new Submission(key, intake.prepare(key, bundle));
+    }
+
+    private Mono<ResponseEntity<WorkloadView>> submit(
+            ServerWebExchange exchange, Terms terms, Function<byte[], Submission> reader) {
+        return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
+                .flatMap(body -> Blocking.call(() -> reader.apply(body)))
+                .flatMap(submission -> {
+                    WorkloadKey key = submission.key();
+                    Intake.Prepared prepared = submission.prepared();
+                    Event.Submitted event = new Event.Submitted(prepared.content(), terms.rerun(), terms.request());
+                    UUID id = UUID.randomUUID();
+                    return loop.ask(
+                                    key,
+                                    plane -> plane.workloads()
+                                            .submit(
+                                                    key,
+                                                    id,
+                                                    event,
+                                                    prepared.manifest().array()))
+                            .map(accepted -> reply(key, accepted)
+                                    .body(Views.of(accepted.workload().get(), warnings(prepared, accepted))));
+                });
+    }
+
+    private static ResponseEntity.BodyBuilder reply(WorkloadKey key, Workloads.Accepted accepted) {
+        return accepted.created()
+                ? ResponseEntity.created(
+                        URI.create("/api/v1/namespaces/" + key.namespace() + "/workloads/" + key.name()))
+                : ResponseEntity.ok();
+    }
+
+    private static List<String> warnings(Intake.Prepared prepared, Workloads.Accepted accepted) {
+        String nothingRuns =
+                "No Pod or Job has changed, so nothing runs again and the outcome stands; pass rerun=true to run it";
+        return Stream.concat(
+                        prepared.warnings().stream(), accepted.runsNothing() ? Stream.of(nothingRuns) : Stream.of())
+                .toList();
+    }
+}
