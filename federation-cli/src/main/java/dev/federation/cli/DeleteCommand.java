@@ -1,23 +1,64 @@
 package dev.federation.cli;
 
 import dev.federation.api.client.FederationClient;
+import dev.federation.api.client.FederationException;
 import java.io.PrintWriter;
+import java.net.HttpURLConnection;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "delete", description = "Delete a workload. Its clusters remove its objects in the background.")
+@Command(name = "delete", description = "Delete a workload, cluster or check, or revoke a token.")
 final class DeleteCommand extends ServerCommand {
-    @Parameters(paramLabel = "NAME", description = "The workload's name.")
-    String name = "";
+    @Parameters(
+            arity = "1..2",
+            paramLabel = "[TYPE] NAME",
+            hideParamSyntax = true,
+            completionCandidates = Type.Plurals.class,
+            description = "The type is workload (default), cluster, token or check.")
+    List<String> words = new ArrayList<>();
 
-    DeleteCommand(Connection connection) {
-        super(connection);
-    }
+    @Option(
+            names = "--force",
+            description = "Do not wait for a workload's cluster to confirm; fail the work that a cluster holds.")
+    boolean force;
+
+    @Option(names = "--ignore-not-found", description = "Succeed if it is not there.")
+    boolean ignoreNotFound;
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        client.delete(namespace, name);
-        out.println(namespace + "/" + name + " is being deleted");
+        try {
+            out.println(delete(client, Target.of(words)));
+        } catch (FederationException refused) {
+            if (!ignoreNotFound || refused.status() != HttpURLConnection.HTTP_NOT_FOUND) {
+                throw refused;
+            }
+        }
         return 0;
+    }
+
+    private String delete(FederationClient client, Target target) {
+        String name = target.name();
+        return switch (target.type()) {
+            case WORKLOAD -> {
+                client.delete(namespace(), name, force);
+                yield namespace() + "/" + name + " is being deleted";
+            }
+            case CLUSTER -> {
+                client.deleteCluster(name, force);
+                yield "cluster " + name + " is deleted";
+            }
+            case TOKEN -> {
+                client.revokeToken(name);
+                yield "token " + name + " is revoked";
+            }
+            case CHECK -> {
+                client.deleteCheck(namespace(), name);
+                yield "check " + namespace() + "/" + name + " is deleted";
+            }
+        };
     }
 }

@@ -1,23 +1,47 @@
 package dev.federation.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.federation.api.client.FederationException;
 import dev.federation.api.text.Durations;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
 /** The command line's entry point. */
 @Command(
         name = "fedctl",
         description = "Runs Kubernetes manifests on a federation of clusters.",
-        footer = "%nSet FEDERATION_URL and FEDERATION_TOKEN, and FEDERATION_CA_FILE for a private CA.")
+        footer = "%nSet FEDERATION_URL and FEDERATION_TOKEN, and FEDERATION_CA_FILE for a private CA.",
+        subcommands = {
+            RunCommand.class,
+            ApplyCommand.class,
+            GetCommand.class,
+            DescribeCommand.class,
+            LogsCommand.class,
+            WaitCommand.class,
+            ExplainCommand.class,
+            AnswerCommand.Approve.class,
+            AnswerCommand.Reject.class,
+            CancelCommand.class,
+            RescheduleCommand.class,
+            DeleteCommand.class,
+            RegisterCommand.class,
+            CordonCommand.Cordon.class,
+            CordonCommand.Uncordon.class,
+            CreateCommand.class,
+            CompletionCommand.class
+        })
 public final class Fedctl {
-    static final int FAILURE = 1;
-
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -25,29 +49,52 @@ public final class Fedctl {
             description = "Show this help.")
     boolean help;
 
-    private Fedctl() {}
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAMESPACE",
+            scope = ScopeType.INHERIT,
+            description = "Default: default.")
+    String namespace = "default";
 
-    public static void main(String[] args) {
-        System.exit(commandLine(System.getenv(), System.in).execute(args));
+    final Connection connection;
+    final InputStream stdin;
+    /** For logs, which are bytes and not text. */
+    final OutputStream stdout;
+
+    private Fedctl(Connection connection, InputStream stdin, OutputStream stdout) {
+        this.connection = connection;
+        this.stdin = stdin;
+        this.stdout = stdout;
     }
 
-    static CommandLine commandLine(Map<String, String> environment, InputStream stdin) {
-        Connection connection = new Connection(environment);
-        return new CommandLine(new Fedctl())
-                .addSubcommand(new ApplyCommand(connection, stdin))
-                .addSubcommand(new GetCommand(connection))
-                .addSubcommand(new WaitCommand(connection))
-                .addSubcommand(new DeleteCommand(connection))
+    public static void main(String[] args) {
+        // System.out would hide that the reader has gone.
+        System.exit(commandLine(System.getenv(), System.in, new FileOutputStream(FileDescriptor.out))
+                .execute(args));
+    }
+
+    static CommandLine commandLine(Map<String, String> environment, InputStream stdin, OutputStream stdout) {
+        return new CommandLine(new Fedctl(new Connection(environment), stdin, stdout))
+                .setOut(new PrintWriter(stdout, true, UTF_8))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, Fedctl::duration)
+                .setParameterExceptionHandler((mistake, arguments) -> misused(mistake))
                 .setExecutionExceptionHandler((failure, command, arguments) -> {
                     if (!(failure instanceof FederationException || failure instanceof IllegalArgumentException)) {
                         throw failure;
                     }
                     command.getErr().println("error: " + Lines.printable(String.valueOf(failure.getMessage())));
-                    return FAILURE;
+                    return ExitCodes.FAILURE;
                 });
+    }
+
+    private static int misused(ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        command.getErr()
+                .println("error: " + Lines.printable(String.valueOf(mistake.getMessage())) + "; see "
+                        + command.getCommandSpec().qualifiedName() + " --help");
+        return ExitCodes.USAGE;
     }
 
     private static Duration duration(String text) {

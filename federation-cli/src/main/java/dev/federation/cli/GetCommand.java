@@ -1,71 +1,139 @@
 package dev.federation.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.federation.api.client.FederationClient;
-import dev.federation.api.json.Json;
+import dev.federation.api.client.TokenSummary;
+import dev.federation.api.client.WorkloadQuery;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.label.Selectors;
+import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Page;
+import dev.federation.api.rest.WorkloadView;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import tools.jackson.core.json.JsonWriteFeature;
 
-@Command(name = "get", description = "Show workloads or clusters.")
+@Command(name = "get", description = "Show workloads, clusters, tokens or checks.")
 final class GetCommand extends ServerCommand {
-    @Parameters(index = "0", paramLabel = "TYPE", description = "workloads or clusters.")
-    Type type = Type.WORKLOADS;
-
-    @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = "Show only this one.")
-    @Nullable
-    String name;
+    @Parameters(
+            arity = "1..2",
+            paramLabel = "TYPE [NAME]",
+            hideParamSyntax = true,
+            completionCandidates = Type.Plurals.class,
+            description = "The type is workloads, clusters, tokens or checks.")
+    List<String> words = new ArrayList<>();
 
     @Option(
-            names = {"-o", "--output"},
-            paramLabel = "FORMAT",
-            description = "table (default) or json.")
-    Format format = Format.TABLE;
+            names = {"-A", "--all-namespaces"},
+            description = "The workloads of every namespace that you may read.")
+    boolean allNamespaces;
 
-    enum Type {
-        WORKLOADS,
-        WORKLOAD,
-        CLUSTERS,
-        CLUSTER
-    }
+    @Option(
+            names = {"-l", "--selector"},
+            paramLabel = "SELECTOR",
+            description = "The workloads or clusters with these labels.")
+    @Nullable
+    String selector;
 
-    enum Format {
-        TABLE,
-        JSON
-    }
+    @Option(
+            names = "--phase",
+            paramLabel = "PHASES",
+            description = "The workloads in these phases, as in Pending,Failed.")
+    @Nullable
+    String phase;
 
-    GetCommand(Connection connection) {
-        super(connection);
-    }
+    @Option(names = "--cluster", paramLabel = "CLUSTER", description = "The workloads in this cluster.")
+    @Nullable
+    String cluster;
+
+    @Option(
+            names = {"-w", "--watch"},
+            description = "Go on to show each change to the workloads.")
+    boolean watch;
+
+    @Mixin
+    OutputOption output = new OutputOption();
+
+    @Mixin
+    RetryOption retry = new RetryOption();
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        List<String> lines = switch (type) {
-            case WORKLOADS, WORKLOAD ->
+        Target one = words.size() == 1 && !words.get(0).contains("/") ? null : Target.of(words);
+        Type type = one == null ? Type.parse(words.get(0)) : one.type();
+        String name = one == null ? null : one.name();
+        refuseIdleOptions(type, name != null);
+        WorkloadQuery query = new WorkloadQuery(allNamespaces ? null : namespace(), selector, phase, cluster);
+        if (watch) {
+            retry.patient(client, err).watch(query, new WatchPrinter(out, output, allNamespaces, name));
+            return 0;
+        }
+        switch (type) {
+            case WORKLOAD ->
                 show(
-                        name == null ? client.workloads(namespace) : List.of(client.workload(namespace, name)),
-                        Lines::workloads);
-            case CLUSTERS, CLUSTER ->
-                show(name == null ? client.clusters() : List.of(client.cluster(name)), Lines::clusters);
-        };
-        lines.forEach(out::println);
+                        out,
+                        name != null,
+                        name == null ? client.workloads(query) : List.of(client.workload(namespace(), name)),
+                        WorkloadView::name,
+                        Tables.workloads(allNamespaces, output.wide()));
+            case CLUSTER ->
+                show(
+                        out,
+                        name != null,
+                        name == null ? selected(client) : List.of(client.cluster(name)),
+                        ClusterView::name,
+                        Tables.clusters(output.wide()));
+            case TOKEN ->
+                show(
+                        out,
+                        name != null,
+                        name == null ? client.tokens() : List.of(client.token(name)),
+                        TokenSummary::id,
+                        Tables.tokens());
+            case CHECK ->
+                show(
+                        out,
+                        name != null,
+                        name == null ? client.checks(namespace()) : List.of(client.check(namespace(), name)),
+                        check -> check.path("name").asString(""),
+                        Tables.checks());
+        }
         return 0;
     }
 
-    private <T> List<String> show(List<T> items, Function<List<T>, List<String>> table) {
-        if (format == Format.TABLE) {
-            return table.apply(items);
+    /** A filter that is ignored would select too much. */
+    private void refuseIdleOptions(Type type, boolean named) {
+        boolean filtersWorkloads = allNamespaces || phase != null || cluster != null;
+        if (named && (filtersWorkloads || selector != null)) {
+            throw misuse("a name goes with none of -A, -l, --phase and --cluster");
         }
-        Object document = name == null ? new Page<>(items, null) : items.get(0);
-        // Escaped, the JSON is the same whatever encoding the terminal has.
-        return List.of(Json.MAPPER
-                .writerWithDefaultPrettyPrinter()
-                .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                .writeValueAsString(document));
+        if (type != Type.WORKLOAD && (filtersWorkloads || watch)) {
+            throw misuse("-A, --phase, --cluster and --watch are only for workloads");
+        }
+        if (selector != null && type != Type.WORKLOAD && type != Type.CLUSTER) {
+            throw misuse("-l is only for workloads and clusters");
+        }
+    }
+
+    private List<ClusterView> selected(FederationClient client) {
+        LabelSelector wanted = Selectors.parse(requireNonNullElse(selector, ""));
+        return client.clusters().stream()
+                .filter(each -> wanted.matches(each.labels()))
+                .toList();
+    }
+
+    private <T> void show(PrintWriter out, boolean one, List<T> items, Function<T, String> name, Columns<T> columns) {
+        output.print(
+                out,
+                one ? items.get(0) : new Page<>(items, null),
+                items.stream().map(name).toList(),
+                () -> columns.lines(items));
     }
 }

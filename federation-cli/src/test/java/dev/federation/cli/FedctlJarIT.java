@@ -1,27 +1,66 @@
 package dev.federation.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class FedctlJarIT {
+class FedctlJarIT extends AgainstAScript {
+    private Process process;
+
+    @AfterEach
+    void endTheProcess() {
+        process.destroyForcibly();
+    }
+
     @Test
-    void thePackagedJarExitsWithTheContainersCode() throws Exception {
-        try (ScriptedServer server = new ScriptedServer()) {
-            server.reply(424, "{}").reply(200, """
-                    {"namespace": "ci", "name": "build", "revision": 1, "phase": "Failed", "exitCode": 3}
-                    """);
-            String java =
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString();
-            ProcessBuilder command = new ProcessBuilder(java, "-jar", "target/fedctl.jar", "wait", "build", "-n", "ci");
-            command.environment().remove("FEDERATION_CA_FILE");
-            command.environment().putAll(server.environment());
+    void aSignalDuringTheSubmissionCancelsWhatThatCreates() throws Exception {
+        server.reply(503, "{}").cancellation(202, workload("Failed", ", \"reason\": \"Cancelled\""));
+        start("{apiVersion: batch/v1, kind: Job, metadata: {name: build}}", "run", "-f", "-");
+        awaitLine("trying again");
 
-            Process fedctl = command.redirectErrorStream(true).start();
+        process.toHandle().destroy();
+        awaitLine("cancelling default/build-");
+        server.reply(201, workload("Placed", ""));
 
-            assertThat(fedctl.inputReader().lines()).contains("ci/build revision 1 is Failed");
-            assertThat(fedctl.waitFor()).isEqualTo(3);
+        awaitLine("is Failed on east (Cancelled)");
+        assertThat(process.waitFor()).isEqualTo(143);
+        assertThat(server.requests("/cancel?revision=2")).hasSize(1);
+    }
+
+    @Test
+    void anUpdateOfAServiceIsNeitherCancelledNorRerun() throws Exception {
+        server.reply(200, workload("Failed", "")).reply(200, workload("Running", ""));
+        start("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}", "run", "-f", "-", "--name", "web");
+        awaitLine("is Running");
+
+        process.toHandle().destroy();
+
+        awaitLine("default/web was there before this run, so it is not cancelled");
+        assertThat(process.waitFor()).isEqualTo(143);
+        assertThat(server.requests).noneMatch(request -> request.contains("cancel") || request.contains("rerun"));
+    }
+
+    private void start(String manifest, String... arguments) throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        ProcessBuilder command = new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-jar", "target/fedctl.jar");
+        command.command().addAll(List.of(arguments));
+        command.environment().remove("FEDERATION_CA_FILE");
+        command.environment().putAll(environment);
+        process = command.start();
+        try (OutputStream input = process.getOutputStream()) {
+            input.write(manifest.getBytes(UTF_8));
         }
+    }
+
+    private void awaitLine(String part) {
+        assertThat(process.errorReader().lines().anyMatch(line -> line.contains(part)))
+                .as(part)
+                .isTrue();
     }
 }

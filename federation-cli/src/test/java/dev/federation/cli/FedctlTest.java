@@ -3,38 +3,11 @@ package dev.federation.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
-import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class FedctlTest {
-    private static final String WORKLOADS = "/api/v1/namespaces/default/workloads";
-
-    private final StringWriter out = new StringWriter();
-    private final StringWriter err = new StringWriter();
-    private final Map<String, String> environment = new HashMap<>();
-    private ScriptedServer server;
-
-    @BeforeEach
-    void startServer() throws IOException {
-        server = new ScriptedServer();
-        environment.putAll(server.environment());
-    }
-
-    @AfterEach
-    void stopServer() {
-        server.close();
-    }
-
+class FedctlTest extends AgainstAScript {
     @Test
     void applySendsTheManifestAsItIsAndNamesStayNames() {
         server.reply(201, workload("Placed", ", \"warnings\": [\"skipped a hook\"]"));
@@ -45,7 +18,7 @@ class FedctlTest {
         assertThat(server.requests)
                 .containsExactly("PUT /api/v1/namespaces/ci/workloads/a%2Fb%3F"
                         + "?clusterSelector=env%20in%20%28a%29%2Cx%3D%26 kind: Pod");
-        assertThat(out.toString().lines()).containsExactly("default/build revision 2 is Placed on east");
+        assertThat(out().lines()).containsExactly("default/build revision 2 is Placed on east");
         assertThat(err.toString().lines()).containsExactly("warning: skipped a hook");
     }
 
@@ -60,7 +33,7 @@ class FedctlTest {
         assertThat(fedctl("get", "workloads")).isZero();
 
         assertThat(server.requests).containsExactly("GET " + WORKLOADS, "GET " + WORKLOADS + "?continue=a%2Bb");
-        assertThat(out.toString()).isEqualToNormalizingNewlines("""
+        assertThat(out()).isEqualToNormalizingNewlines("""
                 NAME    PHASE     CLUSTER   READY   REVISION   MESSAGE
                 build   Running   east      1/3     2
                 build   Failed    east      1/3     2          Error: a b
@@ -75,10 +48,9 @@ class FedctlTest {
         server.reply(200, cluster).reply(200, cluster);
 
         assertThat(fedctl("get", "clusters", "east", "-o", "json")).isZero();
-        assertThat(Json.MAPPER.readTree(out.toString()).at("/labels/env").asString())
-                .isEqualTo("ci");
+        assertThat(Json.MAPPER.readTree(out()).at("/labels/env").asString()).isEqualTo("ci");
         assertThat(fedctl("get", "cluster", "east")).isZero();
-        assertThat(out.toString()).containsPattern("east +Ready,Cordoned +3 +0 +env=ci");
+        assertThat(out()).containsPattern("east +Ready,Cordoned +3 +0 +env=ci");
     }
 
     @Test
@@ -159,17 +131,94 @@ class FedctlTest {
                 .contains("cannot read the manifest: absent.yaml", "is not a name", "is not a duration");
     }
 
-    private int fedctl(String... arguments) {
-        return Fedctl.commandLine(environment, new ByteArrayInputStream("kind: Pod".getBytes(StandardCharsets.UTF_8)))
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(err))
-                .execute(arguments);
+    @Test
+    void waitAndFollowedLogsRideOutAnOutage() {
+        server.reply(503, "{}").reply(200, workload("Succeeded", ""));
+        server.stream(200, "id:7\ndata:one\n\n").stream(200, "id:8\ndata:two\n\n" + END);
+
+        assertThat(fedctl("logs", "-f", "workload/build", "-c", "main", "--tail", "5"))
+                .isZero();
+        assertThat(out()).isEqualTo("one\ntwo\n");
+        assertThat(server.requests.get(1)).endsWith("/build/logs?follow=true&container=main&tailLines=5 after 7");
+        assertThat(fedctl("wait", "build")).isZero();
     }
 
-    private static String workload(String phase, String moreFields) {
-        return """
-                {"namespace": "default", "name": "build", "revision": 2, "phase": "%s",
-                 "placements": [{"cluster": "east", "replicas": 3, "readyReplicas": 1}]%s}
-                """.formatted(phase, moreFields);
+    @Test
+    void aWatchResumesAndStartsOverWhenItsPlaceIsGone() {
+        String running = "id:4\nevent:workload\ndata:" + workload("Running", "").replace("\n", "") + "\n\n";
+        server.stream(200, running).stream(410, "{}");
+        server.stream(200, "id:1\nevent:deleted\ndata:{\"name\": \"build\"}\n\n").stream(401, "{}");
+
+        assertThat(fedctl("get", "workloads", "-w", "-l", "a=b")).isOne();
+
+        String watch = "GET " + WORKLOADS + "?labelSelector=a%3Db&watch=true";
+        assertThat(server.requests).containsExactly(watch, watch + " after 4", watch, watch + " after 1");
+        assertThat(out()).isEqualToNormalizingNewlines("""
+                NAME    PHASE     CLUSTER   READY   REVISION   MESSAGE
+                build   Running   east      1/3     2
+                build   Deleted
+                """);
+    }
+
+    @Test
+    void anAnswerGoesToTheRevisionThatWasGivenOrSaysWhichItTook() {
+        String waiting = workload("Waiting", """
+                , "checks": [{"name": "scan", "type": "http", "outcome": "Pending"},
+                             {"name": "sign-off", "type": "external", "outcome": "Pending"}]""");
+        server.reply(200, waiting).reply(409, "{\"detail\": \"The latest is 2\"}");
+        server.reply(200, waiting).reply(200, workload("Failed", ""));
+
+        assertThat(fedctl("approve", "build", "--revision", "1")).isOne();
+        assertThat(fedctl("reject", "build", "-m", "no")).isZero();
+
+        assertThat(server.requests.get(1)).contains("/checks/sign-off", "\"revision\":1", "Passed");
+        assertThat(server.requests.get(3)).contains("\"revision\":2", "Failed");
+        assertThat(out()).startsWith("check sign-off is Failed for revision 2");
+        assertThat(err.toString()).contains("this answers the latest, revision 2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"yaml", "json", "wide"})
+    void noFormatLetsAMessageSteerTheTerminal(String format) {
+        server.reply(200, workload("Failed", ", \"message\": \"a\\u001b\\u009b\\u202eb\""));
+
+        assertThat(fedctl("-n", "ci", "get", "workload/build", "-o", format)).isZero();
+
+        assertThat(server.requests).containsExactly("GET /api/v1/namespaces/ci/workloads/build");
+        assertThat(out()).contains("Failed").matches("[ -~\\r\\n]+");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            get pods | is not a type
+            get tokens -l a=b | -l is only for
+            get clusters -w | only for workloads
+            get workload a -A | a name goes with none
+            register east --taints spot | is not a taint
+            run | Missing required option
+            create | Missing required subcommand
+            launch | 'launch'
+            """)
+    void aMisuseIsOneLine(String words, String problem) {
+        assertThat(fedctl(words.split(" "))).isNotZero();
+
+        assertThat(err.toString()).startsWith("error: ").contains(problem).hasLineCount(1);
+        assertThat(server.requests).isEmpty();
+    }
+
+    @Test
+    void aClusterChangesOnlyInWhatIsGiven() {
+        String cluster = "{\"name\": \"east\", \"state\": \"Ready\"}";
+        server.reply(200, cluster).reply(200, cluster).reply(404, "{}");
+
+        assertThat(fedctl("register", "east", "--labels", "a=b", "--taints")).isZero();
+        assertThat(fedctl("register", "east", "--labels")).isZero();
+        assertThat(fedctl("cordon", "eats")).isOne();
+
+        assertThat(server.requests)
+                .containsExactly(
+                        "PUT /api/v1/clusters/east {\"labels\":{\"a\":\"b\"},\"taints\":[]}",
+                        "PUT /api/v1/clusters/east {\"labels\":{}}",
+                        "GET /api/v1/clusters/eats");
     }
 }

@@ -8,19 +8,35 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/** An HTTP server on loopback that gives the queued replies in order, and notes what it was asked. */
+/**
+ * An HTTP server on loopback that gives the queued replies in order, and notes what it was asked. A request for which
+ * none is queued waits for one.
+ */
 final class ScriptedServer implements AutoCloseable {
-    final List<String> requests = new CopyOnWriteArrayList<>();
+    /** As a status, it closes the connection without a reply. */
+    static final int HANG_UP = -1;
 
-    private final BlockingQueue<Map.Entry<Integer, String>> replies = new LinkedBlockingQueue<>();
+    private static final String EVENTS = "text/event-stream";
+
+    final List<String> requests = new CopyOnWriteArrayList<>();
+    final List<String> idempotencyKeys = new CopyOnWriteArrayList<>();
+
+    private final Map<String, BlockingQueue<Reply>> replies = new ConcurrentHashMap<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
+
+    private record Reply(int status, String type, String body) {}
 
     ScriptedServer() throws IOException {
         server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
         server.createContext("/", this::answer);
+        server.setExecutor(threads);
         server.start();
     }
 
@@ -32,26 +48,64 @@ final class ScriptedServer implements AutoCloseable {
                 "key\n");
     }
 
+    /** For anything but a stream or a cancellation, which run beside the other calls. */
     ScriptedServer reply(int status, String body) {
-        replies.add(Map.entry(status, body));
+        queue("").add(new Reply(status, "application/json", body));
         return this;
+    }
+
+    /** Each character is sent as one byte. */
+    ScriptedServer stream(int status, String events) {
+        queue(EVENTS).add(new Reply(status, status == 200 ? EVENTS : "application/json", events));
+        return this;
+    }
+
+    /** For logs that are not followed. */
+    ScriptedServer logsSoFar(String events) {
+        queue("so far").add(new Reply(200, EVENTS, events));
+        return this;
+    }
+
+    ScriptedServer cancellation(int status, String body) {
+        queue("cancel").add(new Reply(status, "application/json", body));
+        return this;
+    }
+
+    List<String> requests(String part) {
+        return requests.stream().filter(request -> request.contains(part)).toList();
     }
 
     @Override
     public void close() {
+        threads.shutdownNow();
         server.stop(0);
+    }
+
+    private BlockingQueue<Reply> queue(String name) {
+        return replies.computeIfAbsent(name, absent -> new LinkedBlockingQueue<>());
     }
 
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
+            var headers = exchange.getRequestHeaders();
             String body = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
-            requests.add((exchange.getRequestMethod() + " " + exchange.getRequestURI() + " " + body).strip());
-            Map.Entry<Integer, String> reply =
-                    "Bearer key".equals(exchange.getRequestHeaders().getFirst("Authorization"))
-                            ? replies.remove()
-                            : Map.entry(401, "");
-            exchange.sendResponseHeaders(reply.getKey(), 0);
-            exchange.getResponseBody().write(reply.getValue().getBytes(StandardCharsets.UTF_8));
+            String resumed = headers.containsKey("Last-Event-ID") ? "after " + headers.getFirst("Last-Event-ID") : "";
+            idempotencyKeys.addAll(headers.getOrDefault("Idempotency-Key", List.of()));
+            requests.add((exchange.getRequestMethod() + " " + exchange.getRequestURI() + " " + body + resumed).strip());
+            String queue = exchange.getRequestURI().getPath().endsWith("/cancel") ? "cancel" : "";
+            if (EVENTS.equals(headers.getFirst("Accept"))) {
+                queue = exchange.getRequestURI().getQuery() == null ? "so far" : EVENTS;
+            }
+            Reply reply = "Bearer key".equals(headers.getFirst("Authorization"))
+                    ? queue(queue).take()
+                    : new Reply(401, "text/plain", "");
+            if (reply.status() != HANG_UP) {
+                exchange.getResponseHeaders().set("Content-Type", reply.type());
+                exchange.sendResponseHeaders(reply.status(), 0);
+                exchange.getResponseBody().write(reply.body().getBytes(StandardCharsets.ISO_8859_1));
+            }
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
         }
     }
 }

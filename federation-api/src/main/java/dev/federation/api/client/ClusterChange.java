@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
 public record ClusterChange(
         @Nullable Map<String, String> labels,
         @Nullable List<Taint> taints,
-        @Nullable Boolean cordoned) {
+        @Nullable Boolean cordoned,
+        @Nullable Integer weight) {
     public static ClusterChange labelled(Map<String, String> labels) {
-        return new ClusterChange(labels, null, null);
+        return new ClusterChange(labels, null, null, null);
     }
 }

@@ -1,23 +1,29 @@
 package dev.federation.api.client;
 
 import dev.federation.api.client.WaitResult.Outcome;
+import dev.federation.api.json.Json;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.EventView;
+import dev.federation.api.rest.Explanation;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /**
- * Calls one server with one token. It is safe to share between threads. Every call blocks, is not retried, and throws
+ * Calls one server with one token. It is safe to share between threads. Every call blocks, and throws
  * {@link FederationException} if it fails. Lists come whole: the client follows their pages.
  */
 public final class FederationClient {
@@ -25,9 +31,11 @@ public final class FederationClient {
     private static final Duration LONGEST_POLL = Duration.ofSeconds(50);
 
     private static final int REQUEST_TIMEOUT = 408;
+    private static final int GONE = 410;
     private static final int FAILED_DEPENDENCY = 424;
 
     private final Transport transport;
+    private final Retries retries;
 
     public FederationClient(URI server, String token) {
         this(server, token, null);
@@ -41,7 +49,17 @@ public final class FederationClient {
      * @throws IllegalArgumentException if one of the three is unusable
      */
     public FederationClient(URI server, String token, @Nullable Path caFile) {
-        this.transport = new Transport(server, token, caFile);
+        this(new Transport(server, token, caFile), Retries.NONE);
+    }
+
+    private FederationClient(Transport transport, Retries retries) {
+        this.transport = transport;
+        this.retries = retries;
+    }
+
+    /** A client whose reads, waits, streams, submissions and cancellations ride out a server that is away. */
+    public FederationClient with(Retries wanted) {
+        return new FederationClient(transport, wanted);
     }
 
     /** Registers the cluster, or changes it. */
@@ -50,11 +68,28 @@ public final class FederationClient {
     }
 
     public ClusterView cluster(String name) {
-        return transport.send("GET", Route.of("clusters", name)).as(ClusterView.class);
+        return get(Route.of("clusters", name)).as(ClusterView.class);
     }
 
     public List<ClusterView> clusters() {
         return all(Route.of("clusters"), ClusterView.class);
+    }
+
+    /** With {@code force}, unfinished workloads that are there fail. */
+    public void deleteCluster(String name, boolean force) {
+        transport.send("DELETE", Route.of("clusters", name).flag("force", force));
+    }
+
+    public TokenSummary token(String id) {
+        return get(Route.of("tokens", id)).as(TokenSummary.class);
+    }
+
+    public List<TokenSummary> tokens() {
+        return all(Route.of("tokens"), TokenSummary.class);
+    }
+
+    public void revokeToken(String id) {
+        transport.send("DELETE", Route.of("tokens", id));
     }
 
     public IssuedToken issueToken(TokenRequest request) {
@@ -63,49 +98,105 @@ public final class FederationClient {
 
     /** Submits a manifest of YAML or JSON. Sending the same one again has no effect. */
     public WorkloadView submit(String namespace, String name, byte[] manifest, PlacementOverrides overrides) {
-        Route route = workloadRoute(namespace, name)
-                .with("clusterSelector", overrides.clusterSelector())
-                .with("strategy", overrides.strategy())
-                .with("check", overrides.checks().isEmpty() ? null : String.join(",", overrides.checks()));
-        return transport.send("PUT", route, "application/yaml", manifest).as(WorkloadView.class);
+        return submit(namespace, name, new Submission(manifest, overrides, false, false));
+    }
+
+    /** Without a name, the server takes one from the first runnable. */
+    public WorkloadView submit(String namespace, @Nullable String name, Submission submission) {
+        Route route = name == null ? Route.of("namespaces", namespace, "workloads") : workloadRoute(namespace, name);
+        return new Outage(retries)
+                .outlast(transport.once(name == null ? "POST" : "PUT", submission.query(route), submission.manifest()))
+                .as(WorkloadView.class);
+    }
+
+    /** Changes nothing. With {@code nodes}, it lists those that fit the first pod. */
+    public Explanation explain(String namespace, Submission submission, boolean nodes) {
+        Route route =
+                submission.query(Route.of("namespaces", namespace, "explain")).flag("nodes", nodes);
+        return transport
+                .send("POST", route, "application/yaml", submission.manifest())
+                .as(Explanation.class);
     }
 
     public WorkloadView workload(String namespace, String name) {
-        return transport.send("GET", workloadRoute(namespace, name)).as(WorkloadView.class);
+        return get(workloadRoute(namespace, name)).as(WorkloadView.class);
     }
 
     public List<WorkloadView> workloads(String namespace) {
-        return all(Route.of("namespaces", namespace, "workloads"), WorkloadView.class);
+        return workloads(WorkloadQuery.in(namespace));
     }
 
-    /** Those of every namespace that the token may read. */
-    public List<WorkloadView> workloads() {
-        return all(Route.of("workloads"), WorkloadView.class);
+    public List<WorkloadView> workloads(WorkloadQuery query) {
+        return all(query.route(), WorkloadView.class);
+    }
+
+    /** Tells of every matching workload and then of each change, until the listener throws. */
+    public void watch(WorkloadQuery query, Consumer<WorkloadEvent> listener) {
+        while (true) {
+            EventStream events = new EventStream(transport, query.route().flag("watch", true), retries, null);
+            try (events) {
+                while (true) {
+                    listener.accept(change(events.next()));
+                }
+            } catch (FederationException failure) {
+                // The server's data went back in time, as after a restore.
+                if (failure.status() != GONE || events.lastId() == null) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    /** The logs after the {@link LogStream#position} of an earlier stream, or with null from the start. */
+    public LogStream logs(String namespace, String name, LogQuery query, @Nullable String after) {
+        Route route = query.query(Route.of("namespaces", namespace, "workloads", name, "logs"));
+        return new LogStream(new EventStream(transport, route, retries, after));
     }
 
     /** Returns when the workload reaches the milestone or fails, or after the timeout, which may be of any length. */
     public WaitResult await(String namespace, String name, Milestone milestone, Duration timeout) {
         Route route =
                 Route.of("namespaces", namespace, "workloads", name, "wait").with("for", milestone.toString());
+        Outage outage = new Outage(retries);
         Duration left = timeout;
         while (true) {
             Duration poll = left.compareTo(LONGEST_POLL) < 0 ? left : LONGEST_POLL;
-            left = left.minus(poll);
+            long startNanos = System.nanoTime();
             try {
                 Transport.Reply reply = transport.send("GET", route.with("timeout", Durations.format(poll)));
                 return new WaitResult(Outcome.REACHED, reply.as(WorkloadView.class));
             } catch (FederationException refused) {
                 if (refused.status() == FAILED_DEPENDENCY) {
-                    return new WaitResult(Outcome.FAILED, workload(namespace, name));
+                    return new WaitResult(Outcome.FAILED, workloadIn(refused, namespace, name));
                 }
-                if (refused.status() != REQUEST_TIMEOUT) {
-                    throw refused;
-                }
-                if (left.isZero()) {
-                    return new WaitResult(Outcome.TIMED_OUT, workload(namespace, name));
+                if (refused.status() == REQUEST_TIMEOUT) {
+                    outage.end();
+                    left = left.minus(poll);
+                    if (left.isZero()) {
+                        return new WaitResult(Outcome.TIMED_OUT, workloadIn(refused, namespace, name));
+                    }
+                } else {
+                    outage.endure(refused);
+                    left = left.minusMillis((System.nanoTime() - startNanos) / 1_000_000);
+                    left = left.isNegative() ? Duration.ZERO : left;
                 }
             }
         }
+    }
+
+    /** Stops the workload as {@code Failed}. With a revision, any other is refused with 409. */
+    public WorkloadView cancel(String namespace, String name, @Nullable Integer revision) {
+        Route route = Route.of("namespaces", namespace, "workloads", name, "cancel")
+                .with("revision", revision == null ? null : revision.toString());
+        return new Outage(retries).outlast(() -> transport.send("POST", route)).as(WorkloadView.class);
+    }
+
+    /** Starts the move to another cluster. */
+    public void reschedule(String namespace, String name, boolean force) {
+        transport.send(
+                "POST",
+                Route.of("namespaces", namespace, "workloads", name, "reschedule")
+                        .flag("force", force));
     }
 
     public List<EventView> events(String namespace, String name) {
@@ -114,7 +205,21 @@ public final class FederationClient {
 
     /** Starts the deletion. The workload is {@code Deleting} until its members confirm. */
     public void delete(String namespace, String name) {
-        transport.send("DELETE", workloadRoute(namespace, name));
+        delete(namespace, name, false);
+    }
+
+    /** With {@code force}, it is gone at once, and its objects stay if the agent is away. */
+    public void delete(String namespace, String name, boolean force) {
+        transport.send("DELETE", workloadRoute(namespace, name).flag("force", force));
+    }
+
+    /** Its name, {@code type} and {@code required}, and for an admin the settings of its type. */
+    public JsonNode check(String namespace, String name) {
+        return get(Route.of("namespaces", namespace, "checks", name)).as(JsonNode.class);
+    }
+
+    public List<JsonNode> checks(String namespace) {
+        return all(Route.of("namespaces", namespace, "checks"), JsonNode.class);
     }
 
     /** Defines or changes a check. The definition has its {@code type}, {@code required}, and the type's settings. */
@@ -137,6 +242,32 @@ public final class FederationClient {
                 .as(WorkloadView.class);
     }
 
+    private Transport.Reply get(Route route) {
+        return new Outage(retries).outlast(() -> transport.send("GET", route));
+    }
+
+    /** The server's problem carries the workload as it was when the wait ended; a proxy's does not. */
+    private WorkloadView workloadIn(FederationException problem, String namespace, String name) {
+        try {
+            JsonNode fields = Json.MAPPER.readTree(problem.body());
+            return fields.has("phase")
+                    ? Json.MAPPER.treeToValue(fields, WorkloadView.class)
+                    : workload(namespace, name);
+        } catch (JacksonException notJson) {
+            return workload(namespace, name);
+        }
+    }
+
+    private static WorkloadEvent change(EventStream.Event event) {
+        Transport.Reply data = new Transport.Reply(200, new String(event.data(), StandardCharsets.UTF_8));
+        JsonNode key = data.as(JsonNode.class);
+        return new WorkloadEvent(
+                event.type(),
+                key.path("namespace").asString(""),
+                key.path("name").asString(""),
+                event.type().equals("workload") ? data.as(WorkloadView.class) : null);
+    }
+
     private static Route workloadRoute(String namespace, String name) {
         return Route.of("namespaces", namespace, "workloads", name);
     }
@@ -145,7 +276,7 @@ public final class FederationClient {
         List<T> items = new ArrayList<>();
         String next = null;
         do {
-            Page<T> page = transport.send("GET", route.with("continue", next)).asPageOf(type);
+            Page<T> page = get(route.with("continue", next)).asPageOf(type);
             items.addAll(page.items());
             next = page.next();
         } while (next != null && !next.isEmpty());

@@ -1,5 +1,6 @@
 package dev.federation.api.client;
 
+import java.security.cert.CertificateException;
 import org.jspecify.annotations.Nullable;
 
 /** A call that the server refused, or that got no usable answer. */
@@ -11,11 +12,17 @@ public final class FederationException extends RuntimeException {
 
     private final int status;
     private final String detail;
+    private final String body;
 
     FederationException(int status, String detail, @Nullable Throwable cause) {
+        this(status, detail, "", cause);
+    }
+
+    FederationException(int status, String detail, String body, @Nullable Throwable cause) {
         super(status == NO_REPLY ? detail : detail + " (HTTP " + status + ")", cause);
         this.status = status;
         this.detail = detail;
+        this.body = body;
     }
 
     /** The HTTP status, or {@link #NO_REPLY}. */
@@ -26,5 +33,19 @@ public final class FederationException extends RuntimeException {
     /** The cause, in the server's words if it gave any. */
     public String detail() {
         return detail;
+    }
+
+    /** Whether the server is away, or a proxy says so. A write that failed this way may have taken effect. */
+    public boolean isTemporary() {
+        for (Throwable cause = getCause(); cause != null; cause = cause.getCause()) {
+            if (cause instanceof CertificateException) {
+                return false;
+            }
+        }
+        return status == NO_REPLY || (status >= 502 && status <= 504);
+    }
+
+    String body() {
+        return body;
     }
 }

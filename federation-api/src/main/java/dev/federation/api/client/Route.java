@@ -27,6 +27,10 @@ record Route(String path, String query) {
                 : new Route(path, query + (query.isEmpty() ? "?" : "&") + parameter + "=" + encode(value));
     }
 
+    Route flag(String parameter, boolean set) {
+        return with(parameter, set ? "true" : null);
+    }
+
     private static String encode(String text) {
         return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
     }

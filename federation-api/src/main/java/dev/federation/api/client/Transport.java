@@ -6,13 +6,18 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpResponse.BodySubscribers;
 import java.nio.channels.UnresolvedAddressException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +29,11 @@ final class Transport {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     /** Longer than the longest wait that the client asks for. */
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(80);
+    /** Three keep-alives. */
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(50);
 
+    private static final String FOREIGN = "the reply is not one of a Federation server";
+    private static final String EVENTS = "text/event-stream";
     private static final Pattern TOKEN = Pattern.compile("[\\x20-\\x7E]+");
 
     private final String server;
@@ -65,7 +74,7 @@ final class Transport {
             try {
                 return reader.get();
             } catch (JacksonException malformed) {
-                throw new FederationException(status, "the reply is not one of a Federation server", malformed);
+                throw new FederationException(status, FOREIGN, malformed);
             }
         }
     }
@@ -83,6 +92,42 @@ final class Transport {
         return send(method, route, "application/json", Json.MAPPER.writeValueAsBytes(body));
     }
 
+    /** A manifest that takes effect once, however often the result is called. */
+    Supplier<Reply> once(String method, Route route, byte[] manifest) {
+        HttpRequest.Builder request = request(route)
+                .header("Content-Type", "application/yaml")
+                .header("Idempotency-Key", UUID.randomUUID().toString())
+                .method(method, BodyPublishers.ofByteArray(manifest));
+        return () -> exchange(request);
+    }
+
+    /** Returns once the server has begun to send events. */
+    StreamedBody stream(Route route, @Nullable String lastEventId) {
+        HttpRequest.Builder request = request(route).setHeader("Accept", EVENTS);
+        if (lastEventId != null) {
+            request.header("Last-Event-ID", lastEventId);
+        }
+        StreamedBody body = new StreamedBody(LONGEST_SILENCE);
+        HttpResponse<String> response = exchange(
+                request,
+                head -> isEvents(head.statusCode(), head.headers())
+                        ? body
+                        : BodySubscribers.ofString(StandardCharsets.UTF_8));
+        if (!isEvents(response.statusCode(), response.headers())) {
+            throw new FederationException(response.statusCode(), FOREIGN, null);
+        }
+        return body;
+    }
+
+    FederationException noReply(IOException failure) {
+        return new FederationException(
+                FederationException.NO_REPLY, "no reply from " + server + ": " + cause(failure), failure);
+    }
+
+    private static boolean isEvents(int status, HttpHeaders headers) {
+        return status == 200 && headers.firstValue("Content-Type").orElse("").startsWith(EVENTS);
+    }
+
     private HttpRequest.Builder request(Route route) {
         return HttpRequest.newBuilder(URI.create(server + "/api/v1" + route.path() + route.query()))
                 .timeout(REPLY_TIMEOUT)
@@ -91,15 +136,19 @@ final class Transport {
     }
 
     private Reply exchange(HttpRequest.Builder request) {
+        HttpResponse<String> response = exchange(request, BodyHandlers.ofString());
+        return new Reply(response.statusCode(), response.body());
+    }
+
+    private HttpResponse<String> exchange(HttpRequest.Builder request, BodyHandler<String> reader) {
         try {
-            HttpResponse<String> response = http.send(request.build(), BodyHandlers.ofString());
+            HttpResponse<String> response = http.send(request.build(), reader);
             if (response.statusCode() / 100 != 2) {
-                throw new FederationException(response.statusCode(), detail(response.body()), null);
+                throw new FederationException(response.statusCode(), detail(response.body()), response.body(), null);
             }
-            return new Reply(response.statusCode(), response.body());
+            return response;
         } catch (IOException failure) {
-            throw new FederationException(
-                    FederationException.NO_REPLY, "no reply from " + server + ": " + cause(failure), failure);
+            throw noReply(failure);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new FederationException(FederationException.NO_REPLY, "the call was interrupted", interrupted);

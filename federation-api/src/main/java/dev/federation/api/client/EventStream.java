@@ -1,0 +1,91 @@
+package dev.federation.api.client;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Server-sent events, read one at a time, and resumed after the last whole one when the connection breaks. */
+final class EventStream implements AutoCloseable {
+    static final String DEFAULT_TYPE = "message";
+
+    /** @param bytes the data with one character for each byte, since a log need not be UTF-8 */
+    record Event(String type, String bytes) {
+        byte[] data() {
+            return bytes.getBytes(ISO_8859_1);
+        }
+    }
+
+    private final Transport transport;
+    private final Route route;
+    private final Outage outage;
+    private @Nullable StreamedBody body;
+    private @Nullable String lastId;
+
+    EventStream(Transport transport, Route route, Retries retries, @Nullable String lastId) {
+        this.transport = transport;
+        this.route = route;
+        this.outage = new Outage(retries);
+        this.lastId = lastId;
+    }
+
+    @Nullable
+    String lastId() {
+        return lastId;
+    }
+
+    Event next() {
+        return outage.outlast(() -> {
+            if (body == null) {
+                body = transport.stream(route, lastId);
+            }
+            try {
+                return read(body);
+            } catch (IOException broken) {
+                close();
+                throw transport.noReply(broken);
+            }
+        });
+    }
+
+    private Event read(StreamedBody from) throws IOException {
+        String type = DEFAULT_TYPE;
+        String id = lastId;
+        String data = null;
+        while (true) {
+            String line = line(from);
+            if (line.isEmpty()) {
+                outage.end();
+                lastId = id;
+                if (data != null || !type.equals(DEFAULT_TYPE)) {
+                    return new Event(type, data == null ? "" : data);
+                }
+            }
+            int colon = line.indexOf(':');
+            String value = colon < 0 ? "" : line.substring(colon + (line.startsWith(" ", colon + 1) ? 2 : 1));
+            switch (colon < 0 ? line : line.substring(0, colon)) {
+                case "event" -> type = value;
+                case "id" -> id = value;
+                case "data" -> data = data == null ? value : data + "\n" + value;
+                default -> {}
+            }
+        }
+    }
+
+    /** The server ends its lines with a line feed alone, so a carriage return is part of a log. */
+    private static String line(StreamedBody from) throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (byte next = from.next(); next != '\n'; next = from.next()) {
+            line.append((char) Byte.toUnsignedInt(next));
+        }
+        return line.toString();
+    }
+
+    @Override
+    public void close() {
+        if (body != null) {
+            body.close();
+            body = null;
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.federation.api.client;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A workload's logs, of which one line at a time is in memory. It is for one thread. */
+public final class LogStream implements AutoCloseable {
+    private final EventStream events;
+
+    LogStream(EventStream events) {
+        this.events = events;
+    }
+
+    /** Writes each line as it comes, byte for byte, and returns when the logs are complete. */
+    public void transferTo(OutputStream out) throws IOException {
+        for (EventStream.Event event = events.next(); !event.type().equals("end"); event = events.next()) {
+            if (event.type().equals(EventStream.DEFAULT_TYPE)) {
+                byte[] line = Arrays.copyOf(event.data(), event.bytes().length() + 1);
+                line[line.length - 1] = '\n';
+                out.write(line);
+                out.flush();
+            }
+        }
+    }
+
+    /** Where another stream can go on; null before the first line. */
+    public @Nullable String position() {
+        return events.lastId();
+    }
+
+    @Override
+    public void close() {
+        events.close();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.federation.api.client;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** The failures in a row of one call or stream, and the pauses between its tries. */
+final class Outage {
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+    private static final int MOST_DOUBLINGS = 4;
+
+    private final Retries retries;
+    private int failures;
+    private long startNanos;
+
+    Outage(Retries retries) {
+        this.retries = retries;
+    }
+
+    /** The call must be safe to repeat. */
+    <T> T outlast(Supplier<T> call) {
+        while (true) {
+            try {
+                return call.get();
+            } catch (FederationException failure) {
+                endure(failure);
+            }
+        }
+    }
+
+    /** Returns when it is time to try again, or throws the failure if that is of no use. */
+    void endure(FederationException failure) {
+        if (failures == 0) {
+            startNanos = System.nanoTime();
+        }
+        if (!failure.isTemporary()
+                || Thread.currentThread().isInterrupted()
+                || Duration.ofNanos(System.nanoTime() - startNanos).compareTo(retries.patience()) >= 0) {
+            throw failure;
+        }
+        if (failures == 0) {
+            retries.onOutage().accept(failure);
+        }
+        long pauseNanos = FIRST_PAUSE.toNanos() << Math.min(failures++, MOST_DOUBLINGS);
+        // Spread out, so that a restarted server does not meet all its pipelines at once.
+        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos));
+    }
+
+    void end() {
+        failures = 0;
+    }
+}

@@ -1,0 +1,14 @@
+package dev.federation.api.client;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/**
+ * How a client rides out a server that is away.
+ *
+ * @param patience how long one outage may last; an answer from the server ends it
+ * @param onOutage hears of the first failure of each outage
+ */
+public record Retries(Duration patience, Consumer<FederationException> onOutage) {
+    public static final Retries NONE = new Retries(Duration.ZERO, failure -> {});
+}

@@ -1,0 +1,25 @@
+package dev.federation.api.client;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which workloads to list or watch. What is null narrows nothing.
+ *
+ * @param phase one, or several with commas between them
+ */
+public record WorkloadQuery(
+        @Nullable String namespace,
+        @Nullable String labelSelector,
+        @Nullable String phase,
+        @Nullable String cluster) {
+    public static WorkloadQuery in(@Nullable String namespace) {
+        return new WorkloadQuery(namespace, null, null, null);
+    }
+
+    Route route() {
+        return (namespace == null ? Route.of("workloads") : Route.of("namespaces", namespace, "workloads"))
+                .with("labelSelector", labelSelector)
+                .with("phase", phase)
+                .with("cluster", cluster);
+    }
+}

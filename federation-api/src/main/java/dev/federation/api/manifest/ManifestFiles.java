@@ -1,0 +1,171 @@
+package dev.federation.api.manifest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Files that are sent as one manifest. They may differ in encoding and format, so several are joined as a stream of
+ * JSON in which each object keeps its line. A single file is sent as it is.
+ */
+public final class ManifestFiles {
+    private static final Pattern PLACE = Pattern.compile("\\b(document|line) (\\d{1,9})\\b");
+
+    private final List<String> names = new ArrayList<>();
+    /** The names by how many documents, and by how many lines, come before that file. */
+    private final NavigableMap<Integer, String> byDocuments = new TreeMap<>();
+
+    private final NavigableMap<Integer, String> byLines = new TreeMap<>();
+    private final List<JsonNode> runnables = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+    private final StringBuilder joined = new StringBuilder();
+    private byte[] lastFile = new byte[0];
+    private int documents;
+    private int lines;
+
+    /** Throws {@link IllegalArgumentException}, naming the file, if it is not YAML or JSON. */
+    public void add(String name, byte[] content) {
+        try {
+            Trees trees = BundleReader.parse(Decoding.text(content));
+            int linesBefore = lines;
+            byDocuments.put(documents, name);
+            byLines.put(linesBefore, name);
+            for (JsonNode document : trees.documents()) {
+                write(document, trees, linesBefore);
+                documents++;
+            }
+            joined.append('\n');
+            lines++;
+            Document.all(trees).stream()
+                    .map(Document::tree)
+                    .filter(ManifestFiles::isRunnable)
+                    .forEach(runnables::add);
+            trees.warnings().forEach(warning -> warnings.add(name + ": " + warning));
+        } catch (ManifestException refused) {
+            throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
+        }
+        names.add(name);
+        lastFile = content.clone();
+        if ((names.size() == 1 ? content.length : joined.length()) > BundleReader.MAX_BYTES) {
+            throw new IllegalArgumentException(
+                    name + " takes the manifest past " + (BundleReader.MAX_BYTES >> 20) + " MiB");
+        }
+    }
+
+    /** Reads a file of settings by the rules of a manifest. */
+    public static JsonNode onlyDocument(String name, byte[] content) {
+        try {
+            List<? extends JsonNode> all =
+                    BundleReader.parse(Decoding.text(content)).documents();
+            if (all.size() != 1) {
+                throw new IllegalArgumentException(name + " must hold one document, not " + all.size());
+            }
+            return all.get(0);
+        } catch (ManifestException refused) {
+            throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
+        }
+    }
+
+    public byte[] body() {
+        return names.size() == 1 ? lastFile.clone() : joined.toString().getBytes(UTF_8);
+    }
+
+    /** Those that the server cannot give, because it does not see the files' own text. */
+    public List<String> warnings() {
+        return names.size() == 1 ? List.of() : List.copyOf(warnings);
+    }
+
+    /** Turns the documents and lines that a message about {@link #body} names into those of the files. */
+    public String locate(String message) {
+        Matcher places = PLACE.matcher(message);
+        if (!places.find()) {
+            return message;
+        }
+        if (names.size() == 1) {
+            return names.get(0) + ": " + message;
+        }
+        return places.replaceAll(place -> Matcher.quoteReplacement(inFile(place)));
+    }
+
+    /** The first runnable's {@code name} or {@code generateName}. */
+    public Optional<String> firstRunnableName() {
+        return runnables.stream()
+                .findFirst()
+                .map(runnable -> runnable.path("metadata"))
+                .flatMap(metadata -> metadata.path("name")
+                        .stringValueOpt()
+                        .filter(name -> !name.isEmpty())
+                        .or(() -> metadata.path("generateName").stringValueOpt()));
+    }
+
+    /** Whether a runnable does not finish by itself. */
+    public boolean hasServices() {
+        return runnables.stream().anyMatch(runnable -> switch (text(runnable.path("kind"))) {
+            case "Job" -> false;
+            case "Pod" -> !Set.of("Never", "OnFailure").contains(text(runnable.at("/spec/restartPolicy")));
+            default -> true;
+        });
+    }
+
+    private String inFile(MatchResult place) {
+        boolean isDocument = place.group(1).equals("document");
+        int number = Integer.parseInt(place.group(2));
+        Map.Entry<Integer, String> file = (isDocument ? byDocuments : byLines).lowerEntry(number);
+        if (file == null) {
+            return place.group();
+        }
+        return (isDocument ? file.getValue() + ": document " : "line ") + (number - file.getKey());
+    }
+
+    private void write(JsonNode node, Trees trees, int linesBefore) {
+        for (int line = linesBefore + trees.lineOf(node, 1); lines + 1 < line; lines++) {
+            joined.append('\n');
+        }
+        String separator = "";
+        if (node.isObject()) {
+            joined.append('{');
+            for (Map.Entry<String, JsonNode> field : node.properties()) {
+                joined.append(separator)
+                        .append(Json.MAPPER.writeValueAsString(field.getKey()))
+                        .append(':');
+                write(field.getValue(), trees, linesBefore);
+                separator = ",";
+            }
+            joined.append('}');
+        } else if (node.isArray()) {
+            joined.append('[');
+            for (JsonNode item : node) {
+                joined.append(separator);
+                write(item, trees, linesBefore);
+                separator = ",";
+            }
+            joined.append(']');
+        } else {
+            joined.append(Json.MAPPER.writeValueAsString(node));
+        }
+    }
+
+    private static boolean isRunnable(JsonNode object) {
+        String hooks = text(object.path("metadata").path("annotations").path("helm.sh/hook"));
+        return !hooks.contains("test")
+                && RunnableKind.of(new ObjectRef(text(object.path("apiVersion")), text(object.path("kind")), ""))
+                        .isPresent();
+    }
+
+    private static String text(JsonNode node) {
+        return node.stringValueOpt().orElse("");
+    }
+}

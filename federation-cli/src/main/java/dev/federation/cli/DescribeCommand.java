@@ -1,0 +1,127 @@
+package dev.federation.cli;
+
+import dev.federation.api.client.FederationClient;
+import dev.federation.api.rest.CheckView;
+import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.EventView;
+import dev.federation.api.rest.PermitView;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.wire.PodStatus;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "describe", description = "Show a workload with its checks, pods and events, or a cluster.")
+final class DescribeCommand extends ServerCommand {
+    @Parameters(
+            arity = "1..2",
+            paramLabel = "[TYPE] NAME",
+            hideParamSyntax = true,
+            description = "The type is workload (default) or cluster.")
+    List<String> words = new ArrayList<>();
+
+    private final List<String> lines = new ArrayList<>();
+
+    private record Pod(String cluster, PodStatus status) {}
+
+    @Override
+    int run(FederationClient client, PrintWriter out, PrintWriter err) {
+        Target target = Target.of(words);
+        switch (target.type()) {
+            case WORKLOAD ->
+                describe(client.workload(namespace(), target.name()), client.events(namespace(), target.name()));
+            case CLUSTER -> describe(client.cluster(target.name()));
+            case TOKEN, CHECK -> throw misuse("only workloads and clusters are described; use get -o yaml");
+        }
+        lines.forEach(out::println);
+        return 0;
+    }
+
+    private void describe(WorkloadView workload, List<EventView> events) {
+        field("Name", workload.name());
+        field("Namespace", workload.namespace());
+        field("Revision", workload.revision());
+        field("Labels", Lines.pairs(workload.labels()));
+        field("Phase", workload.phase());
+        field("Cluster", Lines.clustersOf(workload));
+        field("Reason", workload.reason());
+        field("Message", workload.message());
+        field("Exit code", workload.exitCode());
+        field("Created", Lines.time(workload.createdAt()));
+        field("Finished", Lines.time(workload.finishedAt()));
+        PermitView permit = workload.permit();
+        if (permit != null) {
+            field("Permit", "for " + permit.cluster() + ", times out at " + Lines.time(permit.timesOutAt()));
+        }
+        section(
+                "Checks",
+                workload.checks(),
+                new Columns<CheckView>()
+                        .and("NAME", CheckView::name)
+                        .and("TYPE", CheckView::type)
+                        .and("OUTCOME", CheckView::outcome)
+                        .and("BY", CheckView::answeredBy)
+                        .and("MESSAGE", CheckView::message));
+        List<Pod> pods = workload.placements().stream()
+                .flatMap(placement -> placement.pods().stream().map(pod -> new Pod(placement.cluster(), pod)))
+                .toList();
+        section(
+                "Pods",
+                pods,
+                new Columns<Pod>()
+                        .and("NAME", pod -> pod.status().name())
+                        .and("CLUSTER", Pod::cluster)
+                        .and("NODE", pod -> pod.status().node())
+                        .and("PHASE", pod -> pod.status().phase())
+                        .and("EXIT", pod -> pod.status().exitCode())
+                        .and("REASON", pod -> pod.status().reason()));
+        section(
+                "Events",
+                events,
+                new Columns<EventView>()
+                        .and("TIME", event -> Lines.time(event.time()))
+                        .and("REASON", EventView::reason)
+                        .and("CLUSTER", EventView::cluster)
+                        .and("MESSAGE", EventView::message));
+    }
+
+    private void describe(ClusterView cluster) {
+        field("Name", cluster.name());
+        field("Labels", Lines.pairs(cluster.labels()));
+        field("Taints", Lines.joined(cluster.taints()));
+        field("Cordoned", cluster.cordoned());
+        field("Weight", cluster.weight());
+        field("State", cluster.state());
+        field("Message", cluster.message());
+        field("Last seen", Lines.time(cluster.lastSeen()));
+        field("Kubernetes", cluster.kubernetesVersion());
+        field("Agent", cluster.agentVersion());
+        field("Nodes", cluster.nodes());
+        field("Workloads", cluster.workloads());
+        section(
+                "Resources",
+                cluster.allocatable().keySet().stream().sorted().toList(),
+                new Columns<String>()
+                        .and("NAME", resource -> resource)
+                        .and("USED", resource -> cluster.used().getOrDefault(resource, "0"))
+                        .and("ALLOCATABLE", resource -> cluster.allocatable().get(resource)));
+    }
+
+    private void field(String title, @Nullable Object value) {
+        String text = Objects.toString(value, "");
+        if (!text.isEmpty()) {
+            lines.add("%-12s%s".formatted(title + ":", Lines.printable(text)));
+        }
+    }
+
+    private <T> void section(String title, List<T> items, Columns<T> columns) {
+        if (!items.isEmpty()) {
+            lines.add(title + ":");
+            columns.lines(items).forEach(line -> lines.add("  " + line));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.federation.cli;
+
+import dev.federation.api.client.FederationException;
+import dev.federation.api.client.Submission;
+import dev.federation.api.manifest.BundleReader;
+import dev.federation.api.manifest.ManifestFiles;
+import dev.federation.api.manifest.PlacementOverrides;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of the commands that send a manifest, and the files that they name. */
+final class ManifestOptions {
+    private static final Pattern MANIFEST = Pattern.compile("(?s).*\\.(yaml|yml|json)");
+    private static final Set<Integer> ABOUT_THE_MANIFEST = Set.of(400, 413, 422);
+
+    @Option(
+            names = {"-f", "--filename"},
+            required = true,
+            paramLabel = "FILE",
+            description = "YAML or JSON, a folder of such files, or - for standard input. Repeat it for more.")
+    List<Path> paths = new ArrayList<>();
+
+    @Option(
+            names = {"-R", "--recursive"},
+            description = "Read the folders within a folder too.")
+    boolean recursive;
+
+    @Option(
+            names = "--cluster-selector",
+            paramLabel = "SELECTOR",
+            description = "The clusters to choose from, as in env=prod,!spot.")
+    @Nullable
+    String clusterSelector;
+
+    @Option(names = "--strategy", paramLabel = "STRATEGY", description = "How to choose among those that fit.")
+    @Nullable
+    String strategy;
+
+    @Option(names = "--check", paramLabel = "CHECK", description = "A check to pass first. Repeat it for more.")
+    List<String> checks = new ArrayList<>();
+
+    private final ManifestFiles files = new ManifestFiles();
+
+    /** Comes first, and once. */
+    ManifestFiles read(InputStream stdin, PrintWriter err) {
+        try {
+            for (Path path : paths) {
+                if (path.toString().equals("-")) {
+                    add("standard input", stdin);
+                    continue;
+                }
+                for (Path file : Files.isDirectory(path) ? filesIn(path) : List.of(path)) {
+                    try (InputStream source = new FileInputStream(file.toFile())) {
+                        add(file.toString(), source);
+                    }
+                }
+            }
+        } catch (IOException | UncheckedIOException unreadable) {
+            throw new IllegalArgumentException("cannot read the manifest: " + unreadable.getMessage(), unreadable);
+        }
+        files.warnings().forEach(warning -> Lines.warn(err, warning));
+        return files;
+    }
+
+    Submission submission(boolean uniqueNames, boolean rerun) {
+        return new Submission(
+                files.body(), new PlacementOverrides(clusterSelector, strategy, checks), uniqueNames, rerun);
+    }
+
+    /** Makes the call, and lets a refusal name the file. */
+    <T> T send(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (FederationException refused) {
+            if (!ABOUT_THE_MANIFEST.contains(refused.status())) {
+                throw refused;
+            }
+            throw new IllegalArgumentException(files.locate(String.valueOf(refused.getMessage())), refused);
+        }
+    }
+
+    void warn(@Nullable List<String> warnings, PrintWriter err) {
+        if (warnings != null) {
+            warnings.forEach(warning -> Lines.warn(err, files.locate(warning)));
+        }
+    }
+
+    private void add(String name, InputStream source) throws IOException {
+        byte[] content = source.readNBytes(BundleReader.MAX_BYTES + 1);
+        if (content.length > BundleReader.MAX_BYTES) {
+            throw new IllegalArgumentException(name + " is larger than " + (BundleReader.MAX_BYTES >> 20) + " MiB");
+        }
+        files.add(name, content);
+    }
+
+    private List<Path> filesIn(Path folder) throws IOException {
+        try (Stream<Path> entries =
+                Files.walk(folder, recursive ? Integer.MAX_VALUE : 1, FileVisitOption.FOLLOW_LINKS)) {
+            List<Path> found = entries.filter(
+                            entry -> MANIFEST.matcher(entry.toString()).matches() && !Files.isDirectory(entry))
+                    .sorted()
+                    .toList();
+            if (found.isEmpty()) {
+                throw new IllegalArgumentException(folder + " holds no .yaml, .yml or .json file");
+            }
+            return found;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.federation.cli;
+
+import dev.federation.api.json.Json;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.Yaml;
+import picocli.CommandLine.Option;
+import tools.jackson.core.json.JsonWriteFeature;
+
+/** {@code -o}. JSON and YAML are escaped, and so the same whatever encoding the terminal has. */
+final class OutputOption {
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "table (default), wide, json, yaml or name.")
+    Format format = Format.TABLE;
+
+    enum Format {
+        TABLE,
+        WIDE,
+        JSON,
+        YAML,
+        NAME;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    boolean wide() {
+        return format == Format.WIDE;
+    }
+
+    void print(PrintWriter out, Object document, List<String> names, Supplier<List<String>> forPeople) {
+        List<String> lines = switch (format) {
+            case TABLE, WIDE -> forPeople.get();
+            case NAME -> names.stream().map(Lines::printable).toList();
+            case YAML -> yaml(document).lines().toList();
+            case JSON ->
+                List.of(Json.MAPPER
+                        .writerWithDefaultPrettyPrinter()
+                        .with(JsonWriteFeature.ESCAPE_NON_ASCII)
+                        .writeValueAsString(document));
+        };
+        lines.forEach(out::println);
+    }
+
+    private static String yaml(Object document) {
+        DumperOptions style = new DumperOptions();
+        style.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+        style.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
+        style.setAllowUnicode(false);
+        style.setSplitLines(false);
+        return new Yaml(style).dump(Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(document), Object.class));
+    }
+}

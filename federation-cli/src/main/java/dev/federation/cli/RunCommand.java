@@ -1,0 +1,106 @@
+package dev.federation.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.client.FederationClient;
+import dev.federation.api.client.Submission;
+import dev.federation.api.manifest.ManifestFiles;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.text.Durations;
+import java.io.PrintWriter;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "run",
+        description = "Run a manifest, show its logs, and exit with its container's code.",
+        footer = "%nExits with 1 if it failed without a code, 124 at the timeout, and 130 or 143 on a signal."
+                + " The timeout and the signals cancel the run.")
+final class RunCommand extends ServerCommand {
+    private static final int LONGEST_STEM = 40;
+    private static final int SUFFIX_LENGTH = 8;
+    /** With no vowel, a suffix spells no word. */
+    private static final String SUFFIX_LETTERS = "bcdfghjkmnpqrstvwxz23456789";
+
+    @Mixin
+    ManifestOptions manifest = new ManifestOptions();
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "The workload's name. Default: its first runnable's, with a random suffix.")
+    @Nullable
+    String name;
+
+    @Option(names = "--keep-names", description = "Give its Pods, Jobs, ConfigMaps and Secrets no suffix.")
+    boolean keepNames;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "Cancel after this long, as in 30m. Default: never.")
+    @Nullable
+    Duration timeout;
+
+    @Option(names = "--grace-period", paramLabel = "DURATION", description = "How long to try to cancel. Default: 20s.")
+    Duration grace = Duration.ofSeconds(20);
+
+    @Mixin
+    RetryOption retry = new RetryOption();
+
+    @Override
+    int run(FederationClient client, PrintWriter out, PrintWriter err) {
+        ManifestFiles files = manifest.read(fedctl().stdin, err);
+        FederationClient patient = retry.patient(client, err);
+        String workload = name == null ? freshName(files.firstRunnableName().orElse("")) : name;
+        // A rerun would take the services down before it placed them again.
+        Submission submission = manifest.submission(!keepNames, name != null && !files.hasServices());
+        Run run = new Run(patient, namespace(), workload, fedctl().stdout, err);
+        Supplier<WorkloadView> submit = () -> {
+            WorkloadView submitted = manifest.send(() -> patient.submit(namespace(), workload, submission));
+            manifest.warn(submitted.warnings(), err);
+            return submitted;
+        };
+
+        Thread onSignal = new Thread(() -> run.abandon(grace), "cancel");
+        Runtime.getRuntime().addShutdownHook(onSignal);
+        try {
+            Optional<Integer> code = Task.start(
+                            "run", () -> run.perform(name == null || run.isFree(files.hasServices()), submit))
+                    .await(timeout);
+            if (code.isEmpty()) {
+                err.println("error: not done after " + Durations.format(requireNonNull(timeout)));
+                run.abandon(grace);
+            }
+            return code.orElse(ExitCodes.TIMED_OUT);
+        } finally {
+            forget(onSignal);
+        }
+    }
+
+    private static boolean forget(Thread hook) {
+        try {
+            return Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException signalled) {
+            // The JVM is on its way out with the signal's code, and lets the hook finish.
+            return false;
+        }
+    }
+
+    private static String freshName(String runnable) {
+        String stem = runnable.substring(0, Math.min(runnable.length(), LONGEST_STEM))
+                .replaceAll("[^a-z0-9]+", "-")
+                .replaceAll("^-|-$", "");
+        StringBuilder fresh = new StringBuilder(stem.isEmpty() ? "run" : stem).append('-');
+        new SecureRandom()
+                .ints(SUFFIX_LENGTH, 0, SUFFIX_LETTERS.length())
+                .forEach(letter -> fresh.append(SUFFIX_LETTERS.charAt(letter)));
+        return fresh.toString();
+    }
+}

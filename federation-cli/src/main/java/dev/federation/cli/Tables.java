@@ -1,0 +1,66 @@
+package dev.federation.cli;
+
+import dev.federation.api.client.TokenSummary;
+import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.PlacementView;
+import dev.federation.api.rest.WorkloadView;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** The columns of each type. */
+final class Tables {
+    private Tables() {}
+
+    static Columns<WorkloadView> workloads(boolean namespaces, boolean wide) {
+        return new Columns<WorkloadView>()
+                .andIf(namespaces, "NAMESPACE", WorkloadView::namespace)
+                .and("NAME", WorkloadView::name)
+                .and("PHASE", WorkloadView::phase)
+                .and("CLUSTER", Lines::clustersOf)
+                .and("READY", Tables::ready)
+                .and("REVISION", WorkloadView::revision)
+                .andIf(wide, "EXIT", WorkloadView::exitCode)
+                .andIf(wide, "CREATED", workload -> Lines.time(workload.createdAt()))
+                .andIf(wide, "LABELS", workload -> Lines.pairs(workload.labels()))
+                .and("MESSAGE", Lines::why);
+    }
+
+    static Columns<ClusterView> clusters(boolean wide) {
+        return new Columns<ClusterView>()
+                .and("NAME", ClusterView::name)
+                .and("STATE", cluster -> cluster.state() + (cluster.cordoned() ? ",Cordoned" : ""))
+                .and("NODES", ClusterView::nodes)
+                .and("WORKLOADS", ClusterView::workloads)
+                .and("LABELS", cluster -> Lines.pairs(cluster.labels()))
+                .andIf(wide, "TAINTS", cluster -> Lines.joined(cluster.taints()))
+                .andIf(wide, "KUBERNETES", ClusterView::kubernetesVersion)
+                .andIf(wide, "AGENT", ClusterView::agentVersion)
+                .andIf(wide, "SEEN", cluster -> Lines.time(cluster.lastSeen()))
+                .and("MESSAGE", ClusterView::message);
+    }
+
+    static Columns<TokenSummary> tokens() {
+        return new Columns<TokenSummary>()
+                .and("ID", TokenSummary::id)
+                .and("ROLE", TokenSummary::role)
+                .and("NAMESPACES", token -> Lines.joined(token.namespaces()))
+                .and("CLUSTER", TokenSummary::cluster)
+                .and("CREATED", token -> Lines.time(token.createdAt()))
+                .and("EXPIRES", token -> Lines.time(token.expiresAt()));
+    }
+
+    static Columns<JsonNode> checks() {
+        return new Columns<JsonNode>()
+                .and("NAME", check -> check.path("name").asString(""))
+                .and("TYPE", check -> check.path("type").asString(""))
+                .and("REQUIRED", check -> check.path("required").asBoolean(false));
+    }
+
+    private static String ready(WorkloadView workload) {
+        List<PlacementView> placements = workload.placements();
+        return placements.isEmpty()
+                ? ""
+                : placements.stream().mapToInt(PlacementView::readyReplicas).sum() + "/"
+                        + placements.stream().mapToInt(PlacementView::replicas).sum();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.federation.cli;
+
+import dev.federation.api.text.Excerpt;
+import java.util.Iterator;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** What can be read or deleted. */
+enum Type {
+    WORKLOAD,
+    CLUSTER,
+    TOKEN,
+    CHECK;
+
+    /** For shell completion. */
+    static final class Plurals implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(values()).map(type -> type + "s").iterator();
+        }
+    }
+
+    static Type parse(String word) {
+        return Stream.of(values())
+                .filter(type -> word.equalsIgnoreCase(type.toString()) || word.equalsIgnoreCase(type + "s"))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        Excerpt.quoted(word) + " is not a type; the types are " + String.join(", ", new Plurals())));
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.federation.cli;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+
+/** fedctl in this JVM, against a scripted server. */
+@Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+abstract class AgainstAScript {
+    static final String WORKLOADS = "/api/v1/namespaces/default/workloads";
+    static final String END = "event:end\ndata:\n\n";
+
+    final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    final StringWriter err = new StringWriter();
+    final Map<String, String> environment = new HashMap<>();
+    String stdin = "kind: Pod";
+    ScriptedServer server;
+
+    @BeforeEach
+    void startServer() throws IOException {
+        server = new ScriptedServer();
+        environment.putAll(server.environment());
+    }
+
+    @AfterEach
+    void stopServer() {
+        server.close();
+    }
+
+    int fedctl(String... arguments) {
+        return Fedctl.commandLine(environment, new ByteArrayInputStream(stdin.getBytes(StandardCharsets.UTF_8)), stdout)
+                .setErr(new PrintWriter(err))
+                .execute(arguments);
+    }
+
+    /** Each byte as one character. */
+    String out() {
+        return stdout.toString(StandardCharsets.ISO_8859_1);
+    }
+
+    static String workload(String phase, String moreFields) {
+        return """
+                {"namespace": "default", "name": "build", "revision": 2, "phase": "%s",
+                 "placements": [{"cluster": "east", "replicas": 3, "readyReplicas": 1}]%s}
+                """.formatted(phase, moreFields);
+    }
+}
