@@ -84,7 +84,7 @@ class FilesTest extends AgainstAScript {
                 .isOne();
 
         assertThat(err.toString())
-                .contains("broken.yaml: line 2", "empty holds no .yaml")
+                .contains("broken.yaml: document 1, line 2", "empty holds no .yaml")
                 .hasLineCount(2);
         assertThat(server.requests).isEmpty();
     }

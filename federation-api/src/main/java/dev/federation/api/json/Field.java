@@ -6,9 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
@@ -21,15 +22,18 @@ public final class Field {
     private static final int LONGEST_NAME_SHOWN = 320;
 
     private final JsonNode node;
-    private final Supplier<String> path;
+    private final @Nullable Field parent;
+    /** In a list, the index. */
+    private final String key;
 
-    private Field(JsonNode node, Supplier<String> path) {
+    private Field(JsonNode node, @Nullable Field parent, String key) {
         this.node = node;
-        this.path = path;
+        this.parent = parent;
+        this.key = key;
     }
 
     public static Field of(JsonNode document) {
-        return new Field(document, () -> "");
+        return new Field(document, null, "");
     }
 
     public JsonNode node() {
@@ -43,7 +47,7 @@ public final class Field {
     /** A field of this object. Every field of an absent object is absent. */
     public Field get(String name) {
         JsonNode child = holds(node.isObject(), "an object") ? node.path(name) : MissingNode.getInstance();
-        return new Field(child, () -> pathTo(name));
+        return new Field(child, this, name);
     }
 
     public String text() {
@@ -98,8 +102,7 @@ public final class Field {
         List<Field> items = new ArrayList<>();
         if (holds(node.isArray(), "a list")) {
             for (JsonNode item : node) {
-                int index = items.size();
-                items.add(new Field(item, () -> path.get() + "[" + index + "]"));
+                items.add(new Field(item, this, Integer.toString(items.size())));
             }
         }
         return items;
@@ -133,7 +136,21 @@ public final class Field {
     }
 
     public InvalidField invalid(String problem) {
-        return new InvalidField(path.get(), problem);
+        return new InvalidField(this, path(), problem);
+    }
+
+    /** Names only the object that has this field, since a wrong key may be part of a secret. */
+    public InvalidField invalidKey(String problem) {
+        return new InvalidField(
+                new Field(MissingNode.getInstance(), parent, key), parent == null ? "" : parent.path(), problem);
+    }
+
+    /** The first answer, going outwards from this field, of a lookup by an object and a key or a list and an index. */
+    public <T> Optional<T> nearest(BiFunction<JsonNode, String, Optional<T>> lookup) {
+        Field around = parent;
+        return around == null
+                ? Optional.empty()
+                : lookup.apply(around.node, key).or(() -> around.nearest(lookup));
     }
 
     /** Whether there is a value, which must then be of the expected type. */
@@ -154,11 +171,16 @@ public final class Field {
         };
     }
 
-    private String pathTo(String name) {
-        String parent = path.get();
-        if (name.length() > LONGEST_NAME_SHOWN || !PLAIN_NAME.matcher(name).matches()) {
-            return parent + "[" + Excerpt.of(name, LONGEST_NAME_SHOWN) + "]";
+    private String path() {
+        if (parent == null) {
+            return "";
         }
-        return parent.isEmpty() ? name : parent + "." + name;
+        String before = parent.path();
+        if (parent.node.isArray()
+                || key.length() > LONGEST_NAME_SHOWN
+                || !PLAIN_NAME.matcher(key).matches()) {
+            return before + "[" + Excerpt.of(key, LONGEST_NAME_SHOWN) + "]";
+        }
+        return before.isEmpty() ? key : before + "." + key;
     }
 }

@@ -1,5 +1,6 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Field;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.text.Names;
@@ -81,8 +82,8 @@ final class ApiTypes {
 
     /** Passes a Namespace, a built-in namespaced type, and any type of another group, which the member decides on. */
     static void check(Field object) {
-        Field versionField = object.get("apiVersion");
-        Field kindField = object.get("kind");
+        Field versionField = object.get("apiVersion").checked(Document::runOnProblem);
+        Field kindField = object.get("kind").checked(Document::runOnProblem);
         String apiVersion = versionField.text();
         String kind = kindField.text();
         int slash = apiVersion.indexOf('/');
@@ -109,6 +110,10 @@ final class ApiTypes {
         if (isBuiltIn(group)) {
             throw kindField.invalid("apiVersion " + apiVersion + " has no kind " + kind + advice(kind));
         }
+    }
+
+    static boolean isBuiltIn(ObjectRef ref) {
+        return lists(NAMESPACED, ref.apiVersion(), ref.kind());
     }
 
     /** The group of a custom resource always has a dot in it. */

@@ -61,10 +61,10 @@ public final class BundleReader {
             throw new ManifestException(Kind.TOO_LARGE, "the manifest is larger than " + (MAX_BYTES >> 20) + " MiB");
         }
         String text = Decoding.text(body);
-        Trees trees = parse(text);
-        List<Document> documents = Document.all(trees);
+        Tidied tidied = Tidied.of(parse(text));
+        List<Document> documents = tidied.documents();
         naming.generate(documents);
-        BundleReader reader = new BundleReader(namespace, trees.warnings()).addAll(documents);
+        BundleReader reader = new BundleReader(namespace, tidied.warnings()).addAll(documents);
         if (reader.objects.isEmpty()) {
             throw new ManifestException(
                     Kind.INVALID, "the manifest holds no object to create" + YamlProblems.lostLineBreaksHint(text));
@@ -101,7 +101,7 @@ public final class BundleReader {
             try {
                 add(document);
             } catch (InvalidField invalid) {
-                throw document.refused(Kind.INVALID, String.valueOf(invalid.getMessage()));
+                throw document.refused(invalid);
             }
         }
         return this;
@@ -124,17 +124,20 @@ public final class BundleReader {
             return;
         }
         ApiTypes.check(root);
+        ConfigData.check(root);
         ObjectRef ref = Metadata.identify(root, namespace);
         Document earlier = documentsById.putIfAbsent(ref.id(), document);
         if (earlier != null) {
             throw root.get("metadata").get("name").invalid("a duplicate of " + earlier);
         }
+        Misspellings.check(ref, root);
+        Templates.check(ref, root);
+        Templates.ofHelm(root).ifPresent(field -> warnings.add(document.describe(field.invalid(Templates.OF_HELM))));
         Map<String, String> labels = Metadata.labels(root);
         Optional<RunnableKind> runnable = RunnableKind.of(ref);
         if (runnable.isPresent()) {
             addRunnable(document, Runnables.read(runnable.get(), root, ref.name(), namespace), labels);
         } else {
-            ConfigData.check(ref, root);
             links.addCompanion(ref, root);
         }
         objects.add(new BundleObject(ref, document.tree()));
@@ -170,7 +173,9 @@ public final class BundleReader {
         labels.putAll(written.labels());
         List<PodSet> withClaims = podSets.stream().map(links::withClaims).toList();
         Candidates.objection(written.placement(), withClaims).ifPresent(problem -> {
-            throw requireNonNull(placementSource).refused(Kind.INVALID, "spec.candidates: " + problem);
+            Document source = requireNonNull(placementSource);
+            throw source.refused(
+                    Field.of(source.tree()).get("spec").get("candidates").invalid(problem));
         });
         return new Bundle(
                 List.copyOf(objects),

@@ -1,9 +1,13 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.json.Field;
+import dev.federation.api.json.InvalidField;
 import dev.federation.api.manifest.ManifestException.Kind;
 import dev.federation.api.text.Excerpt;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -12,8 +16,9 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param position as in {@code document 2} or {@code document 1, items[3]}; empty documents are not counted
  */
-record Document(String position, int line, ObjectNode tree) {
+record Document(String position, int line, ObjectNode tree, Lines lines) {
     private static final String LIST = "List";
+    private static final Pattern SPACE = Pattern.compile("\\s");
     private static final int LONGEST_NAME_SHOWN = 253;
 
     /** The objects in the order written, with each List replaced by its items. */
@@ -22,9 +27,28 @@ record Document(String position, int line, ObjectNode tree) {
         int number = 0;
         for (ObjectNode tree : trees.documents()) {
             number++;
-            new Document("document " + number, trees.lineOf(tree, 1), tree).flattenInto(all, trees);
+            new Document("document " + number, trees.lines().of(tree, 1), tree, trees.lines()).flattenInto(all);
         }
         return all;
+    }
+
+    /** An open quote or a wrong indent makes one text of several lines, and any of them may be a Secret's. */
+    static Optional<String> runOnProblem(String text) {
+        return SPACE.matcher(text).find()
+                ? Optional.of("must hold no space or line break; check its quotes and the next line's indentation")
+                : Optional.empty();
+    }
+
+    /** As in {@code document 2 (Deployment web, line 19): spec.replicas: ...}, with the line of the field. */
+    String describe(InvalidField invalid) {
+        return new Document(position, lines.of(invalid.field(), line), tree, lines) + ": " + invalid.getMessage();
+    }
+
+    /** Whatever rule a template breaks, the cause is that it was not rendered. */
+    ManifestException refused(InvalidField invalid) {
+        Field field = invalid.field();
+        return new ManifestException(
+                Kind.INVALID, describe(Templates.isIn(field) ? field.invalid(Templates.UNRENDERED) : invalid));
     }
 
     ManifestException refused(Kind kind, String problem) {
@@ -39,7 +63,7 @@ record Document(String position, int line, ObjectNode tree) {
         return position + " (" + (title.isEmpty() ? "" : title + ", ") + "line " + line + ")";
     }
 
-    private void flattenInto(List<Document> all, Trees trees) {
+    private void flattenInto(List<Document> all) {
         String kind = tree.path("kind").stringValueOpt().orElse("");
         JsonNode items = tree.path("items");
         if (!kind.equals(LIST) && !(kind.endsWith(LIST) && items.isArray())) {
@@ -61,11 +85,12 @@ record Document(String position, int line, ObjectNode tree) {
                 item.set("apiVersion", tree.get("apiVersion"));
                 item.put("kind", kind.substring(0, kind.length() - LIST.length()));
             }
-            new Document(position + ", items[" + i + "]", trees.lineOf(item, line), item).flattenInto(all, trees);
+            new Document(position + ", items[" + i + "]", lines.of(item, line), item, lines).flattenInto(all);
         }
     }
 
     private static String shown(JsonNode name) {
-        return Excerpt.of(name.stringValueOpt().orElse(""), LONGEST_NAME_SHOWN);
+        String text = name.stringValueOpt().orElse("");
+        return runOnProblem(text).isPresent() ? "" : Excerpt.of(text, LONGEST_NAME_SHOWN);
     }
 }

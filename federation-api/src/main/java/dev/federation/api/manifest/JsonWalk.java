@@ -78,6 +78,7 @@ final class JsonWalk {
             if (object.has(key)) {
                 trees.warnOfRepeatedKey(line());
             }
+            trees.lines().noteMember(object, key, line());
             parser.nextToken();
             object.set(key, value(depth + 1));
         }
@@ -87,6 +88,7 @@ final class JsonWalk {
     private ArrayNode array(int depth) {
         ArrayNode array = NODES.arrayNode();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
+            trees.lines().noteMember(array, Integer.toString(array.size()), line());
             array.add(value(depth + 1));
         }
         return array;

@@ -19,7 +19,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Files that are sent as one manifest. They may differ in encoding and format, so several are joined as a stream of
- * JSON in which each object keeps its line. A single file is sent as it is.
+ * JSON in which each field keeps its line. A single file is sent as it is.
  */
 public final class ManifestFiles {
     private static final Pattern PLACE = Pattern.compile("\\b(document|line) (\\d{1,9})\\b");
@@ -131,13 +131,13 @@ public final class ManifestFiles {
     }
 
     private void write(JsonNode node, Trees trees, int linesBefore) {
-        for (int line = linesBefore + trees.lineOf(node, 1); lines + 1 < line; lines++) {
-            joined.append('\n');
-        }
+        goToLine(linesBefore + trees.lines().of(node, 1));
         String separator = "";
         if (node.isObject()) {
             joined.append('{');
             for (Map.Entry<String, JsonNode> field : node.properties()) {
+                goToLine(linesBefore
+                        + trees.lines().ofMember(node, field.getKey()).orElse(1));
                 joined.append(separator)
                         .append(Json.MAPPER.writeValueAsString(field.getKey()))
                         .append(':');
@@ -147,14 +147,22 @@ public final class ManifestFiles {
             joined.append('}');
         } else if (node.isArray()) {
             joined.append('[');
-            for (JsonNode item : node) {
+            for (int i = 0; i < node.size(); i++) {
+                goToLine(linesBefore
+                        + trees.lines().ofMember(node, Integer.toString(i)).orElse(1));
                 joined.append(separator);
-                write(item, trees, linesBefore);
+                write(node.get(i), trees, linesBefore);
                 separator = ",";
             }
             joined.append(']');
         } else {
             joined.append(Json.MAPPER.writeValueAsString(node));
+        }
+    }
+
+    private void goToLine(int line) {
+        for (; lines + 1 < line; lines++) {
+            joined.append('\n');
         }
     }
 

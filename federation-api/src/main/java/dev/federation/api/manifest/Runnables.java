@@ -59,10 +59,7 @@ final class Runnables {
 
     /** These are where YAML most often turns text into a number or a boolean, which every member would refuse. */
     private static void checkTexts(Field container) {
-        Field image = container.get("image");
-        if (image.text("").contains("{{")) {
-            throw image.invalid("{{ }} looks like a template that was not rendered");
-        }
+        container.get("image").text("");
         container.get("command").items().forEach(word -> word.text(""));
         container.get("args").items().forEach(word -> word.text(""));
         container.get("env").items().forEach(variable -> variable.get("value").text(""));

@@ -2,7 +2,6 @@ package dev.federation.api.manifest;
 
 import dev.federation.api.manifest.ManifestException.Kind;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -18,7 +17,7 @@ final class Trees {
     private static final int MAX_WARNINGS = 10;
 
     private final List<ObjectNode> documents = new ArrayList<>();
-    private final IdentityHashMap<JsonNode, Integer> lines = new IdentityHashMap<>();
+    private final Lines lines = new Lines();
     private final List<String> warnings = new ArrayList<>();
     private int values;
     private long bytes;
@@ -31,15 +30,15 @@ final class Trees {
         return warnings;
     }
 
-    int lineOf(JsonNode object, int fallback) {
-        return lines.getOrDefault(object, fallback);
+    Lines lines() {
+        return lines;
     }
 
     /** Drops a null document, which is what a template leaves when it renders nothing. */
     void addDocument(JsonNode document, int line) {
         if (document instanceof ObjectNode object) {
             documents.add(object);
-            lines.put(object, line);
+            lines.noteStart(object, line);
         } else if (!document.isNull()) {
             throw ManifestException.unreadable(
                     line, "a document must be an object with apiVersion and kind, not " + mistake(document));
@@ -48,7 +47,7 @@ final class Trees {
 
     ObjectNode newObject(int line) {
         ObjectNode object = JsonNodeFactory.instance.objectNode();
-        lines.put(object, line);
+        lines.noteStart(object, line);
         return object;
     }
 

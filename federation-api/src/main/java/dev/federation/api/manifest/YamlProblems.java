@@ -9,8 +9,7 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** Says what is wrong with YAML in our own words, because SnakeYAML's quote the text, which may be a secret. */
 final class YamlProblems {
-    static final String UNRENDERED_TEMPLATE =
-            "{{ }} looks like a template that was not rendered; render it first, or put it in quotes";
+    static final String UNRENDERED_TEMPLATE = Templates.UNRENDERED + "; render it first, or put it in quotes";
 
     /** Advice by a phrase of SnakeYAML's problem or context. The first that occurs applies. */
     private static final List<Map.Entry<String, String>> ADVICE = List.of(

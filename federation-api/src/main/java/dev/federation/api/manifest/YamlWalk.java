@@ -1,7 +1,11 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.text.Excerpt;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -13,6 +17,7 @@ import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.scanner.ScannerImpl;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -23,9 +28,22 @@ import tools.jackson.databind.node.ObjectNode;
  * before the memory is spent.
  */
 final class YamlWalk {
+    private static final int LONGEST_PATH_SHOWN = 200;
+
     private final Parser parser;
     private final Trees trees = new Trees();
     private final Map<String, JsonNode> anchors = new HashMap<>();
+
+    /** The keys and indexes that lead to the value being read. */
+    private final Deque<String> path = new ArrayDeque<>();
+
+    private String kind = "";
+
+    static {
+        // kubectl knows these two escapes, and SnakeYAML has no other way to learn them.
+        ScannerImpl.ESCAPE_REPLACEMENTS.put('\'', "'");
+        ScannerImpl.ESCAPE_REPLACEMENTS.put('\t', "\t");
+    }
 
     private YamlWalk(Parser parser) {
         this.parser = parser;
@@ -36,19 +54,35 @@ final class YamlWalk {
         // The size is already bounded, and SnakeYAML's own default is below what a manifest may have.
         options.setCodePointLimit(Integer.MAX_VALUE);
         YamlSource source = new YamlSource(text);
+        YamlWalk walk = new YamlWalk(new ParserImpl(source, options));
         try {
-            return new YamlWalk(new ParserImpl(source, options)).documents();
+            return walk.documents();
+        } catch (ManifestException refused) {
+            throw walk.located(refused);
         } catch (MarkedYAMLException malformed) {
-            throw YamlProblems.explain(malformed, text);
+            throw walk.located(YamlProblems.explain(malformed, text));
         } catch (YAMLException | NumberFormatException malformed) {
-            throw ManifestException.unreadable(source.getLine() + 1, "not valid YAML");
+            throw walk.located(ManifestException.unreadable(source.getLine() + 1, "not valid YAML"));
         }
+    }
+
+    /** Names no field of what may be a Secret, where broken YAML can turn a value into a key. */
+    private ManifestException located(ManifestException refusal) {
+        boolean mayBeSecret =
+                kind.isEmpty() || kind.toLowerCase(Locale.ROOT).contains("secret") || kind.endsWith("List");
+        String field =
+                path.isEmpty() || mayBeSecret || !Set.of(".spec", ".metadata").contains(path.getFirst())
+                        ? ""
+                        : " (near " + Excerpt.of(String.join("", path).substring(1), LONGEST_PATH_SHOWN) + ")";
+        return new ManifestException(
+                refusal.kind(), "document " + (trees.documents().size() + 1) + ", " + refusal.getMessage() + field);
     }
 
     private Trees documents() {
         while (!parser.checkEvent(Event.ID.StreamEnd)) {
             if (parser.getEvent().is(Event.ID.DocumentStart)) {
                 anchors.clear();
+                kind = "";
                 int line = line(parser.peekEvent());
                 trees.addDocument(value(1), line);
             }
@@ -78,6 +112,13 @@ final class YamlWalk {
         return value;
     }
 
+    private JsonNode valueAt(String step, int depth) {
+        path.addLast(step);
+        JsonNode value = value(depth);
+        path.removeLast();
+        return value;
+    }
+
     private JsonNode copyOf(String anchor, int depth, int line) {
         JsonNode original = anchors.get(anchor);
         if (original == null) {
@@ -92,7 +133,8 @@ final class YamlWalk {
     private ArrayNode sequence(int depth) {
         ArrayNode sequence = JsonNodeFactory.instance.arrayNode();
         while (!parser.checkEvent(Event.ID.SequenceEnd)) {
-            sequence.add(value(depth + 1));
+            trees.lines().noteMember(sequence, Integer.toString(sequence.size()), line(parser.peekEvent()));
+            sequence.add(valueAt("[" + sequence.size() + "]", depth + 1));
         }
         parser.getEvent();
         return sequence;
@@ -115,7 +157,11 @@ final class YamlWalk {
             if (!written.add(key)) {
                 trees.warnOfRepeatedKey(line);
             }
-            mapping.set(key, value(depth + 1));
+            trees.lines().noteMember(mapping, key, line);
+            mapping.set(key, valueAt("." + key, depth + 1));
+            if (depth == 1 && key.equals("kind")) {
+                kind = mapping.path(key).stringValueOpt().orElse("");
+            }
         }
         parser.getEvent();
         return mapping;

@@ -57,7 +57,7 @@ class BundleReaderTest {
             """)
     void aWrongRunnableIsNamedByDocumentAndField(String apiVersion, String kind, String spec, String problem) {
         assertRefused(INVALID, POD + "---\n" + runnable(apiVersion, kind, spec))
-                .startsWith("document 2 (" + kind + " a, line 6): ")
+                .startsWith("document 2 (" + kind + " a, line 9): ")
                 .contains(problem);
     }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.Documents;
 import dev.federation.api.json.Json;
 import java.nio.charset.StandardCharsets;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -19,9 +18,6 @@ import tools.jackson.databind.node.ArrayNode;
  * --local -f FILE -p '{}' --type=merge -o json}.
  */
 class KubectlAgreementTest {
-    /** Escapes that kubectl takes and SnakeYAML does not. They are refused, never misread. */
-    private static final Set<String> REFUSED_ONLY_HERE = Set.of("an escaped single quote", "an escaped tab");
-
     static Stream<Arguments> answers() {
         return Documents.lines("/kubectl-answers.jsonl")
                 .map(line -> Arguments.of(
@@ -31,8 +27,8 @@ class KubectlAgreementTest {
     @ParameterizedTest(name = "{0}")
     @MethodSource("answers")
     void readsWhatKubectlReadsAndRefusesTheRest(String name, String input, JsonNode objects) {
-        if (objects.isNull() || REFUSED_ONLY_HERE.contains(name)) {
-            Manifests.assertRefused(ManifestException.Kind.UNREADABLE, input).startsWith("line ");
+        if (objects.isNull()) {
+            Manifests.assertRefused(ManifestException.Kind.UNREADABLE, input).containsPattern("line \\d");
             return;
         }
         ArrayNode read = Json.MAPPER.createArrayNode();

@@ -54,7 +54,7 @@ class ManifestTextTest {
             """)
     void unreadableTextIsNamedByItsLine(String rest, String line, String advice) {
         assertRefused(UNREADABLE, POD + rest.translateEscapes())
-                .startsWith(line)
+                .containsPattern("^document \\d, " + line)
                 .contains(advice);
     }
 
@@ -78,17 +78,53 @@ class ManifestTextTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "stringData: {a: *hunter2}", "stringData: {a: @hunter2}", "stringData: {a: \"\\xhunter2\"}",
-                        "stringData: {a: \"hunter2}",
-                "stringData: {a: !hunter2!b c}", "stringData: {a: !!int hunter2}", "stringData: {a: [hunter2]}",
-                        "stringData: hunter2",
-                "stringData:\n  a: hunter2: b", "data: {a: hunter2}", "---\nhunter2"
+                "stringData: {a: *hunter2}",
+                "stringData: {a: @hunter2}",
+                "stringData: {a: \"\\xhunter2\"}",
+                "stringData: {a: \"hunter2}",
+                "stringData: {a: !hunter2!b c}",
+                "stringData: {a: !!int hunter2}",
+                "stringData: {a: [hunter2]}",
+                "stringData: hunter2",
+                "stringData:\n  a: hunter2: b",
+                "data: {a: hunter2}",
+                "---\nhunter2",
+                "stringData: {a:hunter2}",
+                "stringData:\n  a=hunter2: b",
+                "stringData:\n  a:\n    hunter2: [",
+                "spec:\n  hunter2: [",
+                "metadata:\n  name: a\n    hunter2",
+                "metadata:\n  name: 'a\nstringData:\n  a: hunter2'",
+                "metadata: {name: a, namespace: ci\n  hunter2}",
+                "metadata: {name: a, labels: {password: hunter2!}}",
+                "metadata: {name: a, labels: {a:hunter2}}",
+                "metadata: {name: a, annotations: {a=hunter2: 1}}",
+                "kind: Secret\n  hunter2",
+                "apiVersion: v1\n  hunter2",
+                "type: Opaque\n  hunter2",
+                "data: {a: '{{ hunter2 }}'}",
+                "metadata: {name: a, uid: b}\ndata: [hunter2]"
             })
     void noRefusalQuotesASecret(String rest) {
         assertThatThrownBy(() -> read(object("v1", "Secret", rest)))
                 .isInstanceOf(ManifestException.class)
                 .hasNoCause()
                 .hasMessageNotContaining("hu");
+    }
+
+    @Test
+    void noWarningQuotesASecret() {
+        Bundle bundle = read("""
+                apiVersion: v1
+                kind: Secret
+                metadata:
+                  name: a
+                  uid: b
+                  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data": hunter2'}
+                stringData: {a: hunter2, a: 'hunter2 {{ .Values.hunter2 }}'}
+                """);
+
+        assertThat(bundle.warnings()).hasSize(3).noneMatch(warning -> warning.contains("hunter2"));
     }
 
     @Test

@@ -113,7 +113,7 @@ class PlacementDocumentTest {
             startWithin: 0s | spec.startWithin: must be more than zero
             """)
     void aWrongFieldIsNamed(String spec, String problem) {
-        assertRefused(INVALID, placed(spec)).startsWith("document 2 (Placement, line 6): " + problem);
+        assertRefused(INVALID, placed(spec)).startsWith("document 2 (Placement, line 8): " + problem);
     }
 
     @Test

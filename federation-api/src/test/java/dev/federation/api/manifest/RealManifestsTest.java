@@ -25,9 +25,10 @@ class RealManifestsTest {
 
     /** The files that must be refused, by a word of the reason. */
     private static final Map<String, String> REFUSED = Map.of(
-            "kubernetes-examples/databases_cassandra_cassandra-statefulset.yaml", "cluster-wide",
-            "kubernetes-examples/archived_cockroachdb_cockroachdb-statefulset.yaml", "has removed",
-            "kubernetes-website-outdated/application_job_cronjob.yaml", "has removed",
+            "kubernetes-examples/databases_cassandra_cassandra-statefulset.yaml", "StorageClass is cluster-wide",
+            "kubernetes-examples/archived_cockroachdb_cockroachdb-statefulset.yaml",
+                    "has removed policy/v1beta1 PodDisruptionBudget",
+            "kubernetes-website-outdated/application_job_cronjob.yaml", "has removed batch/",
             "kubernetes-website-outdated/pods_pod-with-node-affinity.yaml", "must be an object, not a list");
 
     @Test
@@ -35,7 +36,7 @@ class RealManifestsTest {
         assumeTrue(Files.isDirectory(FOLDER), "no folder of real manifests");
         try (Stream<Path> paths = Files.walk(FOLDER)) {
             assertThat(paths.filter(path -> path.toString().endsWith(".yaml")))
-                    .isNotEmpty()
+                    .hasSize(54)
                     .allSatisfy(RealManifestsTest::check);
         }
     }

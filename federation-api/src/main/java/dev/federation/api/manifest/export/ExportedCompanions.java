@@ -1,0 +1,61 @@
+package dev.federation.api.manifest.export;
+
+import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.ServiceFact;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** Takes out of Services, claims and token Secrets what their cluster allocated, bound or issued. */
+final class ExportedCompanions {
+    static final String BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller";
+
+    /** Kubernetes leaves this band of its default range to be asked for, until the rest is used up. */
+    private static final int FIRST_STATIC_PORT = 30_000;
+
+    private static final int LAST_STATIC_PORT = 30_085;
+
+    private ExportedCompanions() {}
+
+    static void clean(Export export) {
+        String kind = Export.refOf(export.object()).groupKind();
+        if (kind.equals(ServiceFact.KIND)) {
+            cleanService(export);
+        } else if (kind.equals(ClaimFact.KIND)) {
+            cleanClaim(export);
+        } else if (kind.equals("Secret") && export.text("/type").equals("kubernetes.io/service-account-token")) {
+            export.remove("data");
+        }
+    }
+
+    private static void cleanService(Export export) {
+        Authorship authorship = export.authorship();
+        if (!export.text("/spec/clusterIP").equals("None")
+                && !authorship.askedFor("clusterIP")
+                && !authorship.askedFor("clusterIPs")) {
+            export.remove("spec", "clusterIP");
+            export.remove("spec", "clusterIPs");
+        }
+        for (String field : List.of("ipFamilies", "healthCheckNodePort")) {
+            if (!authorship.askedFor(field)) {
+                export.remove("spec", field);
+            }
+        }
+        for (JsonNode port : export.object().at("/spec/ports")) {
+            JsonNode number = port.path("nodePort");
+            boolean isStatic =
+                    number.isInt() && number.intValue() >= FIRST_STATIC_PORT && number.intValue() <= LAST_STATIC_PORT;
+            if (!isStatic && !authorship.askedForNodePort(port)) {
+                export.removeFrom(port, "nodePort", "spec.ports[].nodePort");
+            }
+        }
+    }
+
+    private static void cleanClaim(Export export) {
+        if (export.object().at("/metadata/annotations").has(BOUND_BY_CONTROLLER)) {
+            export.remove("spec", "volumeName");
+        }
+        if (export.authorship().isRecorded() && !export.authorship().askedFor("storageClassName")) {
+            export.remove("spec", "storageClassName");
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.federation.api.manifest.export;
+
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.json.Json;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Takes out of a Pod what admission and scheduling put in, which its next cluster does again in its own way. */
+final class ExportedPods {
+    private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
+    private static final String TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
+    private static final Pattern PROJECTED_TOKEN = Pattern.compile("kube-api-access-[a-z0-9]{5}");
+    /** Before Kubernetes 1.21 the token came from a Secret. */
+    private static final Pattern SECRET_TOKEN = Pattern.compile(".+-token-[a-z0-9]{5}");
+
+    private ExportedPods() {}
+
+    static void clean(Export export) {
+        JsonNode spec = export.object().path("spec");
+        Authorship authorship = export.authorship();
+        Optional<ObjectRef> controller = Derived.controllerOf(export.object());
+        if (!authorship.askedFor("nodeName")) {
+            export.remove("spec", "nodeName");
+        }
+        if (controller.isEmpty() && authorship.isRecorded() && !authorship.askedFor("priorityClassName")) {
+            export.remove("spec", "priorityClassName");
+        }
+        for (String field : List.of("priority", "preemptionPolicy", "overhead", "ephemeralContainers")) {
+            export.remove("spec", field);
+        }
+        export.removeItems(spec, "schedulingGates", gate -> nameOf(gate).equals(Marks.HANDOVER), "Federation's marks");
+        removeToken(export, spec);
+        unmergeLabelKeys(export, spec);
+        if (controller.filter(owner -> owner.kind().equals("DaemonSet")).isPresent()) {
+            JsonNode affinity = spec.at("/affinity/nodeAffinity");
+            export.removeItems(
+                    affinity.path(REQUIRED), "nodeSelectorTerms", ExportedPods::namesOneNode, "the DaemonSet's node");
+            Export.dropIfEmpty(affinity, REQUIRED);
+        }
+    }
+
+    static boolean namesOneNode(JsonNode term) {
+        return term.size() == 1
+                && term.path("matchFields").size() == 1
+                && Export.text(term.at("/matchFields/0/operator")).equals("In");
+    }
+
+    /** The volume and its mounts go together: a mount that is left behind has the pod refused. */
+    private static void removeToken(Export export, JsonNode spec) {
+        List<JsonNode> containers = Stream.of("initContainers", "containers")
+                .flatMap(list -> spec.path(list).valueStream())
+                .toList();
+        Set<String> atTokenPath = containers.stream()
+                .flatMap(container -> container.path("volumeMounts").valueStream())
+                .filter(mount -> Export.text(mount.path("mountPath")).equals(TOKEN_PATH))
+                .map(ExportedPods::nameOf)
+                .collect(Collectors.toSet());
+        Set<String> injected = spec.path("volumes")
+                .valueStream()
+                .filter(volume -> volume.has("projected")
+                        ? PROJECTED_TOKEN.matcher(nameOf(volume)).matches()
+                        : atTokenPath.contains(nameOf(volume))
+                                && SECRET_TOKEN
+                                        .matcher(Export.text(volume.at("/secret/secretName")))
+                                        .matches())
+                .map(ExportedPods::nameOf)
+                .collect(Collectors.toSet());
+        Predicate<JsonNode> isInjected = item -> injected.contains(nameOf(item));
+        String what = "the service account token's volume and mounts";
+        export.removeItems(spec, "volumes", isInjected, what);
+        containers.forEach(container -> export.removeItems(container, "volumeMounts", isInjected, what));
+    }
+
+    /** An API server turns these keys into expressions, and refuses a pod that arrives with both. */
+    private static void unmergeLabelKeys(Export export, JsonNode spec) {
+        for (String keys : List.of("matchLabelKeys", "mismatchLabelKeys")) {
+            String operator = keys.equals("matchLabelKeys") ? "In" : "NotIn";
+            for (JsonNode rule : spec.findParents(keys)) {
+                Set<JsonNode> merged = new HashSet<>();
+                for (JsonNode key : rule.path(keys)) {
+                    ObjectNode expression = Json.MAPPER
+                            .createObjectNode()
+                            .put("key", Export.text(key))
+                            .put("operator", operator);
+                    JsonNode value = export.object().at("/metadata/labels").path(Export.text(key));
+                    expression.putArray("values").add(Export.text(value));
+                    merged.add(expression);
+                }
+                export.removeItems(
+                        rule.path("labelSelector"),
+                        "matchExpressions",
+                        merged::contains,
+                        "the expressions made from " + keys);
+            }
+        }
+    }
+
+    private static String nameOf(JsonNode item) {
+        return Export.text(item.path("name"));
+    }
+}

@@ -1,0 +1,72 @@
+package dev.federation.api.manifest.export;
+
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.RunnableKind;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.BooleanNode;
+import tools.jackson.databind.node.IntNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Takes out of a runnable what its API server, its controller and our agent put in. */
+final class ExportedRunnables {
+    private static final Set<String> UID_LABELS = Set.of("controller-uid", "batch.kubernetes.io/controller-uid");
+    private static final Set<String> NAME_LABELS = Set.of("job-name", "batch.kubernetes.io/job-name");
+
+    private ExportedRunnables() {}
+
+    /** No API server takes such a Job, so it is an export even if its metadata has been tidied by hand. */
+    static boolean hasGeneratedSelector(ObjectNode object) {
+        return Export.refOf(object).groupKind().equals("Job.batch")
+                && !hasManualSelector(object)
+                && UID_LABELS.stream().anyMatch(object.at("/spec/selector/matchLabels")::has);
+    }
+
+    static void clean(Export export) {
+        ObjectNode object = export.object();
+        RunnableKind.of(Export.refOf(object)).ifPresent(kind -> {
+            JsonNode pod = object.at(kind.templatePointer());
+            if (kind.runsOnce() && pod.at("/metadata/labels").has(Marks.WORKLOAD)) {
+                removePlannedNodes(export, pod.path("spec"));
+            }
+            if (kind == RunnableKind.POD) {
+                ExportedPods.clean(export);
+                if (UID_LABELS.stream().anyMatch(object.at("/metadata/labels")::has)) {
+                    removeJobLabels(export, "/metadata");
+                }
+            } else if (kind == RunnableKind.JOB && !hasManualSelector(object)) {
+                export.remove("spec", "selector");
+                removeJobLabels(export, "/metadata");
+                removeJobLabels(export, "/spec/template/metadata");
+            }
+            for (JsonNode claim : object.at("/spec/volumeClaimTemplates")) {
+                export.removeFrom(claim, "status", "spec.volumeClaimTemplates[].status");
+            }
+            export.removeMarks(kind.templatePointer() + "/metadata");
+        });
+    }
+
+    private static boolean hasManualSelector(ObjectNode job) {
+        return job.at("/spec/manualSelector").equals(BooleanNode.TRUE);
+    }
+
+    private static void removeJobLabels(Export export, String metadataPointer) {
+        export.removeKeys(
+                metadataPointer,
+                "labels",
+                key -> UID_LABELS.contains(key) || NAME_LABELS.contains(key),
+                "the Job's generated labels");
+    }
+
+    /** The agent writes a term of just this shape for each node that the server planned. */
+    private static void removePlannedNodes(Export export, JsonNode spec) {
+        export.removeItems(
+                spec.at("/affinity/nodeAffinity"),
+                "preferredDuringSchedulingIgnoredDuringExecution",
+                term -> term.path("weight").equals(IntNode.valueOf(100))
+                        && ExportedPods.namesOneNode(term.path("preference")),
+                "the preference for planned nodes");
+        Export.dropIfEmpty(spec.path("affinity"), "nodeAffinity");
+        Export.dropIfEmpty(spec, "affinity");
+    }
+}
