@@ -1,13 +1,17 @@
 package dev.federation.lab.e2e;
 
 import static dev.federation.lab.e2e.Fleet.eventually;
+import static dev.federation.lab.e2e.Manifests.configMap;
+import static dev.federation.lab.e2e.Manifests.job;
 import static dev.federation.lab.e2e.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
@@ -100,6 +104,55 @@ class FidelityIT extends EndToEnd {
         assertThat(api.get(path("app") + "/wait").expect(424).toString()).contains("tls.crt");
         assertThat(east.pods(namespace)).isEmpty();
         assertThat(podsEverCreated).isEmpty();
+    }
+
+    @Test
+    void aMountWithoutItsVolumeComesBackAsTheApiServersOwnError() {
+        submit("app", pod("app", "1") + """
+                  initContainers: [{name: first, image: busybox, volumeMounts: [{name: lost, mountPath: /a}]}]
+                """);
+
+        assertThat(api.get(path("app") + "/wait").expect(424).toString())
+                .contains("spec.initContainers[0].volumeMounts[0].name: Not found");
+    }
+
+    @Test
+    void aJobSentAgainIsLeftAloneAndAChangedOneIsRefusedUntilItCanBeReplaced() {
+        submit("once", job("once", "1"));
+        Pod first = awaitBound(east, 1).get(0);
+        east.kubelet().run(first);
+
+        assertThat(api.put(path("once"), job("once", "1"))
+                        .expect(200)
+                        .path("revision")
+                        .asInt())
+                .isEqualTo(1);
+        assertThat(api.put(path("once"), job("once", "2")).expect(409).toString())
+                .contains("cannot be changed");
+        east.kubelet().finish(first, 0);
+        awaitPhase("once", "Succeeded");
+        assertPodsEverCreated("once");
+
+        api.put(path("once"), job("once", "2")).expect(200);
+        assertPodsEverCreated("once", "once");
+    }
+
+    @Test
+    void theLargestConfigMapThatKubernetesTakesIsCreatedAndUpdated() {
+        for (String letter : List.of("a", "b")) {
+            String mebibyte = letter.repeat(1 << 20);
+
+            api.put(path("large") + "?clusterSelector=site=east", configMap("large", mebibyte))
+                    .expect(letter.equals("a") ? 201 : 200);
+
+            api.get(path("large") + "/wait").expect(200);
+            ConfigMap stored = east.client()
+                    .configMaps()
+                    .inNamespace(namespace)
+                    .withName("large")
+                    .require();
+            assertThat(mebibyte.equals(stored.getData().get("mode"))).isTrue();
+        }
     }
 
     private String widgetPath() {

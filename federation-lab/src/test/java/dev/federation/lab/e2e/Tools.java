@@ -1,0 +1,35 @@
+package dev.federation.lab.e2e;
+
+import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubePrograms;
+import dev.federation.lab.process.Command;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The real kubectl and Helm, which know only this control plane and this home directory. */
+record Tools(ControlPlane plane, Path home) {
+    String kubectl(String... arguments) {
+        return run(0, "kubectl", arguments);
+    }
+
+    String run(int exitCode, String program, String... arguments) {
+        try {
+            List<String> words = new ArrayList<>();
+            words.add(KubePrograms.find(System.getenv(), System.err::println).path(program));
+            words.add("--kubeconfig=" + plane.kubeconfig());
+            words.addAll(List.of(arguments));
+            return Command.run(exitCode, Map.of("HOME", home.toString()), words);
+        } catch (IOException | KubePrograms.Unavailable e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Returns its path. */
+    String file(String name, String content) throws IOException {
+        return Files.writeString(home.resolve(name), content).toString();
+    }
+}

@@ -1,0 +1,4 @@
+# Only this comment is rendered.
+{{- if .Values.ingress }}
+kind: Ingress
+{{- end }}

@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: probe
+  annotations:
+    "helm.sh/hook": test
+spec:
+  containers: [{name: main, image: app}]

@@ -1,0 +1,3 @@
+resources: [../base]
+namePrefix: nightly-
+images: [{name: app, newTag: "1.10"}]
