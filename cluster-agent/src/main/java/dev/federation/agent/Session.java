@@ -51,7 +51,12 @@ public final class Session implements AutoCloseable {
         this.probe = new Probe(loop, member, this::probed);
         this.link = new Link(loop, dialer, new Party());
         this.catalog = new Catalog(limits, probe.discovery());
-        this.requests = new Requests(loop, member, namespace -> catalog.fact().allowsNamespace(namespace), link::reply);
+        this.requests = new Requests(
+                loop,
+                member,
+                namespace -> catalog.fact().allowsNamespace(namespace),
+                () -> requireNonNull(attempts).inventory(),
+                link::reply);
     }
 
     public void start() {

@@ -42,6 +42,11 @@ public final class Inventory implements AutoCloseable {
         void problemChanged();
     }
 
+    /** Hears of one attempt's objects, on the loop. */
+    public interface Observer {
+        void changed(Seen object, boolean gone);
+    }
+
     private record Sighting(@Nullable Fact fact, @Nullable Seen own) {}
 
     private final Loop loop;
@@ -51,6 +56,7 @@ public final class Inventory implements AutoCloseable {
     private final List<Member.Watch> watches = new ArrayList<>();
     private final Map<AttemptId, Map<String, Seen>> ownByAttempt = new HashMap<>();
     private final Map<String, AttemptId> attemptByUid = new HashMap<>();
+    private final Map<AttemptId, List<Observer>> observers = new HashMap<>();
     private final RecentWarnings warnings = new RecentWarnings();
     private final Shapes shapes = new Shapes();
 
@@ -109,6 +115,13 @@ public final class Inventory implements AutoCloseable {
 
     public Collection<Seen> objectsOf(AttemptId attempt) {
         return ownByAttempt.getOrDefault(attempt, Map.of()).values();
+    }
+
+    /** Returns what stops it. */
+    public Runnable observe(AttemptId attempt, Observer observer) {
+        observers.computeIfAbsent(attempt, id -> new ArrayList<>()).add(observer);
+        return () ->
+                observers.computeIfPresent(attempt, (id, all) -> all.remove(observer) && all.isEmpty() ? null : all);
     }
 
     public Optional<AttemptId> attemptOf(String objectUid) {
@@ -186,6 +199,7 @@ public final class Inventory implements AutoCloseable {
                     .put(object.metadata().uid(), object);
             attemptByUid.put(object.metadata().uid(), attempt);
             listener.seen(attempt, object);
+            observers.getOrDefault(attempt, List.of()).forEach(observer -> observer.changed(object, false));
         }
     }
 
@@ -197,6 +211,7 @@ public final class Inventory implements AutoCloseable {
                 return objects.isEmpty() ? null : objects;
             });
             listener.departed(attempt, object);
+            observers.getOrDefault(attempt, List.of()).forEach(observer -> observer.changed(object, true));
         }
     }
 }

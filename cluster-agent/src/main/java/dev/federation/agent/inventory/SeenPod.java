@@ -28,7 +28,8 @@ public record SeenPod(
         List<String> gates,
         @Nullable String nominatedNode,
         @Nullable Exit exit,
-        @Nullable Cause trouble)
+        @Nullable Cause trouble,
+        List<SeenContainer> containers)
         implements Seen {
     private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
 
@@ -66,7 +67,8 @@ public record SeenPod(
                         .toList(),
                 status.path("nominatedNodeName").stringValue(null),
                 exit(pod),
-                trouble(pod.at("/metadata/name").stringValue(""), status, node.isEmpty()));
+                trouble(pod.at("/metadata/name").stringValue(""), status, node.isEmpty()),
+                SeenContainer.allOf(status));
     }
 
     public boolean bound() {

@@ -2,6 +2,8 @@ package dev.federation.agent.member;
 
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -26,6 +28,16 @@ final class ApiPaths {
     static String of(Query query) {
         return collection(query.type(), query.namespace()) + "?labelSelector=" + selector(query.labels())
                 + "&fieldSelector=" + selector(query.fields());
+    }
+
+    static String of(LogQuery query) {
+        Instant since = query.since();
+        return object(ResourceType.POD, query.namespace(), query.pod()) + "/log?timestamps=true&container="
+                + encode(query.container()) + "&previous=" + query.previous() + "&follow=" + query.follow()
+                + (since == null
+                        ? ""
+                        : "&sinceTime="
+                                + encode(since.truncatedTo(ChronoUnit.SECONDS).toString()));
     }
 
     static String encode(String text) {

@@ -16,6 +16,8 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -30,6 +32,12 @@ final class ApiServer implements AutoCloseable {
 
     private final KubernetesClient client;
     private final String baseUrl;
+    /** Sending a request may first renew the credentials, which blocks. */
+    private final ExecutorService logRequests = Executors.newSingleThreadExecutor(task -> {
+        Thread thread = new Thread(task, "agent-log-requests");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     ApiServer(Config config) {
         // No retries, which could repeat a create. No HTTP/2, where one dead connection would hang every call.
@@ -73,6 +81,13 @@ final class ApiServer implements AutoCloseable {
         }
     }
 
+    Member.LogStream log(String path, Member.LogListener listener) {
+        LogResponse response = new LogResponse(listener);
+        logRequests.execute(() -> response.send(
+                client.getHttpClient(), () -> request(path).forStreaming().build()));
+        return response;
+    }
+
     static ObjectNode parse(byte[] json) {
         try {
             return Json.MAPPER.readValue(json, ObjectNode.class);
@@ -83,6 +98,7 @@ final class ApiServer implements AutoCloseable {
 
     @Override
     public void close() {
+        logRequests.shutdownNow();
         client.close();
     }
 
@@ -103,7 +119,7 @@ final class ApiServer implements AutoCloseable {
         return body;
     }
 
-    private static MemberException failure(int code, byte[] body) {
+    static MemberException failure(int code, byte[] body) {
         try {
             JsonNode status = Json.MAPPER.readTree(body);
             return new MemberException(

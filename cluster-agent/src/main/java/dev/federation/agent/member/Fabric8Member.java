@@ -157,6 +157,11 @@ public final class Fabric8Member implements Member, AutoCloseable {
     }
 
     @Override
+    public LogStream readLog(LogQuery query, LogListener listener) {
+        return api.log(ApiPaths.of(query), listener);
+    }
+
+    @Override
     public void close() {
         api.close();
     }

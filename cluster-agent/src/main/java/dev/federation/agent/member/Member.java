@@ -55,6 +55,9 @@ public interface Member {
     /** Lists and then watches until closed, recovering by itself. Returns at once. */
     Watch watch(Query query, Watcher watcher);
 
+    /** Makes one request for a container's log. Returns at once. */
+    LogStream readLog(LogQuery query, LogListener listener);
+
     /**
      * What the cluster serves.
      *
@@ -101,6 +104,26 @@ public interface Member {
 
     /** A running watch. */
     interface Watch extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Hears of a request for a log, one call at a time and in order, on any thread. Calls return quickly. */
+    interface LogListener {
+        void opened();
+
+        /** Once for each {@link LogStream#more}. The bytes may end anywhere. */
+        void received(byte[] bytes);
+
+        /** The failure is null if the response came to its end. */
+        void ended(@Nullable MemberException failure);
+    }
+
+    /** A request for a log. */
+    interface LogStream extends AutoCloseable {
+        /** Asks for the next bytes, once it is open. */
+        void more();
+
         @Override
         void close();
     }

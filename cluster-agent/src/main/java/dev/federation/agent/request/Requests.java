@@ -1,5 +1,10 @@
 package dev.federation.agent.request;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.agent.inventory.Inventory;
+import dev.federation.agent.log.AttemptLogs;
+import dev.federation.agent.log.LogSource;
 import dev.federation.agent.loop.Loop;
 import dev.federation.agent.member.Member;
 import dev.federation.api.wire.Protocol;
@@ -8,20 +13,30 @@ import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The requests that are open on this connection. It belongs to the loop. */
 public final class Requests implements AutoCloseable {
     private final BiConsumer<Long, Reply> replies;
     private final KeptnWatches keptn;
+    private final LogSource logSource;
+    private final Map<Long, AttemptLogs> logs = new HashMap<>();
     /** What stops each. */
     private final Map<Long, Runnable> open = new HashMap<>();
 
-    public Requests(Loop loop, Member member, Predicate<String> allowedNamespace, BiConsumer<Long, Reply> replies) {
+    public Requests(
+            Loop loop,
+            Member member,
+            Predicate<String> allowedNamespace,
+            Supplier<Inventory> inventory,
+            BiConsumer<Long, Reply> replies) {
         this.replies = replies;
         this.keptn = new KeptnWatches(loop, member, allowedNamespace);
+        this.logSource = new LogSource(loop, member, allowedNamespace, inventory);
     }
 
     public void receive(ServerMessage message) {
@@ -30,6 +45,10 @@ public final class Requests implements AutoCloseable {
             start(ask.id(), ask.request());
         } else if (message instanceof ServerMessage.Cancel cancel) {
             cancel(cancel.id());
+        } else if (message instanceof ServerMessage.More more) {
+            Optional.ofNullable(logs.get(more.id())).ifPresent(AttemptLogs::more);
+        } else if (message instanceof ServerMessage.Conclude conclude) {
+            Optional.ofNullable(logs.get(conclude.id())).ifPresent(AttemptLogs::conclude);
         }
     }
 
@@ -41,6 +60,8 @@ public final class Requests implements AutoCloseable {
     @Override
     public void close() {
         keptn.close();
+        logs.values().forEach(AttemptLogs::close);
+        logs.clear();
         open.clear();
     }
 
@@ -50,6 +71,9 @@ public final class Requests implements AutoCloseable {
             asker.accept(new Reply.Unavailable("its agent has " + open.size() + " requests open already"));
         } else if (request instanceof Request.WatchKeptn watch) {
             open.put(id, keptn.follow(watch, asker));
+        } else if (request instanceof Request.FollowLogs follow) {
+            logs.put(id, logSource.follow(follow, asker));
+            open.put(id, () -> requireNonNull(logs.remove(id)).close());
         }
     }
 

@@ -38,7 +38,8 @@ class RequestsTest {
                 return (Member.Watch) () -> watches.remove((Query) arguments[0]);
             });
 
-    private final Requests requests = new Requests(loop, member, name -> !name.equals("private"), latest::put);
+    private final Requests requests =
+            new Requests(loop, member, name -> !name.equals("private"), () -> null, latest::put);
 
     @Test
     void requestsInOneNamespaceShareAWatchThatEndsWithTheLast() {

@@ -1,6 +1,7 @@
 package dev.federation.api.wire;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
 
 /** One of the answers to a {@link Request}. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
@@ -10,4 +11,15 @@ public sealed interface Reply {
 
     /** The object's {@code status.preDeploymentEvaluationStatus}, which is empty if it has none yet. */
     record KeptnStatus(String evaluation) implements Reply {}
+
+    /** The next lines, and the positions that have changed with them. */
+    record Logs(List<LogText> texts, List<LogPosition> positions, Progress progress) implements Reply {
+        public enum Progress {
+            BEHIND,
+            /** All that the containers have written so far has been sent. */
+            CAUGHT_UP,
+            /** Only after {@link ServerMessage.Conclude}: every container's log has been read to its end. */
+            COMPLETE
+        }
+    }
 }

@@ -1,10 +1,20 @@
 package dev.federation.api.wire;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.federation.api.facts.AttemptId;
+import java.util.List;
 
 /** What the server can ask of an agent on the side channel. Each is narrow, so that no request can read a Secret. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 public sealed interface Request {
     /** Follows one KeptnWorkloadVersion. {@link Reply.KeptnStatus} answers, at first and at each change. */
     record WatchKeptn(String namespace, String name) implements Request {}
+
+    /**
+     * Reads the logs of an attempt's pods, present and to come. {@link Reply.Logs} answers: once, and again after each
+     * {@link ServerMessage.More}.
+     *
+     * @param positions how far the server has stored them
+     */
+    record FollowLogs(AttemptId attempt, String namespace, List<LogPosition> positions) implements Request {}
 }

@@ -62,4 +62,10 @@ public sealed interface ServerMessage {
     record Ask(long id, Request request) implements ServerMessage {}
 
     record Cancel(long id) implements ServerMessage {}
+
+    /** The last reply to a {@link Request.FollowLogs} is stored, so the next may come. */
+    record More(long id) implements ServerMessage {}
+
+    /** The work that a {@link Request.FollowLogs} is about is over, so no further pod is to be expected. */
+    record Conclude(long id) implements ServerMessage {}
 }

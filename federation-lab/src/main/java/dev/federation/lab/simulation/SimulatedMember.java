@@ -1,5 +1,6 @@
 package dev.federation.lab.simulation;
 
+import dev.federation.agent.member.LogQuery;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.Query;
@@ -153,6 +154,14 @@ public final class SimulatedMember implements Member {
         SimulatedWatch watch = new SimulatedWatch(store, timeline, query, watcher);
         watch.open();
         return watch;
+    }
+
+    @Override
+    public LogStream readLog(LogQuery query, LogListener listener) {
+        SimulatedLog log =
+                new SimulatedLog(store, query, listener, existing(ResourceType.POD, query.namespace(), query.pod()));
+        log.open();
+        return log;
     }
 
     private ObjectNode existing(ResourceType type, String namespace, String name) {

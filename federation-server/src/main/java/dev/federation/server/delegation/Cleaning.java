@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.LogPosition;
+import dev.federation.api.wire.LogText;
 import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -45,6 +48,14 @@ final class Cleaning {
     }
 
     static AgentMessage.Answer of(AgentMessage.Answer answer) {
+        if (answer.reply() instanceof Reply.Logs logs) {
+            return new AgentMessage.Answer(
+                    answer.id(),
+                    new Reply.Logs(
+                            logs.texts().stream().map(Cleaning::of).toList(),
+                            logs.positions().stream().map(Cleaning::of).toList(),
+                            requireNonNull(logs.progress())));
+        }
         return new AgentMessage.Answer(
                 answer.id(),
                 answer.reply() instanceof Reply.Unavailable unavailable
@@ -111,6 +122,26 @@ final class Cleaning {
                 optional(status.message()),
                 status.exitCode(),
                 pods);
+    }
+
+    /** The lines stay as they are. They are stored as bytes, and only ever sent to those who may read the workload. */
+    private static LogText of(LogText text) {
+        ByteBuffer lines = text.lines();
+        if (!lines.hasRemaining() || lines.get(lines.limit() - 1) != '\n') {
+            throw new IllegalArgumentException("a log's text must end with a newline");
+        }
+        return new LogText(name(text.pod()), name(text.container()), lines);
+    }
+
+    private static LogPosition of(LogPosition position) {
+        return new LogPosition(
+                name(position.podUid()),
+                name(position.pod()),
+                name(position.container()),
+                position.run(),
+                position.at(),
+                position.lines(),
+                requireNonNull(position.state()));
     }
 
     private static int count(int pods) {

@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The requests to one cluster: those open on its connection, and those that wait for one or for their turn. */
@@ -35,7 +36,13 @@ final class ClusterRequests {
         private final Request request;
         private final Consumer<Reply> replies;
 
-        Asker(Request request, Consumer<Reply> replies) {
+        /** Null for a request that is made again on the next connection. */
+        private final @Nullable Runnable ended;
+
+        private boolean concluded;
+
+        Asker(Request request, Consumer<Reply> replies, @Nullable Runnable ended) {
+            this.ended = ended;
             this.request = request;
             this.replies = replies;
         }
@@ -53,6 +60,15 @@ final class ClusterRequests {
             requireNonNull(link).send(new ServerMessage.Cancel(requireNonNull(id)));
             waiting.stream().findFirst().ifPresent(this::offer);
         }
+    }
+
+    void more(Asker asker) {
+        sendIfOpen(asker, ServerMessage.More::new);
+    }
+
+    void conclude(Asker asker) {
+        asker.concluded = true;
+        sendIfOpen(asker, ServerMessage.Conclude::new);
     }
 
     void connected(AgentLink welcomed) {
@@ -79,6 +95,12 @@ final class ClusterRequests {
 
     private void startOver(@Nullable AgentLink next) {
         link = next;
+        for (Asker asker : open.values()) {
+            if (asker.ended != null) {
+                ids.remove(asker);
+                asker.ended.run();
+            }
+        }
         open.clear();
         waiting.clear();
         ids.keySet().forEach(this::offer);
@@ -95,6 +117,16 @@ final class ClusterRequests {
             waiting.remove(asker);
             open.put(id, asker);
             link.send(new ServerMessage.Ask(id, asker.request));
+            if (asker.concluded) {
+                link.send(new ServerMessage.Conclude(id));
+            }
+        }
+    }
+
+    private void sendIfOpen(Asker asker, LongFunction<ServerMessage> message) {
+        Long id = ids.get(asker);
+        if (id != null && open.containsKey(id)) {
+            requireNonNull(link).send(message.apply(id));
         }
     }
 }

@@ -7,7 +7,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 
 @Configuration(proxyBeanMethods = false)
-@EnableConfigurationProperties({FederationProperties.class, CheckSettings.class})
+@EnableConfigurationProperties({FederationProperties.class, CheckSettings.class, LogSettings.class})
 class SettingsConfiguration {
     @Bean
     @Conditional(NoDatasourceUrl.class)

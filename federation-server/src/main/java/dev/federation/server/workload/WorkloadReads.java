@@ -13,6 +13,7 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -20,7 +21,7 @@ import org.springframework.stereotype.Component;
 
 /** Reads committed workloads, beside the loop. Every method blocks. */
 @Component
-final class WorkloadReads {
+public final class WorkloadReads {
     private final JdbcClient jdbc;
 
     /** A name's state at a version; null if it was deleted then. */
@@ -34,12 +35,15 @@ final class WorkloadReads {
         return Json.MAPPER.readValue(row.getString("state"), Workload.class);
     }
 
-    Workload get(WorkloadKey key) {
+    public Workload get(WorkloadKey key) {
+        return find(key).orElseThrow(() -> ApiProblem.notFound("There is no workload " + key));
+    }
+
+    public Optional<Workload> find(WorkloadKey key) {
         return jdbc.sql("select state from workload where namespace = ? and name = ?")
                 .params(key.namespace(), key.name())
                 .query((row, number) -> workload(row))
-                .optional()
-                .orElseThrow(() -> ApiProblem.notFound("There is no workload " + key));
+                .optional();
     }
 
     /** In the order of their keys. */

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** A scripted agent on a real WebSocket. */
 public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
@@ -113,12 +114,22 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
 
     /** Awaits the next message of this type. Those of other types stay for later. */
     public <T extends ServerMessage> T next(Class<T> type) {
-        ServerMessage message = await().pollInterval(Duration.ofMillis(5))
+        return next(type, message -> true);
+    }
+
+    public <T extends ServerMessage> T next(Class<T> type, Predicate<T> wanted) {
+        T message = await().pollInterval(Duration.ofMillis(5))
                 .atMost(Duration.ofSeconds(PATIENCE_SECONDS))
-                .until(() -> received.stream().filter(type::isInstance).findFirst(), Optional::isPresent)
+                .until(
+                        () -> received.stream()
+                                .filter(type::isInstance)
+                                .map(type::cast)
+                                .filter(wanted)
+                                .findFirst(),
+                        Optional::isPresent)
                 .orElseThrow();
         received.remove(message);
-        return type.cast(message);
+        return message;
     }
 
     public List<ServerMessage> unread() {

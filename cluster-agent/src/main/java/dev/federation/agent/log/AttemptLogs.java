@@ -1,0 +1,217 @@
+package dev.federation.agent.log;
+
+import dev.federation.agent.inventory.Inventory;
+import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.Seen;
+import dev.federation.agent.inventory.SeenContainer;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.loop.Loop;
+import dev.federation.api.wire.LogPosition;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Answers one {@link Request.FollowLogs}, with one reply on its way at a time. */
+public final class AttemptLogs implements AutoCloseable {
+    /** How long a container may run on once the work is over. A pod's default grace period is 30 s. */
+    static final Duration LAST_WORDS = Duration.ofSeconds(35);
+
+    static final int MAX_FOLLOWS = 64;
+    static final int MAX_READS = 8;
+
+    private static final Duration BUSY_TICK = Duration.ofMillis(100);
+    private static final Duration IDLE_TICK = Duration.ofSeconds(1);
+
+    private final Loop loop;
+    private final Inventory inventory;
+    private final Consumer<Reply> asker;
+    private final ContainerLog.Shared shared;
+    /** By pod UID and container name: the stored positions of containers that have not been seen yet. */
+    private final Map<String, Map<String, LogPosition>> stored = new HashMap<>();
+
+    private final Map<String, Map<String, ContainerLog>> pods = new HashMap<>();
+    /** Those that are not drained. A pod's init containers come before its others. */
+    private final Set<ContainerLog> active = new LinkedHashSet<>();
+
+    private Runnable stopObserving = () -> {};
+    private Reply.Logs.Progress progress = Reply.Logs.Progress.BEHIND;
+    private Reply.Logs.Progress told = Reply.Logs.Progress.BEHIND;
+    private @Nullable Instant cutOffAt;
+    private Instant nextTick = Instant.MAX;
+    private boolean mayReply = true;
+    private boolean reviewPosted;
+    private boolean closed;
+
+    AttemptLogs(Loop loop, Inventory inventory, String namespace, LogSource source, Consumer<Reply> asker) {
+        this.loop = loop;
+        this.inventory = inventory;
+        this.asker = asker;
+        this.shared = new ContainerLog.Shared(
+                loop,
+                namespace,
+                source::open,
+                new Batch(this::filled),
+                source.follows().share(MAX_FOLLOWS),
+                source.reads().share(MAX_READS),
+                this::reviewSoon);
+    }
+
+    void start(Request.FollowLogs request) {
+        request.positions()
+                .forEach(position -> stored.computeIfAbsent(position.podUid(), uid -> new HashMap<>())
+                        .put(position.container(), position));
+        inventory.objectsOf(request.attempt()).stream()
+                .sorted(Comparator.comparing(object -> object.metadata().name()))
+                .forEach(object -> see(object, false));
+        stopObserving = inventory.observe(request.attempt(), this::see);
+        reviewSoon();
+    }
+
+    /** The server has stored the last reply. */
+    public void more() {
+        mayReply = true;
+        reviewSoon();
+    }
+
+    /** No further pod is to be expected. */
+    public void conclude() {
+        if (cutOffAt == null) {
+            cutOffAt = loop.now().plus(LAST_WORDS);
+            reviewSoon();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        stopObserving.run();
+        active.forEach(ContainerLog::close);
+    }
+
+    private void see(Seen object, boolean gone) {
+        if (!(object instanceof SeenPod pod) || !pod.metadata().namespace().equals(shared.namespace())) {
+            return;
+        }
+        String uid = pod.metadata().uid();
+        Map<String, ContainerLog> logs = pods.computeIfAbsent(uid, unused -> new LinkedHashMap<>());
+        for (SeenContainer container : pod.containers()) {
+            logs.computeIfAbsent(container.name(), name -> new ContainerLog(shared, position(pod, name), container))
+                    .see(container, pod.finished());
+        }
+        if (gone) {
+            logs.values().forEach(ContainerLog::podGone);
+            pods.remove(uid);
+        }
+        active.addAll(logs.values());
+        reviewSoon();
+    }
+
+    private LogPosition position(SeenPod pod, String container) {
+        Metadata metadata = pod.metadata();
+        return Optional.ofNullable(stored.get(metadata.uid()))
+                .map(positions -> positions.remove(container))
+                .orElseGet(() -> new LogPosition(
+                        metadata.uid(), metadata.name(), container, 0, null, 0, LogPosition.State.OPEN));
+    }
+
+    private void filled() {
+        if (mayReply) {
+            reviewSoon();
+        }
+    }
+
+    private void reviewSoon() {
+        if (!reviewPosted) {
+            reviewPosted = true;
+            loop.post(() -> {
+                reviewPosted = false;
+                review();
+            });
+        }
+    }
+
+    /** While the cluster is out of sight, no pod is taken for gone and no log is given up. */
+    private void review() {
+        if (closed) {
+            return;
+        }
+        if (inventory.problem() == null) {
+            dropUnseen();
+            reviewContainers();
+            progress = progress();
+        }
+        if (mayReply && (!shared.batch().isEmpty() || progress != told)) {
+            mayReply = false;
+            told = progress;
+            asker.accept(shared.batch().take(progress));
+        }
+        if (!active.isEmpty() || inventory.problem() != null) {
+            tickWithin(progress == Reply.Logs.Progress.BEHIND ? BUSY_TICK : IDLE_TICK);
+        }
+    }
+
+    /** The pods that went while nobody was asking. */
+    private void dropUnseen() {
+        stored.forEach((uid, positions) -> {
+            if (!pods.containsKey(uid)) {
+                for (LogPosition position : positions.values()) {
+                    SeenContainer last =
+                            new SeenContainer(position.container(), false, position.run(), SeenContainer.State.ENDED);
+                    ContainerLog log = new ContainerLog(shared, position, last);
+                    log.podGone();
+                    active.add(log);
+                }
+            }
+        });
+        stored.entrySet().removeIf(pod -> pod.getValue().isEmpty() || !pods.containsKey(pod.getKey()));
+    }
+
+    private void reviewContainers() {
+        Set<String> heldUp = new HashSet<>();
+        for (ContainerLog log : active) {
+            if (cutOffAt != null) {
+                log.conclude(!loop.now().isBefore(cutOffAt));
+            }
+            if (!heldUp.contains(log.podUid())) {
+                log.review();
+            }
+            if (log.comesFirst()) {
+                heldUp.add(log.podUid());
+            }
+        }
+        active.removeIf(ContainerLog::isDrained);
+    }
+
+    private Reply.Logs.Progress progress() {
+        if (cutOffAt != null && active.isEmpty()) {
+            return Reply.Logs.Progress.COMPLETE;
+        }
+        return active.stream().allMatch(ContainerLog::isCaughtUp)
+                ? Reply.Logs.Progress.CAUGHT_UP
+                : Reply.Logs.Progress.BEHIND;
+    }
+
+    private void tickWithin(Duration delay) {
+        Instant at = loop.now().plus(delay);
+        if (at.isBefore(nextTick)) {
+            nextTick = at;
+            loop.postAfter(delay, () -> {
+                if (at.equals(nextTick)) {
+                    nextTick = Instant.MAX;
+                    review();
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,309 @@
+package dev.federation.agent.log;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.agent.inventory.SeenContainer;
+import dev.federation.agent.loop.Backoff;
+import dev.federation.agent.loop.Loop;
+import dev.federation.agent.member.LogQuery;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import dev.federation.api.wire.LogPosition;
+import dev.federation.api.wire.LogText;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One container's log, run after run. A run is followed while it lasts, and read once more from its position when it
+ * has ended: only that read is known to reach the end.
+ */
+final class ContainerLog {
+    /** How long a log may fail to be read before a line says so. If its container has ended, that is the end of it. */
+    static final Duration PATIENCE = Duration.ofSeconds(3);
+
+    /** Between the reads of a running container for which no stream is free. */
+    static final Duration POLL_EVERY = Duration.ofSeconds(5);
+
+    private static final Duration ANSWER_WITHIN = Duration.ofSeconds(5);
+    private static final Duration QUIET = Duration.ofMillis(200);
+    private static final Duration QUIET_AFTER_END = Duration.ofSeconds(2);
+    private static final Duration STALLED_READ = Duration.ofSeconds(30);
+    private static final Duration STALLED_FOLLOW = Duration.ofMinutes(5);
+    /** Standard output and error are stamped before they are merged, so a later line may bear an earlier time. */
+    private static final Duration DISORDER = Duration.ofSeconds(2);
+
+    private static final byte[] NOTHING = {};
+
+    /** What the containers of one attempt share. */
+    record Shared(
+            Loop loop,
+            String namespace,
+            BiFunction<LogQuery, Member.LogListener, Member.LogStream> member,
+            Batch batch,
+            Slots follows,
+            Slots reads,
+            Runnable changed) {}
+
+    private enum Mode {
+        FOLLOW,
+        POLL,
+        LAST
+    }
+
+    private final Shared shared;
+    private final Backoff backoff;
+    private LogPosition position;
+    private SeenContainer seen;
+    private boolean podFinished;
+    private boolean podGone;
+    private boolean concluded;
+    private boolean cutOff;
+    private @Nullable Reading reading;
+    private Mode mode = Mode.FOLLOW;
+    /** The last response that had any bytes. It may hold a line that has not ended. */
+    private Lines lines;
+
+    private Instant askedAt = Instant.EPOCH;
+    private Instant notBefore = Instant.EPOCH;
+    private @Nullable Instant failingSince;
+    /** Whether a stream of this run came to its end by itself, so that probably nothing is missing. */
+    private boolean followedToEnd;
+
+    private boolean caughtUp;
+
+    ContainerLog(Shared shared, LogPosition position, SeenContainer seen) {
+        this.shared = shared;
+        this.position = position;
+        this.seen = seen;
+        this.lines = new Lines(position, false);
+        this.backoff = new Backoff(
+                Duration.ofMillis(400), Duration.ofSeconds(10), shared.loop().random());
+    }
+
+    String podUid() {
+        return position.podUid();
+    }
+
+    void see(SeenContainer now, boolean finished) {
+        if (!now.equals(seen) || finished != podFinished) {
+            notBefore = Instant.EPOCH;
+        }
+        seen = now;
+        podFinished = finished;
+    }
+
+    void podGone() {
+        podGone = true;
+    }
+
+    /** The attempt's work is over. Once it is cut off, a container that still runs counts as ended. */
+    void conclude(boolean cut) {
+        if (!concluded || cut != cutOff) {
+            notBefore = Instant.EPOCH;
+        }
+        concluded = true;
+        cutOff = cut;
+    }
+
+    /** Whether there is nothing to do until the container starts again. */
+    boolean isDrained() {
+        return position.state() == LogPosition.State.GONE || (!podGone && run() > seen.restarts());
+    }
+
+    boolean isCaughtUp() {
+        return isDrained() || (caughtUp && !hasEnded());
+    }
+
+    /** Whether the pod's later containers should wait, so that their lines come after these. */
+    boolean comesFirst() {
+        return seen.init() && hasEnded() && !isDrained();
+    }
+
+    void review() {
+        if (reading != null) {
+            watchOver(reading);
+        }
+        if (reading != null || isDrained()) {
+            return;
+        }
+        if (podGone) {
+            // Its name may be another pod's by now.
+            boolean whole = run() > seen.restarts() || (followedToEnd && run() == seen.restarts());
+            finish(whole ? null : "the log may be incomplete: its pod is gone", LogPosition.State.GONE);
+        } else if (!now().isBefore(notBefore)) {
+            skipLostRuns();
+            read();
+        }
+    }
+
+    void close() {
+        if (reading != null) {
+            reading.close();
+            reading = null;
+        }
+    }
+
+    private int run() {
+        return position.run() + (position.state() == LogPosition.State.DRAINED ? 1 : 0);
+    }
+
+    private boolean hasEnded() {
+        return run() < seen.restarts()
+                || seen.state() != SeenContainer.State.RUNNING
+                || podFinished
+                || podGone
+                || cutOff;
+    }
+
+    private void watchOver(Reading current) {
+        if (!current.isOpen()) {
+            if (current.silentFor(ANSWER_WITHIN)) {
+                failed("no answer within " + ANSWER_WITHIN.toSeconds() + "s", false);
+            }
+        } else if (mode != Mode.FOLLOW) {
+            if (current.silentFor(STALLED_READ)) {
+                failed("nothing came for " + STALLED_READ.toSeconds() + "s", false);
+            }
+        } else if ((cutOff && !podGone) || current.silentFor(hasEnded() ? QUIET_AFTER_END : STALLED_FOLLOW)) {
+            close();
+        } else if (current.silentFor(QUIET)) {
+            caughtUp = true;
+            failingSince = null;
+        }
+    }
+
+    /** A kubelet serves a container's latest run, and the one before it until the latest is backing off. */
+    private void skipLostRuns() {
+        int oldest = seen.restarts() - (seen.state() == SeenContainer.State.BACKING_OFF ? 0 : 1);
+        int lost = oldest - run() - (followedToEnd ? 1 : 0);
+        if (run() < oldest) {
+            finish(
+                    lost == 0 ? null : "the node no longer has the log of " + lost + " earlier run(s)",
+                    LogPosition.State.DRAINED);
+            move(NOTHING, oldest - 1, LogPosition.State.DRAINED);
+        }
+    }
+
+    private void read() {
+        boolean follow = !hasEnded() && shared.follows().take();
+        if (!follow && !shared.reads().take()) {
+            return;
+        }
+        mode = follow ? Mode.FOLLOW : hasEnded() ? Mode.LAST : Mode.POLL;
+        Lines response = new Lines(position, position.run() == run());
+        askedAt = now();
+        Instant at = position.at();
+        LogQuery query = new LogQuery(
+                shared.namespace(),
+                position.pod(),
+                position.container(),
+                at == null ? null : at.minus(DISORDER),
+                run() < seen.restarts(),
+                follow);
+        reading = new Reading(
+                shared.loop(),
+                shared.batch(),
+                follow ? shared.follows() : shared.reads(),
+                bytes -> take(response, bytes),
+                failure -> ended(response, failure));
+        reading.start(listener -> shared.member().apply(query, listener));
+    }
+
+    private void take(Lines response, byte[] bytes) {
+        lines = response;
+        pass(lines.take(bytes));
+    }
+
+    private void pass(byte[] text) {
+        if (lines.takeGap()) {
+            remark("lines may be missing here: the node has rotated the log");
+        }
+        if (text.length > 0) {
+            move(text, run(), LogPosition.State.OPEN);
+            caughtUp |= requireNonNull(lines.highest()).isAfter(askedAt);
+            followedToEnd = false;
+            failingSince = null;
+            backoff.reset();
+        }
+    }
+
+    private void ended(Lines response, Optional<MemberException> failure) {
+        reading = null;
+        Optional<String> problem = failure.map(MemberException::getMessage).or(response::complaint);
+        if (problem.isPresent()) {
+            failed(problem.get(), failure.filter(cause -> cause.code() == 403).isPresent());
+        } else if (mode == Mode.LAST) {
+            finish(
+                    seen.state() == SeenContainer.State.RUNNING && run() == seen.restarts() && !podFinished
+                            ? "the container was still running when its log was closed"
+                            : null,
+                    LogPosition.State.DRAINED);
+        } else {
+            caughtUp = true;
+            failingSince = null;
+            followedToEnd = mode == Mode.FOLLOW;
+            // A stream ends a moment before the pod's status says why.
+            notBefore = hasEnded() ? Instant.EPOCH : now().plus(followedToEnd ? PATIENCE : POLL_EVERY);
+        }
+        shared.changed().run();
+    }
+
+    private void failed(String why, boolean forbidden) {
+        close();
+        Instant since = requireNonNullElse(failingSince, askedAt);
+        failingSince = since;
+        Instant limit = since.plus(PATIENCE);
+        notBefore = now().plus(backoff.next());
+        if (mode == Mode.LAST && followedToEnd) {
+            finish(null, LogPosition.State.DRAINED);
+        } else if (!forbidden && now().isBefore(limit)) {
+            notBefore = notBefore.isBefore(limit) ? notBefore : limit;
+        } else {
+            if (position.state() != LogPosition.State.UNREADABLE) {
+                move(LogText.remark("the log cannot be read: " + why), run(), LogPosition.State.UNREADABLE);
+            }
+            caughtUp = true;
+            followedToEnd = false;
+            if (mode == Mode.LAST || concluded) {
+                finish(null, LogPosition.State.DRAINED);
+            }
+        }
+    }
+
+    private void finish(@Nullable String remark, LogPosition.State state) {
+        pass(lines.rest());
+        if (remark != null && position.state() != LogPosition.State.UNREADABLE) {
+            remark(remark);
+        }
+        move(NOTHING, run(), state);
+        followedToEnd = false;
+        caughtUp = false;
+        failingSince = null;
+        notBefore = Instant.EPOCH;
+        backoff.reset();
+    }
+
+    private void remark(String text) {
+        shared.batch().add(LogText.remark(text), position);
+    }
+
+    private void move(byte[] text, int run, LogPosition.State state) {
+        position = new LogPosition(
+                position.podUid(),
+                position.pod(),
+                position.container(),
+                run,
+                lines.highest(),
+                lines.sinceHighest(),
+                state);
+        shared.batch().add(text, position);
+    }
+
+    private Instant now() {
+        return shared.loop().now();
+    }
+}

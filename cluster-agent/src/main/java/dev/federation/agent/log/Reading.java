@@ -1,0 +1,106 @@
+package dev.federation.agent.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.agent.loop.Loop;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One request for a log, brought onto the loop. Once it is closed, nothing that it hears has any effect. */
+final class Reading implements Member.LogListener {
+    private final Loop loop;
+    private final Batch batch;
+    private final Slots slot;
+    private final Consumer<byte[]> bytes;
+    private final Consumer<Optional<MemberException>> end;
+    private Member.@Nullable LogStream stream;
+    /** Null while it is we who hold the stream up. */
+    private @Nullable Instant waitingSince;
+
+    private boolean open;
+    private boolean closed;
+
+    /** It gives back the slot, which its maker has taken. */
+    Reading(Loop loop, Batch batch, Slots slot, Consumer<byte[]> bytes, Consumer<Optional<MemberException>> end) {
+        this.loop = loop;
+        this.batch = batch;
+        this.slot = slot;
+        this.bytes = bytes;
+        this.end = end;
+    }
+
+    void start(Function<Member.LogListener, Member.LogStream> request) {
+        waitingSince = loop.now();
+        try {
+            stream = request.apply(this);
+        } catch (MemberException e) {
+            ended(e);
+        }
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean silentFor(Duration time) {
+        return waitingSince != null && !loop.now().isBefore(waitingSince.plus(time));
+    }
+
+    void close() {
+        if (!closed) {
+            closed = true;
+            slot.giveBack();
+            if (stream != null) {
+                stream.close();
+            }
+        }
+    }
+
+    @Override
+    public void opened() {
+        post(() -> {
+            open = true;
+            readOn();
+        });
+    }
+
+    @Override
+    public void received(byte[] more) {
+        post(() -> {
+            bytes.accept(more);
+            readOn();
+        });
+    }
+
+    @Override
+    public void ended(@Nullable MemberException failure) {
+        post(() -> {
+            close();
+            end.accept(Optional.ofNullable(failure));
+        });
+    }
+
+    private void readOn() {
+        waitingSince = null;
+        batch.whenThereIsRoom(() -> {
+            if (!closed) {
+                waitingSince = loop.now();
+                requireNonNull(stream).more();
+            }
+        });
+    }
+
+    private void post(Runnable task) {
+        loop.post(() -> {
+            if (!closed) {
+                task.run();
+            }
+        });
+    }
+}

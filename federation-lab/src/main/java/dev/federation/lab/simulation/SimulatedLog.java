@@ -1,0 +1,92 @@
+package dev.federation.lab.simulation;
+
+import dev.federation.agent.member.LogQuery;
+import dev.federation.agent.member.Member;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One read of a simulated container's log: a line that says what it is, and one for each {@code echo} it was given. */
+final class SimulatedLog implements Member.LogStream, Consumer<Store.Change> {
+    private static final Pattern ECHO = Pattern.compile("\\becho +([^;&|\\n]+)");
+
+    private final Store store;
+    private final LogQuery query;
+    private final Member.LogListener listener;
+    private final ObjectNode pod;
+    private boolean sent;
+    private boolean over;
+
+    SimulatedLog(Store store, LogQuery query, Member.LogListener listener, ObjectNode pod) {
+        this.store = store;
+        this.query = query;
+        this.listener = listener;
+        this.pod = pod;
+    }
+
+    void open() {
+        store.after(Duration.ZERO, listener::opened);
+    }
+
+    @Override
+    public void more() {
+        store.after(Duration.ZERO, () -> {
+            if (over) {
+                return;
+            }
+            if (!sent) {
+                sent = true;
+                listener.received(text().getBytes(StandardCharsets.UTF_8));
+            } else if (query.follow() && isRunning()) {
+                store.observe(this);
+            } else {
+                end();
+            }
+        });
+    }
+
+    @Override
+    public void accept(Store.Change change) {
+        if (Trees.uid(change.object()).equals(Trees.uid(pod)) && !isRunning()) {
+            store.after(Duration.ZERO, this::end);
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (store) {
+            over = true;
+            store.stopObserving(this);
+        }
+    }
+
+    private void end() {
+        if (!over) {
+            close();
+            listener.ended(null);
+        }
+    }
+
+    private boolean isRunning() {
+        return store.current(pod).filter(current -> !Trees.finished(current)).isPresent();
+    }
+
+    private String text() {
+        String stamp = pod.at("/metadata/creationTimestamp").asString("");
+        Stream<String> echoes = pod.at("/spec/containers")
+                .valueStream()
+                .filter(container -> container.path("name").asString("").equals(query.container()))
+                .flatMap(container -> Stream.concat(
+                        container.path("command").valueStream(),
+                        container.path("args").valueStream()))
+                .flatMap(word -> ECHO.matcher(word.asString("")).results())
+                .map(echo -> echo.group(1).replaceAll("[\"']", "").strip());
+        return Stream.concat(Stream.of("(simulated: no container runs)"), echoes)
+                .map(line -> stamp + " " + line + "\n")
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,209 @@
+package dev.federation.server.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.json.Json;
+import dev.federation.api.wire.LogPosition;
+import dev.federation.api.wire.LogText;
+import dev.federation.api.wire.Reply;
+import dev.federation.server.encryption.ManifestCipher;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.settings.LogSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+import reactor.core.publisher.Mono;
+
+/** Stores logs. Lines and the positions after them are committed together, so a resumed log has no gap or repeat. */
+@Component
+final class LogWrites implements AutoCloseable {
+    /** What a chunk counts for beside its text, so that a log of many small ones is bounded too. */
+    private static final int ROW_BYTES = 128;
+
+    /** They must fit one message. */
+    private static final int MAX_POSITIONS = 50_000;
+
+    private static final String ADD_CHUNK = """
+            insert into workload_log_chunk (workload, end_line, end_byte, lines, pod, container, content)
+            values (?, ?, ?, ?, ?, ?, ?)""";
+    private static final String SAVE_POSITION = """
+            insert into workload_log_position (workload, pod_uid, container, place) values (?, ?, ?, ?)
+            on conflict (workload, pod_uid, container) do update set place = excluded.place""";
+    private static final String TRIM = """
+            with kept as (select end_line - lines as line from workload_log_chunk
+                    where workload = :workload and end_line > :first and end_byte > :byte order by end_line limit 1),
+                cut as (delete from workload_log_chunk
+                    where workload = :workload and end_line > :first and end_line <= (select line from kept))
+            update workload_log set first_line = kept.line from kept
+            where workload = :workload and first_line < kept.line""";
+
+    private final Lane lane = new Lane("log-writer");
+    private final JdbcTemplate template;
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
+    private final ManifestCipher cipher;
+    private final LogSettings settings;
+    private final Audience audience;
+
+    record Opened(Head head, List<LogPosition> positions) {}
+
+    LogWrites(
+            JdbcTemplate template,
+            PlatformTransactionManager transactions,
+            ManifestCipher cipher,
+            LogSettings settings,
+            Audience audience) {
+        this.template = template;
+        this.jdbc = JdbcClient.create(template);
+        this.transactions = new TransactionTemplate(transactions);
+        this.cipher = cipher;
+        this.settings = settings;
+        this.audience = audience;
+    }
+
+    /** Takes the log over for this attempt, dropping that of an earlier run. */
+    Mono<Opened> open(UUID workload, Attempt attempt) {
+        return inTransaction(() -> {
+            int revision = attempt.order().revision().number();
+            jdbc.sql("insert into workload_log values (?, ?, ?, 0, false, 0, 0, 0, 0) on conflict do nothing")
+                    .params(workload, attempt.number(), revision)
+                    .update();
+            Head head = lock(workload).orElseThrow();
+            if (head.attempt() > attempt.number()
+                    || (head.attempt() == attempt.number() && head.revision() > revision)) {
+                throw new OptimisticLockingFailureException("a later run has the log");
+            }
+            if (!head.isOf(attempt)) {
+                startRun(workload, head.attempt() == attempt.number());
+            }
+            Head opened = jdbc.sql("update workload_log set attempt = ?, revision = ?, epoch = epoch + 1 "
+                            + "where workload = ? returning *")
+                    .params(attempt.number(), revision, workload)
+                    .query((row, number) -> LogReads.head(row))
+                    .single();
+            return new Opened(opened, opened.complete() ? List.of() : positions(workload));
+        });
+    }
+
+    /** Fails if the log has been opened again since. */
+    Mono<Void> append(UUID workload, int revision, Head opened, Reply.Logs reply) {
+        return inTransaction(() -> {
+                    Head head = lock(workload)
+                            .filter(current -> current.epoch() == opened.epoch())
+                            .orElseThrow(() -> new OptimisticLockingFailureException("the log was taken over"));
+                    long endLine = head.endLine();
+                    long endByte = head.endByte();
+                    List<Object[]> chunks = new ArrayList<>();
+                    for (LogText text : reply.texts()) {
+                        byte[] bytes = text.bytes();
+                        int lines = countLines(bytes);
+                        endLine += lines;
+                        endByte += bytes.length + ROW_BYTES;
+                        byte[] content = cipher.encrypt(bytes, Chunk.context(workload, endLine));
+                        chunks.add(
+                                new Object[] {workload, endLine, endByte, lines, text.pod(), text.container(), content
+                                });
+                    }
+                    template.batchUpdate(ADD_CHUNK, chunks);
+                    savePositions(workload, reply.positions());
+                    jdbc.sql("update workload_log set end_line = ?, end_byte = ?, complete = ?, revision = ? "
+                                    + "where workload = ?")
+                            .params(
+                                    endLine,
+                                    endByte,
+                                    reply.progress() == Reply.Logs.Progress.COMPLETE,
+                                    revision,
+                                    workload)
+                            .update();
+                    return trim(workload, head.firstLine(), endByte);
+                })
+                .then();
+    }
+
+    /** Drops what was kept only for a reader who has left. If that fails, the next lines or reader will do it. */
+    void trimSoon(UUID workload) {
+        inTransaction(() -> lock(workload).map(head -> trim(workload, head.firstLine(), head.endByte())))
+                .onErrorComplete()
+                .subscribe();
+    }
+
+    @Override
+    public void close() {
+        lane.close();
+    }
+
+    private <T> Mono<T> inTransaction(Supplier<T> work) {
+        return lane.call(() -> requireNonNull(transactions.execute(status -> work.get())));
+    }
+
+    private Optional<Head> lock(UUID workload) {
+        return jdbc.sql("select * from workload_log where workload = ? for no key update")
+                .param(workload)
+                .query((row, number) -> LogReads.head(row))
+                .optional();
+    }
+
+    /** In the same attempt the earlier run's pods may still be there, and must not be read again. */
+    private void startRun(UUID workload, boolean sameAttempt) {
+        template.update("delete from workload_log_chunk where workload = ?", workload);
+        if (!sameAttempt) {
+            template.update("delete from workload_log_position where workload = ?", workload);
+        }
+        template.update(
+                "update workload_log set complete = false, run_line = end_line, first_line = end_line "
+                        + "where workload = ?",
+                workload);
+    }
+
+    private List<LogPosition> positions(UUID workload) {
+        return jdbc.sql("select place from workload_log_position where workload = ? limit ?")
+                .params(workload, MAX_POSITIONS)
+                .query((row, number) -> Json.MAPPER.readValue(row.getString(1), LogPosition.class))
+                .list();
+    }
+
+    private void savePositions(UUID workload, List<LogPosition> positions) {
+        List<Object[]> kept = new ArrayList<>();
+        List<Object[]> gone = new ArrayList<>();
+        for (LogPosition position : positions) {
+            if (position.state() == LogPosition.State.GONE) {
+                gone.add(new Object[] {workload, position.podUid(), position.container()});
+            } else {
+                String place = Json.MAPPER.writeValueAsString(position);
+                kept.add(new Object[] {workload, position.podUid(), position.container(), place});
+            }
+        }
+        template.batchUpdate(SAVE_POSITION, kept);
+        template.batchUpdate(
+                "delete from workload_log_position where workload = ? and pod_uid = ? and container = ?", gone);
+    }
+
+    /** Returns whether anything was dropped. */
+    private boolean trim(UUID workload, long firstLine, long endByte) {
+        long forReaders = Math.max(audience.neededFrom(workload), endByte - settings.keepForReadersBytes());
+        long keepFrom = Math.min(endByte - settings.keepBytes(), forReaders);
+        return keepFrom > 0
+                && jdbc.sql(TRIM)
+                                .param("workload", workload)
+                                .param("first", firstLine)
+                                .param("byte", keepFrom)
+                                .update()
+                        > 0;
+    }
+
+    private static int countLines(byte[] text) {
+        int lines = 0;
+        for (byte b : text) {
+            lines += b == '\n' ? 1 : 0;
+        }
+        return lines;
+    }
+}
