@@ -162,6 +162,7 @@ final class ContainerLog {
     private void watchOver(Reading current) {
         if (!current.isOpen()) {
             if (current.silentFor(ANSWER_WITHIN)) {
+                failingSince = requireNonNullElse(failingSince, askedAt);
                 failed("no answer within " + ANSWER_WITHIN.toSeconds() + "s", false);
             }
         } else if (mode != Mode.FOLLOW) {
@@ -254,7 +255,7 @@ final class ContainerLog {
 
     private void failed(String why, boolean forbidden) {
         close();
-        Instant since = requireNonNullElse(failingSince, askedAt);
+        Instant since = requireNonNullElse(failingSince, now());
         failingSince = since;
         Instant limit = since.plus(PATIENCE);
         notBefore = now().plus(backoff.next());

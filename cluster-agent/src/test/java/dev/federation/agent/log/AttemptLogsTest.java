@@ -117,6 +117,7 @@ class AttemptLogsTest {
     void itResumesAfterABrokenStreamAndAfterARestartOfEitherSide() {
         ask();
         run("p", "1\n");
+        pass(60);
         kubelet.write("p/main", "2\n");
         kubelet.breakConnections();
         kubelet.write("p/main", "3\n");

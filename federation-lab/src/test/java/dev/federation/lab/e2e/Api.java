@@ -9,6 +9,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import tools.jackson.databind.JsonNode;
 
 /** The REST API as a script sees it: status codes and JSON, with none of the server's own types. */
@@ -37,6 +38,17 @@ record Api(URI server, String token) {
 
     Reply delete(String path) {
         return send("DELETE", path, "").join();
+    }
+
+    String text(String path) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(server + "/api/v1" + path))
+                .header("Authorization", "Bearer " + token)
+                .build();
+        HttpResponse<String> reply = HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                .orTimeout(1, TimeUnit.MINUTES)
+                .join();
+        assertThat(reply.statusCode()).as("the status of %s", reply.body()).isEqualTo(200);
+        return reply.body();
     }
 
     String issueToken(String request) {

@@ -52,6 +52,10 @@ class FollowingIT extends EndToEnd {
         assertThat(failed.at("/placements/0/pods/0/name").asString())
                 .isEqualTo(pod.getMetadata().getName());
         assertThat(failed.at("/placements/0/pods/0/node").asString()).isEqualTo("east-0");
+        // These nodes have no kubelet, and the API server's word on that is the log.
+        assertThat(api.text(path("build") + "/logs?follow=true"))
+                .startsWith("[federation] the log cannot be read: no preferred addresses found")
+                .hasLineCount(1);
     }
 
     @Test

@@ -3,12 +3,14 @@ package dev.federation.lab.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.federation.agent.member.LogQuery;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.lab.kube.Machine;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +71,36 @@ class SimulatedMemberTest {
                         .asInt())
                 .containsExactly(3, 3);
         assertThat(stored(JOB).at("/status/conditions/0/reason").asString()).isEqualTo("BackoffLimitExceeded");
+    }
+
+    @Test
+    void aFollowedLogHasWhatTheCommandEchoesAndEndsWithItsPod() {
+        create(JOB, TEMPLATE.formatted("Never", "'echo hello; date'"));
+        ObjectNode pod = pods().get(0);
+        List<String> heard = new ArrayList<>();
+        Member.LogStream log = member.readLog(
+                new LogQuery(Trees.namespace(pod), Trees.name(pod), "main", null, false, true),
+                new Member.LogListener() {
+                    @Override
+                    public void opened() {}
+
+                    @Override
+                    public void received(byte[] bytes) {
+                        heard.add(new String(bytes, StandardCharsets.UTF_8));
+                    }
+
+                    @Override
+                    public void ended(MemberException failure) {
+                        heard.add("ended with " + failure);
+                    }
+                });
+        log.more();
+        log.more();
+        time.pass(RUN_TIME.dividedBy(2));
+        assertThat(heard).singleElement().asString().contains("simulated").endsWith("Z hello\n");
+
+        time.pass(RUN_TIME);
+        assertThat(heard).hasSize(2).endsWith("ended with null");
     }
 
     @Test

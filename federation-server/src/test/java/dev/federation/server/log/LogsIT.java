@@ -172,15 +172,25 @@ class LogsIT {
     }
 
     @Test
+    void aCancelledPodsLastWordsAreKeptThoughTheyComeAfterItsRemoval() throws Exception {
+        Delegation run = submit("stopped", Yaml.pod("stopped", 1));
+        agent.report(run, RunnableStatus.State.RUNNING, null, null);
+        long id = ask(run).id();
+        BufferedReader follower = open("stopped/logs?follow=true");
+        cancel("stopped");
+        awaitMessage(new ServerMessage.Conclude(id));
+        agent.report(new Report.Ended(run.attempt(), Report.Ending.REMOVED));
+
+        send(id, COMPLETE, text("stopped", "main", "got SIGTERM\n"));
+
+        assertThat(follower.lines()).containsExactly("got SIGTERM");
+    }
+
+    @Test
     void followingEndsWhenTheWorkloadFailsWithoutEverRunning() throws Exception {
         put("huge", Yaml.pod("huge", 1000));
         BufferedReader events = open("huge/logs?follow=true", "Accept", "text/event-stream");
-        server.client(server.adminToken())
-                .post()
-                .uri(path("huge/cancel"))
-                .exchange()
-                .expectStatus()
-                .is2xxSuccessful();
+        cancel("huge");
 
         assertThat(events.lines()).containsExactly(": keep-alive", "", "event: end", "data: ", "");
     }
@@ -251,6 +261,15 @@ class LogsIT {
                 .put()
                 .uri(path(name))
                 .bodyValue(manifest)
+                .exchange()
+                .expectStatus()
+                .is2xxSuccessful();
+    }
+
+    private static void cancel(String name) {
+        server.client(server.adminToken())
+                .post()
+                .uri(path(name + "/cancel"))
                 .exchange()
                 .expectStatus()
                 .is2xxSuccessful();
