@@ -80,10 +80,12 @@ final class SimulatedLog implements Member.LogStream, Consumer<Store.Change> {
         Stream<String> echoes = pod.at("/spec/containers")
                 .valueStream()
                 .filter(container -> container.path("name").asString("").equals(query.container()))
-                .flatMap(container -> Stream.concat(
-                        container.path("command").valueStream(),
-                        container.path("args").valueStream()))
-                .flatMap(word -> ECHO.matcher(word.asString("")).results())
+                .map(container -> Stream.concat(
+                                container.path("command").valueStream(),
+                                container.path("args").valueStream())
+                        .map(word -> word.asString(""))
+                        .collect(Collectors.joining(" ")))
+                .flatMap(command -> ECHO.matcher(command).results())
                 .map(echo -> echo.group(1).replaceAll("[\"']", "").strip());
         return Stream.concat(Stream.of("(simulated: no container runs)"), echoes)
                 .map(line -> stamp + " " + line + "\n")
