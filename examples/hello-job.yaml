@@ -10,6 +10,6 @@ spec:
       containers:
         - name: main
           image: busybox:1.37
-          command: [echo, Hello from the federation]
+          command: [sh, -c, echo Hello from the federation]
           resources:
             requests: {cpu: 100m, memory: 32Mi}

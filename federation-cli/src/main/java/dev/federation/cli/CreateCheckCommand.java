@@ -1,11 +1,8 @@
 package dev.federation.cli;
 
 import dev.federation.api.client.FederationClient;
-import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.ManifestFiles;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -55,8 +52,9 @@ final class CreateCheckCommand extends ServerCommand {
     }
 
     private JsonNode read(Path path) {
-        try (InputStream source = path.toString().equals("-") ? fedctl().stdin : new FileInputStream(path.toFile())) {
-            return ManifestFiles.onlyDocument(path.toString(), source.readNBytes(BundleReader.MAX_BYTES));
+        try {
+            Input input = Input.read(path, fedctl().stdin);
+            return ManifestFiles.onlyDocument(input.name, input.content);
         } catch (IOException unreadable) {
             throw new IllegalArgumentException("cannot read the definition: " + unreadable.getMessage(), unreadable);
         }

@@ -79,7 +79,7 @@ public final class Fedctl {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, Fedctl::duration)
-                .setParameterExceptionHandler((mistake, arguments) -> misused(mistake))
+                .setParameterExceptionHandler(Fedctl::misused)
                 .setExecutionExceptionHandler((failure, command, arguments) -> {
                     if (!(failure instanceof FederationException || failure instanceof IllegalArgumentException)) {
                         throw failure;
@@ -89,8 +89,12 @@ public final class Fedctl {
                 });
     }
 
-    private static int misused(ParameterException mistake) {
+    private static int misused(ParameterException mistake, String[] arguments) {
         CommandLine command = mistake.getCommandLine();
+        if (arguments.length == 0) {
+            command.usage(command.getErr());
+            return ExitCodes.USAGE;
+        }
         command.getErr()
                 .println("error: " + Lines.printable(String.valueOf(mistake.getMessage())) + "; see "
                         + command.getCommandSpec().qualifiedName() + " --help");

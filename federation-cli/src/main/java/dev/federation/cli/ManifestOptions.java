@@ -2,10 +2,8 @@ package dev.federation.cli;
 
 import dev.federation.api.client.FederationException;
 import dev.federation.api.client.Submission;
-import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.ManifestFiles;
 import dev.federation.api.manifest.PlacementOverrides;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -59,14 +57,9 @@ final class ManifestOptions {
     ManifestFiles read(InputStream stdin, PrintWriter err) {
         try {
             for (Path path : paths) {
-                if (path.toString().equals("-")) {
-                    add("standard input", stdin);
-                    continue;
-                }
-                for (Path file : Files.isDirectory(path) ? filesIn(path) : List.of(path)) {
-                    try (InputStream source = new FileInputStream(file.toFile())) {
-                        add(file.toString(), source);
-                    }
+                for (Path file : !Input.isStandard(path) && Files.isDirectory(path) ? filesIn(path) : List.of(path)) {
+                    Input input = Input.read(file, stdin);
+                    files.add(input.name, input.content);
                 }
             }
         } catch (IOException | UncheckedIOException unreadable) {
@@ -97,14 +90,6 @@ final class ManifestOptions {
         if (warnings != null) {
             warnings.forEach(warning -> Lines.warn(err, files.locate(warning)));
         }
-    }
-
-    private void add(String name, InputStream source) throws IOException {
-        byte[] content = source.readNBytes(BundleReader.MAX_BYTES + 1);
-        if (content.length > BundleReader.MAX_BYTES) {
-            throw new IllegalArgumentException(name + " is larger than " + (BundleReader.MAX_BYTES >> 20) + " MiB");
-        }
-        files.add(name, content);
     }
 
     private List<Path> filesIn(Path folder) throws IOException {

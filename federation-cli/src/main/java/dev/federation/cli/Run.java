@@ -56,7 +56,15 @@ final class Run {
 
     /** @param mayCancel whether {@link #abandon} cancels it */
     int perform(boolean mayCancel, Supplier<WorkloadView> submit) {
-        Optional<WorkloadView> submitted = begin(mayCancel, submit).flatMap(task -> task.await(null));
+        Optional<WorkloadView> submitted;
+        try {
+            submitted = begin(mayCancel, submit).flatMap(task -> task.await(null));
+        } catch (FederationException failure) {
+            if (failure.isTemporary()) {
+                warnOfLeftover("it may have been submitted");
+            }
+            throw failure;
+        }
         if (submitted.isEmpty()) {
             return ExitCodes.FAILURE;
         }
@@ -151,8 +159,8 @@ final class Run {
         }
     }
 
-    private void warnOfLeftover(String what) {
-        Lines.warn(err, what + "; stop it with: fedctl cancel " + name + " -n " + namespace);
+    private synchronized void warnOfLeftover(String what) {
+        Lines.warn(err, what + (ours ? "; stop it with: fedctl cancel " + name + " -n " + namespace : ""));
     }
 
     private synchronized void show(WorkloadView workload) {

@@ -36,7 +36,13 @@ class FedctlJarIT extends AgainstAScript {
     @Test
     void anUpdateOfAServiceIsNeitherCancelledNorRerun() throws Exception {
         server.reply(200, workload("Failed", "")).reply(200, workload("Running", ""));
-        start("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}", "run", "-f", "-", "--name", "web");
+        start(
+                "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}",
+                "run",
+                "-f",
+                "/dev/stdin",
+                "--name",
+                "web");
         awaitLine("is Running");
 
         process.toHandle().destroy();
@@ -46,9 +52,23 @@ class FedctlJarIT extends AgainstAScript {
         assertThat(server.requests).noneMatch(request -> request.contains("cancel") || request.contains("rerun"));
     }
 
+    @Test
+    void aLogOfTwiceTheHeapStreamsThrough() throws Exception {
+        int lines = 50_000;
+        server.reply(201, workload("Placed", "")).reply(424, workload("Failed", ", \"exitCode\": 3"));
+        server.stream(200, ("data: " + "x".repeat(999) + "\n\n").repeat(lines) + END);
+
+        start("{apiVersion: batch/v1, kind: Job, metadata: {name: build}}", "run", "-f", "-");
+
+        assertThat(process.getInputStream().transferTo(OutputStream.nullOutputStream()))
+                .isEqualTo(lines * 1000L);
+        assertThat(process.waitFor()).isEqualTo(3);
+    }
+
     private void start(String manifest, String... arguments) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        ProcessBuilder command = new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-jar", "target/fedctl.jar");
+        ProcessBuilder command =
+                new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-Xmx24m", "-jar", "target/fedctl.jar");
         command.command().addAll(List.of(arguments));
         command.environment().remove("FEDERATION_CA_FILE");
         command.environment().putAll(environment);

@@ -19,11 +19,11 @@ class RunTest extends AgainstAScript {
         String queued = workload("Pending", ", \"reason\": \"Unschedulable\", \"message\": \"no\\ncpu\"");
         server.reply(201, queued).reply(408, queued).reply(408, workload("Running", ""));
         server.reply(424, workload("Failed", ", \"exitCode\": 3"));
-        server.stream(200, ":hello\n\nid:1\ndata:  in\u001b[1m\u00ff\r\n\nid:2\ndata:\n\n" + END);
+        server.stream(200, ":hello\n\nid:1\ndata:  in\u001b[1m\u00ff\ndata: over\n\nid:2\ndata:\n\n" + END);
 
         assertThat(fedctl("run", "-f", "-")).isEqualTo(3);
 
-        assertThat(out()).isEqualTo(" in\u001b[1m\u00ff\r\n\n");
+        assertThat(out()).isEqualTo(" in\u001b[1m\u00ff\rover\n\n");
         assertThat(err.toString().lines())
                 .containsExactly(
                         "default/build revision 2 is Pending on east (Unschedulable: no cpu)",

@@ -72,7 +72,7 @@ final class EventStream implements AutoCloseable {
         }
     }
 
-    /** The server ends its lines with a line feed alone, so a carriage return is part of a log. */
+    /** The server ends its lines with a line feed alone. */
     private static String line(StreamedBody from) throws IOException {
         StringBuilder line = new StringBuilder();
         for (byte next = from.next(); next != '\n'; next = from.next()) {

@@ -2,7 +2,7 @@ package dev.federation.api.client;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** A workload's logs, of which one line at a time is in memory. It is for one thread. */
@@ -13,13 +13,12 @@ public final class LogStream implements AutoCloseable {
         this.events = events;
     }
 
-    /** Writes each line as it comes, byte for byte, and returns when the logs are complete. */
+    /** Writes each line as it comes, in whatever encoding it has, and returns when the logs are complete. */
     public void transferTo(OutputStream out) throws IOException {
         for (EventStream.Event event = events.next(); !event.type().equals("end"); event = events.next()) {
             if (event.type().equals(EventStream.DEFAULT_TYPE)) {
-                byte[] line = Arrays.copyOf(event.data(), event.bytes().length() + 1);
-                line[line.length - 1] = '\n';
-                out.write(line);
+                // An event cannot hold a carriage return, so the server starts a new data line at each.
+                out.write((event.bytes().replace('\n', '\r') + "\n").getBytes(StandardCharsets.ISO_8859_1));
                 out.flush();
             }
         }
