@@ -54,7 +54,8 @@ final class Runnables {
         if (!allowed.contains(policy)) {
             throw restartPolicy.invalid("must be " + String.join(" or ", allowed));
         }
-        return !policy.equals(ALWAYS);
+        // A CronJob's pods finish, but it goes on making more.
+        return kind.runsOnce() && !policy.equals(ALWAYS);
     }
 
     /** These are where YAML most often turns text into a number or a boolean, which every member would refuse. */

@@ -30,7 +30,7 @@ class BundleReaderTest {
             batch/v1 | Job | RUN, completions: 9 | 1 | true
             batch/v1 | Job | RUN, parallelism: 4, suspend: true | 4 | true
             batch/v1 | Job | RUN, parallelism: 4, completions: 2 | 2 | true
-            batch/v1 | CronJob | jobTemplate: {spec: {RUN, parallelism: 3}} | 3 | true
+            batch/v1 | CronJob | jobTemplate: {spec: {RUN, parallelism: 3}} | 3 | false
             """)
     void aRunnableStandsForThePodsThatRunAtOnce(
             String apiVersion, String kind, String spec, int replicas, boolean finishes) {
