@@ -1,6 +1,7 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.wire.RunnableStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,14 @@ public record Attempt(
     /** Whether it has only Pods and Jobs, and all have finished. */
     boolean isOver() {
         return content().finishes() && content().runOnce().stream().allMatch(sighting::hasFinished);
+    }
+
+    /** Whether one of its runnables was seen to run or to end. What it inherited ran in another attempt. */
+    boolean hasStarted() {
+        return sighting.runnables().stream()
+                .filter(status -> !order.revision().inherited().hasRun(status.ref()))
+                .anyMatch(status -> status.state() != RunnableStatus.State.ABSENT
+                        && status.state() != RunnableStatus.State.PENDING);
     }
 
     /** Whether the member has spoken of the revision that it was last ordered. */

@@ -11,12 +11,12 @@ final class CleaningUp {
 
     /** The attempt, if all its Pods and Jobs have finished, nothing else is to come of it, and it is still there. */
     static Optional<Attempt> finished(Workload workload) {
-        return workload.presence()
-                .filter(attempt -> workload.outcome() != null && attempt.goal() == Order.Goal.RUN && attempt.isOver());
+        return over(workload).filter(attempt -> workload.outcome() != null);
     }
 
+    /** It is said only once, so it counts even while a later revision waits, which may yet come to nothing. */
     static Transition logsStored(Workload workload, int number) {
-        return Transition.to(finished(workload)
+        return Transition.to(over(workload)
                 .filter(attempt -> attempt.number() == number)
                 .map(attempt -> workload.with(attempt.withLogsStored()))
                 .orElse(workload));
@@ -39,5 +39,9 @@ final class CleaningUp {
                         now,
                         "CleaningUp",
                         "Its outcome and logs are stored, so its objects are removed"));
+    }
+
+    private static Optional<Attempt> over(Workload workload) {
+        return workload.presence().filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.isOver());
     }
 }

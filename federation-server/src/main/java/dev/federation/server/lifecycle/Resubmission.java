@@ -66,10 +66,9 @@ final class Resubmission {
 
     /** With the attempt gone, a new one would create even the unchanged Pods and Jobs whose end nobody saw. */
     private static void requireNoneToRunTwice(Attempt attempt, Outcome outcome, Content content) {
+        boolean doubt = outcome.leavesDoubt() || attempt.hasStarted();
         for (NamedObject old : attempt.content().runOnce()) {
-            if (content.objects().contains(old)
-                    && outcome.leavesDoubt()
-                    && !attempt.sighting().hasFinished(old)) {
+            if (content.objects().contains(old) && doubt && !attempt.sighting().hasFinished(old)) {
                 throw new Declined(
                         Declined.Why.CONFLICT,
                         old.ref() + " may have run in cluster " + attempt.cluster()

@@ -2,9 +2,11 @@ package dev.federation.server.control;
 
 import static dev.federation.api.wire.Report.Start.BOUND;
 import static dev.federation.server.support.Yaml.configMap;
+import static dev.federation.server.support.Yaml.cronJob;
 import static dev.federation.server.support.Yaml.deployment;
 import static dev.federation.server.support.Yaml.job;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.Report;
@@ -73,6 +75,17 @@ class CleaningUpTest {
     }
 
     @Test
+    void aCronJobNeverFinishesAndSoStays() {
+        story.submit("nightly", cronJob("nightly", 1), job("setup", 1, 1));
+        a.reports("nightly", BOUND, State.AVAILABLE, State.SUCCEEDED);
+        story.storeLogs("nightly");
+
+        assertThat(story.phase("nightly")).isEqualTo(Phase.RUNNING);
+        assertThat(story.view("nightly").done()).isTrue();
+        assertThat(a.received(ServerMessage.Remove.class)).isEmpty();
+    }
+
+    @Test
     void aLaterRevisionRunsOnlyWhatHasNotRunWhereverItEndsUp() {
         story.submit("w", job("first", 1, 4));
         a.reports("w", BOUND, State.SUCCEEDED);
@@ -117,6 +130,30 @@ class CleaningUpTest {
         story.submit("j", job("j", 1, 2), CLAIM);
 
         assertThat(story.where("j")).isEqualTo("a");
+    }
+
+    @Test
+    void logsThatAreStoredWhileAnUpdateWaitsStillCountOnceItIsCancelled() {
+        story.submit("j", job("j", 1, 1));
+        a.reports("j", BOUND, State.SUCCEEDED);
+        story.submit("j", job("j", 1, 1), job("huge", 1, 8));
+        story.storeLogs("j");
+        assertThat(a.received(ServerMessage.Remove.class)).isEmpty();
+
+        story.cancel("j", 2);
+
+        assertThat(a.received(ServerMessage.Remove.class)).hasSize(1);
+    }
+
+    @Test
+    void aJobThatRanOnBesideAFailedOneIsNotRunAgainWhenItsClusterIsRemoved() {
+        story.submit("two", job("x", 1, 1), job("z", 1, 1));
+        a.reports("two", BOUND, State.FAILED, State.RUNNING);
+        story.turn(plane -> plane.registry().unregister("a", true));
+        story.join("b", 4);
+
+        assertThatThrownBy(() -> story.submit("two", job("x", 1, 2), job("z", 1, 1)))
+                .hasMessageContaining("may have run in cluster a");
     }
 
     private void cleanUp(String name) {
