@@ -26,6 +26,11 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The lab runs these two jars. It has them built first, and takes none of their classes. -->
     <dependency>
       <groupId>dev.federation</groupId>

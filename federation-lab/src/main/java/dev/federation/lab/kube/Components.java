@@ -53,6 +53,8 @@ record Components(Program etcd, Program apiServer, Program scheduler, Program co
                 "--service-account-signing-key-file=" + files.serviceAccountKey(),
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-cluster-ip-range=10.96.0.0/16",
+                // A real node's name does not resolve.
+                "--kubelet-preferred-address-types=InternalIP",
                 // Nothing here would lift a new node's not-ready taint.
                 "--disable-admission-plugins=TaintNodesByCondition",
                 // etcd 3.4 cannot report a watch's progress, which streaming lists need.
@@ -68,6 +70,8 @@ record Components(Program etcd, Program apiServer, Program scheduler, Program co
                 "--controllers=*,-nodelifecycle",
                 "--service-account-private-key-file=" + files.serviceAccountKey(),
                 "--root-ca-file=" + files.certificate(),
+                // It would create the default one, under /usr.
+                "--flex-volume-plugin-dir=" + files.directory().resolve("volume-plugins"),
                 "--kube-api-qps=1000",
                 "--kube-api-burst=1000");
     }

@@ -28,6 +28,12 @@ public final class ServerProcess implements AutoCloseable {
                 log);
     }
 
+    /** Adds to the environment of its next start. */
+    public ServerProcess with(String variable, String value) {
+        program.environment().put(variable, value);
+        return this;
+    }
+
     public URI url() {
         return URI.create("http://127.0.0.1:" + port);
     }

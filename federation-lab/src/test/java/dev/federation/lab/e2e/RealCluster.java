@@ -1,0 +1,44 @@
+package dev.federation.lab.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.node.NodePrograms;
+import dev.federation.lab.node.RealNode;
+import dev.federation.lab.process.AgentProcess;
+import dev.federation.lab.process.ServerProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+
+/** The packaged server, and a packaged agent in a cluster with one real node. They end with their enclosure. */
+record RealCluster(ControlPlane plane, Api admin) {
+    static final Path LOGS = Path.of("target/logs/containers");
+
+    static RealCluster start() throws IOException, NodePrograms.Unavailable {
+        NodePrograms programs = NodePrograms.find(System.getenv());
+        ServerProcess server =
+                new ServerProcess(Fleet.REPOSITORY, LOGS.resolve("server.log")).with("JAVA_TOOL_OPTIONS", memory(72));
+        CompletableFuture<Void> serving = CompletableFuture.runAsync(server::start);
+        ControlPlane plane = ControlPlane.start("real", programs.kubernetes(), LOGS.resolve("plane"));
+        RealNode.join(plane, "real-0", programs, LOGS.resolve("node.log"));
+        serving.join();
+
+        Api admin = new Api(server.url(), server.adminToken());
+        assertThat(admin.put("/clusters/real", "{}").status()).isIn(200, 201);
+        String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"real\"}");
+        AgentProcess agent = new AgentProcess(
+                        Fleet.REPOSITORY, server.url(), token, plane.kubeconfig(), LOGS.resolve("agent.log"))
+                .with("FEDERATION_STAND_IN_IMAGE", RealNode.PAUSE_IMAGE)
+                .with("JAVA_TOOL_OPTIONS", memory(64));
+        agent.start();
+        agent.awaitJoined(() ->
+                admin.get("/clusters/real").expect(200).path("state").asString().equals("Ready"));
+        return new RealCluster(plane, admin);
+    }
+
+    /** Limits that leave no room for a 50 MB log beside what the program needs anyway. */
+    static String memory(int heapMebibytes) {
+        return "-Xmx" + heapMebibytes + "m -XX:MaxDirectMemorySize=32m -XX:+ExitOnOutOfMemoryError";
+    }
+}
