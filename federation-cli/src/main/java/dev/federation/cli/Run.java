@@ -55,7 +55,7 @@ final class Run {
     }
 
     /** @param mayCancel whether {@link #abandon} cancels it */
-    int perform(boolean mayCancel, Supplier<WorkloadView> submit) {
+    int perform(boolean mayCancel, Supplier<WorkloadView> submit, Duration logWait) {
         Optional<WorkloadView> submitted;
         try {
             submitted = begin(mayCancel, submit).flatMap(task -> task.await(null));
@@ -73,7 +73,7 @@ final class Run {
         WaitResult result = follow(submitted.get());
         WorkloadView last = result.workload();
         if (hasFinished(last)) {
-            logs.awaitEnd();
+            logs.awaitEnd(logWait);
         } else {
             logs.catchUp();
         }

@@ -51,6 +51,12 @@ final class RunCommand extends ServerCommand {
     @Option(names = "--grace-period", paramLabel = "DURATION", description = "How long to try to cancel. Default: 20s.")
     Duration grace = Duration.ofSeconds(20);
 
+    @Option(
+            names = "--log-wait",
+            paramLabel = "DURATION",
+            description = "How long the logs of a finished run may be silent before their end. Default: 5m.")
+    Duration logWait = Duration.ofMinutes(5);
+
     @Mixin
     RetryOption retry = new RetryOption();
 
@@ -72,7 +78,7 @@ final class RunCommand extends ServerCommand {
         Runtime.getRuntime().addShutdownHook(onSignal);
         try {
             Optional<Integer> code = Task.start(
-                            "run", () -> run.perform(name == null || run.isFree(files.hasServices()), submit))
+                            "run", () -> run.perform(name == null || run.isFree(files.hasServices()), submit, logWait))
                     .await(timeout);
             if (code.isEmpty()) {
                 err.println("error: not done after " + Durations.format(requireNonNull(timeout)));

@@ -4,7 +4,11 @@ import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.FederationException;
 import dev.federation.api.client.LogQuery;
 import dev.federation.api.client.LogStream;
+import dev.federation.api.text.Durations;
+import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 
@@ -13,7 +17,7 @@ final class RunLogs {
     private final FederationClient client;
     private final String namespace;
     private final String name;
-    private final OutputStream stdout;
+    private final Watched stdout;
     private final PrintWriter err;
     private final LogStream followed;
     private final Task<Boolean> following;
@@ -22,14 +26,22 @@ final class RunLogs {
         this.client = client;
         this.namespace = namespace;
         this.name = name;
-        this.stdout = stdout;
+        this.stdout = new Watched(stdout);
         this.err = err;
         followed = client.logs(namespace, name, LogQuery.everything(true), null);
         following = Task.start("logs", () -> copy(followed));
     }
 
-    void awaitEnd() {
-        following.await(null);
+    /** Gives up after a silence, since the end never comes from a cluster that has gone away. */
+    void awaitEnd(Duration longestSilence) {
+        long seen;
+        do {
+            seen = stdout.steps.get();
+            if (following.await(longestSilence).isPresent()) {
+                return;
+            }
+        } while (stdout.wasBusySince(seen));
+        Lines.warn(err, "the logs are incomplete: no more came for " + Durations.format(longestSilence));
     }
 
     /** For logs that have no end, as a service's: stops following, and shows what is left of those written so far. */
@@ -51,5 +63,29 @@ final class RunLogs {
             Lines.warn(err, "the logs are incomplete: " + failure.getMessage());
         }
         return false;
+    }
+
+    /** A write that waits for a slow reader is no silence. */
+    private static final class Watched extends FilterOutputStream {
+        /** Odd during a write. */
+        private final AtomicLong steps = new AtomicLong();
+
+        Watched(OutputStream out) {
+            super(out);
+        }
+
+        boolean wasBusySince(long seen) {
+            return seen % 2 == 1 || steps.get() != seen;
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            steps.incrementAndGet();
+            try {
+                out.write(bytes, offset, length);
+            } finally {
+                steps.incrementAndGet();
+            }
+        }
     }
 }

@@ -102,6 +102,15 @@ class RunTest extends AgainstAScript {
     }
 
     @Test
+    void logsWhoseEndNeverComesAreGivenUpAndLeaveTheExitCodeAlone() {
+        server.reply(201, workload("Placed", "")).reply(424, workload("Failed", ", \"exitCode\": 3"));
+
+        assertThat(fedctl("run", "-f", "-", "--log-wait", "100ms")).isEqualTo(3);
+
+        assertThat(err.toString()).contains("warning: the logs are incomplete: no more came for 100ms");
+    }
+
+    @Test
     void logsThatAreRefusedLeaveTheExitCodeAlone() {
         server.reply(201, workload("Placed", "")).reply(200, workload("Succeeded", ""));
         server.stream(500, "{\"detail\": \"a fault\"}");
