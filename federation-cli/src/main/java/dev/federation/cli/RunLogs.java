@@ -7,10 +7,10 @@ import dev.federation.api.client.LogStream;
 import dev.federation.api.text.Durations;
 import java.io.FilterOutputStream;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
 import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Copies a run's logs to standard output from the moment it is made. Trouble with them does not fail the run. */
 final class RunLogs {

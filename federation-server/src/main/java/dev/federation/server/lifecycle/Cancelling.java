@@ -12,6 +12,11 @@ final class Cancelling {
         if (request.revision() != null && request.revision() != revision) {
             throw declined(workload, "it is at revision " + revision + ", not " + request.revision());
         }
+        String message = "Cancelled by " + request.by();
+        Attempt attempt = workload.attempt();
+        if (outcome != null && attempt != null && runsOn(attempt, revision)) {
+            return Transition.to(workload.with(attempt.to(Order.Goal.REMOVE)), now, Outcome.CANCELLED, message);
+        }
         if (outcome != null && outcome.isCancellation()) {
             return Transition.to(workload);
         }
@@ -22,14 +27,17 @@ final class Cancelling {
                             ? "it is being deleted"
                             : "it has " + (outcome.succeeded() ? "succeeded" : "failed") + " already");
         }
-        String message = "Cancelled by " + request.by();
-        Attempt attempt = workload.attempt();
         if (attempt != null && attempt.stands() && attempt.order().revision().number() != revision) {
             return Transition.to(workload.with(
                     Outcome.failure(Outcome.CANCELLED, message + ". The previous revision stays as it is", now)));
         }
         Workload stopped = attempt == null ? workload : workload.with(attempt.to(Order.Goal.REMOVE));
         return Transition.to(stopped.with(Outcome.failure(Outcome.CANCELLED, message, now)));
+    }
+
+    /** A revision fails with its first Pod or Job. The rest of it can still be stopped, and the outcome stands. */
+    private static boolean runsOn(Attempt attempt, int revision) {
+        return attempt.stands() && attempt.order().revision().number() == revision && !attempt.isOver();
     }
 
     private static Declined declined(Workload workload, String why) {

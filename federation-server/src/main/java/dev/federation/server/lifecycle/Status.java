@@ -90,6 +90,8 @@ public record Status(
         return attempt.content().podSets().isEmpty()
                 ? attempt.sighting().applied()
                 : attempt.sighting().runnables().stream()
+                        .filter(status ->
+                                !attempt.order().revision().inherited().hasRun(status.ref()))
                         .anyMatch(status -> status.state() != RunnableStatus.State.ABSENT
                                 && status.state() != RunnableStatus.State.PENDING);
     }

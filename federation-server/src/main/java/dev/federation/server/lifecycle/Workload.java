@@ -58,16 +58,15 @@ public record Workload(
         return outcome != null && presences().isEmpty();
     }
 
-    /** When it finished, if it has and neither a service nor an earlier revision runs on. */
+    /** When it finished, if it has and nothing of it runs on. */
     public Optional<Instant> idleSince() {
         return Optional.ofNullable(outcome)
-                .filter(unused -> presence().filter(this::outlivesOutcome).isEmpty())
+                .filter(unused -> presence().filter(Workload::outlivesOutcome).isEmpty())
                 .map(Outcome::at);
     }
 
-    private boolean outlivesOutcome(Attempt current) {
-        return !current.content().finishes()
-                || (current.stands() && current.order().revision().number() != revision.number() && !current.isOver());
+    private static boolean outlivesOutcome(Attempt current) {
+        return !current.content().finishes() || (current.stands() && !current.isOver());
     }
 
     public Workload markedDeleting() {

@@ -82,6 +82,21 @@ class CancellingTest {
     }
 
     @Test
+    void whatRunsOnBesideAFailedJobNeverExpiresAndCanBeStopped() {
+        story.submit("two", job("x", 1, 1), job("z", 1, 1));
+        a.reports("two", BOUND, State.FAILED, State.RUNNING);
+        assertThat(story.state("two").idleSince()).isEmpty();
+
+        story.cancel("two", null);
+        a.ends("two", Report.Ending.REMOVED);
+
+        assertThat(story.state("two").settled()).isTrue();
+        assertThat(story.view("two").exitCode()).isEqualTo(3);
+        assertThatThrownBy(() -> story.submit("two", job("x", 1, 2), job("z", 1, 1)))
+                .hasMessageContaining("Job z may have run");
+    }
+
+    @Test
     void anOutcomeIsNeverOverwritten() {
         story.submit("j", job("j", 1, 1));
         a.reports("j", BOUND, State.SUCCEEDED);

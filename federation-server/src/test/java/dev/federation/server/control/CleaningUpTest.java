@@ -93,6 +93,7 @@ class CleaningUpTest {
         ScriptedMember b = story.join("b", 4);
 
         story.submit("w", job("first", 1, 4), job("second", 1, 4));
+        assertThat(story.phase("w")).isEqualTo(Phase.PLACED);
         b.refuses("w", false);
         b.ends("w", Report.Ending.WITHDRAWN);
 
