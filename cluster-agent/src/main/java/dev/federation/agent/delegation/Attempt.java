@@ -8,6 +8,7 @@ import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.link.Outbox;
 import dev.federation.agent.loop.Loop;
+import dev.federation.agent.loop.Wakeup;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.status.Standing;
 import dev.federation.api.facts.AttemptId;
@@ -60,12 +61,13 @@ final class Attempt {
     private final History history = new History();
     private final Observations observations = new Observations();
     private final Follower follower;
+    private final Wakeup reviews;
     private final Retry obeying;
     private final Retry reading;
     private final AtomicReference<@Nullable Order> standing = new AtomicReference<>();
     private Set<String> stored = Set.of();
     private boolean busy;
-    private boolean reviewPosted;
+
     private boolean tried;
     private boolean applied;
     private Report.@Nullable Refusal refusal;
@@ -77,6 +79,8 @@ final class Attempt {
         this.id = id;
         this.shared = shared;
         this.follower = new Follower(id, shared.inventory(), history);
+        this.reviews = new Wakeup(
+                shared.loop(), () -> Optional.ofNullable(standing.get()).ifPresent(this::review));
         this.obeying = new Retry(shared.loop(), this::reviewSoon);
         this.reading = new Retry(shared.loop(), this::reviewSoon);
     }
@@ -163,16 +167,7 @@ final class Attempt {
 
     /** Behind the tasks that are ready, so that a burst of changes costs one review. */
     void reviewSoon() {
-        if (!reviewPosted) {
-            reviewPosted = true;
-            shared.loop().post(() -> {
-                reviewPosted = false;
-                Order order = standing.get();
-                if (order != null) {
-                    review(order);
-                }
-            });
-        }
+        reviews.soon();
     }
 
     private void review(Order order) {

@@ -6,6 +6,7 @@ import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.loop.Loop;
+import dev.federation.agent.loop.Wakeup;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.AttemptId;
@@ -40,8 +41,9 @@ final class Reservation {
     private final Runnable lapsed;
     private final Handover handover = new Handover();
     private final Retry writing;
+    private final Wakeup reviews;
     private Instant deadline = Instant.MAX;
-    private Instant alarm = Instant.MAX;
+
     private int wanted;
     private long podsBound;
     private boolean madeByThisProcess;
@@ -49,7 +51,7 @@ final class Reservation {
     private boolean allowed;
     private boolean released;
     private boolean busy;
-    private boolean reviewPosted;
+
     private Handover.@Nullable Step lastDone;
 
     Reservation(AttemptId id, Loop loop, Workers workers, Site site, Inventory inventory, Runnable lapsed) {
@@ -59,6 +61,7 @@ final class Reservation {
         this.site = site;
         this.inventory = inventory;
         this.lapsed = lapsed;
+        this.reviews = new Wakeup(loop, this::review);
         this.writing = new Retry(loop, this::reviewSoon);
     }
 
@@ -125,13 +128,7 @@ final class Reservation {
     }
 
     void reviewSoon() {
-        if (!reviewPosted) {
-            reviewPosted = true;
-            loop.post(() -> {
-                reviewPosted = false;
-                review();
-            });
-        }
+        reviews.soon();
     }
 
     private void review() {
@@ -143,10 +140,10 @@ final class Reservation {
             step = Handover.abandon(standIns(), mayHelp ? pods() : List.of());
         } else if (allowed && mayHelp) {
             step = handover.next(standIns(), pods(), loop.now());
-            handover.turnEndsAt().ifPresent(this::wakeAt);
+            handover.turnEndsAt().ifPresent(reviews::at);
         }
         if (!released) {
-            wakeAt(deadline);
+            reviews.at(deadline);
         }
         // The same step again means that the watch is yet to show its effect.
         if (!busy && writing.isDue()) {
@@ -198,18 +195,6 @@ final class Reservation {
     private void shorten(Instant latest) {
         if (latest.isBefore(deadline)) {
             deadline = latest;
-        }
-    }
-
-    private void wakeAt(Instant time) {
-        if (time.isBefore(alarm)) {
-            alarm = time;
-            loop.postAfter(Duration.between(loop.now(), time), () -> {
-                if (alarm.equals(time)) {
-                    alarm = Instant.MAX;
-                    reviewSoon();
-                }
-            });
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.federation.agent.document;
 
 import dev.federation.agent.status.Standing;
+import dev.federation.api.facts.JobLabels;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
@@ -27,7 +28,6 @@ public final class StandIns {
             "tolerations",
             "topologySpreadConstraints");
     private static final List<String> CONTAINER_FIELDS = List.of("name", "ports", "resources");
-    private static final List<String> JOB_LABEL_PREFIXES = List.of("", "batch.kubernetes.io/");
 
     /** How long after the agent's own deadline the kubelet ends a stand-in, in case the agent is gone. */
     private static final Duration BACKSTOP = Duration.ofMinutes(10);
@@ -116,17 +116,13 @@ public final class StandIns {
     /** Those that the Job controller would add, if the pod's own rules mention them. */
     private void addJobLabels(ObjectNode labels, Delegation.Item job, JsonNode spec) {
         String rules = spec.path("affinity").toString() + spec.path("topologySpreadConstraints");
-        for (String prefix : JOB_LABEL_PREFIXES) {
-            if (rules.contains('"' + prefix + "job-name\"")) {
-                labels.put(prefix + "job-name", job.ref().name());
+        String uid =
+                delegation.attempt().workload() + "-" + delegation.objects().indexOf(job);
+        JobLabels.of(job.ref().name(), uid).forEach((key, value) -> {
+            if (rules.contains('"' + key + '"')) {
+                labels.put(key, value);
             }
-            if (rules.contains('"' + prefix + "controller-uid\"")) {
-                labels.put(
-                        prefix + "controller-uid",
-                        delegation.attempt().workload() + "-"
-                                + delegation.objects().indexOf(job));
-            }
-        }
+        });
     }
 
     private ObjectNode spec(JsonNode real) {

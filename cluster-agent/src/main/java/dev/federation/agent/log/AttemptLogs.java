@@ -6,6 +6,7 @@ import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenContainer;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.loop.Loop;
+import dev.federation.agent.loop.Wakeup;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
@@ -36,6 +37,7 @@ public final class AttemptLogs implements AutoCloseable {
     private final Loop loop;
     private final Inventory inventory;
     private final Consumer<Reply> asker;
+    private final Wakeup reviews;
     private final ContainerLog.Shared shared;
     /** By pod UID and container name: the stored positions of containers that have not been seen yet. */
     private final Map<String, Map<String, LogPosition>> stored = new HashMap<>();
@@ -48,15 +50,16 @@ public final class AttemptLogs implements AutoCloseable {
     private Reply.Logs.Progress progress = Reply.Logs.Progress.BEHIND;
     private Reply.Logs.Progress told = Reply.Logs.Progress.BEHIND;
     private @Nullable Instant cutOffAt;
-    private Instant nextTick = Instant.MAX;
+
     private boolean mayReply = true;
-    private boolean reviewPosted;
+
     private boolean closed;
 
     AttemptLogs(Loop loop, Inventory inventory, String namespace, LogSource source, Consumer<Reply> asker) {
         this.loop = loop;
         this.inventory = inventory;
         this.asker = asker;
+        this.reviews = new Wakeup(loop, this::review);
         this.shared = new ContainerLog.Shared(
                 loop,
                 namespace,
@@ -64,7 +67,7 @@ public final class AttemptLogs implements AutoCloseable {
                 new Batch(this::filled),
                 source.follows().share(MAX_FOLLOWS),
                 source.reads().share(MAX_READS),
-                this::reviewSoon);
+                reviews::soon);
     }
 
     void start(Request.FollowLogs request) {
@@ -75,20 +78,20 @@ public final class AttemptLogs implements AutoCloseable {
                 .sorted(Comparator.comparing(object -> object.metadata().name()))
                 .forEach(object -> see(object, false));
         stopObserving = inventory.observe(request.attempt(), this::see);
-        reviewSoon();
+        reviews.soon();
     }
 
     /** The server has stored the last reply. */
     public void more() {
         mayReply = true;
-        reviewSoon();
+        reviews.soon();
     }
 
     /** No further pod is to be expected. */
     public void conclude() {
         if (cutOffAt == null) {
             cutOffAt = loop.now().plus(LAST_WORDS);
-            reviewSoon();
+            reviews.soon();
         }
     }
 
@@ -114,7 +117,7 @@ public final class AttemptLogs implements AutoCloseable {
             pods.remove(uid);
         }
         active.addAll(logs.values());
-        reviewSoon();
+        reviews.soon();
     }
 
     private LogPosition position(SeenPod pod, String container) {
@@ -127,17 +130,7 @@ public final class AttemptLogs implements AutoCloseable {
 
     private void filled() {
         if (mayReply) {
-            reviewSoon();
-        }
-    }
-
-    private void reviewSoon() {
-        if (!reviewPosted) {
-            reviewPosted = true;
-            loop.post(() -> {
-                reviewPosted = false;
-                review();
-            });
+            reviews.soon();
         }
     }
 
@@ -157,7 +150,7 @@ public final class AttemptLogs implements AutoCloseable {
             asker.accept(shared.batch().take(progress));
         }
         if (!active.isEmpty() || inventory.problem() != null) {
-            tickWithin(progress == Reply.Logs.Progress.BEHIND ? BUSY_TICK : IDLE_TICK);
+            reviews.at(loop.now().plus(progress == Reply.Logs.Progress.BEHIND ? BUSY_TICK : IDLE_TICK));
         }
     }
 
@@ -200,18 +193,5 @@ public final class AttemptLogs implements AutoCloseable {
         return active.stream().allMatch(ContainerLog::isCaughtUp)
                 ? Reply.Logs.Progress.CAUGHT_UP
                 : Reply.Logs.Progress.BEHIND;
-    }
-
-    private void tickWithin(Duration delay) {
-        Instant at = loop.now().plus(delay);
-        if (at.isBefore(nextTick)) {
-            nextTick = at;
-            loop.postAfter(delay, () -> {
-                if (at.equals(nextTick)) {
-                    nextTick = Instant.MAX;
-                    review();
-                }
-            });
-        }
     }
 }

@@ -9,6 +9,7 @@ import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus.State;
 import java.util.Comparator;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,12 +68,18 @@ record Verdict(
                 .map(SeenPod::trouble)
                 .filter(Objects::nonNull)
                 .findFirst()
-                .or(() -> evidence.pods().stream()
-                        .filter(pod -> pod.failed() && evidence.countLive(SeenPod::ready) < wantedPods)
-                        .flatMap(pod -> Stream.ofNullable(pod.trouble()))
-                        .filter(cause ->
-                                evidence.hindrance() == null && cause.reason().equals(SeenPod.Exit.OUT_OF_MEMORY))
-                        .findFirst())
+                .or(() -> outOfMemory(evidence, wantedPods))
                 .orElse(evidence.countLive(pod -> true) < wantedPods ? evidence.hindrance() : null);
+    }
+
+    private static Optional<Cause> outOfMemory(Evidence evidence, int wantedPods) {
+        if (evidence.hindrance() != null || evidence.countLive(SeenPod::ready) >= wantedPods) {
+            return Optional.empty();
+        }
+        return evidence.pods().stream()
+                .filter(SeenPod::failed)
+                .flatMap(pod -> Stream.ofNullable(pod.trouble()))
+                .filter(cause -> cause.reason().equals(SeenPod.Exit.OUT_OF_MEMORY))
+                .findFirst();
     }
 }

@@ -2,9 +2,9 @@ package dev.federation.api.manifest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
+import dev.federation.api.projection.ObjectRefs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -168,9 +168,7 @@ public final class ManifestFiles {
 
     private static boolean isRunnable(JsonNode object) {
         String hooks = text(object.path("metadata").path("annotations").path("helm.sh/hook"));
-        return !hooks.contains("test")
-                && RunnableKind.of(new ObjectRef(text(object.path("apiVersion")), text(object.path("kind")), ""))
-                        .isPresent();
+        return !hooks.contains("test") && RunnableKind.of(ObjectRefs.of(object)).isPresent();
     }
 
     private static String text(JsonNode node) {

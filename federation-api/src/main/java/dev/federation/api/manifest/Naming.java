@@ -1,9 +1,9 @@
 package dev.federation.api.manifest;
 
-import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
+import dev.federation.api.projection.ObjectRefs;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
@@ -35,11 +35,11 @@ public record Naming(String workload, boolean unique) {
     public static Optional<String> afterFirstRunnable(byte[] body, String suffix) {
         return Document.all(BundleReader.parse(Decoding.text(body))).stream()
                 .map(Document::tree)
-                .filter(tree -> RunnableKind.of(refOf(tree)).isPresent() && !isHelmTest(tree))
+                .filter(tree -> RunnableKind.of(ObjectRefs.of(tree)).isPresent() && !isHelmTest(tree))
                 .findFirst()
-                .map(tree -> refOf(tree).name().isEmpty()
+                .map(tree -> ObjectRefs.of(tree).name().isEmpty()
                         ? prefixOf(tree) + suffix
-                        : refOf(tree).name());
+                        : ObjectRefs.of(tree).name());
     }
 
     /** Names each object that has only a {@code generateName}. The first whose prefix fits gets the workload's name. */
@@ -49,12 +49,12 @@ public record Naming(String workload, boolean unique) {
         for (Document document : documents) {
             ObjectNode tree = document.tree();
             String prefix = prefixOf(tree);
-            if (refOf(tree).name().isEmpty()
+            if (ObjectRefs.of(tree).name().isEmpty()
                     && !prefix.isEmpty()
                     && !tree.at("/metadata/name").isNumber()) {
                 boolean own = ownNameFree
                         && workload.startsWith(prefix)
-                        && RunnableKind.of(refOf(tree)).isPresent();
+                        && RunnableKind.of(ObjectRefs.of(tree)).isPresent();
                 ownNameFree &= !own;
                 tree.withObjectProperty("metadata")
                         .put("name", own ? workload : prefix + suffix("#" + generated++))
@@ -79,13 +79,6 @@ public record Naming(String workload, boolean unique) {
     private static String prefixOf(JsonNode tree) {
         String prefix = tree.at("/metadata/generateName").stringValue("");
         return prefix.substring(0, Math.min(prefix.length(), LONGEST_PREFIX));
-    }
-
-    private static ObjectRef refOf(JsonNode tree) {
-        return new ObjectRef(
-                tree.path("apiVersion").stringValue(""),
-                tree.path("kind").stringValue(""),
-                tree.at("/metadata/name").stringValue(""));
     }
 
     /** What is malformed is left for the reader to refuse, with its place. */

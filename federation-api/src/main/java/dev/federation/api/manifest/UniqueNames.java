@@ -1,5 +1,6 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.facts.JobLabels;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import java.util.HashMap;
@@ -23,7 +24,6 @@ final class UniqueNames {
 
     private static final Map<String, String> KINDS_BY_RESOURCE =
             Map.of("pods", "Pod", "pods/log", "Pod", "jobs", JOB, "configmaps", CONFIG_MAP, "secrets", SECRET);
-    private static final List<String> JOB_NAME_LABELS = List.of("job-name", "batch.kubernetes.io/job-name");
 
     /** By {@link ObjectRef#id()}. */
     private final Map<String, String> newNames = new HashMap<>();
@@ -109,13 +109,13 @@ final class UniqueNames {
         spec.findValues("matchExpressions").stream()
                 .flatMap(JsonNode::valueStream)
                 .filter(expression ->
-                        JOB_NAME_LABELS.contains(expression.path("key").stringValue("")))
+                        JobLabels.NAME.contains(expression.path("key").stringValue("")))
                 .forEach(expression -> renameAll(expression.path("values"), List.of(JOB)));
         jobLabels(spec.at("/template/metadata/labels"));
     }
 
     private void jobLabels(JsonNode labels) {
-        JOB_NAME_LABELS.forEach(label -> rename(JOB, labels, label));
+        JobLabels.NAME.forEach(label -> rename(JOB, labels, label));
     }
 
     private void rename(String kind, JsonNode holder, String field) {

@@ -1,5 +1,6 @@
 package dev.federation.api.projection;
 
+import dev.federation.api.facts.JobLabels;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Field;
@@ -22,25 +23,13 @@ final class GeneratedLabels {
                     case POD, REPLICA_SET -> Map.<String, String>of();
                     case DEPLOYMENT -> Map.of("pod-template-hash", madeUp);
                     case STATEFUL_SET, DAEMON_SET -> Map.of("controller-revision-hash", madeUp);
-                    case JOB -> ofJob(runnable.name(), madeUp);
-                    case CRON_JOB -> ofJob(madeUp, madeUp);
+                    case JOB -> JobLabels.of(runnable.name(), madeUp);
+                    case CRON_JOB -> JobLabels.of(madeUp, madeUp);
                 });
         Field spec = template.get("spec");
         String rules = spec.get("affinity").node().toString()
                 + spec.get("topologySpreadConstraints").node();
         labels.keySet().removeIf(key -> !rules.contains('"' + key + '"'));
         return labels;
-    }
-
-    private static Map<String, String> ofJob(String name, String uid) {
-        return Map.of(
-                "job-name",
-                name,
-                "batch.kubernetes.io/job-name",
-                name,
-                "controller-uid",
-                uid,
-                "batch.kubernetes.io/controller-uid",
-                uid);
     }
 }

@@ -36,6 +36,11 @@ public record RunnableStatus(
         SUCCEEDED,
         FAILED;
 
+        /** Whether a pod of it runs or has run. */
+        public boolean started() {
+            return this != ABSENT && this != PENDING;
+        }
+
         public boolean finished() {
             return this == SUCCEEDED || this == FAILED;
         }

@@ -41,22 +41,24 @@ class DataKeys {
     ManifestCipher manifestCipher(TransactionTemplate transaction) {
         return transaction.execute(status -> {
             jdbc.sql("lock table data_key in exclusive mode").update();
-            if (rows().isEmpty()) {
+            List<Row> found = rows();
+            if (found.isEmpty()) {
                 add(MANIFEST);
                 add(DIGEST);
-            } else if (rows().stream()
+            } else if (found.stream()
                     .anyMatch(row -> open(secrets.encryptionKey(), row).isEmpty())) {
-                rotate();
+                rotate(found);
             }
+            List<Row> current = rows();
             return new ManifestCipher(
-                    load(MANIFEST, "AES"),
-                    load(DIGEST, "HmacSHA256").firstEntry().getValue());
+                    keys(current, MANIFEST, "AES"),
+                    keys(current, DIGEST, "HmacSHA256").firstEntry().getValue());
         });
     }
 
     /** What is stored from now on gets a data key that the previous key has never protected. */
-    private void rotate() {
-        for (Row row : rows()) {
+    private void rotate(List<Row> rows) {
+        for (Row row : rows) {
             byte[] key = Optional.ofNullable(secrets.previousEncryptionKey())
                     .flatMap(previous -> open(previous, row))
                     .orElseThrow(() ->
@@ -79,9 +81,9 @@ class DataKeys {
                 .update();
     }
 
-    private NavigableMap<Integer, SecretKey> load(String purpose, String algorithm) {
+    private NavigableMap<Integer, SecretKey> keys(List<Row> rows, String purpose, String algorithm) {
         NavigableMap<Integer, SecretKey> keys = new TreeMap<>();
-        rows().stream()
+        rows.stream()
                 .filter(row -> row.purpose().equals(purpose))
                 .forEach(row -> keys.put(
                         row.generation(),

@@ -1,7 +1,6 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.wire.RunnableStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +60,7 @@ public record Attempt(
     boolean hasStarted() {
         return sighting.runnables().stream()
                 .filter(status -> !order.revision().inherited().hasRun(status.ref()))
-                .anyMatch(status -> status.state() != RunnableStatus.State.ABSENT
-                        && status.state() != RunnableStatus.State.PENDING);
+                .anyMatch(status -> status.state().started());
     }
 
     /** Whether the member has spoken of the revision that it was last ordered. */

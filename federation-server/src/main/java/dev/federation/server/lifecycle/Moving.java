@@ -2,7 +2,6 @@ package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.Report;
-import dev.federation.api.wire.RunnableStatus;
 import java.time.Instant;
 
 /** Moves a workload on request. The old copy goes first, unless it cannot be reached and the user insists. */
@@ -97,9 +96,8 @@ final class Moving {
     private static boolean hasStarted(Attempt attempt) {
         return attempt.content().runOnce().stream()
                 .flatMap(runnable -> attempt.sighting().of(runnable).stream())
-                .anyMatch(status -> (status.state() != RunnableStatus.State.ABSENT
-                                && status.state() != RunnableStatus.State.PENDING)
-                        || status.pods().stream().anyMatch(pod -> pod.node() != null));
+                .anyMatch(status ->
+                        status.state().started() || status.pods().stream().anyMatch(pod -> pod.node() != null));
     }
 
     private static Declined declined(Workload workload, String why) {

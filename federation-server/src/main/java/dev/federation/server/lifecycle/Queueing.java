@@ -11,12 +11,12 @@ final class Queueing {
     private Queueing() {}
 
     static Transition place(Workload workload, Event.Placed placed, Instant now) {
+        Workload chosen = workload.with(workload.waiting().because(null));
         if (!workload.permit().hasPassed()) {
-            return Permitting.ask(workload.with(workload.waiting().because(null)), placed, now);
+            return Permitting.ask(chosen, placed, now);
         }
         Revision revision = workload.revision();
-        Workload dequeued = workload.with(workload.waiting().because(null))
-                .with(workload.permit().used());
+        Workload dequeued = chosen.with(workload.permit().used());
         Probation probation = Probation.of(workload, now);
         Optional<Attempt> running = workload.presence();
         if (running.isPresent()) {

@@ -87,13 +87,7 @@ public record Status(
 
     /** A bundle with no runnable runs once its objects are there. */
     private static boolean runs(Attempt attempt) {
-        return attempt.content().podSets().isEmpty()
-                ? attempt.sighting().applied()
-                : attempt.sighting().runnables().stream()
-                        .filter(status ->
-                                !attempt.order().revision().inherited().hasRun(status.ref()))
-                        .anyMatch(status -> status.state() != RunnableStatus.State.ABSENT
-                                && status.state() != RunnableStatus.State.PENDING);
+        return attempt.content().podSets().isEmpty() ? attempt.sighting().applied() : attempt.hasStarted();
     }
 
     /** The first runnable that says what it waits for. */

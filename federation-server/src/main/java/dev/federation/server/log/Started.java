@@ -1,6 +1,6 @@
 package dev.federation.server.log;
 
-import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.facts.PodSet;
 import dev.federation.server.lifecycle.Attempt;
 
 /** How far an attempt's pods are, as far as logs go. */
@@ -10,8 +10,7 @@ final class Started {
     /** Whether a pod runs or has run. */
     static boolean hasRun(Attempt attempt) {
         return attempt.sighting().runnables().stream()
-                .anyMatch(status -> status.state() != RunnableStatus.State.ABSENT
-                        && status.state() != RunnableStatus.State.PENDING);
+                .anyMatch(status -> status.state().started());
     }
 
     /** Init containers run while their pod is still pending. */
@@ -24,7 +23,6 @@ final class Started {
 
     /** Whether it has a Pod or Job that ends by itself, whose log is to outlive it. */
     static boolean hasWorkThatEnds(Attempt attempt) {
-        return attempt.order().revision().content().podSets().stream()
-                .anyMatch(pods -> pods.kind().runsOnce() && pods.finishes());
+        return attempt.order().revision().content().podSets().stream().anyMatch(PodSet::finishes);
     }
 }

@@ -14,6 +14,7 @@ import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Query;
 import dev.federation.server.workload.Keys;
 import java.util.stream.Stream;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -34,12 +35,13 @@ final class AnswerRoute {
             @PathVariable String namespace,
             @PathVariable String name,
             @PathVariable String check,
+            @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         WorkloadKey key = Keys.of(namespace, name);
         CheckRoutes.key(namespace, check);
-        return Caller.of(exchange.getPrincipal())
-                .flatMap(caller -> Bodies.json(exchange).map(body -> read(check, body, caller)))
+        return Bodies.json(exchange)
+                .map(body -> read(check, body, caller))
                 .flatMap(answer -> loop.ask(key, plane -> plane.checks().answer(key, answer)))
                 .map(workload -> Views.of(workload.get()));
     }

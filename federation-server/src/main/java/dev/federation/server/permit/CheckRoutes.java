@@ -15,6 +15,7 @@ import dev.federation.server.workload.Keys;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -54,14 +55,16 @@ final class CheckRoutes {
     }
 
     @GetMapping("/{name}")
-    Mono<ObjectNode> get(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
+    Mono<ObjectNode> get(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @AuthenticationPrincipal Caller caller,
+            ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         CheckDefinition.Key key = key(namespace, name);
-        return isAdmin(exchange)
-                .flatMap(admin -> Blocking.call(() -> definitions.view(
-                        store.find(key)
-                                .orElseThrow(() -> ApiProblem.notFound("There is no check " + namespace + "/" + name)),
-                        admin)));
+        return Blocking.call(() -> definitions.view(
+                store.find(key).orElseThrow(() -> ApiProblem.notFound("There is no check " + namespace + "/" + name)),
+                caller.role() == Role.ADMIN));
     }
 
     @GetMapping
@@ -69,16 +72,16 @@ final class CheckRoutes {
             @PathVariable String namespace,
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
+            @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
         Query.allowOnly(exchange, "limit", "continue");
         Keys.namespace(namespace);
         Paging paging = Paging.of(limit, next);
-        return isAdmin(exchange)
-                .flatMap(admin -> Blocking.call(() -> paging.page(
-                        store.list(namespace, paging.after(), paging.limit() + 1).stream()
-                                .map(definition -> definitions.view(definition, admin))
-                                .toList(),
-                        view -> view.path("name").stringValue())));
+        return Blocking.call(() -> paging.page(
+                store.list(namespace, paging.after(), paging.limit() + 1).stream()
+                        .map(definition -> definitions.view(definition, caller.role() == Role.ADMIN))
+                        .toList(),
+                view -> view.path("name").stringValue()));
     }
 
     @DeleteMapping("/{name}")
@@ -94,9 +97,5 @@ final class CheckRoutes {
             throw ApiProblem.unprocessable("check name: " + problem);
         });
         return new CheckDefinition.Key(Keys.namespace(namespace), name);
-    }
-
-    private static Mono<Boolean> isAdmin(ServerWebExchange exchange) {
-        return Caller.of(exchange.getPrincipal()).map(caller -> caller.role() == Role.ADMIN);
     }
 }

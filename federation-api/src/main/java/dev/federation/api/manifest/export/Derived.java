@@ -3,6 +3,7 @@ package dev.federation.api.manifest.export;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.projection.ObjectRefs;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,11 +20,11 @@ final class Derived {
     private final Set<String> inBundle;
 
     Derived(List<ObjectNode> objects) {
-        inBundle = objects.stream().map(object -> Export.refOf(object).id()).collect(Collectors.toSet());
+        inBundle = objects.stream().map(object -> ObjectRefs.of(object).id()).collect(Collectors.toSet());
     }
 
     Optional<String> origin(ObjectNode object) {
-        ObjectRef ref = Export.refOf(object);
+        ObjectRef ref = ObjectRefs.of(object);
         JsonNode labels = object.at("/metadata/labels");
         if (labels.has(Marks.STAND_IN)) {
             return Optional.of("it only held room for another pod");
@@ -54,7 +55,7 @@ final class Derived {
     private boolean isMadeAgain(ObjectNode object, ObjectRef owner) {
         // Tools hang these on a runnable so that they go with it. No runnable makes them.
         if (Set.of("ConfigMap", "Secret", "Service")
-                        .contains(Export.refOf(object).groupKind())
+                        .contains(ObjectRefs.of(object).groupKind())
                 && RunnableKind.of(owner).isPresent()) {
             return false;
         }

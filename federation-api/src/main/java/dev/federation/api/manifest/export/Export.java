@@ -1,6 +1,5 @@
 package dev.federation.api.manifest.export;
 
-import dev.federation.api.facts.ObjectRef;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,11 +23,6 @@ final class Export {
 
     static String text(JsonNode value) {
         return value.isString() ? value.stringValue() : "";
-    }
-
-    static ObjectRef refOf(JsonNode object) {
-        return new ObjectRef(
-                text(object.path("apiVersion")), text(object.path("kind")), text(object.at("/metadata/name")));
     }
 
     ObjectNode object() {

@@ -2,6 +2,7 @@ package dev.federation.api.manifest.export;
 
 import dev.federation.api.facts.ClaimFact;
 import dev.federation.api.facts.ServiceFact;
+import dev.federation.api.projection.ObjectRefs;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -17,7 +18,7 @@ final class ExportedCompanions {
     private ExportedCompanions() {}
 
     static void clean(Export export) {
-        String kind = Export.refOf(export.object()).groupKind();
+        String kind = ObjectRefs.of(export.object()).groupKind();
         if (kind.equals(ServiceFact.KIND)) {
             cleanService(export);
         } else if (kind.equals(ClaimFact.KIND)) {

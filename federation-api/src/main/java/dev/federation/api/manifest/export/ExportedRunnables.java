@@ -1,8 +1,9 @@
 package dev.federation.api.manifest.export;
 
+import dev.federation.api.facts.JobLabels;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.RunnableKind;
-import java.util.Set;
+import dev.federation.api.projection.ObjectRefs;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.IntNode;
@@ -10,28 +11,26 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Takes out of a runnable what its API server, its controller and our agent put in. */
 final class ExportedRunnables {
-    private static final Set<String> UID_LABELS = Set.of("controller-uid", "batch.kubernetes.io/controller-uid");
-    private static final Set<String> NAME_LABELS = Set.of("job-name", "batch.kubernetes.io/job-name");
 
     private ExportedRunnables() {}
 
     /** No API server takes such a Job, so it is an export even if its metadata has been tidied by hand. */
     static boolean hasGeneratedSelector(ObjectNode object) {
-        return Export.refOf(object).groupKind().equals("Job.batch")
+        return ObjectRefs.of(object).groupKind().equals("Job.batch")
                 && !hasManualSelector(object)
-                && UID_LABELS.stream().anyMatch(object.at("/spec/selector/matchLabels")::has);
+                && JobLabels.UID.stream().anyMatch(object.at("/spec/selector/matchLabels")::has);
     }
 
     static void clean(Export export) {
         ObjectNode object = export.object();
-        RunnableKind.of(Export.refOf(object)).ifPresent(kind -> {
+        RunnableKind.of(ObjectRefs.of(object)).ifPresent(kind -> {
             JsonNode pod = object.at(kind.templatePointer());
             if (kind.runsOnce() && pod.at("/metadata/labels").has(Marks.WORKLOAD)) {
                 removePlannedNodes(export, pod.path("spec"));
             }
             if (kind == RunnableKind.POD) {
                 ExportedPods.clean(export);
-                if (UID_LABELS.stream().anyMatch(object.at("/metadata/labels")::has)) {
+                if (JobLabels.UID.stream().anyMatch(object.at("/metadata/labels")::has)) {
                     removeJobLabels(export, "/metadata");
                 }
             } else if (kind == RunnableKind.JOB && !hasManualSelector(object)) {
@@ -54,7 +53,7 @@ final class ExportedRunnables {
         export.removeKeys(
                 metadataPointer,
                 "labels",
-                key -> UID_LABELS.contains(key) || NAME_LABELS.contains(key),
+                key -> JobLabels.UID.contains(key) || JobLabels.NAME.contains(key),
                 "the Job's generated labels");
     }
 
