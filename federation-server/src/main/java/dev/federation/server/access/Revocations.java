@@ -17,19 +17,19 @@ final class Revocations {
     }
 
     /** Synchronized because a sink takes one signal at a time. */
-    synchronized void add(String tokenId) {
-        recent.put(tokenId, true);
-        announced.emitNext(tokenId, Sinks.EmitFailureHandler.FAIL_FAST);
+    synchronized void add(String subject) {
+        recent.put(subject, true);
+        announced.emitNext(subject, Sinks.EmitFailureHandler.FAIL_FAST);
     }
 
-    boolean contains(String tokenId) {
-        return recent.getIfPresent(tokenId) != null;
+    boolean contains(String subject) {
+        return recent.getIfPresent(subject) != null;
     }
 
     /** Listens before it looks back, so that no revocation falls between the two. */
-    Mono<Void> of(String tokenId) {
+    Mono<Void> of(String subject) {
         return Mono.firstWithSignal(
-                announced.asFlux().filter(tokenId::equals).next().then(),
-                Mono.defer(() -> contains(tokenId) ? Mono.empty() : Mono.never()));
+                announced.asFlux().filter(subject::equals).next().then(),
+                Mono.defer(() -> contains(subject) ? Mono.empty() : Mono.never()));
     }
 }

@@ -51,7 +51,7 @@ class StoredToken {
     }
 
     Caller caller() {
-        return new Caller(id, role, Set.copyOf(namespaces), cluster, expiresAt);
+        return new Caller(Caller.subjectOfToken(id), role, Set.copyOf(namespaces), cluster, expiresAt);
     }
 
     TokenView view(@Nullable String secret) {

@@ -26,7 +26,8 @@ import reactor.core.publisher.Mono;
 public final class Tokens {
     private static final Logger LOG = LoggerFactory.getLogger(Tokens.class);
     private static final SecureRandom RANDOM = new SecureRandom();
-    private static final Caller CONFIGURED_ADMIN = new Caller("admin-token", Role.ADMIN, Set.of(), null, null);
+    private static final Caller CONFIGURED_ADMIN =
+            new Caller(Caller.subjectOfToken("admin-token"), Role.ADMIN, Set.of(), null, null);
     private static final Duration CACHED_FOR = Duration.ofMinutes(1);
     private static final int SECRET_BYTES = 32;
 
@@ -56,7 +57,7 @@ public final class Tokens {
                 ? Mono.never()
                 : Mono.defer(() ->
                         Mono.delay(Duration.between(Instant.now(), expiresAt)).then());
-        return Mono.firstWithSignal(revocations.of(caller.tokenId()), expiry);
+        return Mono.firstWithSignal(revocations.of(caller.subject()), expiry);
     }
 
     /** Revokes every token of a cluster's agents, and closes their streams. Blocks. */
@@ -96,11 +97,11 @@ public final class Tokens {
         } catch (OptimisticLockingFailureException e) {
             LOG.debug("Token {} was revoked by another request meanwhile", id, e);
         }
-        revocations.add(id);
+        revocations.add(Caller.subjectOfToken(id));
     }
 
     private Caller valid(Optional<Caller> found) {
-        Caller caller = found.filter(known -> !revocations.contains(known.tokenId()))
+        Caller caller = found.filter(known -> !revocations.contains(known.subject()))
                 .orElseThrow(() -> new BadCredentialsException("the token is unknown or was revoked"));
         Instant expiresAt = caller.expiresAt();
         if (expiresAt != null && !Instant.now().isBefore(expiresAt)) {

@@ -58,7 +58,7 @@ final class AnswerRoute {
         Verdict verdict = new Verdict(
                 body.get("outcome").parsed(AnswerRoute::outcome),
                 body.get("message").text(""),
-                "token " + caller.tokenId());
+                caller.subject());
         return new Event.Answered(revision.integer(0), check, verdict);
     }
 

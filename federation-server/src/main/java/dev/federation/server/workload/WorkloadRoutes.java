@@ -76,7 +76,7 @@ final class WorkloadRoutes {
             ServerWebExchange exchange) {
         Query.allowOnly(exchange, "revision");
         WorkloadKey key = Keys.of(namespace, name);
-        Event.Cancelled request = new Event.Cancelled(revision, "token " + caller.tokenId());
+        Event.Cancelled request = new Event.Cancelled(revision, caller.subject());
         return loop.ask(key, plane -> plane.workloads().cancel(key, request)).map(workload -> Views.of(workload.get()));
     }
 

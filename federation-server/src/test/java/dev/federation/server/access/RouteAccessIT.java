@@ -13,7 +13,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.HttpMethod;
+import org.springframework.test.json.JsonCompareMode;
 import org.springframework.test.web.reactive.server.WebTestClient;
+import tools.jackson.databind.JsonNode;
 
 class RouteAccessIT {
     private static final RunningServer SERVER = ProbeRoutes.server();
@@ -31,6 +33,7 @@ class RouteAccessIT {
     /** The stray parameter keeps a permitted request from changing anything. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            GET    | /whoami                                 | admin submitter approver viewer agent extender
             POST   | /tokens                                 | admin
             GET    | /tokens                                 | admin
             GET    | /tokens/x                               | admin
@@ -85,6 +88,23 @@ class RouteAccessIT {
                 }
             }
         });
+    }
+
+    @Test
+    void whoamiTellsACallerWhatItsTokenIsGoodFor() {
+        JsonNode issued =
+                SERVER.issueToken("{\"role\": \"viewer\", \"namespaces\": [\"b\", \"a\"], \"expiresIn\": \"1h\"}");
+        expectWhoami(
+                issued.path("token").asString(), """
+                {"subject": "token %s", "role": "viewer", "namespaces": ["a", "b"], "expiresAt": %s}
+                """.formatted(issued.path("id").asString(), issued.path("expiresAt")));
+        expectWhoami(SERVER.adminToken(), """
+                {"subject": "token admin-token", "role": "admin", "namespaces": ["*"]}
+                """);
+    }
+
+    private static void expectWhoami(String token, String json) {
+        SERVER.client(token).get().uri("/api/v1/whoami").exchange().expectBody().json(json, JsonCompareMode.STRICT);
     }
 
     @Test

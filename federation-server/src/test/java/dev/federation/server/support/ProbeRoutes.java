@@ -52,7 +52,7 @@ public class ProbeRoutes {
     @GetMapping("/events")
     Flux<ServerSentEvent<String>> events(@AuthenticationPrincipal Caller caller) {
         return this.<ServerSentEvent<String>>endless()
-                .startWith(ServerSentEvent.builder(caller.tokenId()).build());
+                .startWith(ServerSentEvent.builder(caller.subject()).build());
     }
 
     @GetMapping("/text")
