@@ -77,6 +77,38 @@
       <version>1.11</version>
     </dependency>
     <dependency>
+      <groupId>org.webjars</groupId>
+      <artifactId>swagger-ui</artifactId>
+      <version>5.34.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Generates docs/openapi.yaml in a test. The server only serves that file, and so starts sooner. -->
+    <dependency>
+      <groupId>org.springdoc</groupId>
+      <artifactId>springdoc-openapi-starter-webflux-api</artifactId>
+      <version>3.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- springdoc brings the Jakarta builds of the same classes. -->
+    <dependency>
+      <groupId>io.swagger.parser.v3</groupId>
+      <artifactId>swagger-parser-v3</artifactId>
+      <version>2.1.37</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.swagger.core.v3</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>3.0.9</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux-test</artifactId>
       <scope>test</scope>
@@ -109,6 +141,13 @@
         <targetPath>db/migration</targetPath>
         <includes>
           <include>*.sql</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>../docs</directory>
+        <targetPath>openapi</targetPath>
+        <includes>
+          <include>openapi.yaml</include>
         </includes>
       </resource>
     </resources>

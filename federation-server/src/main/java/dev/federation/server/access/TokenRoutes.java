@@ -3,6 +3,7 @@ package dev.federation.server.access;
 import dev.federation.api.rest.Page;
 import dev.federation.api.text.Excerpt;
 import dev.federation.server.database.Blocking;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Paging;
@@ -41,6 +42,11 @@ class TokenRoutes {
     }
 
     @PostMapping(produces = MediaType.APPLICATION_JSON_VALUE)
+    @Described(
+            id = "issueToken",
+            summary = "Issue a token",
+            body = "TokenRequest",
+            replies = "201: Issued. No other reply has the secret")
     Mono<ResponseEntity<TokenView>> issue(ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         return Bodies.json(exchange)
@@ -51,6 +57,7 @@ class TokenRoutes {
     }
 
     @GetMapping
+    @Described(id = "listTokens", summary = "List tokens")
     Mono<Page<TokenView>> list(
             ServerWebExchange exchange,
             @RequestParam @Nullable Integer limit,
@@ -64,12 +71,17 @@ class TokenRoutes {
     }
 
     @GetMapping("/{id}")
+    @Described(id = "getToken", summary = "Read a token, less its secret", replies = "404")
     Mono<TokenView> get(ServerWebExchange exchange, @PathVariable String id) {
         Query.allowOnly(exchange);
         return Blocking.call(() -> find(id).view(null));
     }
 
     @DeleteMapping("/{id}")
+    @Described(
+            id = "revokeToken",
+            summary = "Revoke a token",
+            replies = {"204: Revoked", "404"})
     Mono<ResponseEntity<Void>> revoke(ServerWebExchange exchange, @PathVariable String id) {
         Query.allowOnly(exchange);
         return Blocking.call(() -> {

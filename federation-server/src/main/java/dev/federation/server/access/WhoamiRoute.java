@@ -1,5 +1,6 @@
 package dev.federation.server.access;
 
+import dev.federation.server.openapi.Described;
 import dev.federation.server.web.Query;
 import java.time.Instant;
 import java.util.List;
@@ -20,6 +21,7 @@ class WhoamiRoute {
             @Nullable Instant expiresAt) {}
 
     @GetMapping("/api/v1/whoami")
+    @Described(id = "whoami", summary = "Ask what this token is good for")
     Identity whoami(@AuthenticationPrincipal Caller caller, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         List<String> namespaces = caller.seesAllNamespaces()

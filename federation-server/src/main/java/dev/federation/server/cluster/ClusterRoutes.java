@@ -5,6 +5,7 @@ import dev.federation.api.rest.Page;
 import dev.federation.api.text.Names;
 import dev.federation.server.access.Tokens;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Paging;
@@ -36,6 +37,11 @@ final class ClusterRoutes {
     }
 
     @PutMapping("/{name}")
+    @Described(
+            id = "registerCluster",
+            summary = "Register or change a cluster",
+            body = "ClusterChange",
+            replies = {"200: Changed", "201: Registered"})
     Mono<ResponseEntity<ClusterView>> register(@PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         requireValid(name);
@@ -47,12 +53,14 @@ final class ClusterRoutes {
     }
 
     @GetMapping("/{name}")
+    @Described(id = "getCluster", summary = "Read a cluster", replies = "404")
     Mono<ClusterView> get(@PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         return loop.ask(plane -> plane.registry().view(name));
     }
 
     @GetMapping
+    @Described(id = "listClusters", summary = "List clusters")
     Mono<Page<ClusterView>> list(
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
@@ -65,6 +73,11 @@ final class ClusterRoutes {
 
     @DeleteMapping("/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Described(
+            id = "deleteCluster",
+            summary = "Remove a cluster, and revoke its agents' tokens",
+            reads = "force: Fails its unfinished workloads as ClusterRemoved",
+            replies = {"404", "409: It has unfinished workloads"})
     Mono<Void> unregister(
             @PathVariable String name,
             @RequestParam(defaultValue = "false") boolean force,

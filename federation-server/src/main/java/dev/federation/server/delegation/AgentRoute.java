@@ -6,6 +6,7 @@ import dev.federation.api.wire.Protocol;
 import dev.federation.server.access.Caller;
 import dev.federation.server.access.Tokens;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.workload.Manifests;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -40,6 +41,7 @@ final class AgentRoute {
     }
 
     @GetMapping(Protocol.PATH)
+    @Described(id = "connectAgent", summary = "Open an agent's WebSocket", replies = "101: The stream is open")
     Mono<Void> connect(@AuthenticationPrincipal Caller agent, ServerWebExchange exchange) {
         return webSockets.handleRequest(exchange, session -> {
             SocketLink link = new SocketLink(requireNonNull(agent.cluster()), manifests);

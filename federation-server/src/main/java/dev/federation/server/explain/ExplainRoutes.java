@@ -8,6 +8,7 @@ import dev.federation.api.rest.Explanation;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.explain.Inquiry;
@@ -44,6 +45,11 @@ final class ExplainRoutes {
     }
 
     @PostMapping("/api/v1/namespaces/{namespace}/explain")
+    @Described(
+            id = "explainBundle",
+            summary = "Ask where a bundle would go, and why not elsewhere",
+            reads = {"clusterSelector", "strategy", "check", "nodes: Also lists the nodes that fit the first pod"},
+            body = "Bundle")
     Mono<Explanation> explain(
             @PathVariable String namespace,
             @RequestParam(defaultValue = "false") boolean nodes,

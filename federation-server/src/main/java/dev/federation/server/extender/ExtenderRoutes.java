@@ -6,6 +6,7 @@ import dev.federation.api.json.Json;
 import dev.federation.server.control.Questions;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.fleet.Request;
@@ -46,6 +47,11 @@ final class ExtenderRoutes {
     }
 
     @PostMapping("/api/v1/extender/filter")
+    @Described(
+            id = "filterNodes",
+            summary = "Filter virtual nodes, as a scheduler extender",
+            body = "ExtenderArguments",
+            replies = "200: The verdict, or the cause of a failure in Error")
     Mono<FilterResult> filter(ServerWebExchange exchange) {
         return Bodies.bytes(exchange, MAX_BYTES)
                 .flatMap(body -> Blocking.call(() -> Json.MAPPER.readTree(body)))

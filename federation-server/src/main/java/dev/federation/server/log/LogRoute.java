@@ -4,6 +4,7 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Query;
 import dev.federation.server.workload.Keys;
@@ -43,6 +44,15 @@ final class LogRoute implements AutoCloseable {
     }
 
     @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/logs")
+    @Described(
+            id = "getWorkloadLogs",
+            summary = "Read or follow a workload's logs",
+            reads = {"follow", "pod", "container", "tailLines", "Last-Event-ID"},
+            replies = {
+                "200: The lines, as events if Accept asks for them",
+                "404: There is no such workload or pod",
+                "410: The stream cannot be resumed from there"
+            })
     Mono<Void> logs(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange, "follow", "pod", "container", "tailLines");
         WorkloadKey key = Keys.of(namespace, name);

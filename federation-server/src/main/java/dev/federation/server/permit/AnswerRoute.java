@@ -10,6 +10,7 @@ import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Query;
 import dev.federation.server.workload.Keys;
@@ -31,6 +32,11 @@ final class AnswerRoute {
     }
 
     @PutMapping("/api/v1/namespaces/{namespace}/workloads/{name}/checks/{check}")
+    @Described(
+            id = "answerCheck",
+            summary = "Answer a workload's external check",
+            body = "CheckAnswer",
+            replies = {"404", "409: The check is not open to an answer for this revision"})
     Mono<WorkloadView> answer(
             @PathVariable String namespace,
             @PathVariable String name,

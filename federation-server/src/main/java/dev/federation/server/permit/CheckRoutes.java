@@ -7,6 +7,7 @@ import dev.federation.server.access.Role;
 import dev.federation.server.control.CheckDefinition;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Paging;
@@ -43,6 +44,12 @@ final class CheckRoutes {
     }
 
     @PutMapping("/{name}")
+    @Described(
+            id = "defineCheck",
+            summary = "Define or replace a check",
+            body = "CheckRequest",
+            returns = "CheckDefinition",
+            replies = {"200: Replaced", "201: Defined"})
     Mono<ResponseEntity<ObjectNode>> define(
             @PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
@@ -55,6 +62,7 @@ final class CheckRoutes {
     }
 
     @GetMapping("/{name}")
+    @Described(id = "getCheck", summary = "Read a check's definition", returns = "CheckDefinition", replies = "404")
     Mono<ObjectNode> get(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -68,6 +76,7 @@ final class CheckRoutes {
     }
 
     @GetMapping
+    @Described(id = "listChecks", summary = "List a namespace's checks", returns = "CheckDefinitionPage")
     Mono<Page<ObjectNode>> list(
             @PathVariable String namespace,
             @RequestParam @Nullable Integer limit,
@@ -86,6 +95,7 @@ final class CheckRoutes {
 
     @DeleteMapping("/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Described(id = "deleteCheck", summary = "Delete a check", replies = "404")
     Mono<Void> delete(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         CheckDefinition.Key key = key(namespace, name);

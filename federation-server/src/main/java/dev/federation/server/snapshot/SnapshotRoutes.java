@@ -3,6 +3,7 @@ package dev.federation.server.snapshot;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Query;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -25,6 +26,11 @@ final class SnapshotRoutes {
     }
 
     @PutMapping("/api/v1/clusters/{name}/snapshot")
+    @Described(
+            id = "loadClusterSnapshot",
+            summary = "Load a dump into a cluster, for what-if questions",
+            body = "Dump",
+            replies = {"404", "409: It has an agent or workloads"})
     Mono<ClusterView> load(@PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         return Bodies.bytes(exchange, MAX_BYTES)

@@ -13,6 +13,7 @@ import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Bodies;
 import java.net.URI;
@@ -58,6 +59,12 @@ final class SubmissionRoutes {
     }
 
     @PutMapping("/{name}")
+    @Described(
+            id = "submitWorkload",
+            summary = "Submit a bundle under a name",
+            reads = {"clusterSelector", "strategy", "check", "Idempotency-Key"},
+            body = "Bundle",
+            replies = {"200: It existed already", "201: Created", "409: It cannot take a new revision now"})
     Mono<ResponseEntity<WorkloadView>> put(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -71,6 +78,12 @@ final class SubmissionRoutes {
 
     /** A key decides the suffix of a generated name, so that a retry finds the workload that the first try made. */
     @PostMapping
+    @Described(
+            id = "runWorkload",
+            summary = "Submit a bundle, named after its first runnable",
+            reads = {"clusterSelector", "strategy", "check", "Idempotency-Key"},
+            body = "Bundle",
+            replies = {"200: It existed already", "201: Created", "409: It cannot take a new revision now"})
     Mono<ResponseEntity<WorkloadView>> post(
             @PathVariable String namespace,
             @RequestParam(defaultValue = "false") boolean uniqueNames,

@@ -6,6 +6,7 @@ import dev.federation.server.access.Caller;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
@@ -38,6 +39,12 @@ final class WorkloadListRoutes {
     }
 
     @GetMapping(path = {"/workloads", "/namespaces/{namespace}/workloads"})
+    @Described(
+            id = {"listWorkloads", "listAllWorkloads"},
+            summary = "List or watch workloads",
+            reads = {"phase", "cluster", "labelSelector"},
+            returns = "WorkloadPage",
+            replies = "410: The watch cannot be resumed from there")
     Mono<Page<WorkloadView>> list(
             @PathVariable @Nullable String namespace,
             @AuthenticationPrincipal Caller caller,

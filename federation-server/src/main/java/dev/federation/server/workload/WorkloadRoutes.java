@@ -11,6 +11,7 @@ import dev.federation.server.lifecycle.Milestone;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
@@ -48,6 +49,7 @@ final class WorkloadRoutes {
     }
 
     @GetMapping
+    @Described(id = "getWorkload", summary = "Read a workload", replies = "404")
     Mono<WorkloadView> get(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         WorkloadKey key = Keys.of(namespace, name);
@@ -56,6 +58,11 @@ final class WorkloadRoutes {
 
     @DeleteMapping
     @ResponseStatus(HttpStatus.ACCEPTED)
+    @Described(
+            id = "deleteWorkload",
+            summary = "Delete a workload and its objects",
+            reads = "force: Does not wait for its cluster. If the agent is away, the objects stay",
+            replies = {"202: It is Deleting until its cluster confirms", "404"})
     Mono<WorkloadView> delete(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -68,6 +75,11 @@ final class WorkloadRoutes {
 
     @PostMapping("/cancel")
     @ResponseStatus(HttpStatus.ACCEPTED)
+    @Described(
+            id = "cancelWorkload",
+            summary = "Stop a workload, and keep its logs",
+            reads = "revision: Only if this is the latest revision",
+            replies = {"404", "409: Nothing of it runs any more, or the revision is not the latest"})
     Mono<WorkloadView> cancel(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -82,6 +94,11 @@ final class WorkloadRoutes {
 
     @PostMapping("/reschedule")
     @ResponseStatus(HttpStatus.ACCEPTED)
+    @Described(
+            id = "rescheduleWorkload",
+            summary = "Move a workload to another cluster",
+            reads = "force: Even if nothing else fits, work has started, data stays behind or its cluster is away",
+            replies = {"404", "409: It cannot be moved, or only with force"})
     Mono<WorkloadView> reschedule(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -93,6 +110,10 @@ final class WorkloadRoutes {
     }
 
     @GetMapping("/wait")
+    @Described(
+            id = "waitForWorkload",
+            summary = "Wait until a workload is placed, running or done",
+            replies = {"404", "408: The time is up", "424: It has failed, is being deleted, or is an invalid update"})
     Mono<WorkloadView> await(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -104,6 +125,7 @@ final class WorkloadRoutes {
     }
 
     @GetMapping("/events")
+    @Described(id = "listWorkloadEvents", summary = "List a workload's events, oldest first", replies = "404")
     Mono<Page<EventView>> events(
             @PathVariable String namespace,
             @PathVariable String name,

@@ -54,7 +54,9 @@ public final class RunningServer implements AutoCloseable {
     public static synchronized RunningServer shared() {
         if (shared == null) {
             shared = start(
-                    "federation.checks.allowed-hosts=127.0.0.1", "federation.advertise-url=https://federation.test");
+                    "federation.checks.allowed-hosts=127.0.0.1",
+                    "federation.advertise-url=https://federation.test",
+                    "springdoc.api-docs.enabled=true");
         }
         return shared;
     }
@@ -88,6 +90,10 @@ public final class RunningServer implements AutoCloseable {
 
     public <T> T bean(Class<T> type) {
         return context.getBean(type);
+    }
+
+    public <T> T bean(String name, Class<T> type) {
+        return context.getBean(name, type);
     }
 
     /** A client for paths such as {@code /api/v1/clusters}. With a null token, it sends none. */

@@ -1,5 +1,6 @@
 package dev.federation.server.check.http;
 
+import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Query;
@@ -24,6 +25,11 @@ class CallbackRoute {
     }
 
     @PostMapping(Callbacks.PATH + "{id}")
+    @Described(
+            id = "answerCallback",
+            summary = "Answer an http check's question",
+            body = "CallbackAnswer",
+            replies = {"202: The answer is taken", "409: The question is not open"})
     Mono<ResponseEntity<Void>> answer(ServerWebExchange exchange, @PathVariable UUID id) {
         String header = exchange.getRequest().getHeaders().getFirst(HttpHeaders.AUTHORIZATION);
         String[] words = Objects.requireNonNullElse(header, "").strip().split(" +", 2);
