@@ -108,8 +108,7 @@ paths:
           type: integer
           format: int32
           minimum: 1
-          default: 500
-        description: The most items on a page. More than 5,000 counts as 5,000
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
       responses:
         '200':
           description: OK
@@ -349,8 +348,7 @@ paths:
           type: integer
           format: int32
           minimum: 1
-          default: 500
-        description: The most items on a page. More than 5,000 counts as 5,000
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
       responses:
         '200':
           description: OK
@@ -603,8 +601,7 @@ paths:
           type: integer
           format: int32
           minimum: 1
-          default: 500
-        description: The most items on a page. More than 5,000 counts as 5,000
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
       - name: phase
         in: query
         schema:
@@ -1055,8 +1052,7 @@ paths:
           type: integer
           format: int32
           minimum: 1
-          default: 500
-        description: The most items on a page. More than 5,000 counts as 5,000
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
       responses:
         '200':
           description: OK
@@ -1307,8 +1303,7 @@ paths:
           type: integer
           format: int32
           minimum: 1
-          default: 500
-        description: The most items on a page. More than 5,000 counts as 5,000
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
       responses:
         '200':
           description: OK
@@ -1484,8 +1479,7 @@ paths:
           type: integer
           format: int32
           minimum: 1
-          default: 500
-        description: The most items on a page. More than 5,000 counts as 5,000
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
       - name: phase
         in: query
         schema:

@@ -26,8 +26,9 @@ pathParameters:
 # Laid over what the signature says. Unless stated, one that is read by hand is a string in the query.
 parameters:
   limit:
-    description: The most items on a page. More than 5,000 counts as 5,000
-    schema: {minimum: 1, default: 500}
+    description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
+    # No `default`: the page and some generated clients would send it with a watch too, which refuses it.
+    schema: {minimum: 1}
   continue:
     description: The previous page's `continue`
   clusterSelector:
