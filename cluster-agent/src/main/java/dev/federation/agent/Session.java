@@ -38,11 +38,12 @@ public final class Session implements AutoCloseable {
     private final Link link;
     private final Requests requests;
     private @Nullable Attempts attempts;
+    private @Nullable String cluster;
     private @Nullable String clusterUid;
     private @Nullable String lastProblem;
     private boolean connected;
     private volatile Catalog catalog;
-    private volatile AgentStatus status = new AgentStatus(false, "the agent is starting", 0);
+    private volatile AgentStatus status = new AgentStatus(false, null, "the agent is starting", 0);
 
     public Session(Loop loop, Dialer dialer, Member member, Limits limits) {
         this.loop = loop;
@@ -137,6 +138,7 @@ public final class Session implements AutoCloseable {
         lastProblem = problem;
         status = new AgentStatus(
                 connected,
+                cluster,
                 problem != null || connected ? problem : "not connected to the server",
                 attempts == null ? 0 : attempts.count());
     }
@@ -155,6 +157,7 @@ public final class Session implements AutoCloseable {
         @Override
         public void received(ServerMessage message) {
             if (message instanceof ServerMessage.Welcome welcome) {
+                cluster = welcome.cluster();
                 welcomed(welcome.federationId());
             } else if (connected) {
                 requireNonNull(attempts).receive(message);

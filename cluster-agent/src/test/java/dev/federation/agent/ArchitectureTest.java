@@ -37,7 +37,7 @@ class ArchitectureTest {
                 .check(AGENT);
         noClasses()
                 .that()
-                .haveNameNotMatching(".*WebSocketDialer.*")
+                .haveNameNotMatching(".*(WebSocketDialer|AgentMeters).*")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("reactor..")

@@ -3,8 +3,7 @@ package dev.federation.agent.app;
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
 import dev.federation.agent.member.Fabric8Member;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.SpringApplication;
@@ -93,17 +92,7 @@ public class AgentApplication {
     }
 
     @Bean
-    MeterBinder agentMeters(Agent agent) {
-        return registry -> {
-            Gauge.builder("federation.agent.connected", () -> agent.status().connected() ? 1 : 0)
-                    .description("Whether the server has welcomed the agent")
-                    .register(registry);
-            Gauge.builder("federation.agent.ready", () -> agent.status().ready() ? 1 : 0)
-                    .description("Whether it is connected and its watches work")
-                    .register(registry);
-            Gauge.builder("federation.agent.attempts", () -> agent.status().attempts())
-                    .description("Attempts that it has an order for")
-                    .register(registry);
-        };
+    AgentMeters agentMeters(Agent agent, MeterRegistry registry) {
+        return new AgentMeters(agent, registry);
     }
 }

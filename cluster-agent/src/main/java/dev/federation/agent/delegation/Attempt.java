@@ -329,11 +329,16 @@ final class Attempt {
         Cause cause = new Cause(refused == null ? "Retrying" : refused.reason(), String.valueOf(e.getMessage()));
         if (!cause.equals(hindrance)) {
             if (e instanceof NotYet) {
-                LOG.debug("Attempt {} waits: {}", id, cause.message());
+                LOG.atDebug().addKeyValue("workloadId", id.workload()).log("Attempt {} waits: {}", id, cause.message());
             } else if (e instanceof Refused || e instanceof MemberException) {
-                LOG.info("Attempt {} cannot go on, and will try again: {}", id, cause.message());
+                LOG.atInfo()
+                        .addKeyValue("workloadId", id.workload())
+                        .log("Attempt {} cannot go on, and will try again: {}", id, cause.message());
             } else {
-                LOG.error("Attempt {} failed unexpectedly, and will try again", id, e);
+                LOG.atError()
+                        .addKeyValue("workloadId", id.workload())
+                        .setCause(e)
+                        .log("Attempt {} failed unexpectedly, and will try again", id);
             }
         }
         if (retry == obeying) {

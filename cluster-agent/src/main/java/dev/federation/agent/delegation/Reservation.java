@@ -227,10 +227,14 @@ final class Reservation {
     private void failed(Handover.Step step, RuntimeException e) {
         busy = false;
         if (step instanceof Handover.Nominate && e instanceof MemberException refusal && !refusal.passing()) {
-            LOG.warn("Attempt {} cannot nominate its pods, so others may get their room: {}", id, e.getMessage());
+            LOG.atWarn()
+                    .addKeyValue("workloadId", id.workload())
+                    .log("Attempt {} cannot nominate its pods, so others may get their room: {}", id, e.getMessage());
             handover.goOnWithoutNominating();
         } else {
-            LOG.info("Attempt {} cannot give up its stand-ins' room, and will try again: {}", id, e.getMessage());
+            LOG.atInfo()
+                    .addKeyValue("workloadId", id.workload())
+                    .log("Attempt {} cannot give up its stand-ins' room, and will try again: {}", id, e.getMessage());
         }
         writing.later(Duration.ZERO);
     }

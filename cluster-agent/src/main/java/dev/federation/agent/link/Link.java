@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Keeps one connection to the server alive, and feeds it one message at a time. It belongs to the loop. */
 public final class Link implements AutoCloseable {
@@ -161,6 +162,7 @@ public final class Link implements AutoCloseable {
                 backoff.reset(); // Not at the welcome: two agents with one token would oust each other at full speed.
             } else {
                 if (message instanceof ServerMessage.Welcome welcome) {
+                    MDC.put("cluster", welcome.cluster());
                     LOG.info("Connected as cluster {}", welcome.cluster());
                     welcomed = true;
                     lastComplaint = null;

@@ -2,6 +2,7 @@ package dev.federation.agent.loop;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** The loop on real threads and real time. Once closed, it drops every task. */
 public final class ThreadLoop implements Loop, AutoCloseable {
@@ -32,9 +34,14 @@ public final class ThreadLoop implements Loop, AutoCloseable {
                 .execute(task);
     }
 
+    /** The task's log lines get the fields that the caller's have. */
     @Override
     public void offload(Runnable task) {
-        workers.execute(task);
+        Map<String, String> fields = MDC.getCopyOfContextMap();
+        workers.execute(() -> {
+            MDC.setContextMap(fields == null ? Map.of() : fields);
+            task.run();
+        });
     }
 
     @Override

@@ -7,14 +7,15 @@ import java.util.function.BooleanSupplier;
 
 /** The packaged agent on loopback. */
 public final class AgentProcess implements AutoCloseable {
-    private final Program program;
+    private final int port = Ports.free();
+private final Program program;
 
     public AgentProcess(Path repository, URI server, String token, Path kubeconfig, Path log) {
         program = Jar.AGENT.program(
                 repository,
                 Map.ofEntries(
                         Map.entry("SERVER_ADDRESS", "127.0.0.1"),
-                        Map.entry("SERVER_PORT", Integer.toString(Ports.free())),
+                        Map.entry("SERVER_PORT", Integer.toString(port)),
                         Map.entry("FEDERATION_URL", server.toString()),
                         Map.entry("FEDERATION_TOKEN", token),
                         Map.entry("KUBECONFIG", kubeconfig.toString()),
@@ -28,7 +29,10 @@ public final class AgentProcess implements AutoCloseable {
         return this;
     }
 
-    /** Returns at once, and does nothing if it runs already. */
+    /** For health and metrics. */
+public int port() { return port; }
+
+/** Returns at once, and does nothing if it runs already. */
     public void start() {
         program.start();
     }

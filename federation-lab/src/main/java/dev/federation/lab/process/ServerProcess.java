@@ -38,7 +38,9 @@ public final class ServerProcess implements AutoCloseable {
         return URI.create("http://127.0.0.1:" + port);
     }
 
-    public String adminToken() {
+    public int managementPort() { return managementPort; }
+
+public String adminToken() {
         return adminToken;
     }
 

@@ -24,7 +24,7 @@ final class Fleet implements AutoCloseable {
     static final Path REPOSITORY = Path.of("..").toAbsolutePath().normalize();
 
     private final Path logs = Directories.emptied(Path.of("target/logs/fleet"));
-    private final ServerProcess server = new ServerProcess(REPOSITORY, logs.resolve("server.log"));
+    private final ServerProcess server = new ServerProcess(REPOSITORY, logs.resolve("server.log")).with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs").with("LOGGING_FILE_NAME", structuredLog("server").toString());
     private final Api admin = new Api(server.url(), server.adminToken());
     private final Map<ControlPlane, AgentProcess> agents = new LinkedHashMap<>();
 
@@ -44,7 +44,10 @@ final class Fleet implements AutoCloseable {
         return agents.get(plane);
     }
 
-    Api admin() {
+    /** What the program logs, as JSON. */
+Path structuredLog(String program) { return logs.resolve(program + ".json").toAbsolutePath(); }
+
+Api admin() {
         return admin;
     }
 
@@ -122,6 +125,6 @@ final class Fleet implements AutoCloseable {
         String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(name));
         return new AgentProcess(
                         REPOSITORY, server.url(), token, plane.kubeconfig(), logs.resolve("agent-" + name + ".log"))
-                .with("FEDERATION_EXTRA_KINDS", "Widget.lab.federation.dev");
+                .with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs").with("LOGGING_FILE_NAME", structuredLog("agent-" + name).toString()).with("FEDERATION_EXTRA_KINDS", "Widget.lab.federation.dev");
     }
 }

@@ -57,6 +57,7 @@ public final class Agents {
         member.agentVersion = hello.agentVersion();
         member.heard(clock.instant());
         journal.standingOf(member);
+        journal.occurred(new Occurrence.Connected(member.name()));
         journal.deliver(() -> link.send(
                 new ServerMessage.Welcome(settings.federationId(), link.cluster(), settings.heartbeatEvery())));
         dispatcher.opened(link);

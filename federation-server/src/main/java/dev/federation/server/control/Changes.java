@@ -16,6 +16,7 @@ public record Changes(
         Set<CheckDefinition.Key> undefined,
         List<CheckDefinition> defined,
         List<WorkloadChange> workloads,
+        List<Occurrence> occurrences,
         List<Runnable> deliveries) {
     public boolean needsCommit() {
         return !(unregistered.isEmpty()

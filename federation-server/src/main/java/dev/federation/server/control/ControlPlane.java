@@ -30,7 +30,7 @@ public final class ControlPlane {
         workloads = new Workloads(new Footprints(fleet, queue), queue, book, journal, clock);
         checks = new Checks(book, workloads, journal);
         liveness = new Liveness(fleet, workloads, queue, journal, settings, clock.instant());
-        placer = new Placer(fleet, workloads, queue, journal);
+        placer = new Placer(fleet, workloads, queue, journal, clock);
         dispatcher = new Dispatcher(fleet, workloads, journal);
         snapshots = new Snapshots(fleet, queue);
         registry = new Registry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);

@@ -27,6 +27,7 @@ final class Journal {
     private final Set<CheckDefinition.Key> undefined = new HashSet<>();
     private final Map<CheckDefinition.Key, CheckDefinition> defined = new LinkedHashMap<>();
     private final Map<UUID, Entry> workloads = new LinkedHashMap<>();
+    private final List<Occurrence> occurrences = new ArrayList<>();
     private final List<Runnable> deliveries = new ArrayList<>();
     private long version;
 
@@ -91,6 +92,10 @@ final class Journal {
         return () -> entry == null ? workload : entry.after;
     }
 
+    void occurred(Occurrence occurrence) {
+        occurrences.add(occurrence);
+    }
+
     void deliver(Runnable delivery) {
         deliveries.add(delivery);
     }
@@ -113,12 +118,14 @@ final class Journal {
                 Set.copyOf(undefined),
                 List.copyOf(defined.values()),
                 workloadChanges,
+                List.copyOf(occurrences),
                 List.copyOf(deliveries));
         unregistered.clear();
         registered.clear();
         standings.clear();
         undefined.clear();
         defined.clear();
+        occurrences.clear();
         deliveries.clear();
         return changes;
     }

@@ -99,6 +99,7 @@ final class Liveness {
     }
 
     private void changed(Member member) {
+        journal.occurred(member.news());
         journal.standingOf(member);
         queue.wakeAll(member.name());
     }

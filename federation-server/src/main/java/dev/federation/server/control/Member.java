@@ -10,6 +10,7 @@ import dev.federation.api.text.Quantities;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.NodeTable;
 import dev.federation.server.scheduling.model.Room;
 import java.time.Duration;
 import java.time.Instant;
@@ -139,6 +140,25 @@ final class Member {
                 silentFor,
                 cluster.lastPicked(),
                 cluster.state() == ClusterState.OFFLINE);
+    }
+
+    Occurrence news() {
+        return new Occurrence.ClusterBecame(name(), cluster.state(), message);
+    }
+
+    Vitals vitals(Instant now) {
+        NodeTable nodes = cluster.ledger().settle().nodes();
+        return new Vitals(
+                name(),
+                cluster.state(),
+                link != null,
+                cluster.registration().cordoned(),
+                lastSeen == null ? Duration.ZERO : Duration.between(lastSeen, now),
+                nodes.count(),
+                workloads.size(),
+                nodes.room().allocatable(),
+                nodes.room().used(),
+                cluster.ledger().held());
     }
 
     ClusterView view() {

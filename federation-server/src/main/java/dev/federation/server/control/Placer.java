@@ -10,6 +10,9 @@ import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.queue.WorkQueue;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 
 /** Drains the queue, and turns its decisions into holds and attempts. */
 final class Placer implements WorkQueue.Listener {
@@ -29,10 +33,12 @@ final class Placer implements WorkQueue.Listener {
     private final Workloads workloads;
     private final WorkQueue queue;
     private final Journal journal;
+    private final InstantSource clock;
     /** This turn's new attempts, with the nodes planned for their Pods and Jobs. */
     private final Map<Cluster, Map<UUID, Map<String, List<String>>>> plans = new LinkedHashMap<>();
 
-    Placer(Fleet fleet, Workloads workloads, WorkQueue queue, Journal journal) {
+    Placer(Fleet fleet, Workloads workloads, WorkQueue queue, Journal journal, InstantSource clock) {
+        this.clock = clock;
         this.fleet = fleet;
         this.workloads = workloads;
         this.queue = queue;
@@ -46,13 +52,26 @@ final class Placer implements WorkQueue.Listener {
     void placeWhatFits() {
         if (isRestless()) {
             workloads.takeReleased().forEach(this::placeWhereAsked);
-            queue.drain(fleet.clusters(), MAX_DECISIONS_PER_TURN, this);
+            queue.drain(MAX_DECISIONS_PER_TURN, this);
             steer();
         }
     }
 
     void tellOfPause() {
         queue.holdBack(id -> workloads.apply(id, new Event.Parked(Holdup.PAUSED)));
+    }
+
+    @Override
+    public Decision decide(Request request, Predicate<Cluster> untried) {
+        Instant start = clock.instant();
+        Decision decision = Scheduler.decide(request, fleet.clusters(), untried);
+        Duration took = Duration.between(start, clock.instant());
+        if (!(decision instanceof Decision.Nowhere nowhere)) {
+            journal.occurred(new Occurrence.Decided(took, true, List.of()));
+        } else if (!nowhere.rejections().isEmpty()) {
+            journal.occurred(new Occurrence.Decided(took, false, nowhere.filters()));
+        }
+        return decision;
     }
 
     @Override
@@ -89,9 +108,7 @@ final class Placer implements WorkQueue.Listener {
         String asked = Needs.releasedTo(workloads.get(id)).orElseThrow();
         workloads.apply(id, new Event.HoldEnded("Its checks have passed"));
         Needs.request(workloads.get(id)).ifPresent(request -> {
-            if (Scheduler.decide(
-                            request, fleet.clusters(), cluster -> cluster.name().equals(asked))
-                    instanceof Decision.Chosen chosen) {
+            if (decide(request, cluster -> cluster.name().equals(asked)) instanceof Decision.Chosen chosen) {
                 placed(request, chosen);
             }
         });

@@ -7,6 +7,7 @@ import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.queue.WorkQueue;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -86,6 +87,11 @@ public final class Registry {
     /** In the order of their names. */
     public List<ClusterView> viewsAfter(String name, int limit) {
         return fleet.after(name).stream().limit(limit).map(Member::view).toList();
+    }
+
+    public List<Vitals> vitals() {
+        Instant now = clock.instant();
+        return fleet.all().stream().map(member -> member.vitals(now)).toList();
     }
 
     /** Nothing in the cluster is deleted. With {@code force}, the workloads that have not finished there fail. */

@@ -49,6 +49,7 @@ public final class Workloads {
     /** Those whose last check has passed since the placer last looked. */
     private final Set<UUID> released = new LinkedHashSet<>();
 
+    private final Census census = new Census();
     private final Footprints footprints;
     private final CheckBook checks;
     private final WorkQueue queue;
@@ -89,6 +90,10 @@ public final class Workloads {
 
     public Optional<Workload> find(WorkloadKey key) {
         return Optional.ofNullable(ids.get(key)).map(byId::get);
+    }
+
+    public Census census() {
+        return census;
     }
 
     public Stream<Workload> all() {
@@ -254,6 +259,7 @@ public final class Workloads {
         Workload after = transition.next();
         if (!Objects.equals(before, after)) {
             index(before, after);
+            Occurrences.between(before, after, clock.instant()).forEach(journal::occurred);
         } else if (transition.notes().isEmpty()) {
             return;
         }
@@ -294,6 +300,7 @@ public final class Workloads {
             released.add(after.id());
         }
         if (before != null) {
+            census.remove(before);
             Needs.deadline(before).ifPresent(at -> deadlines.remove(new Deadline(at, before.id())));
         }
         if (after == null) {
@@ -303,6 +310,7 @@ public final class Workloads {
             queue.withdraw(before.id());
             return;
         }
+        census.add(after);
         byId.put(after.id(), after);
         ids.put(after.key(), after.id());
         Needs.request(after).ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));

@@ -108,10 +108,12 @@ final class Inbound {
         }
         ClusterModel whole = snapshot;
         snapshot = new ClusterModel();
-        LOG.info(
-                "Cluster {} sent a snapshot of {} nodes",
-                link.cluster(),
-                whole.nodes().count());
+        LOG.atInfo()
+                .addKeyValue("cluster", link.cluster())
+                .log(
+                        "Cluster {} sent a snapshot of {} nodes",
+                        link.cluster(),
+                        whole.nodes().count());
         return agents -> agents.snapshot(link, whole);
     }
 

@@ -78,11 +78,15 @@ final class SocketLink implements AgentLink {
         } catch (DataAccessException away) {
             throw away;
         } catch (RuntimeException damaged) {
-            LOG.error(
-                    "The stored manifest of {} cannot be read, so cluster {} is not told of it",
-                    workload.key(),
-                    cluster,
-                    damaged);
+            LOG.atError()
+                    .addKeyValue("namespace", workload.key().namespace())
+                    .addKeyValue("workload", workload.key().name())
+                    .addKeyValue("cluster", cluster)
+                    .setCause(damaged)
+                    .log(
+                            "The stored manifest of {} cannot be read, so cluster {} is not told of it",
+                            workload.key(),
+                            cluster);
             return Optional.empty();
         }
     }
@@ -90,7 +94,7 @@ final class SocketLink implements AgentLink {
     @Override
     public void close(String reason) {
         if (closed.complete(reason)) {
-            LOG.info("Cluster {} disconnected: {}", cluster, reason);
+            LOG.atInfo().addKeyValue("cluster", cluster).log("Cluster {} disconnected: {}", cluster, reason);
         }
     }
 
@@ -126,7 +130,10 @@ final class SocketLink implements AgentLink {
     }
 
     private Mono<ServerMessage> failed(Throwable cause) {
-        LOG.warn("Cannot prepare an order for cluster {}", cluster, cause);
+        LOG.atWarn()
+                .addKeyValue("cluster", cluster)
+                .setCause(cause)
+                .log("Cannot prepare an order for cluster {}", cluster);
         close("The server could not read a manifest from its database");
         return Mono.empty();
     }

@@ -1,9 +1,16 @@
 package dev.federation.server.lifecycle;
 
+import java.util.List;
+
 /** What a queued workload waits for. */
 public record Holdup(String reason, String message) {
     static final String QUEUED = "Queued";
     static final String UNSCHEDULABLE = "Unschedulable";
+    static final String CHECKS_PENDING = "ChecksPending";
+    static final String NOT_RESERVED_YET = "NotReservedYet";
+
+    /** Every reason for which a revision has not gone to a cluster. */
+    public static final List<String> REASONS = List.of(QUEUED, UNSCHEDULABLE, CHECKS_PENDING, NOT_RESERVED_YET);
 
     public static final Holdup PAUSED =
             new Holdup(QUEUED, "The server was started with federation.start-paused, and places nothing");

@@ -67,6 +67,30 @@ public final class Needs {
                 .map(Permit.Asking::cluster);
     }
 
+    /** Present while its checks have been asked, and some have yet to pass. */
+    public static Optional<Permit.Asking> permit(Workload workload) {
+        return Permitting.awaited(workload);
+    }
+
+    /** Which of {@link Holdup#REASONS} keeps its latest revision from going to a cluster, if any does. */
+    public static Optional<String> waitsFor(Workload workload) {
+        if (permit(workload).isPresent()) {
+            return Optional.of(Holdup.CHECKS_PENDING);
+        }
+        if (!workload.candidates().isEmpty()) {
+            return Optional.of(Holdup.NOT_RESERVED_YET);
+        }
+        boolean placed = workload.presence()
+                .filter(Attempt::stands)
+                .filter(attempt -> attempt.order().revision().number()
+                        == workload.revision().number())
+                .isPresent();
+        Holdup why = workload.waiting().why();
+        return placed || !workload.isLive()
+                ? Optional.empty()
+                : Optional.of(why == null ? Holdup.QUEUED : why.reason());
+    }
+
     /** Whether it is in a race that has places left. */
     public static boolean moreCandidates(Workload workload) {
         int entered = workload.candidates().size();

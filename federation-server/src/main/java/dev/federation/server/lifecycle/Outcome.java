@@ -14,8 +14,8 @@ public record Outcome(
     static final String CLUSTER_REMOVED = "ClusterRemoved";
     static final String CANCELLED = "Cancelled";
     static final String INVALID = "Invalid";
-    static final String CHECK_FAILED = "CheckFailed";
-    static final String PERMIT_TIMEOUT = "PermitTimeout";
+    public static final String CHECK_FAILED = "CheckFailed";
+    public static final String PERMIT_TIMEOUT = "PermitTimeout";
 
     /**
      * Whether its Pods and Jobs may have run, or run still, without the server's seeing it. A failed permit says
@@ -30,7 +30,7 @@ public record Outcome(
         return CHECK_FAILED.equals(reason) || PERMIT_TIMEOUT.equals(reason);
     }
 
-    boolean isCancellation() {
+    public boolean isCancellation() {
         return CANCELLED.equals(reason);
     }
 

@@ -34,13 +34,13 @@ public record Status(
         if (!unseen && Permitting.awaited(workload).isPresent()) {
             return new Status(
                     Phase.WAITING,
-                    "ChecksPending",
+                    Holdup.CHECKS_PENDING,
                     "Waiting for " + Permitting.listed(workload.permit().unpassed()));
         }
         if (attempt == null) {
             return workload.candidates().isEmpty()
                     ? queued(workload, Phase.PENDING)
-                    : new Status(Phase.RESERVING, "NotReservedYet", Racing.describe(workload.candidates()));
+                    : new Status(Phase.RESERVING, Holdup.NOT_RESERVED_YET, Racing.describe(workload.candidates()));
         }
         if (!attempt.stands()) {
             return new Status(

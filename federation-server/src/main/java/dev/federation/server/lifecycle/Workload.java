@@ -82,7 +82,7 @@ public record Workload(
         return revision.content().placement();
     }
 
-    List<Prospect> candidates() {
+    public List<Prospect> candidates() {
         return prospects.stream().filter(Prospect::isCandidate).toList();
     }
 

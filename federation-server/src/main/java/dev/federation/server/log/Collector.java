@@ -178,10 +178,13 @@ final class Collector {
                 .doBeforeRetry(retry -> {
                     // The first failures are ordinary: the workload was deleted, or the loop is yet to start.
                     if (retry.totalRetries() == 3) {
-                        LOG.warn(
-                                "Cannot store the log of {} yet: {}",
-                                key,
-                                retry.failure().toString());
+                        LOG.atWarn()
+                                .addKeyValue("namespace", key.namespace())
+                                .addKeyValue("workload", key.name())
+                                .log(
+                                        "Cannot store the log of {} yet: {}",
+                                        key,
+                                        retry.failure().toString());
                     }
                 });
     }

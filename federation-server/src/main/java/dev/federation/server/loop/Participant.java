@@ -3,7 +3,9 @@ package dev.federation.server.loop;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.lifecycle.WorkloadKey;
+import java.time.Duration;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A feature's part in the loop: its storage, and what it does with committed changes. Participants are called on the
@@ -27,6 +29,12 @@ public interface Participant {
 
     /** The changes are committed. This must not block. */
     default void committed(Changes changes) {}
+
+    /** A turn is over, whether or not it had anything to commit. This must not block. */
+    default void ended(Changes changes) {}
+
+    /** How long that turn took, and its commit if it had one. */
+    default void timed(Duration turn, @Nullable Duration commit) {}
 
     /** The control plane was dropped, and a turn may have been committed without word of it. This must not block. */
     default void interrupted() {}

@@ -59,16 +59,28 @@ final class TurnRunner {
 
     /** Decide, commit, then send and answer. */
     void run(List<Call<?>> calls) {
+        long startNanos = System.nanoTime();
         ControlPlane current = requireNonNull(plane);
         recall(calls, current);
         calls.forEach(call -> call.run(current));
         Changes changes = current.endTurn();
-        if (changes.needsCommit()) {
-            transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.write(changes)));
-            participants.forEach(participant -> participant.committed(changes));
-        }
+        Duration commit = changes.needsCommit() ? commit(changes) : null;
         changes.deliveries().forEach(Runnable::run);
+        Duration turn = Duration.ofNanos(System.nanoTime() - startNanos);
+        for (Participant participant : participants) {
+            participant.ended(changes);
+            participant.timed(turn, commit);
+        }
         calls.forEach(Call::answer);
+    }
+
+    /** Returns how long the transaction took. */
+    private Duration commit(Changes changes) {
+        long startNanos = System.nanoTime();
+        transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.write(changes)));
+        Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
+        participants.forEach(participant -> participant.committed(changes));
+        return took;
     }
 
     void drop() {

@@ -130,7 +130,11 @@ final class Askings implements SmartLifecycle {
         if (failure instanceof InvalidField wrong) {
             return Verdict.failed("Its definition is no longer valid: " + wrong.getMessage(), "the server");
         }
-        LOG.error("Check {} of {} could not be asked", question.check(), question.key(), failure);
+        LOG.atError()
+                .addKeyValue("namespace", question.key().namespace())
+                .addKeyValue("workload", question.key().name())
+                .setCause(failure)
+                .log("Check {} of {} could not be asked", question.check(), question.key());
         return Verdict.failed("It could not be asked; the server's log says why", "the server");
     }
 }

@@ -1,7 +1,9 @@
 package dev.federation.server.scheduling;
 
+import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Cluster;
+import java.util.List;
 import java.util.Map;
 
 /** Where a request goes, or why it goes nowhere. */
@@ -10,5 +12,13 @@ public sealed interface Decision {
     record Chosen(Cluster cluster, Fit.Fits fit) implements Decision {}
 
     /** No cluster can take it. The keys are cluster names. */
-    record Nowhere(Map<String, Rejection> rejections) implements Decision {}
+    record Nowhere(Map<String, Rejection> rejections) implements Decision {
+        /** The filters that objected, each once for every cluster in which it did. */
+        public List<String> filters() {
+            return rejections.values().stream()
+                    .flatMap(rejection ->
+                            rejection.reasons().stream().map(Reason::filter).distinct())
+                    .toList();
+        }
+    }
 }

@@ -1,20 +1,30 @@
 package dev.federation.server.scheduling;
 
+import dev.federation.api.rest.Reason;
+import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.nodefilter.NodeFilters;
 import dev.federation.server.scheduling.strategy.Strategies;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Chooses a cluster for one request. It changes nothing. */
 public final class Scheduler {
+    /** Every name that a {@link Reason} can give as its filter. */
+    public static final List<String> FILTERS = Stream.of(ClusterFilters.names(), Admission.names(), NodeFilters.names())
+            .flatMap(Function.identity())
+            .toList();
+
     private Scheduler() {}
 
     /** Stops at the first cluster that fits. */

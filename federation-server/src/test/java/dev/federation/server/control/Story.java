@@ -18,6 +18,8 @@ import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.CheckRule;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Holdup;
+import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Question;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Views;
@@ -30,9 +32,11 @@ import dev.federation.server.support.Yaml;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -48,6 +52,7 @@ final class Story {
     private final Map<UUID, List<String>> history = new HashMap<>();
     private final Map<CheckDefinition.Key, CheckDefinition> checks = new HashMap<>();
     private final List<ScriptedMember> agents = new ArrayList<>();
+    private final List<Occurrence> occurrences = new ArrayList<>();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private ControlPlane plane;
     private long ids;
@@ -210,6 +215,10 @@ final class Story {
         return history.get(state(name).id());
     }
 
+    <T extends Occurrence> List<T> occurred(Class<T> type) {
+        return occurrences.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
     Questions questions() {
         return plane.questions();
     }
@@ -253,6 +262,28 @@ final class Story {
                         .isEqualTo(workload);
             }
         }
+        occurrences.addAll(changes.occurrences());
+        if (!changes.workloads().isEmpty() && stored.size() <= 100) {
+            assertTheCensusIsWhatUsersSee();
+        }
         changes.deliveries().forEach(Runnable::run);
+    }
+
+    private void assertTheCensusIsWhatUsersSee() {
+        Census census = plane.workloads().census();
+        List<WorkloadView> views = stored.values().stream().map(Views::of).toList();
+        for (Phase phase : EnumSet.complementOf(EnumSet.of(Phase.SUCCEEDED, Phase.FAILED))) {
+            assertThat(census.count(phase))
+                    .as("the census of %s", phase)
+                    .isEqualTo(
+                            views.stream().filter(view -> view.phase() == phase).count());
+        }
+        for (String reason : Holdup.REASONS) {
+            assertThat(census.queue(reason, now).depth())
+                    .as("the depth of %s", reason)
+                    .isEqualTo(stored.values().stream()
+                            .filter(workload -> Needs.waitsFor(workload).equals(Optional.of(reason)))
+                            .count());
+        }
     }
 }

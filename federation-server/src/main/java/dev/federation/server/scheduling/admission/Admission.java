@@ -6,6 +6,7 @@ import dev.federation.server.scheduling.model.Catalog;
 import dev.federation.server.scheduling.model.IncomingPod;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Every admission rule that looks at one pod. Quota, which looks at all of them, is {@link ResourceQuota}. */
 public final class Admission {
@@ -19,6 +20,10 @@ public final class Admission {
             new HugePages());
 
     private Admission() {}
+
+    public static Stream<String> names() {
+        return Stream.concat(ALL.stream().map(AdmissionRule::name), Stream.of(ResourceQuota.NAME));
+    }
 
     /** The pod as this cluster would store it. */
     public static IncomingPod admit(PodTemplate template, Catalog cluster) {

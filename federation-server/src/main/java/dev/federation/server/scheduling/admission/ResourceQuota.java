@@ -15,6 +15,8 @@ import java.util.Set;
 
 /** All the pods of a bundle must fit each of the namespace's quotas, by their requests and by their limits. */
 public final class ResourceQuota {
+    static final String NAME = "ResourceQuota";
+
     private static final Set<String> POD_COUNTS = Set.of(Resources.PODS, "count/pods");
     /** Where a quota bounds one of these, each container must state it. */
     private static final Set<String> MUST_BE_STATED = Set.of(Resources.CPU, Resources.MEMORY);
@@ -35,8 +37,8 @@ public final class ResourceQuota {
                 .flatMap(quota -> quota.hard().amounts().keySet().stream()
                         .sorted()
                         .flatMap(name -> problem(quota, name, inScope(quota, wanted), inScope(quota, held)).stream())
-                        .map(problem -> new Reason(
-                                "ResourceQuota", "ResourceQuota " + quota.key().name() + " " + problem, 0)))
+                        .map(problem ->
+                                new Reason(NAME, "ResourceQuota " + quota.key().name() + " " + problem, 0)))
                 .findFirst();
     }
 

@@ -5,6 +5,7 @@ import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Every cluster filter. */
 public final class ClusterFilters {
@@ -28,6 +29,10 @@ public final class ClusterFilters {
             new Conflict());
 
     private ClusterFilters() {}
+
+    public static Stream<String> names() {
+        return ALL.stream().map(ClusterFilter::name);
+    }
 
     public static Optional<Reason> firstObjection(Request request, Cluster cluster) {
         return first(ALL, request, cluster);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
@@ -50,6 +51,10 @@ final class Hold {
 
     Ledger.Held held(ClusterModel cluster) {
         return new Ledger.Held(owner, pod(cluster), missing(cluster), seating == null ? List.of() : seating.nodes());
+    }
+
+    Resources taken() {
+        return seating == null ? Resources.NONE : seating.taken();
     }
 
     /** Takes its pods off their nodes, remembering which. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.Impact;
 import dev.federation.server.scheduling.model.IncomingPod;
@@ -64,6 +65,12 @@ public final class Ledger {
                 .filter(hold -> hold.template().namespace().equals(namespace))
                 .map(hold -> hold.held(model))
                 .toList();
+    }
+
+    /** The room that holds take on nodes. A pod that fits nowhere now takes none. */
+    public Resources held() {
+        settle();
+        return open.values().stream().map(Hold::taken).reduce(Resources.NONE, Resources::plus);
     }
 
     public void replace(ClusterModel snapshot) {

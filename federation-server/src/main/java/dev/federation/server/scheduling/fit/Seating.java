@@ -1,11 +1,13 @@
 package dev.federation.server.scheduling.fit;
 
+import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.model.AssumedClaims;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
 import dev.federation.server.scheduling.volume.VolumePlan;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Pods that are counted on nodes although they are not bound. Closing it takes them off again. */
@@ -28,6 +30,12 @@ final class Seating implements AutoCloseable {
 
     int size() {
         return nodes.size();
+    }
+
+    /** The sum of its pods' requests. */
+    Resources taken() {
+        return Collections.nCopies(nodes.size(), first.shape().requests()).stream()
+                .reduce(Resources.NONE, Resources::plus);
     }
 
     /** The pod that would be seated next. */

@@ -29,6 +29,8 @@ public final class NodeFilters {
             new PodTopologySpread(),
             new InterPodAffinity());
 
+    private static final String NO_NODES = "Nodes";
+
     private final NodeTable nodes;
     private final NodeCheck[] checks;
 
@@ -36,6 +38,10 @@ public final class NodeFilters {
         nodes = cluster.nodes();
         checks = new NodeCheck[ALL.size()];
         Arrays.setAll(checks, i -> ALL.get(i).prepare(pod, cluster));
+    }
+
+    public static Stream<String> names() {
+        return Stream.concat(Stream.of(NO_NODES), ALL.stream().map(NodeFilter::name));
     }
 
     public boolean fits(int slot) {
@@ -69,7 +75,7 @@ public final class NodeFilters {
     /** Visits every node, and counts why it fails: the commonest cause first. */
     public List<Reason> explain() {
         if (nodes.count() == 0) {
-            return List.of(new Reason("Nodes", "The cluster has no nodes", 0));
+            return List.of(new Reason(NO_NODES, "The cluster has no nodes", 0));
         }
         List<Map<String, Integer>> counts = Stream.<Map<String, Integer>>generate(HashMap::new)
                 .limit(checks.length)

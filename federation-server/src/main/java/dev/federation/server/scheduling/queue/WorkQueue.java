@@ -2,10 +2,8 @@ package dev.federation.server.scheduling.queue;
 
 import dev.federation.server.scheduling.Decision;
 import dev.federation.server.scheduling.Rejection;
-import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -14,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * The requests that have no cluster yet. One that fits nowhere is parked: it blocks nothing, and is tried again only
@@ -28,8 +27,11 @@ public final class WorkQueue {
 
     private record Entry(Request request, Line line) {}
 
-    /** Takes the outcomes. It may offer, withdraw and wake while it is called. */
+    /** Decides, and takes the outcomes. It may offer, withdraw and wake while it takes one. */
     public interface Listener {
+        /** Among the clusters that are not already known to reject the request. */
+        Decision decide(Request request, Predicate<Cluster> untried);
+
         /** The request has left the queue. Its room must be in the ledger when this returns. */
         void placed(Request request, Decision.Chosen decision);
 
@@ -80,13 +82,12 @@ public final class WorkQueue {
     }
 
     /** Places what fits and parks the rest, but makes no more than this many decisions. */
-    public void drain(Collection<Cluster> clusters, int maxDecisions, Listener listener) {
+    public void drain(int maxDecisions, Listener listener) {
         rouse();
         for (int decisions = 0; decisions < maxDecisions && !awake.isEmpty(); decisions++) {
             Line line = awake.next();
             Request request = line.first();
-            Decision decision =
-                    Scheduler.decide(request, clusters, cluster -> !line.rejections.containsKey(cluster.name()));
+            Decision decision = listener.decide(request, cluster -> !line.rejections.containsKey(cluster.name()));
             if (decision instanceof Decision.Chosen chosen) {
                 withdraw(request.id());
                 listener.placed(request, chosen);

@@ -1,0 +1,44 @@
+package dev.federation.agent.app;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.agent.Agent;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import java.util.List;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+
+/** The agent's own metrics. What it knows of its cluster is in the server's. */
+final class AgentMeters implements WebFilter {
+    private final Agent agent;
+    private final MultiGauge member;
+
+    AgentMeters(Agent agent, MeterRegistry registry) {
+        this.agent = agent;
+        Gauge.builder("federation.agent.connected", () -> agent.status().connected() ? 1 : 0)
+                .description("Whether the server has welcomed the agent")
+                .register(registry);
+        Gauge.builder("federation.agent.ready", () -> agent.status().ready() ? 1 : 0)
+                .description("Whether it is connected and its watches work")
+                .register(registry);
+        Gauge.builder("federation.agent.attempts", () -> agent.status().attempts())
+                .description("Attempts that it has an order for")
+                .register(registry);
+        member = MultiGauge.builder("federation.agent.member")
+                .description("1, with its cluster's name once the server has told it")
+                .register(registry);
+    }
+
+    /** A label cannot change during a scrape, so the name is taken up before each. */
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        member.register(List.of(MultiGauge.Row.of(
+                Tags.of("cluster", requireNonNullElse(agent.status().cluster(), "")), 1)));
+        return chain.filter(exchange);
+    }
+}

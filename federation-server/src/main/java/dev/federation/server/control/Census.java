@@ -1,0 +1,70 @@
+package dev.federation.server.control;
+
+import dev.federation.api.rest.Phase;
+import dev.federation.server.lifecycle.Holdup;
+import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Status;
+import dev.federation.server.lifecycle.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/** Counts the unfinished workloads as they change, so that reading the counts costs the same however many there are. */
+public final class Census {
+    private final Map<Phase, Integer> phases = new EnumMap<>(Phase.class);
+    private final Map<String, NavigableSet<Waiter>> queues = new HashMap<>();
+
+    private record Waiter(Instant since, UUID workload) {}
+
+    /** The workloads that wait for one reason. */
+    public record Queue(int depth, Duration oldest) {}
+
+    Census() {}
+
+    public int count(Phase phase) {
+        return phases.getOrDefault(phase, 0);
+    }
+
+    /** The reason is one of {@link Holdup#REASONS}. */
+    public Queue queue(String reason, Instant now) {
+        NavigableSet<Waiter> waiters = waiters(reason);
+        return new Queue(
+                waiters.size(),
+                waiters.isEmpty()
+                        ? Duration.ZERO
+                        : Duration.between(waiters.first().since(), now));
+    }
+
+    void add(Workload workload) {
+        count(workload, 1);
+        Needs.waitsFor(workload).ifPresent(reason -> waiters(reason).add(waiter(workload)));
+    }
+
+    void remove(Workload workload) {
+        count(workload, -1);
+        Needs.waitsFor(workload).ifPresent(reason -> waiters(reason).remove(waiter(workload)));
+    }
+
+    /** Finished ones leave memory unnoticed, so they are not counted. */
+    private void count(Workload workload, int change) {
+        if (workload.outcome() == null || workload.deleting()) {
+            phases.merge(Status.of(workload).phase(), change, Integer::sum);
+        }
+    }
+
+    private NavigableSet<Waiter> waiters(String reason) {
+        return queues.computeIfAbsent(
+                reason,
+                unused -> new TreeSet<>(Comparator.comparing(Waiter::since).thenComparing(Waiter::workload)));
+    }
+
+    private static Waiter waiter(Workload workload) {
+        return new Waiter(workload.waiting().since(), workload.id());
+    }
+}

@@ -1,0 +1,100 @@
+package dev.federation.server.control;
+
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Outcome;
+import dev.federation.server.lifecycle.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what has occurred off one step of a workload. */
+final class Occurrences {
+    private Occurrences() {}
+
+    static List<Occurrence> between(@Nullable Workload before, @Nullable Workload after, Instant now) {
+        List<Occurrence> found = new ArrayList<>();
+        boolean revised = after != null
+                && (before == null
+                        || before.revision().number() != after.revision().number());
+        if (revised) {
+            found.add(new Occurrence.Submitted());
+        }
+        if (before != null) {
+            Workload continued = revised || (after != null && after.deleting()) ? null : after;
+            permit(before, continued, now).ifPresent(found::add);
+            race(before, continued).ifPresent(found::add);
+            if (continued != null) {
+                attempt(before, continued, now).ifPresent(found::add);
+                if (before.outcome() == null && continued.outcome() != null) {
+                    found.add(new Occurrence.Finished(continued.outcome().succeeded()));
+                }
+            }
+        }
+        return found;
+    }
+
+    private static Optional<Occurrence> permit(Workload before, @Nullable Workload continued, Instant now) {
+        return Needs.permit(before)
+                .filter(unused -> continued == null || Needs.permit(continued).isEmpty())
+                .map(asking -> new Occurrence.PermitEnded(
+                        continued == null ? Occurrence.PermitEnd.ABANDONED : permitEnd(continued.outcome()),
+                        Duration.between(asking.since(), now)));
+    }
+
+    private static Occurrence.PermitEnd permitEnd(@Nullable Outcome outcome) {
+        if (outcome == null) {
+            return Occurrence.PermitEnd.PASSED;
+        }
+        return switch (String.valueOf(outcome.reason())) {
+            case Outcome.CHECK_FAILED -> Occurrence.PermitEnd.FAILED;
+            case Outcome.PERMIT_TIMEOUT -> Occurrence.PermitEnd.TIMED_OUT;
+            default -> Occurrence.PermitEnd.ABANDONED;
+        };
+    }
+
+    private static Optional<Occurrence> race(Workload before, @Nullable Workload continued) {
+        if (before.candidates().isEmpty()
+                || (continued != null && !continued.candidates().isEmpty())) {
+            return Optional.empty();
+        }
+        if (continued == null
+                || (continued.outcome() != null && continued.outcome().isCancellation())) {
+            return Optional.of(new Occurrence.RaceEnded(Occurrence.RaceEnd.ABANDONED));
+        }
+        return Optional.of(new Occurrence.RaceEnded(
+                continued.presence().isPresent() ? Occurrence.RaceEnd.WON : Occurrence.RaceEnd.LOST));
+    }
+
+    private static Optional<Occurrence> attempt(Workload before, Workload after, Instant now) {
+        Attempt was = before.attempt();
+        Attempt is = after.attempt();
+        if (is == null) {
+            return Optional.empty();
+        }
+        if (was == null || was.number() != is.number()) {
+            return Optional.of(new Occurrence.Placed(is.cluster()));
+        }
+        // A move on request withdraws too, and starts the wait afresh.
+        if (was.goal() == Order.Goal.RUN
+                && is.goal() == Order.Goal.WITHDRAW
+                && before.waiting().equals(after.waiting())) {
+            return Optional.of(new Occurrence.SecondThought(
+                    is.cluster(),
+                    is.sighting().refusal() == null ? Occurrence.Doubt.NOT_STARTED : Occurrence.Doubt.REFUSED));
+        }
+        boolean bound = was.probation() != null
+                && is.probation() == null
+                && is.sighting().runnables().stream()
+                        .flatMap(runnable -> runnable.pods().stream())
+                        .anyMatch(pod -> pod.node() != null);
+        return bound
+                ? Optional.of(
+                        new Occurrence.Bound(Duration.between(after.waiting().since(), now)))
+                : Optional.empty();
+    }
+}

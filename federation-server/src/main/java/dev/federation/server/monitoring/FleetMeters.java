@@ -1,0 +1,58 @@
+package dev.federation.server.monitoring;
+
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.Occurrence;
+import dev.federation.server.control.Vitals;
+import dev.federation.server.loop.Participant;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.stereotype.Component;
+
+/** Keeps one {@link ClusterMeters} for each member. It belongs to the loop's thread. */
+@Component
+final class FleetMeters implements Participant {
+    private final MeterRegistry registry;
+    private final Map<String, ClusterMeters> clusters = new HashMap<>();
+
+    FleetMeters(MeterRegistry registry) {
+        this.registry = registry;
+    }
+
+    @Override
+    public void ended(Changes changes) {
+        for (Occurrence occurrence : changes.occurrences()) {
+            if (occurrence instanceof Occurrence.Placed placed) {
+                of(placed.cluster()).placed();
+            } else if (occurrence instanceof Occurrence.SecondThought thought) {
+                of(thought.cluster()).withdrawing(thought.why());
+            } else if (occurrence instanceof Occurrence.Connected connected) {
+                of(connected.cluster()).connected();
+            }
+        }
+        changes.unregistered().forEach(this::forget);
+    }
+
+    void read(List<Vitals> fleet) {
+        Set<String> gone = new HashSet<>(clusters.keySet());
+        for (Vitals vitals : fleet) {
+            gone.remove(vitals.cluster());
+            of(vitals.cluster()).read(vitals);
+        }
+        gone.forEach(this::forget);
+    }
+
+    private ClusterMeters of(String cluster) {
+        return clusters.computeIfAbsent(cluster, name -> new ClusterMeters(registry, name));
+    }
+
+    private void forget(String cluster) {
+        ClusterMeters meters = clusters.remove(cluster);
+        if (meters != null) {
+            meters.remove();
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.federation.server.control;
+
+import static dev.federation.server.support.Yaml.job;
+import static dev.federation.server.support.Yaml.placement;
+import static dev.federation.server.support.Yaml.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.rest.CheckOutcome;
+import dev.federation.api.rest.CheckType;
+import dev.federation.api.wire.PodStatus;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.support.TestFacts;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class OccurrencesTest {
+    private static final String GATED = placement("checks: [ok], permit: {timeout: 1m}");
+
+    private final Story story = new Story();
+    private final ScriptedMember a = story.join("a", 4);
+    private final ScriptedMember b = story.join("b", 4);
+
+    @Test
+    void aJobIsCountedOnceAtEachStepAndItsWaitIsTimedFromItsSubmission() {
+        story.submit("j", job("j", 1, 6));
+        story.pass(Duration.ofSeconds(7));
+        a.sync(TestFacts.nodes(8));
+        story.pass(Duration.ofSeconds(2));
+        bind(a, "j");
+        bind(a, "j");
+        a.reports("j", Report.Start.BOUND, RunnableStatus.State.FAILED);
+
+        assertThat(story.occurred(Occurrence.Submitted.class)).hasSize(1);
+        assertThat(story.occurred(Occurrence.Decided.class))
+                .extracting(Occurrence.Decided::filters)
+                .containsExactly(List.of("NodeResourcesFit", "NodeResourcesFit"), List.of());
+        assertThat(story.occurred(Occurrence.Placed.class)).containsExactly(new Occurrence.Placed("a"));
+        assertThat(story.occurred(Occurrence.Bound.class)).containsExactly(new Occurrence.Bound(Duration.ofSeconds(9)));
+        assertThat(story.occurred(Occurrence.Finished.class)).containsExactly(new Occurrence.Finished(false));
+    }
+
+    @Test
+    void aRestartAndARepeatedSubmissionCountNothingAgain() {
+        story.submit("j", job("j", 1, 1));
+        story.restart(Duration.ZERO, false);
+        story.connect("a", TestFacts.nodes(4));
+        story.submit("j", job("j", 1, 1));
+
+        assertThat(story.occurred(Occurrence.Submitted.class)).hasSize(1);
+        assertThat(story.occurred(Occurrence.Placed.class)).hasSize(1);
+    }
+
+    @Test
+    void aWaitForAPermitEndsInOneOfFourWays() {
+        story.define("ok", CheckType.EXTERNAL, false, "");
+        List.of("p", "q", "r", "s").forEach(name -> story.submit(name, pod(name, 1), GATED));
+        story.pass(Duration.ofSeconds(5));
+        story.answer("p", "ok", 1, CheckOutcome.PASSED);
+        story.answer("q", "ok", 1, CheckOutcome.FAILED);
+        story.delete("r", false);
+        story.pass(Duration.ofSeconds(55));
+
+        assertThat(story.occurred(Occurrence.PermitEnded.class))
+                .extracting(ended -> ended.how() + " " + ended.after().toSeconds())
+                .containsExactly("PASSED 5", "FAILED 5", "ABANDONED 5", "TIMED_OUT 60");
+    }
+
+    @Test
+    void aRaceIsWonLostOrAbandonedAndOnlyItsWinnerIsAPlacement() {
+        String racing = placement("candidates: 2");
+        story.submit("won", job("won", 1, 1), racing);
+        b.reservation("won", Report.Room.RESERVED, null);
+        story.submit("lost", job("lost", 1, 1), racing);
+        a.reservation("lost", Report.Room.REFUSED, "no");
+        b.reservation("lost", Report.Room.REFUSED, "no");
+        story.submit("left", job("left", 1, 1), racing);
+        story.cancel("left", null);
+
+        assertThat(story.occurred(Occurrence.RaceEnded.class))
+                .extracting(Occurrence.RaceEnded::how)
+                .containsExactly(Occurrence.RaceEnd.WON, Occurrence.RaceEnd.LOST, Occurrence.RaceEnd.ABANDONED);
+        assertThat(story.occurred(Occurrence.Placed.class)).containsExactly(new Occurrence.Placed("b"));
+    }
+
+    @Test
+    void aSecondThoughtNamesItsCauseAndAMoveOnRequestIsNone() {
+        story.submit("refused", job("refused", 1, 1));
+        story.submit("slow", job("slow", 1, 1));
+        story.submit("moved", job("moved", 1, 1));
+        a.refuses("refused", false);
+        story.pass(Duration.ofSeconds(1));
+        story.turn(plane -> plane.moves().reschedule(Story.key("moved"), false));
+        story.pass(Duration.ofSeconds(30));
+
+        assertThat(story.state("moved").attempt().goal()).isEqualTo(Order.Goal.WITHDRAW);
+        assertThat(story.occurred(Occurrence.SecondThought.class))
+                .containsExactly(
+                        new Occurrence.SecondThought("a", Occurrence.Doubt.REFUSED),
+                        new Occurrence.SecondThought("b", Occurrence.Doubt.NOT_STARTED));
+    }
+
+    private static void bind(ScriptedMember member, String name) {
+        Report.Progress progress = member.progress(name, Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        RunnableStatus job = progress.runnables().get(0);
+        List<PodStatus> pods = List.of(new PodStatus(name + "-0", "n0", "Running", null, null));
+        member.report(new Report.Progress(
+                progress.attempt(),
+                1,
+                true,
+                Report.Start.BOUND,
+                null,
+                List.of(new RunnableStatus(job.ref(), job.digest(), job.state(), 1, 0, null, null, null, pods))));
+    }
+}
