@@ -8,7 +8,7 @@ import java.util.function.BooleanSupplier;
 /** The packaged agent on loopback. */
 public final class AgentProcess implements AutoCloseable {
     private final int port = Ports.free();
-private final Program program;
+    private final Program program;
 
     public AgentProcess(Path repository, URI server, String token, Path kubeconfig, Path log) {
         program = Jar.AGENT.program(
@@ -30,9 +30,11 @@ private final Program program;
     }
 
     /** For health and metrics. */
-public int port() { return port; }
+    public int port() {
+        return port;
+    }
 
-/** Returns at once, and does nothing if it runs already. */
+    /** Returns at once, and does nothing if it runs already. */
     public void start() {
         program.start();
     }

@@ -38,9 +38,11 @@ public final class ServerProcess implements AutoCloseable {
         return URI.create("http://127.0.0.1:" + port);
     }
 
-    public int managementPort() { return managementPort; }
+    public int managementPort() {
+        return managementPort;
+    }
 
-public String adminToken() {
+    public String adminToken() {
         return adminToken;
     }
 

@@ -24,7 +24,9 @@ final class Fleet implements AutoCloseable {
     static final Path REPOSITORY = Path.of("..").toAbsolutePath().normalize();
 
     private final Path logs = Directories.emptied(Path.of("target/logs/fleet"));
-    private final ServerProcess server = new ServerProcess(REPOSITORY, logs.resolve("server.log")).with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs").with("LOGGING_FILE_NAME", structuredLog("server").toString());
+    private final ServerProcess server = new ServerProcess(REPOSITORY, logs.resolve("server.log"))
+            .with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs")
+            .with("LOGGING_FILE_NAME", structuredLog("server").toString());
     private final Api admin = new Api(server.url(), server.adminToken());
     private final Map<ControlPlane, AgentProcess> agents = new LinkedHashMap<>();
 
@@ -45,9 +47,11 @@ final class Fleet implements AutoCloseable {
     }
 
     /** What the program logs, as JSON. */
-Path structuredLog(String program) { return logs.resolve(program + ".json").toAbsolutePath(); }
+    Path structuredLog(String program) {
+        return logs.resolve(program + ".json").toAbsolutePath();
+    }
 
-Api admin() {
+    Api admin() {
         return admin;
     }
 
@@ -125,6 +129,8 @@ Api admin() {
         String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(name));
         return new AgentProcess(
                         REPOSITORY, server.url(), token, plane.kubeconfig(), logs.resolve("agent-" + name + ".log"))
-                .with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs").with("LOGGING_FILE_NAME", structuredLog("agent-" + name).toString()).with("FEDERATION_EXTRA_KINDS", "Widget.lab.federation.dev");
+                .with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs")
+                .with("LOGGING_FILE_NAME", structuredLog("agent-" + name).toString())
+                .with("FEDERATION_EXTRA_KINDS", "Widget.lab.federation.dev");
     }
 }

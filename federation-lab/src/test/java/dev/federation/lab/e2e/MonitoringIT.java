@@ -1,5 +1,17 @@
 package dev.federation.lab.e2e;
 
+import static dev.federation.lab.e2e.Fleet.eventually;
+import static dev.federation.lab.e2e.Manifests.job;
+import static dev.federation.lab.e2e.Manifests.only;
+import static dev.federation.lab.e2e.Manifests.placement;
+import static dev.federation.lab.e2e.Manifests.preferring;
+import static dev.federation.lab.e2e.Manifests.withPodField;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
+
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SpecificationVersion;
 import dev.federation.api.json.Json;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.process.Command;
@@ -10,34 +22,20 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 import tools.jackson.databind.JsonNode;
-
-import java.util.regex.MatchResult;
-
-import static org.assertj.core.api.Assertions.contentOf;
-import static dev.federation.lab.e2e.Fleet.eventually;
-import static dev.federation.lab.e2e.Manifests.job;
-import static dev.federation.lab.e2e.Manifests.only;
-import static dev.federation.lab.e2e.Manifests.placement;
-import static dev.federation.lab.e2e.Manifests.preferring;
-import static dev.federation.lab.e2e.Manifests.withPodField;
-import com.networknt.schema.Schema;
-import com.networknt.schema.SchemaRegistry;
-import com.networknt.schema.SpecificationVersion;
 
 class MonitoringIT extends EndToEnd {
     private static final Path SCHEMA = Fleet.REPOSITORY
             .resolve(System.getProperty("federation.shared", "../shared"))
             .resolve("data/grafana-dashboard.schema.json");
     private static final Pattern SELECTOR = Pattern.compile("federation_\\w+(\\{[^}]*})?");
-    
 
     private Prometheus prometheus;
 
@@ -49,7 +47,10 @@ class MonitoringIT extends EndToEnd {
                 directory,
                 Map.of(
                         "server", List.of(fleet.server().managementPort()),
-                        "agent", List.of(fleet.agent(east).port(), fleet.agent(west).port())))) {
+                        "agent",
+                                List.of(
+                                        fleet.agent(east).port(),
+                                        fleet.agent(west).port())))) {
             prometheus = started;
             await("sum(up)", 3);
 
@@ -70,7 +71,10 @@ class MonitoringIT extends EndToEnd {
             await("sum(federation_agent_member{cluster=~'east|west'})", 2);
             everyPanelHasData();
             everyAlertReadsSeriesThatExist();
-            theManualListsEveryMetric(); theLogsNameWorkloadAndCluster(); } }
+            theManualListsEveryMetric();
+            theLogsNameWorkloadAndCluster();
+        }
+    }
 
     @Test
     void promtoolFiresEveryAlert() throws IOException {
@@ -85,14 +89,19 @@ class MonitoringIT extends EndToEnd {
     @Test
     void theDashboardsMatchGrafanasSchema() throws IOException {
         Assumptions.assumeTrue(Files.exists(SCHEMA), "Grafana's schema is not at " + SCHEMA);
-        Schema schema = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(Json.MAPPER.readTree(SCHEMA));
+        Schema schema =
+                SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(Json.MAPPER.readTree(SCHEMA));
 
-        assertThat(dashboards()).hasSize(3).allSatisfy(dashboard -> assertThat(schema.validate(dashboard)).isEmpty());
+        assertThat(dashboards())
+                .hasSize(3)
+                .allSatisfy(dashboard -> assertThat(schema.validate(dashboard)).isEmpty());
     }
 
     /** Leaves a GPU in use, one held for a permit, and a Job that fits nowhere. */
     private void run() {
-        fleet.admin().put("/namespaces/" + namespace + "/checks/ok", "{\"type\": \"external\"}").expect(201);
+        fleet.admin()
+                .put("/namespaces/" + namespace + "/checks/ok", "{\"type\": \"external\"}")
+                .expect(201);
         createByHand(west, "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: builder}");
         submit("train", withGpu(job("train", "1")));
         submit("held", withGpu(job("held", "500m")) + placement("checks: [ok]"));
@@ -100,7 +109,9 @@ class MonitoringIT extends EndToEnd {
         submit("moved", preferring(east, withPodField(job("moved", "1"), "serviceAccountName: builder")));
         submit("raced", job("raced", "1") + placement("candidates: 2"));
         api.put(path("gated") + "?check=ok", only(west, job("gated", "1"))).expect(201);
-        fleet.admin().put(path("gated") + "/checks/ok", "{\"revision\": 1, \"outcome\": \"Passed\"}").expect(200);
+        fleet.admin()
+                .put(path("gated") + "/checks/ok", "{\"revision\": 1, \"outcome\": \"Passed\"}")
+                .expect(200);
     }
 
     private void everyPanelHasData() throws IOException {
@@ -111,11 +122,15 @@ class MonitoringIT extends EndToEnd {
                     assertThat(panel.path("targets")).isNotEmpty();
                 }
                 for (JsonNode target : panel.path("targets")) {
-                    String query = target.path("expr").asString().replace("$__rate_interval", "5m").replace("$cluster", "east");
-                    eventually().untilAsserted(() -> assertThat(prometheus.values(query))
-                            .as("%s: %s", panel.path("title"), query)
-                            .isNotEmpty()
-                            .allMatch(Double::isFinite));
+                    String query = target.path("expr")
+                            .asString()
+                            .replace("$__rate_interval", "5m")
+                            .replace("$cluster", "east");
+                    eventually()
+                            .untilAsserted(() -> assertThat(prometheus.values(query))
+                                    .as("%s: %s", panel.path("title"), query)
+                                    .isNotEmpty()
+                                    .allMatch(Double::isFinite));
                 }
             }
             selectors(dashboard.path("templating").toString()).forEach(this::assertExists);
@@ -131,33 +146,47 @@ class MonitoringIT extends EndToEnd {
     }
 
     private void theManualListsEveryMetric() throws IOException {
-        Set<String> served = prometheus.get("/label/__name__/values").valueStream()
+        Set<String> served = prometheus
+                .get("/label/__name__/values")
+                .valueStream()
                 .map(JsonNode::asString)
                 .filter(name -> name.startsWith("federation_"))
                 .map(name -> name.replaceAll("(?<=_seconds)_(bucket|count|sum|max)$", ""))
                 .collect(Collectors.toSet());
-        assertThat(found("`(federation_\\w+)`", Fleet.REPOSITORY.resolve("docs/monitoring.md"))).isEqualTo(served);
+        assertThat(found("`(federation_\\w+)`", Fleet.REPOSITORY.resolve("docs/monitoring.md")))
+                .isEqualTo(served);
     }
 
     private void theLogsNameWorkloadAndCluster() {
- String id = workload("moved").path("id").asString();
- eventually().untilAsserted(() -> assertThat(logged("server", id))
-    .extracting(line -> Stream.of("namespace", "workload", "reason", "cluster").map(field -> line.path(field).asString("-")).collect(Collectors.joining(" ")))
-    .contains(namespace + " moved Withdrawing east", namespace + " moved Placed west"));
- assertThat(logged("agent-east", id)).isNotEmpty().allMatch(line -> line.path("cluster").asString().equals("east"));
-}
+        String id = workload("moved").path("id").asString();
+        eventually()
+                .untilAsserted(() -> assertThat(logged("server", id))
+                        .extracting(line -> Stream.of("namespace", "workload", "reason", "cluster")
+                                .map(field -> line.path(field).asString("-"))
+                                .collect(Collectors.joining(" ")))
+                        .contains(namespace + " moved Withdrawing east", namespace + " moved Placed west"));
+        assertThat(logged("agent-east", id))
+                .isNotEmpty()
+                .allMatch(line -> line.path("cluster").asString().equals("east"));
+    }
 
-private List<JsonNode> logged(String program, String workloadId) {
- return contentOf(fleet.structuredLog(program).toFile()).lines().filter(line -> line.endsWith("}")).map(Json.MAPPER::readTree)
-    .filter(line -> line.path("workloadId").asString("").equals(workloadId)).toList();
-}
+    private List<JsonNode> logged(String program, String workloadId) {
+        return contentOf(fleet.structuredLog(program).toFile())
+                .lines()
+                .filter(line -> line.endsWith("}"))
+                .map(Json.MAPPER::readTree)
+                .filter(line -> line.path("workloadId").asString("").equals(workloadId))
+                .toList();
+    }
 
-private void assertExists(String selector) {
+    private void assertExists(String selector) {
         assertThat(prometheus.values(selector)).as(selector).isNotEmpty();
     }
 
     private void await(String query, double value) {
-        eventually().untilAsserted(() -> assertThat(prometheus.values(query)).as(query).containsExactly(value));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(prometheus.values(query)).as(query).containsExactly(value));
     }
 
     /** Since Prometheus started; earlier tests have counted too. */
@@ -174,7 +203,11 @@ private void assertExists(String selector) {
     }
 
     private static Set<String> found(String pattern, Path file) throws IOException {
-        return Pattern.compile(pattern).matcher(Files.readString(file)).results().map(match -> match.group(1)).collect(Collectors.toSet());
+        return Pattern.compile(pattern)
+                .matcher(Files.readString(file))
+                .results()
+                .map(match -> match.group(1))
+                .collect(Collectors.toSet());
     }
 
     private static List<JsonNode> dashboards() throws IOException {

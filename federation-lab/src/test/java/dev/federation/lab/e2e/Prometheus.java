@@ -1,10 +1,13 @@
 package dev.federation.lab.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.federation.api.json.Json;
 import dev.federation.lab.process.Installed;
 import dev.federation.lab.process.Ports;
 import dev.federation.lab.process.Program;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -13,10 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import static org.assertj.core.api.Assertions.assertThat;
 import tools.jackson.databind.JsonNode;
-
-import java.net.URLEncoder;
 
 /** A real Prometheus on loopback, with the chart's alert rules. */
 final class Prometheus implements AutoCloseable {
@@ -31,10 +31,16 @@ final class Prometheus implements AutoCloseable {
     Prometheus(Path directory, Map<String, List<Integer>> targets) {
         List<?> jobs = targets.entrySet().stream()
                 .map(job -> Map.of(
-                        "job_name", job.getKey(),
-                        "metrics_path", "/actuator/prometheus",
+                        "job_name",
+                        job.getKey(),
+                        "metrics_path",
+                        "/actuator/prometheus",
                         "static_configs",
-                        List.of(Map.of("targets", job.getValue().stream().map(port -> "127.0.0.1:" + port).toList()))))
+                        List.of(Map.of(
+                                "targets",
+                                job.getValue().stream()
+                                        .map(port -> "127.0.0.1:" + port)
+                                        .toList()))))
                 .toList();
         Path configuration = directory.resolve("prometheus.json");
         Json.MAPPER.writeValue(
@@ -53,7 +59,9 @@ final class Prometheus implements AutoCloseable {
                 Path.of("target/logs/prometheus.log"),
                 Program.Orphaned.KILL);
         program.start();
-        program.awaitReady(() -> send("/-/ready").handle((reply, failure) -> failure == null && reply.statusCode() == 200).join());
+        program.awaitReady(() -> send("/-/ready")
+                .handle((reply, failure) -> failure == null && reply.statusCode() == 200)
+                .join());
     }
 
     /** The present value of each series. */
@@ -61,7 +69,8 @@ final class Prometheus implements AutoCloseable {
         return get("/query?query=" + URLEncoder.encode(query, StandardCharsets.UTF_8))
                 .path("result")
                 .valueStream()
-                .map(series -> Double.parseDouble(series.at("/value/1").asString().replace("Inf", "Infinity")))
+                .map(series ->
+                        Double.parseDouble(series.at("/value/1").asString().replace("Inf", "Infinity")))
                 .toList();
     }
 
@@ -78,6 +87,7 @@ final class Prometheus implements AutoCloseable {
 
     private CompletableFuture<HttpResponse<String>> send(String path) {
         return HTTP.sendAsync(
-                HttpRequest.newBuilder(URI.create("http://" + host + path)).build(), HttpResponse.BodyHandlers.ofString());
+                HttpRequest.newBuilder(URI.create("http://" + host + path)).build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 }

@@ -1,10 +1,11 @@
 package dev.federation.lab.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Assumptions;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Programs that a test takes from the PATH. */
 public final class Installed {
