@@ -95,8 +95,18 @@ final class Store {
         metadata.put("uid", uid.toString()).put("generation", 1).put("creationTimestamp", now());
         if (object.path("kind").asString("").equals("Pod")) {
             object.putObject("status").put("phase", "Pending");
+            object.at("/spec/containers").forEach(Store::requestLimits);
+            object.at("/spec/initContainers").forEach(Store::requestLimits);
         }
         return write(object);
+    }
+
+    /** As an API server does. A pod that asks for GPUs often names only their limit. */
+    private static void requestLimits(JsonNode container) {
+        container
+                .at("/resources/limits")
+                .forEachEntry((resource, limit) ->
+                        container.withObject("/resources/requests").putIfAbsent(resource, limit));
     }
 
     /** Writes nothing if the patch changes nothing. */

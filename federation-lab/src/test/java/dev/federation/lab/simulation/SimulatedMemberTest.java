@@ -61,6 +61,14 @@ class SimulatedMemberTest {
     }
 
     @Test
+    void aLimitStandsInForAMissingRequest() {
+        create(JOB, TEMPLATE.formatted("Never", "date").replace("{cpu: 1}", "{cpu: 1}, limits: {cpu: 2, memory: 1Gi}"));
+
+        assertThat(pods().get(0).at("/spec/containers/0/resources/requests"))
+                .hasToString("{\"cpu\":1,\"memory\":\"1Gi\"}");
+    }
+
+    @Test
     void aJobFailsWithTheExitCodeInItsCommandOnceItsRetriesAreSpent() {
         create(JOB, "backoffLimit: 1, " + TEMPLATE.formatted("Never", "exit 3"));
 
