@@ -1070,6 +1070,61 @@ paths:
           $ref: '#/components/responses/Unprocessable'
         default:
           $ref: '#/components/responses/OtherProblem'
+  /api/v1/namespaces/{namespace}/workloads/{name}/explain:
+    get:
+      operationId: explainWorkload
+      summary: Ask why a workload has no room
+      description: 'Roles: admin, submitter, approver, viewer.'
+      tags:
+      - Workloads
+      x-roles:
+      - admin
+      - submitter
+      - approver
+      - viewer
+      parameters:
+      - name: namespace
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The namespace, which is the same in every cluster
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The workload's name
+      - name: nodes
+        in: query
+        required: false
+        schema:
+          type: boolean
+          default: false
+        description: Also lists the nodes that fit the first pod
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Explanation'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          description: Its latest revision is not in the queue
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
   /api/v1/namespaces/{namespace}/workloads/{name}/logs:
     get:
       operationId: getWorkloadLogs
@@ -1720,6 +1775,7 @@ components:
       - nodes
       - allocatable
       - used
+      - held
       - workloads
       properties:
         name:
@@ -1754,6 +1810,11 @@ components:
           additionalProperties:
             type: string
           description: By bound pods, and by placements whose pods are not bound yet
+        held:
+          type: object
+          additionalProperties:
+            type: string
+          description: The part of `used` that is kept for pods that are not bound yet
         workloads:
           type: integer
           format: int32

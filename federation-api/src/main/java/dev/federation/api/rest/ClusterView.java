@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allocatable the sum over its nodes, as Kubernetes quantities
  * @param used by bound pods, and by placements whose pods are not bound yet
+ * @param held the part of {@code used} that is kept for pods that are not bound yet
  * @param workloads how many have objects there
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -26,6 +27,7 @@ public record ClusterView(
         int nodes,
         Map<String, String> allocatable,
         Map<String, String> used,
+        Map<String, String> held,
         int workloads,
         @Nullable Instant lastSeen,
         @Nullable String agentVersion,

@@ -57,6 +57,7 @@ final class Rules {
             rule("GET", WORKLOAD + "/wait", READERS),
             rule("GET", WORKLOAD + "/logs", READERS),
             rule("GET", WORKLOAD + "/events", READERS),
+            rule("GET", WORKLOAD + "/explain", READERS),
             rule("PUT", WORKLOAD + "/checks/{check}", APPROVERS),
             rule("POST", "/extender/filter", EnumSet.of(ADMIN, EXTENDER)),
             // Not admins: the token is what says which cluster is speaking.

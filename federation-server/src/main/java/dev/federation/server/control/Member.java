@@ -177,6 +177,7 @@ final class Member {
                 model.nodes().count(),
                 quantities(room.allocatable()),
                 quantities(room.used()),
+                quantities(cluster.ledger().held()),
                 workloads.size(),
                 lastSeen,
                 agentVersion,

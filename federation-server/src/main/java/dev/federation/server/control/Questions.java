@@ -6,6 +6,7 @@ import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.scheduling.explain.Inquiry;
+import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,15 @@ public final class Questions {
 
     public List<String> clusterNames() {
         return fleet.all().stream().map(Member::name).toList();
+    }
+
+    /** Those that the request may go to. */
+    public List<String> clusterNames(Request request) {
+        return fleet.all().stream()
+                .map(member -> member.cluster)
+                .filter(request::mayGoTo)
+                .map(Cluster::name)
+                .toList();
     }
 
     public Inquiry inquire(Request request) {

@@ -10,9 +10,11 @@ import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Lifecycle;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Question;
+import dev.federation.server.lifecycle.Status;
 import dev.federation.server.lifecycle.Transition;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -94,6 +96,15 @@ public final class Workloads {
 
     public Census census() {
         return census;
+    }
+
+    /** What the workload asks of the fleet. Declined unless its latest revision is in the queue. */
+    public Request queued(WorkloadKey key) {
+        Workload workload = require(key);
+        return Needs.request(workload)
+                .orElseThrow(() -> new Declined(
+                        Declined.Why.CONFLICT,
+                        "Workload " + key + " is " + Status.of(workload).phase() + ", and is not waiting for room"));
     }
 
     public Stream<Workload> all() {

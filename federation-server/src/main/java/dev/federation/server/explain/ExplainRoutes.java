@@ -7,6 +7,7 @@ import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.database.Blocking;
+import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
 import dev.federation.server.scheduling.Rejection;
@@ -14,6 +15,7 @@ import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.explain.Inquiry;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.web.Bodies;
+import dev.federation.server.web.Query;
 import dev.federation.server.workload.Intake;
 import dev.federation.server.workload.Keys;
 import dev.federation.server.workload.SubmissionQuery;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -37,7 +40,7 @@ final class ExplainRoutes {
 
     private record Question(Request request, List<String> unchecked, List<String> warnings) {}
 
-    private record Opening(Optional<String> chosen, Inquiry inquiry, List<String> clusters) {}
+    private record Opening(Question question, Optional<String> chosen, Inquiry inquiry, List<String> clusters) {}
 
     ExplainRoutes(Loop loop, Intake intake) {
         this.loop = loop;
@@ -60,7 +63,23 @@ final class ExplainRoutes {
         return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
                 .flatMap(body -> Blocking.call(() -> question(
                         namespace, BundleReader.read(body, namespace, overrides, new Naming("", uniqueNames)))))
-                .flatMap(question -> answer(question, nodes));
+                .flatMap(question -> answer(loop.ask(plane -> openNew(plane, question)), nodes));
+    }
+
+    @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/explain")
+    @Described(
+            id = "explainWorkload",
+            summary = "Ask why a workload has no room",
+            reads = "nodes: Also lists the nodes that fit the first pod",
+            replies = {"404", "409: Its latest revision is not in the queue"})
+    Mono<Explanation> explainWorkload(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean nodes,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "nodes");
+        WorkloadKey key = Keys.of(namespace, name);
+        return answer(loop.ask(key, plane -> openStored(plane, key)), nodes);
     }
 
     private Question question(String namespace, Bundle bundle) {
@@ -69,29 +88,42 @@ final class ExplainRoutes {
         return new Question(request, bundle.unchecked(), bundle.warnings());
     }
 
-    private Mono<Explanation> answer(Question question, boolean listNodes) {
-        Request request = question.request();
-        return loop.ask(plane -> open(plane, request))
-                .flatMap(opening -> Flux.fromIterable(opening.clusters())
-                        .concatMap(cluster -> loop.ask(plane ->
-                                plane.questions().ask(opening.inquiry(), cluster, listNodes, question.unchecked())))
-                        .concatMapIterable(answer -> answer.stream().toList())
-                        .collectList()
-                        .map(answers -> new Explanation(
-                                opening.chosen().stream().toList(),
-                                opening.chosen().isPresent() ? null : summary(answers),
-                                answers.stream().map(Inquiry.Answer::verdict).toList(),
-                                question.warnings())));
+    private Mono<Explanation> answer(Mono<Opening> opened, boolean listNodes) {
+        return opened.flatMap(opening -> Flux.fromIterable(opening.clusters())
+                .concatMap(cluster -> loop.ask(plane -> plane.questions()
+                        .ask(
+                                opening.inquiry(),
+                                cluster,
+                                listNodes,
+                                opening.question().unchecked())))
+                .concatMapIterable(answer -> answer.stream().toList())
+                .collectList()
+                .map(answers -> new Explanation(
+                        opening.chosen().stream().toList(),
+                        opening.chosen().isPresent() ? null : summary(answers),
+                        answers.stream().map(Inquiry.Answer::verdict).toList(),
+                        opening.question().warnings())));
     }
 
-    private static Opening open(ControlPlane plane, Request request) {
+    private static Opening openNew(ControlPlane plane, Question question) {
+        Request request = question.request();
         plane.checks()
                 .requireDefined(
                         request.namespace(), request.placement().permit().checks());
+        return open(plane, question);
+    }
+
+    private static Opening openStored(ControlPlane plane, WorkloadKey key) {
+        return open(plane, new Question(plane.workloads().queued(key), List.of(), List.of()));
+    }
+
+    private static Opening open(ControlPlane plane, Question question) {
+        Request request = question.request();
         return new Opening(
+                question,
                 plane.questions().chosen(request),
                 plane.questions().inquire(request),
-                plane.questions().clusterNames());
+                plane.questions().clusterNames(request));
     }
 
     private static String summary(List<Inquiry.Answer> answers) {

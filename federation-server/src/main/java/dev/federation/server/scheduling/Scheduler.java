@@ -29,7 +29,10 @@ public final class Scheduler {
 
     /** Stops at the first cluster that fits. */
     public static Optional<Decision.Chosen> choose(Request request, Collection<Cluster> fleet) {
-        return choose(request, Peers.of(request, fleet, false), fleet);
+        return choose(
+                request,
+                Peers.of(request, fleet, false),
+                fleet.stream().filter(request::mayGoTo).toList());
     }
 
     /**
@@ -38,11 +41,8 @@ public final class Scheduler {
      * @param untried those not already known to reject the request
      */
     public static Decision decide(Request request, Collection<Cluster> fleet, Predicate<Cluster> untried) {
-        Request.Running running = request.running();
-        List<Cluster> clusters = fleet.stream()
-                .filter(untried)
-                .filter(cluster -> running == null || cluster.name().equals(running.cluster()))
-                .toList();
+        List<Cluster> clusters =
+                fleet.stream().filter(untried).filter(request::mayGoTo).toList();
         if (clusters.isEmpty()) {
             return new Decision.Nowhere(Map.of());
         }

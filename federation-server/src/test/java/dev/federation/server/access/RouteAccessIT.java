@@ -66,6 +66,7 @@ class RouteAccessIT {
             GET    | /namespaces/mine/workloads/x/wait       | admin submitter approver viewer
             GET    | /namespaces/mine/workloads/x/logs       | admin submitter approver viewer
             GET    | /namespaces/mine/workloads/x/events     | admin submitter approver viewer
+            GET    | /namespaces/mine/workloads/x/explain    | admin submitter approver viewer
             PUT    | /namespaces/mine/workloads/x/checks/y   | admin approver
             POST   | /extender/filter                        | admin extender
             GET    | /agent                                  | agent

@@ -46,13 +46,29 @@ class HoldingRoomTest {
 
         story.submit("p", pod("p", 3));
         assertThat(usedCpu()).isEqualTo("3");
+        assertThat(story.cluster("a").held()).containsEntry("cpu", "3").containsEntry("pods", "1");
 
         PodFact bound = a.podOf("p", 0, "n0");
         a.add(bound);
         assertThat(usedCpu()).isEqualTo("3");
+        assertThat(story.cluster("a").held()).isEmpty();
 
         a.delta(List.of(), List.of(bound.key()), a.progress("p", BOUND, State.SUCCEEDED));
         assertThat(usedCpu()).isEqualTo("0");
+    }
+
+    @Test
+    void anUpdateThatLacksRoomIsExplainedInItsOwnClusterOnly() {
+        story.join("a", 4);
+        story.submit("web", deployment("web", 1, 2));
+        story.join("b", 16);
+        story.submit("web", deployment("web", 1, 8));
+
+        story.turn(plane -> {
+            var update = plane.workloads().queued(Story.key("web"));
+            assertThat(plane.questions().clusterNames(update)).containsExactly("a");
+            assertThat(plane.questions().chosen(update)).isEmpty();
+        });
     }
 
     @Test
@@ -75,6 +91,7 @@ class HoldingRoomTest {
 
         a.remove(evicted);
 
+        assertThat(story.cluster("a").held()).containsEntry("cpu", "2");
         assertThat(story.where("p")).isEqualTo("-");
     }
 

@@ -90,6 +90,22 @@ class ExplainRoutesIT {
     }
 
     @Test
+    void aQueuedWorkloadIsExplainedAsItsManifestIs() {
+        String path = "/namespaces/queued/workloads/p";
+        assertThat(API.get(path + "/explain").status()).isEqualTo(404);
+        API.put(path, pod("p", 3));
+
+        assertThat(API.get(path + "/explain?nodes=true").body())
+                .isEqualTo(API.post("/namespaces/queued/explain?nodes=true", pod("p", 3))
+                        .body());
+
+        API.post(path + "/cancel", "");
+        Curl.Reply cancelled = API.get(path + "/explain");
+        assertThat(cancelled.status()).isEqualTo(409);
+        assertThat(cancelled.text("/detail")).contains("is Failed, and is not waiting for room");
+    }
+
+    @Test
     void theSelectorAndThePodThatFindsNoNodeAreNamed() {
         Curl.Reply reply = API.post(
                 "/namespaces/ci/explain?clusterSelector=federation.dev/cluster=a-live",

@@ -140,10 +140,11 @@ class OpenApiIT {
             api.call(200, "submitWorkload", NAME, HERE, job);
             routes.stream()
                     .filter(route -> route.method() == HttpMethod.GET)
-                    .filter(route -> !Set.of("connectAgent", "waitForWorkload", "getToken")
+                    .filter(route -> !Set.of("connectAgent", "waitForWorkload", "getToken", "explainWorkload")
                             .contains(route.id()))
                     .forEach(route -> api.call(200, route.id(), NAME, ""));
             api.call(200, "listWorkloadEvents", NAME, "?limit=1");
+            api.call(409, "explainWorkload", NAME, "");
             api.call(408, "waitForWorkload", NAME, "?timeout=0s");
             api.call(409, "answerCheck", NAME, "", "{\"revision\": 2, \"outcome\": \"Passed\"}");
             api.call(200, "answerCheck", NAME, "", "{\"revision\": 1, \"outcome\": \"Passed\", \"message\": \"ok\"}");
@@ -162,6 +163,7 @@ class OpenApiIT {
         }
         api.call(204, "deleteCheck", NAME, "");
         api.call(201, "runWorkload", "hello", HERE, job);
+        api.call(200, "explainWorkload", "hello", "?nodes=true");
         api.call(202, "rescheduleWorkload", "hello", "");
         api.call(202, "cancelWorkload", "hello", "");
         api.call(202, "deleteWorkload", "hello", "");

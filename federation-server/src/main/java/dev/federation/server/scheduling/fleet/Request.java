@@ -73,6 +73,11 @@ public record Request(
         return running != null;
     }
 
+    /** False for every cluster but its own, if it is an update. */
+    public boolean mayGoTo(Cluster cluster) {
+        return running == null || running.cluster().equals(cluster.name());
+    }
+
     /** Whether the pods of this owner make way for the request's. */
     public boolean replaces(PodFact.@Nullable Owner owner) {
         return owner != null
