@@ -31,6 +31,11 @@
       <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The lab runs these two jars. It has them built first, and takes none of their classes. -->
     <dependency>
       <groupId>dev.federation</groupId>
@@ -79,6 +84,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <runOrder>alphabetical</runOrder>
+          <environmentVariables>
+            <SE_OFFLINE>true</SE_OFFLINE>
+            <SE_AVOID_STATS>true</SE_AVOID_STATS>
+          </environmentVariables>
         </configuration>
       </plugin>
     </plugins>

@@ -56,7 +56,11 @@ final class Screen {
     static String invitation(URI url, String token, String namespace) {
         Example hello = Example.HELLO_JOB;
         return """
-                The server stays up. In another terminal, from the repository's root, try:
+                The server stays up. This link opens its console, signed in as an admin:
+
+                  %1$s/console/#token=%2$s
+
+                In another terminal, from the repository's root, try:
 
                   export FEDERATION_URL=%s FEDERATION_TOKEN=%s
                   api() { curl -sS --fail-with-body -w '\\n' -H "Authorization: Bearer $FEDERATION_TOKEN" "$@"; }

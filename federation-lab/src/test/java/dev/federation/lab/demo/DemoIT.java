@@ -49,6 +49,8 @@ class DemoIT {
 
             String replies = Command.run(0, Map.of("no_proxy", "127.0.0.1"), List.of("bash", "-ec", "cd ..\n" + lines));
             assertThat(replies).contains("sim-gpu", "\"phase\":\"Succeeded\"");
+            assertThat(demo.output())
+                    .containsPattern("(?s)(http://\\S+)/console/#token=(\\w+)\n.*URL=\\1 FEDERATION_TOKEN=\\2\n");
 
             demo.process().destroy();
             demo.awaitExit(143);
