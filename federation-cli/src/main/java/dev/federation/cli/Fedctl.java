@@ -35,6 +35,7 @@ import picocli.CommandLine.ScopeType;
             CancelCommand.class,
             RescheduleCommand.class,
             DeleteCommand.class,
+            ClusterCommand.class,
             RegisterCommand.class,
             CordonCommand.Cordon.class,
             CordonCommand.Uncordon.class,

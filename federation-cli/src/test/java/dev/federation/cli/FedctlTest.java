@@ -195,6 +195,10 @@ class FedctlTest extends AgainstAScript {
             get clusters -w | only for workloads
             get workload a -A | a name goes with none
             register east --taints spot | is not a taint
+            cluster join east --namespaces ci-* | is not a namespace
+            cluster join east -n ci | --agent-namespace
+            cluster join east --url ftp://hub | the agent needs an http or https URL
+            cluster join east --ca-file /missing/ca.pem | cannot read /missing/ca.pem
             run | Missing required option
             create | Missing required subcommand
             launch | 'launch'
