@@ -12,6 +12,11 @@
   <artifactId>cluster-agent</artifactId>
   <description>The member's side: reports the cluster, and runs what the server delegates</description>
 
+  <properties>
+    <start-class>dev.federation.agent.app.AgentApplication</start-class>
+    <jib.skip>false</jib.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.federation</groupId>

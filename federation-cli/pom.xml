@@ -14,6 +14,8 @@
 
   <properties>
     <start-class>dev.federation.cli.Fedctl</start-class>
+    <image.name>fedctl</image.name>
+    <jib.skip>false</jib.skip>
   </properties>
 
   <dependencies>

@@ -36,23 +36,10 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- The lab runs these two jars. It has them built first, and takes none of their classes. -->
+    <!-- The lab runs the archive and the jars in it. It has them built first, and takes none of their classes. -->
     <dependency>
       <groupId>dev.federation</groupId>
-      <artifactId>federation-server</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>dev.federation</groupId>
-      <artifactId>federation-cli</artifactId>
+      <artifactId>federation-dist</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -88,6 +75,9 @@
             <SE_OFFLINE>true</SE_OFFLINE>
             <SE_AVOID_STATS>true</SE_AVOID_STATS>
           </environmentVariables>
+          <systemPropertyVariables>
+            <federation.version>${project.version}</federation.version>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

@@ -13,6 +13,8 @@
   <description>The control plane</description>
 
   <properties>
+    <start-class>dev.federation.server.FederationServer</start-class>
+    <jib.skip>false</jib.skip>
     <!-- Whose PostgreSQL binaries go into the jar. The profiles below follow the building machine. -->
     <postgres.platform>linux-amd64</postgres.platform>
   </properties>
