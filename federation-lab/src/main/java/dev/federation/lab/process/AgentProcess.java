@@ -1,5 +1,7 @@
 package dev.federation.lab.process;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
@@ -7,20 +9,24 @@ import java.util.function.BooleanSupplier;
 
 /** The packaged agent on loopback. */
 public final class AgentProcess implements AutoCloseable {
-    private final int port = Ports.free();
     private final Program program;
 
     public AgentProcess(Path repository, URI server, String token, Path kubeconfig, Path log) {
-        program = Jar.AGENT.program(
+        this(
                 repository,
                 Map.ofEntries(
                         Map.entry("SERVER_ADDRESS", "127.0.0.1"),
-                        Map.entry("SERVER_PORT", Integer.toString(port)),
+                        Map.entry("SERVER_PORT", Integer.toString(Ports.free())),
                         Map.entry("FEDERATION_URL", server.toString()),
                         Map.entry("FEDERATION_TOKEN", token),
                         Map.entry("KUBECONFIG", kubeconfig.toString()),
                         Map.entry("NO_PROXY", "127.0.0.1")),
                 log);
+    }
+
+    /** With these settings and no others, so they must bind it to loopback. */
+    public AgentProcess(Path repository, Map<String, String> settings, Path log) {
+        program = Jar.AGENT.program(repository, settings, log);
     }
 
     /** Adds to the environment of its next start. */
@@ -31,7 +37,7 @@ public final class AgentProcess implements AutoCloseable {
 
     /** For health and metrics. */
     public int port() {
-        return port;
+        return Integer.parseInt(requireNonNull(program.environment().get("SERVER_PORT")));
     }
 
     /** Returns at once, and does nothing if it runs already. */

@@ -40,7 +40,7 @@ public enum Jar {
     }
 
     /** Settings travel in the environment, where other users cannot read a token. */
-    Program program(Path repository, Map<String, String> settings, Path log) {
+    public Program program(Path repository, Map<String, String> settings, Path log) {
         Program program =
                 new Program(Path.of(path).getFileName().toString(), command(repository), log, Program.Orphaned.TERM);
         program.environment().keySet().removeIf(SETTING.asMatchPredicate());

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import tools.jackson.databind.JsonNode;
 
-/** The packaged server, and a packaged agent in each of the two control planes. */
+/** The packaged server, and a packaged agent in each of the two control planes, as its chart sets it up. */
 final class Fleet implements AutoCloseable {
     static final Path REPOSITORY = Path.of("..").toAbsolutePath().normalize();
 
@@ -127,10 +127,14 @@ final class Fleet implements AutoCloseable {
                         .status())
                 .isIn(200, 201);
         String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(name));
-        return new AgentProcess(
-                        REPOSITORY, server.url(), token, plane.kubeconfig(), logs.resolve("agent-" + name + ".log"))
+        ChartPod pod = ChartPod.ofNewAgent(
+                plane,
+                server.url(),
+                token,
+                "extraKinds[0].kind=Widget,extraKinds[0].group=lab.federation.dev,extraKinds[0].resource=widgets",
+                "rbac.keptn=true");
+        return pod.agent(logs.resolve("agent-" + name + ".log"))
                 .with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs")
-                .with("LOGGING_FILE_NAME", structuredLog("agent-" + name).toString())
-                .with("FEDERATION_EXTRA_KINDS", "Widget.lab.federation.dev");
+                .with("LOGGING_FILE_NAME", structuredLog("agent-" + name).toString());
     }
 }

@@ -73,6 +73,7 @@ class ManualIT extends EndToEnd {
                 Files.createDirectory(folder.resolve("federation-data")).resolve("admin-token"),
                 fleet.admin().token());
         Files.createSymbolicLink(folder.resolve("federation-cli"), Fleet.REPOSITORY.resolve("federation-cli"));
+        Files.createSymbolicLink(folder.resolve("helm"), Fleet.REPOSITORY.resolve("helm"));
         copy("hello-job.yaml", "job.yaml");
         copy("web.yaml", "web.yaml");
         Files.createDirectories(folder.resolve("chart/templates"));

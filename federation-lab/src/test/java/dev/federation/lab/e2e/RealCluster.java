@@ -27,10 +27,13 @@ record RealCluster(ControlPlane plane, Api admin) {
         Api admin = new Api(server.url(), server.adminToken());
         assertThat(admin.put("/clusters/real", "{}").status()).isIn(200, 201);
         String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"real\"}");
-        AgentProcess agent = new AgentProcess(
-                        Fleet.REPOSITORY, server.url(), token, plane.kubeconfig(), LOGS.resolve("agent.log"))
-                .with("FEDERATION_STAND_IN_IMAGE", RealNode.PAUSE_IMAGE)
-                .with("JAVA_TOOL_OPTIONS", memory(64));
+        AgentProcess agent = ChartPod.ofNewAgent(
+                        plane,
+                        server.url(),
+                        token,
+                        "standIns.image=" + RealNode.PAUSE_IMAGE,
+                        "javaOptions=" + memory(64))
+                .agent(LOGS.resolve("agent.log"));
         agent.start();
         agent.awaitJoined(() ->
                 admin.get("/clusters/real").expect(200).path("state").asString().equals("Ready"));

@@ -16,14 +16,26 @@ record Tools(ControlPlane plane, Path home) {
         return run(0, "kubectl", arguments);
     }
 
+    String helm(String... arguments) {
+        return run(0, "helm", arguments);
+    }
+
     String run(int exitCode, String program, String... arguments) {
         try {
             List<String> words = new ArrayList<>();
-            words.add(KubePrograms.find(System.getenv(), System.err::println).path(program));
+            words.add(programs().path(program));
             words.add("--kubeconfig=" + plane.kubeconfig());
             words.addAll(List.of(arguments));
             return Command.run(exitCode, Map.of("HOME", home.toString()), words);
-        } catch (IOException | KubePrograms.Unavailable e) {
+        } catch (IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    KubePrograms programs() {
+        try {
+            return KubePrograms.find(System.getenv(), System.err::println);
+        } catch (KubePrograms.Unavailable e) {
             throw new IllegalStateException(e);
         }
     }
