@@ -45,6 +45,75 @@ paths:
           $ref: '#/components/responses/Forbidden'
         default:
           $ref: '#/components/responses/OtherProblem'
+  /api/v1/audit:
+    get:
+      operationId: listAuditEntries
+      summary: Read the audit trail, newest first
+      description: 'Roles: admin.'
+      tags:
+      - Access
+      x-roles:
+      - admin
+      parameters:
+      - name: continue
+        in: query
+        required: false
+        schema:
+          type: string
+        description: The previous page's `continue`
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
+      - name: name
+        in: query
+        schema:
+          type: string
+        description: Only entries about objects of this name
+      - name: namespace
+        in: query
+        schema:
+          type: string
+        description: Only entries about this namespace
+      - name: outcome
+        in: query
+        schema:
+          type: string
+        description: Only entries that are `Done`, `Refused` or `Unknown`
+      - name: since
+        in: query
+        schema:
+          type: string
+        description: Only entries from this time on, as in `2026-01-31T12:00:00Z`
+      - name: subject
+        in: query
+        schema:
+          type: string
+        description: Only this caller's entries, as in `token admin-token`
+      - name: until
+        in: query
+        schema:
+          type: string
+        description: Only entries before this time
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditEntryPage'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
   /api/v1/callbacks/{id}:
     post:
       operationId: answerCallback
@@ -1596,7 +1665,7 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     Forbidden:
-      description: The token has another role, or is not for this namespace
+      description: The token has another role, is not for this namespace, or is an OIDC token that no rule matches
       content:
         application/problem+json:
           schema:
@@ -1648,6 +1717,62 @@ components:
           schema:
             $ref: '#/components/schemas/KubernetesObject'
   schemas:
+    AuditEntry:
+      type: object
+      description: One request in the audit trail.
+      required:
+      - time
+      - subject
+      - method
+      - path
+      - outcome
+      properties:
+        time:
+          type: string
+          format: date-time
+        subject:
+          type: string
+        role:
+          type: string
+          description: Absent for a check's callback, which has none
+        address:
+          type: string
+          description: Of the connection's peer, which may be a load balancer
+        method:
+          type: string
+        path:
+          type: string
+          description: With its query if the request was done
+        namespace:
+          type: string
+        name:
+          type: string
+          description: Of the object that it was about, also if the server chose it
+        outcome:
+          $ref: '#/components/schemas/AuditOutcome'
+        status:
+          type: integer
+          format: int32
+          description: Of the reply, unless the request was done or got none
+    AuditEntryPage:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/AuditEntry'
+        continue:
+          type: string
+          description: What to pass as `continue` for the next page; absent on the last
+    AuditOutcome:
+      type: string
+      enum:
+      - Done
+      - Refused
+      - Unknown
     CallbackAnswer:
       type: object
       required:

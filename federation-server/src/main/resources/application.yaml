@@ -5,6 +5,8 @@ management:
   server:
     port: 8081
     address: ${server.address:}
+    # It would take over server.ssl, and probes and scrapes expect plain HTTP.
+    ssl.enabled: false
   endpoints.web.exposure.include: health,prometheus
   endpoint.health.probes.enabled: true
 

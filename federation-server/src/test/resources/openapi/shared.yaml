@@ -159,7 +159,7 @@ patch:
           application/problem+json:
             schema: {$ref: '#/components/schemas/Problem'}
       Forbidden:
-        description: The token has another role, or is not for this namespace
+        description: The token has another role, is not for this namespace, or is an OIDC token that no rule matches
         content: *problem
       NotFound:
         description: What the path names does not exist

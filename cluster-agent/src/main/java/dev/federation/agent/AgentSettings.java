@@ -1,6 +1,7 @@
 package dev.federation.agent;
 
 import dev.federation.agent.delegation.Limits;
+import dev.federation.api.net.HttpProxy;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -19,7 +20,7 @@ public record AgentSettings(
         URI url,
         Supplier<String> token,
         @Nullable Path caFile,
-        @Nullable URI proxy,
+        @Nullable HttpProxy proxy,
         Limits limits) {
     /** A direct connection, with the default limits. */
     public static AgentSettings of(URI url, String token) {

@@ -55,6 +55,7 @@ final class DeleteCommand extends ServerCommand {
                 client.revokeToken(name);
                 yield "token " + name + " is revoked";
             }
+            case AUDIT -> throw misuse("audit entries cannot be deleted; they expire");
             case CHECK -> {
                 client.deleteCheck(namespace(), name);
                 yield "check " + namespace() + "/" + name + " is deleted";

@@ -35,7 +35,7 @@ final class DescribeCommand extends ServerCommand {
             case WORKLOAD ->
                 describe(client.workload(namespace(), target.name()), client.events(namespace(), target.name()));
             case CLUSTER -> describe(client.cluster(target.name()));
-            case TOKEN, CHECK -> throw misuse("only workloads and clusters are described; use get -o yaml");
+            case TOKEN, CHECK, AUDIT -> throw misuse("only workloads and clusters are described; use get -o yaml");
         }
         lines.forEach(out::println);
         return 0;

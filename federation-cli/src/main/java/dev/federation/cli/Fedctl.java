@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +22,8 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "fedctl",
         description = "Runs Kubernetes manifests on a federation of clusters.",
-        footer = "%nSet FEDERATION_URL and FEDERATION_TOKEN, and FEDERATION_CA_FILE for a private CA.",
+        footer = "%nSet FEDERATION_URL and one of FEDERATION_TOKEN, FEDERATION_TOKEN_FILE and"
+                + " FEDERATION_GITHUB_AUDIENCE. For a private CA, set FEDERATION_CA_FILE.",
         subcommands = {
             RunCommand.class,
             ApplyCommand.class,
@@ -55,7 +57,8 @@ public final class Fedctl {
             paramLabel = "NAMESPACE",
             scope = ScopeType.INHERIT,
             description = "Default: default.")
-    String namespace = "default";
+    @Nullable
+    String namespace;
 
     final Connection connection;
     final InputStream stdin;
@@ -69,6 +72,8 @@ public final class Fedctl {
     }
 
     public static void main(String[] args) {
+        // By default the JDK keeps back a proxy's password, even one that HTTPS_PROXY gives for this very use.
+        System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
         // System.out would hide that the reader has gone.
         System.exit(commandLine(System.getenv(), System.in, new FileOutputStream(FileDescriptor.out))
                 .execute(args));

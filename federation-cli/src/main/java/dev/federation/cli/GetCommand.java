@@ -20,14 +20,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "get", description = "Show workloads, clusters, tokens or checks.")
+@Command(name = "get", description = "Show workloads, clusters, tokens, checks or the audit trail.")
 final class GetCommand extends ServerCommand {
     @Parameters(
             arity = "1..2",
             paramLabel = "TYPE [NAME]",
             hideParamSyntax = true,
             completionCandidates = Type.Plurals.class,
-            description = "The type is workloads, clusters, tokens or checks.")
+            description = "The type is workloads, clusters, tokens, checks or audit.")
     List<String> words = new ArrayList<>();
 
     @Option(
@@ -57,6 +57,9 @@ final class GetCommand extends ServerCommand {
             names = {"-w", "--watch"},
             description = "Go on to show each change to the workloads.")
     boolean watch;
+
+    @Mixin
+    AuditOptions audit = new AuditOptions();
 
     @Mixin
     OutputOption output = new OutputOption();
@@ -104,6 +107,13 @@ final class GetCommand extends ServerCommand {
                         name == null ? client.checks(namespace()) : List.of(client.check(namespace(), name)),
                         check -> check.path("name").asString(""),
                         Tables.checks());
+            case AUDIT ->
+                show(
+                        out,
+                        false,
+                        audit.read(client, fedctl().namespace, name),
+                        entry -> requireNonNullElse(entry.name(), "-"),
+                        Tables.audit(output.wide()));
         }
         return 0;
     }
@@ -116,6 +126,9 @@ final class GetCommand extends ServerCommand {
         }
         if (type != Type.WORKLOAD && (filtersWorkloads || watch)) {
             throw misuse("-A, --phase, --cluster and --watch are only for workloads");
+        }
+        if (type != Type.AUDIT && audit.anyGiven()) {
+            throw misuse("--subject, --outcome, --since and --limit are only for audit");
         }
         if (selector != null && type != Type.WORKLOAD && type != Type.CLUSTER) {
             throw misuse("-l is only for workloads and clusters");

@@ -1,6 +1,7 @@
 package dev.federation.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.client.FederationClient;
 import java.io.PrintWriter;
@@ -29,7 +30,7 @@ abstract class ServerCommand implements Callable<Integer> {
     }
 
     final String namespace() {
-        return fedctl().namespace;
+        return requireNonNullElse(fedctl().namespace, "default");
     }
 
     final ParameterException misuse(String problem) {

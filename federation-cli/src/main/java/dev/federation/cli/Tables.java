@@ -1,6 +1,7 @@
 package dev.federation.cli;
 
 import dev.federation.api.client.TokenSummary;
+import dev.federation.api.rest.AuditEntry;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
@@ -54,6 +55,19 @@ final class Tables {
                 .and("NAME", check -> check.path("name").asString(""))
                 .and("TYPE", check -> check.path("type").asString(""))
                 .and("REQUIRED", check -> check.path("required").asBoolean(false));
+    }
+
+    static Columns<AuditEntry> audit(boolean wide) {
+        return new Columns<AuditEntry>()
+                .and("TIME", entry -> Lines.time(entry.time()))
+                .and("OUTCOME", AuditEntry::outcome)
+                .and("STATUS", AuditEntry::status)
+                .and("METHOD", AuditEntry::method)
+                .and("PATH", entry -> entry.path().replaceFirst("^/api/v1", ""))
+                .and("NAME", AuditEntry::name)
+                .andIf(wide, "ROLE", AuditEntry::role)
+                .andIf(wide, "ADDRESS", AuditEntry::address)
+                .and("SUBJECT", AuditEntry::subject);
     }
 
     private static String ready(WorkloadView workload) {

@@ -10,13 +10,16 @@ enum Type {
     WORKLOAD,
     CLUSTER,
     TOKEN,
-    CHECK;
+    CHECK,
+    AUDIT;
 
     /** For shell completion. */
     static final class Plurals implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return Stream.of(values()).map(type -> type + "s").iterator();
+            return Stream.of(values())
+                    .map(type -> type == AUDIT ? "audit" : type + "s")
+                    .iterator();
         }
     }
 

@@ -25,6 +25,7 @@ final class ScriptedServer implements AutoCloseable {
     private static final String EVENTS = "text/event-stream";
 
     final List<String> requests = new CopyOnWriteArrayList<>();
+    final List<String> tokens = new CopyOnWriteArrayList<>();
     final List<String> idempotencyKeys = new CopyOnWriteArrayList<>();
 
     private final Map<String, BlockingQueue<Reply>> replies = new ConcurrentHashMap<>();
@@ -90,13 +91,14 @@ final class ScriptedServer implements AutoCloseable {
             var headers = exchange.getRequestHeaders();
             String body = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
             String resumed = headers.containsKey("Last-Event-ID") ? "after " + headers.getFirst("Last-Event-ID") : "";
+            tokens.add(String.valueOf(headers.getFirst("Authorization")));
             idempotencyKeys.addAll(headers.getOrDefault("Idempotency-Key", List.of()));
             requests.add((exchange.getRequestMethod() + " " + exchange.getRequestURI() + " " + body + resumed).strip());
             String queue = exchange.getRequestURI().getPath().endsWith("/cancel") ? "cancel" : "";
             if (EVENTS.equals(headers.getFirst("Accept"))) {
                 queue = exchange.getRequestURI().getQuery() == null ? "so far" : EVENTS;
             }
-            Reply reply = "Bearer key".equals(headers.getFirst("Authorization"))
+            Reply reply = String.valueOf(headers.getFirst("Authorization")).matches("Bearer key(-\\d)?")
                     ? queue(queue).take()
                     : new Reply(401, "text/plain", "");
             if (reply.status() != HANG_UP) {

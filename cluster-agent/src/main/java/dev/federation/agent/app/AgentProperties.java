@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.agent.AgentSettings;
 import dev.federation.agent.delegation.Limits;
 import dev.federation.agent.document.StandInTerms;
+import dev.federation.api.net.Certificates;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -101,18 +99,11 @@ record AgentProperties(
         if (caFile.isEmpty()) {
             return null;
         }
-        String problem = "FEDERATION_CA_FILE " + caFile + " holds no PEM certificate";
-        try (InputStream pem = Files.newInputStream(Path.of(caFile))) {
-            if (CertificateFactory.getInstance("X.509")
-                    .generateCertificates(pem)
-                    .isEmpty()) {
-                throw new WrongSetting(problem);
-            }
+        try {
+            Certificates.read(Path.of(caFile), "FEDERATION_CA_FILE");
             return Path.of(caFile);
-        } catch (IOException e) {
-            throw new WrongSetting("cannot read FEDERATION_CA_FILE " + caFile);
-        } catch (CertificateException e) {
-            throw new WrongSetting(problem);
+        } catch (IllegalArgumentException unusable) {
+            throw new WrongSetting(String.valueOf(unusable.getMessage()));
         }
     }
 

@@ -1,12 +1,11 @@
 package dev.federation.agent.app;
 
 import dev.federation.agent.member.Fabric8Member;
-import io.netty.util.NetUtil;
+import dev.federation.api.net.HttpProxy;
+import dev.federation.api.net.Proxies;
 import java.io.File;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,21 +51,11 @@ record Surroundings(Map<String, String> variables) {
     }
 
     @Nullable
-    URI proxyFor(URI server) {
-        String proxy = get("HTTPS_PROXY");
-        if (proxy.isEmpty()
-                || Pattern.compile(",").splitAsStream(get("NO_PROXY")).anyMatch(entry -> covers(entry, server))) {
-            return null;
-        }
-        String problem = "HTTPS_PROXY must be an HTTP proxy's address, as in http://proxy.example.com:3128";
+    HttpProxy proxyFor(URI server) {
         try {
-            URI address = new URI(proxy.contains("://") ? proxy : "http://" + proxy);
-            if (!"http".equals(address.getScheme()) || address.getHost() == null) {
-                throw new WrongSetting(problem);
-            }
-            return address;
-        } catch (URISyntaxException e) {
-            throw new WrongSetting(problem);
+            return Proxies.of(variables::get).forAnyScheme(server);
+        } catch (IllegalArgumentException unusable) {
+            throw new WrongSetting(String.valueOf(unusable.getMessage()));
         }
     }
 
@@ -84,31 +73,5 @@ record Surroundings(Map<String, String> variables) {
         return variables
                 .getOrDefault(name, variables.getOrDefault(name.toLowerCase(Locale.ROOT), ""))
                 .strip();
-    }
-
-    /** An entry is {@code *}, an address, a CIDR range, or a domain with all below it. It may name a port. */
-    private static boolean covers(String entry, URI server) {
-        String rule = entry.strip().toLowerCase(Locale.ROOT);
-        String host = server.getHost().toLowerCase(Locale.ROOT).replaceAll("[\\[\\]]", "");
-        if (rule.contains("/")) {
-            return inRange(rule, host);
-        }
-        int port = server.getPort() >= 0 ? server.getPort() : server.getScheme().equals("https") ? 443 : 80;
-        String domain = rule.replaceFirst("^\\*?\\.", "")
-                .replaceFirst(":" + port + "$", "")
-                .replaceAll("[\\[\\]]", "");
-        return rule.equals("*") || host.equals(domain) || host.endsWith("." + domain);
-    }
-
-    private static boolean inRange(String cidr, String host) {
-        int slash = cidr.indexOf('/');
-        byte[] network = NetUtil.createByteArrayFromIpAddressString(cidr.substring(0, slash));
-        byte[] address = NetUtil.createByteArrayFromIpAddressString(host);
-        String prefix = cidr.substring(slash + 1);
-        if (network == null || address == null || network.length != address.length || !prefix.matches("\\d{1,3}")) {
-            return false;
-        }
-        int hostBits = Math.max(0, network.length * Byte.SIZE - Integer.parseInt(prefix));
-        return new BigInteger(1, network).xor(new BigInteger(1, address)).bitLength() <= hostBits;
     }
 }

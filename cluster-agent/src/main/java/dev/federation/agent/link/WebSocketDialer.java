@@ -3,6 +3,8 @@ package dev.federation.agent.link;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.net.Certificates;
+import dev.federation.api.net.HttpProxy;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Protocol;
 import dev.federation.api.wire.ServerMessage;
@@ -12,6 +14,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketClientHandshakeException;
 import io.netty.resolver.DefaultAddressResolverGroup;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,9 +36,9 @@ public final class WebSocketDialer implements Dialer {
     private final String address;
     private final Supplier<String> token;
     private final @Nullable Path caFile;
-    private final @Nullable URI proxy;
+    private final @Nullable HttpProxy proxy;
 
-    public WebSocketDialer(URI url, Supplier<String> token, @Nullable Path caFile, @Nullable URI proxy) {
+    public WebSocketDialer(URI url, Supplier<String> token, @Nullable Path caFile, @Nullable HttpProxy proxy) {
         this.address = url.toString().replaceFirst("^http", "ws").replaceAll("/+$", "") + Protocol.PATH;
         this.token = token;
         this.caFile = caFile;
@@ -59,7 +62,6 @@ public final class WebSocketDialer implements Dialer {
 
     private HttpClient client() {
         HttpClient client = HttpClient.newConnection()
-                .resolver(DefaultAddressResolverGroup.INSTANCE)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) HANDSHAKE_TIMEOUT.toMillis())
                 .responseTimeout(HANDSHAKE_TIMEOUT);
         Path trusted = caFile;
@@ -68,16 +70,19 @@ public final class WebSocketDialer implements Dialer {
                     Http11SslContextSpec.forClient().configure(builder -> builder.trustManager(trusted.toFile()));
             client = client.secure(spec -> spec.sslContext(tls));
         }
-        URI via = proxy;
-        return via == null ? client : client.proxy(spec -> tunnel(spec, via));
+        HttpProxy via = proxy;
+        // Behind a proxy, only the proxy may be able to look the server's name up.
+        return via == null
+                ? client.resolver(DefaultAddressResolverGroup.INSTANCE)
+                : client.proxy(spec -> tunnel(spec, via));
     }
 
-    private static void tunnel(ProxyProvider.TypeSpec spec, URI via) {
+    private static void tunnel(ProxyProvider.TypeSpec spec, HttpProxy via) {
         ProxyProvider.Builder tunnel =
-                spec.type(ProxyProvider.Proxy.HTTP).host(via.getHost()).port(via.getPort() < 0 ? 80 : via.getPort());
-        if (via.getUserInfo() != null) {
-            String[] login = via.getUserInfo().split(":", 2);
-            tunnel.username(login[0]).password(user -> login.length > 1 ? login[1] : "");
+                spec.type(ProxyProvider.Proxy.HTTP).host(via.host()).port(via.port());
+        String user = via.user();
+        if (user != null) {
+            tunnel.username(user).password(name -> via.password());
         }
     }
 
@@ -101,8 +106,10 @@ public final class WebSocketDialer implements Dialer {
             // The parser's message could quote a Secret.
             return "the server sent a message that this agent cannot read";
         }
-        return "cannot reach " + address + (proxy == null ? "" : " through the proxy " + proxy.getHost()) + ": "
-                + requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
+        return "cannot reach " + address + (proxy == null ? "" : " through the proxy " + proxy) + ": "
+                + Certificates.refusal(error, "FEDERATION_CA_FILE")
+                        .orElseGet(() -> requireNonNullElse(
+                                error.getMessage(), error.getClass().getSimpleName()));
     }
 
     /** Holds the channel itself: Reactor's connection swaps it for a stub that throws once the peer has left. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.agent.AgentSettings;
+import dev.federation.api.net.HttpProxy;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -73,7 +74,7 @@ class SettingsTest {
         Surroundings surroundings =
                 new Surroundings(Map.of("HTTPS_PROXY", "proxy.example.com:3128", "no_proxy", noProxy));
         assertThat(surroundings.proxyFor(server))
-                .isEqualTo(proxied ? URI.create("http://proxy.example.com:3128") : null);
+                .isEqualTo(proxied ? new HttpProxy("proxy.example.com", 3128, null, "") : null);
     }
 
     @Test

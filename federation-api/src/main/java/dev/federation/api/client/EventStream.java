@@ -21,6 +21,7 @@ final class EventStream implements AutoCloseable {
     private final Outage outage;
     private @Nullable StreamedBody body;
     private @Nullable String lastId;
+    private String openedWith = "";
 
     EventStream(Transport transport, Route route, Retries retries, @Nullable String lastId) {
         this.transport = transport;
@@ -36,14 +37,21 @@ final class EventStream implements AutoCloseable {
 
     Event next() {
         return outage.outlast(() -> {
-            if (body == null) {
-                body = transport.stream(route, lastId);
-            }
-            try {
-                return read(body);
-            } catch (IOException broken) {
-                close();
-                throw transport.noReply(broken);
+            while (true) {
+                if (body == null) {
+                    openedWith = transport.token();
+                    body = transport.stream(route, lastId);
+                }
+                try {
+                    return read(body);
+                } catch (IOException broken) {
+                    close();
+                    // The server ends a stream when its token expires. With a newer token at hand, that is no outage.
+                    if (Thread.currentThread().isInterrupted()
+                            || transport.token().equals(openedWith)) {
+                        throw transport.noReply(broken);
+                    }
+                }
             }
         });
     }

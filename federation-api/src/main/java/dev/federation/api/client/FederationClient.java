@@ -3,6 +3,8 @@ package dev.federation.api.client;
 import dev.federation.api.client.WaitResult.Outcome;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.net.Proxies;
+import dev.federation.api.rest.AuditEntry;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.EventView;
@@ -23,7 +25,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Calls one server with one token. It is safe to share between threads. Every call blocks, and throws
+ * Calls one server as one caller. It is safe to share between threads. Every call blocks, and throws
  * {@link FederationException} if it fails. Lists come whole: the client follows their pages.
  */
 public final class FederationClient {
@@ -49,7 +51,15 @@ public final class FederationClient {
      * @throws IllegalArgumentException if one of the three is unusable
      */
     public FederationClient(URI server, String token, @Nullable Path caFile) {
-        this(new Transport(server, token, caFile), Retries.NONE);
+        this(server, TokenSource.of(token), caFile, Proxies.NONE);
+    }
+
+    /**
+     * The same, with a token that may be renewed, and with a proxy as from {@code Proxies.of(System::getenv)}. The JDK
+     * sends a proxy's password only if it was started with {@code -Djdk.http.auth.tunneling.disabledSchemes=}.
+     */
+    public FederationClient(URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies) {
+        this(new Transport(server, tokens, caFile, proxies), Retries.NONE);
     }
 
     private FederationClient(Transport transport, Retries retries) {
@@ -242,6 +252,11 @@ public final class FederationClient {
                 .as(WorkloadView.class);
     }
 
+    /** The newest entries of the audit trail, newest first. */
+    public List<AuditEntry> audit(AuditQuery query, int most) {
+        return first(most, query.route().with("limit", Integer.toString(most)), AuditEntry.class);
+    }
+
     private Transport.Reply get(Route route) {
         return new Outage(retries).outlast(() -> transport.send("GET", route));
     }
@@ -273,13 +288,17 @@ public final class FederationClient {
     }
 
     private <T> List<T> all(Route route, Class<T> type) {
+        return first(Integer.MAX_VALUE, route, type);
+    }
+
+    private <T> List<T> first(int most, Route route, Class<T> type) {
         List<T> items = new ArrayList<>();
         String next = null;
         do {
             Page<T> page = get(route.with("continue", next)).asPageOf(type);
             items.addAll(page.items());
             next = page.next();
-        } while (next != null && !next.isEmpty());
-        return List.copyOf(items);
+        } while (next != null && !next.isEmpty() && items.size() < most);
+        return items.stream().limit(most).toList();
     }
 }

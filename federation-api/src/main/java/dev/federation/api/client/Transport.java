@@ -1,11 +1,10 @@
 package dev.federation.api.client;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.net.Proxies;
 import dev.federation.api.rest.Page;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -13,7 +12,6 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.net.http.HttpResponse.BodySubscribers;
-import java.nio.channels.UnresolvedAddressException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,21 +24,21 @@ import tools.jackson.databind.JsonNode;
 
 /** Sends requests with the token, and turns every failure into a {@link FederationException}. */
 final class Transport {
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     /** Longer than the longest wait that the client asks for. */
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(80);
     /** Three keep-alives. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(50);
 
+    private static final int UNAUTHORIZED = 401;
     private static final String FOREIGN = "the reply is not one of a Federation server";
     private static final String EVENTS = "text/event-stream";
     private static final Pattern TOKEN = Pattern.compile("[\\x20-\\x7E]+");
 
     private final String server;
-    private final String authorization;
-    private final HttpClient http;
+    private final TokenSource tokens;
+    private final Wire wire;
 
-    Transport(URI server, String token, @Nullable Path caFile) {
+    Transport(URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies) {
         if (!("http".equalsIgnoreCase(server.getScheme()) || "https".equalsIgnoreCase(server.getScheme()))
                 || server.getHost() == null
                 || server.getRawUserInfo() != null
@@ -48,15 +46,22 @@ final class Transport {
                 || server.getRawFragment() != null) {
             throw new IllegalArgumentException("the server's URL must look like https://HOST or http://HOST:PORT");
         }
-        // The JDK's own refusal of a header would quote the token.
+        this.server = server.toString().replaceAll("/+$", "");
+        this.tokens = tokens;
+        this.wire = new Wire(server, caFile, proxies);
+    }
+
+    /** The JDK's own refusal of a header would quote the token. */
+    static String checked(String token) {
         if (!TOKEN.matcher(token.strip()).matches()) {
             throw new IllegalArgumentException("the token must be one line of ASCII text");
         }
-        this.server = server.toString().replaceAll("/+$", "");
-        this.authorization = "Bearer " + token.strip();
-        HttpClient.Builder builder =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
-        this.http = (caFile == null ? builder : builder.sslContext(Trust.only(caFile))).build();
+        return token.strip();
+    }
+
+    /** The token that a request would carry now. */
+    String token() {
+        return checked(tokens.current());
     }
 
     /** The body of a successful reply. */
@@ -121,7 +126,7 @@ final class Transport {
 
     FederationException noReply(IOException failure) {
         return new FederationException(
-                FederationException.NO_REPLY, "no reply from " + server + ": " + cause(failure), failure);
+                FederationException.NO_REPLY, "no reply from " + server + ": " + wire.describe(failure), failure);
     }
 
     private static boolean isEvents(int status, HttpHeaders headers) {
@@ -131,7 +136,6 @@ final class Transport {
     private HttpRequest.Builder request(Route route) {
         return HttpRequest.newBuilder(URI.create(server + "/api/v1" + route.path() + route.query()))
                 .timeout(REPLY_TIMEOUT)
-                .header("Authorization", authorization)
                 .header("Accept", "application/json, application/problem+json");
     }
 
@@ -142,17 +146,26 @@ final class Transport {
 
     private HttpResponse<String> exchange(HttpRequest.Builder request, BodyHandler<String> reader) {
         try {
-            HttpResponse<String> response = http.send(request.build(), reader);
+            String token = token();
+            HttpResponse<String> response = sendAs(token, request, reader);
+            // Nothing that gets a 401 has taken effect, so any request may be sent again.
+            if (response.statusCode() == UNAUTHORIZED) {
+                tokens.refused(token);
+                String renewed = token();
+                response = renewed.equals(token) ? response : sendAs(renewed, request, reader);
+            }
             if (response.statusCode() / 100 != 2) {
                 throw new FederationException(response.statusCode(), detail(response.body()), response.body(), null);
             }
             return response;
         } catch (IOException failure) {
             throw noReply(failure);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new FederationException(FederationException.NO_REPLY, "the call was interrupted", interrupted);
         }
+    }
+
+    private HttpResponse<String> sendAs(String token, HttpRequest.Builder request, BodyHandler<String> reader)
+            throws IOException {
+        return wire.send(request.copy().header("Authorization", "Bearer " + token), reader);
     }
 
     /** A proxy in between may answer with something that is no problem document. */
@@ -167,20 +180,5 @@ final class Transport {
         } catch (JacksonException notJson) {
             return unexplained;
         }
-    }
-
-    /** The JDK's client leaves its commonest failures without a message. */
-    private static String cause(IOException failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof UnresolvedAddressException) {
-                return "unknown host";
-            }
-            if (cause.getMessage() != null) {
-                return cause.getMessage();
-            }
-        }
-        return failure instanceof ConnectException
-                ? "cannot connect"
-                : failure.getClass().getSimpleName();
     }
 }

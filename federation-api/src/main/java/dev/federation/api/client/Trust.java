@@ -1,14 +1,11 @@
 package dev.federation.api.client;
 
+import dev.federation.api.net.Certificates;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
@@ -17,25 +14,19 @@ final class Trust {
     private Trust() {}
 
     static SSLContext only(Path caFile) {
-        try (InputStream pem = Files.newInputStream(caFile)) {
+        try {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+            for (Certificate certificate : Certificates.read(caFile, "the CA file")) {
                 store.setCertificateEntry("ca-" + store.size(), certificate);
-            }
-            if (store.size() == 0) {
-                throw new CertificateException("it is empty");
             }
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             trust.init(store);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, trust.getTrustManagers(), null);
             return context;
-        } catch (IOException unreadable) {
-            throw new IllegalArgumentException("cannot read the CA file " + caFile, unreadable);
-        } catch (GeneralSecurityException malformed) {
-            throw new IllegalArgumentException("the CA file " + caFile + " holds no PEM certificate", malformed);
+        } catch (IOException | GeneralSecurityException e) {
+            throw new IllegalStateException("every JDK can make a trust store in memory", e);
         }
     }
 }

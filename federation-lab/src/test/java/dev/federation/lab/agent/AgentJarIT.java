@@ -38,6 +38,9 @@ import org.junit.jupiter.api.io.TempDir;
 class AgentJarIT {
     private static final Path JDK = Path.of(System.getProperty("java.home"), "bin");
     private static final Path JAR = Path.of("../cluster-agent/target/cluster-agent.jar");
+    /** No DNS has this name, so the agent must leave the lookup to the proxy. */
+    private static final String BEHIND_THE_PROXY = "federation.invalid";
+
     private static final String PASSWORD = "changeit";
 
     private final int port = Ports.free();
@@ -61,10 +64,14 @@ class AgentJarIT {
             AtomicInteger tunnels = new AtomicInteger();
             inBackground(() -> serveTunnels(proxy, server.url().getPort(), tunnels));
             start(Map.of(
-                    "FEDERATION_URL", server.url().toString(),
-                    "FEDERATION_TOKEN_FILE", token.toString(),
-                    "FEDERATION_CA_FILE", directory.resolve("ca.pem").toString(),
-                    "HTTPS_PROXY", "http://127.0.0.1:" + proxy.getLocalPort()));
+                    "FEDERATION_URL",
+                    "https://" + BEHIND_THE_PROXY + ":" + server.url().getPort(),
+                    "FEDERATION_TOKEN_FILE",
+                    token.toString(),
+                    "FEDERATION_CA_FILE",
+                    directory.resolve("ca.pem").toString(),
+                    "HTTPS_PROXY",
+                    "http://127.0.0.1:" + proxy.getLocalPort()));
 
             agent.awaitReady(() -> server.refusals.get() >= 3);
             assertThat(actuator("health/readiness").statusCode()).isEqualTo(503);
@@ -136,7 +143,7 @@ class AgentJarIT {
                         "-dname",
                         "CN=test",
                         "-ext",
-                        "san=ip:127.0.0.1",
+                        "san=dns:" + BEHIND_THE_PROXY,
                         "-keystore",
                         file.toString(),
                         "-storepass",
@@ -163,7 +170,7 @@ class AgentJarIT {
             for (int next; request.indexOf("\r\n\r\n") < 0 && (next = in.read()) >= 0; ) {
                 request.append((char) next);
             }
-            if (request.toString().startsWith("CONNECT 127.0.0.1:" + serverPort)) {
+            if (request.toString().startsWith("CONNECT " + BEHIND_THE_PROXY + ":" + serverPort)) {
                 tunnels.incrementAndGet();
             }
             Socket upstream = new Socket(InetAddress.getLoopbackAddress(), serverPort);

@@ -30,6 +30,7 @@ final class Rules {
     /** Where a path has {@code {ns}}, the caller must also see that namespace. */
     private static final List<Rule> TABLE = List.of(
             rule("GET", "/whoami", EnumSet.allOf(Role.class)),
+            rule("GET", "/audit", ADMINS),
             rule("GET POST", "/tokens", ADMINS),
             rule("GET DELETE", "/tokens/{id}", ADMINS),
             rule("GET", "/clusters", READERS),

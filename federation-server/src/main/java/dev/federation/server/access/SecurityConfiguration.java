@@ -79,6 +79,7 @@ class SecurityConfiguration {
             Mono<Authentication> authentication, AuthorizationContext context) {
         ServerHttpRequest request = context.getExchange().getRequest();
         return Caller.of(authentication)
+                .doOnNext(caller -> new Identified(caller.subject(), caller.role()).noteIn(context.getExchange()))
                 .flatMap(caller -> Rules.refusal(
                                 caller, request.getMethod(), request.getPath().pathWithinApplication())
                         .map(Mono::<AuthorizationResult>error)

@@ -29,17 +29,22 @@ public final class Tokens {
     private static final Caller CONFIGURED_ADMIN =
             new Caller(Caller.subjectOfToken("admin-token"), Role.ADMIN, Set.of(), null, null);
     private static final Duration CACHED_FOR = Duration.ofMinutes(1);
+    /** A delay of centuries would overflow. */
+    private static final Duration AS_GOOD_AS_NEVER = Duration.ofDays(36_500);
+
     private static final int SECRET_BYTES = 32;
 
     /** Lets secret scanners find a leaked token, and spares the database from text that cannot be one. */
     private static final String PREFIX = "fed_";
 
     private final TokenRepository repository;
+    private final IdTokens idTokens;
     private final String adminHash;
     private final AsyncLoadingCache<String, Optional<Caller>> callersByHash;
     private final Revocations revocations = new Revocations(CACHED_FOR.multipliedBy(10));
 
-    Tokens(TokenRepository repository, Secrets secrets) {
+    Tokens(TokenRepository repository, IdTokens idTokens, Secrets secrets) {
+        this.idTokens = idTokens;
         this.repository = repository;
         this.adminHash = hash(secrets.adminToken());
         this.callersByHash = Caffeine.newBuilder()
@@ -53,7 +58,7 @@ public final class Tokens {
     /** Completes when the caller's token is revoked or expires, and at once if that has happened. */
     public Mono<Void> ended(Caller caller) {
         Instant expiresAt = caller.expiresAt();
-        Mono<Void> expiry = expiresAt == null
+        Mono<Void> expiry = expiresAt == null || expiresAt.isAfter(Instant.now().plus(AS_GOOD_AS_NEVER))
                 ? Mono.never()
                 : Mono.defer(() ->
                         Mono.delay(Duration.between(Instant.now(), expiresAt)).then());
@@ -71,6 +76,9 @@ public final class Tokens {
         String hash = hash(secret);
         if (hash.equals(adminHash)) {
             return Mono.just(CONFIGURED_ADMIN);
+        }
+        if (IdTokens.looksLikeOne(secret)) {
+            return idTokens.caller(secret);
         }
         // Other requests may share the lookup, so one that goes away must not cancel it.
         Mono<Optional<Caller>> lookup = secret.startsWith(PREFIX)

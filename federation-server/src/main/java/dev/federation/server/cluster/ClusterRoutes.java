@@ -86,11 +86,12 @@ final class ClusterRoutes {
         Mono<Void> revoke =
                 Mono.<Void>fromRunnable(() -> tokens.revokeAgents(name)).subscribeOn(Schedulers.boundedElastic());
         // The future lets the revocation go ahead even if the caller hangs up.
-        return Mono.fromFuture(
+        return Mono.deferContextual(context -> Mono.fromFuture(
                 loop.tell(plane -> plane.registry().unregister(name, force))
                         .then(revoke)
+                        .contextWrite(context)
                         .toFuture(),
-                true);
+                true));
     }
 
     /** The name is also the value of a label. */

@@ -2,6 +2,8 @@ package dev.federation.server.loop;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.rest.AuditEntry;
+import dev.federation.server.audit.AuditedRequest;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.WorkloadKey;
@@ -18,6 +20,8 @@ final class Call<T> {
     private final @Nullable WorkloadKey subject;
     private final Function<ControlPlane, Optional<T>> work;
     private final Sinks.One<T> reply = Sinks.one();
+    private @Nullable AuditedRequest request;
+    private Optional<AuditEntry> entry = Optional.empty();
     private Runnable answer = () -> {};
 
     /** The subject is the workload that the work needs in memory, if there is one. */
@@ -30,6 +34,16 @@ final class Call<T> {
         return Stream.ofNullable(subject);
     }
 
+    /** Before it is handed to the loop. */
+    void madeFor(AuditedRequest audited) {
+        request = audited;
+    }
+
+    /** To commit with the turn in which it has run. */
+    Stream<AuditEntry> auditEntry() {
+        return entry.stream();
+    }
+
     Mono<T> reply() {
         return reply.asMono();
     }
@@ -37,6 +51,9 @@ final class Call<T> {
     void run(ControlPlane plane) {
         try {
             Optional<T> result = work.apply(plane);
+            if (request != null) {
+                entry = request.done(subject == null ? null : subject.name());
+            }
             answer = () -> result.ifPresentOrElse(reply::tryEmitValue, reply::tryEmitEmpty);
         } catch (Declined declined) {
             answer = () -> fail(

@@ -1,5 +1,6 @@
 package dev.federation.server.loop;
 
+import dev.federation.server.audit.AuditedRequest;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.problem.ApiProblem;
@@ -57,11 +58,12 @@ public final class Loop implements SmartLifecycle {
 
     /** Calls are run in the order in which they are subscribed to. */
     private <T> Mono<T> submit(@Nullable WorkloadKey subject, Function<ControlPlane, Optional<T>> work) {
-        return Mono.defer(() -> {
+        return Mono.deferContextual(context -> {
             if (!isRunning()) {
                 return Mono.error(stopping());
             }
             Call<T> call = new Call<>(subject, work);
+            AuditedRequest.takenFrom(context).ifPresent(call::madeFor);
             return inbox.offer(call)
                     ? call.reply().publishOn(Schedulers.parallel())
                     : Mono.error(ApiProblem.unavailable(

@@ -2,6 +2,8 @@ package dev.federation.server.loop;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.rest.AuditEntry;
+import dev.federation.server.audit.AuditTrail;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.ControlSettings;
@@ -23,6 +25,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 final class TurnRunner {
     private final List<Participant> participants;
     private final TransactionTemplate transaction;
+    private final AuditTrail audit;
     private final ControlSettings settings;
     /** In the microseconds that PostgreSQL keeps, so that a stored time equals the one in memory. */
     private final InstantSource clock = InstantSource.tick(InstantSource.system(), Duration.of(1, ChronoUnit.MICROS));
@@ -32,10 +35,12 @@ final class TurnRunner {
     TurnRunner(
             List<Participant> participants,
             TransactionTemplate transaction,
+            AuditTrail audit,
             FederationProperties properties,
             FederationId id) {
         this.participants = participants;
         this.transaction = transaction;
+        this.audit = audit;
         this.settings = new ControlSettings(
                 id.value(),
                 properties.clusters().staleAfter(),
@@ -64,7 +69,8 @@ final class TurnRunner {
         recall(calls, current);
         calls.forEach(call -> call.run(current));
         Changes changes = current.endTurn();
-        Duration commit = changes.needsCommit() ? commit(changes) : null;
+        List<AuditEntry> entries = calls.stream().flatMap(Call::auditEntry).toList();
+        Duration commit = changes.needsCommit() || !entries.isEmpty() ? commit(changes, entries) : null;
         changes.deliveries().forEach(Runnable::run);
         Duration turn = Duration.ofNanos(System.nanoTime() - startNanos);
         for (Participant participant : participants) {
@@ -72,12 +78,16 @@ final class TurnRunner {
             participant.timed(turn, commit);
         }
         calls.forEach(Call::answer);
+        entries.forEach(audit::log);
     }
 
     /** Returns how long the transaction took. */
-    private Duration commit(Changes changes) {
+    private Duration commit(Changes changes, List<AuditEntry> entries) {
         long startNanos = System.nanoTime();
-        transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.write(changes)));
+        transaction.executeWithoutResult(status -> {
+            participants.forEach(participant -> participant.write(changes));
+            audit.write(entries);
+        });
         Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
         participants.forEach(participant -> participant.committed(changes));
         return took;

@@ -7,7 +7,8 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 
 @Configuration(proxyBeanMethods = false)
-@EnableConfigurationProperties({FederationProperties.class, CheckSettings.class, LogSettings.class})
+@EnableConfigurationProperties({FederationProperties.class, CheckSettings.class, LogSettings.class, AuditSettings.class
+})
 class SettingsConfiguration {
     @Bean
     @Conditional(NoDatasourceUrl.class)

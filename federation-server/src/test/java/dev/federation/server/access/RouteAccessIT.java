@@ -34,6 +34,7 @@ class RouteAccessIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             GET    | /whoami                                 | admin submitter approver viewer agent extender
+            GET    | /audit                                  | admin
             POST   | /tokens                                 | admin
             GET    | /tokens                                 | admin
             GET    | /tokens/x                               | admin

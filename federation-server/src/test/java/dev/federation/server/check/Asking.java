@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.Json;
 import dev.federation.server.check.outgoing.Calls;
+import dev.federation.server.egress.Egress;
 import dev.federation.server.lifecycle.Question;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.WorkloadKey;
@@ -19,6 +20,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.mock.env.MockEnvironment;
 import reactor.core.Disposable;
 import reactor.core.publisher.Signal;
 import reactor.core.scheduler.Scheduler;
@@ -60,6 +62,7 @@ public final class Asking implements AutoCloseable {
         }
         return new Calls(
                 new Binder(new MapConfigurationPropertySource(properties)).bindOrCreate("checks", CheckSettings.class),
+                new Egress(new MockEnvironment()),
                 time);
     }
 

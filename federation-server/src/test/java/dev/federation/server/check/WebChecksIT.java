@@ -92,6 +92,9 @@ class WebChecksIT {
         assertThat(callBack(current, tokenOf(current), PASSED)).isEqualTo(202);
         assertThat(agent.nextRun().revision()).isEqualTo(2);
         assertThat(callBack(current, tokenOf(current), PASSED)).isEqualTo(409);
+        String id = current.json().at("/callback/url").stringValue().replaceAll(".*/", "");
+        assertThat(api.get("/audit?subject=callback+" + id).each("outcome"))
+                .containsExactlyInAnyOrder("Refused", "Done", "Refused");
     }
 
     @Test

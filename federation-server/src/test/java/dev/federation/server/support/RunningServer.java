@@ -2,8 +2,10 @@ package dev.federation.server.support;
 
 import dev.federation.server.FederationServer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
@@ -19,6 +21,12 @@ import tools.jackson.databind.JsonNode;
 /** The real application in this JVM, on free loopback ports. Properties are written as {@code name=value}. */
 public final class RunningServer implements AutoCloseable {
     public static final String ENCRYPTION_KEY = Base64.getEncoder().encodeToString(new byte[32]);
+
+    /** The issuers that the shared server trusts. The second only ever fails. */
+    public static final LocalIssuer SHARED_ISSUER = new LocalIssuer();
+
+    public static final LocalIssuer BROKEN_ISSUER = new LocalIssuer();
+
     private static final String ADMIN_TOKEN = "test-admin-token";
 
     private static RunningServer shared;
@@ -33,6 +41,7 @@ public final class RunningServer implements AutoCloseable {
         Stream.of(
                         "server.address=127.0.0.1",
                         "server.port=0",
+                        "HTTPS_PROXY=",
                         "management.server.port=0",
                         "federation.admin-token=" + ADMIN_TOKEN,
                         "federation.encryption-key=" + ENCRYPTION_KEY)
@@ -53,10 +62,14 @@ public final class RunningServer implements AutoCloseable {
     /** One server for all tests that need no restart. They use names of their own, and never close it. */
     public static synchronized RunningServer shared() {
         if (shared == null) {
-            shared = start(
+            BROKEN_ISSUER.status = 500;
+            List<String> settings = new ArrayList<>(List.of(
                     "federation.checks.allowed-hosts=127.0.0.1",
                     "federation.advertise-url=https://federation.test",
-                    "springdoc.api-docs.enabled=true");
+                    "springdoc.api-docs.enabled=true"));
+            settings.addAll(SHARED_ISSUER.settings(0));
+            settings.addAll(BROKEN_ISSUER.settings(1));
+            shared = start(settings.toArray(String[]::new));
         }
         return shared;
     }

@@ -1,5 +1,6 @@
 package dev.federation.server.check.http;
 
+import dev.federation.server.access.Identified;
 import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Bodies;
@@ -39,6 +40,7 @@ class CallbackRoute {
                             "a callback needs its question's callback.token, as Authorization: Bearer <token>")
                     .withHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"federation\"");
         }
+        new Identified("callback " + id, null).noteIn(exchange);
         Query.allowOnly(exchange);
         return Bodies.json(exchange).map(body -> {
             if (!callbacks.answer(id, Answer.read(body.only("outcome", "message")))) {

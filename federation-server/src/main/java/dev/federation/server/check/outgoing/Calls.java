@@ -2,16 +2,17 @@ package dev.federation.server.check.outgoing;
 
 import dev.federation.api.json.Field;
 import dev.federation.api.text.Durations;
+import dev.federation.server.egress.Authorities;
+import dev.federation.server.egress.Egress;
 import dev.federation.server.settings.CheckSettings;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.ssl.SslContext;
+import io.netty.handler.proxy.ProxyConnectException;
 import java.io.ByteArrayOutputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.UnknownHostException;
-import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -37,11 +38,13 @@ public final class Calls implements AutoCloseable {
             .build();
 
     private final CheckSettings settings;
+    private final Egress egress;
     private final Scheduler time;
     private final ConnectionProvider connections;
     private final HttpClient client;
 
-    public Calls(CheckSettings settings, Scheduler time) {
+    public Calls(CheckSettings settings, Egress egress, Scheduler time) {
+        this.egress = egress;
         this.time = time;
         this.settings = settings;
         // The provider keeps a pool for each host and port, so a slow host holds up only its own calls.
@@ -57,13 +60,7 @@ public final class Calls implements AutoCloseable {
                 .followRedirect(false)
                 .disableRetry(true)
                 .keepAlive(false);
-        Path caFile = settings.caFile();
-        if (caFile == null) {
-            client = plain;
-        } else {
-            SslContext trust = Authorities.ofTheJvmAnd(caFile);
-            client = plain.secure(tls -> tls.sslContext(trust));
-        }
+        client = Authorities.trusting(plain, "federation.checks.ca-file", settings.caFile());
     }
 
     /** Reads {@code url} and {@code headers} from a definition. */
@@ -83,19 +80,20 @@ public final class Calls implements AutoCloseable {
         return Mono.defer(() -> {
             // Time spent waiting for a turn is not the host's, or under load no call would have enough left.
             Sinks.Empty<Void> connected = Sinks.empty();
-            return client.headers(sent -> {
-                        sent.set(HttpHeaderNames.USER_AGENT, "federation");
-                        headers.forEach(sent::set);
-                        sent.setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
-                    })
-                    .post()
-                    .uri(url)
-                    .send((request, out) -> {
-                        connected.tryEmitEmpty();
-                        return out.sendByteArray(Mono.just(body));
-                    })
-                    .response(this::read)
-                    .single()
+            return egress.toward(url, client)
+                    .flatMap(via -> via.headers(sent -> {
+                                sent.set(HttpHeaderNames.USER_AGENT, "federation");
+                                headers.forEach(sent::set);
+                                sent.setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
+                            })
+                            .post()
+                            .uri(url)
+                            .send((request, out) -> {
+                                connected.tryEmitEmpty();
+                                return out.sendByteArray(Mono.just(body));
+                            })
+                            .response(this::read)
+                            .single())
                     .timeout(connected.asMono().then(Mono.delay(settings.callTimeout(), time)))
                     .onErrorResume(failure -> Mono.just(new Reply.None(describe(failure))));
         });
@@ -127,6 +125,8 @@ public final class Calls implements AutoCloseable {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof CertificateException) {
                 return "has a certificate that is for another name, or not trusted (federation.checks.ca-file)";
+            } else if (cause instanceof ProxyConnectException) {
+                return "cannot be reached through the proxy (HTTPS_PROXY)";
             } else if (cause instanceof SSLException) {
                 problem = "failed the TLS handshake";
             } else if (cause instanceof UnknownHostException) {

@@ -1,0 +1,112 @@
+package dev.federation.server.audit;
+
+import dev.federation.api.rest.AuditEntry;
+import dev.federation.server.database.Blocking;
+import dev.federation.server.settings.AuditSettings;
+import dev.federation.server.settings.FederationProperties;
+import jakarta.annotation.PreDestroy;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Mono;
+
+/** Takes entries to the database and the log. Refusals are written behind, so that they cost no commit each. */
+@Component
+public final class AuditTrail {
+    private static final Logger LOG = LoggerFactory.getLogger(AuditTrail.class);
+    private static final int MAX_WAITING = 10_000;
+
+    private final AuditStore store;
+    private final AuditSettings settings;
+    private final boolean paused;
+    private final BlockingQueue<AuditEntry> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
+    private final AtomicLong dropped = new AtomicLong();
+
+    AuditTrail(AuditStore store, AuditSettings settings, FederationProperties properties) {
+        this.store = store;
+        this.settings = settings;
+        this.paused = properties.startPaused();
+    }
+
+    /** Within the caller's transaction, after which the caller must {@link #log} them. Blocks. */
+    public void write(List<AuditEntry> entries) {
+        store.add(entries);
+    }
+
+    public void log(AuditEntry entry) {
+        LOG.info(
+                "{}{}: {} {}{} by {} from {}",
+                entry.outcome(),
+                entry.status() == null ? "" : " " + entry.status(),
+                entry.method(),
+                entry.path(),
+                entry.name() == null ? "" : " (" + entry.name() + ")",
+                entry.subject(),
+                entry.address());
+    }
+
+    /** Never fails, since the change has been made. It goes ahead even if the caller hangs up. */
+    Mono<Void> writeNow(AuditEntry entry) {
+        log(entry);
+        Mono<Void> write = Blocking.call(() -> {
+                    store.add(List.of(entry));
+                    return entry;
+                })
+                .doOnError(failure -> enqueue(entry))
+                .onErrorComplete()
+                .then();
+        return Mono.fromFuture(write.toFuture(), true);
+    }
+
+    void writeSoon(AuditEntry entry) {
+        log(entry);
+        enqueue(entry);
+    }
+
+    /** Stores what waits, which stays waiting if that fails. Blocks. */
+    synchronized void flush() {
+        List<AuditEntry> batch = List.copyOf(waiting);
+        store.add(batch);
+        batch.forEach(stored -> waiting.remove());
+    }
+
+    @PreDestroy
+    @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
+    void writeBehind() {
+        long lost = dropped.getAndSet(0);
+        if (lost > 0) {
+            LOG.warn("{} audit entries are only in this log, since {} were waiting already", lost, MAX_WAITING);
+        }
+        try {
+            flush();
+        } catch (DataAccessException e) {
+            LOG.warn("Cannot store {} audit entries yet: {}", waiting.size(), e.toString());
+        }
+    }
+
+    /** A server that is paused after a restore deletes nothing. */
+    @Scheduled(fixedDelay = 10, timeUnit = TimeUnit.SECONDS)
+    void deleteExpired() {
+        try {
+            if (!paused) {
+                store.deleteSomeBefore(Instant.now().minus(settings.retention()));
+            }
+        } catch (DataAccessException e) {
+            LOG.warn("Cannot delete expired audit entries yet: {}", e.toString());
+        }
+    }
+
+    private void enqueue(AuditEntry entry) {
+        if (!waiting.offer(entry)) {
+            dropped.incrementAndGet();
+        }
+    }
+}
