@@ -21,6 +21,7 @@ final class StartFailure {
                 .or(() -> cause(failure, BindException.class).map(StartFailure::unreadable))
                 .or(() -> cause(failure, PortInUseException.class).map(StartFailure::portInUse))
                 .or(() -> cause(failure, java.net.BindException.class).map(StartFailure::cannotListen))
+                .or(() -> cause(failure, IllegalStateException.class).flatMap(StartFailure::unusableKeys))
                 .map(line -> line.replaceAll("\\s*\\R\\s*", " "))
                 .orElseGet(() -> stackTrace(failure));
     }
@@ -29,6 +30,13 @@ final class StartFailure {
         ConfigurationProperty property = failure.getProperty();
         return (property == null ? failure.getName() : property.getName()) + " is not valid: "
                 + NestedExceptionUtils.getMostSpecificCause(failure).getMessage();
+    }
+
+    /** Spring has no exception of its own for this. */
+    private static Optional<String> unusableKeys(IllegalStateException failure) {
+        return Optional.ofNullable(failure.getMessage())
+                .filter(message -> message.startsWith("Unable to create key store"))
+                .map(message -> "the certificate or key of server.ssl is not usable. " + message);
     }
 
     private static String portInUse(PortInUseException failure) {
