@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.PatternMatchUtils;
@@ -26,6 +27,9 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
             List.of("repository", "repository_id", "repository_owner", "repository_owner_id", "workflow_ref", "sub"),
             "gitlab.com",
             List.of("project_path", "project_id", "namespace_path", "namespace_id", "sub"));
+
+    /** A repository picks what its {@code sub} is made of, so anyone can have {@code environment:production}. */
+    private static final Pattern OWNER_FIRST = Pattern.compile("(repo|repository(_owner)?(_id)?|project_(path|id)):.+");
 
     record Written(
             @DefaultValue List<String> claims,
@@ -46,8 +50,9 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
             return !SAME_FOR_ALL.contains(claim) && pattern.chars().anyMatch(Character::isLetterOrDigit);
         }
 
-        private boolean hasNoStarBeforeASlash() {
-            return !pattern.split("/", 2)[0].contains("*");
+        private boolean namesTheOwner() {
+            return !pattern.split("/", 2)[0].contains("*")
+                    && (!claim.equals("sub") || OWNER_FIRST.matcher(pattern).matches());
         }
     }
 
@@ -60,8 +65,7 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
         }
         List<String> owners = OWNER_CLAIMS.get(issuer.getHost().toLowerCase(Locale.ROOT));
         if (owners != null
-                && conditions.stream()
-                        .noneMatch(each -> owners.contains(each.claim()) && each.hasNoStarBeforeASlash())) {
+                && conditions.stream().noneMatch(each -> owners.contains(each.claim()) && each.namesTheOwner())) {
             throw new WrongSetting(setting + ".claims must name the owner, with no * before the first /, in one of "
                     + String.join(", ", owners) + ": anyone can get a token from " + issuer.getHost());
         }

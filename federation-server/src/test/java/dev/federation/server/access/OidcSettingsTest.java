@@ -40,6 +40,8 @@ class OidcSettingsTest {
             rules[0].claims     | ref=refs/heads/main      | rules[0].claims must name the owner
             rules[0].claims     | repository=acme*         | rules[0].claims must name the owner
             rules[0].claims     | sub=repo:*:ref:refs/tags | rules[0].claims must name the owner
+            rules[0].claims     | sub=environment:prod     | rules[0].claims must name the owner
+            rules[0].claims     | sub=job_workflow_ref:a/* | rules[0].claims must name the owner
             rules[0].role       | agent                    | rules[0].role must be admin, submitter
             rules[0].role       | admin                    | rules[0].namespaces: does not apply
             rules[0].namespaces | ''                       | rules[0].namespaces: is required
@@ -50,7 +52,7 @@ class OidcSettingsTest {
                 .withProperty(ISSUER + "name", "github")
                 .withProperty(ISSUER + "url", "https://token.actions.githubusercontent.com")
                 .withProperty(ISSUER + "audience", "federation")
-                .withProperty(ISSUER + "rules[0].claims", "repository=acme/*")
+                .withProperty(ISSUER + "rules[0].claims", "sub=repo:acme/*")
                 .withProperty(ISSUER + "rules[0].role", "viewer")
                 .withProperty(ISSUER + "rules[0].namespaces", "ci");
         assertThat(OidcSettings.read(environment).issuers()).hasSize(1);
