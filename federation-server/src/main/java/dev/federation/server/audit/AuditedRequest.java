@@ -10,6 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -23,6 +24,9 @@ import reactor.util.context.ContextView;
 public final class AuditedRequest {
     private static final int LONGEST_PATH = 1000;
     private static final int LONGEST_NAME = 253;
+    /** An id is a UUID. Anything else in its place is likely the token itself, which then is still valid. */
+    private static final Pattern NOT_A_TOKENS_ID =
+            Pattern.compile("(?<=^/api/v1/tokens/)(?!\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}$).+");
 
     private final ServerWebExchange exchange;
     private final AtomicBoolean done = new AtomicBoolean();
@@ -62,7 +66,10 @@ public final class AuditedRequest {
         ServerHttpRequest request = exchange.getRequest();
         // Routes refuse unknown parameters, so only a refused request can have a token in its query by mistake.
         String query = outcome == AuditOutcome.DONE ? request.getURI().getRawQuery() : null;
-        List<String> parts = segments(request.getPath().pathWithinApplication());
+        String path = NOT_A_TOKENS_ID
+                .matcher(request.getPath().pathWithinApplication().value())
+                .replaceFirst("(hidden)");
+        List<String> parts = segments(PathContainer.parsePath(path));
         boolean namespaced = "namespaces".equals(part(parts, 2));
         String name = part(parts, namespaced ? 5 : 3);
         InetSocketAddress peer = request.getRemoteAddress();
@@ -73,7 +80,7 @@ public final class AuditedRequest {
                         who.role() == null ? null : who.role().toString(),
                         peer == null ? null : Excerpt.of(peer.getHostString(), LONGEST_NAME),
                         request.getMethod().name(),
-                        Excerpt.of(request.getPath().value() + (query == null ? "" : "?" + query), LONGEST_PATH),
+                        Excerpt.of(path + (query == null ? "" : "?" + query), LONGEST_PATH),
                         namespaced ? part(parts, 3) : null,
                         name == null ? chosenName : name,
                         outcome,

@@ -39,12 +39,14 @@ class AuditIT {
         user.put(workloads + "/p?access_token=" + secret, "kind: a-marker");
         user.put("/clusters/audited", "{}");
         user.get("/audit");
+        user.delete("/tokens/" + secret);
         admin.delete("/tokens/" + id);
         user.delete(workloads + "/p");
 
         Curl.Reply trail = admin.get("/audit?subject=token+" + id);
         assertThat(lines(trail))
                 .containsExactly(
+                        "Refused 403 DELETE /api/v1/tokens/(hidden) (hidden)",
                         "Refused 403 GET /api/v1/audit",
                         "Refused 403 PUT /api/v1/clusters/audited audited",
                         "Refused 422 PUT /api/v1" + workloads + "/p p",
@@ -53,7 +55,7 @@ class AuditIT {
                         "Done POST /api/v1" + workloads + "/p/cancel p",
                         "Done POST /api/v1" + workloads + NOWHERE + " p");
         assertThat(trail.body().toString()).doesNotContain(secret, "a-marker");
-        assertThat(Stream.of("/items/2/role", "/items/2/address", "/items/2/namespace")
+        assertThat(Stream.of("/items/3/role", "/items/3/address", "/items/3/namespace")
                         .map(trail::text))
                 .containsExactly("submitter", "127.0.0.1", "audited");
         assertThat(lines(admin.get("/audit?name=" + id)))
