@@ -17,6 +17,9 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
 {{- define "cluster-agent.serviceAccount" -}}
+{{- if not (or .Values.serviceAccount.create .Values.serviceAccount.name) }}
+{{- fail "serviceAccount.name must name an account if serviceAccount.create is false" }}
+{{- end }}
 {{- .Values.serviceAccount.name | default (include "cluster-agent.name" .) }}
 {{- end }}
 

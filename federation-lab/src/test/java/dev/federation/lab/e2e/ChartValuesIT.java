@@ -18,6 +18,7 @@ class ChartValuesIT {
             federation-server | database.url=postgres://db/x       | /database/url
             federation-server | database.existingSecret=db         | database.url is not set
             federation-server | ingress.enabled=true               | ingress.host must be set
+            federation-server | serviceAccount.create=false        | serviceAccount.name must name
             cluster-agent     | namespaces={ci-*}                  | /namespaces/0
             cluster-agent     | namespaces={kube-system}           | namespaces lists kube-system
             cluster-agent     | namespaces={federation-system}     | namespaces lists federation-system

@@ -165,6 +165,11 @@ class MonitoringIT extends EndToEnd {
                                 .map(field -> line.path(field).asString("-"))
                                 .collect(Collectors.joining(" ")))
                         .contains(namespace + " moved Withdrawing east", namespace + " moved Placed west"));
+        assertThat(contentOf(fleet.structuredLog("server").toFile())
+                        .lines()
+                        .filter(line -> line.contains(path("moved")))
+                        .map(Json.MAPPER::readTree))
+                .anyMatch(line -> line.at("/audit/name").asString("").equals("moved"));
         assertThat(logged("agent-east", id))
                 .isNotEmpty()
                 .allMatch(line -> line.path("cluster").asString().equals("east"));

@@ -1,12 +1,15 @@
 package dev.federation.server.audit;
 
+import dev.federation.api.json.Json;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.server.database.Blocking;
+import dev.federation.server.logging.LogQueue;
 import dev.federation.server.settings.AuditSettings;
 import dev.federation.server.settings.FederationProperties;
 import jakarta.annotation.PreDestroy;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -27,10 +30,12 @@ public final class AuditTrail {
     private final AuditStore store;
     private final AuditSettings settings;
     private final boolean paused;
+    private final LogQueue lines;
     private final BlockingQueue<AuditEntry> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
     private final AtomicLong dropped = new AtomicLong();
 
-    AuditTrail(AuditStore store, AuditSettings settings, FederationProperties properties) {
+    AuditTrail(AuditStore store, AuditSettings settings, FederationProperties properties, LogQueue lines) {
+        this.lines = lines;
         this.store = store;
         this.settings = settings;
         this.paused = properties.startPaused();
@@ -42,15 +47,21 @@ public final class AuditTrail {
     }
 
     public void log(AuditEntry entry) {
-        LOG.info(
-                "{}{}: {} {}{} by {} from {}",
-                entry.outcome(),
-                entry.status() == null ? "" : " " + entry.status(),
-                entry.method(),
-                entry.path(),
-                entry.name() == null ? "" : " (" + entry.name() + ")",
-                entry.subject(),
-                entry.address());
+        lines.add(() -> writeLine(entry));
+    }
+
+    private static void writeLine(AuditEntry entry) {
+        LOG.atInfo()
+                .addKeyValue("audit", Json.MAPPER.convertValue(entry, Map.class))
+                .log(
+                        "{}{}: {} {}{} by {} from {}",
+                        entry.outcome(),
+                        entry.status() == null ? "" : " " + entry.status(),
+                        entry.method(),
+                        entry.path(),
+                        entry.name() == null ? "" : " (" + entry.name() + ")",
+                        entry.subject(),
+                        entry.address());
     }
 
     /** Never fails, since the change has been made. It goes ahead even if the caller hangs up. */
