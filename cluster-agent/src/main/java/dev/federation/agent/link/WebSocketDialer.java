@@ -6,8 +6,8 @@ import dev.federation.api.json.Json;
 import dev.federation.api.net.Certificates;
 import dev.federation.api.net.HttpProxy;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Frames;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.ServerMessage;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -27,7 +27,6 @@ import reactor.netty.http.client.WebsocketClientSpec;
 import reactor.netty.http.websocket.WebsocketInbound;
 import reactor.netty.tcp.SslProvider;
 import reactor.netty.transport.ProxyProvider;
-import tools.jackson.core.JacksonException;
 
 /** Dials the real server. */
 public final class WebSocketDialer implements Dialer {
@@ -91,7 +90,7 @@ public final class WebSocketDialer implements Dialer {
         return in.aggregateFrames(Protocol.MAX_MESSAGE_BYTES)
                 .receiveFrames()
                 .ofType(TextWebSocketFrame.class)
-                .doOnNext(frame -> listener.received(Json.MAPPER.readValue(frame.text(), ServerMessage.class)))
+                .doOnNext(frame -> listener.received(Frames.fromServer(frame.text())))
                 .then();
     }
 
@@ -102,9 +101,8 @@ public final class WebSocketDialer implements Dialer {
                     ? "the server refused the token (HTTP " + code + "); it must be a live agent token"
                     : address + " answered HTTP " + code;
         }
-        if (error instanceof JacksonException) {
-            // The parser's message could quote a Secret.
-            return "the server sent a message that this agent cannot read";
+        if (error instanceof Frames.Unreadable) {
+            return String.valueOf(error.getMessage());
         }
         return "cannot reach " + address + (proxy == null ? "" : " through the proxy " + proxy) + ": "
                 + Certificates.refusal(error, "FEDERATION_CA_FILE")

@@ -4,6 +4,7 @@ import java.time.Duration;
 
 /** What both ends must agree on. */
 public final class Protocol {
+    /** Raised for any change but a new field that the other side may ignore, or may leave out. */
     public static final int VERSION = 1;
 
     /** Where the agent connects, with its token as a bearer token. */

@@ -10,7 +10,12 @@ import java.util.Set;
 /** From the server to the agent. Everything in it is committed already. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 public sealed interface ServerMessage {
-    record Welcome(String federationId, String cluster, Duration heartbeatEvery) implements ServerMessage {}
+    record Welcome(int protocol, String federationId, String cluster, Duration heartbeatEvery)
+            implements ServerMessage {
+        public Welcome(String federationId, String cluster, Duration heartbeatEvery) {
+            this(Protocol.VERSION, federationId, cluster, heartbeatEvery);
+        }
+    }
 
     /** The server is about to close the connection, for this reason. */
     record Refused(String reason) implements ServerMessage {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Frames;
 import dev.federation.server.control.Agents;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
@@ -66,7 +67,8 @@ final class Inbound {
     }
 
     private Mono<Void> route(String text) {
-        AgentMessage message = requireNonNull(Json.MAPPER.readValue(text, AgentMessage.class));
+        AgentMessage message =
+                greeted ? requireNonNull(Json.MAPPER.readValue(text, AgentMessage.class)) : Frames.firstFromAgent(text);
         if (greeted == message instanceof AgentMessage.Hello) {
             throw new IllegalArgumentException("Hello comes first, and once");
         }

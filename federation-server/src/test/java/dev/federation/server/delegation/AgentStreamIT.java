@@ -63,7 +63,7 @@ class AgentStreamIT {
     @Test
     void anotherProtocolIsRefusedClearly() {
         try (SocketAgent agent = new SocketAgent(server, SocketAgent.tokenFor(server, "newer"))) {
-            agent.send(new AgentMessage.Hello(99, "9.9", "uid"));
+            agent.sendText("{\"type\": \"Greeting\", \"agentVersion\": {\"major\": 9}, \"protocol\": 99}");
 
             assertThat(agent.refusal()).contains("speaks protocol 99");
             assertThat(api.get("/clusters/newer").text("/message")).contains("speaks protocol 99");
