@@ -44,6 +44,7 @@ class DatabaseConfiguration {
         return flyway -> {
             try {
                 pool.getConnection().close();
+                NewerSchema.refuse(flyway);
                 flyway.migrate();
             } catch (SQLException e) {
                 throw new WrongSetting("cannot connect to the database of spring.datasource.url: " + reason(e), e);
