@@ -177,6 +177,18 @@
   </build>
 
   <profiles>
+    <!-- For ./fuzz -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>linux-arm64v8</id>
       <activation>

@@ -1,5 +1,7 @@
 package dev.federation.api.facts;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Requirement;
 import java.util.List;
@@ -14,6 +16,7 @@ public record NodeSelector(LabelSelector labels, List<Term> terms) {
     public static final NodeSelector ANY = new NodeSelector(LabelSelector.EVERYTHING, List.of());
 
     public NodeSelector {
+        requireNonNull(labels);
         terms = List.copyOf(terms);
     }
 
@@ -25,6 +28,7 @@ public record NodeSelector(LabelSelector labels, List<Term> terms) {
     /** Conditions on a node's labels and on its name. A term with neither matches no node. */
     public record Term(LabelSelector labels, List<Requirement> names) {
         public Term {
+            requireNonNull(labels);
             names = List.copyOf(names);
         }
 

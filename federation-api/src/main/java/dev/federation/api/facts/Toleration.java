@@ -1,5 +1,7 @@
 package dev.federation.api.facts;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param value null for the operator {@code Exists}
  */
 public record Toleration(String key, @Nullable String value, String effect) {
+    public Toleration {
+        requireNonNull(key);
+        requireNonNull(effect);
+    }
+
     public boolean tolerates(Taint taint) {
         return (effect.isEmpty() || effect.equals(taint.effect()))
                 && (key.isEmpty() || key.equals(taint.key()))

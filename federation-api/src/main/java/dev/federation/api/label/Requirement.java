@@ -1,5 +1,7 @@
 package dev.federation.api.label;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -7,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** One condition on one label. Only node selectors may use {@code Gt} and {@code Lt}. */
 public record Requirement(String key, Operator operator, List<String> values) {
     public Requirement {
+        requireNonNull(key);
+        requireNonNull(operator);
         values = List.copyOf(values);
     }
 
