@@ -68,7 +68,7 @@ dashboards:
   labels: {grafana_dashboard: "1"}
   annotations: {}
 
-# 0 stops it and keeps everything else.
+# One is active and the others stand by, which needs database.url. 0 stops it and keeps everything else.
 replicas: 1
 
 image:

@@ -18,7 +18,8 @@ tests:
                 placed.
   - interval: 1m
     input_series:
-      - {series: 'federation_turn_age_seconds', values: 0x30 60+60x10}
+      - {series: 'federation_turn_age_seconds{instance="active"}', values: 0x30 60+60x10}
+      - {series: 'federation_turn_age_seconds{instance="standby"}', values: 0+60x41}
     alert_rule_test:
       - {alertname: FederationLoopStalled, eval_time: 30m}
       - alertname: FederationLoopStalled
@@ -26,7 +27,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: The server has finished no turn for over a minute.
+              summary: No server has finished a turn for over a minute.
               description: >-
                 Check that PostgreSQL is up and can be reached. If it is, take a thread dump and restart the server.
   - interval: 1m

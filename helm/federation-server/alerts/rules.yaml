@@ -10,11 +10,11 @@ groups:
           description: >-
             Read the server's log, whose last line names a wrong setting. Running work goes on; nothing new is placed.
       - alert: FederationLoopStalled
-        expr: max(federation_turn_age_seconds) > 60
+        expr: min(federation_turn_age_seconds) > 60
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: The server has finished no turn for over a minute.
+          summary: No server has finished a turn for over a minute.
           description: >-
             Check that PostgreSQL is up and can be reached. If it is, take a thread dump and restart the server.
       - alert: FederationTurnsFailing

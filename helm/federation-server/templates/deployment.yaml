@@ -2,6 +2,9 @@
 {{- if and $database.existingSecret (not $database.url) }}
 {{- fail "database.existingSecret is for an external database, but database.url is not set" }}
 {{- end }}
+{{- if and (gt (int .Values.replicas) 1) (not $database.url) }}
+{{- fail "replicas above 1 need an external database in database.url" }}
+{{- end }}
 {{- $checksum := dict "checksum/settings" (toYaml .Values.settings | sha256sum) }}
 apiVersion: apps/v1
 kind: Deployment
@@ -11,8 +14,14 @@ metadata:
   labels: {{- include "federation-server.labels" . | nindent 4 }}
 spec:
   replicas: {{ .Values.replicas }}
-  # A database has one server at a time.
+  {{- if $database.url }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  {{- else }}
+  # The embedded database has one server at a time.
   strategy: {type: Recreate}
+  {{- end }}
   selector:
     matchLabels: {{- include "federation-server.selector" . | nindent 6 }}
   template:
@@ -21,11 +30,25 @@ spec:
       annotations: {{- merge $checksum .Values.podAnnotations | toYaml | nindent 8 }}
     spec:
       {{- include "federation-server.pod" . | nindent 6 }}
+      {{- if and (gt (int .Values.replicas) 1) (not .Values.topologySpreadConstraints) }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "federation-server.selector" . | nindent 14 }}
+      {{- end }}
       automountServiceAccountToken: false
       terminationGracePeriodSeconds: 60
       containers:
         - name: server
           {{- include "federation-server.container" . | nindent 10 }}
+          {{- if $database.url }}
+          # It serves on until the Service has stopped sending it new connections.
+          lifecycle:
+            preStop:
+              exec: {command: [/bin/sh, -c, sleep 5]}
+          {{- end }}
           ports:
             - {name: api, containerPort: 8080}
             - {name: management, containerPort: 8081}

@@ -14,7 +14,7 @@ class ChartValuesIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             federation-server | databse.url=x                      | databse
-            federation-server | replicas=2                         | replicas
+            federation-server | replicas=2                         | replicas above 1 need an external database
             federation-server | database.url=postgres://db/x       | /database/url
             federation-server | database.existingSecret=db         | database.url is not set
             federation-server | ingress.enabled=true               | ingress.host must be set

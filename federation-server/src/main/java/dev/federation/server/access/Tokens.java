@@ -3,6 +3,8 @@ package dev.federation.server.access;
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.federation.server.database.Blocking;
+import dev.federation.server.lease.Fence;
+import dev.federation.server.lease.Lease;
 import dev.federation.server.settings.Secrets;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -38,14 +40,16 @@ public final class Tokens {
     private static final String PREFIX = "fed_";
 
     private final TokenRepository repository;
+    private final Fence fence;
     private final IdTokens idTokens;
     private final String adminHash;
     private final AsyncLoadingCache<String, Optional<Caller>> callersByHash;
     private final Revocations revocations = new Revocations(CACHED_FOR.multipliedBy(10));
 
-    Tokens(TokenRepository repository, IdTokens idTokens, Secrets secrets) {
+    Tokens(Lease lease, Fence fence, TokenRepository repository, IdTokens idTokens, Secrets secrets) {
         this.idTokens = idTokens;
         this.repository = repository;
+        this.fence = fence;
         this.adminHash = hash(secrets.adminToken());
         this.callersByHash = Caffeine.newBuilder()
                 .maximumSize(100_000)
@@ -53,6 +57,8 @@ public final class Tokens {
                 .buildAsync((hash, executor) -> Blocking.call(
                                 () -> repository.findBySecretHash(hash).map(StoredToken::caller))
                         .toFuture());
+        // Another server may revoke a token while this one stands by.
+        lease.onChange(leadership -> callersByHash.synchronous().invalidateAll());
     }
 
     /** Completes when the caller's token is revoked or expires, and at once if that has happened. */
@@ -92,7 +98,7 @@ public final class Tokens {
         byte[] random = new byte[SECRET_BYTES];
         RANDOM.nextBytes(random);
         String secret = PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(random);
-        StoredToken token = repository.save(new StoredToken(request, hash(secret), Instant.now()));
+        StoredToken token = fence.call(() -> repository.save(new StoredToken(request, hash(secret), Instant.now())));
         LOG.info("Issued token {} with the role {}", token.id(), request.role());
         return token.view(secret);
     }
@@ -100,7 +106,7 @@ public final class Tokens {
     /** Blocks. */
     void revoke(String id) {
         try {
-            repository.deleteById(id);
+            fence.run(() -> repository.deleteById(id));
             LOG.info("Revoked token {}", id);
         } catch (OptimisticLockingFailureException e) {
             LOG.debug("Token {} was revoked by another request meanwhile", id, e);

@@ -26,4 +26,9 @@ final class OpenLinks implements Participant {
     public void interrupted() {
         closeAll("The server is reloading from its database");
     }
+
+    @Override
+    public void retired() {
+        closeAll("The server is no longer the active one");
+    }
 }

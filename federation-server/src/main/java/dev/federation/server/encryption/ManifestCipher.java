@@ -26,6 +26,11 @@ public final class ManifestCipher {
         this.digestKey = digestKey;
     }
 
+    /** That of the newest data key, which every server that is to be active must have. */
+    public int generation() {
+        return keysByGeneration.lastKey();
+    }
+
     /** The context names the row and must be given again to decrypt, so that rows cannot be swapped. */
     public byte[] encrypt(byte[] plain, String context) {
         Map.Entry<Integer, SecretKey> newest = keysByGeneration.lastEntry();

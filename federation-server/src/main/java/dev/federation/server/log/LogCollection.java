@@ -52,8 +52,7 @@ final class LogCollection implements Participant {
 
     @Override
     public synchronized void restore(ControlPlane plane) {
-        List.copyOf(collectors.keySet()).forEach(this::stop);
-        present.clear();
+        retired();
         plane.workloads().all().forEach(workload -> {
             if (workload.presence()
                     .filter(Started::hasRun)
@@ -79,6 +78,12 @@ final class LogCollection implements Participant {
             }
             audience.workloadChanged(id);
         }
+    }
+
+    @Override
+    public synchronized void retired() {
+        List.copyOf(collectors.keySet()).forEach(this::stop);
+        present.clear();
     }
 
     synchronized Audience.Seat enter(UUID workload) {

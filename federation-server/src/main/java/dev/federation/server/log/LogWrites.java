@@ -1,12 +1,11 @@
 package dev.federation.server.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.LogText;
 import dev.federation.api.wire.Reply;
 import dev.federation.server.encryption.ManifestCipher;
+import dev.federation.server.lease.Fence;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.settings.LogSettings;
 import java.util.ArrayList;
@@ -18,8 +17,6 @@ import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.TransactionTemplate;
 import reactor.core.publisher.Mono;
 
 /** Stores logs. Lines and the positions after them are committed together, so a resumed log has no gap or repeat. */
@@ -48,22 +45,17 @@ final class LogWrites implements AutoCloseable {
     private final Lane lane = new Lane("log-writer");
     private final JdbcTemplate template;
     private final JdbcClient jdbc;
-    private final TransactionTemplate transactions;
+    private final Fence fence;
     private final ManifestCipher cipher;
     private final LogSettings settings;
     private final Audience audience;
 
     record Opened(Head head, List<LogPosition> positions) {}
 
-    LogWrites(
-            JdbcTemplate template,
-            PlatformTransactionManager transactions,
-            ManifestCipher cipher,
-            LogSettings settings,
-            Audience audience) {
+    LogWrites(JdbcTemplate template, Fence fence, ManifestCipher cipher, LogSettings settings, Audience audience) {
         this.template = template;
         this.jdbc = JdbcClient.create(template);
-        this.transactions = new TransactionTemplate(transactions);
+        this.fence = fence;
         this.cipher = cipher;
         this.settings = settings;
         this.audience = audience;
@@ -141,7 +133,7 @@ final class LogWrites implements AutoCloseable {
     }
 
     private <T> Mono<T> inTransaction(Supplier<T> work) {
-        return lane.call(() -> requireNonNull(transactions.execute(status -> work.get())));
+        return lane.call(() -> fence.call(work));
     }
 
     private Optional<Head> lock(UUID workload) {

@@ -2,6 +2,7 @@ package dev.federation.server.loop;
 
 import dev.federation.server.audit.AuditedRequest;
 import dev.federation.server.control.ControlPlane;
+import dev.federation.server.lease.Lease;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.problem.ApiProblem;
 import java.time.Duration;
@@ -18,6 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -33,10 +36,18 @@ public final class Loop implements SmartLifecycle {
 
     private final BlockingQueue<Call<?>> inbox = new LinkedBlockingQueue<>(MAX_WAITING_CALLS);
     private final TurnRunner turns;
+    private final Lease lease;
     private volatile @Nullable Thread thread;
 
-    Loop(TurnRunner turns) {
+    Loop(TurnRunner turns, Lease lease) {
         this.turns = turns;
+        this.lease = lease;
+        lease.onChange(leadership -> wake());
+    }
+
+    /** Whether calls are worth making: this server is running, and is the active one. */
+    public boolean isActive() {
+        return isRunning() && lease.isHeld();
     }
 
     /** Runs the work in a turn. Its result must be safe to read on another thread, and comes after the commit. */
@@ -73,7 +84,9 @@ public final class Loop implements SmartLifecycle {
 
     @Override
     public void start() {
-        turns.load();
+        if (lease.isHeld()) {
+            turns.load();
+        }
         Thread started = new Thread(this::run, "federation-loop");
         thread = started;
         started.start();
@@ -83,23 +96,32 @@ public final class Loop implements SmartLifecycle {
         List<Call<?>> calls = new ArrayList<>();
         while (isRunning()) {
             try {
-                if (turns.isLoaded()) {
-                    take(calls, turns.untilNextTurn());
-                    turns.run(calls);
-                } else {
-                    take(calls, RELOAD_PAUSE);
-                    turns.load();
-                    LOG.info("Reloaded the fleet and its workloads from the database");
-                    turns.run(calls);
-                }
+                take(calls, turns.isLoaded() ? turns.untilNextTurn() : RELOAD_PAUSE);
+                turn(calls);
             } catch (InterruptedException e) {
                 thread = null;
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | VirtualMachineError e) {
                 recover(calls, e);
             }
             calls.clear();
         }
         inbox.forEach(call -> call.fail(stopping()));
+        turns.standBy();
+    }
+
+    private void turn(List<Call<?>> calls) {
+        if (!turns.isCurrent()) {
+            if (turns.isLoaded() || !lease.isHeld()) {
+                turns.standBy();
+            }
+            if (!lease.isHeld()) {
+                calls.forEach(call -> call.fail(lease.refusal()));
+                return;
+            }
+            turns.load();
+            LOG.info("Loaded the fleet and its workloads from the database");
+        }
+        turns.run(calls);
     }
 
     private void take(List<Call<?>> calls, Duration wait) throws InterruptedException {
@@ -111,7 +133,7 @@ public final class Loop implements SmartLifecycle {
     }
 
     /** Memory may be ahead of the database, so nothing more is sent from it. */
-    private void recover(List<Call<?>> calls, RuntimeException cause) {
+    private void recover(List<Call<?>> calls, Throwable cause) {
         if (turns.isLoaded()) {
             LOG.error("A turn failed; reloading from the database", cause);
             turns.drop();
@@ -127,6 +149,8 @@ public final class Loop implements SmartLifecycle {
         return ApiProblem.unavailable("The server is shutting down");
     }
 
+    /** At the first word of a shutdown, so that a standby takes over while this server finishes its requests. */
+    @EventListener(ContextClosedEvent.class)
     @Override
     public void stop() {
         Thread running = thread;
@@ -134,13 +158,18 @@ public final class Loop implements SmartLifecycle {
         if (running == null) {
             return;
         }
-        // Wakes the loop without interrupting a commit. With a full inbox it is awake anyway.
-        inbox.offer(new Call<>(null, plane -> Optional.empty()));
+        wake();
         try {
             running.join(STOP_WITHIN.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        lease.resign();
+    }
+
+    /** Without interrupting a commit. With a full inbox it is awake anyway. */
+    private void wake() {
+        inbox.offer(new Call<>(null, plane -> Optional.empty()));
     }
 
     @Override
@@ -148,7 +177,7 @@ public final class Loop implements SmartLifecycle {
         return thread != null;
     }
 
-    /** Starts before the web server takes requests, and stops after it has finished them. */
+    /** Starts before the web server takes requests. */
     @Override
     public int getPhase() {
         return WebServerApplicationContext.START_STOP_LIFECYCLE_PHASE - 1;

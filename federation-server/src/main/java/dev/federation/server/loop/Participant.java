@@ -38,4 +38,7 @@ public interface Participant {
 
     /** The control plane was dropped, and a turn may have been committed without word of it. This must not block. */
     default void interrupted() {}
+
+    /** This server is no longer the active one. If it is again, {@link #restore} follows. This must not block. */
+    default void retired() {}
 }

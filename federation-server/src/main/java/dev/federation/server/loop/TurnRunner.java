@@ -8,12 +8,15 @@ import dev.federation.server.control.Changes;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.ControlSettings;
 import dev.federation.server.database.FederationId;
+import dev.federation.server.lease.Fence;
+import dev.federation.server.lease.Lease;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.settings.FederationProperties;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -25,21 +28,29 @@ import org.springframework.transaction.support.TransactionTemplate;
 final class TurnRunner {
     private final List<Participant> participants;
     private final TransactionTemplate transaction;
+    private final Lease lease;
+    private final Fence fence;
     private final AuditTrail audit;
     private final ControlSettings settings;
     /** In the microseconds that PostgreSQL keeps, so that a stored time equals the one in memory. */
     private final InstantSource clock = InstantSource.tick(InstantSource.system(), Duration.of(1, ChronoUnit.MICROS));
 
     private @Nullable ControlPlane plane;
+    /** The term in which it was last loaded; zero while standing by. */
+    private long epoch;
 
     TurnRunner(
             List<Participant> participants,
             TransactionTemplate transaction,
+            Lease lease,
+            Fence fence,
             AuditTrail audit,
             FederationProperties properties,
             FederationId id) {
         this.participants = participants;
         this.transaction = transaction;
+        this.lease = lease;
+        this.fence = fence;
         this.audit = audit;
         this.settings = new ControlSettings(
                 id.value(),
@@ -52,7 +63,13 @@ final class TurnRunner {
         return plane != null;
     }
 
+    /** Whether the plane was loaded in a term that still runs. */
+    boolean isCurrent() {
+        return plane != null && lease.epoch().equals(OptionalLong.of(epoch));
+    }
+
     void load() {
+        epoch = lease.startNewTerm();
         ControlPlane loaded = new ControlPlane(settings, clock);
         transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.restore(loaded)));
         plane = loaded;
@@ -84,7 +101,7 @@ final class TurnRunner {
     /** Returns how long the transaction took. */
     private Duration commit(Changes changes, List<AuditEntry> entries) {
         long startNanos = System.nanoTime();
-        transaction.executeWithoutResult(status -> {
+        fence.run(epoch, () -> {
             participants.forEach(participant -> participant.write(changes));
             audit.write(entries);
         });
@@ -96,6 +113,15 @@ final class TurnRunner {
     void drop() {
         plane = null;
         participants.forEach(Participant::interrupted);
+    }
+
+    /** Ends all that only the active server does. */
+    void standBy() {
+        if (epoch != 0) {
+            epoch = 0;
+            plane = null;
+            participants.forEach(Participant::retired);
+        }
     }
 
     private void recall(List<Call<?>> calls, ControlPlane current) {

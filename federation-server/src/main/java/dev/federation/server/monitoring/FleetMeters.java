@@ -36,6 +36,12 @@ final class FleetMeters implements Participant {
         changes.unregistered().forEach(this::forget);
     }
 
+    /** The active server has them now. */
+    @Override
+    public void retired() {
+        read(List.of());
+    }
+
     void read(List<Vitals> fleet) {
         Set<String> gone = new HashSet<>(clusters.keySet());
         for (Vitals vitals : fleet) {

@@ -1,8 +1,10 @@
 package dev.federation.server.monitoring;
 
+import dev.federation.server.lease.Lease;
 import dev.federation.server.loop.Participant;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
@@ -20,7 +22,10 @@ final class LoopMeters implements Participant {
     private final Counter failures;
     private volatile long lastTurnNanos;
 
-    LoopMeters(MeterRegistry registry) {
+    LoopMeters(MeterRegistry registry, Lease lease) {
+        Gauge.builder("federation.server.active", () -> lease.isHeld() ? 1 : 0)
+                .description("Whether this server holds the lease")
+                .register(registry);
         clock = registry.config().clock();
         lastTurnNanos = clock.monotonicTime();
         turns = Timer.builder("federation.turn")

@@ -3,6 +3,7 @@ package dev.federation.server.monitoring;
 import dev.federation.api.rest.Phase;
 import dev.federation.server.control.Census;
 import dev.federation.server.lifecycle.Holdup;
+import dev.federation.server.loop.Participant;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
@@ -17,7 +18,7 @@ import org.springframework.stereotype.Component;
 
 /** The unfinished workloads, as of the last reading. */
 @Component
-final class QueueMeters {
+final class QueueMeters implements Participant {
     private static final Set<Phase> UNFINISHED = EnumSet.complementOf(EnumSet.of(Phase.SUCCEEDED, Phase.FAILED));
 
     private final Map<Phase, Integer> counts = new ConcurrentHashMap<>();
@@ -48,6 +49,12 @@ final class QueueMeters {
     void read(Census census, Instant now) {
         UNFINISHED.forEach(phase -> counts.put(phase, census.count(phase)));
         Holdup.REASONS.forEach(reason -> queues.put(reason, census.queue(reason, now)));
+    }
+
+    @Override
+    public void retired() {
+        counts.clear();
+        queues.clear();
     }
 
     private Census.Queue queue(String reason) {

@@ -62,6 +62,11 @@ final class OpenQuestions implements Participant {
         }
     }
 
+    @Override
+    public void retired() {
+        List.copyOf(open).forEach(this::close);
+    }
+
     private void open(Workload workload) {
         for (Question question : Needs.questions(workload)) {
             if (open.add(question)) {

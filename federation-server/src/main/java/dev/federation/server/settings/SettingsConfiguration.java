@@ -7,7 +7,12 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 
 @Configuration(proxyBeanMethods = false)
-@EnableConfigurationProperties({FederationProperties.class, CheckSettings.class, LogSettings.class, AuditSettings.class
+@EnableConfigurationProperties({
+    FederationProperties.class,
+    CheckSettings.class,
+    LogSettings.class,
+    AuditSettings.class,
+    LeaseSettings.class
 })
 class SettingsConfiguration {
     @Bean

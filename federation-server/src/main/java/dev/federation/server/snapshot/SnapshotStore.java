@@ -2,6 +2,7 @@ package dev.federation.server.snapshot;
 
 import dev.federation.api.facts.Fact;
 import dev.federation.server.control.ControlPlane;
+import dev.federation.server.lease.Fence;
 import dev.federation.server.loop.Participant;
 import java.io.IOException;
 import java.util.List;
@@ -18,8 +19,10 @@ final class SnapshotStore implements Participant {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotStore.class);
 
     private final JdbcClient jdbc;
+    private final Fence fence;
 
-    SnapshotStore(JdbcClient jdbc) {
+    SnapshotStore(JdbcClient jdbc, Fence fence) {
+        this.fence = fence;
         this.jdbc = jdbc;
     }
 
@@ -38,10 +41,11 @@ final class SnapshotStore implements Participant {
 
     /** Does nothing if the cluster has been removed meanwhile. */
     void save(String cluster, List<Fact> facts) {
-        jdbc.sql("""
+        byte[] stored = SnapshotFormat.write(facts);
+        fence.run(() -> jdbc.sql("""
                 insert into cluster_snapshot (cluster, facts, stored_at)
                 select name, ?, now() from cluster where name = ?
                 on conflict (cluster) do update set facts = excluded.facts, stored_at = excluded.stored_at
-                """).params(SnapshotFormat.write(facts), cluster).update();
+                """).params(stored, cluster).update());
     }
 }

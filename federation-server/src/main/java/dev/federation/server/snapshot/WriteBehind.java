@@ -31,7 +31,7 @@ final class WriteBehind {
         try {
             save();
         } catch (RuntimeException e) {
-            if (!unsaved.isEmpty() && loop.isRunning()) {
+            if (!unsaved.isEmpty() && loop.isActive()) {
                 LOG.warn("Cannot store the snapshots of {} yet: {}", unsaved, e.toString());
             }
         }

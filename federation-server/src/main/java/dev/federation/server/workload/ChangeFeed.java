@@ -80,6 +80,11 @@ final class ChangeFeed implements Participant {
         readers.values().forEach(all -> all.forEach(reader -> reader.backlog.tryEmitComplete()));
     }
 
+    @Override
+    public void retired() {
+        interrupted();
+    }
+
     private Reader add(Reader reader) {
         readers.compute(reader.subject, (subject, known) -> {
             Set<Reader> all = known == null ? ConcurrentHashMap.newKeySet() : known;

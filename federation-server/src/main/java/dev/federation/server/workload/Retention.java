@@ -31,7 +31,7 @@ final class Retention {
     /** A server that is paused after a restore deletes nothing. */
     @Scheduled(fixedDelay = 5, timeUnit = TimeUnit.SECONDS)
     void deleteExpired() {
-        if (properties.startPaused()) {
+        if (properties.startPaused() || !loop.isActive()) {
             return;
         }
         Instant cutoff = Instant.now().minus(properties.retention());
@@ -40,7 +40,7 @@ final class Retention {
                     .flatMap(key -> loop.ask(key, plane -> plane.workloads().expire(key, cutoff)))
                     .blockLast();
         } catch (RuntimeException e) {
-            if (loop.isRunning()) {
+            if (loop.isActive()) {
                 LOG.warn("Cannot delete expired workloads yet: {}", e.toString());
             }
         }

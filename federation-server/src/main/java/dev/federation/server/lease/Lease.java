@@ -1,0 +1,201 @@
+package dev.federation.server.lease;
+
+import static java.util.Objects.requireNonNull;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.federation.server.encryption.ManifestCipher;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.settings.DataDirectory;
+import dev.federation.server.settings.LeaseSettings;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Component;
+
+/**
+ * This server's hold on the lease. Its clock only decides when it stops answering; whether it may write is decided by
+ * the database, in the {@link Fence}. The synchronized methods block.
+ */
+@Component
+public final class Lease implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+    private static final Leadership DATABASE_AWAY = new Leadership.Nobodys("the database is unavailable");
+    private static final Leadership VACANT = new Leadership.Nobodys("no server is active at the moment");
+    private static final Leadership OLD_KEY =
+            new Leadership.Nobodys("federation.encryption-key has been changed, and this server has the old one");
+
+    private final UUID self = UUID.randomUUID();
+    private final List<Consumer<Leadership>> listeners = new CopyOnWriteArrayList<>();
+    private final LeaseTable table;
+    private final Duration duration;
+    private final int keyGeneration;
+    /** With the embedded database, the lock on the data directory proves that any other holder is dead. */
+    private final boolean alone;
+
+    private volatile @Nullable Term term;
+    private volatile Leadership announced = VACANT;
+    private volatile @Nullable InetSocketAddress address;
+    private boolean resigned;
+
+    private record Term(long epoch, long endsAtNanos) {
+        boolean runs() {
+            return endsAtNanos - System.nanoTime() > 0;
+        }
+    }
+
+    Lease(HikariDataSource pool, LeaseSettings settings, ManifestCipher cipher, @Nullable DataDirectory directory) {
+        duration = settings.duration();
+        table = new LeaseTable(pool, self, duration);
+        keyGeneration = cipher.generation();
+        alone = directory != null;
+    }
+
+    public Leadership leadership() {
+        Leadership known = announced;
+        return known instanceof Leadership.Ours && epoch().isEmpty() ? VACANT : known;
+    }
+
+    public boolean isHeld() {
+        return leadership() instanceof Leadership.Ours;
+    }
+
+    /** That of this server's term, unless it has none or has not renewed it in time. */
+    public OptionalLong epoch() {
+        Term current = term;
+        return current != null && current.runs() ? OptionalLong.of(current.epoch()) : OptionalLong.empty();
+    }
+
+    /** What a caller is told while this server is not active. */
+    public ApiProblem refusal() {
+        String why = leadership() instanceof Leadership.Nobodys nobodys
+                ? nobodys.why()
+                : "this connection does not lead to the active server";
+        return ApiProblem.unavailable(why + "; try again shortly");
+    }
+
+    /** The listener must not block. */
+    public void onChange(Consumer<Leadership> listener) {
+        listeners.add(listener);
+    }
+
+    /** Ends whatever is left of this server's earlier transactions, so that what it reads next is final. */
+    public synchronized long startNewTerm() {
+        if (resigned || !take(null)) {
+            throw refusal();
+        }
+        return requireNonNull(term).epoch();
+    }
+
+    /** For good. A standby takes over at its next look. */
+    public synchronized void resign() {
+        resigned = true;
+        if (term != null) {
+            term = null;
+            announce(VACANT);
+            try {
+                table.release();
+            } catch (DataAccessException e) {
+                LOG.warn("Cannot give up the lease, which will run out by itself: {}", e.toString());
+            }
+        }
+    }
+
+    UUID self() {
+        return self;
+    }
+
+    /** This server now listens there, so a holder that gave the same address is no more. */
+    synchronized void listensAt(InetSocketAddress own) {
+        address = own;
+        tend(true);
+    }
+
+    /** Renews the lease, or takes it if it is free, or else learns who has it. */
+    synchronized void tend(boolean starting) {
+        try {
+            if (!renew()) {
+                look(starting);
+            }
+        } catch (DataAccessException e) {
+            // A standby goes on forwarding: the active server may well reach the database.
+            if (epoch().isEmpty() && !(announced instanceof Leadership.Theirs)) {
+                LOG.debug("Cannot tend the lease", e);
+                announce(DATABASE_AWAY);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        resign();
+        table.close();
+    }
+
+    private boolean renew() {
+        Term current = term;
+        return current != null
+                && extend(
+                        () -> table.renew(current.epoch(), address) ? Optional.of(current.epoch()) : Optional.empty());
+    }
+
+    private void look(boolean starting) {
+        LeaseTable.Row row = table.read();
+        UUID holder = row.holder();
+        InetSocketAddress there = resolved(row.address());
+        boolean sameAddress = there != null && there.equals(address);
+        if (holder != null && !holder.equals(self) && !(starting && (alone || sameAddress))) {
+            announce(new Leadership.Theirs(holder, sameAddress || address == null ? null : there));
+        } else if (row.keyGeneration() > keyGeneration) {
+            announce(OLD_KEY);
+        } else if (resigned || !take(holder)) {
+            announce(VACANT);
+        }
+    }
+
+    private boolean take(@Nullable UUID predecessor) {
+        return extend(() -> table.take(predecessor, address));
+    }
+
+    /** The time counts from before the request, so the term ends here no later than in the database. */
+    private boolean extend(Supplier<Optional<Long>> request) {
+        long askedAtNanos = System.nanoTime();
+        term = request.get()
+                .map(epoch -> new Term(epoch, askedAtNanos + duration.toNanos()))
+                .orElse(null);
+        if (term != null) {
+            announce(new Leadership.Ours());
+        }
+        return term != null;
+    }
+
+    private static @Nullable InetSocketAddress resolved(@Nullable InetSocketAddress named) {
+        InetSocketAddress found = named == null ? null : new InetSocketAddress(named.getHostString(), named.getPort());
+        return found == null || found.isUnresolved() ? null : found;
+    }
+
+    private void announce(Leadership next) {
+        if (next.equals(announced)) {
+            return;
+        }
+        announced = next;
+        if (next instanceof Leadership.Theirs theirs) {
+            LOG.info("Standing by{}", theirs.address() == null ? "" : ", and forwarding to " + theirs.address());
+        } else if (next instanceof Leadership.Nobodys nobodys) {
+            LOG.atLevel(resigned ? Level.DEBUG : Level.WARN).log("Not active: {}", nobodys.why());
+        } else {
+            LOG.info("This server is active");
+        }
+        listeners.forEach(listener -> listener.accept(next));
+    }
+}
