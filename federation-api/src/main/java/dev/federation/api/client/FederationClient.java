@@ -67,9 +67,12 @@ public final class FederationClient {
         this.retries = retries;
     }
 
-    /** A client whose reads, waits, streams, submissions and cancellations ride out a server that is away. */
+    /**
+     * A client whose reads, waits, streams, submissions and cancellations ride out a server that is away, and whose
+     * every call waits out a 429 for that long, in place of 30 seconds.
+     */
     public FederationClient with(Retries wanted) {
-        return new FederationClient(transport, wanted);
+        return new FederationClient(new Transport(transport, wanted), wanted);
     }
 
     /** Registers the cluster, or changes it. */

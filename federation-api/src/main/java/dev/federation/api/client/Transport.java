@@ -16,6 +16,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +31,11 @@ final class Transport {
     /** Three keep-alives. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(50);
 
+    /** With a 429, unless told otherwise. */
+    private static final Duration USUAL_PATIENCE = Duration.ofSeconds(30);
+
     private static final int UNAUTHORIZED = 401;
+    private static final int TOO_MANY_REQUESTS = 429;
     private static final String FOREIGN = "the reply is not one of a Federation server";
     private static final String EVENTS = "text/event-stream";
     private static final Pattern TOKEN = Pattern.compile("[\\x20-\\x7E]+");
@@ -37,6 +43,7 @@ final class Transport {
     private final String server;
     private final TokenSource tokens;
     private final Wire wire;
+    private final Retries retries;
 
     Transport(URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies) {
         if (!("http".equalsIgnoreCase(server.getScheme()) || "https".equalsIgnoreCase(server.getScheme()))
@@ -49,6 +56,15 @@ final class Transport {
         this.server = server.toString().replaceAll("/+$", "");
         this.tokens = tokens;
         this.wire = new Wire(server, caFile, proxies);
+        this.retries = new Retries(USUAL_PATIENCE, failure -> {});
+    }
+
+    /** A copy that is as patient with a 429. Nothing that gets one has taken effect, so it may be sent again. */
+    Transport(Transport original, Retries retries) {
+        this.server = original.server;
+        this.tokens = original.tokens;
+        this.wire = original.wire;
+        this.retries = retries;
     }
 
     /** The JDK's own refusal of a header would quote the token. */
@@ -165,7 +181,30 @@ final class Transport {
 
     private HttpResponse<String> sendAs(String token, HttpRequest.Builder request, BodyHandler<String> reader)
             throws IOException {
-        return wire.send(request.copy().header("Authorization", "Bearer " + token), reader);
+        long startNanos = System.nanoTime();
+        for (boolean first = true; ; first = false) {
+            HttpResponse<String> response =
+                    wire.send(request.copy().header("Authorization", "Bearer " + token), reader);
+            if (response.statusCode() != TOO_MANY_REQUESTS) {
+                return response;
+            }
+            long pauseNanos = retryAfter(response.headers()).toNanos();
+            if (Duration.ofNanos(System.nanoTime() - startNanos + pauseNanos).compareTo(retries.patience()) >= 0) {
+                return response;
+            }
+            if (first) {
+                retries.onOutage().accept(new FederationException(TOO_MANY_REQUESTS, detail(response.body()), null));
+            }
+            // Spread out, so that those who were refused together do not come back together.
+            LockSupport.parkNanos(pauseNanos + ThreadLocalRandom.current().nextLong(pauseNanos / 2));
+        }
+    }
+
+    private static Duration retryAfter(HttpHeaders headers) {
+        return Duration.ofSeconds(headers.firstValue("Retry-After")
+                .filter(seconds -> seconds.matches("[1-9]\\d{0,5}"))
+                .map(Long::parseLong)
+                .orElse(1L));
     }
 
     /** A proxy in between may answer with something that is no problem document. */

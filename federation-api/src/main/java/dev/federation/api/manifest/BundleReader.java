@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class BundleReader {
     public static final int MAX_BYTES = 8 << 20;
 
-    static final int MAX_OBJECTS = 1000;
+    public static final int MAX_OBJECTS = 1000;
     static final int MAX_PODS = 100_000;
     /** Each such pod is fitted against all the earlier ones, while nothing else can be placed. */
     static final int MAX_INTERDEPENDENT_PODS = 5_000;

@@ -1,5 +1,6 @@
 package dev.federation.server.control;
 
+import dev.federation.api.facts.Fact;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Protocol;
 import dev.federation.api.wire.Report;
@@ -7,6 +8,7 @@ import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.scheduling.model.ClusterModel;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -73,6 +75,19 @@ public final class Agents {
             member.sequence = 0;
             snapshots.replace(member, model);
             liveness.ready(member, clock.instant());
+        });
+    }
+
+    /** Hangs up if the cluster's snapshot has no room for these facts, so that their delta is ignored. */
+    public void requireRoom(AgentLink link, List<Fact> coming, long maxBytes) {
+        on(link, member -> {
+            if (member.isReady()) {
+                member.cluster
+                        .ledger()
+                        .model()
+                        .excess(coming, maxBytes)
+                        .ifPresent(excess -> liveness.hangUp(member, "Its snapshot " + excess));
+            }
         });
     }
 

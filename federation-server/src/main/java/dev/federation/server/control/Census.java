@@ -19,6 +19,7 @@ import java.util.UUID;
 public final class Census {
     private final Map<Phase, Integer> phases = new EnumMap<>(Phase.class);
     private final Map<String, NavigableSet<Waiter>> queues = new HashMap<>();
+    private final Map<String, Integer> pendingByNamespace = new HashMap<>();
 
     private record Waiter(Instant since, UUID workload) {}
 
@@ -41,14 +42,26 @@ public final class Census {
                         : Duration.between(waiters.first().since(), now));
     }
 
+    /** How many of the namespace's workloads wait, for whatever reason. */
+    int pendingIn(String namespace) {
+        return pendingByNamespace.getOrDefault(namespace, 0);
+    }
+
     void add(Workload workload) {
         count(workload, 1);
-        Needs.waitsFor(workload).ifPresent(reason -> waiters(reason).add(waiter(workload)));
+        Needs.waitsFor(workload).ifPresent(reason -> {
+            waiters(reason).add(waiter(workload));
+            pendingByNamespace.merge(workload.key().namespace(), 1, Integer::sum);
+        });
     }
 
     void remove(Workload workload) {
         count(workload, -1);
-        Needs.waitsFor(workload).ifPresent(reason -> waiters(reason).remove(waiter(workload)));
+        Needs.waitsFor(workload).ifPresent(reason -> {
+            waiters(reason).remove(waiter(workload));
+            pendingByNamespace.computeIfPresent(
+                    workload.key().namespace(), (unused, count) -> count == 1 ? null : count - 1);
+        });
     }
 
     /** Finished ones leave memory unnoticed, so they are not counted. */

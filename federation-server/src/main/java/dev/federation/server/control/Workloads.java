@@ -40,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * for the turn in which a request names it.
  */
 public final class Workloads {
+    /** How {@link #requireRoomInQueue} ends its refusal. */
+    public static final String PENDING_LIMIT = "which is the limit (federation.limits.pending-per-namespace)";
+
     private final Map<UUID, Workload> byId = new HashMap<>();
     private final Map<WorkloadKey, UUID> ids = new HashMap<>();
     private final NavigableSet<Deadline> deadlines =
@@ -109,6 +112,15 @@ public final class Workloads {
 
     public Stream<Workload> all() {
         return byId.values().stream();
+    }
+
+    /** Declines a new name in a namespace where this many wait. A known one passes, so that a retry finds its work. */
+    public void requireRoomInQueue(WorkloadKey key, long limit) {
+        if (!ids.containsKey(key) && census.pendingIn(key.namespace()) >= limit) {
+            throw new Declined(
+                    Declined.Why.CONFLICT,
+                    "Namespace " + key.namespace() + " has " + limit + " workloads waiting, " + PENDING_LIMIT);
+        }
     }
 
     /**

@@ -5,8 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.wire.Protocol;
 import dev.federation.server.access.Caller;
 import dev.federation.server.access.Tokens;
+import dev.federation.server.limits.Rates;
+import dev.federation.server.limits.Seats;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.settings.LimitSettings;
 import dev.federation.server.workload.Manifests;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -23,8 +27,17 @@ import reactor.netty.http.server.WebsocketServerSpec;
 /** Where agents dial in. */
 @RestController
 final class AgentRoute {
-    private final WebSocketService webSockets = new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy(
-            () -> WebsocketServerSpec.builder().maxFramePayloadLength(Protocol.MAX_MESSAGE_BYTES)));
+    private static final int MAX_SOCKETS_PER_CLUSTER = 8;
+    private static final int DIALS_PER_SECOND = 2;
+    private static final int DIALS_AT_ONCE = 60;
+
+    private final Rates dials = new Rates(DIALS_PER_SECOND, DIALS_AT_ONCE);
+    private final Seats sockets = new Seats(MAX_SOCKETS_PER_CLUSTER);
+    /** By cluster, so that dialling again earns nothing. */
+    private final Rates paces;
+
+    private final LimitSettings limits;
+    private final WebSocketService webSockets;
     private final Loop loop;
     private final Tokens tokens;
     private final Manifests manifests;
@@ -32,7 +45,11 @@ final class AgentRoute {
     private final SideChannel side;
     private volatile boolean shuttingDown;
 
-    AgentRoute(Loop loop, Tokens tokens, Manifests manifests, OpenLinks links, SideChannel side) {
+    AgentRoute(Loop loop, Tokens tokens, Manifests manifests, OpenLinks links, SideChannel side, LimitSettings limits) {
+        this.limits = limits;
+        paces = new Rates(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
+        webSockets = new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy(
+                () -> WebsocketServerSpec.builder().maxFramePayloadLength((int) limits.agentMessageBytes())));
         this.loop = loop;
         this.tokens = tokens;
         this.manifests = manifests;
@@ -43,14 +60,23 @@ final class AgentRoute {
     @GetMapping(Protocol.PATH)
     @Described(id = "connectAgent", summary = "Open an agent's WebSocket", replies = "101: The stream is open")
     Mono<Void> connect(@AuthenticationPrincipal Caller agent, ServerWebExchange exchange) {
+        String cluster = requireNonNull(agent.cluster());
+        if (!dials.of(cluster).tryTake(System.nanoTime())) {
+            throw ApiProblem.tooMany("the agents of " + cluster + " connect more than " + DIALS_PER_SECOND
+                    + " times a second, which is the limit");
+        }
         return webSockets.handleRequest(exchange, session -> {
-            SocketLink link = new SocketLink(requireNonNull(agent.cluster()), manifests);
+            SocketLink link = new SocketLink(cluster, manifests);
+            if (!sockets.tryTake(cluster)) {
+                link.close("Its agents have " + MAX_SOCKETS_PER_CLUSTER + " connections open, which is the limit");
+                return link.write(session);
+            }
             links.add(link);
             Mono<Void> revocation = tokens.ended(agent)
                     .doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
             return Mono.firstWithSignal(
                             link.write(session),
-                            new Inbound(link, loop, side).read(session),
+                            new Inbound(link, loop, side, paces.of(cluster), limits).read(session),
                             link.welcomed().then(side.serve(link)),
                             revocation.then(Mono.never()))
                     .doFinally(signal -> closed(link));
@@ -66,6 +92,7 @@ final class AgentRoute {
     /** A server that is leaving says nothing about its members: their silence is its own doing. */
     private void closed(SocketLink link) {
         links.remove(link);
+        sockets.leave(link.cluster());
         if (!shuttingDown) {
             // If the loop cannot be told, it has forgotten every link anyway, or will find this one silent.
             loop.tell(plane -> plane.agents().closed(link, link.closedBecause()))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.LogText;
@@ -26,6 +27,10 @@ final class Cleaning {
     private static final int MAX_TEXT = 2000;
     private static final int MAX_NAME = 300;
     private static final int MAX_PODS = 150_000;
+    /** An agent sends a tenth of these, and the loop must not be held for long. */
+    private static final int MAX_FACTS_IN_DELTA = 10_000;
+
+    private static final int MAX_REPORTS_IN_DELTA = 1000;
     private static final Duration MAX_EVENT_AGE = Duration.ofDays(365);
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cs}]+");
 
@@ -40,6 +45,9 @@ final class Cleaning {
     }
 
     static AgentMessage.Delta of(AgentMessage.Delta delta, Instant now) {
+        requireAtMost(
+                MAX_FACTS_IN_DELTA, delta.changed().size() + delta.removed().size(), "facts in a delta");
+        requireAtMost(MAX_REPORTS_IN_DELTA, delta.reports().size(), "reports in a delta");
         return new AgentMessage.Delta(
                 delta.sequence(),
                 List.copyOf(delta.changed()),
@@ -70,6 +78,7 @@ final class Cleaning {
     private static Report of(Report report, Instant now) {
         AttemptId attempt = requireNonNull(report.attempt());
         if (report instanceof Report.Progress progress) {
+            requireAtMost(BundleReader.MAX_OBJECTS, progress.runnables().size(), "runnables in a report");
             Report.Refusal refusal = progress.refusal();
             return new Report.Progress(
                     attempt,
@@ -142,6 +151,12 @@ final class Cleaning {
                 position.at(),
                 position.lines(),
                 requireNonNull(position.state()));
+    }
+
+    private static void requireAtMost(int limit, int count, String what) {
+        if (count > limit) {
+            throw new IllegalArgumentException("the limit is " + limit + " " + what);
+        }
     }
 
     private static int count(int pods) {

@@ -3,22 +3,31 @@ package dev.federation.server.delegation;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.federation.api.facts.Fact;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Frames;
 import dev.federation.server.control.Agents;
+import dev.federation.server.limits.Rate;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.settings.LimitSettings;
+import io.netty.handler.codec.TooLongFrameException;
+import io.netty.handler.codec.http.websocketx.CorruptedWebSocketFrameException;
+import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.WebSocketSession;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import tools.jackson.core.JacksonException;
@@ -29,16 +38,25 @@ final class Inbound {
     /** Past this many uncommitted messages the socket is not read, and the agent merges its changes instead. */
     private static final int MAX_IN_FLIGHT = 32;
 
+    /** A longer message is committed before the next is parsed. */
+    private static final int LONG_MESSAGE = 256 << 10;
+    /** What a shorter message counts as, so that the pace also bounds how many there are. */
+    private static final int LEAST_COST_BYTES = 4 << 10;
+
     private static final Duration HELLO_WITHIN = Duration.ofSeconds(30);
 
     private final SocketLink link;
     private final Loop loop;
     private final SideChannel side;
+    private final Rate pace;
+    private final LimitSettings limits;
     private boolean greeted;
     private ClusterModel snapshot = new ClusterModel();
     private int nextChunk;
 
-    Inbound(SocketLink link, Loop loop, SideChannel side) {
+    Inbound(SocketLink link, Loop loop, SideChannel side, Rate pace, LimitSettings limits) {
+        this.pace = pace;
+        this.limits = limits;
         this.link = link;
         this.loop = loop;
         this.side = side;
@@ -51,14 +69,26 @@ final class Inbound {
                 .map(WebSocketMessage::getPayloadAsText)
                 .timeout(Mono.delay(HELLO_WITHIN), text -> Mono.never())
                 .publishOn(Schedulers.boundedElastic(), 2)
-                .flatMap(text -> link.isOpen() ? hand(text) : Mono.empty(), MAX_IN_FLIGHT)
+                .concatMap(this::paced, 0)
+                .flatMap(Function.identity(), MAX_IN_FLIGHT)
                 .then()
                 .onErrorResume(this::fail)
                 .doOnSuccess(nothing -> link.close("Its agent's connection was closed"));
     }
 
+    /** The work that may go on while the next message is read. Ends when the agent has earned that one. */
+    private Flux<Mono<Void>> paced(String text) {
+        if (!link.isOpen()) {
+            return Flux.empty();
+        }
+        Duration debt = pace.take(Math.max(text.length(), LEAST_COST_BYTES), System.nanoTime());
+        Flux<Mono<Void>> work =
+                text.length() > LONG_MESSAGE ? hand(text).thenMany(Flux.empty()) : Flux.just(hand(text));
+        return debt.isZero() ? work : work.concatWith(Mono.delay(debt).then(Mono.empty()));
+    }
+
     private Mono<Void> hand(String text) {
-        return Mono.defer(() -> route(text)).onErrorResume(this::fail);
+        return Mono.defer(() -> link.isOpen() ? route(text) : Mono.empty()).onErrorResume(this::fail);
     }
 
     private Mono<Void> fail(Throwable cause) {
@@ -87,7 +117,10 @@ final class Inbound {
         }
         if (message instanceof AgentMessage.Delta delta) {
             AgentMessage.Delta clean = Cleaning.of(delta, Instant.now());
-            return agents -> agents.delta(link, clean);
+            return agents -> {
+                agents.requireRoom(link, clean.changed(), limits.snapshotMemoryBytes());
+                agents.delta(link, clean);
+            };
         }
         if (message instanceof AgentMessage.Heartbeat heartbeat) {
             AgentMessage.Heartbeat clean = Cleaning.of(heartbeat);
@@ -103,7 +136,11 @@ final class Inbound {
             throw new IllegalArgumentException(
                     "part " + chunk.index() + " of a snapshot came in place of part " + nextChunk);
         }
-        chunk.facts().forEach(snapshot::put);
+        for (Fact fact : chunk.facts()) {
+            requireRoom(List.of(fact));
+            snapshot.put(fact);
+        }
+        requireRoom(List.of());
         nextChunk = chunk.last() ? 0 : chunk.index() + 1;
         if (!chunk.last()) {
             return agents -> agents.heard(link);
@@ -119,7 +156,20 @@ final class Inbound {
         return agents -> agents.snapshot(link, whole);
     }
 
-    private static String describe(Throwable cause) {
+    private void requireRoom(List<Fact> coming) {
+        snapshot.excess(coming, limits.snapshotMemoryBytes()).ifPresent(excess -> {
+            snapshot = new ClusterModel();
+            throw ApiProblem.tooLarge("Its snapshot " + excess);
+        });
+    }
+
+    private String describe(Throwable cause) {
+        if (cause instanceof TooLongFrameException
+                || (cause instanceof CorruptedWebSocketFrameException frame
+                        && frame.closeStatus().equals(WebSocketCloseStatus.MESSAGE_TOO_BIG))) {
+            return "Its agent sent a message above the limit of " + limits.agentMessageBytes()
+                    + " bytes (federation.limits.agent-message)";
+        }
         if (cause instanceof ApiProblem problem) {
             return problem.detail();
         }

@@ -6,7 +6,6 @@ import dev.federation.api.manifest.Naming;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.control.ControlPlane;
-import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
@@ -60,9 +59,10 @@ final class ExplainRoutes {
             ServerWebExchange exchange) {
         Keys.namespace(namespace);
         PlacementOverrides overrides = SubmissionQuery.overrides(exchange, "nodes");
-        return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
-                .flatMap(body -> Blocking.call(() -> question(
-                        namespace, BundleReader.read(body, namespace, overrides, new Naming("", uniqueNames)))))
+        return Bodies.bundle(
+                        exchange,
+                        body -> question(
+                                namespace, BundleReader.read(body, namespace, overrides, new Naming("", uniqueNames))))
                 .flatMap(question -> answer(loop.ask(plane -> openNew(plane, question)), nodes));
     }
 

@@ -2,9 +2,7 @@ package dev.federation.server.extender;
 
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
-import dev.federation.api.json.Json;
 import dev.federation.server.control.Questions;
-import dev.federation.server.database.Blocking;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
@@ -53,8 +51,7 @@ final class ExtenderRoutes {
             body = "ExtenderArguments",
             replies = "200: The verdict, or the cause of a failure in Error")
     Mono<FilterResult> filter(ServerWebExchange exchange) {
-        return Bodies.bytes(exchange, MAX_BYTES)
-                .flatMap(body -> Blocking.call(() -> Json.MAPPER.readTree(body)))
+        return Bodies.tree(exchange, MAX_BYTES)
                 .flatMap(this::filter)
                 .onErrorResume(cause -> Mono.just(FilterResult.error(describe(cause))));
     }

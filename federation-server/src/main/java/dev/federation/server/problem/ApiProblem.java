@@ -53,6 +53,11 @@ public final class ApiProblem extends RuntimeException {
         return of(HttpStatus.CONTENT_TOO_LARGE, detail);
     }
 
+    /** 429, with {@code Retry-After}. Nothing has been changed. */
+    public static ApiProblem tooMany(String detail) {
+        return of(HttpStatus.TOO_MANY_REQUESTS, detail).withHeader(HttpHeaders.RETRY_AFTER, "1");
+    }
+
     /** 503, with {@code Retry-After}. */
     public static ApiProblem unavailable(String detail) {
         return of(HttpStatus.SERVICE_UNAVAILABLE, detail).withHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);

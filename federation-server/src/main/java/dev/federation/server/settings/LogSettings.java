@@ -18,7 +18,7 @@ public record LogSettings(long keepBytes, long keepForReadersBytes) {
         this(size("federation.logs.keep", keep), size("federation.logs.keep-for-readers", keepForReaders));
     }
 
-    private static long size(String setting, String text) {
+    static long size(String setting, String text) {
         String rule = setting + " must be a positive size such as 512Ki or 10Mi, not \"" + text + "\"";
         try {
             long bytes = Quantities.parse("memory", text);

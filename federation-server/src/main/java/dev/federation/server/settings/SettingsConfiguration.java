@@ -12,7 +12,8 @@ import org.springframework.context.annotation.Configuration;
     CheckSettings.class,
     LogSettings.class,
     AuditSettings.class,
-    LeaseSettings.class
+    LeaseSettings.class,
+    LimitSettings.class
 })
 class SettingsConfiguration {
     @Bean

@@ -2,8 +2,10 @@ package dev.federation.server.snapshot;
 
 import dev.federation.api.rest.ClusterView;
 import dev.federation.server.database.Blocking;
+import dev.federation.server.limits.Parsing;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
+import dev.federation.server.settings.LimitSettings;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Query;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -19,8 +21,10 @@ final class SnapshotRoutes {
 
     private final Loop loop;
     private final WriteBehind writer;
+    private final LimitSettings limits;
 
-    SnapshotRoutes(Loop loop, WriteBehind writer) {
+    SnapshotRoutes(Loop loop, WriteBehind writer, LimitSettings limits) {
+        this.limits = limits;
         this.loop = loop;
         this.writer = writer;
     }
@@ -34,7 +38,7 @@ final class SnapshotRoutes {
     Mono<ClusterView> load(@PathVariable String name, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         return Bodies.bytes(exchange, MAX_BYTES)
-                .flatMap(body -> Blocking.call(() -> Dump.read(body)))
+                .flatMap(body -> Parsing.of(body, dump -> Dump.read(dump, limits.snapshotMemoryBytes())))
                 .flatMap(model -> loop.ask(plane -> plane.registry().loadDump(name, model)))
                 // No agent will send this one again, so it is stored before it is acknowledged.
                 .flatMap(view -> Blocking.call(() -> {

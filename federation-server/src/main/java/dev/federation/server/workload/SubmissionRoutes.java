@@ -8,13 +8,13 @@ import dev.federation.api.manifest.Naming;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.control.Workloads;
-import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.settings.LimitSettings;
 import dev.federation.server.web.Bodies;
 import java.net.URI;
 import java.util.List;
@@ -23,6 +23,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -43,6 +44,7 @@ final class SubmissionRoutes {
 
     private final Loop loop;
     private final Intake intake;
+    private final long pendingPerNamespace;
 
     /** The request is the digest of its idempotency key. */
     private record Terms(
@@ -53,7 +55,8 @@ final class SubmissionRoutes {
 
     private record Submission(WorkloadKey key, Intake.Prepared prepared) {}
 
-    SubmissionRoutes(Loop loop, Intake intake) {
+    SubmissionRoutes(Loop loop, Intake intake, LimitSettings limits) {
+        this.pendingPerNamespace = limits.pendingPerNamespace();
         this.loop = loop;
         this.intake = intake;
     }
@@ -123,24 +126,27 @@ final class SubmissionRoutes {
 
     private Mono<ResponseEntity<WorkloadView>> submit(
             ServerWebExchange exchange, Terms terms, Function<byte[], Submission> reader) {
-        return Bodies.bytes(exchange, BundleReader.MAX_BYTES)
-                .flatMap(body -> Blocking.call(() -> reader.apply(body)))
-                .flatMap(submission -> {
-                    WorkloadKey key = submission.key();
-                    Intake.Prepared prepared = submission.prepared();
-                    Event.Submitted event = new Event.Submitted(prepared.content(), terms.rerun(), terms.request());
-                    UUID id = UUID.randomUUID();
-                    return loop.ask(
-                                    key,
-                                    plane -> plane.workloads()
-                                            .submit(
-                                                    key,
-                                                    id,
-                                                    event,
-                                                    prepared.manifest().array()))
-                            .map(accepted -> reply(key, accepted)
-                                    .body(Views.of(accepted.workload().get(), warnings(prepared, accepted))));
-                });
+        return Bodies.bundle(exchange, reader).flatMap(submission -> {
+            WorkloadKey key = submission.key();
+            Intake.Prepared prepared = submission.prepared();
+            Event.Submitted event = new Event.Submitted(prepared.content(), terms.rerun(), terms.request());
+            UUID id = UUID.randomUUID();
+            return loop.ask(key, plane -> {
+                        plane.workloads().requireRoomInQueue(key, pendingPerNamespace);
+                        return plane.workloads()
+                                .submit(key, id, event, prepared.manifest().array());
+                    })
+                    .onErrorMap(ApiProblem.class, SubmissionRoutes::asLimit)
+                    .map(accepted -> reply(key, accepted)
+                            .body(Views.of(accepted.workload().get(), warnings(prepared, accepted))));
+        });
+    }
+
+    /** The loop declines a full queue as a conflict, but this one passes by itself. */
+    private static ApiProblem asLimit(ApiProblem problem) {
+        return problem.status() == HttpStatus.CONFLICT && problem.detail().endsWith(Workloads.PENDING_LIMIT)
+                ? ApiProblem.tooMany(problem.detail())
+                : problem;
     }
 
     private static ResponseEntity.BodyBuilder reply(WorkloadKey key, Workloads.Accepted accepted) {

@@ -98,7 +98,7 @@ public final class Catalog {
         return byKind.containsKey(key.kind()) && all(key.kind()).remove(key.id()) != null;
     }
 
-    private Optional<Fact> find(String kind, String id) {
+    Optional<Fact> find(String kind, String id) {
         return Optional.ofNullable(all(kind).get(id));
     }
 

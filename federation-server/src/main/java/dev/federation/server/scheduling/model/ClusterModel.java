@@ -4,22 +4,27 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.Resources;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One cluster as its agent last described it. It may be built on any thread, and then belongs to one. */
 public final class ClusterModel {
+    private static final int MAX_RESOURCES = 1000;
+
     private final NodeTable nodes = new NodeTable();
     private final Map<String, PodFact> pods = new HashMap<>();
     private final Map<PodFact.Owner, Set<PodFact>> livePodsByOwner = new HashMap<>();
     private final Catalog catalog = new Catalog();
     private final AssumedClaims assumedClaims = new AssumedClaims();
+    private final Weight weight = new Weight();
 
     public NodeTable nodes() {
         return nodes;
@@ -58,12 +63,38 @@ public final class ClusterModel {
         return facts;
     }
 
-    public Impact put(Fact fact) {
-        if (fact instanceof NodeFact node) {
-            return nodes.put(SharedFacts.share(node)) ? Impact.ROOM : Impact.NONE;
+    /**
+     * Why no more may be put, if the snapshot is past a limit or these facts would multiply it past one. Their own
+     * weight counts only once they are put.
+     */
+    public Optional<String> excess(List<Fact> coming, long maxBytes) {
+        Room room = nodes.room();
+        Set<String> fresh = new HashSet<>();
+        for (Fact fact : coming) {
+            Resources named = fact instanceof PodFact pod ? pod.shape().requests() : Resources.NONE;
+            named = fact instanceof NodeFact node ? node.allocatable() : named;
+            named.amounts().keySet().stream()
+                    .filter(name -> !room.resources().contains(name))
+                    .forEach(fresh::add);
         }
+        long resources = (long) room.resources().size() + fresh.size();
+        if (resources > MAX_RESOURCES) {
+            return Optional.of("names more than " + MAX_RESOURCES + " resources, which is the limit");
+        }
+        return weight.bytes() + resources * (room.slots() + coming.size()) * Long.BYTES > maxBytes
+                ? Optional.of("takes more memory than the limit of " + (maxBytes >> 20)
+                        + " MiB (federation.limits.snapshot-memory)")
+                : Optional.empty();
+    }
+
+    public Impact put(Fact fact) {
         if (fact instanceof PodFact pod) {
             return putPod(pod);
+        }
+        weight.count(held(fact.key()), -1);
+        weight.count(fact, 1);
+        if (fact instanceof NodeFact node) {
+            return nodes.put(SharedFacts.share(node)) ? Impact.ROOM : Impact.NONE;
         }
         if (!catalog.put(fact)) {
             return Impact.NONE;
@@ -72,13 +103,24 @@ public final class ClusterModel {
     }
 
     public Impact remove(Fact.Key key) {
+        Fact before = held(key);
         boolean removed = switch (key.kind()) {
             case NodeFact.KIND -> nodes.remove(key.id());
             case PodFact.KIND -> removePod(key.id());
             case MemberFact.KIND -> false;
             default -> catalog.remove(key);
         };
+        weight.count(removed ? before : null, -1);
         return removed ? Impact.ROOM : Impact.NONE;
+    }
+
+    /** Null for a pod, which is weighed where it is put and removed. */
+    private @Nullable Fact held(Fact.Key key) {
+        if (key.kind().equals(NodeFact.KIND)) {
+            int slot = nodes.slotOf(key.id());
+            return slot < 0 ? null : nodes.node(slot);
+        }
+        return catalog.find(key.kind(), key.id()).orElse(null);
     }
 
     private Impact putPod(PodFact fact) {
@@ -88,6 +130,7 @@ public final class ClusterModel {
         boolean replaced = removePod(fact.id());
         PodFact pod = SharedFacts.share(fact);
         pods.put(pod.id(), pod);
+        weight.count(pod, 1);
         nodes.occupy(pod.node(), pod.shape(), pod.terminating());
         PodFact.Owner owner = pod.owner();
         if (owner != null && !pod.terminating()) {
@@ -102,6 +145,7 @@ public final class ClusterModel {
         if (pod == null) {
             return false;
         }
+        weight.count(pod, -1);
         nodes.vacate(pod.node(), pod.shape(), pod.terminating());
         if (pod.owner() != null) {
             livePodsByOwner.computeIfPresent(

@@ -4,6 +4,7 @@ import dev.federation.api.facts.Resources;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /** What is free on each node, as one array per resource, indexed by the node's slot. It can be negative. */
@@ -44,6 +45,15 @@ public final class Room {
     public double shareInUse(String resource) {
         Column column = columns.get(resource);
         return column == null || column.allocatable <= 0 ? 0 : column.used / column.allocatable;
+    }
+
+    /** Every resource that a node or pod has named. None is forgotten until the next snapshot. */
+    Set<String> resources() {
+        return columns.keySet();
+    }
+
+    int slots() {
+        return slots;
     }
 
     void growTo(int slots) {
