@@ -3,36 +3,34 @@ package dev.federation.server.access;
 import static dev.federation.server.support.Replies.expectProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.ProbeRoutes;
 import dev.federation.server.support.RunningServer;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.HttpMethod;
 import org.springframework.test.json.JsonCompareMode;
 import org.springframework.test.web.reactive.server.WebTestClient;
+import org.springframework.web.bind.annotation.RequestMethod;
+import org.springframework.web.reactive.result.method.RequestMappingInfo;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
 import tools.jackson.databind.JsonNode;
 
+@ExtendWith(NoBlocking.class)
 class RouteAccessIT {
     private static final RunningServer SERVER = ProbeRoutes.server();
     private static final Map<Role, String> TOKENS = new EnumMap<>(Role.class);
-
-    @BeforeAll
-    static void issueATokenForEachRole() {
-        for (Role role : Role.values()) {
-            String scope = role.isNamespaced() ? ", \"namespaces\": [\"mine\"]" : "";
-            String cluster = role == Role.AGENT ? ", \"cluster\": \"known-east\"" : "";
-            TOKENS.put(role, token("{\"role\": \"" + role + "\"" + scope + cluster + "}"));
-        }
-    }
-
-    /** The stray parameter keeps a permitted request from changing anything. */
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    private static final String TABLE = """
             GET    | /whoami                                 | admin submitter approver viewer agent extender
             GET    | /audit                                  | admin
             POST   | /tokens                                 | admin
@@ -71,7 +69,28 @@ class RouteAccessIT {
             PUT    | /namespaces/mine/workloads/x/checks/y   | admin approver
             POST   | /extender/filter                        | admin extender
             GET    | /agent                                  | agent
-            """)
+            """;
+
+    /** These take no token. A callback has one of its own. */
+    private static final Set<String> OPEN = Set.of(
+            "GET /api/openapi.yaml",
+            "GET /api/openapi.json",
+            "GET /api/docs",
+            "GET /api/docs/{file}",
+            "POST /api/v1/callbacks/{id}");
+
+    @BeforeAll
+    static void issueATokenForEachRole() {
+        for (Role role : Role.values()) {
+            String scope = role.isNamespaced() ? ", \"namespaces\": [\"mine\"]" : "";
+            String cluster = role == Role.AGENT ? ", \"cluster\": \"known-east\"" : "";
+            TOKENS.put(role, token("{\"role\": \"" + role + "\"" + scope + cluster + "}"));
+        }
+    }
+
+    /** The stray parameter keeps a permitted request from changing anything. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = TABLE)
     void eachRouteAdmitsItsRolesInTheirNamespacesAndNobodyElse(String method, String path, String admitted) {
         expectProblem(call(null, method, path), 401, "a token is needed");
         expectProblem(call("fed_unknown", method, path), 401, "unknown");
@@ -90,6 +109,49 @@ class RouteAccessIT {
                 }
             }
         });
+    }
+
+    @Test
+    void theTableHasEveryRouteThatTakesAToken() {
+        List<String> walked = TABLE.lines()
+                .map(row -> row.split(" *\\| *"))
+                .map(cells -> cells[0] + " /api/v1" + cells[1].replaceAll("/(mine|x|y)\\b", "/*"))
+                .toList();
+        List<String> served = SERVER
+                .bean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class)
+                .getHandlerMethods()
+                .keySet()
+                .stream()
+                .flatMap(RouteAccessIT::routes)
+                .filter(route -> !route.contains(" /probe/"))
+                .toList();
+
+        assertThat(served).containsAll(OPEN);
+        assertThat(walked)
+                .containsAll(served.stream()
+                        .filter(route -> !OPEN.contains(route))
+                        .map(route -> route.replaceAll("\\{\\w+}", "*"))
+                        .toList());
+    }
+
+    /** A mapping that names no method serves all of them. */
+    private static Stream<String> routes(RequestMappingInfo mapping) {
+        Set<RequestMethod> named = mapping.getMethodsCondition().getMethods();
+        return (named.isEmpty() ? Stream.of(RequestMethod.values()) : named.stream())
+                .flatMap(method ->
+                        mapping.getPatternsCondition().getPatterns().stream().map(path -> method + " " + path));
+    }
+
+    @Test
+    void noRolesTokenAnswersACallback() {
+        Stream.concat(TOKENS.values().stream(), Stream.of((String) null))
+                .forEach(token -> expectProblem(
+                        SERVER.client(token)
+                                .post()
+                                .uri("/api/v1/callbacks/" + UUID.randomUUID())
+                                .bodyValue("{\"outcome\": \"Passed\"}")
+                                .exchange(),
+                        401));
     }
 
     @Test

@@ -7,15 +7,18 @@ import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import dev.federation.server.support.Curl;
 import dev.federation.server.support.LocalIssuer;
+import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.Yaml;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.test.web.reactive.server.WebTestClient;
 
 @Timeout(120)
+@ExtendWith(NoBlocking.class)
 class SignInIT {
     private static final String WORKLOAD = "/namespaces/oidc/workloads/p";
 

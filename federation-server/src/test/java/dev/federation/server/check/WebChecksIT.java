@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.Curl;
+import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.Receiver;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
@@ -16,9 +17,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The checks that call out, as an admin, a pipeline and a receiver see them. */
 @Timeout(120)
+@ExtendWith(NoBlocking.class)
 class WebChecksIT {
     private static final AtomicInteger TESTS = new AtomicInteger();
     private static final String PASSED = "{\"outcome\": \"Passed\", \"message\": \"clean\"}";

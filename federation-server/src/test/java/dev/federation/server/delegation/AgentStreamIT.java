@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.server.support.Curl;
+import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.TestFacts;
@@ -12,11 +13,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 @Timeout(120)
+@ExtendWith(NoBlocking.class)
 class AgentStreamIT {
     private final RunningServer server = RunningServer.shared();
     private final Curl api = new Curl(server);

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
 import dev.federation.server.support.Curl;
+import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.Yaml;
@@ -15,11 +16,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** A fleet of one small ready cluster, one that has never connected, and a dump with two GPU nodes among three. */
+@ExtendWith(NoBlocking.class)
 class ExplainRoutesIT {
     private static final String DUMP = """
             {"apiVersion": "v1", "kind": "List", "items": [%s, %s, %s,

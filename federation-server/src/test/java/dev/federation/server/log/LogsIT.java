@@ -16,6 +16,7 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Request;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.Yaml;
@@ -42,11 +43,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.http.MediaType;
 import org.springframework.test.web.reactive.server.WebTestClient;
 
 /** The route and its storage, with a scripted agent. One server, since its sizes are small and it is restarted. */
 @Timeout(value = 45, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@ExtendWith(NoBlocking.class)
 class LogsIT {
     private static final String PADDING = "x".repeat(1017) + "\n";
     private static final HttpClient HTTP =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.json.Json;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import io.swagger.v3.parser.OpenAPIV3Parser;
@@ -24,11 +25,13 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.http.HttpMethod;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
 import tools.jackson.databind.JsonNode;
 
+@ExtendWith(NoBlocking.class)
 class OpenApiIT {
     private static final RunningServer SERVER = RunningServer.shared();
     private static final Path COMMITTED = Path.of("../docs/openapi.yaml");

@@ -8,6 +8,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -16,7 +17,7 @@ public final class Curl {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    private final RunningServer server;
+    private final Supplier<String> url;
     private final String token;
 
     public record Reply(int status, JsonNode body) {
@@ -37,7 +38,11 @@ public final class Curl {
     }
 
     public Curl(RunningServer server, String token) {
-        this.server = server;
+        this(server::url, token);
+    }
+
+    public Curl(Supplier<String> url, String token) {
+        this.url = url;
         this.token = token;
     }
 
@@ -76,7 +81,7 @@ public final class Curl {
     }
 
     private HttpRequest.Builder request(String path) {
-        return HttpRequest.newBuilder(URI.create(server.url() + "/api/v1" + path))
+        return HttpRequest.newBuilder(URI.create(url.get() + "/api/v1" + path))
                 .timeout(Duration.ofMinutes(2))
                 .header("Authorization", "Bearer " + token)
                 .header("Accept", "*/*")

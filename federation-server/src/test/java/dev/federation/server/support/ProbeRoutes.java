@@ -12,6 +12,7 @@ import org.springframework.context.annotation.Primary;
 import org.springframework.context.annotation.Profile;
 import org.springframework.http.MediaType;
 import org.springframework.http.codec.ServerSentEvent;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -29,6 +30,11 @@ public class ProbeRoutes {
     private static RunningServer server;
 
     private final AtomicInteger open = new AtomicInteger();
+    private final JdbcTemplate jdbc;
+
+    ProbeRoutes(JdbcTemplate jdbc) {
+        this.jdbc = jdbc;
+    }
 
     /** A shared server with these routes, on which the clusters named {@code known-*} count as registered. */
     public static synchronized RunningServer server() {
@@ -80,6 +86,11 @@ public class ProbeRoutes {
         return Bodies.bytes(exchange, 2 * BundleReader.MAX_BYTES)
                 .map(body -> BundleReader.read(body, "ci", PlacementOverrides.NONE))
                 .then();
+    }
+
+    @GetMapping("/blocking")
+    void blocking() {
+        jdbc.execute("select pg_sleep(0.1)");
     }
 
     @GetMapping("/bug")

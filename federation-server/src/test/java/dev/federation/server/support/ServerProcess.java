@@ -21,7 +21,7 @@ public final class ServerProcess implements AutoCloseable {
     private final Path output;
 
     /** Properties are written as {@code name=value}. */
-    public ServerProcess(Path dataDir, List<String> properties) throws IOException {
+    public ServerProcess(Path dataDir, List<String> properties, String... jvmOptions) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -32,6 +32,7 @@ public final class ServerProcess implements AutoCloseable {
                 "-jar",
                 "target/federation-server.jar",
                 "--federation.data-dir=" + dataDir));
+        command.addAll(1, List.of(jvmOptions));
         properties.forEach(property -> command.add("--" + property));
         output = Files.createTempFile("federation-server", ".log");
         process = new ProcessBuilder(command)

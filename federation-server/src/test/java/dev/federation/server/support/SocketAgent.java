@@ -35,10 +35,14 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     private long sequence;
 
     public SocketAgent(RunningServer server, String token) {
+        this(server.url(), token);
+    }
+
+    public SocketAgent(String url, String token) {
         socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
                 .header("Authorization", "Bearer " + token)
-                .buildAsync(URI.create(server.url().replace("http", "ws") + Protocol.PATH), this)
+                .buildAsync(URI.create(url.replace("http", "ws") + Protocol.PATH), this)
                 .join();
     }
 
@@ -106,6 +110,13 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
 
     public void send(AgentMessage message) {
         sendText(Json.MAPPER.writeValueAsString(message));
+    }
+
+    /** For a sender whom the server may hang up on at any moment. Returns whether it was sent. */
+    public boolean sendUnlessClosed(AgentMessage message) {
+        return socket.sendText(Json.MAPPER.writeValueAsString(message), true)
+                .handle((sent, failure) -> failure == null)
+                .join();
     }
 
     public void sendText(String text) {
