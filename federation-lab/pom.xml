@@ -36,6 +36,24 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- The fault simulation drives the server's pure packages, which of its libraries need only Caffeine. -->
+    <dependency>
+      <groupId>dev.federation</groupId>
+      <artifactId>federation-server</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The lab runs the archive and the jars in it. It has them built first, and takes none of their classes. -->
     <dependency>
       <groupId>dev.federation</groupId>

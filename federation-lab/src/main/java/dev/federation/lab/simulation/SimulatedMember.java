@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -56,6 +57,13 @@ public final class SimulatedMember implements Member {
 
     public void addNode(Machine machine) {
         create(NODE, "", Json.MAPPER.valueToTree(machine.label(LABEL, "true").toNode()));
+    }
+
+    /** Unlike a watch, the observer hears of every write as it is made, with whether the object is gone. */
+    public void observe(BiConsumer<ObjectNode, Boolean> observer) {
+        synchronized (store) {
+            store.observe(change -> observer.accept(change.object(), change.gone()));
+        }
     }
 
     @Override

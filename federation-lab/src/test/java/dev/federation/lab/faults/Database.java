@@ -1,0 +1,90 @@
+package dev.federation.lab.faults;
+
+import dev.federation.api.json.Json;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.CheckDefinition;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.control.Standing;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.fleet.Registration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** What is committed, which is all that survives a crash of the server. */
+final class Database {
+    private final Map<String, Registration> registrations = new TreeMap<>();
+    private final Map<String, Standing> standings = new HashMap<>();
+    private final Map<CheckDefinition.Key, CheckDefinition> checks = new LinkedHashMap<>();
+    private final Map<WorkloadKey, Workload> workloads = new LinkedHashMap<>();
+    private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
+    private final Set<UUID> deleted = new HashSet<>();
+
+    boolean hasDeleted(UUID workload) {
+        return deleted.contains(workload);
+    }
+
+    Collection<Workload> workloads() {
+        return workloads.values();
+    }
+
+    Optional<Workload> find(WorkloadKey key) {
+        return Optional.ofNullable(workloads.get(key));
+    }
+
+    Optional<Workload> find(UUID id) {
+        return workloads().stream().filter(workload -> workload.id().equals(id)).findFirst();
+    }
+
+    void commit(Changes changes) {
+        changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
+        changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
+        changes.defined().forEach(definition -> checks.put(definition.key(), definition));
+        for (WorkloadChange change : changes.workloads()) {
+            Workload workload = change.after();
+            if (change.gone()) {
+                workloads.remove(workload.key());
+                deleted.add(workload.id());
+                tombstones.put(workload.key(), workload.revision().number());
+            } else {
+                workloads.put(workload.key(), workload);
+            }
+        }
+    }
+
+    /** The workloads come through their stored form, and in any order, as rows do. */
+    void restore(ControlPlane plane, Random random, UnaryOperator<Standing> reading) {
+        registrations.forEach((name, registration) -> plane.registry()
+                .restore(registration, reading.apply(standings.getOrDefault(name, Standing.unknown(name)))));
+        List<Workload> rows = new ArrayList<>(workloads());
+        Collections.shuffle(rows, random);
+        rows.stream().filter(row -> !row.settled()).map(Database::readBack).forEach(plane.workloads()::restore);
+        checks.values().forEach(plane.checks()::restore);
+    }
+
+    void recall(WorkloadKey key, ControlPlane plane) {
+        if (plane.workloads().find(key).isEmpty()) {
+            find(key)
+                    .ifPresentOrElse(
+                            plane.workloads()::restore,
+                            () -> plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0)));
+        }
+    }
+
+    private static Workload readBack(Workload workload) {
+        return Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(workload), Workload.class);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.federation.lab.faults;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.rest.Phase;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.Status;
+import dev.federation.server.lifecycle.Workload;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+/** An outcome is what really happened, what cannot be seen is {@code Unknown}, and what waits says what for. */
+final class HonestStatus extends Promise {
+    private static final long PATIENCE_MILLIS = Server.SETTINGS.staleAfter().toMillis() + 100;
+
+    private final Set<Users.Run> succeeded = new HashSet<>();
+    private final Set<UUID> withFailedPod = new HashSet<>();
+    private final Map<String, Long> heardAtMillis = new HashMap<>();
+
+    HonestStatus(Simulation world) {
+        super(world);
+    }
+
+    @Override
+    void written(Site site, RealObject object, boolean gone) {
+        AttemptId attempt = object.metadata().attempt();
+        if (object.isDelegated()
+                && (object.phase().equals("Succeeded")
+                        || object.tree().at("/status/conditions/0/type").asString("").equals("Complete"))) {
+            succeeded.add(new Users.Run(attempt.workload(), object.metadata().digest()));
+        } else if (attempt != null && !object.isStandIn() && object.phase().equals("Failed")) {
+            withFailedPod.add(attempt.workload());
+        }
+    }
+
+    @Override
+    void heard(Site site, AgentMessage message) {
+        heardAtMillis.put(site.name, world.clock.elapsedMillis());
+    }
+
+    @Override
+    void committed(Changes changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            Workload workload = change.after();
+            Status status = Status.of(workload);
+            Content content = workload.revision().content();
+            if (status.phase() == Phase.SUCCEEDED
+                    && !content.podSets().stream()
+                            .map(pods -> content.find(pods.ref()).orElseThrow().digest())
+                            .allMatch(digest -> succeeded.contains(new Users.Run(workload.id(), digest)))) {
+                throw broken(workload.key() + " is Succeeded, and some Pod or Job of it is not");
+            }
+            if (status.phase() == Phase.FAILED
+                    && workload.outcome().exitCode() != null
+                    && !withFailedPod.contains(workload.id())) {
+                throw broken(workload.key() + " has an exit code, and no pod of it has failed");
+            }
+            boolean waits = EnumSet.of(Phase.PENDING, Phase.WAITING, Phase.RESERVING).contains(status.phase());
+            if (waits && (status.reason() == null || status.message() == null)) {
+                throw broken(workload.key() + " is " + status.phase() + ", and does not say why");
+            }
+        }
+    }
+
+    @Override
+    void timePassed() {
+        if (world.server.upMillis() <= PATIENCE_MILLIS) {
+            return;
+        }
+        for (Workload workload : world.database.workloads()) {
+            Attempt attempt = workload.attempt();
+            if (attempt != null
+                    && world.clock.elapsedMillis() - heardAtMillis.get(attempt.cluster()) > PATIENCE_MILLIS
+                    && EnumSet.of(Phase.PLACED, Phase.RUNNING).contains(Status.of(workload).phase())) {
+                throw broken(workload.key() + " is not Unknown, though " + attempt.cluster() + " is silent");
+            }
+        }
+    }
+}

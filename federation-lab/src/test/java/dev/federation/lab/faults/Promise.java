@@ -1,0 +1,84 @@
+package dev.federation.lab.faults;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Revision;
+import dev.federation.server.lifecycle.Workload;
+import java.util.List;
+import java.util.Optional;
+
+/** Watches a simulation, and throws {@link Broken} at the step that breaks it. */
+abstract class Promise {
+    final Simulation world;
+
+    Promise(Simulation world) {
+        this.world = world;
+    }
+
+    static List<Promise> all(Simulation world) {
+        return List.of(
+                new CommittedFirst(world),
+                new FitsAtOnce(world),
+                new RoomCountedOnce(world),
+                new RunsAtMostOnce(world),
+                new PermitFirst(world),
+                new DeletesOnlyOnOrder(world),
+                new DocumentsArriveWhole(world),
+                new HonestStatus(world),
+                new DeadlinesSurvive(world));
+    }
+
+    /** A user is told that its submission was accepted. */
+    void acknowledged(Workload workload) {}
+
+    /** The database has these changes already. */
+    void committed(Changes changes) {}
+
+    void sent(Site site, ServerMessage message) {}
+
+    /** The server is about to take this in. */
+    void heard(Site site, AgentMessage message) {}
+
+    void written(Site site, RealObject object, boolean gone) {}
+
+    /** The agent is about to. */
+    void patching(Site site, RealObject object) {}
+
+    /** The agent is about to. */
+    void deleting(Site site, RealObject object) {}
+
+    /** After every step that took the clock forward, for what time alone can break. */
+    void timePassed() {}
+
+    final Broken broken(String how) {
+        return new Broken(getClass().getSimpleName(), how);
+    }
+
+    /** The attempts that a change has just given room. */
+    static List<Attempt> placements(WorkloadChange change) {
+        return change.after().presences().stream()
+                .filter(Attempt::takesRoom)
+                .filter(is -> Optional.ofNullable(change.before())
+                        .flatMap(before -> before.presenceIn(is.cluster()))
+                        .filter(was -> was.number() == is.number())
+                        .filter(was -> was.goal() != Order.Goal.HOLD || is.goal() == Order.Goal.HOLD)
+                        .isEmpty())
+                .toList();
+    }
+
+    /** Its runnables, but for those that ran in an earlier attempt. */
+    static List<PodSet> share(Attempt attempt) {
+        Revision revision = attempt.order().revision();
+        return revision.content().podSets().stream().filter(pods -> !revision.inherited().hasRun(pods.ref())).toList();
+    }
+
+    static long cpuMillis(PodSet pods) {
+        return pods.template().resources().demand().get(Resources.CPU);
+    }
+}

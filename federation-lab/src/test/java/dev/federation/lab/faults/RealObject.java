@@ -1,0 +1,64 @@
+package dev.federation.lab.faults;
+
+import dev.federation.agent.inventory.Metadata;
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.json.Field;
+import dev.federation.api.projection.PodTemplates;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An object as a member really holds it. */
+record RealObject(String kind, Metadata metadata, ObjectNode tree) {
+    static RealObject of(ObjectNode tree) {
+        return new RealObject(tree.path("kind").asString(""), Metadata.of(tree), tree);
+    }
+
+    /** As {@link ObjectRef#id()}. For a controller's pod, its controller's. */
+    String runnable() {
+        return tree.path("metadata").path("annotations").path(Marks.RUNNABLE).asString(id());
+    }
+
+    String id() {
+        return new ObjectRef(tree.path("apiVersion").asString(""), kind, metadata.name()).id();
+    }
+
+    boolean isPod() {
+        return kind.equals("Pod");
+    }
+
+    boolean isStandIn() {
+        return tree.path("metadata").path("labels").has(Marks.STAND_IN);
+    }
+
+    /** Whether the agent made it from a user's document. */
+    boolean isDelegated() {
+        return metadata.attempt() != null && !metadata.digest().isEmpty() && !isStandIn();
+    }
+
+    /** Empty unless it is a bound pod. */
+    String node() {
+        return tree.path("spec").path("nodeName").asString("");
+    }
+
+    String phase() {
+        return tree.path("status").path("phase").asString("");
+    }
+
+    boolean hasEnded() {
+        return phase().equals("Succeeded") || phase().equals("Failed");
+    }
+
+    boolean takesRoom() {
+        return !node().isEmpty() && !hasEnded();
+    }
+
+    long cpuMillis() {
+        return PodTemplates.read(Field.of(tree), Users.NAMESPACE).resources().demand().get(Resources.CPU);
+    }
+
+    @Override
+    public String toString() {
+        return kind + " " + metadata.name() + (metadata.attempt() == null ? "" : " #" + metadata.attempt().number());
+    }
+}

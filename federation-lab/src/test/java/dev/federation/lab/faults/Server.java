@@ -1,0 +1,197 @@
+package dev.federation.lab.faults;
+
+import dev.federation.api.rest.ClusterView;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.control.ControlSettings;
+import dev.federation.server.control.Standing;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Declined;
+import dev.federation.server.lifecycle.Status;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The real control plane in a shell that does as the server's loop does: decide, commit, send, answer. */
+final class Server {
+    static final ControlSettings SETTINGS =
+            new ControlSettings("simulated", Duration.ofSeconds(15), Duration.ofSeconds(60), false);
+
+    private final Simulation world;
+    private final List<Call> inbox = new ArrayList<>();
+    private final List<Connection> connections = new ArrayList<>();
+    private ControlPlane plane;
+    private Instant alarm = Instant.MAX;
+    private Instant downSince;
+    private long startedAtMillis;
+    private long earlierUptimeMillis;
+
+    /** The work returns what answers its caller. The subject is null unless it names a workload. */
+    private record Call(WorkloadKey subject, Function<ControlPlane, Runnable> work) {}
+
+    Server(Simulation world) {
+        this.world = world;
+        this.downSince = world.clock.instant();
+    }
+
+    boolean isUp() {
+        return plane != null;
+    }
+
+    /** Since its last start. */
+    long upMillis() {
+        return isUp() ? world.clock.elapsedMillis() - startedAtMillis : 0;
+    }
+
+    /** A clock that stands still while no server is listening. */
+    long listenedMillis() {
+        return earlierUptimeMillis + upMillis();
+    }
+
+    ClusterView view(String cluster) {
+        return plane.registry().view(cluster);
+    }
+
+    void start() {
+        world.note("server: starts");
+        plane = new ControlPlane(SETTINGS, world.clock);
+        startedAtMillis = world.clock.elapsedMillis();
+        world.database.restore(plane, world.random, this::read);
+        turnAt(world.clock.instant());
+    }
+
+    void accept(Connection connection) {
+        connections.add(connection);
+    }
+
+    void tell(Consumer<ControlPlane> work) {
+        ask(null, current -> {
+            work.accept(current);
+            return () -> {};
+        });
+    }
+
+    /** A call that meets no server, or one that crashes, is never answered. */
+    void ask(WorkloadKey subject, Function<ControlPlane, Runnable> work) {
+        if (isUp()) {
+            inbox.add(new Call(subject, work));
+            turnAt(world.clock.instant().plusMillis(world.random.nextInt(4)));
+        }
+    }
+
+    private void turnAt(Instant time) {
+        if (time.isBefore(alarm)) {
+            alarm = time;
+            world.clock.after(Duration.between(world.clock.instant(), time), () -> {
+                if (alarm.equals(time)) {
+                    alarm = Instant.MAX;
+                    turn();
+                }
+            });
+        }
+    }
+
+    private void turn() {
+        List<Call> calls = List.copyOf(inbox);
+        inbox.clear();
+        calls.stream().map(Call::subject).filter(Objects::nonNull).forEach(key -> world.database.recall(key, plane));
+        List<Runnable> answers = calls.stream().map(this::decide).toList();
+        Changes changes = plane.endTurn();
+        if (world.sabotage == Sabotage.SEND_BEFORE_COMMIT) {
+            changes.deliveries().forEach(Runnable::run);
+        } else if (world.sabotage == Sabotage.ANSWER_BEFORE_COMMIT) {
+            answers.forEach(Runnable::run);
+        }
+        if ((!changes.needsCommit() || commit(changes)) && send(changes)) {
+            answers.forEach(Runnable::run);
+            turnAt(plane.nextTurn());
+        }
+    }
+
+    private Runnable decide(Call call) {
+        try {
+            return call.work().apply(plane);
+        } catch (Declined declined) {
+            return () -> world.note("server: declines: " + declined.getMessage());
+        }
+    }
+
+    private boolean commit(Changes changes) {
+        if (crashes(Fault.SERVER_CRASH_BEFORE_COMMIT) || reloads(Fault.UNKNOWN_COMMIT_LOST)) {
+            return false;
+        }
+        world.database.commit(changes);
+        changes.workloads().forEach(change -> world.note("server: commits " + describe(change)));
+        world.promises.forEach(promise -> promise.committed(changes));
+        return !crashes(Fault.SERVER_CRASH_AFTER_COMMIT) && !reloads(Fault.UNKNOWN_COMMIT_KEPT);
+    }
+
+    private boolean send(Changes changes) {
+        for (Runnable delivery : changes.deliveries()) {
+            delivery.run();
+            if (changes.needsCommit() && crashes(Fault.SERVER_CRASH_BETWEEN_SENDS)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A machine that dies closes no socket. */
+    private boolean crashes(Fault fault) {
+        if (world.faults.strikes(fault, "server")) {
+            connections.forEach(world.random.nextInt(4) == 0 ? Connection::swallow : Connection::cut);
+            stopFor(world.random.nextInt(world.random.nextInt(8) == 0 ? 90_000 : 5_000));
+        }
+        return !isUp();
+    }
+
+    private boolean reloads(Fault fault) {
+        if (world.faults.strikes(fault, "server")) {
+            connections.forEach(Connection::cut);
+            stopFor(world.random.nextInt(500));
+        }
+        return !isUp();
+    }
+
+    private void stopFor(long millis) {
+        earlierUptimeMillis = listenedMillis();
+        downSince = world.clock.instant();
+        plane = null;
+        alarm = Instant.MAX;
+        connections.forEach(Connection::orphan);
+        connections.clear();
+        world.clock.after(millis, this::start);
+    }
+
+    private Standing read(Standing stored) {
+        if (world.sabotage != Sabotage.COUNT_DOWNTIME_AS_SILENCE) {
+            return stored;
+        }
+        return new Standing(
+                stored.cluster(),
+                stored.uid(),
+                stored.agentVersion(),
+                stored.lastSeen(),
+                stored.silentFor().plus(Duration.between(downSince, world.clock.instant())),
+                stored.lastPicked(),
+                stored.offline());
+    }
+
+    private static String describe(WorkloadChange change) {
+        Workload workload = change.after();
+        Status status = Status.of(workload);
+        StringBuilder text = new StringBuilder(workload.key().name() + " r" + workload.revision().number() + " ");
+        text.append(change.gone() ? "gone" : status.phase() + (status.reason() == null ? "" : "/" + status.reason()));
+        for (Attempt attempt : workload.presences()) {
+            text.append(", #" + attempt.number() + " " + attempt.goal() + " in " + attempt.cluster());
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.federation.lab.faults;
+
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.rest.CheckType;
+import dev.federation.server.control.CheckDefinition;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.CheckRule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.UUID;
+
+/** One seed: a server, members and users on one timeline, first with faults and then without. */
+final class Simulation {
+    private static final int FAULTY_SECONDS = 90;
+    private static final int SECONDS_TO_SETTLE = 1200;
+    private static final int STEPS_SHOWN = Integer.getInteger("simulation.steps", 60);
+
+    final Random random;
+    final Sabotage sabotage;
+    final Clock clock = new Clock(this::stepped);
+    final Database database = new Database();
+    final List<Site> sites = new ArrayList<>();
+    final List<Promise> promises = Promise.all(this);
+    final Server server;
+    final Users users;
+    final Faults faults;
+
+    private final long seed;
+    private final List<Entry> trace = new ArrayList<>();
+    private long checkedAtMillis;
+
+    private record Entry(long millis, String what) {}
+
+    Simulation(long seed, Sabotage sabotage) {
+        this.seed = seed;
+        this.sabotage = sabotage;
+        // The first draws of neighbouring seeds would be alike.
+        random = new Random(new SplittableRandom(seed).nextLong());
+        server = new Server(this);
+        users = new Users(this);
+        faults = new Faults(this);
+    }
+
+    /** Throws {@link Broken}, with all that is needed to look into it. */
+    Simulation run() {
+        try {
+            setUp();
+            for (int second = 0; second < FAULTY_SECONDS; second++) {
+                sites.forEach(Site::tempt);
+                while (random.nextInt(4) == 0) {
+                    clock.after(random.nextInt(random.nextBoolean() ? 50 : 1000), users::act);
+                }
+                passASecond();
+            }
+            faults.stop();
+            if (sites.stream().anyMatch(Site::isSilent)) {
+                settle(Settlement.DESPITE_SILENCE);
+                sites.forEach(Site::speakAgain);
+            }
+            settle(Settlement.NAME);
+            return this;
+        } catch (Broken broken) {
+            throw explained(broken.promise, broken);
+        } catch (RuntimeException thrown) {
+            throw explained("NothingThrows", thrown);
+        }
+    }
+
+    void note(String what) {
+        trace.add(new Entry(clock.elapsedMillis(), what));
+    }
+
+    /** Equal for runs in which the same happened at the same times. */
+    int fingerprint() {
+        return trace.toString().hashCode();
+    }
+
+    Site site(String name) {
+        return sites.stream().filter(site -> site.name.equals(name)).findFirst().orElseThrow();
+    }
+
+    Optional<Attempt> committed(Site site, AttemptId id) {
+        return database.find(id.workload())
+                .flatMap(workload -> workload.presenceIn(site.name))
+                .filter(attempt -> attempt.number() == id.number());
+    }
+
+    private void setUp() {
+        List.of("a", "b", "c").subList(0, 2 + random.nextInt(2)).forEach(name -> sites.add(new Site(this, name)));
+        // The owner's pod has the name of a workload's.
+        sites.get(0).member.create(ResourceType.POD, Users.NAMESPACE, Bundles.localPod("w0"));
+        server.start();
+        server.tell(plane -> {
+            sites.forEach(site -> plane.registry().register(site.name, plain -> plain));
+            CheckRule rule = new CheckRule(Users.CHECK, CheckType.EXTERNAL, false, new UUID(1, 0));
+            plane.checks().define(new CheckDefinition(Users.NAMESPACE, rule, "", ""));
+        });
+        sites.forEach(Site::startAgent);
+        clock.pass(1000);
+        faults.begin();
+    }
+
+    private void settle(String promise) {
+        note("waiting for " + promise);
+        Settlement settlement = new Settlement(this);
+        int calmSeconds = 0;
+        for (int second = 0; calmSeconds < 5; second++) {
+            passASecond();
+            Optional<String> unrest = settlement.unrest();
+            calmSeconds = unrest.isEmpty() ? calmSeconds + 1 : 0;
+            if (unrest.isPresent() && second > SECONDS_TO_SETTLE) {
+                throw new Broken(promise, unrest.get());
+            }
+        }
+    }
+
+    private void passASecond() {
+        users.attend();
+        clock.pass(1000);
+    }
+
+    private void stepped() {
+        if (clock.elapsedMillis() > checkedAtMillis) {
+            checkedAtMillis = clock.elapsedMillis();
+            promises.forEach(Promise::timePassed);
+        }
+    }
+
+    private Broken explained(String promise, Throwable cause) {
+        StringBuilder text = new StringBuilder("Seed " + seed + " breaks " + promise + ": " + cause.getMessage());
+        for (Entry entry : trace.subList(Math.max(0, trace.size() - STEPS_SHOWN), trace.size())) {
+            text.append(String.format(Locale.ROOT, "%n%9.3f  %s", entry.millis() / 1000.0, entry.what()));
+        }
+        text.append("\nTo replay it: mvn verify -pl federation-lab -am -Dquick -Dtest=None")
+                .append(" -Dit.test='SimulationIT#everySeed*' -Dsimulation.seeds=1 -Dsimulation.first=" + seed);
+        Broken broken = new Broken(promise, text.toString());
+        broken.initCause(cause);
+        return broken;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.federation.lab.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/** The promises under faults, all simulated. {@code simulation.first} and {@code simulation.seeds} set the range. */
+class SimulationIT {
+    private static final long FIRST = Long.getLong("simulation.first", 1);
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", 300);
+    private static final int ENOUGH_FOR_EVERY_FAULT = 100;
+    private static final int REPLAYED = 10;
+
+    /** Prints what {@link #aSeedReplaysExactlyInAnotherJvm} compares. */
+    public static void main(String[] arguments) {
+        hearOnlyTheAgentsErrors();
+        System.out.println(fingerprints());
+    }
+
+    @BeforeAll
+    static void hearOnlyTheAgentsErrors() {
+        agentLog().setLevel(Level.ERROR);
+    }
+
+    @AfterAll
+    static void hearTheAgentAgain() {
+        agentLog().setLevel(null);
+        MDC.clear();
+    }
+
+    @Test
+    void everySeedKeepsThePromisesAndSettles() {
+        Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
+        for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
+            new Simulation(seed, Sabotage.NONE).run().faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
+        }
+        System.out.println(SEEDS + " seeds from " + FIRST + " kept the promises under " + struck);
+        if (SEEDS >= ENOUGH_FOR_EVERY_FAULT) {
+            assertThat(struck).containsOnlyKeys(Fault.values());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "SEND_BEFORE_COMMIT, CommittedFirst",
+        "ANSWER_BEFORE_COMMIT, CommittedFirst",
+        "HIDE_BINDINGS, FitsAtOnce",
+        "HIDE_HOLDS, RoomCountedOnce",
+        "FORGE_PROOF_OF_WITHDRAWAL, RunsAtMostOnce",
+        "FORGE_PASS, PermitFirst",
+        "FORGE_REMOVAL, DeletesOnlyOnOrder",
+        "DROP_UNKNOWN_FIELDS, DocumentsArriveWhole",
+        "FORGE_SUCCESS, HonestStatus",
+        "COUNT_DOWNTIME_AS_SILENCE, DeadlinesSurvive",
+        "DROP_REMOVALS, EverythingSettles"
+    })
+    void aPromiseThatIsBrokenOnPurposeIsCaught(Sabotage sabotage, String promise) {
+        Optional<Broken> caught = LongStream.rangeClosed(1, 300)
+                .mapToObj(seed -> catchThrowableOfType(Broken.class, () -> new Simulation(seed, sabotage).run()))
+                .filter(broken -> broken != null && broken.promise.equals(promise))
+                .findFirst();
+
+        assertThat(caught).isPresent();
+        assertThat(caught.get()).hasMessageContainingAll("breaks " + promise, "server: ", "-Dsimulation.first=");
+    }
+
+    /** The order of {@code Set.of} and of identity hashes differs between JVMs, and must decide nothing. */
+    @Test
+    void aSeedReplaysExactlyInAnotherJvm() throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        String classPath = System.getProperty("java.class.path");
+        Process other = new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, getClass().getName())
+                .redirectErrorStream(true)
+                .start();
+
+        assertThat(new String(other.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                .contains(fingerprints().toString());
+    }
+
+    private static List<Integer> fingerprints() {
+        return LongStream.rangeClosed(1, REPLAYED)
+                .mapToObj(seed -> new Simulation(seed, Sabotage.NONE).run().fingerprint())
+                .toList();
+    }
+
+    private static Logger agentLog() {
+        return (Logger) LoggerFactory.getLogger("dev.federation.agent");
+    }
+}
