@@ -225,6 +225,9 @@ final class Application {
         requireOwn(ref, found);
         boolean current = found.digest().equals(item.digest());
         if (runsOnce && !current) {
+            if (!found.terminating()) {
+                pass.requireNoCreateOvertaken(ref);
+            }
             pass.proceed();
             site.delete(type(item), found);
             if (!Metadata.of(create(item, true)).digest().equals(item.digest())) {

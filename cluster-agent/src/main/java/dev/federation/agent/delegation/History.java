@@ -27,6 +27,9 @@ final class History {
     /** For each create whose result is unknown, the time after which it can no longer take effect. */
     final Map<ObjectRef, Instant> inDoubt = new ConcurrentHashMap<>();
 
+    /** Likewise for a create in doubt of which no read can tell, since another create may have made what it finds. */
+    final Map<ObjectRef, Instant> overtaken = new ConcurrentHashMap<>();
+
     /** By which the companions' events are known. */
     final Map<ObjectRef, String> companionUids = new ConcurrentHashMap<>();
 

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -48,6 +49,7 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
     /** Creates the object, or returns the one that has its name, which may be anyone's. */
     ObjectNode createOrGet(ResourceType type, ObjectRef ref, ObjectNode document) {
         proceed();
+        Optional.ofNullable(history.inDoubt.get(ref)).ifPresent(earlier -> history.overtaken.put(ref, earlier));
         Instant deadline = site.clock().instant().plus(Member.CALL_TIMEOUT);
         try {
             ObjectNode created = member().create(type, namespace, document);
@@ -69,7 +71,13 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
         try {
             Optional<ObjectNode> object = member().get(type, namespace, ref.name());
             history.unsettled.set(false);
-            object.ifPresent(found -> settle(ref));
+            object.map(Metadata::of).ifPresent(found -> {
+                Instant deadline = history.inDoubt.get(ref);
+                if (deadline != null && (!owns(found) || found.terminating())) {
+                    history.overtaken.put(ref, deadline);
+                }
+                settle(ref);
+            });
             return object;
         } catch (MemberException e) {
             throw Refused.ofCreate(ref.toString(), Json.MAPPER.createObjectNode(), e);
@@ -78,7 +86,15 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
 
     /** An object that is absent now may still appear, while a create that was not answered is under way. */
     void requireNoCreateUnderWay(ObjectRef ref) {
-        Instant deadline = history.inDoubt.get(ref);
+        requirePassed(history.inDoubt.get(ref), ref);
+    }
+
+    /** To be called before freeing a name: only while it is taken is an overtaken create sure to fail. */
+    void requireNoCreateOvertaken(ObjectRef ref) {
+        requirePassed(history.overtaken.get(ref), ref);
+    }
+
+    private void requirePassed(@Nullable Instant deadline, ObjectRef ref) {
         if (deadline != null && site.clock().instant().isBefore(deadline)) {
             throw new NotYet("an unanswered request may still create " + ref);
         }

@@ -79,6 +79,7 @@ final class Removal {
     }
 
     private boolean delete(ObjectRef ref, Predicate<Metadata> ours) {
+        pass.requireNoCreateOvertaken(ref);
         Optional<Metadata> found = find(ref).filter(ours);
         if (found.isEmpty()) {
             pass.requireNoCreateUnderWay(ref);

@@ -94,6 +94,7 @@ final class Withdrawal {
         List<SeenController> jobs = new ArrayList<>();
         for (Delegation.Item item : runOnce) {
             RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
+            pass.requireNoCreateOvertaken(item.ref());
             if (kind == RunnableKind.JOB || history.inDoubt.containsKey(item.ref())) {
                 Optional<ObjectNode> live =
                         pass.site().runnable(kind, pass.namespace(), item.ref().name(), pass.attempt());

@@ -1,0 +1,75 @@
+package dev.federation.lab.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.ServerMessage;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A create that was not answered, and reaches the API server after its own repetition. */
+class LateCreateTest {
+    private static final AttemptId ATTEMPT = new AttemptId(new UUID(0, 1), 1);
+    private static final ObjectRef POD = new ObjectRef("v1", "Pod", "once");
+
+    private final VirtualTime time = new VirtualTime();
+    private final SimulatedMember member = new SimulatedMember("sim", time, Duration.ofHours(1));
+    private final VirtualAgent agent = new VirtualAgent(time, holdingBackTheFirstPod());
+    private ObjectNode underWay;
+
+    @ParameterizedTest
+    @EnumSource(names = {"REMOVED", "WITHDRAWN"})
+    void aPodKeepsItsNameUntilTheCreateCanNoLongerBringItBack(Report.Ending ending) {
+        ObjectNode document = Trees.of(Map.of("spec", Map.of("containers", List.of(Map.of("name", "main")))));
+        Delegation.Item item = new Delegation.Item(POD, "d", document, List.of(), List.of(), Delegation.Tenure.NEW);
+        Delegation delegation = new Delegation(ATTEMPT, 1, "default", List.of(item), Set.of(), List.of());
+        agent.start();
+        agent.order(ATTEMPT, new ServerMessage.Run(delegation));
+        time.pass(Duration.ofSeconds(1));
+        assertThat(member.list(Query.all(ResourceType.POD))).hasSize(1);
+
+        agent.order(
+                ATTEMPT,
+                ending == Report.Ending.REMOVED
+                        ? new ServerMessage.Remove(ATTEMPT, "default", List.of(POD))
+                        : new ServerMessage.Withdraw(delegation));
+        time.pass(Member.CALL_TIMEOUT.minusSeconds(2));
+        assertThatThrownBy(() -> member.create(ResourceType.POD, "default", underWay))
+                .hasMessageContaining("exists already");
+
+        time.pass(Duration.ofSeconds(15));
+        assertThat(agent.reports).contains(new Report.Ended(ATTEMPT, ending));
+        assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+    }
+
+    private Member holdingBackTheFirstPod() {
+        return (Member) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, args) -> {
+                    if (underWay == null && method.getName().equals("create") && args[0].equals(ResourceType.POD)) {
+                        underWay = (ObjectNode) args[2];
+                        throw new MemberException(MemberException.NO_ANSWER, "NoAnswer", "the connection was lost");
+                    }
+                    try {
+                        return method.invoke(member, args);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+    }
+}
