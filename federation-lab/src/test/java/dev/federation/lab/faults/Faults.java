@@ -5,7 +5,9 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Decides when a fault strikes. Each seed leaves some kinds out, since a crash hides what a milder fault would show. */
+/**
+ * Decides when a fault strikes. Each seed leaves some kinds out, since a crash hides what a milder fault would show.
+ */
 final class Faults {
     final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
 

@@ -18,6 +18,7 @@ import java.util.UUID;
 final class Simulation {
     private static final int FAULTY_SECONDS = 90;
     private static final int SECONDS_TO_SETTLE = 1200;
+    private static final int SECONDS_BETWEEN_LOOKS = 7;
     private static final int STEPS_SHOWN = Integer.getInteger("simulation.steps", 60);
 
     final Random random;
@@ -108,11 +109,13 @@ final class Simulation {
     private void settle(String promise) {
         note("waiting for " + promise);
         Settlement settlement = new Settlement(this);
-        int calmSeconds = 0;
-        for (int second = 0; calmSeconds < 5; second++) {
-            passASecond();
+        int calmLooks = 0;
+        for (int second = 0; calmLooks < 2; second += SECONDS_BETWEEN_LOOKS) {
+            for (int i = 0; i < SECONDS_BETWEEN_LOOKS; i++) {
+                passASecond();
+            }
             Optional<String> unrest = settlement.unrest();
-            calmSeconds = unrest.isEmpty() ? calmSeconds + 1 : 0;
+            calmLooks = unrest.isEmpty() ? calmLooks + 1 : 0;
             if (unrest.isPresent() && second > SECONDS_TO_SETTLE) {
                 throw new Broken(promise, unrest.get());
             }

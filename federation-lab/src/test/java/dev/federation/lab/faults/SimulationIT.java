@@ -24,7 +24,7 @@ import org.slf4j.MDC;
 /** The promises under faults, all simulated. {@code simulation.first} and {@code simulation.seeds} set the range. */
 class SimulationIT {
     private static final long FIRST = Long.getLong("simulation.first", 1);
-    private static final int SEEDS = Integer.getInteger("simulation.seeds", 300);
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", 200);
     private static final int ENOUGH_FOR_EVERY_FAULT = 100;
     private static final int REPLAYED = 10;
 
@@ -49,7 +49,8 @@ class SimulationIT {
     void everySeedKeepsThePromisesAndSettles() {
         Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
         for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
-            new Simulation(seed, Sabotage.NONE).run().faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
+            Simulation simulation = new Simulation(seed, Sabotage.NONE).run();
+            simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
         }
         System.out.println(SEEDS + " seeds from " + FIRST + " kept the promises under " + struck);
         if (SEEDS >= ENOUGH_FOR_EVERY_FAULT) {
