@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * No room is given away twice. This is judged where all pods are alike, since otherwise a stranded pod holds nothing.
@@ -20,6 +21,15 @@ import java.util.Set;
 final class RoomCountedOnce extends Promise {
     private final Map<PodFact.Owner, Set<String>> endedPods = new HashMap<>();
     private final Set<PodFact.Owner> failed = new HashSet<>();
+
+    /** A revision that its member has refused gives its room up, although it is still being tried. */
+    private final Set<Refusal> refused = new HashSet<>();
+
+    private record Refusal(UUID workload, int attempt, int revision) {
+        static Refusal of(Workload workload, Attempt attempt) {
+            return new Refusal(workload.id(), attempt.number(), attempt.order().revision().number());
+        }
+    }
 
     RoomCountedOnce(Simulation world) {
         super(world);
@@ -38,6 +48,12 @@ final class RoomCountedOnce extends Promise {
 
     @Override
     void committed(Changes changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            change.after()
+                    .presence()
+                    .filter(attempt -> attempt.sighting().refusal() != null)
+                    .ifPresent(attempt -> refused.add(Refusal.of(change.after(), attempt)));
+        }
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt attempt : placements(change)) {
                 if (world.users.podsAreAlike && !share(attempt).isEmpty()) {
@@ -63,7 +79,7 @@ final class RoomCountedOnce extends Promise {
     private long needed(Workload workload, Attempt attempt, PodSet pods) {
         PodFact.Owner owner = new PodFact.Owner(new AttemptId(workload.id(), attempt.number()), pods.ref().id());
         if (!pods.kind().runsOnce()) {
-            return pods.replicas() * cpuMillis(pods);
+            return refused.contains(Refusal.of(workload, attempt)) ? 0 : pods.replicas() * cpuMillis(pods);
         }
         int left = pods.replicas() - endedPods.getOrDefault(owner, Set.of()).size();
         return failed.contains(owner) ? 0 : Math.max(0, left) * cpuMillis(pods);

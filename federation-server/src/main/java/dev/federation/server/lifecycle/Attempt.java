@@ -70,8 +70,13 @@ public record Attempt(
 
     /** How many live pods the runnable should have now. */
     int wantedPods(PodSet pods) {
+        // Until an update is made or refused, the member tells of the revision before it, which may be smaller.
+        boolean updating = !pods.kind().runsOnce()
+                && sighting.refusal() == null
+                && order.updated().contains(pods.ref().id());
         return sighting.of(content().objectOf(pods))
                 .map(status -> Sighting.isFinal(status) ? 0 : status.wantedPods())
+                .map(reported -> updating ? Math.max(reported, pods.replicas()) : reported)
                 .orElse(pods.replicas());
     }
 

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
@@ -55,6 +57,23 @@ class HoldingRoomTest {
 
         a.delta(List.of(), List.of(bound.key()), a.progress("p", BOUND, State.SUCCEEDED));
         assertThat(usedCpu()).isEqualTo("0");
+    }
+
+    @Test
+    void anUpdateKeepsItsRoomWhileItsAgentIsStillTrying() {
+        ScriptedMember a = story.join("a", 4);
+        story.submit("web", deployment("web", 1, 1));
+        a.reports("web", BOUND, State.AVAILABLE);
+        story.submit("web", deployment("web", 3, 1));
+
+        Delegation update = a.delegation("web");
+        Delegation.Item item = update.objects().get(0);
+        RunnableStatus asBefore =
+                new RunnableStatus(item.ref(), item.digest(), State.RUNNING, 1, 1, "Retrying", null, null, List.of());
+        a.report(new Report.Progress(update.attempt(), 2, false, Report.Start.WAITING, null, List.of(asBefore)));
+
+        assertThat(usedCpu()).isEqualTo("3");
+        assertThat(story.submit("p", pod("p", 2)).phase()).isEqualTo(Phase.PENDING);
     }
 
     @Test
