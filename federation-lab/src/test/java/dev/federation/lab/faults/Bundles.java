@@ -132,14 +132,16 @@ final class Bundles {
 
     private static ObjectNode podSpec(String restartPolicy, String command, int cpus) {
         ObjectNode spec = Json.MAPPER.createObjectNode().put("restartPolicy", restartPolicy);
-        ObjectNode container = spec.putArray("containers").addObject().put("name", "main").put("image", "app");
+        ObjectNode container =
+                spec.putArray("containers").addObject().put("name", "main").put("image", "app");
         container.putArray("command").add(command);
         container.putObject("resources").putObject("requests").put("cpu", String.valueOf(cpus));
         return spec;
     }
 
     private static ObjectNode object(String apiVersion, String kind, String name) {
-        ObjectNode object = Json.MAPPER.createObjectNode().put("apiVersion", apiVersion).put("kind", kind);
+        ObjectNode object =
+                Json.MAPPER.createObjectNode().put("apiVersion", apiVersion).put("kind", kind);
         object.putObject("metadata").put("name", name);
         return object;
     }

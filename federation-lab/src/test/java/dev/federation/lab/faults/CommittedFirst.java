@@ -16,7 +16,10 @@ final class CommittedFirst extends Promise {
 
     @Override
     void acknowledged(Workload workload) {
-        int stored = world.database.find(workload.id()).map(row -> row.revision().number()).orElse(0);
+        int stored = world.database
+                .find(workload.id())
+                .map(row -> row.revision().number())
+                .orElse(0);
         if (stored < workload.revision().number() && !world.database.hasDeleted(workload.id())) {
             throw broken(workload.key() + " was acknowledged, and is not in the database");
         }
@@ -36,7 +39,10 @@ final class CommittedFirst extends Promise {
                 && !world.database.hasDeleted(remove.attempt().workload())) {
             require(site, remove.attempt(), attempt -> !attempt.takesRoom());
         } else if (message instanceof ServerMessage.Stored stored) {
-            require(site, stored.attempt(), attempt -> attempt.sighting().created().containsAll(stored.created()));
+            require(
+                    site,
+                    stored.attempt(),
+                    attempt -> attempt.sighting().created().containsAll(stored.created()));
         }
     }
 

@@ -25,14 +25,16 @@ final class DeadlinesSurvive extends Promise {
     @Override
     void committed(Changes changes) {
         for (Standing standing : changes.standings()) {
-            if (standing.lastSeen() != null && world.server.view(standing.cluster()).state() == ClusterState.READY) {
-                long agoMillis = Duration.between(standing.lastSeen(), world.clock.instant()).toMillis();
+            if (standing.lastSeen() != null
+                    && world.server.view(standing.cluster()).state() == ClusterState.READY) {
+                long agoMillis = Duration.between(standing.lastSeen(), world.clock.instant())
+                        .toMillis();
                 readyAtMillis.put(standing.cluster(), world.server.listenedMillis() - agoMillis);
             }
             long silentMillis = world.server.listenedMillis() - readyAtMillis.getOrDefault(standing.cluster(), 0L);
             if (standing.silentFor().toMillis() > silentMillis) {
-                throw broken(standing.cluster() + " counts as silent for " + standing.silentFor().toMillis()
-                        + " ms, and a server has listened for " + silentMillis);
+                throw broken(standing.cluster() + " counts as silent for "
+                        + standing.silentFor().toMillis() + " ms, and a server has listened for " + silentMillis);
             }
         }
     }

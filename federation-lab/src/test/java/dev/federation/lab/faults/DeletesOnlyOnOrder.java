@@ -31,11 +31,14 @@ final class DeletesOnlyOnOrder extends Promise {
                 AttemptId id = new AttemptId(change.after().id(), attempt.number());
                 boolean ends = order.goal() == Order.Goal.REMOVE || order.goal() == Order.Goal.WITHDRAW;
                 (ends ? order.objects() : order.dropped())
-                        .forEach(object -> named.add(Named.of(attempt.cluster(), id, object.ref().id())));
+                        .forEach(object -> named.add(
+                                Named.of(attempt.cluster(), id, object.ref().id())));
                 // A Pod or Job cannot be changed, so a revision that changes one orders the old one removed.
                 share(attempt).stream()
-                        .filter(pods -> pods.kind().runsOnce() && order.updated().contains(pods.ref().id()))
-                        .forEach(pods -> named.add(Named.of(attempt.cluster(), id, pods.ref().id())));
+                        .filter(pods -> pods.kind().runsOnce()
+                                && order.updated().contains(pods.ref().id()))
+                        .forEach(pods -> named.add(
+                                Named.of(attempt.cluster(), id, pods.ref().id())));
             }
         }
     }

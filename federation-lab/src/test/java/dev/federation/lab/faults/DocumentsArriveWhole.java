@@ -10,7 +10,8 @@ final class DocumentsArriveWhole extends Promise {
 
     @Override
     void written(Site site, RealObject object, boolean gone) {
-        if (object.isDelegated() && !holds(object.tree(), world.users.document(object.metadata().digest()))) {
+        if (object.isDelegated()
+                && !holds(object.tree(), world.users.document(object.metadata().digest()))) {
             throw broken(object + " in " + site.name + " lacks something that its user wrote: " + object.tree());
         }
     }

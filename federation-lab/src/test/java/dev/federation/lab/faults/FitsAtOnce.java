@@ -54,7 +54,9 @@ final class FitsAtOnce extends Promise {
     }
 
     private boolean isTold(Site site, RealObject pod) {
-        PodFact fact = told.get(site.name).get(new Fact.Key(PodFact.KIND, Users.NAMESPACE + "/" + pod.metadata().name()));
+        PodFact fact = told.get(site.name)
+                .get(new Fact.Key(
+                        PodFact.KIND, Users.NAMESPACE + "/" + pod.metadata().name()));
         return fact != null && fact.node().equals(pod.node());
     }
 }

@@ -33,7 +33,10 @@ final class HonestStatus extends Promise {
         AttemptId attempt = object.metadata().attempt();
         if (object.isDelegated()
                 && (object.phase().equals("Succeeded")
-                        || object.tree().at("/status/conditions/0/type").asString("").equals("Complete"))) {
+                        || object.tree()
+                                .at("/status/conditions/0/type")
+                                .asString("")
+                                .equals("Complete"))) {
             succeeded.add(new Users.Run(attempt.workload(), object.metadata().digest()));
         } else if (attempt != null && !object.isStandIn() && object.phase().equals("Failed")) {
             withFailedPod.add(attempt.workload());
@@ -62,7 +65,8 @@ final class HonestStatus extends Promise {
                     && !withFailedPod.contains(workload.id())) {
                 throw broken(workload.key() + " has an exit code, and no pod of it has failed");
             }
-            boolean waits = EnumSet.of(Phase.PENDING, Phase.WAITING, Phase.RESERVING).contains(status.phase());
+            boolean waits =
+                    EnumSet.of(Phase.PENDING, Phase.WAITING, Phase.RESERVING).contains(status.phase());
             if (waits && (status.reason() == null || status.message() == null)) {
                 throw broken(workload.key() + " is " + status.phase() + ", and does not say why");
             }
@@ -78,7 +82,8 @@ final class HonestStatus extends Promise {
             Attempt attempt = workload.attempt();
             if (attempt != null
                     && world.clock.elapsedMillis() - heardAtMillis.get(attempt.cluster()) > PATIENCE_MILLIS
-                    && EnumSet.of(Phase.PLACED, Phase.RUNNING).contains(Status.of(workload).phase())) {
+                    && EnumSet.of(Phase.PLACED, Phase.RUNNING)
+                            .contains(Status.of(workload).phase())) {
                 throw broken(workload.key() + " is not Unknown, though " + attempt.cluster() + " is silent");
             }
         }

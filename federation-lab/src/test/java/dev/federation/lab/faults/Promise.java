@@ -75,7 +75,9 @@ abstract class Promise {
     /** Its runnables, but for those that ran in an earlier attempt. */
     static List<PodSet> share(Attempt attempt) {
         Revision revision = attempt.order().revision();
-        return revision.content().podSets().stream().filter(pods -> !revision.inherited().hasRun(pods.ref())).toList();
+        return revision.content().podSets().stream()
+                .filter(pods -> !revision.inherited().hasRun(pods.ref()))
+                .toList();
     }
 
     static long cpuMillis(PodSet pods) {

@@ -54,11 +54,15 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
     }
 
     long cpuMillis() {
-        return PodTemplates.read(Field.of(tree), Users.NAMESPACE).resources().demand().get(Resources.CPU);
+        return PodTemplates.read(Field.of(tree), Users.NAMESPACE)
+                .resources()
+                .demand()
+                .get(Resources.CPU);
     }
 
     @Override
     public String toString() {
-        return kind + " " + metadata.name() + (metadata.attempt() == null ? "" : " #" + metadata.attempt().number());
+        return kind + " " + metadata.name()
+                + (metadata.attempt() == null ? "" : " #" + metadata.attempt().number());
     }
 }

@@ -27,7 +27,8 @@ final class RoomCountedOnce extends Promise {
 
     private record Refusal(UUID workload, int attempt, int revision) {
         static Refusal of(Workload workload, Attempt attempt) {
-            return new Refusal(workload.id(), attempt.number(), attempt.order().revision().number());
+            return new Refusal(
+                    workload.id(), attempt.number(), attempt.order().revision().number());
         }
     }
 
@@ -39,7 +40,9 @@ final class RoomCountedOnce extends Promise {
     void written(Site site, RealObject object, boolean gone) {
         if (object.isPod() && !object.isStandIn() && (gone || object.hasEnded())) {
             PodFact.Owner owner = new PodFact.Owner(object.metadata().attempt(), object.runnable());
-            endedPods.computeIfAbsent(owner, any -> new HashSet<>()).add(object.metadata().uid());
+            endedPods
+                    .computeIfAbsent(owner, any -> new HashSet<>())
+                    .add(object.metadata().uid());
             if (object.phase().equals("Failed")) {
                 failed.add(owner);
             }
@@ -68,7 +71,9 @@ final class RoomCountedOnce extends Promise {
         for (Workload workload : world.database.workloads()) {
             promised += workload.presenceIn(site.name)
                     .filter(attempt -> attempt.takesRoom() && attempt.goal() != Order.Goal.WITHDRAW)
-                    .map(attempt -> share(attempt).stream().mapToLong(pods -> needed(workload, attempt, pods)).sum())
+                    .map(attempt -> share(attempt).stream()
+                            .mapToLong(pods -> needed(workload, attempt, pods))
+                            .sum())
                     .orElse(0L);
         }
         if (promised > site.cpuMillis()) {
@@ -77,7 +82,8 @@ final class RoomCountedOnce extends Promise {
     }
 
     private long needed(Workload workload, Attempt attempt, PodSet pods) {
-        PodFact.Owner owner = new PodFact.Owner(new AttemptId(workload.id(), attempt.number()), pods.ref().id());
+        PodFact.Owner owner = new PodFact.Owner(
+                new AttemptId(workload.id(), attempt.number()), pods.ref().id());
         if (!pods.kind().runsOnce()) {
             return refused.contains(Refusal.of(workload, attempt)) ? 0 : pods.replicas() * cpuMillis(pods);
         }

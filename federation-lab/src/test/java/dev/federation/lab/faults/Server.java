@@ -187,7 +187,8 @@ final class Server {
     private static String describe(WorkloadChange change) {
         Workload workload = change.after();
         Status status = Status.of(workload);
-        StringBuilder text = new StringBuilder(workload.key().name() + " r" + workload.revision().number() + " ");
+        StringBuilder text = new StringBuilder(
+                workload.key().name() + " r" + workload.revision().number() + " ");
         text.append(change.gone() ? "gone" : status.phase() + (status.reason() == null ? "" : "/" + status.reason()));
         for (Attempt attempt : workload.presences()) {
             text.append(", #" + attempt.number() + " " + attempt.goal() + " in " + attempt.cluster());

@@ -48,7 +48,8 @@ final class Settlement {
     }
 
     private Optional<String> unrest(Workload workload) {
-        if (workload.presences().stream().anyMatch(attempt -> world.site(attempt.cluster()).isSilent())) {
+        if (workload.presences().stream()
+                .anyMatch(attempt -> world.site(attempt.cluster()).isSilent())) {
             return Optional.empty();
         }
         Status status = Status.of(workload);
@@ -66,7 +67,8 @@ final class Settlement {
             return speaking().noneMatch(site -> couldTake(site, workload, pods));
         }
         Attempt attempt = workload.attempt();
-        if (attempt == null || attempt.order().revision().number() != workload.revision().number()) {
+        if (attempt == null
+                || attempt.order().revision().number() != workload.revision().number()) {
             return false;
         }
         List<RealObject> pods = podsOf(workload, attempt);
@@ -106,13 +108,16 @@ final class Settlement {
                 && pods.stream()
                         .allMatch(pod -> pod.node().isEmpty()
                                 ? site.seats(pod.cpuMillis(), any -> true) == 0
-                                : pod.runnable().startsWith("Deployment") && pod.phase().equals("Running"));
+                                : pod.runnable().startsWith("Deployment")
+                                        && pod.phase().equals("Running"));
     }
 
     private List<RealObject> podsOf(Workload workload, Attempt attempt) {
         AttemptId id = new AttemptId(workload.id(), attempt.number());
         return world.site(attempt.cluster()).objects().stream()
-                .filter(object -> object.isPod() && !object.hasEnded() && id.equals(object.metadata().attempt()))
+                .filter(object -> object.isPod()
+                        && !object.hasEnded()
+                        && id.equals(object.metadata().attempt()))
                 .toList();
     }
 
@@ -123,7 +128,10 @@ final class Settlement {
             }
         }
         ClusterView view = world.server.view(site.name);
-        long usedMillis = site.objects().stream().filter(RealObject::takesRoom).mapToLong(RealObject::cpuMillis).sum();
+        long usedMillis = site.objects().stream()
+                .filter(RealObject::takesRoom)
+                .mapToLong(RealObject::cpuMillis)
+                .sum();
         boolean agrees = view.state() == ClusterState.READY
                 && view.held().getOrDefault(Resources.CPU, "0").equals("0")
                 && view.used().getOrDefault(Resources.CPU, "0").equals(Quantities.format(Resources.CPU, usedMillis));

@@ -87,7 +87,12 @@ class SimulationIT {
     void aSeedReplaysExactlyInAnotherJvm() throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         String classPath = System.getProperty("java.class.path");
-        Process other = new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, getClass().getName())
+        Process other = new ProcessBuilder(
+                        java,
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        classPath,
+                        getClass().getName())
                 .redirectErrorStream(true)
                 .start();
 

@@ -23,7 +23,8 @@ final class Tampering {
         if (world.sabotage == Sabotage.FORGE_REMOVAL && message instanceof ServerMessage.Run run) {
             Delegation order = run.delegation();
             if (!order.created().isEmpty()) {
-                List<ObjectRef> objects = order.objects().stream().map(Delegation.Item::ref).toList();
+                List<ObjectRef> objects =
+                        order.objects().stream().map(Delegation.Item::ref).toList();
                 return Optional.of(new ServerMessage.Remove(order.attempt(), order.namespace(), objects));
             }
         }
@@ -39,9 +40,14 @@ final class Tampering {
         }
         return new AgentMessage.Delta(
                 delta.sequence(),
-                delta.changed().stream().map(fact -> changed(world.sabotage, fact)).filter(Objects::nonNull).toList(),
+                delta.changed().stream()
+                        .map(fact -> changed(world.sabotage, fact))
+                        .filter(Objects::nonNull)
+                        .toList(),
                 delta.removed(),
-                delta.reports().stream().map(report -> changed(world.sabotage, report)).toList());
+                delta.reports().stream()
+                        .map(report -> changed(world.sabotage, report))
+                        .toList());
     }
 
     private static Fact changed(Sabotage sabotage, Fact fact) {
@@ -61,7 +67,9 @@ final class Tampering {
                     progress.applied(),
                     progress.start(),
                     progress.refusal(),
-                    progress.runnables().stream().map(status -> changed(sabotage, status)).toList());
+                    progress.runnables().stream()
+                            .map(status -> changed(sabotage, status))
+                            .toList());
         }
         return report;
     }

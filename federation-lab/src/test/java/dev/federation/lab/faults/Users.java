@@ -57,7 +57,9 @@ final class Users {
     }
 
     List<ObjectNode> documents(Content content) {
-        return content.objects().stream().map(object -> document(object.digest()).deepCopy()).toList();
+        return content.objects().stream()
+                .map(object -> document(object.digest()).deepCopy())
+                .toList();
     }
 
     /** Once, and once more for each rerun and each forced move. */
@@ -84,7 +86,8 @@ final class Users {
     void attend() {
         for (Workload workload : world.database.workloads()) {
             if (Needs.logs(workload).isPresent() && random.nextInt(3) == 0) {
-                AttemptId attempt = new AttemptId(workload.id(), workload.attempt().number());
+                AttemptId attempt =
+                        new AttemptId(workload.id(), workload.attempt().number());
                 world.server.tell(plane -> plane.workloads().logsStored(attempt));
             }
             if (Needs.permit(workload).isPresent() && random.nextInt(10) == 0) {
@@ -99,7 +102,8 @@ final class Users {
                 .next();
         List<NamedObject> objects = new ArrayList<>();
         for (BundleObject object : bundle.objects()) {
-            String digest = UUID.nameUUIDFromBytes(Json.MAPPER.writeValueAsBytes(object.document())).toString();
+            String digest = UUID.nameUUIDFromBytes(Json.MAPPER.writeValueAsBytes(object.document()))
+                    .toString();
             documents.put(digest, object.document());
             objects.add(new NamedObject(object.ref(), digest));
         }
@@ -126,7 +130,8 @@ final class Users {
             if (rerun) {
                 allowAnotherRun(plane, key);
             }
-            return () -> world.promises.forEach(promise -> promise.acknowledged(accepted.workload().get()));
+            return () -> world.promises.forEach(
+                    promise -> promise.acknowledged(accepted.workload().get()));
         });
     }
 
@@ -151,7 +156,10 @@ final class Users {
                 ? Verdict.passed("", "user")
                 : Verdict.failed("no", "user");
         Event.Answered answer = new Event.Answered(asked.revision().number(), CHECK, verdict);
-        request(asked.key(), passes ? "approve" : "reject", plane -> plane.checks().answer(asked.key(), answer));
+        request(
+                asked.key(),
+                passes ? "approve" : "reject",
+                plane -> plane.checks().answer(asked.key(), answer));
     }
 
     private void request(WorkloadKey key, String what, Consumer<ControlPlane> work) {
