@@ -3,10 +3,6 @@ package dev.federation.agent.member;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.json.Json;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
@@ -15,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,8 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 final class ApiServer implements AutoCloseable {
     private static final int LONGEST_QUOTE = 300;
 
-    private final KubernetesClient client;
-    private final String baseUrl;
+    private final Connection connection;
+    private final Throttle throttle = new Throttle(System::nanoTime, this::pause);
     /** Sending a request may first renew the credentials, which blocks. */
     private final ExecutorService logRequests = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "agent-log-requests");
@@ -39,25 +36,21 @@ final class ApiServer implements AutoCloseable {
         return thread;
     });
 
-    ApiServer(Config config) {
-        // No retries, which could repeat a create. No HTTP/2, where one dead connection would hang every call.
-        client = new KubernetesClientBuilder()
-                .withConfig(new ConfigBuilder(config)
-                        .withRequestRetryBackoffLimit(0)
-                        .withHttp2Disable(true)
-                        .withUserAgent("federation-agent")
-                        .build())
-                .build();
-        baseUrl = config.getMasterUrl().replaceAll("/+$", "");
+    ApiServer(Connection connection) {
+        this.connection = connection;
+    }
+
+    void reloadCredentials() {
+        connection.reloadIfChanged();
     }
 
     byte[] get(String path, Duration timeout) {
-        return send(request(path), timeout);
+        return throttle.read(() -> send(request(path), timeout));
     }
 
     ObjectNode write(String method, String path, String contentType, ObjectNode body) {
-        return parse(send(
-                request(path).method(method, contentType, Json.MAPPER.writeValueAsString(body)), Member.CALL_TIMEOUT));
+        return parse(throttle.write(() -> send(
+                request(path).method(method, contentType, Json.MAPPER.writeValueAsString(body)), Member.CALL_TIMEOUT)));
     }
 
     /** Hands over the reply line by line until it ends, and fails if it has not ended in time. */
@@ -67,13 +60,8 @@ final class ApiServer implements AutoCloseable {
             buffers.forEach(buffer -> split(buffer, line, lines));
             body.consume();
         };
-        HttpResponse<AsyncBody> response = await(
-                client.getHttpClient().consumeBytes(request(path).forStreaming().build(), splitter),
-                Member.CALL_TIMEOUT);
+        HttpResponse<AsyncBody> response = throttle.read(() -> open(path, splitter));
         try {
-            if (!response.isSuccessful()) {
-                throw new MemberException(response.code(), "", "the watch was answered with " + response.code());
-            }
             response.body().consume();
             await(response.body().done(), timeout);
         } finally {
@@ -81,10 +69,33 @@ final class ApiServer implements AutoCloseable {
         }
     }
 
+    private HttpResponse<AsyncBody> open(String path, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
+        HttpResponse<AsyncBody> response = await(
+                connection.http().consumeBytes(request(path).forStreaming().build(), consumer), Member.CALL_TIMEOUT);
+        if (!response.isSuccessful()) {
+            response.body().cancel();
+            heed(response);
+            throw new MemberException(response.code(), "", "the watch was answered with " + response.code());
+        }
+        return response;
+    }
+
+    private void heed(HttpResponse<?> refusal) {
+        if (refusal.code() == Throttle.TOO_MANY_REQUESTS) {
+            throttle.refused(refusal.headers("Retry-After").stream().findFirst().orElse(null));
+        }
+    }
+
+    private void pause(Duration time) {
+        await(
+                new CompletableFuture<Boolean>().completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS),
+                time.plusMinutes(1));
+    }
+
     Member.LogStream log(String path, Member.LogListener listener) {
         LogResponse response = new LogResponse(listener);
         logRequests.execute(() -> response.send(
-                client.getHttpClient(), () -> request(path).forStreaming().build()));
+                connection.http(), () -> request(path).forStreaming().build()));
         return response;
     }
 
@@ -99,21 +110,23 @@ final class ApiServer implements AutoCloseable {
     @Override
     public void close() {
         logRequests.shutdownNow();
-        client.close();
+        connection.close();
     }
 
     private HttpRequest.Builder request(String path) {
-        return client.getHttpClient()
+        return connection
+                .http()
                 .newHttpRequestBuilder()
-                .uri(baseUrl + path)
+                .uri(connection.baseUrl() + path)
                 .header("Accept", "application/json");
     }
 
     private byte[] send(HttpRequest.Builder request, Duration timeout) {
         request.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
-        HttpResponse<byte[]> response = await(client.getHttpClient().sendAsync(request.build(), byte[].class), timeout);
+        HttpResponse<byte[]> response = await(connection.http().sendAsync(request.build(), byte[].class), timeout);
         byte[] body = requireNonNullElse(response.body(), new byte[0]);
         if (!response.isSuccessful()) {
+            heed(response);
             throw failure(response.code(), body);
         }
         return body;
@@ -160,6 +173,7 @@ final class ApiServer implements AutoCloseable {
             problem = "the agent is stopping";
         }
         reply.cancel(true);
-        throw new MemberException(MemberException.NO_ANSWER, "", "no answer from " + baseUrl + ": " + problem);
+        throw new MemberException(
+                MemberException.NO_ANSWER, "", "no answer from " + connection.baseUrl() + ": " + problem);
     }
 }

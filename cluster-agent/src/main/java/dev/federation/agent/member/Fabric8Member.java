@@ -2,8 +2,11 @@ package dev.federation.agent.member;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.client.LogStream;
 import dev.federation.api.json.Json;
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
 import java.net.URI;
 import java.nio.file.Files;
@@ -14,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,17 +40,23 @@ public final class Fabric8Member implements Member, AutoCloseable {
     /** The last answer for each group and version, which stands in while an aggregated API is down. */
     private final Map<String, List<ResourceType>> lastServed = new ConcurrentHashMap<>();
 
-    private Fabric8Member(Config config) {
-        api = new ApiServer(config);
+    private Fabric8Member(Supplier<Config> config, List<Path> files) {
+        api = new ApiServer(new Connection(config, files));
     }
 
     /**
-     * Reads the files as kubectl does, the earlier ones winning.
+     * Reads the files as kubectl does, the earlier ones winning, and again whenever they change.
      *
      * @param context null for the current one
      * @throws IllegalArgumentException saying what is wrong with them
      */
     public static Fabric8Member fromKubeconfig(List<Path> files, @Nullable String context) {
+        // The context is pinned, so that a later "kubectl config use-context" does not move the agent.
+        String chosen = read(files, context).getCurrentContext().getName();
+        return new Fabric8Member(() -> read(files, chosen), files);
+    }
+
+    private static Config read(List<Path> files, @Nullable String context) {
         Config config = Config.empty();
         KubeConfigUtils.merge(
                 config,
@@ -60,20 +70,25 @@ public final class Fabric8Member implements Member, AutoCloseable {
         if (config.getMasterUrl().startsWith(Config.DEFAULT_MASTER_URL + "/")) {
             throw new IllegalArgumentException("the kubeconfig's context " + chosen.getName() + " names no server");
         }
-        return new Fabric8Member(config);
+        return config;
     }
 
     /** With the pod's service account. The API server is near, so no proxy is used. */
     public static Fabric8Member inCluster() {
+        return new Fabric8Member(Fabric8Member::ofThisPod, List.of());
+    }
+
+    private static Config ofThisPod() {
         Config config = Config.autoConfigure(null);
         config.setHttpProxy(null);
         config.setHttpsProxy(null);
         config.setNoProxy(new String[] {URI.create(config.getMasterUrl()).getHost()});
-        return new Fabric8Member(config);
+        return config;
     }
 
     @Override
     public String clusterUid() {
+        api.reloadCredentials();
         return probe(ApiPaths.object(ResourceType.NAMESPACE, "", "kube-system"))
                 .at("/metadata/uid")
                 .stringValue("");
@@ -151,7 +166,7 @@ public final class Fabric8Member implements Member, AutoCloseable {
 
     @Override
     public Watch watch(Query query, Watcher watcher) {
-        ListThenWatch watch = new ListThenWatch(api, query, watcher);
+        ListThenWatch watch = new ListThenWatch(api, query, watcher, ListThenWatch.REQUEST_LIFE);
         watch.start();
         return watch;
     }

@@ -12,23 +12,26 @@ import tools.jackson.databind.node.ObjectNode;
 /** One watch, on a thread of its own. Unlike an informer, it keeps no objects. */
 final class ListThenWatch implements Member.Watch {
     /** The API server is asked to end each request this soon, so that a silent one is known to be dead. */
-    private static final Duration REQUEST_LIFE = Duration.ofSeconds(20);
+    static final Duration REQUEST_LIFE = Duration.ofSeconds(20);
 
-    private static final Duration PATIENCE = REQUEST_LIFE.plusSeconds(10);
     private static final int GONE = 410;
 
     private final ApiServer api;
     private final Query query;
     private final Member.Watcher watcher;
+    private final Duration requestLife;
+    private final Duration patience;
     private final Thread thread;
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(3), new Random());
     private volatile String resourceVersion = "";
 
-    ListThenWatch(ApiServer api, Query query, Member.Watcher watcher) {
+    ListThenWatch(ApiServer api, Query query, Member.Watcher watcher, Duration requestLife) {
         this.api = api;
         this.query = query;
         this.watcher = watcher;
+        this.requestLife = requestLife;
+        patience = requestLife.plus(requestLife.dividedBy(2));
         thread = new Thread(this::run, "watch-" + query.type().plural());
         thread.setDaemon(true);
     }
@@ -66,7 +69,7 @@ final class ListThenWatch implements Member.Watch {
             Duration lasted = Duration.ofNanos(System.nanoTime() - start);
             boolean brief = lasted.toSeconds() < 1;
             if (failure != null
-                    && (brief || failure.code() != MemberException.NO_ANSWER || lasted.compareTo(PATIENCE) >= 0)) {
+                    && (brief || failure.code() != MemberException.NO_ANSWER || lasted.compareTo(patience) >= 0)) {
                 throw failure;
             }
             if (!brief) {
@@ -83,8 +86,8 @@ final class ListThenWatch implements Member.Watch {
         try {
             api.stream(
                     ApiPaths.of(query) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
-                            + REQUEST_LIFE.toSeconds() + "&resourceVersion=" + ApiPaths.encode(resourceVersion),
-                    PATIENCE,
+                            + requestLife.toSeconds() + "&resourceVersion=" + ApiPaths.encode(resourceVersion),
+                    patience,
                     events);
             return events.end(null);
         } catch (MemberException e) {

@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One cluster's API server. Calls block, come from many threads at once, and fail with {@link MemberException}. Each
- * makes one try: a write is never repeated behind the caller's back. A namespace is empty for a cluster-wide type.
+ * One cluster's API server. Calls block, come from many threads at once, and fail with {@link MemberException}. A
+ * write is never repeated behind the caller's back; a read waits out a 429.
+ * A namespace is empty for a cluster-wide type.
  *
  * <p>Neither side changes a tree after handing it over. Every stored object has {@code metadata.uid} and a {@code
  * metadata.resourceVersion} that changes with each write.

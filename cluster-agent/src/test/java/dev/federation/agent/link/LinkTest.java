@@ -13,12 +13,15 @@ import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -73,6 +76,22 @@ class LinkTest implements Link.Party, Dialer.Socket {
             loop.advance(Duration.ofSeconds(5));
             assertThat(calls).hasSize(call + 2);
         }
+    }
+
+    @Test
+    void agentsThatLoseTheirServerTogetherDoNotCallBackTogether() {
+        Set<Instant> times = new HashSet<>();
+        for (int agent = 0; agent < 20; agent++) {
+            Link other = new Link(loop, call -> times.add(loop.now()), this);
+            other.dial();
+            other.hangUp("the server went away");
+        }
+        settle();
+        times.clear();
+
+        loop.advance(Duration.ofMillis(100));
+
+        assertThat(times).hasSizeGreaterThan(5);
     }
 
     @Test
