@@ -217,8 +217,14 @@ paths:
           default: false
         description: Fails its unfinished workloads as ClusterRemoved
       responses:
+        '200':
+          description: Removed by force, and these objects may remain there
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Remains'
         '204':
-          description: No Content
+          description: Removed
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -351,6 +357,91 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+  /api/v1/clusters/{name}/strays:
+    delete:
+      operationId: deleteStrays
+      summary: Delete the strays that are named, with their pods
+      description: 'Roles: admin.'
+      tags:
+      - Clusters
+      x-roles:
+      - admin
+      parameters:
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The cluster's name
+      - name: uid
+        in: query
+        required: false
+        schema:
+          type: string
+        description: The UIDs of the strays, with commas between them
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          description: One is no stray, is a claim, or is not for the agent to delete
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        '503':
+          description: Its agent is away, or cannot read the cluster
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+    get:
+      operationId: listStrays
+      summary: List the federation's objects in a cluster that no workload owns
+      description: 'Roles: admin.'
+      tags:
+      - Clusters
+      x-roles:
+      - admin
+      parameters:
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The cluster's name
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Strays'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        '503':
+          description: Its agent is away, or cannot read the cluster
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         default:
           $ref: '#/components/responses/OtherProblem'
   /api/v1/extender/filter:
@@ -1328,6 +1419,46 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+  /api/v1/namespaces/{namespace}/workloads/{name}/resume:
+    post:
+      operationId: resumeWorkload
+      summary: Let a workload go on from a restored backup, even if it may have run since
+      description: 'Roles: admin, submitter.'
+      tags:
+      - Workloads
+      x-roles:
+      - admin
+      - submitter
+      parameters:
+      - name: namespace
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The namespace, which is the same in every cluster
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The workload's name
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Workload'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
         '422':
           $ref: '#/components/responses/Unprocessable'
         default:
@@ -2345,6 +2476,37 @@ components:
           type: integer
           format: int32
           description: How many it rules out; zero if it is about the whole cluster
+    Remains:
+      type: object
+      description: What may remain in a cluster that was removed by force. Nothing there was deleted.
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Remnant'
+    Remnant:
+      type: object
+      description: One object that was ordered there, and is not known to be gone.
+      required:
+      - namespace
+      - apiVersion
+      - kind
+      - name
+      - workload
+      properties:
+        namespace:
+          type: string
+        apiVersion:
+          type: string
+        kind:
+          type: string
+        name:
+          type: string
+        workload:
+          type: string
+          description: The name of the workload that it was ordered for
     Role:
       type: string
       enum:
@@ -2360,6 +2522,52 @@ components:
       - RoundRobin
       - LeastLoaded
       - Pack
+    Stray:
+      type: object
+      description: One such object.
+      required:
+      - namespace
+      - apiVersion
+      - kind
+      - name
+      - uid
+      - workloadId
+      - attempt
+      properties:
+        namespace:
+          type: string
+        apiVersion:
+          type: string
+        kind:
+          type: string
+        name:
+          type: string
+        uid:
+          type: string
+          description: Names it in a request to delete it
+        workloadId:
+          type: string
+          description: Its label `federation.dev/workload`
+        attempt:
+          type: integer
+          format: int32
+          description: Its label `federation.dev/attempt`
+    Strays:
+      type: object
+      description: Objects in a cluster that this federation created, and that no workload owns.
+      required:
+      - items
+      - unchecked
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stray'
+        unchecked:
+          type: array
+          items:
+            type: string
+          description: The kinds that the cluster's agent may not list, so that their strays are missing here
     Taint:
       type: object
       description: A taint of a node or of a cluster. A missing value is empty.

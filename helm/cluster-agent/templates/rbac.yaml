@@ -43,13 +43,13 @@ rules:
   {{- $parts := splitList "." . }}
   - apiGroups: [{{ rest $parts | join "." | quote }}]
     resources: [{{ printf "%ss" (first $parts | lower) | replace "ingresss" "ingresses" | replace "policys" "policies" }}]
-    {{- /* The agent never deletes a claim. */}}
-    verbs: [get, create, patch{{ if ne . "PersistentVolumeClaim" }}, delete{{ end }}]
+    {{- /* The agent never deletes a claim. It lists to find strays, but never Secrets. */}}
+    verbs: [get{{ if ne . "Secret" }}, list{{ end }}, create, patch{{ if ne . "PersistentVolumeClaim" }}, delete{{ end }}]
   {{- end }}
   {{- range .Values.extraKinds }}
   - apiGroups: [{{ .group | default "" | quote }}]
     resources: [{{ quote .resource }}]
-    verbs: [get, create, patch, delete]
+    verbs: [get, list, create, patch, delete]
   {{- end }}
   - apiGroups: [""]
     resources: [pods/status]

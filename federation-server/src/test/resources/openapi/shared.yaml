@@ -7,6 +7,7 @@ tags:
   explain: Workloads
   cluster: Clusters
   snapshot: Clusters
+  recovery: Clusters
   permit: Checks
   http: Checks
   access: Access

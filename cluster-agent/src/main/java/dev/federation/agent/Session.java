@@ -56,7 +56,7 @@ public final class Session implements AutoCloseable {
                 loop,
                 member,
                 namespace -> catalog.fact().allowsNamespace(namespace),
-                () -> requireNonNull(attempts).inventory(),
+                () -> requireNonNull(attempts),
                 link::reply);
     }
 

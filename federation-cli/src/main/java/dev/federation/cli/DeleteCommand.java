@@ -2,6 +2,7 @@ package dev.federation.cli;
 
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.FederationException;
+import dev.federation.api.rest.Remains;
 import java.io.PrintWriter;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
@@ -12,6 +13,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "delete", description = "Delete a workload, cluster or check, or revoke a token.")
 final class DeleteCommand extends ServerCommand {
+    private static final Columns<Remains.Remnant> REMAINS = new Columns<Remains.Remnant>()
+            .and("NAMESPACE", Remains.Remnant::namespace)
+            .and("KIND", Remains.Remnant::kind)
+            .and("NAME", Remains.Remnant::name)
+            .and("WORKLOAD", Remains.Remnant::workload);
+
     @Parameters(
             arity = "1..2",
             paramLabel = "[TYPE] NAME",
@@ -48,8 +55,16 @@ final class DeleteCommand extends ServerCommand {
                 yield namespace() + "/" + name + " is being deleted";
             }
             case CLUSTER -> {
-                client.deleteCluster(name, force);
-                yield "cluster " + name + " is deleted";
+                List<Remains.Remnant> remains = List.of();
+                if (force) {
+                    remains = client.abandonCluster(name).items();
+                } else {
+                    client.deleteCluster(name, false);
+                }
+                yield "cluster " + name + " is deleted"
+                        + (remains.isEmpty()
+                                ? ""
+                                : "; these may remain there:\n" + String.join("\n", REMAINS.lines(remains)));
             }
             case TOKEN -> {
                 client.revokeToken(name);

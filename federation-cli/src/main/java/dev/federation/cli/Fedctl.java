@@ -36,6 +36,8 @@ import picocli.CommandLine.ScopeType;
             AnswerCommand.Reject.class,
             CancelCommand.class,
             RescheduleCommand.class,
+            ResumeCommand.class,
+            StraysCommand.class,
             DeleteCommand.class,
             ClusterCommand.class,
             RegisterCommand.class,

@@ -8,6 +8,8 @@ import dev.federation.agent.loop.Loop;
 import dev.federation.agent.member.Member;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +88,29 @@ public final class Attempts implements AutoCloseable {
             ordersComplete = true;
             streamChanged();
         }
+    }
+
+    public void survey(Request.Survey request, Consumer<Reply> asker) {
+        answer(() -> Survey.of(shared.site(), request), asker);
+    }
+
+    public void removeStrays(Request.RemoveStrays request, Consumer<Reply> asker) {
+        if (!shared.acting().get()) {
+            asker.accept(new Reply.Unavailable("its agent is not in sync yet"));
+            return;
+        }
+        StrayRemoval removal = new StrayRemoval(shared.site(), Set.copyOf(attempts.keySet()));
+        answer(() -> removal.run(request), asker);
+    }
+
+    private void answer(Supplier<Reply> work, Consumer<Reply> asker) {
+        shared.workers()
+                .run(
+                        () -> {
+                            Reply reply = work.get();
+                            return () -> asker.accept(reply);
+                        },
+                        e -> asker.accept(new Reply.Unavailable(String.valueOf(e.getMessage()))));
     }
 
     /** The orders are in doubt until the server has stated them again. Nothing in the cluster is touched for that. */

@@ -5,9 +5,12 @@ import dev.federation.agent.member.Member;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What the cluster serves, and what its owner allows of that. */
 public final class Catalog {
@@ -35,6 +38,15 @@ public final class Catalog {
 
     public MemberFact fact() {
         return fact;
+    }
+
+    List<ResourceType> allowedCompanionTypes() {
+        return fact.allowedKinds().stream()
+                .sorted()
+                .flatMap(kind -> Stream.ofNullable(byGroupKind.get(kind)))
+                .filter(type -> RunnableKind.of(new ObjectRef(type.apiVersion(), type.kind(), ""))
+                        .isEmpty())
+                .toList();
     }
 
     String podSecurity() {

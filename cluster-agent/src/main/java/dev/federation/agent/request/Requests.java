@@ -2,7 +2,7 @@ package dev.federation.agent.request;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.agent.inventory.Inventory;
+import dev.federation.agent.delegation.Attempts;
 import dev.federation.agent.log.AttemptLogs;
 import dev.federation.agent.log.LogSource;
 import dev.federation.agent.loop.Loop;
@@ -14,6 +14,7 @@ import dev.federation.api.wire.ServerMessage;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -22,21 +23,26 @@ import java.util.function.Supplier;
 /** The requests that are open on this connection. It belongs to the loop. */
 public final class Requests implements AutoCloseable {
     private final BiConsumer<Long, Reply> replies;
+    private final Supplier<Attempts> attempts;
     private final KeptnWatches keptn;
     private final LogSource logSource;
     private final Map<Long, AttemptLogs> logs = new HashMap<>();
     /** What stops each. */
     private final Map<Long, Runnable> open = new HashMap<>();
 
+    private int connection;
+
     public Requests(
             Loop loop,
             Member member,
             Predicate<String> allowedNamespace,
-            Supplier<Inventory> inventory,
+            Supplier<Attempts> attempts,
             BiConsumer<Long, Reply> replies) {
         this.replies = replies;
+        this.attempts = attempts;
         this.keptn = new KeptnWatches(loop, member, allowedNamespace);
-        this.logSource = new LogSource(loop, member, allowedNamespace, inventory);
+        this.logSource = new LogSource(
+                loop, member, allowedNamespace, () -> attempts.get().inventory());
     }
 
     public void receive(ServerMessage message) {
@@ -63,6 +69,7 @@ public final class Requests implements AutoCloseable {
         logs.values().forEach(AttemptLogs::close);
         logs.clear();
         open.clear();
+        connection++;
     }
 
     private void start(long id, Request request) {
@@ -74,7 +81,23 @@ public final class Requests implements AutoCloseable {
         } else if (request instanceof Request.FollowLogs follow) {
             logs.put(id, logSource.follow(follow, asker));
             open.put(id, () -> requireNonNull(logs.remove(id)).close());
+        } else if (request instanceof Request.Survey survey) {
+            attempts.get().survey(survey, whileOpen(id, asker));
+        } else if (request instanceof Request.RemoveStrays strays) {
+            attempts.get().removeStrays(strays, whileOpen(id, asker));
         }
+    }
+
+    /** For work that cannot be stopped. Its reply must not pass for that to a later request with the same id. */
+    private Consumer<Reply> whileOpen(long id, Consumer<Reply> asker) {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        open.put(id, () -> cancelled.set(true));
+        int askedOn = connection;
+        return reply -> {
+            if (askedOn == connection && !cancelled.get()) {
+                asker.accept(reply);
+            }
+        };
     }
 
     private void cancel(long id) {

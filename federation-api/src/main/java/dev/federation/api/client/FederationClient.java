@@ -10,6 +10,8 @@ import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.EventView;
 import dev.federation.api.rest.Explanation;
 import dev.federation.api.rest.Page;
+import dev.federation.api.rest.Remains;
+import dev.federation.api.rest.Strays;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
 import java.net.URI;
@@ -32,6 +34,7 @@ public final class FederationClient {
     /** Below the idle limit of common load balancers. */
     private static final Duration LONGEST_POLL = Duration.ofSeconds(50);
 
+    private static final int NO_CONTENT = 204;
     private static final int REQUEST_TIMEOUT = 408;
     private static final int GONE = 410;
     private static final int FAILED_DEPENDENCY = 424;
@@ -91,6 +94,22 @@ public final class FederationClient {
     /** With {@code force}, unfinished workloads that are there fail. */
     public void deleteCluster(String name, boolean force) {
         transport.send("DELETE", Route.of("clusters", name).flag("force", force));
+    }
+
+    /** Deletes the cluster by force, and returns what may remain there. */
+    public Remains abandonCluster(String name) {
+        Transport.Reply reply =
+                transport.send("DELETE", Route.of("clusters", name).flag("force", true));
+        return reply.status() == NO_CONTENT ? new Remains(List.of()) : reply.as(Remains.class);
+    }
+
+    public Strays strays(String cluster) {
+        return get(Route.of("clusters", cluster, "strays")).as(Strays.class);
+    }
+
+    /** Deletes the strays that have these UIDs, with their pods. */
+    public void deleteStrays(String cluster, List<String> uids) {
+        transport.send("DELETE", Route.of("clusters", cluster, "strays").with("uid", String.join(",", uids)));
     }
 
     public TokenSummary token(String id) {
@@ -202,6 +221,13 @@ public final class FederationClient {
         Route route = Route.of("namespaces", namespace, "workloads", name, "cancel")
                 .with("revision", revision == null ? null : revision.toString());
         return new Outage(retries).outlast(() -> transport.send("POST", route)).as(WorkloadView.class);
+    }
+
+    /** Lets a workload that came out of a backup go on from there. */
+    public WorkloadView resume(String namespace, String name) {
+        return transport
+                .send("POST", Route.of("namespaces", namespace, "workloads", name, "resume"))
+                .as(WorkloadView.class);
     }
 
     /** Starts the move to another cluster. */

@@ -2,6 +2,7 @@ package dev.federation.api.wire;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One of the answers to a {@link Request}. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
@@ -22,4 +23,16 @@ public sealed interface Reply {
             COMPLETE
         }
     }
+
+    /**
+     * The federation's objects in the cluster.
+     *
+     * @param unchecked the kinds that the agent may not list. No runnable's is among them
+     */
+    record Surveyed(List<MarkedObject> objects, List<String> unchecked) implements Reply {
+        public static final int MAX_OBJECTS = 50_000;
+    }
+
+    /** The objection names the first that had to stay, and is null if all are deleted. */
+    record StraysRemoved(@Nullable String objection) implements Reply {}
 }

@@ -2,7 +2,10 @@ package dev.federation.api.wire;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** What the server can ask of an agent on the side channel. Each is narrow, so that no request can read a Secret. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
@@ -17,4 +20,14 @@ public sealed interface Request {
      * @param positions how far the server has stored them
      */
     record FollowLogs(AttemptId attempt, String namespace, List<LogPosition> positions) implements Request {}
+
+    /**
+     * Reads the marks of the federation's objects. {@link Reply.Surveyed} answers, once.
+     *
+     * @param named by namespace, those to read by name if their kind may not be listed
+     */
+    record Survey(Map<String, Set<ObjectRef>> named) implements Request {}
+
+    /** Deletes exactly these objects, which no workload owns. {@link Reply.StraysRemoved} answers, once. */
+    record RemoveStrays(List<MarkedObject> objects) implements Request {}
 }

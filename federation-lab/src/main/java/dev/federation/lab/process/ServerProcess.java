@@ -42,6 +42,10 @@ public final class ServerProcess implements AutoCloseable {
         return managementPort;
     }
 
+    public Path dataDirectory() {
+        return data;
+    }
+
     public String adminToken() {
         return adminToken;
     }

@@ -27,6 +27,10 @@ class ManualIT extends EndToEnd {
     private static final List<String> PROGRAMS = List.of(
             "mvn ",
             "./demo ",
+            // RestoreIT runs these.
+            "pg_dump ",
+            "pg_restore ",
+            "export PGHOST=",
             "java -jar federation-server",
             "FEDERATION_TOKEN=fed_... KUBECONFIG=",
             "FEDERATION_URL=https://federation.example.com FEDERATION_TOKEN_FILE=");
@@ -87,7 +91,7 @@ class ManualIT extends EndToEnd {
         Map<String, String> printed = new HashMap<>();
 
         for (ShellBlock block : blocks) {
-            if (PROGRAMS.stream().anyMatch(block.text()::startsWith)) {
+            if (PROGRAMS.stream().anyMatch(block.text().stripLeading()::startsWith)) {
                 assertThat(block.text()).doesNotContainPattern(CLIENT);
             } else if (!block.text().startsWith(CALLBACK)) {
                 // The fleet has a cluster named east already.

@@ -49,6 +49,7 @@ class OutageIT extends EndToEnd {
         assertPodsEverCreated("build", "large", "before", "burst0", "burst1", "burst2", "burst3", "after");
     }
 
+    /** Cases 29 and 30: the agent comes back, and the same pods run on. */
     @Test
     void aServiceOnADeadClusterIsUnknownUntilItsAgentIsBack() {
         east.kubelet().startPods(true);

@@ -1,5 +1,7 @@
 package dev.federation.lab.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
 import dev.federation.lab.kube.Machine;
@@ -83,7 +85,10 @@ final class SimulatedClusters implements Timeline, AutoCloseable {
         for (JsonNode cluster : fleet.admin().get("/clusters").expect(200).path("items")) {
             String name = cluster.path("name").asString();
             if (!List.of(SharedPlanes.east().name(), SharedPlanes.west().name()).contains(name)) {
-                fleet.admin().delete("/clusters/" + name + "?force=true").expect(204);
+                assertThat(fleet.admin()
+                                .delete("/clusters/" + name + "?force=true")
+                                .status())
+                        .isIn(200, 204);
             }
         }
     }

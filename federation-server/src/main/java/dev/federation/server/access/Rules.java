@@ -53,6 +53,7 @@ final class Rules {
             rule("PUT DELETE", WORKLOAD, SUBMITTERS),
             rule("POST", WORKLOAD + "/cancel", SUBMITTERS),
             rule("POST", WORKLOAD + "/reschedule", SUBMITTERS),
+            rule("POST", WORKLOAD + "/resume", SUBMITTERS),
             rule("POST", WORKLOAD + "/rollback", SUBMITTERS),
             rule("GET", WORKLOAD + "/revisions", READERS),
             rule("GET", WORKLOAD + "/wait", READERS),

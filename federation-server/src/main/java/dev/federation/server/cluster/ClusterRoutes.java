@@ -2,6 +2,7 @@ package dev.federation.server.cluster;
 
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Page;
+import dev.federation.api.rest.Remains;
 import dev.federation.api.text.Names;
 import dev.federation.server.access.Tokens;
 import dev.federation.server.loop.Loop;
@@ -19,7 +20,6 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -72,13 +72,17 @@ final class ClusterRoutes {
     }
 
     @DeleteMapping("/{name}")
-    @ResponseStatus(HttpStatus.NO_CONTENT)
     @Described(
             id = "deleteCluster",
             summary = "Remove a cluster, and revoke its agents' tokens",
             reads = "force: Fails its unfinished workloads as ClusterRemoved",
-            replies = {"404", "409: It has unfinished workloads"})
-    Mono<Void> unregister(
+            replies = {
+                "200: Removed by force, and these objects may remain there",
+                "204: Removed",
+                "404",
+                "409: It has unfinished workloads"
+            })
+    Mono<ResponseEntity<Remains>> unregister(
             @PathVariable String name,
             @RequestParam(defaultValue = "false") boolean force,
             ServerWebExchange exchange) {
@@ -87,8 +91,11 @@ final class ClusterRoutes {
                 Mono.<Void>fromRunnable(() -> tokens.revokeAgents(name)).subscribeOn(Schedulers.boundedElastic());
         // The future lets the revocation go ahead even if the caller hangs up.
         return Mono.deferContextual(context -> Mono.fromFuture(
-                loop.tell(plane -> plane.registry().unregister(name, force))
-                        .then(revoke)
+                loop.ask(plane -> plane.registry().unregister(name, force))
+                        .flatMap(revoke::thenReturn)
+                        .map(remains -> force && !remains.items().isEmpty()
+                                ? ResponseEntity.ok(remains)
+                                : ResponseEntity.noContent().<Remains>build())
                         .contextWrite(context)
                         .toFuture(),
                 true));

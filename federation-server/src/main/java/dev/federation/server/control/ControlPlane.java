@@ -21,6 +21,7 @@ public final class ControlPlane {
     private final Questions questions;
     private final Moves moves;
     private final Checks checks;
+    private final Recovery recovery;
 
     public ControlPlane(ControlSettings settings, InstantSource clock) {
         this.clock = clock;
@@ -35,6 +36,7 @@ public final class ControlPlane {
         snapshots = new Snapshots(fleet, queue);
         registry = new Registry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
         questions = new Questions(fleet);
+        recovery = new Recovery(fleet, workloads);
         moves = new Moves(fleet, workloads, clock);
         agents = new Agents(fleet, workloads, liveness, dispatcher, snapshots, journal, settings, clock);
     }
@@ -61,6 +63,10 @@ public final class ControlPlane {
 
     public Moves moves() {
         return moves;
+    }
+
+    public Recovery recovery() {
+        return recovery;
     }
 
     public Snapshots snapshots() {

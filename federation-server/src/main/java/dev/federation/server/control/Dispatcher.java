@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Works out, from what a turn changed, what each agent must be told. */
+/** Works out, from what a turn changed, what each agent must be told. Of a workload in doubt, that is nothing. */
 final class Dispatcher {
     private final Fleet fleet;
     private final Workloads workloads;
@@ -30,12 +30,17 @@ final class Dispatcher {
     }
 
     void dispatch(List<WorkloadChange> changes) {
-        changes.forEach(change -> change.after().presences().forEach(attempt -> dispatch(change, attempt)));
+        changes.stream()
+                .filter(change -> change.after().doubt() == null)
+                .forEach(change -> change.after().presences().forEach(attempt -> dispatch(change, attempt)));
         for (AgentLink link : newLinks) {
             fleet.find(link.cluster())
                     .filter(member -> link.equals(member.link))
                     .ifPresent(member -> {
-                        workloads.in(member).forEach(workload -> journal.deliver(() -> link.order(workload)));
+                        workloads
+                                .in(member)
+                                .filter(workload -> workload.doubt() == null)
+                                .forEach(workload -> journal.deliver(() -> link.order(workload)));
                         journal.deliver(() -> link.send(new ServerMessage.OrdersComplete()));
                     });
         }
@@ -45,6 +50,7 @@ final class Dispatcher {
     private void dispatch(WorkloadChange change, Attempt is) {
         Workload workload = change.after();
         Attempt was = Optional.ofNullable(change.before())
+                .filter(before -> before.doubt() == null)
                 .flatMap(before -> before.presenceIn(is.cluster()))
                 .filter(earlier -> earlier.number() == is.number())
                 .orElse(null);

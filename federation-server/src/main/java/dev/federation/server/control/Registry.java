@@ -1,9 +1,13 @@
 package dev.federation.server.control;
 
 import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.Remains;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.Summary;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.queue.WorkQueue;
@@ -12,6 +16,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Registers, shows and removes members. */
 public final class Registry {
@@ -95,7 +100,7 @@ public final class Registry {
     }
 
     /** Nothing in the cluster is deleted. With {@code force}, the workloads that have not finished there fail. */
-    public void unregister(String name, boolean force) {
+    public Remains unregister(String name, boolean force) {
         Member member = fleet.get(name);
         List<String> busy = workloads
                 .in(member)
@@ -103,16 +108,35 @@ public final class Registry {
                 .map(workload -> workload.key().toString())
                 .toList();
         if (!force && !busy.isEmpty()) {
-
             throw new Declined(
                     Declined.Why.CONFLICT,
                     "Cluster " + name + " still holds " + Summary.some(busy)
                             + "; delete them first, or pass force=true to leave them there");
         }
+        Remains remains = new Remains(workloads
+                .in(member)
+                .flatMap(workload -> remnants(workload, name))
+                .toList());
         workloads.applyToAllIn(member, new Event.ClusterRemoved(name));
         liveness.hangUp(member, "Cluster " + name + " was removed from the federation");
         fleet.remove(member);
         journal.unregistered(member);
         queue.wakeAll(name);
+        return remains;
+    }
+
+    /** A hold has told the cluster nothing, and a candidate has made only stand-ins, which release themselves. */
+    private static Stream<Remains.Remnant> remnants(Workload workload, String cluster) {
+        return workload.presenceIn(cluster).stream()
+                .filter(attempt -> attempt.stands() || attempt.goal() == Order.Goal.REMOVE)
+                .flatMap(attempt -> attempt.order().objects().stream())
+                .map(NamedObject::ref)
+                .filter(ref -> !ref.isNamespace())
+                .map(ref -> new Remains.Remnant(
+                        workload.key().namespace(),
+                        ref.apiVersion(),
+                        ref.kind(),
+                        ref.name(),
+                        workload.key().name()));
     }
 }

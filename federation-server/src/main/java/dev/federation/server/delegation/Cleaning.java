@@ -8,6 +8,7 @@ import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.LogText;
+import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
@@ -31,6 +32,7 @@ final class Cleaning {
     private static final int MAX_FACTS_IN_DELTA = 10_000;
 
     private static final int MAX_REPORTS_IN_DELTA = 1000;
+    private static final int MAX_ATTEMPT = 1_000_000_000;
     private static final Duration MAX_EVENT_AGE = Duration.ofDays(365);
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cs}]+");
 
@@ -56,6 +58,19 @@ final class Cleaning {
     }
 
     static AgentMessage.Answer of(AgentMessage.Answer answer) {
+        if (answer.reply() instanceof Reply.Surveyed survey) {
+            if (survey.objects().size() > Reply.Surveyed.MAX_OBJECTS) {
+                throw new IllegalArgumentException("a survey has more than " + Reply.Surveyed.MAX_OBJECTS + " objects");
+            }
+            return new AgentMessage.Answer(
+                    answer.id(),
+                    new Reply.Surveyed(
+                            survey.objects().stream().map(Cleaning::of).toList(),
+                            survey.unchecked().stream().map(Cleaning::name).toList()));
+        }
+        if (answer.reply() instanceof Reply.StraysRemoved removed) {
+            return new AgentMessage.Answer(answer.id(), new Reply.StraysRemoved(optional(removed.objection())));
+        }
         if (answer.reply() instanceof Reply.Logs logs) {
             return new AgentMessage.Answer(
                     answer.id(),
@@ -131,6 +146,18 @@ final class Cleaning {
                 optional(status.message()),
                 status.exitCode(),
                 pods);
+    }
+
+    private static MarkedObject of(MarkedObject object) {
+        ObjectRef ref = object.ref();
+        return new MarkedObject(
+                name(object.namespace()),
+                new ObjectRef(name(ref.apiVersion()), name(ref.kind()), name(ref.name())),
+                name(object.uid()),
+                new AttemptId(
+                        object.attempt().workload(),
+                        Math.max(1, Math.min(object.attempt().number(), MAX_ATTEMPT))),
+                name(object.digest()));
     }
 
     /** The lines stay as they are. They are stored as bytes, and only ever sent to those who may read the workload. */

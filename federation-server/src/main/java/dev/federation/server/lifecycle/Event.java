@@ -2,6 +2,7 @@ package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.label.LabelSelector;
+import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Report;
 import java.time.Instant;
 import java.util.List;
@@ -51,6 +52,15 @@ public sealed interface Event {
 
     /** The time has come that {@link Needs#deadline} named. */
     record DeadlinePassed() implements Event {}
+
+    /** It was loaded from a database that came out of a backup. */
+    record Restored() implements Event {}
+
+    /** The cluster holds these runnables of it, and these of the companions that it names. */
+    record Surveyed(String cluster, List<MarkedObject> objects) implements Event {}
+
+    /** Someone vouches that it may go on from the backup. */
+    record Resumed(String by) implements Event {}
 
     /** Something that happens to its attempt in one cluster. */
     sealed interface InCluster extends Event {

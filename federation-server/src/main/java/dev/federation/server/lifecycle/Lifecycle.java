@@ -31,7 +31,8 @@ public final class Lifecycle {
                 List.of(),
                 null,
                 false,
-                answers);
+                answers,
+                null);
         return Transition.to(
                 workload, now, "Submitted", "Revision " + workload.revision().number());
     }
@@ -66,10 +67,10 @@ public final class Lifecycle {
             return Resubmission.of(workload, submitted, now);
         }
         if (event instanceof Event.Deleted deleted) {
-            return deleted.force() ? Transition.GONE : delete(workload, now);
+            return deleted.force() ? Transition.GONE : delete(workload.doubted(null), now);
         }
         if (event instanceof Event.Cancelled cancelled) {
-            return Cancelling.cancel(workload, cancelled, now);
+            return Cancelling.cancel(workload.doubted(null), cancelled, now);
         }
         if (event instanceof Event.LogsStored stored) {
             return CleaningUp.logsStored(workload, stored.attempt());
@@ -94,6 +95,15 @@ public final class Lifecycle {
         }
         if (event instanceof Event.HoldEnded ended) {
             return Permitting.giveRoomBack(workload, ended.why(), now);
+        }
+        if (event instanceof Event.Restored) {
+            return Restoring.restored(workload, now);
+        }
+        if (event instanceof Event.Surveyed survey) {
+            return Restoring.surveyed(workload, survey, now);
+        }
+        if (event instanceof Event.Resumed resumed) {
+            return Restoring.resume(workload, resumed, now);
         }
         Workload forgiving = workload.with(workload.waiting().forgiving(now));
         return SecondThoughts.atDeadline(forgiving, now)

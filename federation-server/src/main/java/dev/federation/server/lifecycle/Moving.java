@@ -20,6 +20,9 @@ final class Moving {
                             ? "it is being deleted"
                             : "it has finished; send it with rerun=true to run it again");
         }
+        if (workload.doubt() != null) {
+            throw declined(workload, "it came out of a backup, and may be anywhere; resume it first");
+        }
         Attempt attempt = workload.attempt();
         if (attempt == null) {
             return Transition.to(

@@ -27,6 +27,7 @@ public final class Needs {
     /** Empty unless its latest revision is waiting for a cluster. */
     public static Optional<Request> request(Workload workload) {
         if (!workload.isLive()
+                || workload.doubt() != null
                 || !workload.prospects().isEmpty()
                 || Permitting.awaited(workload).isPresent()) {
             return Optional.empty();
@@ -64,16 +65,20 @@ public final class Needs {
         Permit permit = workload.permit();
         return Optional.ofNullable(permit.asking())
                 .filter(unused -> workload.isLive() && permit.hasPassed() && !permit.granted())
+                .filter(unused -> workload.doubt() == null)
                 .map(Permit.Asking::cluster);
     }
 
     /** Present while its checks have been asked, and some have yet to pass. */
     public static Optional<Permit.Asking> permit(Workload workload) {
-        return Permitting.awaited(workload);
+        return Permitting.awaited(workload).filter(unused -> workload.doubt() == null);
     }
 
     /** Which of {@link Holdup#REASONS} keeps its latest revision from going to a cluster, if any does. */
     public static Optional<String> waitsFor(Workload workload) {
+        if (workload.doubt() != null) {
+            return Optional.empty();
+        }
         if (permit(workload).isPresent()) {
             return Optional.of(Holdup.CHECKS_PENDING);
         }
@@ -99,7 +104,7 @@ public final class Needs {
 
     /** The checks that the server is to ask now. An external one is not asked. */
     public static List<Question> questions(Workload workload) {
-        return Permitting.awaited(workload)
+        return permit(workload)
                 .map(asking -> workload.permit().unpassed().stream()
                         .map(CheckState::rule)
                         .filter(rule -> rule.type() != CheckType.EXTERNAL)
@@ -154,11 +159,14 @@ public final class Needs {
 
     /** The attempt that has finished, and whose clean-up waits for {@link Event.LogsStored}. */
     public static Optional<Attempt> logs(Workload workload) {
-        return CleaningUp.finished(workload).filter(attempt -> !attempt.logsStored());
+        return CleaningUp.finished(workload).filter(attempt -> !attempt.logsStored() && workload.doubt() == null);
     }
 
     /** When it next needs {@link Event.DeadlinePassed}. */
     public static Optional<Instant> deadline(Workload workload) {
+        if (workload.doubt() != null) {
+            return Optional.empty();
+        }
         return Stream.of(
                         workload.presence().flatMap(SecondThoughts::startBy).stream(),
                         Queueing.giveUpAt(workload).stream(),

@@ -48,6 +48,11 @@ public record Permit(List<CheckState> checks, @Nullable Asking asking, boolean g
         return new Permit(checks, next, granted);
     }
 
+    /** It is found in a cluster, so the checks that are open here must have passed since. */
+    Permit usedUnseen() {
+        return new Permit(checks.stream().filter(CheckState::hasPassed).toList(), asking, true);
+    }
+
     Permit used() {
         return new Permit(checks, asking, true);
     }

@@ -15,6 +15,10 @@ public record Status(
     public static Status of(Workload workload) {
         Attempt attempt = workload.attempt();
         Outcome outcome = workload.outcome();
+        Doubt doubt = workload.doubt();
+        if (doubt != null && (workload.deleting() || outcome == null)) {
+            return new Status(workload.deleting() ? Phase.DELETING : Phase.UNKNOWN, Doubt.REASON, doubt.describe());
+        }
         if (workload.deleting()) {
             return new Status(
                     Phase.DELETING,

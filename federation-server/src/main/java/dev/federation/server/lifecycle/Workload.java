@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param prospects only while it has no attempt: one hold, or the candidates of a race
  * @param abandoned earlier attempts that were left without waiting, and are removed once their clusters are back
  * @param answers for the Job of a check, the question that its outcome answers
+ * @param doubt set from a restore until its state is confirmed
  */
 public record Workload(
         UUID id,
@@ -33,7 +34,8 @@ public record Workload(
         List<Attempt> abandoned,
         @Nullable Outcome outcome,
         boolean deleting,
-        @Nullable Question answers) {
+        @Nullable Question answers,
+        @Nullable Doubt doubt) {
 
     /** The attempt, unless it has left its cluster. */
     public Optional<Attempt> presence() {
@@ -118,6 +120,22 @@ public record Workload(
         return releasingAll().edited(draft -> draft.outcome = end);
     }
 
+    Workload doubted(@Nullable Doubt next) {
+        return edited(draft -> draft.doubt = next);
+    }
+
+    /** An attempt with this number has been made. */
+    Workload counting(int number) {
+        return edited(draft -> draft.attempts = Math.max(attempts, number));
+    }
+
+    Workload withOnlyItsAttempt() {
+        return edited(draft -> {
+            draft.prospects = List.of();
+            draft.abandoned = List.of();
+        });
+    }
+
     Workload withoutAttempt() {
         return edited(draft -> draft.attempt = null);
     }
@@ -189,7 +207,8 @@ public record Workload(
                 draft.abandoned,
                 draft.outcome,
                 draft.deleting,
-                answers);
+                answers,
+                draft.doubt);
     }
 
     /** The parts that can change. */
@@ -209,5 +228,8 @@ public record Workload(
         Outcome outcome = outcome();
 
         boolean deleting = deleting();
+
+        @Nullable
+        Doubt doubt = doubt();
     }
 }

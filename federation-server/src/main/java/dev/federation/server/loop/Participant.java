@@ -16,7 +16,8 @@ public interface Participant {
     int SNAPSHOTS = 2;
     int WORKLOADS = 3;
     int CHECKS = 4;
-    int QUESTIONS = 5;
+    int RECOVERY = 5;
+    int QUESTIONS = 6;
 
     /** Fills a new control plane from the database. */
     default void restore(ControlPlane plane) {}

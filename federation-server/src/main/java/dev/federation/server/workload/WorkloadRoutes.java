@@ -92,6 +92,22 @@ final class WorkloadRoutes {
         return loop.ask(key, plane -> plane.workloads().cancel(key, request)).map(workload -> Views.of(workload.get()));
     }
 
+    @PostMapping("/resume")
+    @Described(
+            id = "resumeWorkload",
+            summary = "Let a workload go on from a restored backup, even if it may have run since",
+            replies = "404")
+    Mono<WorkloadView> resume(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @AuthenticationPrincipal Caller caller,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        WorkloadKey key = Keys.of(namespace, name);
+        return loop.ask(key, plane -> plane.recovery().resume(key, caller.subject()))
+                .map(workload -> Views.of(workload.get()));
+    }
+
     @PostMapping("/reschedule")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @Described(

@@ -60,6 +60,7 @@ class RouteAccessIT {
             DELETE | /namespaces/mine/workloads/x            | admin submitter
             POST   | /namespaces/mine/workloads/x/cancel     | admin submitter
             POST   | /namespaces/mine/workloads/x/reschedule | admin submitter
+            POST   | /namespaces/mine/workloads/x/resume     | admin submitter
             POST   | /namespaces/mine/workloads/x/rollback   | admin submitter
             GET    | /namespaces/mine/workloads/x/revisions  | admin submitter approver viewer
             GET    | /namespaces/mine/workloads/x/wait       | admin submitter approver viewer

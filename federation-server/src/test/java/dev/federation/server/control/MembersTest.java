@@ -11,6 +11,7 @@ import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.PlacementView;
+import dev.federation.api.rest.Remains;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.RunnableStatus.State;
@@ -48,6 +49,7 @@ class MembersTest {
                 .containsExactly(ClusterState.READY, 2);
     }
 
+    /** Case 29. */
     @Test
     void silenceMakesAClusterStaleAndThenLostAndDeletesNothing() {
         runWeb();
@@ -87,6 +89,7 @@ class MembersTest {
         assertThat(story.phase("web")).isEqualTo(Phase.RUNNING);
     }
 
+    /** Case 34: a live socket does not vouch for dead watches. */
     @Test
     void anAgentThatCannotSeeItsClusterTakesNoWork() {
         story.turn(plane -> plane.agents().heartbeat(a, new AgentMessage.Heartbeat("the pod watch is down")));
@@ -98,6 +101,7 @@ class MembersTest {
         assertThat(story.phase("p")).isEqualTo(Phase.PLACED);
     }
 
+    /** Case 35: no endless wait. */
     @Test
     void silenceCountsOnlyWhileAServerListensAndIsNotForgotten() {
         a.disconnect();
@@ -110,6 +114,7 @@ class MembersTest {
         assertThat(state()).isEqualTo(ClusterState.LOST);
     }
 
+    /** Case 35: no mass eviction. */
     @Test
     void afterARestartAClusterTakesNoWorkAndItsAgentHasAWhileToReturn() {
         runWeb();
@@ -142,13 +147,16 @@ class MembersTest {
         assertThat(story.dial("a").hello("another").closedBecause).contains("has the UID uid-a, not another");
     }
 
+    /** Case 31. */
     @Test
-    void aClusterThatHoldsWorkIsRemovedOnlyByForce() {
+    void aDeadClusterThatHoldsWorkIsRemovedOnlyByForceWhichListsWhatMayRemain() {
         runWeb();
+        a.disconnect();
 
         assertThatThrownBy(() -> story.turn(plane -> plane.registry().unregister("a", false)))
                 .hasMessageContaining("still holds ci/web");
-        story.turn(plane -> plane.registry().unregister("a", true));
+        story.turn(plane -> assertThat(plane.registry().unregister("a", true).items())
+                .containsExactly(new Remains.Remnant("ci", "apps/v1", "Deployment", "web", "web")));
 
         assertThat(story.view("web"))
                 .extracting(WorkloadView::phase, WorkloadView::reason)

@@ -143,7 +143,8 @@ class OpenApiIT {
             api.call(200, "submitWorkload", NAME, HERE, job);
             routes.stream()
                     .filter(route -> route.method() == HttpMethod.GET)
-                    .filter(route -> !Set.of("connectAgent", "waitForWorkload", "getToken", "explainWorkload")
+                    .filter(route -> !Set.of(
+                                    "connectAgent", "waitForWorkload", "getToken", "explainWorkload", "listStrays")
                             .contains(route.id()))
                     .forEach(route -> api.call(200, route.id(), NAME, ""));
             api.call(200, "listWorkloadEvents", NAME, "?limit=1");
@@ -153,6 +154,7 @@ class OpenApiIT {
             api.call(200, "answerCheck", NAME, "", "{\"revision\": 1, \"outcome\": \"Passed\", \"message\": \"ok\"}");
             api.call(200, "waitForWorkload", NAME, "?for=placed");
             api.call(409, "rescheduleWorkload", NAME, "");
+            api.call(200, "resumeWorkload", NAME, "");
             api.call(409, "deleteCluster", NAME, "");
             agent.report(agent.nextRun(), RunnableStatus.State.FAILED, 3, "it broke");
             assertThat(api.call(424, "waitForWorkload", NAME, "")
@@ -193,6 +195,8 @@ class OpenApiIT {
         api.call(200, "loadClusterSnapshot", "described-dump", "", """
                 {"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Node",
                  "metadata": {"name": "n"}, "status": {"allocatable": {"cpu": "2"}}}]}""");
+        api.call(503, "listStrays", "described-dump", "");
+        api.call(422, "deleteStrays", "described-dump", "");
         api.call(204, "deleteCluster", "described-dump", "");
     }
 

@@ -94,7 +94,7 @@ final class Operations {
             ObjectNode response = Trees.object().put("description", meaning);
             if (!isSuccess(status)) {
                 response.set("content", content("application/problem+json", "Problem"));
-            } else if (result.has("application/json")) {
+            } else if (result.has("application/json") && !status.equals("204")) {
                 response.putObject("content")
                         .set("application/json", result.get("application/json").deepCopy());
             }

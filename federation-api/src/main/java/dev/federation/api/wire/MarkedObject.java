@@ -1,0 +1,21 @@
+package dev.federation.api.wire;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+
+/**
+ * An object that an agent of this federation created, as it is in its cluster now.
+ *
+ * @param attempt the one that last wrote it
+ * @param digest that of its {@link Delegation.Item}; empty for a pod that its controller has left behind
+ */
+public record MarkedObject(String namespace, ObjectRef ref, String uid, AttemptId attempt, String digest) {
+    public boolean isRunnable() {
+        return RunnableKind.of(ref).isPresent();
+    }
+
+    public boolean isClaim() {
+        return ref.groupKind().equals("PersistentVolumeClaim");
+    }
+}

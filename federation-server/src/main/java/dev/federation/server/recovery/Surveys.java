@@ -1,0 +1,81 @@
+package dev.federation.server.recovery;
+
+import dev.federation.api.text.Durations;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.server.delegation.SideChannel;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.problem.ApiProblem;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Asks agents what their clusters hold. While a workload is in doubt, it keeps asking all of them. */
+@Component
+final class Surveys {
+    private static final Logger LOG = LoggerFactory.getLogger(Surveys.class);
+    private static final Duration ANSWER_WITHIN = Duration.ofSeconds(45);
+    private static final Duration AGAIN_AFTER = Duration.ofSeconds(10);
+
+    private final Loop loop;
+    private final SideChannel channel;
+    private final Origin origin;
+    /** The clusters that are being asked, or have just been. */
+    private final Set<String> busy = ConcurrentHashMap.newKeySet();
+
+    Surveys(Loop loop, SideChannel channel, Origin origin) {
+        this.loop = loop;
+        this.channel = channel;
+        this.origin = origin;
+    }
+
+    /** The agent's first reply, or a 503 that says why there is none. */
+    <T extends Reply> Mono<T> ask(String cluster, Request request, Class<T> expected) {
+        return channel.ask(cluster, request)
+                .next()
+                .timeout(
+                        ANSWER_WITHIN,
+                        Mono.just(new Reply.Unavailable(
+                                "its agent did not answer within " + Durations.format(ANSWER_WITHIN))))
+                .publishOn(Schedulers.parallel())
+                .map(reply -> {
+                    if (!expected.isInstance(reply)) {
+                        throw ApiProblem.unavailable("Cluster " + cluster + " cannot be asked: "
+                                + (reply instanceof Reply.Unavailable away ? away.why() : "its answer is senseless"));
+                    }
+                    return expected.cast(reply);
+                });
+    }
+
+    @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
+    void settleDoubts() {
+        if (origin.leftDoubts()) {
+            loop.ask(plane -> {
+                        origin.review(plane);
+                        return plane.recovery().readyClusters();
+                    })
+                    .flatMapIterable(clusters -> clusters)
+                    .filter(busy::add)
+                    .flatMap(this::compare, Integer.MAX_VALUE)
+                    .subscribe(null, e -> LOG.debug("No survey for now: {}", e.toString()));
+        }
+    }
+
+    private Mono<Void> compare(String cluster) {
+        return loop.ask(plane -> plane.recovery().survey())
+                .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
+                .flatMap(reply -> loop.tell(plane -> plane.recovery().surveyed(cluster, reply.objects())))
+                .doOnError(e -> LOG.warn("Cannot compare the restored database with a member: {}", e.getMessage()))
+                .onErrorComplete()
+                .then(Mono.delay(AGAIN_AFTER))
+                .doFinally(signal -> busy.remove(cluster))
+                .then();
+    }
+}
