@@ -50,6 +50,10 @@ public final class AgentProcess implements AutoCloseable {
         program.awaitReady(joined);
     }
 
+    public long pid() {
+        return program.handle().pid();
+    }
+
     /** As {@code kill -9}. */
     public void kill() {
         program.kill();

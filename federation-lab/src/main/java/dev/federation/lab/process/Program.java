@@ -1,5 +1,7 @@
 package dev.federation.lab.process;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -74,6 +76,11 @@ public final class Program {
 
     public synchronized boolean isRunning() {
         return process != null && process.isAlive();
+    }
+
+    /** It must have been started. */
+    public synchronized ProcessHandle handle() {
+        return requireNonNull(process).toHandle();
     }
 
     /** Waits for a sign that the program is ready, and fails with the end of its log if it exits or never is. */

@@ -68,6 +68,15 @@ public final class ServerProcess implements AutoCloseable {
         return program.isRunning();
     }
 
+    public long pid() {
+        return program.handle().pid();
+    }
+
+    /** As SIGTERM. Its data stays. */
+    public void stop() {
+        program.stop();
+    }
+
     /** As {@code kill -9}, which its PostgreSQL outlives. */
     public void kill() {
         program.kill();

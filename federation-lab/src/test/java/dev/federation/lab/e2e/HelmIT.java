@@ -132,6 +132,28 @@ class HelmIT extends EndToEnd {
         tools.kubectl("delete", "priorityclass", "polite", "pushy");
     }
 
+    @Test
+    void severalServersRollOneAtATimeAndHaveADisruptionBudget() {
+        fleet.addNodes(west, 1, "16");
+        String in = "--namespace=" + namespace;
+        createByHand(west);
+        tools.helm(
+                "install",
+                SERVER,
+                ChartPod.chart(SERVER),
+                in,
+                "--set=replicas=2,database.url=jdbc:postgresql://db/federation");
+
+        awaitBound(west, 2);
+        assertThat(tools.kubectl(
+                        "get", "deployment", SERVER, in, "-o=jsonpath={.spec.strategy.rollingUpdate.maxUnavailable}"))
+                .isEqualTo("0");
+        eventually()
+                .until(() -> tools.kubectl("get", "pdb", SERVER, in, "-o=jsonpath={.status.expectedPods}")
+                        .equals("2"));
+        tools.helm("uninstall", SERVER, in);
+    }
+
     private void prepareTheCluster() {
         for (String name : List.of(HOME, "ci", "shop", "other")) {
             west.client()
