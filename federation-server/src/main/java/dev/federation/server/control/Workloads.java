@@ -40,9 +40,6 @@ import org.jspecify.annotations.Nullable;
  * for the turn in which a request names it.
  */
 public final class Workloads {
-    /** How {@link #requireRoomInQueue} ends its refusal. */
-    public static final String PENDING_LIMIT = "which is the limit (federation.limits.pending-per-namespace)";
-
     private final Map<UUID, Workload> byId = new HashMap<>();
     private final Map<WorkloadKey, UUID> ids = new HashMap<>();
     private final NavigableSet<Deadline> deadlines =
@@ -118,8 +115,9 @@ public final class Workloads {
     public void requireRoomInQueue(WorkloadKey key, long limit) {
         if (!ids.containsKey(key) && census.pendingIn(key.namespace()) >= limit) {
             throw new Declined(
-                    Declined.Why.CONFLICT,
-                    "Namespace " + key.namespace() + " has " + limit + " workloads waiting, " + PENDING_LIMIT);
+                    Declined.Why.TOO_MANY,
+                    "Namespace " + key.namespace() + " has " + limit + " workloads waiting, which is the limit"
+                            + " (federation.limits.pending-per-namespace)");
         }
     }
 

@@ -5,7 +5,8 @@ public final class Declined extends RuntimeException {
     public enum Why {
         NOT_FOUND,
         CONFLICT,
-        UNPROCESSABLE
+        UNPROCESSABLE,
+        TOO_MANY
     }
 
     private final Why why;

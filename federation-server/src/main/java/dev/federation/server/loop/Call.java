@@ -60,6 +60,7 @@ final class Call<T> {
                     switch (declined.why()) {
                         case NOT_FOUND -> ApiProblem.notFound(requireNonNull(declined.getMessage()));
                         case UNPROCESSABLE -> ApiProblem.unprocessable(requireNonNull(declined.getMessage()));
+                        case TOO_MANY -> ApiProblem.tooMany(requireNonNull(declined.getMessage()));
                         case CONFLICT -> ApiProblem.conflict(requireNonNull(declined.getMessage()));
                     });
         }

@@ -23,7 +23,6 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -136,17 +135,9 @@ final class SubmissionRoutes {
                         return plane.workloads()
                                 .submit(key, id, event, prepared.manifest().array());
                     })
-                    .onErrorMap(ApiProblem.class, SubmissionRoutes::asLimit)
                     .map(accepted -> reply(key, accepted)
                             .body(Views.of(accepted.workload().get(), warnings(prepared, accepted))));
         });
-    }
-
-    /** The loop declines a full queue as a conflict, but this one passes by itself. */
-    private static ApiProblem asLimit(ApiProblem problem) {
-        return problem.status() == HttpStatus.CONFLICT && problem.detail().endsWith(Workloads.PENDING_LIMIT)
-                ? ApiProblem.tooMany(problem.detail())
-                : problem;
     }
 
     private static ResponseEntity.BodyBuilder reply(WorkloadKey key, Workloads.Accepted accepted) {
