@@ -55,11 +55,13 @@ class AgentJarIT {
         agent.kill();
     }
 
+    /** Case 34. */
     @Test
-    void itDialsOverTlsThroughAProxyAndIsReadyOnceItsTokenIsRotated() throws Exception {
+    void itDialsOverTlsThroughAProxyAndIsReadyOnceItsCaAndTokenAreRotated() throws Exception {
         Path token = Files.writeString(directory.resolve("token"), "revoked\n");
+        selfSignedKey("old");
         try (ScriptedServer server = new ScriptedServer(
-                        SslContextBuilder.forServer(selfSignedKey()).build());
+                        SslContextBuilder.forServer(selfSignedKey("new")).build());
                 ServerSocket proxy = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
             AtomicInteger tunnels = new AtomicInteger();
             inBackground(() -> serveTunnels(proxy, server.url().getPort(), tunnels));
@@ -69,14 +71,21 @@ class AgentJarIT {
                     "FEDERATION_TOKEN_FILE",
                     token.toString(),
                     "FEDERATION_CA_FILE",
-                    directory.resolve("ca.pem").toString(),
+                    directory.resolve("old.pem").toString(),
                     "HTTPS_PROXY",
                     "http://127.0.0.1:" + proxy.getLocalPort()));
+
+            agent.awaitReady(() -> tunnels.get() >= 2);
+            assertThat(server.refusals).hasValue(0);
+            Files.move(directory.resolve("new.pem"), directory.resolve("old.pem"), StandardCopyOption.ATOMIC_MOVE);
 
             agent.awaitReady(() -> server.refusals.get() >= 3);
             assertThat(actuator("health/readiness").statusCode()).isEqualTo(503);
             assertThat(actuator("health/liveness").statusCode()).isEqualTo(200);
-            assertThat(log()).singleElement().asString().contains("refused the token");
+            assertThat(log())
+                    .satisfiesExactly(
+                            line -> assertThat(line).contains("FEDERATION_CA_FILE"),
+                            line -> assertThat(line).contains("refused the token"));
 
             Files.move(
                     Files.writeString(directory.resolve("next"), ScriptedServer.TOKEN),
@@ -131,8 +140,8 @@ class AgentJarIT {
     }
 
     /** Also writes its certificate to {@code ca.pem}. */
-    private KeyManagerFactory selfSignedKey() throws Exception {
-        Path file = directory.resolve("server.p12");
+    private KeyManagerFactory selfSignedKey(String name) throws Exception {
+        Path file = directory.resolve(name + ".p12");
         Process keytool = new ProcessBuilder(
                         JDK.resolve("keytool").toString(),
                         "-genkeypair",
@@ -154,7 +163,7 @@ class AgentJarIT {
         String certificate = Base64.getMimeEncoder()
                 .encodeToString(store.getCertificate("server").getEncoded());
         Files.writeString(
-                directory.resolve("ca.pem"),
+                directory.resolve(name + ".pem"),
                 "-----BEGIN CERTIFICATE-----\n" + certificate + "\n-----END CERTIFICATE-----\n");
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(store, PASSWORD.toCharArray());

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.lab.kube.Machine;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -75,6 +76,33 @@ class OutageIT extends EndToEnd {
                         .asInt())
                 .isEqualTo(2);
         assertPodsEverCreated("web", "web", "a", "b");
+    }
+
+    /** Case 33. No write fails and no socket closes, so each side has only the silence to go by. */
+    @Test
+    void aSilentPeerBehindABufferingProxyDelaysNoOtherAndBothEndsGiveItUp() throws IOException {
+        try (BufferingProxy proxy = new BufferingProxy(fleet.server().url());
+                SimulatedClusters clusters = new SimulatedClusters(fleet)) {
+            clusters.join("far", proxy.url());
+            proxy.swallowOpenConnections();
+
+            String far = pod("far", "1")
+                    + Manifests.placement("clusterSelector: {matchLabels: {env: far}}, startWithin: 5m");
+            assertThat(place("far", far)).isEqualTo("sim-far");
+            submit("near", only(east, pod("near", "1")));
+            awaitBound(east, 1);
+            assertThat(phaseOf(workload("far"))).isIn("Placed", "Unknown");
+
+            awaitPhase("far", "Running");
+            assertThat(workload("far").at("/placements/0/attempt").asInt()).isOne();
+            eventually().until(proxy::bothEndsHaveHungUp);
+
+            JsonNode remains =
+                    fleet.admin().delete("/clusters/sim-far?force=true").expect(200);
+            assertThat(remains.path("items"))
+                    .extracting(item -> item.path("name").asString())
+                    .containsExactly("far");
+        }
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.simulation.RealTime;
 import dev.federation.lab.simulation.SimulatedMember;
 import dev.federation.lab.simulation.Timeline;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,6 +34,11 @@ final class SimulatedClusters implements Timeline, AutoCloseable {
     }
 
     void join(String env) {
+        join(env, fleet.server().url());
+    }
+
+    /** Its agent dials this address. */
+    void join(String env, URI server) {
         String name = "sim-" + env;
         fleet.admin()
                 .put("/clusters/" + name, "{\"labels\": {\"env\": \"%s\"}}".formatted(env))
@@ -40,7 +46,7 @@ final class SimulatedClusters implements Timeline, AutoCloseable {
         String token = fleet.admin().issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(name));
         SimulatedMember member = new SimulatedMember(name, this, UNTIL_RELEASED);
         member.addNode(Machine.named(name + "-1").cpu("8"));
-        Agent agent = new Agent(AgentSettings.of(fleet.server().url(), token), member);
+        Agent agent = new Agent(AgentSettings.of(server, token), member);
         agents.add(agent);
         agent.start();
         Fleet.eventually()
