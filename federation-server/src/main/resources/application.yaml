@@ -23,6 +23,8 @@ spring:
     pool-name: federation
     maximum-pool-size: 10
     minimum-idle: 2
+    # Whatever the database's default: the fence must see a lease that was taken while it waited.
+    transaction-isolation: TRANSACTION_READ_COMMITTED
     connection-timeout: 3000
     validation-timeout: 1000
     data-source-properties:

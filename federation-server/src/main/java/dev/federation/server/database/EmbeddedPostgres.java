@@ -12,10 +12,12 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Base64;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.util.FileSystemUtils;
 
 /** A real PostgreSQL in the data directory: durable, on loopback only, and behind a password from its first moment. */
@@ -31,6 +33,7 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
     private final PostgresPrograms programs;
     private final String password;
     private final int port;
+    private boolean closed;
 
     private EmbeddedPostgres(DataDirectory directory) throws IOException {
         this.directory = directory;
@@ -78,8 +81,22 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
+        closed = true;
         stop();
+    }
+
+    /** Nothing else would, since the server's probes do not depend on its database. */
+    @Scheduled(fixedDelay = 2, timeUnit = TimeUnit.SECONDS)
+    synchronized void restartIfDead() {
+        try {
+            if (!closed && recordedProgram().filter(programs::includes).isEmpty()) {
+                LOG.warn("The embedded PostgreSQL has ended, and is started again");
+                listen();
+            }
+        } catch (IOException e) {
+            LOG.warn("Cannot start the embedded PostgreSQL yet: {}", e.getMessage());
+        }
     }
 
     /** Works beside the final place, so that an interrupted first start leaves no half-made database. */
@@ -121,25 +138,33 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
      * directory, the recorded process id may be somebody else's, and that process is left alone.
      */
     private boolean stop() throws IOException {
-        Path pidFile = directory.database().resolve("postmaster.pid");
-        if (Files.notExists(pidFile)) {
-            return false;
-        }
-        Optional<Path> executable = Files.readAllLines(pidFile).stream()
-                .findFirst()
-                .filter(line -> line.matches("\\d{1,18}"))
-                .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
-                .flatMap(process -> process.info().command())
-                .map(Path::of);
+        Optional<Path> executable = recordedProgram();
         if (executable.filter(programs::includes).isPresent()) {
             control("stop", "--mode=fast");
             return true;
         }
         // PostgreSQL clears a dead process's file itself, but would take a live stranger for a rival.
         if (executable.isPresent()) {
-            Files.delete(pidFile);
+            Files.delete(pidFile());
         }
         return false;
+    }
+
+    /** What runs under the process id that PostgreSQL last wrote down. */
+    private Optional<Path> recordedProgram() throws IOException {
+        if (Files.notExists(pidFile())) {
+            return Optional.empty();
+        }
+        return Files.readAllLines(pidFile()).stream()
+                .findFirst()
+                .filter(line -> line.matches("\\d{1,18}"))
+                .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+                .flatMap(process -> process.info().command())
+                .map(Path::of);
+    }
+
+    private Path pidFile() {
+        return directory.database().resolve("postmaster.pid");
     }
 
     private void control(String... arguments) throws IOException {

@@ -3,6 +3,7 @@ package dev.federation.server.lease;
 import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -39,6 +40,9 @@ public final class Fence {
 
     /** For a write that rests on what was read in that term. */
     public void run(long epoch, Runnable write) {
+        if (!lease.epoch().equals(OptionalLong.of(epoch))) {
+            throw lease.refusal();
+        }
         transaction.executeWithoutResult(status -> {
             require(epoch);
             write.run();

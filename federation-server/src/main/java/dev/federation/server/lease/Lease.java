@@ -35,11 +35,14 @@ public final class Lease implements AutoCloseable {
     private static final Leadership OLD_KEY =
             new Leadership.Nobodys("federation.encryption-key has been changed, and this server has the old one");
 
+    private static final Leadership OLD_SCHEMA = new Leadership.Nobodys("a newer server has migrated the database");
+
     private final UUID self = UUID.randomUUID();
     private final List<Consumer<Leadership>> listeners = new CopyOnWriteArrayList<>();
     private final LeaseTable table;
     private final Duration duration;
     private final int keyGeneration;
+    private final int migrations;
     /** With the embedded database, the lock on the data directory proves that any other holder is dead. */
     private final boolean alone;
 
@@ -58,6 +61,7 @@ public final class Lease implements AutoCloseable {
         duration = settings.duration();
         table = new LeaseTable(pool, self, duration);
         keyGeneration = cipher.generation();
+        migrations = table.read().migrations();
         alone = directory != null;
     }
 
@@ -144,9 +148,11 @@ public final class Lease implements AutoCloseable {
 
     private boolean renew() {
         Term current = term;
+        // A term that has lapsed is not resumed: nobody was listening meanwhile, or another server was.
         return current != null
-                && extend(
-                        () -> table.renew(current.epoch(), address) ? Optional.of(current.epoch()) : Optional.empty());
+                && extend(() -> current.runs() && table.renew(current.epoch(), address)
+                        ? Optional.of(current.epoch())
+                        : Optional.empty());
     }
 
     private void look(boolean starting) {
@@ -155,9 +161,14 @@ public final class Lease implements AutoCloseable {
         InetSocketAddress there = resolved(row.address());
         boolean sameAddress = there != null && there.equals(address);
         if (holder != null && !holder.equals(self) && !(starting && (alone || sameAddress))) {
+            if (sameAddress && !(announced instanceof Leadership.Theirs)) {
+                LOG.warn("The active server has this one's address, {}; set federation.lease.peer-host on both", there);
+            }
             announce(new Leadership.Theirs(holder, sameAddress || address == null ? null : there));
         } else if (row.keyGeneration() > keyGeneration) {
             announce(OLD_KEY);
+        } else if (row.migrations() > migrations) {
+            announce(OLD_SCHEMA);
         } else if (resigned || !take(holder)) {
             announce(VACANT);
         }
@@ -175,6 +186,8 @@ public final class Lease implements AutoCloseable {
                 .orElse(null);
         if (term != null) {
             announce(new Leadership.Ours());
+        } else if (announced instanceof Leadership.Ours) {
+            announce(VACANT);
         }
         return term != null;
     }

@@ -23,8 +23,9 @@ final class LeaseTable implements AutoCloseable {
      * @param holder null if the lease has run out
      * @param address unresolved
      * @param keyGeneration that of the newest data key
+     * @param migrations how many have been applied
      */
-    record Row(@Nullable UUID holder, @Nullable InetSocketAddress address, int keyGeneration) {}
+    record Row(@Nullable UUID holder, @Nullable InetSocketAddress address, int keyGeneration, int migrations) {}
 
     LeaseTable(HikariDataSource pool, UUID self, Duration duration) {
         this.self = self;
@@ -37,6 +38,7 @@ final class LeaseTable implements AutoCloseable {
         connection.setConnectionInitSql(pool.getConnectionInitSql());
         connection.setDataSourceProperties(pool.getDataSourceProperties());
         connection.addDataSourceProperty("socketTimeout", "4");
+        connection.setTransactionIsolation(pool.getTransactionIsolation());
         connection.setMaximumPoolSize(1);
         connection.setConnectionTimeout(2_000);
         connection.setValidationTimeout(1_000);
@@ -45,14 +47,15 @@ final class LeaseTable implements AutoCloseable {
     Row read() {
         return jdbc.sql("""
                         select case when expires_at > clock_timestamp() then holder end, host, port,
-                            (select max(generation) from data_key)
+                            (select max(generation) from data_key), (select count(*) from flyway_schema_history)
                         from lease""")
                 .query((row, number) -> new Row(
                         row.getObject(1, UUID.class),
                         row.getString(2) == null
                                 ? null
                                 : InetSocketAddress.createUnresolved(row.getString(2), row.getInt(3)),
-                        row.getInt(4)))
+                        row.getInt(4),
+                        row.getInt(5)))
                 .single();
     }
 

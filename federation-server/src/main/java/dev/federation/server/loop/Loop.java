@@ -100,7 +100,7 @@ public final class Loop implements SmartLifecycle {
                 turn(calls);
             } catch (InterruptedException e) {
                 thread = null;
-            } catch (RuntimeException | VirtualMachineError e) {
+            } catch (RuntimeException | Error e) {
                 recover(calls, e);
             }
             calls.clear();

@@ -2,6 +2,7 @@ package dev.federation.server.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.federation.server.settings.DataDirectory;
 import dev.federation.server.settings.WrongSetting;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -65,6 +67,26 @@ class EmbeddedPostgresIT {
                             .single())
                     .isEqualTo(42);
         }
+        assertThat(pidFile()).doesNotExist();
+    }
+
+    @Test
+    void isStartedAgainOnItsPortIfItDiesButNotOnceItIsClosed() throws IOException {
+        EmbeddedPostgres postgres = EmbeddedPostgres.start(directory);
+        try (postgres) {
+            String killed = Files.readAllLines(pidFile()).get(0);
+            ProcessHandle.of(Long.parseLong(killed)).orElseThrow().destroyForcibly();
+
+            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
+                postgres.restartIfDead();
+                return !Files.readAllLines(pidFile()).get(0).equals(killed)
+                        && jdbc(postgres)
+                                .sql("select true")
+                                .query(Boolean.class)
+                                .single();
+            });
+        }
+        postgres.restartIfDead();
         assertThat(pidFile()).doesNotExist();
     }
 

@@ -21,6 +21,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -124,7 +125,7 @@ class StandbyIT {
     }
 
     @Test
-    void aStandbyAnswers503WhileTheHolderCannotBeReachedAndDoesNotLeadWithAnOutdatedKey() throws IOException {
+    void aStandbyAnswers503WhileTheHolderCannotBeReachedAndDoesNotLeadWithAnOutdatedKeyOrSchema() throws IOException {
         try (RunningServer server = RunningServer.start(database, "federation.lease.duration=1s")) {
             int closedPort;
             try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -154,8 +155,36 @@ class StandbyIT {
                             () -> assertThat(new Curl(server).get("/clusters").text("/detail"))
                                     .contains("encryption-key has been changed"));
 
+            database.jdbc()
+                    .sql("insert into flyway_schema_history values (99, '99', '', '', '', 0, '', now(), 0, true)")
+                    .update();
             database.jdbc().sql("delete from data_key where generation = 2").update();
+            await().ignoreExceptions()
+                    .untilAsserted(
+                            () -> assertThat(new Curl(server).get("/clusters").text("/detail"))
+                                    .contains("a newer server has migrated"));
+
+            database.jdbc()
+                    .sql("delete from flyway_schema_history where version = '99'")
+                    .update();
             awaitActive(server);
+        }
+    }
+
+    @Test
+    void aTermThatHasLapsedIsNotResumed() {
+        try (RunningServer server = RunningServer.start(database, "federation.lease.duration=1s")) {
+            awaitActive(server);
+            Lease lease = server.bean(Lease.class);
+            long before = await().until(lease::epoch, OptionalLong::isPresent).getAsLong();
+
+            // As if the server were frozen: its keeper waits for this monitor.
+            synchronized (lease) {
+                await().until(() -> !lease.isHeld());
+            }
+
+            assertThat(await().until(lease::epoch, OptionalLong::isPresent).getAsLong())
+                    .isGreaterThan(before);
         }
     }
 
