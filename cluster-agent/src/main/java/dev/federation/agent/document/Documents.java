@@ -6,6 +6,7 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import dev.federation.api.label.Requirement;
+import dev.federation.api.projection.Autoscalers;
 import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Map;
@@ -140,11 +141,7 @@ public final class Documents {
     }
 
     private boolean isAutoscaled(ObjectRef ref) {
-        return delegation.objects().stream()
-                .filter(item -> item.ref().groupKind().equals("HorizontalPodAutoscaler.autoscaling"))
-                .map(item -> item.document().at("/spec/scaleTargetRef"))
-                .anyMatch(target -> target.path("kind").stringValue("").equals(ref.kind())
-                        && target.path("name").stringValue("").equals(ref.name()));
+        return delegation.objects().stream().anyMatch(item -> Autoscalers.scales(item.ref(), item.document(), ref));
     }
 
     /** Returns the metadata. */

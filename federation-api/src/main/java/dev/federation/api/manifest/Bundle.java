@@ -1,13 +1,17 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.projection.Autoscalers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A manifest, read and checked.
@@ -23,7 +27,8 @@ public record Bundle(
         List<LabelSelector> services,
         Placement placement,
         Map<String, String> labels,
-        List<String> warnings) {
+        List<String> warnings,
+        Overrides overrides) {
     /** What its pods depend on that the server cannot judge in any cluster. */
     public List<String> unchecked() {
         return Links.unchecked(objects);
@@ -36,5 +41,15 @@ public record Bundle(
                 .mapToInt(object ->
                         object.document().at("/spec/ttlSecondsAfterFinished").intValue(0))
                 .reduce(0, Math::max));
+    }
+
+    /** The ids of the runnables whose replicas an autoscaler of the bundle decides. */
+    public Set<String> autoscaled() {
+        return podSets.stream()
+                .map(PodSet::ref)
+                .filter(runnable -> objects.stream()
+                        .anyMatch(object -> Autoscalers.scales(object.ref(), object.document(), runnable)))
+                .map(ObjectRef::id)
+                .collect(Collectors.toUnmodifiableSet());
     }
 }

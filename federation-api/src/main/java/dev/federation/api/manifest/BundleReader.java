@@ -183,6 +183,7 @@ public final class BundleReader {
                 links.services(),
                 written.overriddenBy(overrides),
                 Collections.unmodifiableMap(labels),
-                List.copyOf(said));
+                List.copyOf(said),
+                Overrides.NONE);
     }
 }

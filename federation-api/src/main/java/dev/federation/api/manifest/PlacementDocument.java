@@ -4,6 +4,8 @@ import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.placement.PermitTerms;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.RolloutTerms;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.placement.StrategyName;
 import dev.federation.api.projection.Taints;
 import dev.federation.api.text.Durations;
@@ -66,7 +68,10 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
                 Candidates.read(spec.get("candidates")),
                 spec.get("priority").integer(Placement.DEFAULT.priority()),
                 duration(spec.get("startWithin")).orElse(Placement.DEFAULT.startWithin()),
-                duration(spec.get("giveUpAfter")).orElse(null));
+                duration(spec.get("giveUpAfter")).orElse(null),
+                spread(spec.get("replicas")),
+                spec.get("failover").present() ? spec.get("failover").bool(false) : null,
+                rollout(spec.get("rollout")));
         return new PlacementDocument(placement, Metadata.labels(document));
     }
 
@@ -106,28 +111,37 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
 
     private static void refuseUnsupported(Field spec) {
         refuseIf(spec.get("overrides"), field -> !field.items().isEmpty());
-        refuseIf(spec.get("rollout"), field -> anySet(field.only("maxConcurrent", "progressDeadline")));
-        refuseIf(spec.get("failover"), field -> field.bool(false));
+
         for (Field toleration : spec.get("tolerations").items()) {
             toleration.only("key", "operator", "value", "effect", "tolerationSeconds");
             refuseIf(toleration.get("tolerationSeconds"), Field::present);
         }
-        Field replicas = spec.get("replicas");
-        switch (replicas.node().isNumber() ? "" : replicas.text("Together")) {
-            case "Together" -> {}
-            case "Divided", "Duplicated" -> throw replicas.invalid(replicas.text() + " is " + NOT_YET);
+    }
+
+    private static Spread spread(Field replicas) {
+        return switch (replicas.node().isNumber() ? "" : replicas.text("Together")) {
+            case "Together" -> Spread.TOGETHER;
+            case "Divided" -> Spread.DIVIDED;
+            case "Duplicated" -> Spread.DUPLICATED;
             default -> throw replicas.invalid("must be Together, Divided or Duplicated");
+        };
+    }
+
+    private static RolloutTerms rollout(Field rollout) {
+        Field clusters = rollout.only("maxConcurrent", "progressDeadline").get("maxConcurrent");
+        int maxConcurrent = clusters.integer(RolloutTerms.DEFAULT.maxConcurrent());
+        if (maxConcurrent < 1) {
+            throw clusters.invalid("must be 1 or more");
         }
+        return new RolloutTerms(
+                maxConcurrent,
+                duration(rollout.get("progressDeadline")).orElse(RolloutTerms.DEFAULT.progressDeadline()));
     }
 
     private static void refuseIf(Field field, Predicate<Field> asksForSomething) {
         if (asksForSomething.test(field)) {
             throw field.invalid(NOT_YET);
         }
-    }
-
-    private static boolean anySet(Field object) {
-        return object.entries().values().stream().anyMatch(Field::present);
     }
 
     private static StrategyName strategy(String name) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param priority higher goes first within a namespace
  * @param startWithin how long a pod may stay unbound before another cluster is tried
  * @param giveUpAfter how long it may wait for a cluster; null for ever
+ * @param failover whether it moves from a cluster that is lost or drained; null if its kinds are to decide
  */
 public record Placement(
         LabelSelector clusterSelector,
@@ -27,7 +28,10 @@ public record Placement(
         int candidates,
         int priority,
         Duration startWithin,
-        @Nullable Duration giveUpAfter) {
+        @Nullable Duration giveUpAfter,
+        Spread replicas,
+        @Nullable Boolean failover,
+        RolloutTerms rollout) {
     public static final Placement DEFAULT = new Placement(
             LabelSelector.EVERYTHING,
             List.of(),
@@ -38,7 +42,10 @@ public record Placement(
             0,
             0,
             Duration.ofSeconds(30),
-            null);
+            null,
+            Spread.TOGETHER,
+            null,
+            RolloutTerms.DEFAULT);
 
     public Placement {
         tolerations = List.copyOf(tolerations);
@@ -57,6 +64,9 @@ public record Placement(
                 candidates,
                 priority,
                 startWithin,
-                giveUpAfter);
+                giveUpAfter,
+                replicas,
+                failover,
+                rollout);
     }
 }

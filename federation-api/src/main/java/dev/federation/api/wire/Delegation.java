@@ -45,6 +45,8 @@ public record Delegation(
         /** It has had the object, and another workload may have updated it since. */
         HELD,
         /** This revision changes the object, for all who share it. */
-        REVISED
+        REVISED,
+        /** The revision is the same, and the cluster has a new share of its replicas. An autoscaler may add to that. */
+        RESIZED
     }
 }

@@ -5,6 +5,7 @@ import dev.federation.api.json.Json;
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.ManifestException;
+import dev.federation.api.manifest.Overrides;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.server.check.Subject;
 import dev.federation.server.lifecycle.Question;
@@ -74,7 +75,14 @@ record CheckJob(String namespace, ObjectNode document) {
         Bundle read = bundle(List.of(job, placement));
         Map<String, String> labels = new TreeMap<>(read.labels());
         labels.put("federation.dev/check", question.check());
-        return new Bundle(read.objects(), read.podSets(), read.services(), read.placement(), labels, read.warnings());
+        return new Bundle(
+                read.objects(),
+                read.podSets(),
+                read.services(),
+                read.placement(),
+                labels,
+                read.warnings(),
+                Overrides.NONE);
     }
 
     /** First, so that the container's own variables can refer to them. Kubernetes would expand {@code $(X)}. */

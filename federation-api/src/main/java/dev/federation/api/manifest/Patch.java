@@ -1,0 +1,18 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.label.LabelSelector;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One of a Placement's {@code overrides}, for one object. It may hold a Secret's values.
+ *
+ * @param operations a JSON Patch
+ */
+public record Patch(LabelSelector clusterSelector, ObjectRef target, ArrayNode operations) {
+    /** Returns a changed copy. */
+    public ObjectNode applyTo(ObjectNode document) {
+        throw new UnsupportedOperationException();
+    }
+}

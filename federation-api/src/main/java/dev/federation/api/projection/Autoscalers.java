@@ -1,0 +1,17 @@
+package dev.federation.api.projection;
+
+import dev.federation.api.facts.ObjectRef;
+import tools.jackson.databind.JsonNode;
+
+/** Reads HorizontalPodAutoscalers. */
+public final class Autoscalers {
+    private Autoscalers() {}
+
+    /** Whether the object is an autoscaler of this runnable. */
+    public static boolean scales(ObjectRef object, JsonNode document, ObjectRef runnable) {
+        JsonNode target = document.at("/spec/scaleTargetRef");
+        return object.groupKind().equals("HorizontalPodAutoscaler.autoscaling")
+                && target.path("kind").stringValue("").equals(runnable.kind())
+                && target.path("name").stringValue("").equals(runnable.name());
+    }
+}
