@@ -135,7 +135,7 @@ final class Application {
             return;
         }
         Runnable update = () -> updateCompanion(item, live);
-        if (item.tenure() == Delegation.Tenure.REVISED) {
+        if (Order.changes(item)) {
             site.companions().change(pass.namespace(), ref, update);
         } else if (!site.companions().changeIfAlone(pass.attempt(), pass.namespace(), ref, update)
                 && item.tenure() == Delegation.Tenure.NEW) {
@@ -218,6 +218,7 @@ final class Application {
         // What may be there is looked for first. Anything else is just created, which for a lone Pod is the only call.
         boolean mayExist = pass.history().inDoubt.containsKey(ref)
                 || delegation.revision() > 1
+                || Order.changes(item)
                 || pass.history().created.contains(item.digest());
         ObjectNode live = (mayExist ? pass.read(type(item), ref) : Optional.<ObjectNode>empty())
                 .orElseGet(() -> create(item, runsOnce));
@@ -252,7 +253,9 @@ final class Application {
     private void update(Item item, ObjectNode live) {
         pass.proceed();
         try {
-            site.member().patch(type(item), pass.namespace(), item.ref().name(), documents.forUpdate(item, live));
+            pass.history()
+                    .wrote(site.member()
+                            .patch(type(item), pass.namespace(), item.ref().name(), documents.forUpdate(item, live)));
         } catch (MemberException e) {
             throw Refused.ofUpdate(item.ref().toString(), item.document(), e);
         }

@@ -60,6 +60,7 @@ final class Attempt {
     private final Shared shared;
     private final History history = new History();
     private final Observations observations = new Observations();
+    private final Stalls stalls;
     private final Follower follower;
     private final Wakeup reviews;
     private final Retry obeying;
@@ -78,9 +79,11 @@ final class Attempt {
     Attempt(AttemptId id, Shared shared) {
         this.id = id;
         this.shared = shared;
-        this.follower = new Follower(id, shared.inventory(), history);
+
         this.reviews = new Wakeup(
                 shared.loop(), () -> Optional.ofNullable(standing.get()).ifPresent(this::review));
+        this.stalls = new Stalls(shared.loop(), reviews);
+        this.follower = new Follower(id, shared.inventory(), history, stalls);
         this.obeying = new Retry(shared.loop(), this::reviewSoon);
         this.reading = new Retry(shared.loop(), this::reviewSoon);
     }
@@ -89,17 +92,17 @@ final class Attempt {
         Order previous = standing.get();
         Delegation delegation = order.delegation();
         if (previous == null
-                || previous.delegation().revision() != delegation.revision()
+                || !previous.hasContentOf(order)
                 || (previous.verb() == Verb.RESERVE && order.verb() != Verb.RESERVE)
                 || history.withdrawing.get()) {
             tried = false;
             applied = false;
             refusal = null;
             hindrance = null;
+            stalls.revising(previous != null || delegation.objects().stream().anyMatch(Order::changes));
         }
         standing.set(order);
-        follower.follow(
-                delegation.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet()));
+        follower.follow(order.digests());
         if (!order.verb().ends()) {
             history.withdrawing.set(false);
             shared.site().leaving().remove(id);
@@ -263,6 +266,7 @@ final class Attempt {
         refusal = null;
         hindrance = null;
         history.unsettled.set(false);
+        stalls.revising(false);
         reading.after(WATCH_LAG);
     }
 

@@ -33,14 +33,16 @@ final class Follower {
     private final AttemptId attempt;
     private final Inventory inventory;
     private final History history;
+    private final Stalls stalls;
     private final Map<String, Standing> outcomes = new HashMap<>();
     private final Deque<SeenPod> departed = new ArrayDeque<>();
     private Set<String> ordered = Set.of();
 
-    Follower(AttemptId attempt, Inventory inventory, History history) {
+    Follower(AttemptId attempt, Inventory inventory, History history, Stalls stalls) {
         this.attempt = attempt;
         this.inventory = inventory;
         this.history = history;
+        this.stalls = stalls;
     }
 
     void seen(Seen object) {
@@ -51,6 +53,9 @@ final class Follower {
         }
         if (object instanceof SeenPod pod && pod.runsOnce() && pod.bound()) {
             history.everBound.set(true);
+        }
+        if (object instanceof SeenController controller) {
+            stalls.seen(controller, ordered.contains(controller.metadata().digest()) && !history.isAheadOf(controller));
         }
     }
 
@@ -141,7 +146,9 @@ final class Follower {
                 controller,
                 List.copyOf(pods.values()),
                 history.finalPods.containsKey(digest),
-                controller == null ? hindrance : failedCreate(controller).orElse(hindrance));
+                controller == null ? hindrance : failedCreate(controller).orElse(hindrance),
+                controller != null && history.isAheadOf(controller),
+                controller != null && stalls.counts(controller));
     }
 
     /** The only sign that a Job's or a StatefulSet's pods are being refused. */

@@ -1,5 +1,7 @@
 package dev.federation.agent.delegation;
 
+import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.api.facts.ObjectRef;
 import java.time.Instant;
@@ -9,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import tools.jackson.databind.JsonNode;
 
 /** What this process knows of an attempt beyond what the cluster shows now. The loop and the pass share it. */
 final class History {
@@ -33,6 +36,9 @@ final class History {
     /** By which the companions' events are known. */
     final Map<ObjectRef, String> companionUids = new ConcurrentHashMap<>();
 
+    /** By UID, the generation that our last patch gave an object. */
+    final Map<String, Long> generations = new ConcurrentHashMap<>();
+
     /** Whether a pod of a Pod or Job is or was bound. */
     final AtomicBoolean everBound = new AtomicBoolean();
 
@@ -47,6 +53,17 @@ final class History {
 
     /** Until when a quota may still count stand-ins that are gone. */
     final AtomicReference<Instant> quotaSettlesBy = new AtomicReference<>(Instant.MIN);
+
+    void wrote(JsonNode object) {
+        generations.put(
+                Metadata.of(object).uid(), object.at("/metadata/generation").longValue(0));
+    }
+
+    /** Whether the watch is yet to show our last patch. The digest cannot tell, as a rollback brings one back. */
+    boolean isAheadOf(SeenController controller) {
+        return controller.generation()
+                < generations.getOrDefault(controller.metadata().uid(), 0L);
+    }
 
     /** Forgets the documents that a new revision has replaced. */
     void keepOnly(Set<String> digests) {

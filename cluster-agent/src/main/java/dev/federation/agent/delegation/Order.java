@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -51,6 +52,20 @@ record Order(Verb verb, Delegation delegation, Duration within) {
                     new Delegation(remove.attempt(), 0, remove.namespace(), List.of(), Set.of(), remove.objects())));
         }
         return Optional.empty();
+    }
+
+    /** Whether both ask for the same documents. A new share of replicas changes one within a revision. */
+    boolean hasContentOf(Order other) {
+        return delegation.revision() == other.delegation.revision() && digests().equals(other.digests());
+    }
+
+    Set<String> digests() {
+        return delegation.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet());
+    }
+
+    /** Whether the server has yet to hear that a change of this object was applied. */
+    static boolean changes(Delegation.Item item) {
+        return item.tenure() == Delegation.Tenure.REVISED || item.tenure() == Delegation.Tenure.RESIZED;
     }
 
     /** The revision's objects, and those of earlier ones that may still be there. */

@@ -11,7 +11,10 @@ import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -82,6 +85,13 @@ public final class Documents {
             item.requiredNodeLabels().forEach(label -> require(template, label));
             if (kind.runsOnce()) {
                 item.preferredNodes().forEach(node -> prefer(template, node));
+            } else {
+                String digest = digest(template);
+                metadata.withObjectProperty("annotations").put(Marks.TEMPLATE, digest);
+                if (kind == RunnableKind.REPLICA_SET) {
+                    // Its status does not say which of its pods are of an earlier template.
+                    template.withObject("/metadata/annotations").put(Marks.TEMPLATE, digest);
+                }
             }
         });
         return document;
@@ -90,8 +100,21 @@ public final class Documents {
     /** A merge patch that brings the live object to this item. */
     public ObjectNode forUpdate(Delegation.Item item, ObjectNode live) {
         ObjectNode patch = MergePatch.between(live, forCreate(item));
+        JsonNode template = patch.at("/metadata/annotations").path(Marks.TEMPLATE);
+        RunnableKind.of(item.ref())
+                .filter(kind -> template.isString()
+                        && template.equals(live.at("/metadata/annotations").path(Marks.TEMPLATE)))
+                // Sending it again would drop what others have added to its lists, and so replace every pod.
+                .ifPresent(kind -> patch.withObject(
+                                JsonPointer.compile(kind.templatePointer()).head())
+                        .remove("template"));
         if (isAutoscaled(item.ref())) {
-            patch.withObjectProperty("spec").remove("replicas");
+            ObjectNode spec = patch.withObjectProperty("spec");
+            if (item.tenure() != Delegation.Tenure.RESIZED
+                    || spec.path("replicas").intValue(1)
+                            <= live.at("/spec/replicas").intValue(1)) {
+                spec.remove("replicas");
+            }
         }
         return patch;
     }
@@ -142,6 +165,14 @@ public final class Documents {
 
     private boolean isAutoscaled(ObjectRef ref) {
         return delegation.objects().stream().anyMatch(item -> Autoscalers.scales(item.ref(), item.document(), ref));
+    }
+
+    private static String digest(ObjectNode template) {
+        return UUID.nameUUIDFromBytes(Json.MAPPER
+                        .writer()
+                        .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+                        .writeValueAsBytes(template))
+                .toString();
     }
 
     /** Returns the metadata. */

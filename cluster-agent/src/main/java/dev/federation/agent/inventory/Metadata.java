@@ -13,6 +13,7 @@ import tools.jackson.databind.JsonNode;
  * @param federation empty for an object that no federation made
  * @param attempt null unless it is fully marked
  * @param digest empty for an object that a controller made
+ * @param template empty unless it has {@link Marks#TEMPLATE}
  * @param controllerUid empty if no controller owns it
  */
 public record Metadata(
@@ -23,6 +24,7 @@ public record Metadata(
         String federation,
         @Nullable AttemptId attempt,
         String digest,
+        String template,
         String controllerUid,
         List<String> finalizers,
         boolean terminating) {
@@ -42,6 +44,7 @@ public record Metadata(
                 metadata.path("labels").path(Marks.FEDERATION).stringValue(""),
                 attempt(metadata.path("labels")),
                 metadata.path("annotations").path(Marks.DIGEST).stringValue(""),
+                metadata.path("annotations").path(Marks.TEMPLATE).stringValue(""),
                 controllerUid,
                 metadata.path("finalizers")
                         .valueStream()

@@ -9,12 +9,19 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A runnable other than a Pod, or one that such a runnable made.
  *
- * @param spec only the fields that say how many pods there should be
+ * @param spec only the fields that say how many pods there should be, and by when
  */
 public record SeenController(Metadata metadata, RunnableKind kind, long generation, JsonNode spec, JsonNode status)
         implements Seen {
     private static final List<String> KEPT = List.of(
-            "replicas", "parallelism", "completions", "suspend", "paused", "podManagementPolicy", "updateStrategy");
+            "replicas",
+            "parallelism",
+            "completions",
+            "suspend",
+            "paused",
+            "podManagementPolicy",
+            "updateStrategy",
+            "progressDeadlineSeconds");
 
     public static SeenController of(RunnableKind kind, JsonNode object) {
         ObjectNode spec = Json.MAPPER.createObjectNode();
@@ -23,6 +30,15 @@ public record SeenController(Metadata metadata, RunnableKind kind, long generati
         }
         return new SeenController(
                 Metadata.of(object), kind, object.at("/metadata/generation").longValue(0), spec, object.path("status"));
+    }
+
+    /** Whether its status is about its present spec. */
+    public boolean observed() {
+        return status.path("observedGeneration").longValue(0) >= generation;
+    }
+
+    public int progressDeadlineSeconds() {
+        return spec.path("progressDeadlineSeconds").intValue(600);
     }
 
     /** A number in its status, where Kubernetes leaves out zeros. */

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param pods those that the watch shows, and last states of others that tell how they ended
  * @param podsConfirmed whether the pods were read live after the Job had finished
  * @param hindrance why the object or its pods are not being created, if that is known from elsewhere
+ * @param outdated whether the controller has been patched since the watch showed it
+ * @param stalled whether a Deployment has passed its progress deadline under this document
  */
 public record Evidence(
         Delegation.Item item,
@@ -24,7 +26,9 @@ public record Evidence(
         @Nullable SeenController controller,
         List<SeenPod> pods,
         boolean podsConfirmed,
-        @Nullable Cause hindrance) {
+        @Nullable Cause hindrance,
+        boolean outdated,
+        boolean stalled) {
     /** What is known of the item's present document, which the watch may be yet to show. */
     public enum Existence {
         NOT_CREATED,

@@ -2,11 +2,12 @@ package dev.federation.agent.status;
 
 import dev.federation.agent.inventory.Cause;
 import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus.State;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 
 /** Judges a controller that never finishes. */
 final class ServiceVerdict {
@@ -15,7 +16,8 @@ final class ServiceVerdict {
     static Verdict of(Evidence evidence, SeenController controller) {
         int replicas =
                 evidence.kind().holdsRoom() ? controller.spec().path("replicas").intValue(1) : 0;
-        if (!controller.metadata().digest().equals(evidence.item().digest())) {
+        if (evidence.outdated()
+                || !controller.metadata().digest().equals(evidence.item().digest())) {
             // An earlier revision shows. If the update is made, its room must not be given away meanwhile.
             boolean updated = evidence.existence() == Evidence.Existence.CREATED;
             int asked = updated
@@ -25,15 +27,38 @@ final class ServiceVerdict {
             return new Verdict(stale.state(), stale.wantedPods(), stale.start(), stale.cause(), null, updated);
         }
         Start start = start(evidence, controller, replicas);
-        if (isRolledOut(controller, replicas)) {
+        if (isRolledOut(evidence, controller, replicas)) {
             return new Verdict(State.AVAILABLE, replicas, start, null, null, false);
         }
         int expected = Math.max(replicas, controller.count("desiredNumberScheduled"));
         Cause cause = Cause.ofCondition(controller.status(), "ReplicaFailure", true)
                 .or(() -> Optional.ofNullable(Verdict.waitingFor(evidence, expected)))
-                .or(() -> Cause.ofCondition(controller.status(), "Progressing", false))
+                .or(() -> heldBack(evidence, controller, expected))
                 .orElse(null);
+        if (evidence.stalled() && controller.observed()) {
+            String waiting = cause == null
+                    ? evidence.countLive(pod -> !pod.ready()) + " of its pods are not ready"
+                    : cause.reason() + (cause.message().isEmpty() ? "" : ": " + cause.message());
+            cause = new Cause(
+                    "ProgressDeadlineExceeded",
+                    evidence.item().ref() + " has made no progress for " + controller.progressDeadlineSeconds() + "s: "
+                            + waiting);
+        }
         return Verdict.underway(evidence, replicas, start, cause);
+    }
+
+    /** Why it will not replace its pods by itself. */
+    private static Optional<Cause> heldBack(Evidence evidence, SeenController controller, int expected) {
+        ObjectRef ref = evidence.item().ref();
+        if (controller.spec().path("paused").booleanValue(false)) {
+            return Optional.of(new Cause("DeploymentPaused", ref + " is paused"));
+        }
+        boolean byHand = controller.kind() == RunnableKind.REPLICA_SET
+                || controller.spec().at("/updateStrategy/type").stringValue("").equals("OnDelete");
+        int live = evidence.countLive(pod -> true);
+        return byHand && controller.observed() && live >= expected && updated(evidence, controller) < expected
+                ? Optional.of(new Cause("PodsOutdated", ref + " replaces its earlier pods only when they are deleted"))
+                : Optional.empty();
     }
 
     private static Start start(Evidence evidence, SeenController controller, int replicas) {
@@ -54,31 +79,40 @@ final class ServiceVerdict {
                 evidence, oneByOne ? Math.min(replicas, controller.count("availableReplicas") + 1) : replicas);
     }
 
-    private static boolean isRolledOut(SeenController controller, int replicas) {
+    private static boolean isRolledOut(Evidence evidence, SeenController controller, int replicas) {
+        if (controller.metadata().terminating()) {
+            return false;
+        }
         if (controller.kind() == RunnableKind.CRON_JOB) {
             return true;
         }
-        if (controller.status().path("observedGeneration").longValue(0) < controller.generation()) {
+        if (!controller.observed()) {
             return false;
         }
-        JsonNode strategy = controller.spec().path("updateStrategy");
-        boolean byHand = strategy.path("type").stringValue("").equals("OnDelete");
-        int desired = controller.count("desiredNumberScheduled");
-        int updated = controller.count("updatedReplicas");
-        boolean available = controller.count("availableReplicas") >= replicas;
+        int updated = updated(evidence, controller);
+        if (controller.kind() == RunnableKind.DAEMON_SET) {
+            return Math.min(updated, controller.count("numberAvailable")) >= controller.count("desiredNumberScheduled");
+        }
+        // A surplus pod would be counted in place of one that is missing.
+        return controller.count("replicas") == replicas
+                && controller.count("availableReplicas") >= replicas
+                && (controller.kind() != RunnableKind.REPLICA_SET || evidence.countLive(SeenPod::ready) >= replicas)
+                && updated
+                        >= replicas
+                                - controller
+                                        .spec()
+                                        .at("/updateStrategy/rollingUpdate/partition")
+                                        .intValue(0);
+    }
+
+    /** How many of its pods have its present template.  */
+    private static int updated(Evidence evidence, SeenController controller) {
         return switch (controller.kind()) {
-            case DEPLOYMENT -> available && updated >= replicas && controller.count("replicas") <= updated;
-            case STATEFUL_SET ->
-                available
-                        && (byHand
-                                || updated
-                                        >= replicas
-                                                - strategy.at("/rollingUpdate/partition")
-                                                        .intValue(0));
-            case DAEMON_SET ->
-                controller.count("numberAvailable") >= desired
-                        && (byHand || controller.count("updatedNumberScheduled") >= desired);
-            default -> available;
+            case REPLICA_SET ->
+                evidence.countLive(pod ->
+                        pod.metadata().template().equals(controller.metadata().template()));
+            case DAEMON_SET -> controller.count("updatedNumberScheduled");
+            default -> controller.count("updatedReplicas");
         };
     }
 }

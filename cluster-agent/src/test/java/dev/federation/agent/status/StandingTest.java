@@ -68,6 +68,11 @@ class StandingTest {
             DEPLOYMENT   | '' | availableReplicas: 1, updatedReplicas: 1, replicas: 1 | r | AVAILABLE | 1 | BOUND
             DEPLOYMENT   | '' | availableReplicas: 1, updatedReplicas: 1, replicas: 2 | rb | RUNNING   | 1 | BOUND
             DEPLOYMENT   | replicas: 0                    | observedGeneration: -1 | ''  | PENDING   | 0 | BOUND
+            DEPLOYMENT   | '' | availableReplicas: 2, updatedReplicas: 2, replicas: 2 | rr | RUNNING   | 1 | BOUND
+            DEPLOYMENT   | paused: true | availableReplicas: 1, replicas: 1     | r    | RUNNING   | 1 | BOUND
+            STATEFUL_SET | '' | availableReplicas: 2, updatedReplicas: 1, replicas: 2 | rr | RUNNING   | 1 | BOUND
+            STATEFUL_SET | ''              | availableReplicas: 1, replicas: 1   | r    | RUNNING   | 1 | BOUND
+            DAEMON_SET   | '' | desiredNumberScheduled: 1, numberAvailable: 1   | r    | RUNNING   | 0 | BOUND
             DAEMON_SET   | ''                        | desiredNumberScheduled: 1 | u    | PENDING   | 0 | BOUND
             CRON_JOB     | ''                             | ''                   | u    | AVAILABLE | 0 | BOUND
             """)
@@ -146,7 +151,8 @@ class StandingTest {
     @Test
     void whatIsNotCreatedWantsWhatItsDocumentAsksFor() {
         Delegation.Item job = item(JOB, "spec: {parallelism: 8, completions: 3}");
-        RunnableStatus status = Standing.of(new Evidence(job, JOB, Existence.NOT_CREATED, null, List.of(), false, null))
+        RunnableStatus status = Standing.of(
+                        new Evidence(job, JOB, Existence.NOT_CREATED, null, List.of(), false, null, false, false))
                 .status();
         assertThat(tuple(status.state(), status.wantedPods())).isEqualTo(tuple(State.ABSENT, 3));
     }
@@ -165,7 +171,15 @@ class StandingTest {
     private static RunnableStatus pod(String fields) {
         List<SeenPod> pods = List.of(SeenPod.of(tree("{" + fields + "}")));
         return Standing.of(new Evidence(
-                        item(POD, "spec: {restartPolicy: Never}"), POD, Existence.CREATED, null, pods, false, null))
+                        item(POD, "spec: {restartPolicy: Never}"),
+                        POD,
+                        Existence.CREATED,
+                        null,
+                        pods,
+                        false,
+                        null,
+                        false,
+                        false))
                 .status();
     }
 
@@ -179,6 +193,7 @@ class StandingTest {
                 .mapToObj(i ->
                         SeenPod.of(tree("{metadata: {name: p%d}, %s}".formatted(i, PODS.get(letters.charAt(i))))))
                 .toList();
-        return Standing.of(new Evidence(item(kind, "{}"), kind, Existence.CREATED, controller, pods, confirmed, null));
+        return Standing.of(new Evidence(
+                item(kind, "{}"), kind, Existence.CREATED, controller, pods, confirmed, null, false, false));
     }
 }

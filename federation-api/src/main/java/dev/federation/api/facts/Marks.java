@@ -12,6 +12,9 @@ public final class Marks {
     public static final String RUNNABLE = "federation.dev/runnable";
     /** Annotation: the digest of the user's document. */
     public static final String DIGEST = "federation.dev/digest";
+    /** Annotation of a service, and of a bare ReplicaSet's pods: the digest of the pod template alone. */
+    public static final String TEMPLATE = "federation.dev/template";
+
     /** Label of a pod that only holds room for one of its runnable's. */
     public static final String STAND_IN = "federation.dev/stand-in";
     /** Annotation of a stand-in: how many its runnable has. */
