@@ -14,15 +14,17 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes the pods of Jobs and of the kinds that keep replicas. A Deployment owns its pods itself, and rolls at once. */
+/** Makes the pods of Jobs and of the kinds that keep replicas. Only a Deployment replaces its pods gradually. */
 final class SimulatedControllers {
     private static final String TEMPLATE_HASH = "pod-template-hash";
 
     private final Store store;
+    private final SimulatedDeployments deployments;
     private final Set<String> due = new HashSet<>();
 
     SimulatedControllers(Store store) {
         this.store = store;
+        deployments = new SimulatedDeployments(store, this::wake);
     }
 
     void changed(Store.Change change) {
@@ -56,6 +58,7 @@ final class SimulatedControllers {
         switch (controller.path("kind").asString()) {
             case "Job" -> runJob(controller);
             case "DaemonSet" -> keepOnEachNode(controller);
+            case "Deployment" -> deployments.reconcile(controller);
             default -> keepReplicas(controller);
         }
     }
@@ -94,7 +97,7 @@ final class SimulatedControllers {
         for (int i = pods.size(); i < wanted; i++) {
             store.create(podOf(controller));
         }
-        int ready = count(pods, "Running");
+        long ready = pods.stream().filter(Trees::ready).count();
         store.setStatus(
                 controller,
                 Map.of(
@@ -122,23 +125,30 @@ final class SimulatedControllers {
                 store.create(pod);
             }
         }
+        long ready = pods.stream().filter(Trees::ready).count();
         store.setStatus(
                 daemonSet,
                 Map.of(
-                        "observedGeneration", daemonSet.at("/metadata/generation"),
-                        "desiredNumberScheduled", nodes.size(),
-                        "currentNumberScheduled", pods.size(),
-                        "updatedNumberScheduled", pods.size(),
-                        "numberReady", count(pods, "Running"),
-                        "numberAvailable", count(pods, "Running")));
+                        "observedGeneration",
+                        daemonSet.at("/metadata/generation"),
+                        "desiredNumberScheduled",
+                        nodes.size(),
+                        "currentNumberScheduled",
+                        pods.size(),
+                        "updatedNumberScheduled",
+                        pods.size(),
+                        "numberReady",
+                        ready,
+                        "numberAvailable",
+                        ready));
     }
 
     /** Returns the live pods that are left. */
     private List<ObjectNode> dropOutdatedPods(ObjectNode controller) {
-        String hash = templateHash(controller);
+
         List<ObjectNode> current = new ArrayList<>();
         for (ObjectNode pod : store.podsOf(controller)) {
-            if (!pod.at("/metadata/labels").path(TEMPLATE_HASH).asString("").equals(hash)) {
+            if (!isCurrent(pod, controller)) {
                 store.delete(pod);
             } else if (!Trees.terminating(pod)) {
                 current.add(pod);
@@ -147,7 +157,11 @@ final class SimulatedControllers {
         return current;
     }
 
-    private static ObjectNode podOf(ObjectNode controller) {
+    static boolean isCurrent(ObjectNode pod, ObjectNode controller) {
+        return pod.at("/metadata/labels").path(TEMPLATE_HASH).asString("").equals(templateHash(controller));
+    }
+
+    static ObjectNode podOf(ObjectNode controller) {
         ObjectNode pod = controller.at("/spec/template").asObject().deepCopy();
         pod.put("apiVersion", "v1").put("kind", "Pod");
         ObjectNode metadata = pod.withObjectProperty("metadata");
@@ -164,7 +178,7 @@ final class SimulatedControllers {
         return pod;
     }
 
-    private static String templateHash(ObjectNode controller) {
+    static String templateHash(ObjectNode controller) {
         return Integer.toHexString(controller.at("/spec/template").hashCode());
     }
 

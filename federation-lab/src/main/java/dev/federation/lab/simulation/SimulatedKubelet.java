@@ -10,7 +10,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Pretends to run bound pods. One that finishes does so after its run time, with the code of the {@code exit N} in its
- * first container's command, or else with 0.
+ * first container's command, or else with 0. One with {@code never ready} there runs, and does not become ready.
  */
 final class SimulatedKubelet {
     private static final Pattern EXIT = Pattern.compile("\\bexit (\\d{1,3})\\b");
@@ -53,8 +53,9 @@ final class SimulatedKubelet {
     }
 
     private void report(ObjectNode pod, String phase, Map<String, ?> state) {
-        boolean ready =
-                phase.equals("Running") && pod.at("/spec/readinessGates").isEmpty();
+        boolean ready = phase.equals("Running")
+                && pod.at("/spec/readinessGates").isEmpty()
+                && !command(pod).contains("never ready");
         List<?> containers = pod.at("/spec/containers")
                 .valueStream()
                 .map(container -> Map.of("name", container.path("name"), "ready", ready, "state", state))
@@ -66,11 +67,15 @@ final class SimulatedKubelet {
     }
 
     private static int exitCode(ObjectNode pod) {
-        JsonNode container = pod.at("/spec/containers/0");
-        return EXIT.matcher(container.path("command") + " " + container.path("args"))
+        return EXIT.matcher(command(pod))
                 .results()
                 .mapToInt(exit -> Integer.parseInt(exit.group(1)))
                 .findFirst()
                 .orElse(0);
+    }
+
+    private static String command(ObjectNode pod) {
+        JsonNode container = pod.at("/spec/containers/0");
+        return container.path("command") + " " + container.path("args");
     }
 }

@@ -1,5 +1,6 @@
 package dev.federation.lab.simulation;
 
+import dev.federation.agent.inventory.Cause;
 import dev.federation.api.json.Json;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -41,6 +42,10 @@ final class Trees {
 
     static boolean finished(JsonNode pod) {
         return phase(pod).equals("Succeeded") || phase(pod).equals("Failed");
+    }
+
+    static boolean ready(JsonNode pod) {
+        return Cause.ofCondition(pod.path("status"), "Ready", true).isPresent();
     }
 
     static ObjectNode of(Map<String, ?> fields) {

@@ -16,14 +16,18 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubePrograms;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
+import dev.federation.lab.process.Command;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -36,6 +40,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.yaml.snakeyaml.Yaml;
 import tools.jackson.databind.JsonNode;
 
 /** An agent between a real control plane and a scripted server. Each test has its own federation and namespace. */
@@ -124,6 +129,16 @@ abstract class AgentScenario {
                 earlier.attempt(), earlier.revision() + 1, namespace, items(documents), earlier.created(), dropped));
     }
 
+    /** The same revision, with these documents under this tenure. */
+    Delegation restate(Delegation earlier, Delegation.Tenure tenure, String... documents) {
+        List<Delegation.Item> items = items(documents).stream()
+                .map(item ->
+                        new Delegation.Item(item.ref(), item.digest(), item.document(), List.of(), List.of(), tenure))
+                .toList();
+        return run(
+                new Delegation(earlier.attempt(), earlier.revision(), namespace, items, earlier.created(), List.of()));
+    }
+
     /** The same delegation, once the server has stored all of it as created. */
     static Delegation stored(Delegation of) {
         Set<String> digests = of.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet());
@@ -167,6 +182,15 @@ abstract class AgentScenario {
                 .get(0);
     }
 
+    /** The status of the first runnable, once its present document is rolled out. */
+    RunnableStatus available(Delegation delegation) {
+        return status(
+                delegation,
+                status -> status.state() == RunnableStatus.State.AVAILABLE
+                        && delegation.objects().stream()
+                                .anyMatch(item -> item.digest().equals(status.digest())));
+    }
+
     <R extends Report> R awaitReport(Delegation delegation, Class<R> type, Predicate<R> wanted) {
         List<R> matching = new ArrayList<>();
         SOON.untilAsserted(() -> {
@@ -199,6 +223,25 @@ abstract class AgentScenario {
                 .resource(Manifests.item(yaml).document().toString())
                 .inNamespace(namespace)
                 .create();
+    }
+
+    /** Applies a strategic merge patch, as the cluster's owner would. */
+    void edit(String kind, String name, String yaml) {
+        kubectl("patch", kind, name, "--patch", Json.MAPPER.writeValueAsString(new Yaml().load(yaml)));
+    }
+
+    void kubectl(String... arguments) {
+        try {
+            List<String> words = new ArrayList<>(List.of(
+                    KubePrograms.find(System.getenv(), System.err::println).path("kubectl"),
+                    "--kubeconfig=" + plane.kubeconfig(),
+                    "--cache-dir=" + plane.kubeconfig().resolveSibling("kubectl-cache"),
+                    "--namespace=" + namespace));
+            words.addAll(List.of(arguments));
+            Command.run(0, Map.of(), words);
+        } catch (IOException | KubePrograms.Unavailable e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private static List<Delegation.Item> items(String... documents) {

@@ -126,7 +126,7 @@ class SimulatedMemberTest {
 
     @Test
     void aNewTemplateReplacesADeploymentsPods() {
-        create(DEPLOYMENT, "replicas: 2, " + TEMPLATE.formatted("Always", "old"));
+        create(DEPLOYMENT, "replicas: 2, strategy: {type: Recreate}, " + TEMPLATE.formatted("Always", "old"));
 
         member.patch(DEPLOYMENT, "default", "it", yaml("spec: {" + TEMPLATE.formatted("Always", "new") + "}"));
         time.pass(Duration.ZERO);
@@ -136,6 +136,23 @@ class SimulatedMemberTest {
                 .containsExactly("new", "new");
         assertThat(stored(DEPLOYMENT).at("/status/observedGeneration").asInt()).isEqualTo(2);
         assertThat(stored(DEPLOYMENT).at("/status/availableReplicas").asInt()).isEqualTo(2);
+    }
+
+    @Test
+    void aRollingUpdateNeverDropsBelowTheWantedReadyPods() {
+        member.addNode(Machine.named("sim-2").cpu("2"));
+        create(DEPLOYMENT, "replicas: 3, " + TEMPLATE.formatted("Always", "old"));
+        List<Long> ready = new ArrayList<>();
+        member.observe((object, gone) -> ready.add(pods().stream()
+                .filter(pod -> Trees.ready(pod) && !Trees.terminating(pod))
+                .count()));
+
+        member.patch(DEPLOYMENT, "default", "it", yaml("spec: {" + TEMPLATE.formatted("Always", "new") + "}"));
+        time.pass(Duration.ZERO);
+
+        assertThat(ready).containsOnly(3L, 4L);
+        assertThat(stored(DEPLOYMENT).at("/status/updatedReplicas").asInt()).isEqualTo(3);
+        assertThat(pods()).hasSize(3);
     }
 
     @Test
