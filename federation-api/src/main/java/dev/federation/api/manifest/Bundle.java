@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A manifest, read and checked.
@@ -36,7 +37,8 @@ public record Bundle(
 
     /** How long its objects stay after it has finished: the longest {@code ttlSecondsAfterFinished} of its Jobs. */
     public Duration keptAfterFinish() {
-        return Duration.ofSeconds(objects.stream()
+        Stream<BundleObject> patched = overrides.variants().stream().flatMap(variant -> variant.objects().stream());
+        return Duration.ofSeconds(Stream.concat(objects.stream(), patched)
                 .filter(object -> RunnableKind.of(object.ref()).equals(Optional.of(RunnableKind.JOB)))
                 .mapToInt(object ->
                         object.document().at("/spec/ttlSecondsAfterFinished").intValue(0))

@@ -3,6 +3,7 @@ package dev.federation.api.manifest;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.json.Field;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.Spread;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,6 +26,9 @@ final class Candidates {
     static Optional<String> objection(Placement placement, List<PodSet> podSets) {
         if (placement.candidates() == 0) {
             return Optional.empty();
+        }
+        if (placement.replicas() != Spread.TOGETHER) {
+            return Optional.of("goes only with replicas: Together, since one cluster wins the race");
         }
         if (podSets.isEmpty()) {
             return Optional.of("is for Pods and Jobs, and the bundle has none");

@@ -1,6 +1,5 @@
 package dev.federation.api.manifest;
 
-import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.manifest.ManifestException.Kind;
 import dev.federation.api.text.Excerpt;
@@ -45,10 +44,12 @@ record Document(String position, int line, ObjectNode tree, Lines lines) {
     }
 
     /** Whatever rule a template breaks, the cause is that it was not rendered. */
+    static InvalidField cause(InvalidField invalid) {
+        return Templates.isIn(invalid.field()) ? invalid.field().invalid(Templates.UNRENDERED) : invalid;
+    }
+
     ManifestException refused(InvalidField invalid) {
-        Field field = invalid.field();
-        return new ManifestException(
-                Kind.INVALID, describe(Templates.isIn(field) ? field.invalid(Templates.UNRENDERED) : invalid));
+        return new ManifestException(Kind.INVALID, describe(cause(invalid)));
     }
 
     ManifestException refused(Kind kind, String problem) {

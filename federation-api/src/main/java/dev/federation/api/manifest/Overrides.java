@@ -22,7 +22,7 @@ public record Overrides(List<Patch> patches, List<Variant> variants) {
      * @param objects only those that they change
      * @param podSets only those that they change
      * @param services the selectors of all its Services
-     * @param problem why these patches cannot go together, without any value of theirs. The lists are then empty
+     * @param problem why these patches cannot go together, without any value of a Secret. The lists are then empty
      */
     public record Variant(
             List<Integer> patches,

@@ -2,6 +2,7 @@ package dev.federation.api.manifest;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.label.LabelSelector;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -11,8 +12,16 @@ import tools.jackson.databind.node.ObjectNode;
  * @param operations a JSON Patch
  */
 public record Patch(LabelSelector clusterSelector, ObjectRef target, ArrayNode operations) {
-    /** Returns a changed copy. */
+    /**
+     * Returns a changed copy.
+     *
+     * @throws IllegalArgumentException if an operation cannot be applied; the message quotes nothing
+     */
     public ObjectNode applyTo(ObjectNode document) {
-        throw new UnsupportedOperationException();
+        ObjectNode patched = operations.isEmpty() ? document.deepCopy() : document;
+        for (JsonNode operation : operations) {
+            patched = Operations.apply(operation, patched);
+        }
+        return patched;
     }
 }

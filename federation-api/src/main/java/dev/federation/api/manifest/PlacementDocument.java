@@ -1,5 +1,6 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.facts.Toleration;
 import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.placement.PermitTerms;
@@ -16,17 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A bundle's Placement document. A field that does not work yet is refused, unless it asks for nothing. */
-record PlacementDocument(Placement placement, Map<String, String> labels) {
+/** A bundle's Placement document. */
+record PlacementDocument(Placement placement, Map<String, String> labels, List<WrittenOverride> overrides) {
     static final String GROUP = "federation.dev";
     static final String API_VERSION = GROUP + "/v1";
-    static final PlacementDocument ABSENT = new PlacementDocument(Placement.DEFAULT, Map.of());
-
-    private static final String NOT_YET = "not supported yet";
+    static final PlacementDocument ABSENT = new PlacementDocument(Placement.DEFAULT, Map.of(), List.of());
 
     static boolean is(String apiVersion, String kind) {
         return apiVersion.equals(API_VERSION) && kind.equals("Placement");
@@ -53,11 +51,10 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
                         "failover",
                         "rollout",
                         "overrides");
-        refuseUnsupported(spec);
         Field strategy = spec.get("strategy");
         Placement placement = new Placement(
                 Selectors.read(spec.get("clusterSelector")),
-                Taints.readTolerations(spec.get("tolerations")),
+                tolerations(spec.get("tolerations")),
                 spec.get("prefer").items().stream().map(Selectors::read).toList(),
                 strategy.present() ? strategy.parsed(PlacementDocument::strategy) : Placement.DEFAULT.strategy(),
                 spec.get("serviceAffinity").only("labels").get("labels").items().stream()
@@ -72,18 +69,19 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
                 spread(spec.get("replicas")),
                 spec.get("failover").present() ? spec.get("failover").bool(false) : null,
                 rollout(spec.get("rollout")));
-        return new PlacementDocument(placement, Metadata.labels(document));
+        return new PlacementDocument(
+                placement, Metadata.labels(document), WrittenOverride.readAll(spec.get("overrides")));
     }
 
-    Placement overriddenBy(PlacementOverrides overrides) {
+    Placement overriddenBy(PlacementOverrides query) {
         return placement.with(
-                parameter("clusterSelector", overrides.clusterSelector(), Selectors::parse)
+                parameter("clusterSelector", query.clusterSelector(), Selectors::parse)
                         .orElse(placement.clusterSelector()),
-                parameter("strategy", overrides.strategy(), PlacementDocument::strategy)
+                parameter("strategy", query.strategy(), PlacementDocument::strategy)
                         .orElse(placement.strategy()),
                 placement
                         .permit()
-                        .with(parameter("check", String.join(",", overrides.checks()), PlacementDocument::checkNames)
+                        .with(parameter("check", String.join(",", query.checks()), PlacementDocument::checkNames)
                                 .filter(names -> !names.isEmpty())
                                 .orElse(placement.permit().checks())));
     }
@@ -109,13 +107,15 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
         return names;
     }
 
-    private static void refuseUnsupported(Field spec) {
-        refuseIf(spec.get("overrides"), field -> !field.items().isEmpty());
-
-        for (Field toleration : spec.get("tolerations").items()) {
+    private static List<Toleration> tolerations(Field tolerations) {
+        for (Field toleration : tolerations.items()) {
+            Field seconds = toleration.get("tolerationSeconds");
+            if (seconds.present()) {
+                throw seconds.invalid("a cluster's taint is tolerated for good or not at all; remove this field");
+            }
             toleration.only("key", "operator", "value", "effect", "tolerationSeconds");
-            refuseIf(toleration.get("tolerationSeconds"), Field::present);
         }
+        return Taints.readTolerations(tolerations);
     }
 
     private static Spread spread(Field replicas) {
@@ -136,12 +136,6 @@ record PlacementDocument(Placement placement, Map<String, String> labels) {
         return new RolloutTerms(
                 maxConcurrent,
                 duration(rollout.get("progressDeadline")).orElse(RolloutTerms.DEFAULT.progressDeadline()));
-    }
-
-    private static void refuseIf(Field field, Predicate<Field> asksForSomething) {
-        if (asksForSomething.test(field)) {
-            throw field.invalid(NOT_YET);
-        }
     }
 
     private static StrategyName strategy(String name) {

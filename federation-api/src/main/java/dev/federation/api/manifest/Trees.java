@@ -99,7 +99,7 @@ final class Trees {
                 : "plain text; to send a file with curl, write @ before its name";
     }
 
-    private static int mostJsonBytes(char c) {
+    static int mostJsonBytes(char c) {
         if (c == '\n' || c == '\r' || c == '\t' || c == '"' || c == '\\') {
             return 2;
         }

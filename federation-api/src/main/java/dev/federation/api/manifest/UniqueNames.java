@@ -3,11 +3,14 @@ package dev.federation.api.manifest;
 import dev.federation.api.facts.JobLabels;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -31,7 +34,7 @@ final class UniqueNames {
     private UniqueNames() {}
 
     /** Changes the documents. */
-    static void give(List<BundleObject> objects, Naming naming) {
+    static UniqueNames give(List<BundleObject> objects, Naming naming) {
         UniqueNames names = new UniqueNames();
         for (BundleObject object : objects) {
             ObjectRef ref = object.ref();
@@ -41,6 +44,31 @@ final class UniqueNames {
             }
         }
         objects.forEach(names::rewrite);
+        return names;
+    }
+
+    /** A copy of a JSON Patch operation, with the references renamed that its value is or holds. */
+    JsonNode inOperation(ObjectRef target, JsonNode operation) {
+        ObjectNode copy = (ObjectNode) operation.deepCopy();
+        if (newNames.isEmpty() || !copy.has("value")) {
+            return copy;
+        }
+        // Where a name stands tells what it names, so the value is put at its path in an empty document.
+        JsonPointer place = JsonPointer.compile(copy.path("path").stringValue().replaceAll("/(-|\\d+)(?=/|$)", "/0"));
+        Deque<JsonPointer> outwards = new ArrayDeque<>();
+        for (JsonPointer part = place; !part.matches(); part = part.tail()) {
+            outwards.push(part);
+        }
+        JsonNode around = copy.get("value");
+        for (JsonPointer part : outwards) {
+            around = part.mayMatchElement()
+                    ? copy.arrayNode().add(around)
+                    : copy.objectNode().set(part.getMatchingProperty(), around);
+        }
+        if (around instanceof ObjectNode document) {
+            rewrite(new BundleObject(target, document));
+        }
+        return copy.set("value", around.at(place));
     }
 
     private void rewrite(BundleObject object) {

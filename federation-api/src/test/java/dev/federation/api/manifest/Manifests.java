@@ -16,7 +16,35 @@ final class Manifests {
             spec: {containers: [{name: main, image: app}]}
             """;
 
+    static final String DEPLOYMENT = """
+            apiVersion: apps/v1
+            kind: Deployment
+            metadata: {name: web}
+            spec:
+              replicas: 2
+              selector: {matchLabels: {app: web}}
+              template:
+                metadata: {labels: {app: web}}
+                spec: {containers: [{name: main, image: web}]}
+            """;
+    static final String AUTOSCALER = object(
+            "autoscaling/v2", "HorizontalPodAutoscaler", "spec: {scaleTargetRef: {kind: Deployment, name: web}}");
+
     private Manifests() {}
+
+    static String placed(String spec, String... objects) {
+        return String.join("---\n", objects) + "---\napiVersion: federation.dev/v1\nkind: Placement\nspec: {" + spec
+                + "}";
+    }
+
+    /** The labels and the target are the insides of flow maps, and the patch is that of a flow list. */
+    static String override(String labels, String target, String patch) {
+        return "{clusterSelector: {matchLabels: {%s}}, target: {%s}, patch: [%s]}".formatted(labels, target, patch);
+    }
+
+    static String overrides(String... overrides) {
+        return "overrides: [" + String.join(",\n", overrides) + "]";
+    }
 
     static String object(String apiVersion, String kind, String rest) {
         return "apiVersion: %s\nkind: %s\nmetadata: {name: a}\n%s\n".formatted(apiVersion, kind, rest);

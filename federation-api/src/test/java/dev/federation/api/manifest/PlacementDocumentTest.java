@@ -11,6 +11,8 @@ import dev.federation.api.facts.Toleration;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.placement.PermitTerms;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.RolloutTerms;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.placement.StrategyName;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -39,6 +41,8 @@ class PlacementDocumentTest {
                   giveUpAfter: 1h
                   priority: -2
                   startWithin: 1m30s
+                  failover: true
+                  rollout: {maxConcurrent: 3, progressDeadline: 2m}
                 """);
 
         assertThat(bundle.placement())
@@ -52,7 +56,10 @@ class PlacementDocumentTest {
                         0,
                         -2,
                         Duration.ofSeconds(90),
-                        Duration.ofHours(1)));
+                        Duration.ofHours(1),
+                        Spread.TOGETHER,
+                        true,
+                        new RolloutTerms(3, Duration.ofMinutes(2))));
         assertThat(bundle.labels()).isEqualTo(Map.of("app", "web", "team", "b"));
         assertThat(bundle.objects()).hasSize(1);
     }
@@ -64,7 +71,7 @@ class PlacementDocumentTest {
                 "strategy: RoundRobin",
                 "replicas: Together",
                 "candidates: 0",
-                "failover: false",
+                "rollout: {maxConcurrent: 1, progressDeadline: 10m}",
                 "failover: null",
                 "prefer: [], checks: [], overrides: []",
                 "giveUpAfter: null",
@@ -75,20 +82,9 @@ class PlacementDocumentTest {
         assertThat(read(placed(spec)).placement()).isEqualTo(Placement.DEFAULT);
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "replicas: Divided",
-                "replicas: Duplicated",
-                "failover: true",
-                "rollout: {maxConcurrent: 1}",
-                "overrides: [{}]",
-                "tolerations: [{key: a, tolerationSeconds: 5}]"
-            })
-    void whatDoesNotWorkYetIsRefusedAndNeverIgnored(String spec) {
-        assertRefused(INVALID, placed(spec))
-                .contains("spec." + spec.substring(0, spec.indexOf(':')))
-                .endsWith("not supported yet");
+    @Test
+    void failoverCanBeTurnedOff() {
+        assertThat(read(placed("failover: false")).placement().failover()).isFalse();
     }
 
     @ParameterizedTest
@@ -101,6 +97,11 @@ class PlacementDocumentTest {
             replicas: 3 | spec.replicas: must be Together
             prefer: [{site: a}] | spec.prefer[0].site: unknown field
             serviceAffinity: {labels: ['a b']} | spec.serviceAffinity.labels[0]:
+            tolerations: [{key: a, tolerationSeconds: 5}] | spec.tolerations[0].tolerationSeconds: a cluster's taint is
+            failover: always | spec.failover: must be true or false
+            rollout: {maxSurge: 1} | spec.rollout.maxSurge: unknown field
+            rollout: {maxConcurrent: 0} | spec.rollout.maxConcurrent: must be 1 or more
+            rollout: {progressDeadline: 600} | spec.rollout.progressDeadline: needs a unit
             giveUpAfter: 5 | spec.giveUpAfter: needs a unit
             checks: [Scan] | spec.checks[0]:
             checks: scan | spec.checks: must be a list
@@ -141,16 +142,6 @@ class PlacementDocumentTest {
     @Test
     void onlyPodsAndJobsWithoutClaimsRace() {
         String race = HEAD + "spec: {candidates: 2}";
-        String deployment = """
-        apiVersion: apps/v1
-        kind: Deployment
-        metadata: {name: web}
-        spec:
-          selector: {matchLabels: {app: web}}
-          template:
-            metadata: {labels: {app: web}}
-            spec: {containers: [{name: main, image: web}]}
-        """;
         String withClaim = """
         apiVersion: v1
         kind: Pod
@@ -161,7 +152,7 @@ class PlacementDocumentTest {
         """;
 
         assertThat(read(POD + race).placement().candidates()).isEqualTo(2);
-        assertRefused(INVALID, deployment + race)
+        assertRefused(INVALID, Manifests.DEPLOYMENT + race)
                 .endsWith("spec.candidates: is for Pods and Jobs, not for Deployment web");
         assertRefused(INVALID, withClaim + race).endsWith("is for pods without claims, and Pod db mounts one");
     }

@@ -53,8 +53,11 @@ final class BundleContract implements Contract {
         String json = written(read(Yaml.pod("p", 1).getBytes(StandardCharsets.UTF_8)));
         String placed = Yaml.bundle(
                 Yaml.job("j", 2, 1), Yaml.placement("candidates: 2, checks: [ok], permit: {timeout: 1h}, priority: 3"));
+        String patched = Yaml.bundle(Yaml.deployment("d", 2, 1), Yaml.placement("""
+                replicas: Duplicated, overrides: [{clusterSelector: {matchLabels: {a: b}}, target: {kind: Deployment},
+                  patch: [{op: replace, path: /spec/replicas, value: 3}, {op: copy, from: /spec, path: /a~1b}]}]"""));
         return Stream.concat(
-                        Stream.of(BLOCKS, json, placed, Yaml.cronJob("c", 1), Yaml.deployment("d", 2, 1)),
+                        Stream.of(BLOCKS, json, placed, patched, Yaml.cronJob("c", 1), Yaml.deployment("d", 2, 1)),
                         Stream.generate(() -> random.job("j")).limit(8))
                 .toList();
     }

@@ -1,0 +1,81 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.label.LabelSelector;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Bounds the time and memory that one Placement's overrides take. Past a limit, the manifest is too large. */
+final class OverrideLimits {
+    static final int MAX_OVERRIDES = 1000;
+    static final int MAX_VARIANTS = 512;
+    static final int MAX_SELECTOR_TERMS = 2000;
+
+    private static final Size BUNDLE = new Size(Trees.MAX_VALUES, Trees.MAX_EXPANDED_BYTES, Trees.MAX_DEPTH);
+    private static final Size READ = new Size(5_000_000, 256 << 20, Integer.MAX_VALUE);
+    private static final Size KEPT = new Size(500_000, 32 << 20, Integer.MAX_VALUE);
+
+    private final Document source;
+    private Size read = Size.ZERO;
+    private Size kept = Size.ZERO;
+
+    OverrideLimits(Document source) {
+        this.source = source;
+    }
+
+    /** The sets of overrides that one cluster could get, the smaller first. */
+    List<BitSet> combinations(List<WrittenOverride> overrides) {
+        if (overrides.size() > MAX_OVERRIDES) {
+            throw tooLarge("a Placement may hold at most " + MAX_OVERRIDES);
+        }
+        List<LabelSelector> all =
+                overrides.stream().map(WrittenOverride::clusterSelector).toList();
+        List<LabelSelector> distinct = all.stream().distinct().toList();
+        int terms = distinct.stream()
+                .flatMap(selector -> selector.requirements().stream())
+                .mapToInt(requirement -> Math.max(1, requirement.values().size()))
+                .sum();
+        if (terms > MAX_SELECTOR_TERMS) {
+            throw tooLarge("their selectors name more than " + MAX_SELECTOR_TERMS + " values");
+        }
+        int[] selectorOf = all.stream().mapToInt(distinct::indexOf).toArray();
+        return SelectorSets.of(distinct, MAX_VARIANTS)
+                .orElseThrow(() -> tooLarge("their selectors can match a cluster in more than " + MAX_VARIANTS
+                        + " combinations; select by fewer different labels"))
+                .stream()
+                .map(set -> IntStream.range(0, selectorOf.length)
+                        .filter(override -> set.get(selectorOf[override]))
+                        .collect(BitSet::new, BitSet::set, BitSet::or))
+                .toList();
+    }
+
+    /** A patched bundle goes to an agent as any other does, and so has the same limits. */
+    void checkPatched(Size size) {
+        if (size.exceeds(BUNDLE)) {
+            throw tooLarge("they take the bundle past " + stated(BUNDLE) + ", or " + BUNDLE.depth() + " levels");
+        }
+    }
+
+    void countRead(Size size) {
+        read = read.plus(size);
+        if (read.exceeds(READ)) {
+            throw tooLarge("checking the bundle under each of their combinations reads more than " + stated(READ));
+        }
+    }
+
+    void countKept(Size size) {
+        kept = kept.plus(size);
+        if (kept.exceeds(KEPT)) {
+            throw tooLarge(
+                    "they and the objects that each of their combinations changes are more than " + stated(KEPT));
+        }
+    }
+
+    private static String stated(Size limit) {
+        return limit.values() + " values or " + (limit.bytes() >> 20) + " MiB";
+    }
+
+    private ManifestException tooLarge(String problem) {
+        return source.refused(ManifestException.Kind.TOO_LARGE, "spec.overrides: " + problem);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.json.InvalidField;
+import dev.federation.api.placement.Spread;
+import dev.federation.api.projection.Autoscalers;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * An object that overrides may patch.
+ *
+ * @param written as its author named it
+ * @param ref as members will know it
+ */
+record PatchTarget(
+        ObjectRef written,
+        ObjectRef ref,
+        Document document,
+        @Nullable PodSet pods) {
+    private static final List<String> IDENTITY =
+            List.of("/apiVersion", "/kind", "/metadata/name", "/metadata/namespace");
+
+    Document as(ObjectNode patched) {
+        return new Document(document.position(), document.line(), patched, document.lines());
+    }
+
+    /** What is wrong with the object in this form, whatever else the bundle holds. */
+    Optional<String> problemAs(ObjectNode patched, String namespace, Spread spread) {
+        for (String pointer : IDENTITY) {
+            if (changes(patched, pointer)) {
+                return forbidden("its " + pointer.substring(1).replace('/', '.'));
+            }
+        }
+        if (ref.groupKind().equals(Autoscalers.KIND) && changes(patched, "/spec/scaleTargetRef")) {
+            return forbidden("what an autoscaler scales");
+        }
+        Contents alone = new Contents(namespace);
+        try {
+            alone.add(as(patched));
+        } catch (InvalidField invalid) {
+            return Optional.of(
+                    "the result is invalid: " + Document.cause(invalid).getMessage());
+        } catch (ManifestException tooManyPods) {
+            return Optional.ofNullable(tooManyPods.getMessage());
+        }
+        if (alone.objects().isEmpty()) {
+            return Optional.of("an override may not make it a Helm test hook");
+        }
+        if (pods != null && alone.podSets().get(0).finishes() != pods.finishes()) {
+            return forbidden("whether a Pod finishes");
+        }
+        if (pods != null && spread == Spread.DIVIDED && alone.podSets().get(0).replicas() != pods.replicas()) {
+            return forbidden("replicas that are Divided, since they are the total of all clusters");
+        }
+        return Optional.empty();
+    }
+
+    private boolean changes(ObjectNode patched, String pointer) {
+        return !patched.at(pointer).equals(document.tree().at(pointer));
+    }
+
+    private static Optional<String> forbidden(String what) {
+        return Optional.of("an override may not change " + what);
+    }
+}
