@@ -47,7 +47,7 @@ create index workload_by_version on workload (version);
 create index workload_unsettled on workload (id) where not settled;
 create index workload_by_idle_since on workload (idle_since) where idle_since is not null;
 
--- A revision's documents, as an encrypted JSON array.
+-- A revision's documents, and the patches of its overrides, as encrypted JSON.
 create table workload_manifest (
     workload   uuid not null references workload on delete cascade,
     revision   integer not null,

@@ -34,6 +34,14 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
         return merge(other, (a, b) -> a + b < 0 ? Long.MAX_VALUE : a + b);
     }
 
+    /** The products, which stop as the sums do. */
+    public Resources times(int factor) {
+        Map<String, Long> products = new HashMap<>(amounts);
+        products.replaceAll((resource, amount) ->
+                factor > 0 && amount > Long.MAX_VALUE / factor ? Long.MAX_VALUE : amount * factor);
+        return new Resources(products);
+    }
+
     public Resources max(Resources other) {
         return merge(other, Math::max);
     }

@@ -18,6 +18,7 @@ public record Explanation(
     /**
      * One cluster's part.
      *
+     * @param replicas its share of a divided bundle. With none, it is judged by one replica of each Deployment
      * @param feasibleNodes the nodes that fit the bundle's first pod; only if they were asked for
      * @param pod which pod found no node, where the bundle has several
      * @param reasons why the bundle does not fit; empty if it does
@@ -29,6 +30,7 @@ public record Explanation(
             String name,
             ClusterState state,
             boolean fits,
+            @Nullable Integer replicas,
             @Nullable List<String> feasibleNodes,
             @Nullable String pod,
             List<Reason> reasons,

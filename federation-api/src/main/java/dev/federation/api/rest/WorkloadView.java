@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A workload.
  *
  * @param done whether every Job and finishing Pod has succeeded, and every service is rolled out and available
+ * @param replicas the sum over its placements, but for those that are leaving
+ * @param readyReplicas the sum over all its placements
  * @param permit only while it waits for its checks
  * @param placements the current ones, or the last of a finished workload
  * @param warnings about the manifest; only in the reply to a submission
@@ -24,6 +26,8 @@ public record WorkloadView(
         Map<String, String> labels,
         Phase phase,
         boolean done,
+        int replicas,
+        int readyReplicas,
         @Nullable Integer exitCode,
         @Nullable String reason,
         @Nullable String message,

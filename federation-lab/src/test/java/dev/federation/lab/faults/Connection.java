@@ -54,7 +54,11 @@ final class Connection implements AgentLink {
 
     @Override
     public void order(Workload workload) {
-        Orders.of(workload, site.name, revision -> Optional.of(world.users.documents(revision.content())))
+        Orders.of(
+                        workload,
+                        site.name,
+                        order -> Optional.of(
+                                world.users.documents(order.revision().content())))
                 .ifPresent(this::send);
     }
 

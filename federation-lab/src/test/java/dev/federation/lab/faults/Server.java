@@ -21,8 +21,8 @@ import java.util.function.Function;
 
 /** The real control plane in a shell that does as the server's loop does: decide, commit, send, answer. */
 final class Server {
-    static final ControlSettings SETTINGS =
-            new ControlSettings("simulated", Duration.ofSeconds(15), Duration.ofSeconds(60), false);
+    static final ControlSettings SETTINGS = new ControlSettings(
+            "simulated", Duration.ofSeconds(15), Duration.ofSeconds(60), Duration.ofSeconds(20), false);
 
     private final Simulation world;
     private final List<Call> inbox = new ArrayList<>();

@@ -8,10 +8,10 @@ import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Status;
+import dev.federation.server.lifecycle.Tickets;
 import dev.federation.server.lifecycle.Workload;
 import java.util.List;
 import java.util.Optional;
@@ -62,8 +62,8 @@ final class Settlement {
     }
 
     private boolean isWhereItSays(Workload workload, Status status) {
-        if ("Unschedulable".equals(status.reason()) && Needs.request(workload).isPresent()) {
-            List<PodSet> pods = Needs.request(workload).orElseThrow().podSets();
+        if ("Unschedulable".equals(status.reason()) && Tickets.of(workload).isPresent()) {
+            List<PodSet> pods = Tickets.of(workload).orElseThrow().request().podSets();
             return speaking().noneMatch(site -> couldTake(site, workload, pods));
         }
         Attempt attempt = workload.attempt();

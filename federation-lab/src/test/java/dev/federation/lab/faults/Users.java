@@ -3,7 +3,6 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.Bundle;
-import dev.federation.api.manifest.BundleObject;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.Workloads;
 import dev.federation.server.lifecycle.Content;
@@ -12,8 +11,7 @@ import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.scheduling.fleet.NamedObject;
-import java.util.ArrayList;
+import dev.federation.server.workload.Contents;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -85,7 +83,7 @@ final class Users {
     /** Plays the approver, who may be late or say no, and the collector of logs. To be called once a second. */
     void attend() {
         for (Workload workload : world.database.workloads()) {
-            if (Needs.logs(workload).isPresent() && random.nextInt(3) == 0) {
+            if (!Needs.logs(workload).isEmpty() && random.nextInt(3) == 0) {
                 AttemptId attempt =
                         new AttemptId(workload.id(), workload.attempt().number());
                 world.server.tell(plane -> plane.workloads().logsStored(attempt));
@@ -100,21 +98,13 @@ final class Users {
         Bundle bundle = writers.computeIfAbsent(
                         key.name(), name -> new Bundles(random, name, podsAreAlike ? 1 : 1 + random.nextInt(2)))
                 .next();
-        List<NamedObject> objects = new ArrayList<>();
-        for (BundleObject object : bundle.objects()) {
-            String digest = UUID.nameUUIDFromBytes(Json.MAPPER.writeValueAsBytes(object.document()))
-                    .toString();
-            documents.put(digest, object.document());
-            objects.add(new NamedObject(object.ref(), digest));
-        }
-        return new Content(
-                "content " + ++ids,
-                bundle.labels(),
-                bundle.placement(),
-                bundle.podSets(),
-                bundle.services(),
-                objects,
-                bundle.keptAfterFinish());
+        return Contents.of(bundle, value -> {
+            String digest = UUID.nameUUIDFromBytes(Json.canonical(value)).toString();
+            if (value instanceof ObjectNode document) {
+                documents.put(digest, document);
+            }
+            return digest;
+        });
     }
 
     private void submit(WorkloadKey key, Content content, boolean rerun) {

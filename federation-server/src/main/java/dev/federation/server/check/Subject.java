@@ -12,11 +12,13 @@ import tools.jackson.databind.JsonNode;
  * What a check is asked about.
  *
  * @param runnables the revision's runnables as they were written; no Secret is among them
+ * @param patched the same as overrides make them in any cluster
  */
-public record Subject(Question question, Map<String, String> labels, List<BundleObject> runnables) {
-    /** Of all containers, in the order in which they first appear. */
+public record Subject(
+        Question question, Map<String, String> labels, List<BundleObject> runnables, List<BundleObject> patched) {
+    /** Of all containers in all clusters, in the order in which they first appear. */
     public List<String> images() {
-        return runnables.stream()
+        return Stream.concat(runnables.stream(), patched.stream())
                 .map(Subject::podOf)
                 .flatMap(pod -> Stream.of(pod.at("/spec/initContainers"), pod.at("/spec/containers")))
                 .flatMap(JsonNode::valueStream)

@@ -1,6 +1,7 @@
 package dev.federation.server.cluster;
 
 import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.Drain;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.Remains;
 import dev.federation.api.text.Names;
@@ -11,15 +12,18 @@ import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -99,6 +103,17 @@ final class ClusterRoutes {
                         .contextWrite(context)
                         .toFuture(),
                 true));
+    }
+
+    @PostMapping("/{name}/drain")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    @Described(
+            id = "drainCluster",
+            summary = "Cordon a cluster, and move its services away",
+            replies = {"202: It is cordoned, and these workloads move or stay", "404"})
+    Mono<Drain> drain(@PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        return loop.ask(plane -> plane.evictions().drain(name)).map(Supplier::get);
     }
 
     /** The name is also the value of a label. */

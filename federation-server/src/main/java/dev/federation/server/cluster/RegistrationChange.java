@@ -70,6 +70,7 @@ record RegistrationChange(
                 requireNonNullElse(labels, old.labels()),
                 requireNonNullElse(taints, old.taints()),
                 requireNonNullElse(cordoned, old.cordoned()),
-                requireNonNullElse(weight, old.weight()));
+                requireNonNullElse(weight, old.weight()),
+                old.scalableNodes());
     }
 }

@@ -40,6 +40,6 @@ class StoredCluster {
     }
 
     Registration registration() {
-        return new Registration(name, labels, taints, cordoned, weight);
+        return new Registration(name, labels, taints, cordoned, weight, List.of());
     }
 }

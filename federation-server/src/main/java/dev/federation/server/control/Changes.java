@@ -1,6 +1,7 @@
 package dev.federation.server.control;
 
 import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.scheduling.queue.NamespaceTerms;
 import java.util.List;
 import java.util.Set;
 
@@ -15,6 +16,7 @@ public record Changes(
         List<Standing> standings,
         Set<CheckDefinition.Key> undefined,
         List<CheckDefinition> defined,
+        List<NamespaceTerms> namespaces,
         List<WorkloadChange> workloads,
         List<Occurrence> occurrences,
         List<Runnable> deliveries) {
@@ -24,6 +26,7 @@ public record Changes(
                 && standings.isEmpty()
                 && undefined.isEmpty()
                 && defined.isEmpty()
+                && namespaces.isEmpty()
                 && workloads.isEmpty());
     }
 }

@@ -1,5 +1,6 @@
 package dev.federation.server.control;
 
+import dev.federation.server.scheduling.queue.Accounts;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -7,7 +8,7 @@ import java.util.List;
 
 /** Puts the parts together, and ends each turn. It belongs to one thread. */
 public final class ControlPlane {
-    private final WorkQueue queue = new WorkQueue();
+
     private final Journal journal = new Journal();
     private final InstantSource clock;
     private final boolean paused;
@@ -22,20 +23,33 @@ public final class ControlPlane {
     private final Moves moves;
     private final Checks checks;
     private final Recovery recovery;
+    private final Evictions evictions;
+    private final Namespaces namespaces;
 
     public ControlPlane(ControlSettings settings, InstantSource clock) {
         this.clock = clock;
         paused = settings.paused();
         Fleet fleet = new Fleet();
         CheckBook book = new CheckBook();
-        workloads = new Workloads(new Footprints(fleet, queue), queue, book, journal, clock);
+        Accounts accounts = new Accounts();
+        WorkQueue queue = new WorkQueue(accounts, fleet::capacity);
+        Judge judge = new Judge(fleet, accounts);
+        workloads = new Workloads(new Footprints(fleet, accounts, queue), queue, book, journal, clock);
         checks = new Checks(book, workloads, journal);
         liveness = new Liveness(fleet, workloads, queue, journal, settings, clock.instant());
-        placer = new Placer(fleet, workloads, queue, journal, clock);
+        placer = new Placer(
+                judge,
+                new RoomKeeper(fleet, workloads, queue, settings.reserveAfter()),
+                workloads,
+                queue,
+                journal,
+                clock);
         dispatcher = new Dispatcher(fleet, workloads, journal);
         snapshots = new Snapshots(fleet, queue);
         registry = new Registry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
-        questions = new Questions(fleet);
+        evictions = new Evictions(fleet, workloads, registry, settings);
+        namespaces = new Namespaces(accounts, workloads.census(), queue, journal);
+        questions = new Questions(judge);
         recovery = new Recovery(fleet, workloads);
         moves = new Moves(fleet, workloads, clock);
         agents = new Agents(fleet, workloads, liveness, dispatcher, snapshots, journal, settings, clock);
@@ -69,6 +83,14 @@ public final class ControlPlane {
         return recovery;
     }
 
+    public Evictions evictions() {
+        return evictions;
+    }
+
+    public Namespaces namespaces() {
+        return namespaces;
+    }
+
     public Snapshots snapshots() {
         return snapshots;
     }
@@ -80,6 +102,10 @@ public final class ControlPlane {
         if (paused) {
             placer.tellOfPause();
         } else {
+            // Every checkpoint is such news, which makes this due every few seconds too.
+            if (journal.hasNewsOfMembers()) {
+                evictions.review(now);
+            }
             workloads.passDeadlines(liveness::asUnseen);
             placer.placeWhatFits();
         }

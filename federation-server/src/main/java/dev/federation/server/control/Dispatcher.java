@@ -60,9 +60,7 @@ final class Dispatcher {
         if (change.gone()) {
             // Deleted without waiting. If the agent does not hear this, the objects stay. Its answer is met by Forget.
             tell(is, link -> link.send(Orders.remove(workload, is)));
-        } else if (was == null
-                || was.goal() != is.goal()
-                || was.order().revision().number() != is.order().revision().number()) {
+        } else if (was == null || is.order().differsFrom(was.order())) {
             tell(is, link -> link.order(workload));
         } else if (!was.sighting().created().equals(is.sighting().created())) {
             tell(

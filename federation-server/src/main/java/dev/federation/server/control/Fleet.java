@@ -1,5 +1,6 @@
 package dev.federation.server.control;
 
+import dev.federation.api.facts.Resources;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.scheduling.fleet.Cluster;
 import java.util.Collection;
@@ -22,6 +23,14 @@ final class Fleet {
 
     List<Cluster> clusters() {
         return members.values().stream().map(member -> member.cluster).toList();
+    }
+
+    /** The sum over the nodes of the members that take work. */
+    Resources capacity() {
+        return all().stream()
+                .filter(Member::isReady)
+                .map(member -> member.cluster.ledger().model().nodes().room().allocatable())
+                .reduce(Resources.NONE, Resources::plus);
     }
 
     Optional<Member> find(String name) {

@@ -3,70 +3,115 @@ package dev.federation.server.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.Resources;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.fit.Wanted;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.NamedObject;
+import dev.federation.server.scheduling.queue.Accounts;
 import dev.federation.server.scheduling.queue.WorkQueue;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps each cluster's ledger, names and Services in step with the workloads that are there. */
+/** Keeps each cluster's ledger, names and Services, and each namespace's account, in step with the workloads. */
 final class Footprints {
     private final Fleet fleet;
+    private final Accounts accounts;
     private final WorkQueue queue;
 
     /** What one attempt takes up in its cluster. */
-    private record Footprint(
-            boolean present, List<NamedObject> objects, Map<PodFact.Owner, Wanted> pods, List<LabelSelector> services) {
-        static Footprint of(@Nullable Workload workload, String cluster) {
-            return Optional.ofNullable(workload)
-                    .flatMap(known -> known.presenceIn(cluster)
-                            .map(attempt -> new Footprint(
-                                    true,
-                                    attempt.order().objects(),
-                                    Needs.pods(known.id(), attempt),
-                                    attempt.takesRoom()
-                                            ? attempt.order()
-                                                    .revision()
-                                                    .content()
-                                                    .services()
-                                            : List.of())))
-                    .orElse(new Footprint(false, List.of(), Map.of(), List.of()));
+    private record Footprint(List<NamedObject> objects, Map<PodFact.Owner, Wanted> pods, List<LabelSelector> services) {
+        static Footprint of(UUID workload, @Nullable Attempt attempt) {
+            return attempt == null
+                    ? new Footprint(List.of(), Map.of(), List.of())
+                    : new Footprint(
+                            attempt.order().objects(),
+                            Needs.pods(workload, attempt),
+                            attempt.takesRoom() ? attempt.content().services() : List.of());
         }
     }
 
-    Footprints(Fleet fleet, WorkQueue queue) {
+    Footprints(Fleet fleet, Accounts accounts, WorkQueue queue) {
+        this.accounts = accounts;
         this.fleet = fleet;
         this.queue = queue;
     }
 
     void update(@Nullable Workload before, @Nullable Workload after) {
         Workload workload = after == null ? requireNonNull(before) : after;
-        Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after))
-                .flatMap(either -> either.presences().stream())
-                .map(Attempt::cluster)
+        Map<String, Attempt> was = byCluster(before);
+        Map<String, Attempt> is = byCluster(after);
+        boolean podsChanged = false;
+        for (String cluster : Stream.concat(was.keySet().stream(), is.keySet().stream())
                 .distinct()
-                .forEach(cluster -> update(
-                        fleet.get(cluster), workload, Footprint.of(before, cluster), Footprint.of(after, cluster)));
+                .toList()) {
+            Attempt attempt = is.get(cluster);
+            if (!Objects.equals(was.get(cluster), attempt)) {
+                Member member = fleet.get(cluster);
+                list(member.workloads, workload.id(), attempt != null);
+                list(
+                        member.departing,
+                        workload.id(),
+                        attempt != null && attempt.stands() && attempt.departure() != null);
+                Footprint old = Footprint.of(workload.id(), was.get(cluster));
+                Footprint present = Footprint.of(workload.id(), attempt);
+                update(member.cluster, workload.key(), old, present);
+                podsChanged |= !old.pods().equals(present.pods());
+            }
+        }
+        if (podsChanged
+                && accounts.charge(workload.key().namespace(), workload.id(), costs(workload.id(), is.values()))) {
+            queue.wakeNamespace(workload.key().namespace());
+        }
     }
 
-    private void update(Member member, Workload workload, Footprint before, Footprint after) {
-        Cluster cluster = member.cluster;
-        WorkloadKey key = workload.key();
-        if (after.present()) {
-            member.workloads.add(workload.id());
-        } else {
-            member.workloads.remove(workload.id());
+    private static Map<String, Attempt> byCluster(@Nullable Workload workload) {
+        Map<String, Attempt> attempts = new LinkedHashMap<>();
+        if (workload != null) {
+            workload.presences().forEach(attempt -> attempts.put(attempt.cluster(), attempt));
         }
+        return attempts;
+    }
+
+    private static void list(Set<UUID> ids, UUID id, boolean belongs) {
+        if (belongs) {
+            ids.add(id);
+        } else {
+            ids.remove(id);
+        }
+    }
+
+    /** Of the candidates of a race only one will run, so only one is charged. */
+    private Map<PodFact.Owner, Resources> costs(UUID workload, Collection<Attempt> attempts) {
+        Map<PodFact.Owner, Resources> costs = new HashMap<>();
+        Stream.concat(
+                        attempts.stream().filter(attempt -> attempt.goal() != Order.Goal.RESERVE),
+                        attempts.stream()
+                                .filter(attempt -> attempt.goal() == Order.Goal.RESERVE)
+                                .limit(1))
+                .forEach(attempt -> Needs.pods(workload, attempt)
+                        .forEach((owner, pods) -> costs.merge(
+                                owner,
+                                Accounts.cost(pods.template(), pods.count(), fleet.get(attempt.cluster()).cluster),
+                                Resources::plus)));
+        return costs;
+    }
+
+    private void update(Cluster cluster, WorkloadKey key, Footprint before, Footprint after) {
         if (!before.objects().equals(after.objects())) {
             cluster.names().remove(key.namespace(), key.name(), before.objects());
             cluster.names().add(key.namespace(), key.name(), after.objects());

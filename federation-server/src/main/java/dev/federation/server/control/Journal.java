@@ -6,6 +6,7 @@ import dev.federation.server.lifecycle.Note;
 import dev.federation.server.lifecycle.Transition;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.scheduling.queue.NamespaceTerms;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ final class Journal {
     private final Set<Member> standings = new LinkedHashSet<>();
     private final Set<CheckDefinition.Key> undefined = new HashSet<>();
     private final Map<CheckDefinition.Key, CheckDefinition> defined = new LinkedHashMap<>();
+    private final Map<String, NamespaceTerms> namespaces = new LinkedHashMap<>();
     private final Map<UUID, Entry> workloads = new LinkedHashMap<>();
     private final List<Occurrence> occurrences = new ArrayList<>();
     private final List<Runnable> deliveries = new ArrayList<>();
@@ -69,6 +71,15 @@ final class Journal {
     void undefined(CheckDefinition.Key key) {
         undefined.add(key);
         defined.remove(key);
+    }
+
+    void agreed(NamespaceTerms terms) {
+        namespaces.put(terms.namespace(), terms);
+    }
+
+    /** Whether a member has been registered or changed in this turn, or has had its standing stored. */
+    boolean hasNewsOfMembers() {
+        return !(registered.isEmpty() && unregistered.isEmpty() && standings.isEmpty());
     }
 
     void changed(@Nullable Workload before, Transition transition) {
@@ -117,6 +128,7 @@ final class Journal {
                 standings.stream().map(member -> member.standing(now)).toList(),
                 Set.copyOf(undefined),
                 List.copyOf(defined.values()),
+                List.copyOf(namespaces.values()),
                 workloadChanges,
                 List.copyOf(occurrences),
                 List.copyOf(deliveries));
@@ -125,6 +137,7 @@ final class Journal {
         standings.clear();
         undefined.clear();
         defined.clear();
+        namespaces.clear();
         occurrences.clear();
         deliveries.clear();
         return changes;

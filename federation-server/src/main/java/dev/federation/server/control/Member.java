@@ -35,6 +35,9 @@ final class Member {
     /** The workloads that have an attempt here. */
     final Set<UUID> workloads = new LinkedHashSet<>();
 
+    /** Those of them that are to leave. */
+    final Set<UUID> departing = new LinkedHashSet<>();
+
     @Nullable
     AgentLink link;
     /** When the link last carried anything, even if it did not vouch for the cluster. */

@@ -1,16 +1,17 @@
 package dev.federation.server.control;
 
-import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Lifecycle;
-import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Tickets;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.scheduling.Decision;
 import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.Summary;
+import dev.federation.server.scheduling.fleet.Ticket;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Moves workloads on request. */
@@ -31,9 +32,11 @@ public final class Moves {
         Event event = new Event.Rescheduled(force);
         // Stepping changes nothing, and lets the life cycle's own objections come first.
         Lifecycle.step(workload, event, clock.instant());
-        if (!force
-                && workload.presence().filter(Attempt::stands).isPresent()
-                && Scheduler.decide(Needs.requestToMove(workload), fleet.clusters(), cluster -> true)
+        Optional<Ticket> moving = workload.presence()
+                .filter(attempt -> !force && attempt.stands())
+                .map(attempt -> Tickets.toMove(workload, attempt));
+        if (moving.isPresent()
+                && Scheduler.decide(moving.get(), fleet.clusters(), cluster -> true)
                         instanceof Decision.Nowhere nowhere) {
             throw new Declined(
                     Declined.Why.CONFLICT,

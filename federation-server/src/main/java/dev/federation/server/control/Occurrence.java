@@ -1,6 +1,7 @@
 package dev.federation.server.control;
 
 import dev.federation.api.rest.ClusterState;
+import dev.federation.server.lifecycle.Departure;
 import java.time.Duration;
 import java.util.List;
 
@@ -28,6 +29,12 @@ public sealed interface Occurrence {
 
     /** An attempt is being withdrawn unasked. */
     record SecondThought(String cluster, Doubt why) implements Occurrence {}
+
+    /** An attempt is to leave its cluster, once others have taken its place. */
+    record Evicted(String cluster, Departure why) implements Occurrence {}
+
+    /** A rollout was halted. */
+    record Halted() implements Occurrence {}
 
     record Finished(boolean succeeded) implements Occurrence {}
 

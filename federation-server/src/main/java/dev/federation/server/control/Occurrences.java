@@ -29,7 +29,13 @@ final class Occurrences {
             permit(before, continued, now).ifPresent(found::add);
             race(before, continued).ifPresent(found::add);
             if (continued != null) {
-                attempt(before, continued, now).ifPresent(found::add);
+                continued
+                        .attempts()
+                        .forEach(attempt ->
+                                attempt(before, continued, attempt, now).ifPresent(found::add));
+                if (before.rollout().halt() == null && continued.rollout().halt() != null) {
+                    found.add(new Occurrence.Halted());
+                }
                 if (before.outcome() == null && continued.outcome() != null) {
                     found.add(new Occurrence.Finished(continued.outcome().succeeded()));
                 }
@@ -70,14 +76,16 @@ final class Occurrences {
                 continued.presence().isPresent() ? Occurrence.RaceEnd.WON : Occurrence.RaceEnd.LOST));
     }
 
-    private static Optional<Occurrence> attempt(Workload before, Workload after, Instant now) {
-        Attempt was = before.attempt();
-        Attempt is = after.attempt();
-        if (is == null) {
-            return Optional.empty();
-        }
-        if (was == null || was.number() != is.number()) {
+    private static Optional<Occurrence> attempt(Workload before, Workload after, Attempt is, Instant now) {
+        Attempt was = before.attempts().stream()
+                .filter(earlier -> earlier.number() == is.number())
+                .findFirst()
+                .orElse(null);
+        if (was == null) {
             return Optional.of(new Occurrence.Placed(is.cluster()));
+        }
+        if (is.departure() != null && is.departure() != was.departure()) {
+            return Optional.of(new Occurrence.Evicted(is.cluster(), is.departure()));
         }
         // A move on request withdraws too, and starts the wait afresh.
         if (was.goal() == Order.Goal.RUN

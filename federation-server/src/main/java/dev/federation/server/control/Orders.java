@@ -7,7 +7,6 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import java.util.ArrayList;
@@ -15,15 +14,16 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An attempt's order, as the message that its agent gets. */
 public final class Orders {
     private Orders() {}
 
-    /** Empty for a hold, and if the revision's documents, in the order of its objects, are needed and are gone. */
+    /** Empty for a hold, and if the documents, patched and in the order of the objects, are needed and are gone. */
     public static Optional<ServerMessage> of(
-            Workload workload, String cluster, Function<Revision, Optional<List<ObjectNode>>> documents) {
+            Workload workload, String cluster, Function<Order, Optional<List<ObjectNode>>> documents) {
         Attempt attempt = workload.presenceIn(cluster).orElseThrow();
         if (attempt.goal() == Order.Goal.HOLD) {
             return Optional.empty();
@@ -32,13 +32,11 @@ public final class Orders {
             return Optional.of(remove(workload, attempt));
         }
         return documents
-                .apply(attempt.order().revision())
+                .apply(attempt.order())
                 .map(found -> delegation(workload, attempt, found))
                 .map(delegation -> switch (attempt.goal()) {
                     case RESERVE ->
-                        new ServerMessage.Reserve(
-                                delegation,
-                                attempt.order().revision().content().placement().startWithin());
+                        new ServerMessage.Reserve(delegation, attempt.order().startWithin());
                     case RUN ->
                         attempt.reliesOnReservation()
                                 ? new ServerMessage.Allow(delegation)
@@ -61,7 +59,9 @@ public final class Orders {
         Iterator<ObjectNode> document = documents.iterator();
         List<Delegation.Item> items = new ArrayList<>();
         for (NamedObject object : order.revision().content().objects()) {
-            ObjectNode written = document.next();
+            ObjectNode written = scaled(
+                    document.next(),
+                    order.fitting().cut().replicas().get(object.ref().id()));
             if (order.revision().inherited().hasRun(object.ref())) {
                 continue;
             }
@@ -82,6 +82,15 @@ public final class Orders {
                 refs(order.dropped()));
     }
 
+    private static ObjectNode scaled(ObjectNode document, @Nullable Integer replicas) {
+        if (replicas == null) {
+            return document;
+        }
+        ObjectNode copy = document.deepCopy();
+        copy.withObjectProperty("spec").put("replicas", replicas);
+        return copy;
+    }
+
     /** A candidate may lose, so it is not sent the Secrets, nor any other companion. */
     private static ObjectNode shown(Attempt attempt, ObjectRef ref, ObjectNode document) {
         boolean needed = attempt.goal() != Order.Goal.RESERVE
@@ -95,7 +104,7 @@ public final class Orders {
             return Delegation.Tenure.NEW;
         }
         if (attempt.order().updated().contains(object.ref().id())) {
-            return Delegation.Tenure.REVISED;
+            return attempt.order().resized() ? Delegation.Tenure.RESIZED : Delegation.Tenure.REVISED;
         }
         return attempt.probation() == null || attempt.sighting().applied()
                 ? Delegation.Tenure.HELD

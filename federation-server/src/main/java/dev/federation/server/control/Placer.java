@@ -2,13 +2,19 @@ package dev.federation.server.control;
 
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
+import dev.federation.api.placement.Spread;
+import dev.federation.server.lifecycle.Departure;
 import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Fitting;
 import dev.federation.server.lifecycle.Holdup;
 import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Tickets;
 import dev.federation.server.scheduling.Decision;
 import dev.federation.server.scheduling.Scheduler;
+import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Drains the queue, and turns its decisions into holds and attempts. */
 final class Placer implements WorkQueue.Listener {
@@ -30,19 +37,24 @@ final class Placer implements WorkQueue.Listener {
     private static final int MAX_PREFERRED_NODES = 100;
 
     private final Fleet fleet;
+    private final Judge judge;
+    private final RoomKeeper keeper;
     private final Workloads workloads;
     private final WorkQueue queue;
     private final Journal journal;
     private final InstantSource clock;
+
     /** This turn's new attempts, with the nodes planned for their Pods and Jobs. */
     private final Map<Cluster, Map<UUID, Map<String, List<String>>>> plans = new LinkedHashMap<>();
 
-    Placer(Fleet fleet, Workloads workloads, WorkQueue queue, Journal journal, InstantSource clock) {
-        this.clock = clock;
-        this.fleet = fleet;
+    Placer(Judge judge, RoomKeeper keeper, Workloads workloads, WorkQueue queue, Journal journal, InstantSource clock) {
+        this.fleet = judge.fleet();
+        this.judge = judge;
+        this.keeper = keeper;
         this.workloads = workloads;
         this.queue = queue;
         this.journal = journal;
+        this.clock = clock;
     }
 
     boolean isRestless() {
@@ -50,6 +62,7 @@ final class Placer implements WorkQueue.Listener {
     }
 
     void placeWhatFits() {
+        keeper.review(clock.instant());
         if (isRestless()) {
             workloads.takeReleased().forEach(this::placeWhereAsked);
             queue.drain(MAX_DECISIONS_PER_TURN, this);
@@ -57,47 +70,83 @@ final class Placer implements WorkQueue.Listener {
         }
     }
 
+    /** A bundle that is spread always has a ticket, and may well lack nothing. */
     void tellOfPause() {
-        queue.holdBack(id -> workloads.apply(id, new Event.Parked(Holdup.PAUSED)));
+        queue.holdBack(ticket -> {
+            if (ticket.copies().isEmpty() || !ticket.hasBegun()) {
+                workloads.apply(ticket.id(), new Event.Parked(Holdup.PAUSED));
+            }
+        });
     }
 
     @Override
-    public Decision decide(Request request, Predicate<Cluster> untried) {
+    public Decision decide(Ticket ticket, Predicate<Cluster> untried) {
         Instant start = clock.instant();
-        Decision decision = Scheduler.decide(request, fleet.clusters(), untried);
+        Decision decision = judge.decide(ticket, untried);
+        while (decision.chosen().stream().anyMatch(chosen -> keeper.intervenes(ticket, chosen, start))) {
+            decision = judge.decide(ticket, untried);
+        }
         Duration took = Duration.between(start, clock.instant());
-        if (!(decision instanceof Decision.Nowhere nowhere)) {
+        if (!decision.chosen().isEmpty()) {
             journal.occurred(new Occurrence.Decided(took, true, List.of()));
-        } else if (!nowhere.rejections().isEmpty()) {
+        } else if (decision instanceof Decision.Nowhere nowhere
+                && !nowhere.rejections().isEmpty()
+                && Summary.of(nowhere).isPresent()) {
             journal.occurred(new Occurrence.Decided(took, false, nowhere.filters()));
         }
         return decision;
     }
 
     @Override
-    public void placed(Request request, Decision.Chosen decision) {
-        place(request, decision);
-        if (request.placement().candidates() > 1) {
-            addCandidates(request, decision);
-        }
-    }
-
-    private void addCandidates(Request request, Decision.Chosen decision) {
-        List<Cluster> others = new ArrayList<>(fleet.clusters());
-        others.remove(decision.cluster());
-        while (Needs.moreCandidates(workloads.get(request.id()))) {
-            Optional<Decision.Chosen> next = Scheduler.choose(request, others);
-            if (next.isEmpty()) {
-                return;
+    public void placed(Ticket ticket, Decision decision) {
+        // It had its turn when the checks were asked about it.
+        Optional<String> asked = Needs.releasedTo(workloads.get(ticket.id()));
+        if (decision instanceof Decision.Step step) {
+            step.picked().stream().filter(cluster -> asked.isEmpty()).forEach(this::pick);
+            step.chosen().forEach(chosen -> place(ticket, chosen));
+            step.displaced()
+                    .forEach(cluster -> workloads.apply(ticket.id(), new Event.Evicted(cluster, Departure.DISPLACED)));
+        } else if (decision instanceof Decision.Chosen chosen) {
+            if (!chosen.request().isUpdate()
+                    && !asked.equals(Optional.of(chosen.cluster().name()))) {
+                pick(chosen.cluster());
             }
-            others.remove(next.get().cluster());
-            place(request, next.get());
+            place(ticket, chosen);
+            addCandidates(ticket, chosen);
         }
+        keeper.review(clock.instant());
     }
 
     @Override
-    public void parked(UUID request, String why) {
-        workloads.applyIfKnown(request, new Event.Parked(Holdup.unschedulable(why)));
+    public void parked(UUID ticket, @Nullable String why) {
+        String kept = keeper.clusterOf(ticket)
+                .map(cluster -> ". Room that frees in " + cluster + " is kept for it")
+                .orElse("");
+        workloads.applyIfKnown(ticket, new Event.Parked(why == null ? null : Holdup.unschedulable(why + kept)));
+    }
+
+    @Override
+    public void overQuota(UUID ticket, String why) {
+        workloads.applyIfKnown(ticket, new Event.Parked(Holdup.overQuota(why)));
+    }
+
+    /** No cluster is made to add nodes for a race. */
+    private void addCandidates(Ticket ticket, Decision.Chosen first) {
+        List<Cluster> others = new ArrayList<>(List.of(first.cluster()));
+        while (Needs.moreCandidates(workloads.get(ticket.id()))) {
+            Optional<Decision.Chosen> next = Scheduler.choose(
+                            ticket,
+                            fleet.clusters().stream()
+                                    .filter(cluster -> !others.contains(cluster))
+                                    .toList())
+                    .filter(chosen -> chosen.scaleUp().isZero());
+            if (next.isEmpty()) {
+                return;
+            }
+            others.add(next.get().cluster());
+            pick(next.get().cluster());
+            place(ticket, next.get());
+        }
     }
 
     /**
@@ -107,24 +156,24 @@ final class Placer implements WorkQueue.Listener {
     private void placeWhereAsked(UUID id) {
         String asked = Needs.releasedTo(workloads.get(id)).orElseThrow();
         workloads.apply(id, new Event.HoldEnded("Its checks have passed"));
-        Needs.request(workloads.get(id)).ifPresent(request -> {
-            if (decide(request, cluster -> cluster.name().equals(asked)) instanceof Decision.Chosen chosen) {
-                placed(request, chosen);
+        Tickets.of(workloads.get(id)).ifPresent(ticket -> {
+            Decision decision = judge.decide(
+                    ticket,
+                    cluster ->
+                            ticket.spread() != Spread.TOGETHER || cluster.name().equals(asked));
+            if (!decision.chosen().isEmpty()) {
+                placed(ticket, decision);
             }
         });
     }
 
-    private void place(Request request, Decision.Chosen decision) {
-        Cluster cluster = decision.cluster();
-        if (!request.isUpdate()) {
-            reserve(request, decision);
-            // It had its turn when the checks were asked about it.
-            if (!Needs.releasedTo(workloads.get(request.id())).equals(Optional.of(cluster.name()))) {
-                pick(cluster);
-            }
+    /** Pods that count on nodes to come are held like any other, but have no seats to take or be steered to. */
+    private void place(Ticket ticket, Decision.Chosen chosen) {
+        if (!chosen.request().isUpdate() && chosen.scaleUp().isZero()) {
+            reserve(chosen);
         }
-        workloads.apply(
-                request.id(), new Event.Placed(cluster.name(), decision.fit().pinned()));
+        Fitting fitting = new Fitting(chosen.cut(), chosen.fit().pinned(), chosen.scaleUp());
+        workloads.apply(ticket.id(), new Event.Placed(chosen.cluster().name(), ticket.revision(), fitting));
     }
 
     private void pick(Cluster cluster) {
@@ -136,20 +185,20 @@ final class Placer implements WorkQueue.Listener {
         journal.standingOf(fleet.get(cluster.name()));
     }
 
-    private void reserve(Request request, Decision.Chosen decision) {
-        int attempt = workloads.get(request.id()).attempts() + 1;
+    private void reserve(Decision.Chosen decision) {
+        Request request = decision.request();
+        int attempt = workloads.get(request.id()).lastAttempt() + 1;
         Map<String, List<String>> plan = new HashMap<>();
         for (PodSet pods : request.podSets()) {
             List<String> nodes = decision.fit().nodes().getOrDefault(pods.ref().id(), List.of());
             if (pods.kind().holdsRoom() && !nodes.isEmpty()) {
+                LabelSelector pinned =
+                        decision.fit().pinned().getOrDefault(pods.ref().id(), LabelSelector.EVERYTHING);
                 decision.cluster()
                         .ledger()
                         .reserve(
                                 Needs.owner(request.id(), attempt, pods),
-                                pods.template()
-                                        .pinnedTo(decision.fit()
-                                                .pinned()
-                                                .getOrDefault(pods.ref().id(), LabelSelector.EVERYTHING)),
+                                pods.template().pinnedTo(pinned),
                                 nodes);
             }
             if (pods.kind().runsOnce() && pods.template().nodeName().isEmpty()) {
@@ -167,7 +216,7 @@ final class Placer implements WorkQueue.Listener {
     /** Comes last, since it takes a later pod to make the choice of node for an earlier one matter. */
     private void steer() {
         plans.forEach((cluster, byWorkload) -> {
-            if (cluster.ledger().isTight()) {
+            if (cluster.kept().isPresent() || cluster.ledger().isTight()) {
                 byWorkload.forEach((id, plan) -> workloads.applyIfKnown(id, new Event.Steered(cluster.name(), plan)));
             }
         });

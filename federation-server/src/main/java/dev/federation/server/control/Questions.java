@@ -1,45 +1,66 @@
 package dev.federation.server.control;
 
+import dev.federation.api.placement.Spread;
 import dev.federation.server.scheduling.ClusterFit;
+import dev.federation.server.scheduling.Decision;
 import dev.federation.server.scheduling.Rejection;
-import dev.federation.server.scheduling.Scheduler;
+import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.scheduling.explain.Inquiry;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Questions about where a bundle would go. None changes anything, and each step is short. */
 public final class Questions {
     private final Fleet fleet;
+    private final Judge judge;
 
-    Questions(Fleet fleet) {
-        this.fleet = fleet;
+    /**
+     * Where a submission would go now.
+     *
+     * @param chosen empty if it would wait
+     * @param why it would wait, where the clusters' own answers would not say
+     */
+    public record Preview(List<String> chosen, @Nullable String why, Inquiry inquiry) {}
+
+    Questions(Judge judge) {
+        this.fleet = judge.fleet();
+        this.judge = judge;
     }
 
-    /** Where a submission would go now; empty if it would wait. */
-    public Optional<String> chosen(Request request) {
-        return Scheduler.choose(request, fleet.clusters())
-                .map(chosen -> chosen.cluster().name());
+    public Preview preview(Ticket ticket) {
+        Decision decision = judge.preview(ticket);
+        String why = null;
+        if (decision instanceof Decision.OverQuota over) {
+            why = over.why();
+        } else if (decision instanceof Decision.Nowhere nowhere && ticket.spread() != Spread.TOGETHER) {
+            why = Summary.of(nowhere).orElse("It asks nothing more of any cluster now");
+        }
+        return new Preview(
+                decision.chosen().stream()
+                        .map(chosen -> chosen.cluster().name())
+                        .sorted()
+                        .toList(),
+                why,
+                new Inquiry(ticket, decision.chosen(), fleet.clusters()));
     }
 
     public List<String> clusterNames() {
         return fleet.all().stream().map(Member::name).toList();
     }
 
-    /** Those that the request may go to. */
-    public List<String> clusterNames(Request request) {
+    /** Those that the ticket may go to. */
+    public List<String> clusterNames(Ticket ticket) {
         return fleet.all().stream()
                 .map(member -> member.cluster)
-                .filter(request::mayGoTo)
+                .filter(ticket::mayGoTo)
                 .map(Cluster::name)
                 .toList();
-    }
-
-    public Inquiry inquire(Request request) {
-        return new Inquiry(request, fleet.clusters());
     }
 
     /** Empty if the cluster has been removed. */
@@ -56,8 +77,6 @@ public final class Questions {
                 .map(member -> member.cluster)
                 .flatMap(cluster -> ClusterFilters.firstObjectionToGuest(request, cluster)
                         .map(Rejection::of)
-                        .or(() -> Rejection.of(
-                                ClusterFit.of(request, Peers.of(request, List.of(cluster), false), cluster, true),
-                                request)));
+                        .or(() -> Rejection.of(ClusterFit.of(request, Peers.NONE, cluster, true), request)));
     }
 }

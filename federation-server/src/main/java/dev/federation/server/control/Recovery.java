@@ -124,7 +124,7 @@ public final class Recovery {
     private static Stream<ObjectRef> objectsOf(Workload workload) {
         return Stream.concat(
                         workload.revision().content().objects().stream(),
-                        workload.presence().stream().flatMap(attempt -> attempt.order().objects().stream()))
+                        workload.attempts().stream().flatMap(attempt -> attempt.order().objects().stream()))
                 .map(NamedObject::ref)
                 .distinct();
     }

@@ -11,10 +11,11 @@ import dev.federation.server.lifecycle.Lifecycle;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Question;
 import dev.federation.server.lifecycle.Status;
+import dev.federation.server.lifecycle.Tickets;
 import dev.federation.server.lifecycle.Transition;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -99,9 +100,9 @@ public final class Workloads {
     }
 
     /** What the workload asks of the fleet. Declined unless its latest revision is in the queue. */
-    public Request queued(WorkloadKey key) {
+    public Ticket queued(WorkloadKey key) {
         Workload workload = require(key);
-        return Needs.request(workload)
+        return Tickets.of(workload)
                 .orElseThrow(() -> new Declined(
                         Declined.Why.CONFLICT,
                         "Workload " + key + " is " + Status.of(workload).phase() + ", and is not waiting for room"));
@@ -337,7 +338,7 @@ public final class Workloads {
         census.add(after);
         byId.put(after.id(), after);
         ids.put(after.key(), after.id());
-        Needs.request(after).ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));
+        Tickets.of(after).ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));
         if (after.settled()) {
             settled.add(after.id());
         } else {

@@ -4,7 +4,7 @@ import dev.federation.api.json.Json;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.control.AgentLink;
 import dev.federation.server.control.Orders;
-import dev.federation.server.lifecycle.Revision;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.workload.Manifests;
 import java.time.Duration;
@@ -68,13 +68,13 @@ final class SocketLink implements AgentLink {
     /** If the workload is gone by the time that its turn comes, so is its order. */
     @Override
     public void order(Workload workload) {
-        enqueue(() -> Orders.of(workload, cluster, revision -> documents(workload, revision)));
+        enqueue(() -> Orders.of(workload, cluster, order -> documents(workload, order)));
     }
 
     /** A database that is away costs the connection, which is made again. A damaged row costs only its workload. */
-    private Optional<List<ObjectNode>> documents(Workload workload, Revision revision) {
+    private Optional<List<ObjectNode>> documents(Workload workload, Order order) {
         try {
-            return manifests.open(workload, revision);
+            return manifests.open(workload, order.revision()).map(manifest -> manifest.documents(order));
         } catch (DataAccessException away) {
             throw away;
         } catch (RuntimeException damaged) {

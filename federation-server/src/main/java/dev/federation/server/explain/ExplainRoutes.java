@@ -1,11 +1,15 @@
 package dev.federation.server.explain;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.Naming;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.control.ControlPlane;
+import dev.federation.server.control.Questions;
+import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
@@ -13,6 +17,7 @@ import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.explain.Inquiry;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Query;
 import dev.federation.server.workload.Intake;
@@ -37,9 +42,9 @@ final class ExplainRoutes {
     private final Loop loop;
     private final Intake intake;
 
-    private record Question(Request request, List<String> unchecked, List<String> warnings) {}
+    private record Question(Ticket ticket, List<String> unchecked, List<String> warnings) {}
 
-    private record Opening(Question question, Optional<String> chosen, Inquiry inquiry, List<String> clusters) {}
+    private record Opening(Question question, Questions.Preview preview, List<String> clusters) {}
 
     ExplainRoutes(Loop loop, Intake intake) {
         this.loop = loop;
@@ -83,30 +88,33 @@ final class ExplainRoutes {
     }
 
     private Question question(String namespace, Bundle bundle) {
+        Content content = intake.content(bundle);
         Request request = Request.hypothetical(
-                namespace, bundle.placement(), bundle.podSets(), bundle.services(), intake.names(bundle.objects()));
-        return new Question(request, bundle.unchecked(), bundle.warnings());
+                namespace, content.placement(), content.podSets(), content.services(), content.objects());
+        return new Question(Ticket.hypothetical(request, content.variants()), bundle.unchecked(), bundle.warnings());
     }
 
     private Mono<Explanation> answer(Mono<Opening> opened, boolean listNodes) {
         return opened.flatMap(opening -> Flux.fromIterable(opening.clusters())
                 .concatMap(cluster -> loop.ask(plane -> plane.questions()
                         .ask(
-                                opening.inquiry(),
+                                opening.preview().inquiry(),
                                 cluster,
                                 listNodes,
                                 opening.question().unchecked())))
                 .concatMapIterable(answer -> answer.stream().toList())
                 .collectList()
                 .map(answers -> new Explanation(
-                        opening.chosen().stream().toList(),
-                        opening.chosen().isPresent() ? null : summary(answers),
+                        opening.preview().chosen(),
+                        opening.preview().chosen().isEmpty()
+                                ? requireNonNullElseGet(opening.preview().why(), () -> summary(answers))
+                                : null,
                         answers.stream().map(Inquiry.Answer::verdict).toList(),
                         opening.question().warnings())));
     }
 
     private static Opening openNew(ControlPlane plane, Question question) {
-        Request request = question.request();
+        Request request = question.ticket().request();
         plane.checks()
                 .requireDefined(
                         request.namespace(), request.placement().permit().checks());
@@ -118,12 +126,9 @@ final class ExplainRoutes {
     }
 
     private static Opening open(ControlPlane plane, Question question) {
-        Request request = question.request();
+        Ticket ticket = question.ticket();
         return new Opening(
-                question,
-                plane.questions().chosen(request),
-                plane.questions().inquire(request),
-                plane.questions().clusterNames(request));
+                question, plane.questions().preview(ticket), plane.questions().clusterNames(ticket));
     }
 
     private static String summary(List<Inquiry.Answer> answers) {

@@ -1,12 +1,16 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.wire.RunnableStatus;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One try at running a workload in one cluster.
  *
  * @param probation null once it is there to stay
+ * @param availableBy when the rollout halts, unless its services have become available
+ * @param departure null unless it runs only until others have taken its place
  */
 public record Attempt(
         int number,
@@ -14,15 +18,18 @@ public record Attempt(
         Order order,
         Sighting sighting,
         @Nullable Probation probation,
+        @Nullable Instant availableBy,
+        @Nullable Departure departure,
         boolean logsStored) {
+    static Attempt of(int number, String cluster, Order order) {
+        Sighting nothingYet =
+                new Sighting(0, false, null, order.revision().inherited().finished(), null);
+        return new Attempt(number, cluster, order, nothingYet, null, null, null, false);
+    }
+
     static Attempt next(Workload workload, Event.Placed placed, Order.Goal goal) {
-        return new Attempt(
-                workload.attempts() + 1,
-                placed.cluster(),
-                Order.first(goal, workload.revision(), placed.pinned()),
-                new Sighting(0, false, null, workload.revision().inherited().finished(), null),
-                null,
-                false);
+        Revision revision = workload.revision(placed.revision());
+        return of(workload.lastAttempt() + 1, placed.cluster(), Order.first(goal, revision, placed.fitting()));
     }
 
     public Order.Goal goal() {
@@ -47,8 +54,16 @@ public record Attempt(
                         == order.revision().inherited().finished().size();
     }
 
-    Content content() {
+    public Content content() {
         return order.revision().content();
+    }
+
+    boolean isAt(Revision revision) {
+        return order.revision().number() == revision.number();
+    }
+
+    boolean isSeen() {
+        return sighting.lastSeen() == null;
     }
 
     /** Whether it has only Pods and Jobs, and all have finished. */
@@ -63,9 +78,33 @@ public record Attempt(
                 .anyMatch(status -> status.state().started());
     }
 
+    /** A bundle with no runnable runs once its objects are there. */
+    boolean runs() {
+        return content().podSets().isEmpty() ? sighting.applied() : hasStarted();
+    }
+
     /** Whether the member has spoken of the revision that it was last ordered. */
     boolean reported() {
         return sighting.revision() == order.revision().number();
+    }
+
+    /** Whether all that it was last ordered is known to be there now. */
+    boolean isApplied() {
+        return goal() == Order.Goal.RUN && isSeen() && reported() && sighting.applied();
+    }
+
+    /** Whether it is applied, and every service of it is rolled out and available. */
+    boolean isAvailable() {
+        return isApplied()
+                && content().podSets().stream()
+                        .allMatch(pods -> pods.finishes() || isIn(pods, RunnableStatus.State.AVAILABLE));
+    }
+
+    /** Whether its Jobs and finishing Pods have succeeded as well. */
+    boolean isDone() {
+        return isAvailable()
+                && content().podSets().stream()
+                        .allMatch(pods -> !pods.finishes() || isIn(pods, RunnableStatus.State.SUCCEEDED));
     }
 
     /** How many live pods the runnable should have now. */
@@ -81,28 +120,37 @@ public record Attempt(
     }
 
     Attempt with(Order next) {
-        return new Attempt(
-                number,
-                cluster,
-                next,
-                sighting,
-                probation,
-                logsStored && next.revision().number() == order.revision().number());
+        boolean stored = logsStored && isAt(next.revision());
+        return new Attempt(number, cluster, next, sighting, probation, availableBy, departure, stored);
     }
 
     Attempt with(Sighting next) {
-        return new Attempt(number, cluster, order, next, probation, logsStored);
+        return new Attempt(number, cluster, order, next, probation, availableBy, departure, logsStored);
     }
 
     Attempt on(@Nullable Probation next) {
-        return new Attempt(number, cluster, order, sighting, next, logsStored);
+        return new Attempt(number, cluster, order, sighting, next, availableBy, departure, logsStored);
+    }
+
+    Attempt dueBy(@Nullable Instant deadline) {
+        return new Attempt(number, cluster, order, sighting, probation, deadline, departure, logsStored);
+    }
+
+    Attempt departing(@Nullable Departure why) {
+        return new Attempt(number, cluster, order, sighting, probation, null, why, logsStored);
     }
 
     Attempt withLogsStored() {
-        return new Attempt(number, cluster, order, sighting, probation, true);
+        return new Attempt(number, cluster, order, sighting, probation, availableBy, departure, true);
     }
 
     Attempt to(Order.Goal goal) {
         return with(order.to(goal));
+    }
+
+    private boolean isIn(PodSet pods, RunnableStatus.State state) {
+        return sighting.of(content().objectOf(pods))
+                .filter(status -> status.state() == state)
+                .isPresent();
     }
 }

@@ -31,7 +31,7 @@ public final class CheckJobs {
 
     /** Whether it can be dropped without cutting anything short, as a migration must not be. */
     public static boolean hasNotBegun(Workload job) {
-        return job.isLive() && job.presence().isEmpty();
+        return job.isLive() && job.attempts().isEmpty();
     }
 
     /** A check's Job runs in the cluster that was asked about, and the work that it prepares for follows it there. */

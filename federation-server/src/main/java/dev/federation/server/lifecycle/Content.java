@@ -5,11 +5,15 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
+import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.NamedObject;
+import dev.federation.server.scheduling.fleet.Variants;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What was submitted, without the documents themselves, which are stored encrypted.
@@ -17,6 +21,7 @@ import java.util.Optional;
  * @param digest equal for submissions that mean the same
  * @param services the selectors of its Services
  * @param objects in the order in which to create them
+ * @param autoscaled the ids of the runnables whose replicas an autoscaler decides
  */
 public record Content(
         String digest,
@@ -25,7 +30,9 @@ public record Content(
         List<PodSet> podSets,
         List<LabelSelector> services,
         List<NamedObject> objects,
-        Duration keptAfterFinish) {
+        Duration keptAfterFinish,
+        Set<String> autoscaled,
+        Variants variants) {
     public Optional<NamedObject> find(ObjectRef ref) {
         return objects.stream()
                 .filter(object -> object.ref().id().equals(ref.id()))
@@ -35,6 +42,43 @@ public record Content(
     /** Whether it ends by itself: it has runnables, and none is a service. */
     public boolean finishes() {
         return !podSets.isEmpty() && podSets.stream().allMatch(PodSet::finishes);
+    }
+
+    /** What one cluster gets of it. */
+    Content cutTo(Cut cut) {
+        return cut.equals(Cut.WHOLE) && variants.equals(Variants.NONE)
+                ? this
+                : new Content(
+                        digest,
+                        labels,
+                        placement,
+                        variants.podSets(podSets, cut),
+                        variants.services(services, cut),
+                        variants.objects(objects, cut, placement.replicas()),
+                        keptAfterFinish,
+                        autoscaled,
+                        Variants.NONE);
+    }
+
+    /** Why a second copy of it may not start while the first may still run; empty if one may. */
+    public Optional<String> tiedDownBy() {
+        if (placement.failover() != null) {
+            return placement.failover() ? Optional.empty() : Optional.of("Its placement has failover: false");
+        }
+        Stream<PodSet> anywhere =
+                Stream.concat(podSets.stream(), variants.all().stream().flatMap(variant -> variant.podSets().stream()));
+        return runOnce().stream()
+                .findFirst()
+                .map(object -> object.ref() + " must not run twice")
+                .or(() -> anywhere.filter(pods -> !pods.template().claims().isEmpty())
+                        .findFirst()
+                        .map(pods -> pods.ref() + " has claims, whose data would stay behind"))
+                .or(() -> objects.stream()
+                        .filter(object -> object.ref().kind().equals(ClaimFact.KIND))
+                        .findFirst()
+                        .map(claim -> "The data in " + claim.ref() + " would stay behind"))
+                .or(() -> Optional.of("It has no runnable").filter(unused -> podSets.isEmpty()))
+                .map(why -> why + ", and its placement lacks failover: true");
     }
 
     boolean sharesClaimWith(Content other) {

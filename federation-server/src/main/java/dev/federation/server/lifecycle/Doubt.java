@@ -1,5 +1,6 @@
 package dev.federation.server.lifecycle;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * has this mark it is not placed, no check is asked about it, no deadline passes and no cluster is sent its orders.
  *
  * @param differsIn a cluster that has objects of it which are not as it expects; null if none is known
+ * @param confirmedIn for one with several attempts, the clusters that have them as expected
  */
-public record Doubt(@Nullable String differsIn) {
+public record Doubt(@Nullable String differsIn, Set<String> confirmedIn) {
     static final String REASON = "Restored";
 
     String describe() {

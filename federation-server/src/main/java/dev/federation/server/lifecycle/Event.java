@@ -1,7 +1,6 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.ObjectRef;
-import dev.federation.api.label.LabelSelector;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Report;
 import java.time.Instant;
@@ -28,12 +27,10 @@ public sealed interface Event {
     record Rescheduled(boolean force) implements Event {}
 
     /**
-     * The scheduler chose a cluster, or found room for an update in the one where it runs. For a race, this comes once
-     * for each candidate.
-     *
-     * @param pinned by runnable, the node labels that service affinity requires
+     * The scheduler chose a cluster, or found room for an update in the one where it runs. For a race, or a bundle
+     * that is spread, this comes once for each cluster.
      */
-    record Placed(String cluster, Map<String, LabelSelector> pinned) implements Event {}
+    record Placed(String cluster, int revision, Fitting fitting) implements Event {}
 
     /** These are now the checks of its namespace. */
     record ChecksDefined(List<CheckRule> rules) implements Event {}
@@ -47,8 +44,8 @@ public sealed interface Event {
     /** The room that is held for its permit is needed, by itself or by a check's Job. */
     record HoldEnded(String why) implements Event {}
 
-    /** It was not placed. */
-    record Parked(Holdup why) implements Event {}
+    /** It was not placed. There is no reason if it is spread, and has all that it can ask for now. */
+    record Parked(@Nullable Holdup why) implements Event {}
 
     /** The time has come that {@link Needs#deadline} named. */
     record DeadlinePassed() implements Event {}
@@ -73,6 +70,12 @@ public sealed interface Event {
     record Reported(String cluster, Report report) implements InCluster {}
 
     record ClusterUnseen(String cluster, Instant lastSeen) implements InCluster {}
+
+    /** It is to leave the cluster, if it is of a kind that may. */
+    record Evicted(String cluster, Departure why) implements InCluster {}
+
+    /** The cluster is ready, which may take away the reason to leave it. */
+    record ClusterUsable(String cluster, boolean cordoned) implements InCluster {}
 
     /** The cluster was taken out of the fleet. */
     record ClusterRemoved(String cluster) implements InCluster {}

@@ -2,13 +2,16 @@ package dev.federation.server.lifecycle;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.federation.api.placement.Spread;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What the member's reports do to a workload. */
+/** What the members' reports do to a workload. */
 final class Following {
     private Following() {}
 
@@ -25,9 +28,7 @@ final class Following {
                             attempt.cluster(),
                             event.uid()));
         }
-        if (report instanceof Report.Progress progress
-                && attempt.stands()
-                && progress.revision() == attempt.order().revision().number()) {
+        if (report instanceof Report.Progress progress && attempt.stands() && answers(progress, attempt.order())) {
             return progress(workload, attempt, progress, now);
         }
         if (report instanceof Report.Ended ended && attempt.goal() == Order.Goal.WITHDRAW) {
@@ -44,30 +45,78 @@ final class Following {
         return Transition.to(workload);
     }
 
-    /** The attempt has left its cluster. */
+    /** The attempt has left its cluster. A workload that is over remembers where it last was. */
     static Transition left(Workload workload, Attempt attempt) {
-
-        return Transition.to(
-                workload.outcome() == null ? workload.withoutAttempt() : workload.with(attempt.to(Order.Goal.NONE)));
+        boolean over = workload.outcome() != null && workload.kept().isEmpty() && attempt.departure() == null;
+        return Transition.to(over ? workload.with(attempt.to(Order.Goal.NONE)) : workload.without(attempt));
     }
 
-    private static Transition progress(Workload workload, Attempt before, Report.Progress report, Instant now) {
-        Attempt attempt = before.with(before.sighting().updatedBy(report, before.content()));
-        if (report.applied()) {
-            attempt = attempt.with(attempt.order().applied());
-        }
-        if (workload.outcome() == null
-                && attempt.order().revision().number() == workload.revision().number()) {
-            Optional<Outcome> outcome = outcome(attempt, now);
-            if (outcome.isPresent()) {
-                return Transition.to(workload.with(attempt.goal() == Order.Goal.RUN ? attempt.on(null) : attempt)
-                        .with(outcome.get()));
+    /** What these attempts come to: a failure with the first Pod or Job that fails, a success with the last. */
+    static Optional<Outcome> outcome(Workload workload, List<Attempt> attempts, Instant now) {
+        for (Attempt attempt : attempts) {
+            for (RunnableStatus status : attempt.sighting().runnables()) {
+                if (Sighting.isFinal(status) && status.state() == RunnableStatus.State.FAILED) {
+                    String message = requireNonNullElse(status.message(), status.ref() + " failed");
+                    return Optional.of(new Outcome(
+                            false,
+                            status.exitCode(),
+                            requireNonNullElse(status.reason(), "Failed"),
+                            Status.in(workload, attempt, message),
+                            now));
+                }
             }
         }
-        Transition transition = SecondThoughts.onProgress(
-                workload, attempt, report, before.sighting().applied(), now);
+        boolean succeeded = !attempts.isEmpty()
+                && attempts.stream().allMatch(attempt -> attempt.sighting().applied() && attempt.isOver());
+        return succeeded ? Optional.of(new Outcome(true, 0, null, null, now)) : Optional.empty();
+    }
+
+    /** Gives the latest revision its outcome, if its attempts have reported one and no cluster is still to run it. */
+    static Workload concluded(Workload workload, Instant now) {
+        if (!workload.isLive() || workload.doubt() != null) {
+            return workload;
+        }
+        List<Attempt> staying = workload.staying();
+        List<Attempt> heard = staying.stream()
+                .filter(attempt -> attempt.stands() && attempt.isAt(workload.revision()) && attempt.reported())
+                .toList();
+        Waiting waiting = workload.waiting();
+        boolean all = heard.size() == staying.size()
+                && (workload.placement().replicas() == Spread.TOGETHER
+                        || (waiting.why() == null && waiting.avoided().isEmpty()));
+        return outcome(workload, heard, now)
+                .filter(outcome -> all || !outcome.succeeded())
+                .map(outcome -> workload.withEach(
+                                attempt -> attempt.goal() == Order.Goal.RUN ? attempt.on(null) : attempt)
+                        .with(outcome))
+                .orElse(workload);
+    }
+
+    /** A report may still be on its way from before the cluster's share was changed. */
+    private static boolean answers(Report.Progress report, Order order) {
+        return report.revision() == order.revision().number()
+                && (!order.resized()
+                        || report.runnables().stream()
+                                .allMatch(status -> order.revision()
+                                        .content()
+                                        .objects()
+                                        .contains(new NamedObject(status.ref(), status.digest()))));
+    }
+
+    private static Transition progress(Workload before, Attempt was, Report.Progress report, Instant now) {
+        Attempt reported = was.with(was.sighting().updatedBy(report, was.content()));
+        Attempt applied = report.applied() ? reported.with(reported.order().applied()) : reported;
+        Attempt attempt = applied.availableBy() != null && applied.isAvailable() ? applied.dueBy(null) : applied;
+        Workload workload = before.with(attempt);
+        Workload concluded = concluded(workload, now);
+        if (attempt.departure() != null || (before.outcome() == null && concluded.outcome() != null)) {
+            return Transition.to(concluded);
+        }
+        Transition transition = RollingOut.onProgress(workload, attempt, now)
+                .orElseGet(() -> SecondThoughts.onProgress(
+                        workload, attempt, report, was.sighting().applied(), now));
         Report.Refusal refusal = report.refusal();
-        return refusal == null || refusal.equals(before.sighting().refusal())
+        return refusal == null || refusal.equals(was.sighting().refusal())
                 ? transition
                 : new Transition(
                         transition.next(),
@@ -75,23 +124,5 @@ final class Following {
                                         Stream.of(new Note(now, "Refused", refusal.message(), attempt.cluster(), null)),
                                         transition.notes().stream())
                                 .toList());
-    }
-
-    static Optional<Outcome> outcome(Attempt attempt, Instant now) {
-        Sighting sighting = attempt.sighting();
-        for (RunnableStatus status : sighting.runnables()) {
-            if (Sighting.isFinal(status) && status.state() == RunnableStatus.State.FAILED) {
-                return Optional.of(new Outcome(
-                        false,
-                        status.exitCode(),
-                        requireNonNullElse(status.reason(), "Failed"),
-                        requireNonNullElse(status.message(), status.ref() + " failed"),
-                        now));
-            }
-        }
-        boolean succeeded = sighting.applied()
-                && attempt.content().finishes()
-                && attempt.content().runOnce().stream().allMatch(sighting::hasFinished);
-        return succeeded ? Optional.of(new Outcome(true, 0, null, null, now)) : Optional.empty();
     }
 }

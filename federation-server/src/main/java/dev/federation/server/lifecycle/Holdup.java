@@ -2,20 +2,26 @@ package dev.federation.server.lifecycle;
 
 import java.util.List;
 
-/** What a queued workload waits for. */
+/** What keeps a revision from going to a cluster. */
 public record Holdup(String reason, String message) {
     static final String QUEUED = "Queued";
     static final String UNSCHEDULABLE = "Unschedulable";
+    static final String OVER_QUOTA = "OverQuota";
     static final String CHECKS_PENDING = "ChecksPending";
     static final String NOT_RESERVED_YET = "NotReservedYet";
 
     /** Every reason for which a revision has not gone to a cluster. */
-    public static final List<String> REASONS = List.of(QUEUED, UNSCHEDULABLE, CHECKS_PENDING, NOT_RESERVED_YET);
+    public static final List<String> REASONS =
+            List.of(QUEUED, UNSCHEDULABLE, OVER_QUOTA, CHECKS_PENDING, NOT_RESERVED_YET);
 
     public static final Holdup PAUSED =
             new Holdup(QUEUED, "The server was started with federation.start-paused, and places nothing");
 
     public static Holdup unschedulable(String why) {
         return new Holdup(UNSCHEDULABLE, why);
+    }
+
+    public static Holdup overQuota(String why) {
+        return new Holdup(OVER_QUOTA, why);
     }
 }

@@ -4,8 +4,11 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Request;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,18 +28,29 @@ public record Inheritance(
                         || !content.sharesClaimWith(previous.revision().content())
                 ? null
                 : earlier.claimsIn();
-        Attempt attempt = previous.attempt();
-        if (attempt != null && !attempt.stands() && previous.outcome() != null) {
-            finished = attempt.sighting().runnables().stream()
-                    .filter(Sighting::isFinal)
+        List<Attempt> removed =
+                previous.staying().stream().filter(attempt -> !attempt.stands()).toList();
+        if (!removed.isEmpty() && previous.outcome() != null) {
+            Attempt first = removed.get(0);
+            finished = removed.stream()
+                    .flatMap(attempt -> attempt.sighting().runnables().stream())
                     .toList();
-            claimsIn = attempt.isOver() && content.sharesClaimWith(attempt.content()) ? attempt.cluster() : null;
+            claimsIn = first.isOver() && content.sharesClaimWith(first.content()) ? first.cluster() : null;
         }
-        return new Inheritance(
-                finished.stream()
-                        .filter(status -> content.objects().contains(new NamedObject(status.ref(), status.digest())))
-                        .toList(),
-                claimsIn);
+        return of(finished.stream(), claimsIn, content);
+    }
+
+    /** Keeps those that have finished and are in the content. One that failed in any cluster has failed. */
+    static Inheritance of(Stream<RunnableStatus> runnables, @Nullable String claimsIn, Content content) {
+        Map<ObjectRef, RunnableStatus> finished = new LinkedHashMap<>();
+        runnables
+                .filter(Sighting::isFinal)
+                .filter(status -> content.objects().contains(new NamedObject(status.ref(), status.digest())))
+                .forEach(status -> finished.merge(
+                        status.ref(),
+                        status,
+                        (one, other) -> one.state() == RunnableStatus.State.FAILED ? one : other));
+        return new Inheritance(List.copyOf(finished.values()), claimsIn);
     }
 
     public boolean hasRun(ObjectRef runnable) {

@@ -1,9 +1,12 @@
 package dev.federation.server.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.rest.Phase;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every transition of a workload starts here. */
@@ -23,10 +26,11 @@ public final class Lifecycle {
                 key,
                 now,
                 new Revision(lastRevision + 1, submitted.content(), false, Inheritance.NOTHING, submitted.request()),
+                Rollout.NONE,
                 Permit.NO_CHECKS,
                 Waiting.from(now),
                 0,
-                null,
+                List.of(),
                 List.of(),
                 List.of(),
                 null,
@@ -43,7 +47,7 @@ public final class Lifecycle {
      * @throws Declined if a user's request cannot be granted now
      */
     public static Transition step(Workload workload, Event event, Instant now) {
-        Transition transition = apply(workload, event, now);
+        Transition transition = consequences(apply(workload, event, now), now);
         Workload next = transition.next();
         if (next == null || next.deleting()) {
             return next != null && next.presences().stream().allMatch(Racing::releasesItself)
@@ -57,6 +61,25 @@ public final class Lifecycle {
                 && !(event instanceof Event.Placed)
                 && (before.phase() != Phase.WAITING || next.outcome() != null);
         return worthNoting ? transition.noting(now, after.phase().toString(), after.describe()) : transition;
+    }
+
+    /** What follows from the state of all its attempts together, whatever the event was. */
+    private static Transition consequences(Transition transition, Instant now) {
+        Workload workload = transition.next();
+        if (workload == null || workload.deleting() || workload.doubt() != null) {
+            return transition;
+        }
+        Transition finished = Departing.finish(RollingOut.concluded(Following.concluded(workload, now)), now);
+        Workload next = requireNonNull(finished.next());
+        if (next.waiting().why() != null
+                && !next.attempts().isEmpty()
+                && Tickets.of(next).isEmpty()) {
+            next = next.with(next.waiting().because(null));
+        }
+        return new Transition(
+                next,
+                Stream.concat(transition.notes().stream(), finished.notes().stream())
+                        .toList());
     }
 
     private static Transition apply(Workload workload, Event event, Instant now) {
@@ -107,6 +130,7 @@ public final class Lifecycle {
         }
         Workload forgiving = workload.with(workload.waiting().forgiving(now));
         return SecondThoughts.atDeadline(forgiving, now)
+                .or(() -> RollingOut.atDeadline(forgiving, now))
                 .or(() -> Permitting.atDeadline(forgiving, now))
                 .or(() -> Racing.atDeadline(forgiving, now))
                 .or(() -> Queueing.atDeadline(forgiving, now))
@@ -125,10 +149,10 @@ public final class Lifecycle {
                         : Transition.to(workload);
             }
         }
-        return workload.presenceIn(event.cluster())
-                .map(attempt -> attempt.equals(workload.attempt())
-                        ? toAttempt(workload, attempt, event, now)
-                        : Moving.toAbandoned(workload, attempt, event, now))
+        return workload.attemptIn(event.cluster())
+                .map(attempt -> toAttempt(workload, attempt, event, now))
+                .or(() -> workload.presenceIn(event.cluster())
+                        .map(attempt -> Moving.toAbandoned(workload, attempt, event, now)))
                 .orElse(Transition.to(workload));
     }
 
@@ -145,21 +169,40 @@ public final class Lifecycle {
             return Transition.to(
                     news ? workload.with(attempt.with(attempt.sighting().unseenSince(unseen.lastSeen()))) : workload);
         }
-        // The cluster was removed. Whatever may still run there must not also run elsewhere.
-        if (workload.outcome() == null) {
-            String message = "Cluster " + attempt.cluster() + " was removed by force; the workload may still run there";
-            return Following.left(workload.with(Outcome.failure(Outcome.CLUSTER_REMOVED, message, now)), attempt);
+        if (event instanceof Event.Evicted evicted) {
+            return evicted.why() == Departure.DISPLACED
+                    ? Queueing.displace(workload, attempt)
+                    : Departing.begin(workload, attempt, evicted.why(), now);
         }
-        return Following.left(workload, attempt);
+        if (event instanceof Event.ClusterUsable usable) {
+            return Departing.clusterUsable(workload, attempt, usable.cordoned(), now);
+        }
+        return clusterRemoved(workload, attempt, now);
+    }
+
+    /** Whatever may still run there must not also run elsewhere, unless it does so anyway. */
+    private static Transition clusterRemoved(Workload workload, Attempt attempt, Instant now) {
+        if (attempt.departure() != null || workload.staying().size() > 1) {
+            return Transition.to(workload.without(attempt))
+                    .noting(
+                            attempt,
+                            now,
+                            Outcome.CLUSTER_REMOVED,
+                            "Attempt " + attempt.number() + " may still run there");
+        }
+        String message = "Cluster " + attempt.cluster() + " was removed by force; the workload may still run there";
+        Workload ended = workload.outcome() == null
+                ? workload.with(Outcome.failure(Outcome.CLUSTER_REMOVED, message, now))
+                : workload;
+        // Nothing of it is left to be in doubt about.
+        return Following.left(ended.with(Rollout.NONE).doubted(null), attempt);
     }
 
     private static Transition delete(Workload workload, Instant now) {
         if (workload.deleting()) {
             return Transition.to(workload);
         }
-        Workload deleting = workload.presence()
-                .map(attempt -> workload.with(attempt.to(Order.Goal.REMOVE)))
-                .orElse(workload)
+        Workload deleting = workload.withEach(attempt -> attempt.to(Order.Goal.REMOVE))
                 .releasingAll()
                 .markedDeleting();
         return Transition.to(deleting, now, "Deleting", "Removing its objects");

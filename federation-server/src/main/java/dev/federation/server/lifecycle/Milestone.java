@@ -1,10 +1,11 @@
 package dev.federation.server.lifecycle;
 
-import dev.federation.api.facts.PodSet;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.Phase;
-import dev.federation.api.wire.RunnableStatus;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** What a pipeline can wait for. Each is about the latest revision. */
+/** What a pipeline can wait for. Each is about the latest revision, in every cluster that is to have it. */
 public enum Milestone {
     PLACED,
     RUNNING,
@@ -16,42 +17,39 @@ public enum Milestone {
         if (outcome != null) {
             return outcome.succeeded();
         }
-        Attempt attempt = workload.attempt();
-        if (attempt == null
-                || attempt.goal() != Order.Goal.RUN
-                || attempt.order().revision().number() != workload.revision().number()) {
+        List<Attempt> staying = workload.staying();
+        if (workload.waiting().why() != null
+                || !Departing.isCovered(workload)
+                || !staying.stream()
+                        .allMatch(attempt -> attempt.goal() == Order.Goal.RUN && attempt.isAt(workload.revision()))) {
             return false;
         }
-        boolean running = attempt.reported()
-                && attempt.sighting().applied()
+        boolean running = staying.stream().allMatch(attempt -> attempt.isApplied() && attempt.runs())
                 && Status.of(workload).phase() == Phase.RUNNING;
         return switch (this) {
             case PLACED -> true;
             case RUNNING -> running;
-            case DONE -> running && attempt.content().podSets().stream().allMatch(pods -> isDone(attempt, pods));
+            case DONE -> running && staying.stream().allMatch(Attempt::isDone) && hasNoSurplus(workload);
         };
     }
 
-    /** Whether the latest revision has failed, or is an update that its cluster rejects as invalid. */
+    /** Whether the latest revision has failed, has been halted, or is an update that its cluster rejects as invalid. */
     public static boolean outOfReach(Workload workload) {
         Outcome outcome = workload.outcome();
         if (outcome != null) {
             return !outcome.succeeded();
         }
-        return workload.presence()
-                .filter(attempt ->
-                        attempt.sighting().revision() == workload.revision().number())
-                .filter(attempt -> attempt.probation() == null)
-                .map(attempt -> attempt.sighting().refusal())
-                .filter(refusal -> refusal.everywhere() || refusal.reason().equals(Outcome.INVALID))
-                .isPresent();
+        return workload.rollout().halt() != null
+                || workload.staying().stream()
+                        .filter(attempt -> attempt.sighting().revision()
+                                        == workload.revision().number()
+                                && attempt.probation() == null)
+                        .flatMap(attempt -> Stream.ofNullable(attempt.sighting().refusal()))
+                        .anyMatch(RollingOut::isHopeless);
     }
 
-    private static boolean isDone(Attempt attempt, PodSet pods) {
-        RunnableStatus.State goal = pods.finishes() ? RunnableStatus.State.SUCCEEDED : RunnableStatus.State.AVAILABLE;
-        return attempt.sighting()
-                .of(attempt.content().objectOf(pods))
-                .filter(status -> status.state() == goal)
-                .isPresent();
+    private static boolean hasNoSurplus(Workload workload) {
+        return workload.placement().replicas() != Spread.DIVIDED
+                || Tickets.isDivided(workload.revision(), workload.staying());
     }
 }

@@ -1,8 +1,11 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.wire.Report;
+import dev.federation.server.scheduling.Summary;
 import java.time.Instant;
+import java.util.List;
 
 /** Moves a workload on request. The old copy goes first, unless it cannot be reached and the user insists. */
 final class Moving {
@@ -23,6 +26,9 @@ final class Moving {
         if (workload.doubt() != null) {
             throw declined(workload, "it came out of a backup, and may be anywhere; resume it first");
         }
+        if (isSpread(workload) && !workload.staying().isEmpty()) {
+            return abandonUnseen(workload, force, now);
+        }
         Attempt attempt = workload.attempt();
         if (attempt == null) {
             return Transition.to(
@@ -37,7 +43,8 @@ final class Moving {
                     "revision " + workload.revision().number()
                             + " has no permit yet, so nothing would run in its place");
         }
-        Workload requeued = workload.with(Waiting.from(now));
+        Workload requeued = workload.with(Waiting.from(now))
+                .with(new Rollout(workload.rollout().previous(), null));
         if (attempt.sighting().lastSeen() != null) {
             if (!force) {
                 throw declined(
@@ -72,6 +79,30 @@ final class Moving {
                 now,
                 REASON,
                 "It leaves " + attempt.cluster());
+    }
+
+    private static boolean isSpread(Workload workload) {
+        return workload.placement().replicas() != Spread.TOGETHER
+                || workload.staying().size() > 1;
+    }
+
+    /** A bundle that is spread has no one cluster to leave, but may be made to give up on those that are away. */
+    private static Transition abandonUnseen(Workload workload, boolean force, Instant now) {
+        List<Attempt> unseen =
+                workload.present().filter(attempt -> !attempt.isSeen()).toList();
+        if (!force || unseen.isEmpty()) {
+            throw declined(
+                    workload,
+                    "it is spread over clusters; drain one, send another clusterSelector, "
+                            + "or pass force=true to give up its copies in those that cannot be seen");
+        }
+        Workload rest = workload.with(Waiting.from(now));
+        for (Attempt attempt : unseen) {
+            rest = rest.abandoning(attempt);
+        }
+        String clusters = Summary.some(unseen.stream().map(Attempt::cluster).toList());
+        return Transition.to(
+                rest, now, REASON, "Its copies in " + clusters + " are given up, to be removed when they are back");
     }
 
     /** All that can happen to an abandoned attempt is that it goes, or goes out of sight. */

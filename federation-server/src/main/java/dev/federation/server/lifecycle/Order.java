@@ -2,6 +2,7 @@ package dev.federation.server.lifecycle;
 
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.fleet.NamedObject;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -13,19 +14,21 @@ import java.util.stream.Stream;
 /**
  * What the server wants of an attempt's cluster.
  *
- * @param revisedAt when a new revision last came, in seconds since 1970; zero if none has
+ * @param revision with its content cut to that cluster
+ * @param revisedAt when a new revision or share last came, in seconds since 1970; zero if none has
+ * @param resized whether that was a new share of the same revision
  * @param dropped objects of earlier revisions that may still be there
- * @param updated the ids of the objects that a new revision changes, until it is applied
- * @param pinned by runnable id, the node labels that service affinity requires
+ * @param updated the ids of the objects that it changes, until it is applied
  * @param preferredNodes by runnable id, for those that are steered
  */
 public record Order(
         Goal goal,
         Revision revision,
+        Fitting fitting,
         long revisedAt,
+        boolean resized,
         List<NamedObject> dropped,
         Set<String> updated,
-        Map<String, LabelSelector> pinned,
         Map<String, List<String>> preferredNodes) {
     public enum Goal {
         /** Room is kept in the ledger until the permit comes. The cluster is told nothing. */
@@ -41,8 +44,8 @@ public record Order(
         NONE
     }
 
-    static Order first(Goal goal, Revision revision, Map<String, LabelSelector> pinned) {
-        return new Order(goal, revision, 0, List.of(), Set.of(), pinned, Map.of());
+    static Order first(Goal goal, Revision written, Fitting fitting) {
+        return new Order(goal, written.cutTo(fitting.cut()), fitting, 0, false, List.of(), Set.of(), Map.of());
     }
 
     /** Everything of the attempt's that may be in the cluster, or whose name is kept for it there. */
@@ -54,15 +57,28 @@ public record Order(
     }
 
     public LabelSelector pinnedOf(String runnable) {
-        return pinned.getOrDefault(runnable, LabelSelector.EVERYTHING);
+        return fitting.pinned().getOrDefault(runnable, LabelSelector.EVERYTHING);
+    }
+
+    /** How long its pods may stay unbound. */
+    public Duration startWithin() {
+        return revision.content().placement().startWithin().plus(fitting.scaleUp());
+    }
+
+    /** Whether the cluster that had the other must be told this one. */
+    public boolean differsFrom(Order other) {
+        return goal != other.goal
+                || revision.number() != other.revision.number()
+                || !fitting.cut().equals(other.fitting.cut());
     }
 
     Order to(Goal next) {
-        return new Order(next, revision, revisedAt, dropped, updated, pinned, preferredNodes);
+        return new Order(next, revision, fitting, revisedAt, resized, dropped, updated, preferredNodes);
     }
 
     /** A runnable that does not change keeps its pins. */
-    Order revisedTo(Revision next, Map<String, LabelSelector> newPins, Instant now) {
+    Order revisedTo(Revision written, Fitting refitted, Instant now) {
+        Revision next = written.cutTo(refitted.cut());
         Content content = next.content();
         List<NamedObject> gone = objects().stream()
                 .filter(object -> content.find(object.ref()).isEmpty())
@@ -72,20 +88,21 @@ public record Order(
                         || !revision.content().objects().contains(object))
                 .map(object -> object.ref().id())
                 .collect(Collectors.toUnmodifiableSet());
-        Map<String, LabelSelector> pins = new HashMap<>(newPins);
+        Map<String, LabelSelector> pins = new HashMap<>(refitted.pinned());
         revision.content().objects().stream()
                 .filter(content.objects()::contains)
                 .map(object -> object.ref().id())
-                .filter(pinned::containsKey)
+                .filter(fitting.pinned()::containsKey)
                 .forEach(id -> pins.put(id, pinnedOf(id)));
-        return new Order(goal, next, now.getEpochSecond(), gone, changed, pins, Map.of());
+        boolean same = next.number() == revision.number();
+        return new Order(goal, next, refitted.pinnedTo(pins), now.getEpochSecond(), same, gone, changed, Map.of());
     }
 
     Order steered(Map<String, List<String>> nodes) {
-        return new Order(goal, revision, revisedAt, dropped, updated, pinned, nodes);
+        return new Order(goal, revision, fitting, revisedAt, resized, dropped, updated, nodes);
     }
 
     Order applied() {
-        return new Order(goal, revision, revisedAt, List.of(), Set.of(), pinned, preferredNodes);
+        return new Order(goal, revision, fitting, revisedAt, resized, List.of(), Set.of(), preferredNodes);
     }
 }

@@ -21,16 +21,19 @@ final class Permitting {
         return Optional.ofNullable(permit.asking()).filter(unused -> workload.isLive() && !permit.hasPassed());
     }
 
-    /** A cluster has room. A first placement keeps it meanwhile; an update has the room of what it replaces. */
+    /** A cluster has room. A first placement keeps it meanwhile; an update has the room of what it replaces.
+     * The checks of a bundle that is spread are asked once, about the first of its clusters. */
     static Transition ask(Workload workload, Event.Placed placed, Instant now) {
         PermitTerms terms = workload.placement().permit();
-        Workload asking = workload.with(
-                workload.permit().asked(new Permit.Asking(placed.cluster(), now, now.plus(terms.timeout()))));
-        if (workload.presence().isEmpty()) {
-            Attempt hold = Attempt.next(workload, placed, Order.Goal.HOLD);
-            asking = asking.with(new Prospect(hold, now.plus(terms.holdFor()), null));
+        Workload holding = workload.attempts().isEmpty()
+                ? workload.with(
+                        new Prospect(Attempt.next(workload, placed, Order.Goal.HOLD), now.plus(terms.holdFor()), null))
+                : workload;
+        if (workload.permit().asking() != null) {
+            return Transition.to(holding);
         }
-        return Transition.to(asking)
+        return Transition.to(holding.with(
+                        workload.permit().asked(new Permit.Asking(placed.cluster(), now, now.plus(terms.timeout())))))
                 .noting(new Note(
                         now, "Waiting", "Asking " + listed(workload.permit().unpassed()), placed.cluster(), null));
     }
@@ -128,8 +131,8 @@ final class Permitting {
     static Transition giveRoomBack(Workload workload, String why, Instant now) {
         return hold(workload)
                 .map(hold -> workload.permit().hasPassed()
-                        ? Transition.to(workload.without(hold))
-                        : Transition.to(workload.without(hold))
+                        ? Transition.to(workload.releasingAll())
+                        : Transition.to(workload.releasingAll())
                                 .noting(new Note(now, "RoomGivenBack", why, hold.cluster(), null)))
                 .orElse(Transition.to(workload));
     }
@@ -166,8 +169,7 @@ final class Permitting {
     }
 
     private static Workload stopped(Workload workload, String reason, String message, Instant now) {
-        String previous =
-                workload.presence().filter(Attempt::stands).isPresent() ? ". The previous revision stays as it is" : "";
+        String previous = workload.present().anyMatch(Attempt::stands) ? ". The previous revision stays as it is" : "";
         return workload.with(Outcome.failure(reason, message + previous, now));
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param failure why it is being taken back, once it is
  */
 public record Probation(@Nullable Instant startBy, @Nullable String failure) {
-    static Probation of(Workload workload, Instant now) {
-        return new Probation(now.plus(workload.placement().startWithin()), null);
+    static Probation of(Attempt attempt, Instant now) {
+        return new Probation(now.plus(attempt.order().startWithin()), null);
     }
 }

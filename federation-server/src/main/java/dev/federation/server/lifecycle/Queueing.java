@@ -2,9 +2,12 @@ package dev.federation.server.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.text.Durations;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The ways out of the queue: into a cluster, or into failure at {@code giveUpAfter}. */
 final class Queueing {
@@ -12,39 +15,43 @@ final class Queueing {
 
     static Transition place(Workload workload, Event.Placed placed, Instant now) {
         Workload chosen = workload.with(workload.waiting().because(null));
-        if (!workload.permit().hasPassed()) {
+        boolean latest = placed.revision() == workload.revision().number();
+        if (latest && !workload.permit().hasPassed()) {
             return Permitting.ask(chosen, placed, now);
         }
-        Revision revision = workload.revision();
-        Workload dequeued = chosen.with(workload.permit().used());
-        Probation probation = Probation.of(workload, now);
-        Optional<Attempt> running = workload.presence();
+        Revision revision = workload.revision(placed.revision());
+        Workload dequeued = latest ? chosen.with(workload.permit().used()) : chosen;
+        Optional<Attempt> running = workload.attemptIn(placed.cluster());
         if (running.isPresent()) {
-            Attempt attempt = running.get();
-            Attempt updated = attempt.with(attempt.order().revisedTo(revision, placed.pinned(), now))
-                    .with(attempt.sighting().carriedInto(revision.content()))
-                    .on(attempt.probation() == null ? null : probation);
-            return Transition.to(
-                    dequeued.with(updated),
-                    now,
-                    "Updating",
-                    "Revision " + revision.number() + " goes to " + attempt.cluster());
+            return update(dequeued, running.get(), revision, placed.fitting(), now);
         }
-
-        if (workload.placement().candidates() > 0) {
+        if (revision.content().placement().candidates() > 0) {
             return Racing.enter(dequeued, placed, now);
         }
-        Attempt attempt = Attempt.next(workload, placed, Order.Goal.RUN).on(probation);
+        Attempt attempt = Attempt.next(workload, placed, Order.Goal.RUN);
+        return noted(
+                dequeued,
+                attempt.on(Probation.of(attempt, now)),
+                "Placed",
+                "Attempt " + attempt.number() + " goes to " + attempt.cluster(),
+                now);
+    }
+
+    /** The latest revision has no use for this attempt's cluster. */
+    static Transition displace(Workload workload, Attempt attempt) {
         return Transition.to(
-                dequeued.with(attempt), now, "Placed", "Attempt " + attempt.number() + " goes to " + attempt.cluster());
+                workload.with(workload.waiting().because(null)).with(attempt.departing(Departure.DISPLACED)));
     }
 
     /** Only the first reason is noted: the message follows the fleet, and the history would drown in it. */
-    static Transition park(Workload workload, Holdup why, Instant now) {
-        Workload parked = workload.with(workload.waiting().because(why));
-        return workload.waiting().why() == null
-                ? Transition.to(parked, now, why.reason(), why.message())
-                : Transition.to(parked);
+    static Transition park(Workload workload, @Nullable Holdup why, Instant now) {
+        Waiting waiting = workload.waiting();
+        if (why == null || waiting.why() != null) {
+            return Transition.to(workload.with(waiting.because(why)));
+        }
+        // A cluster that joins later has not been waited for since the submission.
+        Waiting since = workload.hasBegun() && Departing.isCovered(workload) ? waiting.restarted(now) : waiting;
+        return Transition.to(workload.with(since.because(why)), now, why.reason(), why.message());
     }
 
     /** Empty until the workload has been tried and found no cluster, so that it always fails with the reasons. */
@@ -54,31 +61,66 @@ final class Queueing {
 
     static boolean isParked(Workload workload) {
         Holdup why = workload.waiting().why();
-        return why != null && why.reason().equals(Holdup.UNSCHEDULABLE);
+        return why != null && !why.reason().equals(Holdup.QUEUED);
     }
 
     static Optional<Transition> atDeadline(Workload workload, Instant now) {
         return giveUpAt(workload)
                 .filter(deadline -> !deadline.isAfter(now))
-                .map(deadline -> Transition.to(givenUp(
-                        workload, requireNonNull(workload.waiting().why()).message(), now)));
+                .map(deadline -> Transition.to(
+                        givenUp(workload, requireNonNull(workload.waiting().why()), now)));
     }
 
     static boolean isOutOfPatience(Workload workload, Instant now) {
         return patienceEnds(workload).filter(deadline -> !deadline.isAfter(now)).isPresent();
     }
 
-    static Workload givenUp(Workload workload, String why, Instant now) {
+    static Workload givenUp(Workload workload, Holdup why, Instant now) {
         String after = Durations.format(requireNonNull(workload.placement().giveUpAfter()));
-        String previous = workload.presence().isPresent() ? "; the previous revision stays as it is" : "";
+        String previous = workload.present().findAny().isPresent() ? "; the previous revision stays as it is" : "";
         return workload.with(
-                Outcome.failure(Holdup.UNSCHEDULABLE, "Gave up after " + after + previous + ". " + why, now));
+                Outcome.failure(why.reason(), "Gave up after " + after + previous + ". " + why.message(), now));
     }
 
-    /** The time spent waiting for a permit does not count. */
+    /** A bundle that now keeps together needs no other cluster than the one in which it is updated. */
+    private static Transition update(
+            Workload workload, Attempt attempt, Revision revision, Fitting fitting, Instant now) {
+        Attempt revised = attempt.with(attempt.order().revisedTo(revision, fitting, now));
+        Attempt updated = revised.with(attempt.sighting().carriedInto(revised.content()))
+                .on(attempt.probation() == null ? null : Probation.of(revised, now));
+        Workload rest = revision.content().placement().replicas() == Spread.TOGETHER
+                ? workload.withEach(other -> other.departure() == null ? other.departing(Departure.DISPLACED) : other)
+                : workload;
+        return updated.order().resized()
+                ? noted(rest, updated, "Resized", "Attempt " + attempt.number() + " stays in " + attempt.cluster(), now)
+                : noted(
+                        rest,
+                        updated,
+                        "Updating",
+                        "Revision " + revision.number() + " goes to " + attempt.cluster(),
+                        now);
+    }
+
+    private static Transition noted(Workload workload, Attempt attempt, String reason, String message, Instant now) {
+        Fitting fitting = attempt.order().fitting();
+        int share =
+                attempt.content().podSets().stream().mapToInt(PodSet::replicas).sum();
+        String details =
+                (attempt.content().placement().replicas() == Spread.DIVIDED ? ", with a share of " + share : "")
+                        + (fitting.scaleUp().isZero()
+                                ? ""
+                                : ", whose autoscaler has " + Durations.format(fitting.scaleUp()) + " to add nodes");
+        return Transition.to(workload.with(RollingOut.watched(attempt, now)))
+                .noting(attempt, now, reason, message + details);
+    }
+
+    /** The time spent waiting for a permit does not count. What has begun is not given up for lack of a further cluster. */
     private static Optional<Instant> patienceEnds(Workload workload) {
         Instant since = workload.waiting().since();
         Instant start = workload.permit().lastAnswer().filter(since::isBefore).orElse(since);
-        return Optional.ofNullable(workload.placement().giveUpAfter()).map(start::plus);
+        return Optional.ofNullable(workload.placement().giveUpAfter())
+                .filter(unused ->
+                        !workload.hasBegun() && Permitting.awaited(workload).isEmpty())
+                .map(start::plus);
     }
 }

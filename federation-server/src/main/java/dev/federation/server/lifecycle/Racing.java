@@ -16,8 +16,8 @@ final class Racing {
     static Transition enter(Workload workload, Event.Placed placed, Instant now) {
         Attempt candidate = Attempt.next(workload, placed, Order.Goal.RESERVE);
         return Transition.to(workload.with(
-                        new Prospect(candidate, now.plus(workload.placement().startWithin()), null)))
-                .noting(note(candidate, "Reserving", "Attempt " + candidate.number() + " asks for a reservation", now));
+                        new Prospect(candidate, now.plus(candidate.order().startWithin()), null)))
+                .noting(candidate, now, "Reserving", "Attempt " + candidate.number() + " asks for a reservation");
     }
 
     /** Nothing of a candidate runs, so one that cannot be seen simply loses. */
@@ -33,6 +33,9 @@ final class Racing {
                     ? onReport(workload, candidate, reservation, now)
                     : Transition.to(workload);
         }
+        if (!(event instanceof Event.ClusterUnseen)) {
+            return Transition.to(workload);
+        }
         Attempt unseen = attempt.with(attempt.sighting().unseenSince(now));
         return lose(workload, new Prospect(unseen, candidate.until(), null), "The cluster cannot be seen", now);
     }
@@ -45,7 +48,7 @@ final class Racing {
                         workload,
                         candidate,
                         "Not reserved within "
-                                + Durations.format(workload.placement().startWithin())
+                                + Durations.format(candidate.attempt().order().startWithin())
                                 + (candidate.lacking() == null ? "" : ": " + candidate.lacking()),
                         now));
     }
@@ -71,14 +74,18 @@ final class Racing {
             case RESERVED -> win(workload, candidate, now);
             case REFUSED -> loseAndAvoid(workload, candidate, why, now);
             case LAPSED -> lose(workload, candidate, why, now);
-            case INVALID -> Transition.to(workload.with(Outcome.failure(Outcome.INVALID, why, now)));
+            case INVALID ->
+                workload.attempts().isEmpty()
+                        ? Transition.to(workload.with(Outcome.failure(Outcome.INVALID, why, now)))
+                        : loseAndAvoid(workload, candidate, why, now);
         };
     }
 
     private static Transition win(Workload workload, Prospect candidate, Instant now) {
-        Attempt winner = candidate.attempt().to(Order.Goal.RUN).on(Probation.of(workload, now));
+        Attempt winner = RollingOut.watched(
+                candidate.attempt().to(Order.Goal.RUN).on(Probation.of(candidate.attempt(), now)), now);
         return Transition.to(workload.without(candidate).releasingAll().with(winner))
-                .noting(note(winner, "Allowed", "Attempt " + winner.number() + " was the first to be reserved", now));
+                .noting(winner, now, "Allowed", "Attempt " + winner.number() + " was the first to be reserved");
     }
 
     private static Transition loseAndAvoid(Workload workload, Prospect candidate, String why, Instant now) {
@@ -89,11 +96,10 @@ final class Racing {
     private static Transition lose(Workload workload, Prospect candidate, String why, Instant now) {
         Workload rest = workload.releasing(candidate);
         boolean givesUp = rest.prospects().isEmpty() && Queueing.isOutOfPatience(rest, now);
-        return Transition.to(givesUp ? Queueing.givenUp(rest, candidate.cluster() + ": " + why, now) : rest)
-                .noting(note(candidate.attempt(), "NotReserved", why, now));
-    }
-
-    private static Note note(Attempt attempt, String reason, String message, Instant now) {
-        return new Note(now, reason, message, attempt.cluster(), null);
+        return Transition.to(
+                        givesUp
+                                ? Queueing.givenUp(rest, Holdup.unschedulable(candidate.cluster() + ": " + why), now)
+                                : rest)
+                .noting(candidate.attempt(), now, "NotReserved", why);
     }
 }

@@ -3,15 +3,20 @@ package dev.federation.server.lifecycle;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.NamedObject;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** Settles a {@link Doubt}: by what a cluster shows, where that proves enough, or else on a person's word. */
@@ -20,7 +25,7 @@ final class Restoring {
 
     static Transition restored(Workload workload, Instant now) {
         return Transition.to(
-                workload.doubted(new Doubt(null)),
+                workload.doubted(new Doubt(null, Set.of())),
                 now,
                 Doubt.REASON,
                 "It came out of a backup. Nothing is done for it until its state is confirmed");
@@ -31,11 +36,12 @@ final class Restoring {
             return Transition.to(workload);
         }
         // The time since the backup counts against neither its start nor its patience.
-        Workload resumed = workload.doubted(null).with(Waiting.from(now));
-        Attempt attempt = workload.attempt();
-        if (attempt != null && attempt.goal() == Order.Goal.RUN && attempt.probation() != null) {
-            resumed = resumed.with(attempt.on(Probation.of(workload, now)));
-        }
+        Workload resumed = workload.doubted(null)
+                .with(Waiting.from(now))
+                .withEach(attempt -> attempt.availableBy() == null ? attempt : RollingOut.watched(attempt, now))
+                .withEach(attempt -> attempt.goal() == Order.Goal.RUN && attempt.probation() != null
+                        ? attempt.on(Probation.of(attempt, now))
+                        : attempt);
         return Transition.to(resumed, now, "Resumed", "It goes on from the backup, on the word of " + request.by());
     }
 
@@ -51,8 +57,10 @@ final class Restoring {
         if (workload.doubt() == null) {
             return Transition.to(workload);
         }
-        Optional<Attempt> known =
-                workload.presence().filter(attempt -> attempt.cluster().equals(survey.cluster()));
+        if (workload.attempts().size() > 1 || workload.placement().replicas() != Spread.TOGETHER) {
+            return surveyedOneOfSeveral(workload, survey, runnables, now);
+        }
+        Optional<Attempt> known = workload.attemptIn(survey.cluster());
         if (numbers.isEmpty()
                 && known.filter(attempt -> wasToGo(workload, attempt)).isPresent()) {
             return confirmed(
@@ -69,7 +77,33 @@ final class Restoring {
         if (found.isPresent()) {
             return confirmed(found.get(), "Cluster " + survey.cluster() + " has its objects as expected", now);
         }
-        return Transition.to(numbers.isEmpty() ? workload : workload.doubted(new Doubt(survey.cluster())));
+        return Transition.to(numbers.isEmpty() ? workload : workload.doubted(new Doubt(survey.cluster(), Set.of())));
+    }
+
+    /** With several attempts, each must be found just as it was ordered. Only services can safely be started twice. */
+    private static Transition surveyedOneOfSeveral(
+            Workload workload, Event.Surveyed survey, List<MarkedObject> runnables, Instant now) {
+        Doubt doubt = requireNonNull(workload.doubt());
+        boolean asOrdered = workload.attemptIn(survey.cluster())
+                .filter(known -> known.goal() == Order.Goal.RUN && matches(known.order(), survey, runnables))
+                .filter(known ->
+                        runnables.stream().allMatch(found -> found.attempt().number() == known.number()))
+                .isPresent();
+        Set<String> confirmed = new TreeSet<>(doubt.confirmedIn());
+        if (!asOrdered) {
+            confirmed.remove(survey.cluster());
+            return Transition.to(
+                    workload.doubted(new Doubt(runnables.isEmpty() ? doubt.differsIn() : survey.cluster(), confirmed)));
+        }
+        confirmed.add(survey.cluster());
+        String differsIn = survey.cluster().equals(doubt.differsIn()) ? null : doubt.differsIn();
+        return differsIn == null
+                        && workload.revision().content().runOnce().isEmpty()
+                        && workload.present()
+                                .allMatch(attempt -> confirmed.contains(attempt.cluster())
+                                        && attempt.content().runOnce().isEmpty())
+                ? confirmed(workload, "Each of its clusters has its objects as expected", now)
+                : Transition.to(workload.doubted(new Doubt(differsIn, confirmed)));
     }
 
     /** Whether nothing was to come of the workload but this attempt's removal. */
@@ -79,13 +113,13 @@ final class Restoring {
 
     /** Its other attempts are dropped without an order, so whatever is left of them is a stray. */
     private static Transition confirmed(Workload workload, String how, Instant now) {
-        return Transition.to(workload.withOnlyItsAttempt().doubted(null), now, "Confirmed", how);
+        return Transition.to(workload.withOnly(workload.attempts()).doubted(null), now, "Confirmed", how);
     }
 
     /** The workload with this attempt as its own, if an order to run it would create, change and remove nothing. */
     private static Optional<Workload> adopted(
             Workload workload, int number, Event.Surveyed survey, List<MarkedObject> runnables) {
-        Attempt known = workload.attempt();
+        Attempt known = workload.attempts().stream().findFirst().orElse(null);
         if (workload.deleting()
                 || (known != null && known.number() > number)
                 || workload.abandoned().stream().anyMatch(left -> left.number() == number)) {
@@ -104,17 +138,17 @@ final class Restoring {
                         workload.with(created(known.with(known.order().applied()), runnables)));
             }
         }
-        Order order = Order.first(
-                Order.Goal.RUN, latest, same ? requireNonNull(known).order().pinned() : Map.of());
+        Map<String, LabelSelector> pinned =
+                same ? requireNonNull(known).order().fitting().pinned() : Map.of();
+        Order order = Order.first(Order.Goal.RUN, latest, new Fitting(Cut.WHOLE, pinned, Duration.ZERO));
         // A rerun has the same objects as the run before it, and is told from that only by its number.
         if (!workload.isLive()
-                || (latest.afresh() && number <= workload.attempts())
+                || (latest.afresh() && number <= workload.lastAttempt())
                 || !matches(order, survey, runnables)) {
             return Optional.empty();
         }
-        Sighting nothingYet = new Sighting(0, false, null, latest.inherited().finished(), null);
-        Attempt attempt = new Attempt(number, survey.cluster(), order, nothingYet, null, false);
-        return Optional.of(workload.with(created(attempt, runnables))
+        return Optional.of(workload.withOnly(List.of())
+                .with(created(Attempt.of(number, survey.cluster(), order), runnables))
                 .with(workload.permit().usedUnseen())
                 .with(workload.waiting().because(null)));
     }

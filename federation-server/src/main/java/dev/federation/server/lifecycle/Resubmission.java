@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 
 /** What a bundle does to the workload that already has its name. */
@@ -28,22 +29,34 @@ final class Resubmission {
                     Declined.Why.UNPROCESSABLE,
                     "This Idempotency-Key was used for workload " + workload.key() + " with other content");
         }
-        if (same && (retry || !rerun)) {
+        boolean resumed = submitted.rerun() && workload.rollout().halt() != null;
+        if (same && (retry || !(rerun || resumed))) {
             return Transition.to(workload);
         }
         // What never left the queue is only tried again, and the previous revision has no part in that.
         boolean afresh =
                 rerun && (!wasStoppedShort(workload) || workload.revision().afresh());
-        Workload revised = workload.revised(submitted, afresh, now);
-        Attempt attempt = workload.attempt();
-        if (attempt != null && outcome != null && !rerun && hasAllRun(attempt, content)) {
+        // Where the last revision had no use for a cluster, this one may.
+        Workload revised = workload.revised(submitted, afresh, now)
+                .withEach(attempt -> attempt.departure() == Departure.DISPLACED && attempt.stands()
+                        ? attempt.departing(null)
+                        : attempt);
+        List<Attempt> attempts = revised.staying();
+        if (outcome != null
+                && !rerun
+                && !attempts.isEmpty()
+                && attempts.stream().allMatch(attempt -> hasAllRun(attempt, content))) {
             revised = revised.with(
-                    wasStoppedShort(workload) ? Following.outcome(attempt, now).orElse(outcome) : outcome);
-        } else if (attempt != null) {
-            if (outcome != null && !rerun && !attempt.stands()) {
-                requireNoneToRunTwice(attempt, outcome, content);
+                    wasStoppedShort(workload)
+                            ? Following.outcome(workload, attempts, now).orElse(outcome)
+                            : outcome);
+        } else {
+            for (Attempt attempt : attempts) {
+                if (outcome != null && !rerun && !attempt.stands()) {
+                    requireNoneToRunTwice(attempt, outcome, content);
+                }
+                revised = makeWay(revised, attempt, afresh);
             }
-            revised = makeWay(revised, attempt, afresh);
         }
         return Transition.to(
                 revised, now, "Submitted", "Revision " + revised.revision().number());
@@ -81,12 +94,15 @@ final class Resubmission {
     private static Workload makeWay(Workload revised, Attempt attempt, boolean rerun) {
         if (!attempt.stands()) {
             if (attempt.goal() == Order.Goal.NONE) {
-                return revised.withoutAttempt();
+                return revised.without(attempt);
             }
             return attempt.isOver() ? revised.abandoning(attempt) : revised;
         }
         Content content = revised.revision().content();
-        requireReplacedToBeOver(attempt, content, rerun);
+        // What a backup says of its Pods and Jobs is out of date, and nothing is ordered until that is settled.
+        if (revised.doubt() == null) {
+            requireReplacedToBeOver(attempt, content, rerun);
+        }
         if (!rerun && !nothingCarriesOver(attempt, content)) {
             return revised;
         }
@@ -98,14 +114,13 @@ final class Resubmission {
     static Transition oncePermitted(Transition checked) {
         Workload workload = requireNonNull(checked.next());
         Revision revision = workload.revision();
-        return workload.presence()
-                .filter(attempt ->
-                        attempt.stands() && attempt.order().revision().number() != revision.number())
-                .filter(attempt -> revision.afresh()
-                        && workload.isLive()
-                        && workload.permit().hasPassed())
-                .map(attempt -> new Transition(workload.with(attempt.to(Order.Goal.REMOVE)), checked.notes()))
-                .orElse(checked);
+        if (!revision.afresh() || !workload.isLive() || !workload.permit().hasPassed()) {
+            return checked;
+        }
+        return new Transition(
+                workload.withEach(attempt ->
+                        attempt.stands() && !attempt.isAt(revision) ? attempt.to(Order.Goal.REMOVE) : attempt),
+                checked.notes());
     }
 
     /** One that the member refused, and so never created, may be corrected. */

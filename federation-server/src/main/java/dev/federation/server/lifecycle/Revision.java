@@ -1,5 +1,8 @@
 package dev.federation.server.lifecycle;
 
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.scheduling.fleet.Cut;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,4 +16,14 @@ public record Revision(
         Content content,
         boolean afresh,
         Inheritance inherited,
-        @Nullable String request) {}
+        @Nullable String request) {
+    Revision cutTo(Cut cut) {
+        return new Revision(number, content.cutTo(cut), afresh, inherited, request);
+    }
+
+    Revision inheriting(Attempt departing) {
+        Stream<RunnableStatus> finished =
+                Stream.concat(inherited.finished().stream(), departing.sighting().runnables().stream());
+        return new Revision(number, content, afresh, Inheritance.of(finished, inherited.claimsIn(), content), request);
+    }
+}

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.text.Durations;
 import dev.federation.api.wire.Report;
-import dev.federation.api.wire.RunnableStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -27,12 +26,16 @@ final class SecondThoughts {
         }
         Report.Refusal refusal = report.refusal();
         if (refusal != null) {
+            // Where it runs elsewhere, the fault must be in what this cluster was sent.
             boolean hopeless = refusal.everywhere()
-                    && attempt.order().revision().number()
-                            == workload.revision().number();
+                    && workload.isLive()
+                    && attempt.isAt(workload.revision())
+                    && workload.attempts().stream()
+                            .noneMatch(other -> other.probation() == null && other.isAt(workload.revision()));
             return hopeless
-                    ? Transition.to(workload.with(attempt.to(Order.Goal.REMOVE))
-                            .with(Outcome.failure(refusal.reason(), refusal.message(), now)))
+                    ? Transition.to(
+                            workload.withEach(any -> any.isAt(workload.revision()) ? any.to(Order.Goal.REMOVE) : any)
+                                    .with(Outcome.failure(refusal.reason(), refusal.message(), now)))
                     : withdraw(workload, attempt, refusal.message(), now);
         }
         // The member's scheduler has its full time, however long the order took to get there.
@@ -40,8 +43,7 @@ final class SecondThoughts {
         Probation next = switch (report.start()) {
             case BOUND -> report.applied() ? null : probation;
             case HELD -> new Probation(null, null);
-            case WAITING ->
-                restart ? new Probation(now.plus(attempt.content().placement().startWithin()), null) : probation;
+            case WAITING -> restart ? Probation.of(attempt, now) : probation;
         };
         return Transition.to(workload.with(attempt.on(next)));
     }
@@ -49,48 +51,44 @@ final class SecondThoughts {
     /** Empty while the cluster cannot be seen: its pods may have started. */
     static Optional<Instant> startBy(Attempt attempt) {
         return Optional.ofNullable(attempt.probation())
-                .filter(unused ->
-                        attempt.goal() == Order.Goal.RUN && attempt.sighting().lastSeen() == null)
+                .filter(unused -> attempt.goal() == Order.Goal.RUN && attempt.isSeen() && attempt.departure() == null)
                 .map(Probation::startBy);
     }
 
     static Optional<Transition> atDeadline(Workload workload, Instant now) {
-        Attempt attempt = workload.attempt();
-        if (attempt == null
-                || startBy(attempt).filter(deadline -> !deadline.isAfter(now)).isEmpty()) {
-            return Optional.empty();
-        }
-        String detail = Status.trouble(attempt)
-                .map(RunnableStatus::message)
-                .map(message -> ": " + message)
-                .orElse("");
-        return Optional.of(withdraw(
-                workload,
-                attempt,
-                "Not started within "
-                        + Durations.format(attempt.content().placement().startWithin()) + detail,
-                now));
+        return workload.attempts().stream()
+                .filter(attempt -> startBy(attempt)
+                        .filter(deadline -> !deadline.isAfter(now))
+                        .isPresent())
+                .findFirst()
+                .map(attempt -> withdraw(
+                        workload,
+                        attempt,
+                        "Not started within " + Durations.format(attempt.order().startWithin())
+                                + Status.lack(attempt).map(lack -> ": " + lack).orElse(""),
+                        now));
     }
 
     static Transition answered(Workload workload, Attempt attempt, Report.Ending ending, Instant now) {
         if (ending == Report.Ending.KEPT) {
-            return Transition.to(
-                    workload.with(attempt.to(Order.Goal.RUN).on(null)),
-                    now,
-                    "Kept",
-                    "It has started, or is suspended or gated, so it stays");
+            return Transition.to(workload.with(attempt.to(Order.Goal.RUN).on(null)))
+                    .noting(attempt, now, "Kept", "It has started, or is suspended or gated, so it stays");
         }
         if (workload.outcome() != null) {
-            return Following.left(workload, attempt);
+            return workload.kept().isPresent() && ending == Report.Ending.WITHDRAWN
+                    ? requeue(workload, attempt, now)
+                    : Following.left(workload.with(Rollout.NONE), attempt);
         }
         if (ending != Report.Ending.WITHDRAWN) {
             String message = "A pod may have been bound in " + attempt.cluster()
                     + " while it was withdrawn, so it is not run again";
-            return Following.left(workload.with(Outcome.failure(Outcome.INTERRUPTED, message, now)), attempt);
-        }
-        if (Queueing.isOutOfPatience(workload, now)) {
             return Following.left(
-                    Queueing.givenUp(workload.withoutAttempt(), attempt.cluster() + ": " + failure(attempt), now),
+                    workload.with(Rollout.NONE).with(Outcome.failure(Outcome.INTERRUPTED, message, now)), attempt);
+        }
+        Workload rest = workload.without(attempt);
+        if (Queueing.isOutOfPatience(rest, now)) {
+            return Following.left(
+                    Queueing.givenUp(rest, Holdup.unschedulable(attempt.cluster() + ": " + failure(attempt)), now),
                     attempt);
         }
         return requeue(workload, attempt, now);
@@ -98,13 +96,8 @@ final class SecondThoughts {
 
     /** The attempt is gone. The workload goes back to the queue, and avoids that cluster for a while. */
     static Transition requeue(Workload workload, Attempt attempt, Instant now) {
-        return Transition.to(avoiding(workload.withoutAttempt(), attempt, failure(attempt), now))
-                .noting(new Note(
-                        now,
-                        "Withdrawn",
-                        "Nothing of attempt " + attempt.number() + " is left",
-                        attempt.cluster(),
-                        null));
+        return Transition.to(avoiding(workload.without(attempt), attempt, failure(attempt), now))
+                .noting(attempt, now, "Withdrawn", "Nothing of attempt " + attempt.number() + " is left");
     }
 
     static Workload avoiding(Workload workload, Attempt failed, String failure, Instant now) {
@@ -119,7 +112,7 @@ final class SecondThoughts {
     }
 
     private static Transition withdraw(Workload workload, Attempt attempt, String why, Instant now) {
-        return Transition.to(
-                workload.with(attempt.to(Order.Goal.WITHDRAW).on(new Probation(null, why))), now, "Withdrawing", why);
+        return Transition.to(workload.with(attempt.to(Order.Goal.WITHDRAW).on(new Probation(null, why))))
+                .noting(attempt, now, "Withdrawing", why);
     }
 }

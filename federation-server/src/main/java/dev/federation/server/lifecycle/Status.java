@@ -1,19 +1,21 @@
 package dev.federation.server.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.rest.Phase;
+import dev.federation.api.text.Durations;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
-import java.time.Instant;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a workload's state comes to, for its user: the phase, and why. */
 public record Status(
         Phase phase, @Nullable String reason, @Nullable String message) {
-
     public static Status of(Workload workload) {
-        Attempt attempt = workload.attempt();
         Outcome outcome = workload.outcome();
         Doubt doubt = workload.doubt();
         if (doubt != null && (workload.deleting() || outcome == null)) {
@@ -30,52 +32,111 @@ public record Status(
                             .orElse(null));
         }
         if (outcome != null) {
-            return new Status(
-                    outcome.succeeded() ? Phase.SUCCEEDED : Phase.FAILED, outcome.reason(), outcome.message());
+            String message = doubt == null
+                    ? outcome.message()
+                    : (outcome.message() == null ? "" : outcome.message() + ". ") + doubt.describe();
+            return new Status(outcome.succeeded() ? Phase.SUCCEEDED : Phase.FAILED, outcome.reason(), message);
         }
-        boolean unseen =
-                attempt != null && attempt.stands() && attempt.sighting().lastSeen() != null;
-        if (!unseen && Permitting.awaited(workload).isPresent()) {
+        return live(workload);
+    }
+
+    /** A departing attempt speaks for the workload only while no other stands. */
+    private static Status live(Workload workload) {
+        List<Attempt> standing =
+                workload.attempts().stream().filter(Attempt::stands).toList();
+        List<Attempt> staying =
+                standing.stream().filter(attempt -> attempt.departure() == null).toList();
+        Optional<Attempt> unseen = (staying.isEmpty() ? standing : staying)
+                .stream().filter(attempt -> !attempt.isSeen()).findFirst();
+        if (unseen.isPresent()) {
+            Holdup why = workload.waiting().why();
+            return new Status(
+                    Phase.UNKNOWN,
+                    "ClusterUnreachable",
+                    "Cluster " + unseen.get().cluster() + " was last seen at "
+                            + requireNonNull(unseen.get().sighting().lastSeen()).truncatedTo(ChronoUnit.SECONDS)
+                            + (staying.isEmpty() && why != null ? ". It waits for another. " + why.message() : ""));
+        }
+        if (Permitting.awaited(workload).isPresent()) {
             return new Status(
                     Phase.WAITING,
                     Holdup.CHECKS_PENDING,
                     "Waiting for " + Permitting.listed(workload.permit().unpassed()));
         }
-        if (attempt == null) {
-            return workload.candidates().isEmpty()
-                    ? queued(workload, Phase.PENDING)
-                    : new Status(Phase.RESERVING, Holdup.NOT_RESERVED_YET, Racing.describe(workload.candidates()));
+        if (!standing.isEmpty()) {
+            return standing(workload, standing, staying);
         }
-        if (!attempt.stands()) {
+        if (!workload.attempts().isEmpty()) {
             return new Status(
                     Phase.PENDING,
                     Holdup.QUEUED,
-                    "Waiting for cluster " + attempt.cluster() + " to remove the previous attempt");
+                    "Waiting for cluster " + workload.attempts().get(0).cluster() + " to remove the previous attempt");
         }
-        Instant lastSeen = attempt.sighting().lastSeen();
-        if (lastSeen != null) {
-            return new Status(
-                    Phase.UNKNOWN,
-                    "ClusterUnreachable",
-                    "Cluster " + attempt.cluster() + " was last seen at " + lastSeen.truncatedTo(ChronoUnit.SECONDS));
-        }
-        return standing(workload, attempt);
+        return workload.candidates().isEmpty()
+                ? queued(workload, Phase.PENDING)
+                : new Status(Phase.RESERVING, Holdup.NOT_RESERVED_YET, Racing.describe(workload.candidates()));
     }
 
-    private static Status standing(Workload workload, Attempt attempt) {
-        Phase phase = runs(attempt) ? Phase.RUNNING : Phase.PLACED;
-        if (attempt.goal() == Order.Goal.WITHDRAW) {
-            return new Status(phase, "Withdrawing", SecondThoughts.failure(attempt));
+    private static Status standing(Workload workload, List<Attempt> standing, List<Attempt> staying) {
+        Phase phase = standing.stream().anyMatch(attempt -> attempt.isSeen() && attempt.runs())
+                ? Phase.RUNNING
+                : Phase.PLACED;
+        Holdup halt = workload.rollout().halt();
+        if (halt != null) {
+            return new Status(phase, halt.reason(), halt.message());
         }
-        if (attempt.order().revision().number() != workload.revision().number()) {
-            return queued(workload, attempt.isOver() ? Phase.PENDING : phase);
+        for (Attempt attempt : staying) {
+            if (attempt.goal() == Order.Goal.WITHDRAW) {
+                return new Status(phase, "Withdrawing", in(workload, attempt, SecondThoughts.failure(attempt)));
+            }
         }
+        List<Attempt> current = staying.stream()
+                .filter(attempt -> attempt.isAt(workload.revision()))
+                .toList();
+        if (current.isEmpty() || workload.waiting().why() != null) {
+            return queued(
+                    workload, current.isEmpty() && standing.stream().allMatch(Attempt::isOver) ? Phase.PENDING : phase);
+        }
+        return current.stream()
+                .flatMap(attempt -> hindered(workload, attempt, phase).stream())
+                .findFirst()
+                .orElseGet(() -> underWay(workload, phase, current.size(), staying.size()));
+    }
+
+    private static Optional<Status> hindered(Workload workload, Attempt attempt, Phase phase) {
         Report.Refusal refusal = attempt.sighting().refusal();
         if (refusal != null) {
-            return new Status(phase, refusal.reason(), refusal.message());
+            return Optional.of(new Status(phase, refusal.reason(), in(workload, attempt, refusal.message())));
+        }
+        Duration scaleUp = attempt.order().fitting().scaleUp();
+        if (attempt.probation() != null && !scaleUp.isZero()) {
+            return Optional.of(new Status(
+                    phase,
+                    "ScalingUp",
+                    "Waiting up to " + Durations.format(scaleUp) + " for the autoscaler of cluster " + attempt.cluster()
+                            + " to add nodes"
+                            + lack(attempt).map(lack -> ": " + lack).orElse("")));
         }
         return trouble(attempt)
-                .map(status -> new Status(phase, status.reason(), status.message()))
+                .map(status -> new Status(
+                        phase,
+                        status.reason(),
+                        status.message() == null ? null : in(workload, attempt, status.message())));
+    }
+
+    private static Status underWay(Workload workload, Phase phase, int updated, int clusters) {
+        if (updated < clusters) {
+            return new Status(
+                    phase,
+                    "RollingOut",
+                    "Revision " + workload.revision().number() + " has gone to " + updated + " of " + clusters
+                            + " clusters");
+        }
+        return workload.attempts().stream()
+                .filter(attempt -> attempt.departure() != null && !Departing.awaitsReturn(workload, attempt))
+                .findFirst()
+                .map(old -> new Status(
+                        phase, "Moving", "Its copy in " + old.cluster() + " goes once the others are available"))
                 .orElse(new Status(phase, null, null));
     }
 
@@ -89,16 +150,23 @@ public record Status(
                 : new Status(phase, why.reason(), why.message());
     }
 
-    /** A bundle with no runnable runs once its objects are there. */
-    private static boolean runs(Attempt attempt) {
-        return attempt.content().podSets().isEmpty() ? attempt.sighting().applied() : attempt.hasStarted();
-    }
-
     /** The first runnable that says what it waits for. */
     static Optional<RunnableStatus> trouble(Attempt attempt) {
         return attempt.sighting().runnables().stream()
                 .filter(status -> attempt.reported() && status.reason() != null && !Sighting.isFinal(status))
                 .findFirst();
+    }
+
+    /** What the attempt waits for, in its member's words. */
+    static Optional<String> lack(Attempt attempt) {
+        return Optional.ofNullable(attempt.sighting().refusal())
+                .map(Report.Refusal::message)
+                .or(() -> trouble(attempt).map(RunnableStatus::message));
+    }
+
+    /** Names the cluster, where the workload has several. */
+    static String in(Workload workload, Attempt attempt, String message) {
+        return workload.attempts().size() > 1 ? attempt.cluster() + ": " + message : message;
     }
 
     /** For the history. */

@@ -22,9 +22,13 @@ public record Transition(@Nullable Workload next, List<Note> notes) {
     }
 
     Transition noting(Instant now, String reason, String message) {
-        String cluster =
-                next == null || next.attempt() == null ? null : next.attempt().cluster();
+        List<Attempt> staying = next == null ? List.of() : next.staying();
+        String cluster = staying.size() == 1 ? staying.get(0).cluster() : null;
         return noting(new Note(now, reason, message, cluster, null));
+    }
+
+    Transition noting(Attempt attempt, Instant now, String reason, String message) {
+        return noting(new Note(now, reason, message, attempt.cluster(), null));
     }
 
     Transition noting(Note note) {

@@ -7,8 +7,8 @@ import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.RunnableStatus;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +23,12 @@ public final class Views {
     public static WorkloadView of(Workload workload, @Nullable List<String> warnings) {
         Status status = Status.of(workload);
         Outcome outcome = workload.outcome();
+        List<PlacementView> placements = shown(workload).stream()
+                .map(attempt -> of(attempt, outcome != null && outcome.isCancellation()))
+                .toList();
+        List<PlacementView> staying = placements.stream()
+                .filter(placement -> placement.leaving() == null)
+                .toList();
         return new WorkloadView(
                 workload.key().namespace(),
                 workload.key().name(),
@@ -31,6 +37,8 @@ public final class Views {
                 new TreeMap<>(workload.revision().content().labels()),
                 status.phase(),
                 Milestone.DONE.reachedBy(workload),
+                staying.stream().mapToInt(PlacementView::replicas).sum(),
+                placements.stream().mapToInt(PlacementView::readyReplicas).sum(),
                 outcome == null ? null : outcome.exitCode(),
                 status.reason(),
                 status.message(),
@@ -40,15 +48,16 @@ public final class Views {
                 Permitting.awaited(workload)
                         .map(asking -> terms(workload, asking))
                         .orElse(null),
-                shown(workload).map(attempt -> of(attempt, outcome != null && outcome.isCancellation())).stream()
-                        .toList(),
+                placements,
                 warnings);
     }
 
-    /** The current attempt, or the last of a finished workload; not one that is making way for a new run. */
-    public static Optional<Attempt> shown(Workload workload) {
-        return Optional.ofNullable(workload.attempt())
-                .filter(attempt -> attempt.stands() || workload.outcome() != null || workload.deleting());
+    /** The current attempts, departing ones last, or the last of a finished workload; none that makes way for a new run. */
+    public static List<Attempt> shown(Workload workload) {
+        return workload.attempts().stream()
+                .filter(attempt -> attempt.stands() || workload.outcome() != null || workload.deleting())
+                .sorted(Comparator.comparing(attempt -> attempt.departure() != null))
+                .toList();
     }
 
     private static CheckView of(CheckState check) {
@@ -97,6 +106,7 @@ public final class Views {
                 replicas,
                 ready,
                 sighting.lastSeen(),
+                attempt.departure() == null ? null : attempt.departure().toString(),
                 pods);
     }
 

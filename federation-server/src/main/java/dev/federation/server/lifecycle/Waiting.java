@@ -18,6 +18,10 @@ public record Waiting(Instant since, @Nullable Holdup why, List<Avoided> avoided
         return new Waiting(now, null, List.of());
     }
 
+    Waiting restarted(Instant now) {
+        return new Waiting(now, null, avoided);
+    }
+
     Waiting because(@Nullable Holdup reason) {
         return new Waiting(since, reason, avoided);
     }

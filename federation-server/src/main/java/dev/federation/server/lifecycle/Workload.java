@@ -1,5 +1,7 @@
 package dev.federation.server.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.placement.Placement;
 import java.time.Instant;
 import java.util.Comparator;
@@ -8,15 +10,17 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the server knows of a workload.
+ * All that the server knows of a workload. It has at most one attempt, prospect or abandoned attempt in each cluster.
  *
- * @param revision the latest; the attempt may still run an earlier one
- * @param attempts how many have been made
- * @param prospects only while it has no attempt: one hold, or the candidates of a race
+ * @param revision the latest; its attempts may still run earlier ones
+ * @param lastAttempt the highest number that an attempt has had
+ * @param attempts by number. A bundle that keeps together has one, and besides only those that are departing
+ * @param prospects only while it has no attempt but departing ones: holds, or the candidates of a race
  * @param abandoned earlier attempts that were left without waiting, and are removed once their clusters are back
  * @param answers for the Job of a check, the question that its outcome answers
  * @param doubt set from a restore until its state is confirmed
@@ -26,25 +30,42 @@ public record Workload(
         WorkloadKey key,
         Instant createdAt,
         Revision revision,
+        Rollout rollout,
         Permit permit,
         Waiting waiting,
-        int attempts,
-        @Nullable Attempt attempt,
+        int lastAttempt,
+        List<Attempt> attempts,
         List<Prospect> prospects,
         List<Attempt> abandoned,
         @Nullable Outcome outcome,
         boolean deleting,
         @Nullable Question answers,
         @Nullable Doubt doubt) {
-
-    /** The attempt, unless it has left its cluster. */
-    public Optional<Attempt> presence() {
-        return Optional.ofNullable(attempt).filter(current -> current.goal() != Order.Goal.NONE);
+    /** The attempts that are not departing. */
+    public List<Attempt> staying() {
+        return attempts.stream().filter(attempt -> attempt.departure() == null).toList();
     }
 
-    /** Every attempt that may have room or objects in its cluster. No two are in the same one. */
+    /** The first that stays, which is the only one of a bundle that keeps together. */
+    public @Nullable Attempt attempt() {
+        return attempts.stream()
+                .filter(attempt -> attempt.departure() == null)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** That attempt, unless it has left its cluster. */
+    public Optional<Attempt> presence() {
+        return Optional.ofNullable(attempt()).filter(current -> current.goal() != Order.Goal.NONE);
+    }
+
+    public Optional<Attempt> attemptIn(String cluster) {
+        return present().filter(attempt -> attempt.cluster().equals(cluster)).findFirst();
+    }
+
+    /** Every attempt that may have room or objects in its cluster. */
     public List<Attempt> presences() {
-        return Stream.of(presence().stream(), prospects.stream().map(Prospect::attempt), abandoned.stream())
+        return Stream.of(present(), prospects.stream().map(Prospect::attempt), abandoned.stream())
                 .flatMap(Function.identity())
                 .toList();
     }
@@ -57,13 +78,13 @@ public record Workload(
 
     /** Whether it is over and has nothing in any cluster, so that nothing can happen to it unasked. */
     public boolean settled() {
-        return outcome != null && presences().isEmpty();
+        return outcome != null && rollout.previous() == null && presences().isEmpty();
     }
 
     /** When it finished, if it has and nothing of it runs on. */
     public Optional<Instant> idleSince() {
         return Optional.ofNullable(outcome)
-                .filter(unused -> presence().filter(Workload::outlivesOutcome).isEmpty())
+                .filter(unused -> rollout.previous() == null && present().noneMatch(Workload::outlivesOutcome))
                 .map(Outcome::at);
     }
 
@@ -72,7 +93,19 @@ public record Workload(
     }
 
     public Workload markedDeleting() {
-        return edited(draft -> draft.deleting = true);
+        return edited(draft -> {
+            draft.deleting = true;
+            draft.rollout = Rollout.NONE;
+        });
+    }
+
+    public List<Prospect> candidates() {
+        return prospects.stream().filter(Prospect::isCandidate).toList();
+    }
+
+    /** The attempts that have not left their clusters. */
+    Stream<Attempt> present() {
+        return attempts.stream().filter(attempt -> attempt.goal() != Order.Goal.NONE);
     }
 
     /** Whether its latest revision may still come to run. */
@@ -80,12 +113,26 @@ public record Workload(
         return outcome == null && !deleting;
     }
 
-    Placement placement() {
-        return revision.content().placement();
+    /** Whether some cluster runs the latest revision, or is about to. */
+    boolean hasBegun() {
+        return attempts.stream().anyMatch(attempt -> attempt.stands() && attempt.isAt(revision));
     }
 
-    public List<Prospect> candidates() {
-        return prospects.stream().filter(Prospect::isCandidate).toList();
+    /** The revision that new copies are made of: the last that had its permit, unless its rollout has halted. */
+    Optional<Revision> kept() {
+        boolean usable = isLive() && permit.granted();
+        return usable && (rollout.halt() == null || rollout.previous() == null)
+                ? Optional.of(revision)
+                : Optional.ofNullable(rollout.previous());
+    }
+
+    /** The latest or the previous. */
+    Revision revision(int number) {
+        return number == revision.number() ? revision : requireNonNull(rollout.previous());
+    }
+
+    Placement placement() {
+        return revision.content().placement();
     }
 
     Workload with(Waiting next) {
@@ -96,11 +143,25 @@ public record Workload(
         return edited(draft -> draft.permit = next);
     }
 
+    Workload with(Rollout next) {
+        return edited(draft -> draft.rollout = next);
+    }
+
+    /** Adds the attempt, or replaces its earlier state. */
     Workload with(Attempt next) {
         return edited(draft -> {
-            draft.attempt = next;
-            draft.attempts = Math.max(attempts, next.number());
+            draft.attempts = Stream.concat(others(attempts, next), Stream.of(next))
+                    .sorted(Comparator.comparingInt(Attempt::number))
+                    .toList();
+            draft.lastAttempt = Math.max(lastAttempt, next.number());
         });
+    }
+
+    /** Changes every attempt that has not left its cluster. */
+    Workload withEach(UnaryOperator<Attempt> change) {
+        return edited(draft -> draft.attempts = attempts.stream()
+                .map(attempt -> attempt.goal() == Order.Goal.NONE ? attempt : change.apply(attempt))
+                .toList());
     }
 
     /** Adds the prospect, or replaces the one in its cluster. No agent hears of a hold, so it uses up no number. */
@@ -110,14 +171,17 @@ public record Workload(
                     .sorted(Comparator.comparingInt(
                             prospect -> prospect.attempt().number()))
                     .toList();
-            draft.attempts =
-                    next.isCandidate() ? Math.max(attempts, next.attempt().number()) : attempts;
+            draft.lastAttempt =
+                    next.isCandidate() ? Math.max(lastAttempt, next.attempt().number()) : lastAttempt;
         });
     }
 
-    /** Whatever ends a revision also gives up its prospects. */
+    /** Whatever ends a revision also gives up its prospects. One that reached no cluster leaves the previous running. */
     Workload with(Outcome end) {
-        return releasingAll().edited(draft -> draft.outcome = end);
+        return releasingAll().edited(draft -> {
+            draft.outcome = end;
+            draft.rollout = permit.granted() ? Rollout.NONE : rollout;
+        });
     }
 
     Workload doubted(@Nullable Doubt next) {
@@ -126,18 +190,19 @@ public record Workload(
 
     /** An attempt with this number has been made. */
     Workload counting(int number) {
-        return edited(draft -> draft.attempts = Math.max(attempts, number));
+        return edited(draft -> draft.lastAttempt = Math.max(lastAttempt, number));
     }
 
-    Workload withOnlyItsAttempt() {
+    Workload withOnly(List<Attempt> known) {
         return edited(draft -> {
+            draft.attempts = known;
             draft.prospects = List.of();
             draft.abandoned = List.of();
         });
     }
 
-    Workload withoutAttempt() {
-        return edited(draft -> draft.attempt = null);
+    Workload without(Attempt gone) {
+        return edited(draft -> draft.attempts = others(attempts, gone).toList());
     }
 
     Workload without(Prospect gone) {
@@ -149,7 +214,7 @@ public record Workload(
     /** A hold just ends. A candidate has stand-ins to remove. */
     Workload releasing(Prospect prospect) {
         return prospect.isCandidate()
-                ? without(prospect).leaving(prospect.attempt().to(Order.Goal.RELEASE))
+                ? without(prospect).withAbandoned(prospect.attempt().to(Order.Goal.RELEASE))
                 : without(prospect);
     }
 
@@ -162,33 +227,44 @@ public record Workload(
     }
 
     Workload abandoning(Attempt left) {
-        return withoutAttempt().leaving(left.to(Order.Goal.REMOVE));
+        return without(left).withAbandoned(left.to(Order.Goal.REMOVE));
     }
 
     Workload withAbandoned(Attempt next) {
-        return ridOf(next).leaving(next);
+        return edited(draft -> draft.abandoned =
+                Stream.concat(others(abandoned, next), Stream.of(next)).toList());
     }
 
     Workload ridOf(Attempt removed) {
-        return edited(draft -> draft.abandoned = abandoned.stream()
-                .filter(other -> other.number() != removed.number())
-                .toList());
+        return edited(draft -> draft.abandoned = others(abandoned, removed).toList());
+    }
+
+    /** No later attempt runs again the Pods and Jobs that this one has finished. */
+    Workload inheriting(Attempt departing) {
+        Revision previous = rollout.previous();
+        return edited(draft -> {
+            draft.revision = revision.inheriting(departing);
+            draft.rollout = new Rollout(previous == null ? null : previous.inheriting(departing), rollout.halt());
+        });
     }
 
     Workload revised(Event.Submitted submitted, boolean afresh, Instant now) {
+        Optional<Revision> previous = kept().filter(
+                        service -> !afresh && !service.content().finishes())
+                .filter(unused -> attempts.stream().anyMatch(Attempt::stands));
         return releasingAll().edited(draft -> {
             Inheritance inherited = afresh ? Inheritance.NOTHING : Inheritance.of(this, submitted.content());
             draft.revision =
                     new Revision(revision.number() + 1, submitted.content(), afresh, inherited, submitted.request());
+            draft.rollout = new Rollout(previous.orElse(null), null);
             draft.permit = Permit.NO_CHECKS;
             draft.waiting = Waiting.from(now);
             draft.outcome = null;
         });
     }
 
-    private Workload leaving(Attempt left) {
-        return edited(draft -> draft.abandoned =
-                Stream.concat(abandoned.stream(), Stream.of(left)).toList());
+    private static Stream<Attempt> others(List<Attempt> all, Attempt one) {
+        return all.stream().filter(other -> other.number() != one.number());
     }
 
     private Workload edited(Consumer<Draft> edit) {
@@ -199,10 +275,11 @@ public record Workload(
                 key,
                 createdAt,
                 draft.revision,
+                draft.rollout,
                 draft.permit,
                 draft.waiting,
+                draft.lastAttempt,
                 draft.attempts,
-                draft.attempt,
                 draft.prospects,
                 draft.abandoned,
                 draft.outcome,
@@ -214,13 +291,11 @@ public record Workload(
     /** The parts that can change. */
     private final class Draft {
         Revision revision = revision();
+        Rollout rollout = rollout();
         Permit permit = permit();
         Waiting waiting = waiting();
-        int attempts = attempts();
-
-        @Nullable
-        Attempt attempt = attempt();
-
+        int lastAttempt = lastAttempt();
+        List<Attempt> attempts = attempts();
         List<Prospect> prospects = prospects();
         List<Attempt> abandoned = abandoned();
 

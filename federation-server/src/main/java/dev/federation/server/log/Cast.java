@@ -1,7 +1,7 @@
 package dev.federation.server.log;
 
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.server.lifecycle.Content;
+import dev.federation.api.manifest.BundleObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,11 +13,10 @@ record Cast(List<Role> roles) {
     /** The containers of one runnable. */
     record Role(List<String> containers, boolean severalPods) {}
 
-    static Cast of(Content content, List<ObjectNode> documents) {
+    static Cast of(List<BundleObject> objects) {
         List<Role> roles = new ArrayList<>();
-        for (int i = 0; i < documents.size(); i++) {
-            ObjectNode document = documents.get(i);
-            RunnableKind.of(content.objects().get(i).ref()).ifPresent(kind -> roles.add(role(kind, document)));
+        for (BundleObject object : objects) {
+            RunnableKind.of(object.ref()).ifPresent(kind -> roles.add(role(kind, object.document())));
         }
         return new Cast(roles);
     }

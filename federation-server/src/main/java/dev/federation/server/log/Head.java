@@ -28,7 +28,7 @@ record Head(
 
     /** Whether it is the log of the workload's latest run. */
     boolean isShownFor(Workload workload) {
-        return Views.shown(workload).filter(this::isOf).isPresent()
+        return Views.shown(workload).stream().anyMatch(this::isOf)
                 && (!complete || workload.outcome() != null || workload.deleting());
     }
 }

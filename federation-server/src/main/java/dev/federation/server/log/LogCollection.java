@@ -144,7 +144,7 @@ final class LogCollection implements Participant {
         if (attempt == null || closed) {
             return;
         }
-        boolean cleanUpWaits = Needs.logs(workload).isPresent();
+        boolean cleanUpWaits = !Needs.logs(workload).isEmpty();
         if (collector != null) {
             collector.follow(attempt, cleanUpWaits);
         } else if (cleanUpWaits || (present.containsKey(id) && isWanted(id, attempt))) {

@@ -8,6 +8,7 @@ import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Query;
 import dev.federation.server.workload.Keys;
+import dev.federation.server.workload.Manifest;
 import dev.federation.server.workload.Manifests;
 import dev.federation.server.workload.WorkloadReads;
 import java.nio.charset.StandardCharsets;
@@ -114,9 +115,10 @@ final class LogRoute implements AutoCloseable {
 
     /** Refuses a container that the workload does not have, and a pod that it does not have and will not get. */
     private Cast check(Workload workload, Selection selection, boolean follow) {
-        Cast cast = Cast.of(
-                workload.revision().content(),
-                manifests.open(workload, workload.revision()).orElse(List.of()));
+        Cast cast = Cast.of(manifests
+                .open(workload, workload.revision())
+                .map(Manifest::objects)
+                .orElse(List.of()));
         String container = selection.container();
         if (container != null
                 && !cast.containers().contains(container)

@@ -56,6 +56,7 @@ final class TurnRunner {
                 id.value(),
                 properties.clusters().staleAfter(),
                 properties.clusters().lostAfter(),
+                properties.queue().reserveAfter(),
                 properties.startPaused());
     }
 

@@ -14,11 +14,12 @@ import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.workload.Manifests;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -116,14 +117,19 @@ final class Askings implements SmartLifecycle {
         Content content = workload.revision().content();
         return manifests
                 .open(workload, workload.revision())
-                .map(documents -> new Subject(
+                .map(manifest -> new Subject(
                         question,
                         content.labels(),
-                        IntStream.range(0, documents.size())
-                                .mapToObj(index -> new BundleObject(
-                                        content.objects().get(index).ref(), documents.get(index)))
-                                .filter(object -> RunnableKind.of(object.ref()).isPresent())
-                                .toList()));
+                        runnables(manifest.objects().stream()),
+                        runnables(content.variants().all().stream()
+                                .filter(variant -> variant.problem() == null)
+                                .flatMap(variant -> manifest.under(variant.overrides()).stream())
+                                .distinct())));
+    }
+
+    private static List<BundleObject> runnables(Stream<BundleObject> objects) {
+        return objects.filter(object -> RunnableKind.of(object.ref()).isPresent())
+                .toList();
     }
 
     private static Verdict failed(Question question, Throwable failure) {

@@ -11,6 +11,7 @@ import dev.federation.server.scheduling.fit.BundleFit;
 import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fit.Ledger;
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.KeptRoom;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.model.Catalog;
 import dev.federation.server.scheduling.model.ClusterModel;
@@ -24,10 +25,25 @@ import java.util.Set;
  * Tries a request in one cluster: admission, then nodes. Placing, explaining and the extender all come through here.
  */
 public final class ClusterFit {
+    static final String KEPT_ROOM = "KeptRoom";
+
+    private static final Fit KEPT =
+            new Fit.Refused(null, new Reason(KEPT_ROOM, "Its room is kept for larger work that has waited long", 0));
+
     private ClusterFit() {}
 
     /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
     public static Fit of(Request request, Peers peers, Cluster cluster, boolean explain) {
+        Fit fit = onAllNodes(request, peers, cluster, explain);
+        KeptRoom kept = cluster.kept().filter(room -> room.bars(request)).orElse(null);
+        if (kept == null || !(fit instanceof Fit.Fits fits) || fits.allNodes().noneMatch(kept.nodes()::contains)) {
+            return fit;
+        }
+        Fit elsewhere = cluster.ledger().besides(kept.nodes(), () -> onAllNodes(request, peers, cluster, false));
+        return elsewhere instanceof Fit.Fits ? elsewhere : KEPT;
+    }
+
+    private static Fit onAllNodes(Request request, Peers peers, Cluster cluster, boolean explain) {
         Request.Running running = request.running();
         return cluster.ledger()
                 .without(
@@ -46,17 +62,27 @@ public final class ClusterFit {
             if (objection.isPresent()) {
                 return Optional.of(new Fit.Refused(pods, objection.get()));
             }
-            wanted.add(new ResourceQuota.Pods(pod.template(), pods.replicas()));
+            int added = added(request, pods);
+            if (added > 0 || !request.isUpdate()) {
+                wanted.add(new ResourceQuota.Pods(pod.template(), added));
+            }
         }
         List<QuotaFact> quotas = catalog.quotas(request.namespace());
-        // A quota counts the pods that an update replaces, and a rollout gives their share back as it goes.
-        if (quotas.isEmpty() || request.isUpdate()) {
+        if (quotas.isEmpty() || wanted.isEmpty()) {
             return Optional.empty();
         }
         List<ResourceQuota.Pods> held = ledger.heldIn(request.namespace()).stream()
                 .map(hold -> new ResourceQuota.Pods(hold.pod().template(), hold.missing()))
                 .toList();
         return ResourceQuota.objection(quotas, wanted, held).map(reason -> new Fit.Refused(null, reason));
+    }
+
+    /** A quota counts the pods that an update replaces, and a rollout gives their share back as it goes. */
+    private static int added(Request request, PodSet pods) {
+        Request.Running running = request.running();
+        return running == null
+                ? pods.replicas()
+                : pods.replicas() - running.replicas().getOrDefault(pods.ref().id(), pods.replicas());
     }
 
     /** If no choice fits, the first says why. */

@@ -3,16 +3,52 @@ package dev.federation.server.scheduling;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Cut;
+import dev.federation.server.scheduling.fleet.Request;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Where a request goes, or why it goes nowhere. */
+/** Where a ticket's revision goes, or why it goes nowhere. */
 public sealed interface Decision {
-    /** It goes to this cluster, whose nodes can seat it as in the fit. */
-    record Chosen(Cluster cluster, Fit.Fits fit) implements Decision {}
+    /** The clusters that are given it now. */
+    default List<Chosen> chosen() {
+        return List.of();
+    }
 
-    /** No cluster can take it. The keys are cluster names. */
-    record Nowhere(Map<String, Rejection> rejections) implements Decision {
+    /**
+     * It goes to this cluster, whose nodes can seat it as in the fit.
+     *
+     * @param request what was asked of this cluster
+     * @param scaleUp how long the nodes may take that the fit counts on; zero if all of them exist
+     */
+    record Chosen(Cluster cluster, Request request, Cut cut, Fit.Fits fit, Duration scaleUp) implements Decision {
+        @Override
+        public List<Chosen> chosen() {
+            return List.of(this);
+        }
+    }
+
+    /**
+     * The next step of a bundle that is spread.
+     *
+     * @param picked those that have had their turn in the rotation, the most recent last
+     * @param displaced the clusters whose copies are to go, once the others are available
+     */
+    record Step(List<Chosen> chosen, List<Cluster> picked, List<String> displaced) implements Decision {}
+
+    /** There is room, or may be, but its namespace has had its due. */
+    record OverQuota(String why) implements Decision {}
+
+    /**
+     * No cluster can take it, or no further one.
+     *
+     * @param rejections by cluster name
+     * @param shortfall which replicas of a divided bundle have no cluster
+     */
+    record Nowhere(
+            Map<String, Rejection> rejections, @Nullable String shortfall) implements Decision {
         /** The filters that objected, each once for every cluster in which it did. */
         public List<String> filters() {
             return rejections.values().stream()

@@ -14,6 +14,9 @@ import java.util.Optional;
  * @param pod which pod it is about; empty if there is only one, or if it is about no pod
  */
 public record Rejection(Cause cause, String pod, List<Reason> reasons) {
+    /** From a cluster of which a bundle that is spread asks nothing now. */
+    public static final Rejection NOT_ASKED = new Rejection(Cause.NONE, "", List.of());
+
     /** What would have to change. In the order in which a summary tells of them. */
     public enum Cause {
         /** Nodes, the room on them, or the cluster's rules for pods. */
@@ -22,7 +25,13 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
         PEERS,
         NAMES,
         CLUSTER,
-        SELECTOR
+        /** The cluster is not among those that the bundle is meant for. */
+        SELECTOR,
+        NONE
+    }
+
+    static Rejection excluded(Reason why) {
+        return new Rejection(Cause.SELECTOR, "", List.of(why));
     }
 
     public static Rejection of(Reason objection) {

@@ -1,72 +1,119 @@
 package dev.federation.server.scheduling;
 
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
-import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Cluster;
-import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.KeptRoom;
+import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
 import dev.federation.server.scheduling.strategy.Strategies;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Chooses a cluster for one request. It changes nothing. */
+/** Chooses clusters for one ticket. It changes nothing. */
 public final class Scheduler {
     /** Every name that a {@link Reason} can give as its filter. */
-    public static final List<String> FILTERS = Stream.of(ClusterFilters.names(), Admission.names(), NodeFilters.names())
+    public static final List<String> FILTERS = Stream.of(
+                    ClusterFilters.names(),
+                    Admission.names(),
+                    NodeFilters.names(),
+                    Stream.of(ClusterFit.KEPT_ROOM, Trial.SCALABLE_NODES, Division.WEIGHT))
             .flatMap(Function.identity())
             .toList();
 
     private Scheduler() {}
 
-    /** Stops at the first cluster that fits. */
-    public static Optional<Decision.Chosen> choose(Request request, Collection<Cluster> fleet) {
+    /** For a bundle that keeps together. It stops at the first cluster that fits, and says nothing of the others. */
+    public static Optional<Decision.Chosen> choose(Ticket ticket, Collection<Cluster> fleet) {
         return choose(
-                request,
-                Peers.of(request, fleet, false),
-                fleet.stream().filter(request::mayGoTo).toList());
+                ticket,
+                Peers.of(ticket, fleet, false),
+                fleet.stream().filter(ticket::mayGoTo).toList());
     }
 
     /**
-     * The same among some of the fleet's clusters. If none fits, all their nodes are visited, to say why.
+     * If no cluster fits, all their nodes are visited, to say why.
      *
-     * @param untried those not already known to reject the request
+     * @param untried those not already known to reject the ticket
      */
-    public static Decision decide(Request request, Collection<Cluster> fleet, Predicate<Cluster> untried) {
+    public static Decision decide(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried) {
+        return switch (ticket.spread()) {
+            case TOGETHER -> together(ticket, fleet, untried);
+            case DUPLICATED -> Duplication.next(ticket, fleet, untried);
+            case DIVIDED -> new Division(ticket, fleet).next();
+        };
+    }
+
+    /** The nodes to keep for the first of the tickets that would fit the cluster without these runnables' pods. */
+    public static Optional<KeptRoom> roomToKeep(
+            List<Ticket> tickets, Cluster cluster, Set<PodFact.Owner> ending, Collection<Cluster> fleet) {
+        // An update is credited room of its own, and a divided bundle has no one cluster to wait for.
+        List<Trial> trials = tickets.stream()
+                .filter(ticket -> ticket.spread() != Spread.DIVIDED
+                        && ticket.copyIn(cluster).isEmpty())
+                .map(ticket -> trial(ticket, Peers.of(ticket, fleet, false), cluster))
+                .toList();
+        return cluster.ledger()
+                .without(
+                        ending,
+                        emptier -> trials.stream()
+                                .map(Trial::onRealNodes)
+                                .flatMap(Optional::stream)
+                                .findFirst()
+                                .map(chosen -> new KeptRoom(chosen.request(), usableNodes(chosen, emptier))));
+    }
+
+    private static Set<String> usableNodes(Decision.Chosen chosen, ClusterModel model) {
+        Stream<String> fitting = chosen.request().podSets().stream()
+                .flatMapToInt(
+                        pods -> new NodeFilters(Admission.admit(pods.template(), model.catalog()), model).allFits())
+                .mapToObj(slot -> model.nodes().node(slot).name());
+        return Stream.concat(chosen.fit().allNodes(), fitting).collect(Collectors.toSet());
+    }
+
+    private static Decision together(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried) {
         List<Cluster> clusters =
-                fleet.stream().filter(untried).filter(request::mayGoTo).toList();
+                fleet.stream().filter(untried).filter(ticket::mayGoTo).toList();
         if (clusters.isEmpty()) {
-            return new Decision.Nowhere(Map.of());
+            return new Decision.Nowhere(Map.of(), null);
         }
-        Peers peers = Peers.of(request, fleet, false);
-        Optional<Decision.Chosen> chosen = choose(request, peers, clusters);
+        Peers peers = Peers.of(ticket, fleet, false);
+        Optional<Decision.Chosen> chosen = choose(ticket, peers, clusters);
         if (chosen.isPresent()) {
             return chosen.get();
         }
-        return new Decision.Nowhere(clusters.stream()
-                .collect(Collectors.toMap(
-                        Cluster::name,
-                        cluster -> ClusterFilters.firstObjection(request, cluster)
-                                .map(Rejection::of)
-                                .orElseGet(() -> Rejection.of(ClusterFit.of(request, peers, cluster, true), request)
-                                        .orElseThrow()))));
+        Map<String, Rejection> rejections = new HashMap<>();
+        clusters.forEach(cluster ->
+                rejections.put(cluster.name(), trial(ticket, peers, cluster).rejection()));
+        return new Decision.Nowhere(rejections, null);
     }
 
-    private static Optional<Decision.Chosen> choose(Request request, Peers peers, Collection<Cluster> clusters) {
-        for (Cluster cluster : Strategies.rank(request, clusters)) {
-            if (ClusterFilters.firstObjection(request, cluster).isEmpty()
-                    && ClusterFit.of(request, peers, cluster, false) instanceof Fit.Fits fits) {
-                return Optional.of(new Decision.Chosen(cluster, fits));
-            }
-        }
-        return Optional.empty();
+    /** Real room in any cluster comes before nodes that have yet to be added. */
+    private static Optional<Decision.Chosen> choose(Ticket ticket, Peers peers, Collection<Cluster> clusters) {
+        List<Cluster> ranked = Strategies.rank(ticket.request(), clusters);
+        return first(ranked, cluster -> trial(ticket, peers, cluster).onRealNodes())
+                .or(() -> first(ranked, cluster -> trial(ticket, peers, cluster).onScalableNodes()));
+    }
+
+    private static Optional<Decision.Chosen> first(
+            List<Cluster> ranked, Function<Cluster, Optional<Decision.Chosen>> trial) {
+        return ranked.stream().map(trial).flatMap(Optional::stream).findFirst();
+    }
+
+    private static Trial trial(Ticket ticket, Peers peers, Cluster cluster) {
+        return new Trial(ticket, peers, cluster, ticket.cutFor(cluster));
     }
 }

@@ -3,9 +3,11 @@ package dev.federation.server.scheduling;
 import dev.federation.api.rest.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Says in one line why no cluster can take a request. Clusters with the same reasons are told of together. */
 public final class Summary {
@@ -15,11 +17,28 @@ public final class Summary {
 
     private Summary() {}
 
+    /** Empty for a bundle that is spread, and that every cluster which it waits for has, or is about to get. */
+    public static Optional<String> of(Decision.Nowhere nowhere) {
+        Map<String, Rejection> rejections = new HashMap<>(nowhere.rejections());
+        boolean anyUnasked = rejections.values().removeIf(rejection -> rejection.cause() == Rejection.Cause.NONE);
+        if (nowhere.shortfall() != null) {
+            return Optional.of(nowhere.shortfall() + (rejections.isEmpty() ? "" : ". " + byReason(rejections)));
+        }
+        if (!anyUnasked) {
+            return Optional.of(of(rejections));
+        }
+        rejections.values().removeIf(rejection -> rejection.cause() == Rejection.Cause.SELECTOR);
+        return rejections.isEmpty()
+                ? Optional.empty()
+                : Optional.of("Not every cluster can take it. " + byReason(rejections));
+    }
+
     /** The keys are cluster names. */
     public static String of(Map<String, Rejection> rejections) {
-        if (rejections.isEmpty()) {
-            return "No cluster is registered";
-        }
+        return rejections.isEmpty() ? "No cluster is registered" : "No cluster fits. " + byReason(rejections);
+    }
+
+    private static String byReason(Map<String, Rejection> rejections) {
         Map<Rejection, List<String>> groups = new LinkedHashMap<>();
         rejections.entrySet().stream()
                 .sorted(Map.Entry.<String, Rejection>comparingByValue(Comparator.comparing(Rejection::cause))
@@ -29,7 +48,7 @@ public final class Summary {
         List<String> parts = groups.entrySet().stream()
                 .map(group -> some(group.getValue(), MAX_NAMES, ", ") + ": " + describe(group.getKey()))
                 .toList();
-        return "No cluster fits. " + some(parts, MAX_GROUPS, "; ");
+        return some(parts, MAX_GROUPS, "; ");
     }
 
     /** One cluster's part. */

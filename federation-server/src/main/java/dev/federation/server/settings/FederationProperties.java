@@ -26,6 +26,7 @@ public record FederationProperties(
         @Nullable String previousEncryptionKey,
         @Nullable URI advertiseUrl,
         Clusters clusters,
+        Queue queue,
         Duration retention,
         boolean startPaused) {
 
@@ -37,6 +38,7 @@ public record FederationProperties(
             @Nullable String previousEncryptionKey,
             @Nullable String advertiseUrl,
             @DefaultValue Clusters clusters,
+            @DefaultValue Queue queue,
             @DefaultValue("7d") String retention,
             @DefaultValue("false") boolean startPaused) {
         this(
@@ -46,6 +48,7 @@ public record FederationProperties(
                 previousEncryptionKey,
                 advertiseUrl == null ? null : url(advertiseUrl),
                 clusters,
+                queue,
                 duration("federation.retention", retention),
                 startPaused);
     }
@@ -67,11 +70,19 @@ public record FederationProperties(
         }
     }
 
+    /** How long work may be overtaken before room that frees is kept for it. */
+    public record Queue(Duration reserveAfter) {
+        @ConstructorBinding
+        Queue(@DefaultValue("10m") String reserveAfter) {
+            this(duration("federation.queue.reserve-after", reserveAfter));
+        }
+    }
+
     /** Leaves out the secrets. */
     @Override
     public String toString() {
-        return "FederationProperties[dataDir=%s, advertiseUrl=%s, clusters=%s, retention=%s, startPaused=%s]"
-                .formatted(dataDir, advertiseUrl, clusters, retention, startPaused);
+        return "FederationProperties[dataDir=%s, advertiseUrl=%s, clusters=%s, queue=%s, retention=%s, startPaused=%s]"
+                .formatted(dataDir, advertiseUrl, clusters, queue, retention, startPaused);
     }
 
     private static Path directory(String text) {

@@ -11,12 +11,10 @@ import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.problem.ApiProblem;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import tools.jackson.core.exc.StreamConstraintsException;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The users' documents, which are in the clear only on their way in and out. */
 @Component
@@ -40,31 +38,27 @@ public final class Manifests {
         this.jdbc = jdbc;
     }
 
-    /** A revision's documents, in the order of its objects; empty if the workload is gone. Blocks. */
-    public Optional<List<ObjectNode>> open(Workload workload, Revision revision) {
+    /** A revision's documents; empty if the workload is gone. Blocks. */
+    public Optional<Manifest> open(Workload workload, Revision revision) {
         String context = context(workload.key(), revision.content());
         return Optional.ofNullable(recent.getIfPresent(context))
                 .or(() -> jdbc.sql("select documents from workload_manifest where workload = ? and revision = ?")
                         .params(workload.id(), revision.number())
                         .query((row, number) -> row.getBytes(1))
                         .optional())
-                .map(encrypted -> Json.MAPPER
-                        .readTree(cipher.decrypt(encrypted, context))
-                        .valueStream()
-                        .map(ObjectNode.class::cast)
-                        .toList());
+                .map(encrypted -> Json.MAPPER.readValue(cipher.decrypt(encrypted, context), Manifest.class));
     }
 
-    byte[] seal(WorkloadKey key, Content content, List<ObjectNode> documents) {
+    byte[] seal(WorkloadKey key, Content content, Manifest manifest) {
         String context = context(key, content);
-        byte[] encrypted = cipher.encrypt(sendable(documents), context);
+        byte[] encrypted = cipher.encrypt(sendable(manifest), context);
         recent.put(context, encrypted);
         return encrypted;
     }
 
     /** Nothing may be accepted that could not later be read back and sent to an agent. */
-    private static byte[] sendable(List<ObjectNode> documents) {
-        byte[] json = Json.MAPPER.writeValueAsBytes(documents);
+    private static byte[] sendable(Manifest manifest) {
+        byte[] json = Json.MAPPER.writeValueAsBytes(manifest);
         if (json.length > MAX_JSON_BYTES) {
             throw ApiProblem.tooLarge("as JSON, the manifest is larger than " + (MAX_JSON_BYTES >> 20) + " MiB");
         }

@@ -65,9 +65,8 @@ record WorkloadFilter(
         return (namespaces == null || namespaces.contains(workload.key().namespace()))
                 && (phases.isEmpty() || phases.contains(Status.of(workload).phase()))
                 && (cluster == null
-                        || Views.shown(workload)
-                                .filter(attempt -> attempt.cluster().equals(cluster))
-                                .isPresent())
+                        || Views.shown(workload).stream()
+                                .anyMatch(attempt -> attempt.cluster().equals(cluster)))
                 && labels.matches(workload.revision().content().labels());
     }
 

@@ -129,7 +129,7 @@ final class WorkloadStore implements Participant {
         row.setString(3, workload.key().name());
         row.setLong(4, change.version());
         row.setString(5, Status.of(workload).phase().toString());
-        row.setObject(6, Views.shown(workload).map(Attempt::cluster).stream().toArray(String[]::new));
+        row.setObject(6, Views.shown(workload).stream().map(Attempt::cluster).toArray(String[]::new));
         row.setString(
                 7, Json.MAPPER.writeValueAsString(workload.revision().content().labels()));
         row.setBoolean(8, workload.settled());

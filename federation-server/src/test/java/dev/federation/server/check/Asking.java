@@ -13,6 +13,7 @@ import dev.federation.server.settings.CheckSettings;
 import dev.federation.server.support.Yaml;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
@@ -46,7 +47,7 @@ public final class Asking implements AutoCloseable {
                 "east",
                 Instant.parse("2030-01-01T00:00:00Z"));
         return new Subject(
-                question, labels, Yaml.read("shop", Yaml.pod("web", 1)).objects());
+                question, labels, Yaml.read("shop", Yaml.pod("web", 1)).objects(), List.of());
     }
 
     /** With 127.0.0.1 allowed, unless the settings say otherwise. They are written as {@code call-timeout=1s}. */

@@ -15,7 +15,7 @@ import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -68,10 +68,10 @@ class CleaningUpTest {
         a.reports("web", BOUND, State.AVAILABLE, State.FAILED);
         story.submit("two", job("x", 1, 1), job("z", 1, 1));
         a.reports("two", BOUND, State.FAILED, State.RUNNING);
-        assertThat(Stream.of("web", "two").map(story::state).map(Needs::logs)).containsOnly(Optional.empty());
+        assertThat(Stream.of("web", "two").map(story::state).map(Needs::logs)).allMatch(List::isEmpty);
 
         a.reports("two", BOUND, State.FAILED, State.SUCCEEDED);
-        assertThat(Needs.logs(story.state("two"))).isPresent();
+        assertThat(Needs.logs(story.state("two"))).hasSize(1);
     }
 
     @Test

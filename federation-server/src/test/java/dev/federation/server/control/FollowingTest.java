@@ -112,7 +112,7 @@ class FollowingTest {
         assertThat(story.phase("p")).isEqualTo(Phase.DELETING);
         assertThat(((ServerMessage.Remove) a.last()).objects())
                 .extracting(ObjectRef::toString)
-                .containsExactly("Pod p", "ConfigMap c");
+                .containsExactly("ConfigMap c", "Pod p");
         assertThatThrownBy(() -> story.submit("p", pod("p", 1))).hasMessageContaining("is being deleted");
 
         a.ends("p", Report.Ending.REMOVED);

@@ -86,7 +86,7 @@ class HoldingRoomTest {
         story.turn(plane -> {
             var update = plane.workloads().queued(Story.key("web"));
             assertThat(plane.questions().clusterNames(update)).containsExactly("a");
-            assertThat(plane.questions().chosen(update)).isEmpty();
+            assertThat(plane.questions().preview(update).chosen()).isEmpty();
         });
     }
 
@@ -155,7 +155,7 @@ class HoldingRoomTest {
 
         assertThat(tight.delegation("mixed").objects())
                 .extracting(Delegation.Item::preferredNodes)
-                .containsExactly(List.of("n0"), List.of("n1"));
+                .containsExactly(List.of("n1"), List.of("n0"));
         assertThat(roomy.delegation("free").objects())
                 .extracting(Delegation.Item::preferredNodes)
                 .containsExactly(List.of(), List.of());

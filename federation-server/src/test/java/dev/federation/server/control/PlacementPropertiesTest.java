@@ -11,6 +11,8 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.server.scheduling.explain.Inquiry;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.fleet.Variants;
 import dev.federation.server.support.RandomFacts;
 import dev.federation.server.support.Stored;
 import dev.federation.server.support.TestFacts;
@@ -53,8 +55,9 @@ class PlacementPropertiesTest {
             Request request =
                     Request.hypothetical("ci", bundle.placement(), bundle.podSets(), bundle.services(), List.of());
             Questions questions = story.questions();
-            String chosen = questions.chosen(request).orElse("-");
-            Inquiry inquiry = questions.inquire(request);
+            Questions.Preview preview = questions.preview(Ticket.hypothetical(request, Variants.NONE));
+            String chosen = preview.chosen().stream().findFirst().orElse("-");
+            Inquiry inquiry = preview.inquiry();
             List<String> fitting = questions.clusterNames().stream()
                     .filter(name -> questions
                             .ask(inquiry, name, false, List.of())

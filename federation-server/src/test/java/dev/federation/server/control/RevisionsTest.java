@@ -140,7 +140,7 @@ class RevisionsTest {
         assertThat(a.delegation("app").revision()).isEqualTo(3);
         assertThat(a.delegation("app").objects())
                 .extracting(Delegation.Item::tenure)
-                .containsExactly(Delegation.Tenure.HELD, Delegation.Tenure.REVISED);
+                .containsExactly(Delegation.Tenure.REVISED, Delegation.Tenure.HELD);
     }
 
     @Test

@@ -50,8 +50,8 @@ final class ScriptedMember implements AgentLink {
         Orders.of(
                         workload,
                         name,
-                        revision -> Optional.of(Collections.nCopies(
-                                revision.content().objects().size(), Json.MAPPER.createObjectNode())))
+                        order -> Optional.of(Collections.nCopies(
+                                order.revision().content().objects().size(), Json.MAPPER.createObjectNode())))
                 .ifPresent(received::add);
     }
 
@@ -129,13 +129,7 @@ final class ScriptedMember implements AgentLink {
 
     /** A pod of the workload's first runnable, as it would be bound on the node. */
     PodFact podOf(String workload, int index, String node) {
-        PodSet pods = story.state(workload)
-                .attempt()
-                .order()
-                .revision()
-                .content()
-                .podSets()
-                .get(0);
+        PodSet pods = content(workload).podSets().get(0);
         return new PodFact(
                 "ci/" + workload + "-" + index,
                 node,
@@ -152,7 +146,7 @@ final class ScriptedMember implements AgentLink {
 
     Report.Progress progress(String workload, Report.Start start, RunnableStatus.State... states) {
         Delegation delegation = delegation(workload);
-        Content content = story.state(workload).attempt().order().revision().content();
+        Content content = content(workload);
         List<RunnableStatus> statuses = new ArrayList<>();
         for (int i = 0; i < states.length; i++) {
             PodSet pods = content.podSets().get(i);
@@ -171,6 +165,16 @@ final class ScriptedMember implements AgentLink {
         return new Report.Progress(delegation.attempt(), delegation.revision(), true, start, null, statuses);
     }
 
+    /** Reports every service of the workload as available, and every Pod and Job as succeeded. */
+    void completes(String workload) {
+        reports(
+                workload,
+                Report.Start.BOUND,
+                content(workload).podSets().stream()
+                        .map(pods -> pods.finishes() ? RunnableStatus.State.SUCCEEDED : RunnableStatus.State.AVAILABLE)
+                        .toArray(RunnableStatus.State[]::new));
+    }
+
     void refuses(String workload, boolean everywhere) {
         Delegation delegation = delegation(workload);
         report(new Report.Progress(
@@ -184,5 +188,12 @@ final class ScriptedMember implements AgentLink {
 
     void ends(String workload, Report.Ending ending) {
         report(new Report.Ended(delegation(workload).attempt(), ending));
+    }
+
+    private Content content(String workload) {
+        return story.state(workload)
+                .presenceIn(name)
+                .orElseGet(story.state(workload)::attempt)
+                .content();
     }
 }

@@ -47,10 +47,10 @@ class ServiceAffinityTest {
             return "-";
         }
         List<Requirement> required = (story.where(name).equals("a") ? a : b)
-                .delegation(name)
-                .objects()
-                .get(0)
-                .requiredNodeLabels();
+                .delegation(name).objects().stream()
+                        .flatMap(item -> item.requiredNodeLabels().stream())
+                        .distinct()
+                        .toList();
         return (story.where(name) + " " + Selectors.format(new LabelSelector(required))).strip();
     }
 

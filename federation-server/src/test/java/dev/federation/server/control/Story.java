@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.json.Json;
-import dev.federation.api.manifest.Bundle;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.Drain;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
@@ -25,13 +26,16 @@ import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.scheduling.fleet.NamedObject;
+import dev.federation.server.scheduling.fleet.NodePool;
 import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.scheduling.queue.NamespaceTerms;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
+import dev.federation.server.workload.Contents;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -39,11 +43,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** A control plane on virtual time. What each turn commits goes through JSON, and is all that survives a restart. */
 final class Story {
     static final Duration STALE_AFTER = Duration.ofSeconds(15);
     static final Duration LOST_AFTER = Duration.ofMinutes(5);
+    static final Duration RESERVE_AFTER = Duration.ofMinutes(10);
 
     private final Map<String, Registration> registrations = new HashMap<>();
     private final Map<String, Standing> standings = new HashMap<>();
@@ -51,6 +58,7 @@ final class Story {
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
     private final Map<UUID, List<String>> history = new HashMap<>();
     private final Map<CheckDefinition.Key, CheckDefinition> checks = new HashMap<>();
+    private final Map<String, NamespaceTerms> namespaces = new HashMap<>();
     private final List<ScriptedMember> agents = new ArrayList<>();
     private final List<Occurrence> occurrences = new ArrayList<>();
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
@@ -64,11 +72,13 @@ final class Story {
     void restart(Duration downFor, boolean paused) {
         now = now.plus(downFor);
         agents.clear();
-        plane = new ControlPlane(new ControlSettings("test", STALE_AFTER, LOST_AFTER, paused), () -> now);
+        plane = new ControlPlane(
+                new ControlSettings("test", STALE_AFTER, LOST_AFTER, RESERVE_AFTER, paused), () -> now);
         registrations.forEach((name, registration) ->
                 plane.registry().restore(registration, standings.getOrDefault(name, Standing.unknown(name))));
         stored.values().stream().filter(workload -> !workload.settled()).forEach(plane.workloads()::restore);
         checks.values().forEach(plane.checks()::restore);
+        namespaces.values().forEach(plane.namespaces()::restore);
     }
 
     /** Runs the work, and then turns until none is due. */
@@ -93,7 +103,31 @@ final class Story {
     }
 
     void register(String name, Map<String, String> labels, List<Taint> taints, boolean cordoned) {
-        turn(plane -> plane.registry().register(name, old -> new Registration(name, labels, taints, cordoned, 1)));
+        turn(plane ->
+                plane.registry().register(name, old -> new Registration(name, labels, taints, cordoned, 1, List.of())));
+    }
+
+    void register(String name, int weight, NodePool... pools) {
+        turn(plane -> plane.registry()
+                .register(
+                        name,
+                        old -> new Registration(name, old.labels(), old.taints(), false, weight, List.of(pools))));
+    }
+
+    Drain drain(String name) {
+        Supplier<Drain> drain = plane.evictions().drain(name);
+        turn(unused -> {});
+        return drain.get();
+    }
+
+    /** The quota is written as {@code cpu=2}, or is empty. */
+    void agree(String namespace, String quota, int weight) {
+        Resources most = quota.isEmpty() ? Resources.NONE : TestFacts.resources(quota);
+        turn(plane -> plane.namespaces().change(namespace, old -> new NamespaceTerms(namespace, most, weight)));
+    }
+
+    Resources used(String namespace) {
+        return plane.namespaces().account(namespace).used();
     }
 
     ScriptedMember dial(String name) {
@@ -151,18 +185,7 @@ final class Story {
     }
 
     private static Content content(WorkloadKey key, String... documents) {
-        Bundle bundle = Yaml.read(key.namespace(), Yaml.bundle(documents));
-        List<NamedObject> objects = bundle.objects().stream()
-                .map(object -> new NamedObject(object.ref(), object.document().toString()))
-                .toList();
-        return new Content(
-                objects + " " + bundle.placement(),
-                bundle.labels(),
-                bundle.placement(),
-                bundle.podSets(),
-                bundle.services(),
-                objects,
-                bundle.keptAfterFinish());
+        return Contents.of(Yaml.read(key.namespace(), Yaml.bundle(documents)), Object::toString);
     }
 
     void cancel(String name, Integer revision) {
@@ -211,6 +234,23 @@ final class Story {
                 .orElse("-");
     }
 
+    /** Its placements, as in {@code a=4 b=2}. One that is leaving is in brackets. */
+    String shares(String name) {
+        return view(name).placements().stream()
+                .sorted(Comparator.comparing(PlacementView::cluster))
+                .map(placement -> (placement.leaving() == null ? "%s=%d" : "[%s=%d]")
+                        .formatted(placement.cluster(), placement.replicas()))
+                .collect(Collectors.joining(" "));
+    }
+
+    /** The revision in each of its clusters, as in {@code a@2 b@1}. */
+    String revisions(String name) {
+        return view(name).placements().stream()
+                .map(placement -> placement.cluster() + "@" + placement.revision())
+                .sorted()
+                .collect(Collectors.joining(" "));
+    }
+
     List<String> history(String name) {
         return history.get(state(name).id());
     }
@@ -243,6 +283,7 @@ final class Story {
         standings.keySet().removeAll(changes.unregistered());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
         changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
+        changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms));
         checks.keySet().removeAll(changes.undefined());
         changes.defined().forEach(definition -> checks.put(definition.key(), definition));
         for (WorkloadChange change : changes.workloads()) {

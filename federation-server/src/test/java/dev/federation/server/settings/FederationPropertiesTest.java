@@ -24,7 +24,15 @@ class FederationPropertiesTest {
                 new FederationProperties.Clusters(Duration.ofSeconds(15), Duration.ofMinutes(5));
         assertThat(bind(Map.of()))
                 .isEqualTo(new FederationProperties(
-                        Path.of("./federation-data"), null, null, null, null, clusters, Duration.ofDays(7), false));
+                        Path.of("./federation-data"),
+                        null,
+                        null,
+                        null,
+                        null,
+                        clusters,
+                        new FederationProperties.Queue(Duration.ofMinutes(10)),
+                        Duration.ofDays(7),
+                        false));
     }
 
     @ParameterizedTest

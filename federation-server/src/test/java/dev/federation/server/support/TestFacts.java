@@ -83,4 +83,9 @@ public final class TestFacts {
                 Set.of("Job.batch", kind),
                 Set.of("batch/v1 Job", "v1 " + kind));
     }
+
+    public static NodeFact gpuNode(String name, int gpus) {
+        return new NodeFact(
+                name, Map.of("pool", "gpu"), List.of(), false, resources("pods=110,cpu=64,nvidia.com/gpu=" + gpus));
+    }
 }

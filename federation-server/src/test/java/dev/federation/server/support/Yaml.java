@@ -49,6 +49,15 @@ public final class Yaml {
         return manifest.replace("{restartPolicy:", "{" + fields + ", restartPolicy:");
     }
 
+    /** Has each pod ask for this many GPUs too, as a limit. */
+    public static String withGpus(String manifest, int gpus) {
+        return manifest.replace("resources: {", "resources: {limits: {nvidia.com/gpu: " + gpus + "}, ");
+    }
+
+    public static String withImage(String manifest, String image) {
+        return manifest.replace("image: app", "image: " + image);
+    }
+
     public static String bundle(String... documents) {
         return String.join("---\n", documents);
     }

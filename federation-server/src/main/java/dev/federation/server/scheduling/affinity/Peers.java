@@ -6,6 +6,7 @@ import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.NodeTable;
 import java.util.Collection;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
  *     runnable that has no peer is left out
  */
 public record Peers(Map<String, Map<String, String>> places) {
-    private static final Peers NONE = new Peers(Map.of());
+    public static final Peers NONE = new Peers(Map.of());
     private static final Comparator<Peer> OLDEST_FIRST = Comparator.comparingLong(Peer::createdAt)
             .thenComparing(peer -> peer.cluster().name())
             .thenComparing(Peer::id);
@@ -32,11 +33,17 @@ public record Peers(Map<String, Map<String, String>> places) {
     private record Peer(Cluster cluster, String id, PodShape shape, String node, long createdAt) {}
 
     /** Pods on lost clusters are not peers. Nor are those in a dump, except to a question about a dump. */
-    public static Peers of(Request request, Collection<Cluster> fleet, boolean withOffline) {
-        List<String> labels = request.placement().serviceAffinity();
+    public static Peers of(Ticket ticket, Collection<Cluster> fleet, boolean withOffline) {
+        List<String> labels = ticket.request().placement().serviceAffinity();
         if (labels.isEmpty()) {
             return NONE;
         }
+        // The pods that an update leaves as they are, are its peers.
+        Request request = fleet.stream()
+                .filter(cluster -> ticket.copyIn(cluster).isPresent())
+                .findFirst()
+                .map(cluster -> ticket.in(cluster, ticket.cutFor(cluster)))
+                .orElse(ticket.request());
         List<Cluster> clusters = fleet.stream()
                 .filter(cluster -> cluster.state() != ClusterState.LOST
                         && (withOffline || cluster.state() != ClusterState.OFFLINE))

@@ -1,5 +1,6 @@
 package dev.federation.server.scheduling.clusterfilter;
 
+import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
@@ -22,6 +23,7 @@ public final class ClusterFilters {
             new ClusterTaints(),
             new Cordoned(),
             new ClusterReady(),
+            new Overrides(),
             new AllowedNamespace(),
             new AllowedKinds(),
             new ServedVersions(),
@@ -42,6 +44,16 @@ public final class ClusterFilters {
     public static Optional<Reason> firstObjectionIfReady(Request request, Cluster cluster) {
         return first(
                 ALL.stream().filter(filter -> !(filter instanceof ClusterReady)).toList(), request, cluster);
+    }
+
+    /** Why a bundle that is spread does not count the cluster as selected. A {@code Stale} one may soon be back. */
+    public static Optional<Reason> firstExclusion(Request request, Cluster cluster) {
+        return first(
+                        List.of(new ClusterSelector(), new ClusterTaints(), new Cordoned(), new ClusterReady()),
+                        request,
+                        cluster)
+                .filter(reason -> cluster.state() != ClusterState.STALE
+                        || !reason.filter().equals(new ClusterReady().name()));
     }
 
     /** For a pod that has no placement, and that the agent will not create. */

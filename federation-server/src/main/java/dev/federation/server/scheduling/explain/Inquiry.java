@@ -1,27 +1,37 @@
 package dev.federation.server.scheduling.explain;
 
+import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.scheduling.ClusterFit;
+import dev.federation.server.scheduling.Decision;
 import dev.federation.server.scheduling.Rejection;
+import dev.federation.server.scheduling.Trial;
 import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.admission.ResourceQuota;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.affinity.Pinning;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
+import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A question about one bundle, put to one cluster after another so that no step takes long. It is immutable. */
 public final class Inquiry {
-    private final Request request;
+    private final Ticket ticket;
+    private final Map<String, Cut> planned = new HashMap<>();
     private final Peers peers;
     private final Peers peersWithOffline;
 
@@ -33,10 +43,12 @@ public final class Inquiry {
     public record Answer(
             Explanation.Verdict verdict, @Nullable Rejection rejection) {}
 
-    public Inquiry(Request request, Collection<Cluster> fleet) {
-        this.request = request;
-        this.peers = Peers.of(request, fleet, false);
-        this.peersWithOffline = Peers.of(request, fleet, true);
+    /** The chosen ones are where it would go now. */
+    public Inquiry(Ticket ticket, List<Decision.Chosen> chosen, Collection<Cluster> fleet) {
+        this.ticket = ticket;
+        chosen.forEach(one -> planned.put(one.cluster().name(), one.cut()));
+        this.peers = Peers.of(ticket, fleet, false);
+        this.peersWithOffline = Peers.of(ticket, fleet, true);
     }
 
     /**
@@ -47,19 +59,25 @@ public final class Inquiry {
      */
     public Answer ask(Cluster cluster, boolean listNodes, List<String> unchecked) {
         boolean offline = cluster.state() == ClusterState.OFFLINE;
-        Optional<Rejection> asItIs =
-                ClusterFilters.firstObjection(request, cluster).map(Rejection::of);
+        Peers known = offline ? peersWithOffline : peers;
+        Trial trial = new Trial(ticket, known, cluster, cutFor(cluster));
+        Request request = trial.request();
+        Optional<Rejection> asItIs = trial.objection();
         Optional<Rejection> objection =
                 offline ? ClusterFilters.firstObjectionIfReady(request, cluster).map(Rejection::of) : asItIs;
-        Peers known = offline ? peersWithOffline : peers;
-        Optional<Rejection> rejection =
-                objection.or(() -> Rejection.of(ClusterFit.of(request, known, cluster, true), request));
-        Optional<NodeFilters> firstPod = objection.isPresent() ? Optional.empty() : firstPod(known, cluster);
+        Optional<Rejection> rejection = objection.or(trial::misfit);
+        Optional<NodeFilters> firstPod = objection.isPresent() ? Optional.empty() : firstPod(request, known, cluster);
         ClusterModel model = cluster.ledger().model();
+        List<String> open = new ArrayList<>(unchecked);
+        open.addAll(Unchecked.in(request, model.catalog()));
+        if (rejection.isEmpty() && !(ClusterFit.of(request, known, cluster, false) instanceof Fit.Fits)) {
+            open.add("scalableNodes: it fits only on nodes that the cluster's autoscaler has yet to add");
+        }
         Explanation.Verdict verdict = new Explanation.Verdict(
                 cluster.name(),
                 cluster.state(),
                 rejection.isEmpty(),
+                share(cluster),
                 listNodes
                         ? firstPod.map(filters -> filters.allFits()
                                         .mapToObj(
@@ -73,13 +91,31 @@ public final class Inquiry {
                 rejection.isPresent()
                         ? null
                         : firstPod.map(NodeFilters::explain).orElse(List.of()),
-                Stream.concat(unchecked.stream(), Unchecked.in(request, model.catalog()).stream())
-                        .toList());
+                open);
         return new Answer(verdict, asItIs.or(() -> rejection).orElse(null));
     }
 
+    /** A cluster that would get no share of a divided bundle is asked about one replica of each runnable. */
+    private Cut cutFor(Cluster cluster) {
+        Cut cut = ticket.cutFor(cluster);
+        if (ticket.spread() == Spread.DIVIDED) {
+            cut = new Cut(
+                    cut.overrides(),
+                    ticket.request().podSets().stream()
+                            .collect(Collectors.toMap(pods -> pods.ref().id(), pods -> Math.min(1, pods.replicas()))));
+        }
+        return planned.getOrDefault(cluster.name(), cut);
+    }
+
+    private @Nullable Integer share(Cluster cluster) {
+        return ticket.spread() == Spread.DIVIDED
+                ? planned.getOrDefault(cluster.name(), Cut.WHOLE).replicas().values().stream()
+                        .reduce(0, Integer::sum)
+                : null;
+    }
+
     /** Empty if the bundle has no pod, or the API server would refuse its first. */
-    private Optional<NodeFilters> firstPod(Peers known, Cluster cluster) {
+    private static Optional<NodeFilters> firstPod(Request request, Peers known, Cluster cluster) {
         ClusterModel model = cluster.ledger().settle();
         return new Pinning(request, known, cluster)
                 .byPeers().stream()

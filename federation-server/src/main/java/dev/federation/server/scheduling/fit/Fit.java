@@ -6,6 +6,7 @@ import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.Reason;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whether all the pods of a bundle fit in a cluster at once. Runnables are given by {@link ObjectRef#id()}. */
@@ -16,7 +17,11 @@ public sealed interface Fit {
      * @param nodes by runnable, one for each pod
      * @param pinned by runnable, the node labels that service affinity requires; only where it requires some
      */
-    record Fits(Map<String, List<String>> nodes, Map<String, LabelSelector> pinned) implements Fit {}
+    record Fits(Map<String, List<String>> nodes, Map<String, LabelSelector> pinned) implements Fit {
+        public Stream<String> allNodes() {
+            return nodes.values().stream().flatMap(List::stream);
+        }
+    }
 
     /**
      * A pod finds no node.
@@ -28,7 +33,7 @@ public sealed interface Fit {
     record Misfit(PodSet pods, int seated, List<Reason> reasons) implements Fit {}
 
     /**
-     * The API server would not take the pods.
+     * The API server would not take the pods, or their room is kept for others.
      *
      * @param pods null if it is about all of them together
      */

@@ -87,6 +87,17 @@ final class Hold {
         }
     }
 
+    int seats() {
+        return seating == null ? 0 : seating.size();
+    }
+
+    /** Gives up all but its first seats. */
+    void keepOnly(int seats, ClusterModel cluster) {
+        lift();
+        planned.subList(seats, planned.size()).clear();
+        sitAsPlanned(cluster);
+    }
+
     boolean isSeated(ClusterModel cluster) {
         return seating != null && seating.size() == missing(cluster);
     }

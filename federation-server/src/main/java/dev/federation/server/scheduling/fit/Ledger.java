@@ -3,7 +3,9 @@ package dev.federation.server.scheduling.fit;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodShape;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.model.ClusterModel;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * was planned; so after any change, and before anything new is fitted, the open holds are seated again.
  */
 public final class Ledger {
+    private static final PodShape FILLS_A_NODE = new PodShape(
+            "", Map.of(), new Resources(Map.of(Resources.PODS, 1L << 40)), List.of(), List.of(), List.of());
+
     private final Map<PodFact.Owner, Hold> holds = new HashMap<>();
     /** The holds that may lack pods, oldest first. A workload that is fully bound costs nothing to settle. */
     private final Map<PodFact.Owner, Hold> open = new LinkedHashMap<>();
@@ -141,6 +147,40 @@ public final class Ledger {
             pods.forEach(pod -> model.nodes().occupy(pod.node(), pod.shape(), false));
             lifted.forEach(hold -> hold.sitAsPlanned(model));
         }
+    }
+
+    /** Asks a question of the cluster as it would be with these nodes full. */
+    public <T> T besides(Set<String> nodes, Supplier<T> question) {
+        settle();
+        nodes.forEach(node -> model.nodes().occupy(node, FILLS_A_NODE, false));
+        try {
+            return question.get();
+        } finally {
+            nodes.forEach(node -> model.nodes().vacate(node, FILLS_A_NODE, false));
+        }
+    }
+
+    /** Asks a question of the cluster as it would be with these nodes too. Held pods that fit no real one take theirs first. */
+    public <T> T with(List<NodeFact> nodes, Supplier<T> question) {
+        settle();
+        Map<Hold, Integer> seated = new LinkedHashMap<>();
+        open.values().stream().filter(hold -> !hold.isSeated(model)).forEach(hold -> seated.put(hold, hold.seats()));
+        nodes.forEach(model::put);
+        try {
+            seatTheRest();
+            return question.get();
+        } finally {
+            seated.forEach((hold, seats) -> hold.keepOnly(seats, model));
+            nodes.forEach(node -> model.remove(node.key()));
+        }
+    }
+
+    /** How many held pods fit no node now. */
+    public int unseatedPods() {
+        settle();
+        return open.values().stream()
+                .mapToInt(hold -> hold.missing(model) - hold.seats())
+                .sum();
     }
 
     /**

@@ -7,7 +7,6 @@ import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
 import dev.federation.server.scheduling.volume.VolumePlan;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 
 /** Pods that are counted on nodes although they are not bound. Closing it takes them off again. */
@@ -34,8 +33,7 @@ final class Seating implements AutoCloseable {
 
     /** The sum of its pods' requests. */
     Resources taken() {
-        return Collections.nCopies(nodes.size(), first.shape().requests()).stream()
-                .reduce(Resources.NONE, Resources::plus);
+        return first.shape().requests().times(nodes.size());
     }
 
     /** The pod that would be seated next. */

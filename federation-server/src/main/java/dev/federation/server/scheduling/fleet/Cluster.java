@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A member: its registration, its nodes with the room promised on them, and the object names in use there. */
 public final class Cluster {
@@ -19,6 +20,7 @@ public final class Cluster {
     private Registration registration;
     private ClusterState state = ClusterState.PENDING;
     private long lastPicked;
+    private @Nullable KeptRoom kept;
 
     public Cluster(Registration registration) {
         this.registration = registration;
@@ -51,6 +53,14 @@ public final class Cluster {
 
     public void picked(long decision) {
         lastPicked = decision;
+    }
+
+    public Optional<KeptRoom> kept() {
+        return Optional.ofNullable(kept);
+    }
+
+    public void keep(@Nullable KeptRoom room) {
+        kept = room;
     }
 
     public Ledger ledger() {

@@ -11,7 +11,13 @@ import java.util.TreeMap;
  *
  * @param weight its share where replicas are divided among clusters
  */
-public record Registration(String name, Map<String, String> labels, List<Taint> taints, boolean cordoned, int weight) {
+public record Registration(
+        String name,
+        Map<String, String> labels,
+        List<Taint> taints,
+        boolean cordoned,
+        int weight,
+        List<NodePool> scalableNodes) {
     /** Every cluster carries this label, with its name as the value. */
     public static final String NAME_LABEL = "federation.dev/cluster";
 
@@ -20,9 +26,14 @@ public record Registration(String name, Map<String, String> labels, List<Taint> 
         named.put(NAME_LABEL, name);
         labels = Collections.unmodifiableMap(named);
         taints = List.copyOf(taints);
+        scalableNodes = List.copyOf(scalableNodes);
     }
 
     public static Registration plain(String name) {
-        return new Registration(name, Map.of(), List.of(), false, 1);
+        return new Registration(name, Map.of(), List.of(), false, 1, List.of());
+    }
+
+    public Registration underCordon() {
+        return new Registration(name, labels, taints, true, weight, scalableNodes);
     }
 }

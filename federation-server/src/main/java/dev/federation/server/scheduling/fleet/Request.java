@@ -12,14 +12,16 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bundle that is looking for a cluster.
+ * What a bundle asks of a cluster.
  *
  * @param id its workload's
  * @param since when it joined the queue
  * @param podSets the pods that need room
  * @param services the selectors of its Services
  * @param avoided the clusters to leave alone for now, each with the reason
- * @param running for a new revision, where the previous one runs
+ * @param running for a new revision, the copy that it updates
+ * @param replacement whether it takes the place of a copy in a cluster that is lost or drained
+ * @param overrideProblem why the overrides that the cluster selects cannot be applied
  */
 public record Request(
         UUID id,
@@ -32,7 +34,9 @@ public record Request(
         List<NamedObject> objects,
         Map<String, String> avoided,
         @Nullable Running running,
-        @Nullable Tie tie) {
+        @Nullable Tie tie,
+        boolean replacement,
+        @Nullable String overrideProblem) {
     /**
      * The only cluster that will do.
      *
@@ -41,12 +45,14 @@ public record Request(
     public record Tie(String cluster, String why, boolean despiteCordon) {}
 
     /**
-     * An update stays in this cluster.
+     * What an update finds in its cluster.
      *
      * @param owners the runnables that it replaces, whose room it is credited
+     * @param replicas by runnable id, how many each has
      * @param pinned by runnable id, what service affinity required of them
      */
-    public record Running(String cluster, Set<PodFact.Owner> owners, Map<String, LabelSelector> pinned) {}
+    public record Running(
+            Set<PodFact.Owner> owners, Map<String, Integer> replicas, Map<String, LabelSelector> pinned) {}
 
     /** A question about a bundle that is no workload. */
     public static Request hypothetical(
@@ -66,16 +72,13 @@ public record Request(
                 objects,
                 Map.of(),
                 null,
+                null,
+                false,
                 null);
     }
 
     public boolean isUpdate() {
         return running != null;
-    }
-
-    /** False for every cluster but its own, if it is an update. */
-    public boolean mayGoTo(Cluster cluster) {
-        return running == null || running.cluster().equals(cluster.name());
     }
 
     /** Whether the pods of this owner make way for the request's. */

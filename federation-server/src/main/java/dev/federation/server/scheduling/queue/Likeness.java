@@ -3,7 +3,10 @@ package dev.federation.server.scheduling.queue;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.Spread;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.fleet.Variants;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,9 +15,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything about a request that decides where it fits, but for its objects' names.
+ * Everything about a ticket that decides where it fits, but for its objects' names.
  *
- * @param alone set for a request whose names do matter, so that it is like no other
+ * @param alone set for a ticket whose names or whose past do matter, so that it is like no other
  */
 record Likeness(
         String namespace,
@@ -25,13 +28,18 @@ record Likeness(
         Map<String, String> avoided,
         Request.@Nullable Tie tie,
         @Nullable UUID alone) {
-    static Likeness of(Request request, boolean alone) {
+    static Likeness of(Ticket ticket, boolean alone) {
+        Request request = ticket.request();
         // The reasons name the runnable only where there are several.
         List<PodSet> podSets = request.podSets().size() == 1
                 ? List.of(nameless(request.podSets().get(0)))
                 : request.podSets();
         Set<String> types =
                 request.objects().stream().map(object -> object.ref().type()).collect(Collectors.toSet());
+        boolean plain = ticket.spread() == Spread.TOGETHER
+                && ticket.copies().isEmpty()
+                && ticket.variants().equals(Variants.NONE)
+                && !request.replacement();
         return new Likeness(
                 request.namespace(),
                 request.placement(),
@@ -40,7 +48,7 @@ record Likeness(
                 types,
                 request.avoided(),
                 request.tie(),
-                alone || request.isUpdate() ? request.id() : null);
+                plain && !alone ? null : request.id());
     }
 
     private static PodSet nameless(PodSet pods) {

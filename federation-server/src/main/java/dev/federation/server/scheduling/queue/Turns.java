@@ -1,17 +1,29 @@
 package dev.federation.server.scheduling.queue;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.federation.api.facts.Resources;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
-/** The lines that are awake. Namespaces take turns; within one, higher priority goes first, then age. */
+/**
+ * The lines that are awake. The namespace with the least weighted share goes first, and equals take turns. Within one,
+ * higher priority goes first, then age.
+ */
 final class Turns {
-    /** The namespace whose turn it is comes first. A line's first request must not change while it is in here. */
+    /** A line's first ticket must not change while it is in here. */
     private final Map<String, NavigableSet<Line>> byNamespace = new LinkedHashMap<>();
+
+    private final Map<String, Long> lastServed = new HashMap<>();
+    private final Accounts accounts;
+    private long served;
+
+    Turns(Accounts accounts) {
+        this.accounts = accounts;
+    }
 
     boolean isEmpty() {
         return byNamespace.isEmpty();
@@ -19,27 +31,42 @@ final class Turns {
 
     void add(Line line) {
         byNamespace
-                .computeIfAbsent(
-                        line.likeness.namespace(),
-                        unused -> new TreeSet<>(Comparator.comparing(Line::first, Line.TURN_ORDER)))
+                .computeIfAbsent(line.namespace(), unused -> new TreeSet<>(Line.IN_TURN))
                 .add(line);
     }
 
     /** Returns whether the line was awake. */
     boolean remove(Line line) {
-        NavigableSet<Line> lines = byNamespace.get(line.likeness.namespace());
+        NavigableSet<Line> lines = byNamespace.get(line.namespace());
         boolean removed = lines != null && lines.remove(line);
         if (lines != null && lines.isEmpty()) {
-            byNamespace.remove(line.likeness.namespace());
+            byNamespace.remove(line.namespace());
         }
         return removed;
     }
 
-    /** The line whose turn it is. It stays awake, and its namespace goes to the back. */
-    Line next() {
-        String namespace = byNamespace.keySet().iterator().next();
-        NavigableSet<Line> lines = requireNonNull(byNamespace.remove(namespace));
-        byNamespace.put(namespace, lines);
-        return lines.first();
+    /** The line whose turn it is. It stays awake. */
+    Line next(Supplier<Resources> fleet) {
+        return byNamespace.values().stream()
+                .map(NavigableSet::first)
+                .min(order(fleet))
+                .orElseThrow();
+    }
+
+    /** The fleet's resources are asked for only if namespaces have to be compared. */
+    Comparator<Line> order(Supplier<Resources> fleet) {
+        Comparator<String> namespaces = Comparator.comparingDouble(
+                        (String namespace) -> accounts.weightedShare(namespace, fleet.get()))
+                .thenComparingLong(namespace -> lastServed.getOrDefault(namespace, 0L));
+        return Comparator.comparing(Line::namespace, namespaces).thenComparing(Line.IN_TURN);
+    }
+
+    void served(String namespace) {
+        lastServed.put(namespace, ++served);
+    }
+
+    /** Nothing waits, so no namespace is owed a turn. */
+    void startOver() {
+        lastServed.clear();
     }
 }

@@ -18,16 +18,17 @@ public final class Strategies {
             case LEAST_LOADED -> new LeastLoaded();
             case PACK -> new Pack();
         };
-        List<LabelSelector> tiers = request.placement().prefer();
+
         return clusters.stream()
-                .sorted(Comparator.comparingInt((Cluster cluster) -> tier(tiers, cluster))
+                .sorted(Comparator.comparingInt((Cluster cluster) -> tier(request, cluster))
                         .thenComparing(strategy.order(request))
                         .thenComparing(new RoundRobin().order(request)))
                 .toList();
     }
 
     /** A cluster that is in no tier comes after them all. */
-    private static int tier(List<LabelSelector> tiers, Cluster cluster) {
+    public static int tier(Request request, Cluster cluster) {
+        List<LabelSelector> tiers = request.placement().prefer();
         int tier = 0;
         while (tier < tiers.size()
                 && !tiers.get(tier).matches(cluster.registration().labels())) {

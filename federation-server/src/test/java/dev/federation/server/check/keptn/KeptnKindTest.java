@@ -95,7 +95,7 @@ class KeptnKindTest {
                 .toList();
         new KeptnKind(side)
                 .read("shop", Field.of(Json.MAPPER.readTree(settings)))
-                .ask(new Subject(question, Map.of(), runnables))
+                .ask(new Subject(question, Map.of(), runnables, List.of()))
                 .subscribe(verdicts::add);
     }
 

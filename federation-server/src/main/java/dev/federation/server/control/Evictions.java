@@ -1,0 +1,96 @@
+package dev.federation.server.control;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.rest.ClusterState;
+import dev.federation.api.rest.Drain;
+import dev.federation.server.lifecycle.Departing;
+import dev.federation.server.lifecycle.Departure;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Status;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Registration;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Moves workloads out of clusters that are drained or lost. */
+public final class Evictions {
+    private final Fleet fleet;
+    private final Workloads workloads;
+    private final Registry registry;
+    private final Duration settlingTime;
+
+    /** Since when no more than half of the members have been silent; null while more are. */
+    private @Nullable Instant audibleSince;
+
+    Evictions(Fleet fleet, Workloads workloads, Registry registry, ControlSettings settings) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.registry = registry;
+        this.settlingTime = Collections.min(
+                List.of(settings.lostAfter(), settings.staleAfter().multipliedBy(2)));
+    }
+
+    /** Gives the drain as this turn leaves it, to be asked only after the turn. */
+    public Supplier<Drain> drain(String cluster) {
+        Member member = fleet.get(cluster);
+        registry.register(cluster, Registration::underCordon);
+        List<Supplier<Workload>> there = workloads
+                .in(member)
+                .filter(workload -> workload.idleSince().isEmpty()
+                        && workload.attemptIn(cluster).isPresent())
+                .map(Workload::id)
+                .toList()
+                .stream()
+                .map(id -> workloads.applyAndFollow(id, new Event.Evicted(cluster, Departure.DRAINED)))
+                .toList();
+        return () -> describe(cluster, there.stream().map(Supplier::get).toList());
+    }
+
+    /** Whether most members are silent, so that the fault is probably ours. */
+    public boolean isFailoverPaused() {
+        List<ClusterState> states =
+                fleet.clusters().stream().map(Cluster::state).toList();
+        return Collections.frequency(states, ClusterState.STALE) + Collections.frequency(states, ClusterState.LOST)
+                > Collections.frequency(states, ClusterState.READY);
+    }
+
+    /** To be called when a member has changed, and now and then. After an outage, the last agents get time to return. */
+    void review(Instant now) {
+        audibleSince = isFailoverPaused() ? null : requireNonNullElse(audibleSince, now);
+        boolean failingOver =
+                audibleSince != null && !audibleSince.plus(settlingTime).isAfter(now);
+        for (Member member : fleet.all()) {
+            if (failingOver && member.cluster.state() == ClusterState.LOST) {
+                workloads.applyToAllIn(member, new Event.Evicted(member.name(), Departure.LOST));
+            } else if (member.isReady()) {
+                Event usable = new Event.ClusterUsable(
+                        member.name(), member.cluster.registration().cordoned());
+                List.copyOf(member.departing).forEach(id -> workloads.applyIfKnown(id, usable));
+            }
+        }
+    }
+
+    private static Drain describe(String cluster, List<Workload> workloads) {
+        List<Drain.Entry> moving = new ArrayList<>();
+        List<Drain.Entry> staying = new ArrayList<>();
+        for (Workload workload : workloads) {
+            Optional<String> objection = workload.attemptIn(cluster)
+                    .filter(attempt -> attempt.departure() == null)
+                    .flatMap(attempt -> Departing.objection(workload, attempt, Departure.DRAINED));
+            String message = objection.orElse(
+                    requireNonNullElse(Status.of(workload).message(), "Its copy there is being removed"));
+            (objection.isPresent() ? staying : moving)
+                    .add(new Drain.Entry(
+                            workload.key().namespace(), workload.key().name(), message));
+        }
+        return new Drain(cluster, true, moving, staying);
+    }
+}

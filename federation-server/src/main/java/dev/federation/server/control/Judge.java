@@ -1,0 +1,38 @@
+package dev.federation.server.control;
+
+import dev.federation.api.placement.Spread;
+import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Scheduler;
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.queue.Accounts;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Decides a ticket by the fleet's room and by its namespace's quota. It changes nothing. */
+record Judge(Fleet fleet, Accounts accounts) {
+    Decision decide(Ticket ticket, Predicate<Cluster> untried) {
+        Optional<String> unaffordable = accounts.objection(ticket);
+        if (unaffordable.isPresent()) {
+            return new Decision.OverQuota(unaffordable.get());
+        }
+        return withinQuota(ticket, Scheduler.decide(ticket, fleet.clusters(), untried));
+    }
+
+    /** The same, but a bundle that keeps together and fits nowhere costs no visit to every node, and has no reasons. */
+    Decision preview(Ticket ticket) {
+        if (ticket.spread() != Spread.TOGETHER || accounts.objection(ticket).isPresent()) {
+            return decide(ticket, cluster -> true);
+        }
+        return Scheduler.choose(ticket, fleet.clusters())
+                .map(chosen -> withinQuota(ticket, chosen))
+                .orElseGet(() -> new Decision.Nowhere(Map.of(), null));
+    }
+
+    private Decision withinQuota(Ticket ticket, Decision decision) {
+        return accounts.objection(ticket, decision.chosen())
+                .<Decision>map(Decision.OverQuota::new)
+                .orElse(decision);
+    }
+}

@@ -1,0 +1,115 @@
+package dev.federation.server.control;
+
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodSet;
+import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Rejection;
+import dev.federation.server.scheduling.Scheduler;
+import dev.federation.server.scheduling.fleet.KeptRoom;
+import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.queue.WorkQueue;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/**
+ * Keeps small jobs from starving a large one. When work is about to overtake a workload that has waited long, and that
+ * would fit the cluster once its Pods and Jobs have ended, the room that frees there is kept for that workload. Nothing is
+ * stored: after a restart, the next overtaking does the same.
+ */
+final class RoomKeeper {
+    /** How long it is taken as known whether a workload would fit an emptier cluster. */
+    private static final Duration TRUSTED_FOR = Duration.ofSeconds(30);
+
+    private final Fleet fleet;
+    private final Workloads workloads;
+    private final WorkQueue queue;
+    private final Duration reserveAfter;
+    private final Map<Member, UUID> keptFor = new LinkedHashMap<>();
+    private final Map<Member, Set<UUID>> hopeless = new HashMap<>();
+    private Instant nextLook = Instant.MIN;
+
+    RoomKeeper(Fleet fleet, Workloads workloads, WorkQueue queue, Duration reserveAfter) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.queue = queue;
+        this.reserveAfter = reserveAfter;
+    }
+
+    /** Returns whether it now keeps room in the chosen cluster, so that the ticket must be decided again. */
+    boolean intervenes(Ticket ticket, Decision.Chosen chosen, Instant now) {
+        Member member = fleet.get(chosen.cluster().name());
+        if (keptFor.containsKey(member)
+                || chosen.request().isUpdate()
+                || chosen.request().replacement()) {
+            return false;
+        }
+        Set<UUID> known = hopeless.computeIfAbsent(member, unused -> new HashSet<>());
+        List<Ticket> overtaken = queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter)).stream()
+                .filter(starving -> !known.contains(starving.id())
+                        && clusterOf(starving.id()).isEmpty())
+                .toList();
+        Optional<KeptRoom> room = roomForFirst(overtaken, member);
+        if (room.isEmpty()) {
+            overtaken.forEach(starving -> known.add(starving.id()));
+            return false;
+        }
+        member.cluster.keep(room.get());
+        keptFor.put(member, room.get().request().id());
+        queue.retell(room.get().request().id());
+        return true;
+    }
+
+    Optional<String> clusterOf(UUID workload) {
+        return keptFor.entrySet().stream()
+                .filter(kept -> kept.getValue().equals(workload))
+                .map(kept -> kept.getKey().name())
+                .findFirst();
+    }
+
+    /** Gives up the room of a workload that no longer waits for it, or would no longer fit. */
+    void review(Instant now) {
+        boolean afresh = !nextLook.isAfter(now);
+        if (afresh) {
+            nextLook = now.plus(TRUSTED_FOR);
+            hopeless.clear();
+        }
+        for (Member member : List.copyOf(keptFor.keySet())) {
+            KeptRoom kept = member.cluster.kept().orElseThrow();
+            Optional<KeptRoom> room = queue.find(kept.request().id())
+                    .filter(ticket -> fleet.find(member.name()).equals(Optional.of(member)))
+                    .filter(ticket -> ticket.copyIn(member.cluster).isEmpty())
+                    .flatMap(ticket -> afresh ? roomForFirst(List.of(ticket), member) : Optional.of(kept));
+            member.cluster.keep(room.orElse(null));
+            if (room.isEmpty()) {
+                keptFor.remove(member);
+                queue.retell(kept.request().id());
+                queue.wake(member.name(), Rejection.Cause.NODES);
+            }
+        }
+    }
+
+    /** Only the federation's own Pods and Jobs are known to end. */
+    private Optional<KeptRoom> roomForFirst(List<Ticket> tickets, Member member) {
+        if (tickets.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<PodFact.Owner> ending = workloads
+                .in(member)
+                .flatMap(workload -> workload.presenceIn(member.name()).stream()
+                        .flatMap(attempt -> attempt.content().podSets().stream()
+                                .filter(PodSet::finishes)
+                                .map(pods -> Needs.owner(workload.id(), attempt.number(), pods))))
+                .collect(Collectors.toSet());
+        return Scheduler.roomToKeep(tickets, member.cluster, ending, fleet.clusters());
+    }
+}

@@ -1,0 +1,113 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.placement.Spread;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Takes a workload out of a cluster that is lost or drained. Its attempt there runs on, and is ordered removed only once
+ * the attempts that take its place are available.
+ */
+public final class Departing {
+    private Departing() {}
+
+    /** Why the attempt does not move when its cluster is lost or drained; empty if it does. */
+    public static Optional<String> objection(Workload workload, Attempt attempt, Departure why) {
+        if (workload.doubt() != null) {
+            return Optional.of("It came out of a backup, and its state is not confirmed");
+        }
+        Content content = workload.kept().map(Revision::content).orElse(null);
+        if (content == null) {
+            return Optional.of(workload.deleting() ? "It is being deleted" : "Its revision has ended");
+        }
+        if (why == Departure.DRAINED && attempt.content().finishes()) {
+            return Optional.of("It is left to finish");
+        }
+        // A duplicate that is lost is not replaced, and only ceases to be waited for.
+        boolean onlyPassedOver = why == Departure.LOST && isDuplicated(workload) && !content.finishes();
+        return onlyPassedOver ? Optional.empty() : content.tiedDownBy();
+    }
+
+    static Transition begin(Workload workload, Attempt attempt, Departure why, Instant now) {
+        boolean known = attempt.departure() != null && (attempt.departure() != Departure.LOST || why == Departure.LOST);
+        if (known || objection(workload, attempt, why).isPresent()) {
+            return Transition.to(workload);
+        }
+        Workload requeued = workload.with(workload.waiting().restarted(now));
+        if (attempt.goal() != Order.Goal.RUN) {
+            // It is on its way out already, and only a lost cluster will not say when it has gone.
+            return Transition.to(
+                    why == Departure.LOST && !isDuplicated(workload) ? requeued.abandoning(attempt) : workload);
+        }
+        Workload next = (isDuplicated(workload) ? requeued : requeued.inheriting(attempt)).with(attempt.departing(why));
+        String message = awaitsReturn(next, attempt.departing(why))
+                ? "Its copy there is left as it is, and is not waited for"
+                : "Attempt " + attempt.number() + " runs on until it has been replaced";
+        return Transition.to(next).noting(attempt, now, "Cluster" + why, message);
+    }
+
+    /** The cluster is ready. Nothing fails back, so the attempt stays only if it has yet to be replaced. */
+    static Transition clusterUsable(Workload workload, Attempt attempt, boolean cordoned, Instant now) {
+        boolean causeIsGone =
+                attempt.departure() == Departure.LOST || (attempt.departure() == Departure.DRAINED && !cordoned);
+        if (!causeIsGone || attempt.goal() != Order.Goal.RUN || (isCovered(workload) && !isDuplicated(workload))) {
+            return Transition.to(workload);
+        }
+        Workload back = workload.permit().granted() ? workload.releasingAll() : workload;
+        return Transition.to(back.with(attempt.departing(null)))
+                .noting(
+                        attempt,
+                        now,
+                        "Kept",
+                        "Its cluster is back before attempt " + attempt.number() + " was replaced");
+    }
+
+    /** Orders the departing attempts removed, if the others can do without them. */
+    static Transition finish(Workload workload, Instant now) {
+        List<Attempt> gone = workload.attempts().stream()
+                .filter(attempt -> attempt.departure() != null && attempt.stands() && !awaitsReturn(workload, attempt))
+                .toList();
+        boolean over = workload.outcome() != null
+                && gone.stream().allMatch(attempt -> attempt.content().finishes());
+        if (gone.isEmpty()
+                || !(over || (isCovered(workload) && workload.staying().stream().allMatch(Departing::serves)))) {
+            return Transition.to(workload);
+        }
+        Workload rest = workload;
+        List<Note> notes = new ArrayList<>();
+        for (Attempt attempt : gone) {
+            rest = rest.abandoning(attempt);
+            notes.add(new Note(
+                    now, "Replaced", "Attempt " + attempt.number() + " is no longer needed", attempt.cluster(), null));
+        }
+        return new Transition(rest, notes);
+    }
+
+    /** Whether the attempts that stay have been given all that should run. */
+    static boolean isCovered(Workload workload) {
+        List<Attempt> staying =
+                workload.staying().stream().filter(Attempt::stands).toList();
+        Content content = workload.kept().orElse(workload.revision()).content();
+        return !staying.isEmpty()
+                && (content.placement().replicas() != Spread.DIVIDED
+                        || content.podSets().stream()
+                                .allMatch(pods -> Tickets.replicasOf(pods, staying) >= pods.replicas()));
+    }
+
+    /** An outage deletes nothing, and no other cluster stands in for a duplicate. */
+    static boolean awaitsReturn(Workload workload, Attempt attempt) {
+        return attempt.departure() == Departure.LOST
+                && isDuplicated(workload)
+                && !attempt.content().finishes();
+    }
+
+    private static boolean serves(Attempt attempt) {
+        return attempt.isAvailable() && attempt.runs();
+    }
+
+    private static boolean isDuplicated(Workload workload) {
+        return workload.kept().orElse(workload.revision()).content().placement().replicas() == Spread.DUPLICATED;
+    }
+}

@@ -1,0 +1,13 @@
+package dev.federation.server.lifecycle;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far the latest revision has taken the place of the one before.
+ *
+ * @param previous the last that had its permit, until the latest is rolled out. A lost copy is replaced with it
+ * @param halt why the latest goes to no further cluster
+ */
+public record Rollout(@Nullable Revision previous, @Nullable Holdup halt) {
+    static final Rollout NONE = new Rollout(null, null);
+}

@@ -1,0 +1,180 @@
+package dev.federation.server.lifecycle;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.placement.Spread;
+import dev.federation.server.scheduling.fleet.Copy;
+import dev.federation.server.scheduling.fleet.Cut;
+import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What a workload asks of the queue. It follows from its state. */
+public final class Tickets {
+    private Tickets() {}
+
+    /** Empty unless a revision is looking for a cluster. One that is duplicated always is, for those that join later. */
+    public static Optional<Ticket> of(Workload workload) {
+        if (workload.deleting()
+                || workload.doubt() != null
+                || !workload.prospects().isEmpty()) {
+            return Optional.empty();
+        }
+        Permit permit = workload.permit();
+        // A lost copy is replaced first, since the checks would take their time.
+        boolean unasked = permit.asking() == null && (workload.kept().isEmpty() || Departing.isCovered(workload));
+        if (workload.isLive() && workload.rollout().halt() == null && (permit.hasPassed() || unasked)) {
+            return of(workload, workload.revision(), Copy.State.OUTDATED);
+        }
+        return workload.kept().flatMap(revision -> of(workload, revision, Copy.State.FIXED));
+    }
+
+    /** What it would ask for if it left the cluster that it is in. */
+    public static Ticket toMove(Workload workload, Attempt attempt) {
+        Workload gone = workload.with(attempt.departing(Departure.DISPLACED));
+        return ticket(gone, workload.revision(), List.of());
+    }
+
+    /** The last is what copies of other revisions count as. */
+    private static Optional<Ticket> of(Workload workload, Revision revision, Copy.State ofOthers) {
+        List<Attempt> staying = workload.staying().stream()
+                .filter(attempt -> attempt.goal() != Order.Goal.NONE)
+                .toList();
+        boolean wanted = switch (revision.content().placement().replicas()) {
+            case TOGETHER ->
+                staying.stream().allMatch(attempt -> state(attempt, revision, ofOthers) == Copy.State.OUTDATED);
+            case DIVIDED -> !isDivided(revision, staying);
+            case DUPLICATED -> true;
+        };
+        return Optional.of(staying)
+                .filter(unused -> wanted)
+                .map(attempts -> ticket(
+                        workload,
+                        revision,
+                        attempts.stream()
+                                .map(attempt -> copy(workload, attempt, revision, ofOthers))
+                                .toList()));
+    }
+
+    /** Whether these attempts all have the revision, and between them just its replicas. */
+    static boolean isDivided(Revision revision, List<Attempt> attempts) {
+        return !attempts.isEmpty()
+                && attempts.stream().allMatch(attempt -> attempt.isAt(revision))
+                && revision.content().podSets().stream()
+                        .allMatch(pods -> replicasOf(pods, attempts) == pods.replicas());
+    }
+
+    static int replicasOf(PodSet runnable, List<Attempt> attempts) {
+        return attempts.stream()
+                .flatMap(attempt -> attempt.content().podSets().stream())
+                .filter(pods -> pods.ref().equals(runnable.ref()))
+                .mapToInt(PodSet::replicas)
+                .sum();
+    }
+
+    private static Copy.State state(Attempt attempt, Revision revision, Copy.State ofOthers) {
+        if (attempt.goal() != Order.Goal.RUN) {
+            return Copy.State.FIXED;
+        }
+        return attempt.isAt(revision) ? Copy.State.CURRENT : ofOthers;
+    }
+
+    private static Copy copy(Workload workload, Attempt attempt, Revision revision, Copy.State ofOthers) {
+        Copy.State state = state(attempt, revision, ofOthers);
+        Fitting fitting = attempt.order().fitting();
+        Map<String, Integer> replicas = new HashMap<>();
+        attempt.content().podSets().forEach(pods -> replicas.put(pods.ref().id(), pods.replicas()));
+        Map<String, Integer> autoscaled = state == Copy.State.OUTDATED ? autoscaled(attempt, revision) : Map.of();
+        replicas.putAll(autoscaled);
+        return new Copy(
+                attempt.cluster(),
+                new AttemptId(workload.id(), attempt.number()),
+                state,
+                attempt.isDone(),
+                state == Copy.State.OUTDATED ? new Cut(fitting.cut().overrides(), autoscaled) : fitting.cut(),
+                attempt.content().objects(),
+                replicas,
+                fitting.pinned());
+    }
+
+    /** An autoscaler's count carries over into an update or a move, but a share is the server's to give. */
+    private static Map<String, Integer> autoscaled(Attempt attempt, Revision revision) {
+        Content content = revision.content();
+        return attempt.content().podSets().stream()
+                .filter(pods -> content.placement().replicas() != Spread.DIVIDED
+                        && content.autoscaled().contains(pods.ref().id()))
+                .collect(Collectors.toMap(pods -> pods.ref().id(), attempt::wantedPods));
+    }
+
+    private static Ticket ticket(Workload workload, Revision revision, List<Copy> copies) {
+        Content content = revision.content();
+        Spread spread = content.placement().replicas();
+        Optional<Attempt> replaced = workload.attempts().stream()
+                .filter(attempt -> attempt.departure() != null && spread != Spread.DUPLICATED)
+                .findFirst();
+        // A rerun takes the place of what is there, and waits here only to be asked its checks.
+        boolean needsRoom = !revision.afresh() || copies.isEmpty() || spread != Spread.TOGETHER;
+        Request request = new Request(
+                workload.id(),
+                workload.key().namespace(),
+                workload.key().name(),
+                workload.waiting().since(),
+                content.placement(),
+                content.podSets().stream()
+                        .filter(pods -> needsRoom && !revision.inherited().hasRun(pods.ref()))
+                        .toList(),
+                content.services(),
+                content.objects(),
+                avoided(workload),
+                null,
+                spread == Spread.TOGETHER && replaced.isEmpty() ? tie(workload) : null,
+                replaced.filter(unused -> workload.kept()
+                                .filter(kept -> kept.number() == revision.number())
+                                .isPresent())
+                        .isPresent(),
+                null);
+        return new Ticket(
+                request,
+                revision.number(),
+                content.variants(),
+                copies,
+                replaced.map(attempt -> autoscaled(attempt, revision)).orElse(Map.of()),
+                slots(content, copies));
+    }
+
+    /** Only a revision that takes another's place goes a few clusters at a time. */
+    private static int slots(Content content, List<Copy> copies) {
+        if (copies.stream().noneMatch(copy -> copy.state() == Copy.State.OUTDATED)) {
+            return Integer.MAX_VALUE;
+        }
+        long underWay = copies.stream()
+                .filter(copy -> copy.state() == Copy.State.CURRENT && !copy.available())
+                .count();
+        return (int) Math.max(0, content.placement().rollout().maxConcurrent() - underWay);
+    }
+
+    private static Map<String, String> avoided(Workload workload) {
+        Map<String, String> avoided = new HashMap<>();
+        workload.waiting().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
+        workload.abandoned()
+                .forEach(old -> avoided.put(old.cluster(), "Attempt " + old.number() + " has yet to be removed there"));
+        workload.attempts().stream()
+                .filter(attempt -> attempt.departure() != null)
+                .forEach(old -> avoided.put(old.cluster(), "It is there now"));
+        return avoided;
+    }
+
+    private static Request.@Nullable Tie tie(Workload workload) {
+        return CheckJobs.tie(workload)
+                .or(() -> workload.revision()
+                        .inherited()
+                        .tie()
+                        .filter(unused -> !workload.permit().granted()))
+                .orElse(null);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.federation.server.scheduling;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.server.scheduling.fit.BundleFit;
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Copy;
+import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.strategy.Strategies;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Shares each Deployment's replicas among the selected clusters, by weight and up to what fits. No plan is stored: each
+ * step is worked out afresh from the shares that the clusters have, so replicas move only when they must.
+ */
+final class Division {
+    static final String WEIGHT = "Weight";
+
+    private final Ticket ticket;
+    private final List<PodSet> runnables;
+    private final List<Portion> portions = new ArrayList<>();
+
+    Division(Ticket ticket, Collection<Cluster> fleet) {
+        this.ticket = ticket;
+        runnables = ticket.request().podSets().stream()
+                .filter(pods -> pods.kind().holdsRoom())
+                .sorted(BundleFit.LARGEST_FIRST)
+                .toList();
+        List<String> ids = runnables.stream().map(pods -> pods.ref().id()).toList();
+        Strategies.rank(ticket.request(), fleet)
+                .forEach(cluster -> portions.add(new Portion(ticket, cluster, ids, portions.size())));
+    }
+
+    Decision next() {
+        portions.forEach(Portion::keepWhatFits);
+        runnables.forEach(pods -> Apportionment.shrink(portions, pods.ref().id(), -missing(pods)));
+        runnables.forEach(pods -> grow(pods, Trial::onRealNodes));
+        runnables.forEach(pods -> grow(pods, Trial::onAnyNodes));
+
+        // A revision starts only if all of it fits. Later, as many replicas as do are better than none.
+        Optional<PodSet> lacking =
+                runnables.stream().filter(pods -> missing(pods) > 0).findFirst();
+        List<Portion> wanted = wanted();
+        if (lacking.isEmpty() || ticket.hasBegun()) {
+            List<Decision.Chosen> chosen = due(wanted, lacking.isEmpty());
+            if (!chosen.isEmpty()) {
+                return new Decision.Step(chosen, picked(chosen), List.of());
+            }
+        }
+        List<String> spare = portions.stream()
+                .filter(portion ->
+                        portion.copy.isPresent() && !portion.is(Copy.State.FIXED) && !wanted.contains(portion))
+                .map(portion -> portion.cluster.name())
+                .toList();
+        return lacking.isEmpty() && Spreading.mayDisplace(ticket, spare)
+                ? new Decision.Step(List.of(), List.of(), spare)
+                : nowhere(wanted.isEmpty() ? lacking.or(() -> runnables.stream().findFirst()) : lacking);
+    }
+
+    private int missing(PodSet pods) {
+        return pods.replicas()
+                - portions.stream()
+                        .mapToInt(portion -> portion.get(pods.ref().id()))
+                        .sum();
+    }
+
+    /** A cluster that cannot take its due is given what fits, and the rest is shared among the others again. */
+    private void grow(PodSet pods, Function<Trial, Optional<Decision.Chosen>> nodes) {
+        String runnable = pods.ref().id();
+        List<Portion> open = new ArrayList<>(portions);
+        open.removeIf(portion -> !portion.canGrow());
+        while (missing(pods) > 0 && !open.isEmpty()) {
+            long lastTurn =
+                    portions.stream().mapToLong(portion -> portion.turn).max().orElseThrow();
+            List<Apportionment.Claim> claims = Apportionment.grown(open, runnable, missing(pods), lastTurn);
+            for (Apportionment.Claim claim : claims) {
+                int fitting = claim.portion().most(runnable, claim.replicas(), nodes);
+                if (fitting < claim.replicas()) {
+                    claim.portion().set(runnable, fitting);
+                    open.remove(claim.portion());
+                }
+            }
+            if (open.size() == claims.size()) {
+                for (Apportionment.Claim claim : claims) {
+                    claim.portion().set(runnable, claim.replicas());
+                    claim.portion().turn = claim.turn();
+                }
+            }
+        }
+    }
+
+    /** Those with a share. A bundle that is scaled to zero keeps its objects where they are, or somewhere. */
+    private List<Portion> wanted() {
+        if (runnables.stream().anyMatch(pods -> pods.replicas() > 0)) {
+            return portions.stream().filter(portion -> !portion.isEmpty()).toList();
+        }
+        List<Portion> staying = portions.stream()
+                .filter(portion -> portion.copy.isPresent() && !Spreading.isDeselected(ticket, portion.cluster))
+                .toList();
+        return staying.isEmpty()
+                ? portions.stream().filter(Portion::canGrow).limit(1).toList()
+                : staying;
+    }
+
+    /** A cluster gives replicas up only once those that take them over have them running. */
+    private List<Decision.Chosen> due(List<Portion> wanted, boolean allFit) {
+        boolean mayShrink = allFit && Spreading.isSteady(ticket);
+        boolean othersGrow = wanted.stream().anyMatch(portion -> portion.grows() && !portion.shrinks());
+        List<Portion> due = wanted.stream()
+                .filter(portion -> portion.canChange()
+                        && (!portion.is(Copy.State.CURRENT) || portion.grows() || portion.shrinks()))
+                .filter(portion -> !portion.shrinks() || (mayShrink && !othersGrow))
+                .sorted(Comparator.comparing((Portion portion) -> !Spreading.isInTrouble(ticket, portion.cluster))
+                        .thenComparing(portion -> !portion.grows()))
+                .toList();
+        List<Decision.Chosen> chosen = new ArrayList<>();
+        int slots = ticket.slots();
+        for (Portion portion : due) {
+            boolean resized = portion.is(Copy.State.CURRENT);
+            Optional<Decision.Chosen> fit =
+                    resized || slots > 0 ? portion.trial().onAnyNodes() : Optional.empty();
+            fit.ifPresent(chosen::add);
+            slots -= fit.isPresent() && !resized ? 1 : 0;
+        }
+        return chosen;
+    }
+
+    /** In the order in which they got their last replica, so that the next leftover goes to another. */
+    private List<Cluster> picked(List<Decision.Chosen> chosen) {
+        return portions.stream()
+                .filter(portion -> portion.grows()
+                        && chosen.stream().anyMatch(one -> one.cluster().equals(portion.cluster)))
+                .sorted(Comparator.comparingLong(portion -> portion.turn))
+                .map(portion -> portion.cluster)
+                .toList();
+    }
+
+    private Decision nowhere(Optional<PodSet> lacking) {
+        Map<String, Rejection> rejections = new HashMap<>();
+        for (Portion portion : portions) {
+            rejections.put(
+                    portion.cluster.name(),
+                    lacking.map(pods -> portion.whyNoMore(pods.ref().id())).orElseGet(portion::whyNotUpdated));
+        }
+        return new Decision.Nowhere(
+                rejections,
+                lacking.filter(pods -> missing(pods) > 0)
+                        .map(pods -> "No room for " + missing(pods) + " of the " + pods.replicas() + " replicas of "
+                                + pods.ref())
+                        .orElse(null));
+    }
+}

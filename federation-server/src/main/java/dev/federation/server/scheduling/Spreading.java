@@ -1,0 +1,60 @@
+package dev.federation.server.scheduling;
+
+import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Copy;
+import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.strategy.Strategies;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** What {@link Duplication} and {@link Division} have in common: which clusters count, and in which order. */
+final class Spreading {
+    private Spreading() {}
+
+    /** A copy that is in trouble is updated first, since it has the least to lose and may be what a rollback is for. */
+    static List<Cluster> inOrder(Ticket ticket, Collection<Cluster> clusters) {
+        return Strategies.rank(ticket.request(), clusters).stream()
+                .sorted(Comparator.comparing(cluster -> !isInTrouble(ticket, cluster)))
+                .toList();
+    }
+
+    static boolean isInTrouble(Ticket ticket, Cluster cluster) {
+        return ticket.copyIn(cluster)
+                .filter(copy -> copy.state() == Copy.State.OUTDATED && !copy.available())
+                .isPresent();
+    }
+
+    /** Why the cluster is owed no new pods. One that is only {@code Stale} is, and is waited for. */
+    static Optional<Rejection> exclusion(Ticket ticket, Cluster cluster) {
+        return ClusterFilters.firstExclusion(ticket.request(), cluster).map(Rejection::excluded);
+    }
+
+    /** Whether it has a copy from a revision that selected it, and this one does not. */
+    static boolean isDeselected(Ticket ticket, Cluster cluster) {
+        return ticket.copyIn(cluster)
+                        .filter(copy -> copy.state() == Copy.State.OUTDATED)
+                        .isPresent()
+                && !ticket.request()
+                        .placement()
+                        .clusterSelector()
+                        .matches(cluster.registration().labels());
+    }
+
+    /** Whether the revision has proved itself wherever it has gone, so that other copies may give up pods. */
+    static boolean isSteady(Ticket ticket) {
+        return ticket.copies().stream().allMatch(copy -> copy.state() != Copy.State.CURRENT || copy.available());
+    }
+
+    /** Copies go last, once every other one is up to date. */
+    static boolean mayDisplace(Ticket ticket, List<String> clusters) {
+        List<Copy> rest = ticket.copies().stream()
+                .filter(copy -> !clusters.contains(copy.cluster()))
+                .toList();
+        return !clusters.isEmpty()
+                && !rest.isEmpty()
+                && rest.stream().allMatch(copy -> copy.state() == Copy.State.CURRENT && copy.available());
+    }
+}

@@ -1,0 +1,107 @@
+package dev.federation.server.scheduling;
+
+import dev.federation.api.facts.NodeFact;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.rest.Reason;
+import dev.federation.server.scheduling.affinity.Peers;
+import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
+import dev.federation.server.scheduling.fit.Fit;
+import dev.federation.server.scheduling.fit.Ledger;
+import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.Cut;
+import dev.federation.server.scheduling.fleet.NodePool;
+import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Tries a ticket in one cluster: its filters, its nodes, and then the nodes that its autoscaler can add. */
+public final class Trial {
+    public static final String SCALABLE_NODES = "ScalableNodes";
+
+    private final Cluster cluster;
+    private final Peers peers;
+    private final Cut cut;
+    private final Request request;
+
+    public Trial(Ticket ticket, Peers peers, Cluster cluster, Cut cut) {
+        this.cluster = cluster;
+        this.peers = peers;
+        this.cut = cut;
+        this.request = ticket.in(cluster, cut);
+    }
+
+    public Request request() {
+        return request;
+    }
+
+    public Optional<Rejection> objection() {
+        return ClusterFilters.firstObjection(request, cluster).map(Rejection::of);
+    }
+
+    public Optional<Decision.Chosen> onRealNodes() {
+        return objection().isEmpty() ? chosen(fit(false)) : Optional.empty();
+    }
+
+    public Optional<Decision.Chosen> onScalableNodes() {
+        return canScale() && objection().isEmpty() ? chosen(scaledFit(false)) : Optional.empty();
+    }
+
+    public Optional<Decision.Chosen> onAnyNodes() {
+        return onRealNodes().or(this::onScalableNodes);
+    }
+
+    /** For a trial that has failed. It visits every node. */
+    public Rejection rejection() {
+        return objection().or(this::misfit).orElseThrow();
+    }
+
+    /** Why its pods fit no nodes there, whatever the cluster's filters say. It visits every node. */
+    public Optional<Rejection> misfit() {
+        Optional<Rejection> real = Rejection.of(fit(true), request);
+        if (real.isEmpty() || !canScale()) {
+            return real;
+        }
+        return Rejection.of(scaledFit(true), request).map(scaled -> {
+            List<Reason> reasons = new ArrayList<>(real.get().reasons());
+            String lacks = scaled.reasons().stream().map(Reason::message).collect(Collectors.joining(", "));
+            reasons.add(new Reason(SCALABLE_NODES, "Even with the nodes that it can add: " + lacks, 0));
+            return new Rejection(real.get().cause(), real.get().pod(), reasons);
+        });
+    }
+
+    private boolean canScale() {
+        return !cluster.registration().scalableNodes().isEmpty();
+    }
+
+    private Fit fit(boolean explain) {
+        return ClusterFit.of(request, peers, cluster, explain);
+    }
+
+    /** No pod needs more than one node, so a large pool costs no more than the pods that could use it. */
+    private Fit scaledFit(boolean explain) {
+        Ledger ledger = cluster.ledger();
+        int pods = ledger.unseatedPods()
+                + request.podSets().stream().mapToInt(PodSet::replicas).sum();
+        List<NodeFact> missing = cluster.registration().scalableNodes().stream()
+                .flatMap(pool -> pool.missingFrom(ledger.model().nodes(), pods).stream())
+                .toList();
+        return ledger.with(missing, () -> fit(explain));
+    }
+
+    private Optional<Decision.Chosen> chosen(Fit fit) {
+        if (!(fit instanceof Fit.Fits fits)) {
+            return Optional.empty();
+        }
+        Duration scaleUp = cluster.registration().scalableNodes().stream()
+                .filter(pool -> fits.allNodes().anyMatch(pool::wouldAdd))
+                .map(NodePool::readyWithin)
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+        return Optional.of(new Decision.Chosen(cluster, request, cut, fits, scaleUp));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.federation.server.scheduling.fleet;
+
+import dev.federation.api.facts.NodeFact;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.Taint;
+import dev.federation.server.scheduling.model.NodeTable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Nodes of one shape that a member's autoscaler can add.
+ *
+ * @param labels every node of the pool has them, which is how those that exist are counted
+ * @param count the most that the pool can have, those that exist included
+ * @param readyWithin how long a new one may take to come
+ */
+public record NodePool(
+        String name,
+        Map<String, String> labels,
+        List<Taint> taints,
+        Resources allocatable,
+        int count,
+        Duration readyWithin) {
+    private static final String HOSTNAME = "kubernetes.io/hostname";
+
+    /** The nodes that it has yet to add, but no more than this many. Their names are no real node's. */
+    public List<NodeFact> missingFrom(NodeTable nodes, int most) {
+        int present = 0;
+        for (int slot = nodes.next(0); slot >= 0; slot = nodes.next(slot + 1)) {
+            present += nodes.node(slot).labels().entrySet().containsAll(labels.entrySet()) ? 1 : 0;
+        }
+        return IntStream.range(0, Math.min(count - present, most))
+                .mapToObj(this::node)
+                .toList();
+    }
+
+    public boolean wouldAdd(String node) {
+        return node.startsWith(name + "#");
+    }
+
+    private NodeFact node(int index) {
+        String node = name + "#" + index;
+        Map<String, String> all = new HashMap<>(labels);
+        all.put(HOSTNAME, node);
+        return new NodeFact(node, all, taints, false, allocatable);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.federation.server.scheduling.fleet;
+
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.placement.Spread;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/**
+ * A revision's place in the queue. It makes a {@link Request} of each cluster.
+ *
+ * @param request the bundle as it was written, asked of a cluster that has no copy
+ * @param autoscaled by runnable id, the replicas that a copy in a new cluster starts with
+ * @param slots how many more clusters may be given the revision now
+ */
+public record Ticket(
+        Request request,
+        int revision,
+        Variants variants,
+        List<Copy> copies,
+        Map<String, Integer> autoscaled,
+        int slots) {
+    /** For a bundle that is no workload. */
+    public static Ticket hypothetical(Request request, Variants variants) {
+        return new Ticket(request, 0, variants, List.of(), Map.of(), Integer.MAX_VALUE);
+    }
+
+    public UUID id() {
+        return request.id();
+    }
+
+    public Spread spread() {
+        return request.placement().replicas();
+    }
+
+    public Optional<Copy> copyIn(Cluster cluster) {
+        return copies.stream()
+                .filter(copy -> copy.cluster().equals(cluster.name()))
+                .findFirst();
+    }
+
+    /** Whether some cluster has the revision already. */
+    public boolean hasBegun() {
+        return request.replacement() || copies.stream().anyMatch(copy -> copy.state() == Copy.State.CURRENT);
+    }
+
+    /** An update of a bundle that keeps together stays where it is. */
+    public boolean mayGoTo(Cluster cluster) {
+        return spread() != Spread.TOGETHER
+                || copies.isEmpty()
+                || copyIn(cluster).isPresent();
+    }
+
+    /** A cluster's labels are matched when the revision goes there, and not again. */
+    public Cut cutFor(Cluster cluster) {
+        Optional<Copy> copy = copyIn(cluster);
+        return copy.filter(there -> there.state() == Copy.State.CURRENT)
+                .map(Copy::cut)
+                .orElseGet(() -> new Cut(
+                        variants.selectedBy(cluster.registration().labels()),
+                        copy.map(there -> there.cut().replicas()).orElse(autoscaled)));
+    }
+
+    /** In a cluster that has a copy, a runnable that does not change keeps its room, and the others are credited theirs. */
+    public Request in(Cluster cluster, Cut cut) {
+        Optional<Copy> copy = copyIn(cluster);
+        if (copy.isEmpty() && cut.equals(Cut.WHOLE)) {
+            return request;
+        }
+        List<NamedObject> objects = variants.objects(request.objects(), cut, spread());
+        Set<String> unchanged = copy.stream()
+                .flatMap(there -> there.objects().stream())
+                .filter(Set.copyOf(objects)::contains)
+                .map(object -> object.ref().id())
+                .collect(Collectors.toSet());
+        return new Request(
+                request.id(),
+                request.namespace(),
+                request.name(),
+                request.since(),
+                request.placement(),
+                variants.podSets(request.podSets(), cut).stream()
+                        .filter(pods -> !unchanged.contains(pods.ref().id()))
+                        .toList(),
+                variants.services(request.services(), cut),
+                objects,
+                request.avoided(),
+                copy.map(there -> running(there, unchanged)).orElse(null),
+                request.tie(),
+                request.replacement(),
+                variants.problem(cut).orElse(null));
+    }
+
+    private static Request.Running running(Copy copy, Set<String> unchanged) {
+        Set<PodFact.Owner> replaced = copy.objects().stream()
+                .map(NamedObject::ref)
+                .filter(ref ->
+                        RunnableKind.of(ref).filter(RunnableKind::holdsRoom).isPresent())
+                .filter(ref -> !unchanged.contains(ref.id()))
+                .map(ref -> new PodFact.Owner(copy.attempt(), ref.id()))
+                .collect(Collectors.toSet());
+        return new Request.Running(replaced, copy.replicas(), copy.pinned());
+    }
+}

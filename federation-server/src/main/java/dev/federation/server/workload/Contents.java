@@ -1,0 +1,91 @@
+package dev.federation.server.workload;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.manifest.Bundle;
+import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.manifest.Overrides;
+import dev.federation.api.manifest.Patch;
+import dev.federation.server.lifecycle.Content;
+import dev.federation.server.scheduling.fit.BundleFit;
+import dev.federation.server.scheduling.fleet.NamedObject;
+import dev.federation.server.scheduling.fleet.Variants;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+
+/** What the loop is told of a bundle. */
+public final class Contents {
+    private final Bundle bundle;
+    private final Function<Object, String> digest;
+
+    private Contents(Bundle bundle, Function<Object, String> digest) {
+        this.bundle = bundle;
+        this.digest = digest;
+    }
+
+    /** The digest must be equal for values that mean the same, and give nothing of them away. */
+    public static Content of(Bundle bundle, Function<Object, String> digest) {
+        return new Contents(bundle, digest).content();
+    }
+
+    /** The Namespace, the companions as they were written, then the runnables with the largest pods first. */
+    public static List<BundleObject> inCreationOrder(Bundle bundle) {
+        List<ObjectRef> runnables = bundle.podSets().stream()
+                .sorted(BundleFit.LARGEST_FIRST)
+                .map(PodSet::ref)
+                .toList();
+        return bundle.objects().stream()
+                .sorted(Comparator.comparing(
+                                (BundleObject object) -> !object.ref().isNamespace())
+                        .thenComparingInt(object -> runnables.indexOf(object.ref())))
+                .toList();
+    }
+
+    private Content content() {
+        List<NamedObject> objects =
+                inCreationOrder(bundle).stream().map(this::named).toList();
+        List<Patch> patches = bundle.overrides().patches();
+        return new Content(
+                digest.apply(List.of(objects, bundle.placement(), bundle.labels(), patches)),
+                bundle.labels(),
+                bundle.placement(),
+                bundle.podSets(),
+                bundle.services(),
+                objects,
+                bundle.keptAfterFinish(),
+                bundle.autoscaled(),
+                new Variants(
+                        patches.stream().map(Patch::clusterSelector).toList(),
+                        bundle.overrides().variants().stream()
+                                .map(this::variant)
+                                .toList()));
+    }
+
+    private Variants.Variant variant(Overrides.Variant variant) {
+        return new Variants.Variant(
+                variant.patches(),
+                variant.podSets(),
+                variant.services(),
+                variant.objects().stream()
+                        .filter(object -> !runsOnce(object))
+                        .map(this::named)
+                        .toList(),
+                variant.problem());
+    }
+
+    /** A Pod or Job is the same run in whichever cluster, so its digest covers all its patches and is the same in each. */
+    private NamedObject named(BundleObject object) {
+        List<Patch> patches = bundle.overrides().patches().stream()
+                .filter(patch -> runsOnce(object) && patch.target().equals(object.ref()))
+                .toList();
+        return new NamedObject(
+                object.ref(),
+                digest.apply(patches.isEmpty() ? object.document() : List.of(object.document(), patches)));
+    }
+
+    private static boolean runsOnce(BundleObject object) {
+        return RunnableKind.of(object.ref()).filter(RunnableKind::runsOnce).isPresent();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.federation.server.control;
+
+import static dev.federation.server.support.Yaml.job;
+import static dev.federation.server.support.Yaml.withGpus;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.rest.Phase;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.scheduling.fleet.NodePool;
+import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ScalingUpTest {
+    private static final NodePool GPUS = new NodePool(
+            "gpu",
+            Map.of("pool", "gpu"),
+            List.of(),
+            TestFacts.resources("pods=110,cpu=64,nvidia.com/gpu=8"),
+            2,
+            Duration.ofMinutes(4));
+
+    private final Story story = new Story();
+    private final ScriptedMember cloud = story.join("cloud");
+    private final ScriptedMember lab = story.join("lab", 4);
+
+    @BeforeEach
+    void declare() {
+        story.register("cloud", 1, GPUS);
+    }
+
+    /** Case 11. */
+    @Test
+    void aPoolAtZeroIsTriedWaitedForAndThenGivenUp() {
+        assertThat(train("one")).returns(Phase.PLACED, WorkloadView::phase).returns("ScalingUp", WorkloadView::reason);
+        assertThat(story.where("one")).isEqualTo("cloud");
+        lab.add(TestFacts.gpuNode("late", 8));
+
+        story.pass(Duration.ofSeconds(269));
+        assertThat(cloud.received(ServerMessage.Withdraw.class)).isEmpty();
+        story.pass(Duration.ofSeconds(1));
+        cloud.ends("one", Report.Ending.WITHDRAWN);
+
+        assertThat(story.where("one")).isEqualTo("lab");
+    }
+
+    @Test
+    void realRoomAnywhereComesFirstEvenBeforeAPreferredCluster() {
+        story.submit(
+                "small",
+                job("small", 1, 1),
+                Yaml.placement("prefer: [{matchLabels: {federation.dev/cluster: cloud}}]"));
+
+        assertThat(story.where("small")).isEqualTo("lab");
+    }
+
+    @Test
+    void declaredRoomIsPromisedOnceAlsoAfterARestartAndWhenItsNodeComes() {
+        train("one");
+        train("two");
+        assertThat(train("three").message())
+                .contains(
+                        "cloud: The cluster has no nodes, Even with the nodes that it can add: Insufficient nvidia.com/gpu");
+
+        story.restart(Duration.ZERO, false);
+        ScriptedMember back = story.connect("cloud", List.of());
+        back.add(TestFacts.gpuNode("first", 8));
+        assertThat(story.phase("three")).isEqualTo(Phase.PENDING);
+        assertThat(story.cluster("cloud").nodes()).isEqualTo(1);
+
+        back.completes("one");
+        assertThat(story.where("three")).isEqualTo("cloud");
+    }
+
+    @Test
+    void aPodTooLargeForTheShapeIsNotSentThere() {
+        assertThat(story.submit("huge", withGpus(job("huge", 1, 1), 9)).phase()).isEqualTo(Phase.PENDING);
+    }
+
+    @Test
+    void dividedReplicasFillRealRoomBeforeAnyNodeIsAdded() {
+        story.submit("web", Yaml.deployment("web", 6, 1), Yaml.placement("replicas: Divided"));
+
+        assertThat(story.shares("web")).isEqualTo("cloud=2 lab=4");
+    }
+
+    private WorkloadView train(String name) {
+        return story.submit(name, withGpus(job(name, 1, 1), 8));
+    }
+}
