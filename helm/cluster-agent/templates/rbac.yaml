@@ -43,13 +43,13 @@ rules:
   {{- $parts := splitList "." . }}
   - apiGroups: [{{ rest $parts | join "." | quote }}]
     resources: [{{ printf "%ss" (first $parts | lower) | replace "ingresss" "ingresses" | replace "policys" "policies" }}]
-    {{- /* The agent never deletes a claim. It lists to find strays, but never Secrets. */}}
-    verbs: [get{{ if ne . "Secret" }}, list{{ end }}, create, patch{{ if ne . "PersistentVolumeClaim" }}, delete{{ end }}]
+    {{- /* The agent never deletes a claim. It lists to find strays and watches to put back, but never Secrets. */}}
+    verbs: [get{{ if ne . "Secret" }}, list, watch{{ end }}, create, patch{{ if ne . "PersistentVolumeClaim" }}, delete{{ end }}]
   {{- end }}
   {{- range .Values.extraKinds }}
   - apiGroups: [{{ .group | default "" | quote }}]
     resources: [{{ quote .resource }}]
-    verbs: [get, list, create, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
   {{- end }}
   - apiGroups: [""]
     resources: [pods/status]

@@ -25,6 +25,11 @@ public final class Agent implements AutoCloseable {
         return session.status();
     }
 
+    /** How often it has put back an object that someone deleted or edited. */
+    public long putBack() {
+        return session.putBack();
+    }
+
     /** Leaves everything in the cluster as it is. */
     @Override
     public void close() {

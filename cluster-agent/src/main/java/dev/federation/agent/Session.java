@@ -21,6 +21,7 @@ import dev.federation.api.wire.ServerMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +38,7 @@ public final class Session implements AutoCloseable {
     private final Probe probe;
     private final Link link;
     private final Requests requests;
+    private final AtomicLong putBack = new AtomicLong();
     private @Nullable Attempts attempts;
     private @Nullable String cluster;
     private @Nullable String clusterUid;
@@ -67,6 +69,11 @@ public final class Session implements AutoCloseable {
     /** Any thread may ask. */
     public AgentStatus status() {
         return status;
+    }
+
+    /** How often an object was put back. Any thread may ask. */
+    public long putBack() {
+        return putBack.get();
     }
 
     @Override
@@ -102,7 +109,8 @@ public final class Session implements AutoCloseable {
             if (attempts != null) {
                 attempts.close();
             }
-            attempts = new Attempts(loop, member, federationId, () -> catalog, link.outbox(), this::refresh);
+            attempts = new Attempts(
+                    loop, member, federationId, () -> catalog, link.outbox(), this::refresh, putBack::incrementAndGet);
             attempts.inventory().watch(member);
         }
         if (probe.problem() != null) {

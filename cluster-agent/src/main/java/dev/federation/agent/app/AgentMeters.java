@@ -3,6 +3,7 @@ package dev.federation.agent.app;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.agent.Agent;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -28,6 +29,9 @@ final class AgentMeters implements WebFilter {
                 .register(registry);
         Gauge.builder("federation.agent.attempts", () -> agent.status().attempts())
                 .description("Attempts that it has an order for")
+                .register(registry);
+        FunctionCounter.builder("federation.agent.put.back", agent, Agent::putBack)
+                .description("Objects that it has put back after someone deleted or edited them")
                 .register(registry);
         member = MultiGauge.builder("federation.agent.member")
                 .description("1, with its cluster's name once the server has told it")

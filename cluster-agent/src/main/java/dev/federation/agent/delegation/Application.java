@@ -28,6 +28,7 @@ final class Application {
     private final Documents documents;
     private final Catalog catalog;
     private final Set<ObjectRef> gated;
+    private final Set<ObjectRef> kept;
 
     /** The gated ones are Pods to create behind the handover's scheduling gate. */
     Application(Pass pass, Delegation delegation, Set<ObjectRef> gated) {
@@ -37,6 +38,7 @@ final class Application {
         this.delegation = delegation;
         this.documents = new Documents(site.federationId(), delegation);
         this.catalog = site.catalog().get();
+        this.kept = Upkeep.items(delegation).stream().map(Item::ref).collect(Collectors.toSet());
     }
 
     /** Returns once all is applied, and throws {@link Refused} or {@link NotYet} otherwise. */
@@ -59,7 +61,7 @@ final class Application {
         inNamespace(() -> items().stream().filter(this::isDueRunnable).forEach(item -> {
             RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
             References.require(pass, delegation, item, kind);
-            pass.read(type(item), item.ref()).ifPresent(live -> requireOwn(item.ref(), Metadata.of(live)));
+            pass.read(type(item), item.ref()).ifPresent(live -> requireOwn(item, live));
             if (kind != RunnableKind.POD) {
                 dryRunController(item);
             }
@@ -121,17 +123,18 @@ final class Application {
     private void applyCompanion(Item item) {
         ObjectRef ref = item.ref();
         site.companions().requireSettled(pass.namespace(), ref);
-        ObjectNode live = pass.read(type(item), ref)
-                .orElseGet(() -> pass.createOrGet(type(item), ref, documents.forCreate(item)));
+        ObjectNode live = pass.read(type(item), ref).orElseGet(() -> create(item, false));
         Metadata found = Metadata.of(live);
-        if (!found.federation().equals(site.federationId())) {
+        if (kept.contains(ref)
+                ? !pass.recognises(item, live)
+                : !found.federation().equals(site.federationId())) {
             throw foreign(ref);
         }
         if (found.terminating()) {
             throw stillDeleting(ref);
         }
-        pass.history().companionUids.put(ref, found.uid());
-        if (found.digest().equals(item.digest())) {
+        pass.history().uids.put(ref, found.uid());
+        if (found.digest().equals(item.digest()) || isLeftToRepair(item, found)) {
             return;
         }
         Runnable update = () -> updateCompanion(item, live);
@@ -176,7 +179,7 @@ final class Application {
         Optional<ObjectNode> live = pass.read(type(item), item.ref());
         if (live.isPresent()) {
             Metadata found = Metadata.of(live.get());
-            requireOwn(item.ref(), found);
+            requireOwn(item, live.get());
             if (!kind.runsOnce() || found.digest().equals(item.digest())) {
                 return; // An update's pod could be refused for quota although the rollout would succeed.
             }
@@ -219,11 +222,15 @@ final class Application {
         boolean mayExist = pass.history().inDoubt.containsKey(ref)
                 || delegation.revision() > 1
                 || Order.changes(item)
+                || wasThere(item)
                 || pass.history().created.contains(item.digest());
         ObjectNode live = (mayExist ? pass.read(type(item), ref) : Optional.<ObjectNode>empty())
                 .orElseGet(() -> create(item, runsOnce));
         Metadata found = Metadata.of(live);
-        requireOwn(ref, found);
+        requireOwn(item, live);
+        if (!runsOnce) {
+            pass.history().uids.put(ref, found.uid());
+        }
         boolean current = found.digest().equals(item.digest());
         if (runsOnce && !current) {
             if (!found.terminating()) {
@@ -236,8 +243,11 @@ final class Application {
             }
         } else if (!runsOnce && found.terminating()) {
             throw stillDeleting(ref);
-        } else if (!current) {
+        } else if (!current && !isLeftToRepair(item, found)) {
             update(item, live);
+            if (item.tenure() == Delegation.Tenure.HELD) {
+                pass.note(ref, Upkeep.PUT_BACK, Upkeep.REPLACED);
+            }
         }
         pass.history().created.add(item.digest());
     }
@@ -247,7 +257,23 @@ final class Application {
             throw new NotYet("the watch has just shown " + item.ref());
         }
         ObjectNode document = gated.contains(item.ref()) ? documents.behindGate(item) : documents.forCreate(item);
-        return pass.createOrGet(type(item), item.ref(), document);
+        return wasThere(item)
+                ? pass.recreate(type(item), item, document)
+                : pass.createOrGet(type(item), item.ref(), document);
+    }
+
+    /** Whether it is a service's object that the attempt has had. */
+    private boolean wasThere(Item item) {
+        return kept.contains(item.ref())
+                && (item.tenure() == Delegation.Tenure.HELD
+                        || pass.history().uids.containsKey(item.ref()));
+    }
+
+    /** It has only lost its digest, and an update would take away what others have added to its lists. */
+    private boolean isLeftToRepair(Item item, Metadata found) {
+        return kept.contains(item.ref())
+                && item.tenure() == Delegation.Tenure.HELD
+                && found.digest().isEmpty();
     }
 
     private void update(Item item, ObjectNode live) {
@@ -258,6 +284,9 @@ final class Application {
                             .patch(type(item), pass.namespace(), item.ref().name(), documents.forUpdate(item, live)));
         } catch (MemberException e) {
             throw Refused.ofUpdate(item.ref().toString(), item.document(), e);
+        }
+        if (kept.contains(item.ref())) {
+            pass.confirm(item);
         }
     }
 
@@ -272,8 +301,10 @@ final class Application {
                 .removeObjects();
     }
 
-    private void requireOwn(ObjectRef ref, Metadata found) {
-        if (pass.owns(found)) {
+    private void requireOwn(Item item, ObjectNode live) {
+        ObjectRef ref = item.ref();
+        Metadata found = Metadata.of(live);
+        if (kept.contains(ref) ? pass.recognises(item, live) : pass.owns(found)) {
             return;
         }
         if (!found.federation().equals(site.federationId())) {

@@ -2,6 +2,7 @@ package dev.federation.agent.delegation;
 
 import dev.federation.agent.delegation.Order.Verb;
 import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.inventory.CompanionWatches;
 import dev.federation.agent.inventory.Inventory;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenController;
@@ -28,9 +29,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +46,7 @@ final class Attempt {
      * What every attempt works with.
      *
      * @param acting whether the orders are complete and the cluster is in sight
+     * @param putBack counts a repair
      */
     record Shared(
             Loop loop,
@@ -54,13 +55,16 @@ final class Attempt {
             Inventory inventory,
             Reservations reservations,
             Outbox outbox,
-            AtomicBoolean acting) {}
+            AtomicBoolean acting,
+            CompanionWatches companions,
+            Runnable putBack) {}
 
     private final AttemptId id;
     private final Shared shared;
     private final History history = new History();
     private final Observations observations = new Observations();
     private final Stalls stalls;
+    private final Upkeep upkeep;
     private final Follower follower;
     private final Wakeup reviews;
     private final Retry obeying;
@@ -84,6 +88,7 @@ final class Attempt {
                 shared.loop(), () -> Optional.ofNullable(standing.get()).ifPresent(this::review));
         this.stalls = new Stalls(shared.loop(), reviews);
         this.follower = new Follower(id, shared.inventory(), history, stalls);
+        this.upkeep = new Upkeep(id, shared, history, reviews);
         this.obeying = new Retry(shared.loop(), this::reviewSoon);
         this.reading = new Retry(shared.loop(), this::reviewSoon);
     }
@@ -103,6 +108,9 @@ final class Attempt {
         }
         standing.set(order);
         follower.follow(order.digests());
+        history.keepOnlyObjects(
+                delegation.objects().stream().map(Delegation.Item::ref).toList());
+        upkeep.keep(order.verb() == Verb.RUN ? Upkeep.items(delegation) : List.of());
         if (!order.verb().ends()) {
             history.withdrawing.set(false);
             shared.site().leaving().remove(id);
@@ -134,6 +142,7 @@ final class Attempt {
 
     void forget() {
         standing.set(null);
+        upkeep.keep(List.of());
         shared.site().companions().leave(id);
         shared.site().leaving().remove(id);
         shared.outbox().retract(id);
@@ -141,11 +150,13 @@ final class Attempt {
 
     void seen(Seen object) {
         follower.seen(object);
+        upkeep.watched(object, false);
         reviewSoon();
     }
 
     void departed(Seen object) {
         follower.departed(object);
+        upkeep.watched(object, true);
         reading.now();
         // A removal waits for a controller to go, or for the last pod.
         if (shared.site().leaving().contains(id)
@@ -164,6 +175,7 @@ final class Attempt {
     void resume() {
         lastSent = null;
         observations.all().forEach(shared.outbox()::put);
+        upkeep.resume();
         obeying.now();
         reviewSoon();
     }
@@ -240,25 +252,51 @@ final class Attempt {
         }
         if (!applied && mayStart(obeying)) {
             apply(order);
-        } else if (!unclear.isEmpty() && mayStart(reading)) {
+        }
+        if (tried && !busy && shared.acting().get()) {
+            repair(order, upkeep.takeDue(delegation.namespace()));
+        }
+        if (!unclear.isEmpty() && mayStart(reading)) {
             start(order, reading, pass -> {
-                boolean reapply = LiveRead.run(pass, unclear);
-                return () -> afterLiveRead(reapply);
+                boolean amiss = LiveRead.run(pass, unclear);
+                return () -> afterLiveRead(amiss);
             });
         }
+        upkeep.report();
         // Before the first pass there is nothing to tell, and an unanswered create must not be told as absent.
         if (tried && !history.unsettled.get()) {
-            reportWarnings();
+            observations
+                    .warnings(id, shared.inventory(), history, shared.loop().now())
+                    .forEach(shared.outbox()::put);
             List<RunnableStatus> runnables =
                     standings.values().stream().map(Standing::status).toList();
             send(new Report.Progress(
                     id,
                     delegation.revision(),
                     applied,
-                    applied ? start(standings.values()) : Start.WAITING,
+                    applied ? Standing.startOf(standings.values()) : Start.WAITING,
                     refusal,
                     runnables));
         }
+    }
+
+    private void repair(Order order, List<Delegation.Item> due) {
+        if (due.isEmpty()) {
+            return;
+        }
+        boolean wasApplied = applied;
+        Function<Pass, Runnable> work = pass -> {
+            Repair repair = new Repair(pass, order.delegation(), wasApplied);
+            List<Repair.Result> results = due.stream().map(repair::run).toList();
+            return () -> {
+                upkeep.done(due, results);
+                if (results.contains(Repair.Result.LOST)) {
+                    applied = false;
+                    obeying.now();
+                }
+            };
+        };
+        start(order, work, e -> upkeep.failed(due, e));
     }
 
     private void markApplied() {
@@ -267,36 +305,35 @@ final class Attempt {
         hindrance = null;
         history.unsettled.set(false);
         stalls.revising(false);
+        upkeep.suspectAll();
         reading.after(WATCH_LAG);
     }
 
-    private void afterLiveRead(boolean reapply) {
+    private void afterLiveRead(boolean amiss) {
         reading.later(Duration.ZERO);
-        if (reapply) {
-            applied = false;
-            obeying.now();
+        if (amiss) {
+            upkeep.suspectAll();
         }
     }
 
     /** Runnables come last, so after a restart their presence shows that all was applied. */
     private boolean hasStarted(Delegation delegation) {
         Collection<Standing> standings = follower.standings(delegation, null).values();
-        return (applied || (!tried && !standings.isEmpty())) && start(standings) != Start.WAITING;
-    }
-
-    private static Start start(Collection<Standing> standings) {
-        Set<Start> starts = standings.stream().map(Standing::start).collect(Collectors.toSet());
-        return starts.contains(Start.WAITING) ? Start.WAITING : starts.contains(Start.HELD) ? Start.HELD : Start.BOUND;
+        return (applied || (!tried && !standings.isEmpty())) && Standing.startOf(standings) != Start.WAITING;
     }
 
     private boolean mayStart(Retry retry) {
         return !busy && retry.isDue() && shared.acting().get();
     }
 
-    /** The work returns its effect on this attempt, which counts only if the order still stands by then. */
     private void start(Order order, Retry retry, Function<Pass, Runnable> work) {
-        busy = true;
         retry.take();
+        start(order, work, e -> failed(retry, e));
+    }
+
+    /** The work returns its effect on this attempt, which counts only if the order still stands by then. */
+    private void start(Order order, Function<Pass, Runnable> work, Consumer<RuntimeException> failed) {
+        busy = true;
         Pass pass = new Pass(
                 shared.site(),
                 id,
@@ -309,7 +346,7 @@ final class Attempt {
                             Runnable effect = work.apply(pass);
                             return () -> finish(order, effect);
                         },
-                        e -> finish(order, () -> failed(retry, e)));
+                        e -> finish(order, () -> failed.accept(e)));
     }
 
     private void finish(Order order, Runnable effect) {
@@ -349,18 +386,6 @@ final class Attempt {
             refusal = refused;
             hindrance = cause;
         }
-    }
-
-    private void reportWarnings() {
-        Inventory inventory = shared.inventory();
-        Stream.concat(
-                        inventory.objectsOf(id).stream()
-                                .filter(object -> !(object instanceof SeenStandIn))
-                                .map(object -> object.metadata().uid()),
-                        history.companionUids.values().stream())
-                .flatMap(uid -> inventory.warningsAbout(uid).stream())
-                .forEach(warning ->
-                        observations.admit(id, warning, shared.loop().now()).ifPresent(shared.outbox()::put));
     }
 
     private void send(Report report) {

@@ -1,5 +1,6 @@
 package dev.federation.agent.delegation;
 
+import dev.federation.agent.inventory.CompanionWatches;
 import dev.federation.agent.inventory.Inventory;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.Warning;
@@ -32,14 +33,15 @@ public final class Attempts implements AutoCloseable {
     private final Set<AttemptId> notRestated = new HashSet<>();
     private boolean ordersComplete;
 
-    /** The callback is for changes of the inventory's {@link Inventory#problem()}. */
+    /** The callbacks are for changes of the inventory's {@link Inventory#problem()}, and for each repair. */
     public Attempts(
             Loop loop,
             Member member,
             String federationId,
             Supplier<Catalog> catalog,
             Outbox outbox,
-            Runnable problemChanged) {
+            Runnable problemChanged,
+            Runnable putBack) {
         Site site = new Site(
                 member,
                 federationId,
@@ -52,7 +54,16 @@ public final class Attempts implements AutoCloseable {
         Inventory inventory = new Inventory(loop, federationId, new Changes());
         Reservations reservations =
                 new Reservations(id -> new Reservation(id, loop, workers, site, inventory, () -> reviewSoon(id)));
-        this.shared = new Attempt.Shared(loop, workers, site, inventory, reservations, outbox, new AtomicBoolean());
+        this.shared = new Attempt.Shared(
+                loop,
+                workers,
+                site,
+                inventory,
+                reservations,
+                outbox,
+                new AtomicBoolean(),
+                new CompanionWatches(loop, member, federationId),
+                putBack);
         this.finalizers = new Finalizers(loop, workers, site);
         this.problemChanged = problemChanged;
     }
@@ -132,6 +143,7 @@ public final class Attempts implements AutoCloseable {
     public void close() {
         shared.acting().set(false);
         inventory().close();
+        shared.companions().close();
     }
 
     private Optional<Attempt> find(AttemptId id) {

@@ -76,6 +76,11 @@ public final class Catalog {
         }
     }
 
+    /** An agent that is limited to named namespaces has rights only there. */
+    boolean spansNamespaces() {
+        return fact.allowedNamespaces().stream().anyMatch(name -> name.endsWith("*"));
+    }
+
     boolean allows(String namespace, ObjectRef ref) {
         return fact.allowsNamespace(namespace) && fact.allowedKinds().contains(ref.groupKind());
     }

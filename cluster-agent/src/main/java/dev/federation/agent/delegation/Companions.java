@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Delegation;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +21,10 @@ import java.util.function.Predicate;
 final class Companions {
     private record Key(String namespace, String id) {}
 
+    /** The content that a companion was last seen with, and who would put that back. */
+    private record Content(String digest, Set<AttemptId> keepers) {}
+
+    private final Map<Key, Content> contents = new HashMap<>();
     private final Map<Key, Set<AttemptId>> users = new HashMap<>();
     private final Map<AttemptId, List<Key>> listed = new HashMap<>();
     private final Set<Key> changing = new HashSet<>();
@@ -52,6 +57,32 @@ final class Companions {
     synchronized void requireSettled(String namespace, ObjectRef ref) {
         if (changing.contains(new Key(namespace, ref.id()))) {
             throw new NotYet("another workload is changing " + ref);
+        }
+    }
+
+    /** The companion has this attempt's content now, and the attempt looks after it. */
+    synchronized void confirm(AttemptId attempt, String namespace, Delegation.Item item) {
+        Key key = new Key(namespace, item.ref().id());
+        if (users(namespace, item.ref()).contains(attempt)) {
+            contents.compute(
+                            key,
+                            (unused, known) -> known != null && known.digest().equals(item.digest())
+                                    ? known
+                                    : new Content(item.digest(), new HashSet<>()))
+                    .keepers()
+                    .add(attempt);
+        }
+    }
+
+    /** To be called before putting a companion back, which is for the workload whose revision changed it last. */
+    synchronized void requireNoNewerKeeper(AttemptId attempt, String namespace, Delegation.Item item) {
+        Content content = contents.get(new Key(namespace, item.ref().id()));
+        if (content != null
+                && !content.digest().equals(item.digest())
+                && users(namespace, item.ref()).stream()
+                        .anyMatch(user ->
+                                !user.equals(attempt) && content.keepers().contains(user))) {
+            throw new NotYet("another workload is to put back " + item.ref());
         }
     }
 
@@ -89,5 +120,8 @@ final class Companions {
             attempts.remove(attempt);
             return attempts.isEmpty() ? null : attempts;
         });
+        if (!users.containsKey(key)) {
+            contents.remove(key);
+        }
     }
 }

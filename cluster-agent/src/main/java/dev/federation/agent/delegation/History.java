@@ -3,12 +3,15 @@ package dev.federation.agent.delegation;
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.inventory.Warning;
 import dev.federation.api.facts.ObjectRef;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import tools.jackson.databind.JsonNode;
@@ -33,8 +36,14 @@ final class History {
     /** Likewise for a create in doubt of which no read can tell, since another create may have made what it finds. */
     final Map<ObjectRef, Instant> overtaken = new ConcurrentHashMap<>();
 
-    /** By which the companions' events are known. */
-    final Map<ObjectRef, String> companionUids = new ConcurrentHashMap<>();
+    /** By which companions and services are known in events, and if they lose their marks. */
+    final Map<ObjectRef, String> uids = new ConcurrentHashMap<>();
+
+    /** The digest and the resource version with which an object last needed no repair. */
+    final Map<ObjectRef, String> intact = new ConcurrentHashMap<>();
+
+    /** Repairs that the loop is yet to report. */
+    final Queue<Warning> notes = new ConcurrentLinkedQueue<>();
 
     /** By UID, the generation that our last patch gave an object. */
     final Map<String, Long> generations = new ConcurrentHashMap<>();
@@ -63,6 +72,12 @@ final class History {
     boolean isAheadOf(SeenController controller) {
         return controller.generation()
                 < generations.getOrDefault(controller.metadata().uid(), 0L);
+    }
+
+    /** Forgets the objects that a new revision has dropped. */
+    void keepOnlyObjects(List<ObjectRef> refs) {
+        uids.keySet().retainAll(refs);
+        intact.keySet().retainAll(refs);
     }
 
     /** Forgets the documents that a new revision has replaced. */

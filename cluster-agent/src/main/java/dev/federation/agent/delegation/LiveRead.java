@@ -13,9 +13,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class LiveRead {
     private LiveRead() {}
 
-    /** Returns whether a controller is missing or differs, and so must be applied again. */
+    /** Returns whether a controller is missing or differs, and so must be put back. */
     static boolean run(Pass pass, List<Delegation.Item> items) {
-        boolean reapply = false;
+        boolean amiss = false;
         for (Delegation.Item item : items) {
             RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
             Optional<ObjectNode> live = pass.site()
@@ -25,7 +25,7 @@ final class LiveRead {
                 pass.history().vanished.add(item.digest());
             } else if (live.isEmpty()) {
                 pass.history().created.remove(item.digest());
-                reapply = true;
+                amiss = true;
             } else if (kind == RunnableKind.JOB && isFinished(live.get().path("status"))) {
                 String uid = Metadata.of(live.get()).uid();
                 pass.history()
@@ -40,7 +40,7 @@ final class LiveRead {
                                         .toList());
             }
         }
-        return reapply;
+        return amiss;
     }
 
     private static boolean isFinished(JsonNode status) {

@@ -2,12 +2,15 @@ package dev.federation.agent.delegation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.agent.inventory.Inventory;
+import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.inventory.Warning;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -44,6 +47,18 @@ final class Observations {
                 warning.cause().message());
         told.put(warning.uid(), new Told(report, now));
         return Optional.of(report);
+    }
+
+    /** The reports to send on the warnings about the attempt's objects and pods. */
+    List<Report> warnings(AttemptId attempt, Inventory inventory, History history, Instant now) {
+        return Stream.concat(
+                        inventory.objectsOf(attempt).stream()
+                                .filter(object -> !(object instanceof SeenStandIn))
+                                .map(object -> object.metadata().uid()),
+                        history.uids.values().stream())
+                .flatMap(uid -> inventory.warningsAbout(uid).stream())
+                .flatMap(warning -> admit(attempt, warning, now).stream())
+                .toList();
     }
 
     Stream<Report> all() {

@@ -1,17 +1,24 @@
 package dev.federation.agent.delegation;
 
+import dev.federation.agent.document.Authors;
+import dev.federation.agent.inventory.Cause;
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.inventory.SeenStandIn;
+import dev.federation.agent.inventory.Warning;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
+import dev.federation.api.wire.Delegation;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
@@ -36,6 +43,50 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
 
     boolean owns(Metadata object) {
         return object.belongsTo(site.federationId(), attempt);
+    }
+
+    /**
+     * Whether the object is the attempt's, or a companion of this federation. One that has lost its marks is known by
+     * its UID or, after a restart, by the API server's record that we wrote it.
+     */
+    boolean recognises(Delegation.Item item, ObjectNode object) {
+        Metadata found = Metadata.of(object);
+        boolean companion = RunnableKind.of(item.ref()).isEmpty();
+        boolean federated = found.federation().equals(site.federationId());
+        if (owns(found) || (companion && federated) || found.uid().equals(history.uids.get(item.ref()))) {
+            return true;
+        }
+        return (item.tenure() == Delegation.Tenure.HELD || item.tenure() == Delegation.Tenure.RESIZED)
+                && (federated || found.federation().isEmpty())
+                && (companion || found.attempt() == null || attempt.equals(found.attempt()))
+                && !Authors.of(object).ours().isEmpty();
+    }
+
+    /** A service's object has the item's content. */
+    void confirm(Delegation.Item item) {
+        if (RunnableKind.of(item.ref()).isPresent()) {
+            history.created.add(item.digest());
+        } else {
+            site.companions().confirm(attempt, namespace, item);
+        }
+    }
+
+    /** As {@link #createOrGet}, for an object that someone has deleted. */
+    ObjectNode recreate(ResourceType type, Delegation.Item item, ObjectNode document) {
+        ObjectNode object = createOrGet(type, item.ref(), document);
+        if (owns(Metadata.of(object))) {
+            note(item.ref(), Upkeep.PUT_BACK, "was deleted in the cluster, and is put back");
+        }
+        return object;
+    }
+
+    /** For the workload's events. */
+    void note(ObjectRef ref, String reason, String message) {
+        Instant now = site.clock().instant();
+        String event = attempt + "/" + ref + "/" + now + "/" + message;
+        String uid =
+                UUID.nameUUIDFromBytes(event.getBytes(StandardCharsets.UTF_8)).toString();
+        history.notes.add(new Warning(uid, now, namespace, ref, "", new Cause(reason, message)));
     }
 
     List<SeenPod> pods() {

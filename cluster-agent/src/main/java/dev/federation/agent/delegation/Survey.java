@@ -70,10 +70,9 @@ final class Survey {
         return new Reply.Surveyed(List.copyOf(byUid.values()), List.copyOf(unchecked));
     }
 
-    /** An agent that is limited to named namespaces has rights only there. */
     private void listCompanions(ResourceType type) {
-        List<String> allowed = catalog.fact().allowedNamespaces();
-        for (String namespace : allowed.stream().anyMatch(name -> name.endsWith("*")) ? List.of("") : allowed) {
+        for (String namespace :
+                catalog.spansNamespaces() ? List.of("") : catalog.fact().allowedNamespaces()) {
             if (!permitted(() -> list(type, namespace))) {
                 unchecked.add(new ObjectRef(type.apiVersion(), type.kind(), "").groupKind());
             }

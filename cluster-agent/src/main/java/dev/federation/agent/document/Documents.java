@@ -8,8 +8,11 @@ import dev.federation.api.json.Json;
 import dev.federation.api.label.Requirement;
 import dev.federation.api.projection.Autoscalers;
 import dev.federation.api.wire.Delegation;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import tools.jackson.core.JsonPointer;
@@ -23,6 +26,7 @@ public final class Documents {
     /** Keeps a bare Pod from being collected before the server has stored that it was created. */
     public static final String FINALIZER = "federation.dev/unrecorded";
 
+    private static final String RESTARTED_AT = "kubectl.kubernetes.io/restartedAt";
     private static final String POD_SECURITY = "pod-security.kubernetes.io/enforce";
     private static final List<String> LEVELS_BY_STRICTNESS = List.of("privileged", "baseline", "restricted");
 
@@ -117,6 +121,38 @@ public final class Documents {
             }
         }
         return patch;
+    }
+
+    /** The fields that are put back if someone changes them in the live object. */
+    public ObjectNode forRepair(Delegation.Item item, ObjectNode live) {
+        ObjectRef ref = item.ref();
+        ObjectNode wanted = forCreate(item).remove(List.of("apiVersion", "kind", "status"));
+        ObjectNode metadata = wanted.withObjectProperty("metadata").retain("labels", "annotations");
+        Optional<RunnableKind> kind = RunnableKind.of(ref);
+        JsonNode marks = live.at("/metadata/labels");
+        if (kind.isPresent()) {
+            wanted.withObject(kind.get().templatePointer() + "/metadata/annotations")
+                    .remove(RESTARTED_AT);
+        } else if (marks.has(Marks.WORKLOAD)
+                && marks.has(Marks.ATTEMPT)
+                && live.at("/metadata/annotations").has(Marks.DIGEST)) {
+            // A shared companion names the workload that wrote it last.
+            metadata.withObjectProperty("labels").remove(List.of(Marks.WORKLOAD, Marks.ATTEMPT));
+        }
+        if (isAutoscaled(ref)) {
+            wanted.withObjectProperty("spec").remove("replicas");
+        }
+        if (ref.groupKind().equals("Secret")) {
+            wanted.path("stringData")
+                    .forEachEntry((key, value) -> wanted.withObjectProperty("data")
+                            .put(
+                                    key,
+                                    Base64.getEncoder()
+                                            .encodeToString(
+                                                    value.stringValue("").getBytes(StandardCharsets.UTF_8))));
+            wanted.remove("stringData");
+        }
+        return isClaim(ref) ? wanted.retain("metadata") : wanted;
     }
 
     /** A pod such as this controller would make, for a dry run. */

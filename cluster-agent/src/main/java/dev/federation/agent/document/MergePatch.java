@@ -1,6 +1,5 @@
 package dev.federation.agent.document;
 
-import dev.federation.agent.member.Member;
 import dev.federation.api.json.Json;
 import java.util.List;
 import java.util.Map;
@@ -20,11 +19,7 @@ final class MergePatch {
 
     static ObjectNode between(ObjectNode live, ObjectNode document) {
         ObjectNode patch = document.deepCopy();
-        List<JsonNode> ours = live.at("/metadata/managedFields")
-                .valueStream()
-                .filter(entry -> entry.path("manager").stringValue("").equals(Member.FIELD_MANAGER))
-                .map(entry -> entry.path("fieldsV1"))
-                .toList();
+        List<JsonNode> ours = Authors.of(live).ours();
         if (ours.isEmpty()) {
             ours = List.of(allContent(live));
         }

@@ -2,16 +2,22 @@ package dev.federation.agent.inventory;
 
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A runnable other than a Pod, or one that such a runnable made.
  *
+ * @param stamp changes whenever it is edited, and not with its status
  * @param spec only the fields that say how many pods there should be, and by when
  */
-public record SeenController(Metadata metadata, RunnableKind kind, long generation, JsonNode spec, JsonNode status)
+public record SeenController(
+        Metadata metadata, RunnableKind kind, long generation, String stamp, JsonNode spec, JsonNode status)
         implements Seen {
     private static final List<String> KEPT = List.of(
             "replicas",
@@ -29,7 +35,12 @@ public record SeenController(Metadata metadata, RunnableKind kind, long generati
             object.path("spec").optional(field).ifPresent(value -> spec.set(field, value));
         }
         return new SeenController(
-                Metadata.of(object), kind, object.at("/metadata/generation").longValue(0), spec, object.path("status"));
+                Metadata.of(object),
+                kind,
+                object.at("/metadata/generation").longValue(0),
+                stamp(object.path("metadata")),
+                spec,
+                object.path("status"));
     }
 
     /** Whether its status is about its present spec. */
@@ -44,5 +55,12 @@ public record SeenController(Metadata metadata, RunnableKind kind, long generati
     /** A number in its status, where Kubernetes leaves out zeros. */
     public int count(String field) {
         return status.path(field).intValue(0);
+    }
+
+    private static String stamp(JsonNode metadata) {
+        String edited = Stream.of("uid", "generation", "labels", "annotations", "deletionTimestamp")
+                .map(field -> metadata.path(field).toString())
+                .collect(Collectors.joining(","));
+        return UUID.nameUUIDFromBytes(edited.getBytes(StandardCharsets.UTF_8)).toString();
     }
 }

@@ -25,6 +25,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** HTTP to one API server. fabric8 supplies TLS, credentials and their renewal; bodies stay raw JSON. */
 final class ApiServer implements AutoCloseable {
+    static final String JSON = "application/json";
+
     private static final int LONGEST_QUOTE = 300;
 
     private final Connection connection;
@@ -45,7 +47,11 @@ final class ApiServer implements AutoCloseable {
     }
 
     byte[] get(String path, Duration timeout) {
-        return throttle.read(() -> send(request(path), timeout));
+        return get(path, JSON, timeout);
+    }
+
+    byte[] get(String path, String accept, Duration timeout) {
+        return throttle.read(() -> send(request(path).setHeader("Accept", accept), timeout));
     }
 
     ObjectNode write(String method, String path, String contentType, ObjectNode body) {
@@ -54,13 +60,13 @@ final class ApiServer implements AutoCloseable {
     }
 
     /** Hands over the reply line by line until it ends, and fails if it has not ended in time. */
-    void stream(String path, Duration timeout, Consumer<byte[]> lines) {
+    void stream(String path, String accept, Duration timeout, Consumer<byte[]> lines) {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         AsyncBody.Consumer<List<ByteBuffer>> splitter = (buffers, body) -> {
             buffers.forEach(buffer -> split(buffer, line, lines));
             body.consume();
         };
-        HttpResponse<AsyncBody> response = throttle.read(() -> open(path, splitter));
+        HttpResponse<AsyncBody> response = throttle.read(() -> open(path, accept, splitter));
         try {
             response.body().consume();
             await(response.body().done(), timeout);
@@ -69,9 +75,17 @@ final class ApiServer implements AutoCloseable {
         }
     }
 
-    private HttpResponse<AsyncBody> open(String path, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
+    private HttpResponse<AsyncBody> open(String path, String accept, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
         HttpResponse<AsyncBody> response = await(
-                connection.http().consumeBytes(request(path).forStreaming().build(), consumer), Member.CALL_TIMEOUT);
+                connection
+                        .http()
+                        .consumeBytes(
+                                request(path)
+                                        .setHeader("Accept", accept)
+                                        .forStreaming()
+                                        .build(),
+                                consumer),
+                Member.CALL_TIMEOUT);
         if (!response.isSuccessful()) {
             response.body().cancel();
             heed(response);
@@ -118,7 +132,7 @@ final class ApiServer implements AutoCloseable {
                 .http()
                 .newHttpRequestBuilder()
                 .uri(connection.baseUrl() + path)
-                .header("Accept", "application/json");
+                .header("Accept", JSON);
     }
 
     private byte[] send(HttpRequest.Builder request, Duration timeout) {

@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** A real cluster. */
 public final class Fabric8Member implements Member, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Fabric8Member.class);
-    private static final String JSON = "application/json";
+
     private static final String MERGE_PATCH = "application/merge-patch+json";
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(8);
 
@@ -135,12 +135,20 @@ public final class Fabric8Member implements Member, AutoCloseable {
 
     @Override
     public ObjectNode create(ResourceType type, String namespace, ObjectNode document) {
-        return api.write("POST", ApiPaths.collection(type, namespace) + WRITE, JSON, document);
+        return api.write("POST", ApiPaths.collection(type, namespace) + WRITE, ApiServer.JSON, document);
     }
 
     @Override
     public ObjectNode dryRun(ResourceType type, String namespace, ObjectNode document) {
-        return api.write("POST", ApiPaths.collection(type, namespace) + WRITE + "&dryRun=All", JSON, document);
+        String terms = WRITE + "&dryRun=All";
+        JsonNode metadata = document.path("metadata");
+        return metadata.has("resourceVersion")
+                ? api.write(
+                        "PATCH",
+                        ApiPaths.object(type, namespace, metadata.path("name").stringValue("")) + terms,
+                        MERGE_PATCH,
+                        document)
+                : api.write("POST", ApiPaths.collection(type, namespace) + terms, ApiServer.JSON, document);
     }
 
     @Override
@@ -161,7 +169,7 @@ public final class Fabric8Member implements Member, AutoCloseable {
         options.putObject("preconditions")
                 .put("uid", deletion.uid())
                 .put("resourceVersion", deletion.resourceVersion());
-        api.write("DELETE", ApiPaths.object(type, namespace, name), JSON, options);
+        api.write("DELETE", ApiPaths.object(type, namespace, name), ApiServer.JSON, options);
     }
 
     @Override

@@ -87,6 +87,7 @@ final class ListThenWatch implements Member.Watch {
             api.stream(
                     ApiPaths.of(query) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
                             + requestLife.toSeconds() + "&resourceVersion=" + ApiPaths.encode(resourceVersion),
+                    query.accept(false),
                     patience,
                     events);
             return events.end(null);

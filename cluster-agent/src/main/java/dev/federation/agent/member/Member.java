@@ -35,7 +35,10 @@ public interface Member {
     /** Returns the object as stored. Fails with 409 if the name is taken, and with 404 if the namespace is missing. */
     ObjectNode create(ResourceType type, String namespace, ObjectNode document);
 
-    /** Answers as {@link #create} would, and stores nothing. The document may have only a {@code generateName}. */
+    /**
+     * Answers as {@link #create} would, and stores nothing. The document may have only a {@code generateName}. One with
+     * a {@code metadata.resourceVersion} is about the object that it names, and is answered as {@link #patch} would.
+     */
     ObjectNode dryRun(ResourceType type, String namespace, ObjectNode document);
 
     /**

@@ -22,7 +22,7 @@ final class PagedList {
         String next = "";
         while (true) {
             String path = ApiPaths.of(query) + "&limit=" + PAGE_SIZE + "&continue=" + ApiPaths.encode(next);
-            JsonNode metadata = readPage(api.get(path, Member.CALL_TIMEOUT), objects);
+            JsonNode metadata = readPage(api.get(path, query.accept(true), Member.CALL_TIMEOUT), objects);
             next = metadata.path("continue").stringValue("");
             if (next.isEmpty()) {
                 return metadata.path("resourceVersion").stringValue("");

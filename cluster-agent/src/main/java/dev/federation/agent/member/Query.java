@@ -8,9 +8,26 @@ import java.util.Map;
  * @param namespace empty for all
  * @param labels that an object must have, with these values
  * @param fields likewise, for top-level fields such as an Event's {@code type}
+ * @param metadataOnly whether the rest of each object may be left out
  */
-public record Query(ResourceType type, String namespace, Map<String, String> labels, Map<String, String> fields) {
+public record Query(
+        ResourceType type,
+        String namespace,
+        Map<String, String> labels,
+        Map<String, String> fields,
+        boolean metadataOnly) {
+
+    public Query(ResourceType type, String namespace, Map<String, String> labels, Map<String, String> fields) {
+        this(type, namespace, labels, fields, false);
+    }
+
     public static Query all(ResourceType type) {
         return new Query(type, "", Map.of(), Map.of());
+    }
+
+    /** The media types to ask for: for a list, or for the events of a watch. */
+    String accept(boolean list) {
+        String partial = ";as=PartialObjectMetadata" + (list ? "List" : "") + ";g=meta.k8s.io;v=v1,";
+        return metadataOnly ? ApiServer.JSON + partial + ApiServer.JSON : ApiServer.JSON;
     }
 }

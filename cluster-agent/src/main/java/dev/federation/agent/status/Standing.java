@@ -8,8 +8,11 @@ import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -41,6 +44,12 @@ public record Standing(RunnableStatus status, Start start, boolean needsLiveRead
                 verdict.exitCode(),
                 pods);
         return new Standing(status, verdict.start(), verdict.needsLiveRead());
+    }
+
+    /** That of the one that is least far. */
+    public static Start startOf(Collection<Standing> standings) {
+        Set<Start> starts = standings.stream().map(Standing::start).collect(Collectors.toSet());
+        return starts.contains(Start.WAITING) ? Start.WAITING : starts.contains(Start.HELD) ? Start.HELD : Start.BOUND;
     }
 
     /** How many pods the document asks for at first. */

@@ -5,9 +5,12 @@ import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
+import dev.federation.api.client.LogStream;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import dev.federation.lab.kube.Machine;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +120,14 @@ public final class SimulatedMember implements Member {
             existing(ResourceType.NAMESPACE, "", namespace);
         }
         String name = Trees.name(document);
+        if (document.path("metadata").has("resourceVersion")) {
+            ObjectNode object = existing(type, namespace, name);
+            require(
+                    object,
+                    "resourceVersion",
+                    document.at("/metadata/resourceVersion").asString());
+            return Trees.merged(object, document);
+        }
         if (get(type, namespace, name).isPresent()) {
             throw new MemberException(409, "AlreadyExists", type.kind() + " " + name + " exists already");
         }

@@ -93,7 +93,8 @@ class AgentJarIT {
                     StandardCopyOption.ATOMIC_MOVE);
 
             SOON.until(() -> actuator("health/readiness").statusCode() == 200);
-            assertThat(actuator("prometheus").body()).contains("federation_agent_connected 1");
+            assertThat(actuator("prometheus").body())
+                    .contains("federation_agent_connected 1", "federation_agent_put_back_total 0");
             assertThat(tunnels).hasValueGreaterThan(3);
         }
     }

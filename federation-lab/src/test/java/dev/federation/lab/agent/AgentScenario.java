@@ -95,6 +95,10 @@ abstract class AgentScenario {
         SOON.until(() -> server.snapshots.get() > snapshots);
     }
 
+    long putBackCount() {
+        return agent.putBack();
+    }
+
     void stopAgent() {
         agent.close();
     }

@@ -56,28 +56,6 @@ class UpdatingIT extends AgentScenario {
     }
 
     @Test
-    void anAutoscalerInTheBundleOwnsTheReplicas() {
-        String autoscaler = """
-                {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web},
-                 spec: {maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}
-                """;
-        Delegation first = run(autoscaler, controller("Deployment", "web", "replicas: 1,", "1m"));
-        bound(first);
-        plane.client()
-                .apps()
-                .deployments()
-                .inNamespace(namespace)
-                .withName("web")
-                .scale(3);
-
-        Delegation second = revise(first, autoscaler, controller("Deployment", "web", "replicas: 1,", "2m"));
-
-        assertThat(bound(second).runnables().get(0).wantedPods()).isEqualTo(3);
-        assertThat(live("apps/v1", "deployments", "web").at("/spec/replicas").asInt())
-                .isEqualTo(3);
-    }
-
-    @Test
     void aFinishedPodOrJobIsReplacedOnlyIfItChanged() {
         Delegation first = run(job("j", 1, "1m"), pod("changed", "1m"), pod("same", "1m"));
         bound(first);
@@ -138,23 +116,5 @@ class UpdatingIT extends AgentScenario {
         assertThat(live("v1", "persistentvolumeclaims", "data").at("/metadata/uid"))
                 .isEqualTo(uid);
         assertThat(calls).noneMatch(call -> call.startsWith("delete "));
-    }
-
-    @Test
-    void aDeletedDeploymentIsPutBack() {
-        bound(run(controller("Deployment", "web", "", "1m")));
-        String uid = live("apps/v1", "deployments", "web").at("/metadata/uid").asString();
-
-        plane.client()
-                .apps()
-                .deployments()
-                .inNamespace(namespace)
-                .withName("web")
-                .delete();
-
-        SOON.untilAsserted(() -> assertThat(live("apps/v1", "deployments", "web")
-                        .at("/metadata/uid")
-                        .asString(uid))
-                .isNotEqualTo(uid));
     }
 }

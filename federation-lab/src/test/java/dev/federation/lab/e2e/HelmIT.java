@@ -246,6 +246,9 @@ class HelmIT extends EndToEnd {
         assertThat(may("create", "pods", "other")).isFalse();
         assertThat(may("get", "secrets", "other")).isFalse();
         assertThat(may("list", "secrets", "ci")).isFalse();
+        assertThat(may("watch", "secrets", "ci")).isFalse();
+        assertThat(may("watch", "configmaps", "ci")).isTrue();
+        assertThat(may("watch", "configmaps", "other")).isFalse();
         assertThat(may("create", "namespaces", "")).isFalse();
 
         // As when the namespace is deleted: the right to delete goes, and so does the work.

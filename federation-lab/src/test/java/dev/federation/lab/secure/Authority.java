@@ -14,8 +14,8 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
 /** A private CA, made by openssl, and one certificate from it for 127.0.0.1. */
-record Authority(Path directory) {
-    static Authority create(Path directory) throws IOException {
+public record Authority(Path directory) {
+    public static Authority create(Path directory) throws IOException {
         Authority authority = new Authority(Files.createDirectory(directory));
         String request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 ";
         authority.openssl(request + "-subj /CN=" + directory.getFileName() + " -keyout ca.key -out ca.pem");
@@ -24,12 +24,12 @@ record Authority(Path directory) {
         return authority;
     }
 
-    Path caFile() {
+    public Path caFile() {
         return directory.resolve("ca.pem");
     }
 
     /** For a server in this JVM. */
-    SSLContext identity() throws IOException, GeneralSecurityException {
+    public SSLContext identity() throws IOException, GeneralSecurityException {
         openssl("pkcs12 -export -in tls.crt -inkey tls.key -out tls.p12 -passout pass:test");
         char[] password = "test".toCharArray();
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());

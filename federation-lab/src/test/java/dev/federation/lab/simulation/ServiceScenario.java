@@ -39,6 +39,8 @@ abstract class ServiceScenario {
     /** Hears of each call before it is made, and may fail it. */
     Consumer<String> gate = call -> {};
 
+    boolean forbidsWatches;
+
     final VirtualAgent agent = new VirtualAgent(time, gated());
 
     @BeforeEach
@@ -109,6 +111,10 @@ abstract class ServiceScenario {
                         String call = method.getName() + " " + type.kind();
                         calls.add(call);
                         gate.accept(call);
+                    }
+                    if (forbidsWatches && method.getName().equals("watch")) {
+                        time.after(Duration.ZERO, () -> ((Member.Watcher) args[1]).broken("cannot watch: forbidden"));
+                        return (Member.Watch) () -> {};
                     }
                     try {
                         return method.invoke(member, args);

@@ -1,0 +1,155 @@
+package dev.federation.agent.document;
+
+import dev.federation.api.json.Json;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Where someone has made a live object differ from the fields that its document sets. A field that the API server
+ * leaves out, as unknown or empty, looks removed, so only a dry run of the patch tells whether there is work to do.
+ */
+public final class Drift {
+    private final ObjectNode wanted;
+    private final ObjectNode live;
+    private final boolean wholly;
+    private final Map<String, JsonNode> differences = new HashMap<>();
+    private final List<String> edits = new ArrayList<>();
+    private final JsonNode mended;
+
+    public Drift(ObjectNode wanted, ObjectNode live) {
+        this(wanted, live, false);
+    }
+
+    private Drift(ObjectNode wanted, ObjectNode live, boolean wholly) {
+        this.wanted = wanted;
+        this.live = live;
+        this.wholly = wholly;
+        mended = mendFields("", wanted, live, Authors.of(live));
+    }
+
+    /** For when what was added cannot stand beside what is put back: an edited list or union is replaced whole. */
+    public Drift wholly() {
+        return new Drift(wanted, live, true);
+    }
+
+    /** The places, as in {@code spec.template.spec.containers[main].image}. They quote only keys. */
+    public List<String> edits() {
+        return List.copyOf(edits);
+    }
+
+    /** Those of the edits that are otherwise in this result of the patch. */
+    public List<String> undoneIn(ObjectNode result) {
+        Map<String, JsonNode> left = new Drift(wanted, result).differences;
+        return edits.stream()
+                .filter(place -> !Objects.equals(left.get(place), differences.get(place)))
+                .toList();
+    }
+
+    /** A merge patch, on condition that the object has not changed since. */
+    public ObjectNode patch() {
+        ObjectNode patch = between(live, mended);
+        ObjectNode metadata = patch.withObjectProperty("metadata");
+        List.of("name", "resourceVersion")
+                .forEach(field -> metadata.set(field, live.path("metadata").path(field)));
+        return patch;
+    }
+
+    private JsonNode mend(String place, JsonNode want, JsonNode have, Authors authors) {
+        if (want.isNull() || want.equals(have)) {
+            return have;
+        }
+        if (want.isObject() && have.isObject()) {
+            JsonNode result = mendFields(place + ".", want, have, authors);
+            boolean union = place.contains(".") && !result.path("type").equals(have.path("type"));
+            return wholly && union ? want : result;
+        }
+        List<String> keys = want.isArray() && have.isArray() ? keyFields(want, authors) : List.of();
+        if (!keys.isEmpty()) {
+            JsonNode result = mendElements(place, want, have, authors, keys);
+            return wholly && !result.equals(have) ? want : result;
+        }
+        differences.put(place, have);
+        if (!authors.haveEdited(have)) {
+            return have;
+        }
+        edits.add(place);
+        return want;
+    }
+
+    private JsonNode mendFields(String prefix, JsonNode want, JsonNode have, Authors authors) {
+        ObjectNode result = Json.MAPPER.createObjectNode();
+        have.forEachEntry(result::set);
+        want.forEachEntry((name, value) -> {
+            JsonNode field = mend(prefix + name, value, have.path(name), authors.field(name));
+            if (!field.isMissingNode()) {
+                result.set(name, field);
+            }
+        });
+        return result;
+    }
+
+    /** A missing element goes behind the one that it follows in the document, as their order may matter. */
+    private JsonNode mendElements(String place, JsonNode want, JsonNode have, Authors authors, List<String> keys) {
+        List<JsonNode> result = new ArrayList<>(have.values());
+        Set<JsonNode> matched = Collections.newSetFromMap(new IdentityHashMap<>());
+        int next = 0;
+        for (JsonNode element : want) {
+            Predicate<JsonNode> same = other -> keys.stream().allMatch(key -> agree(key, element, other));
+            int index = IntStream.range(0, result.size())
+                    .filter(i -> !matched.contains(result.get(i)) && same.test(result.get(i)))
+                    .findFirst()
+                    .orElse(-1);
+            String name = keys.stream()
+                    .filter(element::hasNonNull)
+                    .map(key -> element.path(key).asString(""))
+                    .collect(Collectors.joining("/", "[", "]"));
+            JsonNode found = index < 0 ? Json.MAPPER.missingNode() : result.get(index);
+            JsonNode put = mend(place + name, element, found, authors.element(same));
+            matched.add(put);
+            if (index >= 0) {
+                result.set(index, put);
+                next = index + 1;
+            } else if (!put.isMissingNode()) {
+                result.add(next++, put);
+            }
+        }
+        return Json.MAPPER.createArrayNode().addAll(result);
+    }
+
+    /** A key that the document leaves out has a default. Only that of ports is known, where two may share a number. */
+    private static boolean agree(String key, JsonNode element, JsonNode other) {
+        return key.equals("protocol")
+                ? element.path(key).stringValue("TCP").equals(other.path(key).stringValue("TCP"))
+                : !element.hasNonNull(key) || element.path(key).equals(other.path(key));
+    }
+
+    /** With no record, names are the best guess. */
+    private List<String> keyFields(JsonNode list, Authors authors) {
+        boolean named = live.at("/metadata/managedFields").isEmpty()
+                && list.valueStream().allMatch(element -> element.has("name"));
+        return named ? List.of("name") : authors.keyFields();
+    }
+
+    private static ObjectNode between(JsonNode before, JsonNode after) {
+        ObjectNode patch = Json.MAPPER.createObjectNode();
+        before.propertyNames().stream().filter(name -> !after.has(name)).forEach(patch::putNull);
+        after.forEachEntry((name, value) -> {
+            JsonNode was = before.path(name);
+            if (!value.equals(was)) {
+                patch.set(name, value.isObject() && was.isObject() ? between(was, value) : value);
+            }
+        });
+        return patch;
+    }
+}
