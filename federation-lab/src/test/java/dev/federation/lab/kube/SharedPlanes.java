@@ -26,6 +26,12 @@ public final class SharedPlanes implements BeforeAllCallback {
         return plane("west");
     }
 
+    /** One that is not shared, for the caller to close. */
+    public static ControlPlane another(String name) {
+        requireNonNull(programs, "the test class lacks @ExtendWith(SharedPlanes.class)");
+        return ControlPlane.start(name, programs, Path.of("target/logs", name));
+    }
+
     @Override
     public void beforeAll(ExtensionContext context) {
         if (programs == null && unavailable == null) {
@@ -49,7 +55,6 @@ public final class SharedPlanes implements BeforeAllCallback {
     }
 
     private static ControlPlane plane(String name) {
-        requireNonNull(programs, "the test class lacks @ExtendWith(SharedPlanes.class)");
-        return PLANES.computeIfAbsent(name, key -> ControlPlane.start(name, programs, Path.of("target/logs", name)));
+        return PLANES.computeIfAbsent(name, SharedPlanes::another);
     }
 }

@@ -62,7 +62,9 @@ public final class Evictions {
                 > Collections.frequency(states, ClusterState.READY);
     }
 
-    /** To be called when a member has changed, and now and then. After an outage, the last agents get time to return. */
+    /**
+     * To be called when a member has changed, and now and then. After an outage, the last agents get time to return.
+     */
     void review(Instant now) {
         audibleSince = isFailoverPaused() ? null : requireNonNullElse(audibleSince, now);
         boolean failingOver =

@@ -23,8 +23,8 @@ import java.util.stream.Collectors;
 
 /**
  * Keeps small jobs from starving a large one. When work is about to overtake a workload that has waited long, and that
- * would fit the cluster once its Pods and Jobs have ended, the room that frees there is kept for that workload. Nothing is
- * stored: after a restart, the next overtaking does the same.
+ * would fit the cluster once its Pods and Jobs have ended, the room that frees there is kept for that workload. Nothing
+ * is stored: after a restart, the next overtaking does the same.
  */
 final class RoomKeeper {
     /** How long it is taken as known whether a workload would fit an emptier cluster. */

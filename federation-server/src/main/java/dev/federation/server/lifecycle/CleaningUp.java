@@ -6,7 +6,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Removes a finished run from its clusters, once its outcome and its logs are stored. Services are never cleaned up. */
+/**
+ * Removes a finished run from its clusters, once its outcome and its logs are stored. Services are never cleaned up.
+ */
 final class CleaningUp {
     private CleaningUp() {}
 

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Takes a workload out of a cluster that is lost or drained. Its attempt there runs on, and is ordered removed only once
- * the attempts that take its place are available.
+ * Takes a workload out of a cluster that is lost or drained. Its attempt there runs on, and is ordered removed only
+ * once the attempts that take its place are available.
  */
 public final class Departing {
     private Departing() {}

@@ -114,7 +114,9 @@ final class Queueing {
                 .noting(attempt, now, reason, message + details);
     }
 
-    /** The time spent waiting for a permit does not count. What has begun is not given up for lack of a further cluster. */
+    /**
+     * The time spent waiting for a permit does not count. What has begun is not given up for lack of a further cluster.
+     */
     private static Optional<Instant> patienceEnds(Workload workload) {
         Instant since = workload.waiting().since();
         Instant start = workload.permit().lastAnswer().filter(since::isBefore).orElse(since);

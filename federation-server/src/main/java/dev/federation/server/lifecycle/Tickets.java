@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Tickets {
     private Tickets() {}
 
-    /** Empty unless a revision is looking for a cluster. One that is duplicated always is, for those that join later. */
+    /**
+     * Empty unless a revision is looking for a cluster. One that is duplicated always is, for those that join later.
+     */
     public static Optional<Ticket> of(Workload workload) {
         if (workload.deleting()
                 || workload.doubt() != null

@@ -52,7 +52,9 @@ public final class Views {
                 warnings);
     }
 
-    /** The current attempts, departing ones last, or the last of a finished workload; none that makes way for a new run. */
+    /**
+     * The current attempts, departing ones last, or the last of a finished workload; none that makes way for a new run.
+     */
     public static List<Attempt> shown(Workload workload) {
         return workload.attempts().stream()
                 .filter(attempt -> attempt.stands() || workload.outcome() != null || workload.deleting())

@@ -176,7 +176,9 @@ public record Workload(
         });
     }
 
-    /** Whatever ends a revision also gives up its prospects. One that reached no cluster leaves the previous running. */
+    /**
+     * Whatever ends a revision also gives up its prospects. One that reached no cluster leaves the previous running.
+     */
     Workload with(Outcome end) {
         return releasingAll().edited(draft -> {
             draft.outcome = end;

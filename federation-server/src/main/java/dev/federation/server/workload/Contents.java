@@ -75,7 +75,9 @@ public final class Contents {
                 variant.problem());
     }
 
-    /** A Pod or Job is the same run in whichever cluster, so its digest covers all its patches and is the same in each. */
+    /**
+     * A Pod or Job is the same run in whichever cluster, so its digest covers all its patches and is the same in each.
+     */
     private NamedObject named(BundleObject object) {
         List<Patch> patches = bundle.overrides().patches().stream()
                 .filter(patch -> runsOnce(object) && patch.target().equals(object.ref()))

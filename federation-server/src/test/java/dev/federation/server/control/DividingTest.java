@@ -64,8 +64,8 @@ class DividingTest {
 
         assertThat(waiting.phase()).isEqualTo(Phase.PENDING);
         assertThat(waiting.message())
-                .isEqualTo(
-                        "No room for 1 of the 5 replicas of Deployment web. a, b: Insufficient cpu (1 node) for pod 3 of 3");
+                .isEqualTo("No room for 1 of the 5 replicas of Deployment web. "
+                        + "a, b: Insufficient cpu (1 node) for pod 3 of 3");
         members.get("b").add(TestFacts.node("more", 1));
         assertThat(story.shares("web")).isEqualTo("a=2 b=3");
     }

@@ -176,8 +176,10 @@ class DuplicatingTest {
 
         story.submit("web", WEB, placement("""
                 replicas: Duplicated, overrides: [
-                 {clusterSelector: {matchLabels: {x: '1'}}, target: {kind: Deployment}, patch: [{op: remove, path: /spec/replicas}]},
-                 {clusterSelector: {matchLabels: {'y': '1'}}, target: {kind: Deployment}, patch: [{op: remove, path: /spec/replicas}]}]
+                 {clusterSelector: {matchLabels: {x: '1'}}, target: {kind: Deployment},
+                  patch: [{op: remove, path: /spec/replicas}]},
+                 {clusterSelector: {matchLabels: {'y': '1'}}, target: {kind: Deployment},
+                  patch: [{op: remove, path: /spec/replicas}]}]
                 """));
 
         assertThat(story.shares("web")).isEqualTo("b=2");

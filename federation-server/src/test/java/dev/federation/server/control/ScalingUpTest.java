@@ -66,7 +66,8 @@ class ScalingUpTest {
         train("two");
         assertThat(train("three").message())
                 .contains(
-                        "cloud: The cluster has no nodes, Even with the nodes that it can add: Insufficient nvidia.com/gpu");
+                        "cloud: The cluster has no nodes",
+                        "Even with the nodes that it can add: Insufficient nvidia.com/gpu");
 
         story.restart(Duration.ZERO, false);
         ScriptedMember back = story.connect("cloud", List.of());

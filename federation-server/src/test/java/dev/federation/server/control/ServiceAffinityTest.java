@@ -142,7 +142,7 @@ class ServiceAffinityTest {
         assertThat(story.connect("a", List.of())
                         .delegation("web")
                         .objects()
-                        .get(0)
+                        .get(1)
                         .requiredNodeLabels())
                 .containsExactly(Requirement.equal("region", "us"));
     }

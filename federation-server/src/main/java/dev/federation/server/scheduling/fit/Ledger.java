@@ -160,7 +160,10 @@ public final class Ledger {
         }
     }
 
-    /** Asks a question of the cluster as it would be with these nodes too. Held pods that fit no real one take theirs first. */
+    /**
+     * Asks a question of the cluster as it would be with these nodes too. Held pods that fit no real one take theirs
+     * first.
+     */
     public <T> T with(List<NodeFact> nodes, Supplier<T> question) {
         settle();
         Map<Hold, Integer> seated = new LinkedHashMap<>();

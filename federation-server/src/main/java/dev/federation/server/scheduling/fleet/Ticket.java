@@ -65,7 +65,9 @@ public record Ticket(
                         copy.map(there -> there.cut().replicas()).orElse(autoscaled)));
     }
 
-    /** In a cluster that has a copy, a runnable that does not change keeps its room, and the others are credited theirs. */
+    /**
+     * In a cluster that has a copy, a runnable that does not change keeps its room, and the others are credited theirs.
+     */
     public Request in(Cluster cluster, Cut cut) {
         Optional<Copy> copy = copyIn(cluster);
         if (copy.isEmpty() && cut.equals(Cut.WHOLE)) {

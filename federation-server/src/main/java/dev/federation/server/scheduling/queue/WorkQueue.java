@@ -26,8 +26,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tickets of the revisions that are looking for clusters. One that fits nowhere is parked: it blocks nothing, and is
- * tried again only when a cluster changes in a way that could help it, and only against that cluster.
+ * The tickets of the revisions that are looking for clusters. One that fits nowhere is parked: it blocks nothing, and
+ * is tried again only when a cluster changes in a way that could help it, and only against that cluster.
  */
 public final class WorkQueue {
     private final Map<Likeness, Line> lines = new LinkedHashMap<>();
