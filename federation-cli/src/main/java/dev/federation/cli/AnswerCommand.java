@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Answers an external check, for one revision and no other. */
@@ -29,6 +30,9 @@ abstract class AnswerCommand extends WorkloadCommand {
             paramLabel = "TEXT",
             description = "Why; it is kept with the answer.")
     String message = "";
+
+    @Mixin
+    RetryOption retry = new RetryOption();
 
     private final CheckOutcome outcome;
 

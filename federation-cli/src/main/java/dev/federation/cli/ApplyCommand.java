@@ -31,6 +31,9 @@ final class ApplyCommand extends ServerCommand {
     @Mixin
     OutputOption output = new OutputOption();
 
+    @Mixin
+    RetryOption retry = new RetryOption();
+
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
         manifest.read(fedctl().stdin, err);

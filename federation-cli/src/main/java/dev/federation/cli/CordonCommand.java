@@ -4,12 +4,16 @@ import dev.federation.api.client.ClusterChange;
 import dev.federation.api.client.FederationClient;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** Stops or resumes giving a cluster new work. */
 abstract class CordonCommand extends ServerCommand {
     @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
     String name = "";
+
+    @Mixin
+    RetryOption retry = new RetryOption();
 
     private final boolean cordoned;
 

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
@@ -31,6 +32,9 @@ final class CreateCheckCommand extends ServerCommand {
             description = "Its definition in YAML or JSON, which the options override; - is standard input.")
     @Nullable
     Path file;
+
+    @Mixin
+    RetryOption retry = new RetryOption();
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {

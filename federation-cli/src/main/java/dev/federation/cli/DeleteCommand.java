@@ -8,6 +8,7 @@ import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -34,6 +35,9 @@ final class DeleteCommand extends ServerCommand {
 
     @Option(names = "--ignore-not-found", description = "Succeed if it is not there.")
     boolean ignoreNotFound;
+
+    @Mixin
+    RetryOption retry = new RetryOption();
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {

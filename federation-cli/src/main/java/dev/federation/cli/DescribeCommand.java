@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "describe", description = "Show a workload with its checks, pods and events, or a cluster.")
@@ -23,6 +24,9 @@ final class DescribeCommand extends ServerCommand {
             hideParamSyntax = true,
             description = "The type is workload (default) or cluster.")
     List<String> words = new ArrayList<>();
+
+    @Mixin
+    RetryOption retry = new RetryOption();
 
     private final List<String> lines = new ArrayList<>();
 

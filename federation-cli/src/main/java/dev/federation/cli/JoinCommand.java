@@ -74,6 +74,9 @@ final class JoinCommand extends ServerCommand {
     @Option(names = "--values", paramLabel = "FILE", description = "Passed on to Helm.")
     List<String> valueFiles = new ArrayList<>();
 
+    @Mixin
+    RetryOption retry = new RetryOption();
+
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
         if (!namespace().equals("default")) {

@@ -19,6 +19,9 @@ final class RegisterCommand extends ServerCommand {
     @Mixin
     OutputOption output = new OutputOption();
 
+    @Mixin
+    RetryOption retry = new RetryOption();
+
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
         ClusterView cluster = client.registerCluster(name, options.change(this));

@@ -22,7 +22,13 @@ abstract class ServerCommand implements Callable<Integer> {
     @Override
     public final Integer call() {
         var commandLine = requireNonNull(spec).commandLine();
-        return run(fedctl().connection.open(), commandLine.getOut(), commandLine.getErr());
+        FederationClient client = fedctl().connection.open();
+        for (CommandSpec mixin : commandLine.getCommandSpec().mixins().values()) {
+            if (mixin.userObject() instanceof RetryOption retry) {
+                client = retry.prompt(client, commandLine.getErr());
+            }
+        }
+        return run(client, commandLine.getOut(), commandLine.getErr());
     }
 
     final Fedctl fedctl() {

@@ -98,7 +98,7 @@ class FedctlTest extends AgainstAScript {
     void aBadReplyIsOneLine(int status, String body, String line) {
         server.reply(status, body);
 
-        assertThat(fedctl("get", "workload", "build")).isOne();
+        assertThat(fedctl("get", "workload", "build", "--retry-for", "0s")).isOne();
 
         assertThat(err.toString().lines()).containsExactly(line);
     }

@@ -35,18 +35,22 @@ final class ScriptedServer implements AutoCloseable {
     private record Reply(int status, String type, String body) {}
 
     ScriptedServer() throws IOException {
-        server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        this(0);
+    }
+
+    ScriptedServer(int port) throws IOException {
+        server = HttpServer.create(new InetSocketAddress("127.0.0.1", port), 0);
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
     }
 
+    int port() {
+        return server.getAddress().getPort();
+    }
+
     Map<String, String> environment() {
-        return Map.of(
-                "FEDERATION_URL",
-                "http://127.0.0.1:" + server.getAddress().getPort() + "/",
-                "FEDERATION_TOKEN",
-                "key\n");
+        return Map.of("FEDERATION_URL", "http://127.0.0.1:" + port() + "/", "FEDERATION_TOKEN", "key\n");
     }
 
     /** For anything but a stream or a cancellation, which run beside the other calls. */

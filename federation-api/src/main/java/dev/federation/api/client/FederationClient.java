@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -35,6 +36,7 @@ public final class FederationClient {
     private static final Duration LONGEST_POLL = Duration.ofSeconds(50);
 
     private static final int NO_CONTENT = 204;
+    private static final int NOT_FOUND = 404;
     private static final int REQUEST_TIMEOUT = 408;
     private static final int GONE = 410;
     private static final int FAILED_DEPENDENCY = 424;
@@ -71,8 +73,9 @@ public final class FederationClient {
     }
 
     /**
-     * A client whose reads, waits, streams, submissions and cancellations ride out a server that is away, and whose
-     * every call waits out a 429 for that long, in place of 30 seconds.
+     * A client whose calls ride out a server that is away, and wait out a 429 for as long, in place of 30 seconds.
+     * These ask once, since a repeat could differ: {@link #issueToken}, {@link #reschedule}, {@link #resume} and
+     * {@link #deleteStrays}.
      */
     public FederationClient with(Retries wanted) {
         return new FederationClient(new Transport(transport, wanted), wanted);
@@ -80,7 +83,7 @@ public final class FederationClient {
 
     /** Registers the cluster, or changes it. */
     public ClusterView registerCluster(String name, ClusterChange change) {
-        return transport.sendJson("PUT", Route.of("clusters", name), change).as(ClusterView.class);
+        return put(Route.of("clusters", name), change).as(ClusterView.class);
     }
 
     public ClusterView cluster(String name) {
@@ -93,13 +96,17 @@ public final class FederationClient {
 
     /** With {@code force}, unfinished workloads that are there fail. */
     public void deleteCluster(String name, boolean force) {
-        transport.send("DELETE", Route.of("clusters", name).flag("force", force));
+        remove(Route.of("clusters", name).flag("force", force));
     }
 
     /** Deletes the cluster by force, and returns what may remain there. */
     public Remains abandonCluster(String name) {
-        Transport.Reply reply =
-                transport.send("DELETE", Route.of("clusters", name).flag("force", true));
+        Transport.Reply reply = remove(Route.of("clusters", name).flag("force", true))
+                .orElseThrow(() -> new FederationException(
+                        NOT_FOUND,
+                        "cluster " + name
+                                + " is gone; if an earlier try removed it, the list of what may remain there was lost",
+                        null));
         return reply.status() == NO_CONTENT ? new Remains(List.of()) : reply.as(Remains.class);
     }
 
@@ -121,7 +128,7 @@ public final class FederationClient {
     }
 
     public void revokeToken(String id) {
-        transport.send("DELETE", Route.of("tokens", id));
+        remove(Route.of("tokens", id));
     }
 
     public IssuedToken issueToken(TokenRequest request) {
@@ -145,8 +152,8 @@ public final class FederationClient {
     public Explanation explain(String namespace, Submission submission, boolean nodes) {
         Route route =
                 submission.query(Route.of("namespaces", namespace, "explain")).flag("nodes", nodes);
-        return transport
-                .send("POST", route, "application/yaml", submission.manifest())
+        return new Outage(retries)
+                .outlast(() -> transport.send("POST", route, "application/yaml", submission.manifest()))
                 .as(Explanation.class);
     }
 
@@ -249,7 +256,7 @@ public final class FederationClient {
 
     /** With {@code force}, it is gone at once, and its objects stay if the agent is away. */
     public void delete(String namespace, String name, boolean force) {
-        transport.send("DELETE", workloadRoute(namespace, name).flag("force", force));
+        remove(workloadRoute(namespace, name).flag("force", force));
     }
 
     /** Its name, {@code type} and {@code required}, and for an admin the settings of its type. */
@@ -263,19 +270,17 @@ public final class FederationClient {
 
     /** Defines or changes a check. The definition has its {@code type}, {@code required}, and the type's settings. */
     public void defineCheck(String namespace, String name, Map<String, ?> definition) {
-        transport.sendJson("PUT", Route.of("namespaces", namespace, "checks", name), definition);
+        put(Route.of("namespaces", namespace, "checks", name), definition);
     }
 
     public void deleteCheck(String namespace, String name) {
-        transport.send("DELETE", Route.of("namespaces", namespace, "checks", name));
+        remove(Route.of("namespaces", namespace, "checks", name));
     }
 
     /** Answers an external check, for the revision that was looked at. */
     public WorkloadView answerCheck(
             String namespace, String name, String check, int revision, CheckOutcome outcome, String message) {
-        return transport
-                .sendJson(
-                        "PUT",
+        return put(
                         Route.of("namespaces", namespace, "workloads", name, "checks", check),
                         Map.of("revision", revision, "outcome", outcome, "message", message))
                 .as(WorkloadView.class);
@@ -288,6 +293,25 @@ public final class FederationClient {
 
     private Transport.Reply get(Route route) {
         return new Outage(retries).outlast(() -> transport.send("GET", route));
+    }
+
+    private Transport.Reply put(Route route, Object body) {
+        return new Outage(retries).outlast(() -> transport.sendJson("PUT", route, body));
+    }
+
+    /** Empty if it is gone, after a try that may have removed it. */
+    private Optional<Transport.Reply> remove(Route route) {
+        Outage outage = new Outage(retries);
+        while (true) {
+            try {
+                return Optional.of(transport.send("DELETE", route));
+            } catch (FederationException failure) {
+                if (failure.status() == NOT_FOUND && outage.hasReachedTheServer()) {
+                    return Optional.empty();
+                }
+                outage.endure(failure);
+            }
+        }
     }
 
     /** The server's problem carries the workload as it was when the wait ended; a proxy's does not. */

@@ -1,6 +1,9 @@
 package dev.federation.api.client;
 
+import java.net.ConnectException;
+import java.net.http.HttpConnectTimeoutException;
 import java.security.cert.CertificateException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** A call that the server refused, or that got no usable answer. */
@@ -43,6 +46,18 @@ public final class FederationException extends RuntimeException {
             }
         }
         return status == NO_REPLY || (status >= 502 && status <= 504);
+    }
+
+    /** Whether no connection came about, as with a wrong URL. */
+    boolean isUnconnected() {
+        for (Throwable cause = getCause(); cause != null; cause = cause.getCause()) {
+            if (cause instanceof ConnectException
+                    || cause instanceof HttpConnectTimeoutException
+                    || cause instanceof SSLException) {
+                return true;
+            }
+        }
+        return false;
     }
 
     String body() {

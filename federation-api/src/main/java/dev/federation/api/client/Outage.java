@@ -13,6 +13,8 @@ final class Outage {
     private final Retries retries;
     private int failures;
     private long startNanos;
+    private boolean reached;
+    private boolean told;
 
     Outage(Retries retries) {
         this.retries = retries;
@@ -34,12 +36,16 @@ final class Outage {
         if (failures == 0) {
             startNanos = System.nanoTime();
         }
+        reached |= !failure.isUnconnected();
+        Duration patience = reached ? retries.patience() : retries.patienceToConnect();
         if (!failure.isTemporary()
                 || Thread.currentThread().isInterrupted()
-                || Duration.ofNanos(System.nanoTime() - startNanos).compareTo(retries.patience()) >= 0) {
+                || Duration.ofNanos(System.nanoTime() - startNanos).compareTo(patience) >= 0) {
             throw failure;
         }
-        if (failures == 0) {
+        // What may be a wrong URL is not yet an outage.
+        if (!told && patience.equals(retries.patience())) {
+            told = true;
             retries.onOutage().accept(failure);
         }
         long pauseNanos = FIRST_PAUSE.toNanos() << Math.min(failures++, MOST_DOUBLINGS);
@@ -47,7 +53,15 @@ final class Outage {
         LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos));
     }
 
+    /** Whether a try that failed may have taken effect. */
+    boolean hasReachedTheServer() {
+        return reached;
+    }
+
+    /** The server has answered. */
     void end() {
         failures = 0;
+        reached = true;
+        told = false;
     }
 }
