@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.security.auth.module.UnixSystem;
-import java.io.File;
+import dev.federation.lab.process.Installed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,9 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
-import java.util.regex.Pattern;
 import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.Assumptions;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
@@ -37,7 +35,7 @@ final class Browser implements AutoCloseable {
     Browser(Path logs) {
         this.logs = logs;
         ChromeOptions options = new ChromeOptions()
-                .setBinary(find("chromium"))
+                .setBinary(Installed.program("chromium").toFile())
                 .addArguments(
                         "--headless",
                         "--disable-gpu",
@@ -55,7 +53,7 @@ final class Browser implements AutoCloseable {
         options.setCapability(ChromeOptions.LOGGING_PREFS, Map.of(LogType.BROWSER, "ALL"));
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
-                        .usingDriverExecutable(find("chromedriver"))
+                        .usingDriverExecutable(Installed.program("chromedriver").toFile())
                         .withLogFile(logs.resolve("chromedriver.log").toFile())
                         .build(),
                 options);
@@ -163,22 +161,5 @@ final class Browser implements AutoCloseable {
                 .alias(locator.toString())
                 .until(() -> driver.findElements(locator), found -> !found.isEmpty())
                 .get(0);
-    }
-
-    private static File find(String program) {
-        return Pattern.compile(File.pathSeparator)
-                .splitAsStream(System.getenv("PATH"))
-                .map(directory -> new File(directory, program))
-                .filter(File::canExecute)
-                .findFirst()
-                .orElseGet(() -> {
-                    String why =
-                            "There is no " + program + " on the PATH. On Debian, install chromium and chromium-driver.";
-                    if ("true".equals(System.getenv("CI"))) {
-                        throw new IllegalStateException("With CI=true no test may be skipped. " + why);
-                    }
-                    System.err.println("!!! SKIPPING the console's tests !!! " + why);
-                    return Assumptions.abort(why);
-                });
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.lab.kube.ControlPlane;
 import dev.federation.lab.kube.SharedPlanes;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -157,6 +158,15 @@ abstract class EndToEnd {
                 .map(event -> event.path("reason").asString() + ": "
                         + event.path("message").asString())
                 .toList();
+    }
+
+    /** The ConfigMap named settings, or null. */
+    static ConfigMap settingsIn(ControlPlane plane, String namespace) {
+        return plane.client()
+                .configMaps()
+                .inNamespace(namespace)
+                .withName("settings")
+                .get();
     }
 
     JsonNode workload(String name) {

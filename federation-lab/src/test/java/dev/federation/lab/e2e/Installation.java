@@ -4,8 +4,6 @@ import static dev.federation.lab.e2e.Fleet.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
-import dev.federation.lab.fault.Balancer;
-import dev.federation.lab.fault.Database;
 import dev.federation.lab.kube.ControlPlane;
 import dev.federation.lab.process.AgentProcess;
 import dev.federation.lab.process.Command;

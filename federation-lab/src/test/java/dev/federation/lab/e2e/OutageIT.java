@@ -81,10 +81,10 @@ class OutageIT extends EndToEnd {
     /** Case 33. No write fails and no socket closes, so each side has only the silence to go by. */
     @Test
     void aSilentPeerBehindABufferingProxyDelaysNoOtherAndBothEndsGiveItUp() throws IOException {
-        try (BufferingProxy proxy = new BufferingProxy(fleet.server().url());
+        try (Balancer proxy = new Balancer(List.of(fleet.server().url().getPort()));
                 SimulatedClusters clusters = new SimulatedClusters(fleet)) {
             clusters.join("far", proxy.url());
-            proxy.swallowOpenConnections();
+            proxy.swallow();
 
             String far = pod("far", "1")
                     + Manifests.placement("clusterSelector: {matchLabels: {env: far}}, startWithin: 5m");

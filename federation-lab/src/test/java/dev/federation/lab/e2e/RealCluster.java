@@ -16,7 +16,7 @@ record RealCluster(ControlPlane plane, Api admin) {
     static final Path LOGS = Path.of("target/logs/containers");
 
     static RealCluster start() throws IOException, NodePrograms.Unavailable {
-        NodePrograms programs = NodePrograms.find(System.getenv());
+        NodePrograms programs = NodePrograms.find();
         ServerProcess server =
                 new ServerProcess(Fleet.REPOSITORY, LOGS.resolve("server.log")).with("JAVA_TOOL_OPTIONS", memory(72));
         CompletableFuture<Void> serving = CompletableFuture.runAsync(server::start);

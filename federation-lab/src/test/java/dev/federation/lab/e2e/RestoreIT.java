@@ -21,7 +21,6 @@ import dev.federation.lab.process.Conda;
 import dev.federation.lab.process.Directories;
 import dev.federation.lab.process.Jar;
 import dev.federation.lab.process.ServerProcess;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.io.IOException;
@@ -137,7 +136,10 @@ class RestoreIT {
                 only(east, bundle(job("later", "1"), configMap("shared", "one"), configMap("own", "x"), CLAIM)));
         awaitBound(east, 3);
         eventually().untilAsserted(() -> api.get(path("ran")).expect(404));
-        eventually().untilAsserted(() -> assertThat(settings().getData()).containsValue("new"));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(EndToEnd.settingsIn(east, namespace).getData())
+                                .containsValue("new"));
     }
 
     private void seeWhatThePausedServerLearns() {
@@ -147,7 +149,7 @@ class RestoreIT {
                 .untilAsserted(() -> assertThat(workload("web").path("message").asString())
                         .contains("cluster east has objects of this workload that the backup does not explain"));
         assertThat(awaitPhase("ran", "Unknown").path("message").asString()).contains("may have run");
-        assertThat(settings().getData()).containsValue("new");
+        assertThat(EndToEnd.settingsIn(east, namespace).getData()).containsValue("new");
     }
 
     private void deleteStrays() throws IOException {
@@ -163,7 +165,9 @@ class RestoreIT {
         assertThat(listed.path("unchecked")).extracting(JsonNode::asString).contains("Secret");
 
         api.delete(route).expect(422);
-        for (String kept : List.of(strays.get("data"), settings().getMetadata().getUid())) {
+        for (String kept : List.of(
+                strays.get("data"),
+                EndToEnd.settingsIn(east, namespace).getMetadata().getUid())) {
             api.delete(route + "?uid=" + strays.get("later") + "," + kept).expect(409);
         }
         assertThat(east.client()
@@ -260,14 +264,6 @@ class RestoreIT {
 
     private String web(String mode) {
         return only(east, bundle(deployment("web", 1, "busybox"), configMap("settings", mode)));
-    }
-
-    private ConfigMap settings() {
-        return east.client()
-                .configMaps()
-                .inNamespace(namespace)
-                .withName("settings")
-                .get();
     }
 
     private Pod podOf(String app) {

@@ -19,7 +19,7 @@ class SharingIT extends EndToEnd {
 
         rollOut("one", "busybox:1", "fast");
 
-        ConfigMap updated = settings();
+        ConfigMap updated = settingsIn(east, namespace);
         assertThat(updated.getData()).containsEntry("mode", "fast");
 
         fleet.killAgent(east);
@@ -28,33 +28,27 @@ class SharingIT extends EndToEnd {
         api.get(path("two") + "/wait").expect(200);
         rollOut("two", "busybox:2", "slow");
 
-        assertThat(settings()).as("the same resource version").isEqualTo(updated);
+        assertThat(settingsIn(east, namespace)).as("the same resource version").isEqualTo(updated);
         for (String name : List.of("one", "two")) {
             assertThat(events(name)).noneMatch(event -> event.startsWith("Refused"));
         }
 
         api.delete(path("one")).expect(202);
         awaitGone("one");
-        assertThat(settings()).isEqualTo(updated);
+        assertThat(settingsIn(east, namespace)).isEqualTo(updated);
         rollOut("two", "busybox:3", "slow");
-        assertThat(settings().getData()).as("the content of its only user").containsEntry("mode", "slow");
+        assertThat(settingsIn(east, namespace).getData())
+                .as("the content of its only user")
+                .containsEntry("mode", "slow");
 
         api.delete(path("two")).expect(202);
         awaitGone("two");
-        assertThat(settings()).isNull();
+        assertThat(settingsIn(east, namespace)).isNull();
     }
 
     private void rollOut(String name, String image, String mode) {
         String bundle = only(east, deployment(name, 1, image) + configMap("settings", mode));
         assertThat(api.put(path(name), bundle).status()).isIn(200, 201);
         api.get(path(name) + "/wait").expect(200);
-    }
-
-    private ConfigMap settings() {
-        return east.client()
-                .configMaps()
-                .inNamespace(namespace)
-                .withName("settings")
-                .get();
     }
 }

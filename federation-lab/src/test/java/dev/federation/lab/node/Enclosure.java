@@ -76,7 +76,7 @@ public final class Enclosure {
 
     private static void requireNodePrograms(Class<?> tests) throws IOException {
         try {
-            NodePrograms.find(System.getenv());
+            NodePrograms.find();
         } catch (NodePrograms.Unavailable e) {
             if ("true".equals(System.getenv("CI"))) {
                 throw new IllegalStateException("With CI=true no test may be skipped. " + e.getMessage(), e);

@@ -2,13 +2,11 @@ package dev.federation.lab.node;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.federation.lab.kube.KubePrograms;
+import dev.federation.lab.process.Installed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What a real node needs of this machine. */
@@ -24,14 +22,14 @@ public record NodePrograms(KubePrograms kubernetes, Path networkPlugins) {
         }
     }
 
-    public static NodePrograms find(Map<String, String> environment) throws Unavailable, IOException {
+    public static NodePrograms find() throws Unavailable, IOException {
         if (!System.getProperty("os.name").equals("Linux") || new UnixSystem().getUid() != 0) {
             throw new Unavailable("they need Linux and root.");
         }
         for (String program : ON_THE_PATH) {
-            onThePath(program, environment).orElseThrow(() -> lacking(program + " on the PATH"));
+            Installed.find(program).orElseThrow(() -> lacking(program + " on the PATH"));
         }
-        if (isLinkedDynamically(onThePath("busybox", environment).orElseThrow())) {
+        if (isLinkedDynamically(Installed.find("busybox").orElseThrow())) {
             throw lacking("statically linked busybox");
         }
         Path networkPlugins = Stream.of(Path.of("/usr/lib/cni"), Path.of("/opt/cni/bin"))
@@ -40,7 +38,7 @@ public record NodePrograms(KubePrograms kubernetes, Path networkPlugins) {
                 .orElseThrow(() -> lacking("CNI plugin named bridge"));
         KubePrograms kubernetes;
         try {
-            kubernetes = KubePrograms.find(environment, System.err::println);
+            kubernetes = KubePrograms.find(System.getenv(), System.err::println);
         } catch (KubePrograms.Unavailable e) {
             throw new Unavailable(e.getMessage());
         }
@@ -53,14 +51,6 @@ public record NodePrograms(KubePrograms kubernetes, Path networkPlugins) {
     private static Unavailable lacking(String what) {
         return new Unavailable("there is no " + what + ". On Debian, install containerd, runc,"
                 + " containernetworking-plugins, busybox-static and iproute2.");
-    }
-
-    private static Optional<Path> onThePath(String program, Map<String, String> environment) {
-        return Pattern.compile(":")
-                .splitAsStream(environment.getOrDefault("PATH", ""))
-                .map(directory -> Path.of(directory, program))
-                .filter(Files::isExecutable)
-                .findFirst();
     }
 
     private static boolean isLinkedDynamically(Path program) throws IOException {

@@ -2,7 +2,6 @@ package dev.federation.lab.secure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.federation.agent.link.Dialer;
 import dev.federation.agent.link.WebSocketDialer;
@@ -15,11 +14,11 @@ import dev.federation.api.rest.ClusterState;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.Command;
+import dev.federation.lab.process.Installed;
 import dev.federation.lab.process.Jar;
 import dev.federation.lab.process.Ports;
 import dev.federation.lab.process.Program;
 import dev.federation.lab.process.ServerProcess;
-import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -60,15 +59,8 @@ class TlsIT {
 
     @BeforeEach
     void needPrograms() {
-        for (String program : List.of("tinyproxy", "openssl")) {
-            boolean found = Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                    .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
-            if (!found) {
-                assertThat(System.getenv("CI")).as("CI, with no %s", program).isNotEqualTo("true");
-                System.err.println("TlsIT is skipped, since " + program + " is not installed");
-            }
-            assumeTrue(found);
-        }
+        Installed.program("tinyproxy");
+        Installed.program("openssl");
     }
 
     @AfterEach

@@ -1,4 +1,4 @@
-package dev.federation.lab.fault;
+package dev.federation.lab.e2e;
 
 import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
@@ -19,13 +19,13 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipInputStream;
 
 /** A durable PostgreSQL on loopback that several servers can share, from the programs in the server's jar. */
-public final class Database implements AutoCloseable {
+final class Database implements AutoCloseable {
     private final Path home = Directories.temporary("postgres");
     private final String password = UUID.randomUUID().toString();
     private final int port = Ports.free();
     private final Program program;
 
-    public Database(Path repository, Path log) throws IOException {
+    Database(Path repository, Path log) throws IOException {
         unpack(repository.resolve("federation-server/target/federation-server.jar"));
         Path passwordFile = Files.writeString(home.resolve("password"), password);
         Command.run(
@@ -47,7 +47,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** The environment that points a server at it. */
-    public Map<String, String> settings() {
+    Map<String, String> settings() {
         return Map.of(
                 "SPRING_DATASOURCE_URL",
                 "jdbc:postgresql://127.0.0.1:" + port + "/postgres",
@@ -58,7 +58,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** Returns once it has recovered. */
-    public void start() throws IOException {
+    void start() throws IOException {
         Path status = home.resolve("data/postmaster.pid");
         Files.deleteIfExists(status);
         program.start();
@@ -67,7 +67,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** As {@code kill -9} of all its processes. */
-    public void kill() {
+    void kill() {
         List<ProcessHandle> backends = program.handle().descendants().toList();
         program.kill();
         backends.forEach(ProcessHandle::destroyForcibly);

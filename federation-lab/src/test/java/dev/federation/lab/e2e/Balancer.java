@@ -1,4 +1,4 @@
-package dev.federation.lab.fault;
+package dev.federation.lab.e2e;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,10 +13,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A load balancer on loopback, which gives each connection to the next port that accepts it. */
-public final class Balancer implements AutoCloseable {
+final class Balancer implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final Set<Line> lines = ConcurrentHashMap.newKeySet();
     private final List<Integer> ports;
+    private volatile List<Line> swallowed = List.of();
     private int turn;
 
     private final class Line {
@@ -50,18 +51,24 @@ public final class Balancer implements AutoCloseable {
         }
     }
 
-    public Balancer(List<Integer> ports) throws IOException {
+    Balancer(List<Integer> ports) throws IOException {
         this.ports = ports;
         inBackground(this::accept);
     }
 
-    public URI url() {
+    URI url() {
         return URI.create("http://127.0.0.1:" + listener.getLocalPort());
     }
 
     /** The connections that are open now take bytes and pass on none, not even their end. New ones work. */
-    public void swallow() {
-        lines.forEach(line -> line.swallows = true);
+    void swallow() {
+        swallowed = List.copyOf(lines);
+        swallowed.forEach(line -> line.swallows = true);
+    }
+
+    /** Of each connection that was last swallowed. */
+    boolean bothEndsHaveHungUp() {
+        return !swallowed.isEmpty() && swallowed.stream().allMatch(line -> line.open.get() == 0);
     }
 
     @Override
