@@ -3,6 +3,7 @@ package dev.federation.server.audit;
 import dev.federation.api.json.Json;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.server.database.Blocking;
+import dev.federation.server.lease.Lease;
 import dev.federation.server.logging.LogQueue;
 import dev.federation.server.settings.AuditSettings;
 import dev.federation.server.settings.FederationProperties;
@@ -31,10 +32,12 @@ public final class AuditTrail {
     private final AuditSettings settings;
     private final boolean paused;
     private final LogQueue lines;
+    private final Lease lease;
     private final BlockingQueue<AuditEntry> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
     private final AtomicLong dropped = new AtomicLong();
 
-    AuditTrail(AuditStore store, AuditSettings settings, FederationProperties properties, LogQueue lines) {
+    AuditTrail(AuditStore store, AuditSettings settings, FederationProperties properties, LogQueue lines, Lease lease) {
+        this.lease = lease;
         this.lines = lines;
         this.store = store;
         this.settings = settings;
@@ -103,11 +106,11 @@ public final class AuditTrail {
         }
     }
 
-    /** A server that is paused after a restore deletes nothing. */
+    /** A standby deletes nothing, nor does a server that is paused after a restore. */
     @Scheduled(fixedDelay = 10, timeUnit = TimeUnit.SECONDS)
     void deleteExpired() {
         try {
-            if (!paused) {
+            if (!paused && lease.isHeld()) {
                 store.deleteSomeBefore(Instant.now().minus(settings.retention()));
             }
         } catch (DataAccessException e) {

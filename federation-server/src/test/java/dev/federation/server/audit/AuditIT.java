@@ -2,6 +2,7 @@ package dev.federation.server.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.server.lease.Lease;
 import dev.federation.server.support.Curl;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.Yaml;
@@ -114,6 +115,23 @@ class AuditIT {
         server.bean(AuditTrail.class).deleteExpired();
 
         assertThat(admin.get("/audit?namespace=audited-old").each("name")).containsExactly("y");
+    }
+
+    @Test
+    void aServerThatIsNotActiveDeletesNothing() {
+        try (RunningServer own = RunningServer.start()) {
+            assertThat(new Curl(own).put("/clusters/east", "{}").status()).isEqualTo(201);
+            own.bean(Lease.class).resign();
+            JdbcClient jdbc = own.database().jdbc();
+            jdbc.sql("update audit_entry set time = now() - interval '91 days'").update();
+
+            own.bean(AuditTrail.class).deleteExpired();
+
+            assertThat(jdbc.sql("select count(*) from audit_entry")
+                            .query(Integer.class)
+                            .single())
+                    .isOne();
+        }
     }
 
     private static List<String> lines(Curl.Reply page) {
