@@ -27,11 +27,7 @@ public final class Fence {
 
     /** In the present term. */
     public <T> T call(Supplier<T> write) {
-        long epoch = lease.epoch().orElseThrow(lease::refusal);
-        return requireNonNull(transaction.execute(status -> {
-            require(epoch);
-            return write.get();
-        }));
+        return call(lease.epoch().orElseThrow(lease::refusal), write);
     }
 
     public void run(Runnable write) {
@@ -40,13 +36,20 @@ public final class Fence {
 
     /** For a write that rests on what was read in that term. */
     public void run(long epoch, Runnable write) {
+        call(epoch, () -> {
+            write.run();
+            return true;
+        });
+    }
+
+    private <T> T call(long epoch, Supplier<T> write) {
         if (!lease.epoch().equals(OptionalLong.of(epoch))) {
             throw lease.refusal();
         }
-        transaction.executeWithoutResult(status -> {
+        return requireNonNull(transaction.execute(status -> {
             require(epoch);
-            write.run();
-        });
+            return write.get();
+        }));
     }
 
     private void require(long epoch) {
