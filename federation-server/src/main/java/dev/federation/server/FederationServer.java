@@ -1,5 +1,6 @@
 package dev.federation.server;
 
+import dev.federation.server.settings.Port;
 import dev.federation.server.settings.PortSettings;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,8 +20,8 @@ public class FederationServer {
             Environment running = application.run(args).getEnvironment();
             LOG.info(
                     "Federation is ready: the API is on port {}, health and metrics on port {}",
-                    running.getProperty("local.server.port"),
-                    running.getProperty("local.management.port"));
+                    Port.API.number(running),
+                    Port.MANAGEMENT.number(running));
         } catch (RuntimeException failure) {
             // Not through the log, which a failed start may have left unconfigured or stopped.
             System.err.println("federation-server cannot start: " + StartFailure.describe(failure));

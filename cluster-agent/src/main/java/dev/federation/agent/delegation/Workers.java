@@ -11,7 +11,10 @@ final class Workers {
     private static final int AT_ONCE = 64;
 
     private final Loop loop;
+
+    /** At most one entry for each attempt, reservation, pod with a finalizer, and request about strays. */
     private final Deque<Runnable> waiting = new ArrayDeque<>();
+
     private int running;
 
     Workers(Loop loop) {

@@ -6,7 +6,7 @@ import java.util.random.RandomGenerator;
 
 /** One thread owns all of an agent's state. Whatever blocks runs elsewhere, and posts its result back. */
 public interface Loop {
-    /** Runs the task on the loop, after those posted before it. Any thread may call this. */
+    /** Runs the task on the loop, after those posted before it. Any other thread may call this, and may block. */
     void post(Runnable task);
 
     void postAfter(Duration delay, Runnable task);

@@ -7,25 +7,48 @@ import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
 /** The loop on real threads and real time. Once closed, it drops every task. */
 public final class ThreadLoop implements Loop, AutoCloseable {
+    /** Of other threads' tasks. The loop's own, and its timers, are a few for each thing that it keeps. */
+    static final int MAX_WAITING = 10_000;
+
     private static final Logger LOG = LoggerFactory.getLogger(ThreadLoop.class);
 
-    private final ThreadPoolExecutor loop = pool("agent-loop", 1, new LinkedBlockingQueue<>());
-    private final ThreadPoolExecutor workers = pool("agent-worker", Integer.MAX_VALUE, new SynchronousQueue<>());
+    private final Semaphore room = new Semaphore(MAX_WAITING, true);
+    private final ThreadPoolExecutor loop =
+            pool("agent-loop", 1, new LinkedBlockingQueue<>(), () -> thread = Thread.currentThread());
+    private final ThreadPoolExecutor workers =
+            pool("agent-worker", Integer.MAX_VALUE, new SynchronousQueue<>(), () -> {});
     private final RandomGenerator random = new Random();
 
+    /** The loop's. A task that fails costs it that thread, and it gets another. */
+    private volatile @Nullable Thread thread;
+
+    /** Another thread waits here while the queue is full, and so stops reading its watch or socket. */
     @Override
     public void post(Runnable task) {
-        loop.execute(task);
+        if (Thread.currentThread().equals(thread)) {
+            loop.execute(task);
+            return;
+        }
+        room.acquireUninterruptibly();
+        loop.execute(() -> {
+            room.release();
+            task.run();
+        });
+        if (loop.isShutdown()) {
+            room.release();
+        }
     }
 
     @Override
@@ -59,6 +82,7 @@ public final class ThreadLoop implements Loop, AutoCloseable {
     public void close() {
         loop.shutdownNow();
         workers.shutdownNow();
+        room.release(); // Each thread that waits passes it on.
         try {
             if (!loop.awaitTermination(5, TimeUnit.SECONDS) || !workers.awaitTermination(5, TimeUnit.SECONDS)) {
                 LOG.warn("Stopping with a task still running");
@@ -68,7 +92,7 @@ public final class ThreadLoop implements Loop, AutoCloseable {
         }
     }
 
-    private static ThreadPoolExecutor pool(String name, int threads, BlockingQueue<Runnable> queue) {
+    private static ThreadPoolExecutor pool(String name, int threads, BlockingQueue<Runnable> queue, Runnable onStart) {
         return new ThreadPoolExecutor(
                 1,
                 threads,
@@ -76,7 +100,12 @@ public final class ThreadLoop implements Loop, AutoCloseable {
                 TimeUnit.SECONDS,
                 queue,
                 task -> {
-                    Thread thread = new Thread(task, name);
+                    Thread thread = new Thread(
+                            () -> {
+                                onStart.run();
+                                task.run();
+                            },
+                            name);
                     thread.setDaemon(true);
                     thread.setUncaughtExceptionHandler((dead, e) -> LOG.error("A task failed unexpectedly", e));
                     return thread;

@@ -1,7 +1,7 @@
 package dev.federation.server.monitoring;
 
 import dev.federation.server.loop.Loop;
-import java.net.InetSocketAddress;
+import dev.federation.server.settings.Port;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -54,11 +54,7 @@ final class BeforeScrape implements WebFilter {
     }
 
     private boolean isScrape(ServerHttpRequest request) {
-        if (!request.getPath().value().endsWith("/prometheus")) {
-            return false;
-        }
-        InetSocketAddress local = request.getLocalAddress();
-        return local != null
-                && String.valueOf(local.getPort()).equals(environment.getProperty("local.management.port"));
+        return request.getPath().value().endsWith("/prometheus")
+                && Port.MANAGEMENT.accepted(request.getLocalAddress(), environment);
     }
 }

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Sinks;
 
 /**
  * Tells which questions committed state has opened and closed, so that a check is never asked about what may be lost.
@@ -24,15 +23,15 @@ import reactor.core.publisher.Sinks;
 final class OpenQuestions implements Participant {
     /** Belongs to the loop's thread. */
     private final Set<Question> open = new HashSet<>();
-    /** Holds two entries for each question at most, and is emptied as fast as they come. */
-    private final Sinks.Many<Change> changes = Sinks.many().unicast().onBackpressureBuffer();
+
+    private final Backlog<Question, Change> backlog = new Backlog<>();
 
     /** The workload is null if the question has closed. */
     record Change(Question question, @Nullable Workload workload) {}
 
     /** For one subscriber. */
     Flux<Change> changes() {
-        return changes.asFlux();
+        return backlog.changes();
     }
 
     @Override
@@ -70,14 +69,14 @@ final class OpenQuestions implements Participant {
     private void open(Workload workload) {
         for (Question question : Needs.questions(workload)) {
             if (open.add(question)) {
-                changes.tryEmitNext(new Change(question, workload));
+                backlog.opened(question, new Change(question, workload));
             }
         }
     }
 
     private void close(Question question) {
         if (open.remove(question)) {
-            changes.tryEmitNext(new Change(question, null));
+            backlog.closed(question, new Change(question, null));
         }
     }
 }

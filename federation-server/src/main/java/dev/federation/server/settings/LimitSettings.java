@@ -12,6 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param requestsPerSecond of one token, which may also save up that many
  * @param bodyMemoryBytes for the large bodies that are being handled at once
  * @param snapshotMemoryBytes for one cluster's snapshot
+ * @param standbyConnections that a standby forwards, each of which costs two sockets
  */
 @ConfigurationProperties("federation.limits")
 public record LimitSettings(
@@ -22,7 +23,8 @@ public record LimitSettings(
         long bodyMemoryBytes,
         long snapshotMemoryBytes,
         long agentMessageBytes,
-        long agentBytesPerSecond) {
+        long agentBytesPerSecond,
+        long standbyConnections) {
     private static final String PREFIX = "federation.limits.";
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
     private static final long HEAP_BYTES_PER_STREAM = 32 << 10;
@@ -36,7 +38,8 @@ public record LimitSettings(
             @Nullable String bodyMemory,
             @Nullable String snapshotMemory,
             @Nullable String agentMessage,
-            @DefaultValue("32Mi") String agentBytesPerSecond) {
+            @DefaultValue("32Mi") String agentBytesPerSecond,
+            @DefaultValue("20000") String standbyConnections) {
         this(
                 count("requests-per-second", requestsPerSecond),
                 streams(streams),
@@ -49,7 +52,8 @@ public record LimitSettings(
                 Math.min(
                         size("agent-message", agentMessage, Math.max(4 << 20, HEAP_BYTES / 64)),
                         Protocol.MAX_MESSAGE_BYTES),
-                LogSettings.size(PREFIX + "agent-bytes-per-second", agentBytesPerSecond));
+                LogSettings.size(PREFIX + "agent-bytes-per-second", agentBytesPerSecond),
+                count("standby-connections", standbyConnections));
     }
 
     private static long streams(@Nullable String text) {

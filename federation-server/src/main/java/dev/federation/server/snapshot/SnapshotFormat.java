@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import tools.jackson.core.JacksonException;
@@ -37,19 +38,50 @@ final class SnapshotFormat {
         return bytes.toByteArray();
     }
 
-    static ClusterModel read(byte[] stored) throws IOException {
+    /** Stops at the limits that held when the facts came in, however far the bytes would inflate. */
+    static ClusterModel read(byte[] stored, long maxSnapshotBytes, long maxFactBytes) throws IOException {
         InputStream bytes = new ByteArrayInputStream(stored);
         int version = bytes.read();
         if (version != VERSION) {
             throw new IOException("its format is " + version + ", and this server reads " + VERSION);
         }
         ClusterModel model = new ClusterModel();
-        try (MappingIterator<Fact> facts =
-                Json.MAPPER.readerFor(Fact.class).readValues(new GZIPInputStream(bytes, BUFFER_BYTES))) {
-            facts.forEachRemaining(model::put);
+        try (Inflating json = new Inflating(bytes, maxFactBytes);
+                MappingIterator<Fact> facts = Json.MAPPER.readerFor(Fact.class).readValues(json)) {
+            while (facts.hasNext()) {
+                Fact fact = facts.next();
+                json.sinceLastFact = 0;
+                Optional<String> excess = model.excess(List.of(fact), maxSnapshotBytes);
+                if (excess.isPresent()) {
+                    throw new IOException("it " + excess.get());
+                }
+                model.put(fact);
+            }
         } catch (JacksonException e) {
             throw new IOException(e.getOriginalMessage(), e);
         }
         return model;
+    }
+
+    /** Counts what the parser takes, so that it cannot build one endless fact. */
+    private static final class Inflating extends GZIPInputStream {
+        private final long maxFactBytes;
+        private long sinceLastFact;
+
+        Inflating(InputStream stored, long maxFactBytes) throws IOException {
+            super(stored, BUFFER_BYTES);
+            this.maxFactBytes = maxFactBytes;
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            if (sinceLastFact > maxFactBytes) {
+                throw new IOException("one of its facts is larger than the limit of " + maxFactBytes
+                        + " bytes (federation.limits.agent-message)");
+            }
+            int count = super.read(into, offset, length);
+            sinceLastFact += count;
+            return count;
+        }
     }
 }

@@ -4,6 +4,8 @@ import dev.federation.api.facts.Fact;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.lease.Fence;
 import dev.federation.server.loop.Participant;
+import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.settings.LimitSettings;
 import java.io.IOException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -20,8 +22,10 @@ final class SnapshotStore implements Participant {
 
     private final JdbcClient jdbc;
     private final Fence fence;
+    private final LimitSettings limits;
 
-    SnapshotStore(JdbcClient jdbc, Fence fence) {
+    SnapshotStore(JdbcClient jdbc, Fence fence, LimitSettings limits) {
+        this.limits = limits;
         this.fence = fence;
         this.jdbc = jdbc;
     }
@@ -32,7 +36,9 @@ final class SnapshotStore implements Participant {
         jdbc.sql("select cluster, facts from cluster_snapshot").withFetchSize(1).query(row -> {
             String cluster = row.getString("cluster");
             try {
-                plane.snapshots().restore(cluster, SnapshotFormat.read(row.getBytes("facts")));
+                ClusterModel model = SnapshotFormat.read(
+                        row.getBytes("facts"), limits.snapshotMemoryBytes(), limits.agentMessageBytes());
+                plane.snapshots().restore(cluster, model);
             } catch (IOException e) {
                 LOG.warn("Passing over the stored snapshot of cluster {}: {}", cluster, e.getMessage());
             }

@@ -2,55 +2,75 @@ package dev.federation.server.standby;
 
 import dev.federation.server.lease.Leadership;
 import dev.federation.server.lease.Lease;
+import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.settings.LimitSettings;
+import dev.federation.server.settings.Port;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
-import java.net.InetSocketAddress;
+import io.netty.util.AttributeKey;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.boot.reactor.netty.NettyServerCustomizer;
 import org.springframework.core.env.Environment;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.HttpServerRequest;
 
 /** Gives each new connection of a standby to a {@link Relay}, and closes those that lead to a former active server. */
 @Component
 final class Forwarding implements NettyServerCustomizer {
-    /** Each costs two sockets. */
-    private static final int MAX_RELAYS = 20_000;
+    private static final AttributeKey<Boolean> PAST_THE_LIMIT = AttributeKey.valueOf(Forwarding.class, "pastTheLimit");
 
     /** For the replies that are on their way. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
     private final Lease lease;
     private final Environment environment;
+    private final long maxRelays;
     /** With who was active when each was accepted. */
     private final Map<Channel, Leadership> connections = new ConcurrentHashMap<>();
 
-    Forwarding(Lease lease, Environment environment) {
+    Forwarding(Lease lease, Environment environment, LimitSettings limits) {
         this.lease = lease;
         this.environment = environment;
+        maxRelays = limits.standbyConnections();
         lease.onChange(this::changed);
     }
 
     @Override
     public HttpServer apply(HttpServer server) {
         return server.doOnChannelInit((observer, channel, remote) -> {
-            if (channel.localAddress() instanceof InetSocketAddress local && isTheApi(local.getPort())) {
+            if (Port.API.accepted(channel.localAddress(), environment)) {
                 accepted(channel);
             }
         });
     }
 
-    private boolean isTheApi(int port) {
-        return String.valueOf(port).equals(environment.getProperty("local.server.port"));
+    /** What a request is told that this server has to answer without being active. */
+    ApiProblem refusal(ServerHttpRequest request) {
+        HttpServerRequest arrived = ServerHttpRequestDecorator.getNativeRequest(request);
+        AtomicBoolean pastTheLimit = new AtomicBoolean();
+        arrived.withConnection(
+                connection -> pastTheLimit.set(connection.channel().hasAttr(PAST_THE_LIMIT)));
+        return pastTheLimit.get()
+                ? ApiProblem.unavailable("this standby forwards " + maxRelays
+                        + " connections, which is the limit (federation.limits.standby-connections)")
+                : lease.refusal();
     }
 
     private void accepted(Channel channel) {
         Leadership now = lease.leadership();
-        if (now instanceof Leadership.Theirs theirs && theirs.address() != null && connections.size() < MAX_RELAYS) {
-            channel.pipeline().addFirst(new Relay(theirs.address()));
+        if (now instanceof Leadership.Theirs theirs && theirs.address() != null) {
+            if (connections.size() < maxRelays) {
+                channel.pipeline().addFirst(new Relay(theirs.address()));
+            } else {
+                channel.attr(PAST_THE_LIMIT).set(true);
+            }
         }
         connections.put(channel, now);
         channel.closeFuture().addListener(closed -> connections.remove(channel));

@@ -15,15 +15,17 @@ import reactor.core.publisher.Mono;
 @Order(Ordered.HIGHEST_PRECEDENCE)
 final class NotActive implements WebFilter {
     private final Lease lease;
+    private final Forwarding forwarding;
 
-    NotActive(Lease lease) {
+    NotActive(Lease lease, Forwarding forwarding) {
         this.lease = lease;
+        this.forwarding = forwarding;
     }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         return lease.isHeld() || exchange.getRequest().getPath().value().startsWith("/actuator/")
                 ? chain.filter(exchange)
-                : Mono.error(lease.refusal().withHeader(HttpHeaders.CONNECTION, "close"));
+                : Mono.error(forwarding.refusal(exchange.getRequest()).withHeader(HttpHeaders.CONNECTION, "close"));
     }
 }

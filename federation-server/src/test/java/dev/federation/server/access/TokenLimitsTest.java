@@ -13,7 +13,7 @@ import org.springframework.mock.web.server.MockServerWebExchange;
 import reactor.core.publisher.Mono;
 
 class TokenLimitsTest {
-    private final TokenLimits limits = new TokenLimits(new LimitSettings(1, 1, 1, 1, 1, 1, 1, 1));
+    private final TokenLimits limits = new TokenLimits(new LimitSettings(1, 1, 1, 1, 1, 1, 1, 1, 1));
 
     @Test
     void aTokenPastItsRateIsRefusedButNoOtherAndNeverAtTheExtender() {

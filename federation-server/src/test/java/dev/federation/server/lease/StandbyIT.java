@@ -172,6 +172,23 @@ class StandbyIT {
     }
 
     @Test
+    void aStandbyAtItsLimitOfConnectionsNamesItAndForwardsAgainOnceOneHasClosed() {
+        try (RunningServer first = RunningServer.start(database, LONG_LEASE);
+                RunningServer second =
+                        RunningServer.start(database, LONG_LEASE, "federation.limits.standby-connections=1")) {
+            Curl api = new Curl(second, first.adminToken());
+            try (Stream<String> watch = api.lines("/workloads?watch=true", null)) {
+                assertThat(watch.findFirst()).isPresent();
+                Curl.Reply refused = api.get("/clusters");
+
+                assertThat(refused.status()).isEqualTo(503);
+                assertThat(refused.text("/detail")).contains("federation.limits.standby-connections");
+            }
+            await().until(() -> api.get("/clusters").status() == 200);
+        }
+    }
+
+    @Test
     void aTermThatHasLapsedIsNotResumed() {
         try (RunningServer server = RunningServer.start(database, "federation.lease.duration=1s")) {
             awaitActive(server);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.Fact;
 import dev.federation.server.fuzz.Contract;
+import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.support.Samples;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -38,11 +39,15 @@ public final class SnapshotContract implements Contract {
     private static boolean opens(byte[] stored) throws IOException {
         List<Fact> facts;
         try {
-            facts = SnapshotFormat.read(stored).facts();
+            facts = read(stored).facts();
         } catch (IOException refused) {
             return false;
         }
-        assertThat(SnapshotFormat.read(SnapshotFormat.write(facts)).facts()).containsExactlyInAnyOrderElementsOf(facts);
+        assertThat(read(SnapshotFormat.write(facts)).facts()).containsExactlyInAnyOrderElementsOf(facts);
         return true;
+    }
+
+    static ClusterModel read(byte[] stored) throws IOException {
+        return SnapshotFormat.read(stored, 64 << 20, 4 << 20);
     }
 }

@@ -8,6 +8,7 @@ import dev.federation.server.support.TestFacts;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SnapshotFormatTest {
@@ -16,17 +17,46 @@ class SnapshotFormatTest {
 
     @Test
     void aSnapshotIsReadBackWhole() throws IOException {
-        assertThat(SnapshotFormat.read(SnapshotFormat.write(FACTS)).facts()).containsExactlyInAnyOrderElementsOf(FACTS);
-        assertThat(SnapshotFormat.read(SnapshotFormat.write(List.of())).facts()).isEmpty();
+        assertThat(SnapshotContract.read(SnapshotFormat.write(FACTS)).facts())
+                .containsExactlyInAnyOrderElementsOf(FACTS);
+        assertThat(SnapshotContract.read(SnapshotFormat.write(List.of())).facts())
+                .isEmpty();
     }
 
     @Test
     void aNewerFormatAndACutSnapshotAreRefused() {
         byte[] stored = SnapshotFormat.write(FACTS);
-        assertThatThrownBy(() -> SnapshotFormat.read(Arrays.copyOf(stored, stored.length / 2)))
+        assertThatThrownBy(() -> SnapshotContract.read(Arrays.copyOf(stored, stored.length / 2)))
                 .isInstanceOf(IOException.class);
 
         stored[0] = 2;
-        assertThatThrownBy(() -> SnapshotFormat.read(stored)).hasMessageContaining("format is 2");
+        assertThatThrownBy(() -> SnapshotContract.read(stored)).hasMessageContaining("format is 2");
+    }
+
+    @Test
+    void readingStopsAtTheLimitOfASnapshot() {
+        byte[] stored = SnapshotFormat.write(manyNodes());
+
+        assertThatThrownBy(() -> SnapshotFormat.read(stored, 1 << 20, Long.MAX_VALUE))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("1 MiB (federation.limits.snapshot-memory)");
+    }
+
+    @Test
+    void theLimitOfAFactIsForEachAndNotForAll() throws IOException {
+        byte[] oneLarge = SnapshotFormat.write(List.of(TestFacts.MEMBER, TestFacts.node("n".repeat(1 << 20), 4)));
+
+        assertThat(SnapshotFormat.read(SnapshotFormat.write(manyNodes()), Long.MAX_VALUE, 20_000)
+                        .facts())
+                .hasSize(5000);
+        assertThatThrownBy(() -> SnapshotFormat.read(oneLarge, Long.MAX_VALUE, 20_000))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("20000 bytes (federation.limits.agent-message)");
+    }
+
+    private static List<Fact> manyNodes() {
+        return IntStream.range(0, 5000)
+                .<Fact>mapToObj(i -> TestFacts.node("n" + i, 4))
+                .toList();
     }
 }
