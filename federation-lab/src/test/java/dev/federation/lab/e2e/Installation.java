@@ -94,7 +94,8 @@ final class Installation implements AutoCloseable {
         eventually()
                 .untilAsserted(() -> assertThat(
                                 insist("GET", "/clusters", "").path("items").findValuesAsString("state"))
-                        .containsOnly("Ready"));
+                        .hasSize(agents.size())
+                        .allMatch("Ready"::equals));
     }
 
     void killTheActiveServer() {
@@ -168,7 +169,7 @@ final class Installation implements AutoCloseable {
         database.close();
     }
 
-    private ServerProcess active() {
+    ServerProcess active() {
         return eventually()
                 .until(() -> servers.stream().filter(Installation::isActive).findFirst(), Optional::isPresent)
                 .orElseThrow();
