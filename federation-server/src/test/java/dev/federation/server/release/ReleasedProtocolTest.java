@@ -10,8 +10,11 @@ import dev.federation.server.support.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -55,6 +58,23 @@ class ReleasedProtocolTest {
                 .isEqualTo(types(Files.readAllLines(file(release, ServerMessage.class))));
     }
 
+    @ParameterizedTest
+    @MethodSource("dev.federation.server.release.Release#all")
+    void theServerSendsNoEnumValueThatTheAgentOfAReleaseCannotRead(Release release) throws IOException {
+        assertThat(newValues(
+                        Files.readAllLines(file(release, ServerMessage.class)), Samples.asJson(ServerMessage.class)))
+                .as("values that are new since %s", release)
+                .isEmpty();
+    }
+
+    @Test
+    void aNewValueCountsOnlyInAFieldThatTheReleaseHas() {
+        List<String> released = List.of("{\"type\": \"Run\", \"items\": [{\"tenure\": \"NEW\"}], \"goal\": \"LENT\"}");
+        List<String> now = List.of(
+                "{\"type\": \"Run\", \"items\": [{\"tenure\": \"NEW\"}, {\"tenure\": \"LENT\", \"mode\": \"FAST\"}]}");
+        assertThat(newValues(released, now)).containsExactly("Run/items/tenure: LENT");
+    }
+
     @Test
     void aRenamedOrChangedFieldIsALossAndANewOneIsNone() {
         JsonNode earlier = Json.MAPPER.readTree("{\"a\": [{\"b\": 1}], \"c\": 2}");
@@ -63,6 +83,35 @@ class ReleasedProtocolTest {
                 .containsExactly("/a/0/b was 1 and is missing", "/c was 2 and is \"2\"");
         assertThat(Losses.between(earlier, Json.MAPPER.readTree("{\"a\": [{\"b\": 1, \"z\": 1}], \"c\": 2}")))
                 .isEmpty();
+    }
+
+    /** In samples, only an enum's field has several texts. An agent skips a field that it does not know. */
+    private static List<String> newValues(List<String> released, List<String> now) {
+        Map<String, Set<String>> known = textsByField(released);
+        List<String> added = new ArrayList<>();
+        textsByField(now)
+                .forEach((field, texts) -> texts.stream()
+                        .filter(text ->
+                                known.containsKey(field) && !known.get(field).contains(text))
+                        .forEach(text -> added.add(field + ": " + text)));
+        return added;
+    }
+
+    private static Map<String, Set<String>> textsByField(List<String> messages) {
+        Map<String, Set<String>> texts = new TreeMap<>();
+        messages.forEach(message -> collect("", Json.MAPPER.readTree(message), texts));
+        return texts;
+    }
+
+    private static void collect(String field, JsonNode value, Map<String, Set<String>> texts) {
+        if (value.isObject()) {
+            String owner = field + value.path("type").asString("");
+            value.forEachEntry((name, child) -> collect(owner + "/" + name, child, texts));
+        } else if (value.isArray()) {
+            value.forEach(item -> collect(field, item, texts));
+        } else if (value.isString()) {
+            texts.computeIfAbsent(field, unused -> new TreeSet<>()).add(value.asString());
+        }
     }
 
     private static Set<String> types(List<String> messages) {
