@@ -25,6 +25,9 @@ public final class Frames {
 
     /** The first message of a connection. Of one in another protocol, only the number is kept. */
     public static AgentMessage firstFromAgent(String text) {
+        if (text.length() > Protocol.MAX_HELLO_CHARS) {
+            throw new Unreadable("Hello comes first, and the limit is " + Protocol.MAX_HELLO_CHARS + " characters");
+        }
         int protocol = protocolIn(text)
                 .orElseThrow(() ->
                         new Unreadable("Hello comes first, with a protocol; the server speaks " + Protocol.VERSION));

@@ -13,6 +13,9 @@ public final class Protocol {
     /** The largest message in either direction. An order holds a whole bundle. */
     public static final int MAX_MESSAGE_BYTES = 32 << 20;
 
+    /** An agent's first message is read as a tree, whatever its protocol, and that may be thirty times the text. */
+    public static final int MAX_HELLO_CHARS = 64 << 10;
+
     /** A candidate that is not allowed this long after it was reserved releases itself. */
     public static final Duration RESERVATION_LASTS = Duration.ofSeconds(30);
 

@@ -48,6 +48,14 @@ class FramesTest {
     }
 
     @Test
+    void aFirstMessageMayBeAsLongAsTheLimitAndNoLonger() {
+        String hello = json("{'protocol': 99}");
+        String longest = hello + " ".repeat(Protocol.MAX_HELLO_CHARS - hello.length());
+        assertThat(Frames.firstFromAgent(longest)).isEqualTo(new AgentMessage.Hello(99, "", ""));
+        assertThatThrownBy(() -> Frames.firstFromAgent(longest + " ")).hasMessageEndingWith("65536 characters");
+    }
+
+    @Test
     void bothSidesIgnoreAFieldThatTheyDoNotKnow() {
         AgentMessage hello = new AgentMessage.Hello(Protocol.VERSION, "1.0", "uid");
         ServerMessage welcome = new ServerMessage.Welcome("f", "east", Duration.ofSeconds(5));

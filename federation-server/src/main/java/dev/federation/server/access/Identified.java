@@ -1,5 +1,6 @@
 package dev.federation.server.access;
 
+import dev.federation.server.limits.BodyMemory;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
@@ -18,5 +19,6 @@ public record Identified(String subject, @Nullable Role role) {
 
     public void noteIn(ServerWebExchange exchange) {
         exchange.getAttributes().put(ATTRIBUTE, this);
+        BodyMemory.chargeTo(subject, exchange);
     }
 }

@@ -48,8 +48,11 @@ final class AgentRoute {
     AgentRoute(Loop loop, Tokens tokens, Manifests manifests, OpenLinks links, SideChannel side, LimitSettings limits) {
         this.limits = limits;
         paces = new Rates(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
-        webSockets = new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy(
-                () -> WebsocketServerSpec.builder().maxFramePayloadLength((int) limits.agentMessageBytes())));
+        // Left to Reactor Netty, pings would be answered at any pace, and into a socket that nobody reads.
+        webSockets =
+                new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy(() -> WebsocketServerSpec.builder()
+                        .maxFramePayloadLength((int) limits.agentMessageBytes())
+                        .handlePing(true)));
         this.loop = loop;
         this.tokens = tokens;
         this.manifests = manifests;

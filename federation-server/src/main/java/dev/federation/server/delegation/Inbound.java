@@ -20,7 +20,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.TimeoutException;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -50,7 +50,7 @@ final class Inbound {
     private final SideChannel side;
     private final Rate pace;
     private final LimitSettings limits;
-    private boolean greeted;
+    private volatile boolean greeted;
     private ClusterModel snapshot = new ClusterModel();
     private int nextChunk;
 
@@ -64,26 +64,45 @@ final class Inbound {
 
     /** Reads until the agent hangs up. To stop earlier would close the socket before the agent has been told why. */
     Mono<Void> read(WebSocketSession session) {
+        Mono<Void> patience = Mono.delay(HELLO_WITHIN)
+                .filter(tick -> !greeted)
+                .doOnNext(tick -> link.close("Its agent sent no Hello"))
+                .then(Mono.never());
         return session.receive()
-                .filter(message -> message.getType() == WebSocketMessage.Type.TEXT)
-                .map(WebSocketMessage::getPayloadAsText)
-                .timeout(Mono.delay(HELLO_WITHIN), text -> Mono.never())
+                .map(this::textOf)
                 .publishOn(Schedulers.boundedElastic(), 2)
                 .concatMap(this::paced, 0)
                 .flatMap(Function.identity(), MAX_IN_FLIGHT)
                 .then()
                 .onErrorResume(this::fail)
-                .doOnSuccess(nothing -> link.close("Its agent's connection was closed"));
+                .doOnSuccess(nothing -> link.close("Its agent's connection was closed"))
+                .or(patience);
+    }
+
+    /** Empty for a frame of another kind, which is dealt with here, before its buffer is released. */
+    private Optional<String> textOf(WebSocketMessage frame) {
+        if (frame.getType() == WebSocketMessage.Type.TEXT) {
+            return Optional.of(frame.getPayloadAsText());
+        }
+        if (frame.getType() == WebSocketMessage.Type.BINARY) {
+            link.close("Its agent sent a binary frame, and the protocol has only text");
+        } else if (frame.getType() == WebSocketMessage.Type.PING) {
+            byte[] payload = new byte[frame.getPayload().readableByteCount()];
+            frame.getPayload().read(payload);
+            link.pinged(payload);
+        }
+        return Optional.empty();
     }
 
     /** The work that may go on while the next message is read. Ends when the agent has earned that one. */
-    private Flux<Mono<Void>> paced(String text) {
+    private Flux<Mono<Void>> paced(Optional<String> frame) {
         if (!link.isOpen()) {
             return Flux.empty();
         }
-        Duration debt = pace.take(Math.max(text.length(), LEAST_COST_BYTES), System.nanoTime());
-        Flux<Mono<Void>> work =
-                text.length() > LONG_MESSAGE ? hand(text).thenMany(Flux.empty()) : Flux.just(hand(text));
+        int length = frame.map(String::length).orElse(0);
+        Duration debt = pace.take(Math.max(length, LEAST_COST_BYTES), System.nanoTime());
+        Mono<Void> handing = frame.map(this::hand).orElse(Mono.empty());
+        Flux<Mono<Void>> work = length > LONG_MESSAGE ? handing.thenMany(Flux.empty()) : Flux.just(handing);
         return debt.isZero() ? work : work.concatWith(Mono.delay(debt).then(Mono.empty()));
     }
 
@@ -172,9 +191,6 @@ final class Inbound {
         }
         if (cause instanceof ApiProblem problem) {
             return problem.detail();
-        }
-        if (cause instanceof TimeoutException) {
-            return "Its agent sent no Hello";
         }
         if (cause instanceof IOException) {
             return "Its agent's connection was lost";

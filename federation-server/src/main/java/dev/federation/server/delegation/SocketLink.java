@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
+import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.WebSocketSession;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -39,6 +40,7 @@ final class SocketLink implements AgentLink {
     private final Sinks.Many<Supplier<Optional<ServerMessage>>> backlog =
             Sinks.many().unicast().onBackpressureBuffer(new LinkedBlockingQueue<>(MAX_BACKLOG));
 
+    private final Sinks.Many<byte[]> pings = Sinks.many().replay().latest();
     private final Sinks.Empty<Void> welcomed = Sinks.empty();
     private final CompletableFuture<String> closed = new CompletableFuture<>();
 
@@ -58,6 +60,11 @@ final class SocketLink implements AgentLink {
         if (message instanceof ServerMessage.Welcome) {
             welcomed.tryEmitEmpty();
         }
+    }
+
+    /** Of the pings that come while the socket takes nothing, only the last is answered, as RFC 6455 allows. */
+    void pinged(byte[] payload) {
+        pings.tryEmitNext(payload);
     }
 
     /** Completes once the loop has taken this link for its cluster's. */
@@ -116,8 +123,13 @@ final class SocketLink implements AgentLink {
                 .onErrorResume(this::failed)
                 .takeUntilOther(reason)
                 .concatWith(reason.map(ServerMessage.Refused::new));
-        Mono<Void> sending =
-                session.send(messages.map(message -> session.textMessage(Json.MAPPER.writeValueAsString(message))));
+        Flux<WebSocketMessage> texts =
+                messages.map(message -> session.textMessage(Json.MAPPER.writeValueAsString(message)));
+        Flux<WebSocketMessage> pongs = pings.asFlux()
+                .onBackpressureLatest()
+                .takeUntilOther(reason)
+                .map(payload -> session.pongMessage(buffers -> buffers.wrap(payload)));
+        Mono<Void> sending = session.send(Flux.merge(1, texts, pongs));
         return Mono.firstWithSignal(
                 sending.onErrorComplete(),
                 reason.then(Mono.delay(TIME_FOR_LAST_WORDS)).then());

@@ -2,7 +2,8 @@ package dev.federation.server.limits;
 
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.settings.LimitSettings;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.HashMap;
+import java.util.Map;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
@@ -12,37 +13,62 @@ import reactor.core.publisher.Mono;
 
 /**
  * Lends each request memory for its body, until it is answered. Small bodies have a pool of their own, so that large
- * ones keep no ordinary request out.
+ * ones keep no ordinary request out. A borrower gets half of each pool, or one loan of any size.
  */
 @Component
 @Order(1)
 public final class BodyMemory implements WebFilter {
     private static final String SETTING = " (federation.limits.body-memory)";
+    private static final String BORROWER = BodyMemory.class.getName();
     private static final long SMALL_BYTES = 256 << 10;
 
     private final Pool large;
     private final Pool small;
 
-    private static final class Pool {
+    private final class Pool {
         final long sizeBytes;
-        final AtomicLong lentBytes = new AtomicLong();
+        private final Map<String, Long> bytesByBorrower = new HashMap<>();
+        private long lentBytes;
 
         Pool(long sizeBytes) {
             this.sizeBytes = sizeBytes;
         }
 
-        boolean tryLend(long bytes) {
-            return lentBytes.getAndUpdate(lent -> lent + bytes > sizeBytes ? lent : lent + bytes) + bytes <= sizeBytes;
+        /** Raises one loan from what it has to what it wants, or throws a 429. */
+        synchronized void lend(String borrower, long hasBytes, long wantedBytes) {
+            long otherLoans = bytesByBorrower.getOrDefault(borrower, 0L) - hasBytes;
+            if (otherLoans > 0 && otherLoans + wantedBytes > sizeBytes / 2) {
+                throw ApiProblem.tooMany(
+                        "this token's bodies would take more than half of the memory for bodies, which is the limit"
+                                + SETTING);
+            }
+            if (lentBytes - hasBytes + wantedBytes > sizeBytes) {
+                throw ApiProblem.tooMany(
+                        "other requests' bodies leave too little of the " + limit() + " for bodies" + SETTING);
+            }
+            lentBytes += wantedBytes - hasBytes;
+            bytesByBorrower.put(borrower, otherLoans + wantedBytes);
+        }
+
+        synchronized void takeBack(String borrower, long bytes) {
+            lentBytes -= bytes;
+            bytesByBorrower.computeIfPresent(borrower, (unused, lent) -> lent == bytes ? null : lent - bytes);
         }
     }
 
     /** What one request has borrowed. */
     public final class Loan {
+        private final ServerWebExchange exchange;
+        private String borrower = "";
         private Pool pool = small;
         private long bytes;
         private boolean over;
 
-        /** Raises the loan to this much, or throws: 429 if others have the memory, 413 if there never is as much. */
+        private Loan(ServerWebExchange exchange) {
+            this.exchange = exchange;
+        }
+
+        /** Raises the loan to this much, or throws: 429 if other loans are in the way, 413 if it could never be. */
         public synchronized void raiseTo(long wantedBytes) {
             if (over || wantedBytes <= bytes) {
                 return;
@@ -55,10 +81,14 @@ public final class BodyMemory implements WebFilter {
                 giveBack();
                 pool = next;
             }
-            if (!pool.tryLend(wantedBytes - bytes)) {
+            if (bytes == 0) {
+                borrower = exchange.getAttributeOrDefault(BORROWER, "");
+            }
+            try {
+                pool.lend(borrower, bytes, wantedBytes);
+            } catch (ApiProblem refused) {
                 giveBack();
-                throw ApiProblem.tooMany(
-                        "other requests' bodies leave too little of the " + limit() + " for bodies" + SETTING);
+                throw refused;
             }
             bytes = wantedBytes;
         }
@@ -69,14 +99,21 @@ public final class BodyMemory implements WebFilter {
         }
 
         private void giveBack() {
-            pool.lentBytes.addAndGet(-bytes);
-            bytes = 0;
+            if (bytes > 0) {
+                pool.takeBack(borrower, bytes);
+                bytes = 0;
+            }
         }
     }
 
     BodyMemory(LimitSettings limits) {
         large = new Pool(limits.bodyMemoryBytes());
         small = new Pool(Math.max(SMALL_BYTES, limits.bodyMemoryBytes() / 4));
+    }
+
+    /** Says whose share the request's loan counts against. */
+    public static void chargeTo(String subject, ServerWebExchange exchange) {
+        exchange.getAttributes().put(BORROWER, subject);
     }
 
     public static Loan loanOf(ServerWebExchange exchange) {
@@ -86,7 +123,7 @@ public final class BodyMemory implements WebFilter {
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         return Mono.using(
-                Loan::new,
+                () -> new Loan(exchange),
                 loan -> {
                     exchange.getAttributes().put(Loan.class.getName(), loan);
                     return chain.filter(exchange);

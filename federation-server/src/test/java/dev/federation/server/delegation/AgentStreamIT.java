@@ -64,6 +64,20 @@ class AgentStreamIT {
     }
 
     @Test
+    void aPingIsAnsweredEvenBeforeHelloAndABinaryFrameCostsTheConnection() {
+        try (SocketAgent agent = new SocketAgent(server, SocketAgent.tokenFor(server, "pinging"))) {
+            assertThat(agent.ping("before")).isEqualTo("before");
+            agent.hello().sync(1);
+            assertThat(agent.ping("after")).isEqualTo("after");
+            agent.flush();
+
+            agent.sendBinary(new byte[10]);
+            assertThat(agent.refusal()).contains("binary frame");
+            await().until(() -> api.get("/clusters/pinging").text("/message").contains("binary frame"));
+        }
+    }
+
+    @Test
     void anotherProtocolIsRefusedClearly() {
         try (SocketAgent agent = new SocketAgent(server, SocketAgent.tokenFor(server, "newer"))) {
             agent.sendText("{\"type\": \"Greeting\", \"agentVersion\": {\"major\": 9}, \"protocol\": 99}");

@@ -20,6 +20,9 @@ import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -40,12 +43,17 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.test.web.reactive.server.WebTestClient;
 
 /** Callers and members that go past limits which are set low, while others go on being served. */
 @Timeout(120)
 @ExtendWith(NoBlocking.class)
 class LimitsIT {
+    /** What a bundle of nothing but a comment gets, once it has been read. */
+    private static final int READ = 422;
+
     private static RunningServer server;
     private static Curl admin;
     private static SocketAgent sound;
@@ -57,6 +65,7 @@ class LimitsIT {
                 "federation.limits.streams=3",
                 "federation.limits.streams-per-token=2",
                 "federation.limits.pending-per-namespace=2",
+                "federation.limits.body-memory=8Mi",
                 "federation.limits.snapshot-memory=2Mi",
                 "federation.limits.agent-message=1Mi");
         admin = new Curl(server);
@@ -115,6 +124,46 @@ class LimitsIT {
                 }))
                 .submit("full", "c", tooBig.getBytes(StandardCharsets.UTF_8), PlacementOverrides.NONE);
         assertThat(heard).containsExactly(429);
+    }
+
+    /** The pools are 2 MiB and 8 MiB, and each kind of upload would fill one. */
+    @ParameterizedTest
+    @CsvSource({"32768, 24, 10", "524288, 6, 2"})
+    void oneTokensIdleUploadsLeaveMemoryForOthers(int bytes, int uploads, int share) throws IOException {
+        String idler = token();
+        String path = "/namespaces/bodies/workloads/w";
+        String blank = "#".repeat(bytes);
+        List<Socket> idle = new ArrayList<>();
+        try {
+            for (int i = 0; i < uploads; i++) {
+                idle.add(new Socket(
+                        InetAddress.getLoopbackAddress(),
+                        URI.create(server.url()).getPort()));
+                String head =
+                        "PUT /api/v1%s HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\n".formatted(path, idler)
+                                + "Content-Length: " + bytes + "\r\n\r\n";
+                idle.get(i).getOutputStream().write(head.getBytes(StandardCharsets.UTF_8));
+            }
+            await().until(() -> answered(idle) == uploads - share);
+
+            expectLimit(new Curl(server, idler).put(path, blank), "this token's bodies");
+            assertThat(admin.put(path, blank).status()).isEqualTo(READ);
+        } finally {
+            for (Socket socket : idle) {
+                socket.close();
+            }
+        }
+        // Three times this is more than its share, which one body alone may be.
+        await().until(() ->
+                new Curl(server, idler).put(path, "#".repeat(2 << 20)).status() == READ);
+    }
+
+    private static int answered(List<Socket> sockets) throws IOException {
+        int count = 0;
+        for (Socket socket : sockets) {
+            count += socket.getInputStream().available() > 0 ? 1 : 0;
+        }
+        return count;
     }
 
     @Test

@@ -51,6 +51,7 @@ class SmallHeapIT {
                 bundlesPastEachLimit();
                 otherBodiesPastTheirLimits();
                 theLargestBundlesAtOnce();
+                denseFirstMessagesAtOnce();
                 anEndlessSnapshot();
                 ordinaryWork();
             } finally {
@@ -100,6 +101,16 @@ class SmallHeapIT {
         }
     }
 
+    /** Each is within the limit of a message, and would be some 100 MiB as a tree. */
+    private void denseFirstMessagesAtOnce() {
+        String token = tokenFor("dense");
+        String dense = "[" + "{},".repeat(MIB + MIB / 4) + "{}]";
+        List<SocketAgent> agents =
+                IntStream.range(0, 6).mapToObj(i -> new SocketAgent(url, token)).toList();
+        agents.forEach(agent -> agent.sendText(dense));
+        assertThat(agents).extracting(SocketAgent::refusal).allMatch(why -> why.contains("65536 characters"));
+    }
+
     private void anEndlessSnapshot() {
         try (SocketAgent agent = agent("endless")) {
             boolean open = true;
@@ -128,9 +139,13 @@ class SmallHeapIT {
     }
 
     private SocketAgent agent(String cluster) {
+        return new SocketAgent(url, tokenFor(cluster)).hello();
+    }
+
+    private String tokenFor(String cluster) {
         api.put("/clusters/" + cluster, "");
         String request = "{\"role\": \"agent\", \"cluster\": \"" + cluster + "\"}";
-        return new SocketAgent(url, api.post("/tokens", request).text("/token")).hello();
+        return api.post("/tokens", request).text("/token");
     }
 
     private List<Curl.Reply> atOnce(int count, String bundle) {

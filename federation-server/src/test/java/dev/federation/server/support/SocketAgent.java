@@ -8,12 +8,16 @@ import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
+import dev.federation.api.wire.Request;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +36,7 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     private final StringBuilder partial = new StringBuilder();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final WebSocket socket;
+    private volatile CompletableFuture<String> pong = new CompletableFuture<>();
     private long sequence;
 
     public SocketAgent(RunningServer server, String token) {
@@ -123,6 +128,24 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
         socket.sendText(text, true).join();
     }
 
+    public void sendBinary(byte[] bytes) {
+        socket.sendBinary(ByteBuffer.wrap(bytes), true).join();
+    }
+
+    /** Returns the payload of the pong. */
+    public String ping(String payload) {
+        pong = new CompletableFuture<>();
+        socket.sendPing(StandardCharsets.UTF_8.encode(payload)).join();
+        return pong.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join();
+    }
+
+    /** Awaits the next request of this type, answers it, and returns it. */
+    public <T extends Request> T answer(Class<T> type, Reply reply) {
+        ServerMessage.Ask ask = next(ServerMessage.Ask.class, asked -> type.isInstance(asked.request()));
+        send(new AgentMessage.Answer(ask.id(), reply));
+        return type.cast(ask.request());
+    }
+
     /** Awaits the next message of this type. Those of other types stay for later. */
     public <T extends ServerMessage> T next(Class<T> type) {
         return next(type, message -> true);
@@ -165,6 +188,13 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
             received.add(Json.MAPPER.readValue(partial.toString(), ServerMessage.class));
             partial.setLength(0);
         }
+        from.request(1);
+        return null;
+    }
+
+    @Override
+    public CompletionStage<?> onPong(WebSocket from, ByteBuffer payload) {
+        pong.complete(StandardCharsets.UTF_8.decode(payload).toString());
         from.request(1);
         return null;
     }
