@@ -362,7 +362,7 @@ paths:
   /api/v1/clusters/{name}/strays:
     delete:
       operationId: deleteStrays
-      summary: Delete the strays that are named, with their pods
+      summary: Delete strays, with their pods
       description: 'Roles: admin.'
       tags:
       - Clusters
@@ -380,7 +380,7 @@ paths:
         required: false
         schema:
           type: string
-        description: The UIDs of the strays, with commas between them
+        description: The UIDs of the strays, with commas between them. If absent, all but claims and the objects of workloads that are held after a restore
       responses:
         '204':
           description: No Content
@@ -421,6 +421,20 @@ paths:
           type: string
         required: true
         description: The cluster's name
+      - name: continue
+        in: query
+        required: false
+        schema:
+          type: string
+        description: The previous page's `continue`
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
       responses:
         '200':
           description: OK
@@ -2568,6 +2582,9 @@ components:
           items:
             type: string
           description: The kinds that the cluster's agent may not list, so that their strays are missing here
+        continue:
+          type: string
+          description: What to pass as `continue` for the next page; absent on the last
     Taint:
       type: object
       description: A taint of a node or of a cluster. A missing value is empty.

@@ -110,8 +110,16 @@ public final class FederationClient {
         return reply.status() == NO_CONTENT ? new Remains(List.of()) : reply.as(Remains.class);
     }
 
+    /** All of them. The pages are large, since the cluster is read again for each. */
     public Strays strays(String cluster) {
-        return get(Route.of("clusters", cluster, "strays")).as(Strays.class);
+        Route route = Route.of("clusters", cluster, "strays").with("limit", "5000");
+        Strays page = get(route).as(Strays.class);
+        List<Strays.Stray> items = new ArrayList<>(page.items());
+        while (page.next() != null) {
+            page = get(route.with("continue", page.next())).as(Strays.class);
+            items.addAll(page.items());
+        }
+        return new Strays(List.copyOf(items), page.unchecked(), null);
     }
 
     /** Deletes the strays that have these UIDs, with their pods. */

@@ -1,13 +1,21 @@
 package dev.federation.api.rest;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Objects in a cluster that this federation created, and that no workload owns.
  *
  * @param unchecked the kinds that the cluster's agent may not list, so that their strays are missing here
+ * @param next what to pass as {@code continue} for the next page; null on the last
  */
-public record Strays(List<Stray> items, List<String> unchecked) {
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Strays(
+        List<Stray> items,
+        List<String> unchecked,
+        @JsonProperty("continue") @Nullable String next) {
     /**
      * One such object.
      *

@@ -45,7 +45,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-/** Backs the embedded database up while it runs, and goes back to that after the members have moved on. */
+/** Backs the embedded database up, and goes back to that after the members have moved on. */
 @ExtendWith(SharedPlanes.class)
 class RestoreIT {
     private static final String SECRET = "{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {a: b}}";
@@ -92,7 +92,45 @@ class RestoreIT {
     }
 
     @Test
-    void anOlderBackupRunsNoJobAgainAndDeletesNothing() throws IOException {
+    void anOlderDumpRunsNoJobAgainAndDeletesNothing() throws IOException {
+        begin();
+        String dump = folder.resolve("federation.dump").toString();
+        tool("pg_dump", "--format=custom", "--file=" + dump);
+
+        moveOn();
+        server.kill();
+        tool("pg_restore", "--clean", "--if-exists", "--no-owner", "--single-transaction", "--dbname=postgres", dump);
+        recover();
+    }
+
+    @Test
+    void aPausedServerNoticesAnOlderCopyOfItsFilesAndTakesNoOtherForOne() throws IOException {
+        begin();
+        Path files = server.dataDirectory().resolve("postgres");
+        Path copy = folder.resolve("postgres");
+        server.stop();
+        Command.run(0, Map.of(), List.of("cp", "-a", files.toString(), copy.toString()));
+        server.start();
+
+        moveOn();
+        server.stop();
+        server.with("FEDERATION_START_PAUSED", "true").start();
+        for (String cluster : List.of("east", "west")) {
+            // An agent deletes no strays before it has its orders.
+            eventually()
+                    .untilAsserted(
+                            () -> api.delete("/clusters/" + cluster + "/strays").expect(204));
+        }
+        assertThat(workload("never").path("reason").asString()).isEqualTo("Queued");
+
+        server.stop();
+        Directories.delete(files);
+        Command.run(0, Map.of(), List.of("cp", "-a", copy.toString(), files.toString()));
+        recover();
+    }
+
+    /** What the backup knows. */
+    private void begin() {
         join();
         east.addNode(Machine.named("east-0").cpu("4"));
         submit("steady", only(east, bundle(job("steady", "1"), SECRET, configMap("shared", "one"))));
@@ -102,13 +140,9 @@ class RestoreIT {
         submit("ran", only(west, job("ran", "1")));
         submit("never", job("never", "64"));
         awaitPhase("never", "Pending");
+    }
 
-        String dump = folder.resolve("federation.dump").toString();
-        tool("pg_dump", "--format=custom", "--file=" + dump);
-
-        moveOn();
-        server.kill();
-        tool("pg_restore", "--clean", "--if-exists", "--no-owner", "--single-transaction", "--dbname=postgres", dump);
+    private void recover() throws IOException {
         server.with("FEDERATION_START_PAUSED", "true").start();
 
         seeWhatThePausedServerLearns();
@@ -164,7 +198,7 @@ class RestoreIT {
         assertThat(strays).containsOnlyKeys("later", "own", "data");
         assertThat(listed.path("unchecked")).extracting(JsonNode::asString).contains("Secret");
 
-        api.delete(route).expect(422);
+        api.delete(route + "?uid=").expect(422);
         for (String kept : List.of(
                 strays.get("data"),
                 EndToEnd.settingsIn(east, namespace).getMetadata().getUid())) {
@@ -179,13 +213,20 @@ class RestoreIT {
                         .getItems())
                 .hasSize(2);
 
-        fedctl("strays", "east", "--delete", strays.get("later") + "," + strays.get("own"));
+        fedctl("strays", "east", "--delete", strays.get("later"));
+        api.delete(route).expect(204);
 
         awaitBound(east, 2);
         assertThat(east.client().configMaps().inNamespace(namespace).list().getItems())
                 .extracting(map -> map.getMetadata().getName())
                 .contains("shared", "settings")
                 .doesNotContain("own");
+        assertThat(east.client()
+                        .persistentVolumeClaims()
+                        .inNamespace(namespace)
+                        .list()
+                        .getItems())
+                .hasSize(1);
     }
 
     /** The server is its own, since a restore would take the shared one's other tests back in time. */

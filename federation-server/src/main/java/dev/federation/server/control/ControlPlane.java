@@ -32,11 +32,11 @@ public final class ControlPlane {
         checks = new Checks(book, workloads, journal);
         liveness = new Liveness(fleet, workloads, queue, journal, settings, clock.instant());
         placer = new Placer(fleet, workloads, queue, journal, clock);
-        dispatcher = new Dispatcher(fleet, workloads, journal);
+        dispatcher = new Dispatcher(fleet, workloads, journal, paused);
         snapshots = new Snapshots(fleet, queue);
         registry = new Registry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
         questions = new Questions(fleet);
-        recovery = new Recovery(fleet, workloads);
+        recovery = new Recovery(fleet, workloads, dispatcher);
         moves = new Moves(fleet, workloads, clock);
         agents = new Agents(fleet, workloads, liveness, dispatcher, snapshots, journal, settings, clock);
     }

@@ -5,6 +5,7 @@ import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -16,26 +17,46 @@ final class Dispatcher {
     private final Fleet fleet;
     private final Workloads workloads;
     private final Journal journal;
-    /** The links that opened in this turn. They are told everything, rather than what changed. */
+    private final boolean paused;
+
+    /** The links that have had no orders yet. They are told everything, rather than what changed. */
     private final Set<AgentLink> newLinks = new LinkedHashSet<>();
 
-    Dispatcher(Fleet fleet, Workloads workloads, Journal journal) {
+    /** Those of them that wait for a survey: a paused server's database may be older than the member. */
+    private final Set<AgentLink> unsurveyed = new HashSet<>();
+
+    Dispatcher(Fleet fleet, Workloads workloads, Journal journal, boolean paused) {
         this.fleet = fleet;
         this.workloads = workloads;
         this.journal = journal;
+        this.paused = paused;
     }
 
     void opened(AgentLink link) {
         newLinks.add(link);
+        if (paused) {
+            unsurveyed.add(link);
+        }
+    }
+
+    boolean awaitsSurvey(Member member) {
+        return unsurveyed.contains(member.link);
+    }
+
+    void surveyed(Member member) {
+        unsurveyed.remove(member.link);
     }
 
     void dispatch(List<WorkloadChange> changes) {
         changes.stream()
                 .filter(change -> change.after().doubt() == null)
                 .forEach(change -> change.after().presences().forEach(attempt -> dispatch(change, attempt)));
+        unsurveyed.removeIf(link -> fleet.find(link.cluster())
+                .filter(member -> link.equals(member.link))
+                .isEmpty());
         for (AgentLink link : newLinks) {
             fleet.find(link.cluster())
-                    .filter(member -> link.equals(member.link))
+                    .filter(member -> link.equals(member.link) && !awaitsSurvey(member))
                     .ifPresent(member -> {
                         workloads
                                 .in(member)
@@ -44,7 +65,7 @@ final class Dispatcher {
                         journal.deliver(() -> link.send(new ServerMessage.OrdersComplete()));
                     });
         }
-        newLinks.clear();
+        newLinks.retainAll(unsurveyed);
     }
 
     private void dispatch(WorkloadChange change, Attempt is) {

@@ -7,6 +7,7 @@ import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Request;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.scheduling.fleet.NamedObject;
@@ -15,9 +16,11 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class Recovery {
     private final Fleet fleet;
     private final Workloads workloads;
+    private final Dispatcher dispatcher;
+    private boolean restored;
 
     /** What the workloads have, or have ordered, in one cluster. It may be read on any thread. */
     public record Holdings(Set<Holding> all) {
@@ -43,13 +48,23 @@ public final class Recovery {
         }
     }
 
-    Recovery(Fleet fleet, Workloads workloads) {
+    /** The workloads in doubt, and the companions that their bundles name. It may be read on any thread. */
+    public record Held(Set<UUID> workloads, Holdings named) {
+        /** A companion may bear the marks of another workload that shares it. */
+        public boolean mayOwn(MarkedObject object) {
+            return workloads.contains(object.attempt().workload()) || named.own(object);
+        }
+    }
+
+    Recovery(Fleet fleet, Workloads workloads, Dispatcher dispatcher) {
         this.fleet = fleet;
         this.workloads = workloads;
+        this.dispatcher = dispatcher;
     }
 
     /** The database that this plane was loaded from came out of a backup. */
     public void doubtAll() {
+        restored = true;
         workloads.all().map(Workload::id).toList().forEach(id -> workloads.applyIfKnown(id, new Event.Restored()));
     }
 
@@ -57,20 +72,109 @@ public final class Recovery {
         return inDoubt().findAny().isPresent();
     }
 
+    /** Those that are to be vetted first are left out. */
     public List<String> readyClusters() {
-        return fleet.all().stream().filter(Member::isReady).map(Member::name).toList();
+        return fleet.all().stream()
+                .filter(member -> member.isReady() && !dispatcher.awaitsSurvey(member))
+                .map(Member::name)
+                .toList();
     }
 
-    /** It names the companions of the workloads in doubt, since an agent may be unable to list them. */
+    /** The ready clusters that get no orders before {@link #vet}. There are none unless the server is paused. */
+    public List<String> unvettedClusters() {
+        return fleet.all().stream()
+                .filter(member -> member.isReady() && dispatcher.awaitsSurvey(member))
+                .map(Member::name)
+                .toList();
+    }
+
+    /** The survey that {@link #vet} needs. */
+    public Request.Survey surveyToVet(String cluster) {
+        return surveyFor(workloads.in(fleet.get(cluster)));
+    }
+
+    /**
+     * Lets the cluster's orders go out. If it holds what this database never ordered, all work is first put in doubt.
+     *
+     * @param attemptsOnRecord for workloads that are not in memory, the last attempt that the database knows of
+     * @return the object that gave a restore away, unless that was known already
+     */
+    public Optional<MarkedObject> vet(
+            String cluster, List<MarkedObject> objects, Function<Set<UUID>, Map<UUID, Integer>> attemptsOnRecord) {
+        Optional<MarkedObject> sign = restored ? Optional.empty() : unexplained(cluster, objects, attemptsOnRecord);
+        if (sign.isPresent()) {
+            doubtAll();
+        }
+        dispatcher.surveyed(fleet.get(cluster));
+        return sign;
+    }
+
+    private Optional<MarkedObject> unexplained(
+            String cluster, List<MarkedObject> objects, Function<Set<UUID>, Map<UUID, Integer>> attemptsOnRecord) {
+        Map<UUID, Workload> known = workloads.all().collect(Collectors.toMap(Workload::id, workload -> workload));
+        Map<UUID, Integer> onRecord = attemptsOnRecord.apply(objects.stream()
+                .map(object -> object.attempt().workload())
+                .filter(id -> !known.containsKey(id))
+                .collect(Collectors.toSet()));
+        Holdings holdings = holdings(cluster);
+        for (MarkedObject object : objects) {
+            Workload workload = known.get(object.attempt().workload());
+            // Claims, shared companions and orphaned pods outlive their workloads in the ordinary way.
+            boolean explained = workload == null
+                    ? !object.isRunnable()
+                            || object.digest().isEmpty()
+                            || object.attempt().number()
+                                    <= onRecord.getOrDefault(object.attempt().workload(), 0)
+                    : workload.doubt() != null || explains(workload, cluster, object, holdings);
+            if (!explained) {
+                return Optional.of(object);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean explains(Workload workload, String cluster, MarkedObject object, Holdings holdings) {
+        int number = object.attempt().number();
+        if (number > workload.attempts()) {
+            return false;
+        }
+        return workload.presenceIn(cluster)
+                .filter(attempt -> attempt.number() == number)
+                .map(attempt -> couldHaveMade(attempt.order(), object, holdings))
+                .orElse(true);
+    }
+
+    private static boolean couldHaveMade(Order order, MarkedObject object, Holdings holdings) {
+        if (order.goal() == Order.Goal.RESERVE) {
+            return false;
+        }
+        String id = object.ref().id();
+        // The digests of earlier revisions are not kept, so any passes for one of those.
+        boolean earlier = order.updated().contains(id)
+                || order.dropped().stream()
+                        .anyMatch(dropped -> dropped.ref().id().equals(id));
+        if (earlier || object.isClaim() || object.digest().isEmpty()) {
+            return true;
+        }
+        return order.objects().stream()
+                .filter(ordered -> ordered.ref().id().equals(id))
+                .findFirst()
+                .map(ordered -> ordered.digest().equals(object.digest()))
+                .orElseGet(() -> holdings.own(object));
+    }
+
+    /** The survey that {@link #surveyed} needs. */
     public Request.Survey survey() {
+        return surveyFor(inDoubt());
+    }
+
+    /** It names their companions, since an agent may be unable to list them. */
+    private static Request.Survey surveyFor(Stream<Workload> subjects) {
         Map<String, Set<ObjectRef>> named = new TreeMap<>();
-        inDoubt()
-                .forEach(workload -> objectsOf(workload)
-                        .filter(ref ->
-                                !ref.isNamespace() && RunnableKind.of(ref).isEmpty())
-                        .forEach(ref -> named.computeIfAbsent(
-                                        workload.key().namespace(), unused -> new LinkedHashSet<>())
-                                .add(ref)));
+        subjects.forEach(workload -> objectsOf(workload)
+                .filter(ref -> !ref.isNamespace() && RunnableKind.of(ref).isEmpty())
+                .forEach(ref -> named.computeIfAbsent(workload.key().namespace(), unused -> new LinkedHashSet<>())
+                        .add(ref)));
         return new Request.Survey(named);
     }
 
@@ -115,6 +219,14 @@ public final class Recovery {
                     .forEach(object -> all.add(Holding.of(workload.key().namespace(), object.ref(), id)));
         });
         return new Holdings(all);
+    }
+
+    public Held held() {
+        Set<Holding> companions = new HashSet<>();
+        survey().named()
+                .forEach((namespace, refs) ->
+                        refs.forEach(ref -> companions.add(new Holding(namespace, ref.id(), null))));
+        return new Held(inDoubt().map(Workload::id).collect(Collectors.toSet()), new Holdings(companions));
     }
 
     private Stream<Workload> inDoubt() {

@@ -1,5 +1,6 @@
 package dev.federation.server.recovery;
 
+import dev.federation.api.rest.Page;
 import dev.federation.api.rest.Strays;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.wire.MarkedObject;
@@ -9,8 +10,12 @@ import dev.federation.server.control.Recovery;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -43,41 +48,50 @@ final class StrayRoutes {
             id = "listStrays",
             summary = "List the federation's objects in a cluster that no workload owns",
             replies = {"404", AWAY})
-    Mono<Strays> list(@PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
-        return strays(name)
-                .map(found -> new Strays(
-                        found.objects().stream().map(StrayRoutes::view).toList(), found.unchecked()));
+    Mono<Strays> list(
+            @PathVariable String name,
+            @RequestParam @Nullable Integer limit,
+            @RequestParam("continue") @Nullable String next,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "limit", "continue");
+        Paging paging = Paging.of(limit, next);
+        return strays(name).map(found -> {
+            List<Strays.Stray> rows = found.objects().stream()
+                    .map(StrayRoutes::view)
+                    .filter(stray -> cursor(stray).compareTo(paging.after()) > 0)
+                    .sorted(Comparator.comparing(StrayRoutes::cursor))
+                    .limit(paging.limit() + 1L)
+                    .toList();
+            Page<Strays.Stray> page = paging.page(rows, StrayRoutes::cursor);
+            return new Strays(page.items(), found.unchecked(), page.next());
+        });
     }
 
     @DeleteMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Described(
             id = "deleteStrays",
-            summary = "Delete the strays that are named, with their pods",
-            reads = "uid: The UIDs of the strays, with commas between them",
+            summary = "Delete strays, with their pods",
+            reads = "uid: The UIDs of the strays, with commas between them. If absent, all but claims and"
+                    + " the objects of workloads that are held after a restore",
             replies = {"404", "409: One is no stray, is a claim, or is not for the agent to delete", AWAY})
     Mono<Void> delete(@PathVariable String name, @RequestParam @Nullable String uid, ServerWebExchange exchange) {
         Query.allowOnly(exchange, "uid");
-        if (uid == null || uid.isBlank()) {
-            throw ApiProblem.unprocessable("uid: name the strays to delete, as GET lists them");
+        // Such as an unset variable gives. It must not stand for all of them.
+        if (exchange.getRequest().getQueryParams().containsKey("uid") && (uid == null || uid.isBlank())) {
+            throw ApiProblem.unprocessable("uid: name the strays to delete, or leave it out to delete all");
         }
         return strays(name)
-                .map(found -> Stream.of(uid.split(",", -1))
-                        .distinct()
-                        .map(each -> deletable(found, each))
-                        .toList())
+                .flatMap(found -> uid == null ? allDeletable(found) : Mono.just(named(found, uid)))
                 .flatMap(named -> surveys.ask(name, new Request.RemoveStrays(named), Reply.StraysRemoved.class))
                 .mapNotNull(Reply.StraysRemoved::objection)
                 .flatMap(objection ->
-                        Mono.error(ApiProblem.conflict(objection + ". Only those named before it were deleted")));
+                        Mono.error(ApiProblem.conflict(objection + ". Only those before it were deleted")));
     }
 
     /** Workloads come and go during the survey, so a stray is what none owned before it, nor after. */
     private Mono<Reply.Surveyed> strays(String cluster) {
-        // Reads only: the audit entry of a deletion is to tell how the whole request ended.
-        Mono<Recovery.Holdings> holdings =
-                loop.ask(plane -> plane.recovery().holdings(cluster)).contextWrite(context -> Context.empty());
+        Mono<Recovery.Holdings> holdings = read(recovery -> recovery.holdings(cluster));
         return holdings.flatMap(before -> surveys.ask(cluster, new Request.Survey(Map.of()), Reply.Surveyed.class)
                 .zipWhen(
                         survey -> holdings,
@@ -86,6 +100,27 @@ final class StrayRoutes {
                                         .filter(object -> !before.own(object) && !after.own(object))
                                         .toList(),
                                 survey.unchecked())));
+    }
+
+    /** Reads only: the audit entry of a deletion is to tell how the whole request ended. */
+    private <T> Mono<T> read(Function<Recovery, T> question) {
+        return loop.ask(plane -> question.apply(plane.recovery())).contextWrite(context -> Context.empty());
+    }
+
+    /** Runnables first, so that one which has to stay keeps its companions. */
+    private Mono<List<MarkedObject>> allDeletable(Reply.Surveyed strays) {
+        return read(Recovery::held)
+                .map(held -> strays.objects().stream()
+                        .filter(object -> !object.isClaim() && !held.mayOwn(object))
+                        .sorted(Comparator.comparing(object -> !object.isRunnable()))
+                        .toList());
+    }
+
+    private static List<MarkedObject> named(Reply.Surveyed strays, String uids) {
+        return Stream.of(uids.split(",", -1))
+                .distinct()
+                .map(uid -> deletable(strays, uid))
+                .toList();
     }
 
     private static MarkedObject deletable(Reply.Surveyed strays, String uid) {
@@ -99,6 +134,10 @@ final class StrayRoutes {
                     stray.ref() + " holds data, so only the cluster's owner deletes it." + " Nothing was deleted");
         }
         return stray;
+    }
+
+    private static String cursor(Strays.Stray stray) {
+        return String.join(" ", stray.namespace(), stray.kind(), stray.name(), stray.uid());
     }
 
     private static Strays.Stray view(MarkedObject object) {

@@ -1,15 +1,21 @@
 package dev.federation.server.recovery;
 
 import dev.federation.api.text.Durations;
+import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
+import dev.federation.server.control.ControlPlane;
 import dev.federation.server.delegation.SideChannel;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.settings.FederationProperties;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -17,7 +23,10 @@ import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Asks agents what their clusters hold. While a workload is in doubt, it keeps asking all of them. */
+/**
+ * Asks agents what their clusters hold. While a workload is in doubt, it keeps asking all of them. While the
+ * server is paused, it asks each before its first order.
+ */
 @Component
 final class Surveys {
     private static final Logger LOG = LoggerFactory.getLogger(Surveys.class);
@@ -27,13 +36,17 @@ final class Surveys {
     private final Loop loop;
     private final SideChannel channel;
     private final Origin origin;
+    private final KnownStrays strays;
+    private final boolean paused;
     /** The clusters that are being asked, or have just been. */
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
-    Surveys(Loop loop, SideChannel channel, Origin origin) {
+    Surveys(Loop loop, SideChannel channel, Origin origin, KnownStrays strays, FederationProperties properties) {
         this.loop = loop;
         this.channel = channel;
         this.origin = origin;
+        this.strays = strays;
+        this.paused = properties.startPaused();
     }
 
     /** The agent's first reply, or a 503 that says why there is none. */
@@ -55,27 +68,63 @@ final class Surveys {
     }
 
     @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
-    void settleDoubts() {
+    void askWhoIsDue() {
+        if (paused) {
+            askEach(plane -> plane.recovery().unvettedClusters(), this::vet);
+        }
         if (origin.leftDoubts()) {
-            loop.ask(plane -> {
+            askEach(
+                    plane -> {
                         origin.review(plane);
                         return plane.recovery().readyClusters();
-                    })
-                    .flatMapIterable(clusters -> clusters)
-                    .filter(busy::add)
-                    .flatMap(this::compare, Integer.MAX_VALUE)
-                    .subscribe(null, e -> LOG.debug("No survey for now: {}", e.toString()));
+                    },
+                    this::compare);
         }
+    }
+
+    private void askEach(Function<ControlPlane, List<String>> due, Function<String, Mono<Void>> survey) {
+        loop.ask(due)
+                .flatMapIterable(clusters -> clusters)
+                .filter(busy::add)
+                .flatMap(cluster -> survey.apply(cluster).doFinally(signal -> busy.remove(cluster)), Integer.MAX_VALUE)
+                .subscribe(null, e -> LOG.debug("No survey for now: {}", e.toString()));
+    }
+
+    private Mono<Void> vet(String cluster) {
+        return loop.ask(plane -> plane.recovery().surveyToVet(cluster))
+                .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
+                .flatMap(reply -> loop.ask(plane -> {
+                    Optional<MarkedObject> sign =
+                            plane.recovery().vet(cluster, reply.objects(), strays::attemptsOnRecord);
+                    strays.found(plane.recovery().holdings(cluster), reply.objects());
+                    origin.review(plane);
+                    return sign;
+                }))
+                .doOnNext(sign -> sign.ifPresentOrElse(
+                        object -> LOG.warn(
+                                "Cluster {} has {} in {}, which the database does not explain. It counts as restored,"
+                                        + " and its unfinished workloads wait until they are confirmed",
+                                cluster,
+                                object.ref(),
+                                object.namespace()),
+                        () -> LOG.info("Cluster {} is surveyed, and gets its orders", cluster)))
+                .then()
+                .onErrorResume(e -> {
+                    LOG.warn("Cluster {} gets no orders until it is surveyed: {}", cluster, e.getMessage());
+                    return Mono.delay(AGAIN_AFTER).then();
+                });
     }
 
     private Mono<Void> compare(String cluster) {
         return loop.ask(plane -> plane.recovery().survey())
                 .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
-                .flatMap(reply -> loop.tell(plane -> plane.recovery().surveyed(cluster, reply.objects())))
+                .flatMap(reply -> loop.tell(plane -> {
+                    plane.recovery().surveyed(cluster, reply.objects());
+                    strays.found(plane.recovery().holdings(cluster), reply.objects());
+                }))
                 .doOnError(e -> LOG.warn("Cannot compare the restored database with a member: {}", e.getMessage()))
                 .onErrorComplete()
                 .then(Mono.delay(AGAIN_AFTER))
-                .doFinally(signal -> busy.remove(cluster))
                 .then();
     }
 }

@@ -171,7 +171,10 @@ class RestoringTest {
     }
 
     private List<MarkedObject> objectsOf(String name, int attempt) {
-        Workload workload = story.state(name);
+        return objectsOf(story.state(name), attempt);
+    }
+
+    static List<MarkedObject> objectsOf(Workload workload, int attempt) {
         return workload.revision().content().objects().stream()
                 .map(object -> new MarkedObject(
                         "ci", object.ref(), "uid", new AttemptId(workload.id(), attempt), object.digest()))

@@ -196,7 +196,7 @@ class OpenApiIT {
                 {"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Node",
                  "metadata": {"name": "n"}, "status": {"allocatable": {"cpu": "2"}}}]}""");
         api.call(503, "listStrays", "described-dump", "");
-        api.call(422, "deleteStrays", "described-dump", "");
+        api.call(503, "deleteStrays", "described-dump", "");
         api.call(204, "deleteCluster", "described-dump", "");
     }
 
