@@ -4,8 +4,6 @@ import static dev.federation.lab.e2e.Fleet.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
-import dev.federation.lab.fault.Balancer;
-import dev.federation.lab.fault.Database;
 import dev.federation.lab.kube.ControlPlane;
 import dev.federation.lab.process.AgentProcess;
 import dev.federation.lab.process.Command;
@@ -96,7 +94,8 @@ final class Installation implements AutoCloseable {
         eventually()
                 .untilAsserted(() -> assertThat(
                                 insist("GET", "/clusters", "").path("items").findValuesAsString("state"))
-                        .containsOnly("Ready"));
+                        .hasSize(agents.size())
+                        .allMatch("Ready"::equals));
     }
 
     void killTheActiveServer() {
@@ -170,7 +169,7 @@ final class Installation implements AutoCloseable {
         database.close();
     }
 
-    private ServerProcess active() {
+    ServerProcess active() {
         return eventually()
                 .until(() -> servers.stream().filter(Installation::isActive).findFirst(), Optional::isPresent)
                 .orElseThrow();

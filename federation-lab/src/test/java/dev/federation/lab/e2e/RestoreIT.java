@@ -21,7 +21,6 @@ import dev.federation.lab.process.Conda;
 import dev.federation.lab.process.Directories;
 import dev.federation.lab.process.Jar;
 import dev.federation.lab.process.ServerProcess;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.io.IOException;
@@ -46,7 +45,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-/** Backs the embedded database up while it runs, and goes back to that after the members have moved on. */
+/** Backs the embedded database up, and goes back to that after the members have moved on. */
 @ExtendWith(SharedPlanes.class)
 class RestoreIT {
     private static final String SECRET = "{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {a: b}}";
@@ -93,7 +92,45 @@ class RestoreIT {
     }
 
     @Test
-    void anOlderBackupRunsNoJobAgainAndDeletesNothing() throws IOException {
+    void anOlderDumpRunsNoJobAgainAndDeletesNothing() throws IOException {
+        begin();
+        String dump = folder.resolve("federation.dump").toString();
+        tool("pg_dump", "--format=custom", "--file=" + dump);
+
+        moveOn();
+        server.kill();
+        tool("pg_restore", "--clean", "--if-exists", "--no-owner", "--single-transaction", "--dbname=postgres", dump);
+        recover();
+    }
+
+    @Test
+    void aPausedServerNoticesAnOlderCopyOfItsFilesAndTakesNoOtherForOne() throws IOException {
+        begin();
+        Path files = server.dataDirectory().resolve("postgres");
+        Path copy = folder.resolve("postgres");
+        server.stop();
+        Command.run(0, Map.of(), List.of("cp", "-a", files.toString(), copy.toString()));
+        server.start();
+
+        moveOn();
+        server.stop();
+        server.with("FEDERATION_START_PAUSED", "true").start();
+        for (String cluster : List.of("east", "west")) {
+            // An agent deletes no strays before it has its orders.
+            eventually()
+                    .untilAsserted(
+                            () -> api.delete("/clusters/" + cluster + "/strays").expect(204));
+        }
+        assertThat(workload("never").path("reason").asString()).isEqualTo("Queued");
+
+        server.stop();
+        Directories.delete(files);
+        Command.run(0, Map.of(), List.of("cp", "-a", copy.toString(), files.toString()));
+        recover();
+    }
+
+    /** What the backup knows. */
+    private void begin() {
         join();
         east.addNode(Machine.named("east-0").cpu("4"));
         submit("steady", only(east, bundle(job("steady", "1"), SECRET, configMap("shared", "one"))));
@@ -103,13 +140,9 @@ class RestoreIT {
         submit("ran", only(west, job("ran", "1")));
         submit("never", job("never", "64"));
         awaitPhase("never", "Pending");
+    }
 
-        String dump = folder.resolve("federation.dump").toString();
-        tool("pg_dump", "--format=custom", "--file=" + dump);
-
-        moveOn();
-        server.kill();
-        tool("pg_restore", "--clean", "--if-exists", "--no-owner", "--single-transaction", "--dbname=postgres", dump);
+    private void recover() throws IOException {
         server.with("FEDERATION_START_PAUSED", "true").start();
 
         seeWhatThePausedServerLearns();
@@ -137,7 +170,10 @@ class RestoreIT {
                 only(east, bundle(job("later", "1"), configMap("shared", "one"), configMap("own", "x"), CLAIM)));
         awaitBound(east, 3);
         eventually().untilAsserted(() -> api.get(path("ran")).expect(404));
-        eventually().untilAsserted(() -> assertThat(settings().getData()).containsValue("new"));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(EndToEnd.settingsIn(east, namespace).getData())
+                                .containsValue("new"));
     }
 
     private void seeWhatThePausedServerLearns() {
@@ -147,7 +183,7 @@ class RestoreIT {
                 .untilAsserted(() -> assertThat(workload("web").path("message").asString())
                         .contains("cluster east has objects of this workload that the backup does not explain"));
         assertThat(awaitPhase("ran", "Unknown").path("message").asString()).contains("may have run");
-        assertThat(settings().getData()).containsValue("new");
+        assertThat(EndToEnd.settingsIn(east, namespace).getData()).containsValue("new");
     }
 
     private void deleteStrays() throws IOException {
@@ -162,8 +198,10 @@ class RestoreIT {
         assertThat(strays).containsOnlyKeys("later", "own", "data");
         assertThat(listed.path("unchecked")).extracting(JsonNode::asString).contains("Secret");
 
-        api.delete(route).expect(422);
-        for (String kept : List.of(strays.get("data"), settings().getMetadata().getUid())) {
+        api.delete(route + "?uid=").expect(422);
+        for (String kept : List.of(
+                strays.get("data"),
+                EndToEnd.settingsIn(east, namespace).getMetadata().getUid())) {
             api.delete(route + "?uid=" + strays.get("later") + "," + kept).expect(409);
         }
         assertThat(east.client()
@@ -175,13 +213,20 @@ class RestoreIT {
                         .getItems())
                 .hasSize(2);
 
-        fedctl("strays", "east", "--delete", strays.get("later") + "," + strays.get("own"));
+        fedctl("strays", "east", "--delete", strays.get("later"));
+        api.delete(route).expect(204);
 
         awaitBound(east, 2);
         assertThat(east.client().configMaps().inNamespace(namespace).list().getItems())
                 .extracting(map -> map.getMetadata().getName())
                 .contains("shared", "settings")
                 .doesNotContain("own");
+        assertThat(east.client()
+                        .persistentVolumeClaims()
+                        .inNamespace(namespace)
+                        .list()
+                        .getItems())
+                .hasSize(1);
     }
 
     /** The server is its own, since a restore would take the shared one's other tests back in time. */
@@ -260,14 +305,6 @@ class RestoreIT {
 
     private String web(String mode) {
         return only(east, bundle(deployment("web", 1, "busybox"), configMap("settings", mode)));
-    }
-
-    private ConfigMap settings() {
-        return east.client()
-                .configMaps()
-                .inNamespace(namespace)
-                .withName("settings")
-                .get();
     }
 
     private Pod podOf(String app) {

@@ -44,13 +44,13 @@ public final class ControlPlane {
                 queue,
                 journal,
                 clock);
-        dispatcher = new Dispatcher(fleet, workloads, journal);
+        dispatcher = new Dispatcher(fleet, workloads, journal, paused);
         snapshots = new Snapshots(fleet, queue);
         registry = new Registry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
         evictions = new Evictions(fleet, workloads, registry, settings);
         namespaces = new Namespaces(accounts, workloads.census(), queue, journal);
         questions = new Questions(judge);
-        recovery = new Recovery(fleet, workloads);
+        recovery = new Recovery(fleet, workloads, dispatcher);
         moves = new Moves(fleet, workloads, clock);
         agents = new Agents(fleet, workloads, liveness, dispatcher, snapshots, journal, settings, clock);
     }

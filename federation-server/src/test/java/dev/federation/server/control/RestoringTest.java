@@ -17,6 +17,7 @@ import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,6 +41,52 @@ class RestoringTest {
         assertThat(b.delegation("j").created()).hasSize(1);
         b.reports("j", Report.Start.BOUND, State.SUCCEEDED);
         assertThat(story.phase("j")).isEqualTo(Phase.SUCCEEDED);
+    }
+
+    @Test
+    void aWorkloadThatIsSpreadIsConfirmedOnceEachOfItsClustersHasShownItsCopy() {
+        story.submit("web", Yaml.deployment("web", 1, 1), Yaml.placement("replicas: Duplicated"));
+        restore();
+
+        survey("a", objectsOf("web", 1));
+        assertThat(story.phase("web")).isEqualTo(Phase.UNKNOWN);
+        survey("b", objectsOf("web", 2));
+
+        assertThat(story.view("web").reason()).isNull();
+        assertThat(story.shares("web")).isEqualTo("a=1 b=1");
+    }
+
+    @Test
+    void aFinishedWorkloadThatIsHeldSaysSo() {
+        story.submit("j", job("j", 1, 2));
+        story.cancel("j", null);
+        restore();
+
+        survey("a", objectsOf("j", 1));
+
+        assertThat(story.view("j").message()).contains("Cancelled by", "cluster a has objects of this workload");
+    }
+
+    @Test
+    void theHoldEndsWithItsClusterSoThatARerunIsPlaced() {
+        story.submit("j", job("j", 1, 1));
+        restore();
+        story.turn(plane -> plane.registry().unregister("a", true));
+
+        story.rerun("j", job("j", 1, 1));
+
+        assertThat(story.where("j")).isEqualTo("b");
+    }
+
+    @Test
+    void aJobThatWasReplacedSinceIsConfirmedBySendingTheBundleThatRuns() {
+        story.submit("j", job("j", 1, 2));
+        restore();
+
+        story.submit("j", job("j", 1, 3));
+        survey("a", objectsOf("j", 2));
+
+        assertThat(story.revisions("j")).isEqualTo("a@2");
     }
 
     @Test
@@ -171,7 +218,10 @@ class RestoringTest {
     }
 
     private List<MarkedObject> objectsOf(String name, int attempt) {
-        Workload workload = story.state(name);
+        return objectsOf(story.state(name), attempt);
+    }
+
+    static List<MarkedObject> objectsOf(Workload workload, int attempt) {
         return workload.revision().content().objects().stream()
                 .map(object -> new MarkedObject(
                         "ci", object.ref(), "uid", new AttemptId(workload.id(), attempt), object.digest()))
