@@ -214,8 +214,8 @@ class ServicesIT extends EndToEnd {
     /** Case 11. The test plays the autoscaler. */
     @Test
     void workWaitsInAClusterForTheNodeThatItDeclares() {
-        api.put("/clusters/north", """
-                {"scalableNodes": [{"labels": {"pool": "large"}, "allocatable": {"cpu": "64"}, "count": 1}]}""").expect(200);
+        String pool = "{\"labels\": {\"pool\": \"large\"}, \"allocatable\": {\"cpu\": \"64\"}, \"count\": 1}";
+        api.put("/clusters/north", "{\"scalableNodes\": [" + pool + "]}").expect(200);
 
         assertThat(place("large", Manifests.pod("large", "40") + placement("startWithin: 1s")))
                 .isEqualTo("north");

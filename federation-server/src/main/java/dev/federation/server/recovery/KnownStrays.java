@@ -74,7 +74,7 @@ final class KnownStrays implements Participant {
     public void write(Changes changes) {
         for (WorkloadChange change : changes.workloads()) {
             if (wasForced(change) || lostItsCluster(change, changes.unregistered())) {
-                unwritten.merge(change.after().id(), change.after().attempts(), Math::max);
+                unwritten.merge(change.after().id(), change.after().lastAttempt(), Math::max);
             }
         }
         Sql.batch(jdbc, REMEMBER, unwritten.entrySet(), (row, stray) -> {
