@@ -36,9 +36,8 @@ final class Restoring {
             return Transition.to(workload);
         }
         // The time since the backup counts against neither its start nor its patience.
-        Workload resumed = workload.doubted(null)
+        Workload resumed = trusted(workload, now)
                 .with(Waiting.from(now))
-                .withEach(attempt -> attempt.availableBy() == null ? attempt : RollingOut.watched(attempt, now))
                 .withEach(attempt -> attempt.goal() == Order.Goal.RUN && attempt.probation() != null
                         ? attempt.on(Probation.of(attempt, now))
                         : attempt);
@@ -102,7 +101,10 @@ final class Restoring {
                         && workload.present()
                                 .allMatch(attempt -> confirmed.contains(attempt.cluster())
                                         && attempt.content().runOnce().isEmpty())
-                ? confirmed(workload, "Each of its clusters has its objects as expected", now)
+                ? confirmed(
+                        workload.withEach(attempt -> attempt.goal() == Order.Goal.RUN ? attempt.on(null) : attempt),
+                        "Each of its clusters has its objects as expected",
+                        now)
                 : Transition.to(workload.doubted(new Doubt(differsIn, confirmed)));
     }
 
@@ -111,9 +113,15 @@ final class Restoring {
         return !workload.isLive() && (attempt.goal() == Order.Goal.REMOVE || attempt.isOver());
     }
 
+    /** The time since the backup does not count against its rollout. */
+    private static Workload trusted(Workload workload, Instant now) {
+        return workload.doubted(null)
+                .withEach(attempt -> attempt.availableBy() == null ? attempt : RollingOut.watched(attempt, now));
+    }
+
     /** Its other attempts are dropped without an order, so whatever is left of them is a stray. */
     private static Transition confirmed(Workload workload, String how, Instant now) {
-        return Transition.to(workload.withOnly(workload.attempts()).doubted(null), now, "Confirmed", how);
+        return Transition.to(trusted(workload.withOnly(workload.attempts()), now), now, "Confirmed", how);
     }
 
     /** The workload with this attempt as its own, if an order to run it would create, change and remove nothing. */
