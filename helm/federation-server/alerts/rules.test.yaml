@@ -96,7 +96,7 @@ tests:
             exp_annotations:
               summary: Cluster east has been silent for longer than lost-after.
               description: >-
-                Bring back its agent. Its work may still run; move what must not wait with fedctl reschedule --force.
+                Bring back its agent. What does not fail over may still run there; fedctl reschedule --force moves it.
   - interval: 1m
     input_series:
       - {series: 'federation_cluster_connections_total{cluster="east"}', values: 1x20 2x9 3+1x10}
@@ -181,3 +181,57 @@ tests:
             exp_annotations:
               summary: Over 95% of nvidia.com/gpu in east is taken.
               description: Add nodes there if work waits for it; if none does, this is good use.
+  - interval: 1m
+    input_series:
+      - {series: 'federation_queue_oldest_seconds{reason="OverQuota"}', values: 0+60x240}
+      - {series: 'federation_queue_oldest_seconds{reason="Unschedulable"}', values: 0x240}
+      - {series: 'federation_queue_oldest_seconds{reason="ChecksPending"}', values: 0x240}
+      - {series: 'federation_queue_depth{reason="OverQuota"}', values: 10000x240}
+      - {series: 'federation_turn_age_seconds', values: 0x240}
+    promql_expr_test:
+      # Work that is only over its quota raises nothing.
+      - {expr: ALERTS, eval_time: 4h, exp_samples: []}
+  - interval: 1m
+    input_series:
+      - {series: 'federation_failover_paused{instance="active"}', values: 0x26 1x2 0 1x10}
+      - {series: 'federation_failover_paused{instance="standby"}', values: 0x41}
+    alert_rule_test:
+      - {alertname: FederationFailoverPaused, eval_time: 29m}
+      - alertname: FederationFailoverPaused
+        eval_time: 37m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Most members are silent, so no service is moved out of a lost one.
+              description: >-
+                Check the server's ingress and certificate. If those members are really gone, delete them or move their
+                work with fedctl reschedule --force.
+  - interval: 1m
+    input_series:
+      - {series: 'federation_rollouts_halted', values: 0x19 1x9 0 1x20}
+    alert_rule_test:
+      - {alertname: FederationRolloutHalted, eval_time: 29m}
+      - alertname: FederationRolloutHalted
+        eval_time: 47m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A rollout has halted, and nobody has replaced its revision.
+              description: >-
+                Run fedctl get workloads for the one that gives a reason, then roll it back or submit a mended revision.
+  - interval: 1m
+    input_series:
+      - {series: 'federation_cluster_leaving{cluster="east"}', values: 5x19 0x10 1x40}
+      - {series: 'federation_cluster_state{cluster="east",state="Lost"}', values: 0x71}
+      - {series: 'federation_cluster_leaving{cluster="west"}', values: 1x71}
+      - {series: 'federation_cluster_state{cluster="west",state="Lost"}', values: 1x71}
+    alert_rule_test:
+      - {alertname: FederationMoveStuck, eval_time: 40m}
+      - alertname: FederationMoveStuck
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: east}
+            exp_annotations:
+              summary: Work has been leaving east for half an hour.
+              description: >-
+                Run fedctl describe on its workloads, which says what the new copies wait for. The old copies still run.

@@ -52,7 +52,7 @@ groups:
         annotations:
           summary: Cluster {{ $labels.cluster }} has been silent for longer than lost-after.
           description: >-
-            Bring back its agent. Its work may still run; move what must not wait with fedctl reschedule --force.
+            Bring back its agent. What does not fail over may still run there; fedctl reschedule --force moves it.
       - alert: FederationAgentFlapping
         expr: sum by (cluster) (increase(federation_cluster_connections_total[15m])) > 5
         labels: {severity: warning}
@@ -106,3 +106,31 @@ groups:
         annotations:
           summary: Over 95% of {{ $labels.resource }} in {{ $labels.cluster }} is taken.
           description: Add nodes there if work waits for it; if none does, this is good use.
+      - alert: FederationFailoverPaused
+        expr: max(federation_failover_paused) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Most members are silent, so no service is moved out of a lost one.
+          description: >-
+            Check the server's ingress and certificate. If those members are really gone, delete them or move their work
+            with fedctl reschedule --force.
+      - alert: FederationRolloutHalted
+        expr: sum(federation_rollouts_halted) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A rollout has halted, and nobody has replaced its revision.
+          description: >-
+            Run fedctl get workloads for the one that gives a reason, then roll it back or submit a mended revision.
+      # A duplicate counts as leaving until its lost cluster returns, and that cluster has an alert of its own.
+      - alert: FederationMoveStuck
+        expr: >-
+          sum by (cluster) (federation_cluster_leaving) > 0 unless on (cluster) federation_cluster_state{state="Lost"}
+          == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Work has been leaving {{ $labels.cluster }} for half an hour.
+          description: >-
+            Run fedctl describe on its workloads, which says what the new copies wait for. The old copies still run.

@@ -20,6 +20,7 @@ public final class Census {
     private final Map<Phase, Integer> phases = new EnumMap<>(Phase.class);
     private final Map<String, NavigableSet<Waiter>> queues = new HashMap<>();
     private final Map<String, Integer> pendingByNamespace = new HashMap<>();
+    private int halted;
 
     private record Waiter(Instant since, UUID workload) {}
 
@@ -30,6 +31,11 @@ public final class Census {
 
     public int count(Phase phase) {
         return phases.getOrDefault(phase, 0);
+    }
+
+    /** How many workloads have a rollout that is halted now. */
+    public int halted() {
+        return halted;
     }
 
     /** The reason is one of {@link Holdup#REASONS}. */
@@ -68,6 +74,7 @@ public final class Census {
     private void count(Workload workload, int change) {
         if (workload.outcome() == null || workload.deleting()) {
             phases.merge(Status.of(workload).phase(), change, Integer::sum);
+            halted += workload.rollout().halt() == null ? 0 : change;
         }
     }
 

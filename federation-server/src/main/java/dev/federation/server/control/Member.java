@@ -159,6 +159,8 @@ final class Member {
                 lastSeen == null ? Duration.ZERO : Duration.between(lastSeen, now),
                 nodes.count(),
                 workloads.size(),
+                departing.size(),
+                cluster.kept().isPresent(),
                 nodes.room().allocatable(),
                 nodes.room().used(),
                 cluster.ledger().held());

@@ -20,6 +20,9 @@ public sealed interface Occurrence {
     /** An attempt was ordered to run. */
     record Placed(String cluster) implements Occurrence {}
 
+    /** An attempt was ordered something that counts on nodes which its cluster has yet to add. */
+    record ScalingUp(String cluster) implements Occurrence {}
+
     /** The pods of a first placement are bound, this long after its submission. */
     record Bound(Duration after) implements Occurrence {}
 

@@ -29,10 +29,14 @@ final class Occurrences {
             permit(before, continued, now).ifPresent(found::add);
             race(before, continued).ifPresent(found::add);
             if (continued != null) {
-                continued
-                        .attempts()
-                        .forEach(attempt ->
-                                attempt(before, continued, attempt, now).ifPresent(found::add));
+                for (Attempt is : continued.attempts()) {
+                    Attempt was = before.attempts().stream()
+                            .filter(earlier -> earlier.number() == is.number())
+                            .findFirst()
+                            .orElse(null);
+                    attempt(before, continued, was, is, now).ifPresent(found::add);
+                    scalingUp(was, is).ifPresent(found::add);
+                }
                 if (before.rollout().halt() == null && continued.rollout().halt() != null) {
                     found.add(new Occurrence.Halted());
                 }
@@ -76,11 +80,16 @@ final class Occurrences {
                 continued.presence().isPresent() ? Occurrence.RaceEnd.WON : Occurrence.RaceEnd.LOST));
     }
 
-    private static Optional<Occurrence> attempt(Workload before, Workload after, Attempt is, Instant now) {
-        Attempt was = before.attempts().stream()
-                .filter(earlier -> earlier.number() == is.number())
-                .findFirst()
-                .orElse(null);
+    private static Optional<Occurrence> scalingUp(@Nullable Attempt was, Attempt is) {
+        boolean ordered =
+                is.goal() == Order.Goal.RUN && (was == null || is.order().differsFrom(was.order()));
+        return ordered && !is.order().fitting().scaleUp().isZero()
+                ? Optional.of(new Occurrence.ScalingUp(is.cluster()))
+                : Optional.empty();
+    }
+
+    private static Optional<Occurrence> attempt(
+            Workload before, Workload after, @Nullable Attempt was, Attempt is, Instant now) {
         if (was == null) {
             return Optional.of(new Occurrence.Placed(is.cluster()));
         }

@@ -8,6 +8,8 @@ import java.time.Duration;
  * A member in numbers.
  *
  * @param snapshotAge since its agent last vouched for the snapshot; zero if none ever has
+ * @param leaving the workloads whose attempts there are to go, once others have taken their place
+ * @param keepsRoom whether room that frees there is kept for a workload that has waited long
  * @param used by bound pods and holds together
  */
 public record Vitals(
@@ -18,6 +20,8 @@ public record Vitals(
         Duration snapshotAge,
         int nodes,
         int workloads,
+        int leaving,
+        boolean keepsRoom,
         Resources allocatable,
         Resources used,
         Resources held) {}

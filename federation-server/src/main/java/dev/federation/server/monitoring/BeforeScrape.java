@@ -25,14 +25,24 @@ final class BeforeScrape implements WebFilter {
     private final Loop loop;
     private final QueueMeters queue;
     private final FleetMeters fleet;
+    private final ServiceMeters services;
+    private final NamespaceMeters namespaces;
     private final Environment environment;
     /** So that a stalled loop's inbox does not fill with readings. */
     private final AtomicBoolean reading = new AtomicBoolean();
 
-    BeforeScrape(Loop loop, QueueMeters queue, FleetMeters fleet, Environment environment) {
+    BeforeScrape(
+            Loop loop,
+            QueueMeters queue,
+            FleetMeters fleet,
+            ServiceMeters services,
+            NamespaceMeters namespaces,
+            Environment environment) {
         this.loop = loop;
         this.queue = queue;
         this.fleet = fleet;
+        this.services = services;
+        this.namespaces = namespaces;
         this.environment = environment;
     }
 
@@ -44,6 +54,8 @@ final class BeforeScrape implements WebFilter {
         CompletableFuture<Void> read = loop.tell(plane -> {
                     queue.read(plane.workloads().census(), Instant.now());
                     fleet.read(plane.registry().vitals());
+                    services.read(plane.workloads().census(), plane.evictions().isFailoverPaused());
+                    namespaces.read(plane.namespaces().all());
                 })
                 .doFinally(signal -> reading.set(false))
                 .toFuture();

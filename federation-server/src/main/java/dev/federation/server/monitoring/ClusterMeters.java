@@ -6,6 +6,7 @@ import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.server.control.Occurrence;
 import dev.federation.server.control.Vitals;
+import dev.federation.server.lifecycle.Departure;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -36,7 +37,9 @@ final class ClusterMeters {
     private final List<Meter> meters = new ArrayList<>();
     private final Map<String, List<Meter>> byResource = new HashMap<>();
     private final Map<Occurrence.Doubt, Counter> secondThoughts = new EnumMap<>(Occurrence.Doubt.class);
+    private final Map<Departure, Counter> evictions = new EnumMap<>(Departure.class);
     private final Counter placements;
+    private final Counter scaleUps;
     private final Counter connections;
     private volatile Vitals vitals;
 
@@ -51,10 +54,13 @@ final class ClusterMeters {
                 Duration.ZERO,
                 0,
                 0,
+                0,
+                false,
                 Resources.NONE,
                 Resources.NONE,
                 Resources.NONE);
         placements = counter("federation.placements", "Attempts ordered to run", cluster);
+        scaleUps = counter("federation.scale.ups", "Placements and updates that counted on nodes to come", cluster);
         connections = counter("federation.cluster.connections", "Connections that its agent has made", cluster);
         for (Occurrence.Doubt why : Occurrence.Doubt.values()) {
             secondThoughts.put(
@@ -63,6 +69,14 @@ final class ClusterMeters {
                             "federation.second.thoughts",
                             "Attempts withdrawn to try another cluster",
                             cluster.and("cause", Labels.of(why))));
+        }
+        for (Departure why : Departure.values()) {
+            evictions.put(
+                    why,
+                    counter(
+                            "federation.evictions",
+                            "Attempts that were told to leave",
+                            cluster.and("reason", Labels.of(why))));
         }
         for (ClusterState state : ClusterState.values()) {
             meters.add(gauge(
@@ -75,6 +89,12 @@ final class ClusterMeters {
         meters.add(gauge("cordoned", "Whether it is cordoned", Tags.empty(), now -> now.cordoned() ? 1 : 0));
         meters.add(gauge("nodes", "Its nodes", Tags.empty(), Vitals::nodes));
         meters.add(gauge("workloads", "Workloads that have room or objects there", Tags.empty(), Vitals::workloads));
+        meters.add(gauge("leaving", "Attempts there that wait to be replaced", Tags.empty(), Vitals::leaving));
+        meters.add(gauge(
+                "keeps.room",
+                "Whether room that frees is kept for one workload",
+                Tags.empty(),
+                now -> now.keepsRoom() ? 1 : 0));
         meters.add(gauge(
                 "snapshot.age.seconds",
                 "Since its agent last vouched for its snapshot",
@@ -84,6 +104,14 @@ final class ClusterMeters {
 
     void placed() {
         placements.increment();
+    }
+
+    void scalingUp() {
+        scaleUps.increment();
+    }
+
+    void evicted(Departure why) {
+        requireNonNull(evictions.get(why)).increment();
     }
 
     void connected() {
@@ -121,7 +149,7 @@ final class ClusterMeters {
 
     private List<Meter> gaugesOf(String resource) {
         Tags tags = Tags.of("resource", resource);
-        double perUnit = resource.equals(Resources.CPU) ? 1000 : 1;
+        double perUnit = Units.perUnit(resource);
         return List.of(
                 gauge(
                         "allocatable",

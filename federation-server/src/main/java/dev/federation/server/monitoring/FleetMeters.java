@@ -29,6 +29,10 @@ final class FleetMeters implements Participant {
                 of(placed.cluster()).placed();
             } else if (occurrence instanceof Occurrence.SecondThought thought) {
                 of(thought.cluster()).withdrawing(thought.why());
+            } else if (occurrence instanceof Occurrence.ScalingUp scaling) {
+                of(scaling.cluster()).scalingUp();
+            } else if (occurrence instanceof Occurrence.Evicted evicted) {
+                of(evicted.cluster()).evicted(evicted.why());
             } else if (occurrence instanceof Occurrence.Connected connected) {
                 of(connected.cluster()).connected();
             }

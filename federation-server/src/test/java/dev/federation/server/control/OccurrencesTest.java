@@ -10,10 +10,14 @@ import dev.federation.api.rest.CheckType;
 import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.lifecycle.Departure;
 import dev.federation.server.lifecycle.Order;
+import dev.federation.server.scheduling.fleet.NodePool;
 import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class OccurrencesTest {
@@ -100,6 +104,54 @@ class OccurrencesTest {
                 .containsExactly(
                         new Occurrence.SecondThought("a", Occurrence.Doubt.REFUSED),
                         new Occurrence.SecondThought("b", Occurrence.Doubt.NOT_STARTED));
+    }
+
+    @Test
+    void onlyAnOrderThatCountsOnNodesToComeIsAScaleUp() {
+        story.register(
+                "a",
+                1,
+                new NodePool(
+                        "big",
+                        Map.of("pool", "big"),
+                        List.of(),
+                        TestFacts.resources("pods=9,cpu=64"),
+                        1,
+                        Duration.ofMinutes(4)));
+        story.submit("small", job("small", 1, 1));
+        story.submit("large", job("large", 1, 32));
+        bind(a, "large");
+
+        assertThat(story.occurred(Occurrence.ScalingUp.class)).containsExactly(new Occurrence.ScalingUp("a"));
+    }
+
+    @Test
+    void aDrainedAttemptIsCountedOnceAndIsLeavingUntilItIsReplaced() {
+        story.submit("web", Yaml.deployment("web", 1, 1));
+        a.completes("web");
+        story.drain("a");
+        story.drain("a");
+
+        assertThat(story.occurred(Occurrence.Evicted.class))
+                .containsExactly(new Occurrence.Evicted("a", Departure.DRAINED));
+        story.turn(plane -> assertThat(plane.registry().vitals())
+                .extracting(Vitals::leaving)
+                .containsExactly(1, 0));
+        b.completes("web");
+        story.turn(plane -> assertThat(plane.registry().vitals())
+                .extracting(Vitals::leaving)
+                .containsExactly(0, 0));
+    }
+
+    @Test
+    void aRolloutCountsAsHaltedUntilTheNextRevision() {
+        story.submit("web", Yaml.deployment("web", 1, 1));
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        story.pass(Duration.ofMinutes(10));
+        story.turn(plane -> assertThat(plane.workloads().census().halted()).isOne());
+
+        story.submit("web", Yaml.deployment("web", 2, 1));
+        story.turn(plane -> assertThat(plane.workloads().census().halted()).isZero());
     }
 
     private static void bind(ScriptedMember member, String name) {

@@ -63,6 +63,8 @@ class ClusterMetersTest {
                 Duration.ZERO,
                 1,
                 0,
+                0,
+                false,
                 new Resources(offered),
                 new Resources(used),
                 new Resources(held));

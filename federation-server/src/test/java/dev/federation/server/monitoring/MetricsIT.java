@@ -19,6 +19,12 @@ class MetricsIT {
                             "federation_queue_oldest_seconds{reason=\"ChecksPending\"} 0.0",
                             "federation_decision_seconds_bucket{outcome=\"placed\",le=\"0.001\"} 0",
                             "federation_submit_to_bound_seconds_count 0",
+                            "federation_queue_depth{reason=\"OverQuota\"} 0.0",
+                            "federation_rollout_halts_total 0.0",
+                            "federation_rollouts_halted 0.0",
+                            "federation_failover_paused 0.0",
+                            "federation_rejections_total{filter=\"KeptRoom\"} 0.0",
+                            "federation_rejections_total{filter=\"Overrides\"} 0.0",
                             "federation_rejections_total{filter=\"NodeResourcesFit\"} 0.0",
                             "federation_rejections_total{filter=\"ResourceQuota\"} 0.0",
                             "federation_rejections_total{filter=\"Cordoned\"} 0.0",
@@ -35,6 +41,10 @@ class MetricsIT {
                     .contains(
                             "federation_cluster_state{cluster=\"east\",state=\"Pending\"} 1.0",
                             "federation_placements_total{cluster=\"east\"} 0.0",
+                            "federation_scale_ups_total{cluster=\"east\"} 0.0",
+                            "federation_evictions_total{cluster=\"east\",reason=\"lost\"} 0.0",
+                            "federation_cluster_leaving{cluster=\"east\"} 0.0",
+                            "federation_cluster_keeps_room{cluster=\"east\"} 0.0",
                             "federation_second_thoughts_total{cause=\"refused\",cluster=\"east\"} 0.0",
                             "federation_cluster_held{cluster=\"east\",resource=\"nvidia.com/gpu\"} 0.0");
 
