@@ -1,10 +1,11 @@
 -- What the operator says about a member.
 create table cluster (
-    name     text collate "C" primary key,
-    labels   jsonb not null,
-    taints   jsonb not null,
-    cordoned boolean not null,
-    weight   integer not null
+    name           text collate "C" primary key,
+    labels         jsonb not null,
+    taints         jsonb not null,
+    cordoned       boolean not null,
+    weight         integer not null,
+    scalable_nodes jsonb not null default '[]'
 );
 
 -- What the server has learned of it. Every placement writes last_picked, so this row is kept apart and small.
@@ -23,6 +24,13 @@ create table cluster_snapshot (
     cluster   text collate "C" primary key references cluster on delete cascade,
     facts     bytea not null,
     stored_at timestamptz not null
+);
+
+-- What the operator says about a namespace. One that has no row has no quota, and the weight 1.
+create table namespace (
+    name   text collate "C" primary key,
+    quota  jsonb not null,
+    weight integer not null
 );
 
 -- state is the whole workload, as JSON. The other columns repeat parts of it, to search by.
@@ -47,12 +55,16 @@ create index workload_by_version on workload (version);
 create index workload_unsettled on workload (id) where not settled;
 create index workload_by_idle_since on workload (idle_since) where idle_since is not null;
 
--- A revision's documents, and the patches of its overrides, as encrypted JSON.
+-- The revisions that a workload keeps.
 create table workload_manifest (
-    workload   uuid not null references workload on delete cascade,
-    revision   integer not null,
-    documents  bytea not null,
-    created_at timestamptz not null default now(),
+    workload    uuid not null references workload on delete cascade,
+    revision    integer not null,
+    -- What the scheduler is told of it, as JSON. A rollback submits this again.
+    content     text not null,
+    -- Its objects, and the patches of its overrides, as encrypted JSON.
+    documents   bytea not null,
+    rollback_to integer,
+    created_at  timestamptz not null default now(),
     primary key (workload, revision)
 );
 

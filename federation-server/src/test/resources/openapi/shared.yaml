@@ -8,6 +8,7 @@ tags:
   cluster: Clusters
   snapshot: Clusters
   recovery: Clusters
+  namespace: Namespaces
   permit: Checks
   http: Checks
   access: Access
@@ -99,6 +100,7 @@ patch:
   tags:
     - {name: Workloads, description: 'Submit bundles of manifests, follow them, and ask where they would go'}
     - {name: Clusters, description: The members of the fleet}
+    - {name: Namespaces, description: How the fleet is shared}
     - {name: Checks, description: What must pass before a workload starts}
     - {name: Access, description: 'Who may call, and who did'}
     - {name: Kubernetes, description: Called by agents and by kube-scheduler}
@@ -190,6 +192,11 @@ patch:
                       - {name: main, image: busybox, command: [echo, hello]}
           application/json:
             schema: {$ref: '#/components/schemas/KubernetesObject'}
+      Rollback:
+        required: false
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/RollbackRequest'}
       Dump:
         description: What `kubectl get nodes,pods,... -A -o json` prints, up to 256 MiB
         required: true
@@ -225,8 +232,44 @@ patch:
           labels: &strings {type: object, additionalProperties: {type: string}}
           taints: {type: array, items: {$ref: '#/components/schemas/Taint'}}
           cordoned: {type: boolean, description: Whether it is closed to new work}
-          weight: {type: integer, format: int32, minimum: 0}
+          weight: {type: integer, format: int32, minimum: 0, description: Its share where replicas are divided}
+          scalableNodes: {type: array, maxItems: 50, items: {$ref: '#/components/schemas/NodePoolRequest'}}
         examples: [{labels: {region: eu}}]
+      NodePoolRequest:
+        type: object
+        description: Nodes of one shape that a member's autoscaler can add.
+        required: [allocatable, count]
+        additionalProperties: false
+        properties:
+          name: {type: string, description: 'By default `pool-1`, `pool-2` and so on'}
+          labels: *strings
+          taints: {type: array, items: {$ref: '#/components/schemas/Taint'}}
+          allocatable:
+            type: object
+            additionalProperties: {type: string}
+            description: Of one node, as Kubernetes quantities. `pods` is 110 if absent
+          count:
+            type: integer
+            format: int32
+            minimum: 0
+            maximum: 5000
+            description: The most that the pool can have. Nodes that have all of its labels count towards that
+          readyWithin: {type: string, default: 10m, description: How long a new one may take to come. At most `24h`}
+      NamespaceChange:
+        type: object
+        description: An omitted field stays as it is. The other fields of a Namespace are passed over.
+        properties:
+          quota:
+            type: object
+            additionalProperties: {type: string}
+            description: Kubernetes quantities by resource. It replaces the whole quota, so `{}` removes it
+          weight: {type: integer, format: int32, minimum: 1}
+        examples: [{quota: {cpu: '100', nvidia.com/gpu: '16'}, weight: 1}]
+      RollbackRequest:
+        type: object
+        additionalProperties: false
+        properties:
+          revision: {type: integer, format: int32, minimum: 1, description: The one to return to}
       TokenRequest:
         type: object
         required: [role]

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Reads and checks the requests and limits in a pod's spec. */
-final class ResourceFields {
+public final class ResourceFields {
     private static final Set<String> STANDARD = Set.of(Resources.CPU, Resources.MEMORY, "ephemeral-storage");
 
     private ResourceFields() {}
@@ -37,6 +37,11 @@ final class ResourceFields {
                 new PodResources(containers, requests(podLevel, limits), limits, amounts(spec.get("overhead")));
         ResourceValidation.checkPodLevel(podLevel, pod);
         return pod;
+    }
+
+    /** An amount of room, as on a node or in a quota: of anything that a pod can request, or of {@code pods}. */
+    public static long room(String resource, Field quantity) {
+        return resource.equals(Resources.PODS) ? quantity(resource, quantity) : amount(resource, quantity);
     }
 
     /** Whether it is counted in whole devices, or the like. */
@@ -104,7 +109,7 @@ final class ResourceFields {
         // An API server stores null as an explicit zero.
         String text = quantity.node().isNumber() ? quantity.node().asString() : quantity.text("0");
         try {
-            if (isExtended(resource) && !Quantities.isWhole(text)) {
+            if ((isExtended(resource) || resource.equals(Resources.PODS)) && !Quantities.isWhole(text)) {
                 throw quantity.invalid("must be a whole number");
             }
             return Quantities.parse(resource, text);

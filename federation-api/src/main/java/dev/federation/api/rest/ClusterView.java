@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A member cluster.
  *
+ * @param scalableNodes the nodes that its autoscaler can add
  * @param allocatable the sum over its nodes, as Kubernetes quantities
  * @param used by bound pods, and by placements whose pods are not bound yet
  * @param held the part of {@code used} that is kept for pods that are not bound yet
@@ -22,6 +23,7 @@ public record ClusterView(
         List<Taint> taints,
         boolean cordoned,
         int weight,
+        List<NodePoolView> scalableNodes,
         ClusterState state,
         String message,
         int nodes,

@@ -2,6 +2,8 @@ package dev.federation.api.text;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,6 +49,13 @@ public final class Quantities {
         String binary = scaled(amount, 1024, BINARY_PREFIXES, "i");
         String decimal = scaled(amount, 1000, "kMGTPE", "");
         return binary.length() <= decimal.length() ? binary : decimal;
+    }
+
+    /** Each amount's spelling, in the order of the resources' names. */
+    public static Map<String, String> format(Map<String, Long> amounts) {
+        Map<String, String> quantities = new TreeMap<>();
+        amounts.forEach((resource, amount) -> quantities.put(resource, format(resource, amount)));
+        return quantities;
     }
 
     private static boolean countsBytes(String resource) {

@@ -45,7 +45,8 @@ final class Rules {
             rule("GET", "/namespaces/{ns}/checks/{name}", READERS),
             rule("PUT DELETE", "/namespaces/{ns}/checks/{name}", ADMINS),
             rule("POST", "/namespaces/{ns}/explain", SUBMITTERS),
-            // The route itself leaves out the namespaces that the caller does not see.
+            // These two routes themselves leave out the namespaces that the caller does not see.
+            rule("GET", "/namespaces", READERS),
             rule("GET", "/workloads", READERS),
             rule("GET", "/namespaces/{ns}/workloads", READERS),
             rule("POST", "/namespaces/{ns}/workloads", SUBMITTERS),

@@ -7,6 +7,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.projection.Taints;
 import dev.federation.api.rest.ClusterView;
+import dev.federation.server.scheduling.fleet.NodePool;
 import dev.federation.server.scheduling.fleet.Registration;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
@@ -22,7 +23,8 @@ record RegistrationChange(
         @Nullable Map<String, String> labels,
         @Nullable List<Taint> taints,
         @Nullable Boolean cordoned,
-        @Nullable Integer weight)
+        @Nullable Integer weight,
+        @Nullable List<NodePool> scalableNodes)
         implements UnaryOperator<Registration> {
     /** A cluster as it was read may be edited and sent back: what the server fills in is passed over. */
     private static final Set<String> SHOWN = Arrays.stream(ClusterView.class.getRecordComponents())
@@ -31,10 +33,9 @@ record RegistrationChange(
 
     static RegistrationChange read(String name, Field body) {
         body.entries().forEach((key, field) -> {
-            if (key.equals("scalableNodes") && !field.items().isEmpty()) {
-                throw field.invalid("is not supported yet");
-            } else if (!key.equals("scalableNodes") && !SHOWN.contains(key)) {
-                throw field.invalid("unknown field; the known ones are labels, taints, cordoned and weight");
+            if (!SHOWN.contains(key)) {
+                throw field.invalid(
+                        "unknown field; the known ones are labels, taints, cordoned, weight and scalableNodes");
             }
         });
         if (!body.get("name").text(name).equals(name)) {
@@ -44,7 +45,8 @@ record RegistrationChange(
                 body.get("labels").present() ? labels(name, body.get("labels")) : null,
                 body.get("taints").present() ? Taints.read(body.get("taints")) : null,
                 body.get("cordoned").present() ? body.get("cordoned").bool(false) : null,
-                body.get("weight").present() ? weight(body.get("weight")) : null);
+                body.get("weight").present() ? weight(body.get("weight")) : null,
+                body.get("scalableNodes").present() ? NodePools.read(body.get("scalableNodes")) : null);
     }
 
     private static Map<String, String> labels(String name, Field field) {
@@ -71,6 +73,6 @@ record RegistrationChange(
                 requireNonNullElse(taints, old.taints()),
                 requireNonNullElse(cordoned, old.cordoned()),
                 requireNonNullElse(weight, old.weight()),
-                old.scalableNodes());
+                requireNonNullElse(scalableNodes, old.scalableNodes()));
     }
 }

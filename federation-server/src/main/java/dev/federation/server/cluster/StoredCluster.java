@@ -1,7 +1,10 @@
 package dev.federation.server.cluster;
 
 import dev.federation.api.facts.Taint;
+import dev.federation.api.json.Json;
+import dev.federation.server.scheduling.fleet.NodePool;
 import dev.federation.server.scheduling.fleet.Registration;
+import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
@@ -28,6 +31,11 @@ class StoredCluster {
     private boolean cordoned;
     private int weight;
 
+    /** As JSON, written by the mapper for stored state. */
+    @JdbcTypeCode(SqlTypes.JSON)
+    @Column(name = "scalable_nodes")
+    private String scalableNodes = "[]";
+
     /** For Hibernate. */
     protected StoredCluster() {}
 
@@ -37,9 +45,16 @@ class StoredCluster {
         taints = new ArrayList<>(registration.taints());
         cordoned = registration.cordoned();
         weight = registration.weight();
+        scalableNodes = Json.MAPPER.writeValueAsString(registration.scalableNodes());
     }
 
     Registration registration() {
-        return new Registration(name, labels, taints, cordoned, weight, List.of());
+        return new Registration(
+                name,
+                labels,
+                taints,
+                cordoned,
+                weight,
+                List.of(Json.MAPPER.readValue(scalableNodes, NodePool[].class)));
     }
 }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Counts the unfinished workloads as they change, so that reading the counts costs the same however many there are. */
 public final class Census {
@@ -51,6 +52,10 @@ public final class Census {
     /** How many of the namespace's workloads wait, for whatever reason. */
     int pendingIn(String namespace) {
         return pendingByNamespace.getOrDefault(namespace, 0);
+    }
+
+    Stream<String> namespacesThatWait() {
+        return pendingByNamespace.keySet().stream();
     }
 
     void add(Workload workload) {

@@ -9,7 +9,6 @@ import dev.federation.server.lifecycle.Departure;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Status;
 import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Registration;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,10 +55,7 @@ public final class Evictions {
 
     /** Whether most members are silent, so that the fault is probably ours. */
     public boolean isFailoverPaused() {
-        List<ClusterState> states =
-                fleet.clusters().stream().map(Cluster::state).toList();
-        return Collections.frequency(states, ClusterState.STALE) + Collections.frequency(states, ClusterState.LOST)
-                > Collections.frequency(states, ClusterState.READY);
+        return fleet.isMostlySilent();
     }
 
     /**

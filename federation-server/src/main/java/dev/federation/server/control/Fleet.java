@@ -1,9 +1,11 @@
 package dev.federation.server.control;
 
 import dev.federation.api.facts.Resources;
+import dev.federation.api.rest.ClusterState;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.scheduling.fleet.Cluster;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -48,5 +50,11 @@ final class Fleet {
 
     void remove(Member member) {
         members.remove(member.name());
+    }
+
+    boolean isMostlySilent() {
+        List<ClusterState> states = clusters().stream().map(Cluster::state).toList();
+        return Collections.frequency(states, ClusterState.STALE) + Collections.frequency(states, ClusterState.LOST)
+                > Collections.frequency(states, ClusterState.READY);
     }
 }

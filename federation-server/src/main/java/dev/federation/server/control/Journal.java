@@ -2,6 +2,7 @@ package dev.federation.server.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Note;
 import dev.federation.server.lifecycle.Transition;
 import dev.federation.server.lifecycle.Workload;
@@ -36,6 +37,7 @@ final class Journal {
     private static final class Entry {
         final @Nullable Workload before;
         final List<Note> notes = new ArrayList<>();
+        final Map<Integer, Event.Submitted> submissions = new HashMap<>();
         final Map<Integer, byte[]> manifests = new HashMap<>();
         Workload after;
         boolean gone;
@@ -90,11 +92,11 @@ final class Journal {
         entry.notes.addAll(transition.notes());
     }
 
-    /** Keeps the documents of the revision that the workload has just been given. */
-    void manifest(Workload workload, byte[] encrypted) {
-        requireNonNull(workloads.get(workload.id()))
-                .manifests
-                .put(workload.revision().number(), encrypted);
+    /** Keeps the revision that the workload has just been given, with its documents. */
+    void submitted(Workload workload, Event.Submitted submission, byte[] encrypted) {
+        Entry entry = requireNonNull(workloads.get(workload.id()));
+        entry.submissions.put(workload.revision().number(), submission);
+        entry.manifests.put(workload.revision().number(), encrypted);
     }
 
     /** Gives the workload as this turn leaves it, to be asked only after the turn. */
@@ -114,8 +116,8 @@ final class Journal {
     List<WorkloadChange> takeWorkloads() {
         List<WorkloadChange> changes = new ArrayList<>();
         for (Entry entry : workloads.values()) {
-            changes.add(
-                    new WorkloadChange(entry.before, entry.after, entry.gone, ++version, entry.notes, entry.manifests));
+            changes.add(new WorkloadChange(
+                    entry.before, entry.after, entry.gone, ++version, entry.notes, entry.submissions, entry.manifests));
         }
         workloads.clear();
         return changes;

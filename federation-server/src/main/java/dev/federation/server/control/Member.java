@@ -6,8 +6,11 @@ import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.NodePoolView;
+import dev.federation.api.text.Durations;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.NodePool;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.NodeTable;
@@ -31,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class Member {
+    private static final String FAILOVER_PAUSED =
+            ". Most members are silent, so failover is paused and nothing is moved away";
+
     final Cluster cluster;
     /** The workloads that have an attempt here. */
     final Set<UUID> workloads = new LinkedHashSet<>();
@@ -166,7 +172,7 @@ final class Member {
                 cluster.ledger().held());
     }
 
-    ClusterView view() {
+    ClusterView view(boolean failoverPaused) {
         ClusterModel model = cluster.ledger().settle();
         Registration registration = cluster.registration();
 
@@ -177,8 +183,9 @@ final class Member {
                 registration.taints(),
                 registration.cordoned(),
                 registration.weight(),
+                registration.scalableNodes().stream().map(Member::view).toList(),
                 cluster.state(),
-                message,
+                failoverPaused && cluster.state() == ClusterState.LOST ? message + FAILOVER_PAUSED : message,
                 model.nodes().count(),
                 quantities(room.allocatable()),
                 quantities(room.used()),
@@ -189,11 +196,17 @@ final class Member {
                 cluster.member().map(MemberFact::kubernetesVersion).orElse(null));
     }
 
+    private static NodePoolView view(NodePool pool) {
+        return new NodePoolView(
+                pool.name(),
+                new TreeMap<>(pool.labels()),
+                pool.taints(),
+                quantities(pool.allocatable()),
+                pool.count(),
+                Durations.format(pool.readyWithin()));
+    }
+
     private static Map<String, String> quantities(Resources resources) {
-        Map<String, String> quantities = new TreeMap<>();
-        resources
-                .amounts()
-                .forEach((resource, amount) -> quantities.put(resource, Quantities.format(resource, amount)));
-        return quantities;
+        return Quantities.format(resources.amounts());
     }
 }

@@ -6,6 +6,7 @@ import dev.federation.server.scheduling.queue.NamespaceTerms;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The namespaces' quotas and weights, and what they use. */
 public final class Namespaces {
@@ -46,8 +47,12 @@ public final class Namespaces {
         return new Account(accounts.terms(namespace), accounts.used(namespace), census.pendingIn(namespace));
     }
 
-    /** Those that have terms or use anything, in the order of their names. */
+    /** Those that have terms, use anything or wait, in the order of their names. */
     public List<Account> all() {
-        return accounts.namespaces().stream().map(this::account).toList();
+        return Stream.concat(accounts.namespaces().stream(), census.namespacesThatWait())
+                .distinct()
+                .sorted()
+                .map(this::account)
+                .toList();
     }
 }

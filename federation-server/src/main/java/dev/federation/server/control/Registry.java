@@ -67,7 +67,7 @@ public final class Registry {
         member.cluster.register(registration);
         journal.registered(registration);
         queue.wakeAll(name);
-        return new Registered(member.view(), known.isEmpty());
+        return new Registered(view(name), known.isEmpty());
     }
 
     /** Gives a cluster that has no agent a snapshot to be explained by. */
@@ -82,16 +82,20 @@ public final class Registry {
         member.becomeOffline();
         snapshots.replace(member, model);
         journal.standingOf(member);
-        return member.view();
+        return view(name);
     }
 
     public ClusterView view(String name) {
-        return fleet.get(name).view();
+        return fleet.get(name).view(fleet.isMostlySilent());
     }
 
     /** In the order of their names. */
     public List<ClusterView> viewsAfter(String name, int limit) {
-        return fleet.after(name).stream().limit(limit).map(Member::view).toList();
+        boolean failoverPaused = fleet.isMostlySilent();
+        return fleet.after(name).stream()
+                .limit(limit)
+                .map(member -> member.view(failoverPaused))
+                .toList();
     }
 
     public List<Vitals> vitals() {

@@ -1,5 +1,6 @@
 package dev.federation.server.control;
 
+import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Note;
 import dev.federation.server.lifecycle.Workload;
 import java.util.List;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param before null if it is new
  * @param after its last state, even if it is now gone
  * @param version orders all changes to all workloads
- * @param manifests the encrypted documents of its new revisions, by number
+ * @param submissions its new revisions, by number
+ * @param manifests their encrypted documents
  */
 public record WorkloadChange(
         @Nullable Workload before,
@@ -20,6 +22,7 @@ public record WorkloadChange(
         boolean gone,
         long version,
         List<Note> notes,
+        Map<Integer, Event.Submitted> submissions,
         Map<Integer, byte[]> manifests) {
     /** False if only its history grew. */
     public boolean changesState() {

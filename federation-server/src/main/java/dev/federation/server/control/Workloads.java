@@ -141,7 +141,7 @@ public final class Workloads {
                     key.namespace(), submission.content().placement().permit().checks());
             record(before, transition);
             apply(after.id(), new Event.ChecksDefined(checks.rules(key.namespace())));
-            journal.manifest(after, manifest);
+            journal.submitted(after, submission, manifest);
         }
         return new Accepted(journal.outcomeOf(after), before == null, revised && after.outcome() != null);
     }
@@ -177,16 +177,11 @@ public final class Workloads {
     }
 
     void submitJobOf(Question question, WorkloadKey key, Content content, byte[] manifest) {
+        Event.Submitted submission = new Event.Submitted(content, false, null);
         record(
                 null,
-                Lifecycle.begin(
-                        question.id(),
-                        key,
-                        lastRevisionOfDeleted(key),
-                        new Event.Submitted(content, false, null),
-                        question,
-                        clock.instant()));
-        journal.manifest(get(question.id()), manifest);
+                Lifecycle.begin(question.id(), key, lastRevisionOfDeleted(key), submission, question, clock.instant()));
+        journal.submitted(get(question.id()), submission, manifest);
     }
 
     /** Whether an answer is still wanted. */

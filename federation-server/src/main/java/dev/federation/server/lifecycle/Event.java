@@ -10,9 +10,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that happens to a workload. Runnables are given by {@link ObjectRef#id()}. */
 public sealed interface Event {
-    /** A bundle was sent under its name. The request is the digest of its idempotency key. */
+    /**
+     * A bundle was sent under its name.
+     *
+     * @param request the digest of its idempotency key
+     * @param rollbackTo the earlier revision that the content was taken from
+     */
     record Submitted(
-            Content content, boolean rerun, @Nullable String request) implements Event {}
+            Content content,
+            boolean rerun,
+            @Nullable String request,
+            @Nullable Integer rollbackTo) implements Event {
+        public Submitted(Content content, boolean rerun, @Nullable String request) {
+            this(content, rerun, request, null);
+        }
+    }
 
     /** Its user wants it stopped, provided that it is at this revision if one is given. */
     record Cancelled(@Nullable Integer revision, String by) implements Event {}

@@ -58,8 +58,9 @@ final class Resubmission {
                 revised = makeWay(revised, attempt, afresh);
             }
         }
+        String origin = submitted.rollbackTo() == null ? "" : ", a rollback to revision " + submitted.rollbackTo();
         return Transition.to(
-                revised, now, "Submitted", "Revision " + revised.revision().number());
+                revised, now, "Submitted", "Revision " + revised.revision().number() + origin);
     }
 
     /** Whether the latest revision was refused its permit or cancelled before it went to a cluster. */

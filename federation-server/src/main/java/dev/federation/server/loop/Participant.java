@@ -15,9 +15,10 @@ public interface Participant {
     int CLUSTERS = 1;
     int SNAPSHOTS = 2;
     int WORKLOADS = 3;
-    int CHECKS = 4;
-    int RECOVERY = 5;
-    int QUESTIONS = 6;
+    int REVISIONS = 4;
+    int CHECKS = 5;
+    int RECOVERY = 6;
+    int QUESTIONS = 7;
 
     /** Fills a new control plane from the database. */
     default void restore(ControlPlane plane) {}

@@ -46,7 +46,11 @@ public final class Manifests {
                         .params(workload.id(), revision.number())
                         .query((row, number) -> row.getBytes(1))
                         .optional())
-                .map(encrypted -> Json.MAPPER.readValue(cipher.decrypt(encrypted, context), Manifest.class));
+                .map(encrypted -> decrypt(workload.key(), revision.content(), encrypted));
+    }
+
+    Manifest decrypt(WorkloadKey key, Content content, byte[] encrypted) {
+        return Json.MAPPER.readValue(cipher.decrypt(encrypted, context(key, content)), Manifest.class);
     }
 
     byte[] seal(WorkloadKey key, Content content, Manifest manifest) {

@@ -37,8 +37,7 @@ import reactor.core.publisher.Mono;
 @RestController
 @RequestMapping("/api/v1/namespaces/{namespace}/workloads")
 final class SubmissionRoutes {
-    private static final String IDEMPOTENCY_KEY = "Idempotency-Key";
-    private static final int LONGEST_KEY = 255;
+
     private static final int SUFFIX_LENGTH = 10;
 
     private final Loop loop;
@@ -106,15 +105,14 @@ final class SubmissionRoutes {
     }
 
     private Terms terms(String namespace, boolean uniqueNames, boolean rerun, ServerWebExchange exchange) {
-        String key = exchange.getRequest().getHeaders().getFirst(IDEMPOTENCY_KEY);
-        if (key != null && (key.isBlank() || key.length() > LONGEST_KEY)) {
-            throw ApiProblem.unprocessable(IDEMPOTENCY_KEY + " must have 1 to " + LONGEST_KEY + " characters");
-        }
+
         return new Terms(
                 SubmissionQuery.overrides(exchange, "rerun"),
                 uniqueNames,
                 rerun,
-                key == null ? null : intake.digest(List.of(namespace, key)));
+                IdempotencyKey.of(exchange)
+                        .map(key -> intake.digest(List.of(namespace, key)))
+                        .orElse(null));
     }
 
     private Submission read(String namespace, String name, byte[] body, Terms terms) {

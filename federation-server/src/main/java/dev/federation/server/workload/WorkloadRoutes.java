@@ -129,7 +129,8 @@ final class WorkloadRoutes {
     @Described(
             id = "waitForWorkload",
             summary = "Wait until a workload is placed, running or done",
-            replies = {"404", "408: The time is up", "424: It has failed, is being deleted, or is an invalid update"})
+            replies = {"404", "408: The time is up", "424: It has failed or is being deleted, or its rollout has halted"
+            })
     Mono<WorkloadView> await(
             @PathVariable String namespace,
             @PathVariable String name,

@@ -15,13 +15,11 @@ import dev.federation.server.loop.Participant;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -101,7 +99,7 @@ final class WorkloadStore implements Participant {
                 changes.workloads().stream().filter(change -> !change.gone()).toList();
         remove(changes.workloads().stream().filter(WorkloadChange::gone).toList());
         Sql.batch(jdbc, SAVE, kept.stream().filter(WorkloadChange::changesState).toList(), WorkloadStore::setWorkload);
-        saveManifests(kept);
+
         saveEvents(kept);
     }
 
@@ -142,22 +140,14 @@ final class WorkloadStore implements Participant {
         row.setString(10, Json.MAPPER.writeValueAsString(workload));
     }
 
-    private void saveManifests(List<WorkloadChange> changes) {
-        Sql.batch(
-                jdbc,
-                "insert into workload_manifest (workload, revision, documents) values (?, ?, ?)",
-                each(changes, change -> change.manifests().entrySet()),
-                (row, manifest) -> {
-                    row.setObject(1, manifest.workload());
-                    row.setInt(2, manifest.item().getKey());
-                    row.setBytes(3, manifest.item().getValue());
-                });
-    }
-
     private void saveEvents(List<WorkloadChange> changes) {
-        Sql.batch(jdbc, ADD_EVENT, each(changes, WorkloadChange::notes), (row, event) -> {
-            Note note = event.item();
-            row.setObject(1, event.workload());
+        List<Map.Entry<UUID, Note>> events = changes.stream()
+                .flatMap(change -> change.notes().stream()
+                        .map(note -> Map.entry(change.after().id(), note)))
+                .toList();
+        Sql.batch(jdbc, ADD_EVENT, events, (row, event) -> {
+            Note note = event.getValue();
+            row.setObject(1, event.getKey());
             row.setObject(2, Sql.time(note.at()));
             row.setString(3, Sql.text(note.reason()));
             row.setString(4, Sql.text(note.message()));
@@ -175,14 +165,5 @@ final class WorkloadStore implements Participant {
                     row.setObject(1, change.after().id());
                     row.setObject(2, change.after().id());
                 });
-    }
-
-    private record Of<T>(UUID workload, T item) {}
-
-    private static <T> List<Of<T>> each(List<WorkloadChange> changes, Function<WorkloadChange, Collection<T>> items) {
-        return changes.stream()
-                .flatMap(change -> items.apply(change).stream()
-                        .map(item -> new Of<>(change.after().id(), item)))
-                .toList();
     }
 }

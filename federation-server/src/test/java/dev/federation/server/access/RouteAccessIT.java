@@ -45,6 +45,7 @@ class RouteAccessIT {
             POST   | /clusters/x/drain                       | admin
             GET    | /clusters/x/strays                      | admin
             DELETE | /clusters/x/strays                      | admin
+            GET    | /namespaces                             | admin submitter approver viewer
             PUT    | /namespaces/mine                        | admin
             GET    | /namespaces/mine                        | admin submitter approver viewer
             PUT    | /namespaces/mine/checks/x               | admin

@@ -16,14 +16,12 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.jdbc.core.simple.JdbcClient;
 
 @Timeout(180)
 @ExtendWith(OutputCaptureExtension.class)
@@ -77,20 +75,9 @@ class SecretsIT {
                     .as("the data key's generation")
                     .isEqualTo(2);
         }
-        assertThat(dump(database))
+        assertThat(database.dump())
                 .contains("Job")
                 .doesNotContain(VALUE, ENCODED, HexFormat.of().formatHex(VALUE.getBytes(StandardCharsets.UTF_8)));
         assertThat(seen + log.getAll()).doesNotContain(VALUE, ENCODED);
-    }
-
-    private static String dump(TestDatabase database) {
-        JdbcClient jdbc = database.jdbc();
-        return jdbc
-                .sql("select tablename from pg_tables where schemaname = 'public'")
-                .query(String.class)
-                .list()
-                .stream()
-                .flatMap(table -> jdbc.sql("select t::text from " + table + " t").query(String.class).list().stream())
-                .collect(Collectors.joining("\n"));
     }
 }

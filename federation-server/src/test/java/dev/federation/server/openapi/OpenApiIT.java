@@ -113,7 +113,17 @@ class OpenApiIT {
     @Test
     void fieldsOfBodiesAreThoseThatEachRouteAccepts() {
         JsonNode schemas = document.at("/components/schemas");
-        Map.of("issueToken", "TokenRequest", "answerCheck", "CheckAnswer", "registerCluster", "ClusterChange")
+        Map.of(
+                        "issueToken",
+                        "TokenRequest",
+                        "answerCheck",
+                        "CheckAnswer",
+                        "registerCluster",
+                        "ClusterChange",
+                        "changeNamespace",
+                        "NamespaceChange",
+                        "rollBackWorkload",
+                        "RollbackRequest")
                 .forEach((id, schema) -> assertThat(known(api.call(422, id, "x", "", "{\"stray\": 1}")))
                         .containsExactlyInAnyOrderElementsOf(
                                 schemas.get(schema).get("properties").propertyNames()));
@@ -155,6 +165,9 @@ class OpenApiIT {
             api.call(200, "waitForWorkload", NAME, "?for=placed");
             api.call(409, "rescheduleWorkload", NAME, "");
             api.call(200, "resumeWorkload", NAME, "");
+            api.call(409, "rollBackWorkload", NAME, "");
+            api.call(200, "rollBackWorkload", NAME, "", "{\"revision\": 1}");
+            api.call(202, "drainCluster", NAME, "");
             api.call(409, "deleteCluster", NAME, "");
             agent.report(agent.nextRun(), RunnableStatus.State.FAILED, 3, "it broke");
             assertThat(api.call(424, "waitForWorkload", NAME, "")
@@ -191,7 +204,13 @@ class OpenApiIT {
                 "",
                 "{\"Pod\": {}, \"Nodes\": {\"items\": [{\"metadata\": {\"name\": \"n\"}}]}}");
         api.call(200, "filterNodes", "", "");
-        api.call(201, "registerCluster", "described-dump", "");
+        api.call(200, "changeNamespace", NAME, "", "{\"quota\": {\"cpu\": \"100\"}, \"weight\": 2}");
+        api.call(
+                201,
+                "registerCluster",
+                "described-dump",
+                "",
+                "{\"scalableNodes\": [{\"allocatable\": {\"cpu\": \"1\"}, \"count\": 0}]}");
         api.call(200, "loadClusterSnapshot", "described-dump", "", """
                 {"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "v1", "kind": "Node",
                  "metadata": {"name": "n"}, "status": {"allocatable": {"cpu": "2"}}}]}""");

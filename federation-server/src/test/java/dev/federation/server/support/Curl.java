@@ -7,6 +7,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ public final class Curl {
 
     private final Supplier<String> url;
     private final String token;
+    private final Map<String, String> headers;
 
     public record Reply(int status, JsonNode body) {
         public String text(String pointer) {
@@ -42,8 +44,18 @@ public final class Curl {
     }
 
     public Curl(Supplier<String> url, String token) {
+        this(url, token, Map.of());
+    }
+
+    private Curl(Supplier<String> url, String token, Map<String, String> headers) {
         this.url = url;
         this.token = token;
+        this.headers = headers;
+    }
+
+    /** The same caller, sending this header too. */
+    public Curl with(String header, String value) {
+        return new Curl(url, token, Map.of(header, value));
     }
 
     public Reply get(String path) {
@@ -81,8 +93,9 @@ public final class Curl {
     }
 
     private HttpRequest.Builder request(String path) {
-        return HttpRequest.newBuilder(URI.create(url.get() + "/api/v1" + path))
-                .timeout(Duration.ofMinutes(2))
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url.get() + "/api/v1" + path));
+        headers.forEach(request::header);
+        return request.timeout(Duration.ofMinutes(2))
                 .header("Authorization", "Bearer " + token)
                 .header("Accept", "*/*")
                 .header("Content-Type", "application/x-www-form-urlencoded");

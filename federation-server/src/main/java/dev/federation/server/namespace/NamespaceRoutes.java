@@ -1,0 +1,81 @@
+package dev.federation.server.namespace;
+
+import dev.federation.api.rest.NamespaceView;
+import dev.federation.api.rest.Page;
+import dev.federation.api.text.Quantities;
+import dev.federation.server.access.Caller;
+import dev.federation.server.control.Namespaces;
+import dev.federation.server.loop.Loop;
+import dev.federation.server.openapi.Described;
+import dev.federation.server.scheduling.queue.NamespaceTerms;
+import dev.federation.server.web.Bodies;
+import dev.federation.server.web.Paging;
+import dev.federation.server.web.Query;
+import dev.federation.server.workload.Keys;
+import org.jspecify.annotations.Nullable;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+@RestController
+@RequestMapping("/api/v1/namespaces")
+final class NamespaceRoutes {
+    private final Loop loop;
+
+    NamespaceRoutes(Loop loop) {
+        this.loop = loop;
+    }
+
+    @PutMapping("/{namespace}")
+    @Described(id = "changeNamespace", summary = "Set a namespace's quota or weight", body = "NamespaceChange")
+    Mono<NamespaceView> change(@PathVariable String namespace, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        Keys.namespace(namespace);
+        return Bodies.json(exchange)
+                .map(body -> TermsChange.read(namespace, body))
+                .flatMap(change -> loop.ask(plane -> plane.namespaces().change(namespace, change)))
+                .map(NamespaceRoutes::view);
+    }
+
+    @GetMapping("/{namespace}")
+    @Described(id = "getNamespace", summary = "Read any namespace's quota, weight and usage")
+    Mono<NamespaceView> get(@PathVariable String namespace, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        Keys.namespace(namespace);
+        return loop.ask(plane -> plane.namespaces().account(namespace)).map(NamespaceRoutes::view);
+    }
+
+    @GetMapping
+    @Described(id = "listNamespaces", summary = "List the namespaces that were set, use room or wait for it")
+    Mono<Page<NamespaceView>> list(
+            @AuthenticationPrincipal Caller caller,
+            @RequestParam @Nullable Integer limit,
+            @RequestParam("continue") @Nullable String next,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "limit", "continue");
+        Paging paging = Paging.of(limit, next);
+        return loop.ask(plane -> plane.namespaces().all())
+                .map(accounts -> accounts.stream()
+                        .map(NamespaceRoutes::view)
+                        .filter(view -> caller.sees(view.name()) && view.name().compareTo(paging.after()) > 0)
+                        .limit(paging.limit() + 1L)
+                        .toList())
+                .map(views -> paging.page(views, NamespaceView::name));
+    }
+
+    private static NamespaceView view(Namespaces.Account account) {
+        NamespaceTerms terms = account.terms();
+        return new NamespaceView(
+                terms.namespace(),
+                Quantities.format(terms.quota().amounts()),
+                terms.weight(),
+                Quantities.format(account.used().orElse(terms.quota().times(0)).amounts()),
+                account.waiting());
+    }
+}

@@ -1,0 +1,47 @@
+package dev.federation.server.namespace;
+
+import dev.federation.api.facts.Resources;
+import dev.federation.api.json.Json;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.ControlPlane;
+import dev.federation.server.database.Sql;
+import dev.federation.server.loop.Participant;
+import dev.federation.server.scheduling.queue.NamespaceTerms;
+import org.springframework.core.annotation.Order;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
+
+/** Stores what the operator says about namespaces. Their usage follows from the workloads. */
+@Component
+@Order(Participant.CLUSTERS)
+final class NamespaceStore implements Participant {
+    private static final String SAVE = """
+            insert into namespace (name, quota, weight) values (?, ?::jsonb, ?)
+            on conflict (name) do update set quota = excluded.quota, weight = excluded.weight""";
+
+    private final JdbcTemplate jdbc;
+
+    NamespaceStore(JdbcTemplate jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        jdbc.query(
+                        "select * from namespace",
+                        (row, number) -> new NamespaceTerms(
+                                row.getString("name"),
+                                Json.MAPPER.readValue(row.getString("quota"), Resources.class),
+                                row.getInt("weight")))
+                .forEach(plane.namespaces()::restore);
+    }
+
+    @Override
+    public void write(Changes changes) {
+        Sql.batch(jdbc, SAVE, changes.namespaces(), (row, terms) -> {
+            row.setString(1, terms.namespace());
+            row.setString(2, Json.MAPPER.writeValueAsString(terms.quota()));
+            row.setInt(3, terms.weight());
+        });
+    }
+}
