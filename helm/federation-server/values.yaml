@@ -23,6 +23,7 @@ keys:
 advertiseUrl: ""
 
 # Any other of the server's settings, as in application.yaml. They go into a ConfigMap, so secrets go in extraEnv.
+# For example: {federation: {clusters: {lost-after: 5m}, queue: {reserve-after: 10m}}}
 settings: {}
 
 tls:

@@ -2,5 +2,14 @@ package dev.federation.cli;
 
 import picocli.CommandLine.Command;
 
-@Command(name = "cluster", description = "Join a cluster.", subcommands = JoinCommand.class)
+@Command(
+        name = "cluster",
+        description = "Join, change or empty a cluster.",
+        subcommands = {
+            JoinCommand.class,
+            RegisterCommand.class,
+            CordonCommand.Cordon.class,
+            CordonCommand.Uncordon.class,
+            DrainCommand.class
+        })
 final class ClusterCommand {}

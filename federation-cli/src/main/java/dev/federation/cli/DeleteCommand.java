@@ -74,6 +74,9 @@ final class DeleteCommand extends ServerCommand {
                 client.revokeToken(name);
                 yield "token " + name + " is revoked";
             }
+            case NAMESPACE ->
+                throw misuse(
+                        "a namespace is not deleted here; lift its quota with: fedctl namespace " + name + " --quota");
             case AUDIT -> throw misuse("audit entries cannot be deleted; they expire");
             case CHECK -> {
                 client.deleteCheck(namespace(), name);

@@ -4,7 +4,10 @@ import dev.federation.api.client.FederationClient;
 import dev.federation.api.rest.CheckView;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.EventView;
+import dev.federation.api.rest.NamespaceView;
+import dev.federation.api.rest.NodePoolView;
 import dev.federation.api.rest.PermitView;
+import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.PodStatus;
 import java.io.PrintWriter;
@@ -16,13 +19,28 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "describe", description = "Show a workload with its checks, pods and events, or a cluster.")
+@Command(name = "describe", description = "Show a workload with its pods and events, a cluster or a namespace.")
 final class DescribeCommand extends ServerCommand {
+    private static final Columns<PlacementView> PLACEMENTS = new Columns<PlacementView>()
+            .and("CLUSTER", PlacementView::cluster)
+            .and("ATTEMPT", PlacementView::attempt)
+            .and("REVISION", PlacementView::revision)
+            .and("READY", placement -> placement.readyReplicas() + "/" + placement.replicas())
+            .and("LEAVING", PlacementView::leaving)
+            .and("SILENT-SINCE", placement -> Lines.time(placement.lastSeen()));
+    private static final Columns<NodePoolView> POOLS = new Columns<NodePoolView>()
+            .and("NAME", NodePoolView::name)
+            .and("COUNT", NodePoolView::count)
+            .and("READY-WITHIN", NodePoolView::readyWithin)
+            .and("ALLOCATABLE", pool -> Lines.pairs(pool.allocatable()))
+            .and("LABELS", pool -> Lines.pairs(pool.labels()))
+            .and("TAINTS", pool -> Lines.joined(pool.taints()));
+
     @Parameters(
             arity = "1..2",
             paramLabel = "[TYPE] NAME",
             hideParamSyntax = true,
-            description = "The type is workload (default) or cluster.")
+            description = "The type is workload (default), cluster or namespace.")
     List<String> words = new ArrayList<>();
 
     @Mixin
@@ -39,7 +57,9 @@ final class DescribeCommand extends ServerCommand {
             case WORKLOAD ->
                 describe(client.workload(namespace(), target.name()), client.events(namespace(), target.name()));
             case CLUSTER -> describe(client.cluster(target.name()));
-            case TOKEN, CHECK, AUDIT -> throw misuse("only workloads and clusters are described; use get -o yaml");
+            case NAMESPACE -> describe(client.namespace(target.name()));
+            case TOKEN, CHECK, AUDIT ->
+                throw misuse("only workloads, clusters and namespaces are described; use get -o yaml");
         }
         lines.forEach(out::println);
         return 0;
@@ -52,6 +72,7 @@ final class DescribeCommand extends ServerCommand {
         field("Labels", Lines.pairs(workload.labels()));
         field("Phase", workload.phase());
         field("Cluster", Lines.clustersOf(workload));
+        field("Ready", Lines.ready(workload));
         field("Reason", workload.reason());
         field("Message", workload.message());
         field("Exit code", workload.exitCode());
@@ -70,6 +91,7 @@ final class DescribeCommand extends ServerCommand {
                         .and("OUTCOME", CheckView::outcome)
                         .and("BY", CheckView::answeredBy)
                         .and("MESSAGE", CheckView::message));
+        section("Placements", workload.placements(), PLACEMENTS);
         List<Pod> pods = workload.placements().stream()
                 .flatMap(placement -> placement.pods().stream().map(pod -> new Pod(placement.cluster(), pod)))
                 .toList();
@@ -113,6 +135,20 @@ final class DescribeCommand extends ServerCommand {
                         .and("NAME", resource -> resource)
                         .and("USED", resource -> cluster.used().getOrDefault(resource, "0"))
                         .and("ALLOCATABLE", resource -> cluster.allocatable().get(resource)));
+        section("Scalable nodes", cluster.scalableNodes(), POOLS);
+    }
+
+    private void describe(NamespaceView namespace) {
+        field("Name", namespace.name());
+        field("Weight", namespace.weight());
+        field("Waiting", namespace.waiting());
+        section(
+                "Resources",
+                namespace.usage().keySet().stream().sorted().toList(),
+                new Columns<String>()
+                        .and("NAME", resource -> resource)
+                        .and("USED", namespace.usage()::get)
+                        .and("QUOTA", namespace.quota()::get));
     }
 
     private void field(String title, @Nullable Object value) {

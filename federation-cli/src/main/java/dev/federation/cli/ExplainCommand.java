@@ -43,6 +43,10 @@ final class ExplainCommand extends ServerCommand {
                 .and("FITS", verdict -> verdict.fits() ? "yes" : "no")
                 .and("CHOSEN", verdict -> explanation.chosen().contains(verdict.name()) ? "yes" : "no")
                 .andIf(
+                        explanation.clusters().stream().anyMatch(verdict -> verdict.replicas() != null),
+                        "REPLICAS",
+                        Verdict::replicas)
+                .andIf(
                         output.wide(),
                         "NODES",
                         verdict -> Lines.joined(requireNonNullElse(verdict.feasibleNodes(), List.<String>of())))

@@ -34,6 +34,8 @@ import picocli.CommandLine.ScopeType;
             ExplainCommand.class,
             AnswerCommand.Approve.class,
             AnswerCommand.Reject.class,
+            HistoryCommand.class,
+            RollbackCommand.class,
             CancelCommand.class,
             RescheduleCommand.class,
             ResumeCommand.class,
@@ -43,6 +45,8 @@ import picocli.CommandLine.ScopeType;
             RegisterCommand.class,
             CordonCommand.Cordon.class,
             CordonCommand.Uncordon.class,
+            DrainCommand.class,
+            NamespaceCommand.class,
             CreateCommand.class,
             CompletionCommand.class
         })

@@ -8,6 +8,7 @@ import dev.federation.api.client.WorkloadQuery;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.NamespaceView;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.WorkloadView;
 import java.io.PrintWriter;
@@ -20,14 +21,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "get", description = "Show workloads, clusters, tokens, checks or the audit trail.")
+@Command(name = "get", description = "Show workloads, clusters, namespaces, tokens, checks or the audit trail.")
 final class GetCommand extends ServerCommand {
     @Parameters(
             arity = "1..2",
             paramLabel = "TYPE [NAME]",
             hideParamSyntax = true,
             completionCandidates = Type.Plurals.class,
-            description = "The type is workloads, clusters, tokens, checks or audit.")
+            description = "The type is workloads, clusters, namespaces, tokens, checks or audit.")
     List<String> words = new ArrayList<>();
 
     @Option(
@@ -93,6 +94,13 @@ final class GetCommand extends ServerCommand {
                         name == null ? selected(client) : List.of(client.cluster(name)),
                         ClusterView::name,
                         Tables.clusters(output.wide()));
+            case NAMESPACE ->
+                show(
+                        out,
+                        name != null,
+                        name == null ? client.namespaces() : List.of(client.namespace(name)),
+                        NamespaceView::name,
+                        Tables.namespaces());
             case TOKEN ->
                 show(
                         out,

@@ -1,6 +1,5 @@
 package dev.federation.cli;
 
-import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -38,7 +37,13 @@ final class Lines {
     }
 
     static String clustersOf(WorkloadView workload) {
-        return workload.placements().stream().map(PlacementView::cluster).collect(Collectors.joining(","));
+        return workload.placements().stream()
+                .map(placement -> placement.cluster() + (placement.leaving() == null ? "" : "(leaving)"))
+                .collect(Collectors.joining(","));
+    }
+
+    static String ready(WorkloadView workload) {
+        return workload.placements().isEmpty() ? "" : workload.readyReplicas() + "/" + workload.replicas();
     }
 
     static String why(WorkloadView workload) {

@@ -49,7 +49,7 @@ final class OutputOption {
         lines.forEach(out::println);
     }
 
-    private static String yaml(Object document) {
+    static String yaml(Object document) {
         DumperOptions style = new DumperOptions();
         style.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
         style.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);

@@ -3,9 +3,8 @@ package dev.federation.cli;
 import dev.federation.api.client.TokenSummary;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.api.rest.ClusterView;
-import dev.federation.api.rest.PlacementView;
+import dev.federation.api.rest.NamespaceView;
 import dev.federation.api.rest.WorkloadView;
-import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** The columns of each type. */
@@ -18,7 +17,7 @@ final class Tables {
                 .and("NAME", WorkloadView::name)
                 .and("PHASE", WorkloadView::phase)
                 .and("CLUSTER", Lines::clustersOf)
-                .and("READY", Tables::ready)
+                .and("READY", Lines::ready)
                 .and("REVISION", WorkloadView::revision)
                 .andIf(wide, "EXIT", WorkloadView::exitCode)
                 .andIf(wide, "CREATED", workload -> Lines.time(workload.createdAt()))
@@ -33,11 +32,21 @@ final class Tables {
                 .and("NODES", ClusterView::nodes)
                 .and("WORKLOADS", ClusterView::workloads)
                 .and("LABELS", cluster -> Lines.pairs(cluster.labels()))
+                .andIf(wide, "WEIGHT", ClusterView::weight)
                 .andIf(wide, "TAINTS", cluster -> Lines.joined(cluster.taints()))
                 .andIf(wide, "KUBERNETES", ClusterView::kubernetesVersion)
                 .andIf(wide, "AGENT", ClusterView::agentVersion)
                 .andIf(wide, "SEEN", cluster -> Lines.time(cluster.lastSeen()))
                 .and("MESSAGE", ClusterView::message);
+    }
+
+    static Columns<NamespaceView> namespaces() {
+        return new Columns<NamespaceView>()
+                .and("NAME", NamespaceView::name)
+                .and("WEIGHT", NamespaceView::weight)
+                .and("WAITING", NamespaceView::waiting)
+                .and("QUOTA", namespace -> Lines.pairs(namespace.quota()))
+                .and("USAGE", namespace -> Lines.pairs(namespace.usage()));
     }
 
     static Columns<TokenSummary> tokens() {
@@ -68,13 +77,5 @@ final class Tables {
                 .andIf(wide, "ROLE", AuditEntry::role)
                 .andIf(wide, "ADDRESS", AuditEntry::address)
                 .and("SUBJECT", AuditEntry::subject);
-    }
-
-    private static String ready(WorkloadView workload) {
-        List<PlacementView> placements = workload.placements();
-        return placements.isEmpty()
-                ? ""
-                : placements.stream().mapToInt(PlacementView::readyReplicas).sum() + "/"
-                        + placements.stream().mapToInt(PlacementView::replicas).sum();
     }
 }

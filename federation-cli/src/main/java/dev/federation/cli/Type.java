@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 enum Type {
     WORKLOAD,
     CLUSTER,
+    NAMESPACE,
     TOKEN,
     CHECK,
     AUDIT;

@@ -2,8 +2,6 @@ package dev.federation.cli;
 
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.Milestone;
-import dev.federation.api.client.WaitResult;
-import dev.federation.api.text.Durations;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -30,15 +28,6 @@ final class WaitCommand extends WorkloadCommand {
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        WaitResult result = retry.patient(client, err, timeout).await(namespace(), name(), milestone, timeout);
-        out.println(Lines.summary(result.workload()));
-        return switch (result.outcome()) {
-            case REACHED -> 0;
-            case FAILED -> ExitCodes.ofFailed(result.workload());
-            case TIMED_OUT -> {
-                err.println("error: not " + milestone + " after " + Durations.format(timeout));
-                yield ExitCodes.FAILURE;
-            }
-        };
+        return await(retry.patient(client, err, timeout), milestone, timeout, out, err);
     }
 }

@@ -1,5 +1,11 @@
 package dev.federation.cli;
 
+import dev.federation.api.client.FederationClient;
+import dev.federation.api.client.Milestone;
+import dev.federation.api.client.WaitResult;
+import dev.federation.api.text.Durations;
+import java.io.PrintWriter;
+import java.time.Duration;
 import picocli.CommandLine.Parameters;
 
 /** A command about one workload. */
@@ -10,5 +16,19 @@ abstract class WorkloadCommand extends ServerCommand {
     /** kubectl's {@code workload/NAME} works too. */
     final String name() {
         return word.replaceFirst("^workloads?/", "");
+    }
+
+    /** Waits for the workload, shows where it stands, and gives the exit code. */
+    final int await(FederationClient client, Milestone milestone, Duration timeout, PrintWriter out, PrintWriter err) {
+        WaitResult result = client.await(namespace(), name(), milestone, timeout);
+        out.println(Lines.summary(result.workload()));
+        return switch (result.outcome()) {
+            case REACHED -> 0;
+            case FAILED -> ExitCodes.ofFailed(result.workload());
+            case TIMED_OUT -> {
+                err.println("error: not " + milestone + " after " + Durations.format(timeout));
+                yield ExitCodes.FAILURE;
+            }
+        };
     }
 }

@@ -49,6 +49,7 @@ abstract class AgainstAScript {
     static String workload(String phase, String moreFields) {
         return """
                 {"namespace": "default", "name": "build", "revision": 2, "phase": "%s",
+                 "replicas": 3, "readyReplicas": 1,
                  "placements": [{"cluster": "east", "replicas": 3, "readyReplicas": 1}]%s}
                 """.formatted(phase, moreFields);
     }

@@ -10,7 +10,17 @@ public record ClusterChange(
         @Nullable Map<String, String> labels,
         @Nullable List<Taint> taints,
         @Nullable Boolean cordoned,
-        @Nullable Integer weight) {
+        @Nullable Integer weight,
+        @Nullable List<NodePoolRequest> scalableNodes) {
+    /** Leaves its scalable nodes as they are. */
+    public ClusterChange(
+            @Nullable Map<String, String> labels,
+            @Nullable List<Taint> taints,
+            @Nullable Boolean cordoned,
+            @Nullable Integer weight) {
+        this(labels, taints, cordoned, weight, null);
+    }
+
     public static ClusterChange labelled(Map<String, String> labels) {
         return new ClusterChange(labels, null, null, null);
     }

@@ -7,15 +7,17 @@ import dev.federation.api.net.Proxies;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.Drain;
 import dev.federation.api.rest.EventView;
 import dev.federation.api.rest.Explanation;
+import dev.federation.api.rest.NamespaceView;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.Remains;
+import dev.federation.api.rest.RevisionView;
 import dev.federation.api.rest.Strays;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,6 +96,13 @@ public final class FederationClient {
         return all(Route.of("clusters"), ClusterView.class);
     }
 
+    /** Cordons the cluster, and starts to move its services away. Calling again shows what is left. */
+    public Drain drain(String cluster) {
+        return new Outage(retries)
+                .outlast(() -> transport.send("POST", Route.of("clusters", cluster, "drain")))
+                .as(Drain.class);
+    }
+
     /** With {@code force}, unfinished workloads that are there fail. */
     public void deleteCluster(String name, boolean force) {
         remove(Route.of("clusters", name).flag("force", force));
@@ -125,6 +134,19 @@ public final class FederationClient {
     /** Deletes the strays that have these UIDs, with their pods. */
     public void deleteStrays(String cluster, List<String> uids) {
         transport.send("DELETE", Route.of("clusters", cluster, "strays").with("uid", String.join(",", uids)));
+    }
+
+    public NamespaceView changeNamespace(String name, NamespaceChange change) {
+        return put(Route.of("namespaces", name), change).as(NamespaceView.class);
+    }
+
+    public NamespaceView namespace(String name) {
+        return get(Route.of("namespaces", name)).as(NamespaceView.class);
+    }
+
+    /** Those that were set, use room or wait for it. */
+    public List<NamespaceView> namespaces() {
+        return all(Route.of("namespaces"), NamespaceView.class);
     }
 
     public TokenSummary token(String id) {
@@ -183,7 +205,7 @@ public final class FederationClient {
             EventStream events = new EventStream(transport, query.route().flag("watch", true), retries, null);
             try (events) {
                 while (true) {
-                    listener.accept(change(events.next()));
+                    listener.accept(WorkloadEvent.of(events.next()));
                 }
             } catch (FederationException failure) {
                 // The server's data went back in time, as after a restore.
@@ -251,6 +273,20 @@ public final class FederationClient {
                 "POST",
                 Route.of("namespaces", namespace, "workloads", name, "reschedule")
                         .flag("force", force));
+    }
+
+    /** Those that are kept, oldest first. */
+    public List<RevisionView> revisions(String namespace, String name) {
+        return all(Route.of("namespaces", namespace, "workloads", name, "revisions"), RevisionView.class);
+    }
+
+    /** Submits that revision's content as a new revision; with null, that of the one before the latest. */
+    public WorkloadView rollBack(String namespace, String name, @Nullable Integer revision) {
+        Route route = Route.of("namespaces", namespace, "workloads", name, "rollback")
+                .with("revision", revision == null ? null : revision.toString());
+        return new Outage(retries)
+                .outlast(transport.once("POST", route, new byte[0]))
+                .as(WorkloadView.class);
     }
 
     public List<EventView> events(String namespace, String name) {
@@ -332,16 +368,6 @@ public final class FederationClient {
         } catch (JacksonException notJson) {
             return workload(namespace, name);
         }
-    }
-
-    private static WorkloadEvent change(EventStream.Event event) {
-        Transport.Reply data = new Transport.Reply(200, new String(event.data(), StandardCharsets.UTF_8));
-        JsonNode key = data.as(JsonNode.class);
-        return new WorkloadEvent(
-                event.type(),
-                key.path("namespace").asString(""),
-                key.path("name").asString(""),
-                event.type().equals("workload") ? data.as(WorkloadView.class) : null);
     }
 
     private static Route workloadRoute(String namespace, String name) {

@@ -1,7 +1,9 @@
 package dev.federation.api.client;
 
 import dev.federation.api.rest.WorkloadView;
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A change that a watch has seen.
@@ -13,4 +15,14 @@ public record WorkloadEvent(
         String type,
         String namespace,
         String name,
-        @Nullable WorkloadView workload) {}
+        @Nullable WorkloadView workload) {
+    static WorkloadEvent of(EventStream.Event event) {
+        Transport.Reply data = new Transport.Reply(200, new String(event.data(), StandardCharsets.UTF_8));
+        JsonNode key = data.as(JsonNode.class);
+        return new WorkloadEvent(
+                event.type(),
+                key.path("namespace").asString(""),
+                key.path("name").asString(""),
+                event.type().equals("workload") ? data.as(WorkloadView.class) : null);
+    }
+}

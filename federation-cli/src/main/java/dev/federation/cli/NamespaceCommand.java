@@ -1,0 +1,47 @@
+package dev.federation.cli;
+
+import dev.federation.api.client.FederationClient;
+import dev.federation.api.client.NamespaceChange;
+import dev.federation.api.rest.NamespaceView;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "namespace", description = "Set a namespace's quota or weight. What is not given stays as it is.")
+final class NamespaceCommand extends ServerCommand {
+    @Parameters(paramLabel = "NAMESPACE", description = "The namespace's name.")
+    String name = "";
+
+    @Option(
+            names = "--quota",
+            arity = "0..1",
+            split = ",",
+            paramLabel = "RESOURCE=AMOUNT",
+            description = "Its whole quota, over all clusters; none if no value follows.")
+    @Nullable
+    Map<String, String> quota;
+
+    @Option(names = "--weight", paramLabel = "N", description = "Its share when namespaces wait for room.")
+    @Nullable
+    Integer weight;
+
+    @Mixin
+    OutputOption output = new OutputOption();
+
+    @Mixin
+    RetryOption retry = new RetryOption();
+
+    @Override
+    int run(FederationClient client, PrintWriter out, PrintWriter err) {
+        NamespaceView namespace = quota == null && weight == null
+                ? client.namespace(name)
+                : client.changeNamespace(name, new NamespaceChange(quota, weight));
+        output.print(out, namespace, List.of(name), () -> Tables.namespaces().lines(List.of(namespace)));
+        return 0;
+    }
+}
