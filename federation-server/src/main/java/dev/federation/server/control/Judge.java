@@ -13,6 +13,22 @@ import java.util.function.Predicate;
 /** Decides a ticket by the fleet's room and by its namespace's quota. It changes nothing. */
 record Judge(Fleet fleet, Accounts accounts) {
     Decision decide(Ticket ticket, Predicate<Cluster> untried) {
+        Ticket otherwise = ticket.otherwise();
+        if (otherwise == null) {
+            return decideAlone(ticket, untried);
+        }
+        Decision first = decideAlone(ticket, untried);
+        if (!(first instanceof Decision.Nowhere nowhere)) {
+            return first;
+        }
+        Decision second = decideAlone(otherwise, untried);
+        if (second instanceof Decision.Nowhere too) {
+            return nowhere.nor(too);
+        }
+        return second.chosen().isEmpty() ? first : second;
+    }
+
+    private Decision decideAlone(Ticket ticket, Predicate<Cluster> untried) {
         Optional<String> unaffordable = accounts.objection(ticket);
         if (unaffordable.isPresent()) {
             return new Decision.OverQuota(unaffordable.get());
@@ -22,7 +38,9 @@ record Judge(Fleet fleet, Accounts accounts) {
 
     /** The same, but a bundle that keeps together and fits nowhere costs no visit to every node, and has no reasons. */
     Decision preview(Ticket ticket) {
-        if (ticket.spread() != Spread.TOGETHER || accounts.objection(ticket).isPresent()) {
+        if (ticket.spread() != Spread.TOGETHER
+                || ticket.otherwise() != null
+                || accounts.objection(ticket).isPresent()) {
             return decide(ticket, cluster -> true);
         }
         return Scheduler.choose(ticket, fleet.clusters())

@@ -103,7 +103,7 @@ final class Placer implements WorkQueue.Listener {
         Optional<String> asked = Needs.releasedTo(workloads.get(ticket.id()));
         if (decision instanceof Decision.Step step) {
             step.picked().stream().filter(cluster -> asked.isEmpty()).forEach(this::pick);
-            step.chosen().forEach(chosen -> place(ticket, chosen));
+            step.chosen().forEach(this::place);
             step.displaced()
                     .forEach(cluster -> workloads.apply(ticket.id(), new Event.Evicted(cluster, Departure.DISPLACED)));
         } else if (decision instanceof Decision.Chosen chosen) {
@@ -111,8 +111,8 @@ final class Placer implements WorkQueue.Listener {
                     && !asked.equals(Optional.of(chosen.cluster().name()))) {
                 pick(chosen.cluster());
             }
-            place(ticket, chosen);
-            addCandidates(ticket, chosen);
+            place(chosen);
+            addCandidates(chosen);
         }
         keeper.review(clock.instant());
     }
@@ -131,7 +131,8 @@ final class Placer implements WorkQueue.Listener {
     }
 
     /** No cluster is made to add nodes for a race. */
-    private void addCandidates(Ticket ticket, Decision.Chosen first) {
+    private void addCandidates(Decision.Chosen first) {
+        Ticket ticket = first.ticket();
         List<Cluster> others = new ArrayList<>(List.of(first.cluster()));
         while (Needs.moreCandidates(workloads.get(ticket.id()))) {
             Optional<Decision.Chosen> next = Scheduler.choose(
@@ -145,7 +146,7 @@ final class Placer implements WorkQueue.Listener {
             }
             others.add(next.get().cluster());
             pick(next.get().cluster());
-            place(ticket, next.get());
+            place(next.get());
         }
     }
 
@@ -168,8 +169,11 @@ final class Placer implements WorkQueue.Listener {
     }
 
     /** Pods that count on nodes to come are held like any other, but have no seats to take or be steered to. */
-    private void place(Ticket ticket, Decision.Chosen chosen) {
-        if (!chosen.request().isUpdate() && chosen.scaleUp().isZero()) {
+    private void place(Decision.Chosen chosen) {
+        Ticket ticket = chosen.ticket();
+        if (!chosen.request().isUpdate()
+                && chosen.scaleUp().isZero()
+                && Needs.takesRoomWhenPlaced(workloads.get(ticket.id()), ticket.revision())) {
             reserve(chosen);
         }
         Fitting fitting = new Fitting(chosen.cut(), chosen.fit().pinned(), chosen.scaleUp());

@@ -85,7 +85,7 @@ final class RoomKeeper {
         }
         for (Member member : List.copyOf(keptFor.keySet())) {
             KeptRoom kept = member.cluster.kept().orElseThrow();
-            Optional<KeptRoom> room = queue.find(kept.request().id())
+            Optional<KeptRoom> room = queue.atFront(kept.request().id())
                     .filter(ticket -> fleet.find(member.name()).equals(Optional.of(member)))
                     .filter(ticket -> ticket.copyIn(member.cluster).isEmpty())
                     .flatMap(ticket -> afresh ? roomForFirst(List.of(ticket), member) : Optional.of(kept));

@@ -107,6 +107,11 @@ public record Attempt(
                         .allMatch(pods -> !pods.finishes() || isIn(pods, RunnableStatus.State.SUCCEEDED));
     }
 
+    /** The same by its last report, even if its cluster has gone out of sight since. */
+    boolean wasDone() {
+        return with(sighting.unseenSince(null)).isDone();
+    }
+
     /** How many live pods the runnable should have now. */
     int wantedPods(PodSet pods) {
         // Until an update is made or refused, the member tells of the revision before it, which may be smaller.

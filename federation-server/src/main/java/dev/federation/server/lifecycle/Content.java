@@ -11,8 +11,10 @@ import dev.federation.server.scheduling.fleet.Variants;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +24,7 @@ import java.util.stream.Stream;
  * @param services the selectors of its Services
  * @param objects in the order in which to create them
  * @param autoscaled the ids of the runnables whose replicas an autoscaler decides
+ * @param templates by the id of each Deployment and ReplicaSet, the digest of its pod template and its overrides
  */
 public record Content(
         String digest,
@@ -32,6 +35,7 @@ public record Content(
         List<NamedObject> objects,
         Duration keptAfterFinish,
         Set<String> autoscaled,
+        Map<String, String> templates,
         Variants variants) {
     public Optional<NamedObject> find(ObjectRef ref) {
         return objects.stream()
@@ -57,6 +61,7 @@ public record Content(
                         variants.objects(objects, cut, placement.replicas()),
                         keptAfterFinish,
                         autoscaled,
+                        templates,
                         Variants.NONE);
     }
 
@@ -79,6 +84,12 @@ public record Content(
                         .map(claim -> "The data in " + claim.ref() + " would stay behind"))
                 .or(() -> Optional.of("It has no runnable").filter(unused -> podSets.isEmpty()))
                 .map(why -> why + ", and its placement lacks failover: true");
+    }
+
+    Set<String> samePodsAs(Content other) {
+        return templates.keySet().stream()
+                .filter(id -> Objects.equals(templates.get(id), other.templates.get(id)))
+                .collect(Collectors.toSet());
     }
 
     boolean sharesClaimWith(Content other) {

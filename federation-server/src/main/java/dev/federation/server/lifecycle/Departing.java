@@ -56,7 +56,10 @@ public final class Departing {
             return Transition.to(workload);
         }
         Workload back = workload.permit().granted() ? workload.releasingAll() : workload;
-        return Transition.to(back.with(attempt.departing(null)))
+        return Transition.to(back.with(
+                        attempt.isAvailable()
+                                ? attempt.departing(null)
+                                : RollingOut.watched(attempt.departing(null), now)))
                 .noting(
                         attempt,
                         now,
@@ -71,8 +74,7 @@ public final class Departing {
                 .toList();
         boolean over = workload.outcome() != null
                 && gone.stream().allMatch(attempt -> attempt.content().finishes());
-        if (gone.isEmpty()
-                || !(over || (isCovered(workload) && workload.staying().stream().allMatch(Departing::serves)))) {
+        if (gone.isEmpty() || !(over || isReplaced(workload))) {
             return Transition.to(workload);
         }
         Workload rest = workload;
@@ -101,6 +103,13 @@ public final class Departing {
         return attempt.departure() == Departure.LOST
                 && isDuplicated(workload)
                 && !attempt.content().finishes();
+    }
+
+    private static boolean isReplaced(Workload workload) {
+        List<Attempt> staying = workload.staying();
+        return isDuplicated(workload)
+                ? staying.stream().anyMatch(Departing::serves)
+                : isCovered(workload) && staying.stream().allMatch(Departing::serves);
     }
 
     private static boolean serves(Attempt attempt) {

@@ -106,7 +106,7 @@ final class Following {
     private static Transition progress(Workload before, Attempt was, Report.Progress report, Instant now) {
         Attempt reported = was.with(was.sighting().updatedBy(report, was.content()));
         Attempt applied = report.applied() ? reported.with(reported.order().applied()) : reported;
-        Attempt attempt = applied.availableBy() != null && applied.isAvailable() ? applied.dueBy(null) : applied;
+        Attempt attempt = RollingOut.reported(before, applied, now);
         Workload workload = before.with(attempt);
         Workload concluded = concluded(workload, now);
         if (attempt.departure() != null || (before.outcome() == null && concluded.outcome() != null)) {

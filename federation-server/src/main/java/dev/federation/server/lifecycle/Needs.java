@@ -55,6 +55,13 @@ public final class Needs {
                 : Optional.of(Holdup.QUEUED);
     }
 
+    /** False for a revision that is only about to be asked its checks, while an earlier one runs. */
+    public static boolean takesRoomWhenPlaced(Workload workload, int revision) {
+        return workload.attempts().isEmpty()
+                || workload.permit().hasPassed()
+                || revision != workload.revision().number();
+    }
+
     /** Whether it is in a race that has places left. */
     public static boolean moreCandidates(Workload workload) {
         int entered = workload.candidates().size();

@@ -26,6 +26,18 @@ final class RollingOut {
         return attempt.dueBy(content.finishes() ? null : now.plus(time));
     }
 
+    /** One that ceases to be available while others are still to be updated holds them up, and so is watched again. */
+    static Attempt reported(Workload workload, Attempt attempt, Instant now) {
+        if (attempt.isAvailable()) {
+            return attempt.dueBy(null);
+        }
+        boolean holdsUp = attempt.availableBy() == null
+                && attempt.departure() == null
+                && isWatched(workload, attempt)
+                && workload.staying().stream().anyMatch(other -> !other.isAt(workload.revision()));
+        return holdsUp ? watched(attempt, now) : attempt;
+    }
+
     /** Empty while the cluster cannot be seen: its services may have become available. */
     static Optional<Instant> deadline(Workload workload, Attempt attempt) {
         return Optional.ofNullable(attempt.availableBy())

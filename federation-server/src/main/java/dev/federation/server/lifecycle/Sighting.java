@@ -66,7 +66,7 @@ public record Sighting(
         return new Sighting(revision, false, null, kept, lastSeen);
     }
 
-    Sighting unseenSince(Instant when) {
+    Sighting unseenSince(@Nullable Instant when) {
         return new Sighting(revision, applied, refusal, runnables, when);
     }
 

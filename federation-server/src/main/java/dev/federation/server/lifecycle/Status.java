@@ -109,7 +109,11 @@ public record Status(
             return Optional.of(new Status(phase, refusal.reason(), in(workload, attempt, refusal.message())));
         }
         Duration scaleUp = attempt.order().fitting().scaleUp();
-        if (attempt.probation() != null && !scaleUp.isZero()) {
+        boolean unbound = attempt.probation() != null
+                || trouble(attempt)
+                        .filter(status -> Holdup.UNSCHEDULABLE.equals(status.reason()))
+                        .isPresent();
+        if (unbound && !scaleUp.isZero() && (attempt.probation() != null || attempt.availableBy() != null)) {
             return Optional.of(new Status(
                     phase,
                     "ScalingUp",

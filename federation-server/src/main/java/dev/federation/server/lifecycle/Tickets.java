@@ -28,12 +28,19 @@ public final class Tickets {
             return Optional.empty();
         }
         Permit permit = workload.permit();
-        // A lost copy is replaced first, since the checks would take their time.
-        boolean unasked = permit.asking() == null && (workload.kept().isEmpty() || Departing.isCovered(workload));
-        if (workload.isLive() && workload.rollout().halt() == null && (permit.hasPassed() || unasked)) {
-            return of(workload, workload.revision(), Copy.State.OUTDATED);
+        boolean latestMayGo = workload.isLive()
+                && workload.rollout().halt() == null
+                && (permit.hasPassed() || permit.asking() == null);
+        Optional<Ticket> latest =
+                latestMayGo ? of(workload, workload.revision(), Copy.State.OUTDATED) : Optional.empty();
+        if (latestMayGo && (permit.granted() || workload.kept().isEmpty() || Departing.isCovered(workload))) {
+            return latest;
         }
-        return workload.kept().flatMap(revision -> of(workload, revision, Copy.State.FIXED));
+        // A lost copy is replaced with what is known to run. A new revision may be the way out, if that fits nowhere.
+        return workload.kept()
+                .flatMap(revision -> of(workload, revision, Copy.State.FIXED))
+                .map(kept -> latest.map(kept::or).orElse(kept))
+                .or(() -> latest);
     }
 
     /** What it would ask for if it left the cluster that it is in. */
@@ -101,6 +108,7 @@ public final class Tickets {
                 state == Copy.State.OUTDATED ? new Cut(fitting.cut().overrides(), autoscaled) : fitting.cut(),
                 attempt.content().objects(),
                 replicas,
+                attempt.content().samePodsAs(revision.content()),
                 fitting.pinned());
     }
 
@@ -146,18 +154,19 @@ public final class Tickets {
                 content.variants(),
                 copies,
                 replaced.map(attempt -> autoscaled(attempt, revision)).orElse(Map.of()),
-                slots(content, copies));
+                slots(workload, revision, copies),
+                null);
     }
 
     /** Only a revision that takes another's place goes a few clusters at a time. */
-    private static int slots(Content content, List<Copy> copies) {
+    private static int slots(Workload workload, Revision revision, List<Copy> copies) {
         if (copies.stream().noneMatch(copy -> copy.state() == Copy.State.OUTDATED)) {
             return Integer.MAX_VALUE;
         }
-        long underWay = copies.stream()
-                .filter(copy -> copy.state() == Copy.State.CURRENT && !copy.available())
+        long underWay = workload.staying().stream()
+                .filter(attempt -> attempt.isAt(revision) && !attempt.wasDone())
                 .count();
-        return (int) Math.max(0, content.placement().rollout().maxConcurrent() - underWay);
+        return (int) Math.max(0, revision.content().placement().rollout().maxConcurrent() - underWay);
     }
 
     private static Map<String, String> avoided(Workload workload) {

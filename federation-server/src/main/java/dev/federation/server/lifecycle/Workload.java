@@ -177,12 +177,17 @@ public record Workload(
     }
 
     /**
-     * Whatever ends a revision also gives up its prospects. One that reached no cluster leaves the previous running.
+     * Whatever ends a revision also gives up its prospects. The previous one is kept up, unless this one has wholly
+     * taken its place.
      */
     Workload with(Outcome end) {
+        Revision previous = rollout.previous();
+        boolean runsOn = previous != null
+                && (!permit.granted()
+                        || attempts.stream().anyMatch(attempt -> attempt.stands() && attempt.isAt(previous)));
         return releasingAll().edited(draft -> {
             draft.outcome = end;
-            draft.rollout = permit.granted() ? Rollout.NONE : rollout;
+            draft.rollout = runsOn ? new Rollout(previous, null) : Rollout.NONE;
         });
     }
 
@@ -251,8 +256,11 @@ public record Workload(
     }
 
     Workload revised(Event.Submitted submitted, boolean afresh, Instant now) {
-        Optional<Revision> previous = kept().filter(
-                        service -> !afresh && !service.content().finishes())
+        boolean proved = attempts.stream().anyMatch(attempt -> attempt.isAt(revision) && attempt.wasDone());
+        Optional<Revision> previous = Optional.ofNullable(rollout.previous())
+                .filter(unused -> !proved)
+                .or(this::kept)
+                .filter(service -> !afresh && !service.content().finishes())
                 .filter(unused -> attempts.stream().anyMatch(Attempt::stands));
         return releasingAll().edited(draft -> {
             Inheritance inherited = afresh ? Inheritance.NOTHING : Inheritance.of(this, submitted.content());

@@ -5,9 +5,13 @@ import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.Request;
+import dev.federation.server.scheduling.fleet.Ticket;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Where a ticket's revision goes, or why it goes nowhere. */
@@ -23,7 +27,8 @@ public sealed interface Decision {
      * @param request what was asked of this cluster
      * @param scaleUp how long the nodes may take that the fit counts on; zero if all of them exist
      */
-    record Chosen(Cluster cluster, Request request, Cut cut, Fit.Fits fit, Duration scaleUp) implements Decision {
+    record Chosen(Ticket ticket, Cluster cluster, Request request, Cut cut, Fit.Fits fit, Duration scaleUp)
+            implements Decision {
         @Override
         public List<Chosen> chosen() {
             return List.of(this);
@@ -49,6 +54,14 @@ public sealed interface Decision {
      */
     record Nowhere(
             Map<String, Rejection> rejections, @Nullable String shortfall) implements Decision {
+        /** For each cluster, the rejection that less would undo. */
+        public Nowhere nor(Nowhere other) {
+            Map<String, Rejection> both = new HashMap<>(rejections);
+            other.rejections.forEach((cluster, why) ->
+                    both.merge(cluster, why, BinaryOperator.minBy(Comparator.comparing(Rejection::cause))));
+            return new Nowhere(both, shortfall);
+        }
+
         /** The filters that objected, each once for every cluster in which it did. */
         public List<String> filters() {
             return rejections.values().stream()

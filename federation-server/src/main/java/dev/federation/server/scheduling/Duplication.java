@@ -37,6 +37,10 @@ final class Duplication {
                 trial.onAnyNodes().ifPresentOrElse(chosen::add, () -> passedOver.put(cluster.name(), trial::rejection));
             }
         }
+        // Updates go by themselves, lest they wait for the quota that a new copy needs.
+        if (chosen.stream().anyMatch(one -> one.request().isUpdate())) {
+            chosen.removeIf(one -> !one.request().isUpdate());
+        }
         List<String> deselected = fleet.stream()
                 .filter(cluster -> Spreading.isDeselected(ticket, cluster))
                 .map(Cluster::name)

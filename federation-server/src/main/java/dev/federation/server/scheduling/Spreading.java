@@ -14,10 +14,14 @@ import java.util.Optional;
 final class Spreading {
     private Spreading() {}
 
-    /** A copy that is in trouble is updated first, since it has the least to lose and may be what a rollback is for. */
+    /**
+     * A copy that is in trouble is updated first, since it has the least to lose and may be what a rollback is for.
+     * Clusters that have no copy come last.
+     */
     static List<Cluster> inOrder(Ticket ticket, Collection<Cluster> clusters) {
         return Strategies.rank(ticket.request(), clusters).stream()
-                .sorted(Comparator.comparing(cluster -> !isInTrouble(ticket, cluster)))
+                .sorted(Comparator.comparing((Cluster cluster) -> !isInTrouble(ticket, cluster))
+                        .thenComparing(cluster -> ticket.copyIn(cluster).isEmpty()))
                 .toList();
     }
 
@@ -45,7 +49,9 @@ final class Spreading {
 
     /** Whether the revision has proved itself wherever it has gone, so that other copies may give up pods. */
     static boolean isSteady(Ticket ticket) {
-        return ticket.copies().stream().allMatch(copy -> copy.state() != Copy.State.CURRENT || copy.available());
+        return ticket.copies().stream()
+                .allMatch(copy -> copy.state() == Copy.State.OUTDATED
+                        || (copy.state() == Copy.State.CURRENT && copy.available()));
     }
 
     /** Copies go last, once every other one is up to date. */

@@ -23,12 +23,14 @@ import java.util.stream.Collectors;
 public final class Trial {
     public static final String SCALABLE_NODES = "ScalableNodes";
 
+    private final Ticket ticket;
     private final Cluster cluster;
     private final Peers peers;
     private final Cut cut;
     private final Request request;
 
     public Trial(Ticket ticket, Peers peers, Cluster cluster, Cut cut) {
+        this.ticket = ticket;
         this.cluster = cluster;
         this.peers = peers;
         this.cut = cut;
@@ -102,6 +104,6 @@ public final class Trial {
                 .map(NodePool::readyWithin)
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
-        return Optional.of(new Decision.Chosen(cluster, request, cut, fits, scaleUp));
+        return Optional.of(new Decision.Chosen(ticket, cluster, request, cut, fits, scaleUp));
     }
 }

@@ -13,6 +13,8 @@ import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Variants;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** What the loop is told of a bundle. */
@@ -56,11 +58,30 @@ public final class Contents {
                 objects,
                 bundle.keptAfterFinish(),
                 bundle.autoscaled(),
+                templates(),
                 new Variants(
                         patches.stream().map(Patch::clusterSelector).toList(),
                         bundle.overrides().variants().stream()
                                 .map(this::variant)
                                 .toList()));
+    }
+
+    private Map<String, String> templates() {
+        Map<String, String> templates = new TreeMap<>();
+        for (BundleObject object : bundle.objects()) {
+            RunnableKind.of(object.ref())
+                    .filter(kind -> kind == RunnableKind.DEPLOYMENT || kind == RunnableKind.REPLICA_SET)
+                    .ifPresent(kind -> templates.put(
+                            object.ref().id(),
+                            digest.apply(List.of(object.document().at(kind.templatePointer()), patchesOf(object)))));
+        }
+        return templates;
+    }
+
+    private List<Patch> patchesOf(BundleObject object) {
+        return bundle.overrides().patches().stream()
+                .filter(patch -> patch.target().equals(object.ref()))
+                .toList();
     }
 
     private Variants.Variant variant(Overrides.Variant variant) {
@@ -79,9 +100,7 @@ public final class Contents {
      * A Pod or Job is the same run in whichever cluster, so its digest covers all its patches and is the same in each.
      */
     private NamedObject named(BundleObject object) {
-        List<Patch> patches = bundle.overrides().patches().stream()
-                .filter(patch -> runsOnce(object) && patch.target().equals(object.ref()))
-                .toList();
+        List<Patch> patches = runsOnce(object) ? patchesOf(object) : List.of();
         return new NamedObject(
                 object.ref(),
                 digest.apply(patches.isEmpty() ? object.document() : List.of(object.document(), patches)));

@@ -4,6 +4,7 @@ import static dev.federation.server.support.Yaml.deployment;
 import static dev.federation.server.support.Yaml.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.api.facts.NodeFact;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
@@ -15,7 +16,9 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -208,6 +211,35 @@ class DividingTest {
         assertThat(story.shares("web")).isEqualTo("a=4 [b=2]");
         members.get("a").completes("web");
         assertThat(story.shares("web")).isEqualTo("a=4");
+    }
+
+    /** Case 14. */
+    @Test
+    void growthLeavesTheReplicasOnANodeThatTakesNoNewPods() {
+        join(16, 2, 1, 1);
+        rollOut(deployment("web", 8, 1));
+        NodeFact open = TestFacts.node("n0", 16);
+        members.get("b").add(new NodeFact("n0", open.labels(), List.of(), true, open.allocatable()));
+
+        rollOut(deployment("web", 9, 1));
+
+        assertThat(story.shares("web")).isEqualTo("a=5 b=2 c=2");
+    }
+
+    @Test
+    void aHaltedRevisionTakesNoReplicaFromTheOneBefore() {
+        join(16, 1, 1);
+        rollOut(deployment("web", 8, 1));
+        story.join("c", 16);
+
+        story.submit(
+                "web",
+                Yaml.withImage(deployment("web", 12, 1), "bad"),
+                placement("replicas: Divided, rollout: {progressDeadline: 10s}"));
+        story.pass(Duration.ofSeconds(11));
+
+        assertThat(story.view("web").reason()).isEqualTo("ProgressDeadlineExceeded");
+        assertThat(story.shares("web")).isEqualTo("a=4 b=4 c=4");
     }
 
     private void join(int cpus, int... weights) {

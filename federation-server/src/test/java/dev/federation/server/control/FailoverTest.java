@@ -261,6 +261,42 @@ class FailoverTest {
                 .isEqualTo(7);
     }
 
+    @Test
+    void anUpdateThatFitsNowhereDoesNotStandInTheWay() {
+        running("web", WEB);
+        story.submit("web", deployment("web", 4, 3));
+
+        lose(a);
+
+        assertThat(story.revisions("web")).isEqualTo("a@1 b@1");
+    }
+
+    @Test
+    void aSmallerRevisionIsAskedItsChecksAndPlacedIfTheOldOneFitsNowhere() {
+        a.add(TestFacts.node("large", 32));
+        running("web", deployment("web", 1, 32));
+        lose(a);
+        story.define("scan", CheckType.EXTERNAL, true, "");
+
+        story.submit("web", deployment("web", 1, 8));
+        assertThat(story.view("web").permit().cluster()).isEqualTo("b");
+        assertThat(story.cluster("b").held().get("cpu")).isNull();
+        story.answer("web", "scan", 2, CheckOutcome.PASSED);
+
+        assertThat(story.revisions("web")).isEqualTo("a@1 b@2");
+    }
+
+    @Test
+    void aDuplicateIsDrainedOnceAnyOtherIsAvailable() {
+        running("web", WEB, placement("replicas: Duplicated"));
+        story.drain("a");
+        assertThat(story.shares("web")).isEqualTo("[a=4] b=4 c=4");
+
+        c.completes("web");
+
+        assertThat(story.shares("web")).isEqualTo("b=4 c=4");
+    }
+
     private void running(String name, String... documents) {
         story.submit(name, documents);
         a.completes(name);

@@ -141,6 +141,27 @@ class FairnessTest {
                 .isEqualTo(Phase.PLACED);
     }
 
+    @Test
+    void roomIsNotKeptFromAnOlderTwinThatComesBackToTheQueue() {
+        member = story.join("a");
+        member.add(TestFacts.gpuNode("gpu", 8));
+        story.submit("older", withGpus(job("older", 1, 1), 8));
+        story.submit("younger", withGpus(job("younger", 1, 1), 8));
+        member.reports("older", Report.Start.HELD, RunnableStatus.State.PENDING);
+        story.pass(Story.RESERVE_AFTER);
+        story.submit("first", SMALL.replace("NAME", "first"), Yaml.placement("priority: 1"));
+        story.submit("small", SMALL.replace("NAME", "small"));
+        member.refuses("older", false);
+        member.ends("older", Report.Ending.WITHDRAWN);
+        assertThat(story.view("younger").message()).endsWith("is kept for it");
+        member.reports("first", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        story.pass(Duration.ofMinutes(1));
+
+        member.completes("first");
+
+        assertThat(story.phase("older")).isEqualTo(Phase.PLACED);
+    }
+
     private void starve() {
         member = story.join("a");
         member.add(TestFacts.gpuNode("gpu", 8), TestFacts.node("plain", 4));

@@ -120,7 +120,7 @@ class RevisionsTest {
         assertThat(waiting)
                 .extracting(WorkloadView::phase, WorkloadView::reason)
                 .containsExactly(Phase.RUNNING, "Unschedulable");
-        assertThat(waiting.message()).endsWith("a: Insufficient cpu (1 node) for pod 2 of 2");
+        assertThat(waiting.message()).endsWith("a: Insufficient cpu (1 node)");
         assertThat(Milestone.PLACED.reachedBy(story.state("web"))).isFalse();
 
         a.add(TestFacts.node("more", 4));

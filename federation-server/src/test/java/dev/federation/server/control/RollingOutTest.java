@@ -14,6 +14,7 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Milestone;
 import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -161,6 +162,64 @@ class RollingOutTest {
         a.completes("api");
 
         assertThat(story.view("api")).returns(true, WorkloadView::done).returns(null, WorkloadView::reason);
+    }
+
+    @Test
+    void aRevisionThatNeverBecameAvailableIsNoFallback() {
+        story.submit("web", NEXT, TERMS);
+        story.submit("web", withImage(GOOD, "worse"), TERMS);
+        story.pass(Duration.ofMinutes(1));
+
+        story.join("d", 8);
+
+        assertThat(story.revisions("web")).isEqualTo("a@3 b@1 c@1 d@1");
+    }
+
+    @Test
+    void anUpdatedClusterThatStopsBeingAvailableHaltsTheRestInTime() {
+        story.submit("web", NEXT, TERMS);
+        a.completes("web");
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        b.completes("web");
+
+        story.pass(Duration.ofMinutes(1));
+
+        assertThat(story.revisions("web")).isEqualTo("a@2 b@2 c@1");
+        assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
+    }
+
+    @Test
+    void anUpdatedClusterThatFallsSilentHoldsUpNoOther() {
+        story.submit("web", NEXT, TERMS);
+        a.completes("web");
+        a.disconnect();
+
+        b.completes("web");
+
+        assertThat(story.revisions("web")).isEqualTo("a@2 b@2 c@2");
+    }
+
+    @Test
+    void aNewClusterThatTheQuotaCannotAffordHoldsUpNoUpdate() {
+        story.agree("ci", "cpu=6", 1);
+        story.join("d", 8);
+
+        story.submit("web", NEXT, TERMS);
+        List.of(a, b, c).forEach(member -> member.completes("web"));
+
+        assertThat(story.revisions("web")).isEqualTo("a@2 b@2 c@2");
+        assertThat(story.view("web").reason()).isEqualTo("OverQuota");
+    }
+
+    @Test
+    void theRevisionBeforeIsKeptUpAfterAJobOfTheNewOneFails() {
+        story.submit("web", NEXT, Yaml.job("migrate", 1, 1), TERMS);
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.FAILED);
+
+        story.join("d", 8);
+
+        assertThat(story.phase("web")).isEqualTo(Phase.FAILED);
+        assertThat(story.revisions("web")).isEqualTo("a@2 b@1 c@1 d@1");
     }
 
     private void haltInA() {

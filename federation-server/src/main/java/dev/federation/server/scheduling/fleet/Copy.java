@@ -1,15 +1,20 @@
 package dev.federation.server.scheduling.fleet;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a workload has in one cluster, and is to keep there.
  *
  * @param available whether it is all there, and its services are rolled out
  * @param replicas by runnable id, as they were ordered
+ * @param samePods the ids of the Deployments and ReplicaSets whose pods the revision leaves as they are
  * @param pinned by runnable id, what service affinity required
  */
 public record Copy(
@@ -20,6 +25,7 @@ public record Copy(
         Cut cut,
         List<NamedObject> objects,
         Map<String, Integer> replicas,
+        Set<String> samePods,
         Map<String, LabelSelector> pinned) {
     /** How it stands to the revision that is looking for clusters. */
     public enum State {
@@ -27,5 +33,25 @@ public record Copy(
         OUTDATED,
         /** It is being taken back, or is not to be given that revision. */
         FIXED
+    }
+
+    /**
+     * If these runnables only grow, or only shrink, the pods that they add. Those that run need not fit again, as on a
+     * node that has been cordoned since.
+     */
+    Optional<List<PodSet>> added(List<PodSet> changed, Cut next) {
+        List<PodSet> growth = new ArrayList<>();
+        boolean anyShrinks = false;
+        for (PodSet pods : changed) {
+            if (!samePods.contains(pods.ref().id()) || !cut.overrides().equals(next.overrides())) {
+                return Optional.empty();
+            }
+            int more = pods.replicas() - replicas.getOrDefault(pods.ref().id(), 0);
+            anyShrinks |= more < 0;
+            if (more > 0) {
+                growth.add(new PodSet(pods.kind(), pods.name(), pods.template(), more, false));
+            }
+        }
+        return anyShrinks && !growth.isEmpty() ? Optional.empty() : Optional.of(growth);
     }
 }

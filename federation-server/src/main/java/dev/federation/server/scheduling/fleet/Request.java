@@ -48,7 +48,7 @@ public record Request(
      * What an update finds in its cluster.
      *
      * @param owners the runnables that it replaces, whose room it is credited
-     * @param replicas by runnable id, how many each has
+     * @param replicas by runnable id, how many of each it is credited
      * @param pinned by runnable id, what service affinity required of them
      */
     public record Running(

@@ -1,14 +1,18 @@
 package dev.federation.server.scheduling.fleet;
 
 import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.placement.Spread;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A revision's place in the queue. It makes a {@link Request} of each cluster.
@@ -16,6 +20,7 @@ import java.util.stream.Collectors;
  * @param request the bundle as it was written, asked of a cluster that has no copy
  * @param autoscaled by runnable id, the replicas that a copy in a new cluster starts with
  * @param slots how many more clusters may be given the revision now
+ * @param otherwise what to try if this fits nowhere
  */
 public record Ticket(
         Request request,
@@ -23,10 +28,15 @@ public record Ticket(
         Variants variants,
         List<Copy> copies,
         Map<String, Integer> autoscaled,
-        int slots) {
+        int slots,
+        @Nullable Ticket otherwise) {
     /** For a bundle that is no workload. */
     public static Ticket hypothetical(Request request, Variants variants) {
-        return new Ticket(request, 0, variants, List.of(), Map.of(), Integer.MAX_VALUE);
+        return new Ticket(request, 0, variants, List.of(), Map.of(), Integer.MAX_VALUE, null);
+    }
+
+    public Ticket or(Ticket other) {
+        return new Ticket(request, revision, variants, copies, autoscaled, slots, other);
     }
 
     public UUID id() {
@@ -78,16 +88,24 @@ public record Ticket(
                 .flatMap(there -> there.objects().stream())
                 .filter(Set.copyOf(objects)::contains)
                 .map(object -> object.ref().id())
-                .collect(Collectors.toSet());
+                .collect(Collectors.toCollection(HashSet::new));
+        List<PodSet> changed = variants.podSets(request.podSets(), cut).stream()
+                .filter(pods -> !unchanged.contains(pods.ref().id()))
+                .toList();
+        // Service affinity is worked out anew for whatever changes, which may change its pods.
+        Optional<List<PodSet>> added = copy.filter(
+                        there -> request.placement().serviceAffinity().isEmpty())
+                .flatMap(there -> there.added(changed, cut));
+        if (added.isPresent()) {
+            changed.forEach(pods -> unchanged.add(pods.ref().id()));
+        }
         return new Request(
                 request.id(),
                 request.namespace(),
                 request.name(),
                 request.since(),
                 request.placement(),
-                variants.podSets(request.podSets(), cut).stream()
-                        .filter(pods -> !unchanged.contains(pods.ref().id()))
-                        .toList(),
+                added.orElse(changed),
                 variants.services(request.services(), cut),
                 objects,
                 request.avoided(),
@@ -105,6 +123,8 @@ public record Ticket(
                 .filter(ref -> !unchanged.contains(ref.id()))
                 .map(ref -> new PodFact.Owner(copy.attempt(), ref.id()))
                 .collect(Collectors.toSet());
-        return new Request.Running(replaced, copy.replicas(), copy.pinned());
+        Map<String, Integer> credited = new HashMap<>(copy.replicas());
+        unchanged.forEach(runnable -> credited.put(runnable, 0));
+        return new Request.Running(replaced, credited, copy.pinned());
     }
 }

@@ -23,6 +23,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,11 +97,16 @@ public final class WorkQueue {
         }
     }
 
-    /** Empty unless the workload waits for clusters, rather than for its quota. */
-    public Optional<Ticket> find(UUID id) {
+    /**
+     * Empty unless the workload waits for clusters, rather than for its quota, and is the one of its line that is
+     * tried.
+     */
+    public Optional<Ticket> atFront(UUID id) {
         return Optional.ofNullable(entries.get(id))
-                .filter(entry -> !isOverQuota(entry.line()))
-                .map(Entry::ticket);
+                .map(Entry::line)
+                .filter(line -> !isOverQuota(line))
+                .map(Line::first)
+                .filter(first -> first.id().equals(id));
     }
 
     /** Something about the cluster has changed that could undo rejections with these causes. */
@@ -154,6 +160,9 @@ public final class WorkQueue {
             Line line = awake.next(this::capacity);
             Ticket ticket = line.first();
             withinQuota(line);
+            if (ticket.otherwise() != null) {
+                line.rejections.clear(); // Each is about only one of its two revisions.
+            }
             Decision decision = listener.decide(ticket, cluster -> !line.rejections.containsKey(cluster.name()));
             if (decision instanceof Decision.Nowhere nowhere) {
                 Line parked = park(line, nowhere.rejections());
@@ -183,7 +192,11 @@ public final class WorkQueue {
         while (!awake.isEmpty()) {
             Line line = awake.next(() -> Resources.NONE);
             awake.remove(line);
-            line.takeUntold().forEach(id -> find(id).ifPresent(listener));
+            line.takeUntold().stream()
+                    .flatMap(id -> Stream.ofNullable(entries.get(id)))
+                    .map(Entry::ticket)
+                    .toList()
+                    .forEach(listener);
         }
     }
 
