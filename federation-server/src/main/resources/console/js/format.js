@@ -19,6 +19,15 @@ export function count(value, noun) {
 }
 
 /**
+ * As in `a, b and 5 more`.
+ *
+ * @param {string[]} names
+ */
+export function some(names) {
+  return names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : names.join(', ') || '–';
+}
+
+/**
  * As in `5 min ago` or `in 2 h`.
  *
  * @param {string} time

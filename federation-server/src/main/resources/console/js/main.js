@@ -9,6 +9,7 @@ import {keepToken, may, onSignOut, signOut, token} from './session.js';
 import {pause} from './timing.js';
 import {showExplain} from './views/explain.js';
 import {showFleet} from './views/fleet.js';
+import {showNamespaces} from './views/namespaces.js';
 import {signInForm} from './views/sign-in.js';
 import {showWorkload} from './views/workload.js';
 import {showWorkloads} from './views/workloads.js';
@@ -94,6 +95,8 @@ function open(caller) {
     showWorkloads(page('Workloads'), query);
   } else if (section === 'workloads' && path.length === 3) {
     showWorkload(page(name), {namespace, name});
+  } else if (section === 'namespaces' && path.length === 1) {
+    showNamespaces(page('Namespaces'));
   } else if (section === 'explain' && path.length === 1) {
     showExplain(page('Explain'));
   } else {

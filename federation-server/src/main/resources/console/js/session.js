@@ -9,6 +9,7 @@ const ROLES = {
   read: ['admin', 'submitter', 'approver', 'viewer'],
   submit: ['admin', 'submitter'],
   approve: ['admin', 'approver'],
+  drain: ['admin'],
 };
 
 /** @type {(why?: string) => void} */

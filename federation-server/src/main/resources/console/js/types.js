@@ -12,6 +12,8 @@
  * @property {Record<string, string>} labels
  * @property {{key: string, value: string, effect: string}[]} taints
  * @property {boolean} cordoned
+ * @property {number} weight
+ * @property {NodePool[]} scalableNodes
  * @property {number} nodes
  * @property {number} workloads
  * @property {Quantities} allocatable
@@ -21,6 +23,14 @@
  * @property {string} [kubernetesVersion]
  */
 
+/** @typedef {{name: string, allocatable: Quantities, count: number, readyWithin: string}} NodePool */
+
+/** @typedef {{namespace: string, name: string, message: string}} DrainEntry */
+
+/** @typedef {{name: string, moving: DrainEntry[], staying: DrainEntry[]}} Drain */
+
+/** @typedef {{name: string, quota: Quantities, weight: number, usage: Quantities, waiting: number}} Namespace */
+
 /**
  * @typedef {object} Workload
  * @property {string} namespace
@@ -29,6 +39,8 @@
  * @property {number} revision
  * @property {Record<string, string>} labels
  * @property {string} phase
+ * @property {number} replicas without those that are leaving
+ * @property {number} readyReplicas
  * @property {number} [exitCode]
  * @property {string} [reason]
  * @property {string} [message]
@@ -58,8 +70,11 @@
  * @property {number} replicas
  * @property {number} readyReplicas
  * @property {string} [lastSeen]
+ * @property {string} [leaving]
  * @property {{name: string, node?: string, phase: string, exitCode?: number, reason?: string}[]} pods
  */
+
+/** @typedef {{revision: number, createdAt: string, latest: boolean, rollbackTo?: number, manifest: any[]}} Revision */
 
 /** @typedef {{time: string, reason: string, message: string, cluster?: string}} WorkloadEvent */
 
@@ -69,6 +84,7 @@
  * @typedef {object} Verdict
  * @property {string} name
  * @property {boolean} fits
+ * @property {number} [replicas] its share of a divided bundle
  * @property {string} [pod]
  * @property {Reason[]} reasons
  * @property {Reason[]} [excluded]

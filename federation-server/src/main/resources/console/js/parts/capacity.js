@@ -14,20 +14,28 @@ const DISK = 'ephemeral-storage';
 const TITLES = new Map([['cpu', 'CPU'], ['memory', 'Memory'], ['pods', 'Pods'], [DISK, 'Disk']]);
 
 /**
- * The sums over these clusters: Kubernetes' own resources, then GPUs and other extended ones by name.
+ * The sums over these clusters.
  *
  * @param {Cluster[]} clusters
  * @returns {Capacity[]}
  */
 export function capacities(clusters) {
-  const resources = new Set([...TITLES.keys(), ...clusters.flatMap((each) => Object.keys(each.allocatable)).sort()]);
-  return [...resources]
+  return inOrder(clusters.flatMap((each) => Object.keys(each.allocatable)))
     .map((resource) => {
       /** @param {'allocatable' | 'used' | 'held'} part */
       const sum = (part) => clusters.reduce((total, cluster) => total + amount(cluster[part][resource]), 0);
       return {resource, allocatable: sum('allocatable'), used: sum('used'), held: sum('held')};
     })
     .filter((capacity) => capacity.allocatable > 0 && (capacity.resource !== DISK || capacity.used > 0));
+}
+
+/**
+ * Each once: Kubernetes' own resources, then GPUs and other extended ones by name.
+ *
+ * @param {string[]} resources
+ */
+export function inOrder(resources) {
+  return [...new Set([...[...TITLES.keys()].filter((own) => resources.includes(own)), ...[...resources].sort()])];
 }
 
 /** @param {string} resource */

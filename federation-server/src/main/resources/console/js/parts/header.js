@@ -6,7 +6,7 @@ import {namespacesOf, signOut} from '../session.js';
 
 /** @import {Caller} from '../types.js' */
 
-const SECTIONS = [['', 'Fleet'], ['workloads', 'Workloads'], ['explain', 'Explain']];
+const SECTIONS = [['', 'Fleet'], ['workloads', 'Workloads'], ['namespaces', 'Namespaces'], ['explain', 'Explain']];
 
 /**
  * @param {Caller | null} caller

@@ -28,6 +28,11 @@ export function trouble(what, problem) {
   return problem && failure(what, problem.passing ? `${problem.message}. Trying again…` : problem.message);
 }
 
+/** @param {string} text */
+export function warning(text) {
+  return h('p.notice.wait', {role: 'status'}, h('strong', {}, 'Warning: '), text);
+}
+
 /**
  * @param {string} what
  * @param {string} cause

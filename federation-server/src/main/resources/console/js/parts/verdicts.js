@@ -86,6 +86,7 @@ function objection(reason, nodes) {
 function outcome(verdict, chosen) {
   return h('td', {},
     badge(chosen ? 'Chosen' : verdict.fits ? 'Fits' : 'Ruled out'),
+    verdict.replicas !== undefined && h('p.short', {}, `Share: ${count(verdict.replicas, 'replica')}`),
     verdict.pod && h('p.muted', {}, `For ${verdict.pod}`),
     verdict.unchecked.map((what) => h('p.muted', {}, `Not checked: ${what}`)));
 }

@@ -3,7 +3,7 @@
 import {asProblem, call, list} from '../api.js';
 import {announce, byId, h} from '../dom.js';
 import {field, panel, submitted} from '../parts/blocks.js';
-import {empty, failure, loading} from '../parts/notices.js';
+import {empty, failure, loading, warning} from '../parts/notices.js';
 import {verdicts} from '../parts/verdicts.js';
 import {may, namespacesOf} from '../session.js';
 
@@ -71,6 +71,6 @@ function answer(explanation, clusters) {
   announce(title);
   return panel('why', title, null,
     message && h('p.muted', {}, message),
-    warnings.map((warning) => h('p.notice.wait', {}, h('strong', {}, 'Warning: '), warning)),
+    warnings.map(warning),
     verdicts(explanation, clusters));
 }

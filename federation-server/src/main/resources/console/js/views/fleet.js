@@ -3,36 +3,42 @@
 import {workloadsLink} from '../address.js';
 import {asProblem, list} from '../api.js';
 import {h} from '../dom.js';
-import {count} from '../format.js';
+import {amount, amountText, count} from '../format.js';
 import {badge, toneOf} from '../parts/badge.js';
 import {bar, labelTexts, tags, time} from '../parts/blocks.js';
-import {capacities, capacityBar, capacityText, titleOf} from '../parts/capacity.js';
+import {capacities, capacityBar, capacityText, inOrder, titleOf} from '../parts/capacity.js';
 import {empty, loading, trouble} from '../parts/notices.js';
+import {may} from '../session.js';
 import {repeat} from '../timing.js';
+import {Drains} from './fleet-drain.js';
 
 /** @import {Problem} from '../api.js' */
-/** @import {Cluster, Page} from '../types.js' */
+/** @import {Cluster, NodePool, Page} from '../types.js' */
 
 const SIMULATED = 'federation.dev/simulated';
 const LABELS_SHOWN_OTHERWISE = ['federation.dev/cluster', SIMULATED];
 
 /** @param {Page} page */
-export function showFleet({signal, show}) {
+export function showFleet({caller, signal, show}) {
   /** @type {Cluster[] | undefined} */
   let clusters;
-  /** @param {Problem} [problem] */
-  const draw = (problem) => show(
+  /** @type {Problem | undefined} */
+  let problem;
+  const drains = may(caller, 'drain') ? new Drains(signal, () => draw()) : null;
+  const draw = () => show(
     h('div.heading', {}, h('h1', {}, 'Fleet'), Boolean(clusters?.length) && legend()),
     trouble(clusters ? 'This may be out of date' : 'Cannot list the clusters', problem),
-    clusters ? fleet(clusters) : !problem && loading('Listing the clusters'));
+    drains?.describe(),
+    clusters ? fleet(clusters, drains) : !problem && loading('Listing the clusters'));
   draw();
   repeat(2000, signal, async () => {
     try {
       clusters = await list(['clusters'], signal);
-      draw();
+      problem = undefined;
     } catch (failure) {
-      draw(asProblem(failure));
+      problem = asProblem(failure);
     }
+    draw();
   });
 }
 
@@ -42,8 +48,11 @@ function legend() {
     h('span', {}, bar(0, 1), 'Held for pods to come'));
 }
 
-/** @param {Cluster[]} clusters */
-function fleet(clusters) {
+/**
+ * @param {Cluster[]} clusters
+ * @param {Drains | null} drains
+ */
+function fleet(clusters, drains) {
   if (clusters.length === 0) {
     return empty('No cluster is registered', 'An admin adds one with ', h('code', {}, 'fedctl cluster join NAME'), '.');
   }
@@ -56,14 +65,17 @@ function fleet(clusters) {
       capacities(ready).map((total) => h('div', {key: total.resource}, h('dt', {}, titleOf(total.resource)),
         h('dd.figure', {}, `${Math.round((100 * total.used) / total.allocatable)}%`),
         h('dd.muted', {}, capacityText(total))))),
-    h('div.clusters', {}, clusters.map(card)),
+    h('div.cards', {}, clusters.map((cluster) => card(cluster, drains))),
   ];
 }
 
-/** @param {Cluster} cluster */
-function card(cluster) {
+/**
+ * @param {Cluster} cluster
+ * @param {Drains | null} drains null if the role may not drain
+ */
+function card(cluster, drains) {
   const labels = Object.entries(cluster.labels).filter(([key]) => !LABELS_SHOWN_OTHERWISE.includes(key));
-  return h('section.panel.cluster', {key: cluster.name, 'aria-label': cluster.name},
+  return h('section.panel.card', {key: cluster.name, tabindex: -1, 'aria-label': cluster.name},
     h('div.heading', {},
       h('h2', {}, cluster.name),
       cluster.labels[SIMULATED] === 'true' && h('span.tag', {}, 'simulated'),
@@ -71,6 +83,7 @@ function card(cluster) {
     h('p.muted', {},
       count(cluster.nodes, 'node'), ' · ',
       h('a', {href: workloadsLink({cluster: cluster.name})}, count(cluster.workloads, 'workload')),
+      cluster.weight !== 1 && ` · weight ${cluster.weight}`,
       cluster.kubernetesVersion && ` · Kubernetes ${cluster.kubernetesVersion}`),
     cluster.state !== 'Ready' && h('p.notice', {class: toneOf(cluster.state)},
       cluster.message, cluster.lastSeen && ['. Last seen ', time(cluster.lastSeen)]),
@@ -79,8 +92,19 @@ function card(cluster) {
         h('dt', {}, titleOf(capacity.resource)),
         h('dd.muted', {}, capacityText(capacity)),
         h('dd', {}, capacityBar(capacity))))),
+    cluster.scalableNodes.map(pool),
     tags([
       ...labelTexts(Object.fromEntries(labels)),
       ...cluster.taints.map(({key, value, effect}) => `taint ${key}${value && `=${value}`}:${effect}`),
-    ]));
+    ]),
+    drains?.buttons(cluster));
+}
+
+/** @param {NodePool} pool */
+function pool({name, allocatable, count: most, readyWithin}) {
+  const shape = inOrder(Object.keys(allocatable))
+    .map((resource) => `${titleOf(resource)} ${amountText(resource, amount(allocatable[resource]))}`);
+  return h('p.muted', {key: name},
+    h('b', {}, `Pool ${name}`),
+    ` scales up to ${count(most, 'node')}, each within ${readyWithin}: ${shape.join(', ')}`);
 }

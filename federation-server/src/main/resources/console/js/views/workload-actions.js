@@ -28,7 +28,7 @@ export function actionButtons(workload, act, signal) {
   async function remove() {
     const words = {
       question: `Delete ${name}?`,
-      consequence: 'Its objects, but not its claims, are removed from its cluster. Its logs and timeline go too.',
+      consequence: 'Its objects, but not its claims, are removed from every cluster. Its logs and timeline go too.',
       action: 'Delete the workload',
     };
     if (await confirmed(words, signal)) {

@@ -4,7 +4,7 @@ import {h} from '../dom.js';
 import {number} from '../format.js';
 import {toneOf} from '../parts/badge.js';
 import {field} from '../parts/blocks.js';
-import {clusterOf} from './workload-table.js';
+import {clustersOf} from './workload-table.js';
 
 /** @import {Workload} from '../types.js' */
 
@@ -54,7 +54,7 @@ export function filterForm(filters, workloads, change) {
     field('Cluster', {...bound('cluster'), list: 'clusters', placeholder: 'All'}),
     field('Labels', {...bound('labelSelector'), placeholder: 'team=web,tier!=test'}),
     suggestions('namespaces', workloads.map((workload) => workload.namespace)),
-    suggestions('clusters', workloads.flatMap((workload) => clusterOf(workload) ?? [])));
+    suggestions('clusters', workloads.flatMap(clustersOf)));
 }
 
 /**

@@ -7,6 +7,12 @@ import {panel, table, time} from '../parts/blocks.js';
 
 /** @import {Placement, Workload} from '../types.js' */
 
+const WHY_LEAVING = new Map([
+  ['Lost', 'its cluster is lost'],
+  ['Drained', 'its cluster is drained'],
+  ['Displaced', 'the latest revision has no use for its cluster'],
+]);
+
 /** @param {Workload} workload */
 export function podsPanel({placements, finishedAt}) {
   return panel('pods', 'Placement and pods', null, placements.length > 0
@@ -18,13 +24,14 @@ export function podsPanel({placements, finishedAt}) {
  * @param {Placement} placement
  * @param {boolean} finished
  */
-function inCluster({cluster, attempt, revision, replicas, readyReplicas, lastSeen, pods}, finished) {
-  return [
+function inCluster({cluster, attempt, revision, replicas, readyReplicas, lastSeen, leaving, pods}, finished) {
+  return h('div.placement', {key: `${cluster} ${attempt}`},
     h('p.muted', {},
       h('a', {href: workloadsLink({cluster})}, cluster),
       ` · revision ${revision}, attempt ${attempt}`,
       !finished && ` · ${readyReplicas} of ${replicas} ready`,
-      lastSeen && [' · last seen ', time(lastSeen)]),
+      lastSeen && [' · last seen ', time(lastSeen)],
+      leaving && [' · ', badge('Leaving'), ` ${WHY_LEAVING.get(leaving) ?? leaving}`]),
     pods.length === 0
       ? h('p.muted', {}, 'Its cluster has reported no pod.')
       : table(`Pods in ${cluster}`, ['Pod', 'Phase', 'Node', 'Exit code', 'Reason'], pods.map((pod) =>
@@ -33,6 +40,5 @@ function inCluster({cluster, attempt, revision, replicas, readyReplicas, lastSee
           h('td', {}, badge(pod.phase)),
           h('td', {}, pod.node ?? '–'),
           h('td', {}, pod.exitCode ?? '–'),
-          h('td', {}, pod.reason ?? '–')))),
-  ];
+          h('td', {}, pod.reason ?? '–')))));
 }

@@ -10,7 +10,7 @@ import {badge} from '../parts/badge.js';
 import {empty, loading, trouble} from '../parts/notices.js';
 import {repeat, throttled} from '../timing.js';
 import {filterForm, phaseButtons, phasesOf, readFilters} from './workload-filters.js';
-import {clusterOf, workloadTable} from './workload-table.js';
+import {clustersOf, workloadTable} from './workload-table.js';
 import {keyOf, WorkloadWatch} from './workload-watch.js';
 
 /** @import {Filters} from './workload-filters.js' */
@@ -54,7 +54,7 @@ export function showWorkloads({signal, show}, query) {
     const phases = phasesOf(filters);
     const inAnyPhase = all.filter((workload) =>
       workload.name.includes(filters.name.toLowerCase()) &&
-      (!filters.cluster || clusterOf(workload) === filters.cluster));
+      (!filters.cluster || clustersOf(workload).includes(filters.cluster)));
     const matching = inAnyPhase.filter((workload) => phases.length === 0 || phases.includes(workload.phase));
     show(
       h('div.heading', {}, h('h1', {}, 'Workloads'), h('span', {id: 'link', role: 'status'}, badge(watch.link.state))),

@@ -10,50 +10,25 @@ import dev.federation.api.client.TokenRequest;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckView;
 import dev.federation.lab.kube.Machine;
-import dev.federation.lab.process.Directories;
 import dev.federation.lab.simulation.SimulatedMember;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
 import org.openqa.selenium.Keys;
 
-/** The console in a real browser. Each test has a namespace of its own, and leaves a screenshot beside the logs. */
-class ConsoleIT {
-    private static final String HTML = "<img src=x onerror=alert(1)><script>alert(2)</script><b id=injected>bold</b>";
+/** The console's views of Pods, checks and tokens. Each test has a namespace of its own. */
+class ConsoleIT extends InBrowser {
     private static final String ROWS = "tbody th";
-
-    @AutoClose
-    private static Browser browser;
-
-    @AutoClose
-    private static SimulatedFleet fleet;
-
-    @AutoClose
-    private static Relay relay;
 
     private static SimulatedMember gpu;
 
-    /** Chromium logs each refused or broken request as an error. These are the ones that the test provokes. */
-    private String provoked = "";
-
     @BeforeAll
-    static void start() throws IOException {
-        Path logs = Directories.emptied(Path.of("target/logs/console"));
-        browser = new Browser(logs);
-        fleet = new SimulatedFleet(logs);
-        fleet.server.start();
-        relay = new Relay(fleet.server.url().getPort());
-
+    static void joinClusters() {
         browser.open(relay.url() + "/#token=" + fleet.server.adminToken());
         browser.awaitText("main", "No cluster is registered");
         fleet.join("ci", Machine.named("ci-1").cpu("8"), Machine.named("ci-2").cpu("8"));
@@ -63,21 +38,6 @@ class ConsoleIT {
                 Machine.named("a").resource(HTML, "1"),
                 Machine.named("b").taint(HTML, "", "NoSchedule"));
         fleet.admin.registerCluster("new", ClusterChange.labelled(Map.of("env", "new")));
-    }
-
-    @BeforeEach
-    void widen() {
-        browser.resize(1280, "light");
-    }
-
-    @AfterEach
-    void nothingWasRefusedOrThrown(TestInfo test) throws IOException {
-        browser.screenshot(test.getTestMethod().orElseThrow().getName());
-        relay.mend();
-        browser.open("about:blank");
-        assertThat(browser.takeComplaints())
-                .allMatch(complaint ->
-                        !provoked.isEmpty() && complaint.matches(".*Failed to load resource: .*(" + provoked + ").*"));
     }
 
     @Test
@@ -302,31 +262,6 @@ class ConsoleIT {
         browser.awaitText("[role=alert]", "Not signed in", "revoked");
         assertThat(browser.focused()).isEqualTo("Token");
         assertThat(browser.run("return sessionStorage.length")).isEqualTo(0L);
-    }
-
-    /** By a link such as the demo prints. */
-    private static void signIn(String role, String namespace, String view) {
-        IssuedToken token = fleet.token(role, namespace);
-        browser.open(relay.url() + "/console/#token=" + token.token());
-        browser.awaitText(".account", role);
-        assertThat(browser.address()).endsWith("/console/#/");
-        if (!view.isEmpty()) {
-            go(view);
-        }
-    }
-
-    private static void go(String view) {
-        browser.open(relay.url() + "/console/#/" + view);
-    }
-
-    private static void expectAsText(String... selectors) {
-        for (String selector : selectors) {
-            browser.awaitText(selector, HTML);
-        }
-        assertThat(browser.texts("main img, main script, #injected")).isEmpty();
-        assertThat(browser.run("return document.documentElement.scrollWidth - document.documentElement.clientWidth"))
-                .as("how far the page is wider than the window")
-                .isEqualTo(0L);
     }
 
     private static String on(String cluster) {

@@ -1,6 +1,7 @@
 package dev.federation.lab.console;
 
 import static dev.federation.lab.console.Browser.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
@@ -14,6 +15,11 @@ import dev.federation.lab.kube.Machine;
 import dev.federation.lab.process.ServerProcess;
 import dev.federation.lab.simulation.RealTime;
 import dev.federation.lab.simulation.SimulatedMember;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,6 +60,16 @@ final class SimulatedFleet implements AutoCloseable {
 
     void submit(String namespace, String name, String manifest) {
         admin.submit(namespace, name, manifest.getBytes(StandardCharsets.UTF_8), PlacementOverrides.NONE);
+    }
+
+    /** Sends JSON as the admin, to a path below {@code /api/v1}. */
+    void put(String path, String body) throws IOException, InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(server.url() + "/api/v1" + path))
+                .header("Authorization", "Bearer " + server.adminToken())
+                .PUT(HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        HttpResponse<String> reply = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
+        assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
     }
 
     @Override

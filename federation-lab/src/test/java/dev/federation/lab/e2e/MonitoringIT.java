@@ -69,6 +69,7 @@ class MonitoringIT extends EndToEnd {
             await(gained("federation_races_total{outcome='won'}"), 1);
             await(gained("federation_second_thoughts_total{cluster='east', cause='refused'}"), 1);
             await("sum(federation_agent_member{cluster=~'east|west'})", 2);
+            aQuotaAHaltAndADrainAreMeasured();
             everyPanelHasData();
             everyAlertReadsSeriesThatExist();
             theManualListsEveryMetric();
@@ -112,6 +113,34 @@ class MonitoringIT extends EndToEnd {
         fleet.admin()
                 .put(path("gated") + "/checks/ok", "{\"revision\": 1, \"outcome\": \"Passed\"}")
                 .expect(200);
+    }
+
+    private void aQuotaAHaltAndADrainAreMeasured() {
+        String slow = Manifests.deployment("slow", 1, "web").replace("replicas:", "minReadySeconds: 500\n  replicas:");
+        submit(
+                "slow",
+                slow + placement("clusterSelector: {matchLabels: {site: west}}, rollout: {progressDeadline: 1s}"));
+        await("federation_rollouts_halted", 1);
+        await(gained("federation_rollout_halts_total"), 1);
+
+        fleet.admin().post("/clusters/west/drain", "").expect(200);
+        try {
+            await(gained("federation_evictions_total{cluster='west', reason='drained'}"), 1);
+            await("federation_cluster_leaving{cluster='west'}", 1);
+        } finally {
+            fleet.admin().put("/clusters/west", "{\"cordoned\": false}").expect(200);
+        }
+        await("federation_cluster_leaving{cluster='west'}", 0);
+
+        fleet.admin()
+                .put("/namespaces/" + namespace, "{\"quota\": {\"nvidia.com/gpu\": \"2\"}, \"weight\": 3}")
+                .expect(200);
+        submit("third", withGpu(job("third", "1")));
+        String gpus = "{namespace='" + namespace + "', resource='nvidia.com/gpu'}";
+        await("federation_queue_depth{reason='OverQuota'}", 1);
+        await("federation_namespace_quota" + gpus, 2);
+        await("federation_namespace_used" + gpus, 2);
+        await("federation_namespace_weight{namespace='" + namespace + "'}", 3);
     }
 
     private void everyPanelHasData() throws IOException {
