@@ -47,7 +47,7 @@ public final class Questions {
                         .sorted()
                         .toList(),
                 why,
-                new Inquiry(ticket, decision.chosen(), fleet.clusters()));
+                new Inquiry(ticket, decision, fleet.clusters()));
     }
 
     public List<String> clusterNames() {

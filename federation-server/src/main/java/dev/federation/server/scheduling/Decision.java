@@ -51,9 +51,15 @@ public sealed interface Decision {
      *
      * @param rejections by cluster name
      * @param shortfall which replicas of a divided bundle have no cluster
+     * @param shares by cluster name, how many of such a bundle's other replicas each would have
      */
     record Nowhere(
-            Map<String, Rejection> rejections, @Nullable String shortfall) implements Decision {
+            Map<String, Rejection> rejections, @Nullable String shortfall, Map<String, Integer> shares)
+            implements Decision {
+        public Nowhere(Map<String, Rejection> rejections, @Nullable String shortfall) {
+            this(rejections, shortfall, Map.of());
+        }
+
         /** For each cluster, the rejection that less would undo. */
         public Nowhere nor(Nowhere other) {
             Map<String, Rejection> both = new HashMap<>(rejections);

@@ -143,7 +143,13 @@ final class Division {
 
     private Decision nowhere(Optional<PodSet> lacking) {
         Map<String, Rejection> rejections = new HashMap<>();
+        Map<String, Integer> shares = new HashMap<>();
         for (Portion portion : portions) {
+            shares.put(
+                    portion.cluster.name(),
+                    runnables.stream()
+                            .mapToInt(pods -> portion.get(pods.ref().id()))
+                            .sum());
             rejections.put(
                     portion.cluster.name(),
                     lacking.map(pods -> portion.whyNoMore(pods.ref().id())).orElseGet(portion::whyNotUpdated));
@@ -153,6 +159,7 @@ final class Division {
                 lacking.filter(pods -> missing(pods) > 0)
                         .map(pods -> "No room for " + missing(pods) + " of the " + pods.replicas() + " replicas of "
                                 + pods.ref())
-                        .orElse(null));
+                        .orElse(null),
+                shares);
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
+import dev.federation.api.rest.Explanation;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
@@ -14,6 +15,8 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.Tickets;
+import dev.federation.server.scheduling.explain.Inquiry;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;
@@ -30,6 +33,22 @@ class DividingTest {
 
     private final Story story = new Story();
     private final Map<String, ScriptedMember> members = new TreeMap<>();
+
+    @Test
+    void whileSomeReplicasHaveNoRoomEachClusterSaysHowManyItTakesAndWhyNoMore() {
+        join(2, 1, 1, 1);
+        story.submit("web", deployment("web", 7, 1), DIVIDED);
+
+        Questions questions = story.questions();
+        Inquiry inquiry =
+                questions.preview(Tickets.of(story.state("web")).orElseThrow()).inquiry();
+        Explanation.Verdict verdict =
+                questions.ask(inquiry, "a", false, List.of()).orElseThrow().verdict();
+
+        assertThat(verdict.fits()).isFalse();
+        assertThat(verdict.replicas()).isEqualTo(2);
+        assertThat(verdict.reasons()).singleElement().asString().contains("Insufficient cpu");
+    }
 
     @Test
     void replicasAreSharedByWeightAndDoneWhenEveryClusterIs() {

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class Inquiry {
     private final Ticket ticket;
     private final Map<String, Cut> planned = new HashMap<>();
+    /** Set if some replicas of a divided bundle have no cluster. */
+    private final Decision.@Nullable Nowhere lacking;
+
     private final Peers peers;
     private final Peers peersWithOffline;
 
@@ -43,10 +46,11 @@ public final class Inquiry {
     public record Answer(
             Explanation.Verdict verdict, @Nullable Rejection rejection) {}
 
-    /** The chosen ones are where it would go now. */
-    public Inquiry(Ticket ticket, List<Decision.Chosen> chosen, Collection<Cluster> fleet) {
+    /** The decision is what would become of it now. */
+    public Inquiry(Ticket ticket, Decision decision, Collection<Cluster> fleet) {
         this.ticket = ticket;
-        chosen.forEach(one -> planned.put(one.cluster().name(), one.cut()));
+        decision.chosen().forEach(one -> planned.put(one.cluster().name(), one.cut()));
+        this.lacking = decision instanceof Decision.Nowhere nowhere && nowhere.shortfall() != null ? nowhere : null;
         this.peers = Peers.of(ticket, fleet, false);
         this.peersWithOffline = Peers.of(ticket, fleet, true);
     }
@@ -65,7 +69,9 @@ public final class Inquiry {
         Optional<Rejection> asItIs = trial.objection();
         Optional<Rejection> objection =
                 offline ? ClusterFilters.firstObjectionIfReady(request, cluster).map(Rejection::of) : asItIs;
-        Optional<Rejection> rejection = objection.or(trial::misfit);
+        Optional<Rejection> rejection = objection
+                .or(() -> offline ? Optional.empty() : whyNoMore(cluster))
+                .or(trial::misfit);
         Optional<NodeFilters> firstPod = objection.isPresent() ? Optional.empty() : firstPod(request, known, cluster);
         ClusterModel model = cluster.ledger().model();
         List<String> open = new ArrayList<>(unchecked);
@@ -107,7 +113,17 @@ public final class Inquiry {
         return planned.getOrDefault(cluster.name(), cut);
     }
 
+    /** One replica may well fit there, and it is for the lack of a further one that the bundle waits. */
+    private Optional<Rejection> whyNoMore(Cluster cluster) {
+        return Optional.ofNullable(lacking)
+                .map(nowhere -> nowhere.rejections().get(cluster.name()))
+                .filter(rejection -> !rejection.reasons().isEmpty());
+    }
+
     private @Nullable Integer share(Cluster cluster) {
+        if (lacking != null) {
+            return lacking.shares().getOrDefault(cluster.name(), 0);
+        }
         return ticket.spread() == Spread.DIVIDED
                 ? planned.getOrDefault(cluster.name(), Cut.WHOLE).replicas().values().stream()
                         .reduce(0, Integer::sum)
