@@ -9,7 +9,7 @@ const TONES = {
   Ready: 'good', Succeeded: 'good', Passed: 'good', Complete: 'good', Fits: 'good', Chosen: 'good',
   Running: 'busy', Placed: 'busy', Live: 'busy',
   Pending: 'wait', Waiting: 'wait', Reserving: 'wait', Unschedulable: 'wait', OverQuota: 'wait',
-  Stale: 'wait', Unknown: 'wait', Reconnecting: 'wait', Leaving: 'wait',
+  Stale: 'wait', Unknown: 'wait', Reconnecting: 'wait', Leaving: 'wait', 'No more': 'wait',
   Failed: 'bad', Lost: 'bad', Stopped: 'bad', 'Ruled out': 'bad',
   Halted: 'bad', ProgressDeadlineExceeded: 'bad', Invalid: 'bad',
 };

@@ -85,7 +85,7 @@ function objection(reason, nodes) {
  */
 function outcome(verdict, chosen) {
   return h('td', {},
-    badge(chosen ? 'Chosen' : verdict.fits ? 'Fits' : 'Ruled out'),
+    badge(chosen ? 'Chosen' : verdict.fits ? 'Fits' : verdict.replicas ? 'No more' : 'Ruled out'),
     verdict.replicas !== undefined && h('p.short', {}, `Share: ${count(verdict.replicas, 'replica')}`),
     verdict.pod && h('p.muted', {}, `For ${verdict.pod}`),
     verdict.unchecked.map((what) => h('p.muted', {}, `Not checked: ${what}`)));

@@ -34,7 +34,7 @@ export function revisionsPanel({name, phase, placements}, revisions, act, signal
           h('th', {scope: 'row'}, revision),
           h('td.short.muted', {}, time(createdAt)),
           h('td', {}, some(imagesOf(manifest))),
-          h('td', {}, some(placements.filter((each) => each.revision === revision).map((each) => each.cluster))),
+          h('td.short', {}, some(placements.filter((each) => each.revision === revision).map((each) => each.cluster))),
           h('td', {}, h('div.buttons', {},
             latest && h('span.tag', {}, 'latest'),
             rollbackTo && h('span.tag.short', {}, `as revision ${rollbackTo}`),

@@ -22,7 +22,7 @@ export function workloadTable(workloads) {
 /** @param {Workload} workload */
 function row(workload) {
   const {placements, replicas, readyReplicas, reason, message} = workload;
-  const clusters = placements.map(({cluster, leaving}) => leaving ? `${cluster} (leaving)` : cluster);
+  const clusters = placements.map(({cluster, leaving}) => leaving ? `${cluster} (leaving)` : cluster).sort();
   // Of a workload that runs, only the reason tells a rollout that goes on from one that has halted.
   const why = workload.phase === 'Running' && reason && message ? `${reason}: ${message}` : message ?? reason;
   return h('tr', {key: keyOf(workload), 'data-workload': keyOf(workload)},

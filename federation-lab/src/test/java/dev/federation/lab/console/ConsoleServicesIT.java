@@ -37,7 +37,11 @@ class ConsoleServicesIT extends InBrowser {
         browser.awaitText("tbody tr", "ProgressDeadlineExceeded: ");
         browser.click("web");
         browser.awaitText("#status.bad", "The rollout has halted before");
-        browser.awaitText("#pods", "east · revision 2", "north · revision 1", "2 of 2 ready");
+        browser.awaitText("#pods", "4 of 4 ready", "2 of 2 ready");
+        assertThat(browser.texts(".placement"))
+                .hasSize(3)
+                .filteredOn(text -> text.contains("revision 2"))
+                .hasSize(1);
         browser.awaitText("#revisions", image, "web:1");
         assertThat(browser.texts("main button, #injected")).isEmpty();
 
@@ -86,6 +90,7 @@ class ConsoleServicesIT extends InBrowser {
         fleet.submit("other", "wide", deployment("wide", 4, "5", "wide", "serve", "replicas: Divided"));
         signIn("viewer", "other", "workloads/other/wide");
         browser.awaitTexts("#why td:last-child p.short", "Share: 1 replica", "Share: 1 replica", "Share: 1 replica");
+        browser.awaitText("#why tbody tr:first-child", "Insufficient cpu", "No more");
         fleet.admin.delete("ml", "first");
         fleet.admin.delete("ml", "second");
         eventually().until(() -> fleet.admin.workloads("ml").isEmpty());
