@@ -16,7 +16,6 @@ import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Drain;
 import dev.federation.api.rest.NamespaceView;
 import dev.federation.api.rest.NodePoolView;
-import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
@@ -54,8 +53,8 @@ class DrainIT {
                 assertThat(drain.staying()).extracting(Drain.Entry::name).containsExactly("build");
                 assertThat(client.cluster("drained-old").cordoned()).isTrue();
                 assertThat(client.workload(NAMESPACE, "web").placements())
-                        .extracting(PlacementView::leaving)
-                        .containsExactly("Drained", null);
+                        .extracting(placement -> placement.cluster() + " " + placement.leaving())
+                        .containsExactlyInAnyOrder("drained-old Drained", "drained-next null");
                 assertThat(namesIn("drained-old")).containsExactly("build", "web");
 
                 next.report(next.nextRun(), RunnableStatus.State.AVAILABLE, null, null);
