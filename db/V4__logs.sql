@@ -1,11 +1,14 @@
 -- The log of a workload's latest run. Lines and bytes are counted over all its runs, so a reader's place never repeats.
 create table workload_log (
     workload   uuid primary key references workload on delete cascade,
-    attempt    integer not null,
+    -- The latest that has written to it.
     revision   integer not null,
-    -- Grows each time that a collector starts, so that an earlier one can write no more.
+    -- Whether this run's lines may come from several clusters.
+    spread     boolean not null,
+    -- Grows each time that a collector starts, so that an earlier one of its attempt can write no more.
     epoch      bigint not null,
-    complete   boolean not null,
+    -- The attempts that write to it, and whether each has done, as JSON.
+    parts      text not null,
     -- How many lines there were before this run, before the first that is kept, and in all.
     run_line   bigint not null,
     first_line bigint not null,
@@ -19,6 +22,7 @@ create table workload_log_chunk (
     end_line  bigint not null,
     end_byte  bigint not null,
     lines     integer not null,
+    cluster   text not null,
     pod       text not null,
     container text not null,
     content   bytea not null,
@@ -31,8 +35,9 @@ alter table workload_log_chunk alter column content set storage external;
 -- Where the agent is to go on with each container, as JSON.
 create table workload_log_position (
     workload  uuid not null references workload_log on delete cascade,
+    attempt   integer not null,
     pod_uid   text not null,
     container text not null,
     place     text not null,
-    primary key (workload, pod_uid, container)
+    primary key (workload, attempt, pod_uid, container)
 );

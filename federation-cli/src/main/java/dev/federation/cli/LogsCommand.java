@@ -17,6 +17,10 @@ final class LogsCommand extends WorkloadCommand {
             description = "Wait for the start, and go on until the workload has finished.")
     boolean follow;
 
+    @Option(names = "--cluster", paramLabel = "CLUSTER", description = "Only this cluster's.")
+    @Nullable
+    String cluster;
+
     @Option(names = "--pod", paramLabel = "POD", description = "Only this pod's.")
     @Nullable
     String pod;
@@ -39,7 +43,7 @@ final class LogsCommand extends WorkloadCommand {
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        LogQuery query = new LogQuery(follow, pod, container, tail < 0 ? null : tail);
+        LogQuery query = new LogQuery(follow, cluster, pod, container, tail < 0 ? null : tail);
         try (LogStream logs = (follow ? retry.patient(client, err) : client).logs(namespace(), name(), query, null)) {
             logs.transferTo(fedctl().stdout);
             return 0;

@@ -136,10 +136,11 @@ class FedctlTest extends AgainstAScript {
         server.reply(503, "{}").reply(200, workload("Succeeded", ""));
         server.stream(200, "id:7\ndata:one\n\n").stream(200, "id:8\ndata:two\n\n" + END);
 
-        assertThat(fedctl("logs", "-f", "workload/build", "-c", "main", "--tail", "5"))
+        assertThat(fedctl("logs", "-f", "workload/build", "--cluster", "a", "-c", "main", "--tail", "5"))
                 .isZero();
         assertThat(out()).isEqualTo("one\ntwo\n");
-        assertThat(server.requests.get(1)).endsWith("/build/logs?follow=true&container=main&tailLines=5 after 7");
+        assertThat(server.requests.get(1))
+                .endsWith("/build/logs?follow=true&cluster=a&container=main&tailLines=5 after 7");
         assertThat(fedctl("wait", "build")).isZero();
     }
 

@@ -5,15 +5,17 @@ import org.jspecify.annotations.Nullable;
 /** Which of a workload's logs to read. What is null narrows nothing. */
 public record LogQuery(
         boolean follow,
+        @Nullable String cluster,
         @Nullable String pod,
         @Nullable String container,
         @Nullable Integer tailLines) {
     public static LogQuery everything(boolean follow) {
-        return new LogQuery(follow, null, null, null);
+        return new LogQuery(follow, null, null, null, null);
     }
 
     Route query(Route route) {
         return route.flag("follow", follow)
+                .with("cluster", cluster)
                 .with("pod", pod)
                 .with("container", container)
                 .with("tailLines", tailLines == null ? null : tailLines.toString());

@@ -40,6 +40,10 @@ final class Audience {
             return next.asMono().publishOn(Schedulers.parallel());
         }
 
+        void wake() {
+            bell.tryEmitEmpty();
+        }
+
         /** Whether the workload has changed since this was last asked. */
         boolean takeChange() {
             return workloadChanged.getAndSet(false);
@@ -78,7 +82,7 @@ final class Audience {
     }
 
     void logChanged(UUID workload) {
-        seatsOf(workload).forEach(seat -> seat.bell.tryEmitEmpty());
+        seatsOf(workload).forEach(Seat::wake);
     }
 
     void workloadChanged(UUID workload) {

@@ -8,7 +8,7 @@ import java.util.UUID;
  *
  * @param endLine the number of the line after its last
  */
-record Chunk(long endLine, long endByte, int lines, LogText text) {
+record Chunk(long endLine, long endByte, int lines, String cluster, LogText text) {
     long firstLine() {
         return endLine - lines;
     }

@@ -11,6 +11,7 @@ import dev.federation.server.lifecycle.WorkloadKey;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.util.retry.Retry;
 
-/** Brings one run's log from its agent into the database, through any number of connections. */
+/** Brings one attempt's lines of a run from its agent into the database, through any number of connections. */
 final class Collector {
     private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
 
@@ -39,7 +40,11 @@ final class Collector {
         /** The agent cannot be asked. */
         AWAY,
         /** Nothing is being collected. */
-        IDLE
+        IDLE;
+
+        boolean hasMoreComing() {
+            return this == BEHIND || this == ENDING;
+        }
     }
 
     /** What all collectors use. */
@@ -55,6 +60,7 @@ final class Collector {
     /** It stays as it was when its work ended. */
     private volatile Attempt attempt;
 
+    private volatile Workload workload;
     private volatile State state = State.BEHIND;
     private volatile boolean concluded;
 
@@ -62,6 +68,7 @@ final class Collector {
         this.means = means;
         this.id = workload.id();
         this.key = workload.key();
+        this.workload = workload;
         this.attempt = attempt;
     }
 
@@ -85,7 +92,8 @@ final class Collector {
     }
 
     /** Takes in the attempt's latest state. */
-    void follow(Attempt now, boolean cleanUpWaits) {
+    void follow(Workload whole, Attempt now, boolean cleanUpWaits) {
+        workload = whole;
         if (!concluded) {
             attempt = now;
         }
@@ -127,7 +135,7 @@ final class Collector {
     }
 
     private Mono<Boolean> collect() {
-        return open().flatMapMany(opened -> opened.head().complete() ? Flux.just(true) : ask(opened))
+        return open().flatMapMany(opened -> opened.part().complete() ? Flux.just(true) : ask(opened))
                 .repeat()
                 .retryWhen(persistently())
                 .filter(complete -> complete)
@@ -135,14 +143,15 @@ final class Collector {
     }
 
     private Mono<LogWrites.Opened> open() {
-        return Mono.defer(() -> means.writes().open(id, attempt));
+        return Mono.defer(() -> means.writes()
+                .open(id, attempt, () -> running.isDisposed() ? Optional.empty() : Optional.of(workload)));
     }
 
     /** Whether the log is complete, after each reply on one connection. */
     private Flux<Boolean> ask(LogWrites.Opened opened) {
         Request request = new Request.FollowLogs(attemptId(), key.namespace(), opened.positions());
         return means.side()
-                .pull(attempt.cluster(), request, over.asMono(), reply -> store(opened.head(), reply))
+                .pull(attempt.cluster(), request, over.asMono(), reply -> store(opened.part(), reply))
                 .map(reply -> {
                     Reply.Logs.Progress progress = reply instanceof Reply.Logs logs ? logs.progress() : null;
                     state = progress == null
@@ -153,12 +162,12 @@ final class Collector {
                 });
     }
 
-    private Mono<Void> store(Head head, Reply reply) {
+    private Mono<Void> store(Head.Part part, Reply reply) {
         return reply instanceof Reply.Logs logs
                         && (!logs.texts().isEmpty()
                                 || !logs.positions().isEmpty()
                                 || logs.progress() == Reply.Logs.Progress.COMPLETE)
-                ? means.writes().append(id, attempt.order().revision().number(), head, logs)
+                ? means.writes().append(id, attempt, part, logs)
                 : Mono.empty();
     }
 
@@ -166,8 +175,8 @@ final class Collector {
     private Mono<Boolean> close(@Nullable String remark) {
         List<LogText> last =
                 remark == null ? List.of() : List.of(new LogText("", "", ByteBuffer.wrap(LogText.remark(remark))));
-        return open().filter(opened -> !opened.head().complete())
-                .flatMap(opened -> store(opened.head(), new Reply.Logs(last, List.of(), Reply.Logs.Progress.COMPLETE)))
+        return open().filter(opened -> !opened.part().complete())
+                .flatMap(opened -> store(opened.part(), new Reply.Logs(last, List.of(), Reply.Logs.Progress.COMPLETE)))
                 .retryWhen(persistently())
                 .thenReturn(true);
     }
@@ -189,7 +198,7 @@ final class Collector {
                 });
     }
 
-    private AttemptId attemptId() {
+    AttemptId attemptId() {
         return new AttemptId(id, attempt.number());
     }
 }

@@ -1,6 +1,5 @@
 package dev.federation.server.log;
 
-import dev.federation.api.wire.LogText;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.UUID;
@@ -56,11 +55,8 @@ final class Format {
         private int at;
 
         Pen(Passage passage) {
-            LogText source = passage.chunk().text();
-            text = source.bytes();
-            prefix = passage.prefixed() && !source.pod().isEmpty()
-                    ? ("[" + source.pod() + "/" + source.container() + "] ").getBytes(StandardCharsets.UTF_8)
-                    : new byte[0];
+            text = passage.chunk().text().bytes();
+            prefix = passage.prefix().getBytes(StandardCharsets.UTF_8);
             from = passage.from();
             line = passage.chunk().firstLine();
         }

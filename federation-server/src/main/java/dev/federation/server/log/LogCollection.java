@@ -1,13 +1,13 @@
 package dev.federation.server.log;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.federation.api.facts.AttemptId;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.delegation.SideChannel;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.loop.Participant;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.event.ContextClosedEvent;
@@ -32,10 +33,10 @@ final class LogCollection implements Participant {
 
     private final Collector.Means means;
     private final Audience audience;
-    /** Those whose attempt is in its cluster. */
+    /** Those with an author that is in its cluster. */
     private final Map<UUID, Workload> present = new HashMap<>();
-    /** One that is done stays while its attempt does, so that it is not started again. */
-    private final Map<UUID, Collector> collectors = new HashMap<>();
+    /** By attempt number. One that is done stays while its attempt does, so that it is not started again. */
+    private final Map<UUID, Map<Integer, Collector>> collectors = new HashMap<>();
 
     private final Map<String, Set<Collector>> busyByCluster = new HashMap<>();
     private boolean closed;
@@ -54,10 +55,9 @@ final class LogCollection implements Participant {
     public synchronized void restore(ControlPlane plane) {
         retired();
         plane.workloads().all().forEach(workload -> {
-            if (workload.presence()
-                    .filter(Started::hasRun)
-                    .filter(Started::hasWorkThatEnds)
-                    .isPresent()) {
+            if (Authors.of(workload).stream()
+                    .anyMatch(attempt ->
+                            isPresent(attempt) && Started.hasRun(attempt) && Started.hasWorkThatEnds(attempt))) {
                 // Its followers were cut off when the last server stopped, and must find their places again.
                 keepForAWhile(workload.id(), audience.enter(workload.id(), false));
             }
@@ -72,7 +72,7 @@ final class LogCollection implements Participant {
             UUID id = change.after().id();
             if (change.gone()) {
                 present.remove(id);
-                stop(id);
+                collectorsOf(id).forEach(this::stop);
             } else if (change.changesState()) {
                 changed(change.after());
             }
@@ -82,7 +82,7 @@ final class LogCollection implements Participant {
 
     @Override
     public synchronized void retired() {
-        List.copyOf(collectors.keySet()).forEach(this::stop);
+        List.copyOf(collectors.keySet()).forEach(id -> collectorsOf(id).forEach(this::stop));
         present.clear();
     }
 
@@ -101,15 +101,17 @@ final class LogCollection implements Participant {
         }
     }
 
-    synchronized Collector.State state(UUID workload) {
-        Collector collector = collectors.get(workload);
-        return collector == null ? Collector.State.IDLE : collector.state();
+    /** By cluster, for those that have a collector. */
+    synchronized Map<String, Collector.State> states(UUID workload) {
+        Map<String, Collector.State> states = new HashMap<>();
+        collectorsOf(workload).forEach(collector -> states.put(collector.cluster(), collector.state()));
+        return states;
     }
 
     @EventListener(ContextClosedEvent.class)
     synchronized void shutDown() {
         closed = true;
-        collectors.values().forEach(Collector::stop);
+        collectors.values().forEach(all -> all.values().forEach(Collector::stop));
     }
 
     private void keepForAWhile(UUID workload, Audience.Seat seat) {
@@ -130,30 +132,39 @@ final class LogCollection implements Participant {
 
     private void changed(Workload workload) {
         UUID id = workload.id();
-        if (workload.presence().isPresent()) {
+        Map<Integer, Attempt> authors = new TreeMap<>();
+        Authors.of(workload).forEach(attempt -> authors.put(attempt.number(), attempt));
+        if (authors.values().stream().anyMatch(LogCollection::isPresent)) {
             present.put(id, workload);
         } else {
             present.remove(id);
         }
-        Attempt attempt = workload.attempt();
-        Collector collector = collectors.get(id);
-        if (collector != null && (attempt == null || !collector.serves(attempt) || isSpare(workload, collector))) {
-            stop(id);
-            collector = null;
+        List<Integer> awaited =
+                Needs.logs(workload).stream().map(Attempt::number).toList();
+        // Those that run must know of a new attempt before it opens the log, or they would drop its part.
+        for (Collector collector : collectorsOf(id)) {
+            Attempt attempt = authors.get(collector.attemptId().number());
+            if (attempt == null || !collector.serves(attempt) || isSpare(id, attempt, collector)) {
+                stop(collector);
+            } else {
+                collector.follow(workload, attempt, awaited.contains(attempt.number()));
+                authors.remove(attempt.number());
+            }
         }
-        if (attempt == null || closed) {
-            return;
+        for (Attempt attempt : authors.values()) {
+            boolean cleanUpWaits = awaited.contains(attempt.number());
+            if (!closed && (cleanUpWaits || (isPresent(attempt) && isWanted(id, attempt)))) {
+                Collector started = new Collector(means, workload, attempt);
+                collectors.computeIfAbsent(id, unused -> new HashMap<>()).put(attempt.number(), started);
+                busyIn(attempt.cluster()).add(started);
+                started.follow(workload, attempt, cleanUpWaits);
+                started.start(() -> completed(id, started));
+            }
         }
-        boolean cleanUpWaits = !Needs.logs(workload).isEmpty();
-        if (collector != null) {
-            collector.follow(attempt, cleanUpWaits);
-        } else if (cleanUpWaits || (present.containsKey(id) && isWanted(id, attempt))) {
-            Collector started = new Collector(means, workload, attempt);
-            collectors.put(id, started);
-            busyIn(attempt.cluster()).add(started);
-            started.follow(attempt, cleanUpWaits);
-            started.start(() -> completed(id, started));
-        }
+    }
+
+    private static boolean isPresent(Attempt attempt) {
+        return attempt.goal() != Order.Goal.NONE;
     }
 
     private boolean isWanted(UUID id, Attempt attempt) {
@@ -165,28 +176,30 @@ final class LogCollection implements Participant {
                 && busyIn(attempt.cluster()).size() < MAX_UNASKED;
     }
 
-    private boolean isSpare(Workload workload, Collector collector) {
+    private boolean isSpare(UUID id, Attempt attempt, Collector collector) {
         if (collector.state() == Collector.State.IDLE) {
-            return workload.presence().isEmpty();
+            return !isPresent(attempt);
         }
-        return !collector.isConcluded()
-                && !audience.isReading(workload.id())
-                && !Started.hasWorkThatEnds(requireNonNull(workload.attempt()));
+        return !collector.isConcluded() && !audience.isReading(id) && !Started.hasWorkThatEnds(attempt);
     }
 
     private synchronized void completed(UUID id, Collector collector) {
         busyIn(collector.cluster()).remove(collector);
-        if (!present.containsKey(id) && collector.equals(collectors.get(id))) {
-            stop(id);
+        if (!present.containsKey(id)) {
+            stop(collector);
         }
     }
 
-    private void stop(UUID id) {
-        Collector collector = collectors.remove(id);
-        if (collector != null) {
-            collector.stop();
-            busyIn(collector.cluster()).remove(collector);
-        }
+    private void stop(Collector collector) {
+        AttemptId attempt = collector.attemptId();
+        collectors.computeIfPresent(
+                attempt.workload(), (id, all) -> all.remove(attempt.number(), collector) && all.isEmpty() ? null : all);
+        collector.stop();
+        busyIn(collector.cluster()).remove(collector);
+    }
+
+    private List<Collector> collectorsOf(UUID workload) {
+        return List.copyOf(collectors.getOrDefault(workload, Map.of()).values());
     }
 
     private Set<Collector> busyIn(String cluster) {

@@ -2,17 +2,20 @@ package dev.federation.server.log;
 
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.workload.WorkloadReads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -20,6 +23,8 @@ import reactor.core.publisher.Mono;
 final class LogReader {
     private static final Duration CATCH_UP_WITHIN = Duration.ofSeconds(10);
     private static final Duration END_WITHIN = Duration.ofSeconds(30);
+    /** Nothing can be sent until the tail is known, so here one cluster's silence holds up the others' lines. */
+    private static final Duration SHARED_TAIL_WITHIN = Duration.ofSeconds(3);
 
     /** What all readers use. */
     record Means(Lane lane, LogReads logs, WorkloadReads workloads, LogCollection collection) {}
@@ -49,7 +54,12 @@ final class LogReader {
     private @Nullable Long next;
 
     private long stopAt = Long.MAX_VALUE;
-    private boolean firstLook = true;
+    /** The clusters that had not sent all their lines when {@link #stopAt} was set. */
+    private List<String> missing = List.of();
+    /** Whether it has yet to find the present, at which it stops or from which it counts back. */
+    private boolean catchingUp;
+
+    private volatile boolean outOfPatience;
     private long runLine = -1;
     private volatile boolean done;
 
@@ -59,29 +69,30 @@ final class LogReader {
         this.workload = workload;
         this.id = workload.id();
         this.next = wish.after();
+        this.catchingUp = !wish.follow() || needsTail();
         this.seat = means.collection().enter(id);
     }
 
     Flux<Passage> read() {
-        boolean needsPresent = !wish.follow() || (wish.tailLines() != null && wish.after() == null);
-        Duration patience = workload.outcome() == null ? CATCH_UP_WITHIN : END_WITHIN;
-        return (needsPresent ? caughtUp().timeout(patience, Mono.empty()) : Mono.<Void>empty())
-                .thenMany(Mono.defer(this::step).repeat(() -> !done))
-                .concatMapIterable(Function.identity(), 1);
+        Duration patience = needsTail() && wish.selection().attemptsOf(workload).size() > 1
+                ? SHARED_TAIL_WITHIN
+                : workload.outcome() == null ? CATCH_UP_WITHIN : END_WITHIN;
+        Disposable timer = Mono.delay(patience).subscribe(tick -> {
+            outOfPatience = true;
+            seat.wake();
+        });
+        return Mono.defer(this::step)
+                .repeat(() -> !done)
+                .concatMapIterable(Function.identity(), 1)
+                .doFinally(signal -> timer.dispose());
     }
 
     void close() {
         means.collection().leave(id, seat, done);
     }
 
-    private Mono<Void> caughtUp() {
-        return Mono.defer(() -> {
-                    Mono<Void> news = seat.news();
-                    return isComing(means.collection().state(id)) ? news.thenReturn(false) : Mono.just(true);
-                })
-                .repeat()
-                .any(reached -> reached)
-                .then();
+    private boolean needsTail() {
+        return wish.tailLines() != null && wish.after() == null;
     }
 
     private Mono<List<Passage>> step() {
@@ -103,36 +114,48 @@ final class LogReader {
             }
             workload = current.get();
         }
-        Collector.State collector = means.collection().state(id);
+        Map<String, Collector.State> collectors = means.collection().states(id);
+        collectors.keySet().removeIf(cluster -> !wish.selection().hasCluster(cluster));
+        boolean arrived =
+                catchingUp && (outOfPatience || collectors.values().stream().noneMatch(Collector.State::hasMoreComing));
+        catchingUp &= !arrived;
+        // The lines of a spread workload are sent meanwhile, so that none waits for another cluster.
+        if (catchingUp && (needsTail() || !Authors.isSpread(workload))) {
+            return Optional.empty();
+        }
         Head head = means.logs()
                 .head(id)
                 .filter(found -> found.isShownFor(workload))
                 .orElse(null);
-        boolean first = firstLook;
-        firstLook = false;
+        if (arrived && !wish.follow()) {
+            stopAt = head == null ? 0 : head.endLine();
+            missing = missing(head, collectors);
+        }
         if (head != null) {
-            long from = place(head, first);
+            long from = place(head, arrived);
             if (from < Math.min(head.endLine(), stopAt)) {
                 return Optional.of(page(head, from));
             }
             seat.readUpTo(head.endByte());
         }
-        done = !wish.follow() || isOver(head, collector);
-        return done ? Optional.of(List.of()) : Optional.empty();
+        done = !catchingUp && (!wish.follow() || isOver(head, collectors));
+        long end = next == null ? 0 : next;
+        return done
+                ? Optional.of(missing.stream()
+                        .map(cluster -> Passage.missing(cluster, end))
+                        .toList())
+                : Optional.empty();
     }
 
-    private long place(Head head, boolean first) {
+    private long place(Head head, boolean arrived) {
         if (runLine != head.runLine()) {
             runLine = head.runLine();
             sources.clear();
             sources.addAll(wish.several() ? List.of() : means.logs().sources(id, wish.selection()));
         }
-        if (first && !wish.follow()) {
-            stopAt = head.endLine();
-        }
         if (next == null) {
             Long tail = wish.tailLines();
-            next = first && tail != null
+            next = arrived && tail != null
                     ? means.logs()
                             .tail(id, wish.selection(), tail, head.endLine())
                             .orElse(head.runLine())
@@ -151,35 +174,58 @@ final class LogReader {
             return List.of(Passage.cut(from, firstKept));
         }
         next = to;
+        boolean byCluster = wish.selection().cluster() == null && (head.spread() || Authors.isSpread(workload));
         List<Passage> passages = new ArrayList<>();
         for (Chunk chunk : chunks) {
-            if (sources.size() < 2 && !chunk.text().pod().isEmpty()) {
-                sources.add(chunk.text().pod() + "/" + chunk.text().container());
+            String prefix = "";
+            if (!chunk.text().pod().isEmpty()) {
+                String source = chunk.text().pod() + "/" + chunk.text().container();
+                if (sources.size() < 2) {
+                    sources.add(source);
+                }
+                if (byCluster || wish.several() || sources.size() > 1) {
+                    prefix = "[" + (byCluster ? chunk.cluster() + "/" : "") + source + "] ";
+                }
             }
-            passages.add(new Passage(chunk, from, wish.several() || sources.size() > 1));
+            passages.add(new Passage(chunk, from, prefix));
             next = chunk.endLine();
             seat.readUpTo(chunk.endByte());
         }
         return passages;
     }
 
-    /** Whether a follower who has had every stored line is to get no more. */
-    private boolean isOver(@Nullable Head head, Collector.State collector) {
-        Attempt attempt = workload.attempt();
-        if (workload.outcome() == null) {
-            return false;
-        }
-        if (attempt == null || (head != null && head.complete())) {
-            return true;
-        }
-        if (attempt.stands()) {
-            // Unless its clean-up waits, something runs on beside what has finished, and its log has no end.
-            return Needs.logs(workload).isEmpty() && !isComing(collector);
-        }
-        return collector == Collector.State.IDLE && (workload.presence().isEmpty() || !Started.mayHaveLog(attempt));
+    private List<String> missing(@Nullable Head head, Map<String, Collector.State> collectors) {
+        return wish.selection().attemptsOf(workload).stream()
+                .filter(attempt -> Authors.isSpread(workload) && (head == null || !head.hasAllOf(attempt)))
+                .filter(attempt -> {
+                    Collector.State collector = collectors.getOrDefault(attempt.cluster(), Collector.State.IDLE);
+                    return collector.hasMoreComing()
+                            || collector == Collector.State.AWAY
+                            || attempt.sighting().lastSeen() != null;
+                })
+                .map(Attempt::cluster)
+                .sorted()
+                .toList();
     }
 
-    private static boolean isComing(Collector.State collector) {
-        return collector == Collector.State.BEHIND || collector == Collector.State.ENDING;
+    /** Whether a follower who has had every stored line is to get no more. */
+    private boolean isOver(@Nullable Head head, Map<String, Collector.State> collectors) {
+        return workload.outcome() != null
+                && wish.selection().attemptsOf(workload).stream()
+                        .filter(attempt -> head == null || !head.hasAllOf(attempt))
+                        .noneMatch(attempt ->
+                                isAwaited(attempt, collectors.getOrDefault(attempt.cluster(), Collector.State.IDLE)));
+    }
+
+    private boolean isAwaited(Attempt attempt, Collector.State collector) {
+        if (!attempt.stands()) {
+            return collector != Collector.State.IDLE
+                    || (attempt.goal() != Order.Goal.NONE && Started.mayHaveLog(attempt));
+        }
+        // A duplicated Job fails with its first cluster, and the others still come to their end.
+        boolean ends = !Needs.logs(workload).isEmpty()
+                || (Authors.isSpread(workload) && attempt.content().finishes());
+        // Otherwise something runs on beside what has finished, and its log has no end.
+        return ends || collector.hasMoreComing();
     }
 }

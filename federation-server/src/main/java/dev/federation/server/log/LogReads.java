@@ -1,5 +1,6 @@
 package dev.federation.server.log;
 
+import dev.federation.api.json.Json;
 import dev.federation.api.wire.LogText;
 import dev.federation.server.encryption.ManifestCipher;
 import java.nio.ByteBuffer;
@@ -42,10 +43,10 @@ final class LogReads {
 
     static Head head(ResultSet row) throws SQLException {
         return new Head(
-                row.getInt("attempt"),
                 row.getInt("revision"),
+                row.getBoolean("spread"),
                 row.getLong("epoch"),
-                row.getBoolean("complete"),
+                List.of(Json.MAPPER.readValue(row.getString("parts"), Head.Part[].class)),
                 row.getLong("run_line"),
                 row.getLong("first_line"),
                 row.getLong("end_line"),
@@ -71,6 +72,7 @@ final class LogReads {
                             endLine,
                             row.getLong("end_byte"),
                             row.getInt("lines"),
+                            row.getString("cluster"),
                             new LogText(row.getString("pod"), row.getString("container"), ByteBuffer.wrap(text)));
                 })
                 .list();
@@ -97,6 +99,7 @@ final class LogReads {
     private JdbcClient.StatementSpec select(String sql, UUID workload, Selection selection) {
         return jdbc.sql(sql)
                 .param("workload", workload)
+                .param("cluster", selection.cluster(), Types.VARCHAR)
                 .param("pod", selection.pod(), Types.VARCHAR)
                 .param("container", selection.container(), Types.VARCHAR);
     }

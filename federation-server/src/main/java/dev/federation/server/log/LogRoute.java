@@ -1,7 +1,7 @@
 package dev.federation.server.log;
 
 import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.lifecycle.Views;
+import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.openapi.Described;
@@ -48,18 +48,19 @@ final class LogRoute implements AutoCloseable {
     @Described(
             id = "getWorkloadLogs",
             summary = "Read or follow a workload's logs",
-            reads = {"follow", "pod", "container", "tailLines", "Last-Event-ID"},
+            reads = {"follow", "cluster: Only this cluster's lines", "pod", "container", "tailLines", "Last-Event-ID"},
             replies = {
                 "200: The lines, as events if Accept asks for them",
-                "404: There is no such workload or pod",
+                "404: There is no such workload, or it has no such cluster or pod",
                 "410: The stream cannot be resumed from there"
             })
     Mono<Void> logs(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "follow", "pod", "container", "tailLines");
+        Query.allowOnly(exchange, "follow", "cluster", "pod", "container", "tailLines");
         WorkloadKey key = Keys.of(namespace, name);
         MultiValueMap<String, String> query = exchange.getRequest().getQueryParams();
         HttpHeaders headers = exchange.getRequest().getHeaders();
-        Selection selection = new Selection(query.getFirst("pod"), query.getFirst("container"));
+        Selection selection =
+                new Selection(query.getFirst("cluster"), query.getFirst("pod"), query.getFirst("container"));
         boolean follow = follow(query.containsKey("follow") ? query.getFirst("follow") : "false");
         Long tailLines = query.containsKey("tailLines") ? tailLines(query.getFirst("tailLines")) : null;
         String lastEventId = headers.getFirst("Last-Event-ID");
@@ -113,7 +114,7 @@ final class LogRoute implements AutoCloseable {
         return after;
     }
 
-    /** Refuses a container that the workload does not have, and a pod that it does not have and will not get. */
+    /** Refuses a container that the workload does not have, and a cluster or pod that it lacks and will not get. */
     private Cast check(Workload workload, Selection selection, boolean follow) {
         Cast cast = Cast.of(manifests
                 .open(workload, workload.revision())
@@ -122,22 +123,27 @@ final class LogRoute implements AutoCloseable {
         String container = selection.container();
         if (container != null
                 && !cast.containers().contains(container)
-                && !hasLines(workload, new Selection(null, container))) {
+                && !hasLines(workload, new Selection(null, null, container))) {
             throw ApiProblem.unprocessable("workload " + workload.key() + " has no container named " + container
                     + "; it has " + (cast.containers().isEmpty() ? "none" : String.join(", ", cast.containers())));
         }
+        if (follow && workload.outcome() == null) {
+            return cast;
+        }
+        List<Attempt> attempts = selection.attemptsOf(workload);
+        String cluster = selection.cluster();
+        if (cluster != null && attempts.isEmpty() && !hasLines(workload, new Selection(cluster, null, null))) {
+            throw ApiProblem.notFound("Workload " + workload.key() + " has no log from cluster " + cluster);
+        }
         String pod = selection.pod();
-        if (pod != null
-                && (!follow || workload.outcome() != null)
-                && !mayHavePod(workload, pod)
-                && !hasLines(workload, new Selection(pod, null))) {
+        if (pod != null && !mayHavePod(attempts, pod) && !hasLines(workload, new Selection(cluster, pod, null))) {
             throw ApiProblem.notFound("Workload " + workload.key() + " has no pod named " + pod);
         }
         return cast;
     }
 
-    private static boolean mayHavePod(Workload workload, String name) {
-        return Views.shown(workload).stream()
+    private static boolean mayHavePod(List<Attempt> attempts, String name) {
+        return attempts.stream()
                 .flatMap(attempt -> attempt.sighting().runnables().stream())
                 .anyMatch(status -> status.pods().size() >= RunnableStatus.MAX_PODS
                         || status.pods().stream().anyMatch(pod -> pod.name().equals(name)));

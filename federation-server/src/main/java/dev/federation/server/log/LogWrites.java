@@ -7,6 +7,7 @@ import dev.federation.api.wire.Reply;
 import dev.federation.server.encryption.ManifestCipher;
 import dev.federation.server.lease.Fence;
 import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.settings.LogSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,11 +30,11 @@ final class LogWrites implements AutoCloseable {
     private static final int MAX_POSITIONS = 50_000;
 
     private static final String ADD_CHUNK = """
-            insert into workload_log_chunk (workload, end_line, end_byte, lines, pod, container, content)
-            values (?, ?, ?, ?, ?, ?, ?)""";
+            insert into workload_log_chunk (workload, end_line, end_byte, lines, cluster, pod, container, content)
+            values (?, ?, ?, ?, ?, ?, ?, ?)""";
     private static final String SAVE_POSITION = """
-            insert into workload_log_position (workload, pod_uid, container, place) values (?, ?, ?, ?)
-            on conflict (workload, pod_uid, container) do update set place = excluded.place""";
+            insert into workload_log_position (workload, attempt, pod_uid, container, place) values (?, ?, ?, ?, ?)
+            on conflict (workload, attempt, pod_uid, container) do update set place = excluded.place""";
     private static final String TRIM = """
             with kept as (select end_line - lines as line from workload_log_chunk
                     where workload = :workload and end_line > :first and end_byte > :byte order by end_line limit 1),
@@ -50,7 +51,7 @@ final class LogWrites implements AutoCloseable {
     private final LogSettings settings;
     private final Audience audience;
 
-    record Opened(Head head, List<LogPosition> positions) {}
+    record Opened(Head.Part part, List<LogPosition> positions) {}
 
     LogWrites(JdbcTemplate template, Fence fence, ManifestCipher cipher, LogSettings settings, Audience audience) {
         this.template = template;
@@ -61,36 +62,42 @@ final class LogWrites implements AutoCloseable {
         this.audience = audience;
     }
 
-    /** Takes the log over for this attempt, dropping that of an earlier run. */
-    Mono<Opened> open(UUID workload, Attempt attempt) {
+    /**
+     * Lets the attempt write, dropping the log of an earlier run.
+     *
+     * @param latest asked once the log is locked; empty if the caller has been stopped, and a successor may have it
+     */
+    Mono<Opened> open(UUID id, Attempt attempt, Supplier<Optional<Workload>> latest) {
         return inTransaction(() -> {
-            int revision = attempt.order().revision().number();
-            jdbc.sql("insert into workload_log values (?, ?, ?, 0, false, 0, 0, 0, 0) on conflict do nothing")
-                    .params(workload, attempt.number(), revision)
+            template.update(
+                    "insert into workload_log values (?, 0, false, 0, '[]', 0, 0, 0, 0) on conflict do nothing", id);
+            Head head = lock(id).orElseThrow();
+            Workload workload = latest.get().orElseThrow(LogWrites::takenOver);
+            if (!head.goesOnWith(workload, attempt)) {
+                template.update("delete from workload_log_chunk where workload = ?", id);
+                head = head.ofNewRun();
+            }
+            Head opened = head.openedBy(workload, attempt);
+            save(id, opened);
+            // An attempt that stays keeps its positions: the pods of its earlier run must not be read again.
+            jdbc.sql("delete from workload_log_position where workload = :id and attempt not in (:kept)")
+                    .param("id", id)
+                    .param(
+                            "kept",
+                            opened.parts().stream().map(Head.Part::attempt).toList())
                     .update();
-            Head head = lock(workload).orElseThrow();
-            if (head.attempt() > attempt.number()
-                    || (head.attempt() == attempt.number() && head.revision() > revision)) {
-                throw new OptimisticLockingFailureException("a later run has the log");
-            }
-            if (!head.isOf(attempt)) {
-                startRun(workload, head.attempt() == attempt.number());
-            }
-            Head opened = jdbc.sql("update workload_log set attempt = ?, revision = ?, epoch = epoch + 1 "
-                            + "where workload = ? returning *")
-                    .params(attempt.number(), revision, workload)
-                    .query((row, number) -> LogReads.head(row))
-                    .single();
-            return new Opened(opened, opened.complete() ? List.of() : positions(workload));
+            Head.Part part = opened.partOf(attempt).orElseThrow();
+            return new Opened(part, part.complete() ? List.of() : positions(id, attempt));
         });
     }
 
-    /** Fails if the log has been opened again since. */
-    Mono<Void> append(UUID workload, int revision, Head opened, Reply.Logs reply) {
+    /** Fails if the attempt has opened the log again since, or has lost its part in it. */
+    Mono<Void> append(UUID workload, Attempt attempt, Head.Part opened, Reply.Logs reply) {
         return inTransaction(() -> {
                     Head head = lock(workload)
-                            .filter(current -> current.epoch() == opened.epoch())
-                            .orElseThrow(() -> new OptimisticLockingFailureException("the log was taken over"));
+                            .filter(current ->
+                                    current.parts().stream().anyMatch(part -> part.epoch() == opened.epoch()))
+                            .orElseThrow(LogWrites::takenOver);
                     long endLine = head.endLine();
                     long endByte = head.endByte();
                     List<Object[]> chunks = new ArrayList<>();
@@ -100,21 +107,14 @@ final class LogWrites implements AutoCloseable {
                         endLine += lines;
                         endByte += bytes.length + ROW_BYTES;
                         byte[] content = cipher.encrypt(bytes, Chunk.context(workload, endLine));
-                        chunks.add(
-                                new Object[] {workload, endLine, endByte, lines, text.pod(), text.container(), content
-                                });
+                        chunks.add(new Object[] {
+                            workload, endLine, endByte, lines, attempt.cluster(), text.pod(), text.container(), content
+                        });
                     }
                     template.batchUpdate(ADD_CHUNK, chunks);
-                    savePositions(workload, reply.positions());
-                    jdbc.sql("update workload_log set end_line = ?, end_byte = ?, complete = ?, revision = ? "
-                                    + "where workload = ?")
-                            .params(
-                                    endLine,
-                                    endByte,
-                                    reply.progress() == Reply.Logs.Progress.COMPLETE,
-                                    revision,
-                                    workload)
-                            .update();
+                    savePositions(workload, attempt.number(), reply.positions());
+                    boolean complete = reply.progress() == Reply.Logs.Progress.COMPLETE;
+                    save(workload, head.grown(Head.Part.of(attempt, opened.epoch(), complete), endLine, endByte));
                     return trim(workload, head.firstLine(), endByte);
                 })
                 .then();
@@ -143,39 +143,42 @@ final class LogWrites implements AutoCloseable {
                 .optional();
     }
 
-    /** In the same attempt the earlier run's pods may still be there, and must not be read again. */
-    private void startRun(UUID workload, boolean sameAttempt) {
-        template.update("delete from workload_log_chunk where workload = ?", workload);
-        if (!sameAttempt) {
-            template.update("delete from workload_log_position where workload = ?", workload);
-        }
+    private void save(UUID workload, Head head) {
         template.update(
-                "update workload_log set complete = false, run_line = end_line, first_line = end_line "
-                        + "where workload = ?",
+                "update workload_log set revision = ?, spread = ?, epoch = ?, parts = ?, "
+                        + "run_line = ?, first_line = ?, end_line = ?, end_byte = ? where workload = ?",
+                head.revision(),
+                head.spread(),
+                head.epoch(),
+                Json.MAPPER.writeValueAsString(head.parts()),
+                head.runLine(),
+                head.firstLine(),
+                head.endLine(),
+                head.endByte(),
                 workload);
     }
 
-    private List<LogPosition> positions(UUID workload) {
-        return jdbc.sql("select place from workload_log_position where workload = ? limit ?")
-                .params(workload, MAX_POSITIONS)
+    private List<LogPosition> positions(UUID workload, Attempt attempt) {
+        return jdbc.sql("select place from workload_log_position where workload = ? and attempt = ? limit ?")
+                .params(workload, attempt.number(), MAX_POSITIONS)
                 .query((row, number) -> Json.MAPPER.readValue(row.getString(1), LogPosition.class))
                 .list();
     }
 
-    private void savePositions(UUID workload, List<LogPosition> positions) {
+    private void savePositions(UUID workload, int attempt, List<LogPosition> positions) {
         List<Object[]> kept = new ArrayList<>();
         List<Object[]> gone = new ArrayList<>();
         for (LogPosition position : positions) {
             if (position.state() == LogPosition.State.GONE) {
-                gone.add(new Object[] {workload, position.podUid(), position.container()});
+                gone.add(new Object[] {workload, attempt, position.podUid(), position.container()});
             } else {
                 String place = Json.MAPPER.writeValueAsString(position);
-                kept.add(new Object[] {workload, position.podUid(), position.container(), place});
+                kept.add(new Object[] {workload, attempt, position.podUid(), position.container(), place});
             }
         }
         template.batchUpdate(SAVE_POSITION, kept);
         template.batchUpdate(
-                "delete from workload_log_position where workload = ? and pod_uid = ? and container = ?", gone);
+                "delete from workload_log_position where (workload, attempt, pod_uid, container) = (?, ?, ?, ?)", gone);
     }
 
     /** Returns whether anything was dropped. */
@@ -189,6 +192,10 @@ final class LogWrites implements AutoCloseable {
                                 .param("byte", keepFrom)
                                 .update()
                         > 0;
+    }
+
+    private static RuntimeException takenOver() {
+        return new OptimisticLockingFailureException("the log was taken over");
     }
 
     private static int countLines(byte[] text) {

@@ -1,16 +1,27 @@
 package dev.federation.server.log;
 
 import dev.federation.api.text.Names;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.problem.ApiProblem;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The pod and the container that a reader asks for; null for any. */
-record Selection(@Nullable String pod, @Nullable String container) {
-    /** With the parameters {@code pod} and {@code container}. A remark on the whole log is in every selection. */
-    static final String SQL =
-            "(pod = '' or (pod = coalesce(:pod, pod) and container = coalesce(:container, container)))";
+/** The cluster, pod and container that a reader asks for; null for any. */
+record Selection(
+        @Nullable String cluster,
+        @Nullable String pod,
+        @Nullable String container) {
+    /** With a parameter for each of the three. A remark that is on no container goes with all of its cluster's. */
+    static final String SQL = "cluster = coalesce(:cluster, cluster) "
+            + "and (pod = '' or (pod = coalesce(:pod, pod) and container = coalesce(:container, container)))";
 
     Selection {
+        if (cluster != null) {
+            Names.dnsSubdomainProblem(cluster).ifPresent(problem -> {
+                throw ApiProblem.unprocessable("cluster: " + problem);
+            });
+        }
         if (pod != null) {
             Names.dnsSubdomainProblem(pod).ifPresent(problem -> {
                 throw ApiProblem.unprocessable("pod: " + problem);
@@ -21,5 +32,15 @@ record Selection(@Nullable String pod, @Nullable String container) {
                 throw ApiProblem.unprocessable("container: " + problem);
             });
         }
+    }
+
+    boolean hasCluster(String name) {
+        return cluster == null || cluster.equals(name);
+    }
+
+    List<Attempt> attemptsOf(Workload workload) {
+        return Authors.of(workload).stream()
+                .filter(attempt -> hasCluster(attempt.cluster()))
+                .toList();
     }
 }

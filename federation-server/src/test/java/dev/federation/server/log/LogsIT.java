@@ -3,14 +3,20 @@ package dev.federation.server.log;
 import static dev.federation.api.wire.Reply.Logs.Progress.BEHIND;
 import static dev.federation.api.wire.Reply.Logs.Progress.CAUGHT_UP;
 import static dev.federation.api.wire.Reply.Logs.Progress.COMPLETE;
+import static dev.federation.server.log.LogTalk.ask;
+import static dev.federation.server.log.LogTalk.asks;
+import static dev.federation.server.log.LogTalk.awaitMessage;
+import static dev.federation.server.log.LogTalk.removes;
+import static dev.federation.server.log.LogTalk.send;
+import static dev.federation.server.log.LogTalk.text;
+import static dev.federation.server.log.LogUser.event;
+import static dev.federation.server.log.LogUser.path;
 import static dev.federation.server.support.Replies.expectProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.api.wire.LogText;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Request;
@@ -21,15 +27,6 @@ import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.Yaml;
 import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -44,18 +41,15 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.http.MediaType;
-import org.springframework.test.web.reactive.server.WebTestClient;
 
 /** The route and its storage, with a scripted agent. One server, since its sizes are small and it is restarted. */
 @Timeout(value = 45, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @ExtendWith(NoBlocking.class)
 class LogsIT {
     private static final String PADDING = "x".repeat(1017) + "\n";
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private static RunningServer server;
+    private static LogUser user;
     private static String token;
     private static SocketAgent agent;
 
@@ -65,6 +59,7 @@ class LogsIT {
                 "federation.logs.keep=1Mi",
                 "federation.logs.keep-for-readers=4Mi",
                 "federation.clusters.stale-after=4m");
+        user = new LogUser(server);
         token = SocketAgent.tokenFor(server, "east");
         agent = new SocketAgent(server, token).hello().sync(64);
     }
@@ -78,14 +73,15 @@ class LogsIT {
     @Test
     void aFollowerWaitsForTheStartResumesAfterARestartAndTheLogOutlivesThePod() throws Exception {
         Delegation run = submit("story", Yaml.pod("story", 1));
-        BufferedReader events = open("story/logs?follow=true", "Accept", "text/event-stream");
+        BufferedReader events = user.open("story/logs?follow=true", "Accept", "text/event-stream");
         assertThat(event(events)).containsExactly(": keep-alive");
         assertThat(agent.unread()).noneMatch(message -> asks(message, run));
 
         agent.report(run, RunnableStatus.State.RUNNING, null, null);
         LogPosition position = new LogPosition("uid", "story", "main", 0, Instant.now(), 1, LogPosition.State.OPEN);
         send(
-                ask(run).id(),
+                agent,
+                ask(agent, run).id(),
                 new Reply.Logs(List.of(text("story", "main", " one\r\n10%\rid: 9\n")), List.of(position), CAUGHT_UP));
         List<String> first = event(events);
         assertThat(first).hasSize(2).endsWith("data:  one");
@@ -93,28 +89,28 @@ class LogsIT {
 
         agent.close();
         server.restart();
-        assertThat(get("story/logs")).isEqualTo(" one\r\n10%\rid: 9\n");
-        events = open(
+        assertThat(user.get("story/logs")).isEqualTo(" one\r\n10%\rid: 9\n");
+        events = user.open(
                 "story/logs?follow=true",
                 "Accept",
                 "text/event-stream",
                 "Last-Event-ID",
                 first.get(0).substring(4));
-        BufferedReader plain = open("story/logs?follow=true");
+        BufferedReader plain = user.open("story/logs?follow=true");
         agent = new SocketAgent(server, token).hello().sync(64);
-        ServerMessage.Ask again = ask(run);
+        ServerMessage.Ask again = ask(agent, run);
         assertThat(((Request.FollowLogs) again.request()).positions()).containsExactly(position);
         agent.report(run, RunnableStatus.State.FAILED, 3, "exited with 3");
-        awaitMessage(new ServerMessage.Conclude(again.id()));
+        awaitMessage(agent, new ServerMessage.Conclude(again.id()));
         assertThat(agent.unread()).noneMatch(message -> removes(message, run));
-        send(again.id(), COMPLETE, text("story", "main", "\0last\n"));
+        send(agent, again.id(), COMPLETE, text("story", "main", "\0last\n"));
 
         assertThat(events.lines().filter(line -> line.matches("(data|event):.*")))
                 .containsExactly("data: 10%", "data: id: 9", "data: \0last", "event: end", "data: ");
         assertThat(plain.lines()).hasSize(4);
         await().until(() -> agent.unread().stream().anyMatch(message -> removes(message, run)));
         agent.report(new Report.Ended(run.attempt(), Report.Ending.REMOVED));
-        assertThat(get("story/logs?tailLines=1&follow=true")).isEqualTo("\0last\n");
+        assertThat(user.get("story/logs?tailLines=1&follow=true")).isEqualTo("\0last\n");
         assertThat(server.database()
                         .jdbc()
                         .sql("select count(*) from workload_log_chunk where position('last' in content) > 0")
@@ -123,10 +119,10 @@ class LogsIT {
                 .isZero();
 
         Delegation rerun = submit("story?rerun=true", Yaml.pod("story", 1));
-        assertThat(get("story/logs")).isEmpty();
+        assertThat(user.get("story/logs")).isEmpty();
         agent.report(rerun, RunnableStatus.State.SUCCEEDED, 0, null);
-        send(ask(rerun).id(), COMPLETE, text("story", "main", "second run\n"));
-        assertThat(get("story/logs")).isEqualTo("second run\n");
+        send(agent, ask(agent, rerun).id(), COMPLETE, text("story", "main", "second run\n"));
+        assertThat(user.get("story/logs")).isEqualTo("second run\n");
     }
 
     @Test
@@ -135,12 +131,12 @@ class LogsIT {
         agent.report(run, RunnableStatus.State.AVAILABLE, null, null);
         assertThat(agent.unread()).noneMatch(message -> asks(message, run));
 
-        CompletableFuture<String> all = CompletableFuture.supplyAsync(() -> get("web/logs?tailLines=3"));
-        long id = ask(run).id();
-        send(id, BEHIND, text("web-a", "main", "a1\na2\n"), text("web-a", "injected", "proxy\n"));
-        send(id, CAUGHT_UP, text("web-b", "main", "b1\n"));
+        CompletableFuture<String> all = CompletableFuture.supplyAsync(() -> user.get("web/logs?tailLines=3"));
+        long id = ask(agent, run).id();
+        send(agent, id, BEHIND, text("web-a", "main", "a1\na2\n"), text("web-a", "injected", "proxy\n"));
+        send(agent, id, CAUGHT_UP, text("web-b", "main", "b1\n"));
         assertThat(all.get()).isEqualTo("[web-a/main] a2\n[web-a/injected] proxy\n[web-b/main] b1\n");
-        awaitMessage(new ServerMessage.Cancel(id));
+        awaitMessage(agent, new ServerMessage.Cancel(id));
 
         Map<String, String> expected = Map.of(
                 "pod=web-b", "b1\n",
@@ -148,22 +144,24 @@ class LogsIT {
                 "container=injected", "proxy\n",
                 "tailLines=0", "");
         for (Map.Entry<String, String> query : expected.entrySet()) {
-            CompletableFuture<String> some = CompletableFuture.supplyAsync(() -> get("web/logs?" + query.getKey()));
-            long next = ask(run).id();
-            send(next, CAUGHT_UP);
+            CompletableFuture<String> some =
+                    CompletableFuture.supplyAsync(() -> user.get("web/logs?" + query.getKey()));
+            long next = ask(agent, run).id();
+            send(agent, next, CAUGHT_UP);
             assertThat(some.get()).as(query.getKey()).isEqualTo(query.getValue());
-            awaitMessage(new ServerMessage.Cancel(next));
+            awaitMessage(agent, new ServerMessage.Cancel(next));
         }
-        expectProblem(call("web/logs?container=mian").exchange(), 422, "no container named mian; it has main");
-        expectProblem(call("web/logs?pod=web-c").exchange(), 404, "no pod named web-c");
-        expectProblem(call("web/logs?pod=A_").exchange(), 422, "pod: ");
-        expectProblem(call("web/logs?tailLines=-1").exchange(), 422, "tailLines");
-        expectProblem(call("web/logs?follow=yes").exchange(), 422, "follow");
-        expectProblem(call("web/logs").header("Last-Event-ID", "7").exchange(), 422, "Last-Event-ID");
-        expectProblem(call("web/logs").header("Last-Event-ID", "00000000-1").exchange(), 410, "earlier workload");
-        expectProblem(call("nothing/logs").exchange(), 404, "nothing");
+        expectProblem(user.call("web/logs?container=mian").exchange(), 422, "no container named mian; it has main");
+        expectProblem(user.call("web/logs?pod=web-c").exchange(), 404, "no pod named web-c");
+        expectProblem(user.call("web/logs?pod=A_").exchange(), 422, "pod: ");
+        expectProblem(user.call("web/logs?tailLines=-1").exchange(), 422, "tailLines");
+        expectProblem(user.call("web/logs?follow=yes").exchange(), 422, "follow");
+        expectProblem(user.call("web/logs").header("Last-Event-ID", "7").exchange(), 422, "Last-Event-ID");
+        expectProblem(
+                user.call("web/logs").header("Last-Event-ID", "00000000-1").exchange(), 410, "earlier workload");
+        expectProblem(user.call("nothing/logs").exchange(), 404, "nothing");
 
-        BufferedReader follower = open("web/logs?follow=true&pod=web-b");
+        BufferedReader follower = user.open("web/logs?follow=true&pod=web-b");
         assertThat(follower.readLine()).isEqualTo("b1");
         server.client(server.adminToken())
                 .delete()
@@ -178,22 +176,22 @@ class LogsIT {
     void aCancelledPodsLastWordsAreKeptThoughTheyComeAfterItsRemoval() throws Exception {
         Delegation run = submit("stopped", Yaml.pod("stopped", 1));
         agent.report(run, RunnableStatus.State.RUNNING, null, null);
-        long id = ask(run).id();
-        BufferedReader follower = open("stopped/logs?follow=true");
-        cancel("stopped");
-        awaitMessage(new ServerMessage.Conclude(id));
+        long id = ask(agent, run).id();
+        BufferedReader follower = user.open("stopped/logs?follow=true");
+        user.cancel("stopped");
+        awaitMessage(agent, new ServerMessage.Conclude(id));
         agent.report(new Report.Ended(run.attempt(), Report.Ending.REMOVED));
 
-        send(id, COMPLETE, text("stopped", "main", "got SIGTERM\n"));
+        send(agent, id, COMPLETE, text("stopped", "main", "got SIGTERM\n"));
 
         assertThat(follower.lines()).containsExactly("got SIGTERM");
     }
 
     @Test
     void followingEndsWhenTheWorkloadFailsWithoutEverRunning() throws Exception {
-        put("huge", Yaml.pod("huge", 1000));
-        BufferedReader events = open("huge/logs?follow=true", "Accept", "text/event-stream");
-        cancel("huge");
+        user.put("huge", Yaml.pod("huge", 1000));
+        BufferedReader events = user.open("huge/logs?follow=true", "Accept", "text/event-stream");
+        user.cancel("huge");
 
         assertThat(events.lines()).containsExactly(": keep-alive", "", "event: end", "data: ", "");
     }
@@ -202,10 +200,10 @@ class LogsIT {
     void aFloodReachesAFollowerWholeWhileAStalledOneHoldsNothingUpAndSeesTheCut() throws Exception {
         int lines = 20 << 10;
         Delegation run = submit("flood", Yaml.pod("flood", 1));
-        BufferedReader stalled = open("flood/logs?follow=true");
-        BufferedReader live = open("flood/logs?follow=true");
+        BufferedReader stalled = user.open("flood/logs?follow=true");
+        BufferedReader live = user.open("flood/logs?follow=true");
         agent.report(run, RunnableStatus.State.RUNNING, null, null);
-        long id = ask(run).id();
+        long id = ask(agent, run).id();
         for (int from = 0; from < lines; from += 1024) {
             String part =
                     IntStream.range(from, from + 1024).mapToObj(LogsIT::line).collect(Collectors.joining());
@@ -213,7 +211,7 @@ class LogsIT {
                 submit("beside", Yaml.pod("beside", 1));
                 agent.report(run, RunnableStatus.State.SUCCEEDED, 0, null);
             }
-            send(id, from == lines - 1024 ? COMPLETE : BEHIND, text("flood", "main", part));
+            send(agent, id, from == lines - 1024 ? COMPLETE : BEHIND, text("flood", "main", part));
             for (int number = from; number < from + 1024; number++) {
                 assertThat(live.readLine() + "\n").isEqualTo(line(number));
             }
@@ -221,8 +219,8 @@ class LogsIT {
         assertThat(live.readLine()).isNull();
 
         assertThat(accountFor(stalled.lines())).isEqualTo(lines);
-        await().untilAsserted(() -> assertThat(get("flood/logs").length()).isBetween(1 << 20, (1 << 20) + 100));
-        assertThat(accountFor(get("flood/logs").lines())).isEqualTo(lines);
+        await().untilAsserted(() -> assertThat(user.get("flood/logs").length()).isBetween(1 << 20, (1 << 20) + 100));
+        assertThat(accountFor(user.get("flood/logs").lines())).isEqualTo(lines);
     }
 
     /** Checks that lines are in order and that a mark stands for those missing. Returns how many there were. */
@@ -249,7 +247,7 @@ class LogsIT {
     }
 
     private static Delegation submit(String name, String manifest) {
-        put(name, manifest);
+        user.put(name, manifest);
         return agent.next(
                         ServerMessage.Run.class,
                         run -> run.delegation().objects().stream()
@@ -257,95 +255,5 @@ class LogsIT {
                                                 name.startsWith(item.ref().name()))
                                 && run.delegation().created().isEmpty())
                 .delegation();
-    }
-
-    private static void put(String name, String manifest) {
-        server.client(server.adminToken())
-                .put()
-                .uri(path(name))
-                .bodyValue(manifest)
-                .exchange()
-                .expectStatus()
-                .is2xxSuccessful();
-    }
-
-    private static void cancel(String name) {
-        server.client(server.adminToken())
-                .post()
-                .uri(path(name + "/cancel"))
-                .exchange()
-                .expectStatus()
-                .is2xxSuccessful();
-    }
-
-    private static ServerMessage.Ask ask(Delegation run) {
-        return agent.next(ServerMessage.Ask.class, ask -> asks(ask, run));
-    }
-
-    private static boolean asks(ServerMessage message, Delegation run) {
-        return message instanceof ServerMessage.Ask ask
-                && ask.request() instanceof Request.FollowLogs logs
-                && logs.attempt().equals(run.attempt());
-    }
-
-    private static boolean removes(ServerMessage message, Delegation run) {
-        return message instanceof ServerMessage.Remove remove
-                && remove.attempt().equals(run.attempt());
-    }
-
-    private static void awaitMessage(ServerMessage expected) {
-        agent.next(ServerMessage.class, expected::equals);
-    }
-
-    private static void send(long id, Reply.Logs.Progress progress, LogText... texts) {
-        send(id, new Reply.Logs(List.of(texts), List.of(), progress));
-    }
-
-    /** Returns once it is stored. */
-    private static void send(long id, Reply.Logs reply) {
-        agent.send(new AgentMessage.Answer(id, reply));
-        awaitMessage(new ServerMessage.More(id));
-    }
-
-    private static LogText text(String pod, String container, String lines) {
-        return new LogText(pod, container, ByteBuffer.wrap(lines.getBytes(StandardCharsets.UTF_8)));
-    }
-
-    private static List<String> event(BufferedReader events) {
-        return events.lines().takeWhile(line -> !line.isEmpty()).toList();
-    }
-
-    private static String get(String route) {
-        byte[] body = call(route)
-                .exchange()
-                .expectStatus()
-                .isOk()
-                .expectHeader()
-                .contentTypeCompatibleWith(MediaType.TEXT_PLAIN)
-                .expectHeader()
-                .valueEquals("X-Content-Type-Options", "nosniff")
-                .expectBody()
-                .returnResult()
-                .getResponseBody();
-        return body == null ? "" : new String(body, StandardCharsets.UTF_8);
-    }
-
-    private static WebTestClient.RequestHeadersSpec<?> call(String route) {
-        return server.client(server.adminToken()).get().uri(path(route));
-    }
-
-    /** Returns once the headers are there, and takes from the socket only what is read from it. */
-    private static BufferedReader open(String route, String... headers) throws IOException, InterruptedException {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server.url() + path(route)))
-                .header("Authorization", "Bearer " + server.adminToken());
-        HttpResponse<InputStream> response = HTTP.send(
-                (headers.length == 0 ? request : request.headers(headers)).build(),
-                HttpResponse.BodyHandlers.ofInputStream());
-        assertThat(response.statusCode()).isEqualTo(200);
-        return new BufferedReader(new InputStreamReader(response.body(), StandardCharsets.UTF_8));
-    }
-
-    private static String path(String route) {
-        return "/api/v1/namespaces/ci/workloads/" + route;
     }
 }
