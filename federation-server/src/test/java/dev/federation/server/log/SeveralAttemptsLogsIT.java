@@ -183,7 +183,7 @@ class SeveralAttemptsLogsIT {
         Copy old = new Copy(first);
         BufferedReader follower = user.open("shop/logs?follow=true");
         old.runs().says(CAUGHT_UP, "before\n");
-        drain("a5");
+        post("/api/v1/clusters/a5/drain");
         old.says(CAUGHT_UP, "nowhere to go\n");
         assertThat(user.get("shop/logs")).isEqualTo("before\nnowhere to go\n");
 
@@ -206,16 +206,11 @@ class SeveralAttemptsLogsIT {
         Copy old = new Copy(first);
         BufferedReader follower = user.open("cart/logs?follow=true");
         old.runs();
-        drain("a6");
+        post("/api/v1/clusters/a6/drain");
         new Copy(join("b6")).reaches(RunnableStatus.State.RUNNING).says(CAUGHT_UP, "starting\n");
         assertThat(follower.readLine()).isEqualTo("starting");
 
-        server.client(server.adminToken())
-                .delete()
-                .uri("/api/v1/clusters/b6?force=true")
-                .exchange()
-                .expectStatus()
-                .is2xxSuccessful();
+        post(LogUser.path("cart/reschedule?force=true"));
         old.runs().says(CAUGHT_UP, "still here\n");
         assertThat(follower.readLine()).isEqualTo("still here");
         assertThat(user.get("cart/logs")).isEqualTo("still here\n");
@@ -255,10 +250,10 @@ class SeveralAttemptsLogsIT {
         return agent;
     }
 
-    private static void drain(String cluster) {
+    private static void post(String path) {
         server.client(server.adminToken())
                 .post()
-                .uri("/api/v1/clusters/" + cluster + "/drain")
+                .uri(path)
                 .exchange()
                 .expectStatus()
                 .is2xxSuccessful();
