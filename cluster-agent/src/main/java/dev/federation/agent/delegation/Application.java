@@ -130,6 +130,12 @@ final class Application {
                 : !found.federation().equals(site.federationId())) {
             throw foreign(ref);
         }
+        if (site.companions().isDoomed(pass.namespace(), ref, found.uid())) {
+            // The deletion names this UID, so it cannot hit the one that is created next.
+            pass.proceed();
+            site.delete(type(item), found);
+            throw stillDeleting(ref);
+        }
         if (found.terminating()) {
             throw stillDeleting(ref);
         }

@@ -29,6 +29,9 @@ final class Companions {
     private final Map<AttemptId, List<Key>> listed = new HashMap<>();
     private final Set<Key> changing = new HashSet<>();
 
+    /** The UIDs of those whose deletion was asked for and not confirmed, and so may yet happen. */
+    private final Map<Key, String> doomed = new HashMap<>();
+
     /** Replaces what the attempt lists. */
     synchronized void enter(AttemptId attempt, String namespace, List<ObjectRef> objects) {
         leave(attempt);
@@ -58,6 +61,19 @@ final class Companions {
         if (changing.contains(new Key(namespace, ref.id()))) {
             throw new NotYet("another workload is changing " + ref);
         }
+    }
+
+    synchronized void deleting(String namespace, ObjectRef ref, String uid) {
+        doomed.put(new Key(namespace, ref.id()), uid);
+    }
+
+    synchronized void deleted(String namespace, ObjectRef ref) {
+        doomed.remove(new Key(namespace, ref.id()));
+    }
+
+    synchronized boolean isDoomed(String namespace, ObjectRef ref, String uid) {
+        return uid.equals(doomed.computeIfPresent(
+                new Key(namespace, ref.id()), (unused, known) -> known.equals(uid) ? known : null));
     }
 
     /** The companion has this attempt's content now, and the attempt looks after it. */

@@ -69,12 +69,10 @@ final class Removal {
     private void removeCompanion(ObjectRef ref) {
         site.companions().leave(pass.attempt(), pass.namespace(), ref);
         if (!Documents.isClaim(ref) && !ref.isNamespace()) {
-            site.companions()
-                    .changeIfAlone(
-                            pass.attempt(),
-                            pass.namespace(),
-                            ref,
-                            () -> delete(ref, found -> found.federation().equals(site.federationId())));
+            site.companions().changeIfAlone(pass.attempt(), pass.namespace(), ref, () -> {
+                delete(ref, found -> found.federation().equals(site.federationId()));
+                site.companions().deleted(pass.namespace(), ref);
+            });
         }
     }
 
@@ -86,6 +84,9 @@ final class Removal {
             return false;
         }
         pass.proceed();
+        if (companions.contains(ref)) {
+            site.companions().deleting(pass.namespace(), ref, found.get().uid());
+        }
         site.delete(site.catalog().get().find(ref).orElseThrow(), found.get());
         return true;
     }
