@@ -69,6 +69,12 @@ public final class Departing {
 
     /** Orders the departing attempts removed, if the others can do without them. */
     static Transition finish(Workload workload, Instant now) {
+        // One that was ordered removed for another reason has nothing left to be replaced.
+        for (Attempt attempt : workload.attempts()) {
+            if (attempt.departure() != null && attempt.goal() == Order.Goal.REMOVE) {
+                return finish(workload.abandoning(attempt), now);
+            }
+        }
         List<Attempt> gone = workload.attempts().stream()
                 .filter(attempt -> attempt.departure() != null && attempt.stands() && !awaitsReturn(workload, attempt))
                 .toList();

@@ -86,10 +86,14 @@ final class Following {
                         || (waiting.why() == null && waiting.avoided().isEmpty()));
         return outcome(workload, heard, now)
                 .filter(outcome -> all || !outcome.succeeded())
-                .map(outcome -> workload.withEach(
-                                attempt -> attempt.goal() == Order.Goal.RUN ? attempt.on(null) : attempt)
+                .map(outcome -> workload.withEach(attempt -> isThereToStay(attempt) ? attempt.on(null) : attempt)
                         .with(outcome))
                 .orElse(workload);
+    }
+
+    /** The outcome may be inherited, or another cluster's. What has not got in here can still be taken back. */
+    private static boolean isThereToStay(Attempt attempt) {
+        return attempt.goal() == Order.Goal.RUN && (attempt.sighting().applied() || attempt.hasStarted());
     }
 
     /** A report may still be on its way from before the cluster's share was changed. */

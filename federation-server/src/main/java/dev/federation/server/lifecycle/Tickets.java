@@ -160,7 +160,9 @@ public final class Tickets {
 
     /** Only a revision that takes another's place goes a few clusters at a time. */
     private static int slots(Workload workload, Revision revision, List<Copy> copies) {
-        if (copies.stream().noneMatch(copy -> copy.state() == Copy.State.OUTDATED)) {
+        Revision previous = workload.rollout().previous();
+        boolean unproven = previous != null && previous.number() != revision.number();
+        if (!unproven && copies.stream().noneMatch(copy -> copy.state() == Copy.State.OUTDATED)) {
             return Integer.MAX_VALUE;
         }
         long underWay = workload.staying().stream()

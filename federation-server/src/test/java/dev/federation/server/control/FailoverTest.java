@@ -306,4 +306,19 @@ class FailoverTest {
         Stream.of(members).forEach(story::silence);
         story.pass(Story.LOST_AFTER.plusSeconds(1));
     }
+
+    @Test
+    void aCancelledCopyThatWasLeavingHasNoBearingOnTheNextRevision() {
+        running("web", WEB);
+        story.drain("a");
+        story.cancel("web", null);
+        b.ends("web", Report.Ending.REMOVED);
+        story.agree("ci", "cpu=1", 1);
+
+        assertThat(story.submit("web", deployment("web", 2, 1)).reason()).isEqualTo("OverQuota");
+
+        story.agree("ci", "", 1);
+        c.completes("web");
+        assertThat(story.view("web").reason()).isNull();
+    }
 }

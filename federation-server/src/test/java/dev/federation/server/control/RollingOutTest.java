@@ -226,4 +226,16 @@ class RollingOutTest {
         story.submit("web", NEXT, TERMS);
         story.pass(Duration.ofMinutes(1));
     }
+
+    @Test
+    void clustersThatAreNewToItWaitUntilTheRevisionHasProvedItself() {
+        story.submit("api", deployment("api", 1, 1));
+        a.reports("api", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+
+        story.submit("api", deployment("api", 2, 1), TERMS);
+        assertThat(story.revisions("api")).isEqualTo("a@2");
+
+        a.completes("api");
+        assertThat(story.revisions("api")).isEqualTo("a@2 b@2 c@2");
+    }
 }

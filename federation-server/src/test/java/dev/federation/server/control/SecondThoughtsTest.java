@@ -1,5 +1,6 @@
 package dev.federation.server.control;
 
+import static dev.federation.server.support.Yaml.job;
 import static dev.federation.server.support.Yaml.placement;
 import static dev.federation.server.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,10 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.PlacementView;
 import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Report.Ending;
 import dev.federation.api.wire.Report.Start;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;
@@ -151,5 +155,22 @@ class SecondThoughtsTest {
         story.pass(Duration.ofSeconds(20));
 
         assertThat(a.last()).isInstanceOf(ServerMessage.Withdraw.class);
+    }
+
+    @Test
+    void aRevisionThatInheritsAFailureIsStillTakenBackIfItsClusterRefusesIt() {
+        story.submit("two", job("j", 1, 1), pod("q", 1));
+        a.reports("two", Report.Start.BOUND, RunnableStatus.State.FAILED, RunnableStatus.State.SUCCEEDED);
+        story.storeLogs("two");
+        a.ends("two", Ending.REMOVED);
+        story.submit("two", job("j", 1, 1), pod("q", 2));
+
+        a.refuses("two", false);
+        story.pass(Duration.ofSeconds(30));
+
+        assertThat(story.phase("two")).isEqualTo(Phase.FAILED);
+        assertThat(story.state("two").attempt().goal()).isEqualTo(Order.Goal.WITHDRAW);
+        a.ends("two", Ending.WITHDRAWN);
+        assertThat(story.cluster("a").held()).as("what p needs").containsEntry("cpu", "1");
     }
 }
