@@ -57,8 +57,7 @@ final class Connection implements AgentLink {
         Orders.of(
                         workload,
                         site.name,
-                        order -> Optional.of(
-                                world.users.documents(order.revision().content())))
+                        order -> Optional.of(world.users.documents(order)))
                 .ifPresent(this::send);
     }
 
@@ -126,7 +125,7 @@ final class Connection implements AgentLink {
 
     private void hand(AgentMessage message, Agents agents) {
         if (serverListens) {
-            world.promises.forEach(promise -> promise.heard(site, message));
+            site.heard(); world.promises.forEach(promise -> promise.heard(site, message));
         }
         AgentMessage heard = Tampering.toServer(world, message);
         if (heard instanceof AgentMessage.Hello hello) {

@@ -1,5 +1,6 @@
 package dev.federation.lab.faults;
 
+import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Json;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.CheckDefinition;
@@ -9,6 +10,7 @@ import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.scheduling.queue.NamespaceTerms;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -31,13 +33,18 @@ final class Database {
     private final Map<CheckDefinition.Key, CheckDefinition> checks = new LinkedHashMap<>();
     private final Map<WorkloadKey, Workload> workloads = new LinkedHashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
-    private final Set<UUID> deleted = new HashSet<>();
+    private final Map<String, NamespaceTerms> namespaces = new TreeMap<>(); private final Set<UUID> deleted = new HashSet<>();
 
     boolean hasDeleted(UUID workload) {
         return deleted.contains(workload);
     }
 
-    Collection<Workload> workloads() {
+    Optional<Registration> registration(String cluster) { return Optional.ofNullable(registrations.get(cluster)); }
+
+long quotaMillis() {
+return namespaces.getOrDefault(Users.NAMESPACE, NamespaceTerms.plain(Users.NAMESPACE)).quota().amounts().getOrDefault(Resources.CPU, Long.MAX_VALUE); }
+
+Collection<Workload> workloads() {
         return workloads.values();
     }
 
@@ -53,7 +60,7 @@ final class Database {
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
         changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
         changes.defined().forEach(definition -> checks.put(definition.key(), definition));
-        for (WorkloadChange change : changes.workloads()) {
+        changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms)); for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
             if (change.gone()) {
                 workloads.remove(workload.key());
@@ -72,7 +79,7 @@ final class Database {
         List<Workload> rows = new ArrayList<>(workloads());
         Collections.shuffle(rows, random);
         rows.stream().filter(row -> !row.settled()).map(Database::readBack).forEach(plane.workloads()::restore);
-        checks.values().forEach(plane.checks()::restore);
+        checks.values().forEach(plane.checks()::restore); namespaces.values().forEach(plane.namespaces()::restore);
     }
 
     void recall(WorkloadKey key, ControlPlane plane) {

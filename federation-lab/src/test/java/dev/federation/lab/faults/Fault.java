@@ -20,7 +20,10 @@ enum Fault {
     WATCH_BREAKS(0.01),
     MEMBER_REFUSES(0.02),
     MEMBER_STALLS(0.04),
-    MEMBER_FALLS_SILENT(0.005);
+    MEMBER_FALLS_SILENT(0.012),
+    AUTOSCALER_FAILS(0.3),
+    OBJECT_DELETED(0.02),
+    OBJECT_EDITED(0.02);
 
     final double chance;
 

@@ -3,6 +3,7 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Resources;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
@@ -46,7 +47,12 @@ final class FitsAtOnce extends Promise {
                 Site site = world.site(attempt.cluster());
                 List<PodSet> share = share(attempt);
                 int pods = share.stream().mapToInt(PodSet::replicas).sum();
-                if (pods > 0 && site.seats(cpuMillis(share.get(0)), pod -> isTold(site, pod)) < pods) {
+                // The server may have heard of a new node's pods before the node.
+                long toCome = attempt.order().fitting().scaleUp().isZero()
+                        ? 0
+                        : site.pools.get(0).allocatable().get(Resources.CPU);
+                long size = pods == 0 ? 1 : cpuMillis(share.get(0));
+                if (site.seats(size, pod -> isTold(site, pod)) + toCome / size < pods) {
                     throw broken("the " + pods + " pods of " + change.after().key() + " do not fit in " + site.name);
                 }
             }

@@ -2,17 +2,16 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.rest.Phase;
-import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.Milestone;
 import dev.federation.server.lifecycle.Status;
 import dev.federation.server.lifecycle.Workload;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 
@@ -22,7 +21,7 @@ final class HonestStatus extends Promise {
 
     private final Set<Users.Run> succeeded = new HashSet<>();
     private final Set<UUID> withFailedPod = new HashSet<>();
-    private final Map<String, Long> heardAtMillis = new HashMap<>();
+    
 
     HonestStatus(Simulation world) {
         super(world);
@@ -31,22 +30,14 @@ final class HonestStatus extends Promise {
     @Override
     void written(Site site, RealObject object, boolean gone) {
         AttemptId attempt = object.metadata().attempt();
-        if (object.isDelegated()
-                && (object.phase().equals("Succeeded")
-                        || object.tree()
-                                .at("/status/conditions/0/type")
-                                .asString("")
-                                .equals("Complete"))) {
+        if (object.isDelegated() && object.hasSucceeded()) {
             succeeded.add(new Users.Run(attempt.workload(), object.metadata().digest()));
         } else if (attempt != null && !object.isStandIn() && object.phase().equals("Failed")) {
             withFailedPod.add(attempt.workload());
         }
     }
 
-    @Override
-    void heard(Site site, AgentMessage message) {
-        heardAtMillis.put(site.name, world.clock.elapsedMillis());
-    }
+    
 
     @Override
     void committed(Changes changes) {
@@ -65,7 +56,10 @@ final class HonestStatus extends Promise {
                     && !withFailedPod.contains(workload.id())) {
                 throw broken(workload.key() + " has an exit code, and no pod of it has failed");
             }
-            boolean waits =
+            workload.attempts().forEach(attempt -> requireVanishedToBeGone(workload, attempt));
+if (workload.outcome() == null && Milestone.DONE.reachedBy(workload) && !workload.staying().stream().allMatch(attempt -> hasProved(workload, attempt))) {
+throw broken(workload.key() + " is done, and some copy of it has not been available"); }
+boolean waits =
                     EnumSet.of(Phase.PENDING, Phase.WAITING, Phase.RESERVING).contains(status.phase());
             if (waits && (status.reason() == null || status.message() == null)) {
                 throw broken(workload.key() + " is " + status.phase() + ", and does not say why");
@@ -79,13 +73,14 @@ final class HonestStatus extends Promise {
             return;
         }
         for (Workload workload : world.database.workloads()) {
-            Attempt attempt = workload.attempt();
-            if (attempt != null
-                    && world.clock.elapsedMillis() - heardAtMillis.get(attempt.cluster()) > PATIENCE_MILLIS
-                    && EnumSet.of(Phase.PLACED, Phase.RUNNING)
-                            .contains(Status.of(workload).phase())) {
-                throw broken(workload.key() + " is not Unknown, though " + attempt.cluster() + " is silent");
-            }
-        }
-    }
+            for (Attempt attempt : workload.staying()) {
+if (attempt.stands() && world.site(attempt.cluster()).isUnheardFor(PATIENCE_MILLIS)
+&& EnumSet.of(Phase.PLACED, Phase.RUNNING).contains(Status.of(workload).phase())) {
+throw broken(workload.key() + " is not Unknown, though " + attempt.cluster() + " is silent"); } } } }
+
+private void requireVanishedToBeGone(Workload workload, Attempt attempt) {
+for (RunnableStatus status : attempt.sighting().runnables()) {
+if ("Vanished".equals(status.reason()) && world.site(attempt.cluster()).objects().stream()
+.anyMatch(object -> id(workload, attempt).equals(object.metadata().attempt()) && object.metadata().digest().equals(status.digest()) && !object.metadata().terminating())) {
+throw broken(status.ref() + " is said to have vanished, and is in " + attempt.cluster()); } } }
 }

@@ -6,11 +6,14 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Field;
 import dev.federation.api.projection.PodTemplates;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An object as a member really holds it. */
 record RealObject(String kind, Metadata metadata, ObjectNode tree) {
-    static RealObject of(ObjectNode tree) {
+    private static final int UUID_LENGTH = 36;
+
+static RealObject of(ObjectNode tree) {
         return new RealObject(tree.path("kind").asString(""), Metadata.of(tree), tree);
     }
 
@@ -27,7 +30,25 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
         return kind.equals("Pod");
     }
 
-    boolean isStandIn() {
+    boolean isDeployment() { return kind.equals("Deployment"); }
+
+/** Whether it is a Deployment that has just the pods of its present template, all ready. */
+boolean isAvailable() {
+return isDeployment() && tree.at("/status/observedGeneration").asInt(0) == tree.at("/metadata/generation").asInt()
+&& Stream.of("replicas", "updatedReplicas", "availableReplicas").allMatch(count -> tree.path("status").path(count).asInt(0) == replicas());
+}
+
+int replicas() { return tree.at("/spec/replicas").asInt(1); }
+
+/** The digest of the document, which for a divided Deployment is followed by the cluster's share. */
+static String withoutShare(String digest) { return digest.substring(0, Math.min(digest.length(), UUID_LENGTH)); }
+
+/** For a Pod or Job. */
+boolean hasSucceeded() { return phase().equals("Succeeded") || condition().equals("Complete"); }
+
+private String condition() { return tree.at("/status/conditions/0/type").asString(""); }
+
+boolean isStandIn() {
         return tree.path("metadata").path("labels").has(Marks.STAND_IN);
     }
 
@@ -46,7 +67,7 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
     }
 
     boolean hasEnded() {
-        return phase().equals("Succeeded") || phase().equals("Failed");
+        return hasSucceeded() || phase().equals("Failed") || condition().equals("Failed");
     }
 
     boolean takesRoom() {

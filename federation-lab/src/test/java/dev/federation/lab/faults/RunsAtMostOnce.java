@@ -1,18 +1,30 @@
 package dev.federation.lab.faults;
 
 import dev.federation.agent.inventory.Metadata;
+import dev.federation.api.placement.Spread;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Workload;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 
-/** A Pod or Job runs at most once in the whole fleet, unless its user asks again. An outcome is final. */
+/**
+ * A Pod or Job runs at most once in the fleet, or in each cluster if it is duplicated, unless its user asks again or
+ * has asked for failover. An outcome is final.
+ */
 final class RunsAtMostOnce extends Promise {
     private final Map<String, Users.Run> runsByUid = new HashMap<>();
-    private final Map<Users.Run, Set<String>> started = new HashMap<>();
+    private final Set<Users.Run> duplicated = new HashSet<>();
+private final Map<UUID, Set<Integer>> failedOver = new HashMap<>();
+
+/** The cluster of each copy, by its UID. */
+private final Map<Users.Run, Map<String, String>> started = new HashMap<>();
+
 
     /** By a pod's UID, that of the controller that made it, even if it has been orphaned since. */
     private final Map<String, String> owners = new HashMap<>();
@@ -33,9 +45,10 @@ final class RunsAtMostOnce extends Promise {
         String uid = owners.getOrDefault(metadata.uid(), metadata.uid());
         Users.Run run = runsByUid.get(uid);
         if (run != null && !object.node().isEmpty()) {
-            Set<String> copies = started.computeIfAbsent(run, any -> new HashSet<>());
-            if (copies.add(uid) && copies.size() > world.users.runsAllowed(run.workload())) {
-                throw broken(object.runnable() + " has run before, and runs again in " + site.name);
+            Map<String, String> copies = started.computeIfAbsent(run, any -> new HashMap<>());
+copies.put(uid, site.name);
+int runs = duplicated.contains(run) ? Collections.frequency(copies.values(), site.name) : copies.size();
+if (runs > world.users.runsAllowed(run.workload()) + failedOver.getOrDefault(run.workload(), Set.of()).size()) { throw broken(object.runnable() + " has run before, and runs again in " + site.name);
             }
         }
     }
@@ -45,8 +58,13 @@ final class RunsAtMostOnce extends Promise {
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
             Workload after = change.after();
-            if (before != null
-                    && before.outcome() != null
+            for (Attempt attempt : after.presences()) {
+if (spread(attempt.order().revision()) == Spread.DUPLICATED) {
+attempt.content().objects().forEach(object -> duplicated.add(new Users.Run(after.id(), object.digest()))); }
+if (world.users.mayFailOver(after) && (attempt.departure() != null || FailsOverWithCare.isGivenUp(change, attempt))) {
+failedOver.computeIfAbsent(after.id(), any -> new HashSet<>()).add(attempt.number()); }
+}
+if (before != null && before.outcome() != null
                     && before.revision().number() == after.revision().number()
                     && !before.outcome().equals(after.outcome())) {
                 throw broken(after.key() + " had the outcome " + before.outcome() + ", and has " + after.outcome());

@@ -11,6 +11,7 @@ import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Status;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.queue.NamespaceTerms;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import java.util.function.Function;
 /** The real control plane in a shell that does as the server's loop does: decide, commit, send, answer. */
 final class Server {
     static final ControlSettings SETTINGS = new ControlSettings(
-            "simulated", Duration.ofSeconds(15), Duration.ofSeconds(60), Duration.ofSeconds(20), false);
+            "simulated", Duration.ofSeconds(15), Duration.ofSeconds(30), Duration.ofSeconds(20), false);
 
     private final Simulation world;
     private final List<Call> inbox = new ArrayList<>();
@@ -64,6 +65,7 @@ final class Server {
         plane = new ControlPlane(SETTINGS, world.clock);
         startedAtMillis = world.clock.elapsedMillis();
         world.database.restore(plane, world.random, this::read);
+if (world.sabotage == Sabotage.FORGET_QUOTA) { plane.namespaces().restore(NamespaceTerms.plain(Users.NAMESPACE)); }
         turnAt(world.clock.instant());
     }
 
@@ -100,7 +102,7 @@ final class Server {
 
     private void turn() {
         List<Call> calls = List.copyOf(inbox);
-        inbox.clear();
+        inbox.clear(); world.users.turnBegins();
         calls.stream().map(Call::subject).filter(Objects::nonNull).forEach(key -> world.database.recall(key, plane));
         List<Runnable> answers = calls.stream().map(this::decide).toList();
         Changes changes = plane.endTurn();
@@ -129,7 +131,8 @@ final class Server {
         }
         world.database.commit(changes);
         changes.workloads().forEach(change -> world.note("server: commits " + describe(change)));
-        world.promises.forEach(promise -> promise.committed(changes));
+        changes.workloads().forEach(change -> change.notes().forEach(note -> world.reasons.add(note.reason())));
+world.promises.forEach(promise -> promise.committed(changes));
         return !crashes(Fault.SERVER_CRASH_AFTER_COMMIT) && !reloads(Fault.UNKNOWN_COMMIT_KEPT);
     }
 
@@ -188,10 +191,12 @@ final class Server {
         Workload workload = change.after();
         Status status = Status.of(workload);
         StringBuilder text = new StringBuilder(
-                workload.key().name() + " r" + workload.revision().number() + " ");
+                workload.key().name() + " r" + workload.revision().number() + " " + workload.revision().content().placement().replicas() + " ");
         text.append(change.gone() ? "gone" : status.phase() + (status.reason() == null ? "" : "/" + status.reason()));
         for (Attempt attempt : workload.presences()) {
-            text.append(", #" + attempt.number() + " " + attempt.goal() + " in " + attempt.cluster());
+            text.append(", #" + attempt.number() + " " + attempt.goal() + " r" + attempt.order().revision().number())
+.append(" in " + attempt.cluster() + attempt.order().fitting().cut().replicas().values())
+.append(attempt.departure() == null ? "" : " " + attempt.departure());
         }
         return text.toString();
     }

@@ -11,11 +11,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 import java.util.UUID;
 
 /** One seed: a server, members and users on one timeline, first with faults and then without. */
 final class Simulation {
+    static final List<String> CLUSTERS = List.of("a", "b", "c");
+
     private static final int FAULTY_SECONDS = 90;
     private static final int SECONDS_TO_SETTLE = 1200;
     private static final int SECONDS_BETWEEN_LOOKS = 7;
@@ -26,11 +30,17 @@ final class Simulation {
     final Clock clock = new Clock(this::stepped);
     final Database database = new Database();
     final List<Site> sites = new ArrayList<>();
+    final Demand demand = new Demand(this);
     final List<Promise> promises = Promise.all(this);
+
+    /** Those of all the events in the workloads' histories. */
+    final Set<String> reasons = new TreeSet<>();
+
     final Server server;
     final Users users;
     final Faults faults;
 
+    private final Operators operators;
     private final long seed;
     private final List<Entry> trace = new ArrayList<>();
     private long checkedAtMillis;
@@ -45,6 +55,7 @@ final class Simulation {
         server = new Server(this);
         users = new Users(this);
         faults = new Faults(this);
+        operators = new Operators(this);
     }
 
     /** Throws {@link Broken}, with all that is needed to look into it. */
@@ -53,6 +64,7 @@ final class Simulation {
             setUp();
             for (int second = 0; second < FAULTY_SECONDS; second++) {
                 sites.forEach(Site::tempt);
+                operators.act();
                 while (random.nextInt(4) == 0) {
                     clock.after(random.nextInt(random.nextBoolean() ? 50 : 1000), users::act);
                 }
@@ -60,6 +72,9 @@ final class Simulation {
             }
             faults.stop();
             if (sites.stream().anyMatch(Site::isSilent)) {
+                for (long second = 0; second < Server.SETTINGS.lostAfter().toSeconds(); second++) {
+                    passASecond();
+                }
                 settle(Settlement.DESPITE_SILENCE);
                 sites.forEach(Site::speakAgain);
             }
@@ -92,16 +107,15 @@ final class Simulation {
     }
 
     private void setUp() {
-        List.of("a", "b", "c").subList(0, 2 + random.nextInt(2)).forEach(name -> sites.add(new Site(this, name)));
+        operators.found();
         // The owner's pod has the name of a workload's.
         sites.get(0).member.create(ResourceType.POD, Users.NAMESPACE, Bundles.localPod("w0"));
         server.start();
         server.tell(plane -> {
-            sites.forEach(site -> plane.registry().register(site.name, plain -> plain));
             CheckRule rule = new CheckRule(Users.CHECK, CheckType.EXTERNAL, false, new UUID(1, 0));
             plane.checks().define(new CheckDefinition(Users.NAMESPACE, rule, "", ""));
         });
-        sites.forEach(Site::startAgent);
+        operators.attend();
         clock.pass(1000);
         faults.begin();
     }
@@ -124,6 +138,8 @@ final class Simulation {
 
     private void passASecond() {
         users.attend();
+        operators.attend();
+        sites.forEach(Site::autoscale);
         clock.pass(1000);
     }
 

@@ -12,6 +12,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -48,13 +50,12 @@ class SimulationIT {
     @Test
     void everySeedKeepsThePromisesAndSettles() {
         Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
-        for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
+        Set<String> reasons = new TreeSet<>(); for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
             Simulation simulation = new Simulation(seed, Sabotage.NONE).run();
-            simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
-        }
+            simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum)); reasons.addAll(simulation.reasons); }
         System.out.println(SEEDS + " seeds from " + FIRST + " kept the promises under " + struck);
         if (SEEDS >= ENOUGH_FOR_EVERY_FAULT) {
-            assertThat(struck).containsOnlyKeys(Fault.values());
+            assertThat(struck).containsOnlyKeys(Fault.values()); assertThat(reasons).contains("ClusterDrained", "ClusterLost", "Halted", "OverQuota", "PutBack", "Replaced", "Resized");
         }
     }
 
@@ -70,7 +71,8 @@ class SimulationIT {
         "DROP_UNKNOWN_FIELDS, DocumentsArriveWhole",
         "FORGE_SUCCESS, HonestStatus",
         "COUNT_DOWNTIME_AS_SILENCE, DeadlinesSurvive",
-        "DROP_REMOVALS, EverythingSettles"
+        "DROP_REMOVALS, EverythingSettles", "STOP_UNASKED, RemovesForCause", "FORGE_VANISHING, HonestStatus", "FORGE_AVAILABILITY, RemovesForCause",
+"FORGE_AVAILABILITY, RollsOutGradually", "FORGE_CONSENT_TO_FAILOVER, FailsOverWithCare", "FORGET_QUOTA, WithinQuota"
     })
     void aPromiseThatIsBrokenOnPurposeIsCaught(Sabotage sabotage, String promise) {
         Optional<Broken> caught = LongStream.rangeClosed(1, 300)

@@ -75,14 +75,19 @@ final class Tampering {
     }
 
     private static RunnableStatus changed(Sabotage sabotage, RunnableStatus status) {
-        boolean succeeds = sabotage == Sabotage.FORGE_SUCCESS && status.state() == RunnableStatus.State.FAILED;
+        boolean runs = status.state() == RunnableStatus.State.RUNNING;
+boolean service = status.ref().kind().equals("Deployment");
+boolean vanishes = sabotage == Sabotage.FORGE_VANISHING && runs && !service;
+RunnableStatus.State state = vanishes ? RunnableStatus.State.FAILED : status.state();
+if (sabotage == Sabotage.FORGE_SUCCESS && state == RunnableStatus.State.FAILED) { state = RunnableStatus.State.SUCCEEDED; }
+else if (sabotage == Sabotage.FORGE_AVAILABILITY && service) { state = RunnableStatus.State.AVAILABLE; }
         return new RunnableStatus(
                 status.ref(),
                 status.digest(),
-                succeeds ? RunnableStatus.State.SUCCEEDED : status.state(),
+                state,
                 sabotage == Sabotage.HIDE_HOLDS ? 0 : status.wantedPods(),
                 status.readyPods(),
-                status.reason(),
+                vanishes ? "Vanished" : status.reason(),
                 status.message(),
                 status.exitCode(),
                 status.pods());

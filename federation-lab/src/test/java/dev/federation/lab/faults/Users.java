@@ -1,17 +1,20 @@
 package dev.federation.lab.faults;
 
-import dev.federation.api.facts.AttemptId;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.Bundle;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.Workloads;
+import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.workload.Contents;
+import dev.federation.server.workload.Manifest;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,21 +23,28 @@ import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Sends more work than there is room for, changes its mind, and remembers what it has asked for. */
 final class Users {
     static final String NAMESPACE = "ci";
     static final String CHECK = "approval";
-    private static final int NAMES = 7;
 
     /** Whether every pod asks for one CPU, so that no room is lost to fragments. */
     final boolean podsAreAlike;
 
+    final boolean preferServices;
+
     private final Simulation world;
     private final Random random;
     private final Map<String, Bundles> writers = new HashMap<>();
-    private final Map<WorkloadKey, Content> lastSent = new HashMap<>();
+    private final int names;
+    private final Map<WorkloadKey, List<Content>> sent = new HashMap<>();
+    private final Map<String, Manifest> manifests = new HashMap<>();
+    private final Set<WorkloadKey> rolledBack = new HashSet<>();
+    private final Set<UUID> rerun = new HashSet<>();
+    private final Set<WorkloadKey> stoppedInThisTurn = new HashSet<>();
     private final Map<String, ObjectNode> documents = new HashMap<>();
     private final Map<UUID, Integer> extraRuns = new HashMap<>();
     private final Set<UUID> gated = new HashSet<>();
@@ -42,25 +52,48 @@ final class Users {
     private long ids;
 
     /** One document of one workload. */
-    record Run(UUID workload, String digest) {}
+    record Run(UUID workload, String digest) {
+        Run {
+            digest = RealObject.withoutShare(digest);
+        }
+    }
 
     Users(Simulation world) {
         this.world = world;
         this.random = world.random;
         this.podsAreAlike = random.nextBoolean();
+        this.preferServices = random.nextInt(3) > 0;
+        this.names = 2 + random.nextInt(6);
     }
 
     ObjectNode document(String digest) {
-        return documents.get(digest);
+        return documents.get(RealObject.withoutShare(digest));
     }
 
-    List<ObjectNode> documents(Content content) {
-        return content.objects().stream()
-                .map(object -> document(object.digest()).deepCopy())
+    List<ObjectNode> documents(Order order) {
+        return manifests.get(order.revision().content().digest()).documents(order).stream()
+                .map(ObjectNode::deepCopy)
                 .toList();
     }
 
-    /** Once, and once more for each rerun and each forced move. */
+    boolean mayFailOver(Workload workload) {
+        return writers.get(workload.key().name()).mayFailOver();
+    }
+
+    /** Whether the turn that is being committed has cancelled, moved or deleted it on request. */
+    boolean haveJustStopped(Workload workload) {
+        return stoppedInThisTurn.contains(workload.key());
+    }
+
+    boolean haveRerun(Workload workload) {
+        return rerun.contains(workload.id());
+    }
+
+    void turnBegins() {
+        stoppedInThisTurn.clear();
+    }
+
+    /** Once, and once more for each rerun, rollback and forced move. */
     int runsAllowed(UUID workload) {
         return 1 + extraRuns.getOrDefault(workload, 0);
     }
@@ -70,12 +103,14 @@ final class Users {
     }
 
     void act() {
-        WorkloadKey key = new WorkloadKey(NAMESPACE, "w" + random.nextInt(NAMES));
-        switch (world.database.find(key).isEmpty() ? 0 : random.nextInt(10)) {
-            case 0, 1, 2, 3 -> submit(key, write(key), false);
-            case 4 -> submit(key, lastSent.get(key), random.nextBoolean());
-            case 5 -> request(key, "cancel", plane -> plane.workloads().cancel(key, new Event.Cancelled(null, "user")));
-            case 6, 7 -> request(key, "delete", plane -> plane.workloads().delete(key, false));
+        WorkloadKey key = new WorkloadKey(NAMESPACE, "w" + random.nextInt(names));
+        List<Content> earlier = sent.computeIfAbsent(key, unused -> new ArrayList<>());
+        switch (world.database.find(key).isEmpty() ? 0 : random.nextInt(12)) {
+            case 0, 1, 2, 3, 4 -> submit(key, write(key), false);
+            case 5 -> submit(key, earlier.get(earlier.size() - 1), random.nextBoolean());
+            case 6 -> submit(key, earlier.get(Math.max(0, earlier.size() - 2)), false);
+            case 7 -> stop(key, "cancel", plane -> plane.workloads().cancel(key, new Event.Cancelled(null, "user")));
+            case 8, 9 -> stop(key, "delete", plane -> plane.workloads().delete(key, false));
             default -> reschedule(key, random.nextInt(3) == 0);
         }
     }
@@ -83,10 +118,10 @@ final class Users {
     /** Plays the approver, who may be late or say no, and the collector of logs. To be called once a second. */
     void attend() {
         for (Workload workload : world.database.workloads()) {
-            if (!Needs.logs(workload).isEmpty() && random.nextInt(3) == 0) {
-                AttemptId attempt =
-                        new AttemptId(workload.id(), workload.attempt().number());
-                world.server.tell(plane -> plane.workloads().logsStored(attempt));
+            for (Attempt finished : Needs.logs(workload)) {
+                if (random.nextInt(3) == 0) {
+                    world.server.tell(plane -> plane.workloads().logsStored(Promise.id(workload, finished)));
+                }
             }
             if (Needs.permit(workload).isPresent() && random.nextInt(10) == 0) {
                 world.clock.after(random.nextInt(10_000), () -> answer(workload, random.nextInt(5) > 0));
@@ -96,28 +131,40 @@ final class Users {
 
     private Content write(WorkloadKey key) {
         Bundle bundle = writers.computeIfAbsent(
-                        key.name(), name -> new Bundles(random, name, podsAreAlike ? 1 : 1 + random.nextInt(2)))
+                        key.name(), name -> new Bundles(world, name, podsAreAlike ? 1 : 1 + random.nextInt(2)))
                 .next();
-        return Contents.of(bundle, value -> {
+        Content content = Contents.of(bundle, value -> {
             String digest = UUID.nameUUIDFromBytes(Json.canonical(value)).toString();
             if (value instanceof ObjectNode document) {
                 documents.put(digest, document);
             }
             return digest;
         });
+        manifests.put(content.digest(), Manifest.of(bundle));
+        return content;
     }
 
-    private void submit(WorkloadKey key, Content content, boolean rerun) {
+    private void submit(WorkloadKey key, Content content, boolean again) {
         UUID id = new UUID(0, ++ids);
-        lastSent.put(key, content);
+        List<Content> earlier = sent.get(key);
+        boolean back =
+                earlier.contains(content) && !earlier.get(earlier.size() - 1).equals(content);
+        earlier.add(content);
+        if (back) {
+            rolledBack.add(key);
+        }
         if (writers.get(key.name()).gated) {
             gated.add(id);
         }
-        world.note("user: submit " + key.name() + (rerun ? " to run again" : ""));
+        world.note("user: submit " + key.name() + (again ? " to run again" : "") + (back ? " as it was" : ""));
         world.server.ask(key, plane -> {
             Workloads.Accepted accepted =
-                    plane.workloads().submit(key, id, new Event.Submitted(content, rerun, null), new byte[0]);
-            if (rerun) {
+                    plane.workloads().submit(key, id, new Event.Submitted(content, again, null), new byte[0]);
+            if (again) {
+                rerun.add(plane.workloads().find(key).orElseThrow().id());
+            }
+            // The next revision after a rollback may bring back a Job that the rollback replaced.
+            if (again || back || rolledBack.contains(key)) {
                 allowAnotherRun(plane, key);
             }
             return () -> world.promises.forEach(
@@ -126,7 +173,7 @@ final class Users {
     }
 
     private void reschedule(WorkloadKey key, boolean force) {
-        request(key, force ? "move by force" : "move", plane -> {
+        stop(key, force ? "move by force" : "move", plane -> {
             plane.moves().reschedule(key, force);
             if (force) {
                 allowAnotherRun(plane, key);
@@ -140,7 +187,11 @@ final class Users {
 
     private void answer(Workload asked, boolean passes) {
         if (passes && world.clock.instant().isBefore(asked.permit().asking().deadline())) {
-            asked.revision().content().objects().forEach(object -> approved.add(new Run(asked.id(), object.digest())));
+            Content content = asked.revision().content();
+            Stream.concat(
+                            content.objects().stream(),
+                            content.variants().all().stream().flatMap(variant -> variant.objects().stream()))
+                    .forEach(object -> approved.add(new Run(asked.id(), object.digest())));
         }
         Verdict verdict = passes || world.sabotage == Sabotage.FORGE_PASS
                 ? Verdict.passed("", "user")
@@ -150,6 +201,15 @@ final class Users {
                 asked.key(),
                 passes ? "approve" : "reject",
                 plane -> plane.checks().answer(asked.key(), answer));
+    }
+
+    private void stop(WorkloadKey key, String what, Consumer<ControlPlane> work) {
+        request(key, what, plane -> {
+            work.accept(plane);
+            if (world.sabotage != Sabotage.STOP_UNASKED) {
+                stoppedInThisTurn.add(key);
+            }
+        });
     }
 
     private void request(WorkloadKey key, String what, Consumer<ControlPlane> work) {

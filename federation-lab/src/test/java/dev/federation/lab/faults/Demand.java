@@ -1,0 +1,68 @@
+package dev.federation.lab.faults;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodSet;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Workload;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** No promise, but what two of them judge by: the least that each attempt's pods still need. */
+final class Demand extends Promise {
+    private final Map<PodFact.Owner, Set<String>> endedPods = new HashMap<>();
+    private final Set<PodFact.Owner> failed = new HashSet<>();
+
+    /** A revision that its member has refused gives its room up, although it is still being tried. */
+    private final Set<Refusal> refused = new HashSet<>();
+
+    private record Refusal(AttemptId attempt, int revision) {
+        static Refusal of(Workload workload, Attempt attempt) {
+            return new Refusal(id(workload, attempt), attempt.order().revision().number());
+        }
+    }
+
+    Demand(Simulation world) {
+        super(world);
+    }
+
+    @Override
+    void written(Site site, RealObject object, boolean gone) {
+        if (object.isPod() && !object.isStandIn() && (gone || object.hasEnded())) {
+            PodFact.Owner owner = new PodFact.Owner(object.metadata().attempt(), object.runnable());
+            endedPods.computeIfAbsent(owner, any -> new HashSet<>()).add(object.metadata().uid());
+            if (object.phase().equals("Failed")) {
+                failed.add(owner);
+            }
+        }
+    }
+
+    @Override
+    void committed(Changes changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            change.after().attempts().stream()
+                    .filter(attempt -> attempt.sighting().refusal() != null)
+                    .forEach(attempt -> refused.add(Refusal.of(change.after(), attempt)));
+        }
+    }
+
+    long millis(Workload workload, Attempt attempt) {
+        return attempt.takesRoom() && attempt.goal() != Order.Goal.WITHDRAW
+                ? share(attempt).stream().mapToLong(pods -> pods(workload, attempt, pods) * cpuMillis(pods)).sum()
+                : 0;
+    }
+
+    private int pods(Workload workload, Attempt attempt, PodSet pods) {
+        if (!pods.kind().runsOnce()) {
+            return refused.contains(Refusal.of(workload, attempt)) ? 0 : pods.replicas();
+        }
+        PodFact.Owner owner = new PodFact.Owner(id(workload, attempt), pods.ref().id());
+        int left = pods.replicas() - endedPods.getOrDefault(owner, Set.of()).size();
+        return failed.contains(owner) ? 0 : Math.max(0, left);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.federation.lab.faults;
+
+import dev.federation.api.placement.Spread;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Departure;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Workload;
+import java.util.stream.Stream;
+
+/** Nothing leaves a cluster unasked that may not, nor fails over while most members are silent. */
+final class FailsOverWithCare extends Promise {
+    private static final long SILENT_MILLIS = Server.SETTINGS.staleAfter().toMillis() + 100;
+
+    FailsOverWithCare(Simulation world) {
+        super(world);
+    }
+
+    /** Whether the change has stopped waiting for a cluster to confirm that the attempt has left. */
+    static boolean isGivenUp(WorkloadChange change, Attempt is) {
+        return change.after().abandoned().contains(is)
+                && is.sighting().lastSeen() != null
+                && earlier(change, is).filter(was -> was.goal() != Order.Goal.RUN && change.before().attempts().contains(was)).isPresent();
+    }
+
+    @Override
+    void committed(Changes changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            for (Attempt is : change.after().presences()) {
+                if (earlier(change, is).filter(was -> was.departure() != is.departure()).isPresent()) {
+                    judge(change.after(), is);
+                }
+            }
+        }
+    }
+
+    private void judge(Workload workload, Attempt attempt) {
+        boolean lost = attempt.departure() == Departure.LOST;
+        // A lost duplicate of a service only ceases to be waited for.
+        boolean passedOver = lost && serviceDigest(attempt).isPresent()
+                && Stream.concat(Stream.of(workload.revision()), Stream.ofNullable(workload.rollout().previous()))
+                        .anyMatch(revision -> spread(revision) == Spread.DUPLICATED);
+        if ((lost || attempt.departure() == Departure.DRAINED) && !passedOver && !world.users.mayFailOver(workload)) {
+            throw broken(workload.key() + " leaves " + attempt.cluster() + ", and did not ask to");
+        }
+        long silent = world.sites.stream().filter(site -> site.isUnheardFor(SILENT_MILLIS)).count();
+        if (lost && 2 * silent > world.sites.size()) {
+            throw broken(workload.key() + " fails over while " + silent + " members are silent");
+        }
+    }
+}

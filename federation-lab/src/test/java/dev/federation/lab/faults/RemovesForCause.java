@@ -1,0 +1,104 @@
+package dev.federation.lab.faults;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.placement.Spread;
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Workload;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What runs is ordered removed only on its user's request, after it has really ended, or once what replaces it has
+ * really been available.
+ */
+final class RemovesForCause extends Promise {
+    private final Set<Ending> ended = new HashSet<>();
+
+    private record Ending(AttemptId attempt, String digest) {}
+
+    RemovesForCause(Simulation world) {
+        super(world);
+    }
+
+    @Override
+    void written(Site site, RealObject object, boolean gone) {
+        if (object.isDelegated() && object.hasEnded()) {
+            ended.add(new Ending(object.metadata().attempt(), object.metadata().digest()));
+        }
+    }
+
+    @Override
+    void committed(Changes changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            Workload workload = change.after();
+            for (Attempt is : workload.presences()) {
+                Attempt was = earlier(change, is)
+                        .filter(attempt -> attempt.goal() == Order.Goal.RUN)
+                        .orElse(null);
+                if (was != null && is.goal() != Order.Goal.RUN && !hasCause(change, was, is)) {
+                    throw broken("attempt " + is.number() + " of " + workload.key() + " gets " + is.goal()
+                            + " for no cause");
+                }
+            }
+        }
+    }
+
+    private boolean hasCause(WorkloadChange change, Attempt was, Attempt is) {
+        Workload workload = change.after();
+        if (world.users.haveJustStopped(workload)
+                || (workload.revision().afresh() && world.users.haveRerun(workload))) {
+            return true;
+        }
+        if (is.goal() == Order.Goal.WITHDRAW) {
+            return was.probation() != null;
+        }
+        return hasEnded(workload, was) || (is.departure() != null && isReplaced(change, was));
+    }
+
+    private boolean hasEnded(Workload workload, Attempt attempt) {
+        return endings(workload, attempt).allMatch(ended::contains);
+    }
+
+    private static Stream<Ending> endings(Workload workload, Attempt attempt) {
+        return share(attempt).stream()
+                .map(pods -> new Ending(
+                        id(workload, attempt),
+                        attempt.content().find(pods.ref()).orElseThrow().digest()));
+    }
+
+    /** A Pod or Job is replaced by one that has got in, or by the outcome of one. */
+    private boolean isReplaced(WorkloadChange change, Attempt old) {
+        Workload workload = change.after();
+        List<Attempt> staying =
+                workload.staying().stream().filter(Attempt::stands).toList();
+        if (serviceDigest(old).isEmpty()) {
+            return workload.staying().stream()
+                            .anyMatch(attempt -> endings(workload, attempt).anyMatch(ended::contains))
+                    || staying.stream()
+                            .anyMatch(attempt -> world.site(attempt.cluster()).objects().stream()
+                                    .anyMatch(pod -> !pod.node().isEmpty()
+                                            && id(workload, attempt)
+                                                    .equals(pod.metadata().attempt())));
+        }
+        // The same turn may go on to update or shrink those that have made the old copy needless.
+        List<Attempt> serving = staying.stream()
+                .map(is -> hasProved(workload, is) ? is : earlier(change, is).orElse(is))
+                .filter(attempt -> hasProved(workload, attempt))
+                .toList();
+        int replicas = serving.stream()
+                .mapToInt(attempt -> Resting.replicas(attempt.order().revision()))
+                .sum();
+        return !serving.isEmpty()
+                && Stream.of(change.before(), workload)
+                        .flatMap(state -> Stream.concat(
+                                Stream.of(state.revision()),
+                                Stream.ofNullable(state.rollout().previous())))
+                        .anyMatch(revision ->
+                                spread(revision) != Spread.DIVIDED || replicas >= Resting.replicas(revision));
+    }
+}

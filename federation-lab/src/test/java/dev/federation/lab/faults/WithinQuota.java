@@ -1,0 +1,43 @@
+package dev.federation.lab.faults;
+
+import dev.federation.server.control.Changes;
+import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Workload;
+import java.util.stream.Stream;
+
+/** No placement takes its namespace over its quota. A copy that takes another's place is free. */
+final class WithinQuota extends Promise {
+    WithinQuota(Simulation world) {
+        super(world);
+    }
+
+    @Override
+    void committed(Changes changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            Workload before = change.before();
+            boolean replaces = Stream.concat(Stream.ofNullable(before), Stream.of(change.after()))
+                    .flatMap(workload -> workload.attempts().stream())
+                    .anyMatch(attempt -> attempt.departure() != null);
+            if (!replaces && ordered(change.after()) > (before == null ? 0 : ordered(before))) {
+                long used = world.database.workloads().stream()
+                        .mapToLong(workload -> charged(workload).mapToLong(attempt -> world.demand.millis(workload, attempt)).sum())
+                        .sum();
+                if (used > world.database.quotaMillis()) {
+                    throw broken(change.after().key() + " takes its namespace to " + used + "m of " + world.database.quotaMillis());
+                }
+            }
+        }
+    }
+
+    private static long ordered(Workload workload) {
+        return charged(workload).flatMap(attempt -> share(attempt).stream()).mapToLong(pods -> pods.replicas() * cpuMillis(pods)).sum();
+    }
+
+    /** Only one candidate of a race will run. */
+    private static Stream<Attempt> charged(Workload workload) {
+        return workload.presences().stream()
+                .filter(attempt -> attempt.takesRoom() && attempt.departure() == null)
+                .limit(workload.candidates().isEmpty() ? Long.MAX_VALUE : 1);
+    }
+}
