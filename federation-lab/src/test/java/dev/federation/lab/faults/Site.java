@@ -29,11 +29,16 @@ import tools.jackson.databind.node.ObjectNode;
 /** A simulated member, what it really holds, its troubles, and its agent's lives. */
 final class Site {
     private static final int SCALABLE_CPUS = 2;
-private static final NodePool POOL = new NodePool("extra", Map.of("pool", "extra"), List.of(),
-new Resources(Map.of(Resources.CPU, SCALABLE_CPUS * 1000L, Resources.PODS, 110L)), 1, Duration.ofSeconds(10));
+    private static final NodePool POOL = new NodePool(
+            "extra",
+            Map.of("pool", "extra"),
+            List.of(),
+            new Resources(Map.of(Resources.CPU, SCALABLE_CPUS * 1000L, Resources.PODS, 110L)),
+            1,
+            Duration.ofSeconds(10));
 
-final String name;
-final List<NodePool> pools;
+    final String name;
+    final List<NodePool> pools;
     final SimulatedMember member;
 
     private final Simulation world;
@@ -42,15 +47,16 @@ final List<NodePool> pools;
     private final Map<String, RealObject> objects = new LinkedHashMap<>();
     private final Set<String> edited = new HashSet<>();
 
-/** The digests that each attempt's Deployment has been available with, since its document last changed. */
-private final Map<AttemptId, Set<String>> proofs = new HashMap<>();
+    /** The digests that each attempt's Deployment has been available with, since its document last changed. */
+    private final Map<AttemptId, Set<String>> proofs = new HashMap<>();
 
-private long heardAtMillis = Long.MAX_VALUE;
-private long scalesAtMillis;
-private long refusesUntilMillis;
+    private long heardAtMillis = Long.MAX_VALUE;
+    private long scalesAtMillis;
+    private long refusesUntilMillis;
     private long silentUntilMillis;
 
-    Site(Simulation world, String name, int leastCpus) { this.pools = world.random.nextInt(4) == 0 ? List.of(POOL) : List.of();
+    Site(Simulation world, String name, int leastCpus) {
+        this.pools = world.random.nextInt(4) == 0 ? List.of(POOL) : List.of();
         this.world = world;
         this.name = name;
         controllers = new Pipe(world, 15);
@@ -70,19 +76,31 @@ private long refusesUntilMillis;
     }
 
     /** With the node that its autoscaler can add. */
-long cpuMillis() { return cpuMillisByNode.values().stream().mapToLong(Long::longValue).sum() + cpuMillisToCome(); }
+    long cpuMillis() {
+        return cpuMillisByNode.values().stream().mapToLong(Long::longValue).sum() + cpuMillisToCome();
+    }
 
-long cpuMillisToCome() { return pools.isEmpty() || cpuMillisByNode.containsKey(POOL.name()) ? 0 : SCALABLE_CPUS * 1000L; }
+    long cpuMillisToCome() {
+        return pools.isEmpty() || cpuMillisByNode.containsKey(POOL.name()) ? 0 : SCALABLE_CPUS * 1000L;
+    }
 
-/** Whether the attempt's Deployment has really been rolled out and available, with a digest that passes. */
-boolean hasProved(AttemptId attempt, Predicate<String> digest) { return proofs.getOrDefault(attempt, Set.of()).stream().anyMatch(digest); }
+    /** Whether the attempt's Deployment has really been rolled out and available, with a digest that passes. */
+    boolean hasProved(AttemptId attempt, Predicate<String> digest) {
+        return proofs.getOrDefault(attempt, Set.of()).stream().anyMatch(digest);
+    }
 
-boolean wasEdited(RealObject object) { return edited.contains(object.metadata().uid()); }
+    boolean wasEdited(RealObject object) {
+        return edited.contains(object.metadata().uid());
+    }
 
-void heard() { heardAtMillis = world.clock.elapsedMillis(); }
+    void heard() {
+        heardAtMillis = world.clock.elapsedMillis();
+    }
 
-/** Whether the server has had no message from it for longer than this. False until it has had one. */
-boolean isUnheardFor(long millis) { return world.clock.elapsedMillis() - millis > heardAtMillis; }
+    /** Whether the server has had no message from it for longer than this. False until it has had one. */
+    boolean isUnheardFor(long millis) {
+        return world.clock.elapsedMillis() - millis > heardAtMillis;
+    }
 
     /** How many pods of this size fit at once beside the bound pods that count. */
     long seats(long cpuMillis, Predicate<RealObject> counts) {
@@ -120,58 +138,91 @@ boolean isUnheardFor(long millis) { return world.clock.elapsedMillis() - millis 
         if (world.faults.strikes(Fault.MEMBER_STALLS, name)) {
             controllers.stall(random.nextInt(15_000));
         }
-        if (!isSilent() && world.faults.strikes(Fault.MEMBER_FALLS_SILENT, name)) {
+        // Silence shows most where there is something to fail over, and some member to take it.
+        boolean telling = world.sites.stream().noneMatch(Site::isSilent)
+                && objects().stream().anyMatch(RealObject::isDeployment);
+        if (!isSilent()
+                && (telling || random.nextInt(8) == 0)
+                && world.faults.strikes(Fault.MEMBER_FALLS_SILENT, name)) {
             silentUntilMillis =
-                    random.nextBoolean() ? Long.MAX_VALUE : world.clock.elapsedMillis() + random.nextInt(70_000); }
-if (world.faults.strikes(Fault.OBJECT_DELETED, name)) {
-anyOfAService().ifPresent(object -> member.delete(type(object), Users.NAMESPACE, object.metadata().name(),
-new Member.Deletion(object.metadata().uid(), null, Member.Propagation.BACKGROUND)));
-}
-if (world.faults.strikes(Fault.OBJECT_EDITED, name)) { anyOfAService().ifPresent(this::edit); }
-}
+                    random.nextBoolean() ? Long.MAX_VALUE : world.clock.elapsedMillis() + random.nextInt(70_000);
+        }
+        if (world.faults.strikes(Fault.OBJECT_DELETED, name)) {
+            anyOfAService()
+                    .ifPresent(object -> member.delete(
+                            type(object),
+                            Users.NAMESPACE,
+                            object.metadata().name(),
+                            new Member.Deletion(object.metadata().uid(), null, Member.Propagation.BACKGROUND)));
+        }
+        if (world.faults.strikes(Fault.OBJECT_EDITED, name)) {
+            anyOfAService().ifPresent(this::edit);
+        }
+    }
 
-/** Adds its node a few seconds after a pod has found no room. To be called once a second. */
-void autoscale() {
-long nowMillis = world.clock.elapsedMillis();
-if (cpuMillisToCome() == 0 || objects().stream().noneMatch(object -> object.isPod() && object.node().isEmpty())) { return; }
-if (scalesAtMillis == 0) {
-scalesAtMillis = nowMillis + world.random.nextInt(world.faults.strikes(Fault.AUTOSCALER_FAILS, name) ? 120_000 : 8_000);
-} else if (scalesAtMillis <= nowMillis) {
-cpuMillisByNode.put(POOL.name(), SCALABLE_CPUS * 1000L);
-member.addNode(Machine.named(POOL.name()).label("pool", POOL.name()).cpu(String.valueOf(SCALABLE_CPUS)));
-}
-}
+    /** Adds its node a few seconds after a pod has found no room. To be called once a second. */
+    void autoscale() {
+        long nowMillis = world.clock.elapsedMillis();
+        if (cpuMillisToCome() == 0
+                || objects().stream()
+                        .noneMatch(object -> object.isPod() && object.node().isEmpty())) {
+            return;
+        }
+        if (scalesAtMillis == 0) {
+            scalesAtMillis = nowMillis
+                    + world.random.nextInt(world.faults.strikes(Fault.AUTOSCALER_FAILS, name) ? 120_000 : 8_000);
+        } else if (scalesAtMillis <= nowMillis) {
+            cpuMillisByNode.put(POOL.name(), SCALABLE_CPUS * 1000L);
+            member.addNode(Machine.named(POOL.name()).label("pool", POOL.name()).cpu(String.valueOf(SCALABLE_CPUS)));
+        }
+    }
 
-/** A Deployment, or the ConfigMap that has its name. */
-private Optional<RealObject> anyOfAService() {
-Set<String> services = objects().stream().filter(RealObject::isDeployment).map(object -> object.metadata().name()).collect(Collectors.toSet());
-List<RealObject> found = objects().stream()
-.filter(object -> object.isDeployment() || object.kind().equals("ConfigMap"))
-.filter(object -> services.contains(object.metadata().name())).toList();
-return found.isEmpty() ? Optional.empty() : Optional.of(found.get(world.random.nextInt(found.size())));
-}
+    /** A Deployment, or the ConfigMap that has its name. */
+    private Optional<RealObject> anyOfAService() {
+        Set<String> services = objects().stream()
+                .filter(RealObject::isDeployment)
+                .map(object -> object.metadata().name())
+                .collect(Collectors.toSet());
+        List<RealObject> found = objects().stream()
+                .filter(object -> object.isDeployment() || object.kind().equals("ConfigMap"))
+                .filter(object -> services.contains(object.metadata().name()))
+                .toList();
+        return found.isEmpty() ? Optional.empty() : Optional.of(found.get(world.random.nextInt(found.size())));
+    }
 
-private void edit(RealObject object) {
-ObjectNode patch = Json.MAPPER.createObjectNode();
-if (object.isDeployment()) { patch.putObject("spec").put("minReadySeconds", 1); } else { patch.putObject("data").put("version", "edited"); }
-edited.add(object.metadata().uid());
-member.patch(type(object), Users.NAMESPACE, object.metadata().name(), patch);
-}
+    private void edit(RealObject object) {
+        ObjectNode patch = Json.MAPPER.createObjectNode();
+        if (object.isDeployment()) {
+            patch.putObject("spec").put("minReadySeconds", 1);
+        } else {
+            patch.putObject("data").put("version", "edited");
+        }
+        edited.add(object.metadata().uid());
+        member.patch(type(object), Users.NAMESPACE, object.metadata().name(), patch);
+    }
 
-private static ResourceType type(RealObject object) {
-return object.isDeployment() ? ResourceType.of(RunnableKind.DEPLOYMENT) : new ResourceType("v1", "ConfigMap", "configmaps");
-}
+    private static ResourceType type(RealObject object) {
+        return object.isDeployment()
+                ? ResourceType.of(RunnableKind.DEPLOYMENT)
+                : new ResourceType("v1", "ConfigMap", "configmaps");
+    }
 
     private void written(ObjectNode tree, boolean gone) {
         RealObject object = RealObject.of(tree);
-        if (object.kind().equals("Node")) { world.note(name + ": " + object + " is added"); return; }
-if (object.isDeployment()) {
-String digest = object.metadata().digest();
-Set<String> proved = proofs.computeIfAbsent(object.metadata().attempt(), any -> new HashSet<>());
-proved.removeIf(earlier -> !earlier.startsWith(RealObject.withoutShare(digest)));
-if (object.isAvailable()) { proved.add(digest); }
-}
-if (gone) { objects.remove(object.metadata().uid());
+        if (object.kind().equals("Node")) {
+            world.note(name + ": " + object + " is added");
+            return;
+        }
+        if (object.isDeployment()) {
+            String digest = object.metadata().digest();
+            Set<String> proved = proofs.computeIfAbsent(object.metadata().attempt(), any -> new HashSet<>());
+            proved.removeIf(earlier -> !earlier.startsWith(RealObject.withoutShare(digest)));
+            if (object.isAvailable()) {
+                proved.add(digest);
+            }
+        }
+        if (gone) {
+            objects.remove(object.metadata().uid());
         } else {
             objects.put(object.metadata().uid(), object);
         }
