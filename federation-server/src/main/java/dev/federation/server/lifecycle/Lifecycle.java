@@ -182,7 +182,7 @@ public final class Lifecycle {
 
     /** Whatever may still run there must not also run elsewhere, unless it does so anyway. */
     private static Transition clusterRemoved(Workload workload, Attempt attempt, Instant now) {
-        if (attempt.departure() != null || workload.staying().size() > 1) {
+        if (attempt.departure() != null || workload.present().count() > 1) {
             return Transition.to(workload.without(attempt))
                     .noting(
                             attempt,

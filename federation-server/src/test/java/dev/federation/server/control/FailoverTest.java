@@ -297,6 +297,16 @@ class FailoverTest {
         assertThat(story.shares("web")).isEqualTo("b=4 c=4");
     }
 
+    @Test
+    void aDrainGoesOnIfTheClusterOfItsNewCopyIsRemoved() {
+        running("web", WEB);
+        story.drain("a");
+
+        story.turn(plane -> plane.registry().unregister("b", true));
+
+        assertThat(story.shares("web")).isEqualTo("[a=4] c=4");
+    }
+
     private void running(String name, String... documents) {
         story.submit(name, documents);
         a.completes(name);
