@@ -59,7 +59,7 @@ function cell(verdict, {filter, ofNodes}, nodes) {
   if (reasons.length > 0) {
     return h('td.objection', {class: verdict.fits ? 'wait' : 'bad'}, reasons.map((reason) => objection(reason, nodes)));
   }
-  const cutShort = verdict.reasons.some((reason) => reason.nodes === 0);
+  const cutShort = !verdict.fits && verdict.reasons.every((reason) => reason.nodes === 0);
   const [sign, meaning] = cutShort ? ['–', 'No verdict'] : ['✓', 'No objection'];
   return h('td.quiet', {class: !cutShort && 'good', title: meaning},
     h('span', {'aria-hidden': 'true'}, sign), h('span.unseen', {}, meaning));

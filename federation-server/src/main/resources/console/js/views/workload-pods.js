@@ -8,9 +8,9 @@ import {panel, table, time} from '../parts/blocks.js';
 /** @import {Placement, Workload} from '../types.js' */
 
 const WHY_LEAVING = new Map([
-  ['Lost', 'its cluster is lost'],
-  ['Drained', 'its cluster is drained'],
-  ['Displaced', 'the latest revision has no use for its cluster'],
+  ['Lost', 'since its cluster is lost'],
+  ['Drained', 'since its cluster is drained'],
+  ['Displaced', 'since the latest revision has no use for its cluster'],
 ]);
 
 /** @param {Workload} workload */

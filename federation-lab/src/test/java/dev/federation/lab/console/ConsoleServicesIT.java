@@ -113,7 +113,7 @@ class ConsoleServicesIT extends InBrowser {
         browser.awaitTexts("#drain tbody th", "shop/homebound", "shop/db");
 
         browser.click("shop/homebound");
-        browser.awaitText("#pods", "east · revision 1", "Leaving its cluster is drained");
+        browser.awaitText("#pods", "east · revision 1", "Leaving since its cluster is drained");
         browser.screenshot("leaving");
         go("workloads");
         browser.awaitText("tbody", "east (leaving)");

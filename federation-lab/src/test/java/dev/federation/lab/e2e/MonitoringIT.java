@@ -123,7 +123,7 @@ class MonitoringIT extends EndToEnd {
         await("federation_rollouts_halted", 1);
         await(gained("federation_rollout_halts_total"), 1);
 
-        fleet.admin().post("/clusters/west/drain", "").expect(200);
+        fleet.admin().post("/clusters/west/drain", "").expect(202);
         try {
             await(gained("federation_evictions_total{cluster='west', reason='drained'}"), 1);
             await("federation_cluster_leaving{cluster='west'}", 1);
