@@ -1476,6 +1476,11 @@ paths:
         schema:
           type: string
         description: Resumes a stream of events after the one with this id
+      - name: cluster
+        in: query
+        schema:
+          type: string
+        description: Only this cluster's lines
       - name: container
         in: query
         schema:
@@ -1516,7 +1521,7 @@ paths:
         '403':
           $ref: '#/components/responses/Forbidden'
         '404':
-          description: There is no such workload or pod
+          description: There is no such workload, or it has no such cluster or pod
           content:
             application/problem+json:
               schema:
@@ -3276,7 +3281,7 @@ components:
         replicas:
           type: integer
           format: int32
-          description: The sum over its placements, but for those that are leaving
+          description: The sum over its placements, but for those that are leaving and have been replaced
         readyReplicas:
           type: integer
           format: int32

@@ -18,6 +18,8 @@ tags:
   description: Submit bundles of manifests, follow them, and ask where they would go
 - name: Clusters
   description: The members of the fleet
+- name: Namespaces
+  description: How the fleet is shared
 - name: Checks
   description: What must pass before a workload starts
 - name: Access
@@ -217,8 +219,14 @@ paths:
           default: false
         description: Fails its unfinished workloads as ClusterRemoved
       responses:
+        '200':
+          description: Removed by force, and these objects may remain there
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Remains'
         '204':
-          description: No Content
+          description: Removed
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -312,6 +320,39 @@ paths:
           $ref: '#/components/responses/Unprocessable'
         default:
           $ref: '#/components/responses/OtherProblem'
+  /api/v1/clusters/{name}/drain:
+    post:
+      operationId: drainCluster
+      summary: Cordon a cluster, and move its services away
+      description: 'Roles: admin.'
+      tags:
+      - Clusters
+      x-roles:
+      - admin
+      parameters:
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The cluster's name
+      responses:
+        '202':
+          description: It is cordoned, and these workloads move or stay
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Drain'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
   /api/v1/clusters/{name}/snapshot:
     put:
       operationId: loadClusterSnapshot
@@ -353,6 +394,105 @@ paths:
           $ref: '#/components/responses/Unprocessable'
         default:
           $ref: '#/components/responses/OtherProblem'
+  /api/v1/clusters/{name}/strays:
+    delete:
+      operationId: deleteStrays
+      summary: Delete strays, with their pods
+      description: 'Roles: admin.'
+      tags:
+      - Clusters
+      x-roles:
+      - admin
+      parameters:
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The cluster's name
+      - name: uid
+        in: query
+        required: false
+        schema:
+          type: string
+        description: The UIDs of the strays, with commas between them. If absent, all but claims and the objects of workloads that are held after a restore
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          description: One is no stray, is a claim, or is not for the agent to delete
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        '503':
+          description: Its agent is away, or cannot read the cluster
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+    get:
+      operationId: listStrays
+      summary: List the federation's objects in a cluster that no workload owns
+      description: 'Roles: admin.'
+      tags:
+      - Clusters
+      x-roles:
+      - admin
+      parameters:
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The cluster's name
+      - name: continue
+        in: query
+        required: false
+        schema:
+          type: string
+        description: The previous page's `continue`
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Strays'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        '503':
+          description: Its agent is away, or cannot read the cluster
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        default:
+          $ref: '#/components/responses/OtherProblem'
   /api/v1/extender/filter:
     post:
       operationId: filterNodes
@@ -385,6 +525,118 @@ paths:
       security:
       - token: []
       - tokenAsPassword: []
+  /api/v1/namespaces:
+    get:
+      operationId: listNamespaces
+      summary: List the namespaces that were set, use room or wait for it
+      description: 'Roles: admin, submitter, approver, viewer.'
+      tags:
+      - Namespaces
+      x-roles:
+      - admin
+      - submitter
+      - approver
+      - viewer
+      parameters:
+      - name: continue
+        in: query
+        required: false
+        schema:
+          type: string
+        description: The previous page's `continue`
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NamespacePage'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+  /api/v1/namespaces/{namespace}:
+    get:
+      operationId: getNamespace
+      summary: Read any namespace's quota, weight and usage
+      description: 'Roles: admin, submitter, approver, viewer.'
+      tags:
+      - Namespaces
+      x-roles:
+      - admin
+      - submitter
+      - approver
+      - viewer
+      parameters:
+      - name: namespace
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The namespace, which is the same in every cluster
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Namespace'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+    put:
+      operationId: changeNamespace
+      summary: Set a namespace's quota or weight
+      description: 'Roles: admin.'
+      tags:
+      - Namespaces
+      x-roles:
+      - admin
+      parameters:
+      - name: namespace
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The namespace, which is the same in every cluster
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NamespaceChange'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Namespace'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
   /api/v1/namespaces/{namespace}/checks:
     get:
       operationId: listChecks
@@ -1224,6 +1476,11 @@ paths:
         schema:
           type: string
         description: Resumes a stream of events after the one with this id
+      - name: cluster
+        in: query
+        schema:
+          type: string
+        description: Only this cluster's lines
       - name: container
         in: query
         schema:
@@ -1264,7 +1521,7 @@ paths:
         '403':
           $ref: '#/components/responses/Forbidden'
         '404':
-          description: There is no such workload or pod
+          description: There is no such workload, or it has no such cluster or pod
           content:
             application/problem+json:
               schema:
@@ -1324,6 +1581,168 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           description: It cannot be moved, or only with force
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+  /api/v1/namespaces/{namespace}/workloads/{name}/resume:
+    post:
+      operationId: resumeWorkload
+      summary: Let a workload go on from a restored backup, even if it may have run since
+      description: 'Roles: admin, submitter.'
+      tags:
+      - Workloads
+      x-roles:
+      - admin
+      - submitter
+      parameters:
+      - name: namespace
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The namespace, which is the same in every cluster
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The workload's name
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Workload'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+  /api/v1/namespaces/{namespace}/workloads/{name}/revisions:
+    get:
+      operationId: listWorkloadRevisions
+      summary: List a workload's revisions, oldest first
+      description: 'Roles: admin, submitter, approver, viewer.'
+      tags:
+      - Workloads
+      x-roles:
+      - admin
+      - submitter
+      - approver
+      - viewer
+      parameters:
+      - name: namespace
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The namespace, which is the same in every cluster
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The workload's name
+      - name: continue
+        in: query
+        required: false
+        schema:
+          type: string
+        description: The previous page's `continue`
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+        description: The most items on a page, 500 if absent. More than 5,000 counts as 5,000
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RevisionPage'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+  /api/v1/namespaces/{namespace}/workloads/{name}/rollback:
+    post:
+      operationId: rollBackWorkload
+      summary: Submit an earlier revision's content as a new revision
+      description: 'Roles: admin, submitter.'
+      tags:
+      - Workloads
+      x-roles:
+      - admin
+      - submitter
+      parameters:
+      - name: namespace
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The namespace, which is the same in every cluster
+      - name: name
+        in: path
+        schema:
+          type: string
+        required: true
+        description: The workload's name
+      - name: Idempotency-Key
+        in: header
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: A retry with the same key gets the workload that the first try made, and reruns nothing
+      - name: revision
+        in: query
+        required: false
+        schema:
+          type: integer
+          format: int32
+        description: The one to return to; by default the one before the latest. The body may give it instead
+      requestBody:
+        $ref: '#/components/requestBodies/Rollback'
+      responses:
+        '200':
+          description: It has a new revision, or a warning if the latest has that content already
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Workload'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          description: There is no such workload, or that revision is not kept
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: It has no earlier revision, or cannot take a new one now
           content:
             application/problem+json:
               schema:
@@ -1397,7 +1816,7 @@ paths:
         '422':
           $ref: '#/components/responses/Unprocessable'
         '424':
-          description: It has failed, is being deleted, or is an invalid update
+          description: It has failed or is being deleted, or its rollout has halted
           content:
             application/problem+json:
               schema:
@@ -1709,6 +2128,12 @@ components:
         application/json:
           schema:
             $ref: '#/components/schemas/KubernetesObject'
+    Rollback:
+      required: false
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/RollbackRequest'
     Dump:
       description: What `kubectl get nodes,pods,... -A -o json` prints, up to 256 MiB
       required: true
@@ -1895,6 +2320,7 @@ components:
       - taints
       - cordoned
       - weight
+      - scalableNodes
       - state
       - message
       - nodes
@@ -1918,6 +2344,11 @@ components:
         weight:
           type: integer
           format: int32
+        scalableNodes:
+          type: array
+          items:
+            $ref: '#/components/schemas/NodePool'
+          description: The nodes that its autoscaler can add
         state:
           $ref: '#/components/schemas/ClusterState'
         message:
@@ -1970,6 +2401,12 @@ components:
           type: integer
           format: int32
           minimum: 0
+          description: Its share where replicas are divided
+        scalableNodes:
+          type: array
+          maxItems: 50
+          items:
+            $ref: '#/components/schemas/NodePoolRequest'
       examples:
       - labels:
           region: eu
@@ -1994,6 +2431,44 @@ components:
       - Stale
       - Lost
       - Offline
+    Drain:
+      type: object
+      description: Where the draining of a cluster stands. Asking again is harmless, and shows what is left.
+      required:
+      - name
+      - cordoned
+      - moving
+      - staying
+      properties:
+        name:
+          type: string
+        cordoned:
+          type: boolean
+        moving:
+          type: array
+          items:
+            $ref: '#/components/schemas/Entry'
+          description: The workloads that run there until their new copies are available
+        staying:
+          type: array
+          items:
+            $ref: '#/components/schemas/Entry'
+          description: Those that are not moved
+    Entry:
+      type: object
+      description: One workload.
+      required:
+      - namespace
+      - name
+      - message
+      properties:
+        namespace:
+          type: string
+        name:
+          type: string
+        message:
+          type: string
+          description: What it waits for, or why it stays
     Event:
       type: object
       description: Something that happened to a workload.
@@ -2179,6 +2654,135 @@ components:
       type: object
       description: One object, or a List of them.
       additionalProperties: true
+    Namespace:
+      type: object
+      description: A namespace, over the whole fleet.
+      required:
+      - name
+      - quota
+      - weight
+      - usage
+      - waiting
+      properties:
+        name:
+          type: string
+        quota:
+          type: object
+          additionalProperties:
+            type: string
+          description: The most that its placed pods may request, as Kubernetes quantities; other resources have no limit
+        weight:
+          type: integer
+          format: int32
+          description: Its share of the fleet, beside other namespaces that are waiting for room
+        usage:
+          type: object
+          additionalProperties:
+            type: string
+          description: What the pods of its placed workloads request; it names every resource of the quota
+        waiting:
+          type: integer
+          format: int32
+          description: How many of its workloads are in the queue
+    NamespaceChange:
+      type: object
+      description: An omitted field stays as it is. The other fields of a Namespace are passed over.
+      properties:
+        quota:
+          type: object
+          additionalProperties:
+            type: string
+          description: Kubernetes quantities by resource. It replaces the whole quota, so `{}` removes it
+        weight:
+          type: integer
+          format: int32
+          minimum: 1
+      examples:
+      - quota:
+          cpu: '100'
+          nvidia.com/gpu: '16'
+        weight: 1
+    NamespacePage:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Namespace'
+        continue:
+          type: string
+          description: What to pass as `continue` for the next page; absent on the last
+    NodePool:
+      type: object
+      description: Nodes of one shape that a member's autoscaler can add.
+      required:
+      - name
+      - labels
+      - taints
+      - allocatable
+      - count
+      - readyWithin
+      properties:
+        name:
+          type: string
+        labels:
+          type: object
+          additionalProperties:
+            type: string
+          description: Every node of the pool has them, which is how those that exist are counted
+        taints:
+          type: array
+          items:
+            $ref: '#/components/schemas/Taint'
+        allocatable:
+          type: object
+          additionalProperties:
+            type: string
+          description: Of one node, as Kubernetes quantities
+        count:
+          type: integer
+          format: int32
+          description: The most that the pool can have, those that exist included
+        readyWithin:
+          type: string
+          description: How long a new one may take to come, as in `10m`
+    NodePoolRequest:
+      type: object
+      description: Nodes of one shape that a member's autoscaler can add.
+      required:
+      - allocatable
+      - count
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          description: By default `pool-1`, `pool-2` and so on
+        labels:
+          type: object
+          additionalProperties:
+            type: string
+        taints:
+          type: array
+          items:
+            $ref: '#/components/schemas/Taint'
+        allocatable:
+          type: object
+          additionalProperties:
+            type: string
+          description: Of one node, as Kubernetes quantities. `pods` is 110 if absent
+        count:
+          type: integer
+          format: int32
+          minimum: 0
+          maximum: 5000
+          description: The most that the pool can have. Nodes that have all of its labels count towards that
+        readyWithin:
+          type: string
+          default: 10m
+          description: How long a new one may take to come. At most `24h`
     Nodes:
       type: object
       required:
@@ -2251,6 +2855,9 @@ components:
           type: string
           format: date-time
           description: When the cluster was last heard; only while it cannot be seen
+        leaving:
+          type: string
+          description: '`Lost`, `Drained` or `Displaced`, if it runs only until others have taken its place'
         pods:
           type: array
           items:
@@ -2345,6 +2952,81 @@ components:
           type: integer
           format: int32
           description: How many it rules out; zero if it is about the whole cluster
+    Remains:
+      type: object
+      description: What may remain in a cluster that was removed by force. Nothing there was deleted.
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Remnant'
+    Remnant:
+      type: object
+      description: One object that was ordered there, and is not known to be gone.
+      required:
+      - namespace
+      - apiVersion
+      - kind
+      - name
+      - workload
+      properties:
+        namespace:
+          type: string
+        apiVersion:
+          type: string
+        kind:
+          type: string
+        name:
+          type: string
+        workload:
+          type: string
+          description: The name of the workload that it was ordered for
+    Revision:
+      type: object
+      description: One revision of a workload.
+      required:
+      - revision
+      - createdAt
+      - latest
+      - labels
+      - manifest
+      properties:
+        revision:
+          type: integer
+          format: int32
+        createdAt:
+          type: string
+          format: date-time
+        latest:
+          type: boolean
+        rollbackTo:
+          type: integer
+          format: int32
+          description: The earlier revision whose content it has, if a rollback made it
+        labels:
+          type: object
+          additionalProperties:
+            type: string
+        manifest:
+          type: array
+          items:
+            $ref: '#/components/schemas/KubernetesObject'
+          description: Its objects, then a Placement with the fields that are not at their defaults. A Secret's values read `(hidden)`
+    RevisionPage:
+      type: object
+      description: One page of a list.
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Revision'
+        continue:
+          type: string
+          description: What to pass as `continue` for the next page; absent on the last
     Role:
       type: string
       enum:
@@ -2354,12 +3036,70 @@ components:
       - viewer
       - agent
       - extender
+    RollbackRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        revision:
+          type: integer
+          format: int32
+          minimum: 1
+          description: The one to return to
     StrategyName:
       type: string
       enum:
       - RoundRobin
       - LeastLoaded
       - Pack
+    Stray:
+      type: object
+      description: One such object.
+      required:
+      - namespace
+      - apiVersion
+      - kind
+      - name
+      - uid
+      - workloadId
+      - attempt
+      properties:
+        namespace:
+          type: string
+        apiVersion:
+          type: string
+        kind:
+          type: string
+        name:
+          type: string
+        uid:
+          type: string
+          description: Names it in a request to delete it
+        workloadId:
+          type: string
+          description: Its label `federation.dev/workload`
+        attempt:
+          type: integer
+          format: int32
+          description: Its label `federation.dev/attempt`
+    Strays:
+      type: object
+      description: Objects in a cluster that this federation created, and that no workload owns.
+      required:
+      - items
+      - unchecked
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stray'
+        unchecked:
+          type: array
+          items:
+            type: string
+          description: The kinds that the cluster's agent may not list, so that their strays are missing here
+        continue:
+          type: string
+          description: What to pass as `continue` for the next page; absent on the last
     Taint:
       type: object
       description: A taint of a node or of a cluster. A missing value is empty.
@@ -2475,6 +3215,10 @@ components:
           $ref: '#/components/schemas/ClusterState'
         fits:
           type: boolean
+        replicas:
+          type: integer
+          format: int32
+          description: Its share of a divided bundle. With none, it is judged by one replica of each Deployment
         feasibleNodes:
           type: array
           items:
@@ -2509,6 +3253,8 @@ components:
       - labels
       - phase
       - done
+      - replicas
+      - readyReplicas
       - createdAt
       - checks
       - placements
@@ -2532,6 +3278,14 @@ components:
         done:
           type: boolean
           description: Whether every Job and finishing Pod has succeeded, and every service is rolled out and available
+        replicas:
+          type: integer
+          format: int32
+          description: The sum over its placements, but for those that are leaving and have been replaced
+        readyReplicas:
+          type: integer
+          format: int32
+          description: The sum over all its placements
         exitCode:
           type: integer
           format: int32

@@ -35,7 +35,7 @@ public record Authors(List<JsonNode> ours, List<JsonNode> theirs) {
     /** Whether a value that differs from the document is someone's doing. Who removes a field takes it from us. */
     boolean haveEdited(JsonNode value) {
         // A Scale leaves out a zero, so scaling to 0 is recorded as a removal.
-        return value.isMissingNode() || value.intValue(1) == 0 ? ours.isEmpty() : !theirs.isEmpty();
+        return (value.isMissingNode() || value.intValue(1) == 0) ? ours.isEmpty() : !theirs.isEmpty();
     }
 
     Authors field(String name) {

@@ -1,6 +1,7 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.CheckView;
 import dev.federation.api.rest.PermitView;
 import dev.federation.api.rest.PlacementView;
@@ -26,9 +27,6 @@ public final class Views {
         List<PlacementView> placements = shown(workload).stream()
                 .map(attempt -> of(attempt, outcome != null && outcome.isCancellation()))
                 .toList();
-        List<PlacementView> staying = placements.stream()
-                .filter(placement -> placement.leaving() == null)
-                .toList();
         return new WorkloadView(
                 workload.key().namespace(),
                 workload.key().name(),
@@ -37,7 +35,7 @@ public final class Views {
                 new TreeMap<>(workload.revision().content().labels()),
                 status.phase(),
                 Milestone.DONE.reachedBy(workload),
-                staying.stream().mapToInt(PlacementView::replicas).sum(),
+                wantedReplicas(workload, placements),
                 placements.stream().mapToInt(PlacementView::readyReplicas).sum(),
                 outcome == null ? null : outcome.exitCode(),
                 status.reason(),
@@ -60,6 +58,22 @@ public final class Views {
                 .filter(attempt -> attempt.stands() || workload.outcome() != null || workload.deleting())
                 .sorted(Comparator.comparing(attempt -> attempt.departure() != null))
                 .toList();
+    }
+
+    /** A copy that is leaving counts only as far as nothing has been placed for it yet. */
+    private static int wantedReplicas(Workload workload, List<PlacementView> placements) {
+        boolean covered = Departing.isCovered(workload);
+        int sum = placements.stream()
+                .filter(placement -> !covered || placement.leaving() == null)
+                .mapToInt(PlacementView::replicas)
+                .sum();
+        return covered || workload.placement().replicas() != Spread.DIVIDED
+                ? sum
+                : Math.min(
+                        sum,
+                        workload.revision().content().podSets().stream()
+                                .mapToInt(PodSet::replicas)
+                                .sum());
     }
 
     private static CheckView of(CheckState check) {

@@ -180,6 +180,7 @@ class FailoverTest {
         lose(a);
         assertThat(story.shares("web")).isEqualTo("[a=3] b=4 c=4");
         assertThat(story.view("web").message()).startsWith("No room for 1 of the 9 replicas");
+        assertThat(story.view("web").replicas()).isEqualTo(9);
         c.add(TestFacts.node("more", 2));
         b.completes("web");
         c.completes("web");
@@ -220,7 +221,9 @@ class FailoverTest {
     void uncordoningCallsOffAMoveThatHasFoundNoRoom() {
         running("web", WEB, placement("clusterSelector: {matchLabels: {federation.dev/cluster: a}}"));
         assertThat(story.drain("a").moving().get(0).message()).startsWith("No cluster fits");
-        assertThat(story.phase("web")).isEqualTo(Phase.RUNNING);
+        assertThat(story.view("web"))
+                .returns(Phase.RUNNING, WorkloadView::phase)
+                .returns(4, WorkloadView::replicas);
 
         story.register("a", 1);
 

@@ -96,13 +96,19 @@ final class Scene {
         await().until(() -> api.get(WORKLOADS + "unknown").text("/phase").equals("Unknown"));
         SocketAgent east = join("east");
         Delegation running = reachEveryPhase(east);
-        api.put("/clusters/spare", "{\"labels\": {\"env\": \"ci\"}, \"cordoned\": true, \"weight\": 3}");
+        serve(east);
+        api.put("/clusters/spare", """
+                {"labels": {"env": "ci"}, "cordoned": true, "weight": 3,
+                 "scalableNodes": [{"labels": {"pool": "a"}, "allocatable": {"cpu": "8"}, "count": 2}]}""");
+        api.put("/namespaces/ci", "{\"quota\": {\"cpu\": 5000}, \"weight\": 2}");
         await().atMost(Duration.ofSeconds(30)).until(this::snapshotsAreStored);
 
         keep("/clusters/west", "name", "nodes", "allocatable", "workloads", "agentVersion", "kubernetesVersion");
-        keep("/clusters/spare", "labels", "cordoned", "weight");
+        keep("/clusters/spare", "labels", "cordoned", "weight", "scalableNodes");
+        keep("/namespaces/ci", "quota", "weight", "usage");
+        keep(WORKLOADS + "divided/revisions");
         Stream.of("succeeded", "failed", "succeeded/events", "failed/events").forEach(path -> keep(WORKLOADS + path));
-        Stream.of("pending", "waiting", "reserving", "placed", "running", "unknown", "deleting")
+        Stream.of("pending", "waiting", "reserving", "placed", "running", "unknown", "deleting", "divided")
                 .forEach(name -> keep(WORKLOADS + name, "id", "revision", "labels", "createdAt", "checks"));
         Stream.of("/namespaces/ci/checks/migrate", "/namespaces/ci/checks/ok", "/tokens", "/audit")
                 .forEach(this::keep);
@@ -136,6 +142,17 @@ final class Scene {
         submit("waiting?check=ok", pod("waiting", 1));
         submit("reserving", bundle(pod("reserving", 1), placement("candidates: 2")));
         return running;
+    }
+
+    /** Leaves a service in the middle of an update. */
+    private void serve(SocketAgent east) {
+        String terms = placement("""
+                replicas: Divided, rollout: {progressDeadline: 2h},
+                clusterSelector: {matchLabels: {federation.dev/cluster: east}},
+                overrides: [{target: {kind: Deployment},
+                  patch: [{op: add, path: /spec/minReadySeconds, value: 5}]}]""");
+        east.report(run(east, "divided", bundle(Yaml.deployment("divided", 2, 1), terms)), State.AVAILABLE, null, null);
+        submit("divided", bundle(Yaml.deployment("divided", 3, 1), terms));
     }
 
     /** Without what changes once the objects are created. */
