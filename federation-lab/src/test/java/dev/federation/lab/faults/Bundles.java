@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Writes the manifests of one workload name. Its pods have one size, and no document is written twice. */
+/** Writes the manifests of one workload name. A revision's pods have one size, and no document is written twice. */
 final class Bundles {
     static final String UNKNOWN_FIELD = "novelty";
 
@@ -27,13 +27,14 @@ final class Bundles {
     private final Random random;
     private final Sabotage sabotage;
     private final String name;
-    private final int cpus;
+    private final boolean podsAreAlike;
     private final Shape shape;
     private final Map<String, ObjectNode> runnables = new TreeMap<>();
     /** Null leaves it to the kinds. */
     private final Boolean failover;
 
     private Spread spread;
+    private int cpus;
     private int version;
 
     private enum Shape {
@@ -44,13 +45,15 @@ final class Bundles {
         DEPLOYMENT_AND_JOB
     }
 
-    Bundles(Simulation world, String name, int cpus) {
+    Bundles(Simulation world, String name, boolean podsAreAlike) {
         this.random = world.random;
         this.sabotage = world.sabotage;
         this.name = name;
-        this.cpus = cpus;
-        this.shape = chance(world.users.preferServices ? 2 : 20)
-                ? Shape.DEPLOYMENT
+        this.podsAreAlike = podsAreAlike;
+        this.cpus = anySize();
+        Shape service = chance(4) ? Shape.DEPLOYMENT_AND_JOB : Shape.DEPLOYMENT;
+        this.shape = world.users.preferServices && !chance(4)
+                ? service
                 : Shape.values()[random.nextInt(Shape.values().length)];
         this.failover = chance(2) ? null : Boolean.valueOf(!chance(3));
         this.spread = anySpread();
@@ -74,6 +77,7 @@ final class Bundles {
     /** The next revision, which may keep one of two runnables as it is. */
     Bundle next() {
         version++;
+        cpus = shape == Shape.DEPLOYMENT && chance(4) ? anySize() : cpus;
         spread = chance(4) ? anySpread() : spread;
         boolean service = shape == Shape.DEPLOYMENT || shape == Shape.DEPLOYMENT_AND_JOB;
         if (shape != Shape.JOB) {
@@ -98,11 +102,17 @@ final class Bundles {
         return BundleReader.read(Json.MAPPER.writeValueAsBytes(list), Users.NAMESPACE, PlacementOverrides.NONE);
     }
 
+    private int anySize() {
+        return podsAreAlike ? 1 : 1 + random.nextInt(2);
+    }
+
     private Spread anySpread() {
         if (shape == Shape.DEPLOYMENT && chance(2)) {
             return Spread.DIVIDED;
         }
-        return chance(shape == Shape.DEPLOYMENT ? 2 : 4) ? Spread.DUPLICATED : Spread.TOGETHER;
+        return chance(shape == Shape.DEPLOYMENT || shape == Shape.DEPLOYMENT_AND_JOB ? 2 : 4)
+                ? Spread.DUPLICATED
+                : Spread.TOGETHER;
     }
 
     private String anyCluster() {
@@ -129,7 +139,7 @@ final class Bundles {
         ObjectNode deployment = runnable("apps/v1", "Deployment");
         ObjectNode spec = deployment
                 .putObject("spec")
-                .put("replicas", 1 + random.nextInt(spread == Spread.DIVIDED ? 6 : 3))
+                .put("replicas", chance(15) ? 0 : 1 + random.nextInt(spread == Spread.DIVIDED ? 6 : 3))
                 .put("minReadySeconds", 0);
         spec.withObject("/strategy/rollingUpdate").put("maxUnavailable", chance(3) ? 0 : 1);
         if (chance(4)) {

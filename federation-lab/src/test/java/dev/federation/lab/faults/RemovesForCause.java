@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /**
  * What runs is ordered removed only on its user's request, after it has really ended, or once what replaces it has
- * really been available.
+ * really been available. The same goes for the replicas that a share gives up.
  */
 final class RemovesForCause extends Promise {
     private final Set<Ending> ended = new HashSet<>();
@@ -44,8 +44,38 @@ final class RemovesForCause extends Promise {
                     throw broken("attempt " + is.number() + " of " + workload.key() + " gets " + is.goal()
                             + " for no cause");
                 }
+                if (was != null
+                        && is.goal() == Order.Goal.RUN
+                        && spread(is.order().revision()) == Spread.DIVIDED
+                        && replicas(is) < replicas(was)) {
+                    requireOthersToMakeUp(change, is);
+                }
             }
         }
+    }
+
+    /** An earlier revision's replicas count whatever their state, and so do those that shrink in the same step. */
+    private void requireOthersToMakeUp(WorkloadChange change, Attempt shrunk) {
+        Workload workload = change.after();
+        int revision = shrunk.order().revision().number();
+        int serving = 0;
+        for (Attempt is : workload.attempts()) {
+            int had = earlier(change, is).map(RemovesForCause::replicas).orElse(0);
+            boolean counts = is.order().revision().number() != revision || hasProved(workload, is);
+            serving += is.stands() ? (counts ? replicas(is) : Math.min(had, replicas(is))) : 0;
+        }
+        int wanted = Resting.replicas(
+                revision == workload.revision().number()
+                        ? workload.revision()
+                        : workload.rollout().previous());
+        if (serving < wanted) {
+            throw broken(workload.key() + " shrinks in " + shrunk.cluster() + ", to " + serving + " of " + wanted
+                    + " replicas");
+        }
+    }
+
+    private static int replicas(Attempt attempt) {
+        return Resting.replicas(attempt.order().revision());
     }
 
     private boolean hasCause(WorkloadChange change, Attempt was, Attempt is) {
@@ -90,9 +120,7 @@ final class RemovesForCause extends Promise {
                 .map(is -> hasProved(workload, is) ? is : earlier(change, is).orElse(is))
                 .filter(attempt -> hasProved(workload, attempt))
                 .toList();
-        int replicas = serving.stream()
-                .mapToInt(attempt -> Resting.replicas(attempt.order().revision()))
-                .sum();
+        int replicas = serving.stream().mapToInt(RemovesForCause::replicas).sum();
         return !serving.isEmpty()
                 && Stream.of(change.before(), workload)
                         .flatMap(state -> Stream.concat(

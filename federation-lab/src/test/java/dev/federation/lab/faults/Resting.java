@@ -46,7 +46,10 @@ final class Resting {
 
     /** Of its Deployment; zero if it has none. */
     static int replicas(Revision revision) {
-        return revision.content().podSets().stream().filter(pods -> !pods.finishes()).mapToInt(PodSet::replicas).sum();
+        return revision.content().podSets().stream()
+                .filter(pods -> !pods.finishes())
+                .mapToInt(PodSet::replicas)
+                .sum();
     }
 
     Optional<String> unrest() {
@@ -74,22 +77,30 @@ final class Resting {
         if ("OverQuota".equals(holdup())) {
             return isOverQuota() ? null : "is within its quota";
         }
+        if (updates() && isHeldUp() && !staying.stream().allMatch(this::isWanted)) {
+            return "neither goes on nor halts";
+        }
         if (!isComplete()) {
             return couldGoOn() ? "could go on" : status.reason() == null ? "does not say what it lacks" : null;
         }
         boolean lacks = staying.stream().anyMatch(attempt -> !isAvailable(attempt));
         boolean honest = workload.outcome() != null
-                || (lacks ? status.reason() != null && status.phase() != Phase.UNKNOWN : status.phase() == Phase.RUNNING && (status.reason() == null || isStuckForGood()));
+                || (lacks
+                        ? status.reason() != null && status.phase() != Phase.UNKNOWN
+                        : status.phase() == Phase.RUNNING && (status.reason() == null || isStuckForGood()));
         return honest ? null : lacks ? "lacks pods" : "lacks nothing";
     }
 
     private String holdup() {
-        return workload.waiting().why() == null ? null : workload.waiting().why().reason();
+        return workload.waiting().why() == null
+                ? null
+                : workload.waiting().why().reason();
     }
 
     /** A rollout stays halted while the previous revision stands in for it. */
     private boolean isStuckForGood() {
-        return wanted.number() != workload.revision().number() || staying.stream().anyMatch(attempt -> !isWanted(attempt));
+        return wanted.number() != workload.revision().number()
+                || staying.stream().anyMatch(attempt -> !isWanted(attempt));
     }
 
     private boolean isAway(Attempt attempt) {
@@ -98,9 +109,14 @@ final class Resting {
 
     private boolean shouldHaveFailedOver() {
         List<Site> silent = world.sites.stream().filter(Site::isSilent).toList();
-        boolean allWereSeen = world.sites.stream().allMatch(site -> world.server.view(site.name).lastSeen() != null);
-        return workload.outcome() == null && !workload.deleting() && workload.permit().granted()
-                && world.users.mayFailOver(workload) && allWereSeen && 2 * silent.size() <= world.sites.size()
+        boolean allWereSeen = world.sites.stream()
+                .allMatch(site -> world.server.view(site.name).lastSeen() != null);
+        return workload.outcome() == null
+                && !workload.deleting()
+                && workload.permit().granted()
+                && world.users.mayFailOver(workload)
+                && allWereSeen
+                && 2 * silent.size() <= world.sites.size()
                 && staying.stream().anyMatch(attempt -> attempt.goal() == Order.Goal.RUN && isAway(attempt));
     }
 
@@ -109,14 +125,25 @@ final class Resting {
         if (wanted == null || (isAway(old) && Promise.spread(wanted) == Spread.DUPLICATED)) {
             return true;
         }
-        Revision kept = workload.permit().granted() || workload.rollout().previous() == null ? wanted : workload.rollout().previous();
+        Revision kept = workload.permit().granted() || workload.rollout().previous() == null
+                ? wanted
+                : workload.rollout().previous();
         boolean covered = !staying.isEmpty() && (Promise.spread(kept) != Spread.DIVIDED || shares() >= replicas(kept));
-        boolean hasReason = isAway(old) || old.departure() == Departure.DISPLACED || registration(world.site(old.cluster())).cordoned();
-        return covered ? (isAway(old) && Promise.spread(kept) == Spread.DUPLICATED) || !staying.stream().allMatch(this::isAvailable) : hasReason;
+        boolean hasReason = isAway(old)
+                || old.departure() == Departure.DISPLACED
+                || registration(world.site(old.cluster())).cordoned();
+        return covered
+                ? (isAway(old) && Promise.spread(kept) == Spread.DUPLICATED)
+                        || !staying.stream().allMatch(this::isAvailable)
+                : hasReason;
     }
 
     private int shares() {
-        return staying.stream().flatMap(this::objectsOf).filter(RealObject::isDeployment).mapToInt(RealObject::replicas).sum();
+        return staying.stream()
+                .flatMap(this::objectsOf)
+                .filter(RealObject::isDeployment)
+                .mapToInt(RealObject::replicas)
+                .sum();
     }
 
     private boolean isWanted(Attempt attempt) {
@@ -135,33 +162,51 @@ final class Resting {
         return switch (Promise.spread(wanted)) {
             case TOGETHER -> !updates() || staying.size() == 1;
             case DIVIDED -> updates() ? shares() == replicas(wanted) : shares() >= replicas(wanted);
-            case DUPLICATED -> open().allMatch(site -> workload.attemptIn(site.name).isPresent());
+            case DUPLICATED ->
+                open().allMatch(site -> workload.attemptIn(site.name).isPresent());
         };
+    }
+
+    private boolean isHeldUp() {
+        return staying.stream().anyMatch(attempt -> isWanted(attempt) && !isAvailable(attempt));
     }
 
     /** Whether a cluster has room for the next step, and no copy that is in trouble holds that up. */
     private boolean couldGoOn() {
-        if (staying.stream().anyMatch(attempt -> isWanted(attempt) && !isAvailable(attempt))) {
+        if (isHeldUp()) {
             return false;
         }
         List<Site> sites = open().filter(site -> !isAvoided(site)).toList();
-        Predicate<Site> outdated = site -> updates() && staying.stream().anyMatch(attempt -> attempt.cluster().equals(site.name) && !isWanted(attempt));
+        Predicate<Site> outdated = site -> updates()
+                && staying.stream().anyMatch(attempt -> attempt.cluster().equals(site.name) && !isWanted(attempt));
         Predicate<Site> empty = site -> workload.presenceIn(site.name).isEmpty();
         return switch (Promise.spread(wanted)) {
-            case TOGETHER -> sites.stream().filter(staying.isEmpty() ? empty : outdated).anyMatch(this::hasRoom);
+            case TOGETHER ->
+                sites.stream().filter(staying.isEmpty() ? empty : outdated).anyMatch(this::hasRoom);
             case DUPLICATED -> sites.stream().filter(empty.or(outdated)).anyMatch(this::hasRoom);
-            case DIVIDED -> updates() && sites.stream()
-                    .filter(site -> registration(site).weight() > 0)
-                    .filter(empty.or(site -> staying.stream().anyMatch(attempt -> attempt.cluster().equals(site.name))))
-                    .mapToLong(site -> seats(site, wanted.content().podSets()))
-                    .sum() >= replicas(wanted);
+            case DIVIDED ->
+                updates()
+                        && sites.stream()
+                                        .filter(site -> registration(site).weight() > 0)
+                                        .filter(empty.or(site -> staying.stream()
+                                                .anyMatch(attempt ->
+                                                        attempt.cluster().equals(site.name))))
+                                        .mapToLong(site ->
+                                                seats(site, wanted.content().podSets()))
+                                        .sum()
+                                >= replicas(wanted);
         };
     }
 
     /** The clusters that are selected, and take work. */
     private Stream<Site> open() {
-        return world.sites.stream().filter(site -> !site.isSilent() && !registration(site).cordoned()
-                && wanted.content().placement().clusterSelector().matches(registration(site).labels()));
+        return world.sites.stream()
+                .filter(site -> !site.isSilent()
+                        && !registration(site).cordoned()
+                        && wanted.content()
+                                .placement()
+                                .clusterSelector()
+                                .matches(registration(site).labels()));
     }
 
     private Registration registration(Site site) {
@@ -169,61 +214,88 @@ final class Resting {
     }
 
     private boolean isAvoided(Site site) {
-        return workload.waiting().avoided().stream().anyMatch(avoided -> avoided.cluster().equals(site.name) && avoided.until().isAfter(world.clock.instant()));
+        return workload.waiting().avoided().stream()
+                .anyMatch(avoided ->
+                        avoided.cluster().equals(site.name) && avoided.until().isAfter(world.clock.instant()));
     }
 
     private boolean hasRoom(Site site) {
         List<PodSet> pods = needed(site);
-        return pods.isEmpty() || seats(site, pods) >= pods.stream().mapToInt(PodSet::replicas).sum();
+        return pods.isEmpty()
+                || seats(site, pods) >= pods.stream().mapToInt(PodSet::replicas).sum();
     }
 
     /** The runnables that the cluster would get, and does not have. */
     private List<PodSet> needed(Site site) {
         Content content = wanted.content();
         Cut cut = new Cut(content.variants().selectedBy(registration(site).labels()), Map.of());
-        List<NamedObject> there = workload.attemptIn(site.name).map(attempt -> attempt.content().objects()).orElse(List.of());
+        List<NamedObject> there = workload.attemptIn(site.name)
+                .map(attempt -> attempt.content().objects())
+                .orElse(List.of());
         return content.variants().podSets(content.podSets(), cut).stream()
-                .filter(pods -> !wanted.inherited().hasRun(pods.ref()) && !there.contains(content.find(pods.ref()).orElseThrow()))
+                .filter(pods -> !wanted.inherited().hasRun(pods.ref())
+                        && !there.contains(content.find(pods.ref()).orElseThrow()))
                 .toList();
     }
 
     private long seats(Site site, List<PodSet> pods) {
         Set<String> replaced = pods.stream().map(set -> set.ref().id()).collect(Collectors.toSet());
         long size = Promise.cpuMillis(pods.get(0));
-        return site.seats(size, pod -> pod.metadata().attempt() == null || !replaced.contains(pod.runnable())) + site.cpuMillisToCome() / size;
+        return site.seats(size, pod -> pod.metadata().attempt() == null || !replaced.contains(pod.runnable()))
+                + site.cpuMillisToCome() / size;
     }
 
     /** Judged by the most that it could ask for. */
     private boolean isOverQuota() {
         long used = world.database.workloads().stream()
-                .flatMap(other -> other.presences().stream().flatMap(attempt -> Needs.pods(other.id(), attempt).values().stream()))
-                .mapToLong(pods -> pods.count() * pods.template().resources().demand().get(Resources.CPU)).sum();
-        LongStream needs = world.sites.stream().mapToLong(site -> needed(site).stream().mapToLong(pods -> pods.replicas() * Promise.cpuMillis(pods)).sum());
-        long most = Promise.spread(wanted) == Spread.DUPLICATED ? needs.sum() : needs.max().orElseThrow();
+                .flatMap(other -> other.presences().stream()
+                        .flatMap(attempt -> Needs.pods(other.id(), attempt).values().stream()))
+                .mapToLong(pods ->
+                        pods.count() * pods.template().resources().demand().get(Resources.CPU))
+                .sum();
+        LongStream needs = world.sites.stream()
+                .mapToLong(site -> needed(site).stream()
+                        .mapToLong(pods -> pods.replicas() * Promise.cpuMillis(pods))
+                        .sum());
+        long most = Promise.spread(wanted) == Spread.DUPLICATED
+                ? needs.sum()
+                : needs.max().orElseThrow();
         return used + most > world.database.quotaMillis();
     }
 
     private boolean isAvailable(Attempt attempt) {
-        return objectsOf(attempt).allMatch(object -> object.isDeployment() ? object.isAvailable() : !object.isPod() || !object.node().isEmpty());
+        return objectsOf(attempt)
+                .allMatch(object -> object.isDeployment()
+                        ? object.isAvailable()
+                        : !object.isPod() || !object.node().isEmpty());
     }
 
     /** All its objects are there, and each pod that has yet to end is a service's, or has no room. */
     private boolean runs(Attempt attempt) {
         Site site = world.site(attempt.cluster());
         Revision revision = attempt.order().revision();
-        List<RealObject> pods = objectsOf(attempt).filter(object -> object.isPod() && !object.hasEnded()).toList();
+        List<RealObject> pods = objectsOf(attempt)
+                .filter(object -> object.isPod() && !object.hasEnded())
+                .toList();
         return attempt.goal() == Order.Goal.RUN
                 && (attempt.probation() == null || attempt.departure() != null)
-                && (!pods.isEmpty() || workload.outcome() == null || staying.size() > 1)
+                && (!attempt.content().finishes()
+                        || workload.outcome() == null
+                        || staying.stream().flatMap(this::objectsOf).anyMatch(pod -> pod.isPod() && !pod.hasEnded()))
                 && revision.content().objects().stream()
                         .filter(object -> !revision.inherited().hasRun(object.ref()))
-                        .allMatch(object -> site.objects().stream().anyMatch(real -> real.metadata().digest().equals(object.digest())))
-                && pods.stream().allMatch(pod -> pod.node().isEmpty()
-                        ? site.seats(pod.cpuMillis(), any -> true) + site.cpuMillisToCome() == 0
-                        : pod.runnable().startsWith("Deployment") && pod.phase().equals("Running"));
+                        .allMatch(object -> site.objects().stream()
+                                .anyMatch(real -> real.metadata().digest().equals(object.digest())))
+                && pods.stream()
+                        .allMatch(pod -> pod.node().isEmpty()
+                                ? site.seats(pod.cpuMillis(), any -> true) + site.cpuMillisToCome() == 0
+                                : pod.runnable().startsWith("Deployment")
+                                        && pod.phase().equals("Running"));
     }
 
     private Stream<RealObject> objectsOf(Attempt attempt) {
-        return world.site(attempt.cluster()).objects().stream().filter(object -> Promise.id(workload, attempt).equals(object.metadata().attempt()));
+        return world.site(attempt.cluster()).objects().stream()
+                .filter(object ->
+                        Promise.id(workload, attempt).equals(object.metadata().attempt()));
     }
 }

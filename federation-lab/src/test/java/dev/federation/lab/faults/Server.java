@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -65,7 +66,9 @@ final class Server {
         plane = new ControlPlane(SETTINGS, world.clock);
         startedAtMillis = world.clock.elapsedMillis();
         world.database.restore(plane, world.random, this::read);
-if (world.sabotage == Sabotage.FORGET_QUOTA) { plane.namespaces().restore(NamespaceTerms.plain(Users.NAMESPACE)); }
+        if (world.sabotage == Sabotage.FORGET_QUOTA) {
+            plane.namespaces().restore(NamespaceTerms.plain(Users.NAMESPACE));
+        }
         turnAt(world.clock.instant());
     }
 
@@ -102,7 +105,8 @@ if (world.sabotage == Sabotage.FORGET_QUOTA) { plane.namespaces().restore(Namesp
 
     private void turn() {
         List<Call> calls = List.copyOf(inbox);
-        inbox.clear(); world.users.turnBegins();
+        inbox.clear();
+        world.users.turnBegins();
         calls.stream().map(Call::subject).filter(Objects::nonNull).forEach(key -> world.database.recall(key, plane));
         List<Runnable> answers = calls.stream().map(this::decide).toList();
         Changes changes = plane.endTurn();
@@ -131,9 +135,18 @@ if (world.sabotage == Sabotage.FORGET_QUOTA) { plane.namespaces().restore(Namesp
         }
         world.database.commit(changes);
         changes.workloads().forEach(change -> world.note("server: commits " + describe(change)));
-        changes.workloads().forEach(change -> change.notes().forEach(note -> world.reasons.add(note.reason())));
-world.promises.forEach(promise -> promise.committed(changes));
+        changes.workloads().forEach(this::noteReasons);
+        world.promises.forEach(promise -> promise.committed(changes));
         return !crashes(Fault.SERVER_CRASH_AFTER_COMMIT) && !reloads(Fault.UNKNOWN_COMMIT_KEPT);
+    }
+
+    private void noteReasons(WorkloadChange change) {
+        Status status = Status.of(change.after());
+        change.notes().forEach(note -> world.reasons.add(note.reason()));
+        Optional.ofNullable(status.reason()).ifPresent(world.reasons::add);
+        if (String.valueOf(status.message()).endsWith("is kept for it")) {
+            world.reasons.add("KeptRoom");
+        }
     }
 
     private boolean send(Changes changes) {
@@ -191,12 +204,15 @@ world.promises.forEach(promise -> promise.committed(changes));
         Workload workload = change.after();
         Status status = Status.of(workload);
         StringBuilder text = new StringBuilder(
-                workload.key().name() + " r" + workload.revision().number() + " " + workload.revision().content().placement().replicas() + " ");
+                workload.key().name() + " r" + workload.revision().number() + " "
+                        + workload.revision().content().placement().replicas() + " ");
         text.append(change.gone() ? "gone" : status.phase() + (status.reason() == null ? "" : "/" + status.reason()));
         for (Attempt attempt : workload.presences()) {
-            text.append(", #" + attempt.number() + " " + attempt.goal() + " r" + attempt.order().revision().number())
-.append(" in " + attempt.cluster() + attempt.order().fitting().cut().replicas().values())
-.append(attempt.departure() == null ? "" : " " + attempt.departure());
+            text.append(", #" + attempt.number() + " " + attempt.goal() + " r"
+                            + attempt.order().revision().number())
+                    .append(" in " + attempt.cluster()
+                            + attempt.order().fitting().cut().replicas().values())
+                    .append(attempt.departure() == null ? "" : " " + attempt.departure());
         }
         return text.toString();
     }

@@ -33,7 +33,7 @@ final class Simulation {
     final Demand demand = new Demand(this);
     final List<Promise> promises = Promise.all(this);
 
-    /** Those of all the events in the workloads' histories. */
+    /** Those of all events and states, and {@code KeptRoom} once room has been kept. */
     final Set<String> reasons = new TreeSet<>();
 
     final Server server;

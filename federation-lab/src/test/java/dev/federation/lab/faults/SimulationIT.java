@@ -50,12 +50,26 @@ class SimulationIT {
     @Test
     void everySeedKeepsThePromisesAndSettles() {
         Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
-        Set<String> reasons = new TreeSet<>(); for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
+        Set<String> reasons = new TreeSet<>();
+        for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
             Simulation simulation = new Simulation(seed, Sabotage.NONE).run();
-            simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum)); reasons.addAll(simulation.reasons); }
+            simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
+            reasons.addAll(simulation.reasons);
+        }
         System.out.println(SEEDS + " seeds from " + FIRST + " kept the promises under " + struck);
         if (SEEDS >= ENOUGH_FOR_EVERY_FAULT) {
-            assertThat(struck).containsOnlyKeys(Fault.values()); assertThat(reasons).contains("ClusterDrained", "ClusterLost", "Halted", "OverQuota", "PutBack", "Replaced", "Resized");
+            assertThat(struck).containsOnlyKeys(Fault.values());
+            assertThat(reasons)
+                    .contains(
+                            "ClusterDrained",
+                            "ClusterLost",
+                            "Halted",
+                            "KeptRoom",
+                            "OverQuota",
+                            "PutBack",
+                            "Replaced",
+                            "Resized",
+                            "ScalingUp");
         }
     }
 
@@ -71,8 +85,13 @@ class SimulationIT {
         "DROP_UNKNOWN_FIELDS, DocumentsArriveWhole",
         "FORGE_SUCCESS, HonestStatus",
         "COUNT_DOWNTIME_AS_SILENCE, DeadlinesSurvive",
-        "DROP_REMOVALS, EverythingSettles", "STOP_UNASKED, RemovesForCause", "FORGE_VANISHING, HonestStatus", "FORGE_AVAILABILITY, RemovesForCause",
-"FORGE_AVAILABILITY, RollsOutGradually", "FORGE_CONSENT_TO_FAILOVER, FailsOverWithCare", "FORGET_QUOTA, WithinQuota"
+        "DROP_REMOVALS, EverythingSettles",
+        "STOP_UNASKED, RemovesForCause",
+        "FORGE_VANISHING, HonestStatus",
+        "FORGE_AVAILABILITY, RemovesForCause",
+        "FORGE_AVAILABILITY, RollsOutGradually",
+        "FORGE_CONSENT_TO_FAILOVER, FailsOverWithCare",
+        "FORGET_QUOTA, WithinQuota"
     })
     void aPromiseThatIsBrokenOnPurposeIsCaught(Sabotage sabotage, String promise) {
         Optional<Broken> caught = LongStream.rangeClosed(1, 300)

@@ -105,13 +105,13 @@ final class Users {
     void act() {
         WorkloadKey key = new WorkloadKey(NAMESPACE, "w" + random.nextInt(names));
         List<Content> earlier = sent.computeIfAbsent(key, unused -> new ArrayList<>());
-        switch (world.database.find(key).isEmpty() ? 0 : random.nextInt(12)) {
-            case 0, 1, 2, 3, 4 -> submit(key, write(key), false);
-            case 5 -> submit(key, earlier.get(earlier.size() - 1), random.nextBoolean());
-            case 6 -> submit(key, earlier.get(Math.max(0, earlier.size() - 2)), false);
-            case 7 -> stop(key, "cancel", plane -> plane.workloads().cancel(key, new Event.Cancelled(null, "user")));
-            case 8, 9 -> stop(key, "delete", plane -> plane.workloads().delete(key, false));
-            default -> reschedule(key, random.nextInt(3) == 0);
+        switch (world.database.find(key).isEmpty() ? 0 : random.nextInt(preferServices ? 18 : 12)) {
+            case 1 -> submit(key, earlier.get(earlier.size() - 1), random.nextBoolean());
+            case 2 -> submit(key, earlier.get(Math.max(0, earlier.size() - 2)), false);
+            case 3 -> stop(key, "cancel", plane -> plane.workloads().cancel(key, new Event.Cancelled(null, "user")));
+            case 4, 5 -> stop(key, "delete", plane -> plane.workloads().delete(key, false));
+            case 6, 7 -> reschedule(key, random.nextInt(3) == 0);
+            default -> submit(key, write(key), false);
         }
     }
 
@@ -130,8 +130,7 @@ final class Users {
     }
 
     private Content write(WorkloadKey key) {
-        Bundle bundle = writers.computeIfAbsent(
-                        key.name(), name -> new Bundles(world, name, podsAreAlike ? 1 : 1 + random.nextInt(2)))
+        Bundle bundle = writers.computeIfAbsent(key.name(), name -> new Bundles(world, name, podsAreAlike))
                 .next();
         Content content = Contents.of(bundle, value -> {
             String digest = UUID.nameUUIDFromBytes(Json.canonical(value)).toString();
