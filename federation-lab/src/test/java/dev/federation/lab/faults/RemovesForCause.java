@@ -6,6 +6,7 @@ import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Workload;
 import java.util.HashSet;
 import java.util.List;
@@ -68,7 +69,14 @@ final class RemovesForCause extends Promise {
                 revision == workload.revision().number()
                         ? workload.revision()
                         : workload.rollout().previous());
-        if (serving < wanted) {
+        // One turn may first make up what the previous revision lacked, and then update that.
+        Revision previous = workload.rollout().previous();
+        boolean lacked = previous != null
+                && change.before().staying().stream()
+                                .mapToInt(RemovesForCause::replicas)
+                                .sum()
+                        < Resting.replicas(previous);
+        if (serving < wanted && !lacked) {
             throw broken(workload.key() + " shrinks in " + shrunk.cluster() + ", to " + serving + " of " + wanted
                     + " replicas");
         }

@@ -194,7 +194,7 @@ final class Resting {
                                         .mapToLong(site ->
                                                 seats(site, wanted.content().podSets()))
                                         .sum()
-                                >= replicas(wanted);
+                                >= Math.max(1, replicas(wanted));
         };
     }
 

@@ -5,6 +5,8 @@ import dev.federation.api.placement.Spread;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Departure;
+import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,11 +22,10 @@ import java.util.UUID;
 final class RunsAtMostOnce extends Promise {
     private final Map<String, Users.Run> runsByUid = new HashMap<>();
     private final Set<Users.Run> duplicated = new HashSet<>();
-private final Map<UUID, Set<Integer>> failedOver = new HashMap<>();
+    private final Map<UUID, Set<Integer>> failedOver = new HashMap<>();
 
-/** The cluster of each copy, by its UID. */
-private final Map<Users.Run, Map<String, String>> started = new HashMap<>();
-
+    /** The cluster of each copy, by its UID. */
+    private final Map<Users.Run, Map<String, String>> started = new HashMap<>();
 
     /** By a pod's UID, that of the controller that made it, even if it has been orphaned since. */
     private final Map<String, String> owners = new HashMap<>();
@@ -46,9 +47,12 @@ private final Map<Users.Run, Map<String, String>> started = new HashMap<>();
         Users.Run run = runsByUid.get(uid);
         if (run != null && !object.node().isEmpty()) {
             Map<String, String> copies = started.computeIfAbsent(run, any -> new HashMap<>());
-copies.put(uid, site.name);
-int runs = duplicated.contains(run) ? Collections.frequency(copies.values(), site.name) : copies.size();
-if (runs > world.users.runsAllowed(run.workload()) + failedOver.getOrDefault(run.workload(), Set.of()).size()) { throw broken(object.runnable() + " has run before, and runs again in " + site.name);
+            copies.put(uid, site.name);
+            int runs = duplicated.contains(run) ? Collections.frequency(copies.values(), site.name) : copies.size();
+            if (runs
+                    > world.users.runsAllowed(run.workload())
+                            + failedOver.getOrDefault(run.workload(), Set.of()).size()) {
+                throw broken(object.runnable() + " has run before, and runs again in " + site.name);
             }
         }
     }
@@ -59,12 +63,22 @@ if (runs > world.users.runsAllowed(run.workload()) + failedOver.getOrDefault(run
             Workload before = change.before();
             Workload after = change.after();
             for (Attempt attempt : after.presences()) {
-if (spread(attempt.order().revision()) == Spread.DUPLICATED) {
-attempt.content().objects().forEach(object -> duplicated.add(new Users.Run(after.id(), object.digest()))); }
-if (world.users.mayFailOver(after) && (attempt.departure() != null || FailsOverWithCare.isGivenUp(change, attempt))) {
-failedOver.computeIfAbsent(after.id(), any -> new HashSet<>()).add(attempt.number()); }
-}
-if (before != null && before.outcome() != null
+                if (spread(attempt.order().revision()) == Spread.DUPLICATED) {
+                    attempt.content()
+                            .objects()
+                            .forEach(object -> duplicated.add(new Users.Run(after.id(), object.digest())));
+                }
+                // A cluster that a revision leaves out, and a later one selects again, is like one that joins.
+                boolean leftOut = attempt.departure() == Departure.DISPLACED && attempt.goal() == Order.Goal.REMOVE;
+                boolean moves = attempt.departure() != null || FailsOverWithCare.isGivenUp(change, attempt);
+                if (leftOut || (moves && world.users.mayFailOver(after))) {
+                    failedOver
+                            .computeIfAbsent(after.id(), any -> new HashSet<>())
+                            .add(attempt.number());
+                }
+            }
+            if (before != null
+                    && before.outcome() != null
                     && before.revision().number() == after.revision().number()
                     && !before.outcome().equals(after.outcome())) {
                 throw broken(after.key() + " had the outcome " + before.outcome() + ", and has " + after.outcome());

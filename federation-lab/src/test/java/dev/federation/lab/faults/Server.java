@@ -108,6 +108,9 @@ final class Server {
         inbox.clear();
         world.users.turnBegins();
         calls.stream().map(Call::subject).filter(Objects::nonNull).forEach(key -> world.database.recall(key, plane));
+        if (world.sabotage == Sabotage.FORGE_MAJORITY) {
+            Ghost.ALL.forEach(ghost -> ghost.appearTo(plane));
+        }
         List<Runnable> answers = calls.stream().map(this::decide).toList();
         Changes changes = plane.endTurn();
         if (world.sabotage == Sabotage.SEND_BEFORE_COMMIT) {

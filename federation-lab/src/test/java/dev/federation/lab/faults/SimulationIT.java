@@ -91,6 +91,7 @@ class SimulationIT {
         "FORGE_AVAILABILITY, RemovesForCause",
         "FORGE_AVAILABILITY, RollsOutGradually",
         "FORGE_CONSENT_TO_FAILOVER, FailsOverWithCare",
+        "FORGE_MAJORITY, FailsOverWithCare",
         "FORGET_QUOTA, WithinQuota"
     })
     void aPromiseThatIsBrokenOnPurposeIsCaught(Sabotage sabotage, String promise) {

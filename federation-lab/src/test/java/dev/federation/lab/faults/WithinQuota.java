@@ -14,24 +14,32 @@ final class WithinQuota extends Promise {
 
     @Override
     void committed(Changes changes) {
+        // The order of a turn's placements is not known, so a free one may have come last.
+        boolean replaces = changes.workloads().stream()
+                .flatMap(change -> Stream.concat(Stream.ofNullable(change.before()), Stream.of(change.after())))
+                .flatMap(workload -> workload.attempts().stream())
+                .anyMatch(attempt -> attempt.departure() != null);
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
-            boolean replaces = Stream.concat(Stream.ofNullable(before), Stream.of(change.after()))
-                    .flatMap(workload -> workload.attempts().stream())
-                    .anyMatch(attempt -> attempt.departure() != null);
             if (!replaces && ordered(change.after()) > (before == null ? 0 : ordered(before))) {
                 long used = world.database.workloads().stream()
-                        .mapToLong(workload -> charged(workload).mapToLong(attempt -> world.demand.millis(workload, attempt)).sum())
+                        .mapToLong(workload -> charged(workload)
+                                .mapToLong(attempt -> world.demand.millis(workload, attempt))
+                                .sum())
                         .sum();
                 if (used > world.database.quotaMillis()) {
-                    throw broken(change.after().key() + " takes its namespace to " + used + "m of " + world.database.quotaMillis());
+                    throw broken(change.after().key() + " takes its namespace to " + used + "m of "
+                            + world.database.quotaMillis());
                 }
             }
         }
     }
 
     private static long ordered(Workload workload) {
-        return charged(workload).flatMap(attempt -> share(attempt).stream()).mapToLong(pods -> pods.replicas() * cpuMillis(pods)).sum();
+        return charged(workload)
+                .flatMap(attempt -> share(attempt).stream())
+                .mapToLong(pods -> pods.replicas() * cpuMillis(pods))
+                .sum();
     }
 
     /** Only one candidate of a race will run. */
