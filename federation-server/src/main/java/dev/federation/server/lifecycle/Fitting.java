@@ -15,4 +15,8 @@ public record Fitting(Cut cut, Map<String, LabelSelector> pinned, Duration scale
     Fitting pinnedTo(Map<String, LabelSelector> pins) {
         return new Fitting(cut, pins, scaleUp);
     }
+
+    Fitting waitingAtLeast(Duration time) {
+        return time.compareTo(scaleUp) > 0 ? new Fitting(cut, pinned, time) : this;
+    }
 }

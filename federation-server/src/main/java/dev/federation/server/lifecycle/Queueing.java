@@ -85,7 +85,11 @@ final class Queueing {
     /** A bundle that now keeps together needs no other cluster than the one in which it is updated. */
     private static Transition update(
             Workload workload, Attempt attempt, Revision revision, Fitting fitting, Instant now) {
-        Attempt revised = attempt.with(attempt.order().revisedTo(revision, fitting, now));
+        // Pods that are kept were not fitted again, and may still wait for their nodes.
+        Fitting refitted = attempt.probation() == null
+                ? fitting
+                : fitting.waitingAtLeast(attempt.order().fitting().scaleUp());
+        Attempt revised = attempt.with(attempt.order().revisedTo(revision, refitted, now));
         Attempt updated = revised.with(attempt.sighting().carriedInto(revised.content()))
                 .on(attempt.probation() == null ? null : Probation.of(revised, now));
         Workload rest = revision.content().placement().replicas() == Spread.TOGETHER

@@ -334,4 +334,17 @@ class FailoverTest {
         c.completes("web");
         assertThat(story.view("web").reason()).isNull();
     }
+
+    @Test
+    void aRevisionThatIsTheOnlyWayOutGoesOnceItsQuotaAllows() {
+        running("web", WEB, placement("clusterSelector: {matchLabels: {federation.dev/cluster: a}}"));
+        story.agree("ci", "cpu=4", 1);
+        story.drain("a");
+        story.submit("web", WEB);
+        assertThat(story.shares("web")).isEqualTo("[a=4]");
+
+        story.agree("ci", "cpu=8", 1);
+
+        assertThat(story.shares("web")).isEqualTo("[a=4] b=4");
+    }
 }

@@ -94,4 +94,16 @@ class ScalingUpTest {
     private WorkloadView train(String name) {
         return story.submit(name, withGpus(job(name, 1, 1), 8));
     }
+
+    @Test
+    void anUpdateThatKeepsThePodsKeepsTheTimeForTheirNodes() {
+        String web = Yaml.deployment("web", 1, 32);
+        story.submit("web", web);
+        story.submit("web", web, Yaml.configMap("settings", "on"));
+
+        story.pass(Duration.ofMinutes(4));
+
+        assertThat(story.revisions("web")).isEqualTo("cloud@2");
+        assertThat(cloud.received(ServerMessage.Withdraw.class)).isEmpty();
+    }
 }

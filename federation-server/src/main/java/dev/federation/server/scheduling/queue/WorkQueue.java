@@ -39,6 +39,9 @@ public final class WorkQueue {
     /** By namespace: the lines that wait for its quota, and so for no cluster. */
     private final Map<String, Set<Line>> overQuota = new HashMap<>();
 
+    /** By namespace: the lines that wait for clusters, and have a second revision that may wait for its quota. */
+    private final Map<String, Set<Line>> twofold = new HashMap<>();
+
     /** By cluster name: the kinds of rejection that are in doubt. */
     private final Map<String, Set<Rejection.Cause>> doubts = new HashMap<>();
 
@@ -125,6 +128,7 @@ public final class WorkQueue {
     /** The namespace uses less, or its quota has changed. */
     public void wakeNamespace(String namespace) {
         requireNonNullElse(overQuota.remove(namespace), Set.<Line>of()).forEach(awake::add);
+        requireNonNullElse(twofold.remove(namespace), Set.<Line>of()).forEach(awake::add);
     }
 
     /** The listener is to hear again why this one is parked. */
@@ -166,6 +170,10 @@ public final class WorkQueue {
             Decision decision = listener.decide(ticket, cluster -> !line.rejections.containsKey(cluster.name()));
             if (decision instanceof Decision.Nowhere nowhere) {
                 Line parked = park(line, nowhere.rejections());
+                if (ticket.otherwise() != null) {
+                    twofold.computeIfAbsent(parked.namespace(), unused -> new LinkedHashSet<>())
+                            .add(parked);
+                }
                 Optional<String> why = Summary.of(new Decision.Nowhere(parked.rejections, nowhere.shortfall()));
                 parked.announce(why.orElse("")).forEach(id -> listener.parked(id, why.orElse(null)));
             } else if (decision instanceof Decision.OverQuota over) {
@@ -212,8 +220,10 @@ public final class WorkQueue {
     }
 
     private void withinQuota(Line line) {
-        overQuota.computeIfPresent(
-                line.namespace(), (unused, over) -> over.remove(line) && over.isEmpty() ? null : over);
+        for (Map<String, Set<Line>> waiting : List.of(overQuota, twofold)) {
+            waiting.computeIfPresent(
+                    line.namespace(), (unused, over) -> over.remove(line) && over.isEmpty() ? null : over);
+        }
     }
 
     /** Returns the line that is now asleep. A ticket that fails by its names leaves its line, so as not to block it. */
