@@ -77,6 +77,10 @@ final class Resting {
         if ("OverQuota".equals(holdup())) {
             return isOverQuota() ? null : "is within its quota";
         }
+        // It then says why the revision before it, which needs no quota, cannot replace its copy.
+        if (!workload.permit().granted() && staying.size() < workload.attempts().size() && isOverQuota()) {
+            return null;
+        }
         if (updates() && isHeldUp() && !staying.stream().allMatch(this::isWanted)) {
             return "neither goes on nor halts";
         }

@@ -1,8 +1,10 @@
 package dev.federation.lab.faults;
 
+import dev.federation.api.facts.Resources;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Workload;
 import java.util.stream.Stream;
 
@@ -21,7 +23,8 @@ final class WithinQuota extends Promise {
                 .anyMatch(attempt -> attempt.departure() != null);
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
-            if (!replaces && ordered(change.after()) > (before == null ? 0 : ordered(before))) {
+            if (!replaces
+                    && ordered(change.after()) > (before == null ? 0 : Math.max(ordered(before), counted(before)))) {
                 long used = world.database.workloads().stream()
                         .mapToLong(workload -> charged(workload)
                                 .mapToLong(attempt -> world.demand.millis(workload, attempt))
@@ -39,6 +42,15 @@ final class WithinQuota extends Promise {
         return charged(workload)
                 .flatMap(attempt -> share(attempt).stream())
                 .mapToLong(pods -> pods.replicas() * cpuMillis(pods))
+                .sum();
+    }
+
+    /** Until a member confirms that a Deployment has shrunk, growing it back takes nothing more. */
+    private static long counted(Workload workload) {
+        return charged(workload)
+                .flatMap(attempt -> Needs.pods(workload.id(), attempt).values().stream())
+                .mapToLong(pods ->
+                        pods.count() * pods.template().resources().demand().get(Resources.CPU))
                 .sum();
     }
 
