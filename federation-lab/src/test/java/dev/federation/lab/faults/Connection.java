@@ -54,10 +54,7 @@ final class Connection implements AgentLink {
 
     @Override
     public void order(Workload workload) {
-        Orders.of(
-                        workload,
-                        site.name,
-                        order -> Optional.of(world.users.documents(order)))
+        Orders.of(workload, site.name, order -> Optional.of(world.users.documents(order)))
                 .ifPresent(this::send);
     }
 
@@ -125,7 +122,8 @@ final class Connection implements AgentLink {
 
     private void hand(AgentMessage message, Agents agents) {
         if (serverListens) {
-            site.heard(); world.promises.forEach(promise -> promise.heard(site, message));
+            site.heard();
+            world.promises.forEach(promise -> promise.heard(site, message));
         }
         AgentMessage heard = Tampering.toServer(world, message);
         if (heard instanceof AgentMessage.Hello hello) {

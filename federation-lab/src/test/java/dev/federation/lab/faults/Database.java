@@ -33,18 +33,26 @@ final class Database {
     private final Map<CheckDefinition.Key, CheckDefinition> checks = new LinkedHashMap<>();
     private final Map<WorkloadKey, Workload> workloads = new LinkedHashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
-    private final Map<String, NamespaceTerms> namespaces = new TreeMap<>(); private final Set<UUID> deleted = new HashSet<>();
+    private final Map<String, NamespaceTerms> namespaces = new TreeMap<>();
+    private final Set<UUID> deleted = new HashSet<>();
 
     boolean hasDeleted(UUID workload) {
         return deleted.contains(workload);
     }
 
-    Optional<Registration> registration(String cluster) { return Optional.ofNullable(registrations.get(cluster)); }
+    Optional<Registration> registration(String cluster) {
+        return Optional.ofNullable(registrations.get(cluster));
+    }
 
-long quotaMillis() {
-return namespaces.getOrDefault(Users.NAMESPACE, NamespaceTerms.plain(Users.NAMESPACE)).quota().amounts().getOrDefault(Resources.CPU, Long.MAX_VALUE); }
+    long quotaMillis() {
+        return namespaces
+                .getOrDefault(Users.NAMESPACE, NamespaceTerms.plain(Users.NAMESPACE))
+                .quota()
+                .amounts()
+                .getOrDefault(Resources.CPU, Long.MAX_VALUE);
+    }
 
-Collection<Workload> workloads() {
+    Collection<Workload> workloads() {
         return workloads.values();
     }
 
@@ -60,7 +68,8 @@ Collection<Workload> workloads() {
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
         changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
         changes.defined().forEach(definition -> checks.put(definition.key(), definition));
-        changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms)); for (WorkloadChange change : changes.workloads()) {
+        changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms));
+        for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
             if (change.gone()) {
                 workloads.remove(workload.key());
@@ -79,7 +88,8 @@ Collection<Workload> workloads() {
         List<Workload> rows = new ArrayList<>(workloads());
         Collections.shuffle(rows, random);
         rows.stream().filter(row -> !row.settled()).map(Database::readBack).forEach(plane.workloads()::restore);
-        checks.values().forEach(plane.checks()::restore); namespaces.values().forEach(plane.namespaces()::restore);
+        checks.values().forEach(plane.checks()::restore);
+        namespaces.values().forEach(plane.namespaces()::restore);
     }
 
     void recall(WorkloadKey key, ControlPlane plane) {

@@ -35,7 +35,9 @@ final class Demand extends Promise {
     void written(Site site, RealObject object, boolean gone) {
         if (object.isPod() && !object.isStandIn() && (gone || object.hasEnded())) {
             PodFact.Owner owner = new PodFact.Owner(object.metadata().attempt(), object.runnable());
-            endedPods.computeIfAbsent(owner, any -> new HashSet<>()).add(object.metadata().uid());
+            endedPods
+                    .computeIfAbsent(owner, any -> new HashSet<>())
+                    .add(object.metadata().uid());
             if (object.phase().equals("Failed")) {
                 failed.add(owner);
             }
@@ -53,7 +55,9 @@ final class Demand extends Promise {
 
     long millis(Workload workload, Attempt attempt) {
         return attempt.takesRoom() && attempt.goal() != Order.Goal.WITHDRAW
-                ? share(attempt).stream().mapToLong(pods -> pods(workload, attempt, pods) * cpuMillis(pods)).sum()
+                ? share(attempt).stream()
+                        .mapToLong(pods -> pods(workload, attempt, pods) * cpuMillis(pods))
+                        .sum()
                 : 0;
     }
 
@@ -61,7 +65,8 @@ final class Demand extends Promise {
         if (!pods.kind().runsOnce()) {
             return refused.contains(Refusal.of(workload, attempt)) ? 0 : pods.replicas();
         }
-        PodFact.Owner owner = new PodFact.Owner(id(workload, attempt), pods.ref().id());
+        PodFact.Owner owner =
+                new PodFact.Owner(id(workload, attempt), pods.ref().id());
         int left = pods.replicas() - endedPods.getOrDefault(owner, Set.of()).size();
         return failed.contains(owner) ? 0 : Math.max(0, left);
     }

@@ -26,7 +26,12 @@ final class DocumentsArriveWhole extends Promise {
         if (object.isDelegated() && !site.wasEdited(object) && !isWhole(world, object)) {
             throw broken(object + " in " + site.name + " lacks something that its user wrote: " + object.tree());
         }
-        if (object.isDelegated() && world.users.document(object.metadata().digest()).path(Bundles.OVERRIDDEN_IN).asString("").equals(site.name)) {
+        if (object.isDelegated()
+                && world.users
+                        .document(object.metadata().digest())
+                        .path(Bundles.OVERRIDDEN_IN)
+                        .asString("")
+                        .equals(site.name)) {
             throw broken(object + " in " + site.name + " lacks its override");
         }
     }

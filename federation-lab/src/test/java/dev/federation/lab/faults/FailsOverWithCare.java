@@ -21,14 +21,19 @@ final class FailsOverWithCare extends Promise {
     static boolean isGivenUp(WorkloadChange change, Attempt is) {
         return change.after().abandoned().contains(is)
                 && is.sighting().lastSeen() != null
-                && earlier(change, is).filter(was -> was.goal() != Order.Goal.RUN && change.before().attempts().contains(was)).isPresent();
+                && earlier(change, is)
+                        .filter(was -> was.goal() != Order.Goal.RUN
+                                && change.before().attempts().contains(was))
+                        .isPresent();
     }
 
     @Override
     void committed(Changes changes) {
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt is : change.after().presences()) {
-                if (earlier(change, is).filter(was -> was.departure() != is.departure()).isPresent()) {
+                if (earlier(change, is)
+                        .filter(was -> was.departure() != is.departure())
+                        .isPresent()) {
                     judge(change.after(), is);
                 }
             }
@@ -38,13 +43,18 @@ final class FailsOverWithCare extends Promise {
     private void judge(Workload workload, Attempt attempt) {
         boolean lost = attempt.departure() == Departure.LOST;
         // A lost duplicate of a service only ceases to be waited for.
-        boolean passedOver = lost && serviceDigest(attempt).isPresent()
-                && Stream.concat(Stream.of(workload.revision()), Stream.ofNullable(workload.rollout().previous()))
+        boolean passedOver = lost
+                && serviceDigest(attempt).isPresent()
+                && Stream.concat(
+                                Stream.of(workload.revision()),
+                                Stream.ofNullable(workload.rollout().previous()))
                         .anyMatch(revision -> spread(revision) == Spread.DUPLICATED);
         if ((lost || attempt.departure() == Departure.DRAINED) && !passedOver && !world.users.mayFailOver(workload)) {
             throw broken(workload.key() + " leaves " + attempt.cluster() + ", and did not ask to");
         }
-        long silent = world.sites.stream().filter(site -> site.isUnheardFor(SILENT_MILLIS)).count();
+        long silent = world.sites.stream()
+                .filter(site -> site.isUnheardFor(SILENT_MILLIS))
+                .count();
         if (lost && 2 * silent > world.sites.size()) {
             throw broken(workload.key() + " fails over while " + silent + " members are silent");
         }

@@ -6,6 +6,8 @@ import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.client.LogStream;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

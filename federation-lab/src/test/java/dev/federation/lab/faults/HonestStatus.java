@@ -21,7 +21,6 @@ final class HonestStatus extends Promise {
 
     private final Set<Users.Run> succeeded = new HashSet<>();
     private final Set<UUID> withFailedPod = new HashSet<>();
-    
 
     HonestStatus(Simulation world) {
         super(world);
@@ -36,8 +35,6 @@ final class HonestStatus extends Promise {
             withFailedPod.add(attempt.workload());
         }
     }
-
-    
 
     @Override
     void committed(Changes changes) {
@@ -57,9 +54,12 @@ final class HonestStatus extends Promise {
                 throw broken(workload.key() + " has an exit code, and no pod of it has failed");
             }
             workload.attempts().forEach(attempt -> requireVanishedToBeGone(workload, attempt));
-if (workload.outcome() == null && Milestone.DONE.reachedBy(workload) && !workload.staying().stream().allMatch(attempt -> hasProved(workload, attempt))) {
-throw broken(workload.key() + " is done, and some copy of it has not been available"); }
-boolean waits =
+            if (workload.outcome() == null
+                    && Milestone.DONE.reachedBy(workload)
+                    && !workload.staying().stream().allMatch(attempt -> hasProved(workload, attempt))) {
+                throw broken(workload.key() + " is done, and some copy of it has not been available");
+            }
+            boolean waits =
                     EnumSet.of(Phase.PENDING, Phase.WAITING, Phase.RESERVING).contains(status.phase());
             if (waits && (status.reason() == null || status.message() == null)) {
                 throw broken(workload.key() + " is " + status.phase() + ", and does not say why");
@@ -74,13 +74,26 @@ boolean waits =
         }
         for (Workload workload : world.database.workloads()) {
             for (Attempt attempt : workload.staying()) {
-if (attempt.stands() && world.site(attempt.cluster()).isUnheardFor(PATIENCE_MILLIS)
-&& EnumSet.of(Phase.PLACED, Phase.RUNNING).contains(Status.of(workload).phase())) {
-throw broken(workload.key() + " is not Unknown, though " + attempt.cluster() + " is silent"); } } } }
+                if (attempt.stands()
+                        && world.site(attempt.cluster()).isUnheardFor(PATIENCE_MILLIS)
+                        && EnumSet.of(Phase.PLACED, Phase.RUNNING)
+                                .contains(Status.of(workload).phase())) {
+                    throw broken(workload.key() + " is not Unknown, though " + attempt.cluster() + " is silent");
+                }
+            }
+        }
+    }
 
-private void requireVanishedToBeGone(Workload workload, Attempt attempt) {
-for (RunnableStatus status : attempt.sighting().runnables()) {
-if ("Vanished".equals(status.reason()) && world.site(attempt.cluster()).objects().stream()
-.anyMatch(object -> id(workload, attempt).equals(object.metadata().attempt()) && object.metadata().digest().equals(status.digest()) && !object.metadata().terminating())) {
-throw broken(status.ref() + " is said to have vanished, and is in " + attempt.cluster()); } } }
+    private void requireVanishedToBeGone(Workload workload, Attempt attempt) {
+        for (RunnableStatus status : attempt.sighting().runnables()) {
+            if ("Vanished".equals(status.reason())
+                    && world.site(attempt.cluster()).objects().stream()
+                            .anyMatch(object -> id(workload, attempt)
+                                            .equals(object.metadata().attempt())
+                                    && object.metadata().digest().equals(status.digest())
+                                    && !object.metadata().terminating())) {
+                throw broken(status.ref() + " is said to have vanished, and is in " + attempt.cluster());
+            }
+        }
+    }
 }

@@ -44,13 +44,18 @@ final class Operators {
             register(world.site(cluster), weight);
         } else if (choice < 18 && setsQuotas) {
             Resources quota = new Resources(Map.of(Resources.CPU, 1000L * (2 + random.nextInt(10))));
-            request("set the quota to " + quota.amounts(), plane -> plane.namespaces().change(Users.NAMESPACE, old -> new NamespaceTerms(Users.NAMESPACE, quota, 1)));
+            request(
+                    "set the quota to " + quota.amounts(),
+                    plane -> plane.namespaces()
+                            .change(Users.NAMESPACE, old -> new NamespaceTerms(Users.NAMESPACE, quota, 1)));
         }
     }
 
     /** Repeats a registration that a crash has lost. To be called once a second. */
     void attend() {
-        world.sites.stream().filter(site -> world.database.registration(site.name).isEmpty()).forEach(site -> register(site, 1));
+        world.sites.stream()
+                .filter(site -> world.database.registration(site.name).isEmpty())
+                .forEach(site -> register(site, 1));
     }
 
     private void join() {
@@ -61,7 +66,9 @@ final class Operators {
 
     private void register(Site site, int weight) {
         Registration registration = new Registration(site.name, Map.of(), List.of(), false, weight, site.pools);
-        request("open " + site.name + " with weight " + weight, plane -> plane.registry().register(site.name, old -> registration));
+        request(
+                "open " + site.name + " with weight " + weight,
+                plane -> plane.registry().register(site.name, old -> registration));
     }
 
     private void request(String what, Consumer<ControlPlane> work) {

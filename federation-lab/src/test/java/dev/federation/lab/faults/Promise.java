@@ -25,7 +25,9 @@ abstract class Promise {
     }
 
     static List<Promise> all(Simulation world) {
-        return List.of(world.demand, new CommittedFirst(world),
+        return List.of(
+                world.demand,
+                new CommittedFirst(world),
                 new FitsAtOnce(world),
                 new RoomCountedOnce(world),
                 new RunsAtMostOnce(world),
@@ -33,7 +35,11 @@ abstract class Promise {
                 new DeletesOnlyOnOrder(world),
                 new DocumentsArriveWhole(world),
                 new HonestStatus(world),
-                new DeadlinesSurvive(world), new RemovesForCause(world), new FailsOverWithCare(world), new RollsOutGradually(world), new WithinQuota(world));
+                new DeadlinesSurvive(world),
+                new RemovesForCause(world),
+                new FailsOverWithCare(world),
+                new RollsOutGradually(world),
+                new WithinQuota(world));
     }
 
     /** A user is told that its submission was accepted. */
@@ -62,27 +68,42 @@ abstract class Promise {
         return new Broken(getClass().getSimpleName(), how);
     }
 
-    static AttemptId id(Workload workload, Attempt attempt) { return new AttemptId(workload.id(), attempt.number()); }
+    static AttemptId id(Workload workload, Attempt attempt) {
+        return new AttemptId(workload.id(), attempt.number());
+    }
 
-/** The attempt as it was before the change. */
-static Optional<Attempt> earlier(WorkloadChange change, Attempt is) {
-return Optional.ofNullable(change.before()).flatMap(before -> before.presenceIn(is.cluster())).filter(was -> was.number() == is.number()); }
+    /** The attempt as it was before the change. */
+    static Optional<Attempt> earlier(WorkloadChange change, Attempt is) {
+        return Optional.ofNullable(change.before())
+                .flatMap(before -> before.presenceIn(is.cluster()))
+                .filter(was -> was.number() == is.number());
+    }
 
-/** Empty if it has no Deployment. */
-static Optional<String> serviceDigest(Attempt attempt) {
-return attempt.content().objects().stream().filter(object -> object.ref().kind().equals("Deployment")).map(NamedObject::digest).findFirst(); }
+    /** Empty if it has no Deployment. */
+    static Optional<String> serviceDigest(Attempt attempt) {
+        return attempt.content().objects().stream()
+                .filter(object -> object.ref().kind().equals("Deployment"))
+                .map(NamedObject::digest)
+                .findFirst();
+    }
 
-/** Whether its Deployment, if it has one, has really been available as it is ordered now. */
-final boolean hasProved(Workload workload, Attempt attempt) {
-return serviceDigest(attempt).map(digest -> world.site(attempt.cluster()).hasProved(id(workload, attempt), digest::equals)).orElse(true); }
+    /** Whether its Deployment, if it has one, has really been available as it is ordered now. */
+    final boolean hasProved(Workload workload, Attempt attempt) {
+        return serviceDigest(attempt)
+                .map(digest -> world.site(attempt.cluster()).hasProved(id(workload, attempt), digest::equals))
+                .orElse(true);
+    }
 
-static Spread spread(Revision revision) { return revision.content().placement().replicas(); }
+    static Spread spread(Revision revision) {
+        return revision.content().placement().replicas();
+    }
 
-/** The attempts that a change has just given room. */
+    /** The attempts that a change has just given room. */
     static List<Attempt> placements(WorkloadChange change) {
         return change.after().presences().stream()
                 .filter(Attempt::takesRoom)
-                .filter(is -> earlier(change, is).filter(was -> was.goal() != Order.Goal.HOLD || is.goal() == Order.Goal.HOLD)
+                .filter(is -> earlier(change, is)
+                        .filter(was -> was.goal() != Order.Goal.HOLD || is.goal() == Order.Goal.HOLD)
                         .isEmpty())
                 .toList();
     }

@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
 record RealObject(String kind, Metadata metadata, ObjectNode tree) {
     private static final int UUID_LENGTH = 36;
 
-static RealObject of(ObjectNode tree) {
+    static RealObject of(ObjectNode tree) {
         return new RealObject(tree.path("kind").asString(""), Metadata.of(tree), tree);
     }
 
@@ -30,25 +30,38 @@ static RealObject of(ObjectNode tree) {
         return kind.equals("Pod");
     }
 
-    boolean isDeployment() { return kind.equals("Deployment"); }
+    boolean isDeployment() {
+        return kind.equals("Deployment");
+    }
 
-/** Whether it is a Deployment that has just the pods of its present template, all ready. */
-boolean isAvailable() {
-return isDeployment() && tree.at("/status/observedGeneration").asInt(0) == tree.at("/metadata/generation").asInt()
-&& Stream.of("replicas", "updatedReplicas", "availableReplicas").allMatch(count -> tree.path("status").path(count).asInt(0) == replicas());
-}
+    /** Whether it is a Deployment that has just the pods of its present template, all ready. */
+    boolean isAvailable() {
+        return isDeployment()
+                && tree.at("/status/observedGeneration").asInt(0)
+                        == tree.at("/metadata/generation").asInt()
+                && Stream.of("replicas", "updatedReplicas", "availableReplicas")
+                        .allMatch(count -> tree.path("status").path(count).asInt(0) == replicas());
+    }
 
-int replicas() { return tree.at("/spec/replicas").asInt(1); }
+    int replicas() {
+        return tree.at("/spec/replicas").asInt(1);
+    }
 
-/** The digest of the document, which for a divided Deployment is followed by the cluster's share. */
-static String withoutShare(String digest) { return digest.substring(0, Math.min(digest.length(), UUID_LENGTH)); }
+    /** The digest of the document, which for a divided Deployment is followed by the cluster's share. */
+    static String withoutShare(String digest) {
+        return digest.substring(0, Math.min(digest.length(), UUID_LENGTH));
+    }
 
-/** For a Pod or Job. */
-boolean hasSucceeded() { return phase().equals("Succeeded") || condition().equals("Complete"); }
+    /** For a Pod or Job. */
+    boolean hasSucceeded() {
+        return phase().equals("Succeeded") || condition().equals("Complete");
+    }
 
-private String condition() { return tree.at("/status/conditions/0/type").asString(""); }
+    private String condition() {
+        return tree.at("/status/conditions/0/type").asString("");
+    }
 
-boolean isStandIn() {
+    boolean isStandIn() {
         return tree.path("metadata").path("labels").has(Marks.STAND_IN);
     }
 

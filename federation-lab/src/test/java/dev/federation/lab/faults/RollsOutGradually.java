@@ -25,27 +25,47 @@ final class RollsOutGradually extends Promise {
     }
 
     private void judge(WorkloadChange change, Workload before, Workload after) {
-        Predicate<Attempt> latest = attempt -> attempt.order().revision().number() == after.revision().number();
-        List<Attempt> running = after.staying().stream().filter(attempt -> attempt.goal() == Order.Goal.RUN).toList();
-        List<Attempt> given = running.stream().filter(latest)
-                .filter(is -> earlier(change, is).filter(Attempt::stands).filter(latest).isEmpty()).toList();
+        Predicate<Attempt> latest = attempt ->
+                attempt.order().revision().number() == after.revision().number();
+        List<Attempt> running = after.staying().stream()
+                .filter(attempt -> attempt.goal() == Order.Goal.RUN)
+                .toList();
+        List<Attempt> given = running.stream()
+                .filter(latest)
+                .filter(is -> earlier(change, is)
+                        .filter(Attempt::stands)
+                        .filter(latest)
+                        .isEmpty())
+                .toList();
         if (given.isEmpty()) {
             return;
         }
-        if (Stream.of(before, after).allMatch(state -> state.rollout().halt() != null && state.rollout().previous() != null)) {
-            throw broken(after.key() + " has halted, and goes on to " + given.get(0).cluster());
+        if (Stream.of(before, after)
+                .allMatch(state ->
+                        state.rollout().halt() != null && state.rollout().previous() != null)) {
+            throw broken(
+                    after.key() + " has halted, and goes on to " + given.get(0).cluster());
         }
-        boolean replaces = !running.stream().allMatch(latest) || given.stream().anyMatch(is -> earlier(change, is).filter(Attempt::stands).isPresent());
-        long unproven = running.stream().filter(latest).filter(attempt -> isUnproven(after, attempt)).count();
-        if (replaces && unproven > after.revision().content().placement().rollout().maxConcurrent()) {
+        boolean replaces = !running.stream().allMatch(latest)
+                || given.stream()
+                        .anyMatch(is ->
+                                earlier(change, is).filter(Attempt::stands).isPresent());
+        long unproven = running.stream()
+                .filter(latest)
+                .filter(attempt -> isUnproven(after, attempt))
+                .count();
+        if (replaces
+                && unproven > after.revision().content().placement().rollout().maxConcurrent()) {
             throw broken(after.key() + " is unproven in " + unproven + " clusters");
         }
     }
 
     /** With whatever share. */
     private boolean isUnproven(Workload workload, Attempt attempt) {
-        return serviceDigest(attempt).map(RealObject::withoutShare)
-                .filter(document -> !world.site(attempt.cluster()).hasProved(id(workload, attempt), digest -> digest.startsWith(document)))
+        return serviceDigest(attempt)
+                .map(RealObject::withoutShare)
+                .filter(document -> !world.site(attempt.cluster())
+                        .hasProved(id(workload, attempt), digest -> digest.startsWith(document)))
                 .isPresent();
     }
 }

@@ -25,8 +25,12 @@ final class Settlement {
         if (!world.server.isUp()) {
             return Optional.of("the server is down");
         }
-        if (world.sites.stream().anyMatch(site -> world.database.registration(site.name).isEmpty())) { return Optional.of("a member is not registered"); }
-return Stream.concat( world.database.workloads().stream().map(workload -> new Resting(world, workload).unrest()),
+        if (world.sites.stream()
+                .anyMatch(site -> world.database.registration(site.name).isEmpty())) {
+            return Optional.of("a member is not registered");
+        }
+        return Stream.concat(
+                        world.database.workloads().stream().map(workload -> new Resting(world, workload).unrest()),
                         speaking().map(this::unrest))
                 .flatMap(Optional::stream)
                 .findFirst();
@@ -38,7 +42,10 @@ return Stream.concat( world.database.workloads().stream().map(workload -> new Re
 
     private Optional<String> unrest(Site site) {
         for (RealObject object : site.objects()) {
-            if (object.isStandIn() || !object.metadata().finalizers().isEmpty() || !isWanted(site, object) || (object.isDelegated() && !DocumentsArriveWhole.isWhole(world, object))) {
+            if (object.isStandIn()
+                    || !object.metadata().finalizers().isEmpty()
+                    || !isWanted(site, object)
+                    || (object.isDelegated() && !DocumentsArriveWhole.isWhole(world, object))) {
                 return Optional.of(site.name + " is left with " + object.tree());
             }
         }

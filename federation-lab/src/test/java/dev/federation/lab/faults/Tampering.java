@@ -76,11 +76,14 @@ final class Tampering {
 
     private static RunnableStatus changed(Sabotage sabotage, RunnableStatus status) {
         boolean runs = status.state() == RunnableStatus.State.RUNNING;
-boolean service = status.ref().kind().equals("Deployment");
-boolean vanishes = sabotage == Sabotage.FORGE_VANISHING && runs && !service;
-RunnableStatus.State state = vanishes ? RunnableStatus.State.FAILED : status.state();
-if (sabotage == Sabotage.FORGE_SUCCESS && state == RunnableStatus.State.FAILED) { state = RunnableStatus.State.SUCCEEDED; }
-else if (sabotage == Sabotage.FORGE_AVAILABILITY && service) { state = RunnableStatus.State.AVAILABLE; }
+        boolean service = status.ref().kind().equals("Deployment");
+        boolean vanishes = sabotage == Sabotage.FORGE_VANISHING && runs && !service;
+        RunnableStatus.State state = vanishes ? RunnableStatus.State.FAILED : status.state();
+        if (sabotage == Sabotage.FORGE_SUCCESS && state == RunnableStatus.State.FAILED) {
+            state = RunnableStatus.State.SUCCEEDED;
+        } else if (sabotage == Sabotage.FORGE_AVAILABILITY && service) {
+            state = RunnableStatus.State.AVAILABLE;
+        }
         return new RunnableStatus(
                 status.ref(),
                 status.digest(),
