@@ -48,8 +48,10 @@ final class Companions {
         requireNonNullElse(listed.remove(attempt), List.<Key>of()).forEach(key -> leave(attempt, key));
     }
 
-    synchronized void leave(AttemptId attempt, String namespace, ObjectRef ref) {
-        leave(attempt, new Key(namespace, ref.id()));
+    /** Only while the pass's order stands, since the next may list the companion again. */
+    synchronized void leave(Pass pass, ObjectRef ref) {
+        pass.proceed();
+        leave(pass.attempt(), new Key(pass.namespace(), ref.id()));
     }
 
     synchronized List<AttemptId> users(String namespace, ObjectRef ref) {

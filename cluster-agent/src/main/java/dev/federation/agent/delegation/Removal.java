@@ -67,7 +67,7 @@ final class Removal {
     }
 
     private void removeCompanion(ObjectRef ref) {
-        site.companions().leave(pass.attempt(), pass.namespace(), ref);
+        site.companions().leave(pass, ref);
         if (!Documents.isClaim(ref) && !ref.isNamespace()) {
             site.companions().changeIfAlone(pass.attempt(), pass.namespace(), ref, () -> {
                 delete(ref, found -> found.federation().equals(site.federationId()));

@@ -11,10 +11,11 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
-/** A delete that was not answered, and may reach the API server after another workload has come to need the object. */
+/** What was begun for an earlier order must not cost a workload a companion that it has since come to need. */
 class LateDeleteTest extends ServiceScenario {
     private static final ResourceType CONFIG_MAP = new ResourceType("v1", "ConfigMap", "configmaps");
 
@@ -40,5 +41,32 @@ class LateDeleteTest extends ServiceScenario {
 
     private String uid() {
         return Trees.uid(member.get(CONFIG_MAP, "default", "c").orElseThrow());
+    }
+
+    @Test
+    void aPassThatWasOvertakenDoesNotGiveUpACompanionThatTheNextRevisionLists() {
+        AttemptId other = new AttemptId(new UUID(0, 2), 1);
+        ObjectRef shared = new ObjectRef("v1", "ConfigMap", "c");
+        run(other, 1, Delegation.Tenure.NEW, configMap("a: b"));
+        run(1, Delegation.Tenure.NEW, configMap("a: b"));
+        String first = uid();
+        ObjectRef gone = new ObjectRef("v1", "Secret", "s");
+        gate = call -> {
+            if (call.equals("get Secret")) {
+                gate = any -> {};
+                run(3, Delegation.Tenure.REVISED, configMap("a: b"));
+            }
+        };
+        agent.order(
+                ATTEMPT,
+                new ServerMessage.Run(
+                        new Delegation(ATTEMPT, 2, "default", List.of(), Set.of(), List.of(gone, shared))));
+        time.pass(Duration.ofSeconds(5));
+
+        agent.order(other, new ServerMessage.Remove(other, "default", List.of(shared)));
+        time.pass(Duration.ofSeconds(5));
+
+        assertThat(calls).contains("get Secret").doesNotContain("delete ConfigMap");
+        assertThat(uid()).isEqualTo(first);
     }
 }
