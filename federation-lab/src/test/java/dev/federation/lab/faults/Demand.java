@@ -1,10 +1,7 @@
 package dev.federation.lab.faults;
 
-import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
@@ -17,15 +14,6 @@ import java.util.Set;
 final class Demand extends Promise {
     private final Map<PodFact.Owner, Set<String>> endedPods = new HashMap<>();
     private final Set<PodFact.Owner> failed = new HashSet<>();
-
-    /** A revision that its member has refused gives its room up, although it is still being tried. */
-    private final Set<Refusal> refused = new HashSet<>();
-
-    private record Refusal(AttemptId attempt, int revision) {
-        static Refusal of(Workload workload, Attempt attempt) {
-            return new Refusal(id(workload, attempt), attempt.order().revision().number());
-        }
-    }
 
     Demand(Simulation world) {
         super(world);
@@ -44,15 +32,6 @@ final class Demand extends Promise {
         }
     }
 
-    @Override
-    void committed(Changes changes) {
-        for (WorkloadChange change : changes.workloads()) {
-            change.after().attempts().stream()
-                    .filter(attempt -> attempt.sighting().refusal() != null)
-                    .forEach(attempt -> refused.add(Refusal.of(change.after(), attempt)));
-        }
-    }
-
     long millis(Workload workload, Attempt attempt) {
         return attempt.takesRoom() && attempt.goal() != Order.Goal.WITHDRAW
                 ? share(attempt).stream()
@@ -63,7 +42,7 @@ final class Demand extends Promise {
 
     private int pods(Workload workload, Attempt attempt, PodSet pods) {
         if (!pods.kind().runsOnce()) {
-            return refused.contains(Refusal.of(workload, attempt)) ? 0 : pods.replicas();
+            return pods.replicas();
         }
         PodFact.Owner owner =
                 new PodFact.Owner(id(workload, attempt), pods.ref().id());

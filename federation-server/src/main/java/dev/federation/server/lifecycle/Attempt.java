@@ -1,6 +1,7 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -114,9 +115,11 @@ public record Attempt(
 
     /** How many live pods the runnable should have now. */
     int wantedPods(PodSet pods) {
-        // Until an update is made or refused, the member tells of the revision before it, which may be smaller.
+        // Until an update is made, the member tells of the revision before it, which may be smaller. Only an invalid
+        // one is sure never to be made.
+        Report.Refusal refusal = sighting.refusal();
         boolean updating = !pods.kind().runsOnce()
-                && sighting.refusal() == null
+                && (refusal == null || !RollingOut.isHopeless(refusal))
                 && order.updated().contains(pods.ref().id());
         return sighting.of(content().objectOf(pods))
                 .map(status -> Sighting.isFinal(status) ? 0 : status.wantedPods())

@@ -109,11 +109,7 @@ public record Status(
             return Optional.of(new Status(phase, refusal.reason(), in(workload, attempt, refusal.message())));
         }
         Duration scaleUp = attempt.order().fitting().scaleUp();
-        boolean unbound = attempt.probation() != null
-                || trouble(attempt)
-                        .filter(status -> Holdup.UNSCHEDULABLE.equals(status.reason()))
-                        .isPresent();
-        if (unbound && !scaleUp.isZero() && (attempt.probation() != null || attempt.availableBy() != null)) {
+        if (!scaleUp.isZero() && awaitsNodes(attempt)) {
             return Optional.of(new Status(
                     phase,
                     "ScalingUp",
@@ -126,6 +122,15 @@ public record Status(
                         phase,
                         status.reason(),
                         status.message() == null ? null : in(workload, attempt, status.message())));
+    }
+
+    /** An update has no probation, so there it shows in its pods, for as long as its rollout is watched. */
+    private static boolean awaitsNodes(Attempt attempt) {
+        return attempt.probation() != null
+                || (attempt.availableBy() != null
+                        && trouble(attempt)
+                                .filter(status -> Holdup.UNSCHEDULABLE.equals(status.reason()))
+                                .isPresent());
     }
 
     private static Status underWay(Workload workload, Phase phase, int updated, int clusters) {

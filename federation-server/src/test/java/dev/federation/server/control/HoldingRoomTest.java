@@ -20,6 +20,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HoldingRoomTest {
     private final Story story = new Story();
@@ -74,6 +76,27 @@ class HoldingRoomTest {
 
         assertThat(usedCpu()).isEqualTo("3");
         assertThat(story.submit("p", pod("p", 2)).phase()).isEqualTo(Phase.PENDING);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, Pending", "true, Placed"})
+    void aRefusedUpdateKeepsItsRoomUnlessItCanNeverBeMade(boolean invalid, String phaseOfNext) {
+        ScriptedMember a = story.join("a", 4);
+        story.submit("web", deployment("web", 1, 1));
+        a.completes("web");
+        story.submit("web", deployment("web", 4, 1));
+        Report.Progress asked = a.progress("web", Report.Start.WAITING, RunnableStatus.State.RUNNING);
+        RunnableStatus web = asked.runnables().get(0);
+
+        a.report(new Report.Progress(
+                asked.attempt(),
+                2,
+                false,
+                Report.Start.WAITING,
+                new Report.Refusal("Forbidden", "no", invalid),
+                List.of(new RunnableStatus(web.ref(), web.digest(), web.state(), 1, 1, null, null, null, List.of()))));
+
+        assertThat(story.submit("next", pod("next", 1)).phase()).hasToString(phaseOfNext);
     }
 
     @Test
