@@ -161,14 +161,15 @@ public final class Tickets {
     /** Only a revision that takes another's place goes a few clusters at a time. */
     private static int slots(Workload workload, Revision revision, List<Copy> copies) {
         Revision previous = workload.rollout().previous();
-        boolean unproven = previous != null && previous.number() != revision.number();
-        if (!unproven && copies.stream().noneMatch(copy -> copy.state() == Copy.State.OUTDATED)) {
-            return Integer.MAX_VALUE;
-        }
-        long underWay = workload.staying().stream()
+        List<Attempt> underWay = workload.staying().stream()
                 .filter(attempt -> attempt.isAt(revision) && !attempt.wasDone())
-                .count();
-        return (int) Math.max(0, revision.content().placement().rollout().maxConcurrent() - underWay);
+                .toList();
+        boolean replaces = (previous != null && previous.number() != revision.number())
+                || copies.stream().anyMatch(copy -> copy.state() == Copy.State.OUTDATED)
+                || underWay.stream().map(Attempt::order).anyMatch(order -> order.revisedAt() != 0 && !order.resized());
+        return replaces
+                ? Math.max(0, revision.content().placement().rollout().maxConcurrent() - underWay.size())
+                : Integer.MAX_VALUE;
     }
 
     private static Map<String, String> avoided(Workload workload) {

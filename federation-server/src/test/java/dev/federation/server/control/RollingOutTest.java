@@ -222,6 +222,16 @@ class RollingOutTest {
         assertThat(story.revisions("web")).isEqualTo("a@2 b@1 c@1 d@1");
     }
 
+    @Test
+    void aRevisionThatFollowsAFailedOneGoesToOneClusterAtATimeToo() {
+        story.submit("api", deployment("api", 1, 1), Yaml.job("migrate", 1, 1));
+        a.reports("api", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.FAILED);
+
+        story.submit("api", deployment("api", 2, 1), TERMS);
+
+        assertThat(story.revisions("api")).isEqualTo("a@2");
+    }
+
     private void haltInA() {
         story.submit("web", NEXT, TERMS);
         story.pass(Duration.ofMinutes(1));
