@@ -54,6 +54,12 @@
       <artifactId>caffeine</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- The benchmarks time the embedded database, and fill it. -->
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The lab runs the archive and the jars in it. It has them built first, and takes none of their classes. -->
     <dependency>
       <groupId>dev.federation</groupId>

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
@@ -12,8 +13,13 @@ public final class AgentProcess implements AutoCloseable {
     private final Program program;
 
     public AgentProcess(Path repository, URI server, String token, Path kubeconfig, Path log) {
-        this(
+        this(repository, Jar.QUICK_START, server, token, kubeconfig, log);
+    }
+
+    public AgentProcess(Path repository, List<String> jvmFlags, URI server, String token, Path kubeconfig, Path log) {
+        program = Jar.AGENT.program(
                 repository,
+                jvmFlags,
                 Map.ofEntries(
                         Map.entry("SERVER_ADDRESS", "127.0.0.1"),
                         Map.entry("SERVER_PORT", Integer.toString(Ports.free())),
@@ -26,7 +32,7 @@ public final class AgentProcess implements AutoCloseable {
 
     /** With these settings and no others, so they must bind it to loopback. */
     public AgentProcess(Path repository, Map<String, String> settings, Path log) {
-        program = Jar.AGENT.program(repository, settings, log);
+        program = Jar.AGENT.program(repository, Jar.QUICK_START, settings, log);
     }
 
     /** Adds to the environment of its next start. */

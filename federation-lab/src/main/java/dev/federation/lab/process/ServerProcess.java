@@ -16,8 +16,13 @@ public final class ServerProcess implements AutoCloseable {
     private final Program program;
 
     public ServerProcess(Path repository, Path log) {
+        this(repository, Jar.QUICK_START, log);
+    }
+
+    public ServerProcess(Path repository, List<String> jvmFlags, Path log) {
         program = Jar.SERVER.program(
                 repository,
+                jvmFlags,
                 Map.ofEntries(
                         Map.entry("SERVER_ADDRESS", "127.0.0.1"),
                         Map.entry("SERVER_PORT", Integer.toString(port)),

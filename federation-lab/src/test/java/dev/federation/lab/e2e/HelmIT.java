@@ -88,7 +88,8 @@ class HelmIT extends EndToEnd {
         assertThat(keys()).isEqualTo(keys);
 
         ChartPod serverPod = new ChartPod(west, HOME, SERVER, folder.resolve("server"));
-        Program server = Jar.SERVER.program(Fleet.REPOSITORY, serverPod.environment(), logs.resolve("server.log"));
+        Program server = Jar.SERVER.program(
+                Fleet.REPOSITORY, Jar.QUICK_START, serverPod.environment(), logs.resolve("server.log"));
         programs.add(server::stop);
         server.start();
         server.awaitReady(serverPod::passesItsProbes);
