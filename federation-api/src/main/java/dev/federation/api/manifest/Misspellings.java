@@ -49,10 +49,11 @@ final class Misspellings {
     }
 
     private static Optional<String> advice(PlacingFields.Part part, String name, Field object) {
+        String written = plain(name);
         for (String known : part.fields()) {
             // A plural beside its singular is how Kubernetes widens a field, as with clusterIP and clusterIPs.
             boolean widens = name.equals(known + "s") && object.get(known).present();
-            if (!widens && resembles(plain(name), plain(known))) {
+            if (!widens && resembles(written, known.toLowerCase(Locale.ROOT))) {
                 return Optional.of("did you mean " + known + "?");
             }
         }
@@ -63,7 +64,7 @@ final class Misspellings {
         if (part.id().equals("selector") && object.get(name).node().isString() && !name.startsWith("match")) {
             return Optional.of("a label belongs in matchLabels");
         }
-        List<String> homes = PlacingFields.homesOf(plain(name));
+        List<String> homes = PlacingFields.homesOf(written);
         return homes.isEmpty() ? Optional.empty() : Optional.of("it belongs in " + String.join(" or ", homes));
     }
 
@@ -80,6 +81,9 @@ final class Misspellings {
 
     /** An edit adds, drops or changes a letter, or swaps two neighbours. */
     private static boolean isWithin(int edits, String one, String other) {
+        if (Math.abs(one.length() - other.length()) > edits) {
+            return false;
+        }
         int same = Arrays.mismatch(one.toCharArray(), other.toCharArray());
         if (same < 0 || edits == 0) {
             return same < 0;

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -73,8 +74,16 @@ final class PlacingFields {
     private static final Part PLAIN = new Part("", "", List.of(), Map.of());
     private static final Map<String, Part> PARTS = new LinkedHashMap<>();
 
+    private static final Map<String, List<String>> HOMES = new HashMap<>();
+
     static {
         TABLE.lines().map(PlacingFields::parse).forEach(part -> PARTS.put(part.id(), part));
+        PARTS.values()
+                .forEach(part -> part.fields().stream()
+                        .filter(field -> !COMMON.contains(field))
+                        .forEach(field -> HOMES.computeIfAbsent(
+                                        field.toLowerCase(Locale.ROOT), unused -> new ArrayList<>())
+                                .add(part.title())));
     }
 
     /** The children are the ids of the parts that its fields hold. */
@@ -90,13 +99,9 @@ final class PlacingFields {
         return Optional.ofNullable(PARTS.get(ref.groupKind()));
     }
 
-    /** The titles of the parts that have this field, in any case of letters; none for a common name. */
+    /** The titles of the parts that have this field, given in lower case; none for a common name. */
     static List<String> homesOf(String field) {
-        return PARTS.values().stream()
-                .filter(part ->
-                        part.fields().stream().anyMatch(own -> own.equalsIgnoreCase(field) && !COMMON.contains(own)))
-                .map(Part::title)
-                .toList();
+        return HOMES.getOrDefault(field, List.of());
     }
 
     private static Part parse(String row) {
