@@ -1,12 +1,10 @@
 package dev.federation.server.scheduling;
 
-import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.scheduling.fit.Fit;
-import dev.federation.server.scheduling.fit.Ledger;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.NodePool;
@@ -84,15 +82,9 @@ public final class Trial {
         return ClusterFit.of(request, peers, cluster, explain);
     }
 
-    /** No pod needs more than one node, so a large pool costs no more than the pods that could use it. */
     private Fit scaledFit(boolean explain) {
-        Ledger ledger = cluster.ledger();
-        int pods = ledger.unseatedPods()
-                + request.podSets().stream().mapToInt(PodSet::replicas).sum();
-        List<NodeFact> missing = cluster.registration().scalableNodes().stream()
-                .flatMap(pool -> pool.missingFrom(ledger.model().nodes(), pods).stream())
-                .toList();
-        return ledger.with(missing, () -> fit(explain));
+        return cluster.scaledUpFor(
+                request.podSets().stream().mapToInt(PodSet::replicas).sum(), () -> fit(explain));
     }
 
     private Optional<Decision.Chosen> chosen(Fit fit) {

@@ -118,7 +118,8 @@ public final class Pinning {
      */
     private Optional<Requirement> requirement(String label, String value) {
         Topology topology = model.nodes().topology(label);
-        if (!value.equals(cluster.registration().labels().get(label)) || topology.coversEveryNode()) {
+        if (!value.equals(cluster.registration().labels().get(label))
+                || topology.labelled().cardinality() == model.nodes().count()) {
             return Optional.of(Requirement.equal(label, value));
         }
         List<String> others = topology.values().stream()

@@ -81,10 +81,7 @@ final class Hold {
     /** Takes back those of its earlier seats that it still needs and that still fit. */
     void sitWhereItSat(ClusterModel cluster) {
         seating = new Seating(cluster, pod(cluster));
-        int missing = missing(cluster);
-        for (int i = 0; i < planned.size() && seating.size() < missing; i++) {
-            seating.tryNode(planned.get(i));
-        }
+        seating.tryNodes(planned, missing(cluster));
     }
 
     int seats() {

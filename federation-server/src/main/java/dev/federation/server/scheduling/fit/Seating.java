@@ -48,8 +48,8 @@ final class Seating implements AutoCloseable {
      */
     boolean fillTo(int pods, int from) {
         int start = from;
+        NodeFilters filters = new NodeFilters(next(), cluster);
         while (nodes.size() < pods) {
-            NodeFilters filters = new NodeFilters(next(), cluster);
             int slot = filters.nextFit(start);
             if (slot < 0 && start > 0) {
                 slot = filters.nextFit(0);
@@ -58,16 +58,21 @@ final class Seating implements AutoCloseable {
                 return false;
             }
             seat(cluster.nodes().node(slot).name());
+            filters.seated(slot);
             start = slot;
         }
         return true;
     }
 
-    /** Seats one pod on this node, if it fits there. */
-    void tryNode(String node) {
-        int slot = cluster.nodes().slotOf(node);
-        if (slot >= 0 && new NodeFilters(next(), cluster).fits(slot)) {
-            seat(node);
+    /** Seats a pod on each of these nodes that it fits, until there are this many. */
+    void tryNodes(List<String> tried, int pods) {
+        NodeFilters filters = new NodeFilters(next(), cluster);
+        for (int i = 0; i < tried.size() && nodes.size() < pods; i++) {
+            int slot = cluster.nodes().slotOf(tried.get(i));
+            if (slot >= 0 && filters.fits(slot)) {
+                seat(tried.get(i));
+                filters.seated(slot);
+            }
         }
     }
 

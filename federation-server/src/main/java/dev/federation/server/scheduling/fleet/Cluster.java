@@ -1,6 +1,7 @@
 package dev.federation.server.scheduling.fleet;
 
 import dev.federation.api.facts.MemberFact;
+import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.ServiceFact;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.ClusterState;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +67,18 @@ public final class Cluster {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    /**
+     * Asks a question of the cluster as it would be with the nodes that its autoscaler can add. No pod needs more than
+     * one node, so a large pool costs no more than the pods that could use it.
+     */
+    public <T> T scaledUpFor(int pods, Supplier<T> question) {
+        int all = pods + ledger.unseatedPods();
+        List<NodeFact> missing = registration.scalableNodes().stream()
+                .flatMap(pool -> pool.missingFrom(ledger.model().nodes(), all).stream())
+                .toList();
+        return ledger.with(missing, question);
     }
 
     /** What its agent allows; empty for a cluster that has had none. */

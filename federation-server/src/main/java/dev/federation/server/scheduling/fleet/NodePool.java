@@ -3,6 +3,7 @@ package dev.federation.server.scheduling.fleet;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Taint;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.model.NodeTable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -28,10 +29,7 @@ public record NodePool(
 
     /** The nodes that it has yet to add, but no more than this many. Their names are no real node's. */
     public List<NodeFact> missingFrom(NodeTable nodes, int most) {
-        int present = 0;
-        for (int slot = nodes.next(0); slot >= 0; slot = nodes.next(slot + 1)) {
-            present += nodes.node(slot).labels().entrySet().containsAll(labels.entrySet()) ? 1 : 0;
-        }
+        int present = nodes.matching(LabelSelector.of(labels)).cardinality();
         return IntStream.range(0, Math.min(count - present, most))
                 .mapToObj(this::node)
                 .toList();

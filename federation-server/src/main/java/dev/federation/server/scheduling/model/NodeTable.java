@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodShape;
+import dev.federation.api.facts.Taint;
+import dev.federation.api.label.LabelSelector;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,7 @@ public final class NodeTable {
     private final Map<NodeRule, BitSet> accepted = new LinkedHashMap<>(16, 0.75f, true);
 
     private final Map<String, Topology> topologies = new HashMap<>();
+    private final Map<List<Taint>, BitSet> byTaints = new HashMap<>();
     private final Occupants occupants = new Occupants();
     private @Nullable NodeFact[] nodes = new NodeFact[0];
     private int[] podCounts = new int[0];
@@ -63,22 +68,52 @@ public final class NodeTable {
         return occupants;
     }
 
-    /** It holds until a node changes. */
-    public Topology topology(String label) {
-        if (topologies.size() == CACHED_RULES) {
-            topologies.clear();
+    /** The slots that have nodes, in a new set. */
+    public BitSet slots() {
+        return (BitSet) present.clone();
+    }
+
+    /** Takes out those whose nodes fail the test. */
+    public void retain(BitSet slots, Predicate<NodeFact> test) {
+        for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
+            slots.set(slot, test.test(node(slot)));
         }
-        return topologies.computeIfAbsent(label, unused -> new Topology(this, label));
+    }
+
+    /** The slots of the nodes whose labels match, in a new set. */
+    public BitSet matching(LabelSelector selector) {
+        BitSet slots = slots();
+        selector.requirements()
+                .forEach(requirement -> topology(requirement.key()).retain(slots, requirement));
+        return slots;
+    }
+
+    /** The slots of the tainted nodes, by their taints, to be read only. */
+    public Map<List<Taint>, BitSet> byTaints() {
+        return byTaints;
+    }
+
+    /** It is built on first use, and node changes keep it current for as long as it is cached. */
+    public Topology topology(String label) {
+        Topology topology = topologies.get(label);
+        if (topology == null) {
+            topology = new Topology();
+            for (int slot = next(0); slot >= 0; slot = next(slot + 1)) {
+                topology.change(slot, null, node(slot).labels().get(label));
+            }
+            if (topologies.size() == CACHED_RULES) {
+                topologies.clear();
+            }
+            topologies.put(label, topology);
+        }
+        return topology;
     }
 
     /** The slots of the nodes that the rule accepts, to be read only. Node changes keep cached results current. */
     public BitSet acceptedBy(NodeRule rule) {
         BitSet slots = accepted.get(rule);
         if (slots == null) {
-            slots = new BitSet(end());
-            for (int slot = next(0); slot >= 0; slot = next(slot + 1)) {
-                slots.set(slot, rule.accepts(node(slot)));
-            }
+            slots = rule.acceptedIn(this);
             if (accepted.size() == CACHED_RULES) {
                 accepted.remove(accepted.keySet().iterator().next());
             }
@@ -111,20 +146,10 @@ public final class NodeTable {
     /** Returns whether anything changed. */
     boolean put(NodeFact node) {
         int slot = claim(node.name());
-        NodeFact old = nodes[slot];
-        if (node.equals(old)) {
+        if (node.equals(nodes[slot])) {
             return false;
         }
-        if (old != null) {
-            room.offer(slot, old.allocatable(), -1);
-        }
-        if (old == null || !old.labels().equals(node.labels())) {
-            topologies.clear();
-        }
-        nodes[slot] = node;
-        present.set(slot);
-        room.offer(slot, node.allocatable(), 1);
-        accepted.forEach((rule, slots) -> slots.set(slot, rule.accepts(node)));
+        replace(slot, node);
         return true;
     }
 
@@ -134,13 +159,35 @@ public final class NodeTable {
         if (slot < 0) {
             return false;
         }
-        room.offer(slot, node(slot).allocatable(), -1);
-        topologies.clear();
-        nodes[slot] = null;
-        present.clear(slot);
-        accepted.values().forEach(slots -> slots.clear(slot));
+        replace(slot, null);
         releaseIfEmpty(name, slot);
         return true;
+    }
+
+    /** Brings the room and every index up to date. */
+    private void replace(int slot, @Nullable NodeFact node) {
+        NodeFact old = nodes[slot];
+        nodes[slot] = node;
+        present.set(slot, node != null);
+        if (old != null) {
+            room.offer(slot, old.allocatable(), -1);
+            byTaints.computeIfPresent(old.taints(), (taints, slots) -> {
+                slots.clear(slot);
+                return slots.isEmpty() ? null : slots;
+            });
+        }
+        if (node != null) {
+            room.offer(slot, node.allocatable(), 1);
+            if (!node.taints().isEmpty()) {
+                byTaints.computeIfAbsent(node.taints(), unused -> new BitSet()).set(slot);
+            }
+        }
+        topologies.forEach((label, topology) -> topology.change(slot, valueOf(label, old), valueOf(label, node)));
+        accepted.forEach((rule, slots) -> slots.set(slot, node != null && rule.accepts(node)));
+    }
+
+    private static @Nullable String valueOf(String label, @Nullable NodeFact node) {
+        return node == null ? null : node.labels().get(label);
     }
 
     private int claim(String name) {

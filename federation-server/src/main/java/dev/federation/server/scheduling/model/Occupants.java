@@ -2,22 +2,52 @@ package dev.federation.server.scheduling.model;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.facts.AffinityTerm;
 import dev.federation.api.facts.PodShape;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.label.Requirement;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the pods of each shape are, bound or held. A rule about other pods then tests each shape once, not each pod.
  */
 public final class Occupants {
-    private final Map<String, Map<PodShape, Group>> byNamespace = new HashMap<>();
-    private final Set<Group> withAntiAffinity = new LinkedHashSet<>();
+    private static final int MAX_INDEXED_KEYS = 16;
+
+    private final Map<String, Namespace> byNamespace = new HashMap<>();
     private final Set<Group> withHostPorts = new LinkedHashSet<>();
+
+    /** Those with anti-affinity, under a label that a pod must have to be repelled. */
+    private final LabelIndex<Group> repellingByLabel = new LabelIndex<>();
+
+    /** Those with a term that asks for no such label. */
+    private final Set<Group> repellingAny = new LinkedHashSet<>();
+
+    /** Its groups are indexed only by the keys that selectors have asked for. */
+    private static final class Namespace {
+        final Map<PodShape, Group> groups = new HashMap<>();
+        final List<String> indexedKeys = new ArrayList<>();
+        final LabelIndex<Group> index = new LabelIndex<>();
+
+        boolean indexes(String key) {
+            if (!indexedKeys.contains(key) && indexedKeys.size() < MAX_INDEXED_KEYS) {
+                indexedKeys.add(key);
+                groups.values()
+                        .forEach(group -> index.set(key, group.shape.labels().get(key), group, true));
+            }
+            return indexedKeys.contains(key);
+        }
+    }
 
     /** The pods of one shape. */
     public static final class Group {
@@ -72,11 +102,34 @@ public final class Occupants {
     }
 
     public Collection<Group> in(String namespace) {
-        return byNamespace.getOrDefault(namespace, Map.of()).values();
+        Namespace known = byNamespace.get(namespace);
+        return known == null ? List.of() : known.groups.values();
     }
 
-    public Collection<Group> withAntiAffinity() {
-        return withAntiAffinity;
+    /** Visits each group of the namespace whose labels match, once. */
+    public void forEachMatching(String namespace, LabelSelector selector, Consumer<Group> action) {
+        Namespace known = byNamespace.get(namespace);
+        if (known == null) {
+            return;
+        }
+        Consumer<Group> ifMatching = group -> {
+            if (selector.matches(group.shape.labels())) {
+                action.accept(group);
+            }
+        };
+        Requirement needed = firstIn(selector);
+        if (needed != null && known.indexes(needed.key())) {
+            Set.copyOf(needed.values())
+                    .forEach(value -> known.index.under(needed.key(), value).forEach(ifMatching));
+        } else {
+            known.groups.values().forEach(ifMatching);
+        }
+    }
+
+    /** Visits at least the groups whose anti-affinity selects these labels, and some of them twice. */
+    public void forEachThatMayRepel(Map<String, String> labels, Consumer<Group> action) {
+        repellingAny.forEach(action);
+        labels.forEach((key, value) -> repellingByLabel.under(key, value).forEach(action));
     }
 
     public Collection<Group> withHostPorts() {
@@ -84,29 +137,59 @@ public final class Occupants {
     }
 
     void add(int slot, PodShape shape, boolean terminating) {
-        Group group = byNamespace
-                .computeIfAbsent(shape.namespace(), unused -> new HashMap<>())
-                .computeIfAbsent(shape, Group::new);
+        Namespace namespace = byNamespace.computeIfAbsent(shape.namespace(), unused -> new Namespace());
+        Group group = namespace.groups.computeIfAbsent(shape, Group::new);
+        if (group.size == 0) {
+            file(namespace, group, true);
+        }
         group.add(terminating ? ~slot : slot);
-        if (!shape.antiAffinity().isEmpty()) {
-            withAntiAffinity.add(group);
-        }
-        if (!shape.hostPorts().isEmpty()) {
-            withHostPorts.add(group);
-        }
     }
 
     void remove(int slot, PodShape shape, boolean terminating) {
-        Map<PodShape, Group> groups = requireNonNull(byNamespace.get(shape.namespace()));
-        Group group = requireNonNull(groups.get(shape));
+        Namespace namespace = requireNonNull(byNamespace.get(shape.namespace()));
+        Group group = requireNonNull(namespace.groups.get(shape));
         group.remove(terminating ? ~slot : slot);
         if (group.size == 0) {
-            groups.remove(shape);
-            withAntiAffinity.remove(group);
-            withHostPorts.remove(group);
+            namespace.groups.remove(shape);
+            file(namespace, group, false);
         }
-        if (groups.isEmpty()) {
+        if (namespace.groups.isEmpty()) {
             byNamespace.remove(shape.namespace());
         }
+    }
+
+    /** Puts the group into every index that is about it, or takes it out. */
+    private void file(Namespace namespace, Group group, boolean filed) {
+        for (String key : namespace.indexedKeys) {
+            namespace.index.set(key, group.shape.labels().get(key), group, filed);
+        }
+        for (AffinityTerm term : group.shape.antiAffinity()) {
+            Requirement needed = firstIn(term.pods());
+            if (needed == null) {
+                file(repellingAny, group, filed);
+            } else {
+                needed.values().forEach(value -> repellingByLabel.set(needed.key(), value, group, filed));
+            }
+        }
+        if (!group.shape.hostPorts().isEmpty()) {
+            file(withHostPorts, group, filed);
+        }
+    }
+
+    private static void file(Set<Group> groups, Group group, boolean filed) {
+        if (filed) {
+            groups.add(group);
+        } else {
+            groups.remove(group);
+        }
+    }
+
+    private static @Nullable Requirement firstIn(LabelSelector selector) {
+        for (Requirement requirement : selector.requirements()) {
+            if (requirement.operator() == Requirement.Operator.IN) {
+                return requirement;
+            }
+        }
+        return null;
     }
 }

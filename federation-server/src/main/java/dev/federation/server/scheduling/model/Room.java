@@ -1,13 +1,12 @@
 package dev.federation.server.scheduling.model;
 
 import dev.federation.api.facts.Resources;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 
-/** What is free on each node, as one array per resource, indexed by the node's slot. It can be negative. */
+/** What is free on each node, as one column for each resource. */
 public final class Room {
     /** Use is counted up to this per pod and resource, so that no sum on a node can wrap round. */
     private static final long LARGEST_USE = 1L << 52;
@@ -15,20 +14,9 @@ public final class Room {
     private final Map<String, Column> columns = new HashMap<>();
     private int slots;
 
-    private static final class Column {
-        long[] free;
-        double allocatable;
-        double used;
-
-        Column(int slots) {
-            free = new long[slots];
-        }
-    }
-
-    /** The live array, to be read only, and only until a node is added. All zeros if no node has the resource. */
-    public long[] free(String resource) {
-        Column column = columns.get(resource);
-        return column == null ? new long[slots] : column.free;
+    /** The live column. */
+    public Column of(String resource) {
+        return columns.getOrDefault(resource, Column.NOTHING);
     }
 
     /** The sum over all nodes. */
@@ -58,14 +46,14 @@ public final class Room {
 
     void growTo(int slots) {
         this.slots = slots;
-        columns.values().forEach(column -> column.free = Arrays.copyOf(column.free, slots));
+        columns.values().forEach(column -> column.growTo(slots));
     }
 
     /** Adds a node's allocatable resources with sign 1, and takes them away with -1. */
     void offer(int slot, Resources allocatable, int sign) {
         allocatable.amounts().forEach((resource, amount) -> {
             Column column = column(resource);
-            column.free[slot] += sign * amount;
+            column.change(slot, sign * amount);
             column.allocatable += sign * (double) amount;
         });
     }
@@ -75,7 +63,7 @@ public final class Room {
         requests.amounts().forEach((resource, amount) -> {
             long change = sign * Math.min(amount, LARGEST_USE);
             Column column = column(resource);
-            column.free[slot] -= change;
+            column.change(slot, -change);
             column.used += (double) change;
         });
     }

@@ -1,45 +1,85 @@
 package dev.federation.server.scheduling.model;
 
+import dev.federation.api.label.Requirement;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The domains that one node label makes: nodes with the same value are in the same one. Domains count from 0. */
 public final class Topology {
+
     /** The domain of a node that lacks the label. */
     public static final int NONE = -1;
 
-    private final int[] domains;
-    private final List<String> values;
-    private final boolean complete;
+    private final Map<String, Domain> byValue = new HashMap<>();
+    private final BitSet numbers = new BitSet();
+    private final BitSet labelled = new BitSet();
+    private int[] domains = new int[0];
 
-    Topology(NodeTable nodes, String label) {
-        Map<String, Integer> numbers = new LinkedHashMap<>();
-        domains = new int[nodes.end()];
-        Arrays.fill(domains, NONE);
-        int labelled = 0;
-        for (int slot = nodes.next(0); slot >= 0; slot = nodes.next(slot + 1)) {
-            String value = nodes.node(slot).labels().get(label);
-            if (value != null) {
-                domains[slot] = numbers.computeIfAbsent(value, unused -> numbers.size());
-                labelled++;
-            }
+    private static final class Domain {
+        final int number;
+        int nodes;
+
+        Domain(int number) {
+            this.number = number;
         }
-        values = List.copyOf(numbers.keySet());
-        complete = labelled == nodes.count();
     }
+
+    Topology() {}
 
     public int domainOf(int slot) {
         return slot < domains.length ? domains[slot] : NONE;
     }
 
-    /** The label's value in each domain. */
-    public List<String> values() {
-        return values;
+    /** One more than the highest domain. Some below it may have no node. */
+    public int end() {
+        return numbers.length();
     }
 
-    public boolean coversEveryNode() {
-        return complete;
+    /** The label's values, to be read only. */
+    public Set<String> values() {
+        return byValue.keySet();
+    }
+
+    /** The slots of the nodes that have the label, to be read only. */
+    public BitSet labelled() {
+        return labelled;
+    }
+
+    /** Takes out those whose nodes do not meet a requirement on this label. It reads each value, and no node. */
+    void retain(BitSet slots, Requirement requirement) {
+        boolean[] accepted = new boolean[end() + 1];
+        accepted[NONE + 1] = requirement.accepts(null);
+        byValue.forEach((value, domain) -> accepted[domain.number + 1] = requirement.accepts(value));
+        long[] words = new long[(domains.length + Long.SIZE - 1) / Long.SIZE];
+        for (int slot = 0; slot < domains.length; slot++) {
+            words[slot / Long.SIZE] |= (accepted[domains[slot] + 1] ? 1L : 0L) << slot;
+        }
+        slots.and(BitSet.valueOf(words));
+    }
+
+    /** Each value is null where the slot had, or has, no node with the label. */
+    void change(int slot, @Nullable String from, @Nullable String to) {
+        if (slot >= domains.length) {
+            int known = domains.length;
+            domains = Arrays.copyOf(domains, slot + slot / 4 + 8);
+            Arrays.fill(domains, known, domains.length, NONE);
+        }
+        Domain left = from == null ? null : byValue.get(from);
+        if (left != null && --left.nodes == 0) {
+            byValue.remove(from);
+            numbers.clear(left.number);
+        }
+        labelled.set(slot, to != null);
+        domains[slot] = NONE;
+        if (to != null) {
+            Domain entered = byValue.computeIfAbsent(to, unused -> new Domain(numbers.nextClearBit(0)));
+            entered.nodes++;
+            numbers.set(entered.number);
+            domains[slot] = entered.number;
+        }
     }
 }

@@ -1,23 +1,25 @@
 package dev.federation.server.scheduling.nodefilter;
 
-import dev.federation.api.facts.NodeFact;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.NodeRule;
 import dev.federation.server.scheduling.model.NodeTable;
 import java.util.BitSet;
-import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 
 /** A check that depends on the node alone, answered from the node table's cached bit set. */
 final class CachedCheck implements NodeCheck {
-    private final NodeTable nodes;
-    private final BitSet accepted;
-    private final Function<NodeFact, String> reason;
 
-    CachedCheck(ClusterModel cluster, NodeRule rule, Function<NodeFact, String> reason) {
-        this.nodes = cluster.nodes();
-        this.accepted = nodes.acceptedBy(rule);
-        this.reason = reason;
+    private final BitSet accepted;
+    private final BiConsumer<BitSet, Tally> reasons;
+
+    CachedCheck(ClusterModel cluster, NodeRule rule, String reason) {
+        this(cluster, rule, (failing, failures) -> failures.count(reason, failing.cardinality()));
+    }
+
+    /** The last says why these nodes fail. */
+    CachedCheck(ClusterModel cluster, NodeRule rule, BiConsumer<BitSet, Tally> reasons) {
+        this.accepted = cluster.nodes().acceptedBy(rule);
+        this.reasons = reasons;
     }
 
     @Override
@@ -26,12 +28,20 @@ final class CachedCheck implements NodeCheck {
     }
 
     @Override
-    public List<String> reasons(int slot) {
-        return List.of(reason.apply(nodes.node(slot)));
+    public void sift(BitSet slots, Tally failures) {
+        BitSet failing = (BitSet) slots.clone();
+        failing.andNot(accepted);
+        slots.and(accepted);
+        reasons.accept(failing, failures);
     }
 
     @Override
     public int next(int from, NodeTable table) {
         return accepted.nextSetBit(from);
+    }
+
+    @Override
+    public boolean followsSeating(int slot) {
+        return true;
     }
 }

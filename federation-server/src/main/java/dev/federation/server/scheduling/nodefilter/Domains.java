@@ -30,7 +30,8 @@ final class Domains {
     }
 
     boolean isEmpty() {
-        return byLabel.values().stream().allMatch(marked -> marked.domains().isEmpty());
+        return byLabel.isEmpty()
+                || byLabel.values().stream().allMatch(marked -> marked.domains().isEmpty());
     }
 
     boolean contains(String label, int slot) {

@@ -2,12 +2,13 @@ package dev.federation.server.scheduling.nodefilter;
 
 import dev.federation.api.facts.AffinityTerm;
 import dev.federation.api.facts.PodShape;
+import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.Occupants;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
 /** A pod's required affinity and anti-affinity, and the anti-affinity that the pods already there have to it. */
 final class InterPodAffinity implements NodeFilter {
@@ -23,7 +24,7 @@ final class InterPodAffinity implements NodeFilter {
             return NodeCheck.PASS;
         }
         Domains attracting = new Domains(cluster.nodes());
-        matching(terms, cluster).forEach(group -> terms.forEach(term -> attracting.add(term.topologyKey(), group)));
+        forEachMatching(terms, cluster, group -> terms.forEach(term -> attracting.add(term.topologyKey(), group)));
         boolean first = attracting.isEmpty()
                 && terms.stream()
                         .allMatch(term -> term.pods().matches(pod.shape().labels())
@@ -39,20 +40,20 @@ final class InterPodAffinity implements NodeFilter {
     private static NodeCheck antiAffinity(IncomingPod pod, ClusterModel cluster) {
         Domains repelling = new Domains(cluster.nodes());
         for (AffinityTerm term : pod.template().peers().antiAffinity()) {
-            matching(List.of(term), cluster).forEach(group -> repelling.add(term.topologyKey(), group));
+            forEachMatching(List.of(term), cluster, group -> repelling.add(term.topologyKey(), group));
         }
         return outside(repelling, "Node does not match the pod's anti-affinity rules");
     }
 
     private static NodeCheck othersAntiAffinity(IncomingPod pod, ClusterModel cluster) {
         Domains repelling = new Domains(cluster.nodes());
-        for (Occupants.Group group : cluster.nodes().occupants().withAntiAffinity()) {
+        cluster.nodes().occupants().forEachThatMayRepel(pod.shape().labels(), group -> {
             for (AffinityTerm term : group.shape().antiAffinity()) {
                 if (matches(term, pod.shape(), cluster)) {
                     repelling.add(term.topologyKey(), group);
                 }
             }
-        }
+        });
         return outside(repelling, "Node does not match the anti-affinity rules of existing pods");
     }
 
@@ -60,14 +61,21 @@ final class InterPodAffinity implements NodeFilter {
         return domains.isEmpty() ? NodeCheck.PASS : NodeCheck.of(slot -> !domains.contains(slot), reason);
     }
 
-    /** The pods that match all the terms. */
-    private static Stream<Occupants.Group> matching(List<AffinityTerm> terms, ClusterModel cluster) {
+    /** Visits the pods that match all the terms. */
+    private static void forEachMatching(
+            List<AffinityTerm> terms, ClusterModel cluster, Consumer<Occupants.Group> action) {
         Occupants occupants = cluster.nodes().occupants();
-        return occupants.namespaces().stream()
-                .filter(namespace -> terms.stream().allMatch(term -> ownCovers(term, namespace, cluster)))
-                .flatMap(namespace -> occupants.in(namespace).stream())
-                .filter(group -> terms.stream()
-                        .allMatch(term -> term.pods().matches(group.shape().labels())));
+        AffinityTerm first = terms.get(0);
+        LabelSelector all = first.pods();
+        for (AffinityTerm term : terms.subList(1, terms.size())) {
+            all = all.and(term.pods());
+        }
+        boolean namesAll = first.namespaceSelector().equals(LabelSelector.NOTHING);
+        for (String namespace : namesAll ? first.namespaces() : occupants.namespaces()) {
+            if (terms.stream().allMatch(term -> ownCovers(term, namespace, cluster))) {
+                occupants.forEachMatching(namespace, all, action);
+            }
+        }
     }
 
     private static boolean matches(AffinityTerm term, PodShape pod, ClusterModel cluster) {

@@ -1,18 +1,32 @@
 package dev.federation.server.scheduling.nodefilter;
 
 import dev.federation.server.scheduling.model.NodeTable;
-import java.util.List;
+import java.util.BitSet;
 import java.util.function.IntPredicate;
 
 /** A filter, prepared for one pod in one cluster. Nodes are given by their slots. */
 interface NodeCheck {
+
     /** For a pod that the filter has nothing to say about. */
-    NodeCheck PASS = of(slot -> true, "");
+    NodeCheck PASS = new NodeCheck() {
+        @Override
+        public boolean passes(int slot) {
+            return true;
+        }
+
+        @Override
+        public void sift(BitSet slots, Tally failures) {}
+    };
+
+    /** Hears how many nodes fail for a reason, which may be none. A node may fail for several. */
+    interface Tally {
+        void count(String reason, int nodes);
+    }
 
     boolean passes(int slot);
 
-    /** Why a node that does not pass fails. */
-    List<String> reasons(int slot);
+    /** Takes out the nodes that do not pass, and says why. */
+    void sift(BitSet slots, Tally failures);
 
     /** The first node from this one on that passes, or -1. Override it where there is a faster way to skip. */
     default int next(int from, NodeTable nodes) {
@@ -21,6 +35,13 @@ interface NodeCheck {
             slot = nodes.next(slot + 1);
         }
         return slot;
+    }
+
+    /**
+     * The pod has been seated there. Returns whether this now holds for its next replica; if not, it is prepared anew.
+     */
+    default boolean followsSeating(int slot) {
+        return false;
     }
 
     /** Both checks. The second is asked only about nodes that pass the first. */
@@ -36,14 +57,19 @@ interface NodeCheck {
             }
 
             @Override
-            public List<String> reasons(int slot) {
-                return first.passes(slot) ? second.reasons(slot) : first.reasons(slot);
+            public void sift(BitSet slots, Tally failures) {
+                first.sift(slots, failures);
+                second.sift(slots, failures);
+            }
+
+            @Override
+            public boolean followsSeating(int slot) {
+                return first.followsSeating(slot) && second.followsSeating(slot);
             }
         };
     }
 
     static NodeCheck of(IntPredicate passes, String reason) {
-        List<String> reasons = List.of(reason);
         return new NodeCheck() {
             @Override
             public boolean passes(int slot) {
@@ -51,8 +77,12 @@ interface NodeCheck {
             }
 
             @Override
-            public List<String> reasons(int slot) {
-                return reasons;
+            public void sift(BitSet slots, Tally failures) {
+                int before = slots.cardinality();
+                for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
+                    slots.set(slot, passes.test(slot));
+                }
+                failures.count(reason, before - slots.cardinality());
             }
         };
     }

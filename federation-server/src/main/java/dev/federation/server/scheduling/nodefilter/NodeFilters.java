@@ -4,15 +4,17 @@ import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.NodeTable;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Every node filter, prepared for one pod in one cluster. It holds until the cluster changes. */
+/** Every node filter, for one pod in one cluster. It holds until the cluster changes, but for {@link #seated}. */
 public final class NodeFilters {
     /** In kube-scheduler's order. A node's failure is put down to the first filter that it fails. */
     private static final List<NodeFilter> ALL = List.of(
@@ -31,13 +33,43 @@ public final class NodeFilters {
 
     private static final String NO_NODES = "Nodes";
 
+    /** What is asked of a node whatever else runs in the cluster. */
+    private static final List<NodeFilter> LOCAL = List.of(
+            new NodeUnschedulable(), new NodeName(), new TaintToleration(), new NodeAffinity(), new NodeResourcesFit());
+
+    private final List<NodeFilter> filters;
+    private final ClusterModel cluster;
     private final NodeTable nodes;
-    private final NodeCheck[] checks;
+
+    /** Each is prepared once a node has passed those before it. */
+    private final @Nullable NodeCheck[] checks;
+
+    private IncomingPod pod;
 
     public NodeFilters(IncomingPod pod, ClusterModel cluster) {
+        this(ALL, pod, cluster);
+    }
+
+    private NodeFilters(List<NodeFilter> filters, IncomingPod pod, ClusterModel cluster) {
+        this.filters = filters;
+        this.pod = pod;
+        this.cluster = cluster;
         nodes = cluster.nodes();
-        checks = new NodeCheck[ALL.size()];
-        Arrays.setAll(checks, i -> ALL.get(i).prepare(pod, cluster));
+        checks = new NodeCheck[filters.size()];
+    }
+
+    /** Only those that look at neither the pod's labels, ports and claims, nor other pods' rules. */
+    public static NodeFilters local(IncomingPod pod, ClusterModel cluster) {
+        return new NodeFilters(LOCAL, pod, cluster);
+    }
+
+    /** The pod has been put on this node, and the filters are now to be about its next replica. */
+    public void seated(int slot) {
+        pod = pod.numbered(pod.replica() + 1);
+        for (int filter = 0; filter < checks.length; filter++) {
+            NodeCheck check = checks[filter];
+            checks[filter] = check != null && check.followsSeating(slot) ? check : null;
+        }
     }
 
     public static Stream<String> names() {
@@ -45,7 +77,12 @@ public final class NodeFilters {
     }
 
     public boolean fits(int slot) {
-        return firstFailing(slot) < 0;
+        for (int filter = 0; filter < checks.length; filter++) {
+            if (!check(filter).passes(slot)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /**
@@ -57,7 +94,7 @@ public final class NodeFilters {
         while (slot >= 0) {
             int proposed = slot;
             for (int filter = 0; filter < checks.length && proposed == slot; filter++) {
-                proposed = checks[filter].next(slot, nodes);
+                proposed = check(filter).next(slot, nodes);
             }
             if (proposed == slot) {
                 return slot;
@@ -72,36 +109,30 @@ public final class NodeFilters {
         return IntStream.iterate(nextFit(0), slot -> slot >= 0, slot -> nextFit(slot + 1));
     }
 
-    /** Visits every node, and counts why it fails: the commonest cause first. */
+    /** Counts why each node fails: the commonest cause first. */
     public List<Reason> explain() {
         if (nodes.count() == 0) {
             return List.of(new Reason(NO_NODES, "The cluster has no nodes", 0));
         }
-        List<Map<String, Integer>> counts = Stream.<Map<String, Integer>>generate(HashMap::new)
-                .limit(checks.length)
-                .toList();
-        for (int slot = nodes.next(0); slot >= 0; slot = nodes.next(slot + 1)) {
-            int filter = firstFailing(slot);
-            if (filter >= 0) {
-                for (String message : checks[filter].reasons(slot)) {
-                    counts.get(filter).merge(message, 1, Integer::sum);
-                }
-            }
+        List<Reason> reasons = new ArrayList<>();
+        BitSet left = nodes.slots();
+        for (int filter = 0; filter < checks.length && !left.isEmpty(); filter++) {
+            String name = filters.get(filter).name();
+            Map<String, Integer> counts = new HashMap<>();
+            check(filter).sift(left, (reason, failing) -> counts.merge(reason, failing, Integer::sum));
+            counts.forEach((reason, failing) -> reasons.add(new Reason(name, reason, failing)));
         }
-        return IntStream.range(0, checks.length)
-                .boxed()
-                .flatMap(filter -> counts.get(filter).entrySet().stream()
-                        .map(count -> new Reason(ALL.get(filter).name(), count.getKey(), count.getValue())))
-                .sorted(Comparator.comparingInt(Reason::nodes).reversed().thenComparing(Reason::message))
-                .toList();
+        reasons.removeIf(reason -> reason.nodes() == 0);
+        reasons.sort(Comparator.comparingInt(Reason::nodes).reversed().thenComparing(Reason::message));
+        return List.copyOf(reasons);
     }
 
-    private int firstFailing(int slot) {
-        for (int filter = 0; filter < checks.length; filter++) {
-            if (!checks[filter].passes(slot)) {
-                return filter;
-            }
+    private NodeCheck check(int filter) {
+        NodeCheck check = checks[filter];
+        if (check == null) {
+            check = filters.get(filter).prepare(pod, cluster);
+            checks[filter] = check;
         }
-        return -1;
+        return check;
     }
 }

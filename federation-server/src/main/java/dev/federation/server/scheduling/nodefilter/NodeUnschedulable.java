@@ -14,6 +14,6 @@ final class NodeUnschedulable implements NodeFilter {
     public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {
         return CORDON.toleratedBy(pod.template().tolerations())
                 ? NodeCheck.PASS
-                : new CachedCheck(cluster, NOT_CORDONED, node -> "Node is unschedulable");
+                : new CachedCheck(cluster, NOT_CORDONED, "Node is unschedulable");
     }
 }

@@ -1,13 +1,10 @@
 package dev.federation.server.scheduling.nodefilter;
 
-import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodShape;
 import dev.federation.api.facts.SpreadConstraint;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
-import dev.federation.server.scheduling.model.NodeRule;
 import dev.federation.server.scheduling.model.NodeTable;
-import dev.federation.server.scheduling.model.Occupants;
 import dev.federation.server.scheduling.model.Topology;
 import java.util.BitSet;
 import java.util.List;
@@ -21,12 +18,13 @@ final class PodTopologySpread implements NodeFilter {
             return NodeCheck.PASS;
         }
         NodeTable nodes = cluster.nodes();
-        BitSet labelled = nodes.acceptedBy(new Labelled(
-                constraints.stream().map(SpreadConstraint::topologyKey).toList()));
+        // A node takes part only if it has the label of every constraint.
+        BitSet labelled = nodes.slots();
+        constraints.forEach(constraint ->
+                labelled.and(nodes.topology(constraint.topologyKey()).labelled()));
         NodeCheck check = NodeCheck.PASS;
         for (SpreadConstraint constraint : constraints) {
-            BitSet counted = new BitSet();
-            counted.or(labelled);
+            BitSet counted = (BitSet) labelled.clone();
             if (constraint.honorsAffinity()) {
                 counted.and(nodes.acceptedBy(
                         new NodeAffinity.Selected(pod.template().nodeSelector())));
@@ -36,47 +34,77 @@ final class PodTopologySpread implements NodeFilter {
                 counted.and(nodes.acceptedBy(
                         new TaintToleration.Tolerated(pod.template().tolerations())));
             }
-            check = check.andThen(check(constraint, pod.shape(), nodes, counted));
+            check = check.andThen(new Skew(constraint, pod.shape(), nodes, counted));
         }
         return check;
     }
 
     /** Only the counted nodes make up the domains, and only the pods on them count. */
-    private static NodeCheck check(SpreadConstraint constraint, PodShape pod, NodeTable nodes, BitSet counted) {
-        Topology topology = nodes.topology(constraint.topologyKey());
-        int[] pods = new int[topology.values().size()];
-        // As in kube-scheduler, an empty selector counts no pod.
-        if (!constraint.pods().requirements().isEmpty()) {
-            for (Occupants.Group group : nodes.occupants().in(pod.namespace())) {
-                if (constraint.pods().matches(group.shape().labels())) {
-                    group.forEachLiveSlot(slot -> {
-                        if (counted.get(slot)) {
-                            pods[topology.domainOf(slot)]++;
-                        }
-                    });
-                }
-            }
-        }
-        BitSet domains = new BitSet();
-        counted.stream().forEach(slot -> domains.set(topology.domainOf(slot)));
-        long fewest = domains.cardinality() < constraint.minDomains()
-                ? 0
-                : domains.stream().map(domain -> pods[domain]).min().orElse(0);
-        long most = fewest + constraint.maxSkew() - (constraint.pods().matches(pod.labels()) ? 1 : 0);
-        String key = constraint.topologyKey();
-        return NodeCheck.of(
-                        slot -> topology.domainOf(slot) != Topology.NONE,
-                        "Node lacks the label " + key + ", which the pod spreads over")
-                .andThen(NodeCheck.of(
-                        slot -> pods[topology.domainOf(slot)] <= most,
-                        "Node does not match the pod's topology spread over " + key));
-    }
+    private static final class Skew implements NodeCheck {
 
-    /** A node takes part only if it has the label of every constraint. */
-    private record Labelled(List<String> keys) implements NodeRule {
+        private final SpreadConstraint constraint;
+        private final Topology topology;
+        private final BitSet counted;
+        private final BitSet domains = new BitSet();
+        private final int[] pods;
+        private final boolean selectsItself;
+
+        /** The pods in the emptiest domain, and how many domains have no more. */
+        private int fewest;
+
+        private int emptiest;
+
+        Skew(SpreadConstraint constraint, PodShape pod, NodeTable nodes, BitSet counted) {
+            this.constraint = constraint;
+            this.counted = counted;
+            topology = nodes.topology(constraint.topologyKey());
+            pods = new int[topology.end()];
+            selectsItself = constraint.pods().matches(pod.labels());
+            counted.stream().forEach(slot -> domains.set(topology.domainOf(slot)));
+            nodes.occupants()
+                    .forEachMatching(pod.namespace(), constraint.pods(), group -> group.forEachLiveSlot(this::count));
+            findFewest();
+        }
+
         @Override
-        public boolean accepts(NodeFact node) {
-            return node.labels().keySet().containsAll(keys);
+        public boolean passes(int slot) {
+            int domain = topology.domainOf(slot);
+            return domain != Topology.NONE && pods[domain] + (selectsItself ? 1 : 0) - fewest <= constraint.maxSkew();
+        }
+
+        @Override
+        public void sift(BitSet slots, Tally failures) {
+            String key = constraint.topologyKey();
+            NodeCheck.of(topology.labelled()::get, "Node lacks the label " + key + ", which the pod spreads over")
+                    .andThen(NodeCheck.of(this::passes, "Node does not match the pod's topology spread over " + key))
+                    .sift(slots, failures);
+        }
+
+        @Override
+        public boolean followsSeating(int slot) {
+            if (selectsItself && count(slot) && pods[topology.domainOf(slot)] == fewest + 1 && --emptiest == 0) {
+                findFewest();
+            }
+            return true;
+        }
+
+        /** Returns whether a pod there counts. As in kube-scheduler, an empty selector counts none. */
+        private boolean count(int slot) {
+            boolean counts =
+                    counted.get(slot) && !constraint.pods().requirements().isEmpty();
+            if (counts) {
+                pods[topology.domainOf(slot)]++;
+            }
+            return counts;
+        }
+
+        /** With fewer domains than the constraint asks for, the emptiest is one that does not exist. */
+        private void findFewest() {
+            fewest = domains.cardinality() < constraint.minDomains()
+                    ? 0
+                    : domains.stream().map(domain -> pods[domain]).min().orElse(0);
+            emptiest = (int)
+                    domains.stream().filter(domain -> pods[domain] == fewest).count();
         }
     }
 }

@@ -16,9 +16,7 @@ final class ServiceAffinity implements NodeFilter {
         return pinned.requirements().isEmpty()
                 ? NodeCheck.PASS
                 : new CachedCheck(
-                        cluster,
-                        rule(pod),
-                        node -> "Node is not where the Service's pods are: " + Selectors.format(pinned));
+                        cluster, rule(pod), "Node is not where the Service's pods are: " + Selectors.format(pinned));
     }
 
     static NodeRule rule(IncomingPod pod) {

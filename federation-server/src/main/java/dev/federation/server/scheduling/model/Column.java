@@ -1,0 +1,68 @@
+package dev.federation.server.scheduling.model;
+
+import java.util.Arrays;
+
+/**
+ * What is free of one resource on each node, by slot. It can be negative. Each block of 64 slots has bounds, so that a
+ * search passes over full nodes, and a count over roomy ones, without reading them.
+ */
+public final class Column {
+
+    public static final int BLOCK = Long.SIZE;
+
+    /** For a resource that no node or pod has named. */
+    static final Column NOTHING = new Column(0);
+
+    double allocatable;
+    double used;
+
+    private long[] free = new long[0];
+
+    /** By block. A change only widens them, and each reading of the block makes them exact again. */
+    private long[] floors = new long[0];
+
+    private long[] ceilings = new long[0];
+
+    Column(int slots) {
+        growTo(slots);
+    }
+
+    public long free(int slot) {
+        return slot < free.length ? free[slot] : 0;
+    }
+
+    /** One bit for each slot of the block that has less than this amount, which is positive. */
+    public long lacking(int block, long amount) {
+        if (block >= ceilings.length || ceilings[block] < amount) {
+            return -1L;
+        }
+        if (floors[block] >= amount) {
+            return 0;
+        }
+        long lacking = 0;
+        long floor = Long.MAX_VALUE;
+        long ceiling = Long.MIN_VALUE;
+        for (int bit = 0; bit < BLOCK; bit++) {
+            long there = free[block * BLOCK + bit];
+            lacking |= (there < amount ? 1L : 0L) << bit;
+            floor = Math.min(floor, there);
+            ceiling = Math.max(ceiling, there);
+        }
+        floors[block] = floor;
+        ceilings[block] = ceiling;
+        return lacking;
+    }
+
+    void change(int slot, long amount) {
+        free[slot] += amount;
+        floors[slot / BLOCK] = Math.min(floors[slot / BLOCK], free[slot]);
+        ceilings[slot / BLOCK] = Math.max(ceilings[slot / BLOCK], free[slot]);
+    }
+
+    void growTo(int slots) {
+        int blocks = (slots + BLOCK - 1) / BLOCK;
+        free = Arrays.copyOf(free, blocks * BLOCK);
+        floors = Arrays.copyOf(floors, blocks);
+        ceilings = Arrays.copyOf(ceilings, blocks);
+    }
+}
