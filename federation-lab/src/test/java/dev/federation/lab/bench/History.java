@@ -12,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Starting, listing and retention with many finished workloads, which are copies of one that ran in a simulated member. */
+/** Starting, listing and retention with many finished workloads: copies of one that ran in a simulated member. */
 final class History implements Bench.Benchmark {
 
     private static final String COPY = """

@@ -32,7 +32,8 @@ public final class ControlPlane {
         Fleet fleet = new Fleet();
         CheckBook book = new CheckBook();
         Accounts accounts = new Accounts();
-        WorkQueue queue = new WorkQueue(accounts, fleet::capacity);
+        WorkQueue queue = new WorkQueue(
+                accounts, fleet::capacity, name -> fleet.find(name).map(member -> member.cluster));
         Judge judge = new Judge(fleet, accounts);
         workloads = new Workloads(new Footprints(fleet, accounts, queue), queue, book, journal, clock);
         checks = new Checks(book, workloads, journal);

@@ -36,6 +36,9 @@ final class Placer implements WorkQueue.Listener {
 
     private static final int MAX_PREFERRED_NODES = 100;
 
+    /** How many lines of a long queue have their reasons renewed each second. */
+    private static final int REFRESHED_PER_SECOND = 50;
+
     private final Fleet fleet;
     private final Judge judge;
     private final RoomKeeper keeper;
@@ -47,6 +50,8 @@ final class Placer implements WorkQueue.Listener {
     /** This turn's new attempts, with the nodes planned for their Pods and Jobs. */
     private final Map<Cluster, Map<UUID, Map<String, List<String>>>> plans = new LinkedHashMap<>();
 
+    private Instant refreshedAt;
+
     Placer(Judge judge, RoomKeeper keeper, Workloads workloads, WorkQueue queue, Journal journal, InstantSource clock) {
         this.fleet = judge.fleet();
         this.judge = judge;
@@ -55,6 +60,7 @@ final class Placer implements WorkQueue.Listener {
         this.queue = queue;
         this.journal = journal;
         this.clock = clock;
+        refreshedAt = clock.instant();
     }
 
     boolean isRestless() {
@@ -62,7 +68,13 @@ final class Placer implements WorkQueue.Listener {
     }
 
     void placeWhatFits() {
-        keeper.review(clock.instant());
+        Instant now = clock.instant();
+        keeper.review(now);
+        long seconds = Duration.between(refreshedAt, now).toSeconds();
+        if (seconds != 0) {
+            refreshedAt = now;
+            queue.refresh((int) Math.min(Math.abs(seconds) * REFRESHED_PER_SECOND, MAX_DECISIONS_PER_TURN / 2));
+        }
         if (isRestless()) {
             workloads.takeReleased().forEach(this::placeWhereAsked);
             queue.drain(MAX_DECISIONS_PER_TURN, this);

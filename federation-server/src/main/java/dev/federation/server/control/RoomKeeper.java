@@ -36,6 +36,9 @@ final class RoomKeeper {
     private final Duration reserveAfter;
     private final Map<Member, UUID> keptFor = new LinkedHashMap<>();
     private final Map<Member, Set<UUID>> hopeless = new HashMap<>();
+    /** Of the queue's shelves, the first workloads that may fit each member once it is emptier. */
+    private final Map<Member, List<UUID>> contenders = new HashMap<>();
+
     private Instant nextLook = Instant.MIN;
 
     RoomKeeper(Fleet fleet, Workloads workloads, WorkQueue queue, Duration reserveAfter) {
@@ -54,7 +57,8 @@ final class RoomKeeper {
             return false;
         }
         Set<UUID> known = hopeless.computeIfAbsent(member, unused -> new HashSet<>());
-        List<Ticket> overtaken = queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter)).stream()
+        List<UUID> shelved = queue.hasShelves() ? contenders.computeIfAbsent(member, this::frontOfShelves) : List.of();
+        List<Ticket> overtaken = queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter), shelved).stream()
                 .filter(starving -> !known.contains(starving.id())
                         && clusterOf(starving.id()).isEmpty())
                 .toList();
@@ -82,6 +86,7 @@ final class RoomKeeper {
         if (afresh) {
             nextLook = now.plus(TRUSTED_FOR);
             hopeless.clear();
+            contenders.clear();
         }
         for (Member member : List.copyOf(keptFor.keySet())) {
             KeptRoom kept = member.cluster.kept().orElseThrow();
@@ -92,24 +97,31 @@ final class RoomKeeper {
             member.cluster.keep(room.orElse(null));
             if (room.isEmpty()) {
                 keptFor.remove(member);
+                contenders.remove(member);
                 queue.retell(kept.request().id());
                 queue.wake(member.name(), Rejection.Cause.NODES);
             }
         }
     }
 
-    /** Only the federation's own Pods and Jobs are known to end. */
     private Optional<KeptRoom> roomForFirst(List<Ticket> tickets, Member member) {
-        if (tickets.isEmpty()) {
-            return Optional.empty();
-        }
-        Set<PodFact.Owner> ending = workloads
+        return tickets.isEmpty()
+                ? Optional.empty()
+                : Scheduler.roomToKeep(tickets, member.cluster, ending(member), fleet.clusters());
+    }
+
+    private List<UUID> frontOfShelves(Member member) {
+        return member.cluster.ledger().without(ending(member), emptier -> queue.frontOfShelves(member.cluster));
+    }
+
+    /** Only the federation's own Pods and Jobs are known to end. */
+    private Set<PodFact.Owner> ending(Member member) {
+        return workloads
                 .in(member)
                 .flatMap(workload -> workload.presenceIn(member.name()).stream()
                         .flatMap(attempt -> attempt.content().podSets().stream()
                                 .filter(PodSet::finishes)
                                 .map(pods -> Needs.owner(workload.id(), attempt.number(), pods))))
                 .collect(Collectors.toSet());
-        return Scheduler.roomToKeep(tickets, member.cluster, ending, fleet.clusters());
     }
 }

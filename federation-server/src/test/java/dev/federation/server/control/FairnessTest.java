@@ -142,6 +142,26 @@ class FairnessTest {
     }
 
     @Test
+    void roomIsKeptForALargeJobThatWaitsBehindManyWhichCouldNeverFit() {
+        member = story.join("a");
+        member.add(TestFacts.gpuNode("gpu", 8));
+        IntStream.range(9, 60).forEach(gpus -> story.submit("huge" + gpus, withGpus(job("huge" + gpus, 1, 1), gpus)));
+        story.submit("first", SMALL.replace("NAME", "first"));
+        member.reports("first", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        story.submit("large", withGpus(job("large", 1, 1), 8));
+        story.pass(Story.RESERVE_AFTER);
+
+        story.submit("small", SMALL.replace("NAME", "small"));
+        assertThat(story.view("large").message()).endsWith("is kept for it");
+        assertThat(story.phase("small")).isEqualTo(Phase.PENDING);
+
+        member.completes("first");
+        assertThat(story.phase("large")).isEqualTo(Phase.PLACED);
+        member.completes("large");
+        assertThat(story.phase("small")).isEqualTo(Phase.PLACED);
+    }
+
+    @Test
     void roomIsNotKeptFromAnOlderTwinThatComesBackToTheQueue() {
         member = story.join("a");
         member.add(TestFacts.gpuNode("gpu", 8));

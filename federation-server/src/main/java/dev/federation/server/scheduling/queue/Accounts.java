@@ -77,10 +77,19 @@ public final class Accounts {
         if (isFree(request) || !ticket.copies().isEmpty() || !ticket.variants().equals(Variants.NONE)) {
             return Optional.empty();
         }
-        Map<String, Long> more = new HashMap<>();
+        return excess(request.namespace(), leastCost(request).amounts());
+    }
+
+    /** What the bundle requests as it was written, to which a cluster's defaults only add. */
+    static Resources leastCost(Request request) {
+        Map<String, Long> sums = new HashMap<>();
         holding(request)
-                .forEach(pods -> add(more, pods.template().resources().demand().times(pods.replicas()), 1));
-        return excess(request.namespace(), more);
+                .forEach(pods -> add(sums, pods.template().resources().demand().times(pods.replicas()), 1));
+        return new Resources(sums);
+    }
+
+    boolean affords(String namespace, Resources more) {
+        return excess(namespace, more.amounts()).isEmpty();
     }
 
     /** Why the namespace cannot afford these placements. An update is credited what it replaces. */

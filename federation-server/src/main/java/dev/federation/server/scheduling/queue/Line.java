@@ -1,9 +1,9 @@
 package dev.federation.server.scheduling.queue;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.federation.server.scheduling.Rejection;
-import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.fleet.Ticket;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,39 +12,54 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Tickets that are alike, oldest first. Where the first does not fit, none does, so only the first is ever tried. */
-final class Line {
-    private static final Comparator<Ticket> TURN_ORDER = Comparator.comparing(
-            Ticket::request,
-            Comparator.comparingInt((Request request) -> request.placement().priority())
-                    .reversed()
-                    .thenComparing(Request::since)
-                    .thenComparing(Request::id));
+final class Line implements Turn {
 
-    static final Comparator<Line> IN_TURN = Comparator.comparing(Line::first, TURN_ORDER);
+    /** Each change of words is a write for each ticket that hears it, so a long line hears of it bit by bit. */
+    private static final int RETOLD_AT_ONCE = 50;
 
     final Likeness likeness;
-    final NavigableSet<Ticket> tickets = new TreeSet<>(TURN_ORDER);
+    final NavigableSet<Ticket> tickets = new TreeSet<>(OF_TICKETS);
 
-    /** The tickets that have not been told what the line now waits for. */
+    /** The tickets that are to be told at once what the line waits for. */
     final Set<UUID> untold = new LinkedHashSet<>();
 
     /** By cluster name: the rejections that nothing has put in doubt since. */
     final Map<String, Rejection> rejections = new HashMap<>();
 
+    /** Room is or was kept for it, which a shelf would not know. */
+    boolean favoured;
+
     private String summary = "";
+
+    /** How many may have heard only an earlier summary. They follow the last that heard this one, and wrap round. */
+    private int behind;
+
+    private @Nullable Ticket lastRetold;
 
     Line(Likeness likeness) {
         this.likeness = likeness;
     }
 
-    Ticket first() {
+    @Override
+    public Ticket first() {
         return tickets.first();
     }
 
-    String namespace() {
+    @Override
+    public long tieBreak() {
+        return 0;
+    }
+
+    @Override
+    public String namespace() {
         return likeness.namespace();
+    }
+
+    boolean hasOldWords() {
+        return behind > 0;
     }
 
     /** Whether it is known to lack room in the cluster, rather than to be ruled out there. */
@@ -53,11 +68,15 @@ final class Line {
         return rejection != null && rejection.cause().compareTo(Rejection.Cause.PEERS) <= 0;
     }
 
-    /** The tickets that have yet to hear this summary. */
+    /** The tickets that are to hear this summary now. */
     List<UUID> announce(String current) {
         if (!current.equals(summary)) {
             summary = current;
-            tickets.forEach(ticket -> untold.add(ticket.id()));
+            behind = untold.size() == tickets.size() ? 0 : tickets.size();
+        }
+        for (int told = 0; told < RETOLD_AT_ONCE && behind > 0; told++, behind--) {
+            lastRetold = requireNonNullElse(lastRetold == null ? null : tickets.higher(lastRetold), first());
+            untold.add(lastRetold.id());
         }
         return takeUntold();
     }

@@ -10,12 +10,11 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
- * The lines that are awake. The namespace with the least weighted share goes first, and equals take turns. Within one,
- * higher priority goes first, then age.
+ * The lines and shelves that are awake. The namespace with the least weighted share goes first, and equals take turns.
+ * Within one, higher priority goes first, then age.
  */
 final class Turns {
-    /** A line's first ticket must not change while it is in here. */
-    private final Map<String, NavigableSet<Line>> byNamespace = new LinkedHashMap<>();
+    private final Map<String, NavigableSet<Turn>> byNamespace = new LinkedHashMap<>();
 
     private final Map<String, Long> lastServed = new HashMap<>();
     private final Accounts accounts;
@@ -29,24 +28,24 @@ final class Turns {
         return byNamespace.isEmpty();
     }
 
-    void add(Line line) {
+    void add(Turn turn) {
         byNamespace
-                .computeIfAbsent(line.namespace(), unused -> new TreeSet<>(Line.IN_TURN))
-                .add(line);
+                .computeIfAbsent(turn.namespace(), unused -> new TreeSet<>(Turn.IN_TURN))
+                .add(turn);
     }
 
-    /** Returns whether the line was awake. */
-    boolean remove(Line line) {
-        NavigableSet<Line> lines = byNamespace.get(line.namespace());
-        boolean removed = lines != null && lines.remove(line);
-        if (lines != null && lines.isEmpty()) {
-            byNamespace.remove(line.namespace());
+    /** Returns whether it was awake. */
+    boolean remove(Turn turn) {
+        NavigableSet<Turn> turns = byNamespace.get(turn.namespace());
+        boolean removed = turns != null && turns.remove(turn);
+        if (turns != null && turns.isEmpty()) {
+            byNamespace.remove(turn.namespace());
         }
         return removed;
     }
 
-    /** The line whose turn it is. It stays awake. */
-    Line next(Supplier<Resources> fleet) {
+    /** The one whose turn it is. It stays awake. */
+    Turn next(Supplier<Resources> fleet) {
         return byNamespace.values().stream()
                 .map(NavigableSet::first)
                 .min(order(fleet))
@@ -54,11 +53,11 @@ final class Turns {
     }
 
     /** The fleet's resources are asked for only if namespaces have to be compared. */
-    Comparator<Line> order(Supplier<Resources> fleet) {
+    Comparator<Turn> order(Supplier<Resources> fleet) {
         Comparator<String> namespaces = Comparator.comparingDouble(
                         (String namespace) -> accounts.weightedShare(namespace, fleet.get()))
                 .thenComparingLong(namespace -> lastServed.getOrDefault(namespace, 0L));
-        return Comparator.comparing(Line::namespace, namespaces).thenComparing(Line.IN_TURN);
+        return Comparator.comparing(Turn::namespace, namespaces).thenComparing(Turn.IN_TURN);
     }
 
     void served(String namespace) {

@@ -1,7 +1,5 @@
 package dev.federation.server.scheduling.queue;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.Decision;
 import dev.federation.server.scheduling.Rejection;
@@ -9,18 +7,17 @@ import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Ticket;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,19 +28,17 @@ import org.jspecify.annotations.Nullable;
  * is tried again only when a cluster changes in a way that could help it, and only against that cluster.
  */
 public final class WorkQueue {
-    private final Map<Likeness, Line> lines = new LinkedHashMap<>();
+    private static final int WATCHED_LINES = 32;
+
+    private final Map<Likeness, Line> lines = new HashMap<>();
     private final Map<UUID, Entry> entries = new HashMap<>();
     private final Turns awake;
+    private final Shelves shelves;
+    private final Parking parking;
     private final Supplier<Resources> fleet;
 
-    /** By namespace: the lines that wait for its quota, and so for no cluster. */
-    private final Map<String, Set<Line>> overQuota = new HashMap<>();
-
-    /** By namespace: the lines that wait for clusters, and have a second revision that may wait for its quota. */
-    private final Map<String, Set<Line>> twofold = new HashMap<>();
-
-    /** By cluster name: the kinds of rejection that are in doubt. */
-    private final Map<String, Set<Rejection.Cause>> doubts = new HashMap<>();
+    /** The parked lines in which some tickets have yet to hear the latest reasons. */
+    private final Set<Line> partlyTold = new LinkedHashSet<>();
 
     private @Nullable Resources capacity;
 
@@ -64,14 +59,24 @@ public final class WorkQueue {
     }
 
     /** The supplier gives the sum of the fleet's resources, of which the namespaces have their shares. */
-    public WorkQueue(Accounts accounts, Supplier<Resources> fleet) {
+    public WorkQueue(Accounts accounts, Supplier<Resources> fleet, Function<String, Optional<Cluster>> clusters) {
+        this(accounts, fleet, clusters, WATCHED_LINES);
+    }
+
+    WorkQueue(
+            Accounts accounts,
+            Supplier<Resources> fleet,
+            Function<String, Optional<Cluster>> clusters,
+            int watchedLines) {
         this.awake = new Turns(accounts);
+        this.shelves = new Shelves(accounts, awake);
+        this.parking = new Parking(awake, shelves, clusters, watchedLines);
         this.fleet = fleet;
     }
 
     /** Whether {@link #drain} has anything to do. */
     public boolean isRestless() {
-        return !awake.isEmpty() || !doubts.isEmpty();
+        return !awake.isEmpty() || parking.hasDoubts();
     }
 
     /** Adds the ticket, or replaces an earlier form of it. */
@@ -89,12 +94,13 @@ public final class WorkQueue {
             return;
         }
         Line line = entry.line();
-        boolean wasAwake = awake.remove(line);
+        boolean wasAwake = awake.remove(line) || shelves.takeOff(line);
         line.tickets.remove(entry.ticket());
         line.untold.remove(id);
         if (line.tickets.isEmpty()) {
             lines.remove(line.likeness);
-            withinQuota(line);
+            partlyTold.remove(line);
+            parking.forget(line);
         } else if (wasAwake) {
             awake.add(line);
         }
@@ -107,17 +113,14 @@ public final class WorkQueue {
     public Optional<Ticket> atFront(UUID id) {
         return Optional.ofNullable(entries.get(id))
                 .map(Entry::line)
-                .filter(line -> !isOverQuota(line))
+                .filter(line -> !parking.isOverQuota(line))
                 .map(Line::first)
                 .filter(first -> first.id().equals(id));
     }
 
     /** Something about the cluster has changed that could undo rejections with these causes. */
     public void wake(String cluster, Rejection.Cause... causes) {
-        if (!lines.isEmpty()) {
-            Collections.addAll(
-                    doubts.computeIfAbsent(cluster, unused -> EnumSet.noneOf(Rejection.Cause.class)), causes);
-        }
+        parking.doubt(cluster, causes);
     }
 
     /** The cluster is new, gone, or changed in any way. */
@@ -127,29 +130,54 @@ public final class WorkQueue {
 
     /** The namespace uses less, or its quota has changed. */
     public void wakeNamespace(String namespace) {
-        requireNonNullElse(overQuota.remove(namespace), Set.<Line>of()).forEach(awake::add);
-        requireNonNullElse(twofold.remove(namespace), Set.<Line>of()).forEach(awake::add);
+        parking.doubtQuota(namespace);
     }
 
-    /** The listener is to hear again why this one is parked. */
+    /** Room is kept for this one, or is no longer, and the listener is to hear again why it is parked. */
     public void retell(UUID id) {
         Entry entry = entries.get(id);
         if (entry != null) {
             entry.line().untold.add(id);
-            awake.add(entry.line());
+            entry.line().favoured = true;
+            rouse(entry.line());
         }
     }
 
-    /** Those that would have had their turn before this one if the cluster had room for them, and are this old. */
-    public List<Ticket> overtakenBy(Ticket ticket, String cluster, Instant waitingSince) {
+    /** Has up to this many lines decided again, only so that their reasons do not grow old. */
+    public void refresh(int most) {
+        List<Line> told = partlyTold.stream().limit(most).toList();
+        told.forEach(partlyTold::remove);
+        told.forEach(this::rouse);
+        shelves.outdated(most - told.size()).forEach(this::rouse);
+    }
+
+    public boolean hasShelves() {
+        return !shelves.isEmpty();
+    }
+
+    /** The workloads that are first on their shelves among those that may fit the cluster as it is now. */
+    public List<UUID> frontOfShelves(Cluster cluster) {
+        return shelves.frontsIn(cluster).stream().map(line -> line.first().id()).toList();
+    }
+
+    /**
+     * Those that would have had their turn before this one if the cluster had room for them, and are this old.
+     *
+     * @param shelved of what is on shelves, only these are looked at
+     */
+    public List<Ticket> overtakenBy(Ticket ticket, String cluster, Instant waitingSince, List<UUID> shelved) {
         Entry overtaker = entries.get(ticket.id());
         if (overtaker == null) {
             return List.of();
         }
-        Comparator<Line> order = awake.order(this::capacity);
-        return lines.values().stream()
-                .filter(line -> line.lacksRoomIn(cluster)
-                        && !line.first().request().since().isAfter(waitingSince))
+        Comparator<Turn> order = awake.order(this::capacity);
+        Stream<Line> fronts = shelved.stream()
+                .map(entries::get)
+                .filter(Objects::nonNull)
+                .map(Entry::line)
+                .filter(shelves::holds);
+        return Stream.concat(parking.watched().filter(line -> line.lacksRoomIn(cluster)), fronts)
+                .filter(line -> !line.first().request().since().isAfter(waitingSince))
                 .filter(line -> order.compare(line, overtaker.line()) < 0)
                 .sorted(order)
                 .map(Line::first)
@@ -158,35 +186,16 @@ public final class WorkQueue {
 
     /** Places what fits and parks the rest, but makes no more than this many decisions. */
     public void drain(int maxDecisions, Listener listener) {
-        rouse();
+        parking.rouse();
         capacity = null;
-        for (int decisions = 0; decisions < maxDecisions && !awake.isEmpty(); decisions++) {
-            Line line = awake.next(this::capacity);
-            Ticket ticket = line.first();
-            withinQuota(line);
-            if (ticket.otherwise() != null) {
-                line.rejections.clear(); // Each is about only one of its two revisions.
-            }
-            Decision decision = listener.decide(ticket, cluster -> !line.rejections.containsKey(cluster.name()));
-            if (decision instanceof Decision.Nowhere nowhere) {
-                Line parked = park(line, nowhere.rejections());
-                if (ticket.otherwise() != null) {
-                    twofold.computeIfAbsent(parked.namespace(), unused -> new LinkedHashSet<>())
-                            .add(parked);
-                }
-                Optional<String> why = Summary.of(new Decision.Nowhere(parked.rejections, nowhere.shortfall()));
-                parked.announce(why.orElse("")).forEach(id -> listener.parked(id, why.orElse(null)));
-            } else if (decision instanceof Decision.OverQuota over) {
-                awake.remove(line);
-                line.rejections.clear();
-                overQuota
-                        .computeIfAbsent(line.namespace(), unused -> new LinkedHashSet<>())
-                        .add(line);
-                line.announce(over.why()).forEach(id -> listener.overQuota(id, over.why()));
+        int decisions = 0;
+        while (decisions < maxDecisions && !awake.isEmpty()) {
+            Turn turn = awake.next(this::capacity);
+            if (turn instanceof Line line) {
+                decide(line, listener);
+                decisions++;
             } else {
-                withdraw(ticket.id());
-                awake.served(line.namespace());
-                listener.placed(ticket, decision);
+                shelves.serve((Shelf) turn).ifPresent(awake::add);
             }
         }
         if (lines.isEmpty()) {
@@ -194,11 +203,33 @@ public final class WorkQueue {
         }
     }
 
+    private void decide(Line line, Listener listener) {
+        Ticket ticket = line.first();
+        parking.stopWaitingForQuota(line);
+        if (ticket.otherwise() != null) {
+            line.rejections.clear(); // Each is about only one of its two revisions.
+        }
+        Decision decision = listener.decide(ticket, cluster -> !line.rejections.containsKey(cluster.name()));
+        if (decision instanceof Decision.Nowhere nowhere) {
+            Line parked = withRejections(line, nowhere.rejections());
+            Optional<String> why = Summary.of(new Decision.Nowhere(parked.rejections, nowhere.shortfall()));
+            park(parked, false, why.orElse("")).forEach(id -> listener.parked(id, why.orElse(null)));
+        } else if (decision instanceof Decision.OverQuota over) {
+            line.rejections.clear();
+            park(line, true, over.why()).forEach(id -> listener.overQuota(id, over.why()));
+        } else {
+            withdraw(ticket.id());
+            awake.served(line.namespace());
+            listener.placed(ticket, decision);
+        }
+    }
+
     /** Instead of {@link #drain}, for a server that places nothing: names the tickets that are new since last time. */
     public void holdBack(Consumer<Ticket> listener) {
-        doubts.clear();
+        parking.dropDoubts();
         while (!awake.isEmpty()) {
-            Line line = awake.next(() -> Resources.NONE);
+            // Nothing has been parked, so there is no shelf.
+            Line line = (Line) awake.next(() -> Resources.NONE);
             awake.remove(line);
             line.takeUntold().stream()
                     .flatMap(id -> Stream.ofNullable(entries.get(id)))
@@ -215,19 +246,20 @@ public final class WorkQueue {
         return capacity;
     }
 
-    private boolean isOverQuota(Line line) {
-        return overQuota.getOrDefault(line.namespace(), Set.of()).contains(line);
-    }
-
-    private void withinQuota(Line line) {
-        for (Map<String, Set<Line>> waiting : List.of(overQuota, twofold)) {
-            waiting.computeIfPresent(
-                    line.namespace(), (unused, over) -> over.remove(line) && over.isEmpty() ? null : over);
+    /** Returns the tickets that are to hear why. */
+    private List<UUID> park(Line line, boolean overQuota, String why) {
+        parking.park(line, overQuota);
+        List<UUID> told = line.announce(why);
+        if (line.hasOldWords()) {
+            partlyTold.add(line);
         }
+        return told;
     }
 
-    /** Returns the line that is now asleep. A ticket that fails by its names leaves its line, so as not to block it. */
-    private Line park(Line line, Map<String, Rejection> rejections) {
+    /**
+     * Returns the line that is to be parked. A ticket that fails by its names leaves its line, so as not to block it.
+     */
+    private Line withRejections(Line line, Map<String, Rejection> rejections) {
         Line parked = line;
         if (line.likeness.alone() == null
                 && rejections.values().stream().anyMatch(rejection -> rejection.cause() == Rejection.Cause.NAMES)) {
@@ -237,7 +269,6 @@ public final class WorkQueue {
             parked.rejections.putAll(line.rejections);
         }
         parked.rejections.putAll(rejections);
-        awake.remove(parked);
         return parked;
     }
 
@@ -245,6 +276,7 @@ public final class WorkQueue {
         Line line = lines.computeIfAbsent(likeness, Line::new);
         if (!line.tickets.isEmpty()) {
             awake.remove(line);
+            shelves.takeOff(line);
         }
         line.tickets.add(ticket);
         line.untold.add(ticket.id());
@@ -253,26 +285,8 @@ public final class WorkQueue {
         return line;
     }
 
-    private void rouse() {
-        doubts.forEach((cluster, causes) -> {
-            for (Line line : lines.values()) {
-                // Only a change of the cluster as a whole bears on what a ticket would cost.
-                if (isOverQuota(line) && !causes.contains(Rejection.Cause.CLUSTER)) {
-                    continue;
-                }
-                // Service affinity looks across the fleet, so what happens to peers in one cluster bears on all.
-                boolean peersMoved = causes.contains(Rejection.Cause.PEERS)
-                        && !line.likeness.placement().serviceAffinity().isEmpty();
-                if (peersMoved && line.rejections.values().removeIf(known -> known.cause() == Rejection.Cause.PEERS)) {
-                    awake.add(line);
-                }
-                Rejection rejection = line.rejections.get(cluster);
-                if (rejection == null || causes.contains(rejection.cause())) {
-                    line.rejections.remove(cluster);
-                    awake.add(line);
-                }
-            }
-        });
-        doubts.clear();
+    private void rouse(Line line) {
+        shelves.takeOff(line);
+        awake.add(line);
     }
 }
