@@ -12,7 +12,7 @@ final class Overhead implements Bench.Benchmark {
     private static final String NAMESPACE = "bench";
     private static final int BURST = 500;
     private static final int CLIENTS = 8;
-    private static final int SINGLES = 100;
+    private static final int SINGLES = 40;
 
     private final Arrivals arrivals = new Arrivals(List.of(NAMESPACE));
     private final Plane.Bindings bindings = new Plane.Bindings();
@@ -26,13 +26,13 @@ final class Overhead implements Bench.Benchmark {
         federation = server.submitter();
         for (String name : List.of("east", "west")) {
             Plane plane = bench.plane(name, List.of(NAMESPACE));
-            plane.createAll(new Estate(name, 150, 0).nodes());
+            plane.createAll(new Estate(name, 100, 0).nodes());
             plane.watchBindings(NAMESPACE, bindings);
             planes.add(plane);
             bench.agent(server, plane);
         }
         List<Figures.Pair> bursts =
-                Figures.rounds(7, 5, round -> new Figures.Pair(burst(this::submit), burst(this::create)));
+                Figures.rounds(3, 5, round -> new Figures.Pair(burst(this::submit), burst(this::create)));
         List<Figures.Pair> singles =
                 Figures.rounds(1, 5, round -> new Figures.Pair(singles(this::submit), singles(this::create)));
         Figures.print("One pod, submit to bound, median", "ms", singles);

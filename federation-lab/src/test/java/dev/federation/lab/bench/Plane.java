@@ -6,7 +6,6 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
@@ -56,25 +55,38 @@ final class Plane {
     }
 
     /** Tells of each pod of the namespace that is bound from now on, for as long as the plane runs. */
-    void watchBindings(String namespace, Bindings bindings) throws IOException {
-        InputStream events = api.open(
-                        "GET",
-                        "/namespaces/" + namespace
-                                + "/pods?watch=true&timeoutSeconds=7200&fieldSelector=spec.nodeName!%3D")
-                .getInputStream();
+    void watchBindings(String namespace, Bindings bindings) {
+        String pods = "/namespaces/" + namespace + "/pods?fieldSelector=spec.nodeName!%3D";
+        String listed = api.get(pods).at("/metadata/resourceVersion").asString();
         Thread reader = new Thread(() -> {
-            try (BufferedReader lines = new BufferedReader(new InputStreamReader(events, StandardCharsets.UTF_8))) {
-                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                    if (line.startsWith("{\"type\":\"ADDED\"")) {
-                        bindings.bound(Json.MAPPER.readTree(line).path("object"));
-                    }
-                }
-            } catch (IOException | JacksonException ended) {
-                // The plane has been stopped.
+            // The API server ends a watch that falls behind in a burst.
+            String version = listed;
+            while (version != null) {
+                version = follow(pods + "&watch=true&resourceVersion=", version, bindings);
             }
         });
         reader.setDaemon(true);
         reader.start();
+    }
+
+    /** Returns the version to go on from; null once the plane has been stopped. */
+    private String follow(String watch, String from, Bindings bindings) {
+        String version = from;
+        try (BufferedReader lines = new BufferedReader(
+                new InputStreamReader(api.open("GET", watch + from).getInputStream(), StandardCharsets.UTF_8))) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                if (line.startsWith("{\"type\":\"ADDED\"")) {
+                    JsonNode pod = Json.MAPPER.readTree(line).path("object");
+                    version = pod.at("/metadata/resourceVersion").asString();
+                    bindings.bound(pod);
+                } else if (line.startsWith("{\"type\":\"ERROR\"")) {
+                    throw new IllegalStateException("the watch failed: " + line);
+                }
+            }
+            return version;
+        } catch (IOException | JacksonException stopped) {
+            return null;
+        }
     }
 
     /** The pods that have been bound, in whichever plane. */
@@ -84,7 +96,7 @@ final class Plane {
 
         /** The pod as it is stored. */
         JsonNode await(JsonNode pod) {
-            return of(pod).orTimeout(2, TimeUnit.MINUTES).join();
+            return of(pod).orTimeout(1, TimeUnit.MINUTES).join();
         }
 
         private void bound(JsonNode pod) {

@@ -13,8 +13,8 @@ final class Throughput implements Bench.Benchmark {
 
     private static final int MEMBERS = 100;
     private static final int CLIENTS = 64;
-    private static final int SUBMISSIONS = 10_000;
-    private static final int COMMITS = 3000;
+    private static final int SUBMISSIONS = 4000;
+    private static final int COMMITS = 2000;
 
     @Override
     public void run(Workbench bench) throws Exception {
@@ -27,7 +27,7 @@ final class Throughput implements Bench.Benchmark {
         try (Statement statement = database.createStatement()) {
             statement.execute("create table bench_row (id bigserial primary key, content text not null)");
         }
-        List<Figures.Pair> rounds = Figures.rounds(7, 5, round -> {
+        List<Figures.Pair> rounds = Figures.rounds(10, 5, round -> {
             List<ObjectNode> pods = arrivals.next(SUBMISSIONS, () -> arrivals.ruled(arrivals.plain(10, 200)));
             List<String> paths = pods.stream().map(Server::path).toList();
             List<String> bodies = pods.stream().map(ObjectNode::toString).toList();
