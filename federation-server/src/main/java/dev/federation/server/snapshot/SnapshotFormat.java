@@ -7,9 +7,11 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import tools.jackson.core.JacksonException;
@@ -30,7 +32,7 @@ final class SnapshotFormat {
         try (SequenceWriter writer = Json.MAPPER
                 .writerFor(Fact.class)
                 .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
-                .writeValuesAsArray(new GZIPOutputStream(bytes, BUFFER_BYTES))) {
+                .writeValuesAsArray(new Deflating(bytes))) {
             writer.writeAll(facts);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -61,6 +63,15 @@ final class SnapshotFormat {
             throw new IOException(e.getOriginalMessage(), e);
         }
         return model;
+    }
+
+    /** At the fastest level, since a snapshot is written often and read seldom. */
+    private static final class Deflating extends GZIPOutputStream {
+
+        Deflating(OutputStream stored) throws IOException {
+            super(stored, BUFFER_BYTES);
+            def.setLevel(Deflater.BEST_SPEED);
+        }
     }
 
     /** Counts what the parser takes, so that it cannot build one endless fact. */

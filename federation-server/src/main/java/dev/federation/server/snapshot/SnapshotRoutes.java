@@ -42,7 +42,7 @@ final class SnapshotRoutes {
                 .flatMap(model -> loop.ask(plane -> plane.registry().loadDump(name, model)))
                 // No agent will send this one again, so it is stored before it is acknowledged.
                 .flatMap(view -> Blocking.call(() -> {
-                    writer.save();
+                    writer.save(name);
                     return view;
                 }));
     }
