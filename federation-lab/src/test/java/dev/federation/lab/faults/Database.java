@@ -1,7 +1,6 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.facts.Resources;
-import dev.federation.api.json.Json;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.CheckDefinition;
 import dev.federation.server.control.ControlPlane;
@@ -11,6 +10,7 @@ import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.queue.NamespaceTerms;
+import dev.federation.server.workload.StoredForm;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -102,6 +102,6 @@ final class Database {
     }
 
     private static Workload readBack(Workload workload) {
-        return Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(workload), Workload.class);
+        return StoredForm.read(StoredForm.write(workload));
     }
 }

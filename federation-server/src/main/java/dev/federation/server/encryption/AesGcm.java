@@ -17,6 +17,9 @@ final class AesGcm {
     private static final int TAG_BYTES = 16;
     private static final SecureRandom RANDOM = new SecureRandom();
 
+    /** To look one up and to expand its key costs more than a manifest does to encrypt. */
+    private static final ThreadLocal<Cipher> CIPHERS = new ThreadLocal<>();
+
     private AesGcm() {}
 
     static byte[] randomBytes(int count) {
@@ -58,7 +61,11 @@ final class AesGcm {
 
     private static Cipher cipher(int mode, SecretKey key, byte[] header, byte[] nonce, String context)
             throws GeneralSecurityException {
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        Cipher cipher = CIPHERS.get();
+        if (cipher == null) {
+            cipher = Cipher.getInstance("AES/GCM/NoPadding");
+            CIPHERS.set(cipher);
+        }
         cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * Byte.SIZE, nonce));
         cipher.updateAAD(header);
         cipher.updateAAD(context.getBytes(StandardCharsets.UTF_8));

@@ -1,6 +1,5 @@
 package dev.federation.server.recovery;
 
-import dev.federation.api.json.Json;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.ControlPlane;
@@ -9,6 +8,7 @@ import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.database.Sql;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.loop.Participant;
+import dev.federation.server.workload.StoredForm;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,7 @@ final class KnownStrays implements Participant {
                 row -> attempts.merge(row.getObject("id", UUID.class), row.getInt("attempts"), Math::max);
         jdbc.query("select id, attempts from stray_workload where id = any(?::uuid[])", remembered, ids);
         RowCallbackHandler stored = row -> {
-            Workload workload = Json.MAPPER.readValue(row.getString("state"), Workload.class);
+            Workload workload = StoredForm.read(row.getString("state"));
             attempts.merge(workload.id(), workload.lastAttempt(), Math::max);
         };
         jdbc.query("select state from workload where id = any(?::uuid[])", stored, ids);

@@ -25,6 +25,7 @@ public final class Intake {
 
     public Prepared prepare(WorkloadKey key, Bundle bundle) {
         Content content = content(bundle);
+        StoredForm.text(content);
         return new Prepared(
                 content, ByteBuffer.wrap(manifests.seal(key, content, Manifest.of(bundle))), bundle.warnings());
     }

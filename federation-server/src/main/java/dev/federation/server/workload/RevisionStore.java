@@ -57,8 +57,7 @@ final class RevisionStore implements Participant {
         Sql.batch(jdbc, ADD, added, (row, revision) -> {
             row.setObject(1, revision.change().after().id());
             row.setInt(2, revision.number());
-            row.setString(
-                    3, Json.MAPPER.writeValueAsString(revision.submission().content()));
+            row.setString(3, StoredForm.text(revision.submission().content()));
             row.setBytes(4, revision.change().manifests().get(revision.number()));
             row.setObject(5, revision.submission().rollbackTo(), Types.INTEGER);
         });

@@ -2,6 +2,7 @@ package dev.federation.server.workload;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.federation.api.json.Json;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Requirement;
 import dev.federation.api.label.Selectors;
@@ -13,7 +14,9 @@ import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.problem.ApiProblem;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -74,32 +77,41 @@ record WorkloadFilter(
     String sql(List<Object> parameters) {
         List<String> conditions = new ArrayList<>(List.of("true"));
         if (namespaces != null) {
-            conditions.add("namespace = any(?)");
-            parameters.add(namespaces.toArray(String[]::new));
+            conditions.add(oneOf("namespace", namespaces, parameters));
         }
         if (!phases.isEmpty()) {
-            conditions.add("phase = any(?)");
-            parameters.add(phases.stream().map(Phase::toString).toArray(String[]::new));
+            conditions.add(oneOf("phase", phases.stream().map(Phase::toString).toList(), parameters));
         }
         if (cluster != null) {
-            conditions.add("? = any(clusters)");
+            conditions.add("clusters @> array[?]::text[]");
             parameters.add(cluster);
         }
         labels.requirements().forEach(requirement -> conditions.add(sql(requirement, parameters)));
         return String.join(" and ", conditions);
     }
 
+    /** An index gives the order too only where its column has one value. */
+    private static String oneOf(String column, Collection<String> values, List<Object> parameters) {
+        parameters.add(values.size() == 1 ? values.iterator().next() : values.toArray(String[]::new));
+        return column + (values.size() == 1 ? " = ?" : " = any(?)");
+    }
+
     private static String sql(Requirement requirement, List<Object> parameters) {
+        if (requirement.operator() == Requirement.Operator.IN) {
+            parameters.add(requirement.values().stream()
+                    .map(value -> Json.MAPPER.writeValueAsString(Map.of(requirement.key(), value)))
+                    .toArray(String[]::new));
+            return "labels @> any(?::jsonb[])";
+        }
         parameters.add(requirement.key());
         if (!requirement.values().isEmpty()) {
             parameters.add(requirement.values().toArray(String[]::new));
         }
         return switch (requirement.operator()) {
-            case IN -> "labels ->> ? = any(?)";
             case NOT_IN -> "coalesce(labels ->> ? <> all(?), true)";
             case EXISTS -> "labels ->> ? is not null";
             case DOES_NOT_EXIST -> "labels ->> ? is null";
-            case GT, LT -> throw ApiProblem.unprocessable("labelSelector: workloads cannot be selected with > or <");
+            default -> throw ApiProblem.unprocessable("labelSelector: workloads cannot be selected with > or <");
         };
     }
 }

@@ -1,6 +1,5 @@
 package dev.federation.server.workload;
 
-import dev.federation.api.json.Json;
 import dev.federation.api.rest.EventView;
 import dev.federation.server.database.Sql;
 import dev.federation.server.lifecycle.Workload;
@@ -16,6 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
+import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -23,16 +25,18 @@ import org.springframework.stereotype.Component;
 @Component
 public final class WorkloadReads {
     private final JdbcClient jdbc;
+    private final JdbcTemplate template;
 
     /** A name's state at a version; null if it was deleted then. */
     record Version(long number, WorkloadKey key, @Nullable Workload workload) {}
 
-    WorkloadReads(JdbcClient jdbc) {
+    WorkloadReads(JdbcClient jdbc, JdbcTemplate template) {
         this.jdbc = jdbc;
+        this.template = template;
     }
 
     static Workload workload(ResultSet row) throws SQLException {
-        return Json.MAPPER.readValue(row.getString("state"), Workload.class);
+        return StoredForm.read(row.getString("state"));
     }
 
     public Workload get(WorkloadKey key) {
@@ -49,13 +53,22 @@ public final class WorkloadReads {
     /** In the order of their keys. */
     List<Workload> list(WorkloadFilter filter, WorkloadKey after, int limit) {
         List<Object> parameters = new ArrayList<>();
-        String condition = filter.sql(parameters);
-        parameters.addAll(List.of(after.namespace(), after.name(), limit));
-        return jdbc.sql("select state from workload where " + condition
-                        + " and (namespace, name) > (?, ?) order by namespace, name limit ?")
-                .params(parameters)
-                .query((row, number) -> workload(row))
-                .list();
+        List<String> parts = new ArrayList<>();
+        for (String part : List.of("not settled", "settled")) {
+            parts.add("(select namespace, name, state from workload where " + part + " and " + filter.sql(parameters)
+                    + " and (namespace, name) > (?, ?) order by namespace, name limit ?)");
+            parameters.addAll(List.of(after.namespace(), after.name(), limit));
+        }
+        parameters.add(limit);
+        String query = String.join(" union all ", parts) + " order by namespace, name limit ?";
+        return template.query(
+                query,
+                statement -> {
+                    // Planned for these values: a plan for any would scan the history for a label that nothing has.
+                    statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+                    new ArgumentPreparedStatementSetter(parameters.toArray()).setValues(statement);
+                },
+                (row, number) -> workload(row));
     }
 
     long lastVersion() {

@@ -137,7 +137,7 @@ final class WorkloadStore implements Participant {
                         .filter(unused -> !workload.deleting())
                         .orElse(null)),
                 Types.TIMESTAMP_WITH_TIMEZONE);
-        row.setString(10, Json.MAPPER.writeValueAsString(workload));
+        row.setString(10, StoredForm.write(workload));
     }
 
     private void saveEvents(List<WorkloadChange> changes) {

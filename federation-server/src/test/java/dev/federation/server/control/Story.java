@@ -6,7 +6,6 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Taint;
-import dev.federation.api.json.Json;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.ClusterView;
@@ -32,6 +31,7 @@ import dev.federation.server.scheduling.queue.NamespaceTerms;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import dev.federation.server.workload.Contents;
+import dev.federation.server.workload.StoredForm;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -295,9 +295,7 @@ final class Story {
                 stored.remove(workload.key());
                 tombstones.put(workload.key(), workload.revision().number());
             } else {
-                stored.put(
-                        workload.key(),
-                        Json.MAPPER.readValue(Json.MAPPER.writeValueAsString(workload), Workload.class));
+                stored.put(workload.key(), StoredForm.read(StoredForm.write(workload)));
                 assertThat(stored.get(workload.key()))
                         .as("a workload read back from its stored form")
                         .isEqualTo(workload);

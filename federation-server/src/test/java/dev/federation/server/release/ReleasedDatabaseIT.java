@@ -14,6 +14,7 @@ import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.TestDatabase;
 import dev.federation.server.support.Yaml;
+import dev.federation.server.workload.StoredForm;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
@@ -82,7 +83,11 @@ class ReleasedDatabaseIT {
                         .list())
                 .isNotEmpty()
                 .allSatisfy(state -> {
-                    String again = Json.MAPPER.writeValueAsString(Json.MAPPER.readValue(state, Workload.class));
+                    Workload workload = StoredForm.read(state);
+                    // A recording may have every content written out, or only the first of those that are equal.
+                    String again = state.contains("\"content\":0")
+                            ? StoredForm.write(workload)
+                            : Json.MAPPER.writeValueAsString(workload);
                     assertThat(Losses.between(Json.MAPPER.readTree(state), Json.MAPPER.readTree(again)))
                             .isEmpty();
                 });

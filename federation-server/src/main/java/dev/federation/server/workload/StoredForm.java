@@ -1,0 +1,98 @@
+package dev.federation.server.workload;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.federation.api.json.Json;
+import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.Workload;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
+
+/**
+ * A workload as JSON. Its revisions and attempts mostly share one content, which is most of the text. So each content
+ * is written once, and after that as its number among those written, counted from 0.
+ */
+public final class StoredForm {
+
+    private static final long CACHED_CHARS = 8 << 20;
+
+    /** By identity. A workload is written several times in its first moments, and its content never changes. */
+    private static final Cache<Content, String> TEXTS = Caffeine.newBuilder()
+            .weakKeys()
+            .maximumWeight(CACHED_CHARS)
+            .weigher((Content content, String text) -> text.length())
+            .executor(Runnable::run)
+            .build();
+
+    private static final JsonMapper MAPPER = Json.MAPPER
+            .rebuild()
+            .addModule(new SimpleModule()
+                    .addSerializer(Content.class, new Writing())
+                    .addDeserializer(Content.class, new Reading()))
+            .build();
+
+    private static final ObjectReader CONTENT =
+            Json.MAPPER.readerFor(Content.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    /** The contents that one workload's text has had so far. */
+    private record Seen(List<Content> contents) {}
+
+    private StoredForm() {}
+
+    public static String write(Workload workload) {
+        return MAPPER.writer()
+                .withAttribute(Seen.class, new Seen(new ArrayList<>()))
+                .writeValueAsString(workload);
+    }
+
+    public static Workload read(String text) {
+        return MAPPER.readerFor(Workload.class)
+                .withAttribute(Seen.class, new Seen(new ArrayList<>()))
+                .readValue(text);
+    }
+
+    /** Asking for it ahead of time spares the loop the work. */
+    static String text(Content content) {
+        return TEXTS.get(content, Json.MAPPER::writeValueAsString);
+    }
+
+    private static final class Writing extends ValueSerializer<Content> {
+
+        @Override
+        public void serialize(Content content, JsonGenerator json, SerializationContext context) {
+            List<Content> seen = ((Seen) context.getAttribute(Seen.class)).contents();
+            int number = seen.indexOf(content);
+            if (number < 0) {
+                seen.add(content);
+                json.writeRawValue(text(content));
+            } else {
+                json.writeNumber(number);
+            }
+        }
+    }
+
+    private static final class Reading extends ValueDeserializer<Content> {
+
+        @Override
+        public Content deserialize(JsonParser json, DeserializationContext context) {
+            List<Content> seen = ((Seen) context.getAttribute(Seen.class)).contents();
+            if (json.hasToken(JsonToken.VALUE_NUMBER_INT)) {
+                return seen.get(json.getIntValue());
+            }
+            Content content = CONTENT.readValue(json);
+            seen.add(content);
+            return content;
+        }
+    }
+}
