@@ -78,8 +78,11 @@ public final class Departing {
         List<Attempt> gone = workload.attempts().stream()
                 .filter(attempt -> attempt.departure() != null && attempt.stands() && !awaitsReturn(workload, attempt))
                 .toList();
+        // The end of a revision that reached no cluster says nothing of the run before it.
         boolean over = workload.outcome() != null
-                && gone.stream().allMatch(attempt -> attempt.content().finishes());
+                && gone.stream()
+                        .allMatch(attempt ->
+                                workload.permit().granted() ? attempt.content().finishes() : attempt.isOver());
         if (gone.isEmpty() || !(over || isReplaced(workload))) {
             return Transition.to(workload);
         }

@@ -347,4 +347,19 @@ class FailoverTest {
 
         assertThat(story.shares("web")).isEqualTo("[a=4] b=4");
     }
+
+    @Test
+    void aRejectedRevisionDoesNotRemoveTheLostJobBeforeIt() {
+        String terms = placement("failover: true, clusterSelector: {matchLabels: {federation.dev/cluster: a}}");
+        story.submit("work", job("work", 1, 1), terms);
+        lose(a);
+        story.define("scan", CheckType.EXTERNAL, true, "");
+        story.submit("work", job("next", 1, 1));
+
+        story.answer("work", "scan", 2, CheckOutcome.FAILED);
+
+        assertThat(story.connect("a", TestFacts.nodes(8)).received(ServerMessage.Remove.class))
+                .isEmpty();
+        assertThat(story.shares("work")).isEqualTo("a=1");
+    }
 }
