@@ -154,18 +154,21 @@ public final class Tickets {
                 content.variants(),
                 copies,
                 replaced.map(attempt -> autoscaled(attempt, revision)).orElse(Map.of()),
-                slots(workload, revision, copies),
+                slots(workload, revision),
                 null);
     }
 
     /** Only a revision that takes another's place goes a few clusters at a time. */
-    private static int slots(Workload workload, Revision revision, List<Copy> copies) {
+    private static int slots(Workload workload, Revision revision) {
         Revision previous = workload.rollout().previous();
         List<Attempt> underWay = workload.staying().stream()
                 .filter(attempt -> attempt.isAt(revision) && !attempt.wasDone())
                 .toList();
+        boolean outdates = revision.number() == workload.revision().number()
+                && workload.staying().stream()
+                        .anyMatch(attempt -> attempt.goal() == Order.Goal.RUN && !attempt.isAt(revision));
         boolean replaces = (previous != null && previous.number() != revision.number())
-                || copies.stream().anyMatch(copy -> copy.state() == Copy.State.OUTDATED)
+                || outdates
                 || underWay.stream().map(Attempt::order).anyMatch(order -> order.revisedAt() != 0 && !order.resized());
         return replaces
                 ? Math.max(0, revision.content().placement().rollout().maxConcurrent() - underWay.size())

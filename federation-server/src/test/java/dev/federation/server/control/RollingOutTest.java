@@ -248,4 +248,17 @@ class RollingOutTest {
         a.completes("api");
         assertThat(story.revisions("api")).isEqualTo("a@2 b@2 c@2");
     }
+
+    @Test
+    void aHaltedRevisionThatFollowsAFailedOneDoesNotSpread() {
+        story.submit("api", deployment("api", 1, 1), Yaml.job("migrate", 1, 1));
+        a.reports("api", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.FAILED);
+        a.disconnect();
+        story.submit("api", deployment("api", 2, 1), TERMS);
+        b.reports("api", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+
+        story.pass(Duration.ofMinutes(1));
+
+        assertThat(story.revisions("api")).isEqualTo("a@1 b@2");
+    }
 }
