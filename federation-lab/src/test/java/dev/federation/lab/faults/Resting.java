@@ -77,8 +77,8 @@ final class Resting {
         if ("OverQuota".equals(holdup())) {
             return isOverQuota() ? null : "is within its quota";
         }
-        // It then says why the revision before it, which needs no quota, cannot replace its copy.
-        if (!workload.permit().granted() && staying.size() < workload.attempts().size() && isOverQuota()) {
+        // Its reason is then that the revision before it has no room.
+        if (!workload.permit().granted() && namesTheQuota() && isOverQuota()) {
             return null;
         }
         if (updates() && isHeldUp() && !staying.stream().allMatch(this::isWanted)) {
@@ -99,6 +99,10 @@ final class Resting {
         return workload.waiting().why() == null
                 ? null
                 : workload.waiting().why().reason();
+    }
+
+    private boolean namesTheQuota() {
+        return holdup() != null && workload.waiting().why().message().startsWith("Over the quota");
     }
 
     /** A rollout stays halted while the previous revision stands in for it. */

@@ -18,12 +18,23 @@ record Judge(Fleet fleet, Accounts accounts) {
             return decideAlone(ticket, untried);
         }
         Decision first = decideAlone(ticket, untried);
+        if (first instanceof Decision.OverQuota) {
+            return decideAlone(otherwise, untried);
+        }
         if (!(first instanceof Decision.Nowhere nowhere)) {
             return first;
         }
         Decision second = decideAlone(otherwise, untried);
         if (second instanceof Decision.Nowhere too) {
             return nowhere.nor(too);
+        }
+        if (second instanceof Decision.OverQuota over) {
+            // It stays parked by its clusters, since room for the earlier revision must wake it too.
+            String shortfall = nowhere.shortfall() == null ? "" : ". " + nowhere.shortfall();
+            return new Decision.Nowhere(
+                    nowhere.rejections(),
+                    over.why() + ". Revision " + ticket.revision() + " cannot stand in for it" + shortfall,
+                    nowhere.shares());
         }
         return second.chosen().isEmpty() ? first : second;
     }

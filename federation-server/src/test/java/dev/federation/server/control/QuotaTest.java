@@ -87,4 +87,32 @@ class QuotaTest {
                 .returns(Phase.FAILED, WorkloadView::phase)
                 .returns("OverQuota", WorkloadView::reason);
     }
+
+    @Test
+    void aRevisionThatIsWithinItDoesNotWaitForAnEarlierOneThatIsNot() {
+        story.submit("web", deployment("web", 1, 4), placement("replicas: Duplicated"));
+        story.register("c", 1);
+        story.agree("ci", "cpu=9", 1);
+        story.connect("c", TestFacts.nodes(16));
+        story.drain("a");
+        story.drain("b");
+
+        story.submit("web", deployment("web", 1, 1));
+
+        assertThat(story.revisions("web")).isEqualTo("a@1 b@1 c@2");
+    }
+
+    @Test
+    void itIsNamedEvenIfTheEarlierRevisionLacksRoom() {
+        story.submit(
+                "web",
+                deployment("web", 4, 1),
+                placement("clusterSelector: {matchLabels: {federation.dev/cluster: a}}"));
+        story.agree("ci", "cpu=4", 1);
+        story.drain("a");
+
+        assertThat(story.submit("web", deployment("web", 4, 1)).message())
+                .startsWith("Over the quota of namespace ci: it needs 4 cpu")
+                .contains("Revision 1 cannot stand in for it", "b: Labels do not match");
+    }
 }
