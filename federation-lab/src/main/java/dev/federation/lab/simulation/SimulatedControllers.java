@@ -179,7 +179,24 @@ final class SimulatedControllers {
     }
 
     static String templateHash(ObjectNode controller) {
-        return Integer.toHexString(controller.at("/spec/template").hashCode());
+        return Integer.toHexString(hash(controller.at("/spec/template")));
+    }
+
+    /** A tree's own hash is a plain sum, in which the changes of two fields can cancel each other. */
+    private static int hash(JsonNode tree) {
+        int sum = tree.isContainer() ? 0 : tree.hashCode();
+        for (Map.Entry<String, JsonNode> field : tree.properties()) {
+            sum += scrambled(31 * field.getKey().hashCode() + hash(field.getValue()));
+        }
+        for (int i = 0; tree.isArray() && i < tree.size(); i++) {
+            sum = 31 * sum + hash(tree.get(i));
+        }
+        return scrambled(sum);
+    }
+
+    private static int scrambled(int bits) {
+        int product = (bits ^ (bits >>> 16)) * 0x9E3779B9;
+        return product ^ (product >>> 15);
     }
 
     private List<?> condition(String type, String reason) {
