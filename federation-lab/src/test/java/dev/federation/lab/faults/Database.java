@@ -44,6 +44,10 @@ final class Database {
         return Optional.ofNullable(registrations.get(cluster));
     }
 
+    boolean hasSeen(String cluster) {
+        return standings.getOrDefault(cluster, Standing.unknown(cluster)).lastSeen() != null;
+    }
+
     long quotaMillis() {
         return namespaces
                 .getOrDefault(Users.NAMESPACE, NamespaceTerms.plain(Users.NAMESPACE))

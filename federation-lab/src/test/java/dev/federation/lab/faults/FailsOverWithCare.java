@@ -7,6 +7,7 @@ import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Departure;
 import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Nothing leaves a cluster unasked that may not, nor fails over while most members are silent. */
@@ -52,10 +53,14 @@ final class FailsOverWithCare extends Promise {
         if ((lost || attempt.departure() == Departure.DRAINED) && !passedOver && !world.users.mayFailOver(workload)) {
             throw broken(workload.key() + " leaves " + attempt.cluster() + ", and did not ask to");
         }
-        long silent = world.sites.stream()
+        // One that has never been in sync is Pending, and counts for neither side.
+        List<Site> members = world.sites.stream()
+                .filter(site -> world.database.hasSeen(site.name))
+                .toList();
+        long silent = members.stream()
                 .filter(site -> site.isUnheardFor(SILENT_MILLIS))
                 .count();
-        if (lost && 2 * silent > world.sites.size()) {
+        if (lost && 2 * silent > members.size()) {
             throw broken(workload.key() + " fails over while " + silent + " members are silent");
         }
     }

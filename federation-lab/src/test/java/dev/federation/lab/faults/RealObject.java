@@ -88,7 +88,7 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
     }
 
     long cpuMillis() {
-        return PodTemplates.read(Field.of(tree), Users.NAMESPACE)
+        return PodTemplates.read(Field.of(isDeployment() ? tree.at("/spec/template") : tree), Users.NAMESPACE)
                 .resources()
                 .demand()
                 .get(Resources.CPU);

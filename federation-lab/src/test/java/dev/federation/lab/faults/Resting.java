@@ -179,9 +179,17 @@ final class Resting {
         return staying.stream().anyMatch(attempt -> isWanted(attempt) && !isAvailable(attempt));
     }
 
+    /** No further cluster is owed a revision whose Job has failed, even if that came out after the next was sent. */
+    private boolean hasFailedSomewhere() {
+        return staying.stream()
+                .filter(this::isWanted)
+                .flatMap(this::objectsOf)
+                .anyMatch(object -> object.isDelegated() && object.hasEnded() && !object.hasSucceeded());
+    }
+
     /** Whether a cluster has room for the next step, and no copy that is in trouble holds that up. */
     private boolean couldGoOn() {
-        if (isHeldUp()) {
+        if (isHeldUp() || hasFailedSomewhere()) {
             return false;
         }
         List<Site> sites = open().filter(site -> !isAvoided(site)).toList();

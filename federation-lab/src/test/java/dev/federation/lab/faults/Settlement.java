@@ -6,6 +6,7 @@ import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.lifecycle.Attempt;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -54,10 +55,30 @@ final class Settlement {
                 .filter(RealObject::takesRoom)
                 .mapToLong(RealObject::cpuMillis)
                 .sum();
+        long heldMillis = Quantities.parse(Resources.CPU, view.held().getOrDefault(Resources.CPU, "0"));
         boolean agrees = view.state() == ClusterState.READY
-                && view.held().getOrDefault(Resources.CPU, "0").equals("0")
-                && view.used().getOrDefault(Resources.CPU, "0").equals(Quantities.format(Resources.CPU, usedMillis));
+                && heldMillis <= awaitedMillis(site)
+                && view.used()
+                        .getOrDefault(Resources.CPU, "0")
+                        .equals(Quantities.format(Resources.CPU, usedMillis + heldMillis));
         return agrees ? Optional.empty() : Optional.of(usedMillis + "m of CPU are in use, and the server sees " + view);
+    }
+
+    /** The room of the larger pods that rollouts which are stuck have yet to put in the place of smaller ones. */
+    private static long awaitedMillis(Site site) {
+        long millis = 0;
+        for (RealObject deployment :
+                site.objects().stream().filter(RealObject::isDeployment).toList()) {
+            long size = deployment.cpuMillis();
+            List<RealObject> pods = site.objects().stream()
+                    .filter(pod -> pod.takesRoom() && pod.runnable().equals(deployment.runnable()))
+                    .toList();
+            long large = pods.stream().filter(pod -> pod.cpuMillis() >= size).count();
+            if (large < pods.size() && !deployment.isAvailable()) {
+                millis += Math.max(0, deployment.replicas() - large) * size;
+            }
+        }
+        return millis;
     }
 
     private boolean isWanted(Site site, RealObject object) {
