@@ -1,11 +1,12 @@
 package dev.federation.lab.faults;
 
-import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.PodSet;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.scheduling.fit.Wanted;
 import java.util.stream.Stream;
 
 /** No placement takes its namespace over its quota. A copy that takes another's place is free. */
@@ -23,8 +24,7 @@ final class WithinQuota extends Promise {
                 .anyMatch(attempt -> attempt.departure() != null);
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
-            if (!replaces
-                    && ordered(change.after()) > (before == null ? 0 : Math.max(ordered(before), counted(before)))) {
+            if (!replaces && ordered(change.after()) > (before == null ? 0 : counted(before))) {
                 long used = world.database.workloads().stream()
                         .mapToLong(workload -> charged(workload)
                                 .mapToLong(attempt -> world.demand.millis(workload, attempt))
@@ -48,10 +48,15 @@ final class WithinQuota extends Promise {
     /** Until a member confirms that a Deployment has shrunk, growing it back takes nothing more. */
     private static long counted(Workload workload) {
         return charged(workload)
-                .flatMap(attempt -> Needs.pods(workload.id(), attempt).values().stream())
-                .mapToLong(pods ->
-                        pods.count() * pods.template().resources().demand().get(Resources.CPU))
+                .flatMapToLong(attempt -> share(attempt).stream()
+                        .mapToLong(
+                                pods -> Math.max(pods.replicas(), reported(workload, attempt, pods)) * cpuMillis(pods)))
                 .sum();
+    }
+
+    private static int reported(Workload workload, Attempt attempt, PodSet pods) {
+        Wanted wanted = Needs.pods(workload.id(), attempt).get(Needs.owner(workload.id(), attempt.number(), pods));
+        return wanted == null ? 0 : wanted.count();
     }
 
     /** Only one candidate of a race will run. */
