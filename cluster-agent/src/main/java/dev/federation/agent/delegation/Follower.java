@@ -136,19 +136,24 @@ final class Follower {
                 .flatMap(Collection::stream)
                 .filter(belongs)
                 .forEach(pod -> pods.put(pod.metadata().uid(), pod));
-        Existence existence = history.vanished.contains(digest)
-                ? Existence.VANISHED
-                : history.created.contains(digest) ? Existence.CREATED : Existence.NOT_CREATED;
         return new Evidence(
                 item,
                 kind,
-                existence,
+                existence(digest, kind),
                 controller,
                 List.copyOf(pods.values()),
                 history.finalPods.containsKey(digest),
                 controller == null ? hindrance : failedCreate(controller).orElse(hindrance),
                 controller != null && history.isAheadOf(controller),
                 controller != null && stalls.counts(controller));
+    }
+
+    private Existence existence(String digest, RunnableKind kind) {
+        boolean created = history.created.contains(digest);
+        if (history.vanished.contains(digest) && (kind.runsOnce() || !created)) {
+            return kind.runsOnce() ? Existence.VANISHED : Existence.MISSING;
+        }
+        return created ? Existence.CREATED : Existence.NOT_CREATED;
     }
 
     /** The only sign that a Job's or a StatefulSet's pods are being refused. */

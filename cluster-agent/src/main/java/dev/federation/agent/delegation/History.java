@@ -21,7 +21,7 @@ final class History {
     /** Digests of the runnables that were created. For a Pod or Job that is for ever. */
     final Set<String> created = ConcurrentHashMap.newKeySet();
 
-    /** Digests of created Pods and Jobs that a live read did not find. */
+    /** Digests of created runnables that a live read did not find. A service may have been put back since. */
     final Set<String> vanished = ConcurrentHashMap.newKeySet();
 
     /** Digests of the Pods and Jobs that we deleted in a way that shows whether a pod was bound. */

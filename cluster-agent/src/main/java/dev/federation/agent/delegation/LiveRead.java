@@ -21,11 +21,12 @@ final class LiveRead {
             Optional<ObjectNode> live = pass.site()
                     .runnable(kind, pass.namespace(), item.ref().name(), pass.attempt())
                     .filter(object -> Metadata.of(object).digest().equals(item.digest()));
-            if (live.isEmpty() && kind.runsOnce()) {
+            if (live.isEmpty()) {
                 pass.history().vanished.add(item.digest());
-            } else if (live.isEmpty()) {
-                pass.history().created.remove(item.digest());
-                amiss = true;
+                if (!kind.runsOnce()) {
+                    pass.history().created.remove(item.digest());
+                    amiss = true;
+                }
             } else if (kind == RunnableKind.JOB && isFinished(live.get().path("status"))) {
                 String uid = Metadata.of(live.get()).uid();
                 pass.history()

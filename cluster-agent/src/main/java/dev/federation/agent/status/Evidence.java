@@ -33,7 +33,9 @@ public record Evidence(
     public enum Existence {
         NOT_CREATED,
         CREATED,
-        /** Created once, and a live read did not find it. */
+        /** A service that a live read did not find, and that is to be put back. */
+        MISSING,
+        /** A Pod or Job that was created once, and that a live read did not find. */
         VANISHED
     }
 

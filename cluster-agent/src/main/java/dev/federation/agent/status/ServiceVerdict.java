@@ -20,7 +20,7 @@ final class ServiceVerdict {
                 || !controller.metadata().digest().equals(evidence.item().digest())) {
             // An earlier revision shows. If the update is made, its room must not be given away meanwhile.
             boolean updated = evidence.existence() == Evidence.Existence.CREATED;
-            int asked = updated
+            int asked = updated || evidence.existence() == Evidence.Existence.MISSING
                     ? Standing.askedPods(evidence.kind(), evidence.item().document())
                     : 0;
             Verdict stale = Verdict.underway(evidence, Math.max(replicas, asked), Start.WAITING, evidence.hindrance());

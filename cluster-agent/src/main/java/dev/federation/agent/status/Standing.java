@@ -75,7 +75,8 @@ public record Standing(RunnableStatus status, Start start, boolean needsLiveRead
         }
         int asked = askedPods(evidence.kind(), evidence.item().document());
         return switch (evidence.existence()) {
-            case NOT_CREATED -> new Verdict(State.ABSENT, asked, Start.WAITING, evidence.hindrance(), null, false);
+            case NOT_CREATED, MISSING ->
+                new Verdict(State.ABSENT, asked, Start.WAITING, evidence.hindrance(), null, false);
             case CREATED -> new Verdict(State.PENDING, asked, Start.WAITING, null, null, true);
             case VANISHED -> Verdict.vanished(evidence.item().ref());
         };

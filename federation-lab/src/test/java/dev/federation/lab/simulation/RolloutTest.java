@@ -6,6 +6,7 @@ import static dev.federation.api.wire.Delegation.Tenure.RESIZED;
 import static dev.federation.api.wire.Delegation.Tenure.REVISED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
@@ -94,5 +95,28 @@ class RolloutTest extends ServiceScenario {
 
         time.pass(Duration.ofSeconds(1));
         assertThat(status().reason()).isEqualTo(STALLED);
+    }
+
+    @Test
+    void aDeploymentThatIsYetToBePutBackKeepsItsRoomWhileTheWatchShowsASmallerOne() {
+        run(1, NEW, deployment(1, "serve"));
+        watchesLag = true;
+        run(2, REVISED, deployment(3, "serve"));
+        gate = call -> {
+            if (call.equals("create Deployment")) {
+                throw new MemberException(503, "Unavailable", "try again later");
+            }
+        };
+
+        member.delete(
+                DEPLOYMENT,
+                "default",
+                "web",
+                new Member.Deletion(Trees.uid(web()), null, Member.Propagation.BACKGROUND));
+        time.pass(Duration.ofSeconds(10));
+
+        assertThat(progress())
+                .isNotEmpty()
+                .allMatch(report -> report.runnables().get(0).wantedPods() == 3);
     }
 }

@@ -41,6 +41,9 @@ abstract class ServiceScenario {
 
     boolean forbidsWatches;
 
+    /** While set, the watches show nothing new. */
+    boolean watchesLag;
+
     final VirtualAgent agent = new VirtualAgent(time, gated());
 
     @BeforeEach
@@ -116,11 +119,21 @@ abstract class ServiceScenario {
                         time.after(Duration.ZERO, () -> ((Member.Watcher) args[1]).broken("cannot watch: forbidden"));
                         return (Member.Watch) () -> {};
                     }
+                    if (method.getName().equals("watch")) {
+                        args[1] = lagging((Member.Watcher) args[1]);
+                    }
                     try {
                         return method.invoke(member, args);
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
                     }
                 });
+    }
+
+    private Object lagging(Member.Watcher watcher) {
+        return Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Member.Watcher.class},
+                (proxy, method, args) -> watchesLag ? null : method.invoke(watcher, args));
     }
 }
