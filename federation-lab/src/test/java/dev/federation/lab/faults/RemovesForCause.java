@@ -73,6 +73,7 @@ final class RemovesForCause extends Promise {
         Revision previous = workload.rollout().previous();
         boolean lacked = previous != null
                 && change.before().staying().stream()
+                                .filter(Attempt::stands)
                                 .mapToInt(RemovesForCause::replicas)
                                 .sum()
                         < Resting.replicas(previous);
