@@ -198,7 +198,9 @@ final class Resting {
         Predicate<Site> empty = site -> workload.presenceIn(site.name).isEmpty();
         return switch (Promise.spread(wanted)) {
             case TOGETHER ->
-                sites.stream().filter(staying.isEmpty() ? empty : outdated).anyMatch(this::hasRoom);
+                sites.stream()
+                        .filter(staying.isEmpty() ? empty : outdated.and(this::runsNothingTwice))
+                        .anyMatch(this::hasRoom);
             case DUPLICATED -> sites.stream().filter(empty.or(outdated)).anyMatch(this::hasRoom);
             case DIVIDED ->
                 updates()
@@ -212,6 +214,17 @@ final class Resting {
                                         .sum()
                                 >= Math.max(1, replicas(wanted));
         };
+    }
+
+    private boolean runsNothingTwice(Site site) {
+        List<NamedObject> there =
+                workload.attemptIn(site.name).orElseThrow().content().objects();
+        return staying.stream()
+                .flatMap(attempt -> attempt.content().objects().stream())
+                .filter(object ->
+                        object.ref().kind().equals("Job") || object.ref().kind().equals("Pod"))
+                .filter(wanted.content().objects()::contains)
+                .allMatch(there::contains);
     }
 
     /** The clusters that are selected, and take work. */

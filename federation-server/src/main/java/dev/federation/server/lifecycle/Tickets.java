@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +61,8 @@ public final class Tickets {
             case DIVIDED -> !isDivided(revision, staying);
             case DUPLICATED -> true;
         };
-        return Optional.of(staying)
+        boolean together = revision.content().placement().replicas() == Spread.TOGETHER;
+        return Optional.of(together ? withItsRuns(staying, revision) : staying)
                 .filter(unused -> wanted)
                 .map(attempts -> ticket(
                         workload,
@@ -68,6 +70,17 @@ public final class Tickets {
                         attempts.stream()
                                 .map(attempt -> copy(workload, attempt, revision, ofOthers))
                                 .toList()));
+    }
+
+    /** Those that were given the most of the revision's Pods and Jobs. In any other, these would run a second time. */
+    private static List<Attempt> withItsRuns(List<Attempt> attempts, Revision revision) {
+        ToLongFunction<Attempt> given = attempt -> attempt.content().runOnce().stream()
+                .filter(revision.content().objects()::contains)
+                .count();
+        long most = attempts.stream().mapToLong(given).max().orElse(0);
+        return attempts.stream()
+                .filter(attempt -> given.applyAsLong(attempt) == most)
+                .toList();
     }
 
     /** Whether these attempts all have the revision, and between them just its replicas. */

@@ -261,4 +261,15 @@ class RollingOutTest {
 
         assertThat(story.revisions("api")).isEqualTo("a@1 b@2");
     }
+
+    @Test
+    void aBundleThatNowKeepsTogetherStaysWhereItsJobIs() {
+        String migrate = Yaml.job("migrate", 1, 1);
+        story.submit("web", NEXT, migrate);
+        assertThat(story.revisions("web")).isEqualTo("a@2 b@1 c@1");
+
+        story.submit("web", GOOD, migrate, placement("prefer: [{matchLabels: {federation.dev/cluster: b}}]"));
+
+        assertThat(story.revisions("web")).isEqualTo("a@3 b@1 c@1");
+    }
 }
