@@ -35,21 +35,22 @@ final class FailsOverWithCare extends Promise {
                 if (earlier(change, is)
                         .filter(was -> was.departure() != is.departure())
                         .isPresent()) {
-                    judge(change.after(), is);
+                    judge(change.before(), change.after(), is);
                 }
             }
         }
     }
 
-    private void judge(Workload workload, Attempt attempt) {
+    private void judge(Workload before, Workload workload, Attempt attempt) {
         boolean lost = attempt.departure() == Departure.LOST;
-        // A lost duplicate of a service only ceases to be waited for.
+        // A lost duplicate of a service only ceases to be waited for. That may end the rollout in the same turn.
         boolean passedOver = lost
                 && serviceDigest(attempt).isPresent()
-                && Stream.concat(
-                                Stream.of(workload.revision()),
-                                Stream.ofNullable(workload.rollout().previous()))
-                        .anyMatch(revision -> spread(revision) == Spread.DUPLICATED);
+                && Stream.of(
+                                workload.revision(),
+                                workload.rollout().previous(),
+                                before.rollout().previous())
+                        .anyMatch(revision -> revision != null && spread(revision) == Spread.DUPLICATED);
         if ((lost || attempt.departure() == Departure.DRAINED) && !passedOver && !world.users.mayFailOver(workload)) {
             throw broken(workload.key() + " leaves " + attempt.cluster() + ", and did not ask to");
         }
