@@ -5,8 +5,14 @@ import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.loop.Loop;
+import dev.federation.agent.loop.Wakeup;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +22,13 @@ final class Finalizers {
     /** How long a deleted pod that may have run is held for the server, which would otherwise not know that it did. */
     private static final Duration LONGEST_HOLD = Duration.ofSeconds(30);
 
+    /**
+     * A release costs the API server as much as a create. So that of a pod which has yet to start waits until no such
+     * pod has changed for a moment, and does not compete with the pods that are being created and bound.
+     */
+    private static final Duration CALM = Duration.ofMillis(100);
+
+    private static final Duration LONGEST_DELAY = Duration.ofSeconds(10);
     private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
     private static final Logger LOG = LoggerFactory.getLogger(Finalizers.class);
 
@@ -25,7 +38,16 @@ final class Finalizers {
     private final Set<String> releasing = new HashSet<>();
     private final Set<String> held = new HashSet<>();
 
+    /** By UID, the oldest first. */
+    private final Map<String, Delayed> delayed = new LinkedHashMap<>();
+
+    private final Wakeup wakeup;
+    private Instant calmAt = Instant.MIN;
+
+    private record Delayed(Metadata pod, Instant until) {}
+
     Finalizers(Loop loop, Workers workers, Site site) {
+        this.wakeup = new Wakeup(loop, this::releaseDelayed);
         this.loop = loop;
         this.workers = workers;
         this.site = site;
@@ -35,9 +57,18 @@ final class Finalizers {
     void consider(Seen object, Set<String> stored) {
         Metadata metadata = object.metadata();
         if (!(object instanceof SeenPod pod) || !metadata.finalizers().contains(Documents.FINALIZER)) {
+            delayed.remove(metadata.uid());
             return;
         }
-        if (stored.contains(metadata.digest()) || (metadata.terminating() && !pod.bound())) {
+        calmAt = loop.now().plus(CALM);
+        boolean isStored = stored.contains(metadata.digest());
+        if (isStored && !metadata.terminating() && pod.phase().equals("Pending")) {
+            delayed.merge(
+                    metadata.uid(),
+                    new Delayed(metadata, loop.now().plus(LONGEST_DELAY)),
+                    (first, latest) -> new Delayed(metadata, first.until()));
+            wakeup.at(calmAt);
+        } else if (isStored || (metadata.terminating() && !pod.bound())) {
             release(metadata);
         } else if (metadata.terminating() && held.add(metadata.uid())) {
             loop.postAfter(LONGEST_HOLD, () -> {
@@ -50,9 +81,23 @@ final class Finalizers {
 
     void departed(Seen object) {
         held.remove(object.metadata().uid());
+        delayed.remove(object.metadata().uid());
+    }
+
+    private void releaseDelayed() {
+        while (!delayed.isEmpty()) {
+            Delayed oldest = delayed.values().iterator().next();
+            Instant due = Collections.min(List.of(calmAt, oldest.until()));
+            if (due.isAfter(loop.now())) {
+                wakeup.at(due);
+                return;
+            }
+            release(oldest.pod());
+        }
     }
 
     private void release(Metadata pod) {
+        delayed.remove(pod.uid());
         if (releasing.add(pod.uid())) {
             workers.run(
                     () -> {
