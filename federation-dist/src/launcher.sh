@@ -22,7 +22,7 @@ fi
 
 case $name in
   fedctl) flags='-XX:+UseSerialGC -XX:TieredStopAtLevel=1' ;;
-  cluster-agent) flags='-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+ExitOnOutOfMemoryError' ;;
+  cluster-agent) flags='-Xms32m -Xmn8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+ExitOnOutOfMemoryError' ;;
   *) flags='-XX:+ExitOnOutOfMemoryError' ;;
 esac
 

@@ -98,7 +98,7 @@ imagePullSecrets: []
 logFormat: text
 
 # The heap is a share of the memory limit.
-javaOptions: -XX:MaxRAMPercentage=50 -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+ExitOnOutOfMemoryError
+javaOptions: -XX:MaxRAMPercentage=50 -Xms32m -Xmn8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+ExitOnOutOfMemoryError
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 512Mi}

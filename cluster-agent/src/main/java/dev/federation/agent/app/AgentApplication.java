@@ -79,7 +79,10 @@ public class AgentApplication {
     /** Only once the whole program has started, so that one that fails to has touched nothing. */
     @Bean
     ApplicationRunner starter(Agent agent) {
-        return args -> agent.start();
+        return args -> {
+            SmallHeap.keep();
+            agent.start();
+        };
     }
 
     /** Part of readiness but not of liveness: a restart mends neither the server nor the cluster. */
