@@ -50,9 +50,11 @@ final class SocketMember implements Link.Party, AutoCloseable {
             Workbench bench, Server server, int count, Function<String, List<Fact>> snapshots, Semaphore orders) {
         ThreadLoop loop = new ThreadLoop();
         List<SocketMember> members = IntStream.range(0, count)
+                .parallel()
                 .mapToObj(i -> "sim-" + i)
-                .map(name -> bench.closing(new SocketMember(server, loop, name, snapshots.apply(name), orders)))
+                .map(name -> new SocketMember(server, loop, name, snapshots.apply(name), orders))
                 .toList();
+        members.forEach(bench::closing);
         bench.closing(loop);
         members.forEach(member -> loop.post(member.link::dial));
         Workbench.await("the members", () -> server.readyClusters().size() == count);

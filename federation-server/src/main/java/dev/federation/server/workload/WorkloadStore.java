@@ -15,6 +15,7 @@ import dev.federation.server.loop.Participant;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,9 @@ final class WorkloadStore implements Participant {
     private final JdbcTemplate jdbc;
     private final WorkloadReads reads;
 
+    /** For the unsettled workloads that were made since the last load, the most events that each can have. */
+    private final Map<UUID, Integer> eventCounts = new HashMap<>();
+
     WorkloadStore(JdbcTemplate jdbc, WorkloadReads reads) {
         this.jdbc = jdbc;
         this.reads = reads;
@@ -66,6 +70,7 @@ final class WorkloadStore implements Participant {
 
     @Override
     public void restore(ControlPlane plane) {
+        eventCounts.clear();
         plane.workloads().restoreVersion(reads.lastVersion());
         RowCallbackHandler restore = row -> plane.workloads().restore(WorkloadReads.workload(row));
         JdbcClient.create(jdbc)
@@ -101,6 +106,9 @@ final class WorkloadStore implements Participant {
         Sql.batch(jdbc, SAVE, kept.stream().filter(WorkloadChange::changesState).toList(), WorkloadStore::setWorkload);
 
         saveEvents(kept);
+        changes.workloads().stream()
+                .filter(change -> change.gone() || change.after().settled())
+                .forEach(change -> eventCounts.remove(change.after().id()));
     }
 
     private void remove(List<WorkloadChange> gone) {
@@ -154,16 +162,21 @@ final class WorkloadStore implements Participant {
             row.setString(5, note.cluster());
             row.setString(6, note.source());
         });
-        Sql.batch(
-                jdbc,
-                TRIM_EVENTS,
-                changes.stream()
-                        .filter(change ->
-                                change.before() != null && !change.notes().isEmpty())
-                        .toList(),
-                (row, change) -> {
-                    row.setObject(1, change.after().id());
-                    row.setObject(2, change.after().id());
-                });
+        List<UUID> crowded = new ArrayList<>();
+        for (WorkloadChange change : changes) {
+            UUID id = change.after().id();
+            if (change.before() == null) {
+                eventCounts.put(id, 0);
+            }
+            Integer most = eventCounts.computeIfPresent(
+                    id, (unused, count) -> count + change.notes().size());
+            if (!change.notes().isEmpty() && (most == null || most > MAX_EVENTS)) {
+                crowded.add(id);
+            }
+        }
+        Sql.batch(jdbc, TRIM_EVENTS, crowded, (row, id) -> {
+            row.setObject(1, id);
+            row.setObject(2, id);
+        });
     }
 }

@@ -27,6 +27,10 @@ public final class Admission {
 
     /** The pod as this cluster would store it. */
     public static IncomingPod admit(PodTemplate template, Catalog cluster) {
+        return cluster.admitted(template, Admission::mutate);
+    }
+
+    private static IncomingPod mutate(PodTemplate template, Catalog cluster) {
         PodTemplate pod = template;
         for (AdmissionRule rule : ALL) {
             pod = rule.mutate(pod, cluster);

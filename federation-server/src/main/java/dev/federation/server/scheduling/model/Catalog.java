@@ -5,6 +5,7 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.LimitRangeFact;
 import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.NamespaceFact;
+import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.QuotaFact;
 import dev.federation.api.facts.RuntimeClassFact;
 import dev.federation.api.facts.ServiceFact;
@@ -18,13 +19,28 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot's facts other than nodes and pods: what admission and the volume rules look up. */
 public final class Catalog {
     private static final String NAMESPACE_NAME = "kubernetes.io/metadata.name";
 
     private final Map<String, NavigableMap<String, Fact>> byKind = new HashMap<>();
+
+    /** One decision admits its pod several times. Any change forgets it. */
+    private @Nullable Admitted last;
+
+    private record Admitted(PodTemplate written, IncomingPod pod) {}
+
+    /** What admission, which must depend on these facts alone, makes of the template. */
+    public IncomingPod admitted(PodTemplate template, BiFunction<PodTemplate, Catalog, IncomingPod> admission) {
+        if (last == null || !last.written().equals(template)) {
+            last = new Admitted(template, admission.apply(template, this));
+        }
+        return last.pod();
+    }
 
     /** Empty until an agent has told, and for a snapshot that was loaded from a dump. */
     public Optional<MemberFact> member() {
@@ -89,12 +105,14 @@ public final class Catalog {
 
     /** Returns whether anything changed. */
     boolean put(Fact fact) {
+        last = null;
         return !fact.equals(byKind.computeIfAbsent(fact.key().kind(), unused -> new TreeMap<>())
                 .put(fact.key().id(), fact));
     }
 
     /** Returns whether anything changed. */
     boolean remove(Fact.Key key) {
+        last = null;
         return byKind.containsKey(key.kind()) && all(key.kind()).remove(key.id()) != null;
     }
 

@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The domains that one node label makes: nodes with the same value are in the same one. Domains count from 0. */
@@ -54,6 +55,10 @@ public final class Topology {
         boolean[] accepted = new boolean[end() + 1];
         accepted[NONE + 1] = requirement.accepts(null);
         byValue.forEach((value, domain) -> accepted[domain.number + 1] = requirement.accepts(value));
+        if (IntStream.range(0, accepted.length).allMatch(domain -> accepted[domain] == accepted[0])) {
+            slots.clear(0, accepted[0] ? 0 : slots.length());
+            return;
+        }
         long[] words = new long[(domains.length + Long.SIZE - 1) / Long.SIZE];
         for (int slot = 0; slot < domains.length; slot++) {
             words[slot / Long.SIZE] |= (accepted[domains[slot] + 1] ? 1L : 0L) << slot;
