@@ -35,22 +35,39 @@ final class FailsOverWithCare extends Promise {
                 if (earlier(change, is)
                         .filter(was -> was.departure() != is.departure())
                         .isPresent()) {
-                    judge(change.before(), change.after(), is);
+                    judge(change.after(), is);
                 }
+            }
+            if (!world.users.mayFailOver(change.after())) {
+                requireLostCopiesToStay(change);
             }
         }
     }
 
-    private void judge(Workload before, Workload workload, Attempt attempt) {
+    /** A duplicate that was passed over is not given up, nor does another kind of copy come beside it. */
+    private void requireLostCopiesToStay(WorkloadChange change) {
+        Workload workload = change.after();
+        boolean latestReplaces = workload.outcome() == null && spread(workload.revision()) != Spread.DUPLICATED;
+        for (Attempt attempt : workload.presences()) {
+            boolean givenUp = workload.abandoned().contains(attempt)
+                    && earlier(change, attempt).filter(Attempt::stands).isPresent()
+                    && !world.users.haveJustStopped(workload);
+            boolean exposed = attempt.stands() && latestReplaces;
+            if (attempt.departure() == Departure.LOST && (givenUp || exposed)) {
+                throw broken(workload.key() + " is replaced in " + attempt.cluster() + ", and did not ask to be");
+            }
+        }
+    }
+
+    private void judge(Workload workload, Attempt attempt) {
         boolean lost = attempt.departure() == Departure.LOST;
-        // A lost duplicate of a service only ceases to be waited for. That may end the rollout in the same turn.
+        // A lost duplicate of a service only ceases to be waited for.
         boolean passedOver = lost
                 && serviceDigest(attempt).isPresent()
-                && Stream.of(
-                                workload.revision(),
-                                workload.rollout().previous(),
-                                before.rollout().previous())
-                        .anyMatch(revision -> revision != null && spread(revision) == Spread.DUPLICATED);
+                && Stream.concat(
+                                Stream.of(workload.revision()),
+                                Stream.ofNullable(workload.rollout().previous()))
+                        .anyMatch(revision -> spread(revision) == Spread.DUPLICATED);
         if ((lost || attempt.departure() == Departure.DRAINED) && !passedOver && !world.users.mayFailOver(workload)) {
             throw broken(workload.key() + " leaves " + attempt.cluster() + ", and did not ask to");
         }

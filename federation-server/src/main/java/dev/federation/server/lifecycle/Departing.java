@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Takes a workload out of a cluster that is lost or drained. Its attempt there runs on, and is ordered removed only
@@ -24,6 +25,9 @@ public final class Departing {
         }
         if (why == Departure.DRAINED && attempt.content().finishes()) {
             return Optional.of("It is left to finish");
+        }
+        if (why == Departure.LOST && wouldBeReplacedUnasked(workload, attempt)) {
+            return Optional.of("A revision that may not fail over would take its place");
         }
         // A duplicate that is lost is not replaced, and only ceases to be waited for.
         boolean onlyPassedOver = why == Departure.LOST && isDuplicated(workload) && !content.finishes();
@@ -55,16 +59,23 @@ public final class Departing {
         if (!causeIsGone || attempt.goal() != Order.Goal.RUN || (isCovered(workload) && !isDuplicated(workload))) {
             return Transition.to(workload);
         }
-        Workload back = workload.permit().granted() ? workload.releasingAll() : workload;
-        return Transition.to(back.with(
-                        attempt.isAvailable()
-                                ? attempt.departing(null)
-                                : RollingOut.watched(attempt.departing(null), now)))
+        return Transition.to(keeping(workload, attempt, now))
                 .noting(
                         attempt,
                         now,
                         "Kept",
                         "Its cluster is back before attempt " + attempt.number() + " was replaced");
+    }
+
+    /** A lost duplicate was passed over without leave to fail over, which holds only while nothing would replace it. */
+    static Workload reconsidered(Workload workload, Instant now) {
+        Workload next = workload;
+        for (Attempt attempt : workload.attempts()) {
+            if (attempt.departure() == Departure.LOST && mustBeWaitedFor(workload, attempt)) {
+                next = keeping(next, attempt, now);
+            }
+        }
+        return next;
     }
 
     /** Orders the departing attempts removed, if the others can do without them. */
@@ -114,6 +125,31 @@ public final class Departing {
                 && !attempt.content().finishes();
     }
 
+    /** One that is ordered removed would be abandoned, and no later revision would know that it may still run. */
+    private static boolean mustBeWaitedFor(Workload workload, Attempt lost) {
+        return wouldBeReplacedUnasked(workload, lost)
+                || (lost.goal() == Order.Goal.REMOVE
+                        && lost.content().tiedDownBy().isPresent());
+    }
+
+    /** Whether a revision that may not fail over could take its place. A failover that its own has begun goes on. */
+    private static boolean wouldBeReplacedUnasked(Workload workload, Attempt lost) {
+        Content there = lost.content();
+        Stream<Revision> placeable = Stream.concat(
+                workload.kept().stream(), Stream.of(workload.revision()).filter(unused -> workload.isLive()));
+        return (isDuplicated(there) || there.tiedDownBy().isPresent())
+                && placeable
+                        .map(Revision::content)
+                        .filter(content -> !isDuplicated(content) || there.finishes())
+                        .anyMatch(content -> content.tiedDownBy().isPresent());
+    }
+
+    private static Workload keeping(Workload workload, Attempt attempt, Instant now) {
+        Workload back = workload.permit().granted() ? workload.releasingAll() : workload;
+        return back.with(
+                attempt.isAvailable() ? attempt.departing(null) : RollingOut.watched(attempt.departing(null), now));
+    }
+
     private static boolean isReplaced(Workload workload) {
         List<Attempt> staying = workload.staying();
         return isDuplicated(workload)
@@ -126,6 +162,10 @@ public final class Departing {
     }
 
     private static boolean isDuplicated(Workload workload) {
-        return workload.kept().orElse(workload.revision()).content().placement().replicas() == Spread.DUPLICATED;
+        return isDuplicated(workload.kept().orElse(workload.revision()).content());
+    }
+
+    private static boolean isDuplicated(Content content) {
+        return content.placement().replicas() == Spread.DUPLICATED;
     }
 }

@@ -69,7 +69,8 @@ public final class Lifecycle {
         if (workload == null || workload.deleting() || workload.doubt() != null) {
             return transition;
         }
-        Transition finished = Departing.finish(RollingOut.concluded(Following.concluded(workload, now)), now);
+        Workload concluded = RollingOut.concluded(Following.concluded(workload, now));
+        Transition finished = Departing.finish(Departing.reconsidered(concluded, now), now);
         Workload next = requireNonNull(finished.next());
         if (next.waiting().why() != null
                 && !next.attempts().isEmpty()

@@ -37,7 +37,7 @@ final class Resubmission {
         boolean afresh =
                 rerun && (!wasStoppedShort(workload) || workload.revision().afresh());
         // Where the last revision had no use for a cluster, this one may.
-        Workload revised = workload.revised(submitted, afresh, now)
+        Workload revised = Departing.reconsidered(workload.revised(submitted, afresh, now), now)
                 .withEach(attempt -> attempt.departure() == Departure.DISPLACED && attempt.stands()
                         ? attempt.departing(null)
                         : attempt);

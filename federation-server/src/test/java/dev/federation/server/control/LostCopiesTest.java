@@ -1,0 +1,107 @@
+package dev.federation.server.control;
+
+import static dev.federation.server.support.Yaml.deployment;
+import static dev.federation.server.support.Yaml.job;
+import static dev.federation.server.support.Yaml.placement;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.federation.api.rest.Phase;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.support.TestFacts;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What later revisions may do about a copy in a lost cluster. */
+class LostCopiesTest {
+    private static final String WEB = deployment("web", 2, 1);
+    private static final String MIGRATE = job("migrate", 1, 1);
+    private static final String IN_A = "clusterSelector: {matchLabels: {federation.dev/cluster: a}}";
+
+    private final Story story = new Story();
+    private final ScriptedMember a = story.join("a", 8);
+    private final ScriptedMember b = story.join("b", 8);
+
+    @Test
+    void theJobOfALostDuplicateDoesNotRunAgainWhenTheBundleComesTogether() {
+        story.submit("web", WEB, MIGRATE, placement("replicas: Duplicated, " + IN_A));
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.RUNNING);
+        loseA();
+
+        story.submit("web", WEB, MIGRATE);
+        story.pass(Story.LOST_AFTER);
+
+        assertThat(b.received(ServerMessage.Run.class)).isEmpty();
+        assertThat(story.phase("web")).isEqualTo(Phase.UNKNOWN);
+        story.connect("a", TestFacts.nodes(8));
+        assertThat(story.revisions("web")).isEqualTo("a@2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Together", "Divided"})
+    void aLostDuplicateIsReplacedOnlyByARevisionThatMayFailOver(String spread) {
+        story.submit("web", WEB, placement("failover: false, replicas: Duplicated, " + IN_A));
+        a.completes("web");
+        loseA();
+
+        story.submit("web", WEB, placement("failover: false, replicas: " + spread));
+        assertThat(story.shares("web")).isEqualTo("a=2");
+
+        story.submit("web", WEB, placement("failover: true, replicas: Duplicated"));
+        assertThat(story.revisions("web")).isEqualTo("a@1 b@3");
+    }
+
+    @Test
+    void aDuplicatedRevisionThatHaltsDoesNotLetTheOneBeforeItFailOver() {
+        story.join("c", 8);
+        story.submit("web", WEB, placement("failover: false"));
+        a.completes("web");
+        loseA();
+        story.submit(
+                "web",
+                WEB,
+                placement("failover: false, replicas: Duplicated, rollout: {maxConcurrent: 1, progressDeadline: 25s}"));
+        story.pass(Duration.ofSeconds(26));
+        assertThat(story.history("web")).containsSubsequence("ClusterLost", "Halted");
+
+        b.refuses("web", false);
+        b.ends("web", Report.Ending.WITHDRAWN);
+
+        assertThat(story.shares("web")).isEqualTo("a=2");
+    }
+
+    @Test
+    void aDuplicatedServiceDoesNotReplaceALostJobThatMayNotFailOver() {
+        story.submit("web", MIGRATE);
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        loseA();
+
+        story.submit("web", WEB, MIGRATE, placement("replicas: Duplicated"));
+        story.pass(Duration.ofSeconds(1));
+        b.completes("web");
+
+        assertThat(story.connect("a", TestFacts.nodes(8)).received(ServerMessage.Remove.class))
+                .isEmpty();
+    }
+
+    @Test
+    void theJobOfALostDuplicateThatWasCancelledDoesNotRunAgainUnasked() {
+        story.submit("web", WEB, MIGRATE, placement("replicas: Duplicated, " + IN_A));
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.RUNNING);
+        loseA();
+
+        story.cancel("web", null);
+
+        assertThatThrownBy(() -> story.submit("web", WEB, MIGRATE))
+                .hasMessageContaining("Job migrate may have run in cluster a");
+    }
+
+    private void loseA() {
+        story.silence(a);
+        story.pass(Story.LOST_AFTER.plusSeconds(1));
+    }
+}
