@@ -89,11 +89,7 @@ public final class Departing {
         List<Attempt> gone = workload.attempts().stream()
                 .filter(attempt -> attempt.departure() != null && attempt.stands() && !awaitsReturn(workload, attempt))
                 .toList();
-        // The end of a revision that reached no cluster says nothing of the run before it.
-        boolean over = workload.outcome() != null
-                && gone.stream()
-                        .allMatch(attempt ->
-                                workload.permit().granted() ? attempt.content().finishes() : attempt.isOver());
+        boolean over = gone.stream().allMatch(attempt -> isOverWith(workload, attempt));
         if (gone.isEmpty() || !(over || isReplaced(workload))) {
             return Transition.to(workload);
         }
@@ -148,6 +144,20 @@ public final class Departing {
         Workload back = workload.permit().granted() ? workload.releasingAll() : workload;
         return back.with(
                 attempt.isAvailable() ? attempt.departing(null) : RollingOut.watched(attempt.departing(null), now));
+    }
+
+    /** The end of a revision that ran nowhere says nothing of the run before it. */
+    private static boolean isOverWith(Workload workload, Attempt old) {
+        Outcome outcome = workload.outcome();
+        if (outcome == null) {
+            return false;
+        }
+        boolean superseded = workload.permit().granted()
+                && (outcome.succeeded()
+                        || old.isAt(workload.revision())
+                        || workload.staying().stream()
+                                .anyMatch(attempt -> attempt.isAt(workload.revision()) && attempt.hasStarted()));
+        return superseded ? old.content().finishes() : old.isOver();
     }
 
     private static boolean isReplaced(Workload workload) {

@@ -100,6 +100,40 @@ class LostCopiesTest {
                 .hasMessageContaining("Job migrate may have run in cluster a");
     }
 
+    @Test
+    void aRevisionThatItsMemberRefusesDoesNotRemoveTheLostJobBeforeIt() {
+        followALostJob();
+
+        b.refuses("work", true);
+        b.ends("work", Report.Ending.REMOVED);
+
+        assertThat(story.phase("work")).isEqualTo(Phase.FAILED);
+        ScriptedMember back = story.connect("a", TestFacts.nodes(8));
+        assertThat(back.received(ServerMessage.Remove.class)).isEmpty();
+
+        back.completes("work");
+        story.storeLogs("work");
+        story.pass(Duration.ofSeconds(1));
+        assertThat(back.last()).isInstanceOf(ServerMessage.Remove.class);
+    }
+
+    @Test
+    void aRevisionThatHasRunTakesThePlaceOfTheLostJobBeforeItEvenIfItFailed() {
+        followALostJob();
+
+        b.reports("work", Report.Start.BOUND, RunnableStatus.State.FAILED);
+
+        assertThat(story.connect("a", TestFacts.nodes(8)).received(ServerMessage.Remove.class))
+                .hasSize(1);
+    }
+
+    private void followALostJob() {
+        story.submit("work", MIGRATE, placement("failover: true, " + IN_A));
+        a.reports("work", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        loseA();
+        story.submit("work", job("next", 1, 1));
+    }
+
     private void loseA() {
         story.silence(a);
         story.pass(Story.LOST_AFTER.plusSeconds(1));
