@@ -47,7 +47,7 @@ final class Withdrawal {
         while (!runOnce.isEmpty() && !history.everBound.get() && takeBackSome()) {
             pass.proceed();
         }
-        if (history.everBound.get() && !history.withdrawing.get()) {
+        if (history.everBound.get() && !history.withdrawing.get() && !wasBegunBeforeARestart()) {
             return Ending.KEPT;
         }
         history.withdrawing.set(true);
@@ -56,6 +56,14 @@ final class Withdrawal {
                 .map(Delegation.Item::digest)
                 .allMatch(digest -> history.takenBack.contains(digest) || !history.created.contains(digest));
         return proved && !history.everBound.get() ? Ending.WITHDRAWN : Ending.INTERRUPTED;
+    }
+
+    /** A Job that was deleted without its pods cannot be kept, whatever has become of them. */
+    private boolean wasBegunBeforeARestart() {
+        return runOnce.stream().anyMatch(item -> item.ref().kind().equals("Job"))
+                && pass.pods().stream()
+                        .anyMatch(pod -> pod.isOf(RunnableKind.JOB)
+                                && pod.metadata().controllerUid().isEmpty());
     }
 
     /** Returns whether to look again. The Jobs are read first: once they are gone, the list of pods is final. */

@@ -1,0 +1,59 @@
+package dev.federation.lab.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.lab.kube.Machine;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A withdrawal that an agent began before it crashed. */
+class BrokenWithdrawalTest {
+    private static final AttemptId ATTEMPT = new AttemptId(new UUID(0, 1), 1);
+    private static final ResourceType JOB = ResourceType.of(RunnableKind.JOB);
+
+    private final VirtualTime time = new VirtualTime();
+    private final SimulatedMember member = new SimulatedMember("sim", time, Duration.ofHours(1));
+    private final VirtualAgent agent = new VirtualAgent(time, member);
+
+    @Test
+    void aJobThatIsGoneIsNotKeptForThePodsThatWereBoundMeanwhile() {
+        Map<String, Object> pod = Map.of("restartPolicy", "Never", "containers", List.of(Map.of("name", "main")));
+        ObjectNode document = Trees.of(Map.of("spec", Map.of("template", Map.of("spec", pod))));
+        Delegation.Item item = new Delegation.Item(
+                new ObjectRef("batch/v1", "Job", "once"), "d", document, List.of(), List.of(), Delegation.Tenure.NEW);
+        agent.start();
+        agent.order(
+                ATTEMPT,
+                new ServerMessage.Run(new Delegation(ATTEMPT, 1, "default", List.of(item), Set.of(), List.of())));
+        time.pass(Duration.ofSeconds(1));
+        agent.kill();
+        agent.order(
+                ATTEMPT,
+                new ServerMessage.Withdraw(
+                        new Delegation(ATTEMPT, 1, "default", List.of(item), Set.of("d"), List.of())));
+        String uid = Trees.uid(member.get(JOB, "default", "once").orElseThrow());
+        member.delete(JOB, "default", "once", new Member.Deletion(uid, null, Member.Propagation.ORPHAN));
+        member.addNode(Machine.named("late"));
+        time.pass(Duration.ofSeconds(1));
+
+        agent.start();
+        time.pass(Duration.ofSeconds(15));
+
+        assertThat(agent.reports).containsExactly(new Report.Ended(ATTEMPT, Report.Ending.INTERRUPTED));
+        assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+    }
+}
