@@ -127,6 +127,14 @@ public record Attempt(
                 .orElse(pods.replicas());
     }
 
+    /** By its last report, which may be of an earlier revision or share. */
+    int readyPods(PodSet pods) {
+        return sighting.runnables().stream()
+                .filter(status -> status.ref().equals(pods.ref()))
+                .mapToInt(RunnableStatus::readyPods)
+                .sum();
+    }
+
     Attempt with(Order next) {
         boolean stored = logsStored && isAt(next.revision());
         return new Attempt(number, cluster, next, sighting, probation, availableBy, departure, stored);

@@ -105,8 +105,11 @@ public final class Departing {
 
     /** Whether the attempts that stay have been given all that should run. */
     static boolean isCovered(Workload workload) {
-        List<Attempt> staying =
-                workload.staying().stream().filter(Attempt::stands).toList();
+        return covers(
+                workload, workload.staying().stream().filter(Attempt::stands).toList());
+    }
+
+    private static boolean covers(Workload workload, List<Attempt> staying) {
         Content content = workload.kept().orElse(workload.revision()).content();
         return !staying.isEmpty()
                 && (content.placement().replicas() != Spread.DIVIDED
@@ -161,10 +164,13 @@ public final class Departing {
     }
 
     private static boolean isReplaced(Workload workload) {
-        List<Attempt> staying = workload.staying();
+        // One that is being taken back replaces nothing, and its cluster may be slow to say that it has gone.
+        List<Attempt> staying = workload.staying().stream()
+                .filter(attempt -> attempt.goal() == Order.Goal.RUN)
+                .toList();
         return isDuplicated(workload)
                 ? staying.stream().anyMatch(Departing::serves)
-                : isCovered(workload) && staying.stream().allMatch(Departing::serves);
+                : covers(workload, staying) && staying.stream().allMatch(Departing::serves);
     }
 
     private static boolean serves(Attempt attempt) {

@@ -101,7 +101,7 @@ public final class Tickets {
 
     private static Copy.State state(Attempt attempt, Revision revision, Copy.State ofOthers) {
         if (attempt.goal() != Order.Goal.RUN) {
-            return Copy.State.FIXED;
+            return Copy.State.GOING;
         }
         return attempt.isAt(revision) ? Copy.State.CURRENT : ofOthers;
     }
@@ -121,8 +121,21 @@ public final class Tickets {
                 state == Copy.State.OUTDATED ? new Cut(fitting.cut().overrides(), autoscaled) : fitting.cut(),
                 attempt.content().objects(),
                 replicas,
+                revision.content().placement().replicas() == Spread.DIVIDED ? idle(attempt, state) : Map.of(),
                 attempt.content().samePodsAs(revision.content()),
                 fitting.pinned());
+    }
+
+    /** By its last report. No share shrinks until the current copies are available, so theirs need no counting. */
+    private static Map<String, Integer> idle(Attempt attempt, Copy.State state) {
+        boolean going = state == Copy.State.GOING;
+        if (!going && (state != Copy.State.OUTDATED || attempt.wasDone())) {
+            return Map.of();
+        }
+        return attempt.content().podSets().stream()
+                .collect(Collectors.toMap(
+                        pods -> pods.ref().id(),
+                        pods -> Math.max(0, pods.replicas() - (going ? 0 : attempt.readyPods(pods)))));
     }
 
     /** An autoscaler's count carries over into an update or a move, but a share is the server's to give. */

@@ -39,7 +39,7 @@ final class Division {
 
     Decision next() {
         portions.forEach(Portion::keepWhatFits);
-        runnables.forEach(pods -> Apportionment.shrink(portions, pods.ref().id(), -missing(pods)));
+        runnables.forEach(this::shrink);
         runnables.forEach(pods -> grow(pods, Trial::onRealNodes));
         runnables.forEach(pods -> grow(pods, Trial::onAnyNodes));
 
@@ -54,11 +54,12 @@ final class Division {
             }
         }
         List<String> spare = portions.stream()
-                .filter(portion ->
-                        portion.copy.isPresent() && !portion.is(Copy.State.FIXED) && !wanted.contains(portion))
+                .filter(portion -> portion.hasOwnCopy() && !wanted.contains(portion))
                 .map(portion -> portion.cluster.name())
                 .toList();
-        return lacking.isEmpty() && Spreading.mayDisplace(ticket, spare)
+        boolean covered = lacking.isEmpty()
+                && portions.stream().allMatch(portion -> !portion.is(Copy.State.GOING) || portion.isEmpty());
+        return covered && Spreading.mayDisplace(ticket, spare)
                 ? new Decision.Step(List.of(), List.of(), spare)
                 : nowhere(wanted.isEmpty() ? lacking.or(() -> runnables.stream().findFirst()) : lacking);
     }
@@ -68,6 +69,19 @@ final class Division {
                 - portions.stream()
                         .mapToInt(portion -> portion.get(pods.ref().id()))
                         .sum();
+    }
+
+    /** Replicas that do not serve, and that no update can reach now, are the first to be too many. */
+    private void shrink(PodSet pods) {
+        String runnable = pods.ref().id();
+        int surplus = -missing(pods);
+        for (Portion portion : portions) {
+            int idle = portion.canChange() ? 0 : portion.get(runnable) - portion.serving(runnable);
+            int fewer = Math.max(0, Math.min(surplus, idle));
+            portion.set(runnable, portion.get(runnable) - fewer);
+            surplus -= fewer;
+        }
+        Apportionment.shrink(portions, runnable, surplus);
     }
 
     /** A cluster that cannot take its due is given what fits, and the rest is shared among the others again. */
@@ -120,15 +134,41 @@ final class Division {
                         .thenComparing(portion -> !portion.grows()))
                 .toList();
         List<Decision.Chosen> chosen = new ArrayList<>();
+        List<Portion> changed = new ArrayList<>();
         int slots = ticket.slots();
         for (Portion portion : due) {
             boolean resized = portion.is(Copy.State.CURRENT);
-            Optional<Decision.Chosen> fit =
-                    resized || slots > 0 ? portion.trial().onAnyNodes() : Optional.empty();
-            fit.ifPresent(chosen::add);
-            slots -= fit.isPresent() && !resized ? 1 : 0;
+            Optional<Decision.Chosen> fit = (resized || slots > 0) && leavesEnough(portion, changed)
+                    ? portion.trial().onAnyNodes()
+                    : Optional.empty();
+            if (fit.isPresent()) {
+                chosen.add(fit.get());
+                changed.add(portion);
+                slots -= resized ? 0 : 1;
+            }
         }
-        return chosen;
+        return chosen.isEmpty() && slots > 0 ? updateWithoutLoss(due) : chosen;
+    }
+
+    /** Whether it gives up no ready replica that the service needs, once these others have given up theirs. */
+    private boolean leavesEnough(Portion portion, List<Portion> changed) {
+        return runnables.stream().allMatch(pods -> {
+            String runnable = pods.ref().id();
+            int serving = portions.stream()
+                            .mapToInt(any -> any.serving(runnable))
+                            .sum()
+                    - changed.stream().mapToInt(other -> other.loss(runnable)).sum();
+            return portion.loss(runnable) <= Math.max(0, serving - pods.replicas());
+        });
+    }
+
+    /** Where each has the ready replicas of another Deployment, none could go first. One then shrinks later. */
+    private List<Decision.Chosen> updateWithoutLoss(List<Portion> due) {
+        return due.stream()
+                .filter(portion -> portion.is(Copy.State.OUTDATED) && !leavesEnough(portion, List.of()))
+                .flatMap(portion -> portion.trialWithoutLoss().onAnyNodes().stream())
+                .limit(1)
+                .toList();
     }
 
     /** In the order in which they got their last replica, so that the next leftover goes to another. */

@@ -74,8 +74,13 @@ final class Portion {
         return copy.filter(there -> there.state() == state).isPresent();
     }
 
+    /** Whether it has a copy that the revision may update or displace. */
+    boolean hasOwnCopy() {
+        return is(Copy.State.CURRENT) || is(Copy.State.OUTDATED);
+    }
+
     boolean canChange() {
-        return objection.isEmpty() && !is(Copy.State.FIXED);
+        return objection.isEmpty() && (copy.isEmpty() || hasOwnCopy());
     }
 
     boolean canGrow() {
@@ -88,6 +93,24 @@ final class Portion {
 
     boolean shrinks() {
         return replicas.keySet().stream().anyMatch(runnable -> get(runnable) < had(runnable));
+    }
+
+    /** How many of the replicas that it has are ready, and stay so unless it shrinks. */
+    int serving(String runnable) {
+        return had(runnable)
+                - copy.map(there -> there.idle().getOrDefault(runnable, 0)).orElse(0);
+    }
+
+    /** How many of those its new share gives up. */
+    int loss(String runnable) {
+        return Math.max(0, serving(runnable) - get(runnable));
+    }
+
+    /** Its new share, raised so that it gives up none of those. */
+    Trial trialWithoutLoss() {
+        Map<String, Integer> raised = new HashMap<>(replicas);
+        raised.replaceAll((runnable, count) -> count + loss(runnable));
+        return trial(raised);
     }
 
     /** A new revision may have larger pods. It keeps as many of the replicas that it has as still fit. */

@@ -51,13 +51,14 @@ final class Spreading {
     static boolean isSteady(Ticket ticket) {
         return ticket.copies().stream()
                 .allMatch(copy -> copy.state() == Copy.State.OUTDATED
+                        || copy.state() == Copy.State.GOING
                         || (copy.state() == Copy.State.CURRENT && copy.available()));
     }
 
     /** Copies go last, once every other one is up to date. */
     static boolean mayDisplace(Ticket ticket, List<String> clusters) {
         List<Copy> rest = ticket.copies().stream()
-                .filter(copy -> !clusters.contains(copy.cluster()))
+                .filter(copy -> !clusters.contains(copy.cluster()) && copy.state() != Copy.State.GOING)
                 .toList();
         return !clusters.isEmpty()
                 && !rest.isEmpty()

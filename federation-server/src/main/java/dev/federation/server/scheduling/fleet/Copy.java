@@ -14,6 +14,7 @@ import java.util.Set;
  *
  * @param available whether it is all there, and its services are rolled out
  * @param replicas by runnable id, as they were ordered
+ * @param idle by runnable id, those of its replicas that are not ready or are going, where that bears on a division
  * @param samePods the ids of the Deployments and ReplicaSets whose pods the revision leaves as they are
  * @param pinned by runnable id, what service affinity required
  */
@@ -25,14 +26,17 @@ public record Copy(
         Cut cut,
         List<NamedObject> objects,
         Map<String, Integer> replicas,
+        Map<String, Integer> idle,
         Set<String> samePods,
         Map<String, LabelSelector> pinned) {
     /** How it stands to the revision that is looking for clusters. */
     public enum State {
         CURRENT,
         OUTDATED,
-        /** It is being taken back, or is not to be given that revision. */
-        FIXED
+        /** It is not to be given that revision. */
+        FIXED,
+        /** It is being taken back. Its replicas go to no other cluster until it has gone, and make up for none. */
+        GOING
     }
 
     /**
