@@ -139,7 +139,7 @@ final class Application {
         if (found.terminating()) {
             throw stillDeleting(ref);
         }
-        pass.history().uids.put(ref, found.uid());
+        pass.history().found(ref, found.uid());
         if (found.digest().equals(item.digest()) || isLeftToRepair(item, found)) {
             return;
         }
@@ -235,7 +235,7 @@ final class Application {
         Metadata found = Metadata.of(live);
         requireOwn(item, live);
         if (!runsOnce) {
-            pass.history().uids.put(ref, found.uid());
+            pass.history().found(ref, found.uid());
         }
         boolean current = found.digest().equals(item.digest());
         if (runsOnce && !current) {

@@ -63,12 +63,20 @@ final class History {
     /** Until when a quota may still count stand-ins that are gone. */
     final AtomicReference<Instant> quotaSettlesBy = new AtomicReference<>(Instant.MIN);
 
+    /** A live read showed this object, so one that had its name before is gone, whatever the watch still shows. */
+    void found(ObjectRef ref, String uid) {
+        String earlier = uids.put(ref, uid);
+        if (earlier != null && !earlier.equals(uid)) {
+            generations.put(earlier, Long.MAX_VALUE);
+        }
+    }
+
     void wrote(JsonNode object) {
         generations.put(
                 Metadata.of(object).uid(), object.at("/metadata/generation").longValue(0));
     }
 
-    /** Whether the watch is yet to show our last patch. The digest cannot tell, as a rollback brings one back. */
+    /** Whether the watch is yet to show our last write. The digest cannot tell, as a rollback brings one back. */
     boolean isAheadOf(SeenController controller) {
         return controller.generation()
                 < generations.getOrDefault(controller.metadata().uid(), 0L);

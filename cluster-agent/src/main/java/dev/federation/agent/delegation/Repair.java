@@ -94,7 +94,7 @@ final class Repair {
         if (found.terminating()) {
             return Result.LATER;
         }
-        pass.history().uids.put(ref, found.uid());
+        pass.history().found(ref, found.uid());
         if (current) {
             pass.confirm(item);
         } else if (RunnableKind.of(ref).isEmpty() && !found.digest().isEmpty() && isAnothers(found)) {
@@ -119,7 +119,7 @@ final class Repair {
             if (!pass.recognises(item, made)) {
                 return Result.LOST;
             }
-            pass.history().uids.put(item.ref(), Metadata.of(made).uid());
+            pass.history().found(item.ref(), Metadata.of(made).uid());
             if (Metadata.of(made).digest().equals(item.digest())) {
                 pass.confirm(item);
             }

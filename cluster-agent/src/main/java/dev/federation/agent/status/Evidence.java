@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param pods those that the watch shows, and last states of others that tell how they ended
  * @param podsConfirmed whether the pods were read live after the Job had finished
  * @param hindrance why the object or its pods are not being created, if that is known from elsewhere
- * @param outdated whether the controller has been patched since the watch showed it
+ * @param outdated whether the controller has been patched or made anew since the watch showed it
  * @param stalled whether a Deployment has passed its progress deadline under this document
  */
 public record Evidence(

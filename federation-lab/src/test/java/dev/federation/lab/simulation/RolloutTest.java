@@ -98,6 +98,24 @@ class RolloutTest extends ServiceScenario {
     }
 
     @Test
+    void aDeploymentThatWasMadeAnewIsNotJudgedByTheOneThatTheWatchStillShows() {
+        run(1, NEW, deployment(1, "serve"));
+        time.pass(Duration.ofSeconds(1));
+        assertThat(status().state()).isEqualTo(RunnableStatus.State.AVAILABLE);
+        watchesLag = true;
+        member.delete(
+                DEPLOYMENT,
+                "default",
+                "web",
+                new Member.Deletion(Trees.uid(web()), null, Member.Propagation.BACKGROUND));
+
+        run(2, REVISED, deployment(1, "never ready"));
+        run(3, REVISED, deployment(1, "serve"));
+
+        assertThat(status().state()).isNotEqualTo(RunnableStatus.State.AVAILABLE);
+    }
+
+    @Test
     void aDeploymentThatIsYetToBePutBackKeepsItsRoomWhileTheWatchShowsASmallerOne() {
         run(1, NEW, deployment(1, "serve"));
         watchesLag = true;
