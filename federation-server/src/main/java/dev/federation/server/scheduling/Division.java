@@ -46,9 +46,11 @@ final class Division {
         // A revision starts only if all of it fits. Later, as many replicas as do are better than none.
         Optional<PodSet> lacking =
                 runnables.stream().filter(pods -> missing(pods) > 0).findFirst();
+        boolean covered = lacking.isEmpty()
+                && portions.stream().allMatch(portion -> !portion.is(Copy.State.GOING) || portion.isEmpty());
         List<Portion> wanted = wanted();
         if (lacking.isEmpty() || ticket.hasBegun()) {
-            List<Decision.Chosen> chosen = due(wanted, lacking.isEmpty());
+            List<Decision.Chosen> chosen = due(wanted, covered);
             if (!chosen.isEmpty()) {
                 return new Decision.Step(chosen, picked(chosen), List.of());
             }
@@ -57,8 +59,6 @@ final class Division {
                 .filter(portion -> portion.hasOwnCopy() && !wanted.contains(portion))
                 .map(portion -> portion.cluster.name())
                 .toList();
-        boolean covered = lacking.isEmpty()
-                && portions.stream().allMatch(portion -> !portion.is(Copy.State.GOING) || portion.isEmpty());
         return covered && Spreading.mayDisplace(ticket, spare)
                 ? new Decision.Step(List.of(), List.of(), spare)
                 : nowhere(wanted.isEmpty() ? lacking.or(() -> runnables.stream().findFirst()) : lacking);
@@ -123,8 +123,8 @@ final class Division {
     }
 
     /** A cluster gives replicas up only once those that take them over have them running. */
-    private List<Decision.Chosen> due(List<Portion> wanted, boolean allFit) {
-        boolean mayShrink = allFit && Spreading.isSteady(ticket);
+    private List<Decision.Chosen> due(List<Portion> wanted, boolean covered) {
+        boolean mayShrink = covered && Spreading.isSteady(ticket);
         boolean othersGrow = wanted.stream().anyMatch(portion -> portion.grows() && !portion.shrinks());
         List<Portion> due = wanted.stream()
                 .filter(portion -> portion.canChange()

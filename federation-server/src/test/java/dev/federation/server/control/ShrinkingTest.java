@@ -48,6 +48,19 @@ class ShrinkingTest {
     }
 
     @Test
+    void largerPodsThatFitOnlyWhereAShareIsBeingRemovedShrinkNoOther() {
+        submit(8);
+        silenceB();
+        story.cancel("web", null);
+        a.ends("web", Report.Ending.REMOVED);
+        story.rerun("web", deployment("web", 8, 1), DIVIDED);
+
+        story.submit("web", deployment("web", 4, 8), DIVIDED);
+
+        assertThat(story.shares("web")).isEqualTo("a=4");
+    }
+
+    @Test
     void aShareThatASilentMemberHasYetToRemoveDelaysNoMove() {
         leaveAShareToRemoveInB();
         ScriptedMember c = story.join("c", 16);
