@@ -271,7 +271,8 @@ final class Resting {
         Set<String> replaced = pods.stream().map(set -> set.ref().id()).collect(Collectors.toSet());
         long size = Promise.cpuMillis(pods.get(0));
         return site.seats(size, pod -> pod.metadata().attempt() == null || !replaced.contains(pod.runnable()))
-                + site.cpuMillisToCome() / size;
+                + site.cpuMillisToCome() / size
+                - (Settlement.awaitedMillis(site) + size - 1) / size;
     }
 
     /** Judged by the most that it could ask for. */

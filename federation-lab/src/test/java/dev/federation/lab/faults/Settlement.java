@@ -65,7 +65,7 @@ final class Settlement {
     }
 
     /** The room of the larger pods that rollouts which are stuck have yet to put in the place of smaller ones. */
-    private static long awaitedMillis(Site site) {
+    static long awaitedMillis(Site site) {
         long millis = 0;
         for (RealObject deployment :
                 site.objects().stream().filter(RealObject::isDeployment).toList()) {
