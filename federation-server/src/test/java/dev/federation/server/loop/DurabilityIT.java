@@ -13,6 +13,8 @@ import dev.federation.server.support.Curl;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -117,5 +119,26 @@ class DurabilityIT {
 
             assertThat(agent.next(ServerMessage.Remove.class).attempt()).isEqualTo(delegation.attempt());
         }
+    }
+
+    @Test
+    void aWorkloadKeepsItsNewestEventsWithOrWithoutARestart() {
+        IntStream.range(0, 510).forEach(this::revise);
+        assertThat(eventsOfTheRevised()).hasSize(500).anyMatch(message -> message.contains("510"));
+
+        SERVER.restart();
+        revise(510);
+        assertThat(eventsOfTheRevised()).hasSize(500).anyMatch(message -> message.contains("511"));
+    }
+
+    private void revise(int content) {
+        submit("eventful", "revised", configMap("c", "v" + content));
+    }
+
+    private static List<String> eventsOfTheRevised() {
+        return sql().sql("select message from workload_event where workload = "
+                        + "(select id from workload where name = 'revised') order by id")
+                .query(String.class)
+                .list();
     }
 }
