@@ -23,7 +23,12 @@ public record Inheritance(
 
     static Inheritance of(Workload previous, Content content) {
         Inheritance earlier = previous.revision().inherited();
-        List<RunnableStatus> finished = earlier.finished();
+        // A revision that never had its permit has replaced none of the Jobs of the one before it.
+        List<RunnableStatus> finished = Stream.concat(
+                        Stream.of(previous.revision()),
+                        previous.kept().filter(unused -> !previous.permit().granted()).stream())
+                .flatMap(revision -> revision.inherited().finished().stream())
+                .toList();
         String claimsIn = previous.permit().granted()
                         || !content.sharesClaimWith(previous.revision().content())
                 ? null

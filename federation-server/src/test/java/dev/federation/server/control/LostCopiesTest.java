@@ -127,6 +127,21 @@ class LostCopiesTest {
                 .hasSize(1);
     }
 
+    @Test
+    void aFinishedJobIsNotRunAgainForARevisionInBetweenThatFitNowhere() {
+        story.submit("web", WEB, MIGRATE, placement("failover: true, " + IN_A));
+        a.reports("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.SUCCEEDED);
+        loseA();
+        story.submit("web", WEB, job("migrate", 1, 99), placement("failover: true, " + IN_A));
+
+        story.submit("web", WEB, MIGRATE, placement("failover: true"));
+
+        assertThat(b.received(ServerMessage.Run.class))
+                .flatExtracting(run -> run.delegation().objects())
+                .extracting(item -> item.ref().kind())
+                .containsOnly("Deployment");
+    }
+
     private void followALostJob() {
         story.submit("work", MIGRATE, placement("failover: true, " + IN_A));
         a.reports("work", Report.Start.BOUND, RunnableStatus.State.RUNNING);
