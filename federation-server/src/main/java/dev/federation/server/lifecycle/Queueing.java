@@ -90,7 +90,8 @@ final class Queueing {
                 ? fitting
                 : fitting.waitingAtLeast(attempt.order().fitting().scaleUp());
         Attempt revised = attempt.with(attempt.order().revisedTo(revision, refitted, now));
-        Attempt updated = revised.with(attempt.sighting().carriedInto(revised.content()))
+        Attempt updated = revised.with(
+                        attempt.sighting().carriedInto(revised.order().revision()))
                 .on(attempt.probation() == null ? null : Probation.of(revised, now));
         Workload rest = revision.content().placement().replicas() == Spread.TOGETHER
                 ? workload.withEach(other -> other.departure() == null ? other.departing(Departure.DISPLACED) : other)

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,14 +57,17 @@ public record Sighting(
         return new Sighting(report.revision(), report.applied(), report.refusal(), merged, null);
     }
 
-    /** Forgets the Pods and Jobs that a new revision replaces or drops. */
-    Sighting carriedInto(Content content) {
-        List<RunnableStatus> kept = runnables.stream()
-                .filter(status -> content.find(status.ref())
+    /** Forgets the Pods and Jobs that a new revision replaces or drops, and learns of those that ran elsewhere. */
+    Sighting carriedInto(Revision next) {
+        Stream<RunnableStatus> kept = runnables.stream()
+                .filter(status -> !next.inherited().hasRun(status.ref()))
+                .filter(status -> next.content()
+                        .find(status.ref())
                         .filter(object -> !runsOnce(status) || object.digest().equals(status.digest()))
-                        .isPresent())
-                .toList();
-        return new Sighting(revision, false, null, kept, lastSeen);
+                        .isPresent());
+        List<RunnableStatus> known =
+                Stream.concat(kept, next.inherited().finished().stream()).toList();
+        return new Sighting(revision, false, null, known, lastSeen);
     }
 
     Sighting unseenSince(@Nullable Instant when) {

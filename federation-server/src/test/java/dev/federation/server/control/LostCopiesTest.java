@@ -12,6 +12,8 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -140,6 +142,22 @@ class LostCopiesTest {
                 .flatExtracting(run -> run.delegation().objects())
                 .extracting(item -> item.ref().kind())
                 .containsOnly("Deployment");
+    }
+
+    @Test
+    void anUpdateHoldsNoRoomForAJobThatRanInAnotherCopy() {
+        story.submit("web", WEB, MIGRATE, placement("failover: true, " + IN_A));
+        a.completes("web");
+        story.drain("a");
+        story.submit("web", WEB, job("migrate", 1, 2), placement("failover: true"));
+        b.reports("web", Report.Start.BOUND, RunnableStatus.State.RUNNING, RunnableStatus.State.SUCCEEDED);
+        story.drain("b");
+
+        story.submit("web", WEB, job("migrate", 1, 2), placement("failover: true, replicas: Duplicated, " + IN_A));
+        story.register("a", Map.of(), List.of(), false);
+
+        assertThat(story.revisions("web")).startsWith("a@3");
+        assertThat(story.cluster("a").held()).containsEntry("pods", "2");
     }
 
     private void followALostJob() {
