@@ -58,12 +58,21 @@ final class Withdrawal {
         return proved && !history.everBound.get() ? Ending.WITHDRAWN : Ending.INTERRUPTED;
     }
 
-    /** A Job that was deleted without its pods cannot be kept, whatever has become of them. */
+    /** It cannot be kept once a Job was deleted without its pods, or a Pod before it was bound. */
     private boolean wasBegunBeforeARestart() {
-        return runOnce.stream().anyMatch(item -> item.ref().kind().equals("Job"))
-                && pass.pods().stream()
-                        .anyMatch(pod -> pod.isOf(RunnableKind.JOB)
-                                && pod.metadata().controllerUid().isEmpty());
+        List<SeenPod> pods = runOnce.isEmpty() ? List.of() : pass.pods();
+        boolean orphaned = pods.stream()
+                .anyMatch(pod ->
+                        pod.isOf(RunnableKind.JOB) && pod.metadata().controllerUid().isEmpty());
+        return orphaned || runOnce.stream().anyMatch(item -> isTakenPod(item, pods));
+    }
+
+    private boolean isTakenPod(Delegation.Item item, List<SeenPod> pods) {
+        return item.ref().kind().equals("Pod")
+                && history.created.contains(item.digest())
+                && pods.stream()
+                        .filter(pod -> pod.metadata().digest().equals(item.digest()))
+                        .allMatch(pod -> pod.metadata().terminating() && !pod.bound());
     }
 
     /** Returns whether to look again. The Jobs are read first: once they are gone, the list of pods is final. */

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -55,5 +56,29 @@ class BrokenWithdrawalTest {
 
         assertThat(agent.reports).containsExactly(new Report.Ended(ATTEMPT, Report.Ending.INTERRUPTED));
         assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+    }
+
+    @Test
+    void aPodThatWasTakenBackIsNotKeptForAnotherThatWasBoundMeanwhile() {
+        ObjectNode document = Trees.of(
+                Map.of("spec", Map.of("restartPolicy", "Never", "containers", List.of(Map.of("name", "main")))));
+        List<Delegation.Item> items = Stream.of("first", "second")
+                .map(name -> new Delegation.Item(
+                        new ObjectRef("v1", "Pod", name), name, document, List.of(), List.of(), Delegation.Tenure.NEW))
+                .toList();
+        agent.start();
+        agent.order(ATTEMPT, new ServerMessage.Run(new Delegation(ATTEMPT, 1, "default", items, Set.of(), List.of())));
+        time.pass(Duration.ofSeconds(1));
+        agent.kill();
+        agent.order(ATTEMPT, new ServerMessage.Withdraw(new Delegation(ATTEMPT, 1, "default", items, Set.of("first", "second"), List.of())));
+        String uid = Trees.uid(member.get(ResourceType.POD, "default", "first").orElseThrow());
+        member.delete(ResourceType.POD, "default", "first", new Member.Deletion(uid, null, Member.Propagation.ORPHAN));
+        member.addNode(Machine.named("late"));
+        time.pass(Duration.ofSeconds(1));
+
+        agent.start();
+        time.pass(Duration.ofSeconds(15));
+
+        assertThat(agent.reports).contains(new Report.Ended(ATTEMPT, Report.Ending.INTERRUPTED));
     }
 }
