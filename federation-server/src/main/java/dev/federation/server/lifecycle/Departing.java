@@ -75,7 +75,23 @@ public final class Departing {
                 next = keeping(next, attempt, now);
             }
         }
-        return next;
+        return drawnTogether(next);
+    }
+
+    /** While its rollout was halted, the revision before it may have had use for a copy that was to go. */
+    private static Workload drawnTogether(Workload workload) {
+        List<Attempt> current = workload.staying().stream()
+                .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.isAt(workload.revision()))
+                .toList();
+        if (current.size() < 2
+                || workload.rollout().halt() != null
+                || workload.placement().replicas() != Spread.TOGETHER) {
+            return workload;
+        }
+        int newest = current.stream().mapToInt(Attempt::number).max().orElseThrow();
+        return workload.withEach(attempt -> current.contains(attempt) && attempt.number() != newest
+                ? attempt.departing(Departure.DISPLACED)
+                : attempt);
     }
 
     /** Orders the departing attempts removed, if the others can do without them. */

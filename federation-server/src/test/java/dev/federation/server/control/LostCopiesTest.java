@@ -160,6 +160,22 @@ class LostCopiesTest {
         assertThat(story.cluster("a").held()).containsEntry("pods", "2");
     }
 
+    @Test
+    void aBundleComesTogetherAgainWhenItsHaltIsLifted() {
+        story.submit("web", deployment("web", 4, 1), placement("replicas: Divided, " + IN_A));
+        a.completes("web");
+        story.submit("web", deployment("web", 2, 2), placement("rollout: {progressDeadline: 1m}"));
+        story.drain("a");
+        b.reports("web", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        story.pass(Duration.ofMinutes(2));
+        story.register("a", Map.of(), List.of(), false);
+
+        a.completes("web");
+        b.completes("web");
+
+        assertThat(story.revisions("web")).isEqualTo("b@2");
+    }
+
     private void followALostJob() {
         story.submit("work", MIGRATE, placement("failover: true, " + IN_A));
         a.reports("work", Report.Start.BOUND, RunnableStatus.State.RUNNING);
