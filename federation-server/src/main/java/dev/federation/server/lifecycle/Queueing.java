@@ -89,7 +89,10 @@ final class Queueing {
         Fitting refitted = attempt.probation() == null
                 ? fitting
                 : fitting.waitingAtLeast(attempt.order().fitting().scaleUp());
-        Attempt revised = attempt.with(attempt.order().revisedTo(revision, refitted, now));
+        // A Job that this copy was spared is no more new to it than one that it has run.
+        Revision ordered =
+                revision.inheriting(attempt.order().revision().inherited().finished());
+        Attempt revised = attempt.with(attempt.order().revisedTo(ordered, refitted, now));
         Attempt updated = revised.with(
                         attempt.sighting().carriedInto(revised.order().revision()))
                 .on(attempt.probation() == null ? null : Probation.of(revised, now));

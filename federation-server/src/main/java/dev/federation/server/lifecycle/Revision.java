@@ -2,6 +2,7 @@ package dev.federation.server.lifecycle;
 
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.scheduling.fleet.Cut;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,8 @@ public record Revision(
         return new Revision(number, content.cutTo(cut), afresh, inherited, request);
     }
 
-    Revision inheriting(Attempt departing) {
-        Stream<RunnableStatus> finished =
-                Stream.concat(inherited.finished().stream(), departing.sighting().runnables().stream());
+    Revision inheriting(List<RunnableStatus> runs) {
+        Stream<RunnableStatus> finished = Stream.concat(inherited.finished().stream(), runs.stream());
         return new Revision(number, content, afresh, Inheritance.of(finished, inherited.claimsIn(), content), request);
     }
 }

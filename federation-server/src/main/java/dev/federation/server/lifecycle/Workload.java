@@ -3,6 +3,7 @@ package dev.federation.server.lifecycle;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.placement.Placement;
+import dev.federation.api.wire.RunnableStatus;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -249,9 +250,10 @@ public record Workload(
     /** No later attempt runs again the Pods and Jobs that this one has finished. */
     Workload inheriting(Attempt departing) {
         Revision previous = rollout.previous();
+        List<RunnableStatus> runs = departing.sighting().runnables();
         return edited(draft -> {
-            draft.revision = revision.inheriting(departing);
-            draft.rollout = new Rollout(previous == null ? null : previous.inheriting(departing), rollout.halt());
+            draft.revision = revision.inheriting(runs);
+            draft.rollout = new Rollout(previous == null ? null : previous.inheriting(runs), rollout.halt());
         });
     }
 

@@ -176,6 +176,26 @@ class LostCopiesTest {
         assertThat(story.revisions("web")).isEqualTo("b@2");
     }
 
+    @Test
+    void aCopyThatWasSparedAJobIsNotSentItWithTheNextRevision() {
+        String terms = placement("failover: true, clusterSelector: {matchLabels: {tier: x}}");
+        story.register("a", Map.of("tier", "x"), List.of(), false);
+        story.submit("web", WEB, MIGRATE, terms);
+        a.completes("web");
+        loseA();
+        story.submit("web", WEB, job("migrate", 1, 2), placement("failover: true"));
+        b.refuses("web", false);
+        b.ends("web", Report.Ending.WITHDRAWN);
+        story.register("b", Map.of("tier", "x"), List.of(), false);
+
+        story.submit("web", WEB, MIGRATE, terms);
+
+        assertThat(b.delegation("web").revision()).isEqualTo(3);
+        assertThat(b.delegation("web").objects())
+                .extracting(item -> item.ref().kind())
+                .containsExactly("Deployment");
+    }
+
     private void followALostJob() {
         story.submit("work", MIGRATE, placement("failover: true, " + IN_A));
         a.reports("work", Report.Start.BOUND, RunnableStatus.State.RUNNING);
