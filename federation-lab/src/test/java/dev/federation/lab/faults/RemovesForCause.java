@@ -113,8 +113,14 @@ final class RemovesForCause extends Promise {
     /** A Pod or Job is replaced by one that has got in, or by the outcome of one. */
     private boolean isReplaced(WorkloadChange change, Attempt old) {
         Workload workload = change.after();
-        List<Attempt> staying =
-                workload.staying().stream().filter(Attempt::stands).toList();
+        // The same turn may go on to drain the cluster of one that has made the old copy needless.
+        List<Attempt> staying = workload.attempts().stream()
+                .filter(is -> is.stands() && is.number() != old.number())
+                .filter(is -> is.departure() == null
+                        || earlier(change, is)
+                                .filter(was -> was.departure() == null)
+                                .isPresent())
+                .toList();
         if (serviceDigest(old).isEmpty()) {
             return workload.staying().stream()
                             .anyMatch(attempt -> endings(workload, attempt).anyMatch(ended::contains))
