@@ -1,6 +1,7 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
@@ -24,7 +25,7 @@ final class WithinQuota extends Promise {
                 .anyMatch(attempt -> attempt.departure() != null);
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
-            if (!replaces && ordered(change.after()) > (before == null ? 0 : counted(before))) {
+            if (!replaces && ordered(change.after()) > (before == null ? 0 : counted(before, change.after()))) {
                 long used = world.database.workloads().stream()
                         .mapToLong(workload -> charged(workload)
                                 .mapToLong(attempt -> world.demand.millis(workload, attempt))
@@ -46,11 +47,24 @@ final class WithinQuota extends Promise {
     }
 
     /** Until a member confirms that a Deployment has shrunk, growing it back takes nothing more. */
-    private static long counted(Workload workload) {
-        return charged(workload)
-                .flatMapToLong(attempt -> share(attempt).stream()
-                        .mapToLong(
-                                pods -> Math.max(pods.replicas(), reported(workload, attempt, pods)) * cpuMillis(pods)))
+    private static long counted(Workload before, Workload after) {
+        long millis = 0;
+        for (Attempt attempt : charged(before).toList()) {
+            for (PodSet pods : share(attempt)) {
+                int reported = Math.max(reported(before, attempt, pods), reportedInThisTurn(after, attempt, pods));
+                millis += Math.max(pods.replicas(), reported) * cpuMillis(pods);
+            }
+        }
+        return millis;
+    }
+
+    private static int reportedInThisTurn(Workload after, Attempt was, PodSet pods) {
+        return after.attempts().stream()
+                .filter(is -> is.number() == was.number()
+                        && is.sighting().revision() != was.sighting().revision())
+                .flatMap(is -> is.sighting().runnables().stream())
+                .filter(status -> status.ref().equals(pods.ref()))
+                .mapToInt(RunnableStatus::wantedPods)
                 .sum();
     }
 
