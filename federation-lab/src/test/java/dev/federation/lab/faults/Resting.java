@@ -81,7 +81,7 @@ final class Resting {
         if (!workload.permit().granted() && namesTheQuota() && isOverQuota()) {
             return null;
         }
-        if (updates() && isHeldUp() && !staying.stream().allMatch(this::isWanted)) {
+        if (updates() && isOverdue() && !staying.stream().allMatch(this::isWanted)) {
             return "neither goes on nor halts";
         }
         if (!isComplete()) {
@@ -179,6 +179,14 @@ final class Resting {
         return staying.stream().anyMatch(attempt -> isWanted(attempt) && !isAvailable(attempt));
     }
 
+    /** Only services have a deadline. A Job whose next pod has no room is waited for, and says so. */
+    private boolean isOverdue() {
+        return staying.stream()
+                .filter(this::isWanted)
+                .flatMap(this::objectsOf)
+                .anyMatch(object -> object.isDeployment() && !object.isAvailable());
+    }
+
     /** No further cluster is owed a revision whose Job has failed, even if that came out after the next was sent. */
     private boolean hasFailedSomewhere() {
         return staying.stream()
@@ -272,7 +280,18 @@ final class Resting {
         long size = Promise.cpuMillis(pods.get(0));
         return site.seats(size, pod -> pod.metadata().attempt() == null || !replaced.contains(pod.runnable()))
                 + site.cpuMillisToCome() / size
-                - (Settlement.awaitedMillis(site) + size - 1) / size;
+                - (Settlement.awaitedMillis(site) + size - 1) / size
+                - workload.attemptIn(site.name).map(this::surplusThatStays).orElse(0L);
+    }
+
+    /** A revision that only adds replicas to a rollout that is stuck frees the room of none of its old pods. */
+    private long surplusThatStays(Attempt attempt) {
+        long live = objectsOf(attempt)
+                .filter(pod -> pod.takesRoom() && pod.runnable().startsWith("Deployment"))
+                .count();
+        return attempt.content().templates().equals(wanted.content().templates())
+                ? Math.max(0, live - replicas(attempt.order().revision()))
+                : 0;
     }
 
     /** Judged by the most that it could ask for. */
