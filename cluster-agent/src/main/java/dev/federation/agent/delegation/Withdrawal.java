@@ -62,8 +62,8 @@ final class Withdrawal {
     private boolean wasBegunBeforeARestart() {
         List<SeenPod> pods = runOnce.isEmpty() ? List.of() : pass.pods();
         boolean orphaned = pods.stream()
-                .anyMatch(pod ->
-                        pod.isOf(RunnableKind.JOB) && pod.metadata().controllerUid().isEmpty());
+                .anyMatch(pod -> pod.isOf(RunnableKind.JOB)
+                        && pod.metadata().controllerUid().isEmpty());
         return orphaned || runOnce.stream().anyMatch(item -> isTakenPod(item, pods));
     }
 

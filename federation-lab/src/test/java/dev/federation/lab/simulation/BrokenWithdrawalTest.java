@@ -70,7 +70,10 @@ class BrokenWithdrawalTest {
         agent.order(ATTEMPT, new ServerMessage.Run(new Delegation(ATTEMPT, 1, "default", items, Set.of(), List.of())));
         time.pass(Duration.ofSeconds(1));
         agent.kill();
-        agent.order(ATTEMPT, new ServerMessage.Withdraw(new Delegation(ATTEMPT, 1, "default", items, Set.of("first", "second"), List.of())));
+        agent.order(
+                ATTEMPT,
+                new ServerMessage.Withdraw(
+                        new Delegation(ATTEMPT, 1, "default", items, Set.of("first", "second"), List.of())));
         String uid = Trees.uid(member.get(ResourceType.POD, "default", "first").orElseThrow());
         member.delete(ResourceType.POD, "default", "first", new Member.Deletion(uid, null, Member.Propagation.ORPHAN));
         member.addNode(Machine.named("late"));
