@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
@@ -40,6 +41,15 @@ record Recording(
                         .plusSeconds(age)
                         .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME));
         return Json.MAPPER.readValue(moved, Recording.class);
+    }
+
+    /** The times that were still to come when it was made. */
+    List<Instant> deadlines() {
+        return TIME.matcher(Json.MAPPER.writeValueAsString(database))
+                .results()
+                .map(time -> Instant.parse(time.group() + "Z"))
+                .filter(at::isBefore)
+                .toList();
     }
 
     void save(Release release) throws IOException {

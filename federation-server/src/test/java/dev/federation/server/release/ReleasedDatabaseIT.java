@@ -23,8 +23,10 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-@Timeout(120)
+@Timeout(ReleasedDatabaseIT.SECONDS)
 class ReleasedDatabaseIT {
+    static final int SECONDS = 120;
+
     @BeforeAll
     static void record() throws IOException {
         Release.recordIfAsked(release -> Scene.record().save(release));
@@ -49,6 +51,10 @@ class ReleasedDatabaseIT {
         Recording recorded = Recording.of(release);
         assertThat(recorded.database().tables().get("workload").findValuesAsString("phase"))
                 .containsAll(Arrays.stream(Phase.values()).map(Phase::toString).toList());
+        assertThat(recorded.deadlines())
+                .as("stored deadlines, none of which may pass while a slow machine runs this test")
+                .isNotEmpty()
+                .allMatch(recorded.at().plusSeconds(SECONDS)::isBefore);
         TestDatabase database = recorded.database().restore();
         assertNoStoredFieldIsIgnored(database);
 

@@ -140,7 +140,7 @@ final class Scene {
         writeLog(east, running, Reply.Logs.Progress.CAUGHT_UP);
         submit("pending", pod("pending", 1000));
         submit("waiting?check=ok", pod("waiting", 1));
-        submit("reserving", bundle(pod("reserving", 1), placement("candidates: 2")));
+        submit("reserving", bundle(pod("reserving", 1), placement("candidates: 2, startWithin: 1h")));
         return running;
     }
 
