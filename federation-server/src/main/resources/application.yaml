@@ -9,8 +9,6 @@ management:
     ssl.enabled: false
   endpoints.web.exposure.include: health,prometheus
   endpoint.health.probes.enabled: true
-  # Several timers for each request, which say nothing that the request's own does not.
-  observations.enable.spring.security: false
 
 spring:
   application.name: federation-server

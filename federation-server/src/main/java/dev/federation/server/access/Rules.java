@@ -71,18 +71,18 @@ final class Rules {
     /** Why the caller may not make the request, or nothing if they may. */
     static Optional<ApiProblem> refusal(Caller caller, HttpMethod method, PathContainer path) {
         String verb = method.equals(HttpMethod.HEAD) ? "GET" : method.name();
-        List<Rule> onPath =
-                TABLE.stream().filter(rule -> rule.path().matches(path)).toList();
-        for (Rule rule : onPath) {
-            if (rule.methods().contains(verb)) {
+        for (Rule rule : TABLE) {
+            if (rule.methods().contains(verb) && rule.path().matches(path)) {
                 return rule.refusal(caller, verb, path);
             }
         }
         if (caller.role() == ADMIN) {
             return Optional.empty();
         }
-        List<String> methods =
-                onPath.stream().flatMap(rule -> rule.methods().stream()).toList();
+        List<String> methods = TABLE.stream()
+                .filter(rule -> rule.path().matches(path))
+                .flatMap(rule -> rule.methods().stream())
+                .toList();
         return Optional.of(
                 methods.isEmpty() ? ApiProblem.noRoute(path.value()) : ApiProblem.wrongMethod(verb, methods));
     }

@@ -1,6 +1,7 @@
 package dev.federation.server.access;
 
 import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.web.Paths;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -9,6 +10,7 @@ import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.security.authentication.ReactiveAuthenticationManager;
 import org.springframework.security.authorization.AuthorizationDecision;
 import org.springframework.security.authorization.AuthorizationResult;
+import org.springframework.security.config.observation.SecurityObservationSettings;
 import org.springframework.security.config.web.server.SecurityWebFiltersOrder;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.core.Authentication;
@@ -18,8 +20,6 @@ import org.springframework.security.web.server.authentication.AuthenticationWebF
 import org.springframework.security.web.server.authorization.AuthorizationContext;
 import org.springframework.security.web.server.context.NoOpServerSecurityContextRepository;
 import org.springframework.security.web.server.firewall.ServerExchangeRejectedHandler;
-import org.springframework.security.web.server.util.matcher.NegatedServerWebExchangeMatcher;
-import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatchers;
 import reactor.core.publisher.Mono;
 
 /** Puts {@link Tokens} and {@link Rules} in front of every route. There is no session and no cookie. */
@@ -39,9 +39,9 @@ class SecurityConfiguration {
 
     @Bean
     SecurityWebFilterChain apiSecurity(ServerHttpSecurity http, ReactiveAuthenticationManager manager, Tokens tokens) {
-        return http.securityMatcher(new NegatedServerWebExchangeMatcher(ServerWebExchangeMatchers.matchers(
-                        ServerWebExchangeMatchers.pathMatchers(OPEN),
-                        ServerWebExchangeMatchers.pathMatchers(HttpMethod.POST, CALLBACK))))
+        return http.securityMatcher(Paths.matcher(Paths.anyOf(OPEN)
+                        .or(Paths.anyOf(HttpMethod.POST, CALLBACK))
+                        .negate()))
                 .csrf(ServerHttpSecurity.CsrfSpec::disable)
                 .logout(ServerHttpSecurity.LogoutSpec::disable)
                 .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)
@@ -54,6 +54,12 @@ class SecurityConfiguration {
                                 exchange.getRequest()))))
                 .addFilterAfter(new StreamCutoff(tokens), SecurityWebFiltersOrder.AUTHORIZATION)
                 .build();
+    }
+
+    /** They are several timers for each request, which say nothing that the request's own does not. */
+    @Bean
+    SecurityObservationSettings noSecurityObservations() {
+        return SecurityObservationSettings.noObservations();
     }
 
     /** Spring Security turns away paths that could be read in two ways, such as those with {@code //} or {@code ;}. */

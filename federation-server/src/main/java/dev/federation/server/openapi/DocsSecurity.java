@@ -1,12 +1,12 @@
 package dev.federation.server.openapi;
 
+import dev.federation.server.web.Paths;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.security.web.server.context.NoOpServerSecurityContextRepository;
-import org.springframework.security.web.server.util.matcher.ServerWebExchangeMatchers;
 
 /** The description is the same on every server, so it needs no token. One may be typed into its page, though. */
 @Configuration(proxyBeanMethods = false)
@@ -17,8 +17,8 @@ class DocsSecurity {
     @Bean
     @Order(2)
     SecurityWebFilterChain openDocs(ServerHttpSecurity http) {
-        return http.securityMatcher(ServerWebExchangeMatchers.pathMatchers(
-                        DocsRoutes.YAML, DocsRoutes.JSON, DocsRoutes.PAGE, DocsRoutes.ASSET))
+        return http.securityMatcher(
+                        Paths.matcher(Paths.anyOf(DocsRoutes.YAML, DocsRoutes.JSON, DocsRoutes.PAGE, DocsRoutes.ASSET)))
                 .csrf(ServerHttpSecurity.CsrfSpec::disable)
                 .logout(ServerHttpSecurity.LogoutSpec::disable)
                 .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)

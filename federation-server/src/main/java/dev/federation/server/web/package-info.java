@@ -1,4 +1,4 @@
-/** What all routes share: reading bodies, checking query parameters, and paging. */
+/** What all routes share: matching paths, reading bodies, checking query parameters, and paging. */
 @NullMarked
 package dev.federation.server.web;
 

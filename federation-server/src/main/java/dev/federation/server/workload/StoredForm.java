@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.federation.api.json.Json;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Workload;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.core.JsonGenerator;
@@ -27,9 +28,13 @@ public final class StoredForm {
 
     private static final long CACHED_CHARS = 8 << 20;
 
-    /** By identity. A workload is written several times in its first moments, and its content never changes. */
+    /**
+     * By identity. A workload is written several times in its first moments, and its content never changes. Entries
+     * expire, since a full cache would keep those that were used often and turn the new ones away.
+     */
     private static final Cache<Content, String> TEXTS = Caffeine.newBuilder()
             .weakKeys()
+            .expireAfterWrite(Duration.ofSeconds(2))
             .maximumWeight(CACHED_CHARS)
             .weigher((Content content, String text) -> text.length())
             .executor(Runnable::run)
