@@ -14,6 +14,7 @@ import dev.federation.server.scheduling.nodefilter.NodeFilters;
 import dev.federation.server.scheduling.strategy.Strategies;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,14 +35,16 @@ public final class Scheduler {
             .flatMap(Function.identity())
             .toList();
 
+    /** After this many misses, probably no cluster fits, and reasons are gathered on the way instead of afterwards. */
+    private static final int HOPEFUL_TRIALS = 4;
+
     private Scheduler() {}
 
     /** For a bundle that keeps together. It stops at the first cluster that fits, and says nothing of the others. */
     public static Optional<Decision.Chosen> choose(Ticket ticket, Collection<Cluster> fleet) {
-        return choose(
-                ticket,
-                Peers.of(ticket, fleet, false),
-                fleet.stream().filter(ticket::mayGoTo).toList());
+        List<Cluster> clusters = fleet.stream().filter(ticket::mayGoTo).toList();
+        return search(ticket, Peers.of(ticket, fleet, false), clusters, false).chosen().stream()
+                .findFirst();
     }
 
     /**
@@ -87,30 +90,34 @@ public final class Scheduler {
     private static Decision together(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried) {
         List<Cluster> clusters =
                 fleet.stream().filter(untried).filter(ticket::mayGoTo).toList();
-        if (clusters.isEmpty()) {
-            return new Decision.Nowhere(Map.of(), null);
-        }
-        Peers peers = Peers.of(ticket, fleet, false);
-        Optional<Decision.Chosen> chosen = choose(ticket, peers, clusters);
-        if (chosen.isPresent()) {
-            return chosen.get();
-        }
-        Map<String, Rejection> rejections = new HashMap<>();
-        clusters.forEach(cluster ->
-                rejections.put(cluster.name(), trial(ticket, peers, cluster).rejection()));
-        return new Decision.Nowhere(rejections, null);
+        return clusters.isEmpty()
+                ? new Decision.Nowhere(Map.of(), null)
+                : search(ticket, Peers.of(ticket, fleet, false), clusters, true);
     }
 
     /** Real room in any cluster comes before nodes that have yet to be added. */
-    private static Optional<Decision.Chosen> choose(Ticket ticket, Peers peers, Collection<Cluster> clusters) {
-        List<Cluster> ranked = Strategies.rank(ticket.request(), clusters);
-        return first(ranked, cluster -> trial(ticket, peers, cluster).onRealNodes())
-                .or(() -> first(ranked, cluster -> trial(ticket, peers, cluster).onScalableNodes()));
-    }
-
-    private static Optional<Decision.Chosen> first(
-            List<Cluster> ranked, Function<Cluster, Optional<Decision.Chosen>> trial) {
-        return ranked.stream().map(trial).flatMap(Optional::stream).findFirst();
+    private static Decision search(Ticket ticket, Peers peers, List<Cluster> clusters, boolean explain) {
+        Map<String, Trial> missed = new LinkedHashMap<>();
+        for (Cluster cluster : Strategies.rank(ticket.request(), clusters)) {
+            Trial trial = trial(ticket, peers, cluster);
+            Optional<Decision.Chosen> chosen =
+                    explain && missed.size() >= HOPEFUL_TRIALS ? trial.onRealNodesOrWhyNot() : trial.onRealNodes();
+            if (chosen.isPresent()) {
+                return chosen.get();
+            }
+            missed.put(cluster.name(), trial);
+        }
+        for (Trial trial : missed.values()) {
+            Optional<Decision.Chosen> chosen = trial.onScalableNodes();
+            if (chosen.isPresent()) {
+                return chosen.get();
+            }
+        }
+        Map<String, Rejection> rejections = new HashMap<>();
+        if (explain) {
+            missed.forEach((cluster, trial) -> rejections.put(cluster, trial.rejection()));
+        }
+        return new Decision.Nowhere(rejections, null);
     }
 
     private static Trial trial(Ticket ticket, Peers peers, Cluster cluster) {

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Tries a ticket in one cluster: its filters, its nodes, and then the nodes that its autoscaler can add. */
 public final class Trial {
@@ -26,6 +27,7 @@ public final class Trial {
     private final Peers peers;
     private final Cut cut;
     private final Request request;
+    private @Nullable Fit explained;
 
     public Trial(Ticket ticket, Peers peers, Cluster cluster, Cut cut) {
         this.ticket = ticket;
@@ -47,6 +49,15 @@ public final class Trial {
         return objection().isEmpty() ? chosen(fit(false)) : Optional.empty();
     }
 
+    /** The same, but a miss visits every node, which {@link #rejection} then need not. */
+    Optional<Decision.Chosen> onRealNodesOrWhyNot() {
+        if (objection().isPresent()) {
+            return Optional.empty();
+        }
+        explained = fit(true);
+        return chosen(explained);
+    }
+
     public Optional<Decision.Chosen> onScalableNodes() {
         return canScale() && objection().isEmpty() ? chosen(scaledFit(false)) : Optional.empty();
     }
@@ -62,7 +73,7 @@ public final class Trial {
 
     /** Why its pods fit no nodes there, whatever the cluster's filters say. It visits every node. */
     public Optional<Rejection> misfit() {
-        Optional<Rejection> real = Rejection.of(fit(true), request);
+        Optional<Rejection> real = Rejection.of(explained == null ? fit(true) : explained, request);
         if (real.isEmpty() || !canScale()) {
             return real;
         }

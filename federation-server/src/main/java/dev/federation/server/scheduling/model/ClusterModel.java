@@ -73,9 +73,11 @@ public final class ClusterModel {
         for (Fact fact : coming) {
             Resources named = fact instanceof PodFact pod ? pod.shape().requests() : Resources.NONE;
             named = fact instanceof NodeFact node ? node.allocatable() : named;
-            named.amounts().keySet().stream()
-                    .filter(name -> !room.resources().contains(name))
-                    .forEach(fresh::add);
+            for (String name : named.amounts().keySet()) {
+                if (!room.resources().contains(name)) {
+                    fresh.add(name);
+                }
+            }
         }
         long resources = (long) room.resources().size() + fresh.size();
         if (resources > MAX_RESOURCES) {
