@@ -43,9 +43,18 @@ final class AgentRoute {
     private final Manifests manifests;
     private final OpenLinks links;
     private final SideChannel side;
+    private final SnapshotLine line;
     private volatile boolean shuttingDown;
 
-    AgentRoute(Loop loop, Tokens tokens, Manifests manifests, OpenLinks links, SideChannel side, LimitSettings limits) {
+    AgentRoute(
+            Loop loop,
+            Tokens tokens,
+            Manifests manifests,
+            OpenLinks links,
+            SideChannel side,
+            SnapshotLine line,
+            LimitSettings limits) {
+        this.line = line;
         this.limits = limits;
         paces = new Rates(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
         // Left to Reactor Netty, pings would be answered at any pace, and into a socket that nobody reads.
@@ -79,7 +88,7 @@ final class AgentRoute {
                     .doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
             return Mono.firstWithSignal(
                             link.write(session),
-                            new Inbound(link, loop, side, paces.of(cluster), limits).read(session),
+                            new Inbound(link, loop, side, line, paces.of(cluster), limits).read(session),
                             link.welcomed().then(side.serve(link)),
                             revocation.then(Mono.never()))
                     .doFinally(signal -> closed(link));

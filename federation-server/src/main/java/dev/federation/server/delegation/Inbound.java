@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.web.reactive.socket.WebSocketMessage;
@@ -45,7 +46,10 @@ final class Inbound {
 
     private static final Duration HELLO_WITHIN = Duration.ofSeconds(30);
 
+    private static final Duration VOUCH_EVERY = Duration.ofSeconds(1);
+
     private final SocketLink link;
+    private final SnapshotLine line;
     private final Loop loop;
     private final SideChannel side;
     private final Rate pace;
@@ -53,8 +57,10 @@ final class Inbound {
     private volatile boolean greeted;
     private ClusterModel snapshot = new ClusterModel();
     private int nextChunk;
+    private long placeInLine;
 
-    Inbound(SocketLink link, Loop loop, SideChannel side, Rate pace, LimitSettings limits) {
+    Inbound(SocketLink link, Loop loop, SideChannel side, SnapshotLine line, Rate pace, LimitSettings limits) {
+        this.line = line;
         this.pace = pace;
         this.limits = limits;
         this.link = link;
@@ -101,13 +107,26 @@ final class Inbound {
         }
         int length = frame.map(String::length).orElse(0);
         Duration debt = pace.take(Math.max(length, LEAST_COST_BYTES), System.nanoTime());
-        Mono<Void> handing = frame.map(this::hand).orElse(Mono.empty());
-        Flux<Mono<Void>> work = length > LONG_MESSAGE ? handing.thenMany(Flux.empty()) : Flux.just(handing);
+        boolean inLine = nextChunk > 0 && length > LEAST_COST_BYTES;
+        Mono<Void> handing = frame.map(text -> hand(text, inLine)).orElse(Mono.empty());
+        Flux<Mono<Void>> work = inLine || length > LONG_MESSAGE ? handing.thenMany(Flux.empty()) : Flux.just(handing);
         return debt.isZero() ? work : work.concatWith(Mono.delay(debt).then(Mono.empty()));
     }
 
-    private Mono<Void> hand(String text) {
-        return Mono.defer(() -> link.isOpen() ? route(text) : Mono.empty()).onErrorResume(this::fail);
+    private Mono<Void> hand(String text, boolean inLine) {
+        Supplier<Mono<Void>> work = () -> link.isOpen() ? route(text) : Mono.empty();
+        Mono<Void> handing = inLine
+                ? Mono.firstWithSignal(line.inTurn(placeInLine, work), vouch()).flatMap(Function.identity())
+                : Mono.defer(work);
+        return handing.onErrorResume(this::fail);
+    }
+
+    /** While the socket is not read, the agent's heartbeats are not heard, and either side would take it for dead. */
+    private <T> Mono<T> vouch() {
+        return Mono.delay(VOUCH_EVERY)
+                .then(loop.tell(plane -> plane.agents().heartbeat(link, new AgentMessage.Heartbeat(null))))
+                .repeat()
+                .then(Mono.never());
     }
 
     private Mono<Void> fail(Throwable cause) {
@@ -151,6 +170,7 @@ final class Inbound {
     private Consumer<Agents> add(AgentMessage.SnapshotChunk chunk) {
         if (chunk.index() == 0) {
             snapshot = new ClusterModel();
+            placeInLine = line.takePlace();
         } else if (chunk.index() != nextChunk) {
             throw new IllegalArgumentException(
                     "part " + chunk.index() + " of a snapshot came in place of part " + nextChunk);

@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.Curl;
 import dev.federation.server.support.NoBlocking;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.TestFacts;
 import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -37,6 +41,43 @@ class AgentStreamIT {
                     .containsExactly("3000", "Ready");
         }
         await().until(() -> api.get("/clusters/chunked").text("/state").equals("Stale"));
+    }
+
+    @Test
+    void snapshotsWaitInTheOrderInWhichTheyBeganAndTheirAgentsAreToldToHoldOn() {
+        SnapshotLine line = server.bean(SnapshotLine.class);
+        Semaphore gate = new Semaphore(0);
+        Supplier<Boolean> blocker = () -> {
+            gate.acquireUninterruptibly();
+            return true;
+        };
+        try (SocketAgent first = new SocketAgent(server, SocketAgent.tokenFor(server, "first-in-line")).hello();
+                SocketAgent second = new SocketAgent(server, SocketAgent.tokenFor(server, "second-in-line")).hello()) {
+            IntStream.range(0, SnapshotLine.BUILDERS)
+                    .forEach(i -> line.inTurn(line.takePlace(), blocker).subscribe());
+            for (SocketAgent agent : List.of(first, second)) {
+                agent.send(new AgentMessage.SnapshotChunk(0, false, List.of(TestFacts.MEMBER)));
+                agent.flush();
+                line.inTurn(line.takePlace(), blocker).subscribe();
+            }
+            for (SocketAgent agent : List.of(second, first)) {
+                agent.send(new AgentMessage.SnapshotChunk(1, true, TestFacts.nodes(new int[100])));
+                agent.next(ServerMessage.HeartbeatAck.class);
+            }
+            SocketAgent.join(server, "too-small-for-the-line", 1).close();
+
+            // The thread that is let go takes the first's part, and then the blocker behind it.
+            gate.release();
+
+            await().until(() ->
+                    api.get("/clusters/first-in-line").text("/state").equals("Ready"));
+            assertThat(api.get("/clusters/second-in-line").text("/nodes")).isEqualTo("0");
+            gate.release(1000);
+            await().until(() ->
+                    api.get("/clusters/second-in-line").text("/state").equals("Ready"));
+        } finally {
+            gate.release(1000);
+        }
     }
 
     @ParameterizedTest

@@ -37,8 +37,9 @@ class PingsTest {
     @Test
     void pingsAreReadOnlyAsFarAsThePaceAllows() {
         Rate tenMessages = new Rate(1, 10 * 4096 + 100, System.nanoTime());
-        Disposable reading =
-                new Inbound(link, null, null, tenMessages, null).read(session).subscribe();
+        Disposable reading = new Inbound(link, null, null, null, tenMessages, null)
+                .read(session)
+                .subscribe();
 
         await().until(() -> !tenMessages.take(0, System.nanoTime()).isZero());
         assertThat(pingsRead.get()).isBetween(11, 15);
