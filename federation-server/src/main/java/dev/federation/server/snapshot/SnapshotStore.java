@@ -8,6 +8,8 @@ import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.settings.LimitSettings;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.annotation.Order;
@@ -30,19 +32,30 @@ final class SnapshotStore implements Participant {
         this.jdbc = jdbc;
     }
 
-    /** A snapshot that cannot be read does not stop the start: its agent will send a new one. */
+    /** They are read on all cores, since the server places nothing meanwhile. */
     @Override
     public void restore(ControlPlane plane) {
-        jdbc.sql("select cluster, facts from cluster_snapshot").withFetchSize(1).query(row -> {
-            String cluster = row.getString("cluster");
-            try {
-                ClusterModel model = SnapshotFormat.read(
-                        row.getBytes("facts"), limits.snapshotMemoryBytes(), limits.agentMessageBytes());
-                plane.snapshots().restore(cluster, model);
-            } catch (IOException e) {
-                LOG.warn("Passing over the stored snapshot of cluster {}: {}", cluster, e.getMessage());
-            }
-        });
+        List<Map.Entry<String, byte[]>> all = jdbc.sql("select cluster, facts from cluster_snapshot")
+                .withFetchSize(1)
+                .query((row, number) -> Map.entry(row.getString("cluster"), row.getBytes("facts")))
+                .list();
+        all.parallelStream()
+                .flatMap(stored ->
+                        read(stored.getKey(), stored.getValue())
+                                .map(model -> Map.entry(stored.getKey(), model))
+                                .stream())
+                .toList()
+                .forEach(read -> plane.snapshots().restore(read.getKey(), read.getValue()));
+    }
+
+    /** A snapshot that cannot be read does not stop the start: its agent will send a new one. */
+    private Optional<ClusterModel> read(String cluster, byte[] facts) {
+        try {
+            return Optional.of(SnapshotFormat.read(facts, limits.snapshotMemoryBytes(), limits.agentMessageBytes()));
+        } catch (IOException e) {
+            LOG.warn("Passing over the stored snapshot of cluster {}: {}", cluster, e.getMessage());
+            return Optional.empty();
+        }
     }
 
     /** Does nothing if the cluster has been removed meanwhile. */

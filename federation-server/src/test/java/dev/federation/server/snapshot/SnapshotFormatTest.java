@@ -3,12 +3,19 @@ package dev.federation.server.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodShape;
+import dev.federation.api.json.Json;
 import dev.federation.server.support.TestFacts;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 
 class SnapshotFormatTest {
@@ -21,6 +28,27 @@ class SnapshotFormatTest {
                 .containsExactlyInAnyOrderElementsOf(FACTS);
         assertThat(SnapshotContract.read(SnapshotFormat.write(List.of())).facts())
                 .isEmpty();
+    }
+
+    @Test
+    void podsThatShareAShapeKeepWhatIsTheirOwn() throws IOException {
+        PodShape small = TestFacts.foreignPod("p", "n", 1).shape();
+        PodShape large = TestFacts.foreignPod("p", "n", 2).shape();
+        List<Fact> pods = IntStream.range(0, 12)
+                .<Fact>mapToObj(i -> new PodFact(
+                        "ns/p" + i,
+                        "n" + i,
+                        i % 2 == 0 ? small : large,
+                        i,
+                        i % 3 == 0 ? new PodFact.Owner(new AttemptId(new UUID(0, i), 1), "Pod/p" + i) : null,
+                        i % 4 == 0))
+                .toList();
+
+        byte[] stored = SnapshotFormat.write(pods);
+
+        assertThat(SnapshotContract.read(stored).facts()).containsExactlyInAnyOrderElementsOf(pods);
+        byte[] json = new GZIPInputStream(new ByteArrayInputStream(stored, 1, stored.length)).readAllBytes();
+        assertThat(Json.MAPPER.readTree(json).findValues("shape")).hasSize(2);
     }
 
     @Test
