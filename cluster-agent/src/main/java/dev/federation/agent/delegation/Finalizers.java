@@ -29,6 +29,10 @@ final class Finalizers {
     private static final Duration CALM = Duration.ofMillis(100);
 
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(10);
+
+    /** So that a lull in a burst lets no crowd of releases in ahead of the pods that follow. */
+    private static final int AT_ONCE_IN_A_CALM = 2;
+
     private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
     private static final Logger LOG = LoggerFactory.getLogger(Finalizers.class);
 
@@ -87,7 +91,9 @@ final class Finalizers {
     private void releaseDelayed() {
         while (!delayed.isEmpty()) {
             Delayed oldest = delayed.values().iterator().next();
-            Instant due = Collections.min(List.of(calmAt, oldest.until()));
+            Instant due = releasing.size() < AT_ONCE_IN_A_CALM
+                    ? Collections.min(List.of(calmAt, oldest.until()))
+                    : oldest.until();
             if (due.isAfter(loop.now())) {
                 wakeup.at(due);
                 return;
@@ -102,7 +108,10 @@ final class Finalizers {
             workers.run(
                     () -> {
                         site.release(pod);
-                        return () -> releasing.remove(pod.uid());
+                        return () -> {
+                            releasing.remove(pod.uid());
+                            releaseDelayed();
+                        };
                     },
                     e -> loop.postAfter(RETRY_AFTER, () -> {
                         LOG.debug("Trying again to release pod {}/{}: {}", pod.namespace(), pod.name(), e.getMessage());

@@ -13,6 +13,8 @@ import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -63,6 +65,33 @@ class CreatingIT extends AgentScenario {
             pod.getMetadata().setFinalizers(List.of());
             return pod;
         });
+    }
+
+    @Test
+    void finalizersOfPodsThatHaveYetToStartComeOffTwoAtATime() {
+        AtomicInteger underWay = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        interceptor = (call, real) -> {
+            if (!call.equals("patch Pod")) {
+                return real.call();
+            }
+            most.accumulateAndGet(underWay.incrementAndGet(), Math::max);
+            try {
+                return real.call();
+            } finally {
+                underWay.decrementAndGet();
+            }
+        };
+        Delegation work =
+                run(IntStream.range(0, 8).mapToObj(i -> pod("p" + i, "1m")).toArray(String[]::new));
+        bound(work);
+
+        server.send(new ServerMessage.Stored(work.attempt(), stored(work).created()));
+
+        SOON.until(() -> IntStream.range(0, 8)
+                .allMatch(i ->
+                        live("v1", "pods", "p" + i).at("/metadata/finalizers").isEmpty()));
+        assertThat(most.get()).isBetween(1, 2);
     }
 
     @Test
