@@ -26,6 +26,8 @@ public class AgentApplication {
     private final Surroundings surroundings = new Surroundings(System.getenv());
 
     public static void main(String[] args) {
+        // With fewer, as on two cores, CompletableFuture starts a thread for each reply of the API server.
+        System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
         SpringApplication application = new SpringApplication(AgentApplication.class);
         application.setDefaultProperties(Map.of("spring.config.name", "cluster-agent"));
         application.addInitializers(
