@@ -23,7 +23,7 @@ fi
 case $name in
   fedctl) flags='-XX:+UseSerialGC -XX:TieredStopAtLevel=1' ;;
   cluster-agent) flags='-Xms32m -Xmn8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+ExitOnOutOfMemoryError' ;;
-  *) flags='-XX:+ExitOnOutOfMemoryError' ;;
+  *) flags='-XX:MaxInlineLevel=6 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:+ExitOnOutOfMemoryError' ;;
 esac
 
 # Unquoted, to be split into words.

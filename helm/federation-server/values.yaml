@@ -85,8 +85,10 @@ imagePullSecrets: []
 # "text", or JSON lines as "ecs", "logstash" or "gelf".
 logFormat: text
 
-# The heap is a share of the memory limit.
-javaOptions: -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+# The heap is a share of the memory limit. With less inlining, the JIT compiler takes less from the requests.
+javaOptions: >-
+  -XX:MaxRAMPercentage=50 -XX:MaxInlineLevel=6 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000
+  -XX:+ExitOnOutOfMemoryError
 resources:
   requests: {cpu: 500m, memory: 1Gi}
   limits: {memory: 2Gi}
