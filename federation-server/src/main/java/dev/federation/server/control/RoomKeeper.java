@@ -11,6 +11,7 @@ import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -58,10 +59,10 @@ final class RoomKeeper {
         }
         Set<UUID> known = hopeless.computeIfAbsent(member, unused -> new HashSet<>());
         List<UUID> shelved = queue.hasShelves() ? contenders.computeIfAbsent(member, this::frontOfShelves) : List.of();
-        List<Ticket> overtaken = queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter), shelved).stream()
-                .filter(starving -> !known.contains(starving.id())
-                        && clusterOf(starving.id()).isEmpty())
-                .toList();
+        List<Ticket> overtaken =
+                new ArrayList<>(queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter), shelved));
+        overtaken.removeIf(starving ->
+                known.contains(starving.id()) || clusterOf(starving.id()).isPresent());
         Optional<KeptRoom> room = roomForFirst(overtaken, member);
         if (room.isEmpty()) {
             overtaken.forEach(starving -> known.add(starving.id()));

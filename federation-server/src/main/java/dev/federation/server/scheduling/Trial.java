@@ -12,7 +12,6 @@ import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.fleet.Ticket;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -27,6 +26,7 @@ public final class Trial {
     private final Peers peers;
     private final Cut cut;
     private final Request request;
+    private final @Nullable Reason objection;
     private @Nullable Fit explained;
 
     public Trial(Ticket ticket, Peers peers, Cluster cluster, Cut cut) {
@@ -35,6 +35,7 @@ public final class Trial {
         this.peers = peers;
         this.cut = cut;
         this.request = ticket.in(cluster, cut);
+        this.objection = ClusterFilters.firstObjection(request, cluster).orElse(null);
     }
 
     public Request request() {
@@ -42,7 +43,7 @@ public final class Trial {
     }
 
     public Optional<Rejection> objection() {
-        return ClusterFilters.firstObjection(request, cluster).map(Rejection::of);
+        return Optional.ofNullable(objection).map(Rejection::of);
     }
 
     public Optional<Decision.Chosen> onRealNodes() {
@@ -102,11 +103,12 @@ public final class Trial {
         if (!(fit instanceof Fit.Fits fits)) {
             return Optional.empty();
         }
-        Duration scaleUp = cluster.registration().scalableNodes().stream()
-                .filter(pool -> fits.allNodes().anyMatch(pool::wouldAdd))
-                .map(NodePool::readyWithin)
-                .max(Comparator.naturalOrder())
-                .orElse(Duration.ZERO);
+        Duration scaleUp = Duration.ZERO;
+        for (NodePool pool : cluster.registration().scalableNodes()) {
+            if (pool.readyWithin().compareTo(scaleUp) > 0 && fits.allNodes().anyMatch(pool::wouldAdd)) {
+                scaleUp = pool.readyWithin();
+            }
+        }
         return Optional.of(new Decision.Chosen(ticket, cluster, request, cut, fits, scaleUp));
     }
 }

@@ -39,12 +39,12 @@ public final class Admission {
     }
 
     public static Optional<Reason> objection(IncomingPod pod, Catalog cluster) {
-        return ALL.stream()
-                .flatMap(
-                        rule -> rule
-                                .objection(pod.template(), cluster)
-                                .map(message -> new Reason(rule.name(), message, 0))
-                                .stream())
-                .findFirst();
+        for (AdmissionRule rule : ALL) {
+            Optional<String> objection = rule.objection(pod.template(), cluster);
+            if (objection.isPresent()) {
+                return Optional.of(new Reason(rule.name(), objection.get(), 0));
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -18,13 +18,20 @@ final class DefaultTolerationSeconds implements AdmissionRule {
     public PodTemplate mutate(PodTemplate pod, Catalog cluster) {
         List<Toleration> tolerations = new ArrayList<>(pod.tolerations());
         for (String key : KEYS) {
-            boolean mentioned = pod.tolerations().stream()
-                    .anyMatch(own -> (own.key().isEmpty() || own.key().equals(key))
-                            && (own.effect().isEmpty() || own.effect().equals(Taint.NO_EXECUTE)));
-            if (!mentioned) {
+            if (!mentions(pod, key)) {
                 tolerations.add(new Toleration(key, null, Taint.NO_EXECUTE));
             }
         }
         return pod.with(pod.nodeSelector(), tolerations);
+    }
+
+    private static boolean mentions(PodTemplate pod, String key) {
+        for (Toleration own : pod.tolerations()) {
+            if ((own.key().isEmpty() || own.key().equals(key))
+                    && (own.effect().isEmpty() || own.effect().equals(Taint.NO_EXECUTE))) {
+                return true;
+            }
+        }
+        return false;
     }
 }

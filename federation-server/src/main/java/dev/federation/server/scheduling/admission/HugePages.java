@@ -4,25 +4,36 @@ import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.model.Catalog;
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** Whoever asks for huge pages must name CPU or memory too. A LimitRange's default is enough. */
 final class HugePages implements AdmissionRule {
     @Override
     public Optional<String> objection(PodTemplate pod, Catalog cluster) {
         PodResources resources = pod.resources();
-        return Stream.concat(
-                        resources.containers().stream()
-                                .map(container -> container.requests().orElse(container.limits())),
-                        Stream.of(resources.podRequests().orElse(resources.podLimits())))
-                .map(asked -> asked.amounts().keySet())
-                .filter(names -> !names.contains(Resources.CPU) && !names.contains(Resources.MEMORY))
-                .flatMap(Set::stream)
-                .filter(name -> name.startsWith(Resources.HUGE_PAGES_PREFIX))
-                .min(Comparator.naturalOrder())
-                .map(name -> "A request for " + name + " needs a request or limit of cpu or memory beside it");
+        SortedSet<String> alone = new TreeSet<>();
+        resources.containers().forEach(container -> addAlone(container.requests(), container.limits(), alone));
+        addAlone(resources.podRequests(), resources.podLimits(), alone);
+        return alone.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "A request for " + alone.first() + " needs a request or limit of cpu or memory beside it");
+    }
+
+    private static void addAlone(Resources requests, Resources limits, Set<String> alone) {
+        if (!namesCpuOrMemory(requests) && !namesCpuOrMemory(limits)) {
+            for (String name : requests.orElse(limits).amounts().keySet()) {
+                if (name.startsWith(Resources.HUGE_PAGES_PREFIX)) {
+                    alone.add(name);
+                }
+            }
+        }
+    }
+
+    private static boolean namesCpuOrMemory(Resources asked) {
+        return asked.amounts().containsKey(Resources.CPU) || asked.amounts().containsKey(Resources.MEMORY);
     }
 }

@@ -1,6 +1,7 @@
 package dev.federation.server.scheduling.clusterfilter;
 
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.Optional;
 
@@ -8,12 +9,14 @@ import java.util.Optional;
 final class AllowedKinds implements ClusterFilter {
     @Override
     public Optional<String> objection(Request request, Cluster cluster) {
-        return cluster.member()
-                .flatMap(member -> request.objects().stream()
-                        .filter(object -> !object.isNamespace())
-                        .map(object -> object.ref().groupKind())
-                        .filter(kind -> !member.allowedKinds().contains(kind))
-                        .findFirst())
-                .map(kind -> "The agent does not allow the kind " + kind);
+        return cluster.member().flatMap(member -> {
+            for (NamedObject object : request.objects()) {
+                String kind = object.ref().groupKind();
+                if (!object.isNamespace() && !member.allowedKinds().contains(kind)) {
+                    return Optional.of("The agent does not allow the kind " + kind);
+                }
+            }
+            return Optional.empty();
+        });
     }
 }

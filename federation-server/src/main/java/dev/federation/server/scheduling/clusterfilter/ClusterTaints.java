@@ -1,5 +1,6 @@
 package dev.federation.server.scheduling.clusterfilter;
 
+import dev.federation.api.facts.Taint;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.Optional;
@@ -8,10 +9,11 @@ import java.util.Optional;
 final class ClusterTaints implements ClusterFilter {
     @Override
     public Optional<String> objection(Request request, Cluster cluster) {
-        return cluster.registration().taints().stream()
-                .filter(taint ->
-                        !request.isUpdate() && taint.repels(request.placement().tolerations()))
-                .findFirst()
-                .map(taint -> "Untolerated cluster taint " + taint);
+        for (Taint taint : cluster.registration().taints()) {
+            if (!request.isUpdate() && taint.repels(request.placement().tolerations())) {
+                return Optional.of("Untolerated cluster taint " + taint);
+            }
+        }
+        return Optional.empty();
     }
 }

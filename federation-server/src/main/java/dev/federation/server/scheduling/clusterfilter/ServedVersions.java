@@ -1,6 +1,7 @@
 package dev.federation.server.scheduling.clusterfilter;
 
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.Optional;
 
@@ -8,12 +9,14 @@ import java.util.Optional;
 final class ServedVersions implements ClusterFilter {
     @Override
     public Optional<String> objection(Request request, Cluster cluster) {
-        return cluster.member()
-                .flatMap(member -> request.objects().stream()
-                        .filter(object -> !object.isNamespace())
-                        .map(object -> object.ref().type())
-                        .filter(type -> !member.servedTypes().contains(type))
-                        .findFirst())
-                .map(type -> "The cluster does not serve " + type);
+        return cluster.member().flatMap(member -> {
+            for (NamedObject object : request.objects()) {
+                String type = object.ref().type();
+                if (!object.isNamespace() && !member.servedTypes().contains(type)) {
+                    return Optional.of("The cluster does not serve " + type);
+                }
+            }
+            return Optional.empty();
+        });
     }
 }

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -48,7 +47,8 @@ public final class BundleFit {
     /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
     public static Fit of(List<PodSet> podSets, ClusterModel cluster, boolean explain) {
         BundleFit search = new BundleFit(cluster);
-        List<PodSet> order = podSets.stream().sorted(LARGEST_FIRST).toList();
+        List<PodSet> order = new ArrayList<>(podSets);
+        order.sort(LARGEST_FIRST);
         Fit first = search.inOrder(order, 0, explain);
         if (first instanceof Fit.Misfit misfit) {
             return search.inOtherOrders(order, misfit)
@@ -136,10 +136,12 @@ public final class BundleFit {
     private static Fit fits(List<PodSet> podSets, Map<String, Seating> seatings) {
         Map<String, List<String>> nodes = new HashMap<>();
         seatings.forEach((runnable, seating) -> nodes.put(runnable, seating.nodes()));
-        Map<String, LabelSelector> pinned = podSets.stream()
-                .filter(pods -> !pods.template().pinned().requirements().isEmpty())
-                .collect(Collectors.toMap(
-                        pods -> pods.ref().id(), pods -> pods.template().pinned()));
+        Map<String, LabelSelector> pinned = new HashMap<>();
+        for (PodSet pods : podSets) {
+            if (!pods.template().pinned().requirements().isEmpty()) {
+                pinned.put(pods.ref().id(), pods.template().pinned());
+            }
+        }
         return new Fit.Fits(nodes, pinned);
     }
 

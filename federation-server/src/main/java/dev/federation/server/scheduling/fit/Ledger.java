@@ -135,6 +135,9 @@ public final class Ledger {
     /** Asks a question of the cluster as it would be without these runnables' pods and holds. */
     public <T> T without(Set<PodFact.Owner> owners, Function<ClusterModel, T> question) {
         settle();
+        if (owners.isEmpty()) {
+            return question.apply(model);
+        }
         List<PodFact> pods =
                 owners.stream().flatMap(owner -> model.livePods(owner).stream()).toList();
         List<Hold> lifted =

@@ -48,9 +48,12 @@ public record Ticket(
     }
 
     public Optional<Copy> copyIn(Cluster cluster) {
-        return copies.stream()
-                .filter(copy -> copy.cluster().equals(cluster.name()))
-                .findFirst();
+        for (Copy copy : copies) {
+            if (copy.cluster().equals(cluster.name())) {
+                return Optional.of(copy);
+            }
+        }
+        return Optional.empty();
     }
 
     /** Whether some cluster has the revision already. */

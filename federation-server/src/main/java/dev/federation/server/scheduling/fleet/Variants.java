@@ -36,6 +36,9 @@ public record Variants(List<LabelSelector> selectors, List<Variant> all) {
             @Nullable String problem) {}
 
     public List<Integer> selectedBy(Map<String, String> clusterLabels) {
+        if (selectors.isEmpty()) {
+            return List.of();
+        }
         return IntStream.range(0, selectors.size())
                 .filter(index -> selectors.get(index).matches(clusterLabels))
                 .boxed()

@@ -18,10 +18,11 @@ public final class Column {
 
     private long[] free = new long[0];
 
-    /** By block. A change only widens them, and each reading of the block makes them exact again. */
+    /** By block. A change only widens them, and the next reading of the block makes them exact again. */
     private long[] floors = new long[0];
 
     private long[] ceilings = new long[0];
+    private boolean[] widened = new boolean[0];
 
     Column(int slots) {
         growTo(slots);
@@ -39,22 +40,33 @@ public final class Column {
         if (floors[block] >= amount) {
             return 0;
         }
+        if (widened[block]) {
+            narrow(block);
+        }
         long lacking = 0;
+        for (int bit = 0; bit < BLOCK; bit++) {
+            // By the sign, since a branch would be mispredicted. The difference can overflow only below zero.
+            long there = free[block * BLOCK + bit];
+            lacking |= (((there - amount) | there) >>> (Long.SIZE - 1)) << bit;
+        }
+        return lacking;
+    }
+
+    private void narrow(int block) {
         long floor = Long.MAX_VALUE;
         long ceiling = Long.MIN_VALUE;
-        for (int bit = 0; bit < BLOCK; bit++) {
-            long there = free[block * BLOCK + bit];
-            lacking |= (there < amount ? 1L : 0L) << bit;
-            floor = Math.min(floor, there);
-            ceiling = Math.max(ceiling, there);
+        for (int slot = block * BLOCK; slot < (block + 1) * BLOCK; slot++) {
+            floor = Math.min(floor, free[slot]);
+            ceiling = Math.max(ceiling, free[slot]);
         }
         floors[block] = floor;
         ceilings[block] = ceiling;
-        return lacking;
+        widened[block] = false;
     }
 
     void change(int slot, long amount) {
         free[slot] += amount;
+        widened[slot / BLOCK] = true;
         floors[slot / BLOCK] = Math.min(floors[slot / BLOCK], free[slot]);
         ceilings[slot / BLOCK] = Math.max(ceilings[slot / BLOCK], free[slot]);
     }
@@ -64,5 +76,6 @@ public final class Column {
         free = Arrays.copyOf(free, blocks * BLOCK);
         floors = Arrays.copyOf(floors, blocks);
         ceilings = Arrays.copyOf(ceilings, blocks);
+        widened = Arrays.copyOf(widened, blocks);
     }
 }

@@ -6,7 +6,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The domains that one node label makes: nodes with the same value are in the same one. Domains count from 0. */
@@ -52,16 +51,25 @@ public final class Topology {
 
     /** Takes out those whose nodes do not meet a requirement on this label. It reads each value, and no node. */
     void retain(BitSet slots, Requirement requirement) {
-        boolean[] accepted = new boolean[end() + 1];
-        accepted[NONE + 1] = requirement.accepts(null);
-        byValue.forEach((value, domain) -> accepted[domain.number + 1] = requirement.accepts(value));
-        if (IntStream.range(0, accepted.length).allMatch(domain -> accepted[domain] == accepted[0])) {
-            slots.clear(0, accepted[0] ? 0 : slots.length());
+        byte[] accepted = new byte[end() + 1];
+        accepted[NONE + 1] = (byte) (requirement.accepts(null) ? 1 : 0);
+        boolean allAlike = true;
+        for (Map.Entry<String, Domain> domain : byValue.entrySet()) {
+            int index = domain.getValue().number + 1;
+            accepted[index] = (byte) (requirement.accepts(domain.getKey()) ? 1 : 0);
+            allAlike &= accepted[index] == accepted[NONE + 1];
+        }
+        if (allAlike) {
+            slots.clear(0, accepted[NONE + 1] == 1 ? 0 : slots.length());
             return;
         }
         long[] words = new long[(domains.length + Long.SIZE - 1) / Long.SIZE];
-        for (int slot = 0; slot < domains.length; slot++) {
-            words[slot / Long.SIZE] |= (accepted[domains[slot] + 1] ? 1L : 0L) << slot;
+        for (int word = 0; word < words.length; word++) {
+            long bits = 0;
+            for (int slot = word * Long.SIZE; slot < Math.min((word + 1) * Long.SIZE, domains.length); slot++) {
+                bits |= (long) accepted[domains[slot] + 1] << slot;
+            }
+            words[word] = bits;
         }
         slots.and(BitSet.valueOf(words));
     }

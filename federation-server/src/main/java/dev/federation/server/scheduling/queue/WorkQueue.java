@@ -167,7 +167,7 @@ public final class WorkQueue {
      */
     public List<Ticket> overtakenBy(Ticket ticket, String cluster, Instant waitingSince, List<UUID> shelved) {
         Entry overtaker = entries.get(ticket.id());
-        if (overtaker == null) {
+        if (overtaker == null || entries.size() == 1) {
             return List.of();
         }
         Comparator<Turn> order = awake.order(this::capacity);
