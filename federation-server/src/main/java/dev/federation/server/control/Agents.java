@@ -67,7 +67,10 @@ public final class Agents {
 
     /** A part of a snapshot came, which shows that the link is alive. */
     public void heard(AgentLink link) {
-        on(link, member -> member.heard(clock.instant()));
+        on(link, member -> {
+            member.heard(clock.instant());
+            member.sendingSnapshot = true;
+        });
     }
 
     public void snapshot(AgentLink link, ClusterModel model) {

@@ -25,6 +25,7 @@ public final class Evictions {
     private final Workloads workloads;
     private final Registry registry;
     private final Duration settlingTime;
+    private final Duration timeForSnapshots;
 
     /** Since when no more than half of the members have been silent; null while more are. */
     private @Nullable Instant audibleSince;
@@ -35,6 +36,7 @@ public final class Evictions {
         this.registry = registry;
         this.settlingTime = Collections.min(
                 List.of(settings.lostAfter(), settings.staleAfter().multipliedBy(2)));
+        this.timeForSnapshots = settings.lostAfter();
     }
 
     /** Gives the drain as this turn leaves it, to be asked only after the turn. */
@@ -63,9 +65,11 @@ public final class Evictions {
      */
     void review(Instant now) {
         audibleSince = isFailoverPaused() ? null : requireNonNullElse(audibleSince, now);
-        boolean failingOver =
-                audibleSince != null && !audibleSince.plus(settlingTime).isAfter(now);
         for (Member member : fleet.all()) {
+            // A large fleet's snapshots are built one after another.
+            Duration patience = member.sendingSnapshot ? timeForSnapshots : settlingTime;
+            boolean failingOver =
+                    audibleSince != null && !audibleSince.plus(patience).isAfter(now);
             if (failingOver && member.cluster.state() == ClusterState.LOST) {
                 workloads.applyToAllIn(member, new Event.Evicted(member.name(), Departure.LOST));
             } else if (member.isReady()) {

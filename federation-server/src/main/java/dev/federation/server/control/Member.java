@@ -51,6 +51,9 @@ final class Member {
 
     long sequence;
 
+    /** Whether a part of a snapshot has come, and neither its last part nor any trouble since. */
+    boolean sendingSnapshot;
+
     @Nullable
     String uid;
 
@@ -109,6 +112,7 @@ final class Member {
         cluster.become(ClusterState.READY);
         message = "Its agent is connected and in sync";
         graceUntil = null;
+        sendingSnapshot = false;
         heard(now);
     }
 
@@ -123,6 +127,7 @@ final class Member {
     /** Says why it cannot be seen, and starts its silence if it was ready. */
     void becomeUnseen(String why) {
         message = why;
+        sendingSnapshot = false;
         if (isReady()) {
             cluster.become(ClusterState.STALE);
             silentSince = lastSeen();

@@ -48,6 +48,9 @@ final class Inbound {
 
     private static final Duration VOUCH_EVERY = Duration.ofSeconds(1);
 
+    /** A longer snapshot goes to the back of the line from time to time, so that an endless one starves no other. */
+    static final int PARTS_PER_PLACE = 64;
+
     private final SocketLink link;
     private final SnapshotLine line;
     private final Loop loop;
@@ -170,10 +173,12 @@ final class Inbound {
     private Consumer<Agents> add(AgentMessage.SnapshotChunk chunk) {
         if (chunk.index() == 0) {
             snapshot = new ClusterModel();
-            placeInLine = line.takePlace();
         } else if (chunk.index() != nextChunk) {
             throw new IllegalArgumentException(
                     "part " + chunk.index() + " of a snapshot came in place of part " + nextChunk);
+        }
+        if (chunk.index() % PARTS_PER_PLACE == 0) {
+            placeInLine = line.takePlace();
         }
         for (Fact fact : chunk.facts()) {
             requireRoom(List.of(fact));

@@ -161,6 +161,21 @@ class FailoverTest {
     }
 
     @Test
+    void aMemberThatIsSendingItsSnapshotAfterAnOutageGetsLongerButNotForEver() {
+        running("web", WEB);
+        lose(a, b);
+        ScriptedMember slow = story.dial("a").hello("uid-a");
+        story.turn(plane -> plane.agents().heard(slow));
+        story.connect("b", TestFacts.nodes(8));
+
+        story.pass(Story.LOST_AFTER.minusSeconds(1));
+        assertThat(story.shares("web")).isEqualTo("a=4");
+
+        story.pass(Duration.ofSeconds(20));
+        assertThat(story.shares("web")).startsWith("[a=4] ");
+    }
+
+    @Test
     void aServerOutageMovesNothing() {
         running("web", WEB);
 

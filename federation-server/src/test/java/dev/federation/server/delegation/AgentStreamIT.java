@@ -43,38 +43,46 @@ class AgentStreamIT {
         await().until(() -> api.get("/clusters/chunked").text("/state").equals("Stale"));
     }
 
-    @Test
-    void snapshotsWaitInTheOrderInWhichTheyBeganAndTheirAgentsAreToldToHoldOn() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, Inbound.PARTS_PER_PLACE})
+    void snapshotsWaitInTheOrderInWhichTheyBeganAndTheirAgentsAreToldToHoldOn(int headStart) {
         SnapshotLine line = server.bean(SnapshotLine.class);
         Semaphore gate = new Semaphore(0);
         Supplier<Boolean> blocker = () -> {
             gate.acquireUninterruptibly();
             return true;
         };
-        try (SocketAgent first = new SocketAgent(server, SocketAgent.tokenFor(server, "first-in-line")).hello();
-                SocketAgent second = new SocketAgent(server, SocketAgent.tokenFor(server, "second-in-line")).hello()) {
+        try (SocketAgent first = new SocketAgent(server, SocketAgent.tokenFor(server, "first-" + headStart)).hello();
+                SocketAgent second =
+                        new SocketAgent(server, SocketAgent.tokenFor(server, "second-" + headStart)).hello()) {
             IntStream.range(0, SnapshotLine.BUILDERS)
                     .forEach(i -> line.inTurn(line.takePlace(), blocker).subscribe());
+            // With a head start, the second began earlier, but has used its place up.
+            IntStream.range(0, headStart)
+                    .forEach(i -> second.send(new AgentMessage.SnapshotChunk(i, false, List.of())));
+            second.flush();
             for (SocketAgent agent : List.of(first, second)) {
-                agent.send(new AgentMessage.SnapshotChunk(0, false, List.of(TestFacts.MEMBER)));
+                agent.send(new AgentMessage.SnapshotChunk(
+                        agent == first ? 0 : headStart, false, List.of(TestFacts.MEMBER)));
                 agent.flush();
                 line.inTurn(line.takePlace(), blocker).subscribe();
             }
             for (SocketAgent agent : List.of(second, first)) {
-                agent.send(new AgentMessage.SnapshotChunk(1, true, TestFacts.nodes(new int[100])));
+                agent.send(new AgentMessage.SnapshotChunk(
+                        agent == first ? 1 : headStart + 1, true, TestFacts.nodes(new int[100])));
                 agent.next(ServerMessage.HeartbeatAck.class);
             }
-            SocketAgent.join(server, "too-small-for-the-line", 1).close();
+            SocketAgent.join(server, "too-small-" + headStart, 1).close();
 
             // The thread that is let go takes the first's part, and then the blocker behind it.
             gate.release();
 
             await().until(() ->
-                    api.get("/clusters/first-in-line").text("/state").equals("Ready"));
-            assertThat(api.get("/clusters/second-in-line").text("/nodes")).isEqualTo("0");
+                    api.get("/clusters/first-" + headStart).text("/state").equals("Ready"));
+            assertThat(api.get("/clusters/second-" + headStart).text("/nodes")).isEqualTo("0");
             gate.release(1000);
             await().until(() ->
-                    api.get("/clusters/second-in-line").text("/state").equals("Ready"));
+                    api.get("/clusters/second-" + headStart).text("/state").equals("Ready"));
         } finally {
             gate.release(1000);
         }
