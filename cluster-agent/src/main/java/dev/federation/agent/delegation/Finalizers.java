@@ -48,6 +48,9 @@ final class Finalizers {
     private final Wakeup wakeup;
     private Instant calmAt = Instant.MIN;
 
+    /** How many of the releases have failed, and wait to be tried again. */
+    private int pausing;
+
     private record Delayed(Metadata pod, Instant until) {}
 
     Finalizers(Loop loop, Workers workers, Site site) {
@@ -91,7 +94,7 @@ final class Finalizers {
     private void releaseDelayed() {
         while (!delayed.isEmpty()) {
             Delayed oldest = delayed.values().iterator().next();
-            Instant due = releasing.size() < AT_ONCE_IN_A_CALM
+            Instant due = releasing.size() - pausing < AT_ONCE_IN_A_CALM
                     ? Collections.min(List.of(calmAt, oldest.until()))
                     : oldest.until();
             if (due.isAfter(loop.now())) {
@@ -113,11 +116,18 @@ final class Finalizers {
                             releaseDelayed();
                         };
                     },
-                    e -> loop.postAfter(RETRY_AFTER, () -> {
-                        LOG.debug("Trying again to release pod {}/{}: {}", pod.namespace(), pod.name(), e.getMessage());
-                        releasing.remove(pod.uid());
-                        release(pod);
-                    }));
+                    e -> tryAgainLater(pod, e));
         }
+    }
+
+    private void tryAgainLater(Metadata pod, RuntimeException cause) {
+        pausing++;
+        releaseDelayed();
+        loop.postAfter(RETRY_AFTER, () -> {
+            LOG.debug("Trying again to release pod {}/{}: {}", pod.namespace(), pod.name(), cause.getMessage());
+            pausing--;
+            releasing.remove(pod.uid());
+            release(pod);
+        });
     }
 }
