@@ -76,6 +76,7 @@ final class Backlog implements Bench.Benchmark {
     private double millisOfEach(Runnable call) {
         return Figures.median(Figures.rounds(2, 3, round -> {
             Workbench.awaitIdleCores();
+            orders.drainPermits(); // Of a pod that was to wait, and did fit.
             return Figures.millisOf(() -> IntStream.range(0, CALLS_PER_ROUND).forEach(i -> call.run()))
                     / CALLS_PER_ROUND;
         }));

@@ -56,7 +56,7 @@ final class Decisions implements Bench.Benchmark {
         }
     }
 
-    /** Pods come one at a time, so that kube-scheduler has the cores to itself. Both see them bound where it chose. */
+    /** Pods come one at a time, so that kube-scheduler hardly waits for a core. Both see them bound where it chose. */
     private double compare(
             String measure, Plane plane, MeteredScheduler scheduler, Core core, Supplier<ObjectNode> kind) {
         List<Double> turns = new ArrayList<>();

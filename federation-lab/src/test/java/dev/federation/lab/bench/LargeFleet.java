@@ -57,7 +57,7 @@ final class LargeFleet implements Bench.Benchmark {
         Workbench.await("the members", () -> server.readyClusters().size() == count);
         figures.put(event + ": seconds until all are ready", Figures.millisSince(sinceNanos) / 1000);
         figures.put(
-                event + ": peak resident memory, MiB",
+                event + ": peak resident memory since its start, MiB",
                 Memory.peakResident(server.process().pid()));
     }
 

@@ -58,7 +58,7 @@ final class Overhead implements Bench.Benchmark {
         return millis;
     }
 
-    /** Each pod is sent as soon as the last is bound, so it meets whatever the last has left to be done. */
+    /** Each pod is sent as soon as the last is bound, so it meets the reports about the last. */
     private double singles(Consumer<ObjectNode> send) {
         List<Double> times = new ArrayList<>();
         for (ObjectNode pod : arrivals.next(SINGLES, this::small)) {
