@@ -166,8 +166,7 @@ public final class Workloads {
     /** Deletes the workload if it has been idle since before the cutoff. Returns whether it had. */
     public boolean expire(WorkloadKey key, Instant cutoff) {
         boolean expired = find(key)
-                .filter(workload -> workload.doubt() == null || workload.settled())
-                .flatMap(Workload::idleSince)
+                .flatMap(Workload::retainedSince)
                 .filter(cutoff::isAfter)
                 .isPresent();
         if (expired) {

@@ -89,6 +89,11 @@ public record Workload(
                 .map(Outcome::at);
     }
 
+    /** When its retention began. It has none while it is being deleted, or is held after a restore. */
+    public Optional<Instant> retainedSince() {
+        return idleSince().filter(unused -> !deleting && (doubt == null || settled()));
+    }
+
     private static boolean outlivesOutcome(Attempt current) {
         return !current.content().finishes() || (current.stands() && !current.isOver());
     }

@@ -19,7 +19,7 @@ import reactor.core.publisher.Flux;
 @Component
 final class Retention {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
-    private static final int BATCH = 250;
+    static final int BATCH = 250;
 
     /** Other chores wait for this thread. */
     private static final Duration TIME_PER_RUN = Duration.ofSeconds(1);

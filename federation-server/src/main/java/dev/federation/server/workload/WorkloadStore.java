@@ -139,12 +139,7 @@ final class WorkloadStore implements Participant {
         row.setString(
                 7, Json.MAPPER.writeValueAsString(workload.revision().content().labels()));
         row.setBoolean(8, workload.settled());
-        row.setObject(
-                9,
-                Sql.time(workload.idleSince()
-                        .filter(unused -> !workload.deleting())
-                        .orElse(null)),
-                Types.TIMESTAMP_WITH_TIMEZONE);
+        row.setObject(9, Sql.time(workload.retainedSince().orElse(null)), Types.TIMESTAMP_WITH_TIMEZONE);
         row.setString(10, StoredForm.write(workload));
     }
 
