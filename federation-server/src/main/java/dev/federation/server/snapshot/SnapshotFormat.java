@@ -17,7 +17,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
@@ -73,7 +72,7 @@ final class SnapshotFormat {
                 .writer()
                 .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
                 .writeValuesAsArray(new Deflating(bytes))) {
-            Map<PodShape, List<PodFact>> pods = new IdentityHashMap<>();
+            IdentityHashMap<PodShape, List<PodFact>> pods = new IdentityHashMap<>();
             for (Fact fact : facts) {
                 if (fact instanceof PodFact pod) {
                     pods.computeIfAbsent(pod.shape(), unused -> new ArrayList<>())
