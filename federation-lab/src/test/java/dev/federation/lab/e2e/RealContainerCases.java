@@ -85,7 +85,13 @@ class RealContainerCases {
         int lines = 500_000;
         String padding = "x".repeat(92);
         IntFunction<String> line = number -> (1_000_000 + number) + padding;
-        Pipeline.Step run = pipeline.run(job("seq 1000000 %d | sed 's/$/%s/'".formatted(999_999 + lines, padding)));
+        Pipeline.Step run = pipeline.run(
+                job("seq 1000000 %d | sed 's/$/%s/'; %s".formatted(999_999 + lines, padding, UNTIL_LET_GO)));
+        // At an exit, containerd may drop what is still in the pipe. This waits for the node, not for the follower.
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(lastLineOnTheNode()).isEqualTo(line.apply(lines - 1)));
+        pods().forEach(this::letGo);
 
         List<String> followed = run.awaitExit(0).lines().toList();
         for (int i = 0; i < followed.size(); i++) {
@@ -223,6 +229,10 @@ class RealContainerCases {
 
     private List<Pod> pods() {
         return cluster.plane().pods(namespace);
+    }
+
+    private String lastLineOnTheNode() {
+        return member.pods().resource(pods().get(0)).tailingLines(1).getLog().strip();
     }
 
     private void letGo(Pod pod) {
