@@ -12,7 +12,7 @@
 
   <groupId>dev.federation</groupId>
   <artifactId>federation</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Federation</name>
   <description>A multicluster control plane for Kubernetes</description>

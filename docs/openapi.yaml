@@ -22,6 +22,8 @@ tags:
   description: How the fleet is shared
 - name: Checks
   description: What must pass before a workload starts
+- name: Set-up
+  description: Clusters, namespaces and checks as manifests
 - name: Access
   description: Who may call, and who did
 - name: Kubernetes
@@ -415,7 +417,7 @@ paths:
         required: false
         schema:
           type: string
-        description: The UIDs of the strays, with commas between them. If absent, all but claims and the objects of workloads that are held after a restore
+        description: The UIDs of the strays, with commas between them. If absent, all but claims, kept objects and the objects of workloads that are held after a restore
       responses:
         '204':
           description: No Content
@@ -603,7 +605,7 @@ paths:
           $ref: '#/components/responses/OtherProblem'
     put:
       operationId: changeNamespace
-      summary: Set a namespace's quota or weight
+      summary: Set a namespace's quota, weight or clusters
       description: 'Roles: admin.'
       tags:
       - Namespaces
@@ -1247,6 +1249,13 @@ paths:
           type: string
         required: true
         description: The workload's name
+      - name: keepServing
+        in: query
+        required: false
+        schema:
+          type: boolean
+          default: false
+        description: Only if that takes down no workload that serves
       - name: revision
         in: query
         required: false
@@ -1268,7 +1277,7 @@ paths:
         '404':
           $ref: '#/components/responses/NotFound'
         '409':
-          description: Nothing of it runs any more, or the revision is not the latest
+          description: Nothing of it runs any more, the revision is not the latest, or it is to keep serving
           content:
             application/problem+json:
               schema:
@@ -1823,6 +1832,95 @@ paths:
                 $ref: '#/components/schemas/WorkloadProblem'
         default:
           $ref: '#/components/responses/OtherProblem'
+  /api/v1/setup:
+    get:
+      operationId: exportSetup
+      summary: Export all clusters, namespaces and checks as a List of manifests, without secrets
+      description: 'Roles: admin.'
+      tags:
+      - Set-up
+      x-roles:
+      - admin
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KubernetesObject'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+    post:
+      operationId: applySetup
+      summary: Apply manifests of clusters, namespaces and checks, in one commit
+      description: 'Roles: admin.'
+      tags:
+      - Set-up
+      x-roles:
+      - admin
+      parameters:
+      - name: namespace
+        in: query
+        required: false
+        schema:
+          type: string
+        description: Of the checks that name none; `default` if absent
+      requestBody:
+        $ref: '#/components/requestBodies/Setup'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SetupChanges'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
+  /api/v1/setup/diff:
+    post:
+      operationId: diffSetup
+      summary: Say what such manifests would change, and change nothing
+      description: 'Roles: admin.'
+      tags:
+      - Set-up
+      x-roles:
+      - admin
+      parameters:
+      - name: namespace
+        in: query
+        required: false
+        schema:
+          type: string
+        description: Of the checks that name none; `default` if absent
+      requestBody:
+        $ref: '#/components/requestBodies/Setup'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SetupChanges'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '422':
+          $ref: '#/components/responses/Unprocessable'
+        default:
+          $ref: '#/components/responses/OtherProblem'
   /api/v1/tokens:
     get:
       operationId: listTokens
@@ -2125,6 +2223,21 @@ components:
                   restartPolicy: Never
                   containers:
                     - {name: main, image: busybox, command: [echo, hello]}
+        application/json:
+          schema:
+            $ref: '#/components/schemas/KubernetesObject'
+    Setup:
+      description: Manifests of `federation.dev/v1` with the kinds Cluster, Namespace and Check, up to 8 MiB
+      required: true
+      content:
+        application/yaml:
+          schema:
+            type: string
+          example: |
+            apiVersion: federation.dev/v1
+            kind: Namespace
+            metadata: {name: shop}
+            spec: {quota: {cpu: 100}}
         application/json:
           schema:
             $ref: '#/components/schemas/KubernetesObject'
@@ -2675,11 +2788,14 @@ components:
           type: integer
           format: int32
           description: Its share of the fleet, beside other namespaces that are waiting for room
+        clusterSelector:
+          $ref: '#/components/schemas/Selector'
+          description: The clusters that its work may go to; absent if that is all of them
         usage:
           type: object
           additionalProperties:
             type: string
-          description: What the pods of its placed workloads request; it names every resource of the quota
+          description: 'What counts against its quota: the pods that its placed workloads have or may make. It names every resource of the quota'
         waiting:
           type: integer
           format: int32
@@ -2697,6 +2813,11 @@ components:
           type: integer
           format: int32
           minimum: 1
+        clusterSelector:
+          description: The clusters that its work may go to, as a selector or as in `env=prod`. `{}` selects all
+          oneOf:
+          - $ref: '#/components/schemas/Selector'
+          - type: string
       examples:
       - quota:
           cpu: '100'
@@ -2792,6 +2913,15 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/KubernetesObject'
+    Operator:
+      type: string
+      enum:
+      - In
+      - NotIn
+      - Exists
+      - DoesNotExist
+      - Gt
+      - Lt
     Permit:
       type: object
       description: The terms of a workload that is waiting for its checks.
@@ -2983,6 +3113,22 @@ components:
         workload:
           type: string
           description: The name of the workload that it was ordered for
+    Requirement:
+      type: object
+      description: One condition on one label. Only node selectors may use `Gt` and `Lt`.
+      required:
+      - key
+      - operator
+      - values
+      properties:
+        key:
+          type: string
+        operator:
+          $ref: '#/components/schemas/Operator'
+        values:
+          type: array
+          items:
+            type: string
     Revision:
       type: object
       description: One revision of a workload.
@@ -3045,6 +3191,61 @@ components:
           format: int32
           minimum: 1
           description: The one to return to
+    Selector:
+      type: object
+      description: A label selector, as Kubernetes writes one. With no terms it selects everything.
+      properties:
+        matchLabels:
+          type: object
+          additionalProperties:
+            type: string
+          description: Labels that must all be there
+        matchExpressions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Requirement'
+          description: Requirements that must all hold
+    SetupChange:
+      type: object
+      description: What becomes of one cluster, namespace or check.
+      required:
+      - kind
+      - name
+      - created
+      - changedFields
+      properties:
+        kind:
+          $ref: '#/components/schemas/SetupKind'
+        namespace:
+          type: string
+          description: Of a check
+        name:
+          type: string
+        created:
+          type: boolean
+          description: Whether it is new
+        changedFields:
+          type: array
+          items:
+            type: string
+          description: Of one that is not new; empty if it stays as it is
+    SetupChanges:
+      type: object
+      description: What manifests of the fleet's set-up change.
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/SetupChange'
+          description: One for each object, in the order written
+    SetupKind:
+      type: string
+      enum:
+      - Cluster
+      - Namespace
+      - Check
     StrategyName:
       type: string
       enum:

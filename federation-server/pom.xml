@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.federation</groupId>
     <artifactId>federation</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>federation-server</artifactId>
@@ -82,6 +82,12 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
+    </dependency>
+    <!-- The JDK cannot issue a certificate. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.84</version>
     </dependency>
     <dependency>
       <groupId>org.tukaani</groupId>

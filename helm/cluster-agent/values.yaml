@@ -1,6 +1,8 @@
 server:
-  # Default: a release named federation-server in this namespace, without TLS.
+  # Default: a release named federation-server in this namespace, with the CA in its ConfigMap federation-server-ca.
   url: ""
+  # Allows an http URL, to which the token and all Secrets travel unencrypted. The default URL is then http.
+  allowPlainHttp: false
 
 # The cluster's agent token. A changed Secret is read at the next connection.
 token:
@@ -20,7 +22,7 @@ ca:
 # An HTTP proxy to the server. The API server is always reached directly.
 proxy:
   url: ""
-  # Holds the URL, for one with a password.
+  # Holds the URL. One in "url" that has a password goes into a Secret too, but Helm stores it with the release.
   existingSecret: ""
   key: url
   noProxy: []
@@ -31,9 +33,18 @@ namespaces: []
 # Instead of that list: names, or prefixes that end in *. RBAC has no prefixes, so only the agent enforces these.
 namespacePatterns: []
 # Names or prefixes that get no work in any case. The release's own namespace is always added.
-deniedNamespaces: [kube-*]
-# The level that is enforced in the namespaces that the agent creates.
+deniedNamespaces: [kube-*, openshift, openshift-*]
+# The Pod Security level of the federation's pods, in namespaces on which you have set no level of your own.
 podSecurity: baseline
+# What a bundle may have only if you allow it.
+allow:
+  # system-node-critical and system-cluster-critical, whose pods evict any other.
+  systemPriorityClasses: false
+  # A Service's externalIPs, which can take the cluster's traffic to any address.
+  externalIPs: false
+  # What a bundle may put on a Namespace that the agent creates: keys, or prefixes that end in *.
+  namespaceLabels: []
+  namespaceAnnotations: []
 
 # What a bundle may hold. Take a kind out, and the right to write it goes too. Pods stay writable, for dry runs.
 kinds:
@@ -73,6 +84,14 @@ standIns:
     create: true
     # Default: the value of the cluster's default class, or 0. Kubernetes lets nobody change it later.
     value: null
+
+# Admits only the port for health and metrics. Lists are as in a NetworkPolicy.
+networkPolicy:
+  enabled: true
+  # Empty: any pod in the cluster.
+  metricsFrom: []
+  # Empty: no limit. Rules must allow DNS, the Kubernetes API, and the server or the proxy.
+  egress: []
 
 # Needs the Prometheus Operator.
 podMonitor:
@@ -128,6 +147,7 @@ securityContext:
   capabilities: {drop: [ALL]}
 
 fullnameOverride: ""
+# A value that looks like it holds a password goes into a Secret.
 extraEnv: []
 extraEnvFrom: []
 extraVolumes: []

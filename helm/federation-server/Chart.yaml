@@ -2,5 +2,5 @@ apiVersion: v2
 name: federation-server
 description: The control plane of a federation of Kubernetes clusters
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0

@@ -1,5 +1,6 @@
 database:
   # An external PostgreSQL, as in jdbc:postgresql://db:5432/federation. Empty: one embedded in the pod, for a trial.
+  # It must speak TLS, unless the URL says ?sslmode=disable.
   url: ""
   username: federation
   # Holds the password.
@@ -15,20 +16,41 @@ persistence:
 
 keys:
   # Holds "admin-token", "encryption-key" and, while the key is being changed, "previous-encryption-key".
-  # Empty: the chart generates the first two once, and an uninstall leaves them. Set it if you apply the output of
-  # `helm template`, as Argo CD does: that cannot see the cluster, and would generate new keys each time.
+  # Empty: the pod's init container creates NAME-keys with the first two, once. No upgrade or uninstall touches it.
   existingSecret: ""
 
-# The URL at which others reach the server. Default: that of the Ingress, if there is one.
+# The Role with which the init container creates NAME-keys and NAME-ca. With keys.existingSecret and
+# tls.existingSecret there is neither.
+rbac:
+  create: true
+
+# The URL at which others reach the server. Default: that of the Ingress or the HTTPRoute, if there is one.
 advertiseUrl: ""
 
-# Any other of the server's settings, as in application.yaml. They go into a ConfigMap, so secrets go in extraEnv.
+# Any other of the server's settings, as in application.yaml. They go into a Secret.
 # For example: {federation: {clusters: {lost-after: 5m}, queue: {reserve-after: 10m}}}
 settings: {}
 
 tls:
-  # A kubernetes.io/tls Secret, with which the server itself speaks HTTPS. A renewed one is used without a restart.
+  # false: the server speaks plain HTTP, as behind a service mesh that encrypts for it.
+  enabled: true
+  # false: only health and metrics are plain HTTP.
+  management: true
+  # Your own kubernetes.io/tls Secret. A renewed one is used without a restart.
+  # Empty: the init container creates a CA in NAME-ca, once, and the server issues and renews its own certificate.
   existingSecret: ""
+  # More names and addresses for that certificate. It has those of the Service, advertiseUrl, ingress and httpRoute.
+  hosts: []
+
+# Admits only the API's port and the management port. Lists are as in a NetworkPolicy.
+networkPolicy:
+  enabled: true
+  # Empty: anybody, since agents and pipelines call from outside.
+  apiFrom: []
+  # Empty: any pod in the cluster.
+  metricsFrom: []
+  # Empty: no limit. Rules must allow DNS, the database, the Kubernetes API, OIDC issuers and the hosts of checks.
+  egress: []
 
 # For the API only. Health and metrics have a Service of their own, which stays in the cluster.
 service:
@@ -40,9 +62,10 @@ ingress:
   enabled: false
   host: ""
   className: ""
-  # The Secret with the host's certificate. Without it, tokens cross the network in plain text,
-  # unless something in front of the Ingress ends TLS.
+  # The Secret with the host's certificate.
   tlsSecret: ""
+  # Allows an Ingress without one. If a load balancer ends TLS, also give its https URL as advertiseUrl.
+  allowPlainHttp: false
   # Agents hold a WebSocket, watches and logs are streams, and the server limits bodies itself.
   annotations:
     nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
@@ -51,12 +74,33 @@ ingress:
     nginx.ingress.kubernetes.io/proxy-request-buffering: "off"
     nginx.ingress.kubernetes.io/proxy-body-size: "0"
 
+# Needs the Gateway API, 1.4 or later for the BackendTLSPolicy.
+httpRoute:
+  enabled: false
+  # Each names an HTTPS listener, as in {name: public, namespace: gateways, sectionName: https}.
+  parentRefs: []
+  hostnames: []
+  # Allows a parent with no listener named. The server's URL is then http, unless advertiseUrl is set.
+  allowPlainHttp: false
+  annotations: {}
+  # None, since agents hold a WebSocket, and watches and logs are streams. null for a Gateway that lacks the field.
+  timeouts: {request: 0s}
+  # The BackendTLSPolicy, by which the Gateway speaks TLS to the server and checks its certificate.
+  backendTLS:
+    enabled: true
+    # For tls.existingSecret: a name in its certificate, and a ConfigMap with "ca.crt".
+    # Default: the first of hostnames, and the system's CAs.
+    hostname: ""
+    caConfigMap: ""
+
 # These two need the Prometheus Operator. Give them the labels that your Prometheus selects.
 serviceMonitor:
   enabled: false
   labels: {}
   interval: 30s
   relabelings: []
+  # Default: trusts the generated CA. With tls.existingSecret, scrapes are encrypted but not verified until this is set.
+  tlsConfig: {}
 prometheusRule:
   enabled: false
   labels: {}
@@ -118,6 +162,7 @@ securityContext:
   capabilities: {drop: [ALL]}
 
 fullnameOverride: ""
+# A value that looks like it holds a password goes into a Secret.
 extraEnv: []
 extraEnvFrom: []
 extraVolumes: []

@@ -1,5 +1,12 @@
 {{- define "cluster-agent.url" -}}
-{{- .Values.server.url | default (printf "http://federation-server.%s.svc:8080" .Release.Namespace) }}
+{{- $scheme := empty .Values.server.allowPlainHttp | ternary "https" "http" }}
+{{- .Values.server.url | default (printf "%s://federation-server.%s.svc:8080" $scheme .Release.Namespace) }}
+{{- end }}
+
+{{/* Empty if the JVM's CAs are trusted. With the default URL, the CA is the one that the server beside it has made. */}}
+{{- define "cluster-agent.hasCa" -}}
+{{- $beside := not (or .Values.server.url .Values.server.allowPlainHttp) }}
+{{- if or .Values.ca.pem .Values.ca.existingSecret .Values.ca.existingConfigMap $beside }}true{{ end }}
 {{- end }}
 
 {{- define "cluster-agent.tokenSecret" -}}
@@ -13,6 +20,13 @@
 
 {{/* The rules that a schema cannot word well. */}}
 {{- define "cluster-agent.check" -}}
+{{- $loopback := regexMatch "(?i)^http://(localhost|127(\\.\\d+){3}|\\[::1\\])([:/]|$)" .Values.server.url }}
+{{- if and (hasPrefix "http:" .Values.server.url) (not $loopback) (not .Values.server.allowPlainHttp) }}
+{{- fail "server.url is plain http, which would send the token unencrypted; use https, or set server.allowPlainHttp=true" }}
+{{- end }}
+{{- if contains "PRIVATE KEY" .Values.ca.pem }}
+{{- fail "ca.pem goes into a ConfigMap, so it must hold certificates and no private key" }}
+{{- end }}
 {{- if and .Values.token.value .Values.token.existingSecret }}
 {{- fail "set token.value or token.existingSecret, not both" }}
 {{- end }}

@@ -1,10 +1,8 @@
 {{- include "cluster-agent.check" . }}
 {{- $ca := .Values.ca }}
-{{- $hasCa := or $ca.pem $ca.existingSecret $ca.existingConfigMap }}
-{{- $extraKinds := list }}
-{{- range .Values.extraKinds }}
-{{- $extraKinds = append $extraKinds (list .kind .group | compact | join ".") }}
-{{- end }}
+{{- $hasCa := include "cluster-agent.hasCa" . }}
+{{- $env := include "cluster-agent.env" . | fromJson }}
+{{- $checksums := dict "checksum/ca" (sha256sum $ca.pem) "checksum/env" (toYaml $env.hidden | sha256sum) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -20,7 +18,7 @@ spec:
   template:
     metadata:
       labels: {{- merge (include "cluster-agent.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      annotations: {{- merge (dict "checksum/ca" (sha256sum $ca.pem)) .Values.podAnnotations | toYaml | nindent 8 }}
+      annotations: {{- merge $checksums .Values.podAnnotations | toYaml | nindent 8 }}
     spec:
       {{- include "cluster-agent.pod" . | nindent 6 }}
       automountServiceAccountToken: true
@@ -29,43 +27,7 @@ spec:
           {{- include "cluster-agent.container" . | nindent 10 }}
           ports:
             - {name: management, containerPort: 8082}
-          env:
-            - {name: JAVA_TOOL_OPTIONS, value: {{ .Values.javaOptions | quote }}}
-            - {name: SERVER_PORT, value: "8082"}
-            - {name: FEDERATION_URL, value: {{ include "cluster-agent.url" . | quote }}}
-            - {name: FEDERATION_TOKEN_FILE, value: /etc/federation/token/token}
-            - name: FEDERATION_ALLOWED_NAMESPACES
-              value: {{ coalesce .Values.namespaces .Values.namespacePatterns (list "*") | join "," | quote }}
-            - {name: FEDERATION_DENIED_NAMESPACES, value: {{ include "cluster-agent.denied" . | quote }}}
-            - {name: FEDERATION_ALLOWED_KINDS, value: {{ join "," .Values.kinds | quote }}}
-            - {name: FEDERATION_POD_SECURITY, value: {{ .Values.podSecurity }}}
-            - {name: FEDERATION_STAND_IN_PRIORITY_CLASS, value: {{ .Values.standIns.priorityClass.name | quote }}}
-            {{- with $extraKinds }}
-            - {name: FEDERATION_EXTRA_KINDS, value: {{ join "," . | quote }}}
-            {{- end }}
-            {{- with .Values.standIns.image }}
-            - {name: FEDERATION_STAND_IN_IMAGE, value: {{ quote . }}}
-            {{- end }}
-            {{- if $hasCa }}
-            - {name: FEDERATION_CA_FILE, value: /etc/federation/ca/ca.crt}
-            {{- end }}
-            {{- with .Values.proxy.url }}
-            - {name: HTTPS_PROXY, value: {{ quote . }}}
-            {{- end }}
-            {{- with .Values.proxy.existingSecret }}
-            - name: HTTPS_PROXY
-              valueFrom:
-                secretKeyRef: {name: {{ quote . }}, key: {{ $.Values.proxy.key | quote }}}
-            {{- end }}
-            {{- with .Values.proxy.noProxy }}
-            - {name: NO_PROXY, value: {{ join "," . | quote }}}
-            {{- end }}
-            {{- if ne .Values.logFormat "text" }}
-            - {name: LOGGING_STRUCTURED_FORMAT_CONSOLE, value: {{ .Values.logFormat }}}
-            {{- end }}
-            {{- with .Values.extraEnv }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
+          env: {{- toYaml $env.env | nindent 12 }}
           {{- with .Values.extraEnvFrom }}
           envFrom: {{- toYaml . | nindent 12 }}
           {{- end }}
@@ -92,7 +54,7 @@ spec:
             secretName: {{ $ca.existingSecret | quote }}
           {{- else }}
           configMap:
-            name: {{ $ca.existingConfigMap | default (printf "%s-ca" (include "cluster-agent.name" .)) | quote }}
+            name: {{ $ca.existingConfigMap | default (printf "%s-ca" (empty $ca.pem | ternary "federation-server" (include "cluster-agent.name" .))) | quote }}
           {{- end }}
             items: [{key: {{ $ca.key | quote }}, path: ca.crt}]
         {{- end }}

@@ -37,7 +37,8 @@ rules:
   {{- if not .Values.namespaces }}
   - apiGroups: [""]
     resources: [namespaces]
-    verbs: [create]
+    # It patches only the Pod Security label, on namespaces that it has created.
+    verbs: [create, patch]
   {{- end }}
   {{- range prepend .Values.kinds "Pod" | uniq }}
   {{- $parts := splitList "." . }}

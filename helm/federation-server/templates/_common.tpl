@@ -36,7 +36,7 @@ securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
 {{- end }}
 {{- end }}
 
-{{/* The container's image, limits and probes. */}}
+{{/* The container's image and limits. */}}
 {{- define "federation-server.container" -}}
 {{- $image := .Values.image }}
 {{- $name := list (trimSuffix "/" $image.registry) $image.repository | compact | join "/" -}}
@@ -45,9 +45,15 @@ imagePullPolicy: {{ $image.pullPolicy }}
 securityContext: {{- toYaml .Values.securityContext | nindent 2 }}
 resources: {{- toYaml .Values.resources | nindent 2 }}
 terminationMessagePolicy: FallbackToLogsOnError
+{{- end }}
+
+{{- define "federation-server.probes" -}}
 {{- range $probe, $group := dict "startup" "liveness" "liveness" "liveness" "readiness" "readiness" }}
 {{ $probe }}Probe:
-  httpGet: {path: /actuator/health/{{ $group }}, port: management}
+  httpGet:
+    path: /actuator/health/{{ $group }}
+    port: management
+    scheme: {{ include "federation-server.managementScheme" $ | upper }}
   {{- get $.Values.probes $probe | toYaml | nindent 2 }}
 {{- end }}
 {{- end }}

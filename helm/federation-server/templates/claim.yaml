@@ -7,6 +7,7 @@ metadata:
   labels: {{- include "federation-server.labels" . | nindent 4 }}
   annotations:
     helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   accessModes: [ReadWriteOnce]
   {{- with .Values.persistence.storageClass }}

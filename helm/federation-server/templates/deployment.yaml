@@ -5,7 +5,12 @@
 {{- if and (gt (int .Values.replicas) 1) (not $database.url) }}
 {{- fail "replicas above 1 need an external database in database.url" }}
 {{- end }}
-{{- $checksum := dict "checksum/settings" (toYaml .Values.settings | sha256sum) }}
+{{- if and .Values.tls.existingSecret (eq (include "federation-server.scheme" .) "http") }}
+{{- fail "tls.existingSecret is set, but tls.enabled is false" }}
+{{- end }}
+{{- $env := include "federation-server.env" . | fromJson }}
+{{- $generated := include "federation-server.generated" . | fromJsonArray }}
+{{- $checksum := dict "checksum/settings" (list .Values.settings $env.hidden | toYaml | sha256sum) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -40,9 +45,34 @@ spec:
       {{- end }}
       automountServiceAccountToken: false
       terminationGracePeriodSeconds: 60
+      {{- if $generated }}
+      # It creates the Secrets that are missing. Made by a template, they would differ with each `helm template`.
+      initContainers:
+        - name: create-secrets
+          {{- include "federation-server.container" . | nindent 10 }}
+          args: [create-secrets]
+          env:
+            - {name: FEDERATION_SERVICE_ACCOUNT_DIR, value: /var/run/secrets/federation}
+            {{- if not .Values.keys.existingSecret }}
+            - {name: FEDERATION_KEYS_SECRET, value: {{ include "federation-server.keys" . }}}
+            {{- end }}
+            {{- with include "federation-server.ca" . }}
+            - {name: FEDERATION_CA_SECRET, value: {{ . }}}
+            {{- end }}
+            {{- if not $database.url }}
+            - {name: FEDERATION_DATA_DIR, value: /var/lib/federation}
+            {{- end }}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: service-account, mountPath: /var/run/secrets/federation, readOnly: true}
+            {{- if not $database.url }}
+            - {name: data, mountPath: /var/lib/federation, readOnly: true}
+            {{- end }}
+      {{- end }}
       containers:
         - name: server
           {{- include "federation-server.container" . | nindent 10 }}
+          {{- include "federation-server.probes" . | trim | nindent 10 }}
           {{- if $database.url }}
           # It serves on until the Service has stopped sending it new connections.
           lifecycle:
@@ -52,54 +82,15 @@ spec:
           ports:
             - {name: api, containerPort: 8080}
             - {name: management, containerPort: 8081}
-          env:
-            - {name: JAVA_TOOL_OPTIONS, value: {{ .Values.javaOptions | quote }}}
-            - {name: SERVER_PORT, value: "8080"}
-            - {name: MANAGEMENT_SERVER_PORT, value: "8081"}
-            - {name: SPRING_CONFIG_ADDITIONAL_LOCATION, value: /etc/federation/settings/application.yaml}
-            {{- range list "admin-token" "encryption-key" "previous-encryption-key" }}
-            - name: FEDERATION_{{ upper . | replace "-" "_" }}
-              valueFrom:
-                secretKeyRef:
-                  name: {{ include "federation-server.keys" $ | quote }}
-                  key: {{ . }}
-                  optional: {{ hasPrefix "previous" . }}
-            {{- end }}
-            {{- if $database.url }}
-            - {name: SPRING_DATASOURCE_URL, value: {{ $database.url | quote }}}
-            - {name: SPRING_DATASOURCE_USERNAME, value: {{ $database.username | quote }}}
-            {{- with $database.existingSecret }}
-            - name: SPRING_DATASOURCE_PASSWORD
-              valueFrom:
-                secretKeyRef: {name: {{ quote . }}, key: {{ $database.passwordKey | quote }}}
-            {{- end }}
-            {{- else }}
-            - {name: FEDERATION_DATA_DIR, value: /var/lib/federation}
-            {{- end }}
-            {{- with include "federation-server.url" . }}
-            - {name: FEDERATION_ADVERTISE_URL, value: {{ quote . }}}
-            {{- end }}
-            {{- if .Values.tls.existingSecret }}
-            - {name: SERVER_SSL_BUNDLE, value: api}
-            - {name: SPRING_SSL_BUNDLE_PEM_API_KEYSTORE_CERTIFICATE, value: /etc/federation/tls/tls.crt}
-            - {name: SPRING_SSL_BUNDLE_PEM_API_KEYSTORE_PRIVATEKEY, value: /etc/federation/tls/tls.key}
-            - {name: SPRING_SSL_BUNDLE_PEM_API_RELOADONUPDATE, value: "true"}
-            - {name: MANAGEMENT_SERVER_SSL_ENABLED, value: "false"}
-            {{- end }}
-            {{- if ne .Values.logFormat "text" }}
-            - {name: LOGGING_STRUCTURED_FORMAT_CONSOLE, value: {{ .Values.logFormat }}}
-            {{- end }}
-            {{- with .Values.extraEnv }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
+          env: {{- toYaml $env.env | nindent 12 }}
           {{- with .Values.extraEnvFrom }}
           envFrom: {{- toYaml . | nindent 12 }}
           {{- end }}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
-            - {name: settings, mountPath: /etc/federation/settings, readOnly: true}
+            - {name: settings-secret, mountPath: /etc/federation/settings, readOnly: true}
             {{- if include "federation-server.passwd" . }}
-            - {name: settings, mountPath: /etc/passwd, subPath: passwd, readOnly: true}
+            - {name: settings-secret, mountPath: /etc/passwd, subPath: passwd, readOnly: true}
             {{- end }}
             {{- if not $database.url }}
             - {name: data, mountPath: /var/lib/federation}
@@ -113,8 +104,16 @@ spec:
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 256Mi}
-        - name: settings
-          configMap: {name: {{ include "federation-server.name" . }}}
+        - name: settings-secret
+          secret: {secretName: {{ include "federation-server.name" . }}-settings}
+        {{- if $generated }}
+        - name: service-account
+          projected:
+            sources:
+              - serviceAccountToken: {path: token, expirationSeconds: 600}
+              - configMap: {name: kube-root-ca.crt, items: [{key: ca.crt, path: ca.crt}]}
+              - downwardAPI: {items: [{path: namespace, fieldRef: {apiVersion: v1, fieldPath: metadata.namespace}}]}
+        {{- end }}
         {{- if not $database.url }}
         - name: data
           persistentVolumeClaim: {claimName: {{ include "federation-server.claim" . | quote }}}

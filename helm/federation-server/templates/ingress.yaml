@@ -1,7 +1,14 @@
 {{- $ingress := .Values.ingress }}
 {{- if $ingress.enabled }}
 {{- $host := required "ingress.host must be set when ingress.enabled is" $ingress.host }}
-{{- $backend := dict "nginx.ingress.kubernetes.io/backend-protocol" (include "federation-server.scheme" . | upper) }}
+{{- if not (or $ingress.tlsSecret $ingress.allowPlainHttp) }}
+{{- fail "without ingress.tlsSecret, tokens reach the Ingress unencrypted; set it, or set ingress.allowPlainHttp=true if a load balancer ends TLS" }}
+{{- end }}
+{{- $protocol := include "federation-server.scheme" . | upper }}
+{{- $backend := dict "nginx.ingress.kubernetes.io/backend-protocol" $protocol "alb.ingress.kubernetes.io/backend-protocol" $protocol }}
+{{- if not $ingress.allowPlainHttp }}
+{{- $_ := set $backend "kubernetes.io/ingress.allow-http" "false" }}
+{{- end }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:

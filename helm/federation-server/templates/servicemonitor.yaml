@@ -14,6 +14,20 @@ spec:
   endpoints:
     - port: management
       path: /actuator/prometheus
+      scheme: {{ include "federation-server.managementScheme" . }}
+      {{- if .Values.serviceMonitor.tlsConfig }}
+      tlsConfig: {{- toYaml .Values.serviceMonitor.tlsConfig | nindent 8 }}
+      {{- else if eq (include "federation-server.managementScheme" .) "https" }}
+      tlsConfig:
+        {{- with include "federation-server.ca" . }}
+        ca:
+          configMap: {name: {{ . }}, key: ca.crt}
+        serverName: {{ include "federation-server.serviceHost" $ }}
+        {{- else }}
+        # The chart knows neither the CA nor the names of tls.existingSecret. A scrape carries no token.
+        insecureSkipVerify: true
+        {{- end }}
+      {{- end }}
       interval: {{ .Values.serviceMonitor.interval }}
       # The server's own "cluster" label names a member, and must win over a target's.
       honorLabels: true

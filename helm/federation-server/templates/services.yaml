@@ -1,16 +1,19 @@
+{{- $scheme := include "federation-server.scheme" . }}
+{{- /* GKE's Ingress learns the backend's protocol from this alone. */}}
+{{- $protocol := dict "cloud.google.com/app-protocols" (dict $scheme (upper $scheme) | toJson) }}
 apiVersion: v1
 kind: Service
 metadata:
   name: {{ include "federation-server.name" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "federation-server.labels" . | nindent 4 }}
-  annotations: {{- toYaml .Values.service.annotations | nindent 4 }}
+  annotations: {{- mergeOverwrite $protocol (.Values.service.annotations | default dict) | toYaml | nindent 4 }}
 spec:
   type: {{ .Values.service.type }}
   selector: {{- include "federation-server.selector" . | nindent 4 }}
   ports:
-    - name: {{ include "federation-server.scheme" . }}
-      appProtocol: {{ include "federation-server.scheme" . }}
+    - name: {{ $scheme }}
+      appProtocol: {{ $scheme }}
       port: {{ .Values.service.port }}
       targetPort: api
 ---

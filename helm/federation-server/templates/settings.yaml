@@ -1,12 +1,12 @@
+# A Secret, since any setting may hold a password.
 apiVersion: v1
-kind: ConfigMap
+kind: Secret
 metadata:
-  name: {{ include "federation-server.name" . }}
+  name: {{ include "federation-server.name" . }}-settings
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "federation-server.labels" . | nindent 4 }}
 data:
-  application.yaml: |
-    {{- toYaml .Values.settings | nindent 4 }}
+  application.yaml: {{ toYaml .Values.settings | b64enc | quote }}
   {{- with include "federation-server.passwd" . }}
-  passwd: {{ quote . }}
+  passwd: {{ b64enc . | quote }}
   {{- end }}

@@ -1,5 +1,7 @@
 server:
   port: 8080
+  # An ID token that lists 200 groups has about 10 KB.
+  max-http-request-header-size: 48KB
 
 management:
   server:
@@ -9,6 +11,7 @@ management:
     ssl.enabled: false
   endpoints.web.exposure.include: health,prometheus
   endpoint.health.probes.enabled: true
+  endpoint.health.group.readiness.include: readinessState,database
 
 spring:
   application.name: federation-server
@@ -30,6 +33,10 @@ spring:
     data-source-properties:
       ApplicationName: federation-server
       reWriteBatchedInserts: true
+      # Of several hosts in the URL, the one that takes writes.
+      targetServerType: primary
+      # Otherwise the driver passes over a promoted replica for 10 s.
+      hostRecheckSeconds: 1
       connectTimeout: 5
       socketTimeout: 60
       tcpKeepAlive: true
@@ -47,7 +54,12 @@ logging.level:
   # It would quote a malformed URL, password included.
   org.postgresql.Driver: "off"
   org.postgresql.util.PGPropertyUtil: "off"
+  # A database that fails is reported once, by DatabaseHealth. These would repeat it for each connection or statement.
+  com.zaxxer.hikari.pool: error
+  org.hibernate.orm.jdbc.error: error
   # A failed lookup is reported by the request that needed it.
   com.github.benmanes.caffeine: error
   # A check reports its own failed call. This would add a stack trace for each try, and may quote the reply.
   reactor.netty.http.client: "off"
+  # It would write a line for each header of every request that is malformed or cut off, whoever sent it.
+  reactor.netty.http.server.HttpServerOperations: error

@@ -9,6 +9,7 @@ tags:
   snapshot: Clusters
   recovery: Clusters
   namespace: Namespaces
+  setup: Set-up
   permit: Checks
   http: Checks
   access: Access
@@ -102,6 +103,7 @@ patch:
     - {name: Clusters, description: The members of the fleet}
     - {name: Namespaces, description: How the fleet is shared}
     - {name: Checks, description: What must pass before a workload starts}
+    - {name: Set-up, description: 'Clusters, namespaces and checks as manifests'}
     - {name: Access, description: 'Who may call, and who did'}
     - {name: Kubernetes, description: Called by agents and by kube-scheduler}
   security:
@@ -192,6 +194,19 @@ patch:
                       - {name: main, image: busybox, command: [echo, hello]}
           application/json:
             schema: {$ref: '#/components/schemas/KubernetesObject'}
+      Setup:
+        description: Manifests of `federation.dev/v1` with the kinds Cluster, Namespace and Check, up to 8 MiB
+        required: true
+        content:
+          application/yaml:
+            schema: {type: string}
+            example: |
+              apiVersion: federation.dev/v1
+              kind: Namespace
+              metadata: {name: shop}
+              spec: {quota: {cpu: 100}}
+          application/json:
+            schema: {$ref: '#/components/schemas/KubernetesObject'}
       Rollback:
         required: false
         content:
@@ -264,6 +279,9 @@ patch:
             additionalProperties: {type: string}
             description: Kubernetes quantities by resource. It replaces the whole quota, so `{}` removes it
           weight: {type: integer, format: int32, minimum: 1}
+          clusterSelector:
+            description: The clusters that its work may go to, as a selector or as in `env=prod`. `{}` selects all
+            oneOf: [{$ref: '#/components/schemas/Selector'}, {type: string}]
         examples: [{quota: {cpu: '100', nvidia.com/gpu: '16'}, weight: 1}]
       RollbackRequest:
         type: object

@@ -8,6 +8,9 @@ import {pause} from './timing.js';
 const FIRST_RETRY_MILLIS = 500;
 const LONGEST_RETRY_MILLIS = 10_000;
 
+/** A stream that lasted this long was working, and a load balancer has probably cut it. */
+const HEALTHY_MILLIS = 1_000;
+
 /** The server sends a comment every 15 s. */
 const SILENCE_MILLIS = 45_000;
 
@@ -34,10 +37,12 @@ export async function follow(path, query, signal, listener) {
   let lastId = '';
   let retryMillis = FIRST_RETRY_MILLIS;
   while (!signal.aborted) {
+    let liveSince = Infinity;
     try {
       const headers = {Accept: 'text/event-stream', ...(lastId && {'Last-Event-ID': lastId})};
       const response = await send(path, {query, headers, signal});
       listener.link({state: 'Live'});
+      liveSince = performance.now();
       for await (const event of events(response)) {
         if (signal.aborted) {
           return;
@@ -47,13 +52,19 @@ export async function follow(path, query, signal, listener) {
         }
         retryMillis = FIRST_RETRY_MILLIS;
         lastId = event.id ?? lastId;
-        listener.event(event);
+        if (event.type !== 'bookmark') {
+          listener.event(event);
+        }
       }
       unreachable();
     } catch (failure) {
       const problem = asProblem(failure);
       if (signal.aborted) {
         return;
+      }
+      if (performance.now() - liveSince >= HEALTHY_MILLIS) {
+        retryMillis = FIRST_RETRY_MILLIS;
+        continue;
       }
       if (problem.status === 410 && lastId) {
         lastId = '';
@@ -92,7 +103,7 @@ async function* events(response) {
 
 /**
  * @param {string} block
- * @returns {StreamEvent[]} none for a comment
+ * @returns {StreamEvent[]} none for a comment, and a `bookmark` for an id alone
  */
 function parse(block) {
   const lines = block.split('\n');
@@ -100,5 +111,7 @@ function parse(block) {
   const values = (field) =>
     lines.filter((line) => line.startsWith(`${field}:`)).map((line) => line.slice(field.length + 1).replace(/^ /, ''));
   const data = values('data');
-  return data.length ? [{id: values('id')[0], type: values('event')[0] ?? 'message', data: data.join('\n')}] : [];
+  const [id] = values('id');
+  const type = data.length ? (values('event')[0] ?? 'message') : 'bookmark';
+  return data.length || id ? [{id, type, data: data.join('\n')}] : [];
 }

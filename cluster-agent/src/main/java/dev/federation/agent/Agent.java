@@ -13,7 +13,7 @@ public final class Agent implements AutoCloseable {
     /** The member stays the caller's to close. */
     public Agent(AgentSettings settings, Member member) {
         Dialer dialer = new WebSocketDialer(settings.url(), settings.token(), settings.caFile(), settings.proxy());
-        session = new Session(loop, dialer, member, settings.limits());
+        session = new Session(loop, dialer, member, settings.limits(), settings.state());
     }
 
     /** Returns at once. The agent keeps trying until it is closed, whatever is down. */

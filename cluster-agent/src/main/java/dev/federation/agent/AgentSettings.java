@@ -15,13 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param token asked before each connection, so that it can be rotated
  * @param caFile the certificates to trust, in PEM; null for the JVM's
  * @param proxy the HTTP proxy to tunnel through; null for none
+ * @param state where it keeps what must outlast its restart
  */
 public record AgentSettings(
         URI url,
         Supplier<String> token,
         @Nullable Path caFile,
         @Nullable HttpProxy proxy,
-        Limits limits) {
+        Limits limits,
+        StateConfigMap state) {
+    public AgentSettings(
+            URI url, Supplier<String> token, @Nullable Path caFile, @Nullable HttpProxy proxy, Limits limits) {
+        this(url, token, caFile, proxy, limits, StateConfigMap.DEFAULT);
+    }
+
     /** A direct connection, with the default limits. */
     public static AgentSettings of(URI url, String token) {
         return new AgentSettings(url, () -> token, null, null, Limits.DEFAULT);

@@ -36,6 +36,7 @@ public final class Session implements AutoCloseable {
     private final Member member;
     private final Limits limits;
     private final Probe probe;
+    private final LastCommits lastCommits;
     private final Link link;
     private final Requests requests;
     private final AtomicLong putBack = new AtomicLong();
@@ -48,10 +49,15 @@ public final class Session implements AutoCloseable {
     private volatile AgentStatus status = new AgentStatus(false, null, "the agent is starting", 0);
 
     public Session(Loop loop, Dialer dialer, Member member, Limits limits) {
+        this(loop, dialer, member, limits, StateConfigMap.DEFAULT);
+    }
+
+    Session(Loop loop, Dialer dialer, Member member, Limits limits, StateConfigMap state) {
         this.loop = loop;
         this.member = member;
         this.limits = limits;
         this.probe = new Probe(loop, member, this::probed);
+        this.lastCommits = new LastCommits(loop, member, state);
         this.link = new Link(loop, dialer, new Party());
         this.catalog = new Catalog(limits, probe.discovery());
         this.requests = new Requests(
@@ -95,7 +101,7 @@ public final class Session implements AutoCloseable {
         String known = clusterUid;
         clusterUid = probe.clusterUid();
         if (known == null && clusterUid != null) {
-            link.dial();
+            lastCommits.load(link::dial);
         } else if (!Objects.equals(known, clusterUid)) {
             link.hangUp("another cluster now answers at the API server's address");
         }
@@ -154,7 +160,8 @@ public final class Session implements AutoCloseable {
     private final class Party implements Link.Party {
         @Override
         public AgentMessage.Hello hello() {
-            return new AgentMessage.Hello(Protocol.VERSION, VERSION, requireNonNull(clusterUid));
+            return new AgentMessage.Hello(Protocol.VERSION, VERSION, requireNonNull(clusterUid))
+                    .knowing(lastCommits.all());
         }
 
         @Override
@@ -167,16 +174,24 @@ public final class Session implements AutoCloseable {
             if (message instanceof ServerMessage.Welcome welcome) {
                 cluster = welcome.cluster();
                 welcomed(welcome.federationId());
+                refresh();
+            } else if (connected && message instanceof ServerMessage.HeartbeatAck ack) {
+                lastCommits.heard(requireNonNull(attempts).federationId(), ack.commit(), ack.ordersFollow());
             } else if (connected) {
-                requireNonNull(attempts).receive(message);
-                requests.receive(message);
+                lastCommits.whenStored(() -> obey(message));
             }
+        }
+
+        private void obey(ServerMessage message) {
+            requireNonNull(attempts).receive(message);
+            requests.receive(message);
             refresh();
         }
 
         @Override
         public void disconnected() {
             connected = false;
+            lastCommits.dropWaiting();
             requests.close();
             if (attempts != null) {
                 attempts.disconnected();

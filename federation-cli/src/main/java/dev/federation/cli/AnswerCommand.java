@@ -1,10 +1,16 @@
 package dev.federation.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.CheckView;
+import dev.federation.api.rest.RevisionView;
 import dev.federation.api.rest.WorkloadView;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +27,9 @@ abstract class AnswerCommand extends WorkloadCommand {
     @Option(
             names = "--revision",
             paramLabel = "N",
-            description = "The revision that you looked at; any other is refused. Default: the latest.")
+            description =
+                    "The revision that you looked at; any other is refused. Without it, a terminal shows the latest"
+                            + " and asks.")
     @Nullable
     Integer revision;
 
@@ -56,16 +64,47 @@ abstract class AnswerCommand extends WorkloadCommand {
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
+        if (revision == null && !fedctl().onTerminal.getAsBoolean()) {
+            throw misuse("--revision is required where there is no terminal to show the revision on");
+        }
         WorkloadView seen = client.workload(namespace(), name());
         String answered = check == null ? onlyCheck(seen) : check;
         int number = revision == null ? seen.revision() : revision;
-        WorkloadView after = client.answerCheck(namespace(), name(), answered, number, outcome, message);
         if (revision == null) {
-            Lines.warn(err, "no --revision was given, so this answers the latest, revision " + number);
+            show(client, seen, out);
+            out.print(Lines.printable((outcome == CheckOutcome.PASSED ? "Pass" : "Fail") + " check " + answered
+                    + " for revision " + number + "? [y/N] "));
+            out.flush();
+            if (!isAgreed()) {
+                throw new IllegalArgumentException("check " + answered + " was not answered");
+            }
         }
+        WorkloadView after = client.answerCheck(namespace(), name(), answered, number, outcome, message);
         out.println(Lines.printable("check " + answered + " is " + outcome + " for revision " + number));
         out.println(Lines.summary(after));
         return 0;
+    }
+
+    /** The summary comes last, so that a long manifest does not push it off the screen. */
+    private void show(FederationClient client, WorkloadView seen, PrintWriter out) {
+        RevisionView shown = client.revisions(namespace(), name()).stream()
+                .filter(one -> one.revision() == seen.revision())
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("revision " + seen.revision() + " is no longer kept"));
+        HistoryCommand.manifest(shown).forEach(out::println);
+        out.println();
+        out.println(Lines.summary(seen));
+        out.println("Submitted: " + Lines.time(shown.createdAt()));
+        out.println(Lines.printable("Images: " + HistoryCommand.images(shown)));
+    }
+
+    private boolean isAgreed() {
+        try {
+            String line = new BufferedReader(new InputStreamReader(fedctl().stdin, UTF_8)).readLine();
+            return line != null && line.strip().matches("(?i)y|yes");
+        } catch (IOException unreadable) {
+            throw new IllegalArgumentException("cannot read the answer: " + unreadable.getMessage(), unreadable);
+        }
     }
 
     private static String onlyCheck(WorkloadView workload) {

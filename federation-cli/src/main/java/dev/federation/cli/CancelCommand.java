@@ -7,7 +7,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "cancel", description = "Stop a workload as Failed, and keep its logs.")
+@Command(
+        name = "cancel",
+        description = "Stop a workload as Failed, and keep its logs. An update that is not done goes back instead.")
 final class CancelCommand extends WorkloadCommand {
     @Option(names = "--revision", paramLabel = "N", description = "Refuse if the latest revision is another.")
     @Nullable

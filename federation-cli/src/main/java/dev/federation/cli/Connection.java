@@ -2,6 +2,7 @@ package dev.federation.cli;
 
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.TokenSource;
+import dev.federation.api.net.PlainHttp;
 import dev.federation.api.net.Proxies;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -21,7 +22,15 @@ record Connection(Map<String, String> environment) {
         String caFile = value("FEDERATION_CA_FILE");
         Proxies proxies = Proxies.of(environment::get);
         return new FederationClient(
-                url("FEDERATION_URL"), tokens(proxies), caFile.isEmpty() ? null : Path.of(caFile), proxies);
+                url("FEDERATION_URL"),
+                tokens(proxies),
+                caFile.isEmpty() ? null : Path.of(caFile),
+                proxies,
+                plainHttp());
+    }
+
+    PlainHttp plainHttp() {
+        return PlainHttp.of(environment::get);
     }
 
     private TokenSource tokens(Proxies proxies) {

@@ -142,6 +142,7 @@ final class DescribeCommand extends ServerCommand {
         field("Name", namespace.name());
         field("Weight", namespace.weight());
         field("Waiting", namespace.waiting());
+        field("Clusters", Tables.clustersOf(namespace));
         section(
                 "Resources",
                 namespace.usage().keySet().stream().sorted().toList(),

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,6 +28,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             RunCommand.class,
             ApplyCommand.class,
+            ExportCommand.class,
             GetCommand.class,
             DescribeCommand.class,
             LogsCommand.class,
@@ -71,7 +73,10 @@ public final class Fedctl {
     /** For logs, which are bytes and not text. */
     final OutputStream stdout;
 
-    private Fedctl(Connection connection, InputStream stdin, OutputStream stdout) {
+    final BooleanSupplier onTerminal;
+
+    private Fedctl(Connection connection, InputStream stdin, OutputStream stdout, BooleanSupplier onTerminal) {
+        this.onTerminal = onTerminal;
         this.connection = connection;
         this.stdin = stdin;
         this.stdout = stdout;
@@ -81,12 +86,14 @@ public final class Fedctl {
         // By default the JDK keeps back a proxy's password, even one that HTTPS_PROXY gives for this very use.
         System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
         // System.out would hide that the reader has gone.
-        System.exit(commandLine(System.getenv(), System.in, new FileOutputStream(FileDescriptor.out))
-                .execute(args));
+        System.exit(
+                commandLine(System.getenv(), System.in, new FileOutputStream(FileDescriptor.out), Terminal::isAttached)
+                        .execute(args));
     }
 
-    static CommandLine commandLine(Map<String, String> environment, InputStream stdin, OutputStream stdout) {
-        return new CommandLine(new Fedctl(new Connection(environment), stdin, stdout))
+    static CommandLine commandLine(
+            Map<String, String> environment, InputStream stdin, OutputStream stdout, BooleanSupplier onTerminal) {
+        return new CommandLine(new Fedctl(new Connection(environment), stdin, stdout, onTerminal))
                 .setOut(new PrintWriter(stdout, true, UTF_8))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

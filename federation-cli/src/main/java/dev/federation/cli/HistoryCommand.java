@@ -48,19 +48,20 @@ final class HistoryCommand extends WorkloadCommand {
                     "revision " + number + " is not kept; those that are: " + String.join(", ", numbers));
         }
         RevisionView revision = revisions.get(index);
-        output.print(
-                out,
-                revision,
-                List.of(numbers.get(index)),
-                () -> revision.manifest().stream()
-                        .flatMap(document -> ("---\n" + OutputOption.yaml(document)).lines())
-                        .toList());
+        output.print(out, revision, List.of(numbers.get(index)), () -> manifest(revision));
         return 0;
     }
 
-    private static String images(RevisionView revision) {
+    static List<String> manifest(RevisionView revision) {
+        return revision.manifest().stream()
+                .flatMap(document -> ("---\n" + OutputOption.yaml(document)).lines())
+                .toList();
+    }
+
+    static String images(RevisionView revision) {
         return Lines.joined(revision.manifest().stream()
-                .flatMap(document -> document.findValues("containers").stream())
+                .flatMap(document ->
+                        Stream.of("initContainers", "containers").flatMap(list -> document.findValues(list).stream()))
                 .flatMap(JsonNode::valueStream)
                 .flatMap(container -> container.path("image").stringValueOpt().stream())
                 .distinct()

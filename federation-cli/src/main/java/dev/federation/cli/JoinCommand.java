@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.IssuedToken;
 import dev.federation.api.client.TokenRequest;
+import dev.federation.api.net.Loopback;
+import dev.federation.api.net.PlainHttp;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.text.Names;
 import java.io.IOException;
@@ -31,7 +33,7 @@ import picocli.CommandLine.Parameters;
 final class JoinCommand extends ServerCommand {
     private static final Pattern CERTIFICATE =
             Pattern.compile("-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----");
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127\\.[\\d.]+|\\[::1]");
+    private static final String ALLOW_PLAIN_HTTP = "server.allowPlainHttp=true";
 
     @Parameters(paramLabel = "CLUSTER", description = "The cluster's name.")
     String name = "";
@@ -93,7 +95,7 @@ final class JoinCommand extends ServerCommand {
         err.println(Lines.printable("cluster " + name + " is registered, and token " + issued.id()
                 + " is issued. These lines hold it, and install the agent:"));
         script.lines(issued.token()).forEach(out::println);
-        if (LOOPBACK.matcher(server.getHost()).matches()) {
+        if (Loopback.is(server.getHost())) {
             err.println("warning: a pod cannot reach the server at " + server + "; give another address with --url");
         }
         return 0;
@@ -101,6 +103,10 @@ final class JoinCommand extends ServerCommand {
 
     private List<String> helmFlags(URI server) {
         List<String> flags = new ArrayList<>(List.of("--set-literal=server.url=" + server));
+        if (PlainHttp.crossesNetwork(server) && settings.stream().noneMatch(text -> text.contains(ALLOW_PLAIN_HTTP))) {
+            fedctl().connection.plainHttp().check(server);
+            flags.add("--set=" + ALLOW_PLAIN_HTTP);
+        }
         if (!namespaces.isEmpty()) {
             flags.add("--set-string=namespaces={" + String.join(",", new LinkedHashSet<>(namespaces)) + "}");
         }

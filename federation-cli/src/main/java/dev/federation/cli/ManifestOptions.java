@@ -74,6 +74,10 @@ final class ManifestOptions {
                 files.body(), new PlacementOverrides(clusterSelector, strategy, checks), uniqueNames, rerun);
     }
 
+    boolean overridesThePlacement() {
+        return clusterSelector != null || strategy != null || !checks.isEmpty();
+    }
+
     /** Makes the call, and lets a refusal name the file. */
     <T> T send(Supplier<T> call) {
         try {

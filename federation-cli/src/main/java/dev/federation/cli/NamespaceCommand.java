@@ -2,7 +2,10 @@ package dev.federation.cli;
 
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.NamespaceChange;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.label.Selectors;
 import dev.federation.api.rest.NamespaceView;
+import dev.federation.api.rest.SelectorView;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +15,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "namespace", description = "Set a namespace's quota or weight. What is not given stays as it is.")
+@Command(
+        name = "namespace",
+        description = "Set a namespace's quota, weight or clusters. What is not given stays as it is.")
 final class NamespaceCommand extends ServerCommand {
     @Parameters(paramLabel = "NAMESPACE", description = "The namespace's name.")
     String name = "";
@@ -30,6 +35,14 @@ final class NamespaceCommand extends ServerCommand {
     @Nullable
     Integer weight;
 
+    @Option(
+            names = "--cluster-selector",
+            arity = "0..1",
+            paramLabel = "SELECTOR",
+            description = "The clusters that its work may go to, as in env=prod; all if no value follows.")
+    @Nullable
+    String clusterSelector;
+
     @Mixin
     OutputOption output = new OutputOption();
 
@@ -38,10 +51,23 @@ final class NamespaceCommand extends ServerCommand {
 
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        NamespaceView namespace = quota == null && weight == null
+        NamespaceView namespace = quota == null && weight == null && clusterSelector == null
                 ? client.namespace(name)
-                : client.changeNamespace(name, new NamespaceChange(quota, weight));
+                : client.changeNamespace(
+                        name,
+                        new NamespaceChange(
+                                quota,
+                                weight,
+                                clusterSelector == null ? null : SelectorView.of(parsed(clusterSelector))));
         output.print(out, namespace, List.of(name), () -> Tables.namespaces().lines(List.of(namespace)));
         return 0;
+    }
+
+    private LabelSelector parsed(String selector) {
+        try {
+            return Selectors.parse(selector);
+        } catch (IllegalArgumentException wrong) {
+            throw misuse("--cluster-selector: " + wrong.getMessage());
+        }
     }
 }

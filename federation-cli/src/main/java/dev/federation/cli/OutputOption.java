@@ -5,13 +5,23 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.Constructor;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.representer.Representer;
+import org.yaml.snakeyaml.resolver.Resolver;
 import picocli.CommandLine.Option;
 import tools.jackson.core.json.JsonWriteFeature;
 
 /** {@code -o}. JSON and YAML are escaped, and so the same whatever encoding the terminal has. */
 final class OutputOption {
+    /** What kubectl and the manifest reader take for a boolean or a number, though SnakeYAML may not. */
+    private static final Pattern NEEDS_QUOTES = Pattern.compile(
+            "(?i)[yn]|[-+.\\d][\\d_.]*(e[-+_]*[\\d_]+)?|[-+]?_*0_*[xob][\\p{XDigit}_]+|[-+]?\\.(inf|nan)");
+
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
@@ -55,6 +65,10 @@ final class OutputOption {
         style.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
         style.setAllowUnicode(false);
         style.setSplitLines(false);
-        return new Yaml(style).dump(Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(document), Object.class));
+        Resolver resolver = new Resolver();
+        // SnakeYAML quotes a text that would be read as anything else.
+        resolver.addImplicitResolver(new Tag("!ambiguous"), NEEDS_QUOTES, null);
+        return new Yaml(new Constructor(new LoaderOptions()), new Representer(style), style, resolver)
+                .dump(Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(document), Object.class));
     }
 }

@@ -30,7 +30,13 @@ final class Run {
     private final OutputStream stdout;
     private final PrintWriter err;
     private @Nullable Task<WorkloadView> submission;
-    private boolean ours;
+    /** The revision that was there already, and is not this run's to cancel. */
+    private int earlierRevision;
+    /** Whether the workload may serve, so that a plain cancel could take it down. */
+    private boolean mayServe;
+    /** Whether the manifest joined Pods or Jobs that someone else had started. */
+    private boolean joined;
+
     private boolean abandoned;
     private String shown = "";
 
@@ -42,23 +48,31 @@ final class Run {
         this.err = err;
     }
 
-    /** Whether nothing that is there already could be stopped by cancelling what this run submits. */
-    boolean isFree(boolean hasServices) {
+    /** The workload that has its name already. */
+    Optional<WorkloadView> existing() {
         try {
-            return hasFinished(client.workload(namespace, name)) && !hasServices;
+            return Optional.of(client.workload(namespace, name));
         } catch (FederationException refused) {
             if (refused.status() != NOT_FOUND) {
                 throw refused;
             }
-            return true;
+            return Optional.empty();
         }
     }
 
-    /** @param mayCancel whether {@link #abandon} cancels it */
-    int perform(boolean mayCancel, Supplier<WorkloadView> submit, Duration logWait) {
+    /** Whether it has finished, and no pod of it serves on. */
+    static boolean isIdle(WorkloadView workload) {
+        return hasFinished(workload) && workload.readyReplicas() == 0;
+    }
+
+    /**
+     * @param before what had its name before the submission
+     * @param ends whether the manifest runs only Jobs and Pods that finish
+     */
+    int perform(@Nullable WorkloadView before, boolean ends, Supplier<WorkloadView> submit, Duration logWait) {
         Optional<WorkloadView> submitted;
         try {
-            submitted = begin(mayCancel, submit).flatMap(task -> task.await(null));
+            submitted = begin(before, ends, submit).flatMap(task -> task.await(null));
         } catch (FederationException failure) {
             if (failure.isTemporary()) {
                 warnOfLeftover("it may have been submitted");
@@ -90,7 +104,7 @@ final class Run {
             if (sent == null) {
                 return;
             }
-            if (!ours) {
+            if (joined) {
                 Lines.warn(err, namespace + "/" + name + " was there before this run, so it is not cancelled");
                 return;
             }
@@ -110,23 +124,33 @@ final class Run {
         }
     }
 
-    private synchronized Optional<Task<WorkloadView>> begin(boolean mayCancel, Supplier<WorkloadView> submit) {
+    private synchronized Optional<Task<WorkloadView>> begin(
+            @Nullable WorkloadView before, boolean ends, Supplier<WorkloadView> submit) {
         if (!abandoned) {
-            ours = mayCancel;
+            earlierRevision = before == null ? 0 : before.revision();
+            mayServe = !ends || (before != null && !isIdle(before));
+            joined = ends && before != null && !hasFinished(before);
             submission = Task.start("submit", submit::get);
         }
         return Optional.ofNullable(submission);
     }
 
     private WorkloadView cancel(Task<WorkloadView> sent) {
-        int revision = sent.await(null).orElseThrow().revision();
+        WorkloadView submitted = sent.await(null).orElseThrow();
+        if (submitted.revision() == earlierRevision) {
+            Lines.warn(err, namespace + "/" + name + " had this content before this run, so it is not cancelled");
+            return submitted;
+        }
         try {
-            return client.cancel(namespace, name, revision);
+            return client.cancel(namespace, name, submitted.revision(), mayServe);
         } catch (FederationException refused) {
             if (refused.status() != CONFLICT) {
                 throw refused;
             }
-            // It has finished, or has been replaced.
+            // It serves, has finished, or has been replaced.
+            if (mayServe) {
+                Lines.warn(err, String.valueOf(refused.getMessage()));
+            }
             return client.workload(namespace, name);
         }
     }
@@ -160,7 +184,8 @@ final class Run {
     }
 
     private synchronized void warnOfLeftover(String what) {
-        Lines.warn(err, what + (ours ? "; stop it with: fedctl cancel " + name + " -n " + namespace : ""));
+        Lines.warn(
+                err, what + (!joined && !mayServe ? "; stop it with: fedctl cancel " + name + " -n " + namespace : ""));
     }
 
     private synchronized void show(WorkloadView workload) {

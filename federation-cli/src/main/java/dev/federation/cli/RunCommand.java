@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
         name = "run",
         description = "Run a manifest, show its logs, and exit with its container's code.",
         footer = "%nExits with 1 if it failed without a code, 124 at the timeout, and 130 or 143 on a signal."
-                + " The timeout and the signals cancel the run.")
+                + " The timeout and the signals cancel the run, but take down no workload that serves.")
 final class RunCommand extends ServerCommand {
     private static final int LONGEST_STEM = 40;
     private static final int SUFFIX_LENGTH = 8;
@@ -34,7 +34,8 @@ final class RunCommand extends ServerCommand {
     @Option(
             names = "--name",
             paramLabel = "NAME",
-            description = "The workload's name. Default: its first runnable's, with a random suffix.")
+            description = "The workload's name. Default: its first runnable's, with a random suffix unless it has"
+                    + " a service.")
     @Nullable
     String name;
 
@@ -64,22 +65,36 @@ final class RunCommand extends ServerCommand {
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
         ManifestFiles files = manifest.read(fedctl().stdin, err);
         FederationClient patient = retry.patient(client, err);
-        String workload = name == null ? freshName(files.firstRunnableName().orElse("")) : name;
-        // A rerun would take the services down before it placed them again.
-        Submission submission = manifest.submission(!keepNames, name != null && !files.hasServices());
+        // Only a bundle that ends by itself can run any number of times. Any other is sent as apply would send it.
+        boolean ends = files.hasJobs() && !files.hasServices();
+        boolean standalone = name == null && ends;
+        boolean namedByServer = name == null && !ends;
+        String workload =
+                name != null ? name : ends ? freshName(files.firstRunnableName().orElse("")) : nameOfService(files);
         Run run = new Run(patient, namespace(), workload, fedctl().stdout, err);
-        Supplier<WorkloadView> submit = () -> {
-            WorkloadView submitted = manifest.send(() -> patient.submit(namespace(), workload, submission));
-            manifest.warn(submitted.warnings(), err);
-            return submitted;
+        Supplier<Integer> perform = () -> {
+            WorkloadView before = standalone ? null : run.existing().orElse(null);
+            boolean idle = before == null || Run.isIdle(before);
+            if (namedByServer && files.hasJobs() && !idle) {
+                throw new IllegalArgumentException(namespace() + "/" + workload + " exists, and its Pods and Jobs would"
+                        + " not run again; update it with fedctl apply, or delete it first");
+            }
+            Submission submission = manifest.submission(!keepNames && !namedByServer, !standalone);
+            return run.perform(
+                    before,
+                    ends,
+                    () -> {
+                        WorkloadView submitted = manifest.send(
+                                () -> patient.submit(namespace(), namedByServer ? null : workload, submission));
+                        manifest.warn(submitted.warnings(), err);
+                        return submitted;
+                    },
+                    logWait);
         };
-
         Thread onSignal = new Thread(() -> run.abandon(grace), "cancel");
         Runtime.getRuntime().addShutdownHook(onSignal);
         try {
-            Optional<Integer> code = Task.start(
-                            "run", () -> run.perform(name == null || run.isFree(files.hasServices()), submit, logWait))
-                    .await(timeout);
+            Optional<Integer> code = Task.start("run", perform::get).await(timeout);
             if (code.isEmpty()) {
                 err.println("error: not done after " + Durations.format(requireNonNull(timeout)));
                 run.abandon(grace);
@@ -88,6 +103,13 @@ final class RunCommand extends ServerCommand {
         } finally {
             forget(onSignal);
         }
+    }
+
+    private String nameOfService(ManifestFiles files) {
+        return files.firstRunnableName()
+                .filter(unused -> !files.generatesNames())
+                .orElseThrow(() -> misuse("the manifest does not end by itself and has no runnable of a fixed name,"
+                        + " so each run would leave another copy; give --name, or use fedctl apply NAME"));
     }
 
     private static boolean forget(Thread hook) {

@@ -1,9 +1,11 @@
 package dev.federation.cli;
 
 import dev.federation.api.client.TokenSummary;
+import dev.federation.api.label.Selectors;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.NamespaceView;
+import dev.federation.api.rest.SelectorView;
 import dev.federation.api.rest.WorkloadView;
 import tools.jackson.databind.JsonNode;
 
@@ -46,7 +48,13 @@ final class Tables {
                 .and("WEIGHT", NamespaceView::weight)
                 .and("WAITING", NamespaceView::waiting)
                 .and("QUOTA", namespace -> Lines.pairs(namespace.quota()))
-                .and("USAGE", namespace -> Lines.pairs(namespace.usage()));
+                .and("USAGE", namespace -> Lines.pairs(namespace.usage()))
+                .and("CLUSTERS", Tables::clustersOf);
+    }
+
+    static String clustersOf(NamespaceView namespace) {
+        SelectorView selector = namespace.clusterSelector();
+        return selector == null ? "all" : Selectors.format(selector.toSelector());
     }
 
     static Columns<TokenSummary> tokens() {

@@ -22,6 +22,7 @@ abstract class AgainstAScript {
     final StringWriter err = new StringWriter();
     final Map<String, String> environment = new HashMap<>();
     String stdin = "kind: Pod";
+    boolean onTerminal;
     ScriptedServer server;
 
     @BeforeEach
@@ -36,7 +37,11 @@ abstract class AgainstAScript {
     }
 
     int fedctl(String... arguments) {
-        return Fedctl.commandLine(environment, new ByteArrayInputStream(stdin.getBytes(StandardCharsets.UTF_8)), stdout)
+        return Fedctl.commandLine(
+                        environment,
+                        new ByteArrayInputStream(stdin.getBytes(StandardCharsets.UTF_8)),
+                        stdout,
+                        () -> onTerminal)
                 .setErr(new PrintWriter(err))
                 .execute(arguments);
     }

@@ -34,8 +34,9 @@ class FedctlJarIT extends AgainstAScript {
     }
 
     @Test
-    void anUpdateOfAServiceIsNeitherCancelledNorRerun() throws Exception {
-        server.reply(200, workload("Failed", "")).reply(200, workload("Running", ""));
+    void aSignalCancelsAnUpdateOfAServiceOnlyIfItKeepsServing() throws Exception {
+        server.reply(200, workload("Failed", "").replace(": 2", ": 1")).reply(200, workload("Running", ""));
+        server.cancellation(202, workload("Failed", ", \"message\": \"It is going back to revision 1\""));
         start(
                 "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}",
                 "run",
@@ -47,9 +48,9 @@ class FedctlJarIT extends AgainstAScript {
 
         process.toHandle().destroy();
 
-        awaitLine("default/web was there before this run, so it is not cancelled");
+        awaitLine("It is going back to revision 1");
         assertThat(process.waitFor()).isEqualTo(143);
-        assertThat(server.requests).noneMatch(request -> request.contains("cancel") || request.contains("rerun"));
+        assertThat(server.requests("/cancel")).singleElement().asString().contains("keepServing=true", "revision=2");
     }
 
     @Test

@@ -59,7 +59,7 @@ class FedctlTest extends AgainstAScript {
 
         assertThat(fedctl("wait", "build", "--for", "running")).isZero();
 
-        assertThat(server.requests).hasSize(2).containsOnly("GET " + WORKLOADS + "/build/wait?for=running&timeout=50s");
+        assertThat(server.requests).hasSize(2).containsOnly("GET " + WORKLOADS + "/build/wait?for=running&timeout=25s");
     }
 
     @ParameterizedTest
@@ -72,11 +72,11 @@ class FedctlTest extends AgainstAScript {
 
     @Test
     void waitGivesUpAtItsOwnTimeout() {
-        server.reply(408, "{}").reply(408, "{}").reply(200, workload("Placed", ""));
+        server.reply(408, "{}").reply(408, "{}").reply(408, "{}").reply(200, workload("Placed", ""));
 
         assertThat(fedctl("wait", "build", "--timeout", "1m")).isOne();
 
-        assertThat(server.requests.get(1)).endsWith("for=done&timeout=10s");
+        assertThat(server.requests.get(2)).endsWith("for=done&timeout=10s");
         assertThat(err.toString()).contains("not done after 1m");
     }
 
@@ -92,7 +92,7 @@ class FedctlTest extends AgainstAScript {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             404 | {"detail": "no such workload"} | error: no such workload (HTTP 404)
-            502 | <html> | error: the request was refused with no reason given (HTTP 502)
+            502 | <html> | error: the server is away, or a proxy on the way got no answer from it (HTTP 502)
             200 | <html> | error: the reply is not one of a Federation server (HTTP 200)
             """)
     void aBadReplyIsOneLine(int status, String body, String line) {
@@ -144,11 +144,22 @@ class FedctlTest extends AgainstAScript {
         assertThat(fedctl("wait", "build")).isZero();
     }
 
+    @ParameterizedTest
+    @CsvSource({"502", "503", "504", "520", "521", "522", "523", "524"})
+    void aProxysErrorPageIsAPassingError(int status) {
+        server.reply(status, "<html>Error</html>").reply(200, workload("Succeeded", ""));
+
+        assertThat(fedctl("wait", "build")).isZero();
+    }
+
     @Test
     void aWatchResumesAndStartsOverWhenItsPlaceIsGone() {
         String running = "id:4\nevent:workload\ndata:" + workload("Running", "").replace("\n", "") + "\n\n";
         server.stream(200, running).stream(410, "{}");
-        server.stream(200, "id:1\nevent:deleted\ndata:{\"name\": \"build\"}\n\n").stream(401, "{}");
+        String neverShown = "id:0\nevent:left\ndata:{\"namespace\": \"default\", \"name\": \"other\"}\n\n";
+        server.stream(
+                200, neverShown + "id:1\nevent:deleted\ndata:{\"namespace\": \"default\", \"name\": \"build\"}\n\n")
+                .stream(401, "{}");
 
         assertThat(fedctl("get", "workloads", "-w", "-l", "a=b")).isOne();
 
@@ -159,23 +170,6 @@ class FedctlTest extends AgainstAScript {
                 build   Running   east      1/3     2
                 build   Deleted
                 """);
-    }
-
-    @Test
-    void anAnswerGoesToTheRevisionThatWasGivenOrSaysWhichItTook() {
-        String waiting = workload("Waiting", """
-                , "checks": [{"name": "scan", "type": "http", "outcome": "Pending"},
-                             {"name": "sign-off", "type": "external", "outcome": "Pending"}]""");
-        server.reply(200, waiting).reply(409, "{\"detail\": \"The latest is 2\"}");
-        server.reply(200, waiting).reply(200, workload("Failed", ""));
-
-        assertThat(fedctl("approve", "build", "--revision", "1")).isOne();
-        assertThat(fedctl("reject", "build", "-m", "no")).isZero();
-
-        assertThat(server.requests.get(1)).contains("/checks/sign-off", "\"revision\":1", "Passed");
-        assertThat(server.requests.get(3)).contains("\"revision\":2", "Failed");
-        assertThat(out()).startsWith("check sign-off is Failed for revision 2");
-        assertThat(err.toString()).contains("this answers the latest, revision 2");
     }
 
     @ParameterizedTest

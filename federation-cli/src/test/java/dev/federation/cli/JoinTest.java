@@ -56,6 +56,18 @@ class JoinTest extends AgainstAScript {
         assertThat(out()).contains("\n    Y2E=\n", "ca.existingConfigMap").doesNotContain("a2V5", "PRIVATE");
     }
 
+    @Test
+    void anAgentIsGivenPlainHttpOnlyIfThatIsAllowed() throws Exception {
+        assertThat(fedctl("cluster", "join", "east", "--url=http://hub.test")).isNotZero();
+        assertThat(err.toString()).contains("FEDERATION_ALLOW_PLAIN_HTTP=true");
+        assertThat(server.requests).isEmpty();
+
+        grantTheRegistration();
+        environment.put("FEDERATION_ALLOW_PLAIN_HTTP", "true");
+        assertThat(fedctl("cluster", "join", "east", "--url=http://hub.test")).isZero();
+        assertThat(argumentsSeen(0)).contains("[--set=server.allowPlainHttp=true]");
+    }
+
     private void grantTheRegistration() {
         server.reply(201, "{\"name\": \"east\", \"state\": \"Pending\"}")
                 .reply(201, "{\"id\": \"t1\", \"token\": \"fed_secret\"}");

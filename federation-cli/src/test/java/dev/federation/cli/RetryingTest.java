@@ -122,7 +122,7 @@ class RetryingTest extends AgainstAScript {
             }
         };
         CompletableFuture<Integer> exit = CompletableFuture.supplyAsync(
-                () -> Fedctl.commandLine(environment, InputStream.nullInputStream(), stdout)
+                () -> Fedctl.commandLine(environment, InputStream.nullInputStream(), stdout, () -> false)
                         .setErr(warnings)
                         .execute("delete", "build", "--retry-for", "1m"));
         assertThat(warning.join()).endsWith("cannot connect; trying again for up to 1m");

@@ -41,11 +41,12 @@ class RoomTest extends AgainstAScript {
         assertThat(fedctl("describe", "namespace", "ci")).isZero();
 
         assertThat(out()).isEqualToNormalizingNewlines("""
-                NAME   WEIGHT   WAITING   QUOTA     USAGE
-                ci     2        3         cpu=100   cpu=8,pods=2
+                NAME   WEIGHT   WAITING   QUOTA     USAGE          CLUSTERS
+                ci     2        3         cpu=100   cpu=8,pods=2   all
                 Name:       ci
                 Weight:     2
                 Waiting:    3
+                Clusters:   all
                 Resources:
                   NAME   USED   QUOTA
                   cpu    8      100

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RunTest extends AgainstAScript {
     private static final String JOB = "{apiVersion: batch/v1, kind: Job, metadata: {name: unit.tests}}";
@@ -82,13 +85,75 @@ class RunTest extends AgainstAScript {
     @Test
     void aServiceEndsTheRunWhenItIsAvailableThoughItsLogsGoOn() {
         stdin = SERVICE;
-        server.reply(201, workload("Placed", "")).reply(200, workload("Running", ""));
+        server.reply(404, "{}").reply(201, workload("Placed", "")).reply(200, workload("Running", ""));
         server.logsSoFar("id:1\ndata:up\n\n" + END);
 
         assertThat(fedctl("run", "-f", "-")).isZero();
 
         assertThat(out()).isEqualTo("up\n");
         assertThat(err.toString()).contains("is Running on east").doesNotContain("incomplete");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {SERVICE, "{apiVersion: batch/v1, kind: CronJob, metadata: {name: web}}"})
+    void aServiceThatExistsIsUpdatedAsApplyWouldDoIt(String manifest) {
+        stdin = manifest;
+        server.reply(200, workload("Running", "")).reply(200, workload("Running", ""));
+        server.reply(200, workload("Running", "")).logsSoFar(END);
+
+        assertThat(fedctl("run", "-f", "-")).isZero();
+
+        assertThat(server.requests("POST")).containsExactly("POST " + WORKLOADS + "?rerun=true " + manifest);
+        assertThat(server.requests("/wait")).allMatch(wait -> wait.contains("/web/wait"));
+    }
+
+    @Test
+    void aJobWithAServiceThatExistsIsRefused() {
+        stdin = JOB + "\n---\n" + SERVICE;
+        server.reply(200, workload("Running", ""));
+
+        assertThat(fedctl("run", "-f", "-")).isOne();
+
+        assertThat(err.toString()).contains("default/unit.tests exists", "fedctl apply");
+        assertThat(server.requests).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            run   | {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}
+            run   | {apiVersion: apps/v1, kind: Deployment, metadata: {generateName: web-}}
+            apply | {apiVersion: apps/v1, kind: Deployment, metadata: {generateName: web-}}
+            """)
+    void whatWouldLeaveAnotherCopyEachTimeNeedsAName(String command, String manifest) {
+        stdin = manifest;
+
+        assertThat(fedctl(command, "-f", "-")).isEqualTo(2);
+
+        assertThat(err.toString()).contains("another copy", "NAME");
+        assertThat(server.requests).isEmpty();
+    }
+
+    @Test
+    void theTimeoutCancelsAnUpdateOnlyIfTheWorkloadKeepsServing() {
+        stdin = SERVICE;
+        server.reply(200, workload("Running", "").replace(": 2", ": 1")).reply(200, workload("Running", ""));
+        server.cancellation(409, "{\"detail\": \"it serves\"}");
+
+        assertThat(fedctl("run", "-f", "-", "--timeout", "1s", "--grace-period", "1s"))
+                .isEqualTo(124);
+
+        assertThat(server.requests("/cancel")).singleElement().asString().contains("keepServing=true", "revision=2");
+        assertThat(err.toString()).contains("it serves").doesNotContain("stop it with");
+    }
+
+    @Test
+    void theTimeoutLeavesARevisionThatWasThereAlready() {
+        stdin = SERVICE;
+        server.reply(200, workload("Running", "")).reply(200, workload("Running", ""));
+
+        assertThat(fedctl("run", "-f", "-", "--timeout", "1s")).isEqualTo(124);
+
+        assertThat(server.requests("/cancel")).isEmpty();
     }
 
     @Test

@@ -16,14 +16,23 @@ final class StartFailure {
     private StartFailure() {}
 
     static String describe(Throwable failure) {
-        return cause(failure, WrongSetting.class)
-                .map(WrongSetting::getMessage)
+        return causes(failure, WrongSetting.class)
+                .reduce((outer, inner) -> inner)
+                .map(StartFailure::wrongSetting)
                 .or(() -> cause(failure, BindException.class).map(StartFailure::unreadable))
                 .or(() -> cause(failure, PortInUseException.class).map(StartFailure::portInUse))
                 .or(() -> cause(failure, java.net.BindException.class).map(StartFailure::cannotListen))
                 .or(() -> cause(failure, IllegalStateException.class).flatMap(StartFailure::unusableKeys))
                 .map(line -> line.replaceAll("\\s*\\R\\s*", " "))
                 .orElseGet(() -> stackTrace(failure));
+    }
+
+    /** The driver's refusal does not name its setting. */
+    private static String wrongSetting(WrongSetting failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.contains("does not support SSL")
+                ? message + " To connect unencrypted, put sslmode=disable in the query of spring.datasource.url"
+                : message;
     }
 
     private static String unreadable(BindException failure) {
@@ -48,10 +57,13 @@ final class StartFailure {
     }
 
     private static <T extends Throwable> Optional<T> cause(Throwable failure, Class<T> type) {
+        return causes(failure, type).findFirst();
+    }
+
+    private static <T extends Throwable> Stream<T> causes(Throwable failure, Class<T> type) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .filter(type::isInstance)
-                .map(type::cast)
-                .findFirst();
+                .map(type::cast);
     }
 
     private static String stackTrace(Throwable failure) {

@@ -37,6 +37,7 @@ class ArchitectureTest {
                     "dev.federation.api.facts",
                     "dev.federation.api.label",
                     "dev.federation.api.placement",
+                    "dev.federation.api.policy",
                     "dev.federation.api.rest",
                     "dev.federation.api.text",
                     "dev.federation.api.wire",

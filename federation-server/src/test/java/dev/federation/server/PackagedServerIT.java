@@ -20,7 +20,7 @@ import org.springframework.test.web.reactive.server.WebTestClient;
 import tools.jackson.databind.JsonNode;
 
 class PackagedServerIT {
-    private static final String SECRET = "s3cret-value";
+    private static final String SECRET = "s3cret-value-of-some-length";
     private static final String TOKEN = "federation.admin-token=" + SECRET;
     private static final String KEY = "federation.encryption-key=" + RunningServer.ENCRYPTION_KEY;
 

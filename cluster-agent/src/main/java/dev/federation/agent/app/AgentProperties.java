@@ -3,9 +3,13 @@ package dev.federation.agent.app;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.agent.AgentSettings;
+import dev.federation.agent.StateConfigMap;
 import dev.federation.agent.delegation.Limits;
 import dev.federation.agent.document.StandInTerms;
+import dev.federation.api.facts.OwnerPolicy;
+import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.net.Certificates;
+import dev.federation.api.net.PlainHttp;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -29,20 +33,31 @@ record AgentProperties(
         @DefaultValue("") String token,
         @DefaultValue("") String tokenFile,
         @DefaultValue("") String caFile,
+        @DefaultValue("false") boolean allowPlainHttp,
         @DefaultValue("") String context,
         @Nullable List<String> allowedNamespaces,
         @Nullable List<String> deniedNamespaces,
         @Nullable List<String> allowedKinds,
         @DefaultValue List<String> extraKinds,
         @DefaultValue("baseline") String podSecurity,
+        @DefaultValue Allow allow,
         @DefaultValue("") String standInImage,
-        @DefaultValue("") String standInPriorityClass) {
+        @DefaultValue("") String standInPriorityClass,
+        @DefaultValue("") String stateConfigMap) {
     private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9-]+\\*?|\\*");
     private static final Pattern KIND = Pattern.compile("[A-Z][A-Za-z0-9]*(\\.[a-z0-9.-]+)?");
-    private static final Pattern LEVEL = Pattern.compile("privileged|baseline|restricted");
+    private static final Pattern KEY = Pattern.compile("[A-Za-z0-9][\\w./-]*\\*?|\\*");
     private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?");
+    private static final Pattern CONFIG_MAP = Pattern.compile("([a-z0-9-]{1,63}/)?" + NAME.pattern());
     private static final Pattern IMAGE = Pattern.compile("[A-Za-z0-9][\\w.:/@-]*");
     private static final Pattern TOKEN = Pattern.compile("\\p{Graph}+");
+
+    /** What a bundle may have only with the owner's permission. */
+    record Allow(
+            @DefaultValue("false") boolean systemPriorityClasses,
+            @DefaultValue("false") boolean externalIps,
+            @DefaultValue List<String> namespaceLabels,
+            @DefaultValue List<String> namespaceAnnotations) {}
 
     AgentSettings check(Surroundings surroundings) {
         URI server = serverUrl();
@@ -54,8 +69,10 @@ record AgentProperties(
                 server,
                 this::readToken,
                 certificates(),
-                surroundings.proxyFor(server),
-                limits(surroundings.ownNamespace()));
+                // Through a proxy, even plain http to loopback would leave this machine.
+                allowPlainHttp || server.getScheme().equals("https") ? surroundings.proxyFor(server) : null,
+                limits(surroundings.ownNamespace()),
+                state(surroundings.ownNamespace()));
     }
 
     /** Leaves out the token. */
@@ -76,9 +93,12 @@ record AgentProperties(
                     || server.getFragment() != null) {
                 throw new WrongSetting(problem);
             }
+            (allowPlainHttp ? PlainHttp.ANYWHERE : PlainHttp.LOOPBACK_ONLY).check(server);
             return server;
         } catch (URISyntaxException e) {
             throw new WrongSetting(problem);
+        } catch (IllegalArgumentException plain) {
+            throw new WrongSetting("FEDERATION_URL: " + plain.getMessage());
         }
     }
 
@@ -118,11 +138,34 @@ record AgentProperties(
         require("denied-namespaces", denied, NAMESPACE, namespaceForm);
         require("allowed-kinds", kinds, KIND, kindForm);
         require("extra-kinds", extraKinds, KIND, kindForm);
-        require("pod-security", List.of(podSecurity), LEVEL, "privileged, baseline or restricted");
         // A workload beside the agent could mount its token and use its service account.
         ownNamespace.ifPresent(denied::add);
         kinds.addAll(extraKinds);
-        return new Limits(allowed, denied, kinds, podSecurity, standIns());
+        return new Limits(allowed, denied, kinds, policy(), standIns());
+    }
+
+    private OwnerPolicy policy() {
+        PodSecurityLevel level = PodSecurityLevel.named(podSecurity)
+                .orElseThrow(() -> new WrongSetting(
+                        "federation.pod-security: \"" + podSecurity + "\" is not privileged, baseline or restricted"));
+        String keyForm = "a key, or a prefix that ends in *";
+        require("allow.namespace-labels", allow.namespaceLabels(), KEY, keyForm);
+        require("allow.namespace-annotations", allow.namespaceAnnotations(), KEY, keyForm);
+        return new OwnerPolicy(
+                level,
+                allow.systemPriorityClasses(),
+                allow.externalIps(),
+                allow.namespaceLabels(),
+                allow.namespaceAnnotations());
+    }
+
+    private StateConfigMap state(Optional<String> ownNamespace) {
+        String written = stateConfigMap.isEmpty() ? StateConfigMap.DEFAULT.name() : stateConfigMap;
+        require("state-config-map", List.of(written), CONFIG_MAP, "a ConfigMap, as in name or namespace/name");
+        int slash = written.indexOf('/');
+        return new StateConfigMap(
+                slash < 0 ? ownNamespace.orElse(StateConfigMap.DEFAULT.namespace()) : written.substring(0, slash),
+                written.substring(slash + 1));
     }
 
     private StandInTerms standIns() {

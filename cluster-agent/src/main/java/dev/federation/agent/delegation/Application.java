@@ -1,6 +1,8 @@
 package dev.federation.agent.delegation;
 
 import dev.federation.agent.document.Documents;
+import dev.federation.agent.document.InstallOrder;
+import dev.federation.agent.document.Retention;
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.ResourceType;
@@ -48,11 +50,14 @@ final class Application {
             return;
         }
         inNamespace(() -> {
-            items.stream().filter(item -> RunnableKind.of(item.ref()).isEmpty()).forEach(this::applyCompanion);
+            List<Item> companions = items.stream()
+                    .filter(item -> RunnableKind.of(item.ref()).isEmpty())
+                    .toList();
+            companions.forEach(this::requireUncontested);
+            companions.forEach(this::applyCompanion);
             List<Item> runnables = items.stream().filter(this::isDueRunnable).toList();
             runnables.forEach(item -> checkBeforehand(item, runnables.size() == 1));
             runnables.forEach(this::applyRunnable);
-            removeDropped();
         });
     }
 
@@ -70,15 +75,14 @@ final class Application {
     }
 
     private List<Item> items() {
-        return delegation.objects().stream()
-                .filter(item -> !item.ref().isNamespace())
-                .toList();
+        return InstallOrder.of(delegation);
     }
 
     private void inNamespace(Runnable steps) {
         catalog.admit(pass.namespace());
         items().forEach(this::type);
         try {
+            new OwnerAdmission(pass).admit(delegation);
             ensureNamespace();
             steps.run();
         } catch (NotYet | Refused e) {
@@ -91,8 +95,7 @@ final class Application {
 
     /** Pods and Jobs that were all created need nothing more, so what someone has cleared away since stays away. */
     private boolean hasRunItsCourse(List<Item> items) {
-        return delegation.dropped().isEmpty()
-                && items.stream().allMatch(item -> item.tenure() == Delegation.Tenure.HELD && !isDueRunnable(item))
+        return items.stream().allMatch(item -> item.tenure() == Delegation.Tenure.HELD && !isDueRunnable(item))
                 && items.stream().anyMatch(item -> RunnableKind.of(item.ref()).isPresent());
     }
 
@@ -107,17 +110,47 @@ final class Application {
             return;
         }
         ObjectNode document = documents.namespace(catalog.podSecurity());
+        ObjectNode live;
         try {
-            if (site.member().get(ResourceType.NAMESPACE, "", name).isEmpty()) {
-                pass.proceed();
-                site.member().create(ResourceType.NAMESPACE, "", document);
-            }
+            live = site.member().get(ResourceType.NAMESPACE, "", name).orElseGet(() -> createNamespace(document));
+        } catch (MemberException e) {
+            throw Refused.ofCreate("Namespace " + name, document, e);
+        }
+        new BaselineLabel(pass, catalog).addIfDue(live);
+        site.namespaces().add(name);
+    }
+
+    /** Another workload may be making it at the same moment. */
+    private ObjectNode createNamespace(ObjectNode document) {
+        new OwnerAdmission(pass).admitNewNamespace(delegation);
+        pass.proceed();
+        try {
+            return site.member().create(ResourceType.NAMESPACE, "", document);
         } catch (MemberException e) {
             if (!e.conflict()) {
-                throw Refused.ofCreate("Namespace " + name, document, e);
+                throw e;
             }
+            return site.member()
+                    .get(ResourceType.NAMESPACE, "", pass.namespace())
+                    .orElseThrow(() -> e);
         }
-        site.namespaces().add(name);
+    }
+
+    /** Before anything is written, so that a revision which conflicts with another workload changes nothing. */
+    private void requireUncontested(Item item) {
+        if (item.tenure() == Delegation.Tenure.HELD || !isContested(item, "")) {
+            return;
+        }
+        Optional<String> digest =
+                pass.read(type(item), item.ref()).map(live -> Metadata.of(live).digest());
+        if (digest.map(live -> !live.equals(item.digest()) && isContested(item, live))
+                .orElseGet(() -> Order.changes(item))) {
+            throw shared(item.ref());
+        }
+    }
+
+    private boolean isContested(Item item, String liveDigest) {
+        return site.companions().isContested(pass.attempt(), pass.namespace(), item, liveDigest);
     }
 
     private void applyCompanion(Item item) {
@@ -141,14 +174,14 @@ final class Application {
         }
         pass.history().found(ref, found.uid());
         if (found.digest().equals(item.digest()) || isLeftToRepair(item, found)) {
+            pass.history().written.put(ref.id(), item);
             return;
         }
-        Runnable update = () -> updateCompanion(item, live);
-        if (Order.changes(item)) {
-            site.companions().change(pass.namespace(), ref, update);
-        } else if (!site.companions().changeIfAlone(pass.attempt(), pass.namespace(), ref, update)
-                && item.tenure() == Delegation.Tenure.NEW) {
-            throw Refused.here("Conflict", ref + " is used by another workload, with other content");
+        boolean changed = site.companions()
+                .changeIfAgreed(
+                        pass.attempt(), pass.namespace(), item, found.digest(), () -> updateCompanion(item, live));
+        if (!changed && item.tenure() != Delegation.Tenure.HELD) {
+            throw shared(ref);
         }
     }
 
@@ -234,28 +267,45 @@ final class Application {
                 .orElseGet(() -> create(item, runsOnce));
         Metadata found = Metadata.of(live);
         requireOwn(item, live);
-        if (!runsOnce) {
+        boolean released = Retention.isReleased(live);
+        if (!runsOnce && !released) {
             pass.history().found(ref, found.uid());
         }
-        boolean current = found.digest().equals(item.digest());
+        boolean current = Documents.isCurrent(item, live);
         if (runsOnce && !current) {
+            if (released && !hasEnded(live)) {
+                throw new NotYet("an earlier " + ref + " was kept, and has not ended");
+            }
             if (!found.terminating()) {
                 pass.requireNoCreateOvertaken(ref);
             }
             pass.proceed();
             site.delete(type(item), found);
-            if (!Metadata.of(create(item, true)).digest().equals(item.digest())) {
+            if (!Documents.isCurrent(item, create(item, true))) {
                 throw stillDeleting(ref);
             }
         } else if (!runsOnce && found.terminating()) {
             throw stillDeleting(ref);
         } else if (!current && !isLeftToRepair(item, found)) {
             update(item, live);
+            pass.history().found(ref, found.uid());
             if (item.tenure() == Delegation.Tenure.HELD) {
                 pass.note(ref, Upkeep.PUT_BACK, Upkeep.REPLACED);
             }
+        } else if (!runsOnce) {
+            pass.history().written.put(ref.id(), item);
+            if (mayExist) {
+                // After a restart, the first report must not say that no autoscaler decides.
+                new Autoscaling(pass, delegation).decides(ref, live);
+            }
         }
         pass.history().created.add(item.digest());
+    }
+
+    private static boolean hasEnded(ObjectNode podOrJob) {
+        return CronJobRemoval.hasEnded(podOrJob)
+                || Set.of("Succeeded", "Failed")
+                        .contains(podOrJob.at("/status/phase").stringValue(""));
     }
 
     private ObjectNode create(Item item, boolean runsOnce) {
@@ -275,7 +325,7 @@ final class Application {
                         || pass.history().uids.containsKey(item.ref()));
     }
 
-    /** It has only lost its digest, and an update would take away what others have added to its lists. */
+    /** It has only lost its digest, and an update could not tell what a webhook has rewritten from an edit. */
     private boolean isLeftToRepair(Item item, Metadata found) {
         return kept.contains(item.ref())
                 && item.tenure() == Delegation.Tenure.HELD
@@ -283,28 +333,14 @@ final class Application {
     }
 
     private void update(Item item, ObjectNode live) {
-        pass.proceed();
         try {
-            pass.history()
-                    .wrote(site.member()
-                            .patch(type(item), pass.namespace(), item.ref().name(), documents.forUpdate(item, live)));
+            new ObjectUpdate(pass, delegation).run(item, type(item), live);
         } catch (MemberException e) {
             throw Refused.ofUpdate(item.ref().toString(), item.document(), e);
         }
         if (kept.contains(item.ref())) {
             pass.confirm(item);
         }
-    }
-
-    private void removeDropped() {
-        Set<String> kept =
-                delegation.objects().stream().map(item -> item.ref().id()).collect(Collectors.toSet());
-        new Removal(
-                        pass,
-                        delegation.dropped().stream()
-                                .filter(ref -> !kept.contains(ref.id()))
-                                .toList())
-                .removeObjects();
     }
 
     private void requireOwn(Item item, ObjectNode live) {
@@ -316,6 +352,9 @@ final class Application {
         if (!found.federation().equals(site.federationId())) {
             throw foreign(ref);
         }
+        if (Retention.isReleased(live)) {
+            return;
+        }
         if (found.terminating() || (found.attempt() != null && site.leaving().contains(found.attempt()))) {
             throw stillDeleting(ref);
         }
@@ -324,6 +363,10 @@ final class Application {
 
     private static Refused foreign(ObjectRef ref) {
         return Refused.here("Conflict", ref + " exists already, and this federation did not create it");
+    }
+
+    private static Refused shared(ObjectRef ref) {
+        return Refused.here("Conflict", ref + " is used by another workload, with other content");
     }
 
     private static NotYet stillDeleting(ObjectRef ref) {

@@ -2,18 +2,12 @@ package dev.federation.agent.delegation;
 
 import dev.federation.agent.delegation.Order.Verb;
 import dev.federation.agent.inventory.Cause;
-import dev.federation.agent.inventory.CompanionWatches;
-import dev.federation.agent.inventory.Inventory;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.SeenStandIn;
-import dev.federation.agent.link.Outbox;
-import dev.federation.agent.loop.Loop;
 import dev.federation.agent.loop.Wakeup;
-import dev.federation.agent.member.MemberException;
 import dev.federation.agent.status.Standing;
 import dev.federation.api.facts.AttemptId;
-import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Report.Ending;
@@ -21,47 +15,25 @@ import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One attempt under an order: decides, on the loop, which pass is due and what to report. */
 final class Attempt {
-    private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
     /** How long the watch gets to show what was just written, before a live read is spent on it. */
     private static final Duration WATCH_LAG = Duration.ofSeconds(2);
 
-    /**
-     * What every attempt works with.
-     *
-     * @param acting whether the orders are complete and the cluster is in sight
-     * @param putBack counts a repair
-     */
-    record Shared(
-            Loop loop,
-            Workers workers,
-            Site site,
-            Inventory inventory,
-            Reservations reservations,
-            Outbox outbox,
-            AtomicBoolean acting,
-            CompanionWatches companions,
-            Runnable putBack) {}
-
     private final AttemptId id;
-    private final Shared shared;
-    private final History history = new History();
+    private final AttemptContext shared;
+    private final History history;
     private final Observations observations = new Observations();
     private final Stalls stalls;
     private final Upkeep upkeep;
@@ -69,6 +41,9 @@ final class Attempt {
     private final Wakeup reviews;
     private final Retry obeying;
     private final Retry reading;
+    private final Retry dropping;
+    private final Pruning pruning;
+    private final PassFailures failures;
     private final AtomicReference<@Nullable Order> standing = new AtomicReference<>();
     private Set<String> stored = Set.of();
     private boolean busy;
@@ -80,10 +55,10 @@ final class Attempt {
     private @Nullable Ending ending;
     private @Nullable Report lastSent;
 
-    Attempt(AttemptId id, Shared shared) {
+    Attempt(AttemptId id, AttemptContext shared, History history) {
         this.id = id;
         this.shared = shared;
-
+        this.history = history;
         this.reviews = new Wakeup(
                 shared.loop(), () -> Optional.ofNullable(standing.get()).ifPresent(this::review));
         this.stalls = new Stalls(shared.loop(), reviews);
@@ -91,6 +66,9 @@ final class Attempt {
         this.upkeep = new Upkeep(id, shared, history, reviews);
         this.obeying = new Retry(shared.loop(), this::reviewSoon);
         this.reading = new Retry(shared.loop(), this::reviewSoon);
+        this.dropping = new Retry(shared.loop(), this::reviewSoon);
+        this.pruning = new Pruning(id);
+        this.failures = new PassFailures(id);
     }
 
     void receive(Order order) {
@@ -106,10 +84,13 @@ final class Attempt {
             hindrance = null;
             stalls.revising(previous != null || delegation.objects().stream().anyMatch(Order::changes));
         }
+        if (order.verb().ends()) {
+            hindrance = null;
+        }
+        pruning.ordered(delegation, applied);
         standing.set(order);
         follower.follow(order.digests());
-        history.keepOnlyObjects(
-                delegation.objects().stream().map(Delegation.Item::ref).toList());
+        history.ordered(delegation);
         upkeep.keep(order.verb() == Verb.RUN ? Upkeep.items(delegation) : List.of());
         if (!order.verb().ends()) {
             history.withdrawing.set(false);
@@ -117,17 +98,18 @@ final class Attempt {
         } else {
             shared.site().leaving().add(id);
         }
-        List<ObjectRef> listed = applied
-                ? delegation.objects().stream().map(Delegation.Item::ref).toList()
-                : Order.allObjects(delegation);
-        boolean usesCompanions = order.verb() != Verb.REMOVE && order.verb() != Verb.RESERVE;
-        shared.site().companions().enter(id, delegation.namespace(), usesCompanions ? listed : List.of());
+        if (order.usesCompanions()) {
+            shared.site().companions().enter(id, delegation.namespace(), delegation.objects(), pruning.remaining());
+        } else {
+            shared.site().companions().leave(id);
+        }
         stored(delegation.created());
         shared.inventory().objectsOf(id).forEach(follower::seen);
         ending = null;
         lastSent = null;
         shared.outbox().retract(id);
         obeying.now();
+        dropping.now();
         reviewSoon();
     }
 
@@ -151,6 +133,9 @@ final class Attempt {
     void seen(Seen object) {
         follower.seen(object);
         upkeep.watched(object, false);
+        if (object instanceof SeenController) {
+            retryRemoval();
+        }
         reviewSoon();
     }
 
@@ -158,11 +143,11 @@ final class Attempt {
         follower.departed(object);
         upkeep.watched(object, true);
         reading.now();
-        // A removal waits for a controller to go, or for the last pod.
-        if (shared.site().leaving().contains(id)
-                && (object instanceof SeenController
-                        || shared.inventory().objectsOf(id).isEmpty())) {
-            obeying.now();
+        // Pods that are kept, or are someone's copies, may stay.
+        if (object instanceof SeenController
+                || shared.inventory().objectsOf(id).stream()
+                        .noneMatch(left -> left.metadata().terminating())) {
+            retryRemoval();
         }
         Order order = standing.get();
         if (object instanceof SeenStandIn && order != null && order.verb() == Verb.RESERVE) {
@@ -171,12 +156,21 @@ final class Attempt {
         reviewSoon();
     }
 
+    /** A removal waits for a controller to change or go, or for the last pod. */
+    private void retryRemoval() {
+        dropping.now();
+        if (shared.site().leaving().contains(id)) {
+            obeying.now();
+        }
+    }
+
     /** After a snapshot the server knows nothing, and work that was paused goes on. */
     void resume() {
         lastSent = null;
         observations.all().forEach(shared.outbox()::put);
         upkeep.resume();
         obeying.now();
+        dropping.now();
         reviewSoon();
     }
 
@@ -192,22 +186,20 @@ final class Attempt {
             follow(order);
         } else if (ending != null) {
             send(new Report.Ended(id, ending));
-        } else if (mayStart(obeying)) {
-            Delegation delegation = order.delegation();
-            boolean started = order.verb() == Verb.WITHDRAW && hasStarted(delegation);
+        } else {
+            end(order);
+        }
+    }
+
+    private void end(Order order) {
+        if (hindrance != null) {
+            send(new Report.Removing(id, hindrance.message()));
+        }
+        if (mayStart(obeying)) {
+            boolean started = order.verb() == Verb.WITHDRAW && hasStarted(order.delegation());
             boolean raced = shared.reservations().find(id).isPresent();
             start(order, obeying, pass -> {
-                Ending result = Ending.REMOVED;
-                if (order.verb() == Verb.WITHDRAW) {
-                    result = new Withdrawal(pass, delegation).run(started);
-                } else {
-                    new Removal(pass, delegation.dropped()).removeAll();
-                }
-                // Last, so that the room that they free binds no pod that was to be withdrawn.
-                if (raced) {
-                    Removal.removeStandIns(pass);
-                }
-                Ending reached = result;
+                Ending reached = Removal.carryOut(pass, order, started, raced);
                 return () -> ending = reached;
             });
         }
@@ -241,12 +233,10 @@ final class Attempt {
     private void follow(Order order) {
         Delegation delegation = order.delegation();
         Map<Delegation.Item, Standing> standings = follower.standings(delegation, hindrance);
-        List<Delegation.Item> unclear = new ArrayList<>();
-        standings.forEach((item, state) -> {
-            if (state.needsLiveRead()) {
-                unclear.add(item);
-            }
-        });
+        List<Delegation.Item> unclear = standings.entrySet().stream()
+                .filter(entry -> entry.getValue().needsLiveRead())
+                .map(Map.Entry::getKey)
+                .toList();
         if (unclear.isEmpty() && !busy) {
             reading.now();
         }
@@ -262,22 +252,39 @@ final class Attempt {
                 return () -> afterLiveRead(amiss);
             });
         }
+        if (applied && pruning.isDue(standings) && mayStart(dropping)) {
+            prune(order);
+        }
         upkeep.report();
         // Before the first pass there is nothing to tell, and an unanswered create must not be told as absent.
         if (tried && !history.unsettled.get()) {
             observations
                     .warnings(id, shared.inventory(), history, shared.loop().now())
                     .forEach(shared.outbox()::put);
-            List<RunnableStatus> runnables =
-                    standings.values().stream().map(Standing::status).toList();
+            List<RunnableStatus> runnables = standings.values().stream()
+                    .map(Standing::status)
+                    .map(status -> status.withAutoscaled(history.autoscaled.contains(status.ref())))
+                    .toList();
             send(new Report.Progress(
                     id,
                     delegation.revision(),
                     applied,
                     applied ? Standing.startOf(standings.values()) : Start.WAITING,
                     refusal,
-                    runnables));
+                    runnables,
+                    !pruning.remaining().isEmpty()));
         }
+    }
+
+    private void prune(Order order) {
+        start(order, dropping, pass -> {
+            new DroppedObjects(pass, order.delegation()).remove();
+            return () -> {
+                pruning.done();
+                history.intact.clear(); // An autoscaler may have gone.
+                upkeep.suspectAll();
+            };
+        });
     }
 
     private void repair(Order order, List<Delegation.Item> due) {
@@ -328,7 +335,7 @@ final class Attempt {
 
     private void start(Order order, Retry retry, Function<Pass, Runnable> work) {
         retry.take();
-        start(order, work, e -> failed(retry, e));
+        start(order, work, e -> failed(order, retry, e));
     }
 
     /** The work returns its effect on this attempt, which counts only if the order still stands by then. */
@@ -360,31 +367,21 @@ final class Attempt {
         reviewSoon();
     }
 
-    private void failed(Retry retry, RuntimeException e) {
+    private void failed(Order order, Retry retry, RuntimeException e) {
         // A removal that waits for pods is woken by the watch, and need not keep asking.
         boolean watched = e instanceof NotYet
                 && shared.site().leaving().contains(id)
                 && !shared.inventory().objectsOf(id).isEmpty();
         retry.later(watched ? WATCH_LAG : Duration.ZERO);
-        Report.Refusal refused = e instanceof Refused known ? known.refusal() : null;
-        Cause cause = new Cause(refused == null ? "Retrying" : refused.reason(), String.valueOf(e.getMessage()));
-        if (!cause.equals(hindrance)) {
-            if (e instanceof NotYet) {
-                LOG.atDebug().addKeyValue("workloadId", id.workload()).log("Attempt {} waits: {}", id, cause.message());
-            } else if (e instanceof Refused || e instanceof MemberException) {
-                LOG.atInfo()
-                        .addKeyValue("workloadId", id.workload())
-                        .log("Attempt {} cannot go on, and will try again: {}", id, cause.message());
-            } else {
-                LOG.atError()
-                        .addKeyValue("workloadId", id.workload())
-                        .setCause(e)
-                        .log("Attempt {} failed unexpectedly, and will try again", id);
-            }
-        }
+        Cause cause = failures.log(e);
         if (retry == obeying) {
-            refusal = refused;
+            refusal = e instanceof Refused refused ? refused.refusal() : null;
             hindrance = cause;
+        } else if (retry == dropping) {
+            Instant now = shared.loop().now();
+            pruning.waits(order.delegation(), cause, now)
+                    .flatMap(warning -> observations.admit(id, warning, now))
+                    .ifPresent(shared.outbox()::put);
         }
     }
 

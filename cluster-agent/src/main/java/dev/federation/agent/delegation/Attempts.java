@@ -12,6 +12,7 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -26,12 +27,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The attempts that one federation has ordered in this cluster, and the inventory that they are judged by. */
 public final class Attempts implements AutoCloseable {
-    private final Attempt.Shared shared;
+    private final AttemptContext shared;
     private final Finalizers finalizers;
     private final Runnable problemChanged;
     private final Map<AttemptId, Attempt> attempts = new LinkedHashMap<>();
     private final Set<AttemptId> notRestated = new HashSet<>();
     private boolean ordersComplete;
+
+    /** Until the first orders are complete: by when the writes of the agent's previous process have landed. */
+    private @Nullable Instant previousWritesEnd;
 
     /** The callbacks are for changes of the inventory's {@link Inventory#problem()}, and for each repair. */
     public Attempts(
@@ -54,7 +58,7 @@ public final class Attempts implements AutoCloseable {
         Inventory inventory = new Inventory(loop, federationId, new Changes());
         Reservations reservations =
                 new Reservations(id -> new Reservation(id, loop, workers, site, inventory, () -> reviewSoon(id)));
-        this.shared = new Attempt.Shared(
+        this.shared = new AttemptContext(
                 loop,
                 workers,
                 site,
@@ -66,6 +70,7 @@ public final class Attempts implements AutoCloseable {
                 putBack);
         this.finalizers = new Finalizers(loop, workers, site);
         this.problemChanged = problemChanged;
+        this.previousWritesEnd = loop.now().plus(Member.CALL_TIMEOUT);
     }
 
     public String federationId() {
@@ -85,7 +90,8 @@ public final class Attempts implements AutoCloseable {
             AttemptId id = order.delegation().attempt();
             notRestated.remove(id);
             shared.reservations().ordered(order);
-            attempts.computeIfAbsent(id, unused -> new Attempt(id, shared)).receive(order);
+            attempts.computeIfAbsent(id, unused -> begin(id, order)).receive(order);
+            noteIfUnordered(id);
             releaseStored(id);
         });
         if (message instanceof ServerMessage.Stored stored) {
@@ -97,6 +103,7 @@ public final class Attempts implements AutoCloseable {
             notRestated.forEach(this::forget);
             notRestated.clear();
             ordersComplete = true;
+            previousWritesEnd = null;
             streamChanged();
         }
     }
@@ -146,14 +153,32 @@ public final class Attempts implements AutoCloseable {
         shared.companions().close();
     }
 
+    /** The previous process can have acted only on an attempt that the server knew before this one connected. */
+    private Attempt begin(AttemptId id, Order order) {
+        History history = new History();
+        Instant deadline = previousWritesEnd;
+        if (deadline != null && order.verb() != Order.Verb.RESERVE) {
+            Order.allObjects(order.delegation()).forEach(ref -> history.inherited.put(ref, deadline));
+        }
+        return new Attempt(id, shared, history);
+    }
+
     private Optional<Attempt> find(AttemptId id) {
         return Optional.ofNullable(attempts.get(id));
     }
 
     private void forget(AttemptId id) {
         Optional.ofNullable(attempts.remove(id)).ifPresent(Attempt::forget);
+        noteIfUnordered(id);
         shared.reservations().find(id).ifPresent(Reservation::reviewSoon);
         shared.reservations().dropIfEmpty(id);
+    }
+
+    private void noteIfUnordered(AttemptId id) {
+        shared.site()
+                .companions()
+                .unordered()
+                .set(id, !attempts.containsKey(id) && !inventory().objectsOf(id).isEmpty());
     }
 
     private void reviewSoon(AttemptId id) {
@@ -161,6 +186,7 @@ public final class Attempts implements AutoCloseable {
     }
 
     private void changed(AttemptId id, Seen object) {
+        noteIfUnordered(id);
         shared.reservations().changed(id, object);
         if (!attempts.containsKey(id)) {
             shared.reservations().dropIfEmpty(id);

@@ -5,6 +5,7 @@ import dev.federation.agent.member.Member;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.facts.RunnableKind;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class Catalog {
     private final Map<String, ResourceType> byType = new HashMap<>();
     private final Map<String, ResourceType> byGroupKind = new HashMap<>();
     private final MemberFact fact;
-    private final String podSecurity;
+    private final PodSecurityLevel podSecurity;
     private final StandInTerms standIns;
 
     public Catalog(Limits limits, Member.Discovery discovery) {
@@ -31,8 +32,9 @@ public final class Catalog {
                 limits.allowedNamespaces(),
                 limits.deniedNamespaces(),
                 limits.allowedKinds(),
-                byType.keySet());
-        podSecurity = limits.podSecurity();
+                byType.keySet(),
+                limits.policy());
+        podSecurity = limits.policy().podSecurity();
         standIns = limits.standIns();
     }
 
@@ -49,7 +51,7 @@ public final class Catalog {
                 .toList();
     }
 
-    String podSecurity() {
+    PodSecurityLevel podSecurity() {
         return podSecurity;
     }
 

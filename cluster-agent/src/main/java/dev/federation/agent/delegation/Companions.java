@@ -2,21 +2,23 @@ package dev.federation.agent.delegation;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.federation.agent.inventory.Metadata;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Delegation;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BooleanSupplier;
 
 /**
  * Which wanted attempts list which companion. An attempt is entered before it looks at the cluster, and a companion is
- * removed or taken over only while nobody else is entered. So a newcomer either prevents the change, or waits and sees
- * its result.
+ * removed only while nobody else is entered, and changed only while nobody else wants other content. So a newcomer
+ * either prevents the change, or waits and sees its result.
  */
 final class Companions {
     private record Key(String namespace, String id) {}
@@ -24,27 +26,45 @@ final class Companions {
     /** The content that a companion was last seen with, and who would put that back. */
     private record Content(String digest, Set<AttemptId> keepers) {}
 
+    /**
+     * What an attempt wants of a companion.
+     *
+     * @param digest empty if it only needs the companion to stay as it is
+     * @param newcomer whether it has not had the companion yet
+     */
+    private record Use(String digest, boolean newcomer) {}
+
     private final Map<Key, Content> contents = new HashMap<>();
-    private final Map<Key, Set<AttemptId>> users = new HashMap<>();
+    private final Map<Key, Map<AttemptId, Use>> users = new HashMap<>();
+    private final Map<AttemptId, List<Delegation.Item>> itemsByAttempt = new HashMap<>();
     private final Map<AttemptId, List<Key>> listed = new HashMap<>();
+    private final UnorderedAttempts unordered = new UnorderedAttempts();
     private final Set<Key> changing = new HashSet<>();
 
     /** The UIDs of those whose deletion was asked for and not confirmed, and so may yet happen. */
     private final Map<Key, String> doomed = new HashMap<>();
 
-    /** Replaces what the attempt lists. */
-    synchronized void enter(AttemptId attempt, String namespace, List<ObjectRef> objects) {
+    UnorderedAttempts unordered() {
+        return unordered;
+    }
+
+    /** Replaces what the attempt lists: the items of its revision, and the dropped objects that are still there. */
+    synchronized void enter(AttemptId attempt, String namespace, List<Delegation.Item> items, List<ObjectRef> dropped) {
         leave(attempt);
-        List<Key> keys = objects.stream()
-                .filter(ref -> RunnableKind.of(ref).isEmpty())
-                .map(ref -> new Key(namespace, ref.id()))
-                .toList();
-        listed.put(attempt, keys);
-        keys.forEach(
-                key -> users.computeIfAbsent(key, unused -> new HashSet<>()).add(attempt));
+        Map<ObjectRef, Use> uses = new LinkedHashMap<>();
+        dropped.forEach(ref -> uses.put(ref, new Use("", false)));
+        items.forEach(item -> uses.put(item.ref(), new Use(item.digest(), item.tenure() == Delegation.Tenure.NEW)));
+        uses.keySet().removeIf(ref -> RunnableKind.of(ref).isPresent());
+        itemsByAttempt.put(attempt, items);
+        listed.put(
+                attempt,
+                uses.keySet().stream().map(ref -> new Key(namespace, ref.id())).toList());
+        uses.forEach((ref, use) -> users.computeIfAbsent(new Key(namespace, ref.id()), unused -> new HashMap<>())
+                .put(attempt, use));
     }
 
     synchronized void leave(AttemptId attempt) {
+        itemsByAttempt.remove(attempt);
         requireNonNullElse(listed.remove(attempt), List.<Key>of()).forEach(key -> leave(attempt, key));
     }
 
@@ -55,7 +75,23 @@ final class Companions {
     }
 
     synchronized List<AttemptId> users(String namespace, ObjectRef ref) {
-        return List.copyOf(users.getOrDefault(new Key(namespace, ref.id()), Set.of()));
+        return List.copyOf(uses(namespace, ref).keySet());
+    }
+
+    /** Whether the pods of the attempt that made it need it. That need not list it: it may be an install hook. */
+    synchronized boolean isUsedByItsWriter(ObjectRef ref, Metadata found) {
+        return References.uses(itemsByAttempt.getOrDefault(found.attempt(), List.of()), ref);
+    }
+
+    /** Whether another attempt lists the companion with other content than the item's, and may be relying on that. */
+    synchronized boolean isContested(AttemptId attempt, String namespace, Delegation.Item item, String liveDigest) {
+        return uses(namespace, item.ref()).entrySet().stream()
+                .filter(entry -> !entry.getKey().equals(attempt))
+                .map(Map.Entry::getValue)
+                .filter(use -> !use.digest().equals(item.digest()))
+                // A newcomer that is itself refused for the present content has no say.
+                .anyMatch(use ->
+                        !use.newcomer() || liveDigest.isEmpty() || use.digest().equals(liveDigest));
     }
 
     /** To be called before reading a companion in order to rely on it. */
@@ -106,18 +142,19 @@ final class Companions {
 
     /** Makes the change and returns true, unless another attempt lists the companion. */
     boolean changeIfAlone(AttemptId attempt, String namespace, ObjectRef ref, Runnable change) {
-        return change(namespace, ref, attempt::equals, change);
+        return change(namespace, ref, () -> users(namespace, ref).stream().allMatch(attempt::equals), change);
     }
 
-    /** Makes the change, whoever else lists the companion. */
-    void change(String namespace, ObjectRef ref, Runnable change) {
-        change(namespace, ref, user -> true, change);
+    /** Makes the change and returns true, unless the companion {@link #isContested}. */
+    boolean changeIfAgreed(
+            AttemptId attempt, String namespace, Delegation.Item item, String liveDigest, Runnable change) {
+        return change(namespace, item.ref(), () -> !isContested(attempt, namespace, item, liveDigest), change);
     }
 
-    private boolean change(String namespace, ObjectRef ref, Predicate<AttemptId> agrees, Runnable change) {
+    private boolean change(String namespace, ObjectRef ref, BooleanSupplier allowed, Runnable change) {
         Key key = new Key(namespace, ref.id());
         synchronized (this) {
-            if (!users(namespace, ref).stream().allMatch(agrees)) {
+            if (!allowed.getAsBoolean()) {
                 return false;
             }
             requireSettled(namespace, ref);
@@ -131,6 +168,10 @@ final class Companions {
                 changing.remove(key);
             }
         }
+    }
+
+    private Map<AttemptId, Use> uses(String namespace, ObjectRef ref) {
+        return users.getOrDefault(new Key(namespace, ref.id()), Map.of());
     }
 
     private void leave(AttemptId attempt, Key key) {

@@ -6,17 +6,14 @@ import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.inventory.Warning;
+import dev.federation.agent.status.CronJobRuns;
 import dev.federation.agent.status.Evidence;
 import dev.federation.agent.status.Evidence.Existence;
 import dev.federation.agent.status.Standing;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Delegation;
-import dev.federation.api.wire.RunnableStatus;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -35,7 +32,11 @@ final class Follower {
     private final History history;
     private final Stalls stalls;
     private final Map<String, Standing> outcomes = new HashMap<>();
-    private final Deque<SeenPod> departed = new ArrayDeque<>();
+    private final Departed departed = new Departed();
+
+    /** Digests of the Pods and Jobs that were seen to run. */
+    private final Set<String> started = new HashSet<>();
+
     private Set<String> ordered = Set.of();
 
     Follower(AttemptId attempt, Inventory inventory, History history, Stalls stalls) {
@@ -60,14 +61,7 @@ final class Follower {
     }
 
     void departed(Seen object) {
-        if (object instanceof SeenPod pod
-                && pod.runsOnce()
-                && (pod.finished() || (pod.exit() != null && pod.isOf(RunnableKind.JOB)))) {
-            departed.addLast(pod);
-            if (departed.size() > RunnableStatus.MAX_PODS) {
-                departed.removeFirst();
-            }
-        }
+        departed.add(object);
     }
 
     /** Follows these documents from now on. One that comes back after it was replaced starts afresh. */
@@ -77,8 +71,8 @@ final class Follower {
         ordered = digests;
         history.keepOnly(unchanged);
         outcomes.keySet().retainAll(unchanged);
-        departed.removeIf(pod ->
-                pod.isOf(RunnableKind.POD) && !unchanged.contains(pod.metadata().digest()));
+        started.retainAll(unchanged);
+        departed.keepOnly(unchanged);
     }
 
     /** The standing of each runnable, in order. The hindrance is why objects are not being created. */
@@ -100,7 +94,11 @@ final class Follower {
                 Standing standing = outcomes.get(item.digest());
                 if (standing == null) {
                     standing = Standing.of(
-                            evidence(item, kind, controllers.get(id), pods.getOrDefault(id, List.of()), hindrance));
+                            evidence(item, kind, controllers.get(id), pods.getOrDefault(id, List.of()), hindrance),
+                            started.contains(item.digest()));
+                }
+                if (kind.runsOnce() && standing.status().state().started()) {
+                    started.add(item.digest());
                 }
                 if (standing.status().state().finished()) {
                     outcomes.put(item.digest(), standing);
@@ -121,21 +119,29 @@ final class Follower {
         // An earlier revision's Pod or Job is another run. Any other controller is the same one, about to be updated.
         SeenController controller =
                 named != null && kind.runsOnce() && !named.metadata().digest().equals(digest) ? null : named;
-        Predicate<SeenPod> belongs = pod -> kind == RunnableKind.POD
-                ? pod.metadata().digest().equals(digest)
-                : controller != null
-                        && (kind != RunnableKind.JOB
-                                || pod.metadata()
-                                        .controllerUid()
-                                        .equals(controller.metadata().uid()));
+        CronJobRuns runs = controller != null && kind == RunnableKind.CRON_JOB ? runsOf(controller) : CronJobRuns.NONE;
+        Set<String> shownRuns = runs.shown();
+        Predicate<SeenPod> belongs = pod -> switch (kind) {
+            case POD -> pod.metadata().digest().equals(digest);
+            case JOB ->
+                controller != null
+                        && pod.metadata()
+                                .controllerUid()
+                                .equals(controller.metadata().uid());
+            case CRON_JOB -> shownRuns.contains(pod.metadata().controllerUid());
+            default -> controller != null;
+        };
         Map<String, SeenPod> pods = new HashMap<>();
-        Stream.of(
-                        kind.runsOnce() ? departed : List.<SeenPod>of(),
-                        watched,
-                        history.finalPods.getOrDefault(digest, List.of()))
-                .flatMap(Collection::stream)
+        Stream.concat(departed.podsOf(item.ref().id()), watched.stream())
                 .filter(belongs)
                 .forEach(pod -> pods.put(pod.metadata().uid(), pod));
+        // Of a deleted pod, the watch knows better than one read whether it had ended by itself.
+        history.finalPods.getOrDefault(digest, List.of()).stream()
+                .filter(belongs)
+                .forEach(read -> pods.merge(
+                        read.metadata().uid(),
+                        read,
+                        (seen, live) -> seen.finished() || live.metadata().terminating() ? seen : live));
         return new Evidence(
                 item,
                 kind,
@@ -145,7 +151,19 @@ final class Follower {
                 history.finalPods.containsKey(digest),
                 controller == null ? hindrance : failedCreate(controller).orElse(hindrance),
                 controller != null && history.isAheadOf(controller),
-                controller != null && stalls.counts(controller));
+                controller != null && stalls.counts(controller),
+                runs);
+    }
+
+    private CronJobRuns runsOf(SeenController cronJob) {
+        List<SeenController> jobs = inventory.objectsOf(attempt).stream()
+                .filter(object -> object.metadata()
+                        .controllerUid()
+                        .equals(cronJob.metadata().uid()))
+                .filter(SeenController.class::isInstance)
+                .map(SeenController.class::cast)
+                .toList();
+        return new CronJobRuns(jobs, departed.runsOf(cronJob));
     }
 
     private Existence existence(String digest, RunnableKind kind) {

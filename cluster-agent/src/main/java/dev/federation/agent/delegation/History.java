@@ -5,6 +5,7 @@ import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.inventory.Warning;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.Delegation;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,24 @@ final class History {
 
     /** Likewise for a create in doubt of which no read can tell, since another create may have made what it finds. */
     final Map<ObjectRef, Instant> overtaken = new ConcurrentHashMap<>();
+
+    /**
+     * Likewise for a create that the agent's previous process may have sent, until a read finds the object. Nothing
+     * tells whether it did.
+     */
+    final Map<ObjectRef, Instant> inherited = new ConcurrentHashMap<>();
+
+    /** By an object's id, the item that it was last known to be written from. */
+    final Map<String, Delegation.Item> written = new ConcurrentHashMap<>();
+
+    /** The runnables whose replicas an autoscaler decided when they were last read. */
+    final Set<ObjectRef> autoscaled = ConcurrentHashMap.newKeySet();
+
+    /** When we suspended a CronJob in order to remove it. */
+    final Map<ObjectRef, Instant> suspendedAt = new ConcurrentHashMap<>();
+
+    /** By revision, the UIDs of the CronJobs' runs that were under way when it became available. */
+    final Map<Integer, Set<String>> earlierRuns = new ConcurrentHashMap<>();
 
     /** By which companions and services are known in events, and if they lose their marks. */
     final Map<ObjectRef, String> uids = new ConcurrentHashMap<>();
@@ -82,10 +101,20 @@ final class History {
                 < generations.getOrDefault(controller.metadata().uid(), 0L);
     }
 
-    /** Forgets the objects that a new revision has dropped. */
-    void keepOnlyObjects(List<ObjectRef> refs) {
+    /** Forgets the objects that a new revision has dropped, and notes which documents the cluster has. */
+    void ordered(Delegation delegation) {
+        List<ObjectRef> refs =
+                delegation.objects().stream().map(Delegation.Item::ref).toList();
         uids.keySet().retainAll(refs);
         intact.keySet().retainAll(refs);
+        autoscaled.retainAll(refs);
+        earlierRuns.keySet().retainAll(Set.of(delegation.revision()));
+        written.keySet()
+                .retainAll(
+                        Order.allObjects(delegation).stream().map(ObjectRef::id).toList());
+        delegation.objects().stream()
+                .filter(item -> item.tenure() == Delegation.Tenure.HELD)
+                .forEach(item -> written.put(item.ref().id(), item));
     }
 
     /** Forgets the documents that a new revision has replaced. */

@@ -1,6 +1,7 @@
 package dev.federation.agent.delegation;
 
 import dev.federation.agent.document.StandInTerms;
+import dev.federation.api.facts.OwnerPolicy;
 import java.util.List;
 import java.util.Set;
 
@@ -10,17 +11,17 @@ import java.util.Set;
  * @param allowedNamespaces names, or prefixes that end in {@code *}
  * @param deniedNamespaces written the same way; these win
  * @param allowedKinds as in {@code Pod} or {@code Deployment.apps}
- * @param podSecurity the Pod Security level that is enforced in the namespaces that the agent creates
+ * @param policy what the objects of those kinds may ask for
  */
 public record Limits(
         List<String> allowedNamespaces,
         List<String> deniedNamespaces,
         Set<String> allowedKinds,
-        String podSecurity,
+        OwnerPolicy policy,
         StandInTerms standIns) {
     public static final Limits DEFAULT = new Limits(
             List.of("*"),
-            List.of("kube-*"),
+            List.of("kube-*", "openshift", "openshift-*"),
             Set.of(
                     "Pod",
                     "Job.batch",
@@ -38,6 +39,6 @@ public record Limits(
                     "HorizontalPodAutoscaler.autoscaling",
                     "Ingress.networking.k8s.io",
                     "NetworkPolicy.networking.k8s.io"),
-            "baseline",
+            OwnerPolicy.DEFAULT,
             StandInTerms.DEFAULT);
 }

@@ -1,12 +1,15 @@
 package dev.federation.agent.delegation;
 
-import dev.federation.agent.inventory.Cause;
 import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenPod;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Delegation;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
+import java.util.Set;
+import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Answers from the API server itself what the watches leave open: is it really gone, and how did its pods end? */
@@ -27,25 +30,30 @@ final class LiveRead {
                     pass.history().created.remove(item.digest());
                     amiss = true;
                 }
-            } else if (kind == RunnableKind.JOB && isFinished(live.get().path("status"))) {
-                String uid = Metadata.of(live.get()).uid();
-                pass.history()
-                        .finalPods
-                        .put(
-                                item.digest(),
-                                pass.pods().stream()
-                                        .filter(pod -> pod.finished()
-                                                && pod.metadata()
-                                                        .controllerUid()
-                                                        .equals(uid))
-                                        .toList());
+            } else if (kind == RunnableKind.JOB) {
+                SeenController job = SeenController.of(kind, live.get());
+                if (job.finished()) {
+                    pass.history().finalPods.put(item.digest(), finalPods(pass, item, job));
+                }
             }
         }
         return amiss;
     }
 
-    private static boolean isFinished(JsonNode status) {
-        return Cause.ofCondition(status, "Complete", true).isPresent()
-                || Cause.ofCondition(status, "Failed", true).isPresent();
+    private static List<SeenPod> finalPods(Pass pass, Delegation.Item item, SeenController job) {
+        List<SeenPod> pods = new ArrayList<>(pass.pods().stream()
+                .filter(pod -> pod.finished()
+                        && pod.metadata().controllerUid().equals(job.metadata().uid()))
+                .toList());
+        long succeeded =
+                pods.stream().filter(pod -> pod.phase().equals("Succeeded")).count();
+        // A failure policy may ignore a stopped pod, and then the counts cannot show that it was taken for a success.
+        if (succeeded < job.count("succeeded") && !job.spec().has("podFailurePolicy")) {
+            Set<String> present = pods.stream().map(pod -> pod.metadata().uid()).collect(Collectors.toSet());
+            StoppedPods.of(pass, item, job).stream()
+                    .filter(pod -> !present.contains(pod.metadata().uid()))
+                    .forEach(pods::add);
+        }
+        return List.copyOf(pods);
     }
 }

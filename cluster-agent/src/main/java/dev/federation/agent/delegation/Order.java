@@ -15,8 +15,9 @@ import java.util.stream.Stream;
  *
  * @param delegation for a removal, one whose objects are all dropped
  * @param within for a reservation, how long the server waits for it
+ * @param reason for a removal, why
  */
-record Order(Verb verb, Delegation delegation, Duration within) {
+record Order(Verb verb, Delegation delegation, Duration within, Removal.Reason reason) {
     enum Verb {
         RESERVE,
         ALLOW,
@@ -30,12 +31,13 @@ record Order(Verb verb, Delegation delegation, Duration within) {
     }
 
     private Order(Verb verb, Delegation delegation) {
-        this(verb, delegation, Duration.ZERO);
+        this(verb, delegation, Duration.ZERO, Removal.Reason.WITHDRAWN);
     }
 
     static Optional<Order> of(ServerMessage message) {
         if (message instanceof ServerMessage.Reserve reserve) {
-            return Optional.of(new Order(Verb.RESERVE, reserve.delegation(), reserve.within()));
+            return Optional.of(
+                    new Order(Verb.RESERVE, reserve.delegation(), reserve.within(), Removal.Reason.WITHDRAWN));
         }
         if (message instanceof ServerMessage.Allow allow) {
             return Optional.of(new Order(Verb.ALLOW, allow.delegation()));
@@ -49,9 +51,16 @@ record Order(Verb verb, Delegation delegation, Duration within) {
         if (message instanceof ServerMessage.Remove remove) {
             return Optional.of(new Order(
                     Verb.REMOVE,
-                    new Delegation(remove.attempt(), 0, remove.namespace(), List.of(), Set.of(), remove.objects())));
+                    new Delegation(remove.attempt(), 0, remove.namespace(), List.of(), Set.of(), remove.objects()),
+                    Duration.ZERO,
+                    Removal.Reason.of(remove.cause())));
         }
         return Optional.empty();
+    }
+
+    /** A CronJob that is moved goes on using them until its runs have ended. */
+    boolean usesCompanions() {
+        return verb == Verb.REMOVE ? reason.letsRunsEnd() : verb != Verb.RESERVE;
     }
 
     /** Whether both ask for the same documents. A new share of replicas changes one within a revision. */

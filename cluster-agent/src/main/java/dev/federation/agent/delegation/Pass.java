@@ -83,10 +83,23 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
     /** For the workload's events. */
     void note(ObjectRef ref, String reason, String message) {
         Instant now = site.clock().instant();
-        String event = attempt + "/" + ref + "/" + now + "/" + message;
-        String uid =
-                UUID.nameUUIDFromBytes(event.getBytes(StandardCharsets.UTF_8)).toString();
+        String uid = eventUid(attempt + "/" + ref + "/" + now + "/" + message);
         history.notes.add(new Warning(uid, now, namespace, ref, "", new Cause(reason, message)));
+    }
+
+    /** Events with the same key are one. */
+    static String eventUid(String key) {
+        return UUID.nameUUIDFromBytes(key.getBytes(StandardCharsets.UTF_8)).toString();
+    }
+
+    /** Fails with {@link Refused} or {@link NotYet}. */
+    ObjectNode patch(ResourceType type, ObjectRef ref, ObjectNode patch) {
+        proceed();
+        try {
+            return member().patch(type, namespace, ref.name(), patch);
+        } catch (MemberException e) {
+            throw Refused.ofUpdate(ref.toString(), patch, e);
+        }
     }
 
     List<SeenPod> pods() {
@@ -100,15 +113,17 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
     /** Creates the object, or returns the one that has its name, which may be anyone's. */
     ObjectNode createOrGet(ResourceType type, ObjectRef ref, ObjectNode document) {
         proceed();
-        Optional.ofNullable(history.inDoubt.get(ref)).ifPresent(earlier -> history.overtaken.put(ref, earlier));
+        Optional.ofNullable(history.inDoubt.get(ref)).ifPresent(earlier -> overtake(ref, earlier));
         Instant deadline = site.clock().instant().plus(Member.CALL_TIMEOUT);
         try {
             ObjectNode created = member().create(type, namespace, document);
+            overtakeInherited(ref);
             settle(ref);
             return created;
         } catch (MemberException e) {
             if (e.code() == MemberException.NO_ANSWER
                     || (e.code() >= 500 && !e.getMessage().contains("calling webhook"))) {
+                overtakeInherited(ref);
                 history.inDoubt.put(ref, deadline);
                 history.unsettled.set(true);
             }
@@ -125,10 +140,11 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
             object.map(Metadata::of).ifPresent(found -> {
                 Instant deadline = history.inDoubt.get(ref);
                 if (deadline != null && (!owns(found) || found.terminating())) {
-                    history.overtaken.put(ref, deadline);
+                    overtake(ref, deadline);
                 }
                 settle(ref);
             });
+            object.ifPresent(found -> settleInherited(ref, found));
             return object;
         } catch (MemberException e) {
             throw Refused.ofCreate(ref.toString(), Json.MAPPER.createObjectNode(), e);
@@ -138,6 +154,9 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
     /** An object that is absent now may still appear, while a create that was not answered is under way. */
     void requireNoCreateUnderWay(ObjectRef ref) {
         requirePassed(history.inDoubt.get(ref), ref);
+        if (isAhead(history.inherited.get(ref))) {
+            throw new NotYet("a request from before the agent's restart may still create " + ref);
+        }
     }
 
     /** To be called before freeing a name: only while it is taken is an overtaken create sure to fail. */
@@ -146,9 +165,38 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
     }
 
     private void requirePassed(@Nullable Instant deadline, ObjectRef ref) {
-        if (deadline != null && site.clock().instant().isBefore(deadline)) {
+        if (isAhead(deadline)) {
             throw new NotYet("an unanswered request may still create " + ref);
         }
+    }
+
+    private boolean isAhead(@Nullable Instant deadline) {
+        return deadline != null && site.clock().instant().isBefore(deadline);
+    }
+
+    private void overtake(ObjectRef ref, Instant deadline) {
+        history.overtaken.merge(ref, deadline, (a, b) -> a.isAfter(b) ? a : b);
+    }
+
+    private void overtakeInherited(ObjectRef ref) {
+        Optional.ofNullable(history.inherited.remove(ref)).ifPresent(deadline -> overtake(ref, deadline));
+    }
+
+    /**
+     * The previous process may have sent a Pod or Job twice, with one create still under way. It sent none once the
+     * object was there, unless that was terminating. So only a young one has to keep its name for a while.
+     */
+    private void settleInherited(ObjectRef ref, ObjectNode object) {
+        Instant deadline = history.inherited.remove(ref);
+        if (deadline == null
+                || RunnableKind.of(ref).filter(RunnableKind::runsOnce).isEmpty()) {
+            return;
+        }
+        // The timestamp is cut to whole seconds.
+        Instant settled = Instant.parse(object.at("/metadata/creationTimestamp").stringValue(deadline.toString()))
+                .plus(Member.CALL_TIMEOUT)
+                .plusSeconds(1);
+        overtake(ref, Metadata.of(object).terminating() || deadline.isBefore(settled) ? deadline : settled);
     }
 
     private void settle(ObjectRef ref) {

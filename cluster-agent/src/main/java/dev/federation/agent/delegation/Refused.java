@@ -21,9 +21,9 @@ final class Refused extends RuntimeException {
                     + "|feature is|clusterIPs?\\[|ipFamil",
             Pattern.CASE_INSENSITIVE);
 
-    /** The namespace or its service account is on its way, or has just gone and will be made again. */
-    private static final Pattern NAMESPACE_NOT_READY =
-            Pattern.compile("^namespaces \"[^\"]*\" not found|serviceaccount \"default\" not found");
+    /** The namespace, its service account or a new quota's status is on its way, or will be made again. */
+    private static final Pattern NAMESPACE_NOT_READY = Pattern.compile(
+            "^namespaces \"[^\"]*\" not found|serviceaccount \"default\" not found|status unknown for quota");
 
     private static final int SHORTEST_SECRET = 4;
 

@@ -1,57 +1,112 @@
 package dev.federation.agent.delegation;
 
 import dev.federation.agent.document.Documents;
+import dev.federation.agent.document.Retention;
 import dev.federation.agent.inventory.Metadata;
-import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Report.Ending;
+import dev.federation.api.wire.ServerMessage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Deletes named objects that carry our marks, and nothing else. */
 final class Removal {
+    /** Why the objects go. */
+    enum Reason {
+        /** A revision no longer has them. */
+        DROPPED,
+        DELETED,
+        STOPPED,
+        MOVED,
+        WITHDRAWN;
+
+        static Reason of(ServerMessage.Remove.Cause cause) {
+            return switch (cause) {
+                case DELETED -> DELETED;
+                case STOPPED -> STOPPED;
+                case MOVED -> MOVED;
+            };
+        }
+
+        /** Whether the user is done with the objects, so that Helm's resource policy holds. */
+        boolean isFinal() {
+            return this == DROPPED || this == DELETED;
+        }
+
+        boolean letsRunsEnd() {
+            return this == DROPPED || this == MOVED;
+        }
+    }
+
     private final Pass pass;
     private final Site site;
+    private final Reason reason;
     private final List<ObjectRef> runnables;
     private final List<ObjectRef> companions;
 
-    Removal(Pass pass, List<ObjectRef> objects) {
+    Removal(Pass pass, List<ObjectRef> objects, Reason reason) {
         this.pass = pass;
         this.site = pass.site();
+        this.reason = reason;
         this.runnables =
                 objects.stream().filter(ref -> RunnableKind.of(ref).isPresent()).toList();
         this.companions =
                 objects.stream().filter(ref -> RunnableKind.of(ref).isEmpty()).toList();
     }
 
-    /** Returns once the objects and their pods are gone. */
-    void removeAll() {
-        removeObjects();
-        // Bare Pods have just been read.
-        Set<String> controllers = runnables.stream()
-                .filter(ref -> !ref.kind().equals("Pod"))
-                .map(ObjectRef::id)
-                .collect(Collectors.toSet());
-        if (!controllers.isEmpty()) {
-            awaitPods(controllers);
+    /**
+     * Carries out a {@code Withdraw} or {@code Remove}.
+     *
+     * @param started whether all was applied, with no pod waiting to be bound
+     * @param raced whether the attempt may have stand-ins
+     */
+    static Ending carryOut(Pass pass, Order order, boolean started, boolean raced) {
+        Ending ending = Ending.REMOVED;
+        if (order.verb() == Order.Verb.WITHDRAW) {
+            ending = new Withdrawal(pass, order.delegation()).run(started);
+        } else {
+            new Removal(pass, order.delegation().dropped(), order.reason()).removeAll();
         }
+        // Last, so that the room that they free binds no pod that was to be withdrawn.
+        if (raced) {
+            removeStandIns(pass);
+        }
+        return ending;
     }
 
-    /** Returns once the runnables are gone and the companions are deleted, or left to their other users. */
-    void removeObjects() {
-        List<ObjectRef> deleted =
-                runnables.stream().filter(ref -> delete(ref, pass::owns)).toList();
-        companions.forEach(this::removeCompanion);
-        for (ObjectRef ref : deleted) {
-            if (find(ref).filter(pass::owns).isPresent()) {
-                throw new NotYet(ref + " is still being deleted");
+    /** Returns once the objects and their pods are gone. */
+    void removeAll() {
+        removeObjects(companion -> {});
+        new RemainingPods(pass, runnables, !reason.isFinal()).requireGone();
+    }
+
+    /**
+     * Returns once the runnables are gone and the companions are deleted, or left to their other users.
+     *
+     * @param requireUnused throws {@link NotYet} for a companion that has to wait
+     */
+    void removeObjects(Consumer<ObjectRef> requireUnused) {
+        List<ObjectRef> deleted = new ArrayList<>();
+        NotYet.tryEach(runnables, ref -> {
+            if (removeRunnable(ref)) {
+                deleted.add(ref);
             }
-        }
+        });
+        NotYet.tryEach(companions, ref -> {
+            requireUnused.accept(ref);
+            removeCompanion(ref);
+        });
+        NotYet.tryEach(
+                deleted,
+                ref -> find(ref).filter(this::isOwn).ifPresent(live -> {
+                    throw new NotYet(RemainingPods.stillThere(ref.toString(), live));
+                }));
     }
 
     /** Returns once the attempt has none. */
@@ -66,60 +121,101 @@ final class Removal {
         }
     }
 
+    /** Returns whether it was deleted, and so may still be there for a while. */
+    private boolean removeRunnable(ObjectRef ref) {
+        ObjectNode live = find(ref).filter(this::isOwn).orElse(null);
+        pass.requireNoCreateOvertaken(ref);
+        if (live == null) {
+            pass.requireNoCreateUnderWay(ref);
+            return false;
+        }
+        RunnableKind kind = RunnableKind.of(ref).orElseThrow();
+        Metadata found = Metadata.of(live);
+        if (!found.terminating() && staysBehind(live)) {
+            release(ref, kind, live);
+            return false;
+        }
+        if (!found.terminating() && kind == RunnableKind.CRON_JOB) {
+            new CronJobRemoval(pass).prepareDeletion(live, reason.letsRunsEnd());
+        }
+        pass.proceed();
+        if (!found.terminating() && kind == RunnableKind.STATEFUL_SET && reason != Reason.DELETED) {
+            StatefulSetClaims.deleteKeepingClaims(pass, live);
+        } else {
+            site.delete(ResourceType.of(kind), found);
+        }
+        return true;
+    }
+
+    /**
+     * Helm's resource policy is about deletion. Work that is stopped or moved must not go on running here. A withdrawal
+     * only gives back what its attempt found.
+     */
+    private boolean staysBehind(ObjectNode live) {
+        return Retention.isReleased(live)
+                || (reason.isFinal() && Retention.asksToBeKept(live))
+                || (reason == Reason.WITHDRAWN && Retention.wasKept(live));
+    }
+
+    private void release(ObjectRef ref, RunnableKind kind, ObjectNode live) {
+        ObjectNode released = Retention.isReleased(live)
+                ? live
+                : pass.patch(ResourceType.of(kind), ref, Retention.release(live, pass.attempt()));
+        if (kind == RunnableKind.POD) {
+            site.release(Metadata.of(released));
+        }
+    }
+
     private void removeCompanion(ObjectRef ref) {
         site.companions().leave(pass, ref);
         if (!Documents.isClaim(ref) && !ref.isNamespace()) {
             site.companions().changeIfAlone(pass.attempt(), pass.namespace(), ref, () -> {
-                delete(ref, found -> found.federation().equals(site.federationId()));
+                deleteCompanion(ref);
                 site.companions().deleted(pass.namespace(), ref);
             });
         }
     }
 
-    private boolean delete(ObjectRef ref, Predicate<Metadata> ours) {
+    private void deleteCompanion(ObjectRef ref) {
+        ObjectNode live = find(ref)
+                .filter(object -> Metadata.of(object).federation().equals(site.federationId()))
+                .orElse(null);
         pass.requireNoCreateOvertaken(ref);
-        Optional<Metadata> found = find(ref).filter(ours);
-        if (found.isEmpty()) {
+        if (live == null) {
             pass.requireNoCreateUnderWay(ref);
-            return false;
+            return;
+        }
+        Metadata found = Metadata.of(live);
+        if (Retention.asksToBeKept(live)
+                || (!reason.isFinal() && Retention.holdsOthersSecret(ref, live))
+                || (!pass.owns(found) && site.companions().isUsedByItsWriter(ref, found))
+                || site.companions().unordered().use(site, pass.namespace(), ref)) {
+            return;
         }
         pass.proceed();
-        if (companions.contains(ref)) {
-            site.companions().deleting(pass.namespace(), ref, found.get().uid());
-        }
-        site.delete(site.catalog().get().find(ref).orElseThrow(), found.get());
-        return true;
+        site.companions().deleting(pass.namespace(), ref, found.uid());
+        site.delete(site.catalog().get().find(ref).orElseThrow(), found);
     }
 
-    private Optional<Metadata> find(ObjectRef ref) {
+    private boolean isOwn(ObjectNode live) {
+        return pass.owns(Metadata.of(live));
+    }
+
+    private Optional<ObjectNode> find(ObjectRef ref) {
         Catalog catalog = site.catalog().get();
         try {
-            return catalog.find(ref).flatMap(type -> pass.read(type, ref)).map(Metadata::of);
+            Optional<ResourceType> type = catalog.find(ref);
+            if (type.isPresent()) {
+                return pass.read(type.get(), ref);
+            }
         } catch (Refused e) {
             // We cannot have created what we cannot even name or read. A runnable that we may create, we must see.
             boolean forbidden = e.refusal().reason().equals("Forbidden");
             if (forbidden && runnables.contains(ref) && catalog.allows(pass.namespace(), ref)) {
                 throw e;
             }
-            return Optional.empty();
         }
-    }
-
-    private void awaitPods(Set<String> controllers) {
-        int left = 0;
-        for (SeenPod pod : pass.pods()) {
-            boolean orphan = pod.metadata().controllerUid().isEmpty();
-            // A withdrawal orphans a Job's pods. Any other orphan was set free by someone, and is theirs now.
-            if (controllers.contains(pod.runnable()) && (!orphan || pod.isOf(RunnableKind.JOB))) {
-                if (orphan) {
-                    pass.proceed();
-                    site.delete(ResourceType.POD, pod.metadata());
-                }
-                left++;
-            }
-        }
-        if (left > 0) {
-            throw new NotYet(left + " pods are still being deleted");
-        }
+        pass.history().inherited.remove(ref);
+        return Optional.empty();
     }
 }

@@ -4,25 +4,21 @@ import dev.federation.agent.document.Documents;
 import dev.federation.agent.document.Drift;
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.projection.Autoscalers;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Delegation.Item;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Puts back a service's objects that someone has deleted or edited, as a live read shows them. */
 final class Repair {
     private static final int TRIES = 5;
-    private static final int FORBIDDEN = 403;
+
     private static final int INVALID = 422;
     private static final int MOST_PLACES = 5;
-    private static final ObjectRef AUTOSCALER = new ObjectRef("autoscaling/v2", "HorizontalPodAutoscaler", "");
 
     enum Result {
         /** There is nothing to do. */
@@ -39,6 +35,8 @@ final class Repair {
     private final Pass pass;
     private final Site site;
     private final Documents documents;
+    private final ObjectUpdate update;
+    private final Autoscaling autoscaling;
     private final boolean applied;
 
     /** Until the revision is applied, only objects that have its documents are mended. */
@@ -46,6 +44,8 @@ final class Repair {
         this.pass = pass;
         this.site = pass.site();
         this.documents = new Documents(site.federationId(), delegation);
+        this.update = new ObjectUpdate(pass, delegation);
+        this.autoscaling = new Autoscaling(pass, delegation);
         this.applied = applied;
     }
 
@@ -102,7 +102,9 @@ final class Repair {
         } else {
             site.companions().requireNoNewerKeeper(pass.attempt(), pass.namespace(), item);
             if (!found.digest().isEmpty() && !Documents.isClaim(ref)) {
-                return write(item, type, documents.forUpdate(item, live), Upkeep.REPLACED);
+                new OwnerAdmission(pass).admit(item);
+                update.run(item, type, live);
+                return putBack(item, Upkeep.REPLACED);
             }
         }
         return mend(item, type, live);
@@ -115,6 +117,7 @@ final class Repair {
     private Result recreate(Item item, ResourceType type) {
         site.companions().requireNoNewerKeeper(pass.attempt(), pass.namespace(), item);
         try {
+            new OwnerAdmission(pass).admit(item);
             ObjectNode made = pass.recreate(type, item, documents.forCreate(item));
             if (!pass.recognises(item, made)) {
                 return Result.LOST;
@@ -140,12 +143,8 @@ final class Repair {
         if (version.equals(pass.history().intact.get(item.ref()))) {
             return Result.INTACT;
         }
-        ObjectNode wanted = documents.forRepair(item, live);
-        Drift drift = new Drift(wanted, live);
-        if (drift.edits().contains("spec.replicas") && isScaledByTheMember(item.ref())) {
-            wanted.withObjectProperty("spec").remove("replicas");
-            drift = new Drift(wanted, live);
-        }
+        update.reportOverwrittenKeys(item, live);
+        Drift drift = new Drift(documents.forRepair(item, live, autoscaling.decides(item.ref(), live)), live);
         List<String> places;
         try {
             places = rehearse(type, drift);
@@ -160,9 +159,13 @@ final class Repair {
             pass.history().intact.put(item.ref(), version);
             return Result.INTACT;
         }
+        new OwnerAdmission(pass).admit(item);
         String more = places.size() > MOST_PLACES ? " and " + (places.size() - MOST_PLACES) + " more" : "";
         String named = places.stream().limit(MOST_PLACES).collect(Collectors.joining(", "));
-        return write(item, type, drift.patch(), "was edited in the cluster; put back " + named + more);
+        pass.proceed();
+        pass.history()
+                .wrote(site.member().patch(type, pass.namespace(), item.ref().name(), drift.patch()));
+        return putBack(item, "was edited in the cluster; put back " + named + more);
     }
 
     private List<String> rehearse(ResourceType type, Drift drift) {
@@ -171,26 +174,9 @@ final class Repair {
                 : drift.undoneIn(site.member().dryRun(type, pass.namespace(), drift.patch()));
     }
 
-    private Result write(Item item, ResourceType type, ObjectNode patch, String what) {
-        pass.proceed();
-        pass.history()
-                .wrote(site.member().patch(type, pass.namespace(), item.ref().name(), patch));
+    private Result putBack(Item item, String what) {
         pass.confirm(item);
         pass.note(item.ref(), Upkeep.PUT_BACK, what);
         return Result.PUT_BACK;
-    }
-
-    /** Whether an autoscaler from outside the bundle has it as its target, as far as the agent may look. */
-    private boolean isScaledByTheMember(ObjectRef ref) {
-        try {
-            return site.catalog().get().find(AUTOSCALER).stream()
-                    .flatMap(type -> site.member().list(new Query(type, pass.namespace(), Map.of(), Map.of())).stream())
-                    .anyMatch(autoscaler -> Autoscalers.scales(AUTOSCALER, autoscaler, ref));
-        } catch (MemberException e) {
-            if (e.code() != FORBIDDEN) {
-                throw e;
-            }
-            return false;
-        }
     }
 }

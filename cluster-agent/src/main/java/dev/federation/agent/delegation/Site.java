@@ -2,6 +2,7 @@ package dev.federation.agent.delegation;
 
 import dev.federation.agent.document.Documents;
 import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.PodOrigin;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.member.Member;
@@ -17,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -38,9 +41,13 @@ record Site(
         InstantSource clock) {
     /** The attempt's real pods, read live. */
     List<SeenPod> pods(String namespace, AttemptId attempt) {
+        return podObjects(namespace, attempt).stream().map(SeenPod::of).toList();
+    }
+
+    /** Likewise, and whole. */
+    List<ObjectNode> podObjects(String namespace, AttemptId attempt) {
         return markedPods(namespace, attempt)
-                .filter(pod -> !SeenStandIn.isOne(pod))
-                .map(SeenPod::of)
+                .filter(pod -> !SeenStandIn.isOne(pod) && !PodOrigin.isCopy(pod))
                 .toList();
     }
 
@@ -121,6 +128,17 @@ record Site(
                 .filter(gate -> !gate.equals(Marks.HANDOVER))
                 .forEach(gate -> others.addObject().put("name", gate));
         unlessOvertaken(() -> member.patch(ResourceType.POD, metadata.namespace(), metadata.name(), patch));
+    }
+
+    /** The patch that takes these owner references off the object, unless it has changed. */
+    static ObjectNode withoutOwners(JsonNode object, Predicate<JsonNode> which) {
+        ObjectNode patch = unlessChanged(Metadata.of(object));
+        ArrayNode others = patch.withArray("/metadata/ownerReferences");
+        object.at("/metadata/ownerReferences")
+                .valueStream()
+                .filter(which.negate())
+                .forEach(others::add);
+        return patch;
     }
 
     private Stream<ObjectNode> markedPods(String namespace, AttemptId attempt) {

@@ -4,12 +4,14 @@ import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Deletes the strays that an order names. Each is judged afresh, since work may have come for it meanwhile. */
 final class StrayRemoval {
@@ -43,16 +45,19 @@ final class StrayRemoval {
         if (stray.isClaim() || type.isEmpty() || !catalog.allows(stray.namespace(), ref)) {
             return Optional.of("is not for this cluster's agent to delete");
         }
-        Optional<Metadata> live = site.member()
+        Optional<ObjectNode> live = site.member()
                 .get(type.get(), stray.namespace(), ref.name())
-                .filter(object -> Survey.marked(site, type.get(), object).equals(Optional.of(stray)))
-                .map(Metadata::of);
+                .filter(object -> Survey.marked(site, type.get(), object).equals(Optional.of(stray)));
         if (live.isEmpty()) {
             return Optional.empty();
         }
-        Runnable delete = () -> site.delete(type.get(), live.get());
+        Metadata found = Metadata.of(live.get());
+        Runnable delete = type.get().equals(ResourceType.of(RunnableKind.STATEFUL_SET))
+                ? () -> StatefulSetClaims.deleteKeepingClaimsNow(site, live.get())
+                : () -> site.delete(type.get(), found);
         if (!stray.isRunnable()) {
-            return site.companions().changeIfAlone(NOBODY, stray.namespace(), ref, delete)
+            return !site.companions().isUsedByItsWriter(ref, found)
+                            && site.companions().changeIfAlone(NOBODY, stray.namespace(), ref, delete)
                     ? Optional.empty()
                     : Optional.of("is used by a workload");
         }

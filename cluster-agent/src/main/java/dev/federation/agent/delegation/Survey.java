@@ -1,6 +1,8 @@
 package dev.federation.agent.delegation;
 
+import dev.federation.agent.document.Retention;
 import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.PodOrigin;
 import dev.federation.agent.inventory.SeenStandIn;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.Query;
@@ -39,7 +41,10 @@ final class Survey {
         return new Survey(site).take(request);
     }
 
-    /** Empty for what a controller owns, for a stand-in, which releases itself, and for what is going already. */
+    /**
+     * Empty for what a controller owns, for a stand-in, which releases itself, for what is going already, for someone's
+     * copy of a pod, and for a runnable that its workload has left in the cluster at its user's wish.
+     */
     static Optional<MarkedObject> marked(Site site, ResourceType type, ObjectNode object) {
         Metadata found = Metadata.of(object);
         AttemptId attempt = found.attempt();
@@ -48,11 +53,17 @@ final class Survey {
                 || !found.federation().equals(site.federationId())
                 || !found.controllerUid().isEmpty()
                 || found.terminating()
-                || (pod ? SeenStandIn.isOne(object) : found.digest().isEmpty())) {
+                || Retention.isReleased(object)
+                || (pod ? !isOurRealPod(object) : found.digest().isEmpty())) {
             return Optional.empty();
         }
         ObjectRef ref = new ObjectRef(type.apiVersion(), type.kind(), found.name());
-        return Optional.of(new MarkedObject(found.namespace(), ref, found.uid(), attempt, found.digest()));
+        return Optional.of(new MarkedObject(
+                found.namespace(), ref, found.uid(), attempt, found.digest(), Retention.asksToBeKept(object)));
+    }
+
+    private static boolean isOurRealPod(ObjectNode pod) {
+        return pod.at("/metadata/annotations").has(Marks.RUNNABLE) && !SeenStandIn.isOne(pod) && !PodOrigin.isCopy(pod);
     }
 
     private Reply take(Request.Survey request) {

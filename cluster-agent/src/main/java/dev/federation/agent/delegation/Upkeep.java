@@ -1,5 +1,6 @@
 package dev.federation.agent.delegation;
 
+import dev.federation.agent.document.InstallOrder;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.Warning;
@@ -35,7 +36,7 @@ final class Upkeep {
     private static final Duration PEACE = Duration.ofMinutes(1);
 
     private final AttemptId id;
-    private final Attempt.Shared shared;
+    private final AttemptContext shared;
     private final History history;
     private final Wakeup reviews;
     private final Observations observations = new Observations();
@@ -57,7 +58,7 @@ final class Upkeep {
         }
     }
 
-    Upkeep(AttemptId id, Attempt.Shared shared, History history, Wakeup reviews) {
+    Upkeep(AttemptId id, AttemptContext shared, History history, Wakeup reviews) {
         this.id = id;
         this.shared = shared;
         this.history = history;
@@ -70,8 +71,8 @@ final class Upkeep {
                 .flatMap(item -> RunnableKind.of(item.ref()).stream())
                 .toList();
         boolean finishes = !kinds.isEmpty() && kinds.stream().allMatch(RunnableKind::runsOnce);
-        return delegation.objects().stream()
-                .filter(item -> !finishes && !item.ref().isNamespace())
+        return InstallOrder.of(delegation).stream()
+                .filter(item -> !finishes)
                 .filter(item -> RunnableKind.of(item.ref())
                         .filter(RunnableKind::runsOnce)
                         .isEmpty())
@@ -173,9 +174,10 @@ final class Upkeep {
             String message = note.cause().message();
             if (note.cause().reason().equals(PUT_BACK)) {
                 shared.putBack().run();
-            } else if (object == null || object.failure.equals(message)) {
-                continue;
-            } else {
+            } else if (note.cause().reason().equals(FAILED)) {
+                if (object == null || object.failure.equals(message)) {
+                    continue;
+                }
                 object.failure = message;
             }
             LOG.atInfo().addKeyValue("workloadId", id.workload()).log("{} {}", note.object(), message);

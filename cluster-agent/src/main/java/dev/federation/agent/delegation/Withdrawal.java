@@ -44,6 +44,7 @@ final class Withdrawal {
         if (started && !history.withdrawing.get()) {
             return Ending.KEPT;
         }
+        runOnce.forEach(this::lookForInherited);
         while (!runOnce.isEmpty() && !history.everBound.get() && takeBackSome()) {
             pass.proceed();
         }
@@ -51,7 +52,7 @@ final class Withdrawal {
             return Ending.KEPT;
         }
         history.withdrawing.set(true);
-        new Removal(pass, Order.allObjects(delegation)).removeAll();
+        new Removal(pass, Order.allObjects(delegation), Removal.Reason.WITHDRAWN).removeAll();
         boolean proved = runOnce.stream()
                 .map(Delegation.Item::digest)
                 .allMatch(digest -> history.takenBack.contains(digest) || !history.created.contains(digest));
@@ -111,6 +112,9 @@ final class Withdrawal {
         List<SeenController> jobs = new ArrayList<>();
         for (Delegation.Item item : runOnce) {
             RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
+            if (history.inherited.containsKey(item.ref())) {
+                pass.requireNoCreateUnderWay(item.ref());
+            }
             pass.requireNoCreateOvertaken(item.ref());
             if (kind == RunnableKind.JOB || history.inDoubt.containsKey(item.ref())) {
                 Optional<ObjectNode> live =
@@ -127,6 +131,16 @@ final class Withdrawal {
             }
         }
         return jobs;
+    }
+
+    /** If it is absent, a create may be under way, unless it is known to have been created and has gone since. */
+    private void lookForInherited(Delegation.Item item) {
+        if (history.inherited.containsKey(item.ref())) {
+            pass.read(ResourceType.of(RunnableKind.of(item.ref()).orElseThrow()), item.ref());
+            if (history.created.contains(item.digest())) {
+                history.inherited.remove(item.ref());
+            }
+        }
     }
 
     /** Returns false, having touched nothing, if the object has changed or gone. */

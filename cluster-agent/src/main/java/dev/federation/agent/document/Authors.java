@@ -57,6 +57,16 @@ public record Authors(List<JsonNode> ours, List<JsonNode> theirs) {
                 .toList();
     }
 
+    /** A key that the document leaves out has a default. Only that of ports is known, where two may share a number. */
+    static boolean haveSameKey(List<String> keys, JsonNode element, JsonNode other) {
+        return keys.stream()
+                .allMatch(key -> key.equals("protocol")
+                        ? element.path(key)
+                                .stringValue("TCP")
+                                .equals(other.path(key).stringValue("TCP"))
+                        : !element.hasNonNull(key) || element.path(key).equals(other.path(key)));
+    }
+
     /** An entry without children is for a value that is set as a whole, or is all that is left of ours. */
     private Authors below(Predicate<String> which) {
         return new Authors(

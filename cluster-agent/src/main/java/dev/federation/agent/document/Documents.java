@@ -1,21 +1,20 @@
 package dev.federation.agent.document;
 
+import dev.federation.agent.inventory.Metadata;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import dev.federation.api.label.Requirement;
-import dev.federation.api.projection.Autoscalers;
+import dev.federation.api.policy.NewNamespace;
 import dev.federation.api.wire.Delegation;
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ArrayNode;
@@ -26,9 +25,10 @@ public final class Documents {
     /** Keeps a bare Pod from being collected before the server has stored that it was created. */
     public static final String FINALIZER = "federation.dev/unrecorded";
 
+    /** Annotation: the {@link Fingerprints} of the document that the object was last written from. */
+    static final String FIELDS = "federation.dev/fields";
+
     private static final String RESTARTED_AT = "kubectl.kubernetes.io/restartedAt";
-    private static final String POD_SECURITY = "pod-security.kubernetes.io/enforce";
-    private static final List<String> LEVELS_BY_STRICTNESS = List.of("privileged", "baseline", "restricted");
 
     private final String federationId;
     private final Delegation delegation;
@@ -50,34 +50,58 @@ public final class Documents {
         return ref.groupKind().equals("PersistentVolumeClaim");
     }
 
-    /** The bundle may ask for a stricter Pod Security level than the owner's, but not for a laxer or an older one. */
-    public ObjectNode namespace(String podSecurity) {
-        ObjectNode namespace = delegation.objects().stream()
+    public ObjectNode namespace(PodSecurityLevel podSecurity) {
+        ObjectNode written = delegation.objects().stream()
                 .filter(item -> item.ref().isNamespace())
                 .findFirst()
-                .map(item -> item.document().deepCopy())
-                .orElseGet(Json.MAPPER::createObjectNode)
-                .put("apiVersion", "v1")
-                .put("kind", "Namespace");
-        ObjectNode labels = namespace
-                .withObjectProperty("metadata")
-                .put("name", delegation.namespace())
-                .withObjectProperty("labels");
-        String asked = labels.path(POD_SECURITY).stringValue("");
-        if (LEVELS_BY_STRICTNESS.indexOf(asked) < LEVELS_BY_STRICTNESS.indexOf(podSecurity)) {
-            labels.put(POD_SECURITY, podSecurity);
-        }
-        labels.put(Marks.FEDERATION, federationId).remove(POD_SECURITY + "-version");
+                .map(Delegation.Item::document)
+                .orElseGet(Json.MAPPER::createObjectNode);
+        ObjectNode namespace = NewNamespace.document(delegation.namespace(), written, podSecurity);
+        namespace.withObject("/metadata/labels").put(Marks.FEDERATION, federationId);
         return namespace;
     }
 
+    /** Whether the live object was written from this item, and no removal has changed it since. */
+    public static boolean isCurrent(Delegation.Item item, ObjectNode live) {
+        return Metadata.of(live).digest().equals(item.digest())
+                && !Retention.isReleased(live)
+                && !Retention.isBeingRemoved(live);
+    }
+
     public ObjectNode forCreate(Delegation.Item item) {
+        ObjectNode document = marked(item);
+        if (RunnableKind.of(item.ref()).filter(RunnableKind::runsOnce).isEmpty()) {
+            // Many tools show a Secret's annotations and hide its values, which a hash would give away to guessing.
+            ObjectNode recorded = SecretValues.isSecret(item.ref())
+                    ? document.deepCopy().remove(List.of("data", "stringData"))
+                    : document;
+            Fingerprints.of(recorded)
+                    .text()
+                    .ifPresent(
+                            text -> document.withObject("/metadata/annotations").put(FIELDS, text));
+        }
+        return document;
+    }
+
+    /** The document to compare with a live object. */
+    ObjectNode asStored(Delegation.Item item) {
+        return SecretValues.isSecret(item.ref()) ? SecretValues.asStored(marked(item)) : marked(item);
+    }
+
+    AttemptId attempt() {
+        return delegation.attempt();
+    }
+
+    private ObjectNode marked(Delegation.Item item) {
         ObjectRef ref = item.ref();
         // The owner's limits were checked against the ref, so the document may not say otherwise.
         ObjectNode document =
                 item.document().deepCopy().put("apiVersion", ref.apiVersion()).put("kind", ref.kind());
         ObjectNode metadata = mark(document).put("name", ref.name()).put("namespace", delegation.namespace());
-        metadata.withObjectProperty("annotations").put(Marks.DIGEST, item.digest());
+        // An export of an object that a federation made has these.
+        metadata.withObjectProperty("annotations")
+                .put(Marks.DIGEST, item.digest())
+                .remove(List.of(FIELDS, Retention.KEPT_BY, Retention.REMOVING));
         RunnableKind.of(ref).ifPresent(kind -> {
             ObjectNode template = document.withObject(kind.templatePointer());
             mark(template).withObjectProperty("annotations").put(Marks.RUNNABLE, ref.id());
@@ -101,32 +125,15 @@ public final class Documents {
         return document;
     }
 
-    /** A merge patch that brings the live object to this item. */
-    public ObjectNode forUpdate(Delegation.Item item, ObjectNode live) {
-        ObjectNode patch = MergePatch.between(live, forCreate(item));
-        JsonNode template = patch.at("/metadata/annotations").path(Marks.TEMPLATE);
-        RunnableKind.of(item.ref())
-                .filter(kind -> template.isString()
-                        && template.equals(live.at("/metadata/annotations").path(Marks.TEMPLATE)))
-                // Sending it again would drop what others have added to its lists, and so replace every pod.
-                .ifPresent(kind -> patch.withObject(
-                                JsonPointer.compile(kind.templatePointer()).head())
-                        .remove("template"));
-        if (isAutoscaled(item.ref())) {
-            ObjectNode spec = patch.withObjectProperty("spec");
-            if (item.tenure() != Delegation.Tenure.RESIZED
-                    || spec.path("replicas").intValue(1)
-                            <= live.at("/spec/replicas").intValue(1)) {
-                spec.remove("replicas");
-            }
-        }
-        return patch;
+    /** The keys of a Secret for which someone else has written another value. None for any other kind. */
+    public List<String> overwrittenKeys(Delegation.Item item, ObjectNode live) {
+        return SecretValues.isSecret(item.ref()) ? SecretValues.overwritten(asStored(item), live) : List.of();
     }
 
     /** The fields that are put back if someone changes them in the live object. */
-    public ObjectNode forRepair(Delegation.Item item, ObjectNode live) {
+    public ObjectNode forRepair(Delegation.Item item, ObjectNode live, boolean autoscaled) {
         ObjectRef ref = item.ref();
-        ObjectNode wanted = forCreate(item).remove(List.of("apiVersion", "kind", "status"));
+        ObjectNode wanted = asStored(item).remove(List.of("apiVersion", "kind", "status"));
         ObjectNode metadata = wanted.withObjectProperty("metadata").retain("labels", "annotations");
         Optional<RunnableKind> kind = RunnableKind.of(ref);
         JsonNode marks = live.at("/metadata/labels");
@@ -139,25 +146,16 @@ public final class Documents {
             // A shared companion names the workload that wrote it last.
             metadata.withObjectProperty("labels").remove(List.of(Marks.WORKLOAD, Marks.ATTEMPT));
         }
-        if (isAutoscaled(ref)) {
+        if (autoscaled) {
             wanted.withObjectProperty("spec").remove("replicas");
         }
-        if (ref.groupKind().equals("Secret")) {
-            wanted.path("stringData")
-                    .forEachEntry((key, value) -> wanted.withObjectProperty("data")
-                            .put(
-                                    key,
-                                    Base64.getEncoder()
-                                            .encodeToString(
-                                                    value.stringValue("").getBytes(StandardCharsets.UTF_8))));
-            wanted.remove("stringData");
-        }
+        overwrittenKeys(item, live).forEach(key -> SecretValues.accept(wanted, live, key));
         return isClaim(ref) ? wanted.retain("metadata") : wanted;
     }
 
     /** A pod such as this controller would make, for a dry run. */
     public ObjectNode samplePod(Delegation.Item item, RunnableKind kind) {
-        ObjectNode controller = forCreate(item);
+        ObjectNode controller = marked(item);
         ObjectNode pod = controller
                 .withObject(kind.templatePointer())
                 .put("apiVersion", "v1")
@@ -197,10 +195,6 @@ public final class Documents {
         ObjectNode pod = forCreate(item);
         pod.withArray("/spec/schedulingGates").addObject().put("name", Marks.HANDOVER);
         return pod;
-    }
-
-    private boolean isAutoscaled(ObjectRef ref) {
-        return delegation.objects().stream().anyMatch(item -> Autoscalers.scales(item.ref(), item.document(), ref));
     }
 
     private static String digest(ObjectNode template) {

@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -58,11 +59,7 @@ public final class Drift {
 
     /** A merge patch, on condition that the object has not changed since. */
     public ObjectNode patch() {
-        ObjectNode patch = between(live, mended);
-        ObjectNode metadata = patch.withObjectProperty("metadata");
-        List.of("name", "resourceVersion")
-                .forEach(field -> metadata.set(field, live.path("metadata").path(field)));
-        return patch;
+        return MergePatch.between(live, mended);
     }
 
     private JsonNode mend(String place, JsonNode want, JsonNode have, Authors authors) {
@@ -78,6 +75,9 @@ public final class Drift {
         if (!keys.isEmpty()) {
             JsonNode result = mendElements(place, want, have, authors, keys);
             return wholly && !result.equals(have) ? want : result;
+        }
+        if (want.isArray() && have.isArray() && SharedLists.includes(place)) {
+            return mendSharedList(place, want, have, authors);
         }
         differences.put(place, have);
         if (!authors.haveEdited(have)) {
@@ -105,7 +105,7 @@ public final class Drift {
         Set<JsonNode> matched = Collections.newSetFromMap(new IdentityHashMap<>());
         int next = 0;
         for (JsonNode element : want) {
-            Predicate<JsonNode> same = other -> keys.stream().allMatch(key -> agree(key, element, other));
+            Predicate<JsonNode> same = other -> Authors.haveSameKey(keys, element, other);
             int index = IntStream.range(0, result.size())
                     .filter(i -> !matched.contains(result.get(i)) && same.test(result.get(i)))
                     .findFirst()
@@ -127,11 +127,32 @@ public final class Drift {
         return Json.MAPPER.createArrayNode().addAll(result);
     }
 
-    /** A key that the document leaves out has a default. Only that of ports is known, where two may share a number. */
-    private static boolean agree(String key, JsonNode element, JsonNode other) {
-        return key.equals("protocol")
-                ? element.path(key).stringValue("TCP").equals(other.path(key).stringValue("TCP"))
-                : !element.hasNonNull(key) || element.path(key).equals(other.path(key));
+    /** Only an entry that is missing is a difference. It goes behind the one that it follows in the document. */
+    private JsonNode mendSharedList(String place, JsonNode want, JsonNode have, Authors authors) {
+        List<JsonNode> result = new ArrayList<>(have.values());
+        ArrayNode missing = Json.MAPPER.createArrayNode();
+        int next = 0;
+        for (JsonNode entry : want) {
+            int index = IntStream.range(0, result.size())
+                    .filter(i -> SharedLists.same(entry, result.get(i)))
+                    .findFirst()
+                    .orElse(-1);
+            if (index >= 0) {
+                next = index + 1;
+            } else {
+                missing.add(entry);
+                result.add(next++, entry);
+            }
+        }
+        if (missing.isEmpty()) {
+            return have;
+        }
+        differences.put(place, missing);
+        if (!authors.haveEdited(have)) {
+            return have;
+        }
+        edits.add(place);
+        return Json.MAPPER.createArrayNode().addAll(result);
     }
 
     /** With no record, names are the best guess. */
@@ -139,17 +160,5 @@ public final class Drift {
         boolean named = live.at("/metadata/managedFields").isEmpty()
                 && list.valueStream().allMatch(element -> element.has("name"));
         return named ? List.of("name") : authors.keyFields();
-    }
-
-    private static ObjectNode between(JsonNode before, JsonNode after) {
-        ObjectNode patch = Json.MAPPER.createObjectNode();
-        before.propertyNames().stream().filter(name -> !after.has(name)).forEach(patch::putNull);
-        after.forEachEntry((name, value) -> {
-            JsonNode was = before.path(name);
-            if (!value.equals(was)) {
-                patch.set(name, value.isObject() && was.isObject() ? between(was, value) : value);
-            }
-        });
-        return patch;
     }
 }

@@ -19,11 +19,14 @@ public record Cause(String reason, String message) {
 
     /** From the condition of this type, if it has this value. */
     public static Optional<Cause> ofCondition(JsonNode status, String type, boolean value) {
+        return condition(status, type, value).map(Cause::of);
+    }
+
+    static Optional<JsonNode> condition(JsonNode status, String type, boolean value) {
         return status.path("conditions")
                 .valueStream()
                 .filter(condition -> condition.path("type").stringValue("").equals(type)
                         && condition.path("status").stringValue("").equals(value ? "True" : "False"))
-                .findFirst()
-                .map(Cause::of);
+                .findFirst();
     }
 }

@@ -1,5 +1,6 @@
 package dev.federation.agent.inventory;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.agent.loop.Loop;
@@ -15,18 +16,23 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The cluster as its watches show it. It belongs to the loop. */
 public final class Inventory implements AutoCloseable {
     /** The problem until every watch has listed once. */
     public static final String STILL_LISTING = "the agent is still listing the cluster";
+
+    private static final int MAX_UNOBSERVED_PODS = 100;
 
     /** Hears of changes, on the loop. A pod's fact always comes before the pod itself. */
     public interface Listener {
@@ -57,6 +63,7 @@ public final class Inventory implements AutoCloseable {
     private final Map<AttemptId, Map<String, Seen>> ownByAttempt = new HashMap<>();
     private final Map<String, AttemptId> attemptByUid = new HashMap<>();
     private final Map<AttemptId, List<Observer>> observers = new HashMap<>();
+    private final Map<AttemptId, Set<String>> unobservedPods = new HashMap<>();
     private final RecentWarnings warnings = new RecentWarnings();
     private final Shapes shapes = new Shapes();
 
@@ -80,7 +87,7 @@ public final class Inventory implements AutoCloseable {
                                     .orElse(null),
                             type.equals(ResourceType.POD) && isOurs(object) ? ownPod(object) : null));
         }
-        for (RunnableKind kind : EnumSet.complementOf(EnumSet.of(RunnableKind.POD))) {
+        for (RunnableKind kind : EnumSet.complementOf(EnumSet.of(RunnableKind.POD, RunnableKind.JOB))) {
             mirror(
                     member,
                     new Query(ResourceType.of(kind), "", Map.of(Marks.FEDERATION, federationId), Map.of()),
@@ -88,6 +95,13 @@ public final class Inventory implements AutoCloseable {
                             new Fact.Key(kind.name(), object.at("/metadata/uid").stringValue("")),
                     object -> new Sighting(null, SeenController.of(kind, object)));
         }
+        // No selector finds the Jobs of our CronJobs: only their pod templates are sure to have our labels.
+        mirror(
+                member,
+                Query.all(ResourceType.of(RunnableKind.JOB)),
+                job -> new Fact.Key(
+                        RunnableKind.JOB.name(), job.at("/metadata/uid").stringValue("")),
+                job -> new Sighting(null, ownJob(job)));
         watches.add(member.watch(
                 new Query(ResourceType.EVENT, "", Map.of(), Map.of("type", "Warning")),
                 new WarningWatcher(loop, warning -> {
@@ -124,6 +138,11 @@ public final class Inventory implements AutoCloseable {
                 observers.computeIfPresent(attempt, (id, all) -> all.remove(observer) && all.isEmpty() ? null : all);
     }
 
+    /** The UIDs of the services' pods that ran, and went while the attempt had no observer. Each is given once. */
+    public Set<String> takeUnobservedPods(AttemptId attempt) {
+        return requireNonNullElse(unobservedPods.remove(attempt), Set.of());
+    }
+
     public Optional<AttemptId> attemptOf(String objectUid) {
         return Optional.ofNullable(attemptByUid.get(objectUid));
     }
@@ -137,11 +156,31 @@ public final class Inventory implements AutoCloseable {
         watches.forEach(Member.Watch::close);
     }
 
-    private static Seen ownPod(ObjectNode pod) {
-        return SeenStandIn.isOne(pod) ? SeenStandIn.of(pod) : SeenPod.of(pod);
+    /** Null for someone's copy, which says nothing about the work. */
+    private static @Nullable Seen ownPod(ObjectNode pod) {
+        if (SeenStandIn.isOne(pod)) {
+            return SeenStandIn.of(pod);
+        }
+        return PodOrigin.isCopy(pod) ? null : SeenPod.of(pod);
     }
 
-    private boolean isOurs(ObjectNode object) {
+    private @Nullable Seen ownJob(ObjectNode job) {
+        if (isOurs(job)) {
+            return SeenController.of(RunnableKind.JOB, job);
+        }
+        JsonNode template = job.at("/spec/template");
+        boolean ofCronJob = job.at("/metadata/ownerReferences")
+                .valueStream()
+                .anyMatch(owner -> owner.path("kind").stringValue("").equals("CronJob"));
+        if (!ofCronJob || !isOurs(template)) {
+            return null;
+        }
+        ObjectNode labelled = job.deepCopy();
+        labelled.withObjectProperty("metadata").set("labels", template.at("/metadata/labels"));
+        return SeenController.of(RunnableKind.JOB, labelled);
+    }
+
+    private boolean isOurs(JsonNode object) {
         return object.at("/metadata/labels")
                 .path(Marks.FEDERATION)
                 .stringValue("")
@@ -191,25 +230,45 @@ public final class Inventory implements AutoCloseable {
         return a.uid().equals(b.uid()) && Objects.equals(a.attempt(), b.attempt());
     }
 
-    private void keep(Seen object) {
-        AttemptId attempt = object.metadata().attempt();
+    private void keep(Seen latest) {
+        AttemptId attempt = latest.metadata().attempt();
         if (attempt != null) {
-            ownByAttempt
+            Seen object = ownByAttempt
                     .computeIfAbsent(attempt, id -> new HashMap<>())
-                    .put(object.metadata().uid(), object);
+                    .merge(latest.metadata().uid(), latest, Inventory::merged);
             attemptByUid.put(object.metadata().uid(), attempt);
             listener.seen(attempt, object);
             observers.getOrDefault(attempt, List.of()).forEach(observer -> observer.changed(object, false));
         }
     }
 
-    private void drop(Seen object) {
-        AttemptId attempt = attemptByUid.remove(object.metadata().uid());
+    private static Seen merged(Seen earlier, Seen latest) {
+        return earlier instanceof SeenPod was && latest instanceof SeenPod is ? is.after(was) : latest;
+    }
+
+    /** Jobs count their own pods. */
+    private void noteUnobserved(AttemptId attempt, SeenPod pod) {
+        if (!pod.runsOnce()
+                && !pod.isOf(RunnableKind.CRON_JOB)
+                && !pod.containers().isEmpty()) {
+            Set<String> uids = unobservedPods.computeIfAbsent(attempt, id -> new HashSet<>());
+            if (uids.size() < MAX_UNOBSERVED_PODS) {
+                uids.add(pod.metadata().uid());
+            }
+        }
+    }
+
+    private void drop(Seen last) {
+        AttemptId attempt = attemptByUid.remove(last.metadata().uid());
         if (attempt != null) {
-            ownByAttempt.computeIfPresent(attempt, (id, objects) -> {
-                objects.remove(object.metadata().uid());
-                return objects.isEmpty() ? null : objects;
-            });
+            Map<String, Seen> objects = requireNonNull(ownByAttempt.get(attempt));
+            Seen object = requireNonNull(objects.remove(last.metadata().uid()));
+            if (objects.isEmpty()) {
+                ownByAttempt.remove(attempt);
+                unobservedPods.remove(attempt);
+            } else if (object instanceof SeenPod pod && !observers.containsKey(attempt)) {
+                noteUnobserved(attempt, pod);
+            }
             listener.departed(attempt, object);
             observers.getOrDefault(attempt, List.of()).forEach(observer -> observer.changed(object, true));
         }

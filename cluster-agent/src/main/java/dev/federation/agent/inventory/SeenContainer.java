@@ -1,12 +1,25 @@
 package dev.federation.agent.inventory;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** A container that has started at least once, and so has a log. */
-public record SeenContainer(String name, boolean init, int restarts, State state) {
+/**
+ * A container that has started at least once, and so has a log.
+ *
+ * @param startedAt that of its latest run, by the node's clock
+ * @param previousStartedAt that of the run before
+ */
+public record SeenContainer(
+        String name,
+        boolean init,
+        int restarts,
+        State state,
+        @Nullable Instant startedAt,
+        @Nullable Instant previousStartedAt) {
     public enum State {
         RUNNING,
         ENDED,
@@ -23,14 +36,21 @@ public record SeenContainer(String name, boolean init, int restarts, State state
     }
 
     private static Stream<SeenContainer> started(JsonNode statuses, boolean init) {
-        return statuses.valueStream()
-                .flatMap(status -> state(status)
-                        .map(state -> new SeenContainer(
-                                status.path("name").stringValue(""),
-                                init,
-                                status.path("restartCount").intValue(0),
-                                state))
-                        .stream());
+        return statuses.valueStream().flatMap(status -> state(status).map(state -> of(status, init, state)).stream());
+    }
+
+    private static SeenContainer of(JsonNode status, boolean init, State state) {
+        Instant last = Times.of(status.at("/lastState/terminated/startedAt")).orElse(null);
+        Instant current = Times.of(status.at(state == State.RUNNING ? "/state/running" : "/state/terminated")
+                        .path("startedAt"))
+                .orElse(null);
+        return new SeenContainer(
+                status.path("name").stringValue(""),
+                init,
+                status.path("restartCount").intValue(0),
+                state,
+                state == State.BACKING_OFF ? last : current,
+                state == State.BACKING_OFF ? null : last);
     }
 
     private static Optional<State> state(JsonNode status) {

@@ -3,6 +3,7 @@ package dev.federation.agent.inventory;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -14,10 +15,16 @@ import tools.jackson.databind.node.ObjectNode;
  * A runnable other than a Pod, or one that such a runnable made.
  *
  * @param stamp changes whenever it is edited, and not with its status
- * @param spec only the fields that say how many pods there should be, and by when
+ * @param spec only the fields that say how many pods there should be, by when, and how their ends are counted
  */
 public record SeenController(
-        Metadata metadata, RunnableKind kind, long generation, String stamp, JsonNode spec, JsonNode status)
+        Metadata metadata,
+        RunnableKind kind,
+        long generation,
+        String stamp,
+        Instant createdAt,
+        JsonNode spec,
+        JsonNode status)
         implements Seen {
     private static final List<String> KEPT = List.of(
             "replicas",
@@ -27,18 +34,30 @@ public record SeenController(
             "paused",
             "podManagementPolicy",
             "updateStrategy",
-            "progressDeadlineSeconds");
+            "ordinals",
+            "progressDeadlineSeconds",
+            "backoffLimit",
+            "podReplacementPolicy",
+            "podFailurePolicy",
+            "successPolicy",
+            "successfulJobsHistoryLimit",
+            "failedJobsHistoryLimit");
 
     public static SeenController of(RunnableKind kind, JsonNode object) {
         ObjectNode spec = Json.MAPPER.createObjectNode();
         for (String field : KEPT) {
             object.path("spec").optional(field).ifPresent(value -> spec.set(field, value));
         }
+        object.at("/spec/template/spec").optional("restartPolicy").ifPresent(value -> spec.set("restartPolicy", value));
+        object.at("/spec/jobTemplate/spec")
+                .optional("ttlSecondsAfterFinished")
+                .ifPresent(value -> spec.set("ttlSecondsAfterFinished", value));
         return new SeenController(
                 Metadata.of(object),
                 kind,
                 object.at("/metadata/generation").longValue(0),
                 stamp(object.path("metadata")),
+                Times.of(object.at("/metadata/creationTimestamp")).orElse(Instant.EPOCH),
                 spec,
                 object.path("status"));
     }
@@ -46,6 +65,12 @@ public record SeenController(
     /** Whether its status is about its present spec. */
     public boolean observed() {
         return status.path("observedGeneration").longValue(0) >= generation;
+    }
+
+    /** For a Job. */
+    public boolean finished() {
+        return Cause.ofCondition(status, "Complete", true).isPresent()
+                || Cause.ofCondition(status, "Failed", true).isPresent();
     }
 
     public int progressDeadlineSeconds() {

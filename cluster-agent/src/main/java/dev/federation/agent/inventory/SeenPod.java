@@ -3,6 +3,7 @@ package dev.federation.agent.inventory;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +18,8 @@ import tools.jackson.databind.JsonNode;
  *
  * @param runnable as {@link ObjectRef#id()}
  * @param exit the failed container that ended last, if any has failed
- * @param trouble what keeps it from running, or what ended it from outside
+ * @param trouble what keeps it from running, or why its kubelet ended it
+ * @param revision for a StatefulSet's pod, that of the template it was made from
  */
 public record SeenPod(
         Metadata metadata,
@@ -29,7 +31,9 @@ public record SeenPod(
         @Nullable String nominatedNode,
         @Nullable Exit exit,
         @Nullable Cause trouble,
-        List<SeenContainer> containers)
+        List<SeenContainer> containers,
+        String revision,
+        PodTermination termination)
         implements Seen {
     private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
 
@@ -68,7 +72,35 @@ public record SeenPod(
                 status.path("nominatedNodeName").stringValue(null),
                 exit(pod),
                 trouble(pod.at("/metadata/name").stringValue(""), status, node.isEmpty()),
-                SeenContainer.allOf(status));
+                SeenContainer.allOf(status),
+                pod.at("/metadata/labels/controller-revision-hash").stringValue(""),
+                PodTermination.of(pod));
+    }
+
+    /** This version, with what an earlier one of the same pod has shown about its end. */
+    SeenPod after(SeenPod earlier) {
+        return with(phase, termination.after(earlier.termination));
+    }
+
+    /** Once it has left the cluster, it has failed unless it had finished. */
+    public SeenPod gone() {
+        return finished() ? this : with("Failed", termination);
+    }
+
+    /** For a pod that its own controller has stopped. */
+    public SeenPod undisrupted() {
+        return with(phase, new PodTermination(PodTermination.Kind.OWN_END, null, null));
+    }
+
+    /** What ended it from outside, or is ending it. */
+    public @Nullable Cause disruption() {
+        return termination.disruption();
+    }
+
+    /** When it was deleted, or else when its last container failed. In RFC 3339 and UTC; empty if neither is known. */
+    public String endedAt() {
+        Instant deletedAt = termination.deletedAt();
+        return deletedAt != null ? deletedAt.toString() : exit == null ? "" : exit.finishedAt();
     }
 
     public boolean bound() {
@@ -89,16 +121,17 @@ public record SeenPod(
         return !bound() && trouble != null && trouble.reason().equals("Unschedulable");
     }
 
+    /** Whether it ran to its own end, and that was a success. */
     public boolean succeeded() {
-        return phase.equals("Succeeded");
+        return phase.equals("Succeeded") && disruption() == null;
     }
 
     public boolean failed() {
-        return phase.equals("Failed");
+        return finished() && !succeeded();
     }
 
     public boolean finished() {
-        return succeeded() || failed();
+        return phase.equals("Succeeded") || phase.equals("Failed");
     }
 
     /** Whether it is a bare Pod or a Job's pod. */
@@ -108,6 +141,22 @@ public record SeenPod(
 
     public boolean isOf(RunnableKind kind) {
         return runnable.startsWith(kind.named("").id());
+    }
+
+    private SeenPod with(String newPhase, PodTermination end) {
+        return new SeenPod(
+                metadata,
+                runnable,
+                node,
+                newPhase,
+                ready,
+                gates,
+                nominatedNode,
+                exit,
+                trouble,
+                containers,
+                revision,
+                end);
     }
 
     /** A sidecar is killed when the others are done, so its code decides nothing. */

@@ -31,7 +31,7 @@ public final class Link implements AutoCloseable {
         @Nullable
         String problem();
 
-        /** The welcome, and the orders after it. */
+        /** The welcome, and after it the orders and the numbers of commits. */
         void received(ServerMessage message);
 
         void disconnected();
@@ -158,8 +158,11 @@ public final class Link implements AutoCloseable {
             silentBeats = 0;
             if (message instanceof ServerMessage.Refused refused) {
                 end("the server refused this agent: " + refused.reason());
-            } else if (message instanceof ServerMessage.HeartbeatAck) {
+            } else if (message instanceof ServerMessage.HeartbeatAck ack) {
                 backoff.reset(); // Not at the welcome: two agents with one token would oust each other at full speed.
+                if (ack.commit() > 0) {
+                    party.received(ack);
+                }
             } else {
                 if (message instanceof ServerMessage.Welcome welcome) {
                     MDC.put("cluster", welcome.cluster());

@@ -4,6 +4,7 @@ import dev.federation.agent.inventory.Inventory;
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenContainer;
+import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.SeenPod;
 import dev.federation.agent.loop.Loop;
 import dev.federation.agent.loop.Wakeup;
@@ -46,6 +47,12 @@ public final class AttemptLogs implements AutoCloseable {
     /** Those that are not drained. A pod's init containers come before its others. */
     private final Set<ContainerLog> active = new LinkedHashSet<>();
 
+    private final OpenPods openPods;
+    private final MissedPods missedPods;
+
+    /** The UIDs of the pods that had any stored position, until they are seen. */
+    private final Set<String> storedPods = new HashSet<>();
+
     private Runnable stopObserving = () -> {};
     private Reply.Logs.Progress progress = Reply.Logs.Progress.BEHIND;
     private Reply.Logs.Progress told = Reply.Logs.Progress.BEHIND;
@@ -68,12 +75,21 @@ public final class AttemptLogs implements AutoCloseable {
                 source.follows().share(MAX_FOLLOWS),
                 source.reads().share(MAX_READS),
                 reviews::soon);
+        this.openPods = new OpenPods(shared.batch());
+        this.missedPods = new MissedPods(shared.batch());
     }
 
     void start(Request.FollowLogs request) {
-        request.positions()
-                .forEach(position -> stored.computeIfAbsent(position.podUid(), uid -> new HashMap<>())
-                        .put(position.container(), position));
+        request.positions().forEach(this::resume);
+        missedPods.expect(request.ran());
+        long unread = inventory.takeUnobservedPods(request.attempt()).stream()
+                .filter(uid -> !storedPods.contains(uid))
+                .count();
+        if (unread > 0) {
+            shared.batch()
+                    .remark("lines may be missing: at least " + unread
+                            + " pod(s) came and went while nobody read the log");
+        }
         inventory.objectsOf(request.attempt()).stream()
                 .sorted(Comparator.comparing(object -> object.metadata().name()))
                 .forEach(object -> see(object, false));
@@ -102,22 +118,60 @@ public final class AttemptLogs implements AutoCloseable {
         active.forEach(ContainerLog::close);
     }
 
-    private void see(Seen object, boolean gone) {
-        if (!(object instanceof SeenPod pod) || !pod.metadata().namespace().equals(shared.namespace())) {
+    private void resume(LogPosition position) {
+        if (position.container().equals(LogPosition.TALLY)) {
+            missedPods.resume(position);
             return;
         }
+        storedPods.add(position.podUid());
+        if (position.container().equals(LogPosition.WHOLE_POD)) {
+            openPods.resume(position);
+        } else {
+            stored.computeIfAbsent(position.podUid(), uid -> new HashMap<>()).put(position.container(), position);
+        }
+    }
+
+    private void see(Seen object, boolean gone) {
+        if (!object.metadata().namespace().equals(shared.namespace())) {
+            return;
+        }
+        if (inventory.problem() != null) {
+            missedPods.outOfSight();
+        }
+        if (object instanceof SeenPod pod) {
+            seePod(pod, gone);
+        } else if (object instanceof SeenController controller) {
+            missedPods.see(controller, gone);
+        }
+        reviews.soon();
+    }
+
+    private void seePod(SeenPod pod, boolean gone) {
         String uid = pod.metadata().uid();
+        if (!pods.containsKey(uid)) {
+            boolean wasStored = storedPods.remove(uid);
+            missedPods.count(pod, wasStored);
+            if (!wasStored) {
+                openPods.add(pod);
+            }
+        }
+        openPods.seen(pod);
         Map<String, ContainerLog> logs = pods.computeIfAbsent(uid, unused -> new LinkedHashMap<>());
         for (SeenContainer container : pod.containers()) {
             logs.computeIfAbsent(container.name(), name -> new ContainerLog(shared, position(pod, name), container))
                     .see(container, pod.finished());
         }
         if (gone) {
+            // Only a gap in the watch lets a pod go without a sign of its deletion.
+            openPods.gone(uid, !pod.finished() && !pod.metadata().terminating() && isDrained(uid));
             logs.values().forEach(ContainerLog::podGone);
             pods.remove(uid);
         }
         active.addAll(logs.values());
-        reviews.soon();
+    }
+
+    private boolean isDrained(String podUid) {
+        return pods.getOrDefault(podUid, Map.of()).values().stream().allMatch(ContainerLog::isDrained);
     }
 
     private LogPosition position(SeenPod pod, String container) {
@@ -142,25 +196,31 @@ public final class AttemptLogs implements AutoCloseable {
         if (inventory.problem() == null) {
             dropUnseen();
             reviewContainers();
+            openPods.closeFinished(this::isDrained);
+            missedPods.review(loop.now());
             progress = progress();
+        } else {
+            active.forEach(ContainerLog::outOfSight);
         }
         if (mayReply && (!shared.batch().isEmpty() || progress != told)) {
             mayReply = false;
             told = progress;
             asker.accept(shared.batch().take(progress));
         }
-        if (!active.isEmpty() || inventory.problem() != null) {
+        if (!active.isEmpty() || missedPods.isWaiting() || inventory.problem() != null) {
             reviews.at(loop.now().plus(progress == Reply.Logs.Progress.BEHIND ? BUSY_TICK : IDLE_TICK));
         }
     }
 
     /** The pods that went while nobody was asking. */
     private void dropUnseen() {
+        openPods.dropUnseen(uid -> stored.getOrDefault(uid, Map.of()).values().stream()
+                .anyMatch(position -> position.state() != LogPosition.State.DRAINED));
         stored.forEach((uid, positions) -> {
             if (!pods.containsKey(uid)) {
                 for (LogPosition position : positions.values()) {
-                    SeenContainer last =
-                            new SeenContainer(position.container(), false, position.run(), SeenContainer.State.ENDED);
+                    SeenContainer last = new SeenContainer(
+                            position.container(), false, position.run(), SeenContainer.State.ENDED, null, null);
                     ContainerLog log = new ContainerLog(shared, position, last);
                     log.podGone();
                     active.add(log);
@@ -187,6 +247,9 @@ public final class AttemptLogs implements AutoCloseable {
     }
 
     private Reply.Logs.Progress progress() {
+        if (missedPods.isWaiting()) {
+            return Reply.Logs.Progress.BEHIND;
+        }
         if (cutOffAt != null && active.isEmpty()) {
             return Reply.Logs.Progress.COMPLETE;
         }

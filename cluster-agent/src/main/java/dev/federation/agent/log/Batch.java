@@ -38,6 +38,17 @@ final class Batch {
         filled.run();
     }
 
+    void add(LogPosition position) {
+        add(new byte[0], position);
+    }
+
+    /** A line of our own about the whole log. */
+    void remark(String text) {
+        texts.computeIfAbsent(new Source("", "", ""), unused -> new ByteArrayOutputStream())
+                .writeBytes(LogText.remark(text));
+        filled.run();
+    }
+
     void whenThereIsRoom(Runnable read) {
         if (bytes < FULL_BYTES) {
             read.run();
@@ -47,7 +58,7 @@ final class Batch {
     }
 
     boolean isEmpty() {
-        return positions.isEmpty();
+        return positions.isEmpty() && texts.isEmpty();
     }
 
     Reply.Logs take(Reply.Logs.Progress progress) {

@@ -22,8 +22,16 @@ import org.jspecify.annotations.Nullable;
  * has ended: only that read is known to reach the end.
  */
 final class ContainerLog {
-    /** How long a log may fail to be read before a line says so. If its container has ended, that is the end of it. */
-    static final Duration PATIENCE = Duration.ofSeconds(3);
+    /**
+     * How long a log may fail to be read before a line says so. One whose container has ended is then given up. A new
+     * EKS node runs pods for over a minute before it has the certificate to serve their logs.
+     */
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** A stream ends a moment before the pod's status says why. */
+    private static final Duration STATUS_LAG = Duration.ofSeconds(3);
+
+    private static final String ROTATED = "lines may be missing here: the node has rotated the log";
 
     /** Between the reads of a running container for which no stream is free. */
     static final Duration POLL_EVERY = Duration.ofSeconds(5);
@@ -54,6 +62,21 @@ final class ContainerLog {
         LAST
     }
 
+    private enum Failure {
+        PASSING,
+        /** The node answered, and does not have the log. */
+        NOT_THERE,
+        /** Waiting will not help: the agent may not read logs, or the node has no address and so no kubelet to ask. */
+        HOPELESS;
+
+        static Failure of(MemberException failure) {
+            if (failure.code() == 403 || failure.getMessage().contains("no preferred addresses found")) {
+                return HOPELESS;
+            }
+            return failure.code() == 400 || failure.notFound() ? NOT_THERE : PASSING;
+        }
+    }
+
     private final Shared shared;
     private final Backoff backoff;
     private LogPosition position;
@@ -67,6 +90,7 @@ final class ContainerLog {
     /** The last response that had any bytes. It may hold a line that has not ended. */
     private Lines lines;
 
+    private RunStart start = new RunStart();
     private Instant askedAt = Instant.EPOCH;
     private Instant notBefore = Instant.EPOCH;
     private @Nullable Instant failingSince;
@@ -81,7 +105,7 @@ final class ContainerLog {
         this.seen = seen;
         this.lines = new Lines(position, false);
         this.backoff = new Backoff(
-                Duration.ofMillis(400), Duration.ofSeconds(10), shared.loop().random());
+                Duration.ofMillis(400), Duration.ofSeconds(5), shared.loop().random());
     }
 
     String podUid() {
@@ -98,6 +122,11 @@ final class ContainerLog {
 
     void podGone() {
         podGone = true;
+    }
+
+    /** Streams also end when the API server goes away, and no status will say whether the container ran on. */
+    void outOfSight() {
+        followedToEnd &= hasEnded();
     }
 
     /** The attempt's work is over. Once it is cut off, a container that still runs counts as ended. */
@@ -133,6 +162,10 @@ final class ContainerLog {
         if (podGone) {
             // Its name may be another pod's by now.
             boolean whole = run() > seen.restarts() || (followedToEnd && run() == seen.restarts());
+            if (whole && run() == seen.restarts()) {
+                pass(lines.rest());
+                markDoubtfulStart(null);
+            }
             finish(whole ? null : "the log may be incomplete: its pod is gone", LogPosition.State.GONE);
         } else if (!now().isBefore(notBefore)) {
             skipLostRuns();
@@ -163,13 +196,14 @@ final class ContainerLog {
         if (!current.isOpen()) {
             if (current.silentFor(ANSWER_WITHIN)) {
                 failingSince = requireNonNullElse(failingSince, askedAt);
-                failed("no answer within " + ANSWER_WITHIN.toSeconds() + "s", false);
+                failed("no answer within " + ANSWER_WITHIN.toSeconds() + "s", Failure.PASSING);
             }
         } else if (mode != Mode.FOLLOW) {
             if (current.silentFor(STALLED_READ)) {
-                failed("nothing came for " + STALLED_READ.toSeconds() + "s", false);
+                failed("nothing came for " + STALLED_READ.toSeconds() + "s", Failure.PASSING);
             }
         } else if ((cutOff && !podGone) || current.silentFor(hasEnded() ? QUIET_AFTER_END : STALLED_FOLLOW)) {
+            noteIfStillEmpty();
             close();
         } else if (current.silentFor(QUIET)) {
             caughtUp = true;
@@ -194,8 +228,11 @@ final class ContainerLog {
         if (!follow && !shared.reads().take()) {
             return;
         }
+        if (hasEnded() && mode != Mode.LAST) {
+            failingSince = null; // However long it has failed while it ran, its end gets the whole time.
+        }
         mode = follow ? Mode.FOLLOW : hasEnded() ? Mode.LAST : Mode.POLL;
-        Lines response = new Lines(position, position.run() == run());
+        Lines response = new Lines(position, hasLinesOfRun());
         askedAt = now();
         Instant at = position.at();
         LogQuery query = new LogQuery(
@@ -221,9 +258,10 @@ final class ContainerLog {
 
     private void pass(byte[] text) {
         if (lines.takeGap()) {
-            remark("lines may be missing here: the node has rotated the log");
+            remark(ROTATED);
         }
         if (text.length > 0) {
+            markDoubtfulStart(lines.first());
             move(text, run(), LogPosition.State.OPEN);
             caughtUp |= requireNonNull(lines.highest()).isAfter(askedAt);
             followedToEnd = false;
@@ -236,42 +274,70 @@ final class ContainerLog {
         reading = null;
         Optional<String> problem = failure.map(MemberException::getMessage).or(response::complaint);
         if (problem.isPresent()) {
-            failed(problem.get(), failure.filter(cause -> cause.code() == 403).isPresent());
+            failed(problem.get(), failure.map(Failure::of).orElse(Failure.NOT_THERE));
         } else if (mode == Mode.LAST) {
+            pass(lines.rest());
+            if (response.lacksPosition() && !followedToEnd) {
+                remark(ROTATED);
+            } else if (response.first() == null) {
+                markDoubtfulStart(null);
+            }
             finish(
                     seen.state() == SeenContainer.State.RUNNING && run() == seen.restarts() && !podFinished
                             ? "the container was still running when its log was closed"
                             : null,
                     LogPosition.State.DRAINED);
         } else {
+            noteIfStillEmpty();
             caughtUp = true;
             failingSince = null;
             followedToEnd = mode == Mode.FOLLOW;
-            // A stream ends a moment before the pod's status says why.
-            notBefore = hasEnded() ? Instant.EPOCH : now().plus(followedToEnd ? PATIENCE : POLL_EVERY);
+            notBefore = hasEnded() ? Instant.EPOCH : now().plus(followedToEnd ? STATUS_LAG : POLL_EVERY);
         }
         shared.changed().run();
     }
 
-    private void failed(String why, boolean forbidden) {
+    private void failed(String why, Failure failure) {
         close();
-        Instant since = requireNonNullElse(failingSince, now());
-        failingSince = since;
-        Instant limit = since.plus(PATIENCE);
+        failingSince = requireNonNullElse(failingSince, now());
         notBefore = now().plus(backoff.next());
-        if (mode == Mode.LAST && followedToEnd) {
+        // A stream that ended while the container runs on was cut, so it proves nothing.
+        followedToEnd &= mode == Mode.LAST;
+        if (followedToEnd && failure == Failure.NOT_THERE) {
             finish(null, LogPosition.State.DRAINED);
-        } else if (!forbidden && now().isBefore(limit)) {
-            notBefore = notBefore.isBefore(limit) ? notBefore : limit;
-        } else {
+        } else if (failure == Failure.HOPELESS || !now().isBefore(failingSince.plus(PATIENCE))) {
             if (position.state() != LogPosition.State.UNREADABLE) {
                 move(LogText.remark("the log cannot be read: " + why), run(), LogPosition.State.UNREADABLE);
             }
             caughtUp = true;
-            followedToEnd = false;
-            if (mode == Mode.LAST || concluded) {
+            if (mode == Mode.LAST || (concluded && failure == Failure.HOPELESS)) {
                 finish(null, LogPosition.State.DRAINED);
             }
+        }
+    }
+
+    private boolean hasLinesOfRun() {
+        Instant at = position.at();
+        Instant startedAt = startedAt();
+        // An unreadable run has the position of the run before it.
+        return position.run() == run()
+                && at != null
+                && (position.state() != LogPosition.State.UNREADABLE || startedAt == null || !at.isBefore(startedAt));
+    }
+
+    private @Nullable Instant startedAt() {
+        return run() < seen.restarts() ? seen.previousStartedAt() : seen.startedAt();
+    }
+
+    private void noteIfStillEmpty() {
+        if (start.isInTime(askedAt, startedAt())) {
+            start.stillEmpty(mode == Mode.FOLLOW ? now() : askedAt);
+        }
+    }
+
+    private void markDoubtfulStart(@Nullable Instant firstLineAt) {
+        if (!hasLinesOfRun() && start.takeDoubt(askedAt, startedAt(), firstLineAt)) {
+            remark("earlier lines may be missing: the log was first read late, and a node serves only its newest file");
         }
     }
 
@@ -281,6 +347,7 @@ final class ContainerLog {
             remark(remark);
         }
         move(NOTHING, run(), state);
+        start = new RunStart();
         followedToEnd = false;
         caughtUp = false;
         failingSince = null;

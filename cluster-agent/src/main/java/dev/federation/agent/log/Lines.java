@@ -23,6 +23,7 @@ final class Lines {
     private Part part = Part.STAMP;
     private Instant stamp = Instant.EPOCH;
     private @Nullable Instant highest;
+    private @Nullable Instant first;
     private int sinceHighest;
     private int toSkip;
     private boolean positionFound;
@@ -77,6 +78,17 @@ final class Lines {
         boolean found = gap;
         gap = false;
         return found;
+    }
+
+    /** Whether a response that has ended never came to the position, as when the node has just begun a new file. */
+    boolean lacksPosition() {
+        return expectsPosition && toSkip > 0 && !positionFound;
+    }
+
+    /** The time of the first line that was passed on. */
+    @Nullable
+    Instant first() {
+        return first;
     }
 
     /** A kubelet that fails after it has sent its status line says why in a last line that has no timestamp. */
@@ -147,7 +159,7 @@ final class Lines {
 
     private void emit(byte[] text, int length, ByteArrayOutputStream out) {
         if (highest == null || stamp.isAfter(highest)) {
-            gap |= toSkip > 0 && !positionFound && expectsPosition;
+            gap |= lacksPosition();
             toSkip = 0;
             highest = stamp;
             sinceHighest = 0;
@@ -156,6 +168,7 @@ final class Lines {
             toSkip -= positionFound ? 1 : 0;
             return;
         }
+        first = first == null ? stamp : first;
         sinceHighest++;
         out.write(text, 0, length);
         out.write('\n');

@@ -5,10 +5,15 @@ import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The URL paths of the Kubernetes API. */
 final class ApiPaths {
+    private static final Pattern RESOURCE =
+            Pattern.compile("(?<api>/api/[^/]+|/apis/[^/]+/[^/]+)(/namespaces/[^/]+)?(?<plural>/[^/]+)(?<name>/.+)?");
+
     private ApiPaths() {}
 
     static String groupVersion(String apiVersion) {
@@ -38,6 +43,16 @@ final class ApiPaths {
                         ? ""
                         : "&sinceTime="
                                 + encode(since.truncatedTo(ChronoUnit.SECONDS).toString()));
+    }
+
+    /** A verb and a resource, such as {@code watch /api/v1/pods}, without the namespace, name and subresource. */
+    static String kindOfCall(String method, String path) {
+        Matcher parts = RESOURCE.matcher(path.split("\\?", 2)[0]);
+        if (!parts.matches()) {
+            return "get " + path;
+        }
+        String read = parts.group("name") != null ? "get " : path.contains("&watch=true") ? "watch " : "list ";
+        return (method.equals("GET") ? read : "write ") + parts.group("api") + parts.group("plural");
     }
 
     static String encode(String text) {

@@ -46,27 +46,31 @@ final class ApiServer implements AutoCloseable {
         connection.reloadIfChanged();
     }
 
-    byte[] get(String path, Duration timeout) {
-        return get(path, JSON, timeout);
-    }
-
-    byte[] get(String path, String accept, Duration timeout) {
-        return throttle.read(() -> send(request(path).setHeader("Accept", accept), timeout));
+    /** The timeout is for each try, and the patience for waiting out 429s. */
+    byte[] get(String path, String accept, Duration timeout, Duration patience) {
+        String kind = ApiPaths.kindOfCall("GET", path);
+        return throttle.read(kind, patience, () -> send(kind, request(path).setHeader("Accept", accept), timeout));
     }
 
     ObjectNode write(String method, String path, String contentType, ObjectNode body) {
-        return parse(throttle.write(() -> send(
-                request(path).method(method, contentType, Json.MAPPER.writeValueAsString(body)), Member.CALL_TIMEOUT)));
+        String kind = ApiPaths.kindOfCall(method, path);
+        return parse(throttle.write(
+                kind,
+                () -> send(
+                        kind,
+                        request(path).method(method, contentType, Json.MAPPER.writeValueAsString(body)),
+                        Member.CALL_TIMEOUT)));
     }
 
     /** Hands over the reply line by line until it ends, and fails if it has not ended in time. */
-    void stream(String path, String accept, Duration timeout, Consumer<byte[]> lines) {
+    void stream(String path, String accept, Duration timeout, Duration patience, Consumer<byte[]> lines) {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         AsyncBody.Consumer<List<ByteBuffer>> splitter = (buffers, body) -> {
             buffers.forEach(buffer -> split(buffer, line, lines));
             body.consume();
         };
-        HttpResponse<AsyncBody> response = throttle.read(() -> open(path, accept, splitter));
+        HttpResponse<AsyncBody> response =
+                throttle.read(ApiPaths.kindOfCall("GET", path), patience, () -> open(path, accept, splitter));
         try {
             response.body().consume();
             await(response.body().done(), timeout);
@@ -88,15 +92,16 @@ final class ApiServer implements AutoCloseable {
                 Member.CALL_TIMEOUT);
         if (!response.isSuccessful()) {
             response.body().cancel();
-            heed(response);
+            heed(ApiPaths.kindOfCall("GET", path), response);
             throw new MemberException(response.code(), "", "the watch was answered with " + response.code());
         }
         return response;
     }
 
-    private void heed(HttpResponse<?> refusal) {
+    private void heed(String kind, HttpResponse<?> refusal) {
         if (refusal.code() == Throttle.TOO_MANY_REQUESTS) {
-            throttle.refused(refusal.headers("Retry-After").stream().findFirst().orElse(null));
+            throttle.refused(
+                    kind, refusal.headers("Retry-After").stream().findFirst().orElse(null));
         }
     }
 
@@ -135,12 +140,12 @@ final class ApiServer implements AutoCloseable {
                 .header("Accept", JSON);
     }
 
-    private byte[] send(HttpRequest.Builder request, Duration timeout) {
+    private byte[] send(String kind, HttpRequest.Builder request, Duration timeout) {
         request.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
         HttpResponse<byte[]> response = await(connection.http().sendAsync(request.build(), byte[].class), timeout);
         byte[] body = requireNonNullElse(response.body(), new byte[0]);
         if (!response.isSuccessful()) {
-            heed(response);
+            heed(kind, response);
             throw failure(response.code(), body);
         }
         return body;

@@ -31,6 +31,9 @@ public final class Fabric8Member implements Member, AutoCloseable {
     private static final String MERGE_PATCH = "application/merge-patch+json";
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(8);
 
+    /** How long a read for a workload waits out 429s. It holds a worker meanwhile, and its caller tries again. */
+    private static final Duration BRIEF_PATIENCE = Duration.ofSeconds(3);
+
     /** The API server gives a write up before we do. */
     private static final String WRITE = "?fieldManager=" + FIELD_MANAGER + "&timeout="
             + CALL_TIMEOUT.minusSeconds(2).toSeconds() + "s";
@@ -117,7 +120,8 @@ public final class Fabric8Member implements Member, AutoCloseable {
     @Override
     public Optional<ObjectNode> get(ResourceType type, String namespace, String name) {
         try {
-            return Optional.of(ApiServer.parse(api.get(ApiPaths.object(type, namespace, name), CALL_TIMEOUT)));
+            return Optional.of(ApiServer.parse(
+                    api.get(ApiPaths.object(type, namespace, name), ApiServer.JSON, CALL_TIMEOUT, BRIEF_PATIENCE)));
         } catch (MemberException e) {
             if (e.notFound()) {
                 return Optional.empty();
@@ -129,7 +133,7 @@ public final class Fabric8Member implements Member, AutoCloseable {
     @Override
     public List<ObjectNode> list(Query query) {
         List<ObjectNode> objects = new ArrayList<>();
-        PagedList.read(api, query, objects::add);
+        PagedList.read(api, query, BRIEF_PATIENCE, objects::add);
         return objects;
     }
 
@@ -190,7 +194,7 @@ public final class Fabric8Member implements Member, AutoCloseable {
     }
 
     private ObjectNode probe(String path) {
-        return ApiServer.parse(api.get(path, PROBE_TIMEOUT));
+        return ApiServer.parse(api.get(path, ApiServer.JSON, PROBE_TIMEOUT, Throttle.ONE_LONG_WAIT));
     }
 
     private List<ResourceType> served(String apiVersion) {

@@ -3,6 +3,7 @@ package dev.federation.agent.member;
 import dev.federation.agent.loop.Backoff;
 import java.time.Duration;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -16,10 +17,17 @@ final class ListThenWatch implements Member.Watch {
 
     private static final int GONE = 410;
 
+    /** Without news of these, the cluster's free room and its pods' states are unknown. */
+    private static final Set<String> VITAL = Set.of("nodes", "pods");
+
+    /** For other resources, the last picture serves this long before 429s put the whole cluster out of sight. */
+    private static final Duration LONG_PATIENCE = Duration.ofMinutes(5);
+
     private final ApiServer api;
     private final Query query;
     private final Member.Watcher watcher;
     private final Duration requestLife;
+    private final Duration longestRequest;
     private final Duration patience;
     private final Thread thread;
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -31,7 +39,8 @@ final class ListThenWatch implements Member.Watch {
         this.query = query;
         this.watcher = watcher;
         this.requestLife = requestLife;
-        patience = requestLife.plus(requestLife.dividedBy(2));
+        longestRequest = requestLife.plus(requestLife.dividedBy(2));
+        patience = VITAL.contains(query.type().plural()) ? Throttle.ONE_LONG_WAIT : LONG_PATIENCE;
         thread = new Thread(this::run, "watch-" + query.type().plural());
         thread.setDaemon(true);
     }
@@ -50,7 +59,7 @@ final class ListThenWatch implements Member.Watch {
         do {
             try {
                 watcher.listing();
-                resourceVersion = PagedList.read(api, query, watcher::changed);
+                resourceVersion = PagedList.read(api, query, patience, watcher::changed);
                 watcher.listed();
                 follow();
             } catch (RuntimeException e) {
@@ -69,7 +78,9 @@ final class ListThenWatch implements Member.Watch {
             Duration lasted = Duration.ofNanos(System.nanoTime() - start);
             boolean brief = lasted.toSeconds() < 1;
             if (failure != null
-                    && (brief || failure.code() != MemberException.NO_ANSWER || lasted.compareTo(patience) >= 0)) {
+                    && (brief
+                            || failure.code() != MemberException.NO_ANSWER
+                            || lasted.compareTo(longestRequest) >= 0)) {
                 throw failure;
             }
             if (!brief) {
@@ -88,6 +99,7 @@ final class ListThenWatch implements Member.Watch {
                     ApiPaths.of(query) + "&watch=true&allowWatchBookmarks=true&timeoutSeconds="
                             + requestLife.toSeconds() + "&resourceVersion=" + ApiPaths.encode(resourceVersion),
                     query.accept(false),
+                    longestRequest,
                     patience,
                     events);
             return events.end(null);

@@ -1,5 +1,6 @@
 package dev.federation.agent.member;
 
+import dev.federation.api.facts.Marks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -8,7 +9,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One cluster's API server. Calls block, come from many threads at once, and fail with {@link MemberException}. A
- * write is never repeated behind the caller's back; a read waits out a 429.
+ * write is never repeated behind the caller's back; a read waits out a short 429.
  * A namespace is empty for a cluster-wide type.
  *
  * <p>Neither side changes a tree after handing it over. Every stored object has {@code metadata.uid} and a {@code
@@ -16,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public interface Member {
     /** The name under which the API server records the fields that the agent has set. */
-    String FIELD_MANAGER = "federation";
+    String FIELD_MANAGER = Marks.FIELD_MANAGER;
 
     /** A write that has had no effect this long after it was sent will have none. */
     Duration CALL_TIMEOUT = Duration.ofSeconds(30);

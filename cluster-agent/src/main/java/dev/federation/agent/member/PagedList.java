@@ -1,6 +1,7 @@
 package dev.federation.agent.member;
 
 import dev.federation.api.json.Json;
+import java.time.Duration;
 import java.util.function.Consumer;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -17,12 +18,12 @@ final class PagedList {
 
     private PagedList() {}
 
-    /** Returns the list's resource version. */
-    static String read(ApiServer api, Query query, Consumer<ObjectNode> objects) {
+    /** Returns the list's resource version. Each page waits out 429s for as long as the patience. */
+    static String read(ApiServer api, Query query, Duration patience, Consumer<ObjectNode> objects) {
         String next = "";
         while (true) {
             String path = ApiPaths.of(query) + "&limit=" + PAGE_SIZE + "&continue=" + ApiPaths.encode(next);
-            JsonNode metadata = readPage(api.get(path, query.accept(true), Member.CALL_TIMEOUT), objects);
+            JsonNode metadata = readPage(api.get(path, query.accept(true), Member.CALL_TIMEOUT, patience), objects);
             next = metadata.path("continue").stringValue("");
             if (next.isEmpty()) {
                 return metadata.path("resourceVersion").stringValue("");

@@ -1,28 +1,42 @@
 package dev.federation.agent.request;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.agent.loop.Loop;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.wire.Reply;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The KeptnWorkloadVersions of one namespace, of which only the status is kept, and who asks about them. */
+/** The KeptnWorkloadVersions of one namespace, and who asks about them. */
 final class KeptnNamespace {
+    private static final Duration REREAD_AFTER = Duration.ofSeconds(5);
+
     private final Loop loop;
     private final Member member;
     private final String namespace;
     private final Map<String, List<Consumer<Reply>>> askers = new HashMap<>();
-    private Map<String, String> evaluations = new HashMap<>();
-    /** Null while {@link #evaluations} is current. */
+    private Map<String, KeptnVersion> versions = new HashMap<>();
+
+    /** The versions whose owners are still to be read. One is read at a time. */
+    private final Set<String> unread = new LinkedHashSet<>();
+
+    private final Set<String> retrying = new HashSet<>();
+    private boolean reading;
+
+    /** Null while {@link #versions} is current. */
     private @Nullable String problem;
 
     private @Nullable Listener listener;
@@ -36,7 +50,7 @@ final class KeptnNamespace {
 
     void add(String name, Consumer<Reply> asker) {
         askers.computeIfAbsent(name, unused -> new ArrayList<>()).add(asker);
-        asker.accept(replyOn(name));
+        tell(name, List.of(asker));
     }
 
     void remove(String name, Consumer<Reply> asker) {
@@ -65,6 +79,7 @@ final class KeptnNamespace {
             watch.close();
         }
         watch = null;
+        unread.clear();
         listener = null;
     }
 
@@ -76,22 +91,61 @@ final class KeptnNamespace {
     }
 
     private void tell(String name) {
-        askers.getOrDefault(name, List.of()).forEach(asker -> asker.accept(replyOn(name)));
+        tell(name, askers.getOrDefault(name, List.of()));
     }
 
-    private Reply replyOn(String name) {
-        if (problem != null) {
-            return new Reply.Unavailable(problem);
+    /** A success is told only together with its owner's images, which are read afresh each time. */
+    private void tell(String name, List<Consumer<Reply>> whom) {
+        KeptnVersion version = versions.get(name);
+        if (problem == null && version != null && version.hasSucceeded()) {
+            if (!whom.isEmpty()) {
+                unread.add(name);
+                readNext();
+            }
+            return;
         }
-        String evaluation = evaluations.get(name);
-        return evaluation == null ? new Reply.Unavailable("it does not exist yet") : new Reply.KeptnStatus(evaluation);
+        Reply reply = problem != null || version == null
+                ? new Reply.Unavailable(requireNonNullElse(problem, "it does not exist yet"))
+                : new Reply.KeptnStatus(version.evaluation());
+        whom.forEach(asker -> asker.accept(reply));
+    }
+
+    private void readNext() {
+        while (!reading && !unread.isEmpty()) {
+            String name = unread.iterator().next();
+            unread.remove(name);
+            KeptnVersion version = versions.get(name);
+            if (version != null && version.hasSucceeded() && askers.containsKey(name)) {
+                reading = true;
+                loop.offload(() -> {
+                    Reply reply = version.readOwner(member, namespace);
+                    loop.post(() -> read(name, version, reply));
+                });
+            }
+        }
+    }
+
+    private void read(String name, KeptnVersion version, Reply reply) {
+        reading = false;
+        if (listener != null && problem == null && version.equals(versions.get(name))) {
+            askers.getOrDefault(name, List.of()).forEach(asker -> asker.accept(reply));
+            if (reply instanceof Reply.Unavailable && retrying.add(name)) {
+                loop.postAfter(REREAD_AFTER, () -> {
+                    retrying.remove(name);
+                    if (listener != null) {
+                        tell(name);
+                    }
+                });
+            }
+        }
+        readNext();
     }
 
     /** Objects are cut down on the watch's thread. What a closed watch still says has no effect. */
     private final class Listener implements Member.Watcher {
         private final ResourceType type;
         /** The list that is coming in, which takes effect whole. */
-        private @Nullable Map<String, String> listing;
+        private @Nullable Map<String, KeptnVersion> listing;
 
         Listener(ResourceType type) {
             this.type = type;
@@ -105,7 +159,7 @@ final class KeptnNamespace {
         @Override
         public void listed() {
             post(() -> {
-                evaluations = requireNonNull(listing);
+                versions = requireNonNull(listing);
                 listing = null;
                 problem = null;
                 askers.keySet().forEach(KeptnNamespace.this::tell);
@@ -115,12 +169,11 @@ final class KeptnNamespace {
         @Override
         public void changed(ObjectNode object) {
             String name = object.at("/metadata/name").stringValue("");
-            String evaluation =
-                    object.at("/status/preDeploymentEvaluationStatus").stringValue("");
+            KeptnVersion version = KeptnVersion.of(object);
             post(() -> {
                 if (listing != null) {
-                    listing.put(name, evaluation);
-                } else if (!evaluation.equals(evaluations.put(name, evaluation))) {
+                    listing.put(name, version);
+                } else if (!version.equals(versions.put(name, version))) {
                     tell(name);
                 }
             });
@@ -130,7 +183,7 @@ final class KeptnNamespace {
         public void deleted(ObjectNode object) {
             String name = object.at("/metadata/name").stringValue("");
             post(() -> {
-                evaluations.remove(name);
+                versions.remove(name);
                 tell(name);
             });
         }

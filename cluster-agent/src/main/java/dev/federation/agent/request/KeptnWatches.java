@@ -58,7 +58,7 @@ final class KeptnWatches {
         };
     }
 
-    /** Discovery lists a group's preferred version first. The field that is read is the same in all of them. */
+    /** Discovery lists a group's preferred version first. The fields that are read are the same in all of them. */
     void discovered(Member.Discovery discovery) {
         ResourceType served = discovery.types().stream()
                 .filter(candidate -> candidate.kind().equals("KeptnWorkloadVersion")

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param hindrance why the object or its pods are not being created, if that is known from elsewhere
  * @param outdated whether the controller has been patched or made anew since the watch showed it
  * @param stalled whether a Deployment has passed its progress deadline under this document
+ * @param runs for a CronJob, its Jobs
  */
 public record Evidence(
         Delegation.Item item,
@@ -28,7 +29,8 @@ public record Evidence(
         boolean podsConfirmed,
         @Nullable Cause hindrance,
         boolean outdated,
-        boolean stalled) {
+        boolean stalled,
+        CronJobRuns runs) {
     /** What is known of the item's present document, which the watch may be yet to show. */
     public enum Existence {
         NOT_CREATED,

@@ -14,26 +14,24 @@ final class PodVerdict {
             return Verdict.SUCCEEDED;
         }
         if (pod.failed()) {
-            return failed(evidence, pod);
+            return failed(pod);
         }
         String restartPolicy =
                 evidence.item().document().at("/spec/restartPolicy").stringValue("Always");
         if (restartPolicy.equals("Always") && pod.ready() && !pod.metadata().terminating()) {
             return new Verdict(State.AVAILABLE, 1, Start.BOUND, null, null, false);
         }
-        return Verdict.underway(evidence, 1, Verdict.start(evidence, 1), pod.trouble());
+        Cause cause = pod.bound() && pod.disruption() != null ? pod.disruption() : pod.trouble();
+        return Verdict.underway(evidence, 1, Verdict.start(evidence, 1), cause);
     }
 
-    private static Verdict failed(Evidence evidence, SeenPod pod) {
-        if (pod.trouble() != null) {
-            return Verdict.failed(pod.trouble(), pod);
+    private static Verdict failed(SeenPod pod) {
+        Cause cause = pod.disruption() != null ? pod.disruption() : pod.trouble();
+        if (cause != null) {
+            return Verdict.failed(cause, pod);
         }
-        if (pod.exit() != null) {
-            return Verdict.failed(new Cause(pod.exit().reason(), ""), pod);
-        }
-        // Kubernetes fails a pod that is deleted before it has started.
-        return pod.metadata().terminating()
-                ? Verdict.vanished(evidence.item().ref())
+        return pod.exit() != null
+                ? Verdict.failed(new Cause(pod.exit().reason(), ""), pod)
                 : Verdict.failed(new Cause("Error", "pod " + pod.metadata().name() + " failed"), null);
     }
 }

@@ -7,10 +7,15 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus.State;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Judges a controller that never finishes. */
 final class ServiceVerdict {
+    private static final Pattern ORDINAL = Pattern.compile("-(\\d{1,9})$");
+
     private ServiceVerdict() {}
 
     static Verdict of(Evidence evidence, SeenController controller) {
@@ -28,11 +33,16 @@ final class ServiceVerdict {
         }
         Start start = start(evidence, controller, replicas);
         if (isRolledOut(evidence, controller, replicas)) {
-            return new Verdict(State.AVAILABLE, replicas, start, null, null, false);
+            Cause lastRun = controller.kind() == RunnableKind.CRON_JOB
+                    ? evidence.runs().failure(evidence, controller).orElse(null)
+                    : null;
+            return new Verdict(State.AVAILABLE, replicas, start, lastRun, null, false);
         }
         int expected = Math.max(replicas, controller.count("desiredNumberScheduled"));
         Cause cause = Cause.ofCondition(controller.status(), "ReplicaFailure", true)
-                .or(() -> Optional.ofNullable(Verdict.waitingFor(evidence, expected)))
+                .or(() -> Optional.ofNullable(
+                        Verdict.waitingFor(evidence, expected, pod -> !isOutdated(pod, evidence, controller))))
+                .or(() -> stuckPod(evidence, controller))
                 .or(() -> heldBack(evidence, controller, expected))
                 .orElse(null);
         if (evidence.stalled() && controller.observed()) {
@@ -47,14 +57,82 @@ final class ServiceVerdict {
         return Verdict.underway(evidence, replicas, start, cause);
     }
 
+    /** Whether it is of an earlier template, so that its trouble is not the present revision's. */
+    private static boolean isOutdated(SeenPod pod, Evidence evidence, SeenController controller) {
+        return switch (controller.kind()) {
+            case STATEFUL_SET ->
+                !controller.observed()
+                        || (!pod.revision().isEmpty()
+                                && !pod.revision()
+                                        .equals(controller
+                                                .status()
+                                                .path("updateRevision")
+                                                .stringValue(""))
+                                && ordinal(pod)
+                                                - controller
+                                                        .spec()
+                                                        .at("/ordinals/start")
+                                                        .intValue(0)
+                                        >= partition(controller));
+            case REPLICA_SET ->
+                !pod.metadata().template().equals(controller.metadata().template());
+            case DAEMON_SET -> replacesOnDelete(controller) && updated(evidence, controller) == 0;
+            default -> false;
+        };
+    }
+
+    /**
+     * A StatefulSet that starts its pods in order replaces none while one is not ready. So a pod that a bad revision
+     * left stuck outlasts the rollback or the fix.
+     */
+    private static Optional<Cause> stuckPod(Evidence evidence, SeenController controller) {
+        if (controller.kind() != RunnableKind.STATEFUL_SET
+                || !controller.observed()
+                || (!startsInOrder(controller) && !replacesOnDelete(controller))) {
+            return Optional.empty();
+        }
+        return evidence.pods().stream()
+                .filter(pod ->
+                        !pod.ready() && !pod.finished() && !pod.metadata().terminating())
+                .filter(pod -> isOutdated(pod, evidence, controller))
+                .min(Comparator.comparingInt(ServiceVerdict::ordinal))
+                .map(SeenPod::metadata)
+                .map(pod -> new Cause(
+                        "PodsOutdated",
+                        "pod " + pod.name() + " is of an earlier revision and is not ready, so "
+                                + evidence.item().ref() + " does not replace it. Delete it in the member cluster: "
+                                + "kubectl delete pod " + pod.name() + " -n " + pod.namespace()));
+    }
+
+    private static int ordinal(SeenPod pod) {
+        Matcher suffix = ORDINAL.matcher(pod.metadata().name());
+        return suffix.find() ? Integer.parseInt(suffix.group(1)) : 0;
+    }
+
+    private static int partition(SeenController controller) {
+        return controller.spec().at("/updateStrategy/rollingUpdate/partition").intValue(0);
+    }
+
+    private static boolean startsInOrder(SeenController controller) {
+        return controller.kind() == RunnableKind.STATEFUL_SET
+                && !controller
+                        .spec()
+                        .path("podManagementPolicy")
+                        .stringValue("")
+                        .equals("Parallel");
+    }
+
+    private static boolean replacesOnDelete(SeenController controller) {
+        return controller.spec().at("/updateStrategy/type").stringValue("").equals("OnDelete");
+    }
+
     /** Why it will not replace its pods by itself. */
     private static Optional<Cause> heldBack(Evidence evidence, SeenController controller, int expected) {
         ObjectRef ref = evidence.item().ref();
         if (controller.spec().path("paused").booleanValue(false)) {
             return Optional.of(new Cause("DeploymentPaused", ref + " is paused"));
         }
-        boolean byHand = controller.kind() == RunnableKind.REPLICA_SET
-                || controller.spec().at("/updateStrategy/type").stringValue("").equals("OnDelete");
+        boolean byHand = controller.kind() == RunnableKind.REPLICA_SET || replacesOnDelete(controller);
         int live = evidence.countLive(pod -> true);
         return byHand && controller.observed() && live >= expected && updated(evidence, controller) < expected
                 ? Optional.of(new Cause("PodsOutdated", ref + " replaces its earlier pods only when they are deleted"))
@@ -69,12 +147,7 @@ final class ServiceVerdict {
                 && evidence.pods().isEmpty()) {
             return Start.HELD;
         }
-        boolean oneByOne = evidence.kind() == RunnableKind.STATEFUL_SET
-                && !controller
-                        .spec()
-                        .path("podManagementPolicy")
-                        .stringValue("")
-                        .equals("Parallel");
+        boolean oneByOne = startsInOrder(controller);
         return Verdict.start(
                 evidence, oneByOne ? Math.min(replicas, controller.count("availableReplicas") + 1) : replicas);
     }
@@ -97,12 +170,7 @@ final class ServiceVerdict {
         return controller.count("replicas") == replicas
                 && controller.count("availableReplicas") >= replicas
                 && (controller.kind() != RunnableKind.REPLICA_SET || evidence.countLive(SeenPod::ready) >= replicas)
-                && updated
-                        >= replicas
-                                - controller
-                                        .spec()
-                                        .at("/updateStrategy/rollingUpdate/partition")
-                                        .intValue(0);
+                && updated >= replicas - partition(controller);
     }
 
     /** How many of its pods have its present template.  */

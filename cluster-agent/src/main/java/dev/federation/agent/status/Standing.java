@@ -26,9 +26,16 @@ public record Standing(RunnableStatus status, Start start, boolean needsLiveRead
             .thenComparing(pod -> pod.metadata().name());
 
     public static Standing of(Evidence evidence) {
+        return of(evidence, false);
+    }
+
+    /** A Pod or Job that has run is never pending again, not even between its pods. */
+    public static Standing of(Evidence evidence, boolean hasRun) {
         Verdict verdict = judge(evidence);
         Cause cause = verdict.cause();
         List<PodStatus> pods = evidence.pods().stream()
+                // A service's pods are deleted in every rollout, and that is no failure.
+                .map(pod -> pod.runsOnce() || pod.isOf(RunnableKind.CRON_JOB) ? pod : pod.undisrupted())
                 .sorted(TROUBLE_FIRST)
                 .limit(RunnableStatus.MAX_PODS)
                 .map(Standing::describe)
@@ -36,7 +43,7 @@ public record Standing(RunnableStatus status, Start start, boolean needsLiveRead
         RunnableStatus status = new RunnableStatus(
                 evidence.item().ref(),
                 evidence.item().digest(),
-                verdict.state(),
+                hasRun && verdict.state() == State.PENDING ? State.RUNNING : verdict.state(),
                 verdict.wantedPods(),
                 evidence.countLive(SeenPod::ready),
                 cause == null || cause.reason().isEmpty() ? null : cause.reason(),
@@ -84,9 +91,10 @@ public record Standing(RunnableStatus status, Start start, boolean needsLiveRead
 
     private static PodStatus describe(SeenPod pod) {
         SeenPod.Exit exit = pod.succeeded() ? null : pod.exit();
-        String reason =
-                pod.trouble() != null ? pod.trouble().reason() : pod.failed() && exit != null ? exit.reason() : null;
+        Cause cause = pod.disruption() != null && pod.finished() ? pod.disruption() : pod.trouble();
+        String reason = cause != null ? cause.reason() : pod.failed() && exit != null ? exit.reason() : null;
         Integer exitCode = pod.succeeded() ? Integer.valueOf(0) : exit == null ? null : Integer.valueOf(exit.code());
-        return new PodStatus(pod.metadata().name(), pod.node(), pod.phase(), exitCode, reason);
+        return new PodStatus(
+                pod.metadata().name(), pod.node(), pod.failed() ? "Failed" : pod.phase(), exitCode, reason);
     }
 }

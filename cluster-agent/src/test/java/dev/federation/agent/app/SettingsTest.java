@@ -26,6 +26,7 @@ class SettingsTest {
     @CsvSource(delimiter = '|', textBlock = """
             url                | ''              | FEDERATION_URL must be
             url                | 127.0.0.1:8080  | FEDERATION_URL must be
+            url                | http://hub.test | FEDERATION_ALLOW_PLAIN_HTTP=true
             token              | ''              | set either FEDERATION_TOKEN or
             token              | two words       | must hold one token
             ca-file            | no-such-file    | cannot read FEDERATION_CA_FILE
@@ -33,6 +34,7 @@ class SettingsTest {
             allowed-namespaces | ci,*-prod       | "*-prod" is not a namespace
             allowed-kinds      | deployments     | "deployments" is not a kind
             pod-security       | strict          | "strict" is not privileged, baseline or restricted
+            allow.namespace-labels | team,*.io  | "*.io" is not a key
             stand-in-image     | my pause        | "my pause" is not the name of an image
             stand-in-priority-class | Low        | "Low" is not the name of a PriorityClass
             """)
@@ -40,6 +42,14 @@ class SettingsTest {
         assertThatThrownBy(() -> settings(Map.of(name, value)))
                 .isInstanceOf(WrongSetting.class)
                 .hasMessageContaining(complaint);
+    }
+
+    @Test
+    void plainHttpGoesToAnotherMachineOrThroughAProxyOnlyIfAllowed() {
+        assertThat(settings(Map.of()).proxy()).isNull();
+        assertThat(settings(Map.of("url", "http://hub.test", "allow-plain-http", "true"))
+                        .proxy())
+                .isNotNull();
     }
 
     @Test
@@ -97,6 +107,6 @@ class SettingsTest {
         changes.forEach((name, value) -> values.put("federation." + name, value));
         return new Binder(new MapConfigurationPropertySource(values))
                 .bindOrCreate("federation", AgentProperties.class)
-                .check(new Surroundings(Map.of()));
+                .check(new Surroundings(Map.of("HTTPS_PROXY", "127.0.0.1:2")));
     }
 }

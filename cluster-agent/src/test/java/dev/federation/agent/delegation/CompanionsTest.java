@@ -18,7 +18,7 @@ class CompanionsTest {
 
     @Test
     void aNewcomerPreventsAChangeInItsNamespaceOnly() {
-        companions.enter(NEWCOMER, "ci", List.of(CONFIG));
+        companions.enter(NEWCOMER, "ci", List.of(), List.of(CONFIG));
         assertThat(companions.changeIfAlone(LEAVER, "ci", CONFIG, () -> {})).isFalse();
         assertThat(companions.changeIfAlone(LEAVER, "other", CONFIG, () -> {})).isTrue();
     }
@@ -26,7 +26,7 @@ class CompanionsTest {
     @Test
     void aNewcomerWaitsForAChangeThatHasBegun() {
         boolean changed = companions.changeIfAlone(LEAVER, "ci", CONFIG, () -> {
-            companions.enter(NEWCOMER, "ci", List.of(CONFIG));
+            companions.enter(NEWCOMER, "ci", List.of(), List.of(CONFIG));
             assertThatThrownBy(() -> companions.requireSettled("ci", CONFIG)).isInstanceOf(NotYet.class);
         });
         assertThat(changed).isTrue();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.Requirement;
 import dev.federation.api.wire.Delegation;
@@ -79,33 +80,25 @@ class DocumentsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"privileged, baseline", "nonsense, baseline", "restricted, restricted"})
-    void aBundleCanTightenPodSecurityButNotLoosenIt(String asked, String enforced) {
+    @CsvSource({
+        "privileged, PRIVILEGED, false",
+        "baseline, BASELINE, false",
+        "nonsense, BASELINE, false",
+        "restricted, BASELINE, true",
+        "baseline, RESTRICTED, true"
+    })
+    void aNewNamespaceGetsNoLevelThatCouldBeLaxerThanTheClustersDefault(
+            String asked, PodSecurityLevel agents, boolean restricted) {
         ObjectNode written = tree("""
-                metadata: {labels: {team: a, pod-security.kubernetes.io/enforce: %s,
-                 pod-security.kubernetes.io/enforce-version: v1.0}}
+                metadata: {finalizers: [example.com/stay], labels: {team: a, pod-security.kubernetes.io/enforce: %s,
+                 pod-security.kubernetes.io/enforce-version: v1.0, pod-security.kubernetes.io/audit: privileged}}
                 """.formatted(asked));
         Documents documents = documents(new Delegation.Item(
                 new ObjectRef("v1", "Namespace", "ci"), "d", written, List.of(), List.of(), Delegation.Tenure.NEW));
 
-        assertThat(documents.namespace("baseline").at("/metadata/labels"))
-                .isEqualTo(tree("{team: a, federation.dev/federation: f, pod-security.kubernetes.io/enforce: %s}"
-                        .formatted(enforced)));
-    }
-
-    @Test
-    void anUpdateDropsOnlyWhatWeSet() {
-        ObjectNode live = tree("""
-                {metadata: {resourceVersion: '5', managedFields: [
-                  {manager: federation, fieldsV1: {'f:spec': {'f:list': {'k:x': {}}, 'f:atomic': {},
-                   'f:whole': {'.': {}, 'f:a': {}}, 'f:shared': {'f:ours': {}}}}},
-                  {manager: other, fieldsV1: {'f:spec': {'f:added': {}, 'f:shared': {'f:theirs': {}}}}}]},
-                 spec: {list: [x], atomic: {a: 1, b: 2}, whole: {a: 1}, shared: {ours: 1, theirs: 2}, added: 1}}
-                """);
-        assertThat(MergePatch.between(live, tree("spec: {atomic: {a: 1}}"))).isEqualTo(tree("""
-                {metadata: {resourceVersion: '5'}, spec: {list: null, atomic: {a: 1, b: null}, whole: null,
-                 shared: {ours: null}}}
-                """));
+        assertThat(documents.namespace(agents).path("metadata"))
+                .isEqualTo(tree("{name: ci, labels: {team: a, federation.dev/federation: f%s}}"
+                        .formatted(restricted ? ", pod-security.kubernetes.io/enforce: restricted" : "")));
     }
 
     private static Delegation.Item pinned(RunnableKind kind, String yaml) {

@@ -3,68 +3,17 @@ package dev.federation.agent.log;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.agent.Yamls;
-import dev.federation.agent.inventory.Inventory;
-import dev.federation.agent.loop.VirtualLoop;
-import dev.federation.agent.member.LogQuery;
-import dev.federation.agent.member.Member;
 import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
-import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Marks;
-import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
-import java.lang.reflect.Proxy;
-import java.nio.charset.StandardCharsets;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
 
-class AttemptLogsTest {
-    private static final AttemptId ATTEMPT = new AttemptId(new UUID(1, 1), 1);
-    private static final String RUNNING = "state: {running: {}}";
-    private static final String ENDED = "state: {terminated: {exitCode: 0}}";
-
-    private final VirtualLoop loop = new VirtualLoop();
-    private final ScriptedLogs kubelet = new ScriptedLogs();
-    private final Map<Query, Member.Watcher> watches = new HashMap<>();
-    private final Member member = (Member) Proxy.newProxyInstance(
-            Member.class.getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, arguments) -> {
-                if (method.getName().equals("readLog")) {
-                    return kubelet.read((LogQuery) arguments[0], (Member.LogListener) arguments[1]);
-                }
-                watches.put((Query) arguments[0], (Member.Watcher) arguments[1]);
-                return (Member.Watch) () -> {};
-            });
-    private final Inventory inventory = new Inventory(loop, "fed", (Inventory.Listener) Proxy.newProxyInstance(
-            Member.class.getClassLoader(), new Class<?>[] {Inventory.Listener.class}, (proxy, method, all) -> null));
-
-    // What a server would have stored.
-    private final List<String> lines = new ArrayList<>();
-    private final Map<String, LogPosition> positions = new HashMap<>();
-    private Reply.Logs.Progress progress;
-    private boolean storing = true;
-    private boolean allowed = true;
-    private AttemptLogs logs;
-
-    @BeforeEach
-    void seeAnEmptyCluster() {
-        inventory.watch(member);
-        watches.values().forEach(Member.Watcher::listed);
-        pass(0);
-    }
-
+class AttemptLogsTest extends LogScenario {
     @Test
     void aPodIsFollowedFromBeforeItStartsAndIsCompleteOnlyOnceTheWorkIsOver() {
         ask();
@@ -180,20 +129,20 @@ class AttemptLogsTest {
 
     @ParameterizedTest
     @CsvSource({"failing, no such node", "hanging, no answer within 5s", "forbidden, does not allow the namespace ci"})
-    void aLogThatCannotBeReadSaysWhyOnceAndHoldsNothingUp(String trouble, String why) {
+    void aLogThatCannotBeReadSaysWhyOnceAndIsGivenUpInTheEnd(String trouble, String why) {
         kubelet.failure = trouble.equals("failing") ? new MemberException(500, "", "no such node") : null;
         kubelet.hanging = trouble.equals("hanging");
         allowed = !trouble.equals("forbidden");
         ask();
         run("p", "never seen\n");
-        pass(20);
+        pass(ContainerLog.PATIENCE.toSeconds() + 15);
         assertThat(progress).isEqualTo(Reply.Logs.Progress.CAUGHT_UP);
 
         logs.close();
         see(pod("p", ENDED));
         ask();
         logs.conclude();
-        pass(5);
+        pass(trouble.equals("forbidden") ? 0 : ContainerLog.PATIENCE.toSeconds() + 15);
 
         assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
         assertThat(lines).singleElement().asString().contains("[federation] the log cannot be read: ", why);
@@ -238,62 +187,5 @@ class AttemptLogsTest {
         pass(AttemptLogs.LAST_WORDS.toSeconds() + 2);
         assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
         assertThat(lines).hasSize(3 * pods).last().asString().endsWith("still running when its log was closed");
-    }
-
-    private void ask() {
-        progress = null;
-        logs = new LogSource(loop, member, namespace -> allowed, () -> inventory)
-                .follow(new Request.FollowLogs(ATTEMPT, "ci", List.copyOf(positions.values())), this::store);
-        pass(1);
-    }
-
-    private void store(Reply any) {
-        Reply.Logs reply = (Reply.Logs) any;
-        progress = reply.progress();
-        reply.texts()
-                .forEach(text -> new String(text.bytes(), StandardCharsets.UTF_8)
-                        .lines()
-                        .forEach(line -> lines.add(text.pod() + "/" + text.container() + " " + line)));
-        reply.positions().forEach(position -> positions.put(position.podUid() + position.container(), position));
-        positions.values().removeIf(position -> position.state() == LogPosition.State.GONE);
-        if (storing) {
-            loop.post(logs::more);
-        }
-    }
-
-    private void run(String pod, String text) {
-        kubelet.start(pod + "/main");
-        kubelet.write(pod + "/main", text);
-        see(pod(pod, RUNNING));
-    }
-
-    private void restart(int count) {
-        kubelet.end("p/main");
-        kubelet.start("p/main");
-        kubelet.write("p/main", "run " + count + "\n");
-        see(pod("p", RUNNING + ", restartCount: " + count));
-    }
-
-    private void see(ObjectNode pod) {
-        pods().changed(pod);
-        pass(0);
-    }
-
-    private Member.Watcher pods() {
-        return watches.get(Query.all(ResourceType.POD));
-    }
-
-    private void pass(long seconds) {
-        loop.advance(Duration.ofSeconds(seconds));
-    }
-
-    private static ObjectNode pod(String name, String status) {
-        ObjectNode pod = Yamls.tree("{metadata: {name: %s, uid: uid-%s, namespace: ci}, ".formatted(name, name)
-                + "status: {containerStatuses: [{name: main, %s}]}}".formatted(status));
-        pod.withObject("/metadata/labels")
-                .put(Marks.FEDERATION, "fed")
-                .put(Marks.WORKLOAD, ATTEMPT.workload().toString())
-                .put(Marks.ATTEMPT, "1");
-        return pod;
     }
 }

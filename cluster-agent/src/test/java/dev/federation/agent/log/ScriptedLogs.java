@@ -47,6 +47,15 @@ final class ScriptedLogs {
         run(container, false).lines.clear();
     }
 
+    void setClock(Instant time) {
+        clock = time;
+    }
+
+    /** As when a kubelet restarts, and the API server ends its own responses in good order. */
+    void cutStreams() {
+        List.copyOf(open).forEach(response -> response.finish(null));
+    }
+
     void breakConnections() {
         List.copyOf(open).forEach(response -> response.finish(new MemberException(0, "", "connection reset")));
     }

@@ -15,12 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -84,7 +86,7 @@ class TroubledApiServerTest implements Member.Watcher {
     }
 
     @Test
-    void afterARetryAfterNoCallIsMade() throws Exception {
+    void afterARetryAfterThatCallIsNotMadeAgainAndOthersAre() throws Exception {
         script.add(new Answer(429, "60", "{}"));
         script.add(new Answer(201, "", "{}"));
         Member member = member();
@@ -95,8 +97,35 @@ class TroubledApiServerTest implements Member.Watcher {
                             MemberException.class, e -> assertThat(e.passing()).isTrue());
         }
 
-        assertThatThrownBy(member::clusterUid).hasMessageContaining("asks to wait");
         assertThat(script).hasSize(1);
+        assertThat(member.clusterUid()).isEqualTo("uid");
+        member.create(ResourceType.NAMESPACE, "", Json.MAPPER.createObjectNode());
+        assertThat(script).isEmpty();
+    }
+
+    @Test
+    void aWatchCacheThatIsNotReadyHoldsUpNoOtherCallAndIsNoProblem() throws Exception {
+        script.add(new Answer(429, "30", "{}"));
+        Member member = member();
+        opened.add(0, member.watch(Query.all(ResourceType.POD), this));
+        expect("listed");
+        while (Thread.getAllStackTraces().values().stream()
+                .flatMap(Arrays::stream)
+                .noneMatch(frame -> frame.getClassName().equals(ApiServer.class.getName())
+                        && frame.getMethodName().equals("pause"))) {
+            assertThat(heard.poll(20, TimeUnit.MILLISECONDS))
+                    .as("until the watch waits")
+                    .isNull();
+        }
+
+        script.add(new Answer(201, "", "{}"));
+        member.create(ResourceType.POD, "ci", Json.MAPPER.createObjectNode());
+        assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+        assertThat(member.clusterUid()).isEqualTo("uid");
+        script.add(new Answer(200, "", ADDED));
+        opened.add(0, member.watch(NODES, this));
+
+        expect("listed", "changed");
     }
 
     /** Cases 33 and 34: the API server answers every other call. */

@@ -15,11 +15,14 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,9 +32,15 @@ class RequestsTest {
     private final VirtualLoop loop = new VirtualLoop();
     private final Map<Query, Member.Watcher> watches = new LinkedHashMap<>();
     private final Map<Long, Reply> latest = new HashMap<>();
-    /** It fails on any call but {@code watch}. */
+    private Optional<ObjectNode> owner = Optional.empty();
+
+    /** It fails on any call but {@code watch}, and {@code get} of an object of the apps group. */
     private final Member member = (Member) Proxy.newProxyInstance(
             Member.class.getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, arguments) -> {
+                if (method.getName().equals("get")) {
+                    assertThat(((ResourceType) arguments[0]).apiVersion()).isEqualTo("apps/v1");
+                    return owner;
+                }
                 assertThat(method.getName()).isEqualTo("watch");
                 assertThat(watches.put((Query) arguments[0], (Member.Watcher) arguments[1]))
                         .isNull();
@@ -139,6 +148,67 @@ class RequestsTest {
         ask(last, "shop", "a");
         list();
         assertThat(latest).containsEntry(last, MISSING);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ReplicaSet, 10, 12, false",
+        "ReplicaSet, 12, 12, true",
+        "StatefulSet, 10, 10, false",
+        "StatefulSet, 10, 12, true"
+    })
+    void aSuccessComesWithTheImagesOfItsOwnerAndWhetherThoseCameLater(
+            String kind, int created, int changed, boolean newer) {
+        serve("v1");
+        owner = owner("u1", created, changed);
+        ask(1, "shop", "a");
+
+        list(succeeded(kind));
+
+        assertThat(latest.get(1L))
+                .isEqualTo(new Reply.KeptnStatus(
+                        "Succeeded", new Reply.KeptnStatus.Owner(kind + " web", List.of("init:1", "web:3"), newer)));
+    }
+
+    @Test
+    void aNamesakeOfTheOwnerDoesNotCountAndTheOwnerIsLookedForAgain() {
+        serve("v1");
+        owner = owner("other", 10, 10);
+        ask(1, "shop", "a");
+        list(succeeded("ReplicaSet"));
+        assertThat(latest.get(1L).toString()).contains("ReplicaSet web is gone");
+
+        owner = owner("u1", 10, 10);
+        loop.advance(Duration.ofSeconds(5));
+
+        assertThat(latest.get(1L)).isInstanceOf(Reply.KeptnStatus.class);
+    }
+
+    @Test
+    void aReferenceToWhatIsNoRunnableIsNotFollowed() {
+        serve("v1");
+        ask(1, "shop", "a");
+
+        list(succeeded("Secret"));
+
+        assertThat(latest.get(1L).toString()).contains("names no object whose images");
+    }
+
+    /** Its evaluation began at 11 o'clock. */
+    private static ObjectNode succeeded(String ownerKind) {
+        return Yamls.tree("""
+                {metadata: {name: a}, spec: {resourceReference: {kind: %s, name: web, uid: u1}},
+                 status: {preDeploymentEvaluationStatus: Succeeded,
+                          preDeploymentEvaluationTaskStatus: [{startTime: "2030-01-01T11:00:00Z"}]}}
+                """.formatted(ownerKind));
+    }
+
+    private static Optional<ObjectNode> owner(String uid, int createdHour, int changedHour) {
+        return Optional.of(Yamls.tree("""
+                {metadata: {uid: %s, creationTimestamp: "2030-01-01T%d:00:00Z",
+                            managedFields: [{time: "2030-01-01T%d:00:00Z", fieldsV1: {"f:spec": {"f:image": {}}}}]},
+                 spec: {template: {spec: {initContainers: [{image: "init:1"}], containers: [{image: "web:3"}]}}}}
+                """.formatted(uid, createdHour, changedHour)));
     }
 
     private void serve(String... versions) {

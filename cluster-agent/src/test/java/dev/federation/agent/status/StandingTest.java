@@ -56,8 +56,9 @@ class StandingTest {
             JOB          | parallelism: 3, completions: 5 | ''                   | rb   | RUNNING   | 3 | WAITING
             JOB          | parallelism: 3, completions: 4 | succeeded: 2         | sssr | RUNNING   | 1 | BOUND
             JOB          | parallelism: 3                 | succeeded: 1         | sr   | RUNNING   | 1 | BOUND
-            JOB          | parallelism: 1                 | failed: 1            | f    | PENDING   | 1 | BOUND
-            JOB          | parallelism: 1                 | failed: 1            | fu   | PENDING   | 1 | WAITING
+            JOB          | parallelism: 1                 | failed: 1            | f    | RUNNING   | 1 | BOUND
+            JOB          | parallelism: 1                 | failed: 1            | fu   | RUNNING   | 1 | WAITING
+            JOB          | parallelism: 1                 | ''                   | s    | RUNNING   | 0 | BOUND
             JOB          | suspend: true                  | ''                   | ''   | PENDING   | 0 | HELD
             JOB          | parallelism: 2                 | ''                   | bg   | PENDING   | 2 | HELD
             JOB          | parallelism: 2                 | ''                   | ug   | PENDING   | 2 | WAITING
@@ -95,12 +96,13 @@ class StandingTest {
     }
 
     @Test
-    void aJobWhosePodsAreGoneFailsInItsOwnWordsOnceThatIsConfirmed() {
+    void aFailedJobWhosePodsAreGoneSaysSoOnceThatIsConfirmed() {
         assertThat(controller(JOB, "", FAILED_JOB, "", false).status().state().finished())
                 .isFalse();
         RunnableStatus status = controller(JOB, "", FAILED_JOB, "", true).status();
-        assertThat(tuple(status.state(), status.message(), status.exitCode()))
-                .isEqualTo(tuple(State.FAILED, "gave up", null));
+        assertThat(tuple(status.state(), status.reason(), status.exitCode()))
+                .isEqualTo(tuple(State.FAILED, "Vanished", null));
+        assertThat(status.message()).endsWith("the Job says BackoffLimitExceeded: gave up");
     }
 
     @Test
@@ -151,8 +153,8 @@ class StandingTest {
     @Test
     void whatIsNotCreatedWantsWhatItsDocumentAsksFor() {
         Delegation.Item job = item(JOB, "spec: {parallelism: 8, completions: 3}");
-        RunnableStatus status = Standing.of(
-                        new Evidence(job, JOB, Existence.NOT_CREATED, null, List.of(), false, null, false, false))
+        RunnableStatus status = Standing.of(new Evidence(
+                        job, JOB, Existence.NOT_CREATED, null, List.of(), false, null, false, false, CronJobRuns.NONE))
                 .status();
         assertThat(tuple(status.state(), status.wantedPods())).isEqualTo(tuple(State.ABSENT, 3));
     }
@@ -179,7 +181,8 @@ class StandingTest {
                         false,
                         null,
                         false,
-                        false))
+                        false,
+                        CronJobRuns.NONE))
                 .status();
     }
 
@@ -194,6 +197,15 @@ class StandingTest {
                         SeenPod.of(tree("{metadata: {name: p%d}, %s}".formatted(i, PODS.get(letters.charAt(i))))))
                 .toList();
         return Standing.of(new Evidence(
-                item(kind, "{}"), kind, Existence.CREATED, controller, pods, confirmed, null, false, false));
+                item(kind, "{}"),
+                kind,
+                Existence.CREATED,
+                controller,
+                pods,
+                confirmed,
+                null,
+                false,
+                false,
+                CronJobRuns.NONE));
     }
 }

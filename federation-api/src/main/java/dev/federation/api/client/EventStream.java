@@ -22,6 +22,10 @@ final class EventStream implements AutoCloseable {
     private @Nullable StreamedBody body;
     private @Nullable String lastId;
     private String openedWith = "";
+    private long openedAtNanos;
+
+    /** Whether this connection has carried an event or a comment. */
+    private boolean heard;
 
     EventStream(Transport transport, Route route, Retries retries, @Nullable String lastId) {
         this.transport = transport;
@@ -41,11 +45,16 @@ final class EventStream implements AutoCloseable {
                 if (body == null) {
                     openedWith = transport.token();
                     body = transport.stream(route, lastId);
+                    openedAtNanos = System.nanoTime();
+                    heard = false;
                 }
                 try {
                     return read(body);
                 } catch (IOException broken) {
                     close();
+                    if (heard && Outage.mayBeCutByProxy(openedAtNanos)) {
+                        continue;
+                    }
                     // The server ends a stream when its token expires. With a newer token at hand, that is no outage.
                     if (Thread.currentThread().isInterrupted()
                             || transport.token().equals(openedWith)) {
@@ -64,6 +73,7 @@ final class EventStream implements AutoCloseable {
             String line = line(from);
             if (line.isEmpty()) {
                 outage.end();
+                heard = true;
                 lastId = id;
                 if (data != null || !type.equals(DEFAULT_TYPE)) {
                     return new Event(type, data == null ? "" : data);

@@ -1,8 +1,7 @@
 package dev.federation.api.client;
 
-import dev.federation.api.client.WaitResult.Outcome;
-import dev.federation.api.json.Json;
 import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.net.PlainHttp;
 import dev.federation.api.net.Proxies;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.api.rest.CheckOutcome;
@@ -16,17 +15,17 @@ import dev.federation.api.rest.Remains;
 import dev.federation.api.rest.RevisionView;
 import dev.federation.api.rest.Strays;
 import dev.federation.api.rest.WorkloadView;
-import dev.federation.api.text.Durations;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -34,17 +33,12 @@ import tools.jackson.databind.JsonNode;
  * {@link FederationException} if it fails. Lists come whole: the client follows their pages.
  */
 public final class FederationClient {
-    /** Below the idle limit of common load balancers. */
-    private static final Duration LONGEST_POLL = Duration.ofSeconds(50);
-
     private static final int NO_CONTENT = 204;
     private static final int NOT_FOUND = 404;
-    private static final int REQUEST_TIMEOUT = 408;
     private static final int GONE = 410;
-    private static final int FAILED_DEPENDENCY = 424;
 
-    private final Transport transport;
-    private final Retries retries;
+    final Transport transport;
+    final Retries retries;
 
     public FederationClient(URI server, String token) {
         this(server, token, null);
@@ -55,7 +49,8 @@ public final class FederationClient {
      *
      * @param server the URL without {@code /api/v1}
      * @param caFile PEM certificates to trust instead of the JDK's
-     * @throws IllegalArgumentException if one of the three is unusable
+     * @throws IllegalArgumentException if one of the three is unusable, or the URL is plain {@code http} to another
+     *     machine and the variable {@link PlainHttp#VARIABLE} does not allow that
      */
     public FederationClient(URI server, String token, @Nullable Path caFile) {
         this(server, TokenSource.of(token), caFile, Proxies.NONE);
@@ -66,7 +61,14 @@ public final class FederationClient {
      * sends a proxy's password only if it was started with {@code -Djdk.http.auth.tunneling.disabledSchemes=}.
      */
     public FederationClient(URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies) {
+        this(server, tokens, caFile, proxies, PlainHttp.of(System::getenv));
+    }
+
+    /** The same, but the caller says where plain {@code http} may go, in place of {@link PlainHttp#VARIABLE}. */
+    public FederationClient(
+            URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies, PlainHttp plainHttp) {
         this(new Transport(server, tokens, caFile, proxies), Retries.NONE);
+        plainHttp.check(server);
     }
 
     private FederationClient(Transport transport, Retries retries) {
@@ -201,11 +203,20 @@ public final class FederationClient {
 
     /** Tells of every matching workload and then of each change, until the listener throws. */
     public void watch(WorkloadQuery query, Consumer<WorkloadEvent> listener) {
+        // A resumed watch hears of all that has changed and does not match, even if it never did.
+        Set<String> shown = new HashSet<>();
         while (true) {
             EventStream events = new EventStream(transport, query.route().flag("watch", true), retries, null);
             try (events) {
                 while (true) {
-                    listener.accept(WorkloadEvent.of(events.next()));
+                    WorkloadEvent event = WorkloadEvent.of(events.next());
+                    String key = event.namespace() + "/" + event.name();
+                    if (event.workload() != null) {
+                        shown.add(key);
+                        listener.accept(event);
+                    } else if (shown.remove(key)) {
+                        listener.accept(event);
+                    }
                 }
             } catch (FederationException failure) {
                 // The server's data went back in time, as after a restore.
@@ -224,38 +235,22 @@ public final class FederationClient {
 
     /** Returns when the workload reaches the milestone or fails, or after the timeout, which may be of any length. */
     public WaitResult await(String namespace, String name, Milestone milestone, Duration timeout) {
-        Route route =
-                Route.of("namespaces", namespace, "workloads", name, "wait").with("for", milestone.toString());
-        Outage outage = new Outage(retries);
-        Duration left = timeout;
-        while (true) {
-            Duration poll = left.compareTo(LONGEST_POLL) < 0 ? left : LONGEST_POLL;
-            long startNanos = System.nanoTime();
-            try {
-                Transport.Reply reply = transport.send("GET", route.with("timeout", Durations.format(poll)));
-                return new WaitResult(Outcome.REACHED, reply.as(WorkloadView.class));
-            } catch (FederationException refused) {
-                if (refused.status() == FAILED_DEPENDENCY) {
-                    return new WaitResult(Outcome.FAILED, workloadIn(refused, namespace, name));
-                }
-                if (refused.status() == REQUEST_TIMEOUT) {
-                    outage.end();
-                    left = left.minus(poll);
-                    if (left.isZero()) {
-                        return new WaitResult(Outcome.TIMED_OUT, workloadIn(refused, namespace, name));
-                    }
-                } else {
-                    outage.endure(refused);
-                    left = left.minusMillis((System.nanoTime() - startNanos) / 1_000_000);
-                    left = left.isNegative() ? Duration.ZERO : left;
-                }
-            }
-        }
+        return new LongPoll(transport, retries, () -> workload(namespace, name))
+                .await(
+                        Route.of("namespaces", namespace, "workloads", name, "wait")
+                                .with("for", milestone.toString()),
+                        timeout);
     }
 
     /** Stops the workload as {@code Failed}. With a revision, any other is refused with 409. */
     public WorkloadView cancel(String namespace, String name, @Nullable Integer revision) {
+        return cancel(namespace, name, revision, false);
+    }
+
+    /** With {@code keepServing}, it is refused with 409 if it would take down a workload that serves. */
+    public WorkloadView cancel(String namespace, String name, @Nullable Integer revision, boolean keepServing) {
         Route route = Route.of("namespaces", namespace, "workloads", name, "cancel")
+                .flag("keepServing", keepServing)
                 .with("revision", revision == null ? null : revision.toString());
         return new Outage(retries).outlast(() -> transport.send("POST", route)).as(WorkloadView.class);
     }
@@ -355,18 +350,6 @@ public final class FederationClient {
                 }
                 outage.endure(failure);
             }
-        }
-    }
-
-    /** The server's problem carries the workload as it was when the wait ended; a proxy's does not. */
-    private WorkloadView workloadIn(FederationException problem, String namespace, String name) {
-        try {
-            JsonNode fields = Json.MAPPER.readTree(problem.body());
-            return fields.has("phase")
-                    ? Json.MAPPER.treeToValue(fields, WorkloadView.class)
-                    : workload(namespace, name);
-        } catch (JacksonException notJson) {
-            return workload(namespace, name);
         }
     }
 

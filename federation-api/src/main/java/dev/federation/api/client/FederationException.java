@@ -38,14 +38,17 @@ public final class FederationException extends RuntimeException {
         return detail;
     }
 
-    /** Whether the server is away, or a proxy says so. A write that failed this way may have taken effect. */
+    /**
+     * Whether the server is away, or a proxy says so: with 502 to 504, or Cloudflare's 520 to 524. A write that failed
+     * this way may have taken effect.
+     */
     public boolean isTemporary() {
         for (Throwable cause = getCause(); cause != null; cause = cause.getCause()) {
             if (cause instanceof CertificateException) {
                 return false;
             }
         }
-        return status == NO_REPLY || (status >= 502 && status <= 504);
+        return status == NO_REPLY || (status >= 502 && status <= 504) || (status >= 520 && status <= 524);
     }
 
     /** Whether no connection came about, as with a wrong URL. */

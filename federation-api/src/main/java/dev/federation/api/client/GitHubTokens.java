@@ -1,6 +1,7 @@
 package dev.federation.api.client;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.net.PlainHttp;
 import dev.federation.api.net.Proxies;
 import java.io.IOException;
 import java.net.URI;
@@ -29,6 +30,7 @@ final class GitHubTokens implements TokenSource {
         if (url.getHost() == null || !("https".equals(url.getScheme()) || "http".equals(url.getScheme()))) {
             throw new IllegalArgumentException("ACTIONS_ID_TOKEN_REQUEST_URL is not an HTTP URL");
         }
+        PlainHttp.of(System::getenv).check(url);
         wire = new Wire(url, null, proxies);
         String query = (url.getRawQuery() == null ? "?" : "&") + "audience="
                 + URLEncoder.encode(audience, StandardCharsets.UTF_8);

@@ -1,5 +1,6 @@
 package dev.federation.api.client;
 
+import dev.federation.api.rest.SelectorView;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,14 @@ import org.jspecify.annotations.Nullable;
  * What to set on a namespace. A null field stays as it is.
  *
  * @param quota Kubernetes quantities by resource. It replaces the whole quota, so an empty map removes that
+ * @param clusterSelector the clusters that its work may go to. One with no terms selects all
  */
 public record NamespaceChange(
-        @Nullable Map<String, String> quota, @Nullable Integer weight) {}
+        @Nullable Map<String, String> quota,
+        @Nullable Integer weight,
+        @Nullable SelectorView clusterSelector) {
+    /** Leaves its cluster selector as it is. */
+    public NamespaceChange(@Nullable Map<String, String> quota, @Nullable Integer weight) {
+        this(quota, weight, null);
+    }
+}

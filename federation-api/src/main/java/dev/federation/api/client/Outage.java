@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 final class Outage {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
     private static final int MOST_DOUBLINGS = 4;
+    private static final Duration SHORTEST_CUT = Duration.ofSeconds(1);
 
     private final Retries retries;
     private int failures;
@@ -18,6 +19,15 @@ final class Outage {
 
     Outage(Retries retries) {
         this.retries = retries;
+    }
+
+    /**
+     * Whether a stream or a long poll that began then has lasted so long that its end may be a load balancer's limit
+     * on requests. That is no outage, unless the next request fails too.
+     */
+    static boolean mayBeCutByProxy(long openedAtNanos) {
+        return System.nanoTime() - openedAtNanos >= SHORTEST_CUT.toNanos()
+                && !Thread.currentThread().isInterrupted();
     }
 
     /** The call must be safe to repeat. */

@@ -36,6 +36,7 @@ final class Transport {
 
     private static final int UNAUTHORIZED = 401;
     private static final int TOO_MANY_REQUESTS = 429;
+    private static final int INTERNAL_SERVER_ERROR = 500;
     private static final String FOREIGN = "the reply is not one of a Federation server";
     private static final String EVENTS = "text/event-stream";
     private static final Pattern TOKEN = Pattern.compile("[\\x20-\\x7E]+");
@@ -171,7 +172,7 @@ final class Transport {
                 response = renewed.equals(token) ? response : sendAs(renewed, request, reader);
             }
             if (response.statusCode() / 100 != 2) {
-                throw new FederationException(response.statusCode(), detail(response.body()), response.body(), null);
+                throw new FederationException(response.statusCode(), detail(response), response.body(), null);
             }
             return response;
         } catch (IOException failure) {
@@ -193,7 +194,7 @@ final class Transport {
                 return response;
             }
             if (first) {
-                retries.onOutage().accept(new FederationException(TOO_MANY_REQUESTS, detail(response.body()), null));
+                retries.onOutage().accept(new FederationException(TOO_MANY_REQUESTS, detail(response), null));
             }
             // Spread out, so that those who were refused together do not come back together.
             LockSupport.parkNanos(pauseNanos + ThreadLocalRandom.current().nextLong(pauseNanos / 2));
@@ -208,10 +209,12 @@ final class Transport {
     }
 
     /** A proxy in between may answer with something that is no problem document. */
-    private static String detail(String body) {
-        String unexplained = "the request was refused with no reason given";
+    private static String detail(HttpResponse<String> response) {
+        String unexplained = response.statusCode() > INTERNAL_SERVER_ERROR
+                ? "the server is away, or a proxy on the way got no answer from it"
+                : "the request was refused with no reason given";
         try {
-            JsonNode problem = Json.MAPPER.readTree(body);
+            JsonNode problem = Json.MAPPER.readTree(response.body());
             return problem.path("detail")
                     .stringValueOpt()
                     .or(() -> problem.path("title").stringValueOpt())

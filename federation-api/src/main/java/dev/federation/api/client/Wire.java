@@ -2,6 +2,7 @@ package dev.federation.api.client;
 
 import dev.federation.api.net.Certificates;
 import dev.federation.api.net.HttpProxy;
+import dev.federation.api.net.Loopback;
 import dev.federation.api.net.Proxies;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -33,8 +34,12 @@ final class Wire {
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
         if (proxy != null) {
             builder.proxy(ProxySelector.of(InetSocketAddress.createUnresolved(proxy.host(), proxy.port())));
+        } else if (Loopback.is(url.getHost())) {
+            // The JVM's own proxy settings could carry a plain request off this machine.
+            builder.proxy(HttpClient.Builder.NO_PROXY);
         }
-        http = (caFile == null ? builder : builder.sslContext(Trust.only(caFile))).build();
+        http = (caFile == null ? builder : builder.sslContext(Certificates.trustingOnly(caFile, "the CA file")))
+                .build();
     }
 
     <T> HttpResponse<T> send(HttpRequest.Builder request, BodyHandler<T> reader) throws IOException {

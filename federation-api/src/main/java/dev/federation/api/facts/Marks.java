@@ -24,5 +24,8 @@ public final class Marks {
     /** Scheduling gate of a Pod that waits for its stand-in's room. */
     public static final String HANDOVER = "federation.dev/handover";
 
+    /** The agent's name in an object's {@code managedFields}. */
+    public static final String FIELD_MANAGER = "federation";
+
     private Marks() {}
 }

@@ -2,6 +2,7 @@ package dev.federation.api.facts;
 
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a cluster serves, and what its owner lets the federation do there.
@@ -10,13 +11,15 @@ import java.util.Set;
  * @param deniedNamespaces written the same way; these win
  * @param allowedKinds each as {@link ObjectRef#groupKind()}
  * @param servedTypes namespaced types, each as {@link ObjectRef#type()}
+ * @param policy null if the agent states none, as that of release 0.1.0
  */
 public record MemberFact(
         String kubernetesVersion,
         List<String> allowedNamespaces,
         List<String> deniedNamespaces,
         Set<String> allowedKinds,
-        Set<String> servedTypes)
+        Set<String> servedTypes,
+        @Nullable OwnerPolicy policy)
         implements Fact {
     public static final String KIND = "Member";
 
@@ -25,6 +28,16 @@ public record MemberFact(
         deniedNamespaces = List.copyOf(deniedNamespaces);
         allowedKinds = Set.copyOf(allowedKinds);
         servedTypes = Set.copyOf(servedTypes);
+    }
+
+    /** Of an agent that states no policy. */
+    public MemberFact(
+            String kubernetesVersion,
+            List<String> allowedNamespaces,
+            List<String> deniedNamespaces,
+            Set<String> allowedKinds,
+            Set<String> servedTypes) {
+        this(kubernetesVersion, allowedNamespaces, deniedNamespaces, allowedKinds, servedTypes, null);
     }
 
     @Override
@@ -36,11 +49,11 @@ public record MemberFact(
         return anyMatches(allowedNamespaces, namespace) && !anyMatches(deniedNamespaces, namespace);
     }
 
-    private static boolean anyMatches(List<String> patterns, String namespace) {
+    static boolean anyMatches(List<String> patterns, String name) {
         for (String pattern : patterns) {
             if (pattern.endsWith("*")
-                    ? namespace.regionMatches(0, pattern, 0, pattern.length() - 1)
-                    : namespace.equals(pattern)) {
+                    ? name.regionMatches(0, pattern, 0, pattern.length() - 1)
+                    : name.equals(pattern)) {
                 return true;
             }
         }

@@ -48,10 +48,22 @@ public record Requirement(String key, Operator operator, List<String> values) {
         };
     }
 
+    /** False for most values that {@code Gt} and {@code Lt} never accept. It is quicker than a parse that fails. */
+    public static boolean mayBeNumber(String value) {
+        for (int i = 1; i < value.length(); i++) {
+            if (!Character.isDigit(value.charAt(i))) {
+                return false;
+            }
+        }
+        return !value.isEmpty() && !Character.isLetter(value.charAt(0));
+    }
+
     /** Zero, which meets neither operator, unless both sides are single integers. */
     private int compareAsNumbers(String value) {
         try {
-            return values.size() == 1 ? Long.compare(Long.parseLong(value), Long.parseLong(values.get(0))) : 0;
+            return values.size() == 1 && mayBeNumber(value) && mayBeNumber(values.get(0))
+                    ? Long.compare(Long.parseLong(value), Long.parseLong(values.get(0)))
+                    : 0;
         } catch (NumberFormatException notANumber) {
             return 0;
         }

@@ -105,7 +105,12 @@ final class ApiTypes {
             throw versionField.invalid("Kubernetes has removed " + apiVersion + " " + kind + advice(kind));
         }
         if (group.equals(PlacementDocument.GROUP)) {
-            throw kindField.invalid("the only type of this group is " + PlacementDocument.API_VERSION + " Placement");
+            throw kindField.invalid(
+                    SetupDocument.kindOf(object.node()).isPresent()
+                            ? "a " + kind + " of " + apiVersion + " sets the fleet up, and is no part of a workload;"
+                                    + " an admin applies it on its own, with fedctl apply or POST /api/v1/setup"
+                            : "a workload's only type of this group is " + PlacementDocument.API_VERSION
+                                    + " Placement; the fleet's set-up has its Cluster, Namespace and Check");
         }
         if (isBuiltIn(group)) {
             throw kindField.invalid("apiVersion " + apiVersion + " has no kind " + kind + advice(kind));

@@ -1,18 +1,24 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.facts.Feature;
+import dev.federation.api.facts.HookEvent;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.json.Field;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.projection.Autoscalers;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A manifest, read and checked.
@@ -30,6 +36,9 @@ public record Bundle(
         Map<String, String> labels,
         List<String> warnings,
         Overrides overrides) {
+    /** What a workload's history shows in place of a Secret's value. A bundle may not set a Secret to it. */
+    public static final String HIDDEN = "(hidden)";
+
     /** What its pods depend on that the server cannot judge in any cluster. */
     public List<String> unchecked() {
         return Links.unchecked(objects);
@@ -37,8 +46,7 @@ public record Bundle(
 
     /** How long its objects stay after it has finished: the longest {@code ttlSecondsAfterFinished} of its Jobs. */
     public Duration keptAfterFinish() {
-        Stream<BundleObject> patched = overrides.variants().stream().flatMap(variant -> variant.objects().stream());
-        return Duration.ofSeconds(Stream.concat(objects.stream(), patched)
+        return Duration.ofSeconds(withVariants()
                 .filter(object -> RunnableKind.of(object.ref()).equals(Optional.of(RunnableKind.JOB)))
                 .mapToInt(object ->
                         object.document().at("/spec/ttlSecondsAfterFinished").intValue(0))
@@ -53,5 +61,48 @@ public record Bundle(
                         .anyMatch(object -> Autoscalers.scales(object.ref(), object.document(), runnable)))
                 .map(ObjectRef::id)
                 .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** By object id, the events of the Helm hooks that are not for every event. */
+    public Map<String, Set<HookEvent>> hooks() {
+        Map<String, Set<HookEvent>> hooks = new HashMap<>();
+        for (BundleObject object : objects) {
+            Set<HookEvent> events = Hooks.events(Field.of(object.document()));
+            // The shares of a divided Deployment must add up at every event.
+            boolean divided = placement.replicas() == Spread.DIVIDED
+                    && RunnableKind.of(object.ref()).isPresent();
+            if (events.size() < HookEvent.values().length && !divided) {
+                hooks.put(object.ref().id(), events);
+            }
+        }
+        return Map.copyOf(hooks);
+    }
+
+    /** What a cluster's agent must be able to do, lest it delete an object or a PVC that is to stay. */
+    public Set<Feature> features() {
+        boolean spares = keepsObjects()
+                || withVariants()
+                        .map(BundleObject::document)
+                        .anyMatch(document -> document.at("/spec/persistentVolumeClaimRetentionPolicy/whenDeleted")
+                                .stringValue("")
+                                .equals("Delete"));
+        return spares ? Set.of(Feature.SAFE_REMOVAL) : Set.of();
+    }
+
+    /** Whether some object is to outlast the workload, by Helm's resource policy. */
+    public boolean keepsObjects() {
+        return withVariants().map(BundleObject::document).anyMatch(Bundle::isKept);
+    }
+
+    static boolean isKept(JsonNode document) {
+        return document.at("/metadata/annotations/helm.sh~1resource-policy")
+                .stringValue("")
+                .strip()
+                .equalsIgnoreCase("keep");
+    }
+
+    private Stream<BundleObject> withVariants() {
+        return Stream.concat(
+                objects.stream(), overrides.variants().stream().flatMap(variant -> variant.objects().stream()));
     }
 }

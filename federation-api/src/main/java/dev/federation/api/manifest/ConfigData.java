@@ -27,6 +27,14 @@ final class ConfigData {
         } else if (kind.equals("Secret")) {
             checkMetadata(object.get("metadata"));
             object.get("type").checked(Document::runOnProblem);
+            for (String entries : List.of("stringData", "data")) {
+                for (Field value : object.get(entries).entries().values()) {
+                    if (value.node().stringValue("").equals(Bundle.HIDDEN)) {
+                        throw value.invalid("is the placeholder that a workload's history shows; send the"
+                                + " real value, or use rollback");
+                    }
+                }
+            }
             check(object.get("stringData"), object.get("data"));
         }
     }

@@ -13,6 +13,7 @@ import dev.federation.api.json.InvalidField;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.manifest.ManifestException.Kind;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.projection.Autoscalers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,13 +26,14 @@ import org.jspecify.annotations.Nullable;
 /** The documents of a bundle, each checked as it is added. */
 final class Contents {
     static final int MAX_PODS = 100_000;
-    /** Each such pod is fitted against all the earlier ones, while nothing else can be placed. */
+    /** Such pods are fitted one by one, and nothing else can be placed during one fit. */
     static final int MAX_INTERDEPENDENT_PODS = 5_000;
 
     private final String namespace;
     private final List<String> warnings = new ArrayList<>();
     private final List<BundleObject> objects = new ArrayList<>();
     private final List<PodSet> podSets = new ArrayList<>();
+    private final List<BundleObject> autoscalers = new ArrayList<>();
     private final Map<String, Document> documentsById = new HashMap<>();
     private final Links links = new Links();
     private Map<String, String> runnableLabels = Map.of();
@@ -57,8 +59,9 @@ final class Contents {
 
     void add(Document document) {
         Field root = Field.of(document.tree());
-        if (Metadata.isHelmTest(root)) {
-            warnings.add(document + ": skipped, because it is a Helm test hook");
+        Optional<String> skipped = Hooks.whySkipped(root);
+        if (skipped.isPresent()) {
+            warnings.add(document + ": skipped, because " + skipped.get());
             return;
         }
         String apiVersion = root.get("apiVersion").text();
@@ -92,6 +95,10 @@ final class Contents {
             addRunnable(document, Runnables.read(runnable.get(), root, ref.name(), namespace), labels);
         } else {
             links.addCompanion(ref, root);
+        }
+        if (ref.groupKind().equals(Autoscalers.KIND)) {
+            ScalingFields.maxReplicas(root);
+            autoscalers.add(new BundleObject(ref, document.tree()));
         }
         objects.add(new BundleObject(ref, document.tree()));
     }
@@ -133,7 +140,10 @@ final class Contents {
     }
 
     List<PodSet> podSets() {
-        return podSets.stream().map(links::withClaims).toList();
+        return podSets.stream()
+                .map(links::withClaims)
+                .map(set -> ScalingFields.withAutoscalers(set, autoscalers))
+                .toList();
     }
 
     List<LabelSelector> services() {

@@ -68,7 +68,9 @@ record Document(String position, int line, ObjectNode tree, Lines lines) {
         String kind = tree.path("kind").stringValueOpt().orElse("");
         JsonNode items = tree.path("items");
         if (!kind.equals(LIST) && !(kind.endsWith(LIST) && items.isArray())) {
-            if (all.size() == BundleReader.MAX_OBJECTS) {
+            // The export of a large fleet has more, and is bounded by the limits on its size.
+            if (all.size() >= BundleReader.MAX_OBJECTS
+                    && SetupDocument.kindOf(tree).isEmpty()) {
                 throw refused(Kind.TOO_LARGE, "a bundle may hold at most " + BundleReader.MAX_OBJECTS + " objects");
             }
             all.add(this);

@@ -3,6 +3,9 @@ package dev.federation.api.manifest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.json.Unicode;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -62,7 +65,7 @@ final class JsonWalk {
         return switch (parser.currentToken()) {
             case START_OBJECT -> object(depth);
             case START_ARRAY -> array(depth);
-            case VALUE_STRING -> NODES.stringNode(text());
+            case VALUE_STRING -> NODES.stringNode(text(Unicode::valueProblem));
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
                 Scalars.number(parser.getString())
                         .orElseThrow(() -> ManifestException.unreadable(line(), "a number is too large"));
@@ -74,7 +77,7 @@ final class JsonWalk {
     private ObjectNode object(int depth) {
         ObjectNode object = trees.newObject(line());
         while (parser.nextToken() != JsonToken.END_OBJECT) {
-            String key = text();
+            String key = text(Unicode::keyProblem);
             if (object.has(key)) {
                 trees.warnOfRepeatedKey(line());
             }
@@ -94,9 +97,14 @@ final class JsonWalk {
         return array;
     }
 
-    private String text() {
+    private String text(Function<String, Optional<String>> rule) {
         String text = parser.getString();
         trees.countText(text, line());
+        rule.apply(text).ifPresent(problem -> {
+            throw ManifestException.unreadable(
+                    line(),
+                    problem + ", near column " + parser.currentTokenLocation().getColumnNr());
+        });
         return text;
     }
 

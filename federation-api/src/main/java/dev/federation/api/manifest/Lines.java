@@ -8,18 +8,33 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Where in the text each part of a tree was written. What an alias stands for has no lines of its own. */
+/**
+ * Where in the text each part of a tree was written. What an alias stands for has no lines of its own, nor
+ * have the last parts of a very large text, whose mistakes are shown at the nearest part around them.
+ */
 final class Lines {
+    /** A part's line takes as much memory as the part. */
+    private static final int MAX_PARTS = 100_000;
+
     private final IdentityHashMap<JsonNode, Integer> starts = new IdentityHashMap<>();
     private final IdentityHashMap<JsonNode, Map<String, Integer>> members = new IdentityHashMap<>();
+    private int parts;
+
+    void noteDocument(ObjectNode document, int line) {
+        starts.put(document, line);
+    }
 
     void noteStart(ObjectNode object, int line) {
-        starts.put(object, line);
+        if (parts++ < MAX_PARTS) {
+            starts.put(object, line);
+        }
     }
 
     /** The key of a list's item is its index. */
     void noteMember(JsonNode container, String key, int line) {
-        members.computeIfAbsent(container, unseen -> new HashMap<>(4)).put(key, line);
+        if (parts++ < MAX_PARTS) {
+            members.computeIfAbsent(container, unseen -> new HashMap<>(4)).put(key, line);
+        }
     }
 
     int of(JsonNode object, int fallback) {

@@ -2,9 +2,7 @@ package dev.federation.api.manifest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
-import dev.federation.api.projection.ObjectRefs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +31,8 @@ public final class ManifestFiles {
     private final List<String> warnings = new ArrayList<>();
     private final StringBuilder joined = new StringBuilder();
     private byte[] lastFile = new byte[0];
+    private boolean setsTheFleetUp;
+    private Optional<String> repeatedKey = Optional.empty();
     private int documents;
     private int lines;
 
@@ -49,10 +49,14 @@ public final class ManifestFiles {
             }
             joined.append('\n');
             lines++;
-            Document.all(trees).stream()
-                    .map(Document::tree)
-                    .filter(ManifestFiles::isRunnable)
-                    .forEach(runnables::add);
+            for (Document document : Document.all(trees)) {
+                if (Naming.isRunnable(document.tree())) {
+                    runnables.add(document.tree());
+                }
+                setsTheFleetUp |= SetupDocument.kindOf(document.tree()).isPresent();
+            }
+            repeatedKey =
+                    repeatedKey.or(() -> SetupDocument.repeatedKeyProblem(trees).map(said -> name + ": " + said));
             trees.warnings().forEach(warning -> warnings.add(name + ": " + warning));
         } catch (ManifestException refused) {
             throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
@@ -81,6 +85,36 @@ public final class ManifestFiles {
 
     public byte[] body() {
         return names.size() == 1 ? lastFile.clone() : joined.toString().getBytes(UTF_8);
+    }
+
+    /** Whether it has a Cluster, Namespace or Check of the fleet, and so is no workload. */
+    public boolean setsTheFleetUp() {
+        return setsTheFleetUp;
+    }
+
+    /**
+     * The {@link #body} of a set-up, in which each {@linkplain HiddenSecrets hidden secret} whose variable is set has
+     * that value. Documents and lines keep their numbers.
+     */
+    public byte[] setupBody(String defaultNamespace, Map<String, String> environment) {
+        repeatedKey.ifPresent(problem -> {
+            throw new IllegalArgumentException(problem);
+        });
+        Trees trees = BundleReader.parse(Decoding.text(body()));
+        for (Document document : Document.all(trees)) {
+            JsonNode check = document.tree();
+            String namespace = check.at("/metadata/namespace").stringValueOpt().orElse(defaultNamespace);
+            for (HiddenSecrets.Place place : HiddenSecrets.in(check.path("spec"))) {
+                String value =
+                        environment.getOrDefault(place.variable(namespace, text(check.at("/metadata/name"))), "");
+                if (!value.isBlank()) {
+                    place.fill(check.path("spec"), value.strip());
+                }
+            }
+        }
+        ManifestFiles filled = new ManifestFiles();
+        trees.documents().forEach(document -> filled.write(document, trees, 0));
+        return filled.joined.toString().getBytes(UTF_8);
     }
 
     /** Those that the server cannot give, because it does not see the files' own text. */
@@ -113,11 +147,27 @@ public final class ManifestFiles {
 
     /** Whether a runnable does not finish by itself. */
     public boolean hasServices() {
-        return runnables.stream().anyMatch(runnable -> switch (text(runnable.path("kind"))) {
-            case "Job" -> false;
-            case "Pod" -> !Set.of("Never", "OnFailure").contains(text(runnable.at("/spec/restartPolicy")));
-            default -> true;
-        });
+        return !runnables.stream().allMatch(ManifestFiles::finishes);
+    }
+
+    /** Whether it has a Job, or a Pod that finishes. */
+    public boolean hasJobs() {
+        return runnables.stream().anyMatch(ManifestFiles::finishes);
+    }
+
+    /** Whether a runnable has only a {@code generateName}. */
+    public boolean generatesNames() {
+        return runnables.stream()
+                .anyMatch(runnable -> text(runnable.at("/metadata/name")).isEmpty()
+                        && !text(runnable.at("/metadata/generateName")).isEmpty());
+    }
+
+    private static boolean finishes(JsonNode runnable) {
+        return switch (text(runnable.path("kind"))) {
+            case "Job" -> true;
+            case "Pod" -> Set.of("Never", "OnFailure").contains(text(runnable.at("/spec/restartPolicy")));
+            default -> false;
+        };
     }
 
     private String inFile(MatchResult place) {
@@ -164,11 +214,6 @@ public final class ManifestFiles {
         for (; lines + 1 < line; lines++) {
             joined.append('\n');
         }
-    }
-
-    private static boolean isRunnable(JsonNode object) {
-        String hooks = text(object.path("metadata").path("annotations").path("helm.sh/hook"));
-        return !hooks.contains("test") && RunnableKind.of(ObjectRefs.of(object)).isPresent();
     }
 
     private static String text(JsonNode node) {

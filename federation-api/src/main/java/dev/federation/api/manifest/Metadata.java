@@ -5,9 +5,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.text.Names;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -16,19 +14,10 @@ import java.util.regex.Pattern;
 /** Checks the {@code metadata} of objects and templates. */
 final class Metadata {
     private static final String RESERVED_PREFIX = PlacementDocument.GROUP + "/";
-    private static final Set<String> HELM_TESTS = Set.of("test", "test-success", "test-failure");
     /** The loosest rule that Kubernetes has for a name, which Roles and some other kinds use. */
     private static final Pattern PATH_SEGMENT = Pattern.compile("(?!\\.{1,2}$)[^/%\\p{Cc}]{1,253}");
 
     private Metadata() {}
-
-    static boolean isHelmTest(Field object) {
-        String hooks =
-                object.get("metadata").get("annotations").get("helm.sh/hook").text("");
-        return Arrays.stream(hooks.toLowerCase(Locale.ROOT).split(",", -1))
-                .map(String::strip)
-                .anyMatch(HELM_TESTS::contains);
-    }
 
     static ObjectRef identify(Field object, String namespace) {
         Field metadata = object.get("metadata");
@@ -37,6 +26,13 @@ final class Metadata {
         ObjectRef ref = new ObjectRef(
                 object.get("apiVersion").text(), object.get("kind").text(), name.text());
         name.checked(text -> nameProblem(ref));
+        for (String term : ref.isNamespace() ? List.of("quota", "weight", "clusterSelector") : List.<String>of()) {
+            if (object.get("spec").get(term).present()) {
+                throw object.get("spec")
+                        .get(term)
+                        .invalid("is a field of the fleet's Namespace, whose apiVersion is federation.dev/v1");
+            }
+        }
         if (ref.isNamespace() && !ref.name().equals(namespace)) {
             throw name.invalid("the only Namespace that this bundle may hold is its own, " + Excerpt.quoted(namespace));
         }

@@ -35,11 +35,16 @@ public record Naming(String workload, boolean unique) {
     public static Optional<String> afterFirstRunnable(byte[] body, String suffix) {
         return Document.all(BundleReader.parse(Decoding.text(body))).stream()
                 .map(Document::tree)
-                .filter(tree -> RunnableKind.of(ObjectRefs.of(tree)).isPresent() && !isHelmTest(tree))
+                .filter(Naming::isRunnable)
                 .findFirst()
                 .map(tree -> ObjectRefs.of(tree).name().isEmpty()
                         ? prefixOf(tree) + suffix
                         : ObjectRefs.of(tree).name());
+    }
+
+    /** A hook that is never run is none. */
+    static boolean isRunnable(JsonNode tree) {
+        return RunnableKind.of(ObjectRefs.of(tree)).isPresent() && !isSkippedHook(tree);
     }
 
     /** Names each object that has only a {@code generateName}. The first whose prefix fits gets the workload's name. */
@@ -82,9 +87,9 @@ public record Naming(String workload, boolean unique) {
     }
 
     /** What is malformed is left for the reader to refuse, with its place. */
-    private static boolean isHelmTest(JsonNode tree) {
+    private static boolean isSkippedHook(JsonNode tree) {
         try {
-            return Metadata.isHelmTest(Field.of(tree));
+            return Hooks.whySkipped(Field.of(tree)).isPresent();
         } catch (InvalidField malformed) {
             return false;
         }

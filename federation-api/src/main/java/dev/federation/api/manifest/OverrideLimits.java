@@ -15,6 +15,9 @@ final class OverrideLimits {
     private static final Size READ = new Size(5_000_000, 256 << 20, Integer.MAX_VALUE);
     private static final Size KEPT = new Size(500_000, 32 << 20, Integer.MAX_VALUE);
 
+    /** As in a tree of nothing but small objects. */
+    private static final int MEMORY_PER_VALUE = 200;
+
     private final Document source;
     private Size read = Size.ZERO;
     private Size kept = Size.ZERO;
@@ -54,6 +57,14 @@ final class OverrideLimits {
         if (size.exceeds(BUNDLE)) {
             throw tooLarge("they take the bundle past " + stated(BUNDLE) + ", or " + BUNDLE.depth() + " levels");
         }
+        checkMemory(size);
+    }
+
+    /** The bundle, its patched copy and what is kept are in memory together. */
+    void checkMemory(Size bundle) {
+        if ((2 * bundle.values() + kept.values()) * MEMORY_PER_VALUE > Trees.MAX_MEMORY_BYTES) {
+            throw tooLarge("they and the bundle take more than " + Trees.memoryLimit());
+        }
     }
 
     void countRead(Size size) {
@@ -69,6 +80,7 @@ final class OverrideLimits {
             throw tooLarge(
                     "they and the objects that each of their combinations changes are more than " + stated(KEPT));
         }
+        checkMemory(Size.ZERO);
     }
 
     private static String stated(Size limit) {

@@ -47,8 +47,8 @@ record PatchTarget(
         } catch (ManifestException tooManyPods) {
             return Optional.ofNullable(tooManyPods.getMessage());
         }
-        if (alone.objects().isEmpty()) {
-            return Optional.of("an override may not make it a Helm test hook");
+        if (alone.objects().isEmpty() || changes(patched, "/metadata/annotations/helm.sh~1hook")) {
+            return forbidden("whether it is a hook, or for which events");
         }
         if (pods != null && alone.podSets().get(0).finishes() != pods.finishes()) {
             return forbidden("whether a Pod finishes");

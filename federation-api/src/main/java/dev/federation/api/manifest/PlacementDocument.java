@@ -49,6 +49,7 @@ record PlacementDocument(Placement placement, Map<String, String> labels, List<W
                         "candidates",
                         "giveUpAfter",
                         "failover",
+                        "followClaims",
                         "rollout",
                         "overrides");
         Field strategy = spec.get("strategy");
@@ -68,7 +69,8 @@ record PlacementDocument(Placement placement, Map<String, String> labels, List<W
                 duration(spec.get("giveUpAfter")).orElse(null),
                 spread(spec.get("replicas")),
                 spec.get("failover").present() ? spec.get("failover").bool(false) : null,
-                rollout(spec.get("rollout")));
+                rollout(spec.get("rollout")),
+                spec.get("followClaims").bool(Placement.DEFAULT.followClaims()));
         return new PlacementDocument(
                 placement, Metadata.labels(document), WrittenOverride.readAll(spec.get("overrides")));
     }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.facts.Toleration;
 import dev.federation.api.json.Json;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.label.Requirement;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.rest.SelectorView;
 import dev.federation.api.text.Durations;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -61,6 +61,7 @@ public final class PlacementNotation {
         if (placement.failover() != null) {
             spec.put("failover", placement.failover());
         }
+        spec.put("followClaims", placement.followClaims());
         spec.putObject("rollout")
                 .put("maxConcurrent", placement.rollout().maxConcurrent())
                 .put("progressDeadline", Durations.format(placement.rollout().progressDeadline()));
@@ -68,18 +69,7 @@ public final class PlacementNotation {
     }
 
     private static JsonNode selector(LabelSelector selector) {
-        ObjectNode written = object();
-        for (Requirement requirement : selector.requirements()) {
-            if (requirement.operator() == Requirement.Operator.IN
-                    && requirement.values().size() == 1
-                    && !written.path("matchLabels").has(requirement.key())) {
-                written.withObjectProperty("matchLabels")
-                        .put(requirement.key(), requirement.values().get(0));
-            } else {
-                written.withArrayProperty("matchExpressions").add(tree(requirement));
-            }
-        }
-        return written;
+        return tree(SelectorView.of(selector));
     }
 
     private static JsonNode toleration(Toleration toleration) {

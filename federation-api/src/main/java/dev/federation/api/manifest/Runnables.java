@@ -30,7 +30,13 @@ final class Runnables {
         Field podSpec = template.get("spec");
         podSpec.get("initContainers").items().forEach(Runnables::checkTexts);
         podSpec.get("containers").items().forEach(Runnables::checkTexts);
-        return new PodSet(kind, name, pod, replicas(kind, spec), finishes(kind, podSpec.get("restartPolicy")));
+        return new PodSet(
+                kind,
+                name,
+                pod,
+                replicas(kind, spec),
+                finishes(kind, podSpec.get("restartPolicy")),
+                ScalingFields.read(kind, object));
     }
 
     /** A suspended Job counts as any other, since it must fit once it is resumed. */

@@ -2,7 +2,9 @@ package dev.federation.api.manifest;
 
 import dev.federation.api.manifest.ManifestException.Kind;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -14,13 +16,26 @@ final class Trees {
     /** As JSON, with aliases expanded. It keeps a bundle well within one message to an agent. */
     static final int MAX_EXPANDED_BYTES = 2 * BundleReader.MAX_BYTES;
 
+    /** With a heap below 1 GiB, the densest manifests reach this before the other limits. */
+    static final long MAX_MEMORY_BYTES = Math.max(64 << 20, Runtime.getRuntime().maxMemory() / 4);
+
     private static final int MAX_WARNINGS = 10;
+    private static final int MEMORY_PER_VALUE = 24;
+    private static final int MEMORY_PER_OBJECT = 88;
+    private static final int MEMORY_PER_TEXT = 64;
+
+    /** A copy has maps of its own, and shares the texts. */
+    private static final int MEMORY_PER_COPIED_OBJECT = 136;
+
+    private static final int MEMORY_PER_COPIED_KEY = 40;
 
     private final List<ObjectNode> documents = new ArrayList<>();
     private final Lines lines = new Lines();
     private final List<String> warnings = new ArrayList<>();
+    private Optional<Integer> firstRepeatedKey = Optional.empty();
     private int values;
     private long bytes;
+    private long memoryBytes;
 
     List<ObjectNode> documents() {
         return documents;
@@ -38,7 +53,7 @@ final class Trees {
     void addDocument(JsonNode document, int line) {
         if (document instanceof ObjectNode object) {
             documents.add(object);
-            lines.noteStart(object, line);
+            lines.noteDocument(object, line);
         } else if (!document.isNull()) {
             throw ManifestException.unreadable(
                     line, "a document must be an object with apiVersion and kind, not " + mistake(document));
@@ -46,12 +61,19 @@ final class Trees {
     }
 
     ObjectNode newObject(int line) {
-        ObjectNode object = JsonNodeFactory.instance.objectNode();
+        countMemory(MEMORY_PER_OBJECT, line);
+        ObjectNode object = new ObjectNode(JsonNodeFactory.instance, new LinkedHashMap<>(4));
         lines.noteStart(object, line);
         return object;
     }
 
+    /** Its line. */
+    Optional<Integer> firstRepeatedKey() {
+        return firstRepeatedKey;
+    }
+
     void warnOfRepeatedKey(int line) {
+        firstRepeatedKey = firstRepeatedKey.or(() -> Optional.of(line));
         if (warnings.size() < MAX_WARNINGS) {
             warnings.add("line " + line + ": a key is repeated, and its last value wins");
         }
@@ -64,9 +86,26 @@ final class Trees {
         if (++values > MAX_VALUES) {
             throw tooLarge(line, "the manifest holds more than " + MAX_VALUES + " values, with aliases expanded");
         }
+        countMemory(MEMORY_PER_VALUE, line);
     }
 
     void countText(String text, int line) {
+        countJson(text, line);
+        countMemory(MEMORY_PER_TEXT + text.length(), line);
+    }
+
+    static String memoryLimit() {
+        return (MAX_MEMORY_BYTES >> 20) + " MiB of memory, which is the limit with this heap (-Xmx)";
+    }
+
+    private void countMemory(int more, int line) {
+        memoryBytes += more;
+        if (memoryBytes > MAX_MEMORY_BYTES) {
+            throw tooLarge(line, "the manifest's values take more than " + memoryLimit());
+        }
+    }
+
+    private void countJson(String text, int line) {
         for (int i = 0; i < text.length(); i++) {
             bytes += mostJsonBytes(text.charAt(i));
         }
@@ -80,9 +119,11 @@ final class Trees {
     void countCopy(JsonNode tree, int depth, int line) {
         countValue(depth, line);
         if (tree.isString()) {
-            countText(tree.stringValue(), line);
+            countJson(tree.stringValue(), line);
+        } else if (tree.isObject()) {
+            countMemory(MEMORY_PER_COPIED_OBJECT + MEMORY_PER_COPIED_KEY * tree.size(), line);
         }
-        tree.propertyNames().forEach(name -> countText(name, line));
+        tree.propertyNames().forEach(name -> countJson(name, line));
         tree.forEach(child -> countCopy(child, depth + 1, line));
     }
 

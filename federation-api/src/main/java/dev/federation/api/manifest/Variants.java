@@ -53,6 +53,7 @@ final class Variants {
         List<BitSet> combinations = limits.combinations(overrides);
         targets.forEach(
                 (ref, target) -> sizes.put(ref, Size.of(target.document().tree())));
+        limits.checkMemory(sizes.values().stream().reduce(Size.ZERO, Size::plus));
         for (int i = 0; i < overrides.size(); i++) {
             plan(i, overrides.get(i));
         }

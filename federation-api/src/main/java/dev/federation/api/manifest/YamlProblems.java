@@ -33,7 +33,7 @@ final class YamlProblems {
         Mark found = malformed.getProblemMark();
         Mark begun = requireNonNullElse(malformed.getContextMark(), found);
         // The parser notices these only further down, but the mistake is where they began.
-        Mark where = found.getIndex() == found.getBuffer().length
+        Mark where = found.getIndex() == YamlSource.ended(text).length()
                         || said.contains("a simple key")
                         || said.contains("a quoted scalar")
                 ? begun

@@ -9,7 +9,11 @@ import org.yaml.snakeyaml.reader.StreamReader;
  * characters of a token, so that one base64 value of some megabytes costs half a minute.
  */
 final class YamlSource extends StreamReader {
-    private final int[] codePoints;
+    private static final int[] NO_SNIPPET = {};
+
+    /** The scanner is shown each half of a surrogate pair by itself, and copies both into the same value. */
+    private final String text;
+
     /** kubectl lets a tab separate tokens and SnakeYAML does not, so it is shown a space. Values keep their tabs. */
     private final BitSet separatingTabs = new BitSet();
 
@@ -18,15 +22,14 @@ final class YamlSource extends StreamReader {
     private int line;
     private int column;
 
-    YamlSource(String text) {
+    YamlSource(String written) {
         super("");
-        // kubectl ends the last line, which gives a block scalar there its line break.
-        codePoints = (text.endsWith("\n") ? text : text + "\n").codePoints().toArray();
+        text = ended(written);
         boolean indenting = true;
-        for (int i = 0; i < codePoints.length; i++) {
-            int c = codePoints[i];
+        for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {
+            int c = text.codePointAt(i);
             indenting = c == '\n' || c == '\r' || (indenting && " \t-".indexOf(c) >= 0);
-            if (c == '\t' && !indenting && codePoints[i - 1] != '\\') {
+            if (c == '\t' && !indenting && text.charAt(i - 1) != '\\') {
                 separatingTabs.set(i);
             } else if (!isPrintable(c)) {
                 forward(i);
@@ -34,6 +37,11 @@ final class YamlSource extends StreamReader {
                         line + 1, "a control character is not allowed; save the file as UTF-8 text");
             }
         }
+    }
+
+    /** kubectl ends the last line, which gives a block scalar there its line break. */
+    static String ended(String text) {
+        return text.endsWith("\n") ? text : text + "\n";
     }
 
     @Override
@@ -44,15 +52,15 @@ final class YamlSource extends StreamReader {
     /** Zero past the end. */
     @Override
     public int peek(int ahead) {
-        if (index + ahead >= codePoints.length) {
+        if (index + ahead >= text.length()) {
             return 0;
         }
-        return separatingTabs.get(index + ahead) ? ' ' : codePoints[index + ahead];
+        return separatingTabs.get(index + ahead) ? ' ' : text.charAt(index + ahead);
     }
 
     @Override
     public String prefix(int length) {
-        return new String(codePoints, index, Math.min(length, codePoints.length - index));
+        return text.substring(index, Math.min(index + length, text.length()));
     }
 
     @Override
@@ -69,17 +77,17 @@ final class YamlSource extends StreamReader {
 
     @Override
     public void forward(int length) {
-        for (int i = 0; i < length && index < codePoints.length; i++) {
-            int passed = codePoints[index++];
+        for (int i = 0; i < length && index < text.length(); i++) {
+            char passed = text.charAt(index++);
             boolean endsLine = passed == '\r' ? peek() != '\n' : "\n\u0085\u2028\u2029".indexOf(passed) >= 0;
             line += endsLine ? 1 : 0;
-            column = endsLine ? 0 : column + 1;
+            column = endsLine ? 0 : column + (Character.isLowSurrogate(passed) ? 0 : 1);
         }
     }
 
     @Override
     public Mark getMark() {
-        return new Mark("manifest", index, line, column, codePoints, index);
+        return new Mark("manifest", index, line, column, NO_SNIPPET, 0);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.federation.api.manifest;
 
+import dev.federation.api.json.Unicode;
 import dev.federation.api.text.Excerpt;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -7,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -114,7 +116,11 @@ final class YamlWalk {
 
     private JsonNode valueAt(String step, int depth) {
         path.addLast(step);
+        int line = line(parser.peekEvent());
         JsonNode value = value(depth);
+        if (value.isString()) {
+            refuse(Unicode.valueProblem(value.stringValue()), line);
+        }
         path.removeLast();
         return value;
     }
@@ -171,7 +177,14 @@ final class YamlWalk {
         if (key.isNull() || key.isContainer()) {
             throw ManifestException.unreadable(line, "a key must be text, not null, a list or an object");
         }
+        refuse(Unicode.keyProblem(key.asString()), line);
         return key.asString();
+    }
+
+    private static void refuse(Optional<String> problem, int line) {
+        if (problem.isPresent()) {
+            throw ManifestException.unreadable(line, problem.get());
+        }
     }
 
     /** As in kubectl, a merge replaces the keys written above it, and the first of several sources wins. */

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
 import java.security.cert.CertificateException;
@@ -14,6 +16,8 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 
 /** Reads a file of authorities, and says why a peer's certificate was refused. */
 public final class Certificates {
@@ -40,6 +44,24 @@ public final class Certificates {
             throw new IllegalArgumentException("cannot read " + source + " " + file, unreadable);
         } catch (CertificateException malformed) {
             throw new IllegalArgumentException(none, malformed);
+        }
+    }
+
+    /** TLS that trusts only the certificates in the file, which is read as by {@link #read}. */
+    public static SSLContext trustingOnly(Path file, String source) {
+        try {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (X509Certificate certificate : read(file, source)) {
+                store.setCertificateEntry("ca-" + store.size(), certificate);
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(store);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (IOException | GeneralSecurityException e) {
+            throw new IllegalStateException("every JDK can make a trust store in memory", e);
         }
     }
 

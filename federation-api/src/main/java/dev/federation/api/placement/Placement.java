@@ -1,5 +1,7 @@
 package dev.federation.api.placement;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.federation.api.facts.Toleration;
 import dev.federation.api.label.LabelSelector;
 import java.time.Duration;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param startWithin how long a pod may stay unbound before another cluster is tried
  * @param giveUpAfter how long it may wait for a cluster; null for ever
  * @param failover whether it moves from a cluster that is lost or drained; null if its kinds are to decide
+ * @param followClaims whether it goes only where its PVCs exist already, if they do anywhere
  */
 public record Placement(
         LabelSelector clusterSelector,
@@ -31,7 +34,8 @@ public record Placement(
         @Nullable Duration giveUpAfter,
         Spread replicas,
         @Nullable Boolean failover,
-        RolloutTerms rollout) {
+        RolloutTerms rollout,
+        Boolean followClaims) {
     public static final Placement DEFAULT = new Placement(
             LabelSelector.EVERYTHING,
             List.of(),
@@ -45,12 +49,15 @@ public record Placement(
             null,
             Spread.TOGETHER,
             null,
-            RolloutTerms.DEFAULT);
+            RolloutTerms.DEFAULT,
+            true);
 
     public Placement {
         tolerations = List.copyOf(tolerations);
         prefer = List.copyOf(prefer);
         serviceAffinity = List.copyOf(serviceAffinity);
+        // A stored placement may lack it.
+        followClaims = requireNonNullElse(followClaims, true);
     }
 
     public Placement with(LabelSelector selector, StrategyName pick, PermitTerms terms) {
@@ -67,6 +74,7 @@ public record Placement(
                 giveUpAfter,
                 replicas,
                 failover,
-                rollout);
+                rollout,
+                followClaims);
     }
 }

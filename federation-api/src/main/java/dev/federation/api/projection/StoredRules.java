@@ -2,7 +2,9 @@ package dev.federation.api.projection;
 
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.LimitRangeFact;
+import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.NamespaceFact;
+import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.facts.QuotaFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.RuntimeClassFact;
@@ -20,7 +22,24 @@ final class StoredRules {
     private StoredRules() {}
 
     static NamespaceFact namespace(JsonNode namespace) {
-        return new NamespaceFact(Stored.id(namespace), Stored.labels(namespace), Stored.isTerminating(namespace));
+        return new NamespaceFact(
+                Stored.id(namespace),
+                Stored.labels(namespace),
+                Stored.isTerminating(namespace),
+                isLevelSetByAgent(namespace));
+    }
+
+    /** Whoever changes the label, or applies it on the server's side, becomes a manager of that field. */
+    private static boolean isLevelSetByAgent(JsonNode namespace) {
+        JsonNode labels = namespace.at("/metadata/labels");
+        return labels.has(Marks.FEDERATION)
+                && labels.has(PodSecurityLevel.ENFORCE_LABEL)
+                && namespace
+                        .at("/metadata/managedFields")
+                        .valueStream()
+                        .filter(entry ->
+                                entry.at("/fieldsV1/f:metadata/f:labels").has("f:" + PodSecurityLevel.ENFORCE_LABEL))
+                        .allMatch(entry -> Stored.text(entry.path("manager")).equals(Marks.FIELD_MANAGER));
     }
 
     /** Empty for a Service that has no selector, and so selects nothing. */

@@ -2,14 +2,34 @@ package dev.federation.api.wire;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.Feature;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** From the agent to the server. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 public sealed interface AgentMessage {
-    /** Opens every connection. The cluster is known by the UID of its {@code kube-system} namespace. */
-    record Hello(int protocol, String agentVersion, String clusterUid) implements AgentMessage {}
+    /**
+     * Opens every connection. The cluster is known by the UID of its {@code kube-system} namespace.
+     *
+     * @param features the ids of the agent's {@link Feature}s
+     * @param lastCommits by the id of each federation that it has served, the last {@link
+     *     ServerMessage.HeartbeatAck#commit} that the agent has heard
+     */
+    record Hello(
+            int protocol, String agentVersion, String clusterUid, Set<String> features, Map<String, Long> lastCommits)
+            implements AgentMessage {
+        /** With every feature of this release, from an agent that has heard of no commit. */
+        public Hello(int protocol, String agentVersion, String clusterUid) {
+            this(protocol, agentVersion, clusterUid, Feature.all(), Map.of());
+        }
+
+        public Hello knowing(Map<String, Long> commits) {
+            return new Hello(protocol, agentVersion, clusterUid, features, commits);
+        }
+    }
 
     /**
      * A part of a full snapshot, counted from 0. The snapshot takes effect whole, with its last part. The deltas after

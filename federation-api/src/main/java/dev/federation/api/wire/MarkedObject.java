@@ -9,8 +9,15 @@ import dev.federation.api.facts.RunnableKind;
  *
  * @param attempt the one that last wrote it
  * @param digest that of its {@link Delegation.Item}; empty for a pod that its controller has left behind
+ * @param kept whether its {@code helm.sh/resource-policy} says that it is to outlive its workload
  */
-public record MarkedObject(String namespace, ObjectRef ref, String uid, AttemptId attempt, String digest) {
+public record MarkedObject(
+        String namespace, ObjectRef ref, String uid, AttemptId attempt, String digest, boolean kept) {
+    /** One that has no resource policy. */
+    public MarkedObject(String namespace, ObjectRef ref, String uid, AttemptId attempt, String digest) {
+        this(namespace, ref, uid, attempt, digest, false);
+    }
+
     public boolean isRunnable() {
         return RunnableKind.of(ref).isPresent();
     }

@@ -10,8 +10,25 @@ public sealed interface Reply {
     /** There is no answer for now. The request stays open, and another reply follows when that changes. */
     record Unavailable(String why) implements Reply {}
 
-    /** The object's {@code status.preDeploymentEvaluationStatus}, which is empty if it has none yet. */
-    record KeptnStatus(String evaluation) implements Reply {}
+    /**
+     * Where a KeptnWorkloadVersion stands.
+     *
+     * @param evaluation its {@code status.preDeploymentEvaluationStatus}, which is empty if it has none yet
+     * @param owner only with {@code Succeeded}, and never from an agent of release 0.1.0
+     */
+    record KeptnStatus(String evaluation, @Nullable Owner owner) implements Reply {
+        public KeptnStatus(String evaluation) {
+            this(evaluation, null);
+        }
+
+        /**
+         * The object that its {@code resourceReference} names.
+         *
+         * @param object its kind and name
+         * @param newer whether it got its pod template after Keptn's evaluation
+         */
+        public record Owner(String object, List<String> images, boolean newer) {}
+    }
 
     /** The next lines, and the positions that have changed with them. */
     record Logs(List<LogText> texts, List<LogPosition> positions, Progress progress) implements Reply {

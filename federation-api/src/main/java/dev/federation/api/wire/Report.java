@@ -14,8 +14,9 @@ public sealed interface Report {
     /**
      * The whole present state of an attempt under a {@code Run} order, sent whenever it changes.
      *
-     * @param applied whether every object of this revision is in the cluster, and every dropped one is gone
+     * @param applied whether every object of this revision is in the cluster
      * @param runnables one for each runnable of the revision
+     * @param droppedRemain whether some of {@link Delegation#dropped()} are still there
      */
     record Progress(
             AttemptId attempt,
@@ -23,8 +24,20 @@ public sealed interface Report {
             boolean applied,
             Start start,
             @Nullable Refusal refusal,
-            List<RunnableStatus> runnables)
-            implements Report {}
+            List<RunnableStatus> runnables,
+            boolean droppedRemain)
+            implements Report {
+        /** With nothing dropped left in the cluster. */
+        public Progress(
+                AttemptId attempt,
+                int revision,
+                boolean applied,
+                Start start,
+                @Nullable Refusal refusal,
+                List<RunnableStatus> runnables) {
+            this(attempt, revision, applied, start, refusal, runnables, false);
+        }
+    }
 
     /**
      * The present state of an attempt under a {@code Reserve} order, sent whenever it changes.
@@ -33,6 +46,9 @@ public sealed interface Report {
      */
     record Reservation(
             AttemptId attempt, Room room, @Nullable String message) implements Report {}
+
+    /** What a {@code Withdraw} or {@code Remove} still waits for, sent whenever that changes. */
+    record Removing(AttemptId attempt, String waitingFor) implements Report {}
 
     /** The answer to {@code Withdraw} or {@code Remove}. */
     record Ended(AttemptId attempt, Ending ending) implements Report {}

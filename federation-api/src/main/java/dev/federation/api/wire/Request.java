@@ -18,8 +18,10 @@ public sealed interface Request {
      * {@link ServerMessage.More}.
      *
      * @param positions how far the server has stored them
+     * @param ran the ids of the attempt's Pods and Jobs that are known to have run, and so should have a log
      */
-    record FollowLogs(AttemptId attempt, String namespace, List<LogPosition> positions) implements Request {}
+    record FollowLogs(AttemptId attempt, String namespace, List<LogPosition> positions, List<String> ran)
+            implements Request {}
 
     /**
      * Reads the marks of the federation's objects. {@link Reply.Surveyed} answers, once.

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param reason why it failed or what it waits for, as in {@code BackoffLimitExceeded} or {@code Vanished}
  * @param exitCode of the container that decided the outcome
  * @param pods at most {@link #MAX_PODS}, those in trouble first
+ * @param autoscaled whether an autoscaler in the member decides its replicas
  */
 public record RunnableStatus(
         ObjectRef ref,
@@ -22,8 +23,32 @@ public record RunnableStatus(
         @Nullable String reason,
         @Nullable String message,
         @Nullable Integer exitCode,
-        List<PodStatus> pods) {
+        List<PodStatus> pods,
+        boolean autoscaled) {
     public static final int MAX_PODS = 100;
+
+    /** For one that no autoscaler is known to scale. */
+    public RunnableStatus(
+            ObjectRef ref,
+            String digest,
+            State state,
+            int wantedPods,
+            int readyPods,
+            @Nullable String reason,
+            @Nullable String message,
+            @Nullable Integer exitCode,
+            List<PodStatus> pods) {
+        this(ref, digest, state, wantedPods, readyPods, reason, message, exitCode, pods, false);
+    }
+
+    public RunnableStatus withAutoscaled(boolean scaled) {
+        return new RunnableStatus(ref, digest, state, wantedPods, readyPods, reason, message, exitCode, pods, scaled);
+    }
+
+    public RunnableStatus in(State next) {
+        return new RunnableStatus(
+                ref, digest, next, wantedPods, readyPods, reason, message, exitCode, pods, autoscaled);
+    }
 
     public enum State {
         /** Not created yet. Every other state says that it was. */

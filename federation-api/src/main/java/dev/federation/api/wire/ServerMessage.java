@@ -1,5 +1,7 @@
 package dev.federation.api.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
@@ -50,7 +52,21 @@ public sealed interface ServerMessage {
      * Remove these objects and their pods, whatever they are doing, and the attempt's stand-ins. A candidate that lost
      * has only those. {@link Report.Ended} answers.
      */
-    record Remove(AttemptId attempt, String namespace, List<ObjectRef> objects) implements ServerMessage {}
+    record Remove(AttemptId attempt, String namespace, List<ObjectRef> objects, Cause cause) implements ServerMessage {
+        /** Why the objects go, which decides what is spared. */
+        public enum Cause {
+            /** The user has deleted the workload. A StatefulSet's PVCs go if its retention policy says so. */
+            DELETED,
+            /** They stop at once, and every PVC stays. */
+            STOPPED,
+            /** The workload goes on elsewhere. Every PVC stays, and a CronJob first finishes its runs. */
+            MOVED
+        }
+
+        public Remove {
+            cause = requireNonNullElse(cause, Cause.STOPPED);
+        }
+    }
 
     /** The attempt's {@link Delegation#created()} has grown to this, so its Pods need their finalizer no longer. */
     record Stored(AttemptId attempt, Set<String> created) implements ServerMessage {}
@@ -58,7 +74,18 @@ public sealed interface ServerMessage {
     /** The server has stored the attempt's end, or has given up on it: drop its order and touch nothing. */
     record Forget(AttemptId attempt) implements ServerMessage {}
 
-    record HeartbeatAck() implements ServerMessage {}
+    /**
+     * Answers a heartbeat, and also comes unasked before the orders of a commit.
+     *
+     * @param commit the number of the server's last commit, for the agent's next {@link AgentMessage.Hello}; zero
+     *     until the server has compared its database with what this cluster knows
+     * @param ordersFollow whether it came unasked. The agent stores the number before it acts on the next message
+     */
+    record HeartbeatAck(long commit, boolean ordersFollow) implements ServerMessage {
+        public HeartbeatAck() {
+            this(0, false);
+        }
+    }
 
     /**
      * Opens a request on the side channel, of which nothing is stored. Any number of {@link AgentMessage.Answer}s

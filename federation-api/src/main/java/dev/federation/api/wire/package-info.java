@@ -9,7 +9,7 @@
  *   Delta 1, Delta 2 ...       -&gt;   facts and reports, in the order in which they happened
  *                              &lt;-   Reserve, Allow, Run, Withdraw, Remove, Stored
  *   Heartbeat                  -&gt;
- *                              &lt;-   HeartbeatAck
+ *                              &lt;-   HeartbeatAck, with the number of the last commit. One also precedes orders
  * </pre>
  *
  * <p>Nothing is replayed. After a gap or a lost connection, both sides state everything again.

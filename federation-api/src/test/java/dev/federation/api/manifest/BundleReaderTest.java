@@ -7,11 +7,13 @@ import static dev.federation.api.manifest.Manifests.assertRefused;
 import static dev.federation.api.manifest.Manifests.object;
 import static dev.federation.api.manifest.Manifests.read;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.federation.api.Documents;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
+import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -134,7 +136,7 @@ class BundleReaderTest {
 
         assertThat(bundle.objects()).extracting(object -> object.ref().name()).containsExactly("web", "key");
         assertThat(bundle.warnings())
-                .containsExactly("document 2 (Pod probe, line 6): skipped, because it is a Helm test hook");
+                .containsExactly("document 2 (Pod probe, line 6): skipped, because it is a Helm test-success hook");
     }
 
     @ParameterizedTest
@@ -161,5 +163,14 @@ class BundleReaderTest {
         String written = spec.replace("SERVICE", "template: {spec: {containers: [{}]}}")
                 .replace("RUN", "template: {spec: {containers: [{}], restartPolicy: Never}}");
         return object(apiVersion, kind, "spec: {" + written + "}");
+    }
+
+    @Test
+    void aSecretFromAWorkloadsHistoryIsRefusedRatherThanSetToItsPlaceholder() {
+        byte[] shown = "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: (hidden)}}"
+                .getBytes(StandardCharsets.UTF_8);
+
+        assertThatThrownBy(() -> BundleReader.read(shown, "ci", PlacementOverrides.NONE))
+                .hasMessageContaining("stringData.password: is the placeholder");
     }
 }

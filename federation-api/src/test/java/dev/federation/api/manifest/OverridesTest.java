@@ -155,7 +155,8 @@ class OverridesTest {
             Deployment | /metadata/namespace | other | may not change its metadata.namespace
             Deployment | /kind | ReplicaSet | may not change its kind
             Deployment | /apiVersion | apps/v2 | may not change its apiVersion
-            Deployment | /metadata/annotations | {helm.sh/hook: test} | may not make it a Helm test hook
+            Deployment | /metadata/annotations | {helm.sh/hook: test} | may not change whether it is a hook
+            Deployment | /metadata/annotations | {helm.sh/hook: pre-upgrade} | may not change whether it is a hook
             Deployment | /metadata/labels | {federation.dev/a: b} | are set by Federation
             Deployment | /spec/template/spec/nodeselector | {a: b} | nodeSelector
             Deployment | /spec/replicas | 100001 | past the limit of 100000 pods

@@ -59,7 +59,8 @@ class PlacementDocumentTest {
                         Duration.ofHours(1),
                         Spread.TOGETHER,
                         true,
-                        new RolloutTerms(3, Duration.ofMinutes(2))));
+                        new RolloutTerms(3, Duration.ofMinutes(2)),
+                        true));
         assertThat(bundle.labels()).isEqualTo(Map.of("app", "web", "team", "b"));
         assertThat(bundle.objects()).hasSize(1);
     }

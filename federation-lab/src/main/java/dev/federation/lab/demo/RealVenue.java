@@ -78,11 +78,7 @@ final class RealVenue implements Venue {
     public Limits limits() {
         Limits usual = Limits.DEFAULT;
         return new Limits(
-                List.of(namespace),
-                usual.deniedNamespaces(),
-                usual.allowedKinds(),
-                usual.podSecurity(),
-                usual.standIns());
+                List.of(namespace), usual.deniedNamespaces(), usual.allowedKinds(), usual.policy(), usual.standIns());
     }
 
     @Override

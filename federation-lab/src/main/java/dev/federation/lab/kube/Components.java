@@ -9,7 +9,8 @@ import java.util.stream.Stream;
 
 /** The four programs of one control plane, with their flags. */
 record Components(Program etcd, Program apiServer, Program scheduler, Program controllers) {
-    static Components of(KubePrograms programs, PlaneFiles files, int apiPort, Path logs) {
+    static Components of(
+            KubePrograms programs, PlaneFiles files, int apiPort, Path logs, List<String> extraApiServerFlags) {
         BiFunction<String, List<String>, Program> program = (name, flags) -> new Program(
                 name,
                 Stream.concat(Stream.of(programs.path(name)), flags.stream()).toList(),
@@ -18,7 +19,10 @@ record Components(Program etcd, Program apiServer, Program scheduler, Program co
         String etcdUrl = "http://127.0.0.1:" + Ports.free();
         return new Components(
                 program.apply("etcd", etcdFlags(files, etcdUrl)),
-                program.apply("kube-apiserver", apiServerFlags(files, etcdUrl, apiPort)),
+                program.apply(
+                        "kube-apiserver",
+                        Stream.concat(apiServerFlags(files, etcdUrl, apiPort).stream(), extraApiServerFlags.stream())
+                                .toList()),
                 program.apply("kube-scheduler", List.of("--secure-port=0", "--config=" + files.schedulerConfig())),
                 program.apply("kube-controller-manager", controllerFlags(files)));
     }
@@ -49,6 +53,7 @@ record Components(Program etcd, Program apiServer, Program scheduler, Program co
                 "--cert-dir=" + files.directory(),
                 "--token-auth-file=" + files.tokens(),
                 "--authorization-mode=RBAC",
+                "--allow-privileged",
                 "--service-account-key-file=" + files.serviceAccountKey(),
                 "--service-account-signing-key-file=" + files.serviceAccountKey(),
                 "--service-account-issuer=https://kubernetes.default.svc",

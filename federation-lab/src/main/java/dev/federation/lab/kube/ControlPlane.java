@@ -47,12 +47,14 @@ public final class ControlPlane implements AutoCloseable {
      *
      * @param name also that of the one context in its kubeconfig
      * @param logs a directory, which is emptied
+     * @param apiServerFlags added to the usual ones
      */
-    public static ControlPlane start(String name, KubePrograms programs, Path logs) {
+    public static ControlPlane start(String name, KubePrograms programs, Path logs, String... apiServerFlags) {
         PlaneFiles files = new PlaneFiles(Directories.temporary("plane"));
         int apiPort = Ports.free();
         files.write(name, apiPort);
-        Components components = Components.of(programs, files, apiPort, Directories.emptied(logs));
+        Components components =
+                Components.of(programs, files, apiPort, Directories.emptied(logs), List.of(apiServerFlags));
         try {
             return new ControlPlane(name, files, components);
         } catch (RuntimeException e) {

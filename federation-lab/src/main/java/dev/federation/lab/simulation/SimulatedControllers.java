@@ -20,11 +20,13 @@ final class SimulatedControllers {
 
     private final Store store;
     private final SimulatedDeployments deployments;
+    private final SimulatedStatefulSets statefulSets;
     private final Set<String> due = new HashSet<>();
 
     SimulatedControllers(Store store) {
         this.store = store;
         deployments = new SimulatedDeployments(store, this::wake);
+        statefulSets = new SimulatedStatefulSets(store);
     }
 
     void changed(Store.Change change) {
@@ -36,6 +38,10 @@ final class SimulatedControllers {
                             Trees.namespace(object),
                             owner.path("name").asString(""))
                     .ifPresent(this::wake);
+            // Even an orphan's name may be what a StatefulSet waits for.
+            if (change.gone()) {
+                store.list("StatefulSet").forEach(this::wake);
+            }
         } else if (change.is("Node")) {
             store.list("DaemonSet").forEach(this::wake);
         } else if (object.path("spec").has("template")) {
@@ -49,7 +55,8 @@ final class SimulatedControllers {
                 due.remove(Trees.uid(controller));
                 store.current(controller)
                         .ifPresentOrElse(
-                                this::reconcile, () -> store.podsOf(controller).forEach(store::delete));
+                                this::reconcile,
+                                () -> store.dependentsOf(controller).forEach(store::delete));
             });
         }
     }
@@ -93,9 +100,13 @@ final class SimulatedControllers {
     private void keepReplicas(ObjectNode controller) {
         int wanted = controller.at("/spec/replicas").asInt(1);
         List<ObjectNode> pods = dropOutdatedPods(controller);
-        pods.stream().skip(wanted).forEach(store::delete);
-        for (int i = pods.size(); i < wanted; i++) {
-            store.create(podOf(controller));
+        if (controller.path("kind").asString().equals("StatefulSet")) {
+            statefulSets.scale(controller);
+        } else {
+            pods.stream().skip(wanted).forEach(store::delete);
+            for (int i = pods.size(); i < wanted; i++) {
+                store.create(podOf(controller));
+            }
         }
         long ready = pods.stream().filter(Trees::ready).count();
         store.setStatus(

@@ -52,6 +52,7 @@ public final class SimulatedMember implements Member {
         store = new Store(name, timeline);
         store.observe(new SimulatedScheduler(store)::changed);
         store.observe(new SimulatedControllers(store)::changed);
+        store.observe(new SimulatedVolumes(store)::changed);
         store.observe(new SimulatedKubelet(store, runTime)::changed);
         for (String namespace : List.of("kube-system", "default")) {
             create(ResourceType.NAMESPACE, "", named(namespace));
@@ -160,9 +161,7 @@ public final class SimulatedMember implements Member {
             require(object, "uid", deletion.uid());
             require(object, "resourceVersion", deletion.resourceVersion());
             if (deletion.propagation() == Propagation.ORPHAN) {
-                ObjectNode disown = Json.MAPPER.createObjectNode();
-                disown.putObject("metadata").putNull("ownerReferences");
-                store.podsOf(object).forEach(pod -> store.patch(pod, disown));
+                store.dependentsOf(object).forEach(store::disown);
             }
             store.delete(object);
         }

@@ -19,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Binds each pod to the first node that its selector, its tolerations and its requests allow; preferred ones first.
- * Nominated pods go first, then the oldest.
+ * Nominated pods go first, then the oldest. A pod waits for a PVC that does not exist.
  */
 final class SimulatedScheduler {
     private static final Map<String, ?> UNSCHEDULABLE = Map.of(
@@ -55,7 +55,7 @@ final class SimulatedScheduler {
             }
         } else if (change.is("Pod")) {
             account(object, change.gone());
-        } else {
+        } else if (!change.is(SimulatedVolumes.CLAIM)) {
             return;
         }
         if (!roundIsDue && !unbound.isEmpty()) {
@@ -103,6 +103,7 @@ final class SimulatedScheduler {
             Resources demand = template.resources().demand();
             Stream.of(Stream.ofNullable(nodes.get(nominated(pod))), preferred(pod), nodes.values().stream())
                     .flatMap(some -> some)
+                    .filter(node -> hasItsClaims(pod))
                     .filter(node -> !node.unschedulable() && allows(node, template) && hasRoom(node, demand))
                     .findFirst()
                     .ifPresentOrElse(
@@ -110,6 +111,12 @@ final class SimulatedScheduler {
                             () -> store.setStatus(pod, UNSCHEDULABLE));
         }
         roundIsDue = false;
+    }
+
+    private boolean hasItsClaims(ObjectNode pod) {
+        return SimulatedVolumes.claimsOf(pod).stream()
+                .allMatch(name -> store.get(SimulatedVolumes.CLAIM, Trees.namespace(pod), name)
+                        .isPresent());
     }
 
     private static String nominated(ObjectNode pod) {

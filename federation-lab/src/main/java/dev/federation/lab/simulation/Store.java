@@ -79,6 +79,15 @@ final class Store {
         return List.copyOf(podsByOwner.getOrDefault(Trees.uid(owner), Map.of()).values());
     }
 
+    /** Its pods and PVCs, which go when it does. */
+    List<ObjectNode> dependentsOf(ObjectNode owner) {
+        List<ObjectNode> dependents = new ArrayList<>(podsOf(owner));
+        list(SimulatedVolumes.CLAIM).stream()
+                .filter(claim -> Trees.ownerUid(claim).equals(Trees.uid(owner)))
+                .forEach(dependents::add);
+        return dependents;
+    }
+
     /** Stores it under its name, or under its {@code generateName} and a suffix. */
     ObjectNode create(ObjectNode document) {
         ObjectNode object = document.deepCopy();
@@ -120,6 +129,12 @@ final class Store {
                     patched, "generation", object.at("/metadata/generation").asInt() + 1);
         }
         return write(patched);
+    }
+
+    void disown(ObjectNode object) {
+        ObjectNode patch = Trees.of(Map.of());
+        patch.putObject("metadata").putNull("ownerReferences");
+        patch(object, patch);
     }
 
     ObjectNode setStatus(ObjectNode object, Map<String, ?> status) {

@@ -85,7 +85,14 @@ abstract class AgentScenario {
                     if (args == null || !(args[0] instanceof ResourceType type)) {
                         return real.call();
                     }
+                    if (type.kind().equals("ConfigMap") && !args[1].equals(namespace)) {
+                        return real.call(); // The agent's own state.
+                    }
                     String call = method.getName() + " " + type.kind();
+                    if (call.equals("patch Namespace")
+                            || (call.equals("dryRun Pod") && args[2].toString().contains("pod-security-probe"))) {
+                        return real.call(); // The label of a new namespace, which is no workload's.
+                    }
                     calls.add(call);
                     return interceptor.around(call, real);
                 });
@@ -143,6 +150,51 @@ abstract class AgentScenario {
                 new Delegation(earlier.attempt(), earlier.revision(), namespace, items, earlier.created(), List.of()));
     }
 
+    /** Runs them, and states them again as the server does once they are applied. */
+    Delegation held(String... documents) {
+        Delegation first = run(documents);
+        progress(first, Report.Progress::applied);
+        Delegation held = restate(first, Delegation.Tenure.HELD, documents);
+        progress(held, Report.Progress::applied);
+        return held;
+    }
+
+    /** A new revision, with the tenures that the server gives. */
+    Delegation update(Delegation earlier, String... documents) {
+        Set<String> digests =
+                earlier.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet());
+        List<Delegation.Item> items = items(documents).stream()
+                .map(item -> new Delegation.Item(
+                        item.ref(),
+                        item.digest(),
+                        item.document(),
+                        List.of(),
+                        List.of(),
+                        digests.contains(item.digest()) ? Delegation.Tenure.HELD : Delegation.Tenure.REVISED))
+                .toList();
+        List<ObjectRef> dropped = new ArrayList<>(refs(earlier));
+        items.forEach(item -> dropped.remove(item.ref()));
+        return run(new Delegation(
+                earlier.attempt(), earlier.revision() + 1, namespace, items, earlier.created(), dropped));
+    }
+
+    Delegation applied(Delegation delegation) {
+        progress(delegation, Report.Progress::applied);
+        return delegation;
+    }
+
+    /** Awaits the end of all that the revision drops. */
+    void pruned(Delegation delegation) {
+        progress(delegation, report -> report.applied() && !report.droppedRemain());
+    }
+
+    Report.Observed event(Delegation delegation, String reason, String part) {
+        return awaitReport(
+                delegation,
+                Report.Observed.class,
+                event -> event.reason().equals(reason) && event.message().contains(part));
+    }
+
     /** The same delegation, once the server has stored all of it as created. */
     static Delegation stored(Delegation of) {
         Set<String> digests = of.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet());
@@ -150,9 +202,13 @@ abstract class AgentScenario {
     }
 
     void remove(Delegation delegation) {
+        remove(delegation, ServerMessage.Remove.Cause.DELETED);
+    }
+
+    void remove(Delegation delegation, ServerMessage.Remove.Cause cause) {
         server.order(
                 delegation.attempt(),
-                new ServerMessage.Remove(delegation.attempt(), delegation.namespace(), refs(delegation)));
+                new ServerMessage.Remove(delegation.attempt(), delegation.namespace(), refs(delegation), cause));
     }
 
     Report.Ending withdraw(Delegation delegation) {

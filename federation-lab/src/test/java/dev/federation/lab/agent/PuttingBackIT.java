@@ -98,7 +98,7 @@ class PuttingBackIT extends AgentScenario {
         Delegation web = held(CONFIG, SECRET, SERVICE, WEB);
 
         edit("configmap", "c", "{data: {a: '9', b: null, theirs: '3'}}");
-        edit("secret", "s", "{stringData: {key: swordfish}}");
+        edit("secret", "s", "{data: {key: null}, stringData: {empty: swordfish}}");
         edit("service", "web", "{spec: {selector: {app: other}}}");
 
         putBack(web, "ConfigMap c", "data.a, data.b");
@@ -309,15 +309,6 @@ class PuttingBackIT extends AgentScenario {
         SOON.until(() -> heard.size() == 2);
         watch.close();
         assertThat(heard).allMatch(object -> object.has("metadata") && !object.has("data"));
-    }
-
-    /** Runs them, and states them again as the server does once they are applied. */
-    private Delegation held(String... documents) {
-        Delegation first = run(documents);
-        progress(first, Report.Progress::applied);
-        Delegation held = restate(first, Delegation.Tenure.HELD, documents);
-        progress(held, Report.Progress::applied);
-        return held;
     }
 
     private void putBack(Delegation delegation, String object, String ending) {

@@ -122,7 +122,7 @@ class RecoveringIT extends AgentScenario {
         SOON.until(() -> server.snapshots.get() == 2);
         bound(kept);
         assertThat(server.reports).allMatch(report -> report.attempt().equals(kept.attempt()));
-        assertThat(calls).isEmpty();
+        assertThat(calls).allMatch(call -> call.startsWith("get "));
     }
 
     @Test

@@ -21,6 +21,7 @@ class UpdatingIT extends AgentScenario {
 
     @Test
     void whatARevisionLeavesOutGoesAndWhatOthersAddedStays() {
+        plane.kubelet().startPods(true);
         Delegation first = run(
                 configMap("old", "a: b"),
                 configMap("c", "kept: '1', dropped: '2'"),
@@ -35,7 +36,7 @@ class UpdatingIT extends AgentScenario {
         JsonNode clusterIp = live("v1", "services", "web").at("/spec/clusterIP");
         JsonNode template = live("apps/v1", "deployments", "web").at("/spec/template");
 
-        bound(revise(
+        pruned(revise(
                 first,
                 configMap("c", "kept: '9'"),
                 SECRET.formatted("kept: c"),

@@ -28,6 +28,7 @@ public final class Bench {
         all.put("backlog", new Backlog());
         all.put("history", new History());
         all.put("spread", new SpreadReplicas());
+        all.put("neighbours", new Neighbours());
         if (!arguments[1].isEmpty()) {
             all.put("trace", new TraceReplay(Path.of(arguments[1])));
         }

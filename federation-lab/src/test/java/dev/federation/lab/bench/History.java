@@ -97,11 +97,11 @@ final class History implements Bench.Benchmark {
         server.process().stop();
         server.process().with("FEDERATION_RETENTION", "1s").start();
         try (Connection database = server.database()) {
-            long before = Server.count(database, "workload_tombstone");
-            Workbench.await("a deletion", () -> Server.count(database, "workload_tombstone") > before);
-            long first = Server.count(database, "workload_tombstone");
-            double millis = Figures.millisOf(() -> Workbench.await(
-                    "the rest", () -> Server.count(database, "workload_tombstone") >= first + DELETIONS));
+            long before = Server.count(database, "workload");
+            Workbench.await("a deletion", () -> Server.count(database, "workload") < before);
+            long first = Server.count(database, "workload");
+            double millis = Figures.millisOf(
+                    () -> Workbench.await("the rest", () -> Server.count(database, "workload") <= first - DELETIONS));
             return DELETIONS * 1000 / millis;
         } finally {
             server.process().stop();

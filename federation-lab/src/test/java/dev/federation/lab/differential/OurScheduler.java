@@ -38,7 +38,8 @@ final class OurScheduler implements AutoCloseable {
         String token = body(send("POST", "/tokens", object("role", "agent", "cluster", "member")))
                 .path("token")
                 .asString();
-        agent = new AgentProcess(REPOSITORY, server.url(), token, plane.kubeconfig(), logs.resolve("agent.log"));
+        agent = new AgentProcess(REPOSITORY, server.url(), token, plane.kubeconfig(), logs.resolve("agent.log"))
+                .with("FEDERATION_POD_SECURITY", "privileged");
         agent.start();
         agent.awaitJoined(
                 () -> body(send("GET", CLUSTER, null)).path("state").asString().equals("Ready"));

@@ -118,7 +118,7 @@ class AdmissionIT extends EndToEnd {
                         .require()
                         .getMetadata()
                         .getLabels())
-                .containsEntry("pod-security.kubernetes.io/enforce", "baseline");
+                .containsKey("federation.dev/federation");
         assertThat(west.client().namespaces().withName(namespace).get()).isNull();
     }
 

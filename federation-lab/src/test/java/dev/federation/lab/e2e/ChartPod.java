@@ -1,11 +1,14 @@
 package dev.federation.lab.e2e;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.lab.kube.ControlPlane;
 import dev.federation.lab.process.AgentProcess;
+import dev.federation.lab.process.Command;
 import dev.federation.lab.process.Directories;
+import dev.federation.lab.process.Jar;
 import dev.federation.lab.process.Ports;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -15,15 +18,18 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.SecretKeySelector;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeMount;
+import io.fabric8.kubernetes.api.model.VolumeProjection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,6 +66,23 @@ final class ChartPod {
         container.getVolumeMounts().forEach(this::mount);
     }
 
+    /** Runs the server's jar as the init container, with its service account's rights. Returns what it printed. */
+    String runInitContainer(int exitCode) {
+        Container init = spec.getInitContainers().get(0);
+        init.getVolumeMounts().forEach(this::mount);
+        URI api = URI.create(plane.client().getMasterUrl().toString());
+        Map<String, String> environment = environment(init);
+        environment.put("KUBERNETES_SERVICE_HOST", api.getHost());
+        environment.put("KUBERNETES_SERVICE_PORT", "" + api.getPort());
+        List<String> command = new ArrayList<>(Jar.SERVER.command(Fleet.REPOSITORY));
+        command.addAll(init.getArgs());
+        try {
+            return Command.run(exitCode, environment, command);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     static String chart(String name) {
         return Fleet.REPOSITORY.resolve("helm").resolve(name).toString();
     }
@@ -80,9 +103,7 @@ final class ChartPod {
 
     /** It has no rights but those of the pod's service account. */
     AgentProcess agent(Path log) {
-        String token = new Tools(plane, root)
-                .kubectl("create", "token", spec.getServiceAccountName(), "-n", namespace, "--duration=24h")
-                .strip();
+        String token = serviceAccountToken();
         Path kubeconfig = root.resolve("kubeconfig");
         try {
             String own =
@@ -98,10 +119,18 @@ final class ChartPod {
     }
 
     Map<String, String> environment() {
-        Map<String, String> environment = new HashMap<>(Map.of("SERVER_ADDRESS", "127.0.0.1", "NO_PROXY", "127.0.0.1"));
-        for (EnvVar variable : container.getEnv()) {
+        Map<String, String> environment = environment(container);
+        environment.replace("MANAGEMENT_SERVER_ADDRESS", "127.0.0.1");
+        environment.put("SERVER_ADDRESS", "127.0.0.1");
+        environment.putIfAbsent("NO_PROXY", "127.0.0.1");
+        return environment;
+    }
+
+    private Map<String, String> environment(Container of) {
+        Map<String, String> environment = new HashMap<>();
+        for (EnvVar variable : of.getEnv()) {
             if (variable.getValueFrom() == null) {
-                environment.put(variable.getName(), local(variable.getValue()));
+                environment.put(variable.getName(), local(of, requireNonNullElse(variable.getValue(), "")));
                 continue;
             }
             SecretKeySelector source = variable.getValueFrom().getSecretKeyRef();
@@ -126,19 +155,57 @@ final class ChartPod {
                 .allMatch(probe -> passes(probe.getHttpGet()));
     }
 
+    /** As a kubelet, it checks no certificate. */
     private boolean passes(HTTPGetAction get) {
+        String url = get.getScheme().toLowerCase(Locale.ROOT) + "://"
+                + address(get.getPort().getStrVal()) + get.getPath();
         try {
-            URI url = URI.create("http://" + address(get.getPort().getStrVal()) + get.getPath());
-            url.toURL().openStream().close();
-            return true;
-        } catch (IOException refusedOrNotOk) {
-            return false;
+            Process curl = new ProcessBuilder(
+                            "curl", "--silent", "--fail", "--insecure", "--noproxy", "*", "-m", "20", url)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            return curl.onExit().join().exitValue() == 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
-    private String local(String value) {
-        boolean mounted = container.getVolumeMounts().stream()
-                .anyMatch(mount -> (value + "/").startsWith(mount.getMountPath() + "/"));
+    private String serviceAccountToken() {
+        return new Tools(plane, root)
+                .kubectl("create", "token", spec.getServiceAccountName(), "-n", namespace, "--duration=24h")
+                .strip();
+    }
+
+    private Map<String, String> projected(List<VolumeProjection> sources) {
+        Map<String, String> files = new HashMap<>();
+        for (VolumeProjection source : sources) {
+            if (source.getServiceAccountToken() != null) {
+                files.put(source.getServiceAccountToken().getPath(), serviceAccountToken());
+            } else if (source.getConfigMap() != null) {
+                assertThat(source.getConfigMap().getName()).isEqualTo("kube-root-ca.crt");
+                files.putAll(chosen(
+                        Map.of("ca.crt", planesCa()), source.getConfigMap().getItems()));
+            } else {
+                source.getDownwardAPI().getItems().forEach(item -> {
+                    assertThat(item.getFieldRef().getFieldPath()).isEqualTo("metadata.namespace");
+                    files.put(item.getPath(), namespace);
+                });
+            }
+        }
+        return files;
+    }
+
+    private String planesCa() {
+        try {
+            return Files.readString(plane.kubeconfig().resolveSibling("apiserver.crt"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String local(Container of, String value) {
+        boolean mounted =
+                of.getVolumeMounts().stream().anyMatch(mount -> (value + "/").startsWith(mount.getMountPath() + "/"));
         return mounted ? root + value : ports.getOrDefault(value, value);
     }
 
@@ -152,6 +219,8 @@ final class ChartPod {
             files = chosen(
                     secret(volume.getSecret().getSecretName()),
                     volume.getSecret().getItems());
+        } else if (volume.getProjected() != null) {
+            files = projected(volume.getProjected().getSources());
         } else if (volume.getConfigMap() != null) {
             files = chosen(
                     plane.client()

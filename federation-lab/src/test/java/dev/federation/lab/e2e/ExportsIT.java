@@ -91,7 +91,8 @@ class ExportsIT extends EndToEnd {
         String export = tools.kubectl("get", "all,cm,secret,sa,pvc", "-n", namespace, "-o", "yaml");
         assertThat(export).contains("kube-api-access-", "controller-uid", "nodeName: east-0", "last-applied");
 
-        JsonNode reply = api.put(path("moved"), only(west, export)).expect(201);
+        String inTheWest = Manifests.placement("followClaims: false, clusterSelector: {matchLabels: {site: west}}");
+        JsonNode reply = api.put(path("moved"), export + inTheWest).expect(201);
 
         assertThat(reply.path("warnings").toString())
                 .contains("spec.nodeName", "spec.selector", "spec.clusterIP", "spec.volumeName", "skipped")
@@ -115,7 +116,8 @@ class ExportsIT extends EndToEnd {
         Secret keys =
                 west.client().secrets().inNamespace(namespace).withName("keys").require();
         assertThat(keys.getData()).containsEntry("key", "bWFkZS11cA==");
-        assertThat(keys.getMetadata().getAnnotations()).containsOnlyKeys("federation.dev/digest");
+        assertThat(keys.getMetadata().getAnnotations())
+                .containsOnlyKeys("federation.dev/digest", "federation.dev/fields");
     }
 
     @Test

@@ -94,7 +94,8 @@ class FedctlIT extends EndToEnd {
         Command gated = start(api, "run", "-f", JOB, "--name", "gated");
         submit("held", Manifests.job("held", "1"));
         awaitOutput("is Waiting", gated);
-        Command rejected = start(admin, "reject", "gated", "-m", "not today");
+        assertThat(start(admin, "approve", "gated").awaitExit(2)).contains("--revision is required");
+        Command rejected = start(admin, "reject", "gated", "--revision", "1", "-m", "not today");
         Command cancelled = start(api, "cancel", "held", "--revision", "1");
         Command cordoned = start(admin, "cordon", "spare");
         assertThat(rejected.awaitExit(0)).contains("check gate is Failed for revision 1");
@@ -112,6 +113,25 @@ class FedctlIT extends EndToEnd {
         assertThat(tokens.awaitExit(0)).containsPattern("submitter +" + namespace + " ");
         assertThat(checks.awaitExit(0)).containsPattern("gate +external +true");
         awaitGone("held");
+    }
+
+    @Test
+    void aServiceThatIsRunAgainStaysOneWorkload(@TempDir Path folder) throws IOException {
+        String web = Manifests.deployment("web", 1, "shop:1");
+        Path first = Files.writeString(folder.resolve("1.yaml"), web);
+        Path second = Files.writeString(folder.resolve("2.yaml"), web.replace("shop:1", "shop:2"));
+        Path renamed = Files.writeString(folder.resolve("3.yaml"), Manifests.job("migrate-3", "1") + "---\n" + web);
+
+        start(api, "run", "-f", first.toString()).awaitExit(0);
+        assertThat(start(api, "run", "-f", second.toString()).awaitExit(0)).contains("/web revision 2 is Running");
+        assertThat(start(api, "apply", "-f", renamed.toString()).awaitExit(1))
+                .contains("Deployment web belongs to workload " + namespace + "/web");
+
+        assertThat(api.get("/namespaces/" + namespace + "/workloads")
+                        .expect(200)
+                        .path("items"))
+                .hasSize(1);
+        api.post(path("web") + "/cancel?keepServing=true", "").expect(409);
     }
 
     private Command start(Api as, String... arguments) throws IOException {

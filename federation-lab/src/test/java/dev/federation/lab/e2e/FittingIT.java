@@ -6,7 +6,9 @@ import static dev.federation.lab.e2e.Manifests.preferring;
 import static dev.federation.lab.e2e.Manifests.withPodField;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.lab.kube.ControlPlane;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -24,9 +26,14 @@ class FittingIT extends EndToEnd {
 
     @Test
     void threeReplicasWithOneHostPortAvoidATwoNodeCluster() {
-        // The Pod Security level of a namespace that the agent makes forbids host ports.
-        createByHand(east);
-        createByHand(west);
+        // The agent's own Pod Security level forbids host ports.
+        for (ControlPlane plane : List.of(east, west)) {
+            plane.client().resource("""
+                    apiVersion: v1
+                    kind: Namespace
+                    metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: privileged}}
+                    """.formatted(namespace)).create();
+        }
         String web = deployment("web", 3, "busybox")
                 .replace("name: main,", "name: main, ports: [{containerPort: 80, hostPort: 8080}],");
 

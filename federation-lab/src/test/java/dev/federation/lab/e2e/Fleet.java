@@ -73,6 +73,7 @@ final class Fleet implements AutoCloseable {
                         () -> assertThat(admin.get("/workloads").expect(200).path("items"))
                                 .isEmpty());
         planes.forEach(ControlPlane::reset);
+        planes.forEach(this::resetRegistration);
         planes.forEach(this::addNodes);
     }
 
@@ -120,12 +121,15 @@ final class Fleet implements AutoCloseable {
         server.close();
     }
 
+    private void resetRegistration(ControlPlane plane) {
+        String settings = "{\"labels\": {\"site\": \"%s\"}, \"cordoned\": false}".formatted(plane.name());
+        assertThat(admin.put("/clusters/" + plane.name(), settings).status()).isIn(200, 201);
+    }
+
     private AgentProcess register(ControlPlane plane) {
         String name = plane.name();
         plane.client().resource(Manifests.WIDGET_DEFINITION).serverSideApply();
-        assertThat(admin.put("/clusters/" + name, "{\"labels\": {\"site\": \"%s\"}}".formatted(name))
-                        .status())
-                .isIn(200, 201);
+        resetRegistration(plane);
         String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(name));
         ChartPod pod = ChartPod.ofNewAgent(
                 plane,

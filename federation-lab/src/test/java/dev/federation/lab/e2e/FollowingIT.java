@@ -8,7 +8,11 @@ import static dev.federation.lab.e2e.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.dsl.PodResource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,6 +119,51 @@ class FollowingIT extends EndToEnd {
     }
 
     @Test
+    void aCronJobShowsItsLastRunAndStaysAvailable() {
+        submit("nightly", only(east, CronJobs.yearly("nightly")));
+        api.get(path("nightly") + "/wait").expect(200);
+
+        Pod first = CronJobs.fire(east, namespace, "nightly", "run-1");
+        east.kubelet().finish(first, 3);
+        JsonNode failed = eventually().until(() -> workload("nightly"), workload -> workload.hasNonNull("reason"));
+        assertThat(failed.path("reason").asString()).isEqualTo("LastRunFailed");
+        assertThat(failed.path("message").asString()).contains("Job run-1", "exited with 3");
+        assertThat(failed.path("done").asBoolean()).isTrue();
+
+        Pod second = CronJobs.fire(east, namespace, "nightly", "run-2");
+        east.kubelet().finish(second, 0);
+        JsonNode good = eventually().until(() -> workload("nightly"), workload -> !workload.hasNonNull("reason"));
+        assertThat(good.at("/placements/0/pods"))
+                .extracting(pod -> pod.path("name").asString())
+                .containsExactly(second.getMetadata().getName());
+    }
+
+    @Test
+    void aStatefulSetThatIsRolledBackNamesThePodThatTheBadRevisionLeftStuck() {
+        String good = only(east, deployment("db", 1, "db:good").replace("Deployment", "StatefulSet"));
+        submit("db", good);
+        east.kubelet().run(awaitBound(east, 1).get(0));
+        api.get(path("db") + "/wait").expect(200);
+        api.put(path("db"), good.replace("db:good", "db:bad")).expect(200);
+        PodResource pod = east.client().pods().inNamespace(namespace).withName("db-0");
+        awaitImage("db:bad");
+        pod.subresource("status").patch(PatchContext.of(PatchType.JSON_MERGE), """
+                {"status": {"containerStatuses": [{"name": "main", "image": "db:bad",
+                 "state": {"waiting": {"reason": "ImagePullBackOff", "message": "no such image"}}}]}}""");
+        eventually().until(() -> workload("db").path("reason").asString(""), "ImagePullBackOff"::equals);
+
+        api.post(path("db") + "/rollback", "").expect(200);
+
+        eventually().until(() -> workload("db").path("reason").asString(""), "PodsOutdated"::equals);
+        assertThat(workload("db").path("message").asString())
+                .contains("kubectl delete pod db-0 -n " + namespace)
+                .doesNotContain("no such image");
+        pod.delete();
+        east.kubelet().run(awaitImage("db:good"));
+        api.get(path("db") + "/wait").expect(200);
+    }
+
+    @Test
     void aPodThatVanishesFailsAndIsNotCreatedAgain() {
         submit("task", only(east, pod("task", "1")));
         Pod pod = awaitBound(east, 1).get(0);
@@ -125,5 +174,20 @@ class FollowingIT extends EndToEnd {
 
         assertThat(awaitPhase("task", "Failed").path("reason").asString()).isEqualTo("Vanished");
         assertPodsEverCreated("task");
+    }
+
+    private Pod awaitImage(String image) {
+        return eventually()
+                .until(
+                        () -> east.pods(namespace).stream()
+                                .filter(pod -> pod.getSpec().getNodeName() != null)
+                                .filter(pod -> pod.getSpec()
+                                        .getContainers()
+                                        .get(0)
+                                        .getImage()
+                                        .equals(image))
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
     }
 }

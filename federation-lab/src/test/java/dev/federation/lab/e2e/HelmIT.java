@@ -83,11 +83,13 @@ class HelmIT extends EndToEnd {
 
         tools.helm("install", SERVER, ChartPod.chart(SERVER), IN_HOME);
         awaitPodOf(SERVER);
+        new ChartPod(west, HOME, SERVER, folder.resolve("server")).runInitContainer(0);
         Map<String, String> keys = keys();
         upgradeTheServerWithEveryOption();
-        assertThat(keys()).isEqualTo(keys);
 
         ChartPod serverPod = new ChartPod(west, HOME, SERVER, folder.resolve("server"));
+        serverPod.runInitContainer(0);
+        assertThat(keys()).isEqualTo(keys);
         Program server = Jar.SERVER.program(
                 Fleet.REPOSITORY, Jar.QUICK_START, serverPod.environment(), logs.resolve("server.log"));
         programs.add(server::stop);
@@ -244,6 +246,8 @@ class HelmIT extends EndToEnd {
         assertThat(client.workload("other", "barred").message()).contains("namespace other");
         assertThat(Limits.DEFAULT.allowedKinds()).allMatch(kind -> may("create", resourceOf(kind), "ci"));
         assertThat(may("patch", "pods/status", "ci")).isTrue();
+        assertThat(get("configmap", AGENT + "-state").path("data")).hasSize(1);
+        assertThat(may("patch", "configmaps", HOME)).isFalse();
         assertThat(may("create", "pods", "other")).isFalse();
         assertThat(may("get", "secrets", "other")).isFalse();
         assertThat(may("list", "secrets", "ci")).isFalse();
@@ -278,7 +282,8 @@ class HelmIT extends EndToEnd {
         tools.helm("uninstall", AGENT, IN_HOME);
 
         assertThat(tools.kubectl("get", "clusterroles,clusterrolebindings,rolebindings,priorityclasses", "-A"))
-                .doesNotContain(HOME, "member-stand-in");
+                .doesNotContain(HOME + ":", "member-stand-in");
+        assertThat(tools.kubectl("get", "roles,rolebindings", IN_HOME)).doesNotContain(AGENT);
         assertThat(west.pods("ci")).singleElement().satisfies(pod -> {
             assertThat(pod.getStatus().getPhase()).isEqualTo("Running");
             assertThat(pod.getMetadata().getDeletionTimestamp()).isNull();
@@ -292,11 +297,13 @@ class HelmIT extends EndToEnd {
                 .containsExactly("persistentvolumeclaim/federation-server-data");
 
         tools.helm("install", SERVER, ChartPod.chart(SERVER), IN_HOME);
+        ChartPod pod = new ChartPod(west, HOME, SERVER, folder.resolve("server"));
+        pod.runInitContainer(0);
         assertThat(keys()).isEqualTo(keys);
 
         west.client().secrets().inNamespace(HOME).withName(SERVER + "-keys").delete();
-        assertThat(tools.run(1, "helm", "upgrade", SERVER, ChartPod.chart(SERVER), IN_HOME))
-                .contains("holds a database whose key is not in the Secret");
+        assertThat(pod.runInitContainer(1)).contains("holds a database whose key was in the Secret");
+        assertThat(tools.kubectl("get", "secrets", IN_HOME)).doesNotContain(SERVER + "-keys");
     }
 
     /** Pod Security would have refused it. */

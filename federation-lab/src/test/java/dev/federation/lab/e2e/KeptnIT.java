@@ -4,6 +4,7 @@ import static dev.federation.lab.e2e.Fleet.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -26,9 +27,12 @@ class KeptnIT extends EndToEnd {
                   schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
             """;
 
+    /** The ReplicaSet whose pods Keptn has seen. */
+    private ObjectMeta staged;
+
     @Test
-    void workWaitsForItsVersionInAnotherClusterAcrossRestarts() {
-        fleet.addNodes(east, 1, "4");
+    void workWaitsAcrossRestartsUntilItsVersionHasPassedWithItsImages() {
+        fleet.addNodes(east, 1, "8");
         fleet.admin()
                 .put(
                         "/namespaces/" + namespace + "/checks/staging",
@@ -36,12 +40,27 @@ class KeptnIT extends EndToEnd {
                 .expect(201);
         submit("good", release("good"));
         submit("bad", release("bad"));
+        submit(
+                "forged",
+                release("forged").replace("io/name: forged", "io/name: good").replace("shop:1.2", "other:1"));
+        submit("warned", release("warned"));
         awaitCheck("good", "Pending", "serves no KeptnWorkloadVersion");
 
         fleet.killAgent(west);
         awaitCheck("good", "Pending", "its agent is not connected");
         west.client().resource(DEFINITION).serverSideApply();
-        createByHand(west);
+        createByHand(west, release("good").replace("replicas: 1", "replicas: 0"));
+        staged = eventually()
+                .until(
+                        () -> west.client()
+                                .apps()
+                                .replicaSets()
+                                .inNamespace(namespace)
+                                .list()
+                                .getItems(),
+                        sets -> sets.size() == 1)
+                .get(0)
+                .getMetadata();
         eventually().ignoreExceptions().untilAsserted(() -> evaluate("bad", "Progressing"));
         fleet.startAgent(west);
         awaitCheck("good", "Pending", namespace + "/good-good-1.2 in cluster west: it does not exist yet");
@@ -51,6 +70,9 @@ class KeptnIT extends EndToEnd {
         awaitCheck("bad", "Failed", "is Failed");
         awaitPhase("bad", "Failed");
 
+        evaluate("warned", "Warning");
+        awaitCheck("warned", "Failed", "is Warning");
+
         fleet.server().kill();
         evaluate("good", "Progressing");
         fleet.server().start();
@@ -59,13 +81,16 @@ class KeptnIT extends EndToEnd {
 
         evaluate("good", "Succeeded");
         awaitCheck("good", "Passed", "is Succeeded");
+        awaitCheck("forged", "Failed", "not for image other:1: ReplicaSet " + staged.getName() + " has shop:1.2");
         awaitBound(east, 1);
         assertPodsEverCreated("good");
     }
 
     private static String release(String name) {
         return Manifests.deployment(name, 1, "shop:1.2")
-                .replace("metadata: {labels: {", "metadata: {labels: {app.kubernetes.io/name: " + name + ", ");
+                .replace(
+                        "metadata: {labels: {",
+                        "metadata: {labels: {app.kubernetes.io/version: '1.2', app.kubernetes.io/name: " + name + ", ");
     }
 
     private void evaluate(String name, String status) {
@@ -84,6 +109,11 @@ class KeptnIT extends EndToEnd {
                         .withNewMetadata()
                         .withName(name + "-" + name + "-1.2")
                         .endMetadata()
+                        .addToAdditionalProperties(
+                                "spec",
+                                Map.of(
+                                        "resourceReference",
+                                        Map.of("kind", "ReplicaSet", "name", staged.getName(), "uid", staged.getUid())))
                         .addToAdditionalProperties("status", Map.of("preDeploymentEvaluationStatus", status))
                         .build())
                 .serverSideApply();

@@ -63,6 +63,68 @@ final class Manifests {
                 """.formatted(name, replicas, image);
     }
 
+    /** One replica, whose PVC is {@code data-NAME-0}. */
+    static String statefulSet(String name, String whenDeleted) {
+        return """
+                apiVersion: apps/v1
+                kind: StatefulSet
+                metadata: {name: %1$s}
+                spec:
+                  selector: {matchLabels: {app: %1$s}}
+                  persistentVolumeClaimRetentionPolicy: {whenDeleted: %2$s}
+                  volumeClaimTemplates:
+                    - metadata: {name: data}
+                      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+                  template:
+                    metadata: {labels: {app: %1$s}}
+                    spec:
+                      containers: [{name: main, image: postgres, resources: {requests: {cpu: "1"}}}]
+                """.formatted(name, whenDeleted);
+    }
+
+    /** It starts no run while another lasts. */
+    static String cronJob(String name, String schedule) {
+        return """
+                apiVersion: batch/v1
+                kind: CronJob
+                metadata: {name: %1$s}
+                spec:
+                  schedule: "%2$s"
+                  concurrencyPolicy: Forbid
+                  jobTemplate:
+                    spec:
+                      template:
+                        metadata: {labels: {app: %1$s}}
+                        spec:
+                          restartPolicy: Never
+                          containers: [{name: main, image: busybox}]
+                """.formatted(name, schedule);
+    }
+
+    /** Gives a Job or Deployment from here the PVC {@code data}, and declares that too. */
+    static String withClaim(String controller) {
+        return withPodField(controller, "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]") + """
+                ---
+                apiVersion: v1
+                kind: PersistentVolumeClaim
+                metadata: {name: data}
+                spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+                """;
+    }
+
+    static String secret(String name, String password) {
+        return """
+                apiVersion: v1
+                kind: Secret
+                metadata: {name: %s}
+                stringData: {password: %s}
+                """.formatted(name, password);
+    }
+
+    static String bundle(String... documents) {
+        return String.join("---\n", documents);
+    }
+
     static String configMap(String name, String mode) {
         return "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {mode: %s}}\n".formatted(name, mode);
     }

@@ -30,7 +30,8 @@ class ManualIT extends EndToEnd {
             // RestoreIT runs these.
             "pg_dump ",
             "pg_restore ",
-            "export PGHOST=",
+            "federation-server backup ",
+            "federation-server restore ",
             "java -jar federation-server",
             "FEDERATION_TOKEN=fed_... KUBECONFIG=",
             "FEDERATION_URL=https://federation.example.com FEDERATION_TOKEN_FILE=");
@@ -110,6 +111,14 @@ class ManualIT extends EndToEnd {
         assertThat(printed.get("fedctl.md"))
                 .contains("Waiting for check release", "check release is Passed for revision 1");
         assertThat(printed.get("checks.md")).contains("\"phase\":\"Waiting\"", "\"outcome\":\"Passed\"");
+        assertThat(printed.get("teams.md"))
+                .contains(
+                        "check search/release created",
+                        "clusterSelector of namespace search",
+                        "needs the role admin or approver",
+                        "not for the namespace \"shop\"",
+                        "search/trial revision 1 is Succeeded on sim-prod",
+                        "is revoked");
         assertThat(printed.get("logs.md")).contains(hello);
         assertThat(printed.get("api.md")).contains("\"state\":\"Offline\"");
     }

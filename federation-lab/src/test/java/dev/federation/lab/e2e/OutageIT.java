@@ -25,7 +25,7 @@ class OutageIT extends EndToEnd {
 
     @Test
     void aKilledServerLosesNothingAndCreatesNothingTwice() {
-        submit("build", only(east, job("build", "1")));
+        submit("build", only(east, lingeringJob("build")));
         Pod build = awaitBound(east, 1).get(0);
         submit("large", pod("large", "12"));
         assertThat(place("before", pod("before", "1"))).isEqualTo("west");
@@ -107,7 +107,7 @@ class OutageIT extends EndToEnd {
 
     @Test
     void aRestartedAgentCatchesUpWithWhatHappenedMeanwhile() {
-        submit("ends", only(east, job("ends", "1")));
+        submit("ends", only(east, lingeringJob("ends")));
         Pod ends = awaitBound(east, 1).get(0);
         submit("deleted", only(east, pod("deleted", "1")));
         awaitBound(east, 2);
@@ -147,5 +147,10 @@ class OutageIT extends EndToEnd {
         assertPodsEverCreated("task", "build", "later");
         assertThat(phaseOf(workload("task"))).isEqualTo("Succeeded");
         assertThat(phaseOf(workload("build"))).isEqualTo("Failed");
+    }
+
+    /** Its pod stays once it has finished, so that the clean-up does not change the counts. */
+    private static String lingeringJob(String name) {
+        return job(name, "1").replaceFirst("(?m)^spec:\n", "spec:\n  ttlSecondsAfterFinished: 3600\n");
     }
 }

@@ -18,9 +18,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Other projects' manifests, unchanged. They are not in this repository, so this runs only where they are found. */
 @EnabledIf("manifestsAreThere")
 class PublicManifestsIT extends EndToEnd {
-    private static final Path MANIFESTS = Fleet.REPOSITORY
+    static final Path DATA = Fleet.REPOSITORY
             .resolve(System.getProperty("federation.shared", "../shared"))
-            .resolve("data/manifests");
+            .resolve("data");
+    private static final Path MANIFESTS = DATA.resolve("manifests");
 
     static boolean manifestsAreThere() {
         return Files.isDirectory(MANIFESTS);

@@ -158,6 +158,37 @@ class RealContainerCases {
     }
 
     @Test
+    void anEvictedJobFailsThoughItsContainerExitsWithZeroOnSigterm() throws IOException {
+        Pipeline.Step run = pipeline.run(
+                job(WAIT.replace("exit 143", "exit 0")).replace("backoffLimit: 0", "podReplacementPolicy: Failed"));
+        eventually().until(run::printed, "waiting\n"::equals);
+
+        member.pods().resource(pods().get(0)).evict();
+
+        assertThat(run.awaitExit(1)).isEqualTo("waiting\nstopping\n");
+        assertThat(awaitReason("Evicted")).contains("Eviction API");
+        assertThat(workload().hasNonNull("exitCode")).isFalse();
+    }
+
+    @Test
+    void aPodThatIsDeletedFailsThoughItsContainerExitsWithZeroOnSigterm() throws IOException {
+        Pipeline.Step run = pipeline.run("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: task}
+                spec:
+                  restartPolicy: Never
+                  containers: [{name: main, image: %s, command: [sh, -c, "%s"]}]
+                """.formatted(RealNode.IMAGE, WAIT.replace("exit 143", "exit 0")));
+        eventually().until(run::printed, "waiting\n"::equals);
+
+        member.pods().resource(pods().get(0)).delete();
+
+        assertThat(run.awaitExit(1)).isEqualTo("waiting\nstopping\n");
+        assertThat(awaitReason("Vanished")).contains("was deleted");
+    }
+
+    @Test
     void sigtermCancelsTheRunStopsItsContainerAndKeepsItsLogs() throws IOException {
         Pipeline.Step run = pipeline.run(job(WAIT));
         eventually().until(run::printed, "waiting\n"::equals);

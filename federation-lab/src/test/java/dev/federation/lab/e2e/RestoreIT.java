@@ -17,7 +17,6 @@ import dev.federation.lab.kube.ControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.Command;
-import dev.federation.lab.process.Conda;
 import dev.federation.lab.process.Directories;
 import dev.federation.lab.process.Jar;
 import dev.federation.lab.process.ServerProcess;
@@ -30,16 +29,16 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,6 +55,7 @@ class RestoreIT {
     @TempDir
     Path folder;
 
+    private final Path postgres = PostgresTools.find();
     private final String namespace = "restored";
     private final ServerProcess server = new ServerProcess(
             Fleet.REPOSITORY,
@@ -63,31 +63,14 @@ class RestoreIT {
     private final Api api = new Api(server.url(), server.adminToken());
     private final List<String> podsEverCreated = new CopyOnWriteArrayList<>();
     private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(server));
+    private final List<Runnable> agentRestarts = new ArrayList<>();
     private ControlPlane east;
     private ControlPlane west;
-    private Path postgres;
 
     @AfterEach
     void leaveThePlanes() throws Exception {
         for (AutoCloseable each : opened) {
             each.close();
-        }
-    }
-
-    @BeforeEach
-    void findPostgres() throws IOException {
-        try {
-            postgres = Conda.bin(
-                    "postgresql-17",
-                    List.of("postgresql=17"),
-                    List.of("pg_dump", "pg_restore"),
-                    System.getenv(),
-                    System.err::println);
-        } catch (IOException e) {
-            if ("true".equals(System.getenv("CI"))) {
-                throw e;
-            }
-            Assumptions.abort("PostgreSQL's tools are not installed: " + e.getMessage());
         }
     }
 
@@ -98,35 +81,66 @@ class RestoreIT {
         tool("pg_dump", "--format=custom", "--file=" + dump);
 
         moveOn();
-        server.kill();
-        tool("pg_restore", "--clean", "--if-exists", "--no-owner", "--single-transaction", "--dbname=postgres", dump);
+        server.stop();
+        assertThat(serverCommand("restore", dump)).contains("Restored");
         recover();
     }
 
     @Test
-    void aPausedServerNoticesAnOlderCopyOfItsFilesAndTakesNoOtherForOne() throws IOException {
+    void oneCommandBacksUpARunningServerAndOneRestoresIt() throws IOException {
         begin();
-        Path files = server.dataDirectory().resolve("postgres");
-        Path copy = folder.resolve("postgres");
-        server.stop();
-        Command.run(0, Map.of(), List.of("cp", "-a", files.toString(), copy.toString()));
-        server.start();
+        String backup = folder.resolve("federation.backup").toString();
+        serverCommand("backup", backup);
 
         moveOn();
         server.stop();
-        server.with("FEDERATION_START_PAUSED", "true").start();
-        for (String cluster : List.of("east", "west")) {
-            // An agent deletes no strays before it has its orders.
-            eventually()
-                    .untilAsserted(
-                            () -> api.delete("/clusters/" + cluster + "/strays").expect(204));
-        }
-        assertThat(workload("never").path("reason").asString()).isEqualTo("Queued");
+        serverCommand("restore", backup);
+        server.start();
 
+        seeWhatTheServerLearns();
+        assertThat(podsEverCreated).containsExactlyInAnyOrder("steady", "web", "runs", "ran", "later");
+    }
+
+    @Test
+    void aCopyOfTheFilesIsNoticedWithNoSettingAndCancellingLiftsNoHold() throws IOException {
+        begin();
         server.stop();
-        Directories.delete(files);
-        Command.run(0, Map.of(), List.of("cp", "-a", copy.toString(), files.toString()));
-        recover();
+        copy(server.dataDirectory(), folder);
+        server.start();
+
+        moveOn();
+        assertThat(workload("never").path("phase").asString()).isEqualTo("Pending");
+        server.stop();
+        copy(folder, server.dataDirectory());
+        server.start();
+
+        seeWhatTheServerLearns();
+        api.post(path("web") + "/cancel", "").expect(409);
+        assertThat(workload("web").path("reason").asString()).isEqualTo("Restored");
+        assertThat(podsEverCreated).containsExactlyInAnyOrder("steady", "web", "runs", "ran", "later");
+    }
+
+    @Test
+    void restartedAgentsStillKnowOfADeletionThatLeftNoTrace() throws IOException {
+        join();
+        east.addNode(Machine.named("east-0").cpu("4"));
+        submit("web", web("old"));
+        awaitBound(east, 1);
+        server.stop();
+        copy(server.dataDirectory(), folder);
+        server.start();
+        api.delete(path("web")).expect(202);
+        eventually().untilAsserted(() -> api.get(path("web")).expect(404));
+        server.stop();
+
+        agentRestarts.forEach(Runnable::run);
+        copy(folder, server.dataDirectory());
+        server.start();
+
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(workload("web").path("reason").asString()).isEqualTo("Restored"));
+        assertThat(podsEverCreated).containsExactly("web");
     }
 
     /** What the backup knows. */
@@ -145,7 +159,7 @@ class RestoreIT {
     private void recover() throws IOException {
         server.with("FEDERATION_START_PAUSED", "true").start();
 
-        seeWhatThePausedServerLearns();
+        seeWhatTheServerLearns();
         deleteStrays();
         api.put(path("web"), web("new")).expect(200);
         assertThat(fedctl("resume", "never", "-n", namespace)).contains("is resumed");
@@ -176,7 +190,7 @@ class RestoreIT {
                                 .containsValue("new"));
     }
 
-    private void seeWhatThePausedServerLearns() {
+    private void seeWhatTheServerLearns() {
         assertThat(EndToEnd.clusterOf(awaitPhase("runs", "Placed"))).isEqualTo("west");
         awaitPhase("steady", "Placed");
         eventually()
@@ -243,10 +257,18 @@ class RestoreIT {
                     .expect(201);
             String token = api.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(plane.name()));
             Fabric8Member member = Fabric8Member.fromKubeconfig(List.of(plane.kubeconfig()), null);
-            Agent agent = new Agent(AgentSettings.of(server.url(), token), withoutListingSecrets(member));
             opened.push(member);
-            opened.push(agent);
-            agent.start();
+            AtomicReference<Agent> agent = new AtomicReference<>();
+            Runnable start = () -> {
+                agent.set(new Agent(AgentSettings.of(server.url(), token), withoutListingSecrets(member)));
+                agent.get().start();
+            };
+            start.run();
+            opened.push(() -> agent.get().close());
+            agentRestarts.add(() -> {
+                agent.get().close();
+                start.run();
+            });
             opened.push(plane.client().pods().inNamespace(namespace).inform(new ResourceEventHandler<>() {
                 @Override
                 public void onAdd(Pod pod) {
@@ -326,7 +348,20 @@ class RestoreIT {
                         .toList());
     }
 
-    /** Connects as the manual says. A killed server leaves its PostgreSQL running. */
+    /** Replaces PostgreSQL's files in one directory with those in another. */
+    private static void copy(Path from, Path to) throws IOException {
+        Directories.delete(to.resolve("postgres"));
+        Command.run(0, Map.of(), List.of("cp", "-a", from.resolve("postgres").toString(), to.toString()));
+    }
+
+    private String serverCommand(String command, String file) throws IOException {
+        List<String> words = new ArrayList<>(List.of("env", "-i", "PATH=" + postgres + ":" + System.getenv("PATH")));
+        words.addAll(Jar.SERVER.command(Fleet.REPOSITORY));
+        words.addAll(List.of(command, file, "--federation.data-dir=" + server.dataDirectory()));
+        return Command.run(0, Map.of(), words);
+    }
+
+    /** Connects to the embedded PostgreSQL of the running server. */
     private void tool(String program, String... arguments) throws IOException {
         Path data = server.dataDirectory();
         Command.run(

@@ -1,54 +1,62 @@
 package dev.federation.lab.e2e;
 
-import static dev.federation.lab.e2e.Manifests.configMap;
+import static dev.federation.lab.e2e.Fleet.eventually;
+import static dev.federation.lab.e2e.Manifests.bundle;
 import static dev.federation.lab.e2e.Manifests.deployment;
 import static dev.federation.lab.e2e.Manifests.only;
+import static dev.federation.lab.e2e.Manifests.secret;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Secret;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class SharingIT extends EndToEnd {
+/** Two workloads in one cluster that list the same Secret. */
+class SharingIT extends OnTwoClusters {
+    @BeforeEach
+    void shareASecret() {
+        rollOut("one", app("one", "web:1", "old"));
+        rollOut("two", app("two", "web:1", "old"));
+    }
+
     @Test
-    void aRevisionUpdatesASharedCompanionAndItsOtherUserLetsThatStand() {
-        fleet.addNodes(east, 1, "8");
-        east.kubelet().startPods(true);
-        rollOut("one", "busybox:1", "slow");
-        rollOut("two", "busybox:1", "slow");
+    void aRevisionThatChangesASharedSecretWaitsUntilItIsTheOnlyUser() {
+        send("one", app("one", "web:2", "new"));
 
-        rollOut("one", "busybox:1", "fast");
+        eventually()
+                .until(() -> messageOf("one").contains("Conflict")
+                        || !passwordIn(east, "login").equals("old"));
+        hearOut(east);
+        assertThat(passwordIn(east, "login")).isEqualTo("old");
+        assertThat(messageOf("one")).contains("Conflict", "login");
+        assertThat(readyPods(east, "one")).extracting(OnTwoClusters::imageOf).containsExactly("web:1");
+        awaitDone("two");
 
-        ConfigMap updated = settingsIn(east, namespace);
-        assertThat(updated.getData()).containsEntry("mode", "fast");
+        delete("two");
+
+        awaitDone("one");
+        assertThat(passwordIn(east, "login")).isEqualTo("new");
+    }
+
+    @Test
+    void aSharedSecretOutlastsUpdatesAndRestartsAndGoesWithItsLastUser() {
+        Secret shared = find(east, Secret.class, "login");
 
         fleet.killAgent(east);
         fleet.startAgent(east);
-        api.get(path("one") + "/wait").expect(200);
-        api.get(path("two") + "/wait").expect(200);
-        rollOut("two", "busybox:2", "slow");
+        rollOut("one", app("one", "web:2", "old"));
+        awaitDone("two");
+        assertThat(events("one")).noneMatch(event -> event.startsWith("Refused"));
+        assertThat(events("two")).noneMatch(event -> event.startsWith("Refused"));
 
-        assertThat(settingsIn(east, namespace)).as("the same resource version").isEqualTo(updated);
-        for (String name : List.of("one", "two")) {
-            assertThat(events(name)).noneMatch(event -> event.startsWith("Refused"));
-        }
-
-        api.delete(path("one")).expect(202);
-        awaitGone("one");
-        assertThat(settingsIn(east, namespace)).isEqualTo(updated);
-        rollOut("two", "busybox:3", "slow");
-        assertThat(settingsIn(east, namespace).getData())
-                .as("the content of its only user")
-                .containsEntry("mode", "slow");
-
-        api.delete(path("two")).expect(202);
-        awaitGone("two");
-        assertThat(settingsIn(east, namespace)).isNull();
+        delete("one");
+        assertThat(uids(List.of(find(east, Secret.class, "login")))).isEqualTo(uids(List.of(shared)));
+        delete("two");
+        assertThat(names(east, Secret.class)).isEmpty();
     }
 
-    private void rollOut(String name, String image, String mode) {
-        String bundle = only(east, deployment(name, 1, image) + configMap("settings", mode));
-        assertThat(api.put(path(name), bundle).status()).isIn(200, 201);
-        api.get(path(name) + "/wait").expect(200);
+    private String app(String name, String image, String password) {
+        return only(east, bundle(deployment(name, 1, image), secret("login", password)));
     }
 }

@@ -1,7 +1,6 @@
 package dev.federation.lab.faults;
 
 import dev.federation.agent.Session;
-import dev.federation.agent.delegation.Limits;
 import dev.federation.agent.link.Dialer;
 import dev.federation.agent.loop.Loop;
 import java.time.Duration;
@@ -35,11 +34,7 @@ final class AgentLife implements Loop {
 
     void start() {
         Dialer dialer = listener -> Connection.dial(world, site, listener).ifPresent(connections::add);
-        new Session(this, dialer, member, Limits.DEFAULT).start();
-    }
-
-    boolean isOver() {
-        return over;
+        new Session(this, dialer, member, site.owner.limits(world.sabotage)).start();
     }
 
     /** Does not return if the process has died, or dies now. */

@@ -3,15 +3,19 @@ package dev.federation.lab.faults;
 import dev.federation.agent.link.Dialer;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.control.AgentLink;
 import dev.federation.server.control.Agents;
+import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.Orders;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.model.ClusterModel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** One socket between an agent and the server. It keeps order, and may stall, be cut, or swallow what it is given. */
@@ -22,6 +26,7 @@ final class Connection implements AgentLink {
     private final Pipe up;
     private final Pipe down;
     private final List<Fact> snapshot = new ArrayList<>();
+    private final List<BiConsumer<ControlPlane, Reply>> askers = new ArrayList<>();
     private boolean swallowing;
     private boolean serverListens = true;
 
@@ -71,11 +76,17 @@ final class Connection implements AgentLink {
         carry(down, () -> agent.closed(reason));
     }
 
+    /** On the side channel. The reply is handed over within a turn, if one comes. */
+    void ask(Request request, BiConsumer<ControlPlane, Reply> asker) {
+        askers.add(asker);
+        send(new ServerMessage.Ask(askers.size(), request));
+    }
+
     /** What is under way is lost, and both ends are told. */
     void cut() {
         swallow();
         down.put(() -> agent.closed("connection reset"));
-        up.put(() -> arrive(agents -> agents.closed(this, "connection reset")));
+        up.put(() -> arrive(plane -> plane.agents().dropped(this, "connection reset")));
     }
 
     /** Nothing gets through any more, and neither end is told. */
@@ -90,7 +101,7 @@ final class Connection implements AgentLink {
 
     /** As when the agent closes its socket, or dies: what it has sent still arrives. */
     void hangUp() {
-        carry(up, () -> arrive(agents -> agents.closed(this, "connection closed")));
+        carry(up, () -> arrive(plane -> plane.agents().dropped(this, "connection closed")));
     }
 
     private void carry(Pipe pipe, Runnable arrival) {
@@ -114,13 +125,14 @@ final class Connection implements AgentLink {
         });
     }
 
-    private void arrive(Consumer<Agents> work) {
+    private void arrive(Consumer<ControlPlane> work) {
         if (serverListens) {
-            world.server.tell(plane -> work.accept(plane.agents()));
+            world.server.tell(work);
         }
     }
 
-    private void hand(AgentMessage message, Agents agents) {
+    private void hand(AgentMessage message, ControlPlane plane) {
+        Agents agents = plane.agents();
         if (serverListens) {
             site.heard();
             world.promises.forEach(promise -> promise.heard(site, message));
@@ -128,6 +140,10 @@ final class Connection implements AgentLink {
         AgentMessage heard = Tampering.toServer(world, message);
         if (heard instanceof AgentMessage.Hello hello) {
             agents.hello(this, hello);
+            world.server.greeted(this);
+        } else if (heard instanceof AgentMessage.Answer answer) {
+            send(new ServerMessage.Cancel(answer.id()));
+            askers.set((int) answer.id() - 1, (unused, reply) -> {}).accept(plane, answer.reply());
         } else if (heard instanceof AgentMessage.Heartbeat heartbeat) {
             agents.heartbeat(this, heartbeat);
         } else if (heard instanceof AgentMessage.Delta delta) {
@@ -146,7 +162,7 @@ final class Connection implements AgentLink {
     private final class AgentEnd implements Dialer.Socket {
         @Override
         public void send(AgentMessage message, Runnable written) {
-            carry(up, () -> arrive(agents -> hand(message, agents)));
+            carry(up, () -> arrive(plane -> hand(message, plane)));
             world.clock.after(world.random.nextInt(5), written);
         }
 

@@ -1,15 +1,18 @@
 package dev.federation.lab.faults;
 
+import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Resources;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.CheckDefinition;
+import dev.federation.server.control.CommitRange;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.Standing;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import dev.federation.server.scheduling.fleet.Registration;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
+import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.workload.StoredForm;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,6 +28,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What is committed, which is all that survives a crash of the server. */
 final class Database {
@@ -34,7 +39,38 @@ final class Database {
     private final Map<WorkloadKey, Workload> workloads = new LinkedHashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
     private final Map<String, NamespaceTerms> namespaces = new TreeMap<>();
+    private final Map<String, List<Fact>> snapshots = new TreeMap<>();
+    private final Map<Long, CommitRange> commits = new TreeMap<>();
     private final Set<UUID> deleted = new HashSet<>();
+
+    Database backUp() {
+        Database backup = new Database();
+        backup.goBackTo(this);
+        return backup;
+    }
+
+    void goBackTo(Database backup) {
+        replace(registrations, backup.registrations);
+        replace(standings, backup.standings);
+        replace(checks, backup.checks);
+        replace(workloads, backup.workloads);
+        replace(tombstones, backup.tombstones);
+        replace(namespaces, backup.namespaces);
+        replace(snapshots, backup.snapshots);
+        replace(commits, backup.commits);
+        deleted.clear();
+        deleted.addAll(backup.deleted);
+    }
+
+    long lastCommit() {
+        return commits.values().stream().mapToLong(CommitRange::last).max().orElse(0);
+    }
+
+    Map<UUID, Integer> attemptsOnRecord(Set<UUID> ids) {
+        return workloads().stream()
+                .filter(workload -> ids.contains(workload.id()))
+                .collect(Collectors.toMap(Workload::id, Workload::lastAttempt));
+    }
 
     boolean hasDeleted(UUID workload) {
         return deleted.contains(workload);
@@ -48,12 +84,24 @@ final class Database {
         return standings.getOrDefault(cluster, Standing.unknown(cluster)).lastSeen() != null;
     }
 
-    long quotaMillis() {
-        return namespaces
-                .getOrDefault(Users.NAMESPACE, NamespaceTerms.plain(Users.NAMESPACE))
-                .quota()
-                .amounts()
-                .getOrDefault(Resources.CPU, Long.MAX_VALUE);
+    NamespaceTerms terms(String namespace) {
+        return namespaces.getOrDefault(namespace, NamespaceTerms.plain(namespace));
+    }
+
+    long quotaMillis(String namespace) {
+        return terms(namespace).quota().amounts().getOrDefault(Resources.CPU, Long.MAX_VALUE);
+    }
+
+    /** Whether the cluster is registered, with labels that the namespace's selector matches. */
+    boolean selects(String namespace, String cluster) {
+        return registration(cluster)
+                .filter(registration -> terms(namespace).clusterSelector().matches(registration.labels()))
+                .isPresent();
+    }
+
+    Stream<Workload> workloadsIn(String namespace) {
+        return workloads().stream()
+                .filter(workload -> workload.key().namespace().equals(namespace));
     }
 
     Collection<Workload> workloads() {
@@ -69,6 +117,7 @@ final class Database {
     }
 
     void commit(Changes changes) {
+        commits.put(changes.commit().range().first(), changes.commit().range());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
         changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
         changes.defined().forEach(definition -> checks.put(definition.key(), definition));
@@ -85,15 +134,25 @@ final class Database {
         }
     }
 
+    void store(String cluster, List<Fact> snapshot) {
+        snapshots.put(cluster, snapshot);
+    }
+
     /** The workloads come through their stored form, and in any order, as rows do. */
     void restore(ControlPlane plane, Random random, UnaryOperator<Standing> reading) {
         registrations.forEach((name, registration) -> plane.registry()
                 .restore(registration, reading.apply(standings.getOrDefault(name, Standing.unknown(name)))));
+        snapshots.forEach((cluster, facts) -> {
+            ClusterModel model = new ClusterModel();
+            facts.forEach(model::put);
+            plane.snapshots().restore(cluster, model);
+        });
         List<Workload> rows = new ArrayList<>(workloads());
         Collections.shuffle(rows, random);
         rows.stream().filter(row -> !row.settled()).map(Database::readBack).forEach(plane.workloads()::restore);
         checks.values().forEach(plane.checks()::restore);
         namespaces.values().forEach(plane.namespaces()::restore);
+        commits.values().forEach(plane.recovery()::restore);
     }
 
     void recall(WorkloadKey key, ControlPlane plane) {
@@ -103,6 +162,11 @@ final class Database {
                             plane.workloads()::restore,
                             () -> plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0)));
         }
+    }
+
+    private static <K, V> void replace(Map<K, V> table, Map<K, V> rows) {
+        table.clear();
+        table.putAll(rows);
     }
 
     private static Workload readBack(Workload workload) {

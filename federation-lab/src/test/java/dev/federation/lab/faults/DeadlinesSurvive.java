@@ -39,13 +39,22 @@ final class DeadlinesSurvive extends Promise {
         }
     }
 
+    /** The backup's record of a member's silence is older than what this has seen. */
+    @Override
+    void restoring(Database backup) {
+        readyAtMillis.clear();
+    }
+
     @Override
     void timePassed() {
-        if (world.server.upMillis() <= SLACK_MILLIS) {
+        if (world.server.upMillis() <= Server.WAIT_FOR_MEMBERS_MILLIS + SLACK_MILLIS) {
             return;
         }
         Instant overdue = world.clock.instant().minusMillis(SLACK_MILLIS);
         for (Workload workload : world.database.workloads()) {
+            if (workload.doubt() != null) {
+                continue;
+            }
             Permit.Asking asking = workload.permit().asking();
             boolean asks = asking != null
                     && workload.outcome() == null

@@ -13,8 +13,8 @@ final class DocumentsArriveWhole extends Promise {
     static boolean isWhole(Simulation world, RealObject object) {
         String digest = object.metadata().digest();
         ObjectNode written = world.users.document(digest);
-        String share = digest.substring(RealObject.withoutShare(digest).length());
-        if (!share.isEmpty()) {
+        String share = digest.substring(RealObject.ofDocument(digest).length());
+        if (object.isService() && !share.isEmpty()) {
             written = written.deepCopy();
             written.withObjectProperty("spec").put("replicas", Integer.parseInt(share.substring(1)));
         }
@@ -23,7 +23,12 @@ final class DocumentsArriveWhole extends Promise {
 
     @Override
     void written(Site site, RealObject object, boolean gone) {
-        if (object.isDelegated() && !site.wasEdited(object) && !isWhole(world, object)) {
+        // The agent sets a StatefulSet's retention policy to Retain before it removes it. Settlement sees to the rest.
+        boolean retained = object.tree()
+                .at("/spec/persistentVolumeClaimRetentionPolicy/whenDeleted")
+                .asString("")
+                .equals("Retain");
+        if (object.isDelegated() && !site.wasEdited(object) && !retained && !isWhole(world, object)) {
             throw broken(object + " in " + site.name + " lacks something that its user wrote: " + object.tree());
         }
         if (object.isDelegated()

@@ -17,6 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** A member as one life of its agent reaches it. The rest of the world goes on between any two calls. */
 final class FaultyMember implements Member {
     private static final int MOST_BLOCKED_CALLS = 4;
+    private static final int LATEST_WRITE_MILLIS = 10_000;
 
     private final Simulation world;
     private final Site site;
@@ -106,7 +107,9 @@ final class FaultyMember implements Member {
     }
 
     private Optional<RealObject> target(ResourceType type, String namespace, String name) {
-        return real.get(type, namespace, name).map(RealObject::of);
+        return real.get(type, namespace, name)
+                .filter(object -> !Site.isAgentsOwn(namespace))
+                .map(RealObject::of);
     }
 
     private ObjectNode admitted(ObjectNode document) {
@@ -135,7 +138,8 @@ final class FaultyMember implements Member {
                 throw noAnswer();
             }
             if (world.faults.strikes(Fault.UNKNOWN_WRITE_LATE, site.name)) {
-                world.clock.after(world.random.nextInt(2_000), () -> land(call));
+                world.clock.after(world.random.nextInt(LATEST_WRITE_MILLIS), () -> land(call));
+                life.survive(Fault.AGENT_CRASH_DURING_WRITE);
                 throw noAnswer();
             }
             T result = call.get();
@@ -147,13 +151,11 @@ final class FaultyMember implements Member {
         });
     }
 
-    /** A write does not outlive its agent: one that keeps nothing on disk could not know of it. */
+    /** The API server may carry a write out after the agent that sent it has died. */
     private void land(Supplier<?> call) {
         try {
-            if (!life.isOver()) {
-                world.note(site.name + ": a late write lands");
-                call.get();
-            }
+            world.note(site.name + ": a late write lands");
+            call.get();
         } catch (MemberException refused) {
             world.note(site.name + ": " + refused.getMessage());
         }

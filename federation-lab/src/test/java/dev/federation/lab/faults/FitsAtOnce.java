@@ -3,7 +3,6 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.facts.Resources;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
@@ -47,10 +46,7 @@ final class FitsAtOnce extends Promise {
                 Site site = world.site(attempt.cluster());
                 List<PodSet> share = share(attempt);
                 int pods = share.stream().mapToInt(PodSet::replicas).sum();
-                // The server may have heard of a new node's pods before the node.
-                long toCome = attempt.order().fitting().scaleUp().isZero()
-                        ? 0
-                        : site.pools.get(0).allocatable().get(Resources.CPU);
+                long toCome = attempt.order().fitting().scaleUp().isZero() ? 0 : site.cpuMillisToCome();
                 long size = pods == 0 ? 1 : cpuMillis(share.get(0));
                 if (site.seats(size, pod -> isTold(site, pod)) + toCome / size < pods) {
                     throw broken("the " + pods + " pods of " + change.after().key() + " do not fit in " + site.name);
@@ -62,7 +58,7 @@ final class FitsAtOnce extends Promise {
     private boolean isTold(Site site, RealObject pod) {
         PodFact fact = told.get(site.name)
                 .get(new Fact.Key(
-                        PodFact.KIND, Users.NAMESPACE + "/" + pod.metadata().name()));
+                        PodFact.KIND, pod.namespace() + "/" + pod.metadata().name()));
         return fact != null && fact.node().equals(pod.node());
     }
 }

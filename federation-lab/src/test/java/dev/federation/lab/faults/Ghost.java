@@ -9,6 +9,7 @@ import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.model.ClusterModel;
 import java.util.List;
+import java.util.Map;
 
 /** For {@link Sabotage#FORGE_MAJORITY}: a member that does not exist, takes no work, and is always heard. */
 record Ghost(String cluster) implements AgentLink {
@@ -17,7 +18,11 @@ record Ghost(String cluster) implements AgentLink {
     void appearTo(ControlPlane plane) {
         if (!plane.recovery().readyClusters().contains(cluster)) {
             plane.registry().register(cluster, Registration::underCordon);
-            plane.agents().hello(this, new AgentMessage.Hello(Protocol.VERSION, "", cluster));
+            plane.agents()
+                    .hello(
+                            this,
+                            new AgentMessage.Hello(Protocol.VERSION, "", cluster)
+                                    .knowing(Map.of(Server.SETTINGS.federationId(), 0L)));
             plane.agents().snapshot(this, new ClusterModel());
         }
         plane.agents().heard(this);

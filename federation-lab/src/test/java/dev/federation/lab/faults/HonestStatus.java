@@ -21,6 +21,7 @@ final class HonestStatus extends Promise {
 
     private final Set<Users.Run> succeeded = new HashSet<>();
     private final Set<UUID> withFailedPod = new HashSet<>();
+    private final Set<AttemptId> withDeletedPod = new HashSet<>();
 
     HonestStatus(Simulation world) {
         super(world);
@@ -29,6 +30,9 @@ final class HonestStatus extends Promise {
     @Override
     void written(Site site, RealObject object, boolean gone) {
         AttemptId attempt = object.metadata().attempt();
+        if (object.isPod() && !object.isOfService() && object.metadata().terminating()) {
+            withDeletedPod.add(attempt);
+        }
         if (object.isDelegated() && object.hasSucceeded()) {
             succeeded.add(new Users.Run(attempt.workload(), object.metadata().digest()));
         } else if (attempt != null && !object.isStandIn() && object.phase().equals("Failed")) {
@@ -86,7 +90,10 @@ final class HonestStatus extends Promise {
 
     private void requireVanishedToBeGone(Workload workload, Attempt attempt) {
         for (RunnableStatus status : attempt.sighting().runnables()) {
+            // A Job that goes on has this reason while it is short of a pod that was deleted.
+            boolean ofAPod = !status.state().finished() && withDeletedPod.contains(id(workload, attempt));
             if ("Vanished".equals(status.reason())
+                    && !ofAPod
                     && world.site(attempt.cluster()).objects().stream()
                             .anyMatch(object -> id(workload, attempt)
                                             .equals(object.metadata().attempt())

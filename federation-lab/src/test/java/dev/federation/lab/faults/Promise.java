@@ -5,6 +5,8 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.placement.Spread;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.MarkedObject;
+import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
@@ -27,6 +29,7 @@ abstract class Promise {
     static List<Promise> all(Simulation world) {
         return List.of(
                 world.demand,
+                world.restores,
                 new CommittedFirst(world),
                 new FitsAtOnce(world),
                 new RoomCountedOnce(world),
@@ -39,7 +42,12 @@ abstract class Promise {
                 new RemovesForCause(world),
                 new FailsOverWithCare(world),
                 new RollsOutGradually(world),
-                new WithinQuota(world));
+                new WithinQuota(world),
+                new GetsOnlyWhatIsGiven(world),
+                new GoesToItsData(world),
+                new KeepsClaims(world),
+                new RestoreUndoesNothing(world),
+                new ServesUntilReplaced(world));
     }
 
     /** A user is told that its submission was accepted. */
@@ -61,6 +69,9 @@ abstract class Promise {
     /** The agent is about to. */
     void deleting(Site site, RealObject object) {}
 
+    /** The database is about to go back to this. */
+    void restoring(Database backup) {}
+
     /** After every step that took the clock forward, for what time alone can break. */
     void timePassed() {}
 
@@ -79,15 +90,15 @@ abstract class Promise {
                 .filter(was -> was.number() == is.number());
     }
 
-    /** Empty if it has no Deployment. */
+    /** Empty if it has no Deployment or StatefulSet. */
     static Optional<String> serviceDigest(Attempt attempt) {
         return attempt.content().objects().stream()
-                .filter(object -> object.ref().kind().equals("Deployment"))
+                .filter(object -> RealObject.SERVICE_KINDS.contains(object.ref().kind()))
                 .map(NamedObject::digest)
                 .findFirst();
     }
 
-    /** Whether its Deployment, if it has one, has really been available as it is ordered now. */
+    /** Whether its service, if it has one, has really been available as it is ordered now. */
     final boolean hasProved(Workload workload, Attempt attempt) {
         return serviceDigest(attempt)
                 .map(digest -> world.site(attempt.cluster()).hasProved(id(workload, attempt), digest::equals))
@@ -98,14 +109,25 @@ abstract class Promise {
         return revision.content().placement().replicas();
     }
 
-    /** The attempts that a change has just given room. */
+    /** The attempts that a change has just given room. One that a survey has found after a restore has it already. */
     static List<Attempt> placements(WorkloadChange change) {
         return change.after().presences().stream()
-                .filter(Attempt::takesRoom)
+                .filter(is -> is.takesRoom() && !isConfirmed(change))
                 .filter(is -> earlier(change, is)
                         .filter(was -> was.goal() != Order.Goal.HOLD || is.goal() == Order.Goal.HOLD)
                         .isEmpty())
                 .toList();
+    }
+
+    /** Those that the message asks to delete. */
+    static List<MarkedObject> strays(ServerMessage message) {
+        return message instanceof ServerMessage.Ask ask && ask.request() instanceof Request.RemoveStrays strays
+                ? strays.objects()
+                : List.of();
+    }
+
+    static boolean isConfirmed(WorkloadChange change) {
+        return change.notes().stream().anyMatch(note -> note.reason().equals("Confirmed"));
     }
 
     /** Its runnables, but for those that ran in an earlier attempt. */

@@ -6,11 +6,13 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Field;
 import dev.federation.api.projection.PodTemplates;
+import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An object as a member really holds it. */
 record RealObject(String kind, Metadata metadata, ObjectNode tree) {
+    static final List<String> SERVICE_KINDS = List.of("Deployment", "StatefulSet");
     private static final int UUID_LENGTH = 36;
 
     static RealObject of(ObjectNode tree) {
@@ -26,17 +28,48 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
         return new ObjectRef(tree.path("apiVersion").asString(""), kind, metadata.name()).id();
     }
 
+    String namespace() {
+        return metadata.namespace();
+    }
+
     boolean isPod() {
         return kind.equals("Pod");
     }
 
-    boolean isDeployment() {
-        return kind.equals("Deployment");
+    boolean isClaim() {
+        return kind.equals("PersistentVolumeClaim");
     }
 
-    /** Whether it is a Deployment that has just the pods of its present template, all ready. */
+    boolean isService() {
+        return SERVICE_KINDS.contains(kind);
+    }
+
+    /** Whether it is a Deployment or StatefulSet, or a pod of one. */
+    boolean isOfService() {
+        return SERVICE_KINDS.stream().anyMatch(runnable()::startsWith);
+    }
+
+    /** Whether it is a service's pod that is ready, and is not being deleted. */
+    boolean isServing() {
+        return isPod()
+                && isOfService()
+                && !metadata.terminating()
+                && tree.at("/status/containerStatuses/0/ready").asBoolean(false);
+    }
+
+    /** Whether the other is this pod's controller, or a ConfigMap that it mounts. */
+    boolean reliesOn(RealObject other) {
+        return metadata.controllerUid().equals(other.metadata.uid())
+                || (other.kind.equals("ConfigMap")
+                        && other.namespace().equals(namespace())
+                        && tree.at("/spec/volumes").findValues("configMap").stream()
+                                .anyMatch(
+                                        source -> source.path("name").asString().equals(other.metadata.name())));
+    }
+
+    /** Whether it is a service that has just the pods of its present template, all ready. */
     boolean isAvailable() {
-        return isDeployment()
+        return isService()
                 && tree.at("/status/observedGeneration").asInt(0)
                         == tree.at("/metadata/generation").asInt()
                 && Stream.of("replicas", "updatedReplicas", "availableReplicas")
@@ -47,8 +80,8 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
         return tree.at("/spec/replicas").asInt(1);
     }
 
-    /** The digest of the document, which for a divided Deployment is followed by the cluster's share. */
-    static String withoutShare(String digest) {
+    /** The digest of the document, without the cluster's share of a divided Deployment or the number of a rerun. */
+    static String ofDocument(String digest) {
         return digest.substring(0, Math.min(digest.length(), UUID_LENGTH));
     }
 
@@ -88,7 +121,7 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
     }
 
     long cpuMillis() {
-        return PodTemplates.read(Field.of(isDeployment() ? tree.at("/spec/template") : tree), Users.NAMESPACE)
+        return PodTemplates.read(Field.of(isService() ? tree.at("/spec/template") : tree), namespace())
                 .resources()
                 .demand()
                 .get(Resources.CPU);
@@ -96,7 +129,7 @@ record RealObject(String kind, Metadata metadata, ObjectNode tree) {
 
     @Override
     public String toString() {
-        return kind + " " + metadata.name()
+        return kind + " " + (namespace().isEmpty() ? "" : namespace() + "/") + metadata.name()
                 + (metadata.attempt() == null ? "" : " #" + metadata.attempt().number());
     }
 }

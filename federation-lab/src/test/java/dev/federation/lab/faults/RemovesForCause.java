@@ -90,7 +90,9 @@ final class RemovesForCause extends Promise {
     private boolean hasCause(WorkloadChange change, Attempt was, Attempt is) {
         Workload workload = change.after();
         if (world.users.haveJustStopped(workload)
-                || (workload.revision().afresh() && world.users.haveRerun(workload))) {
+                || (workload.revision().afresh()
+                        && world.users.haveRerun(workload)
+                        && serviceDigest(was).isEmpty())) {
             return true;
         }
         if (is.goal() == Order.Goal.WITHDRAW) {
@@ -100,7 +102,17 @@ final class RemovesForCause extends Promise {
     }
 
     private boolean hasEnded(Workload workload, Attempt attempt) {
-        return endings(workload, attempt).allMatch(ended::contains);
+        return endings(workload, attempt)
+                .allMatch(ending -> ended.contains(ending) || hasVanished(workload, attempt, ending));
+    }
+
+    /** A backup that is resumed may name Pods and Jobs that a lost commit has replaced or removed. */
+    private boolean hasVanished(Workload workload, Attempt attempt, Ending ending) {
+        return world.users.haveResumed(workload)
+                && attempt.content().finishes()
+                && world.site(attempt.cluster())
+                        .objectsIn(workload.key().namespace())
+                        .noneMatch(object -> object.metadata().digest().equals(ending.digest()));
     }
 
     private static Stream<Ending> endings(Workload workload, Attempt attempt) {

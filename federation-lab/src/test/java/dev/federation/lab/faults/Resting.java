@@ -1,27 +1,22 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.placement.Spread;
+import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.Phase;
 import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Departure;
-import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Permit;
 import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Status;
 import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Registration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Whether one workload has come to rest: it is finished, runs wherever it should, or waits for a true reason. */
@@ -44,7 +39,7 @@ final class Resting {
         this.wanted = goesOn ? workload.revision() : previous;
     }
 
-    /** Of its Deployment; zero if it has none. */
+    /** Of its service; zero if it has none. */
     static int replicas(Revision revision) {
         return revision.content().podSets().stream()
                 .filter(pods -> !pods.finishes())
@@ -57,6 +52,9 @@ final class Resting {
     }
 
     private String objection() {
+        if (workload.doubt() != null && !workload.settled()) {
+            return "is held";
+        }
         if (workload.staying().stream().anyMatch(attempt -> attempt.goal() != Order.Goal.NONE && isAway(attempt))) {
             return shouldHaveFailedOver() ? "has not failed over" : null;
         }
@@ -64,8 +62,18 @@ final class Resting {
             return workload.presences().stream().allMatch(this::isAway) ? null : "is not gone";
         }
         for (Attempt attempt : workload.presences()) {
+            if (!isAway(attempt)
+                    && Settlement.inConflict(world, workload, attempt).findAny().isPresent()) {
+                return null;
+            }
             if (!isAway(attempt) && !runs(attempt)) {
                 return "does not run as ordered in " + attempt.cluster();
+            }
+            if (!isAway(attempt)
+                    && attempt.stands()
+                    && !attempt.order().dropped().isEmpty()
+                    && isAvailable(attempt)) {
+                return "keeps what it has dropped in " + attempt.cluster();
             }
             if (attempt.stands() && attempt.departure() != null && !mayLinger(attempt)) {
                 return "has an old copy in " + attempt.cluster();
@@ -75,13 +83,16 @@ final class Resting {
             return null;
         }
         if ("OverQuota".equals(holdup())) {
-            return isOverQuota() ? null : "is within its quota";
+            return headroom().isOverQuota() ? null : "is within its quota";
         }
         // Its reason is then that the revision before it has no room.
-        if (!workload.permit().granted() && namesTheQuota() && isOverQuota()) {
+        if (!workload.permit().granted() && namesTheQuota() && headroom().isOverQuota()) {
             return null;
         }
-        if (updates() && isOverdue() && !staying.stream().allMatch(this::isWanted)) {
+        if (updates()
+                && !workload.rollout().reverting()
+                && isOverdue()
+                && !staying.stream().allMatch(this::isWanted)) {
             return "neither goes on nor halts";
         }
         if (!isComplete()) {
@@ -91,7 +102,8 @@ final class Resting {
         boolean honest = workload.outcome() != null
                 || (lacks
                         ? status.reason() != null && status.phase() != Phase.UNKNOWN
-                        : status.phase() == Phase.RUNNING && (status.reason() == null || isStuckForGood()));
+                        : status.phase() == Phase.RUNNING
+                                && (status.reason() == null || isStuckForGood() || awaitsRemoval()));
         return honest ? null : lacks ? "lacks pods" : "lacks nothing";
     }
 
@@ -109,6 +121,10 @@ final class Resting {
     private boolean isStuckForGood() {
         return wanted.number() != workload.revision().number()
                 || staying.stream().anyMatch(attempt -> !isWanted(attempt));
+    }
+
+    private boolean awaitsRemoval() {
+        return "Moving".equals(status.reason()) && workload.abandoned().stream().anyMatch(this::isAway);
     }
 
     private boolean isAway(Attempt attempt) {
@@ -149,7 +165,7 @@ final class Resting {
     private int shares() {
         return staying.stream()
                 .flatMap(this::objectsOf)
-                .filter(RealObject::isDeployment)
+                .filter(RealObject::isService)
                 .mapToInt(RealObject::replicas)
                 .sum();
     }
@@ -158,9 +174,11 @@ final class Resting {
         return attempt.order().revision().number() == wanted.number();
     }
 
-    /** After a halt or a refused revision, what is there stays as it is, and only what is missing is made up. */
+    /** After a halt or a refused revision, what is there stays as it is, and only what is missing is made up.
+     * A cancelled update is undone like any other update. */
     private boolean updates() {
-        return workload.outcome() == null && workload.rollout().halt() == null;
+        return workload.rollout().reverting()
+                || (workload.outcome() == null && workload.rollout().halt() == null);
     }
 
     private boolean isComplete() {
@@ -184,7 +202,7 @@ final class Resting {
         return staying.stream()
                 .filter(this::isWanted)
                 .flatMap(this::objectsOf)
-                .anyMatch(object -> object.isDeployment() && !object.isAvailable());
+                .anyMatch(object -> object.isService() && !object.isAvailable());
     }
 
     /** No further cluster is owed a revision whose Job has failed, even if that came out after the next was sent. */
@@ -200,7 +218,8 @@ final class Resting {
         if (isHeldUp() || hasFailedSomewhere()) {
             return false;
         }
-        List<Site> sites = open().filter(site -> !isAvoided(site)).toList();
+        List<Site> sites = open().filter(site -> !isAvoided(site) && hasItsData(site) && isAdmitted(site))
+                .toList();
         Predicate<Site> outdated = site -> updates()
                 && staying.stream().anyMatch(attempt -> attempt.cluster().equals(site.name) && !isWanted(attempt));
         Predicate<Site> empty = site -> workload.presenceIn(site.name).isEmpty();
@@ -208,8 +227,8 @@ final class Resting {
             case TOGETHER ->
                 sites.stream()
                         .filter(staying.isEmpty() ? empty : outdated.and(this::runsNothingTwice))
-                        .anyMatch(this::hasRoom);
-            case DUPLICATED -> sites.stream().filter(empty.or(outdated)).anyMatch(this::hasRoom);
+                        .anyMatch(headroom()::hasRoom);
+            case DUPLICATED -> sites.stream().filter(empty.or(outdated)).anyMatch(headroom()::hasRoom);
             case DIVIDED ->
                 updates()
                         && sites.stream()
@@ -217,11 +236,51 @@ final class Resting {
                                         .filter(empty.or(site -> staying.stream()
                                                 .anyMatch(attempt ->
                                                         attempt.cluster().equals(site.name))))
-                                        .mapToLong(site ->
-                                                seats(site, wanted.content().podSets()))
+                                        .mapToLong(site -> headroom()
+                                                .seats(site, wanted.content().podSets()))
                                         .sum()
                                 >= Math.max(1, replicas(wanted));
         };
+    }
+
+    /** By the member's owner and by the revision's job check. A check's own Job is for one member. */
+    private boolean isAdmitted(Site site) {
+        Permit permit = wanted.number() == workload.revision().number()
+                ? workload.permit()
+                : workload.permit().previous();
+        boolean checkFailed = Stream.ofNullable(permit)
+                .flatMap(present -> present.clusters().stream())
+                .filter(jobs -> jobs.cluster().equals(site.name))
+                .flatMap(jobs -> jobs.checks().stream())
+                .anyMatch(check -> check.outcome() == CheckOutcome.FAILED);
+        return site.owner.allows(workload.key().namespace())
+                && wanted.content().objects().stream()
+                        .map(object -> world.users.document(object.digest()))
+                        .allMatch(site.owner::allows)
+                && !checkFailed
+                && (workload.answers() == null || workload.answers().cluster().equals(site.name));
+    }
+
+    /** A PVC that the bundle only names must be there. One that keeps together does not start beside data elsewhere. */
+    private boolean hasItsData(Site site) {
+        Predicate<Site> hasClaims = any ->
+                any.claims(workload.key().namespace()).anyMatch(claim -> world.users.mountClaim(workload, claim));
+        if (world.users.storage(workload) == Storage.NAMED_CLAIM && !hasClaims.test(site)) {
+            return false;
+        }
+        if (Promise.spread(wanted) != Spread.TOGETHER) {
+            // A spread revision that selects none of the workload's clusters waits, rather than leave its data there.
+            List<Site> present = staying.stream()
+                    .map(attempt -> world.site(attempt.cluster()))
+                    .toList();
+            return staying.stream().anyMatch(this::isWanted)
+                    || present.stream().anyMatch(this::isSelected)
+                    || present.stream().noneMatch(hasClaims);
+        }
+        return workload.attemptIn(site.name).isPresent()
+                || world.sites.stream()
+                        .filter(hasClaims.or(any -> GoesToItsData.isOrderedByAnother(world, workload, any.name)))
+                        .allMatch(site::equals);
     }
 
     private boolean runsNothingTwice(Site site) {
@@ -238,12 +297,15 @@ final class Resting {
     /** The clusters that are selected, and take work. */
     private Stream<Site> open() {
         return world.sites.stream()
-                .filter(site -> !site.isSilent()
-                        && !registration(site).cordoned()
-                        && wanted.content()
-                                .placement()
-                                .clusterSelector()
-                                .matches(registration(site).labels()));
+                .filter(site -> !site.isSilent() && !registration(site).cordoned() && isSelected(site));
+    }
+
+    private boolean isSelected(Site site) {
+        return world.database.selects(workload.key().namespace(), site.name)
+                && wanted.content()
+                        .placement()
+                        .clusterSelector()
+                        .matches(registration(site).labels());
     }
 
     private Registration registration(Site site) {
@@ -256,65 +318,9 @@ final class Resting {
                         avoided.cluster().equals(site.name) && avoided.until().isAfter(world.clock.instant()));
     }
 
-    private boolean hasRoom(Site site) {
-        List<PodSet> pods = needed(site);
-        return pods.isEmpty()
-                || seats(site, pods) >= pods.stream().mapToInt(PodSet::replicas).sum();
-    }
-
-    /** The runnables that the cluster would get, and does not have. */
-    private List<PodSet> needed(Site site) {
-        Content content = wanted.content();
-        Cut cut = new Cut(content.variants().selectedBy(registration(site).labels()), Map.of());
-        List<NamedObject> there = workload.attemptIn(site.name)
-                .map(attempt -> attempt.content().objects())
-                .orElse(List.of());
-        return content.variants().podSets(content.podSets(), cut).stream()
-                .filter(pods -> !wanted.inherited().hasRun(pods.ref())
-                        && !there.contains(content.find(pods.ref()).orElseThrow()))
-                .toList();
-    }
-
-    private long seats(Site site, List<PodSet> pods) {
-        Set<String> replaced = pods.stream().map(set -> set.ref().id()).collect(Collectors.toSet());
-        long size = Promise.cpuMillis(pods.get(0));
-        return site.seats(size, pod -> pod.metadata().attempt() == null || !replaced.contains(pod.runnable()))
-                + site.cpuMillisToCome() / size
-                - (Settlement.awaitedMillis(site) + size - 1) / size
-                - workload.attemptIn(site.name).map(this::surplusThatStays).orElse(0L);
-    }
-
-    /** A revision that only adds replicas to a rollout that is stuck frees the room of none of its old pods. */
-    private long surplusThatStays(Attempt attempt) {
-        long live = objectsOf(attempt)
-                .filter(pod -> pod.takesRoom() && pod.runnable().startsWith("Deployment"))
-                .count();
-        return attempt.content().templates().equals(wanted.content().templates())
-                ? Math.max(0, live - replicas(attempt.order().revision()))
-                : 0;
-    }
-
-    /** Judged by the most that it could ask for. */
-    private boolean isOverQuota() {
-        long used = world.database.workloads().stream()
-                .flatMap(other -> other.presences().stream()
-                        .flatMap(attempt -> Needs.pods(other.id(), attempt).values().stream()))
-                .mapToLong(pods ->
-                        pods.count() * pods.template().resources().demand().get(Resources.CPU))
-                .sum();
-        LongStream needs = world.sites.stream()
-                .mapToLong(site -> needed(site).stream()
-                        .mapToLong(pods -> pods.replicas() * Promise.cpuMillis(pods))
-                        .sum());
-        long most = Promise.spread(wanted) == Spread.DUPLICATED
-                ? needs.sum()
-                : needs.max().orElseThrow();
-        return used + most > world.database.quotaMillis();
-    }
-
     private boolean isAvailable(Attempt attempt) {
         return objectsOf(attempt)
-                .allMatch(object -> object.isDeployment()
+                .allMatch(object -> object.isService()
                         ? object.isAvailable()
                         : !object.isPod() || !object.node().isEmpty());
     }
@@ -332,18 +338,40 @@ final class Resting {
                         || workload.outcome() == null
                         || staying.stream().flatMap(this::objectsOf).anyMatch(pod -> pod.isPod() && !pod.hasEnded()))
                 && revision.content().objects().stream()
-                        .filter(object -> !revision.inherited().hasRun(object.ref()))
-                        .allMatch(object -> site.objects().stream()
+                        .filter(object -> !revision.inherited().hasRun(object.ref()) && !mayBeGone(attempt, object))
+                        .allMatch(object -> site.objectsIn(workload.key().namespace())
                                 .anyMatch(real -> real.metadata().digest().equals(object.digest())))
                 && pods.stream()
                         .allMatch(pod -> pod.node().isEmpty()
                                 ? site.seats(pod.cpuMillis(), any -> true) + site.cpuMillisToCome() == 0
-                                : pod.runnable().startsWith("Deployment")
-                                        && pod.phase().equals("Running"));
+                                : pod.isOfService() && pod.phase().equals("Running"));
+    }
+
+    /**
+     * A Pod or Job that a lost commit removed is not made again when the backup is resumed. Nor are its companions, if
+     * the bundle has no service.
+     */
+    private boolean mayBeGone(Attempt attempt, NamedObject object) {
+        boolean needless = attempt.content().finishes()
+                && RunnableKind.of(object.ref()).isEmpty()
+                && objectsOf(attempt).noneMatch(pod -> pod.isPod() && !pod.hasEnded());
+        return world.users.haveResumed(workload)
+                && (needless || attempt.sighting().created().contains(object.digest()));
+    }
+
+    private Headroom headroom() {
+        return new Headroom(world, workload, wanted);
     }
 
     private Stream<RealObject> objectsOf(Attempt attempt) {
+        return objectsOf(world, workload, attempt);
+    }
+
+    /** Without those that it has dropped, and their pods. */
+    static Stream<RealObject> objectsOf(Simulation world, Workload workload, Attempt attempt) {
         return world.site(attempt.cluster()).objects().stream()
+                .filter(object -> attempt.order().dropped().stream()
+                        .noneMatch(dropped -> dropped.ref().id().equals(object.runnable())))
                 .filter(object ->
                         Promise.id(workload, attempt).equals(object.metadata().attempt()));
     }

@@ -63,7 +63,7 @@ final class RollsOutGradually extends Promise {
     /** With whatever share. */
     private boolean isUnproven(Workload workload, Attempt attempt) {
         return serviceDigest(attempt)
-                .map(RealObject::withoutShare)
+                .map(RealObject::ofDocument)
                 .filter(document -> !world.site(attempt.cluster())
                         .hasProved(id(workload, attempt), digest -> digest.startsWith(document)))
                 .isPresent();

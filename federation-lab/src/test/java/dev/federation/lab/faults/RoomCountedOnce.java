@@ -19,9 +19,7 @@ final class RoomCountedOnce extends Promise {
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt attempt : placements(change)) {
                 Site site = world.site(attempt.cluster());
-                // The server may have heard of a new node's pods before the node.
-                boolean behind = !attempt.order().fitting().scaleUp().isZero() && site.cpuMillisToCome() == 0;
-                if (world.users.podsAreAlike && !share(attempt).isEmpty() && !behind) {
+                if (world.users.podsAreAlike && !share(attempt).isEmpty()) {
                     requireRoom(site);
                 }
             }

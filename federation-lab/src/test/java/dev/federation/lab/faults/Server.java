@@ -1,5 +1,7 @@
 package dev.federation.lab.faults;
 
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.ControlPlane;
@@ -11,7 +13,7 @@ import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.Status;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,10 +28,18 @@ final class Server {
     static final ControlSettings SETTINGS = new ControlSettings(
             "simulated", Duration.ofSeconds(15), Duration.ofSeconds(30), Duration.ofSeconds(20), false);
 
+    /** For so long at most, a server that has started decides nothing, in case a member knows of a restore. */
+    static final int WAIT_FOR_MEMBERS_MILLIS = 10_000;
+
     private final Simulation world;
     private final List<Call> inbox = new ArrayList<>();
     private final List<Connection> connections = new ArrayList<>();
     private ControlPlane plane;
+    private Surveys surveys;
+
+    /** The last that this process has made. */
+    private long lastCommit;
+
     private Instant alarm = Instant.MAX;
     private Instant downSince;
     private long startedAtMillis;
@@ -61,15 +71,57 @@ final class Server {
         return plane.registry().view(cluster);
     }
 
+    /** What it knows of the cluster now. */
+    List<Fact> snapshot(String cluster) {
+        return plane.snapshots().copy(cluster).orElse(List.of());
+    }
+
+    void storeSnapshots() {
+        if (isUp()) {
+            plane.snapshots().takeUnsaved().forEach(cluster -> world.database.store(cluster, snapshot(cluster)));
+        }
+    }
+
     void start() {
         world.note("server: starts");
         plane = new ControlPlane(SETTINGS, world.clock);
         startedAtMillis = world.clock.elapsedMillis();
         world.database.restore(plane, world.random, this::read);
-        if (world.sabotage == Sabotage.FORGET_QUOTA) {
-            plane.namespaces().restore(NamespaceTerms.plain(Users.NAMESPACE));
+        plane.recovery().loaded(world.sabotage == Sabotage.HIDE_RESTORE ? 0 : lastCommit);
+        surveys = new Surveys(world);
+        for (String namespace : Users.NAMESPACES) {
+            NamespaceTerms terms = world.database.terms(namespace);
+            if (world.sabotage == Sabotage.FORGET_QUOTA) {
+                plane.namespaces().restore(new NamespaceTerms(namespace, Resources.NONE, 1, terms.clusterSelector()));
+            } else if (world.sabotage == Sabotage.FORGET_CLUSTER_SELECTOR) {
+                plane.namespaces().restore(new NamespaceTerms(namespace, terms.quota(), 1));
+            }
         }
         turnAt(world.clock.instant());
+    }
+
+    /** Does nothing if it is down already. */
+    void stop() {
+        lastCommit = 0;
+        if (isUp()) {
+            connections.forEach(Connection::cut);
+            stopFor(world.random.nextInt(10_000));
+        }
+    }
+
+    /** To be called once a second. */
+    void survey() {
+        if (isUp()) {
+            surveys.askWhoIsDue(plane);
+        }
+    }
+
+    void deleteStrays(String cluster) {
+        tell(current -> surveys.deleteStrays(current, cluster));
+    }
+
+    void greeted(Connection connection) {
+        surveys.connected(connection);
     }
 
     void accept(Connection connection) {
@@ -136,7 +188,14 @@ final class Server {
         if (crashes(Fault.SERVER_CRASH_BEFORE_COMMIT) || reloads(Fault.UNKNOWN_COMMIT_LOST)) {
             return false;
         }
+        if (world.restores.strikesBeforeCommit()) {
+            reload();
+            return false;
+        }
         world.database.commit(changes);
+        lastCommit = changes.commit().number();
+        Optional.ofNullable(changes.restoreEvidence())
+                .ifPresent(why -> world.note("server: notices a restore: " + why));
         changes.workloads().forEach(change -> world.note("server: commits " + describe(change)));
         changes.workloads().forEach(this::noteReasons);
         world.promises.forEach(promise -> promise.committed(changes));
@@ -147,6 +206,9 @@ final class Server {
         Status status = Status.of(change.after());
         change.notes().forEach(note -> world.reasons.add(note.reason()));
         Optional.ofNullable(status.reason()).ifPresent(world.reasons::add);
+        if (change.after().answers() != null && change.after().outcome() != null) {
+            world.reasons.add("CheckJob");
+        }
         if (String.valueOf(status.message()).endsWith("is kept for it")) {
             world.reasons.add("KeptRoom");
         }
@@ -165,6 +227,7 @@ final class Server {
     /** A machine that dies closes no socket. */
     private boolean crashes(Fault fault) {
         if (world.faults.strikes(fault, "server")) {
+            lastCommit = 0;
             connections.forEach(world.random.nextInt(4) == 0 ? Connection::swallow : Connection::cut);
             stopFor(world.random.nextInt(world.random.nextInt(8) == 0 ? 90_000 : 5_000));
         }
@@ -173,10 +236,14 @@ final class Server {
 
     private boolean reloads(Fault fault) {
         if (world.faults.strikes(fault, "server")) {
-            connections.forEach(Connection::cut);
-            stopFor(world.random.nextInt(500));
+            reload();
         }
         return !isUp();
+    }
+
+    private void reload() {
+        connections.forEach(Connection::cut);
+        stopFor(world.random.nextInt(500));
     }
 
     private void stopFor(long millis) {
@@ -184,6 +251,7 @@ final class Server {
         downSince = world.clock.instant();
         plane = null;
         alarm = Instant.MAX;
+        inbox.clear();
         connections.forEach(Connection::orphan);
         connections.clear();
         world.clock.after(millis, this::start);
@@ -206,8 +274,8 @@ final class Server {
     private static String describe(WorkloadChange change) {
         Workload workload = change.after();
         Status status = Status.of(workload);
-        StringBuilder text = new StringBuilder(
-                workload.key().name() + " r" + workload.revision().number() + " "
+        StringBuilder text =
+                new StringBuilder(workload.key() + " r" + workload.revision().number() + " "
                         + workload.revision().content().placement().replicas() + " ");
         text.append(change.gone() ? "gone" : status.phase() + (status.reason() == null ? "" : "/" + status.reason()));
         for (Attempt attempt : workload.presences()) {

@@ -1,11 +1,14 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.text.Quantities;
+import dev.federation.api.wire.Report;
 import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Workload;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -46,7 +49,9 @@ final class Settlement {
             if (object.isStandIn()
                     || !object.metadata().finalizers().isEmpty()
                     || !isWanted(site, object)
-                    || (object.isDelegated() && !DocumentsArriveWhole.isWhole(world, object))) {
+                    || (object.isDelegated()
+                            && !isDropped(site, object)
+                            && !DocumentsArriveWhole.isWhole(world, object))) {
                 return Optional.of(site.name + " is left with " + object.tree());
             }
         }
@@ -57,20 +62,40 @@ final class Settlement {
                 .sum();
         long heldMillis = Quantities.parse(Resources.CPU, view.held().getOrDefault(Resources.CPU, "0"));
         boolean agrees = view.state() == ClusterState.READY
-                && heldMillis <= awaitedMillis(site)
+                && heldMillis <= awaitedMillis(world, site)
                 && view.used()
                         .getOrDefault(Resources.CPU, "0")
                         .equals(Quantities.format(Resources.CPU, usedMillis + heldMillis));
         return agrees ? Optional.empty() : Optional.of(usedMillis + "m of CPU are in use, and the server sees " + view);
     }
 
-    /** The room of the larger pods that rollouts which are stuck have yet to put in the place of smaller ones. */
-    static long awaitedMillis(Site site) {
-        long millis = 0;
+    /** The Pods that an attempt rightly says it cannot create, since the member's owner has one of that name. */
+    static Stream<PodSet> inConflict(Simulation world, Workload workload, Attempt attempt) {
+        Report.Refusal refusal = attempt.sighting().refusal();
+        if (refusal == null || !refusal.reason().equals("Conflict") || !attempt.stands()) {
+            return Stream.empty();
+        }
+        return Promise.share(attempt).stream()
+                .filter(pods -> world.site(attempt.cluster())
+                        .objectsIn(workload.key().namespace())
+                        .anyMatch(object -> object.metadata().federation().isEmpty()
+                                && object.id().equals(pods.ref().id())));
+    }
+
+    /**
+     * The room of Pods that are in conflict, and of the larger pods that rollouts which are stuck have yet to put in
+     * the place of smaller ones.
+     */
+    static long awaitedMillis(Simulation world, Site site) {
+        long millis = world.database.workloads().stream()
+                .flatMap(workload -> workload.presenceIn(site.name).stream()
+                        .flatMap(attempt -> inConflict(world, workload, attempt)))
+                .mapToLong(Promise::cpuMillis)
+                .sum();
         for (RealObject deployment :
-                site.objects().stream().filter(RealObject::isDeployment).toList()) {
+                site.objects().stream().filter(RealObject::isService).toList()) {
             long size = deployment.cpuMillis();
-            List<RealObject> pods = site.objects().stream()
+            List<RealObject> pods = site.objectsIn(deployment.namespace())
                     .filter(pod -> pod.takesRoom() && pod.runnable().equals(deployment.runnable()))
                     .toList();
             long large = pods.stream().filter(pod -> pod.cpuMillis() >= size).count();
@@ -81,13 +106,22 @@ final class Settlement {
         return millis;
     }
 
+    /** Nothing looks after what only waits for its successor. */
+    private boolean isDropped(Site site, RealObject object) {
+        return world.committed(site, object.metadata().attempt()).stream()
+                .flatMap(attempt -> attempt.order().dropped().stream())
+                .anyMatch(dropped -> dropped.ref().id().equals(object.id()));
+    }
+
     private boolean isWanted(Site site, RealObject object) {
         AttemptId attempt = object.metadata().attempt();
-        if (object.metadata().federation().isEmpty()) {
+        if (object.metadata().federation().isEmpty() || object.isClaim()) {
             return true;
         }
         Stream<Attempt> users = object.kind().equals("ConfigMap")
-                ? world.database.workloads().stream().flatMap(workload -> workload.presenceIn(site.name).stream())
+                ? world.database
+                        .workloadsIn(object.namespace())
+                        .flatMap(workload -> workload.presenceIn(site.name).stream())
                 : world.committed(site, attempt).stream();
         return users.flatMap(user -> user.order().objects().stream())
                 .anyMatch(named -> named.ref().id().equals(object.runnable()));

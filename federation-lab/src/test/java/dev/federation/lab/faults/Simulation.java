@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** One seed: a server, members and users on one timeline, first with faults and then without. */
 final class Simulation {
@@ -23,7 +24,8 @@ final class Simulation {
     private static final int FAULTY_SECONDS = 90;
     private static final int SECONDS_TO_SETTLE = 1200;
     private static final int SECONDS_BETWEEN_LOOKS = 7;
-    private static final int STEPS_SHOWN = Integer.getInteger("simulation.steps", 60);
+    private static final int SECONDS_BETWEEN_SNAPSHOTS = 3;
+    private static final int STEPS_SHOWN = 60;
 
     final Random random;
     final Sabotage sabotage;
@@ -31,9 +33,10 @@ final class Simulation {
     final Database database = new Database();
     final List<Site> sites = new ArrayList<>();
     final Demand demand = new Demand(this);
+    final Restores restores = new Restores(this);
     final List<Promise> promises = Promise.all(this);
 
-    /** Those of all events and states, and {@code KeptRoom} once room has been kept. */
+    /** Those of all events and states, {@code KeptRoom} once room was kept, and {@code CheckJob} once one ran. */
     final Set<String> reasons = new TreeSet<>();
 
     final Server server;
@@ -64,6 +67,7 @@ final class Simulation {
             setUp();
             for (int second = 0; second < FAULTY_SECONDS; second++) {
                 sites.forEach(Site::tempt);
+                restores.tempt();
                 operators.act();
                 while (random.nextInt(4) == 0) {
                     clock.after(random.nextInt(random.nextBoolean() ? 50 : 1000), users::act);
@@ -96,6 +100,12 @@ final class Simulation {
         return trace.toString().hashCode();
     }
 
+    /** All that has happened so far, a line for each step. */
+    Stream<String> steps() {
+        return trace.stream()
+                .map(entry -> String.format(Locale.ROOT, "%9.3f  %s", entry.millis() / 1000.0, entry.what()));
+    }
+
     Site site(String name) {
         return sites.stream().filter(site -> site.name.equals(name)).findFirst().orElseThrow();
     }
@@ -109,11 +119,15 @@ final class Simulation {
     private void setUp() {
         operators.found();
         // The owner's pod has the name of a workload's.
-        sites.get(0).member.create(ResourceType.POD, Users.NAMESPACE, Bundles.localPod("w0"));
+        sites.get(0).member.create(ResourceType.POD, Users.FIRST, Bundles.localPod("w0"));
         server.start();
         server.tell(plane -> {
-            CheckRule rule = new CheckRule(Users.CHECK, CheckType.EXTERNAL, false, new UUID(1, 0));
-            plane.checks().define(new CheckDefinition(Users.NAMESPACE, rule, "", ""));
+            for (String namespace : Users.NAMESPACES) {
+                List.of(
+                                new CheckRule(Users.CHECK, CheckType.EXTERNAL, false, new UUID(1, 0)),
+                                new CheckRule(Users.JOB_CHECK, CheckType.JOB, false, new UUID(2, 0)))
+                        .forEach(rule -> plane.checks().define(new CheckDefinition(namespace, rule, "", "")));
+            }
         });
         operators.attend();
         clock.pass(1000);
@@ -139,7 +153,12 @@ final class Simulation {
     private void passASecond() {
         users.attend();
         operators.attend();
+        restores.attend();
+        server.survey();
         sites.forEach(Site::autoscale);
+        if (clock.elapsedMillis() / 1000 % SECONDS_BETWEEN_SNAPSHOTS == 0) {
+            server.storeSnapshots();
+        }
         clock.pass(1000);
     }
 
@@ -152,9 +171,8 @@ final class Simulation {
 
     private Broken explained(String promise, Throwable cause) {
         StringBuilder text = new StringBuilder("Seed " + seed + " breaks " + promise + ": " + cause.getMessage());
-        for (Entry entry : trace.subList(Math.max(0, trace.size() - STEPS_SHOWN), trace.size())) {
-            text.append(String.format(Locale.ROOT, "%n%9.3f  %s", entry.millis() / 1000.0, entry.what()));
-        }
+        steps().skip(Math.max(0, trace.size() - STEPS_SHOWN))
+                .forEach(step -> text.append('\n').append(step));
         text.append("\nTo replay it: mvn verify -pl federation-lab -am -Dquick -Dtest=None")
                 .append(" -Dit.test='SimulationIT#everySeed*' -Dsimulation.seeds=1 -Dsimulation.first=" + seed);
         Broken broken = new Broken(promise, text.toString());

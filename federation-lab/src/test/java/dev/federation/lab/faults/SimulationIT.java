@@ -7,7 +7,9 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -29,6 +32,8 @@ class SimulationIT {
     private static final int SEEDS = Integer.getInteger("simulation.seeds", 200);
     private static final int ENOUGH_FOR_EVERY_FAULT = 100;
     private static final int REPLAYED = 10;
+    private static final int MOST_FAILURES = 40;
+    private static final Path LOGS = Path.of("target", "logs", "simulation");
 
     /** Prints what {@link #aSeedReplaysExactlyInAnotherJvm} compares. */
     public static void main(String[] arguments) {
@@ -48,27 +53,39 @@ class SimulationIT {
     }
 
     @Test
-    void everySeedKeepsThePromisesAndSettles() {
+    void everySeedKeepsThePromisesAndSettles() throws IOException {
         Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
         Set<String> reasons = new TreeSet<>();
-        for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
-            Simulation simulation = new Simulation(seed, Sabotage.NONE).run();
+        List<Broken> failures = new ArrayList<>();
+        for (long seed = FIRST; seed < FIRST + SEEDS && failures.size() < MOST_FAILURES; seed++) {
+            Simulation simulation = new Simulation(seed, Sabotage.NONE);
+            Broken broken = catchThrowableOfType(Broken.class, simulation::run);
+            if (broken != null) {
+                failures.add(broken);
+                record(seed, simulation, broken);
+            }
             simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
             reasons.addAll(simulation.reasons);
+        }
+        if (!failures.isEmpty()) {
+            throw new AssertionError(failures.size() + " seeds failed. Their steps are in " + LOGS, failures.get(0));
         }
         System.out.println(SEEDS + " seeds from " + FIRST + " kept the promises under " + struck);
         if (SEEDS >= ENOUGH_FOR_EVERY_FAULT) {
             assertThat(struck).containsOnlyKeys(Fault.values());
             assertThat(reasons)
                     .contains(
+                            "CheckJob",
                             "ClusterDrained",
                             "ClusterLost",
+                            "Confirmed",
                             "Halted",
                             "KeptRoom",
                             "OverQuota",
                             "PutBack",
                             "Replaced",
                             "Resized",
+                            "Resumed",
                             "ScalingUp");
         }
     }
@@ -92,7 +109,14 @@ class SimulationIT {
         "FORGE_AVAILABILITY, RollsOutGradually",
         "FORGE_CONSENT_TO_FAILOVER, FailsOverWithCare",
         "FORGE_MAJORITY, FailsOverWithCare",
-        "FORGET_QUOTA, WithinQuota"
+        "FORGET_QUOTA, WithinQuota",
+        "FORGET_CLUSTER_SELECTOR, GetsOnlyWhatIsGiven",
+        "FORGET_POD_SECURITY, GetsOnlyWhatIsGiven",
+        "FORGET_DENIED_NAMESPACES, GetsOnlyWhatIsGiven",
+        "FORGE_CONSENT_TO_LEAVE_DATA, GoesToItsData",
+        "FORGE_DELETION_BY_USER, KeepsClaims",
+        "HIDE_SUCCESSOR, ServesUntilReplaced",
+        "HIDE_RESTORE, RestoreUndoesNothing"
     })
     void aPromiseThatIsBrokenOnPurposeIsCaught(Sabotage sabotage, String promise) {
         Optional<Broken> caught = LongStream.rangeClosed(1, 300)
@@ -120,6 +144,14 @@ class SimulationIT {
 
         assertThat(new String(other.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
                 .contains(fingerprints().toString());
+    }
+
+    private static void record(long seed, Simulation simulation, Broken broken) throws IOException {
+        String verdict = broken.getMessage().lines().findFirst().orElseThrow();
+        System.out.println(verdict);
+        Files.write(
+                Files.createDirectories(LOGS).resolve("seed-" + seed + ".log"),
+                Stream.concat(simulation.steps(), Stream.of(verdict)).toList());
     }
 
     private static List<Integer> fingerprints() {

@@ -1,10 +1,10 @@
 package dev.federation.lab.faults;
 
+import dev.federation.agent.StateConfigMap;
 import dev.federation.agent.member.Member;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Resources;
-import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.simulation.SimulatedMember;
@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -24,11 +25,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A simulated member, what it really holds, its troubles, and its agent's lives. */
 final class Site {
     private static final int SCALABLE_CPUS = 2;
+    private static final ResourceType STORAGE_CLASS =
+            new ResourceType("storage.k8s.io/v1", "StorageClass", "storageclasses");
     private static final NodePool POOL = new NodePool(
             "extra",
             Map.of("pool", "extra"),
@@ -39,6 +43,7 @@ final class Site {
 
     final String name;
     final List<NodePool> pools;
+    final Owner owner;
     final SimulatedMember member;
 
     private final Simulation world;
@@ -47,8 +52,8 @@ final class Site {
     private final Map<String, RealObject> objects = new LinkedHashMap<>();
     private final Set<String> edited = new HashSet<>();
 
-    /** The digests that each attempt's Deployment has been available with, since its document last changed. */
-    private final Map<AttemptId, Set<String>> proofs = new HashMap<>();
+    /** The digests that each service of an attempt has been available with, since its document last changed. */
+    private final Map<AttemptId, Map<String, Set<String>>> proofs = new HashMap<>();
 
     private long heardAtMillis = Long.MAX_VALUE;
     private long scalesAtMillis;
@@ -57,6 +62,7 @@ final class Site {
 
     Site(Simulation world, String name, int leastCpus) {
         this.pools = world.random.nextInt(4) == 0 ? List.of(POOL) : List.of();
+        this.owner = Owner.any(world.random);
         this.world = world;
         this.name = name;
         controllers = new Pipe(world, 15);
@@ -66,13 +72,19 @@ final class Site {
             member.addNode(Machine.named(name + node).cpu(String.valueOf(cpus)));
             cpuMillisByNode.put(name + node, cpus * 1000L);
         }
-        member.create(ResourceType.NAMESPACE, "", Bundles.namespace());
+        Users.NAMESPACES.forEach(
+                namespace -> member.create(ResourceType.NAMESPACE, "", Bundles.object("v1", "Namespace", namespace)));
+        member.create(STORAGE_CLASS, "", Storage.storageClass());
         member.observe(this::written);
     }
 
-    /** The users' and the owner's, but no Node or Namespace. */
+    /** The users' and the owner's, but none that is cluster-wide. */
     Collection<RealObject> objects() {
         return objects.values();
+    }
+
+    Stream<RealObject> objectsIn(String namespace) {
+        return objects().stream().filter(object -> object.namespace().equals(namespace));
     }
 
     /** With the node that its autoscaler can add. */
@@ -84,9 +96,17 @@ final class Site {
         return pools.isEmpty() || cpuMillisByNode.containsKey(POOL.name()) ? 0 : SCALABLE_CPUS * 1000L;
     }
 
-    /** Whether the attempt's Deployment has really been rolled out and available, with a digest that passes. */
+    /** Whether a service of the attempt has really been rolled out and available, with a digest that passes. */
     boolean hasProved(AttemptId attempt, Predicate<String> digest) {
-        return proofs.getOrDefault(attempt, Set.of()).stream().anyMatch(digest);
+        return proofs.getOrDefault(attempt, Map.of()).values().stream()
+                .flatMap(Set::stream)
+                .anyMatch(digest);
+    }
+
+    Stream<String> claims(String namespace) {
+        return objectsIn(namespace)
+                .filter(RealObject::isClaim)
+                .map(claim -> claim.metadata().name());
     }
 
     boolean wasEdited(RealObject object) {
@@ -140,7 +160,7 @@ final class Site {
         }
         // Silence shows most where there is something to fail over, and some member to take it.
         boolean telling = world.sites.stream().noneMatch(Site::isSilent)
-                && objects().stream().anyMatch(RealObject::isDeployment);
+                && objects().stream().anyMatch(RealObject::isService);
         if (!isSilent()
                 && (telling || random.nextInt(8) == 0)
                 && world.faults.strikes(Fault.MEMBER_FALLS_SILENT, name)) {
@@ -148,12 +168,10 @@ final class Site {
                     random.nextBoolean() ? Long.MAX_VALUE : world.clock.elapsedMillis() + random.nextInt(70_000);
         }
         if (world.faults.strikes(Fault.OBJECT_DELETED, name)) {
+            // Whoever deletes a StatefulSet that owns its PVCs has asked for their end.
             anyOfAService()
-                    .ifPresent(object -> member.delete(
-                            type(object),
-                            Users.NAMESPACE,
-                            object.metadata().name(),
-                            new Member.Deletion(object.metadata().uid(), null, Member.Propagation.BACKGROUND)));
+                    .filter(object -> !object.kind().equals("StatefulSet"))
+                    .ifPresent(this::delete);
         }
         if (world.faults.strikes(Fault.OBJECT_EDITED, name)) {
             anyOfAService().ifPresent(this::edit);
@@ -177,46 +195,66 @@ final class Site {
         }
     }
 
-    /** A Deployment, or the ConfigMap that has its name. */
+    /** A Deployment or StatefulSet, or a ConfigMap that only its workload has. */
     private Optional<RealObject> anyOfAService() {
-        Set<String> services = objects().stream()
-                .filter(RealObject::isDeployment)
-                .map(object -> object.metadata().name())
+        Set<AttemptId> services = objects().stream()
+                .filter(RealObject::isService)
+                .map(object -> object.metadata().attempt())
                 .collect(Collectors.toSet());
         List<RealObject> found = objects().stream()
-                .filter(object -> object.isDeployment() || object.kind().equals("ConfigMap"))
-                .filter(object -> services.contains(object.metadata().name()))
+                .filter(object -> object.isService() || object.kind().equals("ConfigMap"))
+                .filter(object -> services.contains(object.metadata().attempt()))
+                .filter(object -> !object.metadata().name().equals(Bundles.SHARED))
                 .toList();
         return found.isEmpty() ? Optional.empty() : Optional.of(found.get(world.random.nextInt(found.size())));
     }
 
+    /** As someone with kubectl does. */
+    void delete(RealObject object) {
+        member.delete(
+                type(object),
+                object.namespace(),
+                object.metadata().name(),
+                new Member.Deletion(object.metadata().uid(), null, Member.Propagation.BACKGROUND));
+    }
+
     private void edit(RealObject object) {
         ObjectNode patch = Json.MAPPER.createObjectNode();
-        if (object.isDeployment()) {
+        if (object.isService()) {
             patch.putObject("spec").put("minReadySeconds", 1);
         } else {
             patch.putObject("data").put("version", "edited");
         }
         edited.add(object.metadata().uid());
-        member.patch(type(object), Users.NAMESPACE, object.metadata().name(), patch);
+        member.patch(type(object), object.namespace(), object.metadata().name(), patch);
     }
 
     private static ResourceType type(RealObject object) {
-        return object.isDeployment()
-                ? ResourceType.of(RunnableKind.DEPLOYMENT)
-                : new ResourceType("v1", "ConfigMap", "configmaps");
+        return new ResourceType(
+                object.tree().path("apiVersion").asString(),
+                object.kind(),
+                object.kind().toLowerCase(Locale.ROOT) + "s");
+    }
+
+    /** Whether it is where the agent keeps its own ConfigMap, which no promise is about. */
+    static boolean isAgentsOwn(String namespace) {
+        return namespace.equals(StateConfigMap.DEFAULT.namespace());
     }
 
     private void written(ObjectNode tree, boolean gone) {
-        RealObject object = RealObject.of(tree);
-        if (object.kind().equals("Node")) {
-            world.note(name + ": " + object + " is added");
+        if (isAgentsOwn(tree.at("/metadata/namespace").asString(""))) {
             return;
         }
-        if (object.isDeployment()) {
+        RealObject object = RealObject.of(tree);
+        if (object.namespace().isEmpty()) {
+            world.note(name + ": " + object + " is written");
+            return;
+        }
+        if (object.isService()) {
             String digest = object.metadata().digest();
-            Set<String> proved = proofs.computeIfAbsent(object.metadata().attempt(), any -> new HashSet<>());
-            proved.removeIf(earlier -> !earlier.startsWith(RealObject.withoutShare(digest)));
+            Set<String> proved = proofs.computeIfAbsent(object.metadata().attempt(), any -> new HashMap<>())
+                    .computeIfAbsent(object.id(), any -> new HashSet<>());
+            proved.removeIf(earlier -> !earlier.startsWith(RealObject.ofDocument(digest)));
             if (object.isAvailable()) {
                 proved.add(digest);
             }

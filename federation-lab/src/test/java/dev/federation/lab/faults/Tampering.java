@@ -9,6 +9,7 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -25,16 +26,37 @@ final class Tampering {
             if (!order.created().isEmpty()) {
                 List<ObjectRef> objects =
                         order.objects().stream().map(Delegation.Item::ref).toList();
-                return Optional.of(new ServerMessage.Remove(order.attempt(), order.namespace(), objects));
+                return Optional.of(new ServerMessage.Remove(
+                        order.attempt(), order.namespace(), objects, ServerMessage.Remove.Cause.DELETED));
             }
         }
         if (world.sabotage == Sabotage.DROP_UNKNOWN_FIELDS && message instanceof ServerMessage.Run run) {
             run.delegation().objects().forEach(item -> item.document().remove(Bundles.UNKNOWN_FIELD));
         }
+        if (world.sabotage == Sabotage.FORGE_DELETION_BY_USER && message instanceof ServerMessage.Remove remove) {
+            return Optional.of(new ServerMessage.Remove(
+                    remove.attempt(), remove.namespace(), remove.objects(), ServerMessage.Remove.Cause.DELETED));
+        }
+        if (world.sabotage == Sabotage.HIDE_SUCCESSOR && message instanceof ServerMessage.Run run) {
+            return Optional.of(new ServerMessage.Run(withoutSuccessor(run.delegation())));
+        }
         return Optional.of(message);
     }
 
+    /** With no service to wait for, what is dropped goes at once. */
+    private static Delegation withoutSuccessor(Delegation order) {
+        List<Delegation.Item> objects = order.objects().stream()
+                .filter(item -> order.dropped().isEmpty()
+                        || !RealObject.SERVICE_KINDS.contains(item.ref().kind()))
+                .toList();
+        return new Delegation(
+                order.attempt(), order.revision(), order.namespace(), objects, order.created(), order.dropped());
+    }
+
     static AgentMessage toServer(Simulation world, AgentMessage message) {
+        if (world.sabotage == Sabotage.HIDE_RESTORE && message instanceof AgentMessage.Hello hello) {
+            return hello.knowing(Map.of(Server.SETTINGS.federationId(), world.database.lastCommit()));
+        }
         if (world.sabotage == Sabotage.NONE || !(message instanceof AgentMessage.Delta delta)) {
             return message;
         }
@@ -76,7 +98,7 @@ final class Tampering {
 
     private static RunnableStatus changed(Sabotage sabotage, RunnableStatus status) {
         boolean runs = status.state() == RunnableStatus.State.RUNNING;
-        boolean service = status.ref().kind().equals("Deployment");
+        boolean service = RealObject.SERVICE_KINDS.contains(status.ref().kind());
         boolean vanishes = sabotage == Sabotage.FORGE_VANISHING && runs && !service;
         RunnableStatus.State state = vanishes ? RunnableStatus.State.FAILED : status.state();
         if (sabotage == Sabotage.FORGE_SUCCESS && state == RunnableStatus.State.FAILED) {

@@ -9,6 +9,8 @@ import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Question;
+import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
@@ -28,21 +30,34 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Sends more work than there is room for, changes its mind, and remembers what it has asked for. */
 final class Users {
-    static final String NAMESPACE = "ci";
+    static final String FIRST = "ci";
+    static final String SECOND = "shop";
+
+    /** Every owner denies it, and some users try it all the same. */
+    static final String DENIED = "kube-public";
+
+    static final List<String> NAMESPACES = List.of(FIRST, SECOND, DENIED);
+    static final String JOB_CHECK = "scan";
     static final String CHECK = "approval";
 
     /** Whether every pod asks for one CPU, so that no room is lost to fragments. */
     final boolean podsAreAlike;
 
     final boolean preferServices;
+    final boolean keepData;
+    final boolean renameObjects;
+    final boolean nameJobChecks;
+    final boolean overreach;
 
     private final Simulation world;
     private final Random random;
-    private final Map<String, Bundles> writers = new HashMap<>();
+    private final Map<WorkloadKey, Bundles> writers = new HashMap<>();
     private final int names;
     private final Map<WorkloadKey, List<Content>> sent = new HashMap<>();
     private final Map<String, Manifest> manifests = new HashMap<>();
     private final Set<WorkloadKey> rolledBack = new HashSet<>();
+    private final Set<UUID> resumed = new HashSet<>();
+    private final Set<UUID> forced = new HashSet<>();
     private final Set<UUID> rerun = new HashSet<>();
     private final Set<WorkloadKey> stoppedInThisTurn = new HashSet<>();
     private final Map<String, ObjectNode> documents = new HashMap<>();
@@ -54,7 +69,7 @@ final class Users {
     /** One document of one workload. */
     record Run(UUID workload, String digest) {
         Run {
-            digest = RealObject.withoutShare(digest);
+            digest = RealObject.ofDocument(digest);
         }
     }
 
@@ -63,11 +78,15 @@ final class Users {
         this.random = world.random;
         this.podsAreAlike = random.nextBoolean();
         this.preferServices = random.nextInt(3) > 0;
-        this.names = 2 + random.nextInt(6);
+        this.keepData = random.nextInt(3) == 0;
+        this.renameObjects = random.nextInt(3) == 0;
+        this.nameJobChecks = random.nextInt(4) == 0;
+        this.overreach = random.nextInt(3) == 0;
+        this.names = 3 + random.nextInt(6);
     }
 
     ObjectNode document(String digest) {
-        return documents.get(RealObject.withoutShare(digest));
+        return documents.get(RealObject.ofDocument(digest));
     }
 
     List<ObjectNode> documents(Order order) {
@@ -77,7 +96,7 @@ final class Users {
     }
 
     boolean mayFailOver(Workload workload) {
-        return writers.get(workload.key().name()).mayFailOver();
+        return workload.answers() == null && writers.get(workload.key()).mayFailOver();
     }
 
     /** Whether the turn that is being committed has cancelled, moved or deleted it on request. */
@@ -85,15 +104,59 @@ final class Users {
         return stoppedInThisTurn.contains(workload.key());
     }
 
+    Storage storage(Workload workload) {
+        return workload.answers() == null ? writers.get(workload.key()).storage : Storage.NONE;
+    }
+
+    boolean mountClaim(Workload workload, String claim) {
+        return storage(workload).mounts(workload.key().name(), claim);
+    }
+
+    /** Whether they have ever moved it by force. */
+    boolean haveForced(Workload workload) {
+        return forced.contains(workload.id());
+    }
+
     boolean haveRerun(Workload workload) {
         return rerun.contains(workload.id());
+    }
+
+    /** Resuming a workload also asks for the Jobs of its checks. */
+    boolean haveResumed(Workload workload) {
+        return resumed.contains(workload.id())
+                || (workload.answers() != null
+                        && resumed.contains(workload.answers().workload()));
+    }
+
+    /** A bundle that is sent to a restored server may bring a Job whose run the backup does not know of. */
+    void restoring() {
+        rolledBack.addAll(sent.keySet());
+    }
+
+    void allowAnotherRun(UUID workload) {
+        extraRuns.merge(workload, 1, Integer::sum);
+    }
+
+    void resume(WorkloadKey key) {
+        request(key, "resume", plane -> {
+            plane.recovery().resume(key, "operator");
+            resumed.add(plane.workloads().find(key).orElseThrow().id());
+            allowAnotherRun(plane, key);
+        });
+    }
+
+    void delete(WorkloadKey key, boolean force) {
+        stop(
+                key,
+                force ? "delete by force" : "delete",
+                plane -> plane.workloads().delete(key, force));
     }
 
     void turnBegins() {
         stoppedInThisTurn.clear();
     }
 
-    /** Once, and once more for each rerun, rollback and forced move. */
+    /** Once, and once more for each rerun, rollback, forced move and resumption. */
     int runsAllowed(UUID workload) {
         return 1 + extraRuns.getOrDefault(workload, 0);
     }
@@ -103,19 +166,26 @@ final class Users {
     }
 
     void act() {
-        WorkloadKey key = new WorkloadKey(NAMESPACE, "w" + random.nextInt(names));
+        WorkloadKey key = anyKey();
         List<Content> earlier = sent.computeIfAbsent(key, unused -> new ArrayList<>());
+        if (world.database.find(key).filter(Users::hasFailed).isPresent() && random.nextInt(3) == 0) {
+            submit(key, earlier.get(earlier.size() - 1), true);
+            return;
+        }
         switch (world.database.find(key).isEmpty() ? 0 : random.nextInt(preferServices ? 18 : 12)) {
             case 1 -> submit(key, earlier.get(earlier.size() - 1), random.nextBoolean());
             case 2 -> submit(key, earlier.get(Math.max(0, earlier.size() - 2)), false);
             case 3 -> stop(key, "cancel", plane -> plane.workloads().cancel(key, new Event.Cancelled(null, "user")));
-            case 4, 5 -> stop(key, "delete", plane -> plane.workloads().delete(key, false));
+            case 4, 5 -> delete(key, false);
             case 6, 7 -> reschedule(key, random.nextInt(3) == 0);
             default -> submit(key, write(key), false);
         }
     }
 
-    /** Plays the approver, who may be late or say no, and the collector of logs. To be called once a second. */
+    /**
+     * Plays the approver, who may be late or say no, the collector of logs, and the server's runner of job checks.
+     * To be called once a second.
+     */
     void attend() {
         for (Workload workload : world.database.workloads()) {
             for (Attempt finished : Needs.logs(workload)) {
@@ -123,15 +193,50 @@ final class Users {
                     world.server.tell(plane -> plane.workloads().logsStored(Promise.id(workload, finished)));
                 }
             }
-            if (Needs.permit(workload).isPresent() && random.nextInt(10) == 0) {
+            Needs.questions(workload).forEach(this::runJob);
+            if (Needs.permit(workload).isPresent() && !workload.permit().hasPassed() && random.nextInt(10) == 0) {
                 world.clock.after(random.nextInt(10_000), () -> answer(workload, random.nextInt(5) > 0));
             }
         }
     }
 
+    /** Every third is in the second namespace, under a name that the first has too. */
+    private WorkloadKey anyKey() {
+        if (overreach && random.nextInt(15) == 0) {
+            return new WorkloadKey(DENIED, "w0");
+        }
+        int number = random.nextInt(names);
+        return number % 3 == 2
+                ? new WorkloadKey(SECOND, "w" + number / 3)
+                : new WorkloadKey(FIRST, "w" + (number - number / 3));
+    }
+
+    /** Asking again is how the server learns the outcome of a Job that ended while it was down. */
+    private void runJob(Question question) {
+        WorkloadKey key = new WorkloadKey(
+                question.key().namespace(),
+                "scan-" + Long.toHexString(question.id().getLeastSignificantBits()));
+        Content content = remember(Bundles.checkJob(key));
+        world.server.ask(key, plane -> {
+            if (resumed.contains(question.workload())
+                    && plane.workloads().find(key).isEmpty()) {
+                allowAnotherRun(question.id());
+            }
+            plane.checks().runJob(question, key, content, new byte[0]);
+            return () -> {};
+        });
+    }
+
+    private static boolean hasFailed(Workload workload) {
+        return workload.outcome() != null && !workload.outcome().succeeded();
+    }
+
     private Content write(WorkloadKey key) {
-        Bundle bundle = writers.computeIfAbsent(key.name(), name -> new Bundles(world, name, podsAreAlike))
-                .next();
+        return remember(writers.computeIfAbsent(key, any -> new Bundles(world, key, podsAreAlike))
+                .next());
+    }
+
+    private Content remember(Bundle bundle) {
         Content content = Contents.of(bundle, value -> {
             String digest = UUID.nameUUIDFromBytes(Json.canonical(value)).toString();
             if (value instanceof ObjectNode document) {
@@ -144,7 +249,8 @@ final class Users {
     }
 
     private void submit(WorkloadKey key, Content content, boolean again) {
-        UUID id = new UUID(0, ++ids);
+        // A question adds its revision and cluster to the low bits, for the id of its Job.
+        UUID id = new UUID(0, ++ids << 32);
         List<Content> earlier = sent.get(key);
         boolean back =
                 earlier.contains(content) && !earlier.get(earlier.size() - 1).equals(content);
@@ -152,10 +258,10 @@ final class Users {
         if (back) {
             rolledBack.add(key);
         }
-        if (writers.get(key.name()).gated) {
+        if (writers.get(key).gated) {
             gated.add(id);
         }
-        world.note("user: submit " + key.name() + (again ? " to run again" : "") + (back ? " as it was" : ""));
+        world.note("user: submit " + key + (again ? " to run again" : "") + (back ? " as it was" : ""));
         world.server.ask(key, plane -> {
             Workloads.Accepted accepted =
                     plane.workloads().submit(key, id, new Event.Submitted(content, again, null), new byte[0]);
@@ -175,13 +281,14 @@ final class Users {
         stop(key, force ? "move by force" : "move", plane -> {
             plane.moves().reschedule(key, force);
             if (force) {
+                forced.add(plane.workloads().find(key).orElseThrow().id());
                 allowAnotherRun(plane, key);
             }
         });
     }
 
     private void allowAnotherRun(ControlPlane plane, WorkloadKey key) {
-        extraRuns.merge(plane.workloads().find(key).orElseThrow().id(), 1, Integer::sum);
+        allowAnotherRun(plane.workloads().find(key).orElseThrow().id());
     }
 
     private void answer(Workload asked, boolean passes) {
@@ -196,10 +303,25 @@ final class Users {
                 ? Verdict.passed("", "user")
                 : Verdict.failed("no", "user");
         Event.Answered answer = new Event.Answered(asked.revision().number(), CHECK, verdict);
-        request(
-                asked.key(),
-                passes ? "approve" : "reject",
-                plane -> plane.checks().answer(asked.key(), answer));
+        request(asked.key(), passes ? "approve" : "reject", plane -> {
+            // After a restore, the revision's number may stand for content that the approver has not read.
+            if (plane.workloads()
+                    .find(asked.key())
+                    .filter(now -> isAnother(asked, now))
+                    .isEmpty()) {
+                plane.checks().answer(asked.key(), answer);
+            }
+        });
+    }
+
+    private static boolean isAnother(Workload asked, Workload now) {
+        Revision revision = asked.revision();
+        return now.revision().number() == revision.number()
+                && !(now.id().equals(asked.id())
+                        && now.revision()
+                                .content()
+                                .digest()
+                                .equals(revision.content().digest()));
     }
 
     private void stop(WorkloadKey key, String what, Consumer<ControlPlane> work) {
@@ -212,7 +334,7 @@ final class Users {
     }
 
     private void request(WorkloadKey key, String what, Consumer<ControlPlane> work) {
-        world.note("user: " + what + " " + key.name());
+        world.note("user: " + what + " " + key);
         world.server.ask(key, plane -> {
             work.accept(plane);
             return () -> {};

@@ -1,16 +1,27 @@
 package dev.federation.lab.faults;
 
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.rest.ClusterState;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Needs;
+import dev.federation.server.lifecycle.Question;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.fit.Wanted;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** No placement takes its namespace over its quota. A copy that takes another's place is free. */
+/**
+ * No placement takes its namespace over its quota, against which pods count until they are gone. A copy that takes
+ * another's place is free, and so is the Job of a check that it waits for.
+ */
 final class WithinQuota extends Promise {
     WithinQuota(Simulation world) {
         super(world);
@@ -25,18 +36,49 @@ final class WithinQuota extends Promise {
                 .anyMatch(attempt -> attempt.departure() != null);
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
-            if (!replaces && ordered(change.after()) > (before == null ? 0 : counted(before, change.after()))) {
-                long used = world.database.workloads().stream()
-                        .mapToLong(workload -> charged(workload)
-                                .mapToLong(attempt -> world.demand.millis(workload, attempt))
-                                .sum())
-                        .sum();
-                if (used > world.database.quotaMillis()) {
+            String namespace = change.after().key().namespace();
+            Question question = change.after().answers();
+            if (!replaces
+                    && (question == null || !question.failover())
+                    && !isConfirmed(change)
+                    && ordered(change.after()) > (before == null ? 0 : counted(before, change.after()))) {
+                long used = usedMillis(namespace);
+                if (used > world.database.quotaMillis(namespace)) {
                     throw broken(change.after().key() + " takes its namespace to " + used + "m of "
-                            + world.database.quotaMillis());
+                            + world.database.quotaMillis(namespace));
                 }
             }
         }
+    }
+
+    /** Each attempt counts with what it still needs, or with its bound pods, even if its workload is gone. */
+    private long usedMillis(String namespace) {
+        Map<AttemptId, Long> millis = new HashMap<>();
+        for (Site site : world.sites) {
+            knownPods(site, namespace)
+                    .forEach(pod -> millis.merge(pod.metadata().attempt(), pod.cpuMillis(), Long::sum));
+        }
+        world.database
+                .workloadsIn(namespace)
+                .forEach(workload -> charged(workload)
+                        .forEach(attempt -> millis.merge(
+                                id(workload, attempt), world.demand.millis(workload, attempt), Math::max)));
+        return millis.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The users' pods that are really bound, as far as the server was told. Those of a lost member do not count. */
+    private Stream<RealObject> knownPods(Site site, String namespace) {
+        if (world.database.registration(site.name).isEmpty()
+                || world.server.view(site.name).state() == ClusterState.LOST) {
+            return Stream.empty();
+        }
+        Set<String> told = world.server.snapshot(site.name).stream()
+                .filter(fact -> fact instanceof PodFact pod && !pod.node().isEmpty())
+                .map(fact -> fact.key().id())
+                .collect(Collectors.toSet());
+        return site.objectsIn(namespace)
+                .filter(pod -> pod.takesRoom() && pod.metadata().attempt() != null && !pod.isStandIn())
+                .filter(pod -> told.contains(namespace + "/" + pod.metadata().name()));
     }
 
     private static long ordered(Workload workload) {

@@ -27,9 +27,9 @@ public final class SharedPlanes implements BeforeAllCallback {
     }
 
     /** One that is not shared, for the caller to close. */
-    public static ControlPlane another(String name) {
+    public static ControlPlane another(String name, String... apiServerFlags) {
         requireNonNull(programs, "the test class lacks @ExtendWith(SharedPlanes.class)");
-        return ControlPlane.start(name, programs, Path.of("target/logs", name));
+        return ControlPlane.start(name, programs, Path.of("target/logs", name), apiServerFlags);
     }
 
     @Override

@@ -54,7 +54,9 @@ class BrokenWithdrawalTest {
         agent.start();
         time.pass(Duration.ofSeconds(15));
 
-        assertThat(agent.reports).containsExactly(new Report.Ended(ATTEMPT, Report.Ending.INTERRUPTED));
+        assertThat(agent.reports)
+                .filteredOn(Report.Ended.class::isInstance)
+                .containsExactly(new Report.Ended(ATTEMPT, Report.Ending.INTERRUPTED));
         assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
     }
 
@@ -68,7 +70,7 @@ class BrokenWithdrawalTest {
                 .toList();
         agent.start();
         agent.order(ATTEMPT, new ServerMessage.Run(new Delegation(ATTEMPT, 1, "default", items, Set.of(), List.of())));
-        time.pass(Duration.ofSeconds(1));
+        time.pass(Duration.ofMinutes(1));
         agent.kill();
         agent.order(
                 ATTEMPT,

@@ -259,6 +259,7 @@ class CandidateTest {
 
         beforeCall = call -> {};
         agent.order(first.attempt(), new ServerMessage.Withdraw(first));
+        pass(35); // No second create can land by now.
         agent.start();
         pass(5);
 
@@ -270,7 +271,9 @@ class CandidateTest {
     void aLoserAnswersOnceItsStandInsAreGone() {
         reserve(first);
 
-        agent.order(first.attempt(), new ServerMessage.Remove(first.attempt(), "ci", List.of()));
+        agent.order(
+                first.attempt(),
+                new ServerMessage.Remove(first.attempt(), "ci", List.of(), ServerMessage.Remove.Cause.DELETED));
 
         assertThat(last(Report.Ended.class).ending()).isEqualTo(Report.Ending.REMOVED);
         assertThat(pods()).isEmpty();

@@ -30,7 +30,12 @@ class LateDeleteTest extends ServiceScenario {
             }
         };
         agent.order(
-                ATTEMPT, new ServerMessage.Remove(ATTEMPT, "default", List.of(new ObjectRef("v1", "ConfigMap", "c"))));
+                ATTEMPT,
+                new ServerMessage.Remove(
+                        ATTEMPT,
+                        "default",
+                        List.of(new ObjectRef("v1", "ConfigMap", "c")),
+                        ServerMessage.Remove.Cause.DELETED));
 
         run(new AttemptId(new UUID(0, 2), 1), 1, Delegation.Tenure.NEW, configMap("a: b"));
         time.pass(Duration.ofSeconds(5));
@@ -63,7 +68,8 @@ class LateDeleteTest extends ServiceScenario {
                         new Delegation(ATTEMPT, 2, "default", List.of(), Set.of(), List.of(gone, shared))));
         time.pass(Duration.ofSeconds(5));
 
-        agent.order(other, new ServerMessage.Remove(other, "default", List.of(shared)));
+        agent.order(
+                other, new ServerMessage.Remove(other, "default", List.of(shared), ServerMessage.Remove.Cause.DELETED));
         time.pass(Duration.ofSeconds(5));
 
         assertThat(calls).contains("get Secret").doesNotContain("delete ConfigMap");

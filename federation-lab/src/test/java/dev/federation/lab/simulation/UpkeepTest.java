@@ -62,14 +62,20 @@ class UpkeepTest extends ServiceScenario {
         ResourceType type = new ResourceType("v1", "Secret", "secrets");
         run(1, NEW, "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: Yg==}}");
 
-        member.patch(type, "default", "s", yaml("data: {a: Yw==}"));
+        member.patch(type, "default", "s", yaml("data: {a: null}"));
         time.pass(Duration.ofSeconds(5));
 
         assertThat(member.get(type, "default", "s").orElseThrow().at("/data/a").asString())
                 .isEqualTo("Yg==");
         assertThat(calls).doesNotContain("watch Secret", "list Secret");
 
-        agent.order(ATTEMPT, new ServerMessage.Remove(ATTEMPT, "default", List.of(new ObjectRef("v1", "Secret", "s"))));
+        agent.order(
+                ATTEMPT,
+                new ServerMessage.Remove(
+                        ATTEMPT,
+                        "default",
+                        List.of(new ObjectRef("v1", "Secret", "s")),
+                        ServerMessage.Remove.Cause.DELETED));
         calls.clear();
         time.pass(Duration.ofMinutes(1));
 
@@ -94,11 +100,10 @@ class UpkeepTest extends ServiceScenario {
     }
 
     @Test
-    void aSharedCompanionIsPutBackAsTheLatestRevisionMadeIt() {
-        run(ATTEMPT, 1, NEW, configMap("a: old"));
+    void aSharedCompanionThatItsUsersDisagreeOnIsPutBackAsTheLatestRevisionMadeIt() {
         run(OTHER, 1, NEW, configMap("a: old"));
-        run(ATTEMPT, 1, HELD, configMap("a: old"));
         run(OTHER, 2, REVISED, configMap("a: new"));
+        run(ATTEMPT, 1, HELD, configMap("a: old"));
         time.pass(Duration.ofSeconds(10));
         assertThat(calls).containsOnlyOnce("patch ConfigMap");
 

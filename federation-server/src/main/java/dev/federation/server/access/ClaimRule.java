@@ -1,5 +1,7 @@
 package dev.federation.server.access;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
@@ -10,7 +12,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -31,6 +35,10 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
     /** A repository picks what its {@code sub} is made of, so anyone can have {@code environment:production}. */
     private static final Pattern OWNER_FIRST = Pattern.compile("(repo|repository(_owner)?(_id)?|project_(path|id)):.+");
 
+    /** How GitHub starts {@code sub} for newer repositories: {@code repo:acme@123/shop@456}. No name there has an @. */
+    private static final Pattern REPOSITORY_WITH_IDS =
+            Pattern.compile("repo:(?<owner>[^@/:]+)@\\d+/(?<name>[^@/:]+)@\\d+(?<rest>:.*)?");
+
     record Written(
             @DefaultValue List<String> claims,
             @DefaultValue("") String role,
@@ -42,7 +50,8 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
         boolean isMetBy(Map<String, Object> claims) {
             Object value = claims.get(claim);
             Stream<?> values = value instanceof Collection<?> list ? list.stream() : Stream.ofNullable(value);
-            return values.filter(each -> each instanceof String || each instanceof Boolean || each instanceof Number)
+            return Stream.concat(values, claim.equals("sub") ? subjectByName(claims).stream() : Stream.empty())
+                    .filter(each -> each instanceof String || each instanceof Boolean || each instanceof Number)
                     .anyMatch(each -> PatternMatchUtils.simpleMatch(pattern, each.toString()));
         }
 
@@ -80,6 +89,21 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
         } catch (InvalidField invalid) {
             throw new WrongSetting(setting + "." + invalid.getMessage(), invalid);
         }
+    }
+
+    /**
+     * GitHub's {@code sub} without its ids, which is what a rule by name was written for. The {@code repository} claim
+     * must agree, so that another issuer's subject is not taken apart because it looks the same.
+     */
+    private static Optional<String> subjectByName(Map<String, Object> claims) {
+        Matcher parts = REPOSITORY_WITH_IDS.matcher(String.valueOf(claims.get("sub")));
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        String repository = parts.group("owner") + "/" + parts.group("name");
+        return repository.equals(claims.get("repository"))
+                ? Optional.of("repo:" + repository + requireNonNullElse(parts.group("rest"), ""))
+                : Optional.empty();
     }
 
     boolean matches(Map<String, Object> claims) {

@@ -33,6 +33,8 @@ final class Rules {
             rule("GET", "/audit", ADMINS),
             rule("GET POST", "/tokens", ADMINS),
             rule("GET DELETE", "/tokens/{id}", ADMINS),
+            rule("GET POST", "/setup", ADMINS),
+            rule("POST", "/setup/diff", ADMINS),
             rule("GET", "/clusters", READERS),
             rule("GET", "/clusters/{name}", READERS),
             rule("PUT DELETE", "/clusters/{name}", ADMINS),

@@ -38,7 +38,8 @@ class SecurityConfiguration {
     }
 
     @Bean
-    SecurityWebFilterChain apiSecurity(ServerHttpSecurity http, ReactiveAuthenticationManager manager, Tokens tokens) {
+    SecurityWebFilterChain apiSecurity(
+            ServerHttpSecurity http, ReactiveAuthenticationManager manager, Tokens tokens, TokenRates rates) {
         return http.securityMatcher(Paths.matcher(Paths.anyOf(OPEN)
                         .or(Paths.anyOf(HttpMethod.POST, CALLBACK))
                         .negate()))
@@ -47,7 +48,9 @@ class SecurityConfiguration {
                 .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)
                 .securityContextRepository(NoOpServerSecurityContextRepository.getInstance())
                 .addFilterAt(authentication(manager), SecurityWebFiltersOrder.AUTHENTICATION)
-                .authorizeExchange(exchanges -> exchanges.anyExchange().access(SecurityConfiguration::authorize))
+                .authorizeExchange(exchanges -> exchanges
+                        .anyExchange()
+                        .access((authentication, context) -> authorize(authentication, context, rates)))
                 .exceptionHandling(handling ->
                         handling.authenticationEntryPoint((exchange, failure) -> Mono.error(Credentials.unauthorized(
                                 "a token is needed, in the header Authorization: Bearer <token>",
@@ -82,12 +85,13 @@ class SecurityConfiguration {
     }
 
     private static Mono<AuthorizationResult> authorize(
-            Mono<Authentication> authentication, AuthorizationContext context) {
+            Mono<Authentication> authentication, AuthorizationContext context, TokenRates rates) {
         ServerHttpRequest request = context.getExchange().getRequest();
         return Caller.of(authentication)
-                .doOnNext(caller -> new Identified(caller.subject(), caller.role()).noteIn(context.getExchange()))
-                .flatMap(caller -> Rules.refusal(
-                                caller, request.getMethod(), request.getPath().pathWithinApplication())
+                .doOnNext(caller -> Identified.note(caller, context.getExchange()))
+                .flatMap(caller -> rates.refusal(caller, request)
+                        .or(() -> Rules.refusal(
+                                caller, request.getMethod(), request.getPath().pathWithinApplication()))
                         .map(Mono::<AuthorizationResult>error)
                         .orElseGet(() -> Mono.just(new AuthorizationDecision(true))))
                 .defaultIfEmpty(new AuthorizationDecision(false));

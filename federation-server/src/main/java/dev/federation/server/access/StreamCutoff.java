@@ -1,6 +1,7 @@
 package dev.federation.server.access;
 
 import dev.federation.api.wire.Protocol;
+import dev.federation.server.limits.PacedResponse;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpMethod;
@@ -40,7 +41,7 @@ final class StreamCutoff implements WebFilter {
         Mono<Void> refusal = ended.then(Mono.defer(() -> exchange.getResponse().isCommitted()
                 ? Mono.never()
                 : Mono.error(Credentials.unauthorized("the token was revoked or has expired", exchange.getRequest()))));
-        ServerHttpResponse response = new EndingResponse(exchange.getResponse(), ended);
+        ServerHttpResponse response = new EndingResponse(new PacedResponse(exchange.getResponse()), ended);
         // The refusal subscribes first, so that a stream which has sent nothing ends as a 401 and not as an empty 200.
         return Mono.firstWithSignal(
                 refusal,

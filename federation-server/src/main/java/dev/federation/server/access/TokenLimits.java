@@ -1,11 +1,18 @@
 package dev.federation.server.access;
 
-import dev.federation.server.limits.Rates;
-import dev.federation.server.limits.Seats;
+import dev.federation.api.wire.Protocol;
+import dev.federation.server.limits.Connections;
+import dev.federation.server.limits.RequestHeads;
+import dev.federation.server.limits.Shares;
+import dev.federation.server.limits.Tenant;
 import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.settings.HeapBudget;
 import dev.federation.server.settings.LimitSettings;
+import java.util.List;
+import java.util.Map;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
@@ -14,62 +21,80 @@ import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 import reactor.core.publisher.Mono;
 
-/** Limits each token's requests and open streams. It stands behind Spring Security, which says whose they are. */
+/** Limits open streams and requests. It stands behind Spring Security, which says whose they are. */
 @Component
 @Order(0)
 final class TokenLimits implements WebFilter {
-    private static final String EVERYONE = "";
     private static final PathPattern STREAMS =
             PathPatternParser.defaultInstance.parse("/api/v1/namespaces/*/workloads/*/{stream:wait|logs}");
 
-    /** On any status but 200, kube-scheduler writes the extender's URL, token included, into events. */
-    private static final PathPattern EXTENDER = PathPatternParser.defaultInstance.parse("/api/v1/extender/filter");
-
     private final LimitSettings limits;
-    private final Rates requests;
-    private final Seats streamsOfToken;
-    private final Seats allStreams;
+    private final Shares streams;
+    private final Shares requests;
 
     TokenLimits(LimitSettings limits) {
         this.limits = limits;
-        requests = new Rates(limits.requestsPerSecond(), limits.requestsPerSecond());
-        streamsOfToken = new Seats(limits.streamsPerToken());
-        allStreams = new Seats(limits.streams());
+        streams = new Shares(limits.budget().streams(), limits.streamsPerToken());
+        requests = new Shares(limits.budget().requests(), requestsPerToken());
     }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         String subject = Identified.in(exchange).map(Identified::subject).orElse(null);
-        PathContainer path = exchange.getRequest().getPath().pathWithinApplication();
-        if (subject == null || EXTENDER.matches(path)) {
+        ServerHttpRequest request = exchange.getRequest();
+        PathContainer path = request.getPath().pathWithinApplication();
+        if (subject == null) {
             return chain.filter(exchange);
         }
-        if (!requests.of(subject).tryTake(System.nanoTime())) {
-            return Mono.error(ApiProblem.tooMany("this token has sent more than " + limits.requestsPerSecond()
-                    + " requests a second, which is the limit (federation.limits.requests-per-second)"));
+        if (path.value().equals(Protocol.PATH)) {
+            // An agent's connections have limits of their own, and wait for no place.
+            Connections.countedFor(subject, exchange);
+            return chain.filter(exchange);
         }
-        boolean stream = STREAMS.matches(path)
-                || "true".equals(exchange.getRequest().getQueryParams().getFirst("watch"));
-        return stream
-                ? Mono.using(() -> open(subject), opened -> chain.filter(exchange), this::close)
-                : chain.filter(exchange);
+        boolean stream =
+                STREAMS.matches(path) || "true".equals(request.getQueryParams().getFirst("watch"));
+        Shares pool = stream ? streams : requests;
+        Tenant tenant = Tenant.of(exchange);
+        long places = places(request);
+        Shares.Holder full = pool.tryTake(tenant, places).orElse(null);
+        if (full == null) {
+            Connections.countedFor(subject, exchange);
+            return Mono.using(() -> pool, taken -> chain.filter(exchange), taken -> taken.giveBack(tenant, places));
+        }
+        // The extender is never refused. Without a place, its request counts with its connection.
+        return TokenRates.isForExtender(request)
+                ? chain.filter(exchange)
+                : Mono.error(ApiProblem.tooMany(stream ? tooManyStreams(full) : tooManyRequests(full)));
     }
 
-    private String open(String subject) {
-        if (!streamsOfToken.tryTake(subject)) {
-            throw ApiProblem.tooMany("this token has " + limits.streamsPerToken()
-                    + " watches, waits and logs open, which is the limit (federation.limits.streams-per-token)");
-        }
-        if (!allStreams.tryTake(EVERYONE)) {
-            streamsOfToken.leave(subject);
-            throw ApiProblem.tooMany("the server has " + limits.streams()
-                    + " watches, waits and logs open, which is the limit (federation.limits.streams)");
-        }
-        return subject;
+    /** A request with a very long URL or very many headers counts as several. */
+    private static long places(ServerHttpRequest request) {
+        List<Map.Entry<String, String>> headers = request.getHeaders().headerSet().stream()
+                .flatMap(header -> header.getValue().stream().map(value -> Map.entry(header.getKey(), value)))
+                .toList();
+        return 1 + RequestHeads.bytes(request.getURI().toString().length(), headers) / HeapBudget.BYTES_PER_REQUEST;
     }
 
-    private void close(String subject) {
-        streamsOfToken.leave(subject);
-        allStreams.leave(EVERYONE);
+    private long requestsPerToken() {
+        return Math.max(1, limits.budget().requests() / 2);
+    }
+
+    private String tooManyStreams(Shares.Holder full) {
+        String setting = full.scope() == Shares.Scope.TOKEN ? "streams-per-token" : "streams";
+        return tooMany(full, limits.streamsPerToken(), streams.capacity(), "watches, waits and logs", setting);
+    }
+
+    private String tooManyRequests(Shares.Holder full) {
+        return tooMany(full, requestsPerToken(), requests.capacity(), "requests", "requests");
+    }
+
+    private static String tooMany(Shares.Holder full, long perToken, long all, String what, String setting) {
+        String count = switch (full.scope()) {
+            case TOKEN -> Long.toString(perToken);
+            case SERVER -> Long.toString(all);
+            default -> "its share of the server's " + all;
+        };
+        return "%s has %s %s open, which is the limit (federation.limits.%s)"
+                .formatted(full.describe(), count, what, setting);
     }
 }

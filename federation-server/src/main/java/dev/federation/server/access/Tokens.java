@@ -2,9 +2,9 @@ package dev.federation.server.access;
 
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.federation.server.database.Blocking;
 import dev.federation.server.lease.Fence;
 import dev.federation.server.lease.Lease;
+import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.settings.Secrets;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -16,12 +16,15 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /** Issues, recognizes and revokes tokens. */
 @Component
@@ -33,6 +36,9 @@ public final class Tokens {
     private static final Duration CACHED_FOR = Duration.ofMinutes(1);
     /** A delay of centuries would overflow. */
     private static final Duration AS_GOOD_AS_NEVER = Duration.ofDays(36_500);
+
+    /** Guesses are cached too, but the cache keeps what is asked for most often. */
+    private static final int MAX_CACHED = 5_000;
 
     private static final int SECRET_BYTES = 32;
 
@@ -46,16 +52,24 @@ public final class Tokens {
     private final AsyncLoadingCache<String, Optional<Caller>> callersByHash;
     private final Revocations revocations = new Revocations(CACHED_FOR.multipliedBy(10));
 
+    /** Guesses take two of the database's connections at most, and none of the threads that answer requests. */
+    private final Scheduler lookups = Schedulers.newBoundedElastic(2, 1_000, "federation-tokens", 60, true);
+
     Tokens(Lease lease, Fence fence, TokenRepository repository, IdTokens idTokens, Secrets secrets) {
         this.idTokens = idTokens;
         this.repository = repository;
         this.fence = fence;
         this.adminHash = hash(secrets.adminToken());
         this.callersByHash = Caffeine.newBuilder()
-                .maximumSize(100_000)
+                .maximumSize(MAX_CACHED)
                 .expireAfterWrite(CACHED_FOR)
-                .buildAsync((hash, executor) -> Blocking.call(
+                .buildAsync((hash, executor) -> Mono.fromCallable(
                                 () -> repository.findBySecretHash(hash).map(StoredToken::caller))
+                        .subscribeOn(lookups)
+                        .onErrorMap(
+                                RejectedExecutionException.class,
+                                full -> ApiProblem.tooMany(
+                                        "too many tokens wait to be looked up, which is a fixed limit"))
                         .toFuture());
         // Another server may revoke a token while this one stands by.
         lease.onChange(leadership -> callersByHash.synchronous().invalidateAll());

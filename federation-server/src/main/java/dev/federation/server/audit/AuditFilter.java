@@ -30,6 +30,7 @@ final class AuditFilter implements WebFilter {
     /** These are posted to, but change nothing. */
     private static final List<PathPattern> QUESTIONS = List.of(
             PathPatternParser.defaultInstance.parse("/api/v1/namespaces/*/explain"),
+            PathPatternParser.defaultInstance.parse("/api/v1/setup/diff"),
             PathPatternParser.defaultInstance.parse("/api/v1/extender/filter"));
 
     private final AuditTrail trail;
@@ -68,7 +69,9 @@ final class AuditFilter implements WebFilter {
             request.notDone(status(response)).ifPresent(trail::writeSoon);
             return Mono.empty();
         }
-        return request.done(createdName(response)).map(trail::writeNow).orElseGet(Mono::empty);
+        return Mono.when(request.done(createdName(response)).stream()
+                .map(trail::writeNow)
+                .toList());
     }
 
     private static boolean changesNothing(ServerHttpRequest request) {

@@ -3,6 +3,7 @@ package dev.federation.server.audit;
 import dev.federation.api.json.Json;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.server.database.Blocking;
+import dev.federation.server.database.DatabaseFault;
 import dev.federation.server.lease.Lease;
 import dev.federation.server.logging.LogQueue;
 import dev.federation.server.settings.AuditSettings;
@@ -102,7 +103,9 @@ public final class AuditTrail {
         try {
             flush();
         } catch (DataAccessException e) {
-            LOG.warn("Cannot store {} audit entries yet: {}", waiting.size(), e.toString());
+            if (!DatabaseFault.isReported(e)) {
+                LOG.warn("Cannot store {} audit entries yet: {}", waiting.size(), e.toString());
+            }
         }
     }
 

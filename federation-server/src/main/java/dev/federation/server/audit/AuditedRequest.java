@@ -11,10 +11,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
@@ -31,6 +33,7 @@ public final class AuditedRequest {
     private final ServerWebExchange exchange;
     private final AtomicBoolean done = new AtomicBoolean();
     private volatile boolean inTheLoop;
+    private volatile List<String> putPaths = List.of();
 
     AuditedRequest(ServerWebExchange exchange) {
         this.exchange = exchange;
@@ -43,13 +46,28 @@ public final class AuditedRequest {
         return request;
     }
 
+    /** For a request that changes several objects: each also gets the entry that a PUT to its own path would. */
+    public static Mono<Void> alsoAsPuts(List<String> paths) {
+        return Mono.deferContextual(context -> {
+            context.<AuditedRequest>getOrEmpty(AuditedRequest.class).ifPresent(request -> request.putPaths = paths);
+            return Mono.empty();
+        });
+    }
+
     /**
-     * The entry that says so, the first time only.
+     * The entries that say so, the first time only.
      *
      * @param name of the object, for a path that does not have it
      */
-    public Optional<AuditEntry> done(@Nullable String name) {
-        return done.compareAndSet(false, true) ? entry(AuditOutcome.DONE, null, name) : Optional.empty();
+    public List<AuditEntry> done(@Nullable String name) {
+        if (!done.compareAndSet(false, true)) {
+            return List.of();
+        }
+        return Stream.concat(
+                        entry(AuditOutcome.DONE, null, name).stream(),
+                        putPaths.stream()
+                                .flatMap(path -> entry("PUT", path, null, AuditOutcome.DONE, null, null).stream()))
+                .toList();
     }
 
     Optional<AuditEntry> notDone(int status) {
@@ -61,7 +79,6 @@ public final class AuditedRequest {
         return inTheLoop ? Optional.empty() : entry(AuditOutcome.UNKNOWN, null, null);
     }
 
-    /** Empty for an unknown caller, who could otherwise fill the database. */
     private Optional<AuditEntry> entry(AuditOutcome outcome, @Nullable Integer status, @Nullable String chosenName) {
         ServerHttpRequest request = exchange.getRequest();
         // Routes refuse unknown parameters, so only a refused request can have a token in its query by mistake.
@@ -69,17 +86,28 @@ public final class AuditedRequest {
         String path = NOT_A_TOKENS_ID
                 .matcher(request.getPath().pathWithinApplication().value())
                 .replaceFirst("(hidden)");
+        return entry(request.getMethod().name(), path, query, outcome, status, chosenName);
+    }
+
+    /** Empty for an unknown caller, who could otherwise fill the database. */
+    private Optional<AuditEntry> entry(
+            String method,
+            String path,
+            @Nullable String query,
+            AuditOutcome outcome,
+            @Nullable Integer status,
+            @Nullable String chosenName) {
         List<String> parts = segments(PathContainer.parsePath(path));
         boolean namespaced = "namespaces".equals(part(parts, 2));
         String name = part(parts, namespaced ? 5 : 3);
-        InetSocketAddress peer = request.getRemoteAddress();
+        InetSocketAddress peer = exchange.getRequest().getRemoteAddress();
         return Identified.in(exchange)
                 .map(who -> new AuditEntry(
                         Instant.now().truncatedTo(ChronoUnit.MILLIS),
                         who.subject(),
                         who.role() == null ? null : who.role().toString(),
                         peer == null ? null : Excerpt.of(peer.getHostString(), LONGEST_NAME),
-                        request.getMethod().name(),
+                        method,
                         Excerpt.of(path + (query == null ? "" : "?" + query), LONGEST_PATH),
                         namespaced ? part(parts, 3) : null,
                         name == null ? chosenName : name,

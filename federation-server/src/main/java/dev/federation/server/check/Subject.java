@@ -18,14 +18,20 @@ public record Subject(
         Question question, Map<String, String> labels, List<BundleObject> runnables, List<BundleObject> patched) {
     /** Of all containers in all clusters, in the order in which they first appear. */
     public List<String> images() {
-        return Stream.concat(runnables.stream(), patched.stream())
-                .map(Subject::podOf)
-                .flatMap(pod -> Stream.of(pod.at("/spec/initContainers"), pod.at("/spec/containers")))
+        return all().flatMap(Subject::imagesOf).distinct().toList();
+    }
+
+    /** Each runnable in every form that it has. */
+    public Stream<BundleObject> all() {
+        return Stream.concat(runnables.stream(), patched.stream());
+    }
+
+    public static Stream<String> imagesOf(BundleObject runnable) {
+        JsonNode pod = podOf(runnable);
+        return Stream.of(pod.at("/spec/initContainers"), pod.at("/spec/containers"))
                 .flatMap(JsonNode::valueStream)
                 .map(container -> container.path("image").stringValue(""))
-                .filter(image -> !image.isEmpty())
-                .distinct()
-                .toList();
+                .filter(image -> !image.isEmpty());
     }
 
     /** The object that holds the {@code metadata} and {@code spec} of the runnable's pods. */

@@ -1,10 +1,10 @@
 package dev.federation.server.cluster;
 
+import dev.federation.api.manifest.SetupDocument;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Drain;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.Remains;
-import dev.federation.api.text.Names;
 import dev.federation.server.access.Tokens;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
@@ -116,9 +116,8 @@ final class ClusterRoutes {
         return loop.ask(plane -> plane.evictions().drain(name)).map(Supplier::get);
     }
 
-    /** The name is also the value of a label. */
     private static void requireValid(String name) {
-        Names.dnsSubdomainProblem(name).or(() -> Names.labelValueProblem(name)).ifPresent(problem -> {
+        SetupDocument.clusterNameProblem(name).ifPresent(problem -> {
             throw ApiProblem.unprocessable("cluster name: " + problem);
         });
     }

@@ -41,8 +41,13 @@ record RegistrationChange(
         if (!body.get("name").text(name).equals(name)) {
             throw body.get("name").invalid("differs from the name in the path, " + name);
         }
+        return of(name, body.get("labels"), body);
+    }
+
+    /** A manifest has the labels apart from the other fields. */
+    static RegistrationChange of(String name, Field labels, Field body) {
         return new RegistrationChange(
-                body.get("labels").present() ? labels(name, body.get("labels")) : null,
+                labels.present() ? labels(name, labels) : null,
                 body.get("taints").present() ? Taints.read(body.get("taints")) : null,
                 body.get("cordoned").present() ? body.get("cordoned").bool(false) : null,
                 body.get("weight").present() ? weight(body.get("weight")) : null,

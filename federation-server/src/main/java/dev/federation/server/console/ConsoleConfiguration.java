@@ -1,6 +1,7 @@
 package dev.federation.server.console;
 
 import static org.springframework.web.reactive.function.server.RequestPredicates.GET;
+import static org.springframework.web.reactive.function.server.RequestPredicates.HEAD;
 
 import dev.federation.server.web.Paths;
 import java.net.URI;
@@ -8,6 +9,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
@@ -16,6 +18,7 @@ import org.springframework.security.web.server.context.NoOpServerSecurityContext
 import org.springframework.security.web.server.header.ReferrerPolicyServerHttpHeadersWriter.ReferrerPolicy;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
+import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
 
 /** The files hold no data, so they need no token. */
@@ -38,6 +41,12 @@ class ConsoleConfiguration {
     @Bean
     RouterFunction<ServerResponse> consoleFiles() {
         return RouterFunctions.route()
+                // A load balancer that probes "/", as GKE's does, takes anything but 200 for a failure.
+                .route(
+                        GET("/").and(request -> !isBrowser(request)).or(HEAD("/")),
+                        request -> ServerResponse.ok()
+                                .contentType(MediaType.TEXT_PLAIN)
+                                .bodyValue("Federation is serving. The console is at console/\n"))
                 // Relative, like the console's own links, so that a proxy may put a prefix before the server's paths.
                 .route(
                         GET("/").or(GET("/console")),
@@ -55,7 +64,8 @@ class ConsoleConfiguration {
     @Bean
     @Order(1)
     SecurityWebFilterChain consoleSecurity(ServerHttpSecurity http) {
-        return http.securityMatcher(Paths.matcher(Paths.anyOf(HttpMethod.GET, "/", "/console/**")))
+        return http.securityMatcher(Paths.matcher(
+                        Paths.anyOf(HttpMethod.GET, "/", "/console/**").or(Paths.anyOf(HttpMethod.HEAD, "/"))))
                 .csrf(ServerHttpSecurity.CsrfSpec::disable)
                 .logout(ServerHttpSecurity.LogoutSpec::disable)
                 .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)
@@ -63,5 +73,9 @@ class ConsoleConfiguration {
                 .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(POLICY))
                         .referrerPolicy(referrer -> referrer.policy(ReferrerPolicy.NO_REFERRER)))
                 .build();
+    }
+
+    private static boolean isBrowser(ServerRequest request) {
+        return request.headers().header(HttpHeaders.ACCEPT).stream().anyMatch(types -> types.contains("text/html"));
     }
 }

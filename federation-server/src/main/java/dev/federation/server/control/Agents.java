@@ -17,6 +17,7 @@ public final class Agents {
     private final Fleet fleet;
     private final Workloads workloads;
     private final Liveness liveness;
+    private final RestoreDetector detector;
     private final Dispatcher dispatcher;
     private final Snapshots snapshots;
     private final Journal journal;
@@ -27,6 +28,7 @@ public final class Agents {
             Fleet fleet,
             Workloads workloads,
             Liveness liveness,
+            RestoreDetector detector,
             Dispatcher dispatcher,
             Snapshots snapshots,
             Journal journal,
@@ -35,6 +37,7 @@ public final class Agents {
         this.fleet = fleet;
         this.workloads = workloads;
         this.liveness = liveness;
+        this.detector = detector;
         this.dispatcher = dispatcher;
         this.snapshots = snapshots;
         this.journal = journal;
@@ -52,11 +55,12 @@ public final class Agents {
             return;
         }
         Member member = fleet.get(link.cluster());
-        liveness.hangUp(member, "A newer connection has taken over");
-        liveness.unseen(member, "Its agent is connected, and has yet to send a snapshot");
+        detector.connected(member.name(), hello.lastCommits().get(settings.federationId()));
+        liveness.connected(member, clock.instant());
         member.link = link;
         member.uid = hello.clusterUid();
         member.agentVersion = hello.agentVersion();
+        member.cluster.offer(hello.features());
         member.heard(clock.instant());
         journal.standingOf(member);
         journal.occurred(new Occurrence.Connected(member.name()));
@@ -119,10 +123,16 @@ public final class Agents {
                 liveness.unseen(member, "Its agent cannot see it: " + heartbeat.problem());
             }
             member.heard(clock.instant());
-            journal.deliver(() -> link.send(new ServerMessage.HeartbeatAck()));
+            dispatcher.acknowledgeHeartbeat(member, link);
         });
     }
 
+    /** The agent or the network ended the connection, and the agent will probably dial again at once. */
+    public void dropped(AgentLink link, String why) {
+        on(link, member -> liveness.awaitReconnect(member, why, clock.instant()));
+    }
+
+    /** The server ended the connection, for this reason. */
     public void closed(AgentLink link, String why) {
         on(link, member -> liveness.hangUp(member, why));
     }

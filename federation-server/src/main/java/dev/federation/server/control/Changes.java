@@ -1,16 +1,21 @@
 package dev.federation.server.control;
 
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import dev.federation.server.scheduling.fleet.Registration;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The result of a turn. Removals come before the rest, since a name may be removed and used again in one turn.
  *
+ * @param commit null if nothing is to be stored
+ * @param restoreEvidence what showed that the database was restored, if this turn noticed it
  * @param deliveries messages to agents, to run in order, and only once the rest is committed
  */
 public record Changes(
+        @Nullable Commit commit,
+        @Nullable String restoreEvidence,
         Set<String> unregistered,
         List<Registration> registered,
         List<Standing> standings,
@@ -21,12 +26,6 @@ public record Changes(
         List<Occurrence> occurrences,
         List<Runnable> deliveries) {
     public boolean needsCommit() {
-        return !(unregistered.isEmpty()
-                && registered.isEmpty()
-                && standings.isEmpty()
-                && undefined.isEmpty()
-                && defined.isEmpty()
-                && namespaces.isEmpty()
-                && workloads.isEmpty());
+        return commit != null;
     }
 }

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
  * Defines checks and takes their answers. A change of definition applies at once to all that has not been let through.
  */
 public final class Checks {
-    private static final int MAX_PER_NAMESPACE = 100;
+    public static final int MAX_PER_NAMESPACE = 100;
 
     private final CheckBook book;
     private final Workloads workloads;

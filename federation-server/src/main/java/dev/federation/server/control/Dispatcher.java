@@ -3,6 +3,7 @@ package dev.federation.server.control;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import java.util.HashSet;
@@ -17,55 +18,58 @@ final class Dispatcher {
     private final Fleet fleet;
     private final Workloads workloads;
     private final Journal journal;
-    private final boolean paused;
+    private final CommitNumbers numbers;
+    private final RestoreDetector detector;
 
     /** The links that have had no orders yet. They are told everything, rather than what changed. */
     private final Set<AgentLink> newLinks = new LinkedHashSet<>();
 
-    /** Those of them that wait for a survey: a paused server's database may be older than the member. */
-    private final Set<AgentLink> unsurveyed = new HashSet<>();
+    /** The links that have been told the number of this turn's commit. */
+    private final Set<AgentLink> numbered = new HashSet<>();
 
-    Dispatcher(Fleet fleet, Workloads workloads, Journal journal, boolean paused) {
+    Dispatcher(Fleet fleet, Workloads workloads, Journal journal, CommitNumbers numbers, RestoreDetector detector) {
         this.fleet = fleet;
         this.workloads = workloads;
         this.journal = journal;
-        this.paused = paused;
+        this.numbers = numbers;
+        this.detector = detector;
     }
 
     void opened(AgentLink link) {
         newLinks.add(link);
-        if (paused) {
-            unsurveyed.add(link);
-        }
     }
 
-    boolean awaitsSurvey(Member member) {
-        return unsurveyed.contains(member.link);
+    /** A ready cluster that has had no orders has reported on no attempt, so a deadline must treat it as unseen. */
+    Optional<Event> asUnreported(String cluster) {
+        return fleet.find(cluster)
+                .filter(member -> member.isReady() && newLinks.contains(member.link))
+                .map(member -> new Event.ClusterUnseen(cluster, member.lastSeen()));
     }
 
-    void surveyed(Member member) {
-        unsurveyed.remove(member.link);
+    /** An agent that has yet to vouch for the database gets no number, or it would vouch with that next time. */
+    void acknowledgeHeartbeat(Member member, AgentLink link) {
+        boolean vouched = detector.hasVouched(member);
+        journal.deliver(() -> link.send(new ServerMessage.HeartbeatAck(vouched ? numbers.last() : 0, false)));
     }
 
     void dispatch(List<WorkloadChange> changes) {
         changes.stream()
                 .filter(change -> change.after().doubt() == null)
                 .forEach(change -> change.after().presences().forEach(attempt -> dispatch(change, attempt)));
-        unsurveyed.removeIf(link -> fleet.find(link.cluster())
-                .filter(member -> link.equals(member.link))
-                .isEmpty());
-        for (AgentLink link : newLinks) {
-            fleet.find(link.cluster())
-                    .filter(member -> link.equals(member.link) && !awaitsSurvey(member))
-                    .ifPresent(member -> {
-                        workloads
-                                .in(member)
-                                .filter(workload -> workload.doubt() == null)
-                                .forEach(workload -> journal.deliver(() -> link.order(workload)));
-                        journal.deliver(() -> link.send(new ServerMessage.OrdersComplete()));
-                    });
+        for (AgentLink link : List.copyOf(newLinks)) {
+            Optional<Member> member = fleet.find(link.cluster()).filter(found -> link.equals(found.link));
+            if (member.isEmpty()) {
+                newLinks.remove(link);
+            } else if (!detector.isWaiting() && detector.hasVouched(member.get())) {
+                newLinks.remove(link);
+                workloads
+                        .in(member.get())
+                        .filter(workload -> workload.doubt() == null)
+                        .forEach(workload -> deliver(link, () -> link.order(workload)));
+                deliver(link, () -> link.send(new ServerMessage.OrdersComplete()));
+            }
         }
-        newLinks.retainAll(unsurveyed);
+        numbered.clear();
     }
 
     private void dispatch(WorkloadChange change, Attempt is) {
@@ -96,6 +100,14 @@ final class Dispatcher {
         fleet.find(attempt.cluster())
                 .map(member -> member.link)
                 .filter(link -> !newLinks.contains(link))
-                .ifPresent(link -> journal.deliver(() -> message.accept(link)));
+                .ifPresent(link -> deliver(link, () -> message.accept(link)));
+    }
+
+    /** The commit's number goes first, so that no agent acts on a commit that it could not name later. */
+    private void deliver(AgentLink link, Runnable order) {
+        if (numbered.add(link)) {
+            journal.deliver(() -> link.send(new ServerMessage.HeartbeatAck(numbers.last(), true)));
+        }
+        journal.deliver(order);
     }
 }

@@ -46,13 +46,15 @@ public final class Evictions {
         List<Supplier<Workload>> there = workloads
                 .in(member)
                 .filter(workload -> workload.idleSince().isEmpty()
-                        && workload.attemptIn(cluster).isPresent())
-                .map(Workload::id)
+                        && (workload.attemptIn(cluster).isPresent() || isStillLeaving(workload, cluster)))
                 .toList()
                 .stream()
-                .map(id -> workloads.applyAndFollow(id, new Event.Evicted(cluster, Departure.DRAINED)))
+                .<Supplier<Workload>>map(workload -> unsafeToLeave(member, workload)
+                                .isPresent()
+                        ? () -> workload
+                        : workloads.applyAndFollow(workload.id(), new Event.Evicted(cluster, Departure.DRAINED)))
                 .toList();
-        return () -> describe(cluster, there.stream().map(Supplier::get).toList());
+        return () -> describe(member, there.stream().map(Supplier::get).toList());
     }
 
     /** Whether most members are silent, so that the fault is probably ours. */
@@ -80,13 +82,26 @@ public final class Evictions {
         }
     }
 
-    private static Drain describe(String cluster, List<Workload> workloads) {
+    /** A CronJob's last run may keep a copy there long after it was replaced. */
+    private static boolean isStillLeaving(Workload workload, String cluster) {
+        return workload.presenceIn(cluster)
+                .filter(attempt -> attempt.removalWaitsFor() != null)
+                .isPresent();
+    }
+
+    private static Optional<String> unsafeToLeave(Member member, Workload workload) {
+        return workload.attemptIn(member.name()).flatMap(attempt -> Moves.unsafeToLeave(member, attempt));
+    }
+
+    private static Drain describe(Member member, List<Workload> workloads) {
+        String cluster = member.name();
         List<Drain.Entry> moving = new ArrayList<>();
         List<Drain.Entry> staying = new ArrayList<>();
         for (Workload workload : workloads) {
             Optional<String> objection = workload.attemptIn(cluster)
                     .filter(attempt -> attempt.departure() == null)
-                    .flatMap(attempt -> Departing.objection(workload, attempt, Departure.DRAINED));
+                    .flatMap(attempt -> Departing.objection(workload, attempt, Departure.DRAINED)
+                            .or(() -> Moves.unsafeToLeave(member, attempt)));
             String message = objection.orElse(
                     requireNonNullElse(Status.of(workload).message(), "Its copy there is being removed"));
             (objection.isPresent() ? staying : moving)

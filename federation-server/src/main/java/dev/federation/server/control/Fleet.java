@@ -4,6 +4,7 @@ import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.queue.Accounts;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -14,6 +15,12 @@ import java.util.TreeMap;
 /** The members, by name. */
 final class Fleet {
     private final NavigableMap<String, Member> members = new TreeMap<>();
+
+    private final Accounts accounts;
+
+    Fleet(Accounts accounts) {
+        this.accounts = accounts;
+    }
 
     Collection<Member> all() {
         return members.values();
@@ -45,6 +52,7 @@ final class Fleet {
     }
 
     void add(Member member) {
+        member.cluster.join(accounts::terms);
         members.put(member.name(), member);
     }
 
@@ -53,7 +61,7 @@ final class Fleet {
     }
 
     boolean isMostlySilent() {
-        List<ClusterState> states = clusters().stream().map(Cluster::state).toList();
+        List<ClusterState> states = all().stream().map(Member::shownState).toList();
         return Collections.frequency(states, ClusterState.STALE) + Collections.frequency(states, ClusterState.LOST)
                 > Collections.frequency(states, ClusterState.READY);
     }

@@ -3,11 +3,10 @@ package dev.federation.server.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.PodFact;
-import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Needs;
-import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.scheduling.Rejection;
@@ -17,7 +16,6 @@ import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.queue.Accounts;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,11 +53,13 @@ final class Footprints {
         Workload workload = after == null ? requireNonNull(before) : after;
         Map<String, Attempt> was = byCluster(before);
         Map<String, Attempt> is = byCluster(after);
-        boolean podsChanged = false;
+
+        boolean costChanged = false;
         for (String cluster : Stream.concat(was.keySet().stream(), is.keySet().stream())
                 .distinct()
                 .toList()) {
             Attempt attempt = is.get(cluster);
+            awaitRevision(fleet.get(cluster).cluster, workload, attempt);
             if (!Objects.equals(was.get(cluster), attempt)) {
                 Member member = fleet.get(cluster);
                 list(member.workloads, workload.id(), attempt != null);
@@ -70,12 +70,46 @@ final class Footprints {
                 Footprint old = Footprint.of(workload.id(), was.get(cluster));
                 Footprint present = Footprint.of(workload.id(), attempt);
                 update(member.cluster, workload.key(), old, present);
-                podsChanged |= !old.pods().equals(present.pods());
+                costChanged |= !old.pods().equals(present.pods())
+                        || !sameOrder(was.get(cluster), attempt)
+                        || hasDaemonSet(attempt);
             }
         }
-        if (podsChanged
-                && accounts.charge(workload.key().namespace(), workload.id(), costs(workload.id(), is.values()))) {
-            queue.wakeNamespace(workload.key().namespace());
+        if (costChanged) {
+            charge(workload, is.values());
+        }
+    }
+
+    private static boolean sameOrder(@Nullable Attempt one, @Nullable Attempt other) {
+        return one != null && other != null && one.order().equals(other.order());
+    }
+
+    /** Its charge follows the cluster's nodes, and its status changes when they do. */
+    private static boolean hasDaemonSet(@Nullable Attempt attempt) {
+        return attempt != null
+                && attempt.content().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET);
+    }
+
+    private void charge(Workload workload, Collection<Attempt> attempts) {
+        String namespace = workload.key().namespace();
+        if (accounts.charge(namespace, workload.id(), Charges.of(workload.id(), attempts, fleet))) {
+            queue.wakeNamespace(namespace);
+        }
+    }
+
+    /** One of its clusters may have other nodes, or other defaults for pods. */
+    void chargeAgain(Workload workload) {
+        if (accounts.terms(workload.key().namespace()).hasQuota()) {
+            charge(workload, byCluster(workload).values());
+        }
+    }
+
+    private void awaitRevision(Cluster cluster, Workload workload, @Nullable Attempt attempt) {
+        Set<NamedObject> next = attempt == null
+                ? Set.of()
+                : workload.objectsAwaitedBy(attempt, cluster.registration().labels());
+        if (cluster.names().await(workload.key().namespace(), workload.key().name(), next)) {
+            queue.wake(cluster.name(), Rejection.Cause.NAMES);
         }
     }
 
@@ -93,22 +127,6 @@ final class Footprints {
         } else {
             ids.remove(id);
         }
-    }
-
-    /** Of the candidates of a race only one will run, so only one is charged. */
-    private Map<PodFact.Owner, Resources> costs(UUID workload, Collection<Attempt> attempts) {
-        Map<PodFact.Owner, Resources> costs = new HashMap<>();
-        Stream.concat(
-                        attempts.stream().filter(attempt -> attempt.goal() != Order.Goal.RESERVE),
-                        attempts.stream()
-                                .filter(attempt -> attempt.goal() == Order.Goal.RESERVE)
-                                .limit(1))
-                .forEach(attempt -> Needs.pods(workload, attempt)
-                        .forEach((owner, pods) -> costs.merge(
-                                owner,
-                                Accounts.cost(pods.template(), pods.count(), fleet.get(attempt.cluster()).cluster),
-                                Resources::plus)));
-        return costs;
     }
 
     private void update(Cluster cluster, WorkloadKey key, Footprint before, Footprint after) {

@@ -6,8 +6,8 @@ import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Note;
 import dev.federation.server.lifecycle.Transition;
 import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import dev.federation.server.scheduling.fleet.Registration;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,6 +32,8 @@ final class Journal {
     private final Map<UUID, Entry> workloads = new LinkedHashMap<>();
     private final List<Occurrence> occurrences = new ArrayList<>();
     private final List<Runnable> deliveries = new ArrayList<>();
+    private final CommitNumbers numbers;
+    private @Nullable String restoreEvidence;
     private long version;
 
     private static final class Entry {
@@ -46,6 +48,14 @@ final class Journal {
             this.before = before;
             this.after = after;
         }
+    }
+
+    Journal(CommitNumbers numbers) {
+        this.numbers = numbers;
+    }
+
+    void noticedRestore(String evidence) {
+        restoreEvidence = evidence;
     }
 
     void resumeAt(long lastVersion) {
@@ -124,7 +134,12 @@ final class Journal {
     }
 
     Changes close(List<WorkloadChange> workloadChanges, Instant now) {
+        boolean stores = restoreEvidence != null
+                || hasNewsOfMembers()
+                || !(undefined.isEmpty() && defined.isEmpty() && namespaces.isEmpty() && workloadChanges.isEmpty());
         Changes changes = new Changes(
+                stores ? numbers.next() : null,
+                restoreEvidence,
                 Set.copyOf(unregistered),
                 List.copyOf(registered.values()),
                 standings.stream().map(member -> member.standing(now)).toList(),
@@ -134,6 +149,7 @@ final class Journal {
                 workloadChanges,
                 List.copyOf(occurrences),
                 List.copyOf(deliveries));
+        restoreEvidence = null;
         unregistered.clear();
         registered.clear();
         standings.clear();

@@ -1,30 +1,33 @@
 package dev.federation.server.control;
 
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.placement.Spread;
 import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.queue.Accounts;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Decides a ticket by the fleet's room and by its namespace's quota. It changes nothing. */
 record Judge(Fleet fleet, Accounts accounts) {
-    Decision decide(Ticket ticket, Predicate<Cluster> untried) {
+    Decision decide(Ticket ticket, Predicate<Cluster> untried, Effort effort) {
         Ticket otherwise = ticket.otherwise();
         if (otherwise == null) {
-            return decideAlone(ticket, untried);
+            return decideAlone(ticket, untried, effort);
         }
-        Decision first = decideAlone(ticket, untried);
+        Decision first = decideAlone(ticket, untried, effort);
         if (first instanceof Decision.OverQuota) {
-            return decideAlone(otherwise, untried);
+            return decideAlone(otherwise, untried, effort);
         }
         if (!(first instanceof Decision.Nowhere nowhere)) {
             return first;
         }
-        Decision second = decideAlone(otherwise, untried);
+        Decision second = decideAlone(otherwise, untried, effort);
         if (second instanceof Decision.Nowhere too) {
             return nowhere.nor(too);
         }
@@ -39,29 +42,47 @@ record Judge(Fleet fleet, Accounts accounts) {
         return second.chosen().isEmpty() ? first : second;
     }
 
-    private Decision decideAlone(Ticket ticket, Predicate<Cluster> untried) {
+    private Decision decideAlone(Ticket ticket, Predicate<Cluster> untried, Effort effort) {
         Optional<String> unaffordable = accounts.objection(ticket);
         if (unaffordable.isPresent()) {
             return new Decision.OverQuota(unaffordable.get());
         }
-        return withinQuota(ticket, Scheduler.decide(ticket, fleet.clusters(), untried));
+        return withinQuota(ticket, Scheduler.decide(ticket, fleet.clusters(), untried, effort), effort);
     }
 
     /** The same, but a bundle that keeps together and fits nowhere costs no visit to every node, and has no reasons. */
-    Decision preview(Ticket ticket) {
+    Decision preview(Ticket ticket, Effort effort) {
         if (ticket.spread() != Spread.TOGETHER
                 || ticket.otherwise() != null
                 || accounts.objection(ticket).isPresent()) {
-            return decide(ticket, cluster -> true);
+            return decide(ticket, cluster -> true, effort);
         }
-        return Scheduler.choose(ticket, fleet.clusters())
-                .map(chosen -> withinQuota(ticket, chosen))
+        return Scheduler.choose(ticket, fleet.clusters(), effort)
+                .map(chosen -> withinQuota(ticket, chosen, effort))
                 .orElseGet(() -> new Decision.Nowhere(Map.of(), null));
     }
 
-    private Decision withinQuota(Ticket ticket, Decision decision) {
+    private Decision withinQuota(Ticket ticket, Decision decision, Effort effort) {
         return accounts.objection(ticket, decision.chosen())
-                .<Decision>map(Decision.OverQuota::new)
+                .map(why -> cheaperThan(decision, effort).orElseGet(() -> new Decision.OverQuota(why)))
                 .orElse(decision);
+    }
+
+    /** A DaemonSet or an override costs more in one cluster than in another. */
+    private Optional<Decision> cheaperThan(Decision decision, Effort effort) {
+        if (!(decision instanceof Decision.Chosen dear)) {
+            return Optional.empty();
+        }
+        Ticket ticket = dear.ticket();
+        if (ticket.variants().selectors().isEmpty()
+                && ticket.request().podSets().stream().noneMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET)) {
+            return Optional.empty();
+        }
+        return Scheduler.choose(
+                        ticket,
+                        fleet.clusters(),
+                        chosen -> accounts.objection(ticket, List.of(chosen)).isEmpty(),
+                        effort)
+                .map(Decision.class::cast);
     }
 }

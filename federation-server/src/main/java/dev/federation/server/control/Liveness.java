@@ -1,5 +1,6 @@
 package dev.federation.server.control;
 
+import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.text.Durations;
 import dev.federation.server.lifecycle.Event;
@@ -11,15 +12,23 @@ import java.util.Optional;
 final class Liveness {
     private final Fleet fleet;
     private final Workloads workloads;
+    private final Snapshots snapshots;
     private final WorkQueue queue;
     private final Journal journal;
     private final ControlSettings settings;
     private Instant nextCheckpoint;
 
     Liveness(
-            Fleet fleet, Workloads workloads, WorkQueue queue, Journal journal, ControlSettings settings, Instant now) {
+            Fleet fleet,
+            Workloads workloads,
+            Snapshots snapshots,
+            WorkQueue queue,
+            Journal journal,
+            ControlSettings settings,
+            Instant now) {
         this.fleet = fleet;
         this.workloads = workloads;
+        this.snapshots = snapshots;
         this.queue = queue;
         this.journal = journal;
         this.settings = settings;
@@ -27,26 +36,82 @@ final class Liveness {
     }
 
     void ready(Member member, Instant now) {
+        boolean unnoticed = member.reconnecting;
         member.becomeReady(now);
-        changed(member);
+        tellOfLabels(member);
+        if (unnoticed) {
+            journal.standingOf(member);
+            queue.wakeAll(member.name());
+        } else {
+            changed(member);
+        }
+    }
+
+    /** Lets the workloads that are spread see whether they still select the member. */
+    void tellOfLabels(Member member) {
+        Event labelled = new Event.ClusterLabelled(
+                member.name(), member.cluster.registration().labels());
+        workloads
+                .in(member)
+                .filter(workload -> workload.revision().content().placement().replicas() != Spread.TOGETHER)
+                .toList()
+                .forEach(workload -> workloads.applyIfKnown(workload.id(), labelled));
     }
 
     void unseen(Member member, String why) {
-        boolean wasReady = member.isReady();
+        boolean wasShownReady = member.shownState() == ClusterState.READY;
         member.becomeUnseen(why);
-        if (wasReady) {
+        if (wasShownReady) {
+            member.reconnecting = false;
+            member.graceUntil = null;
             changed(member);
             workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
         }
     }
 
     void hangUp(Member member, String why) {
+        closeLink(member, why);
+        unseen(member, why);
+    }
+
+    /** As {@link #hangUp}, but the agent of a ready cluster has one heartbeat's time to come back unnoticed. */
+    void awaitReconnect(Member member, String why, Instant now) {
+        closeLink(member, why);
+        if (member.isReady()) {
+            member.reconnecting = true;
+            // Never past the time at which its silence would have made it stale.
+            member.graceUntil = earlier(
+                    now.plus(settings.heartbeatEvery()),
+                    Optional.of(member.lastSeen().plus(settings.staleAfter())));
+        }
+        member.becomeUnseen(why);
+    }
+
+    /** An agent that is back in time also gets time for its snapshot. */
+    void connected(Member member, Instant now) {
+        awaitReconnect(member, "A newer connection has taken over", now);
+        member.becomeUnseen("Its agent is connected, and has yet to send a snapshot");
+        if (member.reconnecting) {
+            // From its last sign of life, so that an agent which keeps dialling and never syncs gains nothing.
+            member.graceUntil = member.lastSeen().plus(settings.staleAfter());
+        }
+    }
+
+    private void closeLink(Member member, String why) {
         AgentLink link = member.link;
         if (link != null) {
             member.link = null;
             journal.deliver(() -> link.close(why));
         }
-        unseen(member, why);
+    }
+
+    private void endGrace(Member member) {
+        member.graceUntil = null;
+        if (member.reconnecting) {
+            member.reconnecting = false;
+            changed(member);
+        }
+        workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
     }
 
     void passDeadlines(Instant now) {
@@ -59,11 +124,12 @@ final class Liveness {
                 hangUp(member, "Nothing was heard from its agent for " + Durations.format(settings.staleAfter()));
             }
             if (isDue(Optional.ofNullable(member.graceUntil), now)) {
-                member.graceUntil = null;
-                workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
+                endGrace(member);
             }
             if (isDue(member.lostAt(settings), now)) {
+                member.reconnecting = false;
                 member.cluster.become(ClusterState.LOST);
+                snapshots.stopCountingPods(member);
                 changed(member);
             }
             // Stores when it was last seen, and how long it has been silent.

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * Pending --snapshot--&gt; Ready --silence, or a closed connection--&gt; Stale --lost-after--&gt; Lost
  *                         ^------------------snapshot-----------------'-------------------'
  * </pre>
+ *
+ * <p>A load balancer may cut a healthy connection. So a ready cluster whose connection drops is first
+ * <em>reconnecting</em>: it takes no new work, but is still shown as ready, and its workloads keep their phases.
  */
 final class Member {
     private static final String FAILOVER_PAUSED =
@@ -59,9 +62,12 @@ final class Member {
 
     @Nullable
     String agentVersion;
-    /** After a restart, when its workloads turn {@code Unknown} unless its agent is back. */
+    /** After a restart or a dropped connection, when its workloads turn {@code Unknown} unless its agent is back. */
     @Nullable
     Instant graceUntil;
+
+    /** Whether its connection dropped while it was ready, and its grace has not ended. */
+    boolean reconnecting;
 
     private @Nullable Instant lastSeen;
     /** When its silence began, moved forward by any time in which no server was listening. */
@@ -97,6 +103,11 @@ final class Member {
         return cluster.state() == ClusterState.READY;
     }
 
+    /** The state that users and metrics see. */
+    ClusterState shownState() {
+        return reconnecting ? ClusterState.READY : cluster.state();
+    }
+
     Instant lastSeen() {
         return requireNonNull(lastSeen);
     }
@@ -112,6 +123,7 @@ final class Member {
         cluster.become(ClusterState.READY);
         message = "Its agent is connected and in sync";
         graceUntil = null;
+        reconnecting = false;
         sendingSnapshot = false;
         heard(now);
     }
@@ -122,6 +134,7 @@ final class Member {
         message = "Its snapshot was loaded from a dump: it is explained, and never given work";
         lastSeen = null;
         graceUntil = null;
+        reconnecting = false;
     }
 
     /** Says why it cannot be seen, and starts its silence if it was ready. */
@@ -157,15 +170,15 @@ final class Member {
     }
 
     Occurrence news() {
-        return new Occurrence.ClusterBecame(name(), cluster.state(), message);
+        return new Occurrence.ClusterBecame(name(), shownState(), message);
     }
 
     Vitals vitals(Instant now) {
         NodeTable nodes = cluster.ledger().settle().nodes();
         return new Vitals(
                 name(),
-                cluster.state(),
-                link != null,
+                shownState(),
+                link != null || reconnecting,
                 cluster.registration().cordoned(),
                 lastSeen == null ? Duration.ZERO : Duration.between(lastSeen, now),
                 nodes.count(),
@@ -189,7 +202,7 @@ final class Member {
                 registration.cordoned(),
                 registration.weight(),
                 registration.scalableNodes().stream().map(Member::view).toList(),
-                cluster.state(),
+                shownState(),
                 failoverPaused && cluster.state() == ClusterState.LOST ? message + FAILOVER_PAUSED : message,
                 model.nodes().count(),
                 quantities(room.allocatable()),

@@ -1,16 +1,22 @@
 package dev.federation.server.control;
 
 import dev.federation.api.facts.Resources;
+import dev.federation.server.lifecycle.Event;
+import dev.federation.server.lifecycle.Order;
+import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import dev.federation.server.scheduling.queue.Accounts;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The namespaces' quotas and weights, and what they use. */
+/** The namespaces' quotas, weights and cluster selectors, and what they use. */
 public final class Namespaces {
     private final Accounts accounts;
+    private final Fleet fleet;
+    private final Workloads workloads;
     private final Census census;
     private final WorkQueue queue;
     private final Journal journal;
@@ -18,14 +24,16 @@ public final class Namespaces {
     /**
      * A namespace now.
      *
-     * @param used what the pods of its placed workloads request, bound or not
+     * @param used what counts against its quota
      * @param waiting how many of its workloads wait, for whatever reason
      */
     public record Account(NamespaceTerms terms, Resources used, int waiting) {}
 
-    Namespaces(Accounts accounts, Census census, WorkQueue queue, Journal journal) {
+    Namespaces(Accounts accounts, Fleet fleet, Workloads workloads, WorkQueue queue, Journal journal) {
         this.accounts = accounts;
-        this.census = census;
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.census = workloads.census();
         this.queue = queue;
         this.journal = journal;
     }
@@ -34,12 +42,20 @@ public final class Namespaces {
         accounts.set(terms);
     }
 
-    /** What is placed stays, even if it is over the new quota. */
+    /** What is placed stays, even if it is over the new quota or outside the new selector. */
     public Account change(String namespace, UnaryOperator<NamespaceTerms> change) {
-        NamespaceTerms terms = change.apply(accounts.terms(namespace));
+        NamespaceTerms before = accounts.terms(namespace);
+        NamespaceTerms terms = change.apply(before);
         accounts.set(terms);
         journal.agreed(terms);
         queue.wakeNamespace(namespace);
+        if (!terms.equals(before)) {
+            for (Member member : fleet.all()) {
+                workloads.releaseExcludedCandidates(member);
+                limitRuns(namespace, member);
+                queue.wakeAll(member.name());
+            }
+        }
         return account(namespace);
     }
 
@@ -54,5 +70,23 @@ public final class Namespaces {
                 .sorted()
                 .map(this::account)
                 .toList();
+    }
+
+    /** The namespace's quota has changed. A copy that is leaving or held after a restore stays as it is. */
+    private void limitRuns(String namespace, Member member) {
+        for (Workload workload : workloads
+                .in(member)
+                .filter(any -> any.key().namespace().equals(namespace) && any.doubt() == null)
+                .toList()) {
+            workload.presenceIn(member.name())
+                    .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.departure() == null)
+                    .ifPresent(attempt -> {
+                        Set<String> cronJobs = member.cluster.cronJobsUnderQuota(
+                                namespace, attempt.content().podSets());
+                        if (!cronJobs.equals(attempt.order().fitting().cut().oneRunAtATime())) {
+                            workloads.apply(workload.id(), new Event.RunsLimited(member.name(), cronJobs));
+                        }
+                    });
+        }
     }
 }

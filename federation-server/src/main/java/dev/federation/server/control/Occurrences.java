@@ -50,7 +50,8 @@ final class Occurrences {
 
     private static Optional<Occurrence> permit(Workload before, @Nullable Workload continued, Instant now) {
         return Needs.permit(before)
-                .filter(unused -> continued == null || Needs.permit(continued).isEmpty())
+                .filter(unused ->
+                        continued == null || (Needs.permit(continued).isEmpty() && !Needs.jobsAreNext(continued)))
                 .map(asking -> new Occurrence.PermitEnded(
                         continued == null ? Occurrence.PermitEnd.ABANDONED : permitEnd(continued.outcome()),
                         Duration.between(asking.since(), now)));

@@ -6,6 +6,7 @@ import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Attempt;
+import dev.federation.server.lifecycle.CronJobHandover;
 import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.fleet.NamedObject;
@@ -51,7 +52,20 @@ public final class Orders {
                 workload.key().namespace(),
                 attempt.goal() == Order.Goal.RESERVE
                         ? List.of()
-                        : refs(attempt.order().objects()));
+                        : refs(attempt.order().objects()),
+                cause(workload, attempt));
+    }
+
+    private static ServerMessage.Remove.Cause cause(Workload workload, Attempt attempt) {
+        if (workload.deleting()) {
+            // A copy that was moved away keeps the PVCs that its move left behind.
+            return workload.abandoned().contains(attempt)
+                    ? ServerMessage.Remove.Cause.STOPPED
+                    : ServerMessage.Remove.Cause.DELETED;
+        }
+        boolean moving = attempt.departure() != null
+                || (workload.outcome() == null && workload.waiting().letsRunsEnd());
+        return moving ? ServerMessage.Remove.Cause.MOVED : ServerMessage.Remove.Cause.STOPPED;
     }
 
     private static Delegation delegation(Workload workload, Attempt attempt, List<ObjectNode> documents) {
@@ -64,6 +78,13 @@ public final class Orders {
                     order.fitting().cut().replicas().get(object.ref().id()));
             if (order.revision().inherited().hasRun(object.ref())) {
                 continue;
+            }
+            if (CronJobHandover.isSuspended(object)) {
+                written = written.deepCopy();
+                written.withObjectProperty("spec").put("suspend", true);
+            }
+            if (order.fitting().cut().oneRunAtATime().contains(object.ref().id())) {
+                written = withoutOverlappingRuns(written);
             }
             items.add(new Delegation.Item(
                     object.ref(),
@@ -79,7 +100,27 @@ public final class Orders {
                 workload.key().namespace(),
                 items,
                 attempt.sighting().created(),
-                refs(order.dropped()));
+                refs(dropped(workload, attempt)));
+    }
+
+    /** The hooks of other events stay, unless they are the Jobs of an update that was cancelled. */
+    private static List<NamedObject> dropped(Workload workload, Attempt attempt) {
+        Order order = attempt.order();
+        if (attempt.goal() == Order.Goal.WITHDRAW) {
+            return order.dropped();
+        }
+        List<NamedObject> cancelled =
+                workload.rollout().reverting() ? workload.revision().content().runOnce() : List.of();
+        return order.dropped().stream()
+                .filter(object -> !order.fitting().cut().omits(object.ref()) || cancelled.contains(object))
+                .toList();
+    }
+
+    private static ObjectNode withoutOverlappingRuns(ObjectNode cronJob) {
+
+        ObjectNode copy = cronJob.deepCopy();
+        copy.withObjectProperty("spec").put("concurrencyPolicy", "Forbid");
+        return copy;
     }
 
     private static ObjectNode scaled(ObjectNode document, @Nullable Integer replicas) {

@@ -9,7 +9,9 @@ import dev.federation.server.lifecycle.Fitting;
 import dev.federation.server.lifecycle.Holdup;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Tickets;
+import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.fleet.Cluster;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +47,9 @@ final class Placer implements WorkQueue.Listener {
     private final RoomKeeper keeper;
     private final Workloads workloads;
     private final WorkQueue queue;
+    /** Hears the namespace of each placement. */
+    private final Consumer<String> served;
+
     private final Journal journal;
     private final InstantSource clock;
 
@@ -52,7 +58,15 @@ final class Placer implements WorkQueue.Listener {
 
     private Instant refreshedAt;
 
-    Placer(Judge judge, RoomKeeper keeper, Workloads workloads, WorkQueue queue, Journal journal, InstantSource clock) {
+    Placer(
+            Judge judge,
+            RoomKeeper keeper,
+            Workloads workloads,
+            WorkQueue queue,
+            Consumer<String> served,
+            Journal journal,
+            InstantSource clock) {
+        this.served = served;
         this.fleet = judge.fleet();
         this.judge = judge;
         this.keeper = keeper;
@@ -65,6 +79,11 @@ final class Placer implements WorkQueue.Listener {
 
     boolean isRestless() {
         return queue.isRestless() || workloads.anyReleased();
+    }
+
+    /** When costly work that is resting may go on. */
+    Optional<Instant> nextTurn() {
+        return queue.shortestRest().map(clock.instant()::plus);
     }
 
     void placeWhatFits() {
@@ -92,11 +111,18 @@ final class Placer implements WorkQueue.Listener {
     }
 
     @Override
-    public Decision decide(Ticket ticket, Predicate<Cluster> untried) {
+    public Decision decide(Ticket ticket, Predicate<Cluster> untried, Effort effort) {
         Instant start = clock.instant();
-        Decision decision = judge.decide(ticket, untried);
+        Decision decision = judge.decide(ticket, untried, effort);
+        if (!decision.chosen().isEmpty() && effort.dropOldFits()) {
+            decision = judge.decide(ticket, untried, effort);
+        }
         while (decision.chosen().stream().anyMatch(chosen -> keeper.intervenes(ticket, chosen, start))) {
-            decision = judge.decide(ticket, untried);
+            decision.chosen().forEach(chosen -> effort.forget(chosen.cluster()));
+            decision = judge.decide(ticket, untried, effort);
+        }
+        if (!decision.chosen().isEmpty()) {
+            served.accept(ticket.request().namespace());
         }
         Duration took = Duration.between(start, clock.instant());
         if (!decision.chosen().isEmpty()) {
@@ -112,21 +138,39 @@ final class Placer implements WorkQueue.Listener {
     @Override
     public void placed(Ticket ticket, Decision decision) {
         // It had its turn when the checks were asked about it.
-        Optional<String> asked = Needs.releasedTo(workloads.get(ticket.id()));
+        Workload workload = workloads.get(ticket.id());
+        Optional<String> asked = Needs.releasedTo(workload);
         if (decision instanceof Decision.Step step) {
-            step.picked().stream().filter(cluster -> asked.isEmpty()).forEach(this::pick);
+            // With job checks its turn comes after them, so that the same clusters are chosen before and after.
+            step.picked().stream()
+                    .filter(cluster -> step.chosen().stream()
+                                    .anyMatch(one -> Needs.hasJobChecks(
+                                            workload, one.ticket().revision()))
+                            ? step.chosen().stream().noneMatch(one -> jobsFirst(workload, one))
+                            : asked.isEmpty())
+                    .forEach(this::pick);
             step.chosen().forEach(this::place);
             step.displaced()
                     .forEach(cluster -> workloads.apply(ticket.id(), new Event.Evicted(cluster, Departure.DISPLACED)));
         } else if (decision instanceof Decision.Chosen chosen) {
+            // A check's Job goes where the work is bound, and must not cost that cluster its turn.
             if (!chosen.request().isUpdate()
+                    && workload.answers() == null
                     && !asked.equals(Optional.of(chosen.cluster().name()))) {
                 pick(chosen.cluster());
             }
             place(chosen);
             addCandidates(chosen);
         }
+        if (decision.chosen().stream().anyMatch(one -> jobsFirst(workload, one))) {
+            workloads.recheck(workloads.get(ticket.id()));
+        }
         keeper.review(clock.instant());
+    }
+
+    private static boolean jobsFirst(Workload workload, Decision.Chosen chosen) {
+        return Needs.jobsFirst(
+                workload, chosen.ticket().revision(), chosen.cluster().name());
     }
 
     @Override
@@ -146,13 +190,15 @@ final class Placer implements WorkQueue.Listener {
     private void addCandidates(Decision.Chosen first) {
         Ticket ticket = first.ticket();
         List<Cluster> others = new ArrayList<>(List.of(first.cluster()));
-        while (Needs.moreCandidates(workloads.get(ticket.id()))) {
+        while (Needs.moreCandidates(workloads.get(ticket.id()), ticket.revision())) {
             Optional<Decision.Chosen> next = Scheduler.choose(
                             ticket,
                             fleet.clusters().stream()
                                     .filter(cluster -> !others.contains(cluster))
-                                    .toList())
-                    .filter(chosen -> chosen.scaleUp().isZero());
+                                    .toList(),
+                            new Effort())
+                    .filter(chosen -> chosen.scaleUp().isZero())
+                    .filter(judge.accounts()::affordsCandidate);
             if (next.isEmpty()) {
                 return;
             }
@@ -173,7 +219,8 @@ final class Placer implements WorkQueue.Listener {
             Decision decision = judge.decide(
                     ticket,
                     cluster ->
-                            ticket.spread() != Spread.TOGETHER || cluster.name().equals(asked));
+                            ticket.spread() != Spread.TOGETHER || cluster.name().equals(asked),
+                    new Effort());
             if (!decision.chosen().isEmpty()) {
                 placed(ticket, decision);
             }
@@ -185,10 +232,17 @@ final class Placer implements WorkQueue.Listener {
         Ticket ticket = chosen.ticket();
         if (!chosen.request().isUpdate()
                 && chosen.scaleUp().isZero()
-                && Needs.takesRoomWhenPlaced(workloads.get(ticket.id()), ticket.revision())) {
+                && Needs.takesRoomWhenPlaced(
+                        workloads.get(ticket.id()),
+                        ticket.revision(),
+                        chosen.cluster().name())) {
             reserve(chosen);
         }
-        Fitting fitting = new Fitting(chosen.cut(), chosen.fit().pinned(), chosen.scaleUp());
+        Fitting fitting = new Fitting(
+                chosen.cut(),
+                chosen.fit().pinned(),
+                chosen.scaleUp(),
+                judge.accounts().earlierCosts(chosen));
         workloads.apply(ticket.id(), new Event.Placed(chosen.cluster().name(), ticket.revision(), fitting));
     }
 

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class Recovery {
     private final Fleet fleet;
     private final Workloads workloads;
-    private final Dispatcher dispatcher;
-    private boolean restored;
+    private final CommitNumbers numbers;
+    private final RestoreDetector detector;
 
     /** What the workloads have, or have ordered, in one cluster. It may be read on any thread. */
     public record Holdings(Set<Holding> all) {
@@ -56,16 +56,50 @@ public final class Recovery {
         }
     }
 
-    Recovery(Fleet fleet, Workloads workloads, Dispatcher dispatcher) {
+    Recovery(Fleet fleet, Workloads workloads, CommitNumbers numbers, RestoreDetector detector) {
         this.fleet = fleet;
         this.workloads = workloads;
-        this.dispatcher = dispatcher;
+        this.numbers = numbers;
+        this.detector = detector;
+    }
+
+    /** Takes in stored commit numbers. */
+    public void restore(CommitRange range) {
+        numbers.put(range);
+    }
+
+    /**
+     * The whole database has been taken in.
+     *
+     * @param lastCommit the last that this process has made, before it had to load the database again; or zero
+     */
+    public void loaded(long lastCommit) {
+        detector.heardOf(lastCommit, "this server");
+    }
+
+    /** Whether nothing is decided or ordered yet, because members have still to vouch for the database. */
+    public boolean awaitsMembers() {
+        return detector.isWaiting();
+    }
+
+    /** This process has been active since the members last vouched, so none can know of a commit that it does not. */
+    public void awaitNoMember() {
+        detector.awaitNobody();
     }
 
     /** The database that this plane was loaded from came out of a backup. */
     public void doubtAll() {
-        restored = true;
-        workloads.all().map(Workload::id).toList().forEach(id -> workloads.applyIfKnown(id, new Event.Restored()));
+        detector.notice("it is marked as restored");
+    }
+
+    /** The database came out of a dump: an old one, or one that moved it to another PostgreSQL and lost nothing. */
+    public void suspectRestore() {
+        detector.suspect();
+    }
+
+    /** Whether {@link #suspectRestore} is still to be proved right or wrong. */
+    public boolean isRestoreSuspected() {
+        return detector.isSuspected();
     }
 
     public boolean anyInDoubt() {
@@ -75,17 +109,14 @@ public final class Recovery {
     /** Those that are to be vetted first are left out. */
     public List<String> readyClusters() {
         return fleet.all().stream()
-                .filter(member -> member.isReady() && !dispatcher.awaitsSurvey(member))
+                .filter(member -> member.isReady() && detector.hasVouched(member))
                 .map(Member::name)
                 .toList();
     }
 
-    /** The ready clusters that get no orders before {@link #vet}. There are none unless the server is paused. */
+    /** The ready clusters that get no orders before {@link #vet}, because their agents knew no commit's number. */
     public List<String> unvettedClusters() {
-        return fleet.all().stream()
-                .filter(member -> member.isReady() && dispatcher.awaitsSurvey(member))
-                .map(Member::name)
-                .toList();
+        return detector.toSurvey().stream().sorted().toList();
     }
 
     /** The survey that {@link #vet} needs. */
@@ -97,16 +128,15 @@ public final class Recovery {
      * Lets the cluster's orders go out. If it holds what this database never ordered, all work is first put in doubt.
      *
      * @param attemptsOnRecord for workloads that are not in memory, the last attempt that the database knows of
-     * @return the object that gave a restore away, unless that was known already
      */
-    public Optional<MarkedObject> vet(
+    public void vet(
             String cluster, List<MarkedObject> objects, Function<Set<UUID>, Map<UUID, Integer>> attemptsOnRecord) {
-        Optional<MarkedObject> sign = restored ? Optional.empty() : unexplained(cluster, objects, attemptsOnRecord);
-        if (sign.isPresent()) {
-            doubtAll();
+        if (!detector.hasVouched(fleet.get(cluster))) {
+            unexplained(cluster, objects, attemptsOnRecord)
+                    .ifPresent(object -> detector.notice("it does not explain " + object.ref() + " in namespace "
+                            + object.namespace() + " of cluster " + cluster));
+            detector.vouched(cluster);
         }
-        dispatcher.surveyed(fleet.get(cluster));
-        return sign;
     }
 
     private Optional<MarkedObject> unexplained(

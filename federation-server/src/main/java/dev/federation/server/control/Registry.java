@@ -3,7 +3,6 @@ package dev.federation.server.control;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Remains;
 import dev.federation.server.lifecycle.Declined;
-import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Order;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.scheduling.Summary;
@@ -66,6 +65,8 @@ public final class Registry {
         Member member = fleet.get(name);
         member.cluster.register(registration);
         journal.registered(registration);
+        liveness.tellOfLabels(member);
+        workloads.releaseExcludedCandidates(member);
         queue.wakeAll(name);
         return new Registered(view(name), known.isEmpty());
     }
@@ -121,8 +122,9 @@ public final class Registry {
                 .in(member)
                 .flatMap(workload -> remnants(workload, name))
                 .toList());
-        workloads.applyToAllIn(member, new Event.ClusterRemoved(name));
+        workloads.clusterRemoved(member);
         liveness.hangUp(member, "Cluster " + name + " was removed from the federation");
+        snapshots.stopCountingPods(member);
         fleet.remove(member);
         journal.unregistered(member);
         queue.wakeAll(name);

@@ -4,10 +4,12 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.fleet.KeptRoom;
 import dev.federation.server.scheduling.fleet.Ticket;
+import dev.federation.server.scheduling.queue.TimeBudget;
 import dev.federation.server.scheduling.queue.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,9 +33,12 @@ final class RoomKeeper {
     /** How long it is taken as known whether a workload would fit an emptier cluster. */
     private static final Duration TRUSTED_FOR = Duration.ofSeconds(30);
 
+    private static final int TRIED_AT_ONCE = 32;
+
     private final Fleet fleet;
     private final Workloads workloads;
     private final WorkQueue queue;
+    private final TimeBudget budget;
     private final Duration reserveAfter;
     private final Map<Member, UUID> keptFor = new LinkedHashMap<>();
     private final Map<Member, Set<UUID>> hopeless = new HashMap<>();
@@ -42,7 +47,8 @@ final class RoomKeeper {
 
     private Instant nextLook = Instant.MIN;
 
-    RoomKeeper(Fleet fleet, Workloads workloads, WorkQueue queue, Duration reserveAfter) {
+    RoomKeeper(Fleet fleet, Workloads workloads, WorkQueue queue, TimeBudget budget, Duration reserveAfter) {
+        this.budget = budget;
         this.fleet = fleet;
         this.workloads = workloads;
         this.queue = queue;
@@ -63,14 +69,14 @@ final class RoomKeeper {
                 new ArrayList<>(queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter), shelved));
         overtaken.removeIf(starving ->
                 known.contains(starving.id()) || clusterOf(starving.id()).isPresent());
-        Optional<KeptRoom> room = roomForFirst(overtaken, member);
+        Optional<KeptRoom> room = roomWithinBudget(overtaken, member, known);
         if (room.isEmpty()) {
-            overtaken.forEach(starving -> known.add(starving.id()));
             return false;
         }
         member.cluster.keep(room.get());
         keptFor.put(member, room.get().request().id());
         queue.retell(room.get().request().id());
+        queue.wake(member.name()); // It helps none, but a decision that is paused must hear of it.
         return true;
     }
 
@@ -103,6 +109,37 @@ final class RoomKeeper {
                 queue.wake(member.name(), Rejection.Cause.NODES);
             }
         }
+    }
+
+    /**
+     * The work that overtakes waits for this. So a workload that is costly to try is charged to its own namespace, and
+     * is left for a later overtaking while that has no time.
+     *
+     * @param known gets those that would not fit
+     */
+    private Optional<KeptRoom> roomWithinBudget(List<Ticket> tickets, Member member, Set<UUID> known) {
+        List<Ticket> batch = new ArrayList<>();
+        for (Ticket ticket : tickets) {
+            String namespace = ticket.request().namespace();
+            boolean charged = queue.isCharged(ticket.id());
+            if (charged && !budget.allows(namespace)) {
+                continue;
+            }
+            batch.add(ticket);
+            if (charged && (Effort.isCostly(ticket.request()) || batch.size() >= TRIED_AT_ONCE)) {
+                Optional<KeptRoom> room = budget.charged(namespace, () -> roomForFirst(batch, member));
+                if (room.isPresent()) {
+                    return room;
+                }
+                batch.forEach(tried -> known.add(tried.id()));
+                batch.clear();
+            }
+        }
+        Optional<KeptRoom> room = roomForFirst(batch, member);
+        if (room.isEmpty()) {
+            batch.forEach(tried -> known.add(tried.id()));
+        }
+        return room;
     }
 
     private Optional<KeptRoom> roomForFirst(List<Ticket> tickets, Member member) {

@@ -1,6 +1,8 @@
 package dev.federation.server.control;
 
 import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.LimitRangeFact;
+import dev.federation.api.rest.ClusterState;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.model.ClusterModel;
@@ -10,21 +12,31 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The members' snapshots: applies changes, wakes what they could help, and remembers which are not stored yet. */
 public final class Snapshots {
     private final Fleet fleet;
+    private final Workloads workloads;
     private final WorkQueue queue;
+    private final BoundPods boundPods;
     private final Set<String> unsaved = new HashSet<>();
 
-    Snapshots(Fleet fleet, WorkQueue queue) {
+    Snapshots(Fleet fleet, Workloads workloads, WorkQueue queue, BoundPods boundPods) {
+        this.boundPods = boundPods;
         this.fleet = fleet;
+        this.workloads = workloads;
         this.queue = queue;
     }
 
     /** Takes in a stored snapshot. It answers reads, but its cluster takes no work until its agent has synced. */
     public void restore(String cluster, ClusterModel model) {
-        fleet.get(cluster).cluster.ledger().replace(model);
+        Member member = fleet.get(cluster);
+        boundPods.forget(member);
+        member.cluster.ledger().replace(model);
+        if (member.cluster.state() != ClusterState.LOST) {
+            boundPods.countAll(member);
+        }
     }
 
     /** The clusters whose snapshots have changed since this was last asked. */
@@ -40,12 +52,26 @@ public final class Snapshots {
     }
 
     void replace(Member member, ClusterModel model) {
+        boundPods.forget(member);
         member.cluster.ledger().replace(model);
+        boundPods.countAll(member);
+        workloads.chargeAgain(member);
         changed(member, Impact.RULES);
     }
 
+    /** The member is lost, or has been removed. */
+    void stopCountingPods(Member member) {
+        boundPods.forget(member);
+    }
+
     void apply(Member member, AgentMessage.Delta delta) {
-        changed(member, member.cluster.ledger().apply(delta.changed(), delta.removed()));
+        changed(
+                member,
+                boundPods.across(member, delta, () -> member.cluster.ledger().apply(delta.changed(), delta.removed())));
+        if (Stream.concat(delta.changed().stream().map(Fact::key), delta.removed().stream())
+                .anyMatch(key -> key.kind().equals(LimitRangeFact.KIND))) {
+            workloads.chargeAgain(member);
+        }
     }
 
     private void changed(Member member, Impact impact) {

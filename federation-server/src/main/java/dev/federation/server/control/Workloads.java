@@ -48,6 +48,9 @@ public final class Workloads {
     /** For this turn only: the last revision of names whose workloads were deleted. */
     private final Map<WorkloadKey, Integer> retired = new HashMap<>();
 
+    /** Likewise, where those workloads left the objects that were to be kept. */
+    private final Map<WorkloadKey, String> keptIn = new HashMap<>();
+
     private final Set<UUID> settled = new HashSet<>();
     /** Those whose last check has passed since the placer last looked. */
     private final Set<UUID> released = new LinkedHashSet<>();
@@ -85,6 +88,10 @@ public final class Workloads {
     /** Takes in the last revision of a deleted workload. */
     public void restoreName(WorkloadKey key, int lastRevision) {
         retired.put(key, lastRevision);
+    }
+
+    public void restoreKept(WorkloadKey key, String cluster) {
+        keptIn.put(key, cluster);
     }
 
     public void restoreVersion(long lastVersion) {
@@ -133,6 +140,10 @@ public final class Workloads {
         Transition transition = before == null
                 ? Lifecycle.begin(id, key, lastRevisionOfDeleted(key), submission, null, clock.instant())
                 : Lifecycle.step(before, submission, clock.instant());
+        String kept = before == null ? keptIn.get(key) : null;
+        if (kept != null) {
+            transition = new Transition(requireNonNull(transition.next()).following(kept), transition.notes());
+        }
         Workload after = requireNonNull(transition.next());
         boolean revised =
                 before == null || after.revision().number() != before.revision().number();
@@ -140,7 +151,7 @@ public final class Workloads {
             checks.requireDefined(
                     key.namespace(), submission.content().placement().permit().checks());
             record(before, transition);
-            apply(after.id(), new Event.ChecksDefined(checks.rules(key.namespace())));
+            recheck(after);
             journal.submitted(after, submission, manifest);
         }
         return new Accepted(journal.outcomeOf(after), before == null, revised && after.outcome() != null);
@@ -200,6 +211,35 @@ public final class Workloads {
                 .map(Workload::id)
                 .toList()
                 .forEach(id -> applyIfKnown(id, defined));
+    }
+
+    /** Tells one workload how its namespace's checks are defined now. */
+    void recheck(Workload workload) {
+        apply(workload.id(), new Event.ChecksDefined(checks.rules(workload.key().namespace())));
+    }
+
+    /** Those that wait for check Jobs there hear of it first, so that they go elsewhere rather than fail with these. */
+    void clusterRemoved(Member member) {
+        Event removed = new Event.ClusterRemoved(member.name());
+        all().filter(workload -> Needs.hasJobChecksIn(workload, member.name()))
+                .map(Workload::id)
+                .toList()
+                .forEach(id -> applyIfKnown(id, removed));
+        applyToAllIn(member, removed);
+    }
+
+    /** A candidate must not win in a cluster that its namespace may no longer use. */
+    void releaseExcludedCandidates(Member member) {
+        in(member)
+                .filter(workload -> !member.cluster.isOpenTo(workload.key().namespace()))
+                .map(Workload::id)
+                .toList()
+                .forEach(id -> applyIfKnown(id, new Event.ClusterExcluded(member.name())));
+    }
+
+    /** The member may have other nodes, or other defaults for pods. */
+    void chargeAgain(Member member) {
+        in(member).forEach(footprints::chargeAgain);
     }
 
     boolean anyReleased() {
@@ -272,6 +312,7 @@ public final class Workloads {
                 });
         settled.clear();
         retired.clear();
+        keptIn.clear();
     }
 
     private void record(@Nullable Workload before, Transition transition) {
@@ -315,7 +356,7 @@ public final class Workloads {
         footprints.update(before, after);
         if (after == null || Needs.releasedTo(after).isEmpty()) {
             released.remove(after == null ? requireNonNull(before).id() : after.id());
-        } else if (before == null || Needs.releasedTo(before).isEmpty()) {
+        } else if (before == null || !Needs.releasedTo(before).equals(Needs.releasedTo(after))) {
             released.add(after.id());
         }
         if (before != null) {
@@ -326,6 +367,7 @@ public final class Workloads {
             byId.remove(requireNonNull(before).id());
             ids.remove(before.key());
             retired.put(before.key(), before.revision().number());
+            before.keepsObjectsIn().ifPresent(cluster -> keptIn.put(before.key(), cluster));
             queue.withdraw(before.id());
             return;
         }

@@ -1,5 +1,6 @@
 package dev.federation.server.database;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.federation.server.settings.DataDirectory;
 import dev.federation.server.settings.NoDatasourceUrl;
 import dev.federation.server.settings.WrongSetting;
@@ -7,7 +8,9 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.FlywayException;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.flyway.autoconfigure.FlywayMigrationStrategy;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -34,6 +37,20 @@ class DatabaseConfiguration {
             String url = environment.getProperty("spring.datasource.url");
             if (url != null && !isWellFormed(url)) {
                 throw new WrongSetting("spring.datasource.url must look like jdbc:postgresql://host:5432/database");
+            }
+        };
+    }
+
+    /** Runs once the pool has its settings. */
+    @Bean
+    static BeanPostProcessor managedPool(ObjectProvider<DatabaseConnections> connections) {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                if (bean instanceof HikariDataSource pool) {
+                    connections.getObject().manage(pool);
+                }
+                return bean;
             }
         };
     }

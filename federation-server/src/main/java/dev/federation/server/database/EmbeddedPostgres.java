@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -23,25 +24,26 @@ import org.springframework.util.FileSystemUtils;
 /** A real PostgreSQL in the data directory: durable, on loopback only, and behind a password from its first moment. */
 public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedPostgres.class);
-    private static final String USER = "federation";
+    private static final String PID_FILE = "postmaster.pid";
+    private static final int PORT_LINE = 3;
     private static final String PASSWORD_FILE = "postgres-password";
     private static final String LOG_FILE = "postgres.log";
     private static final String OPTIONS = "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=on"
             + " -c synchronous_commit=on -c log_checkpoints=off -c log_error_verbosity=terse";
 
     private final DataDirectory directory;
+    private final Path files;
     private final PostgresPrograms programs;
     private final String password;
     private final int port;
     private boolean closed;
+    private boolean restartFailed;
 
-    private EmbeddedPostgres(DataDirectory directory) throws IOException {
+    private EmbeddedPostgres(DataDirectory directory, Path files) throws IOException {
         this.directory = directory;
+        this.files = files;
         this.programs = PostgresPrograms.install(directory.root());
         this.password = directory.secret(PASSWORD_FILE, Base64.getUrlEncoder().withoutPadding());
-        if (Files.notExists(directory.database())) {
-            initialize();
-        }
         // Holding the directory's lock proves that the server of any PostgreSQL still running here is dead.
         if (stop()) {
             LOG.info("Stopped the PostgreSQL that a killed server left running");
@@ -51,12 +53,20 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
 
     /** Returns once it accepts connections. */
     public static EmbeddedPostgres start(DataDirectory directory) {
+        return start(directory, directory.database());
+    }
+
+    /** Starts the PostgreSQL that has these files in the data directory, or else a new one. */
+    static EmbeddedPostgres start(DataDirectory directory, Path files) {
         // initdb and pg_ctl hand their own path to a shell, in double quotes.
         if (directory.root().toString().matches("(?s).*[\"$`\\\\\\n].*")) {
             throw new WrongSetting("federation.data-dir must not contain \", $, `, \\ or a line break");
         }
         try {
-            EmbeddedPostgres postgres = new EmbeddedPostgres(directory);
+            EmbeddedPostgres postgres = new EmbeddedPostgres(directory, files);
+            if (Files.notExists(files)) {
+                postgres.initialize();
+            }
             postgres.listen();
             return postgres;
         } catch (IOException e) {
@@ -65,14 +75,34 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
         }
     }
 
+    /** Stops whatever PostgreSQL a killed process has left running on these files, which may be damaged or missing. */
+    static void stopLeftover(DataDirectory directory, Path files) throws IOException {
+        new EmbeddedPostgres(directory, files).close();
+    }
+
+    /** How to reach the PostgreSQL that another process runs in this data directory. */
+    static Login loginIn(Path root) throws IOException {
+        List<String> lines = Files.readAllLines(DataDirectory.databaseIn(root).resolve(PID_FILE));
+        if (lines.size() <= PORT_LINE) {
+            throw new IOException("the embedded PostgreSQL is still starting");
+        }
+        return new Login(
+                Integer.parseInt(lines.get(PORT_LINE)),
+                Files.readString(root.resolve(PASSWORD_FILE)).strip());
+    }
+
+    Login login() {
+        return new Login(port, password);
+    }
+
     @Override
     public String getJdbcUrl() {
-        return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
+        return login().url();
     }
 
     @Override
     public String getUsername() {
-        return USER;
+        return Login.USER;
     }
 
     @Override
@@ -86,16 +116,22 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
         stop();
     }
 
-    /** Nothing else would, since the server's probes do not depend on its database. */
+    /** Nothing else would, since the liveness probe does not depend on the database. Failed tries are logged once. */
     @Scheduled(fixedDelay = 2, timeUnit = TimeUnit.SECONDS)
     synchronized void restartIfDead() {
         try {
             if (!closed && recordedProgram().filter(programs::includes).isEmpty()) {
-                LOG.warn("The embedded PostgreSQL has ended, and is started again");
+                if (!restartFailed) {
+                    LOG.warn("The embedded PostgreSQL has ended, and is started again");
+                }
                 listen();
+                restartFailed = false;
             }
         } catch (IOException e) {
-            LOG.warn("Cannot start the embedded PostgreSQL yet: {}", e.getMessage());
+            if (!restartFailed) {
+                LOG.warn("Cannot start the embedded PostgreSQL yet, and will keep trying: {}", e.getMessage());
+            }
+            restartFailed = true;
         }
     }
 
@@ -106,13 +142,13 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
             programs.run(
                     "initdb",
                     "--pgdata=" + draft,
-                    "--username=" + USER,
+                    "--username=" + Login.USER,
                     "--pwfile=" + PASSWORD_FILE,
                     "--auth=scram-sha-256",
                     "--encoding=UTF8",
                     "--locale=C",
                     "--data-checksums");
-            Files.move(draft, directory.database(), StandardCopyOption.ATOMIC_MOVE);
+            Files.move(draft, files, StandardCopyOption.ATOMIC_MOVE);
             try (FileChannel parent = FileChannel.open(directory.root())) {
                 parent.force(true);
             }
@@ -123,14 +159,14 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
 
     private void listen() throws IOException {
         // Kubernetes' fsGroup and some restores widen the mode, and PostgreSQL then refuses the directory.
-        Files.setPosixFilePermissions(directory.database(), PosixFilePermissions.fromString("rwx------"));
+        Files.setPosixFilePermissions(files, PosixFilePermissions.fromString("rwx------"));
         try {
             control("start", "--log=" + LOG_FILE, "--options=-p " + port + " " + OPTIONS);
         } catch (IOException e) {
             stop();
             throw new IOException("see " + directory.root().resolve(LOG_FILE) + "; " + e.getMessage(), e);
         }
-        LOG.info("The embedded PostgreSQL keeps its data in {}", directory.database());
+        LOG.info("The embedded PostgreSQL keeps its data in {}", files);
     }
 
     /**
@@ -164,11 +200,11 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
     }
 
     private Path pidFile() {
-        return directory.database().resolve("postmaster.pid");
+        return files.resolve(PID_FILE);
     }
 
     private void control(String... arguments) throws IOException {
-        Stream<String> common = Stream.of("--pgdata=" + directory.database(), "--wait", "--timeout=300", "--silent");
+        Stream<String> common = Stream.of("--pgdata=" + files, "--wait", "--timeout=300", "--silent");
         programs.run("pg_ctl", Stream.concat(common, Stream.of(arguments)).toArray(String[]::new));
     }
 

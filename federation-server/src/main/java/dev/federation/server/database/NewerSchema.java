@@ -15,14 +15,25 @@ final class NewerSchema {
     static void refuse(Flyway flyway) {
         MigrationInfoService migrations = flyway.info();
         MigrationInfo applied = migrations.current();
+        if (applied != null) {
+            refuse(migrations, applied.getVersion());
+        }
+    }
+
+    /** For a backup whose schema is at this version. */
+    static void refuse(Flyway flyway, String version) {
+        refuse(flyway.info(), MigrationVersion.fromVersion(version));
+    }
+
+    private static void refuse(MigrationInfoService migrations, MigrationVersion applied) {
         MigrationVersion known = Arrays.stream(migrations.all())
                 .filter(migration -> migration.getState().isResolved())
                 .map(MigrationInfo::getVersion)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
-        if (applied != null && applied.getVersion().compareTo(known) > 0) {
+        if (applied.compareTo(known) > 0) {
             throw new WrongSetting("the database is newer than this server: its schema is at version "
-                    + applied.getVersion() + ", and this server knows up to " + known
+                    + applied + ", and this server knows up to " + known
                     + "; run the newer server, or restore a backup from before the upgrade");
         }
     }

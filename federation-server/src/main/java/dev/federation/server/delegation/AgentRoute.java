@@ -107,7 +107,11 @@ final class AgentRoute {
         sockets.leave(link.cluster());
         if (!shuttingDown) {
             // If the loop cannot be told, it has forgotten every link anyway, or will find this one silent.
-            loop.tell(plane -> plane.agents().closed(link, link.closedBecause()))
+            String why = link.closedBecause();
+            loop.tell(
+                            why.equals(SocketLink.LOST)
+                                    ? plane -> plane.agents().dropped(link, why)
+                                    : plane -> plane.agents().closed(link, why))
                     .onErrorComplete()
                     .subscribe();
         }

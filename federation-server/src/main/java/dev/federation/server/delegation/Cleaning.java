@@ -3,6 +3,7 @@ package dev.federation.server.delegation;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.wire.AgentMessage;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +41,12 @@ final class Cleaning {
     private Cleaning() {}
 
     static AgentMessage.Hello of(AgentMessage.Hello hello) {
-        return new AgentMessage.Hello(hello.protocol(), name(hello.agentVersion()), name(hello.clusterUid()));
+        return new AgentMessage.Hello(
+                hello.protocol(),
+                name(hello.agentVersion()),
+                name(hello.clusterUid()),
+                Feature.all().stream().filter(hello.features()::contains).collect(Collectors.toUnmodifiableSet()),
+                hello.lastCommits());
     }
 
     static AgentMessage.Heartbeat of(AgentMessage.Heartbeat heartbeat) {
@@ -83,7 +90,19 @@ final class Cleaning {
                 answer.id(),
                 answer.reply() instanceof Reply.Unavailable unavailable
                         ? new Reply.Unavailable(line(unavailable.why()))
-                        : new Reply.KeptnStatus(name(((Reply.KeptnStatus) answer.reply()).evaluation())));
+                        : of((Reply.KeptnStatus) answer.reply()));
+    }
+
+    private static Reply.KeptnStatus of(Reply.KeptnStatus status) {
+        Reply.KeptnStatus.Owner owner = status.owner();
+        return new Reply.KeptnStatus(
+                name(status.evaluation()),
+                owner == null
+                        ? null
+                        : new Reply.KeptnStatus.Owner(
+                                name(owner.object()),
+                                owner.images().stream().map(Cleaning::line).toList(),
+                                owner.newer()));
     }
 
     static String line(String text) {
@@ -103,7 +122,11 @@ final class Cleaning {
                     refusal == null
                             ? null
                             : new Report.Refusal(name(refusal.reason()), line(refusal.message()), refusal.everywhere()),
-                    progress.runnables().stream().map(Cleaning::of).toList());
+                    progress.runnables().stream().map(Cleaning::of).toList(),
+                    progress.droppedRemain());
+        }
+        if (report instanceof Report.Removing removing) {
+            return new Report.Removing(attempt, line(removing.waitingFor()));
         }
         if (report instanceof Report.Reservation reservation) {
             return new Report.Reservation(attempt, requireNonNull(reservation.room()), optional(reservation.message()));
@@ -145,7 +168,8 @@ final class Cleaning {
                 optional(status.reason()),
                 optional(status.message()),
                 status.exitCode(),
-                pods);
+                pods,
+                status.autoscaled());
     }
 
     private static MarkedObject of(MarkedObject object) {
@@ -157,7 +181,8 @@ final class Cleaning {
                 new AttemptId(
                         object.attempt().workload(),
                         Math.max(1, Math.min(object.attempt().number(), MAX_ATTEMPT))),
-                name(object.digest()));
+                name(object.digest()),
+                object.kept());
     }
 
     /** The lines stay as they are. They are stored as bytes, and only ever sent to those who may read the workload. */

@@ -31,6 +31,7 @@ import org.springframework.web.reactive.socket.WebSocketSession;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import reactor.netty.channel.AbortedException;
 import tools.jackson.core.JacksonException;
 
 /** The way in from one agent. Messages are parsed, and snapshots built, outside the loop, which gets them in order. */
@@ -84,7 +85,7 @@ final class Inbound {
                 .flatMap(Function.identity(), MAX_IN_FLIGHT)
                 .then()
                 .onErrorResume(this::fail)
-                .doOnSuccess(nothing -> link.close("Its agent's connection was closed"))
+                .doOnSuccess(nothing -> link.close(SocketLink.LOST))
                 .or(patience);
     }
 
@@ -217,8 +218,8 @@ final class Inbound {
         if (cause instanceof ApiProblem problem) {
             return problem.detail();
         }
-        if (cause instanceof IOException) {
-            return "Its agent's connection was lost";
+        if (cause instanceof IOException || cause instanceof AbortedException) {
+            return SocketLink.LOST;
         }
         String detail = cause instanceof JacksonException json ? json.getOriginalMessage() : cause.getMessage();
         return "Its agent sent a message that cannot be used: "

@@ -34,6 +34,9 @@ final class SocketLink implements AgentLink {
 
     private static final Duration TIME_FOR_LAST_WORDS = Duration.ofSeconds(1);
 
+    /** The reason when it was not the server that ended the connection. */
+    static final String LOST = "Its agent's connection was lost";
+
     private final String cluster;
     private final Manifests manifests;
     /** Filled by the loop and by the side channel, one at a time. */
@@ -106,7 +109,7 @@ final class SocketLink implements AgentLink {
     }
 
     String closedBecause() {
-        return closed.getNow("Its agent's connection was lost");
+        return closed.getNow(LOST);
     }
 
     boolean isOpen() {
@@ -129,7 +132,10 @@ final class SocketLink implements AgentLink {
                 .onBackpressureLatest()
                 .takeUntilOther(reason)
                 .map(payload -> session.pongMessage(buffers -> buffers.wrap(payload)));
-        Mono<Void> sending = session.send(Flux.merge(1, texts, pongs));
+        // One at a time: given them all, the session would hold 128 for a slow agent, and an order may have megabytes.
+        Mono<Void> sending = Flux.merge(1, texts, pongs)
+                .concatMap(message -> session.send(Mono.just(message)), 0)
+                .then();
         return Mono.firstWithSignal(
                 sending.onErrorComplete(),
                 reason.then(Mono.delay(TIME_FOR_LAST_WORDS)).then());

@@ -1,7 +1,6 @@
 package dev.federation.server.encryption;
 
 import dev.federation.server.settings.Secrets;
-import dev.federation.server.settings.WrongSetting;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NavigableMap;
@@ -61,11 +60,7 @@ class DataKeys {
         for (Row row : rows) {
             byte[] key = Optional.ofNullable(secrets.previousEncryptionKey())
                     .flatMap(previous -> open(previous, row))
-                    .orElseThrow(() ->
-                            new WrongSetting("federation.encryption-key is not the key that this database was made with"
-                                    + (secrets.previousEncryptionKey() == null
-                                            ? ""
-                                            : ", nor is federation.previous-encryption-key")));
+                    .orElseThrow(() -> KeyCheck.wrongKey(secrets));
             jdbc.sql("update data_key set wrapped = ? where purpose = ? and generation = ?")
                     .params(wrap(key, row.purpose()), row.purpose(), row.generation())
                     .update();

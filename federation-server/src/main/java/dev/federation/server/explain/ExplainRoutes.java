@@ -11,8 +11,11 @@ import dev.federation.server.control.ControlPlane;
 import dev.federation.server.control.Questions;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.limits.BodyMemory;
+import dev.federation.server.limits.HeapSize;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.explain.Inquiry;
@@ -23,10 +26,14 @@ import dev.federation.server.web.Query;
 import dev.federation.server.workload.Intake;
 import dev.federation.server.workload.Keys;
 import dev.federation.server.workload.SubmissionQuery;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -39,6 +46,8 @@ import reactor.core.publisher.Mono;
 /** Explains a bundle one cluster a turn, so that placing goes on in between. */
 @RestController
 final class ExplainRoutes {
+    private static final Duration BETWEEN_TURNS = Duration.ofMillis(1);
+
     private final Loop loop;
     private final Intake intake;
 
@@ -68,7 +77,11 @@ final class ExplainRoutes {
                         exchange,
                         body -> question(
                                 namespace, BundleReader.read(body, namespace, overrides, new Naming("", uniqueNames))))
-                .flatMap(question -> answer(loop.ask(plane -> openNew(plane, question)), nodes));
+                .doOnNext(question -> BodyMemory.loanOf(exchange).raiseTo(HeapSize.of(question)))
+                .flatMap(question -> answer(
+                        namespace,
+                        inTurns(namespace, null, (plane, effort) -> openNew(plane, question, effort)),
+                        nodes));
     }
 
     @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/explain")
@@ -84,24 +97,33 @@ final class ExplainRoutes {
             ServerWebExchange exchange) {
         Query.allowOnly(exchange, "nodes");
         WorkloadKey key = Keys.of(namespace, name);
-        return answer(loop.ask(key, plane -> openStored(plane, key)), nodes);
+        return answer(namespace, inTurns(namespace, key, (plane, effort) -> openStored(plane, key, effort)), nodes);
     }
 
     private Question question(String namespace, Bundle bundle) {
         Content content = intake.content(bundle);
         Request request = Request.hypothetical(
-                namespace, content.placement(), content.podSets(), content.services(), content.objects());
+                namespace,
+                content.placement(),
+                content.podSets(),
+                content.services(),
+                content.objects(),
+                content.features());
         return new Question(Ticket.hypothetical(request, content.variants()), bundle.unchecked(), bundle.warnings());
     }
 
-    private Mono<Explanation> answer(Mono<Opening> opened, boolean listNodes) {
+    private Mono<Explanation> answer(String namespace, Mono<Opening> opened, boolean listNodes) {
         return opened.flatMap(opening -> Flux.fromIterable(opening.clusters())
-                .concatMap(cluster -> loop.ask(plane -> plane.questions()
-                        .ask(
-                                opening.preview().inquiry(),
-                                cluster,
-                                listNodes,
-                                opening.question().unchecked())))
+                .concatMap(cluster -> inTurns(
+                        namespace,
+                        null,
+                        (plane, effort) -> plane.questions()
+                                .ask(
+                                        opening.preview().inquiry(),
+                                        cluster,
+                                        listNodes,
+                                        opening.question().unchecked(),
+                                        effort)))
                 .concatMapIterable(answer -> answer.stream().toList())
                 .collectList()
                 .map(answers -> new Explanation(
@@ -113,22 +135,40 @@ final class ExplainRoutes {
                         opening.question().warnings())));
     }
 
-    private static Opening openNew(ControlPlane plane, Question question) {
+    /** Asks until there is an answer. A costly question takes several turns, and rests between them. */
+    private <T> Mono<T> inTurns(
+            String namespace, @Nullable WorkloadKey subject, BiFunction<ControlPlane, Effort, T> question) {
+        return Mono.defer(() -> {
+            Effort effort = new Effort();
+            Function<ControlPlane, Questions.Progress<T>> step =
+                    plane -> plane.questions().workOn(namespace, effort, () -> question.apply(plane, effort));
+            return (subject == null ? loop.ask(step) : loop.ask(subject, step))
+                    .delayUntil(progress -> progress.answer().isPresent()
+                            ? Mono.empty()
+                            : Mono.delay(progress.rest().plus(BETWEEN_TURNS)))
+                    .flatMap(progress -> Mono.justOrEmpty(progress.answer()))
+                    .repeatWhenEmpty(again -> again);
+        });
+    }
+
+    private static Opening openNew(ControlPlane plane, Question question, Effort effort) {
         Request request = question.ticket().request();
         plane.checks()
                 .requireDefined(
                         request.namespace(), request.placement().permit().checks());
-        return open(plane, question);
+        return open(plane, question, effort);
     }
 
-    private static Opening openStored(ControlPlane plane, WorkloadKey key) {
-        return open(plane, new Question(plane.workloads().queued(key), List.of(), List.of()));
+    private static Opening openStored(ControlPlane plane, WorkloadKey key, Effort effort) {
+        return open(plane, new Question(plane.workloads().queued(key), List.of(), List.of()), effort);
     }
 
-    private static Opening open(ControlPlane plane, Question question) {
+    private static Opening open(ControlPlane plane, Question question, Effort effort) {
         Ticket ticket = question.ticket();
         return new Opening(
-                question, plane.questions().preview(ticket), plane.questions().clusterNames(ticket));
+                question,
+                plane.questions().preview(ticket, effort),
+                plane.questions().clusterNames(ticket));
     }
 
     private static String summary(List<Inquiry.Answer> answers) {

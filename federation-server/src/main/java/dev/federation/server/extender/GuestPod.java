@@ -10,6 +10,7 @@ import dev.federation.api.placement.Placement;
 import dev.federation.api.projection.PodTemplates;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.List;
+import java.util.Set;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -46,7 +47,8 @@ final class GuestPod {
                 Placement.DEFAULT,
                 List.of(new PodSet(RunnableKind.POD, "", template, 1, false)),
                 List.of(),
-                List.of());
+                List.of(),
+                Set.of());
     }
 
     private static Field rules(Field annotation) {

@@ -3,6 +3,9 @@ package dev.federation.server.lease;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.federation.server.database.DatabaseConnections;
+import dev.federation.server.database.DatabaseFault;
+import dev.federation.server.database.DatabaseHealth;
 import dev.federation.server.encryption.ManifestCipher;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.settings.DataDirectory;
@@ -30,7 +33,8 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Lease implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
-    private static final Leadership DATABASE_AWAY = new Leadership.Nobodys("the database is unavailable");
+    private static final Duration TRY_WRITING_EVERY = Duration.ofSeconds(1);
+
     private static final Leadership VACANT = new Leadership.Nobodys("no server is active at the moment");
     private static final Leadership OLD_KEY =
             new Leadership.Nobodys("federation.encryption-key has been changed, and this server has the old one");
@@ -40,6 +44,7 @@ public final class Lease implements AutoCloseable {
     private final UUID self = UUID.randomUUID();
     private final List<Consumer<Leadership>> listeners = new CopyOnWriteArrayList<>();
     private final LeaseTable table;
+    private final DatabaseHealth health;
     private final Duration duration;
     private final int keyGeneration;
     private final int migrations;
@@ -50,6 +55,7 @@ public final class Lease implements AutoCloseable {
     private volatile Leadership announced = VACANT;
     private volatile @Nullable InetSocketAddress address;
     private boolean resigned;
+    private long tryWritingAtNanos = System.nanoTime();
 
     private record Term(long epoch, long endsAtNanos) {
         boolean runs() {
@@ -57,9 +63,16 @@ public final class Lease implements AutoCloseable {
         }
     }
 
-    Lease(HikariDataSource pool, LeaseSettings settings, ManifestCipher cipher, @Nullable DataDirectory directory) {
+    Lease(
+            HikariDataSource pool,
+            DatabaseConnections connections,
+            DatabaseHealth health,
+            LeaseSettings settings,
+            ManifestCipher cipher,
+            @Nullable DataDirectory directory) {
         duration = settings.duration();
-        table = new LeaseTable(pool, self, duration);
+        this.health = health;
+        table = new LeaseTable(pool, connections, self, duration);
         keyGeneration = cipher.generation();
         migrations = table.read().migrations();
         alone = directory != null;
@@ -67,17 +80,19 @@ public final class Lease implements AutoCloseable {
 
     public Leadership leadership() {
         Leadership known = announced;
-        return known instanceof Leadership.Ours && epoch().isEmpty() ? VACANT : known;
+        return known instanceof Leadership.Ours && epoch().isEmpty() ? nobody() : known;
     }
 
     public boolean isHeld() {
         return leadership() instanceof Leadership.Ours;
     }
 
-    /** That of this server's term, unless it has none or has not renewed it in time. */
+    /** That of this server's term, unless it has none, has not renewed it in time, or cannot write. */
     public OptionalLong epoch() {
         Term current = term;
-        return current != null && current.runs() ? OptionalLong.of(current.epoch()) : OptionalLong.empty();
+        return current != null && current.runs() && health.writeFault().isEmpty()
+                ? OptionalLong.of(current.epoch())
+                : OptionalLong.empty();
     }
 
     /** What a caller is told while this server is not active. */
@@ -95,7 +110,7 @@ public final class Lease implements AutoCloseable {
 
     /** Ends whatever is left of this server's earlier transactions, so that what it reads next is final. */
     public synchronized long startNewTerm() {
-        if (resigned || !take(null)) {
+        if (resigned || health.writeFault().isPresent() || !take(null)) {
             throw refusal();
         }
         return requireNonNull(term).epoch();
@@ -127,23 +142,65 @@ public final class Lease implements AutoCloseable {
 
     /** Renews the lease, or takes it if it is free, or else learns who has it. */
     synchronized void tend(boolean starting) {
+        health.checkDisk();
         try {
-            if (!renew()) {
-                look(starting);
+            if (canWrite()) {
+                if (!renew()) {
+                    look(starting);
+                }
+                health.fault().filter(fault -> !fault.refusesWrites()).ifPresent(health::recoveredFrom);
             }
         } catch (DataAccessException e) {
-            // A standby goes on forwarding: the active server may well reach the database.
-            if (epoch().isEmpty() && !(announced instanceof Leadership.Theirs)) {
-                LOG.debug("Cannot tend the lease", e);
-                announce(DATABASE_AWAY);
-            }
+            health.failed(e);
         }
+        if (health.fault().isPresent()) {
+            stepDown();
+        }
+    }
+
+    /** Whether the lease should be tended before its next renewal is due. */
+    boolean needsTending() {
+        return !isHeld() || health.fault().isPresent();
     }
 
     @Override
     public void close() {
         resign();
         table.close();
+    }
+
+    /** After a refused write the term is over, and no other starts until a trial write has succeeded. */
+    private boolean canWrite() {
+        DatabaseFault fault = health.writeFault().orElse(null);
+        if (fault == null) {
+            return true;
+        }
+        stepDown();
+        if (System.nanoTime() - tryWritingAtNanos < 0) {
+            return false;
+        }
+        tryWritingAtNanos = System.nanoTime() + TRY_WRITING_EVERY.toNanos();
+        if (fault == DatabaseFault.DISK_FULL) {
+            table.tryStoring();
+        } else {
+            table.tryWriting();
+        }
+        health.recoveredFrom(fault);
+        return true;
+    }
+
+    /** Unless its term still runs. A standby goes on forwarding: the active server may well reach the database. */
+    private void stepDown() {
+        if (epoch().isEmpty() && !(announced instanceof Leadership.Theirs)) {
+            term = null;
+            announce(nobody());
+        }
+    }
+
+    private Leadership nobody() {
+        return health.fault()
+                .<Leadership>map(fault -> new Leadership.Nobodys(fault.message()))
+                .orElse(VACANT);
     }
 
     private boolean renew() {
@@ -162,7 +219,10 @@ public final class Lease implements AutoCloseable {
         boolean sameAddress = there != null && there.equals(address);
         if (holder != null && !holder.equals(self) && !(starting && (alone || sameAddress))) {
             if (sameAddress && !(announced instanceof Leadership.Theirs)) {
-                LOG.warn("The active server has this one's address, {}; set federation.lease.peer-host on both", there);
+                LOG.warn(
+                        "The active server has this one's address, {}; set" + " federation.lease.peer-host on both,"
+                                + " and TLS or server.address if they are on different machines",
+                        there);
             }
             announce(new Leadership.Theirs(holder, sameAddress || address == null ? null : there));
         } else if (row.keyGeneration() > keyGeneration) {
@@ -205,7 +265,8 @@ public final class Lease implements AutoCloseable {
         if (next instanceof Leadership.Theirs theirs) {
             LOG.info("Standing by{}", theirs.address() == null ? "" : ", and forwarding to " + theirs.address());
         } else if (next instanceof Leadership.Nobodys nobodys) {
-            LOG.atLevel(resigned ? Level.DEBUG : Level.WARN).log("Not active: {}", nobodys.why());
+            LOG.atLevel(resigned || health.fault().isPresent() ? Level.DEBUG : Level.WARN)
+                    .log("Not active: {}", nobodys.why());
         } else {
             LOG.info("This server is active");
         }

@@ -77,7 +77,7 @@ final class LeaseKeeper implements SmartLifecycle {
     }
 
     private void tend() {
-        if (!lease.isHeld() || System.nanoTime() - renewAtNanos >= 0) {
+        if (lease.needsTending() || System.nanoTime() - renewAtNanos >= 0) {
             renewAtNanos = System.nanoTime() + settings.duration().toNanos() / RENEWALS_PER_DURATION;
             lease.tend(false);
         }

@@ -1,6 +1,7 @@
 package dev.federation.server.lease;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.federation.server.database.DatabaseConnections;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -14,6 +15,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 final class LeaseTable implements AutoCloseable {
     private final UUID self;
     private final String lasts;
+
     private final HikariDataSource connection = new HikariDataSource();
     private final JdbcClient jdbc = JdbcClient.create(connection);
 
@@ -27,7 +29,8 @@ final class LeaseTable implements AutoCloseable {
      */
     record Row(@Nullable UUID holder, @Nullable InetSocketAddress address, int keyGeneration, int migrations) {}
 
-    LeaseTable(HikariDataSource pool, UUID self, Duration duration) {
+    LeaseTable(HikariDataSource pool, DatabaseConnections connections, UUID self, Duration duration) {
+
         this.self = self;
         lasts = duration.toString();
         connection.setPoolName("federation-lease");
@@ -42,6 +45,7 @@ final class LeaseTable implements AutoCloseable {
         connection.setMaximumPoolSize(1);
         connection.setConnectionTimeout(2_000);
         connection.setValidationTimeout(1_000);
+        connections.manage(connection);
     }
 
     Row read() {
@@ -80,6 +84,23 @@ final class LeaseTable implements AutoCloseable {
         jdbc.sql("update lease set holder = null, expires_at = '-infinity' where holder = ?")
                 .param(self)
                 .update();
+    }
+
+    /** Fails if the database is read-only. */
+    void tryWriting() {
+        jdbc.sql("update lease set epoch = epoch where false").update();
+    }
+
+    /**
+     * Fails unless 4 MiB can be stored. A small write proves nothing, since it may fit in a page that exists. The table
+     * is unlogged, because PostgreSQL stops if its WAL cannot grow.
+     */
+    void tryStoring() {
+        jdbc.sql("""
+                do $$ begin
+                    create unlogged table disk_probe as select repeat('x', 1000) from generate_series(1, 4096);
+                    drop table disk_probe;
+                end $$""").update();
     }
 
     @Override

@@ -1,9 +1,12 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import java.time.Instant;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param probation null once it is there to stay
  * @param availableBy when the rollout halts, unless its services have become available
  * @param departure null unless it runs only until others have taken its place
+ * @param deselected whether its cluster has lost the labels that selected it
+ * @param removalWaitsFor what keeps it from being removed, in its member's words
  */
 public record Attempt(
         int number,
@@ -21,15 +26,17 @@ public record Attempt(
         @Nullable Probation probation,
         @Nullable Instant availableBy,
         @Nullable Departure departure,
-        boolean logsStored) {
+        boolean logsStored,
+        boolean deselected,
+        @Nullable String removalWaitsFor) {
     static Attempt of(int number, String cluster, Order order) {
         Sighting nothingYet =
                 new Sighting(0, false, null, order.revision().inherited().finished(), null);
-        return new Attempt(number, cluster, order, nothingYet, null, null, null, false);
+        return new Attempt(number, cluster, order, nothingYet, null, null, null, false, false, null);
     }
 
     static Attempt next(Workload workload, Event.Placed placed, Order.Goal goal) {
-        Revision revision = workload.revision(placed.revision());
+        Revision revision = workload.revision(placed.revision()).in(placed.cluster());
         return of(workload.lastAttempt() + 1, placed.cluster(), Order.first(goal, revision, placed.fitting()));
     }
 
@@ -137,27 +144,116 @@ public record Attempt(
 
     Attempt with(Order next) {
         boolean stored = logsStored && isAt(next.revision());
-        return new Attempt(number, cluster, next, sighting, probation, availableBy, departure, stored);
+        return new Attempt(
+                number,
+                cluster,
+                next,
+                sighting,
+                probation,
+                availableBy,
+                departure,
+                stored,
+                deselected && isAt(next.revision()),
+                next.goal() == goal() ? removalWaitsFor : null);
     }
 
     Attempt with(Sighting next) {
-        return new Attempt(number, cluster, order, next, probation, availableBy, departure, logsStored);
+        return new Attempt(
+                number,
+                cluster,
+                order,
+                next,
+                probation,
+                availableBy,
+                departure,
+                logsStored,
+                deselected,
+                removalWaitsFor);
     }
 
     Attempt on(@Nullable Probation next) {
-        return new Attempt(number, cluster, order, sighting, next, availableBy, departure, logsStored);
+        return new Attempt(
+                number,
+                cluster,
+                order,
+                sighting,
+                next,
+                availableBy,
+                departure,
+                logsStored,
+                deselected,
+                removalWaitsFor);
     }
 
     Attempt dueBy(@Nullable Instant deadline) {
-        return new Attempt(number, cluster, order, sighting, probation, deadline, departure, logsStored);
+        return new Attempt(
+                number,
+                cluster,
+                order,
+                sighting,
+                probation,
+                deadline,
+                departure,
+                logsStored,
+                deselected,
+                removalWaitsFor);
     }
 
     Attempt departing(@Nullable Departure why) {
-        return new Attempt(number, cluster, order, sighting, probation, null, why, logsStored);
+        return new Attempt(
+                number, cluster, order, sighting, probation, null, why, logsStored, deselected, removalWaitsFor);
     }
 
     Attempt withLogsStored() {
-        return new Attempt(number, cluster, order, sighting, probation, availableBy, departure, true);
+        return new Attempt(
+                number, cluster, order, sighting, probation, availableBy, departure, true, deselected, removalWaitsFor);
+    }
+
+    Attempt selectedBy(Map<String, String> labels) {
+        boolean lost = content().placement().replicas() != Spread.TOGETHER
+                && !content().placement().clusterSelector().matches(labels);
+        return new Attempt(
+                number, cluster, order, sighting, probation, availableBy, departure, logsStored, lost, removalWaitsFor);
+    }
+
+    Attempt removing(String waitingFor) {
+        return new Attempt(
+                number,
+                cluster,
+                order,
+                sighting,
+                probation,
+                availableBy,
+                departure,
+                logsStored,
+                deselected,
+                waitingFor);
+    }
+
+    /** Whether nothing of it is known to have been created. */
+    boolean isUntouched() {
+        return probation != null
+                && !sighting.applied()
+                && sighting.runnables().stream().allMatch(status -> status.state() == RunnableStatus.State.ABSENT);
+    }
+
+    /** By runnable id, the replicas of those that an autoscaler decides, whether the bundle or the member has it. */
+    Map<String, Integer> autoscaled(Content next) {
+        return content().podSets().stream()
+                .filter(pods -> next.autoscaled().contains(pods.ref().id())
+                        || sighting.runnables().stream()
+                                .anyMatch(status ->
+                                        status.autoscaled() && status.ref().equals(pods.ref())))
+                .collect(Collectors.toMap(pods -> pods.ref().id(), this::autoscaledPods));
+    }
+
+    /** Its last report holds the autoscaler's count even while an update is on its way. */
+    private int autoscaledPods(PodSet pods) {
+        return sighting.runnables().stream()
+                .filter(status -> status.autoscaled() && status.ref().equals(pods.ref()))
+                .findFirst()
+                .map(RunnableStatus::wantedPods)
+                .orElseGet(() -> wantedPods(pods));
     }
 
     Attempt to(Order.Goal goal) {

@@ -1,6 +1,5 @@
 package dev.federation.server.lifecycle;
 
-import dev.federation.api.rest.CheckType;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.Optional;
 
@@ -34,19 +33,28 @@ public final class CheckJobs {
         return job.isLive() && job.attempts().isEmpty();
     }
 
-    /** A check's Job runs in the cluster that was asked about, and the work that it prepares for follows it there. */
+    /** A check's Job runs in the cluster that was asked about, and a first placement follows it there. */
     static Optional<Request.Tie> tie(Workload workload) {
         Question question = workload.answers();
         if (question != null) {
             return Optional.of(new Request.Tie(
                     question.cluster(), "It checks work that is bound for " + question.cluster(), true));
         }
-        return Needs.releasedTo(workload)
-                .flatMap(cluster -> workload.permit().checks().stream()
-                        .filter(check -> check.rule().type() == CheckType.JOB)
-                        .findFirst()
-                        .map(check -> new Request.Tie(
-                                cluster, "The Job of check " + check.name() + " ran in " + cluster, false)));
+        return workload.permit()
+                .lastCluster()
+                .filter(last -> !workload.permit().granted()
+                        && workload.attempts().isEmpty()
+                        && !last.checks().isEmpty())
+                .map(last -> new Request.Tie(
+                        last.cluster(),
+                        "The Job of check " + last.checks().get(0).name() + " ran in " + last.cluster(),
+                        false));
+    }
+
+    /** A failover waits for no quota, so neither does a Job that it waits for. */
+    static boolean servesFailover(Workload workload) {
+        Question question = workload.answers();
+        return question != null && question.failover();
     }
 
     /** Whoever may submit could otherwise replace the Job with one that passes. */

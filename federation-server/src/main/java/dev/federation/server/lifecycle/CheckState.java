@@ -1,7 +1,9 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.rest.CheckOutcome;
+import dev.federation.api.rest.CheckType;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,17 @@ public record CheckState(
         return outcome == CheckOutcome.PASSED;
     }
 
+    boolean isJob() {
+        return rule.type() == CheckType.JOB;
+    }
+
+    /** The states, with this in place of its check's earlier one. */
+    List<CheckState> replacedIn(List<CheckState> states) {
+        return states.stream()
+                .map(state -> state.name().equals(name()) ? this : state)
+                .toList();
+    }
+
     CheckState under(CheckRule next) {
         return next.edition().equals(rule.edition())
                 ? new CheckState(next, outcome, message, by, at)
@@ -42,6 +55,10 @@ public record CheckState(
 
     CheckState failed(String why, Instant now) {
         return new CheckState(rule, CheckOutcome.FAILED, why, null, now);
+    }
+
+    CheckState timedOut(String within, Instant now) {
+        return failed("Did not pass " + within + (message == null ? "" : ": " + message), now);
     }
 
     /** Its name, and its last word if it has had one. */

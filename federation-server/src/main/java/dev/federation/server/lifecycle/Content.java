@@ -1,14 +1,19 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.ClaimUse;
+import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.Spread;
 import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Variants;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,6 +30,8 @@ import java.util.stream.Stream;
  * @param objects in the order in which to create them
  * @param autoscaled the ids of the runnables whose replicas an autoscaler decides
  * @param templates by the id of each Deployment and ReplicaSet, the digest of its pod template and its overrides
+ * @param features what an agent must be able to do to be given it
+ * @param keepsObjects whether some object stays in its cluster when the workload is deleted
  */
 public record Content(
         String digest,
@@ -36,7 +43,9 @@ public record Content(
         Duration keptAfterFinish,
         Set<String> autoscaled,
         Map<String, String> templates,
-        Variants variants) {
+        Variants variants,
+        Set<Feature> features,
+        boolean keepsObjects) {
     public Optional<NamedObject> find(ObjectRef ref) {
         return objects.stream()
                 .filter(object -> object.ref().id().equals(ref.id()))
@@ -62,11 +71,43 @@ public record Content(
                         keptAfterFinish,
                         autoscaled,
                         templates,
-                        Variants.NONE);
+                        Variants.NONE,
+                        features,
+                        keepsObjects);
+    }
+
+    Content with(List<NamedObject> renamed) {
+        return new Content(
+                digest,
+                labels,
+                placement,
+                podSets,
+                services,
+                renamed,
+                keptAfterFinish,
+                autoscaled,
+                templates,
+                variants,
+                features,
+                keepsObjects);
+    }
+
+    /**
+     * Whether removing it can take a CronJob's run or a StatefulSet's PVCs along, unless the agent knows to spare them.
+     */
+    public boolean needsSafeRemoval() {
+        return podSets.stream()
+                .anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB
+                        || pods.template().claims().stream().anyMatch(ClaimUse::perPod));
     }
 
     /** Why a second copy of it may not start while the first may still run; empty if one may. */
     public Optional<String> tiedDownBy() {
+        return tiedDownBy(false);
+    }
+
+    /** The same, but for a cluster that can be seen, whose agent can suspend a CronJob. */
+    Optional<String> tiedDownBy(boolean reachable) {
         if (placement.failover() != null) {
             return placement.failover() ? Optional.empty() : Optional.of("Its placement has failover: false");
         }
@@ -82,6 +123,12 @@ public record Content(
                         .filter(object -> object.ref().kind().equals(ClaimFact.KIND))
                         .findFirst()
                         .map(claim -> "The data in " + claim.ref() + " would stay behind"))
+                .or(() -> podSets.stream()
+                        .filter(pods -> placement.replicas() == Spread.TOGETHER)
+                        .filter(pods -> pods.kind() == RunnableKind.STATEFUL_SET
+                                || (pods.kind() == RunnableKind.CRON_JOB && !reachable))
+                        .findFirst()
+                        .map(pods -> pods.ref() + " must not run in two clusters"))
                 .or(() -> Optional.of("It has no runnable").filter(unused -> podSets.isEmpty()))
                 .map(why -> why + ", and its placement lacks failover: true");
     }
@@ -93,9 +140,20 @@ public record Content(
     }
 
     boolean sharesClaimWith(Content other) {
-        return objects.stream()
-                .anyMatch(object -> object.ref().kind().equals(ClaimFact.KIND)
-                        && other.find(object.ref()).isPresent());
+        return !Collections.disjoint(claimNames(), other.claimNames());
+    }
+
+    /** Those that it declares or mounts, but for the ephemeral ones of pods. */
+    private Set<String> claimNames() {
+        Stream<String> mounted = podSets.stream()
+                .flatMap(pods -> pods.template().claims().stream()
+                        .filter(use -> !use.perPod() || pods.kind() == RunnableKind.STATEFUL_SET))
+                .map(ClaimUse::name);
+        Stream<String> declared = objects.stream()
+                .map(NamedObject::ref)
+                .filter(ref -> ref.kind().equals(ClaimFact.KIND))
+                .map(ObjectRef::name);
+        return Stream.concat(declared, mounted).collect(Collectors.toSet());
     }
 
     NamedObject objectOf(PodSet pods) {
@@ -103,7 +161,7 @@ public record Content(
     }
 
     /** Its Pods and Jobs. */
-    List<NamedObject> runOnce() {
+    public List<NamedObject> runOnce() {
         return podSets.stream()
                 .filter(pods -> pods.kind().runsOnce())
                 .map(this::objectOf)

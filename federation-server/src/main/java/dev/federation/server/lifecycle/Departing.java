@@ -31,7 +31,7 @@ public final class Departing {
         }
         // A duplicate that is lost is not replaced, and only ceases to be waited for.
         boolean onlyPassedOver = why == Departure.LOST && isDuplicated(workload) && !content.finishes();
-        return onlyPassedOver ? Optional.empty() : content.tiedDownBy();
+        return onlyPassedOver ? Optional.empty() : content.tiedDownBy(why == Departure.DRAINED && attempt.isSeen());
     }
 
     static Transition begin(Workload workload, Attempt attempt, Departure why, Instant now) {

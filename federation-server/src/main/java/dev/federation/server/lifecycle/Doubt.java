@@ -1,5 +1,6 @@
 package dev.federation.server.lifecycle;
 
+import dev.federation.server.scheduling.Summary;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,12 @@ public record Doubt(@Nullable String differsIn, Set<String> confirmedIn) {
     static final String REASON = "Restored";
 
     String describe() {
+        if (differsIn == null && !confirmedIn.isEmpty()) {
+            return "The database was restored from a backup. Its objects in "
+                    + Summary.some(confirmedIn.stream().sorted().toList())
+                    + " are as expected, but it may have run in other clusters since."
+                    + " Resume it to go on from the backup";
+        }
         return "The database was restored from a backup, and "
                 + (differsIn == null
                         ? "no cluster has shown this workload's objects, so it may have run or been deleted since."

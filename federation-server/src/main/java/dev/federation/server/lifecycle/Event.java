@@ -6,6 +6,7 @@ import dev.federation.api.wire.Report;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Something that happens to a workload. Runnables are given by {@link ObjectRef#id()}. */
@@ -23,6 +24,10 @@ public sealed interface Event {
             @Nullable Integer rollbackTo) implements Event {
         public Submitted(Content content, boolean rerun, @Nullable String request) {
             this(content, rerun, request, null);
+        }
+
+        Submitted with(Content other) {
+            return new Submitted(other, rerun, request, rollbackTo);
         }
     }
 
@@ -88,6 +93,15 @@ public sealed interface Event {
 
     /** The cluster is ready, which may take away the reason to leave it. */
     record ClusterUsable(String cluster, boolean cordoned) implements InCluster {}
+
+    /** These are the cluster's labels now. */
+    record ClusterLabelled(String cluster, Map<String, String> labels) implements InCluster {}
+
+    /** Its namespace's {@code clusterSelector} no longer selects the cluster. */
+    record ClusterExcluded(String cluster) implements InCluster {}
+
+    /** Its namespace's quota has changed, and these CronJobs there are now to have one run at a time. */
+    record RunsLimited(String cluster, Set<String> cronJobs) implements InCluster {}
 
     /** The cluster was taken out of the fleet. */
     record ClusterRemoved(String cluster) implements InCluster {}

@@ -1,7 +1,10 @@
 package dev.federation.server.lifecycle;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.fleet.Cut;
+import dev.federation.server.scheduling.quota.PodCost;
 import java.time.Duration;
 import java.util.Map;
 
@@ -10,13 +13,27 @@ import java.util.Map;
  *
  * @param pinned by runnable id, the node labels that service affinity requires
  * @param scaleUp how long the nodes may take that it counts on; zero if all of them exist
+ * @param earlierCosts by runnable id, what was charged before this update, for as long as earlier revisions can make
+ * pods
  */
-public record Fitting(Cut cut, Map<String, LabelSelector> pinned, Duration scaleUp) {
+public record Fitting(Cut cut, Map<String, LabelSelector> pinned, Duration scaleUp, Map<String, PodCost> earlierCosts) {
+    public Fitting {
+        earlierCosts = requireNonNullElse(earlierCosts, Map.of());
+    }
+
+    Fitting with(Cut changed) {
+        return new Fitting(changed, pinned, scaleUp, earlierCosts);
+    }
+
     Fitting pinnedTo(Map<String, LabelSelector> pins) {
-        return new Fitting(cut, pins, scaleUp);
+        return new Fitting(cut, pins, scaleUp, earlierCosts);
     }
 
     Fitting waitingAtLeast(Duration time) {
-        return time.compareTo(scaleUp) > 0 ? new Fitting(cut, pinned, time) : this;
+        return time.compareTo(scaleUp) > 0 ? new Fitting(cut, pinned, time, earlierCosts) : this;
+    }
+
+    Fitting withoutEarlierCosts() {
+        return new Fitting(cut, pinned, scaleUp, Map.of());
     }
 }

@@ -31,6 +31,9 @@ final class Following {
         if (report instanceof Report.Progress progress && attempt.stands() && answers(progress, attempt.order())) {
             return progress(workload, attempt, progress, now);
         }
+        if (report instanceof Report.Removing removing && attempt.goal() != Order.Goal.RUN) {
+            return Transition.to(workload.with(attempt.removing(removing.waitingFor())));
+        }
         if (report instanceof Report.Ended ended && attempt.goal() == Order.Goal.WITHDRAW) {
             return SecondThoughts.answered(workload, attempt, ended.ending(), now);
         }
@@ -109,7 +112,7 @@ final class Following {
 
     private static Transition progress(Workload before, Attempt was, Report.Progress report, Instant now) {
         Attempt reported = was.with(was.sighting().updatedBy(report, was.content()));
-        Attempt applied = report.applied() ? reported.with(reported.order().applied()) : reported;
+        Attempt applied = report.applied() ? reported.with(reported.order().applied(report.droppedRemain())) : reported;
         Attempt attempt = RollingOut.reported(before, applied, now);
         Workload workload = before.with(attempt);
         Workload concluded = concluded(workload, now);

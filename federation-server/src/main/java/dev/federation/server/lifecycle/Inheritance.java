@@ -1,6 +1,7 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Request;
@@ -22,6 +23,7 @@ public record Inheritance(
     static final Inheritance NOTHING = new Inheritance(List.of(), null);
 
     static Inheritance of(Workload previous, Content content) {
+
         Inheritance earlier = previous.revision().inherited();
         // A revision that never had its permit has replaced none of the Jobs of the one before it.
         List<RunnableStatus> finished = Stream.concat(
@@ -35,14 +37,57 @@ public record Inheritance(
                 : earlier.claimsIn();
         List<Attempt> removed =
                 previous.staying().stream().filter(attempt -> !attempt.stands()).toList();
-        if (!removed.isEmpty() && previous.outcome() != null) {
-            Attempt first = removed.get(0);
+        // Duplicates inherit cluster by cluster.
+        boolean duplicates = previous.placement().replicas() == Spread.DUPLICATED
+                && content.placement().replicas() == Spread.DUPLICATED;
+        if (!removed.isEmpty() && previous.outcome() != null && !duplicates) {
+
             finished = removed.stream()
                     .flatMap(attempt -> attempt.sighting().runnables().stream())
                     .toList();
-            claimsIn = first.isOver() && content.sharesClaimWith(first.content()) ? first.cluster() : null;
+            claimsIn = claimsIn(previous, removed.get(0), content);
         }
         return of(finished.stream(), claimsIn, content);
+    }
+
+    /**
+     * What a new revision's duplicates are spared. A rerun of all that is there spares only what a failed run got done.
+     */
+    static DuplicateRuns ofDuplicates(Workload previous, Content content, boolean afresh) {
+        DuplicateRuns runs = previous.revision().duplicateRuns().with(previous.attempts(), content);
+        Outcome outcome = previous.outcome();
+        if (!afresh) {
+            return runs;
+        }
+        return content.finishes() && outcome != null && !outcome.succeeded() ? runs.succeeded() : DuplicateRuns.NONE;
+    }
+
+    /** Of a bundle of Pods and Jobs that has failed, what succeeded does not run again. */
+    static Inheritance ofRerun(Workload previous, Content content) {
+        Attempt last = previous.attempt();
+        if (last == null || content.placement().replicas() != Spread.TOGETHER) {
+            return NOTHING;
+        }
+        String claimsIn = claimsIn(previous, last, content);
+        Inheritance spared = of(
+                last.sighting().runnables().stream().filter(status -> status.state() == RunnableStatus.State.SUCCEEDED),
+                claimsIn,
+                content);
+        return content.finishes()
+                        && spared.finished().size() < content.runOnce().size()
+                ? spared
+                : new Inheritance(List.of(), claimsIn);
+    }
+
+    private static @Nullable String claimsIn(Workload previous, Attempt last, Content content) {
+        Outcome outcome = previous.outcome();
+        boolean clusterIsGone = outcome != null && Outcome.CLUSTER_REMOVED.equals(outcome.reason());
+        return !clusterIsGone
+                        && content.placement().followClaims()
+                        && (last.isOver() || last.hasStarted())
+                        && content.sharesClaimWith(last.content())
+                ? last.cluster()
+                : null;
     }
 
     /** Keeps those that have finished and are in the content. One that failed in any cluster has failed. */
@@ -65,8 +110,6 @@ public record Inheritance(
     Optional<Request.Tie> tie() {
         return Optional.ofNullable(claimsIn)
                 .map(cluster -> new Request.Tie(
-                        cluster,
-                        "Its claims are in " + cluster + "; to start afresh elsewhere, delete the workload",
-                        true));
+                        cluster, "Its claims are in " + cluster + "; set followClaims: false to start without", true));
     }
 }

@@ -25,7 +25,7 @@ public final class Lifecycle {
                 id,
                 key,
                 now,
-                new Revision(lastRevision + 1, submitted.content(), false, Inheritance.NOTHING, submitted.request()),
+                Revision.of(lastRevision + 1, submitted, false, Inheritance.NOTHING),
                 Rollout.NONE,
                 Permit.NO_CHECKS,
                 Waiting.from(now),
@@ -69,11 +69,12 @@ public final class Lifecycle {
         if (workload == null || workload.deleting() || workload.doubt() != null) {
             return transition;
         }
-        Workload concluded = RollingOut.concluded(Following.concluded(workload, now));
-        Transition finished = Departing.finish(Departing.reconsidered(concluded, now), now);
-        Workload next = requireNonNull(finished.next());
+        Workload concluded = RollingOut.concluded(Following.concluded(JobChecks.reconsidered(workload), now));
+        Transition finished = Departing.finish(Departing.reconsidered(LastGood.updated(concluded), now), now);
+        Workload next = CronJobHandover.reconsidered(requireNonNull(finished.next()));
         if (next.waiting().why() != null
                 && !next.attempts().isEmpty()
+                && ClusterPermits.awaited(next).isEmpty()
                 && Tickets.of(next).isEmpty()) {
             next = next.with(next.waiting().because(null));
         }
@@ -84,6 +85,9 @@ public final class Lifecycle {
     }
 
     private static Transition apply(Workload workload, Event event, Instant now) {
+        if (event instanceof Event.ClusterRemoved removed) {
+            return inCluster(JobChecks.forgetting(workload, removed.cluster()), removed, now);
+        }
         if (event instanceof Event.InCluster local) {
             return inCluster(workload, local, now);
         }
@@ -91,10 +95,12 @@ public final class Lifecycle {
             return Resubmission.of(workload, submitted, now);
         }
         if (event instanceof Event.Deleted deleted) {
+            // No hold is needed any more: all that can be ordered from now on is the removal that the user asked for.
             return deleted.force() ? Transition.GONE : delete(workload.doubted(null), now);
         }
         if (event instanceof Event.Cancelled cancelled) {
-            return Cancelling.cancel(workload.doubted(null), cancelled, now);
+            Restoring.requireNotHeld(workload, "cancelled");
+            return Cancelling.cancel(workload, cancelled, now);
         }
         if (event instanceof Event.LogsStored stored) {
             return CleaningUp.logsStored(workload, stored.attempt());
@@ -178,6 +184,15 @@ public final class Lifecycle {
         if (event instanceof Event.ClusterUsable usable) {
             return Departing.clusterUsable(workload, attempt, usable.cordoned(), now);
         }
+        if (event instanceof Event.RunsLimited limited) {
+            return Transition.to(workload.with(attempt.with(attempt.order().withOneRunAtATime(limited.cronJobs()))));
+        }
+        if (event instanceof Event.ClusterExcluded) {
+            return Transition.to(workload);
+        }
+        if (event instanceof Event.ClusterLabelled labelled) {
+            return Transition.to(workload.with(attempt.selectedBy(labelled.labels())));
+        }
         return clusterRemoved(workload, attempt, now);
     }
 
@@ -195,8 +210,7 @@ public final class Lifecycle {
         Workload ended = workload.outcome() == null
                 ? workload.with(Outcome.failure(Outcome.CLUSTER_REMOVED, message, now))
                 : workload;
-        // Nothing of it is left to be in doubt about.
-        return Following.left(ended.with(Rollout.NONE).doubted(null), attempt);
+        return Following.left(ended.with(Rollout.NONE), attempt);
     }
 
     private static Transition delete(Workload workload, Instant now) {

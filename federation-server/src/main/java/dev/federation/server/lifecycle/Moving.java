@@ -6,6 +6,7 @@ import dev.federation.api.wire.Report;
 import dev.federation.server.scheduling.Summary;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /** Moves a workload on request. The old copy goes first, unless it cannot be reached and the user insists. */
 final class Moving {
@@ -37,13 +38,15 @@ final class Moving {
                     REASON,
                     "No cluster is avoided any more");
         }
-        if (!workload.permit().hasPassed()) {
+        if (!workload.permit().isCertain()) {
             throw declined(
                     workload,
                     "revision " + workload.revision().number()
                             + " has no permit yet, so nothing would run in its place");
         }
-        Workload requeued = workload.with(Waiting.from(now))
+        Waiting.Move move =
+                new Waiting.Move(force, attempt.autoscaled(workload.revision().content()));
+        Workload requeued = workload.with(Waiting.moving(now, move))
                 .with(new Rollout(workload.rollout().previous(), null));
         if (attempt.sighting().lastSeen() != null) {
             if (!force) {
@@ -96,7 +99,7 @@ final class Moving {
                     "it is spread over clusters; drain one, send another clusterSelector, "
                             + "or pass force=true to give up its copies in those that cannot be seen");
         }
-        Workload rest = workload.with(Waiting.from(now));
+        Workload rest = workload.with(Waiting.moving(now, new Waiting.Move(true, Map.of())));
         for (Attempt attempt : unseen) {
             rest = rest.abandoning(attempt);
         }
@@ -119,6 +122,11 @@ final class Moving {
                             "Nothing of attempt " + attempt.number() + " is left",
                             attempt.cluster(),
                             null));
+        }
+        if (event instanceof Event.Reported reported
+                && reported.report() instanceof Report.Removing removing
+                && removing.attempt().number() == attempt.number()) {
+            return Transition.to(workload.withAbandoned(attempt.removing(removing.waitingFor())));
         }
         if (event instanceof Event.ClusterUnseen unseen && attempt.sighting().lastSeen() == null) {
             return Transition.to(

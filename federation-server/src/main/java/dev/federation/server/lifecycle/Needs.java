@@ -20,14 +20,20 @@ public final class Needs {
     private Needs() {}
 
     /**
-     * The cluster that the checks were asked about, from when the last has passed until the revision has gone to one.
+     * The cluster that the checks were asked about, or whose Jobs ran last, from when they have passed until the
+     * revision has gone to one.
      */
     public static Optional<String> releasedTo(Workload workload) {
         Permit permit = workload.permit();
-        return Optional.ofNullable(permit.asking())
-                .filter(unused -> workload.isLive() && permit.hasPassed() && !permit.granted())
-                .filter(unused -> workload.doubt() == null)
-                .map(Permit.Asking::cluster);
+        return ClusterPermits.revisions(workload)
+                .sorted(Comparator.comparingInt(Revision::number))
+                .flatMap(revision -> ClusterPermits.cleared(workload, revision).stream())
+                .findFirst()
+                .or(() -> Optional.ofNullable(permit.asking())
+                        .filter(unused -> workload.isLive() && permit.hasPassed() && !permit.granted())
+                        .filter(unused -> ClusterPermits.awaited(workload).isEmpty())
+                        .map(Permit.Asking::cluster))
+                .filter(unused -> workload.doubt() == null);
     }
 
     /** Present while its checks have been asked, and some have yet to pass. */
@@ -55,25 +61,56 @@ public final class Needs {
                 : Optional.of(Holdup.QUEUED);
     }
 
-    /** False for a revision that is only about to be asked its checks, while an earlier one runs. */
-    public static boolean takesRoomWhenPlaced(Workload workload, int revision) {
-        return workload.attempts().isEmpty()
-                || workload.permit().hasPassed()
-                || revision != workload.revision().number();
+    /** False for a revision that is only about to be asked its checks, and has no room held meanwhile. */
+    public static boolean takesRoomWhenPlaced(Workload workload, int revision, String cluster) {
+        if (revision == workload.revision().number() && !workload.permit().hasPassed()) {
+            return workload.attempts().isEmpty();
+        }
+        return !jobsFirst(workload, revision, cluster) || JobChecks.holdsRoom(workload, workload.revision(revision));
     }
 
-    /** Whether it is in a race that has places left. */
-    public static boolean moreCandidates(Workload workload) {
+    /** Whether the revision has job checks to pass before it goes to the cluster. */
+    public static boolean jobsFirst(Workload workload, int revision, String cluster) {
+        return !ClusterPermits.admit(workload, workload.revision(revision), cluster);
+    }
+
+    /** Whether its other checks have passed, and no cluster's Jobs yet. */
+    public static boolean jobsAreNext(Workload workload) {
+        Permit permit = workload.permit();
+        return workload.isLive()
+                && permit.hasPassed()
+                && !permit.isCertain()
+                && permit.clusters().stream().noneMatch(ClusterPermit::hasPassed);
+    }
+
+    public static boolean hasJobChecks(Workload workload, int revision) {
+        return !ClusterPermits.permitOf(workload, workload.revision(revision))
+                .jobs()
+                .isEmpty();
+    }
+
+    /** Whether it remembers job checks in the cluster, and so must hear if that is removed. */
+    public static boolean hasJobChecksIn(Workload workload, String cluster) {
+        return ClusterPermits.revisions(workload)
+                .anyMatch(revision ->
+                        ClusterPermits.permitOf(workload, revision).in(cluster).isPresent());
+    }
+
+    /** Whether it is in a race that has places left. No Job is run in a cluster that would probably lose. */
+    public static boolean moreCandidates(Workload workload, int revision) {
         int entered = workload.candidates().size();
-        return entered > 0 && entered < workload.placement().candidates();
+        return entered > 0 && entered < workload.placement().candidates() && !hasJobChecks(workload, revision);
     }
 
-    /** The checks that the server is to ask now. An external one is not asked. */
+    /** The checks that the server is to ask now. An external one is not asked, and Jobs come after all others. */
     public static List<Question> questions(Workload workload) {
-        return permit(workload)
-                .map(asking -> workload.permit().unpassed().stream()
+        if (workload.doubt() != null) {
+            return List.of();
+        }
+        Stream<Question> once = permit(workload).stream()
+                .flatMap(asking -> workload.permit().unpassed().stream()
                         .map(CheckState::rule)
-                        .filter(rule -> rule.type() != CheckType.EXTERNAL)
+                        .filter(rule -> rule.type() != CheckType.EXTERNAL && rule.type() != CheckType.JOB)
                         .map(rule -> new Question(
                                 workload.id(),
                                 workload.key(),
@@ -81,9 +118,16 @@ public final class Needs {
                                 rule.name(),
                                 rule.edition(),
                                 asking.cluster(),
-                                asking.deadline()))
-                        .toList())
-                .orElse(List.of());
+                                asking.deadline(),
+                                0,
+                                false)));
+        return Stream.concat(once, ClusterPermits.awaited(workload).stream().map(jobs -> jobs.question(workload)))
+                .toList();
+    }
+
+    /** The revision that an open question is about. */
+    public static Revision subjectOf(Workload workload, Question question) {
+        return workload.revision(question.revision());
     }
 
     /** Whether an answer to the question is still wanted. */
@@ -91,6 +135,17 @@ public final class Needs {
         return questions(workload).stream()
                 .anyMatch(open ->
                         open.id().equals(question.id()) && open.cluster().equals(question.cluster()));
+    }
+
+    /** Whether a service of it has ready pods or is available, or was there before its latest revision. */
+    public static boolean serves(Workload workload) {
+        return workload.attempts().stream()
+                .filter(attempt -> attempt.stands() && !attempt.content().finishes())
+                .anyMatch(attempt -> attempt.order().revisedAt() != 0
+                        || !attempt.isAt(workload.revision())
+                        || attempt.wasDone()
+                        || attempt.content().podSets().stream()
+                                .anyMatch(pods -> !pods.finishes() && attempt.readyPods(pods) > 0));
     }
 
     /** The pods that an attempt should have now, by runnable. */
@@ -133,6 +188,7 @@ public final class Needs {
                         Queueing.giveUpAt(workload).stream(),
                         CleaningUp.dueAt(workload).stream(),
                         Permitting.awaited(workload).map(Permit.Asking::deadline).stream(),
+                        ClusterPermits.awaited(workload).stream().map(ClusterPermits.Awaited::deadline),
                         workload.prospects().stream().map(Prospect::until),
                         workload.waiting().avoided().stream().map(Waiting.Avoided::until))
                 .flatMap(Function.identity())

@@ -1,10 +1,12 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.label.LabelSelector;
+import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -69,7 +71,8 @@ public record Order(
     public boolean differsFrom(Order other) {
         return goal != other.goal
                 || revision.number() != other.revision.number()
-                || !fitting.cut().equals(other.fitting.cut());
+                || !fitting.cut().equals(other.fitting.cut())
+                || !revision.content().objects().equals(other.revision.content().objects());
     }
 
     Order to(Goal next) {
@@ -81,7 +84,11 @@ public record Order(
         Revision next = written.cutTo(refitted.cut());
         Content content = next.content();
         List<NamedObject> gone = objects().stream()
-                .filter(object -> content.find(object.ref()).isEmpty())
+                .filter(object -> content.find(object.ref())
+                        // A Job that has run is not sent again, so another run of that name must be removed.
+                        .filter(kept -> kept.equals(object) || !next.inherited().hasRun(kept.ref()))
+                        .isEmpty())
+                .distinct()
                 .toList();
         Set<String> changed = content.objects().stream()
                 .filter(object -> updated.contains(object.ref().id())
@@ -98,11 +105,63 @@ public record Order(
         return new Order(goal, next, refitted.pinnedTo(pins), now.getEpochSecond(), same, gone, changed, Map.of());
     }
 
+    /** The same revision, with some of its objects under other digests. */
+    Order with(List<NamedObject> objects) {
+        Set<String> changed = new HashSet<>(updated);
+        objects.stream()
+                .filter(object -> !revision.content().objects().contains(object))
+                .forEach(object -> changed.add(object.ref().id()));
+        return new Order(
+                goal,
+                revision.with(revision.content().with(objects)),
+                fitting,
+                revisedAt,
+                true,
+                dropped,
+                Set.copyOf(changed),
+                preferredNodes);
+    }
+
+    Order withOneRunAtATime(Set<String> cronJobs) {
+        Cut cut = fitting.cut().withOneRunAtATime(cronJobs);
+        return new Order(goal, revision, fitting.with(cut), revisedAt, resized, dropped, updated, preferredNodes)
+                .with(revision.content().objects().stream()
+                        .map(cut::withConcurrency)
+                        .toList());
+    }
+
     Order steered(Map<String, List<String>> nodes) {
         return new Order(goal, revision, fitting, revisedAt, resized, dropped, updated, nodes);
     }
 
-    Order applied() {
-        return new Order(goal, revision, fitting, revisedAt, resized, List.of(), Set.of(), preferredNodes);
+    /** The dropped objects that are to go now. A hook of an earlier event stays until the attempt is removed. */
+    public List<NamedObject> toRemove() {
+        return dropped.stream()
+                .filter(object -> !fitting.cut().omits(object.ref()))
+                .toList();
+    }
+
+    /** Its services are available. No earlier revision makes pods any more, once what it dropped is gone. */
+    Order available() {
+        boolean partitioned = revision.content().podSets().stream()
+                .anyMatch(pods -> pods.scaling() != null && pods.scaling().partitioned());
+        return partitioned || !toRemove().isEmpty()
+                ? this
+                : new Order(
+                        goal,
+                        revision,
+                        fitting.withoutEarlierCosts(),
+                        revisedAt,
+                        resized,
+                        dropped,
+                        updated,
+                        preferredNodes);
+    }
+
+    Order applied(boolean droppedRemain) {
+        List<NamedObject> left = dropped.stream()
+                .filter(object -> droppedRemain || fitting.cut().omits(object.ref()))
+                .toList();
+        return new Order(goal, revision, fitting, revisedAt, resized, left, Set.of(), preferredNodes);
     }
 }

@@ -4,7 +4,9 @@ import dev.federation.api.placement.PermitTerms;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.text.Durations;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -15,20 +17,28 @@ import java.util.stream.Collectors;
 final class Permitting {
     private Permitting() {}
 
-    /** Present while the checks have been asked, and some have yet to pass. */
+    /** Present while the checks have been asked, and some have yet to pass before the revision can go anywhere. */
     static Optional<Permit.Asking> awaited(Workload workload) {
         Permit permit = workload.permit();
-        return Optional.ofNullable(permit.asking()).filter(unused -> workload.isLive() && !permit.hasPassed());
+        if (permit.granted() || !workload.isLive()) {
+            return Optional.empty();
+        }
+        if (!permit.hasPassed()) {
+            return Optional.ofNullable(permit.asking());
+        }
+        Duration timeout = workload.placement().permit().timeout();
+        return ClusterPermits.awaited(workload, workload.revision()).stream()
+                .min(Comparator.comparingInt(jobs -> jobs.permit().number()))
+                .map(jobs -> new Permit.Asking(jobs.cluster(), jobs.deadline().minus(timeout), jobs.deadline()));
     }
 
-    /** A cluster has room. A first placement keeps it meanwhile; an update has the room of what it replaces.
-     * The checks of a bundle that is spread are asked once, about the first of its clusters. */
+    /**
+     * A cluster has room. A first placement keeps it meanwhile; an update has the room of what it replaces. The checks
+     * of a bundle that is spread are asked once, about the first of its clusters. Job checks come later.
+     */
     static Transition ask(Workload workload, Event.Placed placed, Instant now) {
         PermitTerms terms = workload.placement().permit();
-        Workload holding = workload.attempts().isEmpty()
-                ? workload.with(
-                        new Prospect(Attempt.next(workload, placed, Order.Goal.HOLD), now.plus(terms.holdFor()), null))
-                : workload;
+        Workload holding = workload.attempts().isEmpty() ? holding(workload, placed, now) : workload;
         if (workload.permit().asking() != null) {
             return Transition.to(holding);
         }
@@ -38,12 +48,21 @@ final class Permitting {
                         now, "Waiting", "Asking " + listed(workload.permit().unpassed()), placed.cluster(), null));
     }
 
-    /** Brings a revision that has not gone to a cluster into line with its namespace's definitions. */
+    static Workload holding(Workload workload, Event.Placed placed, Instant now) {
+        Attempt held = Attempt.next(workload, placed, Order.Goal.HOLD);
+        return workload.with(
+                new Prospect(held, now.plus(held.content().placement().permit().holdFor()), null));
+    }
+
+    /** Brings whatever is still to be let through into line with its namespace's definitions. */
     static Transition under(Workload workload, List<CheckRule> rules, Instant now) {
+        boolean open = workload.isLive() && !workload.permit().granted() && workload.answers() == null;
+        return (open ? redefined(workload, rules, now) : Transition.to(workload))
+                .then(next -> JobChecks.under(next, rules, now));
+    }
+
+    private static Transition redefined(Workload workload, List<CheckRule> rules, Instant now) {
         Permit permit = workload.permit();
-        if (!workload.isLive() || permit.granted() || workload.answers() != null) {
-            return Transition.to(workload);
-        }
         List<String> named = workload.placement().permit().checks();
         NavigableMap<String, CheckState> checks = new TreeMap<>();
         for (CheckRule rule : rules) {
@@ -55,7 +74,7 @@ final class Permitting {
                                 .orElseGet(() -> CheckState.unanswered(rule)));
             }
         }
-        for (CheckState known : permit.checks()) {
+        for (CheckState known : permit.shown()) {
             if (named.contains(known.name()) && !checks.containsKey(known.name())) {
                 if (!known.hasPassed()) {
                     return fail(workload, known.failed("Its definition was deleted", now), now);
@@ -63,21 +82,27 @@ final class Permitting {
                 checks.put(known.name(), known);
             }
         }
-        Permit next = new Permit(List.copyOf(checks.values()), permit.asking(), false);
+        Permit redefined = permit.with(List.copyOf(checks.values()));
+        Permit next = redefined.withClusters(permit.clusters().stream()
+                .map(cluster -> cluster.under(redefined.jobs()))
+                .toList());
         // It had passed and was only looking for room, so the old deadline says nothing about the new check.
         boolean startsOver = permit.hasPassed() && !next.hasPassed();
-        return Transition.to(
-                startsOver
-                        ? workload.releasingAll().with(new Permit(next.checks(), null, false))
-                        : workload.with(next));
+        return Transition.to(startsOver ? workload.releasingAll().with(next.asked(null)) : workload.with(next));
     }
 
     /** A verdict that is no longer wanted changes nothing. */
     static Transition onVerdict(Workload workload, Event.Judged judged, Instant now) {
         Question question = judged.question();
-        return Needs.awaits(workload, question) && !hasTimedOut(workload, now)
-                ? take(workload, workload.permit().find(question.check()).orElseThrow(), judged.verdict(), now)
-                : Transition.to(workload);
+        if (!Needs.awaits(workload, question)) {
+            return Transition.to(workload);
+        }
+        return JobChecks.onVerdict(workload, judged, now)
+                .or(() -> workload.permit()
+                        .find(question.check())
+                        .filter(check -> !check.isJob() && !hasTimedOut(workload, now))
+                        .map(check -> take(workload, check, judged.verdict(), now)))
+                .orElse(Transition.to(workload));
     }
 
     /** An answer may come before the check is asked, and a pass may be taken back until the revision has used it. */
@@ -114,23 +139,28 @@ final class Permitting {
             Permit permit = workload.permit();
             String message = "Did not pass " + within + ": " + listed(permit.unpassed());
             for (CheckState check : permit.unpassed()) {
-                permit = permit.with(check.failed(
-                        "Did not pass " + within + (check.message() == null ? "" : ": " + check.message()), now));
+                permit = permit.with(check.timedOut(within, now));
             }
             return Optional.of(Transition.to(stopped(workload.with(permit), Outcome.PERMIT_TIMEOUT, message, now)));
         }
-        return hold(workload)
-                .filter(hold -> !hold.until().isAfter(now))
-                .map(hold -> giveRoomBack(
-                        workload,
-                        "It has been held for "
-                                + Durations.format(workload.placement().permit().holdFor()),
-                        now));
+        return JobChecks.atDeadline(workload, now)
+                .or(() -> hold(workload)
+                        .filter(hold -> !hold.until().isAfter(now))
+                        .map(hold -> giveRoomBack(
+                                workload,
+                                "It has been held for "
+                                        + Durations.format(hold.attempt()
+                                                .content()
+                                                .placement()
+                                                .permit()
+                                                .holdFor()),
+                                now)));
     }
 
     static Transition giveRoomBack(Workload workload, String why, Instant now) {
         return hold(workload)
                 .map(hold -> workload.permit().hasPassed()
+                                && ClusterPermits.awaited(workload).isEmpty()
                         ? Transition.to(workload.releasingAll())
                         : Transition.to(workload.releasingAll())
                                 .noting(new Note(now, "RoomGivenBack", why, hold.cluster(), null)))
@@ -162,14 +192,16 @@ final class Permitting {
                 stopped(workload.with(workload.permit().with(check)), Outcome.CHECK_FAILED, told(check), now));
     }
 
-    private static String told(CheckState check) {
+    static String told(CheckState check) {
         return "Check " + check.name() + (check.hasPassed() ? " passed" : " failed")
                 + (check.by() == null ? "" : ", by " + check.by())
                 + (check.message() == null ? "" : ": " + check.message());
     }
 
-    private static Workload stopped(Workload workload, String reason, String message, Instant now) {
-        String previous = workload.present().anyMatch(Attempt::stands) ? ". The previous revision stays as it is" : "";
+    static Workload stopped(Workload workload, String reason, String message, Instant now) {
+        String previous = !workload.permit().granted() && workload.present().anyMatch(Attempt::stands)
+                ? ". The previous revision stays as it is"
+                : "";
         return workload.with(Outcome.failure(reason, message + previous, now));
     }
 

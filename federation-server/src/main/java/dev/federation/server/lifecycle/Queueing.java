@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.placement.Spread;
 import dev.federation.api.text.Durations;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,9 @@ final class Queueing {
             return Permitting.ask(chosen, placed, now);
         }
         Revision revision = workload.revision(placed.revision());
+        if (!ClusterPermits.admit(workload, revision, placed.cluster())) {
+            return JobChecks.start(chosen, placed, now);
+        }
         Workload dequeued = latest ? chosen.with(workload.permit().used()) : chosen;
         Optional<Attempt> running = workload.attemptIn(placed.cluster());
         if (running.isPresent()) {
@@ -45,6 +50,10 @@ final class Queueing {
 
     /** Only the first reason is noted: the message follows the fleet, and the history would drown in it. */
     static Transition park(Workload workload, @Nullable Holdup why, Instant now) {
+        if (!ClusterPermits.awaited(workload).isEmpty()) {
+            // Its Jobs stay the reason. They are what closes their clusters to it.
+            return Transition.to(workload);
+        }
         Waiting waiting = workload.waiting();
         if (why == null || waiting.why() != null) {
             return Transition.to(workload.with(waiting.because(why)));
@@ -61,7 +70,9 @@ final class Queueing {
 
     static boolean isParked(Workload workload) {
         Holdup why = workload.waiting().why();
-        return why != null && !why.reason().equals(Holdup.QUEUED);
+        return why != null
+                && !why.reason().equals(Holdup.QUEUED)
+                && !why.reason().equals(Holdup.CHECKS_PENDING);
     }
 
     static Optional<Transition> atDeadline(Workload workload, Instant now) {
@@ -89,16 +100,20 @@ final class Queueing {
         Fitting refitted = attempt.probation() == null
                 ? fitting
                 : fitting.waitingAtLeast(attempt.order().fitting().scaleUp());
-        // A Job that this copy was spared is no more new to it than one that it has run.
-        Revision ordered =
-                revision.inheriting(attempt.order().revision().inherited().finished());
+        Revision ordered = revision.in(attempt.cluster()).inheriting(Reruns.spared(attempt, revision.content()));
         Attempt revised = attempt.with(attempt.order().revisedTo(ordered, refitted, now));
-        Attempt updated = revised.with(
-                        attempt.sighting().carriedInto(revised.order().revision()))
+        Attempt updated = revised.with(attempt.sighting()
+                        .carriedInto(revised.order().revision())
+                        .assumingCreated(droppedRuns(workload, attempt, revision)))
                 .on(attempt.probation() == null ? null : Probation.of(revised, now));
         Workload rest = revision.content().placement().replicas() == Spread.TOGETHER
                 ? workload.withEach(other -> other.departure() == null ? other.departing(Departure.DISPLACED) : other)
                 : workload;
+        // The attempt forgets the runs that this revision drops, and a cancellation must not start them again.
+        Revision good = rest.revision().lastGood();
+        if (good != null) {
+            rest = rest.with(rest.revision().withLastGood(good.after(List.of(attempt))));
+        }
         return updated.order().resized()
                 ? noted(rest, updated, "Resized", "Attempt " + attempt.number() + " stays in " + attempt.cluster(), now)
                 : noted(
@@ -107,6 +122,20 @@ final class Queueing {
                         "Updating",
                         "Revision " + revision.number() + " goes to " + attempt.cluster(),
                         now);
+    }
+
+    /** When a cancelled update goes back, the good revision's Pods and Jobs that it may have cut short here. */
+    private static List<NamedObject> droppedRuns(Workload workload, Attempt attempt, Revision good) {
+        if (!workload.rollout().reverting() || attempt.order().revisedAt() == 0) {
+            return List.of();
+        }
+        Content content = good.content();
+        return content.podSets().stream()
+                .filter(pods -> pods.finishes()
+                        && !content.variants().hooks().containsKey(pods.ref().id()))
+                .map(content::objectOf)
+                .filter(run -> attempt.content().find(run.ref()).isEmpty())
+                .toList();
     }
 
     private static Transition noted(Workload workload, Attempt attempt, String reason, String message, Instant now) {

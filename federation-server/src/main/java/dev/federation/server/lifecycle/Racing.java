@@ -33,6 +33,9 @@ final class Racing {
                     ? onReport(workload, candidate, reservation, now)
                     : Transition.to(workload);
         }
+        if (event instanceof Event.ClusterExcluded) {
+            return lose(workload, candidate, "Its namespace may no longer use the cluster", now);
+        }
         if (!(event instanceof Event.ClusterUnseen)) {
             return Transition.to(workload);
         }

@@ -31,6 +31,16 @@ final class Restoring {
                 "It came out of a backup. Nothing is done for it until its state is confirmed");
     }
 
+    /** For a request that would act on what the backup says is running. */
+    static void requireNotHeld(Workload workload, String action) {
+        if (workload.doubt() != null) {
+            throw new Declined(
+                    Declined.Why.CONFLICT,
+                    "Workload " + workload.key() + " cannot be " + action
+                            + ": it came out of a backup, and may have changed since; resume it first, or delete it");
+        }
+    }
+
     static Transition resume(Workload workload, Event.Resumed request, Instant now) {
         if (workload.doubt() == null) {
             return Transition.to(workload);
@@ -40,8 +50,17 @@ final class Restoring {
                 .with(Waiting.from(now))
                 .withEach(attempt -> attempt.goal() == Order.Goal.RUN && attempt.probation() != null
                         ? attempt.on(Probation.of(attempt, now))
-                        : attempt);
+                        : attempt)
+                .withEach(Restoring::unreported);
         return Transition.to(resumed, now, "Resumed", "It goes on from the backup, on the word of " + request.by());
+    }
+
+    /** What was available in the backup may have been replaced since, so it counts only once it is reported again. */
+    private static Attempt unreported(Attempt attempt) {
+        Sighting old = attempt.sighting();
+        return attempt.goal() == Order.Goal.RUN && !attempt.content().finishes()
+                ? attempt.with(new Sighting(0, old.applied(), old.refusal(), old.runnables(), old.lastSeen()))
+                : attempt;
     }
 
     static Transition surveyed(Workload before, Event.Surveyed survey, Instant now) {
@@ -143,12 +162,12 @@ final class Restoring {
                     || latest.content().runOnce().isEmpty();
             if (nothingToRunTwice) {
                 return Optional.of(
-                        workload.with(created(known.with(known.order().applied()), runnables)));
+                        workload.with(created(known.with(known.order().applied(true)), runnables)));
             }
         }
         Map<String, LabelSelector> pinned =
                 same ? requireNonNull(known).order().fitting().pinned() : Map.of();
-        Order order = Order.first(Order.Goal.RUN, latest, new Fitting(Cut.WHOLE, pinned, Duration.ZERO));
+        Order order = Order.first(Order.Goal.RUN, latest, new Fitting(Cut.WHOLE, pinned, Duration.ZERO, Map.of()));
         // A rerun has the same objects as the run before it, and is told from that only by its number.
         if (!workload.isLive()
                 || (latest.afresh() && number <= workload.lastAttempt())
@@ -164,8 +183,14 @@ final class Restoring {
     /** Whether the cluster has every object of the revision, unchanged, and no other runnable of the workload. */
     private static boolean matches(Order order, Event.Surveyed survey, List<MarkedObject> runnables) {
         Revision revision = order.revision();
-        return runnables.stream()
-                        .allMatch(found -> revision.content().find(found.ref()).isPresent())
+        // A revision since the backup may have brought back what this one drops.
+        boolean hasDropped = order.toRemove().stream()
+                .anyMatch(dropped ->
+                        survey.objects().stream().anyMatch(found -> found.ref().equals(dropped.ref())));
+        return !hasDropped
+                && runnables.stream()
+                        .allMatch(found -> revision.content().find(found.ref()).isPresent()
+                                || order.fitting().cut().omits(found.ref()))
                 && revision.content().objects().stream()
                         .filter(object -> !object.ref().isNamespace()
                                 && !revision.inherited().hasRun(object.ref()))

@@ -18,9 +18,10 @@ final class Resubmission {
                     "Workload " + workload.key() + " is being deleted; send it again once it is gone");
         }
         CheckJobs.requireNone(workload);
-        Content content = submitted.content();
         Outcome outcome = workload.outcome();
         boolean rerun = submitted.rerun() && outcome != null;
+        boolean inPlace = rerun && Reruns.staysInPlace(workload);
+        Content content = Reruns.identify(workload, submitted.content(), inPlace);
         boolean same = content.digest().equals(workload.revision().content().digest());
         boolean retry = submitted.request() != null
                 && submitted.request().equals(workload.revision().request());
@@ -30,14 +31,21 @@ final class Resubmission {
                     "This Idempotency-Key was used for workload " + workload.key() + " with other content");
         }
         boolean resumed = submitted.rerun() && workload.rollout().halt() != null;
-        if (same && (retry || !(rerun || resumed))) {
+        boolean selectsFewer = workload.isLive()
+                && submitted.rollbackTo() == null
+                && !workload.deselected().isEmpty();
+        if (same && (retry || !(rerun || resumed || selectsFewer))) {
             return Transition.to(workload);
         }
+        if (!rerun) {
+            Cancelling.requireNoneCutShort(workload, content);
+        }
         // What never left the queue is only tried again, and the previous revision has no part in that.
-        boolean afresh =
-                rerun && (!wasStoppedShort(workload) || workload.revision().afresh());
+        boolean afresh = rerun
+                && !inPlace
+                && (!wasStoppedShort(workload) || workload.revision().afresh());
         // Where the last revision had no use for a cluster, this one may.
-        Workload revised = Departing.reconsidered(workload.revised(submitted, afresh, now), now)
+        Workload revised = Departing.reconsidered(workload.revised(submitted.with(content), afresh, now), now)
                 .withEach(attempt -> attempt.departure() == Departure.DISPLACED && attempt.stands()
                         ? attempt.departing(null)
                         : attempt);
@@ -119,8 +127,11 @@ final class Resubmission {
             return checked;
         }
         return new Transition(
-                workload.withEach(attempt ->
-                        attempt.stands() && !attempt.isAt(revision) ? attempt.to(Order.Goal.REMOVE) : attempt),
+                workload.withEach(attempt -> attempt.stands()
+                                && !attempt.isAt(revision)
+                                && ClusterPermits.admit(workload, revision, attempt.cluster())
+                        ? attempt.to(Order.Goal.REMOVE)
+                        : attempt),
                 checked.notes());
     }
 

@@ -29,7 +29,7 @@ final class RollingOut {
     /** One that ceases to be available while others are still to be updated holds them up, and so is watched again. */
     static Attempt reported(Workload workload, Attempt attempt, Instant now) {
         if (attempt.isAvailable()) {
-            return attempt.dueBy(null);
+            return attempt.with(attempt.order().available()).dueBy(null);
         }
         boolean holdsUp = attempt.availableBy() == null
                 && attempt.departure() == null
@@ -86,7 +86,7 @@ final class RollingOut {
 
     /** A halt is lifted only if no cluster is left to update, since whoever waited has been told that it failed. */
     static Workload concluded(Workload workload) {
-        if (!workload.isLive() || workload.rollout().equals(Rollout.NONE)) {
+        if (!workload.isLive() || workload.rollout().equals(Rollout.NONE) || ClusterPermits.keepHalted(workload)) {
             return workload;
         }
         if (workload.attempts().isEmpty()) {

@@ -7,7 +7,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param previous the last that had its permit, until the latest is rolled out. A lost copy is replaced with it
  * @param halt why the latest goes to no further cluster
+ * @param reverting whether the latest was cancelled, and its clusters go back to the previous
  */
-public record Rollout(@Nullable Revision previous, @Nullable Holdup halt) {
+public record Rollout(@Nullable Revision previous, @Nullable Holdup halt, boolean reverting) {
     static final Rollout NONE = new Rollout(null, null);
+
+    Rollout(@Nullable Revision previous, @Nullable Holdup halt) {
+        this(previous, halt, false);
+    }
 }

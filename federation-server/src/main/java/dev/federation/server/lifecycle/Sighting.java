@@ -37,7 +37,7 @@ public record Sighting(
         return of(runnable).filter(Sighting::isFinal).isPresent();
     }
 
-    /** Takes in a report. A Pod or Job that has finished stays so, and one that was created stays created. */
+    /** Takes in a report. What has started stays so, as does a Pod or Job that was created or has finished. */
     Sighting updatedBy(Report.Progress report, Content content) {
         Sighting reported =
                 new Sighting(report.revision(), report.applied(), report.refusal(), report.runnables(), null);
@@ -52,9 +52,19 @@ public record Sighting(
                                     || !pods.kind().runsOnce()
                                     || status.state() != RunnableStatus.State.ABSENT))
                     .or(() -> known)
+                    .map(this::neverUnstarted)
                     .ifPresent(merged::add);
         }
         return new Sighting(report.revision(), report.applied(), report.refusal(), merged, null);
+    }
+
+    /** A Job between two tries has no running pod, nor has a service whose pods are all being replaced. */
+    private RunnableStatus neverUnstarted(RunnableStatus status) {
+        boolean hadStarted = runnables.stream()
+                .anyMatch(known -> known.state().started() && known.ref().equals(status.ref()));
+        return hadStarted && status.state() == RunnableStatus.State.PENDING
+                ? status.in(RunnableStatus.State.RUNNING)
+                : status;
     }
 
     /** Forgets the Pods and Jobs that a new revision replaces or drops, and learns of those that ran elsewhere. */
@@ -68,6 +78,20 @@ public record Sighting(
         List<RunnableStatus> known =
                 Stream.concat(kept, next.inherited().finished().stream()).toList();
         return new Sighting(revision, false, null, known, lastSeen);
+    }
+
+    /** Counts these Pods and Jobs as created, so that each is followed if it is there and has vanished if not. */
+    Sighting assumingCreated(List<NamedObject> runs) {
+        Stream<RunnableStatus> assumed = runs.stream()
+                .filter(run -> of(run).isEmpty())
+                .map(run -> new RunnableStatus(
+                        run.ref(), run.digest(), RunnableStatus.State.PENDING, 0, 0, null, null, null, List.of()));
+        return new Sighting(
+                revision,
+                applied,
+                refusal,
+                Stream.concat(runnables.stream(), assumed).toList(),
+                lastSeen);
     }
 
     Sighting unseenSince(@Nullable Instant when) {

@@ -6,8 +6,10 @@ import dev.federation.api.rest.Phase;
 import dev.federation.api.text.Durations;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.scheduling.Summary;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +28,15 @@ public record Status(
                     Phase.DELETING,
                     null,
                     workload.presences().stream()
-                            .findFirst()
+                            .min(Comparator.comparing(present -> present.removalWaitsFor() == null))
                             .map(present -> "Waiting for cluster " + present.cluster()
-                                    + " to confirm that its objects and pods are gone")
+                                    + " to confirm that its objects and pods are gone" + removal(present))
                             .orElse(null));
         }
         if (outcome != null) {
-            String message = doubt == null
-                    ? outcome.message()
-                    : (outcome.message() == null ? "" : outcome.message() + ". ") + doubt.describe();
+            Optional<String> more = doubt == null ? Cancelling.describeReturn(workload) : Optional.of(doubt.describe());
+            String message = more.map(text -> (outcome.message() == null ? "" : outcome.message() + ". ") + text)
+                    .orElse(outcome.message());
             return new Status(outcome.succeeded() ? Phase.SUCCEEDED : Phase.FAILED, outcome.reason(), message);
         }
         return live(workload);
@@ -70,7 +72,8 @@ public record Status(
             return new Status(
                     Phase.PENDING,
                     Holdup.QUEUED,
-                    "Waiting for cluster " + workload.attempts().get(0).cluster() + " to remove the previous attempt");
+                    "Waiting for cluster " + workload.attempts().get(0).cluster() + " to remove the previous attempt"
+                            + removal(workload.attempts().get(0)));
         }
         return workload.candidates().isEmpty()
                 ? queued(workload, Phase.PENDING)
@@ -146,7 +149,28 @@ public record Status(
                 .findFirst()
                 .map(old -> new Status(
                         phase, "Moving", "Its copy in " + old.cluster() + " goes once the others are available"))
+                .or(() -> workload.abandoned().stream()
+                        .filter(old -> old.removalWaitsFor() != null)
+                        .findFirst()
+                        .map(old -> new Status(
+                                phase, "Moving", "Its copy in " + old.cluster() + " is being removed" + removal(old))))
+                .or(() -> deselected(workload, phase))
                 .orElse(new Status(phase, null, null));
+    }
+
+    private static Optional<Status> deselected(Workload workload, Phase phase) {
+        List<String> clusters = workload.deselected();
+        return clusters.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Status(
+                        phase,
+                        "ClusterDeselected",
+                        "The clusterSelector no longer matches " + Summary.some(clusters)
+                                + ", where a copy still runs; send the bundle again to remove it"));
+    }
+
+    private static String removal(Attempt attempt) {
+        return attempt.removalWaitsFor() == null ? "" : ": " + attempt.removalWaitsFor();
     }
 
     private static Status queued(Workload workload, Phase phase) {
@@ -159,11 +183,11 @@ public record Status(
                 : new Status(phase, why.reason(), why.message());
     }
 
-    /** The first runnable that says what it waits for. */
+    /** The first runnable that says what it waits for. An available CronJob's failed run comes after any other. */
     static Optional<RunnableStatus> trouble(Attempt attempt) {
         return attempt.sighting().runnables().stream()
                 .filter(status -> attempt.reported() && status.reason() != null && !Sighting.isFinal(status))
-                .findFirst();
+                .min(Comparator.comparing(status -> status.state() == RunnableStatus.State.AVAILABLE));
     }
 
     /** What the attempt waits for, in its member's words. */

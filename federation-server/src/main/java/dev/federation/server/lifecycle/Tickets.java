@@ -1,16 +1,20 @@
 package dev.federation.server.lifecycle;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.HookEvent;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.placement.Spread;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.scheduling.fleet.Copy;
 import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.fleet.Ticket;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +43,8 @@ public final class Tickets {
         }
         // A lost copy is replaced with what is known to run. A new revision may be the way out, if that fits nowhere.
         return workload.kept()
-                .flatMap(revision -> of(workload, revision, Copy.State.FIXED))
+                .flatMap(revision ->
+                        of(workload, revision, workload.rollout().reverting() ? Copy.State.OUTDATED : Copy.State.FIXED))
                 .map(kept -> latest.map(kept::or).orElse(kept))
                 .or(() -> latest);
     }
@@ -63,7 +68,7 @@ public final class Tickets {
         };
         boolean together = revision.content().placement().replicas() == Spread.TOGETHER;
         return Optional.of(together ? withItsRuns(staying, revision) : staying)
-                .filter(unused -> wanted)
+                .filter(unused -> wanted && !ClusterPermits.block(workload, revision))
                 .map(attempts -> ticket(
                         workload,
                         revision,
@@ -111,19 +116,48 @@ public final class Tickets {
         Fitting fitting = attempt.order().fitting();
         Map<String, Integer> replicas = new HashMap<>();
         attempt.content().podSets().forEach(pods -> replicas.put(pods.ref().id(), pods.replicas()));
-        Map<String, Integer> autoscaled = state == Copy.State.OUTDATED ? autoscaled(attempt, revision) : Map.of();
+        Map<String, Integer> autoscaled =
+                state == Copy.State.OUTDATED ? autoscaled(workload, attempt, revision) : Map.of();
         replicas.putAll(autoscaled);
         return new Copy(
                 attempt.cluster(),
                 new AttemptId(workload.id(), attempt.number()),
                 state,
-                attempt.isDone(),
-                state == Copy.State.OUTDATED ? new Cut(fitting.cut().overrides(), autoscaled) : fitting.cut(),
-                attempt.content().objects(),
+                // Like a copy in trouble, one whose check Jobs have run is updated before the others.
+                attempt.isDone()
+                        && !(state == Copy.State.OUTDATED
+                                && ClusterPermits.havePassed(workload, revision, attempt.cluster())),
+                state == Copy.State.OUTDATED
+                        ? new Cut(fitting.cut().overrides(), autoscaled, omittedHooks(workload, attempt, revision))
+                        : fitting.cut(),
+                attempt.order().objects(),
                 replicas,
                 revision.content().placement().replicas() == Spread.DIVIDED ? idle(attempt, state) : Map.of(),
                 attempt.content().samePodsAs(revision.content()),
                 fitting.pinned());
+    }
+
+    /** The same bundle again, as in a rerun, is no new event. */
+    private static Set<String> omittedHooks(Workload workload, Attempt attempt, Revision revision) {
+        Content content = revision.content();
+        if (content.digest().equals(attempt.content().digest())) {
+            return attempt.order().fitting().cut().omitted();
+        }
+        HookEvent event = event(workload, attempt, revision);
+        Set<String> omitted = new HashSet<>(content.variants().omittedAt(event));
+        // An install is not complete until its hooks have succeeded, so an update goes on following them.
+        attempt.sighting().runnables().stream()
+                .filter(status -> event == HookEvent.UPGRADE && status.state() != RunnableStatus.State.SUCCEEDED)
+                .forEach(status -> omitted.remove(status.ref().id()));
+        return Set.copyOf(omitted);
+    }
+
+    /** What the revision is to a cluster that has this attempt. */
+    private static HookEvent event(Workload workload, Attempt attempt, Revision revision) {
+        if (attempt.isUntouched()) {
+            return HookEvent.INSTALL;
+        }
+        return revision.rollback() || workload.rollout().reverting() ? HookEvent.ROLLBACK : HookEvent.UPGRADE;
     }
 
     /** By its last report. No share shrinks until the current copies are available, so theirs need no counting. */
@@ -139,12 +173,31 @@ public final class Tickets {
     }
 
     /** An autoscaler's count carries over into an update or a move, but a share is the server's to give. */
-    private static Map<String, Integer> autoscaled(Attempt attempt, Revision revision) {
+    private static Map<String, Integer> autoscaled(Workload workload, Attempt attempt, Revision revision) {
         Content content = revision.content();
-        return attempt.content().podSets().stream()
-                .filter(pods -> content.placement().replicas() != Spread.DIVIDED
-                        && content.autoscaled().contains(pods.ref().id()))
-                .collect(Collectors.toMap(pods -> pods.ref().id(), attempt::wantedPods));
+        if (content.placement().replicas() == Spread.DIVIDED) {
+            return Map.of();
+        }
+        Map<String, Integer> counts = new HashMap<>(attempt.autoscaled(content));
+        // With the bundle's own autoscaler gone, the written count applies again.
+        counts.keySet()
+                .removeIf(id -> attempt.content().autoscaled().contains(id)
+                        && !content.autoscaled().contains(id));
+        // A count that a move carried to a cluster without that autoscaler stays, until a revision writes another.
+        Map<String, Integer> carried = attempt.order().fitting().cut().replicas();
+        ClusterPermits.revisions(workload)
+                .filter(attempt::isAt)
+                .map(Revision::content)
+                .filter(written -> written.placement().replicas() != Spread.DIVIDED)
+                .flatMap(written -> written.podSets().stream()
+                        .filter(pods ->
+                                !written.autoscaled().contains(pods.ref().id())))
+                .filter(pods -> carried.containsKey(pods.ref().id())
+                        && content.podSets().stream()
+                                .anyMatch(next -> next.ref().equals(pods.ref()) && next.replicas() == pods.replicas()))
+                .forEach(pods -> counts.putIfAbsent(
+                        pods.ref().id(), carried.get(pods.ref().id())));
+        return counts;
     }
 
     private static Ticket ticket(Workload workload, Revision revision, List<Copy> copies) {
@@ -166,21 +219,38 @@ public final class Tickets {
                         .toList(),
                 content.services(),
                 content.objects(),
-                avoided(workload),
+                avoided(workload, revision),
                 null,
                 spread == Spread.TOGETHER && replaced.isEmpty() ? tie(workload) : null,
-                replaced.filter(unused -> workload.kept()
-                                .filter(kept -> kept.number() == revision.number())
-                                .isPresent())
-                        .isPresent(),
+                CheckJobs.servesFailover(workload)
+                        || replaced.filter(attempt -> attempt.departure() != Departure.DISPLACED)
+                                .filter(unused -> workload.kept()
+                                        .filter(kept -> kept.number() == revision.number())
+                                        .isPresent())
+                                .isPresent(),
+                null,
+                content.features(),
                 null);
+        Waiting.Move move = workload.waiting().move();
+        boolean leavesClaims = (move != null && move.forced())
+                || replaced.filter(attempt -> attempt.departure() != Departure.DISPLACED)
+                        // A cancelled update may have had leave to move, which the good revision lacks.
+                        .filter(unused -> !workload.rollout().reverting()
+                                || content.tiedDownBy().isEmpty())
+                        .isPresent();
         return new Ticket(
                 request,
                 revision.number(),
                 content.variants(),
                 copies,
-                replaced.map(attempt -> autoscaled(attempt, revision)).orElse(Map.of()),
+                replaced.map(attempt -> autoscaled(workload, attempt, revision))
+                        .orElse(move == null ? Map.of() : move.autoscaled()),
+                revision.duplicateRuns().ids(),
                 slots(workload, revision),
+                content.placement().followClaims() && !leavesClaims,
+                content.keepsObjects() && workload.attempts().isEmpty()
+                        ? workload.waiting().keptIn()
+                        : null,
                 null);
     }
 
@@ -189,6 +259,8 @@ public final class Tickets {
         Revision previous = workload.rollout().previous();
         List<Attempt> underWay = workload.staying().stream()
                 .filter(attempt -> attempt.isAt(revision) && !attempt.wasDone())
+                // The revision that a cancelled update goes back to may have a Job that failed, and so never be done.
+                .filter(attempt -> !(workload.rollout().reverting() && attempt.isAvailable()))
                 .toList();
         boolean outdates = revision.number() == workload.revision().number()
                 && workload.staying().stream()
@@ -197,12 +269,16 @@ public final class Tickets {
                 || outdates
                 || underWay.stream().map(Attempt::order).anyMatch(order -> order.revisedAt() != 0 && !order.resized());
         return replaces
-                ? Math.max(0, revision.content().placement().rollout().maxConcurrent() - underWay.size())
+                ? Math.max(
+                        0,
+                        revision.content().placement().rollout().maxConcurrent()
+                                - underWay.size()
+                                - ClusterPermits.awaited(workload, revision).size())
                 : Integer.MAX_VALUE;
     }
 
-    private static Map<String, String> avoided(Workload workload) {
-        Map<String, String> avoided = new HashMap<>();
+    private static Map<String, String> avoided(Workload workload, Revision revision) {
+        Map<String, String> avoided = new HashMap<>(ClusterPermits.closed(workload, revision));
         workload.waiting().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
         workload.abandoned()
                 .forEach(old -> avoided.put(old.cluster(), "Attempt " + old.number() + " has yet to be removed there"));

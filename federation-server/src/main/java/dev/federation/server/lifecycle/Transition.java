@@ -2,6 +2,7 @@ package dev.federation.server.lifecycle;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,17 @@ public record Transition(@Nullable Workload next, List<Note> notes) {
 
     Transition noting(Attempt attempt, Instant now, String reason, String message) {
         return noting(new Note(now, reason, message, attempt.cluster(), null));
+    }
+
+    /** Goes on with a further step, and keeps the notes of both. */
+    Transition then(Function<Workload, Transition> step) {
+        if (next == null) {
+            return this;
+        }
+        Transition further = step.apply(next);
+        return new Transition(
+                further.next(),
+                Stream.concat(notes.stream(), further.notes().stream()).toList());
     }
 
     Transition noting(Note note) {

@@ -42,7 +42,7 @@ public final class Views {
                 status.message(),
                 workload.createdAt(),
                 outcome == null ? null : outcome.at(),
-                workload.permit().checks().stream().map(Views::of).toList(),
+                workload.permit().shown().stream().map(Views::of).toList(),
                 Permitting.awaited(workload)
                         .map(asking -> terms(workload, asking))
                         .orElse(null),
@@ -102,9 +102,7 @@ public final class Views {
         boolean stopped = cancelled && attempt.goal() == Order.Goal.NONE && sighting.lastSeen() == null;
         int replicas = 0;
         for (PodSet pods : attempt.content().podSets()) {
-            replicas += pods.kind().runsOnce()
-                    ? pods.replicas()
-                    : pods.kind().holdsRoom() ? attempt.wantedPods(pods) : podsOf(attempt, pods);
+            replicas += pods.kind().holdsRoom() ? attempt.wantedPods(pods) : podsOf(attempt, pods);
         }
         int ready = seen
                 ? sighting.runnables().stream()
@@ -126,17 +124,17 @@ public final class Views {
                 pods);
     }
 
-    /** A DaemonSet or CronJob has as many replicas as it has pods. */
+    /** A DaemonSet or CronJob has as many replicas as it has pods that have not ended. */
     private static int podsOf(Attempt attempt, PodSet pods) {
         return attempt.sighting()
                 .of(attempt.content().objectOf(pods))
-                .map(status -> Math.max(status.readyPods(), status.pods().size()))
+                .map(status -> Math.max(status.readyPods(), (int)
+                        status.pods().stream().filter(pod -> !hasEnded(pod)).count()))
                 .orElse(0);
     }
 
     private static PodStatus unseen(PodStatus pod, boolean stopped) {
-        boolean finished = pod.phase().equals("Succeeded") || pod.phase().equals("Failed");
-        return finished
+        return hasEnded(pod)
                 ? pod
                 : new PodStatus(
                         pod.name(),
@@ -144,5 +142,9 @@ public final class Views {
                         stopped ? "Failed" : "Unknown",
                         null,
                         stopped ? Outcome.CANCELLED : null);
+    }
+
+    private static boolean hasEnded(PodStatus pod) {
+        return pod.phase().equals("Succeeded") || pod.phase().equals("Failed");
     }
 }

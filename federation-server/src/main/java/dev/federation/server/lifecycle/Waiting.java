@@ -2,6 +2,7 @@ package dev.federation.server.lifecycle;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -10,31 +11,61 @@ import org.jspecify.annotations.Nullable;
  *
  * @param why what it waits for; null until it has been tried
  * @param avoided the clusters that failed to start it lately
+ * @param move set once its user has asked for this revision to move
+ * @param keptIn the cluster in which an earlier workload of this name left objects for it to take up
  */
-public record Waiting(Instant since, @Nullable Holdup why, List<Avoided> avoided) {
+public record Waiting(
+        Instant since,
+        @Nullable Holdup why,
+        List<Avoided> avoided,
+        @Nullable Move move,
+        @Nullable String keptIn) {
     public record Avoided(String cluster, String why, Instant until) {}
 
+    /**
+     * A move on request.
+     *
+     * @param forced whether it leaves its PVCs behind, and stops what runs
+     * @param autoscaled by runnable id, the replicas that an autoscaler had set
+     */
+    public record Move(boolean forced, Map<String, Integer> autoscaled) {}
+
+    static Waiting moving(Instant now, Move move) {
+        return new Waiting(now, null, List.of(), move, null);
+    }
+
+    Waiting following(@Nullable String cluster) {
+        return new Waiting(since, why, avoided, move, cluster);
+    }
+
+    /** Whether it was asked to move, and what runs may come to its end first. */
+    public boolean letsRunsEnd() {
+        return move != null && !move.forced();
+    }
+
     static Waiting from(Instant now) {
-        return new Waiting(now, null, List.of());
+        return new Waiting(now, null, List.of(), null, null);
     }
 
     Waiting restarted(Instant now) {
-        return new Waiting(now, null, avoided);
+        return new Waiting(now, null, avoided, move, keptIn);
     }
 
     Waiting because(@Nullable Holdup reason) {
-        return new Waiting(since, reason, avoided);
+        return new Waiting(since, reason, avoided, move, keptIn);
     }
 
     Waiting avoiding(Avoided cluster) {
         return new Waiting(
-                since, null, Stream.concat(avoided.stream(), Stream.of(cluster)).toList());
+                since, null, Stream.concat(avoided.stream(), Stream.of(cluster)).toList(), move, keptIn);
     }
 
     Waiting forgiving(Instant now) {
         return new Waiting(
                 since,
                 why,
-                avoided.stream().filter(cluster -> cluster.until().isAfter(now)).toList());
+                avoided.stream().filter(cluster -> cluster.until().isAfter(now)).toList(),
+                move,
+                keptIn);
     }
 }

@@ -3,11 +3,16 @@ package dev.federation.server.lifecycle;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.Spread;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.scheduling.fleet.Cut;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -98,6 +103,21 @@ public record Workload(
         return !current.content().finishes() || (current.stands() && !current.isOver());
     }
 
+    /** The cluster in which its deletion leaves objects that a later bundle is to take up. */
+    public Optional<String> keepsObjectsIn() {
+        return staying().stream()
+                .filter(attempt -> attempt.content().keepsObjects()
+                        && attempt.content().placement().replicas() == Spread.TOGETHER)
+                .map(Attempt::cluster)
+                .findFirst()
+                .or(() -> Optional.ofNullable(waiting.keptIn()).filter(unused -> attempts.isEmpty()));
+    }
+
+    /** An earlier workload of its name has left objects in this cluster. */
+    public Workload following(String cluster) {
+        return with(waiting.following(cluster));
+    }
+
     public Workload markedDeleting() {
         return edited(draft -> {
             draft.deleting = true;
@@ -107,6 +127,24 @@ public record Workload(
 
     public List<Prospect> candidates() {
         return prospects.stream().filter(Prospect::isCandidate).toList();
+    }
+
+    /** The objects, in a cluster with these labels, of the update or the return that is yet to reach the attempt. */
+    public Set<NamedObject> objectsAwaitedBy(Attempt attempt, Map<String, String> labels) {
+        Revision next = rollout.reverting() ? requireNonNull(rollout.previous()) : revision;
+        if (!(isLive() || rollout.reverting()) || attempt.isAt(next)) {
+            return Set.of();
+        }
+        Cut cut = new Cut(next.content().variants().selectedBy(labels), Map.of(), Set.of());
+        return Set.copyOf(next.content().cutTo(cut).objects());
+    }
+
+    /** The clusters that have the latest revision, and have lost the labels that it selects. */
+    List<String> deselected() {
+        return staying().stream()
+                .filter(attempt -> attempt.deselected() && attempt.stands() && attempt.isAt(revision))
+                .map(Attempt::cluster)
+                .toList();
     }
 
     /** The attempts that have not left their clusters. */
@@ -139,6 +177,10 @@ public record Workload(
 
     Placement placement() {
         return revision.content().placement();
+    }
+
+    Workload with(Revision next) {
+        return edited(draft -> draft.revision = next);
     }
 
     Workload with(Waiting next) {
@@ -193,6 +235,7 @@ public record Workload(
                         || attempts.stream().anyMatch(attempt -> attempt.stands() && attempt.isAt(previous)));
         return releasingAll().edited(draft -> {
             draft.outcome = end;
+            draft.revision = end.succeeded() ? revision.withLastGood(null) : revision;
             draft.rollout = runsOn ? new Rollout(previous, null) : Rollout.NONE;
         });
     }
@@ -240,7 +283,13 @@ public record Workload(
     }
 
     Workload abandoning(Attempt left) {
-        return without(left).withAbandoned(left.to(Order.Goal.REMOVE));
+        // The runs of a revision that a rerun replaces are meant to run again.
+        boolean remembered = placement().replicas() == Spread.DUPLICATED
+                && left.departure() != null
+                && (!revision.afresh() || left.isAt(revision));
+        return (remembered ? with(revision.after(List.of(left))) : this)
+                .without(left)
+                .withAbandoned(left.to(Order.Goal.REMOVE));
     }
 
     Workload withAbandoned(Attempt next) {
@@ -258,7 +307,8 @@ public record Workload(
         List<RunnableStatus> runs = departing.sighting().runnables();
         return edited(draft -> {
             draft.revision = revision.inheriting(runs);
-            draft.rollout = new Rollout(previous == null ? null : previous.inheriting(runs), rollout.halt());
+            draft.rollout = new Rollout(
+                    previous == null ? null : previous.inheriting(runs), rollout.halt(), rollout.reverting());
         });
     }
 
@@ -270,12 +320,18 @@ public record Workload(
                 .filter(service -> !afresh && !service.content().finishes())
                 .filter(unused -> attempts.stream().anyMatch(Attempt::stands));
         return releasingAll().edited(draft -> {
-            Inheritance inherited = afresh ? Inheritance.NOTHING : Inheritance.of(this, submitted.content());
-            draft.revision =
-                    new Revision(revision.number() + 1, submitted.content(), afresh, inherited, submitted.request());
+            Inheritance inherited =
+                    afresh ? Inheritance.ofRerun(this, submitted.content()) : Inheritance.of(this, submitted.content());
+            Revision good = afresh ? null : LastGood.beforeNext(this);
+            draft.revision = Revision.of(revision.number() + 1, submitted, afresh, inherited)
+                    .with(Inheritance.ofDuplicates(this, submitted.content(), afresh))
+                    .withLastGood(good)
+                    .overtaking(good == null ? null : LastGood.overtakenByNext(this));
             draft.rollout = new Rollout(previous.orElse(null), null);
-            draft.permit = Permit.NO_CHECKS;
-            draft.waiting = Waiting.from(now);
+            draft.permit = permit.next(previous.or(() -> Optional.ofNullable(good))
+                    .map(kept -> ClusterPermits.permitOf(this, kept))
+                    .orElse(null));
+            draft.waiting = Waiting.from(now).following(attempts.isEmpty() ? waiting.keptIn() : null);
             draft.outcome = null;
         });
     }

@@ -2,8 +2,7 @@ package dev.federation.server.limits;
 
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.settings.LimitSettings;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Optional;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
@@ -12,60 +11,29 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /**
- * Lends each request memory for its body, until it is answered. Small bodies have a pool of their own, so that large
- * ones keep no ordinary request out. A borrower gets half of each pool, or one loan of any size.
+ * Lends each request memory for its body or a large reply, until it is answered. Small loans have a pool of their own,
+ * so that large ones keep no ordinary request out. A token gets half of each pool, or one loan of any size.
  */
 @Component
 @Order(1)
 public final class BodyMemory implements WebFilter {
     private static final String SETTING = " (federation.limits.body-memory)";
-    private static final String BORROWER = BodyMemory.class.getName();
     private static final long SMALL_BYTES = 256 << 10;
 
-    private final Pool large;
-    private final Pool small;
-
-    private final class Pool {
-        final long sizeBytes;
-        private final Map<String, Long> bytesByBorrower = new HashMap<>();
-        private long lentBytes;
-
-        Pool(long sizeBytes) {
-            this.sizeBytes = sizeBytes;
-        }
-
-        /** Raises one loan from what it has to what it wants, or throws a 429. */
-        synchronized void lend(String borrower, long hasBytes, long wantedBytes) {
-            long otherLoans = bytesByBorrower.getOrDefault(borrower, 0L) - hasBytes;
-            if (otherLoans > 0 && otherLoans + wantedBytes > sizeBytes / 2) {
-                throw ApiProblem.tooMany(
-                        "this token's bodies would take more than half of the memory for bodies, which is the limit"
-                                + SETTING);
-            }
-            if (lentBytes - hasBytes + wantedBytes > sizeBytes) {
-                throw ApiProblem.tooMany(
-                        "other requests' bodies leave too little of the " + limit() + " for bodies" + SETTING);
-            }
-            lentBytes += wantedBytes - hasBytes;
-            bytesByBorrower.put(borrower, otherLoans + wantedBytes);
-        }
-
-        synchronized void takeBack(String borrower, long bytes) {
-            lentBytes -= bytes;
-            bytesByBorrower.computeIfPresent(borrower, (unused, lent) -> lent == bytes ? null : lent - bytes);
-        }
-    }
+    private final Shares large;
+    private final Shares small;
 
     /** What one request has borrowed. */
     public final class Loan {
         private final ServerWebExchange exchange;
-        private String borrower = "";
-        private Pool pool = small;
+        private Tenant borrower;
+        private Shares pool = small;
         private long bytes;
         private boolean over;
 
         private Loan(ServerWebExchange exchange) {
             this.exchange = exchange;
+            this.borrower = Tenant.of(exchange);
         }
 
         /** Raises the loan to this much, or throws: 429 if other loans are in the way, 413 if it could never be. */
@@ -73,8 +41,8 @@ public final class BodyMemory implements WebFilter {
             if (over || wantedBytes <= bytes) {
                 return;
             }
-            Pool next = wantedBytes <= SMALL_BYTES ? small : large;
-            if (wantedBytes > next.sizeBytes) {
+            Shares next = wantedBytes <= SMALL_BYTES ? small : large;
+            if (wantedBytes > next.capacity()) {
                 throw ApiProblem.tooLarge("the body takes more memory than the limit of " + limit() + SETTING);
             }
             if (!next.equals(pool)) {
@@ -82,15 +50,19 @@ public final class BodyMemory implements WebFilter {
                 pool = next;
             }
             if (bytes == 0) {
-                borrower = exchange.getAttributeOrDefault(BORROWER, "");
+                // A check's callback says who it is only in its route.
+                borrower = Tenant.of(exchange);
             }
-            try {
-                pool.lend(borrower, bytes, wantedBytes);
-            } catch (ApiProblem refused) {
-                giveBack();
-                throw refused;
+            Optional<Shares.Holder> full = pool.tryReplace(borrower, bytes, wantedBytes);
+            bytes = full.isEmpty() ? wantedBytes : 0;
+            if (full.isPresent()) {
+                throw ApiProblem.tooMany(refusal(full.get()) + SETTING);
             }
-            bytes = wantedBytes;
+        }
+
+        /** The same, for what is held besides. */
+        public synchronized void raiseBy(long moreBytes) {
+            raiseTo(bytes + moreBytes);
         }
 
         private synchronized void end() {
@@ -100,20 +72,17 @@ public final class BodyMemory implements WebFilter {
 
         private void giveBack() {
             if (bytes > 0) {
-                pool.takeBack(borrower, bytes);
+                pool.giveBack(borrower, bytes);
                 bytes = 0;
             }
         }
     }
 
     BodyMemory(LimitSettings limits) {
-        large = new Pool(limits.bodyMemoryBytes());
-        small = new Pool(Math.max(SMALL_BYTES, limits.bodyMemoryBytes() / 4));
-    }
-
-    /** Says whose share the request's loan counts against. */
-    public static void chargeTo(String subject, ServerWebExchange exchange) {
-        exchange.getAttributes().put(BORROWER, subject);
+        long largeBytes = limits.budget().bodyBytes();
+        long smallBytes = Math.max(SMALL_BYTES, largeBytes / 4);
+        large = new Shares(largeBytes, largeBytes / 2);
+        small = new Shares(smallBytes, smallBytes / 2);
     }
 
     public static Loan loanOf(ServerWebExchange exchange) {
@@ -131,7 +100,15 @@ public final class BodyMemory implements WebFilter {
                 Loan::end);
     }
 
+    private String refusal(Shares.Holder full) {
+        return switch (full.scope()) {
+            case TOKEN -> "this token's bodies would take more than half of the memory for bodies, which is the limit";
+            case SERVER -> "other requests' bodies leave too little of the " + limit() + " for bodies";
+            default -> full.describe() + " has used up its share of the " + limit() + " for bodies";
+        };
+    }
+
     private String limit() {
-        return (large.sizeBytes >> 20) + " MiB";
+        return (large.capacity() >> 20) + " MiB";
     }
 }

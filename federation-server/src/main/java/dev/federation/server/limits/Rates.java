@@ -6,7 +6,7 @@ import java.time.Duration;
 
 /** A {@link Rate} for each name that has been active lately. */
 public final class Rates {
-    private static final int MAX_NAMES = 100_000;
+    private static final int MAX_NAMES = 5_000;
 
     private final LoadingCache<String, Rate> byName;
 

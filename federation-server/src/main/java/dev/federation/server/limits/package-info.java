@@ -1,4 +1,4 @@
-/** Keeps one caller from taking the server from the others: rates, open streams, and memory for bodies. */
+/** Keeps one caller from taking the server from the others: rates, shares of its memory, and connections. */
 @NullMarked
 package dev.federation.server.limits;
 

@@ -125,6 +125,10 @@ final class Collector {
         return concluded;
     }
 
+    boolean hasCronJob() {
+        return Started.hasCronJob(attempt);
+    }
+
     String cluster() {
         return attempt.cluster();
     }
@@ -149,7 +153,8 @@ final class Collector {
 
     /** Whether the log is complete, after each reply on one connection. */
     private Flux<Boolean> ask(LogWrites.Opened opened) {
-        Request request = new Request.FollowLogs(attemptId(), key.namespace(), opened.positions());
+        Request request =
+                new Request.FollowLogs(attemptId(), key.namespace(), opened.positions(), Started.ranOnce(attempt));
         return means.side()
                 .pull(attempt.cluster(), request, over.asMono(), reply -> store(opened.part(), reply))
                 .map(reply -> {

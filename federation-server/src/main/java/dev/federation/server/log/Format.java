@@ -32,6 +32,9 @@ final class Format {
 
     /** Each buffer has whole lines. */
     Flux<byte[]> write(Passage passage) {
+        if (idPrefix != null && passage.chunk().endLine() == passage.chunk().firstLine()) {
+            return Flux.just(ascii(idPrefix + passage.from() + "\n\n"));
+        }
         return Flux.<byte[], Pen>generate(() -> new Pen(passage), (pen, sink) -> {
             byte[] buffer = pen.next();
             if (buffer.length == 0) {

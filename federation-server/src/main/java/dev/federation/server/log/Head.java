@@ -57,12 +57,25 @@ record Head(
                         .anyMatch(part -> !part.complete() || workload.outcome() != null || workload.deleting());
     }
 
-    /** Whether the attempt's lines belong to this run. Only a new revision can end that of a spread workload. */
+    /**
+     * Whether the attempt's lines belong to this run. Only a new revision can end that of a spread workload, or of a
+     * CronJob, whose earlier runs are not repeated where it moves to.
+     */
     boolean goesOnWith(Workload workload, Attempt attempt) {
         return Authors.isSpread(workload)
                 ? attempt.order().revision().number() <= revision
                         || partsOf(workload).anyMatch(part -> !part.complete())
-                : partOf(attempt).isPresent();
+                : partOf(attempt).isPresent()
+                        || (Started.hasCronJob(attempt)
+                                && attempt.order().revision().number() <= revision);
+    }
+
+    /** Whether the attempt goes on with the log of another, which has not sent its end and now never will. */
+    boolean isTakenOverBy(Workload workload, Attempt attempt) {
+        return !Authors.isSpread(workload)
+                && goesOnWith(workload, attempt)
+                && partOf(attempt).isEmpty()
+                && parts.stream().anyMatch(part -> !part.complete());
     }
 
     Head ofNewRun() {

@@ -28,7 +28,10 @@ import reactor.core.publisher.Mono;
 /** Runs a collector for each attempt whose log is wanted, which follows from committed state and from who reads. */
 @Component
 final class LogCollection implements Participant {
-    /** Beyond this many in a cluster, a log is collected only once it has a reader, or its work is over. */
+    /**
+     * Beyond this many in a cluster, a log is collected only once it has a reader, or its work is over. Workloads with
+     * CronJobs never give up their places, so they are counted apart and leave the others theirs.
+     */
     static final int MAX_UNASKED = 200;
 
     private final Collector.Means means;
@@ -171,9 +174,16 @@ final class LogCollection implements Participant {
         if (audience.isReading(id) || (!attempt.stands() && Started.hasWorkThatEnds(attempt))) {
             return Started.mayHaveLog(attempt);
         }
-        return Started.hasWorkThatEnds(attempt)
-                && Started.hasRun(attempt)
-                && busyIn(attempt.cluster()).size() < MAX_UNASKED;
+        return Started.hasWorkThatEnds(attempt) && Started.hasRun(attempt) && hasPlaceFor(attempt);
+    }
+
+    private boolean hasPlaceFor(Attempt attempt) {
+        boolean cron = Started.hasCronJob(attempt);
+        return busyIn(attempt.cluster()).stream()
+                        .filter(collector -> collector.hasCronJob() == cron)
+                        .limit(MAX_UNASKED)
+                        .count()
+                < MAX_UNASKED;
     }
 
     private boolean isSpare(UUID id, Attempt attempt, Collector collector) {

@@ -127,7 +127,14 @@ final class LogReader {
                 .head(id)
                 .filter(found -> found.isShownFor(workload))
                 .orElse(null);
-        if (arrived && !wish.follow()) {
+        if (arrived && wish.follow()) {
+            // A follower that is cut off before its first line must not count the tail back from a later end.
+            long start = head != null
+                    ? place(head, true)
+                    : means.logs().head(id).map(Head::endLine).orElse(0L);
+            return Optional.of(List.of(Passage.bookmark(start)));
+        }
+        if (arrived) {
             stopAt = head == null ? 0 : head.endLine();
             missing = missing(head, collectors);
         }
@@ -196,12 +203,14 @@ final class LogReader {
 
     private List<String> missing(@Nullable Head head, Map<String, Collector.State> collectors) {
         return wish.selection().attemptsOf(workload).stream()
-                .filter(attempt -> Authors.isSpread(workload) && (head == null || !head.hasAllOf(attempt)))
+                .filter(attempt -> head == null || !head.hasAllOf(attempt))
                 .filter(attempt -> {
                     Collector.State collector = collectors.getOrDefault(attempt.cluster(), Collector.State.IDLE);
-                    return collector.hasMoreComing()
-                            || collector == Collector.State.AWAY
+                    boolean away = collector == Collector.State.AWAY
                             || attempt.sighting().lastSeen() != null;
+                    // One cluster's log so far has no hole, and nobody takes it for the whole while the work runs.
+                    return collector.hasMoreComing()
+                            || (away && (Authors.isSpread(workload) || workload.outcome() != null));
                 })
                 .map(Attempt::cluster)
                 .sorted()

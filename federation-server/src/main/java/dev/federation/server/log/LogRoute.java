@@ -8,7 +8,6 @@ import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.web.Query;
 import dev.federation.server.workload.Keys;
-import dev.federation.server.workload.Manifest;
 import dev.federation.server.workload.Manifests;
 import dev.federation.server.workload.WorkloadReads;
 import java.nio.charset.StandardCharsets;
@@ -37,11 +36,11 @@ final class LogRoute implements AutoCloseable {
     private static final MediaType PLAIN = new MediaType(MediaType.TEXT_PLAIN, StandardCharsets.UTF_8);
 
     private final LogReader.Means means;
-    private final Manifests manifests;
+    private final Casts casts;
 
     LogRoute(LogReads logs, WorkloadReads workloads, LogCollection collection, Manifests manifests) {
         this.means = new LogReader.Means(new Lane("log-reader"), logs, workloads, collection);
-        this.manifests = manifests;
+        this.casts = new Casts(manifests);
     }
 
     @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/logs")
@@ -116,10 +115,7 @@ final class LogRoute implements AutoCloseable {
 
     /** Refuses a container that the workload does not have, and a cluster or pod that it lacks and will not get. */
     private Cast check(Workload workload, Selection selection, boolean follow) {
-        Cast cast = Cast.of(manifests
-                .open(workload, workload.revision())
-                .map(Manifest::objects)
-                .orElse(List.of()));
+        Cast cast = casts.of(workload);
         String container = selection.container();
         if (container != null
                 && !cast.containers().contains(container)

@@ -9,6 +9,7 @@ import dev.federation.server.lease.Fence;
 import dev.federation.server.lifecycle.Attempt;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.settings.LogSettings;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -73,6 +74,7 @@ final class LogWrites implements AutoCloseable {
                     "insert into workload_log values (?, 0, false, 0, '[]', 0, 0, 0, 0) on conflict do nothing", id);
             Head head = lock(id).orElseThrow();
             Workload workload = latest.get().orElseThrow(LogWrites::takenOver);
+            boolean moved = head.isTakenOverBy(workload, attempt);
             if (!head.goesOnWith(workload, attempt)) {
                 template.update("delete from workload_log_chunk where workload = ?", id);
                 head = head.ofNewRun();
@@ -87,37 +89,19 @@ final class LogWrites implements AutoCloseable {
                             opened.parts().stream().map(Head.Part::attempt).toList())
                     .update();
             Head.Part part = opened.partOf(attempt).orElseThrow();
+            if (moved) {
+                byte[] remark = LogText.remark("lines may be missing: the workload has moved to cluster "
+                        + attempt.cluster() + ", and runs that were under way before are no longer read");
+                LogText text = new LogText("", "", ByteBuffer.wrap(remark));
+                write(id, attempt, part, new Reply.Logs(List.of(text), List.of(), Reply.Logs.Progress.BEHIND));
+            }
             return new Opened(part, part.complete() ? List.of() : positions(id, attempt));
         });
     }
 
     /** Fails if the attempt has opened the log again since, or has lost its part in it. */
     Mono<Void> append(UUID workload, Attempt attempt, Head.Part opened, Reply.Logs reply) {
-        return inTransaction(() -> {
-                    Head head = lock(workload)
-                            .filter(current ->
-                                    current.parts().stream().anyMatch(part -> part.epoch() == opened.epoch()))
-                            .orElseThrow(LogWrites::takenOver);
-                    long endLine = head.endLine();
-                    long endByte = head.endByte();
-                    List<Object[]> chunks = new ArrayList<>();
-                    for (LogText text : reply.texts()) {
-                        byte[] bytes = text.bytes();
-                        int lines = countLines(bytes);
-                        endLine += lines;
-                        endByte += bytes.length + ROW_BYTES;
-                        byte[] content = cipher.encrypt(bytes, Chunk.context(workload, endLine));
-                        chunks.add(new Object[] {
-                            workload, endLine, endByte, lines, attempt.cluster(), text.pod(), text.container(), content
-                        });
-                    }
-                    template.batchUpdate(ADD_CHUNK, chunks);
-                    savePositions(workload, attempt.number(), reply.positions());
-                    boolean complete = reply.progress() == Reply.Logs.Progress.COMPLETE;
-                    save(workload, head.grown(Head.Part.of(attempt, opened.epoch(), complete), endLine, endByte));
-                    return trim(workload, head.firstLine(), endByte);
-                })
-                .then();
+        return inTransaction(() -> write(workload, attempt, opened, reply)).then();
     }
 
     /** Drops what was kept only for a reader who has left. If that fails, the next lines or reader will do it. */
@@ -130,6 +114,31 @@ final class LogWrites implements AutoCloseable {
     @Override
     public void close() {
         lane.close();
+    }
+
+    /** Returns whether anything was dropped to make room. */
+    private boolean write(UUID workload, Attempt attempt, Head.Part opened, Reply.Logs reply) {
+        Head head = lock(workload)
+                .filter(current -> current.parts().stream().anyMatch(part -> part.epoch() == opened.epoch()))
+                .orElseThrow(LogWrites::takenOver);
+        long endLine = head.endLine();
+        long endByte = head.endByte();
+        List<Object[]> chunks = new ArrayList<>();
+        for (LogText text : reply.texts()) {
+            byte[] bytes = text.bytes();
+            int lines = countLines(bytes);
+            endLine += lines;
+            endByte += bytes.length + ROW_BYTES;
+            byte[] content = cipher.encrypt(bytes, Chunk.context(workload, endLine));
+            chunks.add(new Object[] {
+                workload, endLine, endByte, lines, attempt.cluster(), text.pod(), text.container(), content
+            });
+        }
+        template.batchUpdate(ADD_CHUNK, chunks);
+        savePositions(workload, attempt.number(), reply.positions());
+        boolean complete = reply.progress() == Reply.Logs.Progress.COMPLETE;
+        save(workload, head.grown(Head.Part.of(attempt, opened.epoch(), complete), endLine, endByte));
+        return trim(workload, head.firstLine(), endByte);
     }
 
     private <T> Mono<T> inTransaction(Supplier<T> work) {

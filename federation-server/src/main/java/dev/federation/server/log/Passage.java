@@ -19,6 +19,11 @@ record Passage(Chunk chunk, long from, String prefix) {
         return remark("lines may be missing: cluster " + cluster + " is away or has not caught up", next);
     }
 
+    /** No lines, only the place from which a client can resume. */
+    static Passage bookmark(long next) {
+        return new Passage(new Chunk(next, 0, 0, "", new LogText("", "", ByteBuffer.allocate(0))), next, "");
+    }
+
     /** It is not stored, and a client that resumes after it goes on with that line. */
     private static Passage remark(String text, long next) {
         LogText mark = new LogText("", "", ByteBuffer.wrap(LogText.remark(text)));

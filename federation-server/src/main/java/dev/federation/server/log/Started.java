@@ -1,7 +1,11 @@
 package dev.federation.server.log;
 
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.lifecycle.Attempt;
+import java.util.List;
 
 /** How far an attempt's pods are, as far as logs go. */
 final class Started {
@@ -21,8 +25,25 @@ final class Started {
                         .anyMatch(pod -> pod.node() != null);
     }
 
-    /** Whether it has a Pod or Job that ends by itself, whose log is to outlive it. */
+    /** The ids of its Pods and Jobs that run or have run. What it inherited ran in another attempt. */
+    static List<String> ranOnce(Attempt attempt) {
+        List<RunnableStatus> inherited = attempt.order().revision().inherited().finished();
+        return attempt.sighting().runnables().stream()
+                .filter(status -> status.state().started() && !inherited.contains(status))
+                .map(RunnableStatus::ref)
+                .filter(ref ->
+                        RunnableKind.of(ref).filter(RunnableKind::runsOnce).isPresent())
+                .map(ObjectRef::id)
+                .toList();
+    }
+
+    /** Whether it has a Pod, Job or CronJob whose pods end by themselves, and whose log is to outlive them. */
     static boolean hasWorkThatEnds(Attempt attempt) {
-        return attempt.order().revision().content().podSets().stream().anyMatch(PodSet::finishes);
+        return hasCronJob(attempt) || attempt.content().podSets().stream().anyMatch(PodSet::finishes);
+    }
+
+    /** Whether it has work that ends, and itself never does. */
+    static boolean hasCronJob(Attempt attempt) {
+        return attempt.content().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB);
     }
 }

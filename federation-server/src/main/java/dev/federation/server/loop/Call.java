@@ -8,6 +8,7 @@ import dev.federation.server.control.ControlPlane;
 import dev.federation.server.lifecycle.Declined;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.problem.ApiProblem;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -21,7 +22,7 @@ final class Call<T> {
     private final Function<ControlPlane, Optional<T>> work;
     private final Sinks.One<T> reply = Sinks.one();
     private @Nullable AuditedRequest request;
-    private Optional<AuditEntry> entry = Optional.empty();
+    private List<AuditEntry> entries = List.of();
     private Runnable answer = () -> {};
 
     /** The subject is the workload that the work needs in memory, if there is one. */
@@ -41,7 +42,7 @@ final class Call<T> {
 
     /** To commit with the turn in which it has run. */
     Stream<AuditEntry> auditEntry() {
-        return entry.stream();
+        return entries.stream();
     }
 
     Mono<T> reply() {
@@ -52,7 +53,7 @@ final class Call<T> {
         try {
             Optional<T> result = work.apply(plane);
             if (request != null) {
-                entry = request.done(subject == null ? null : subject.name());
+                entries = request.done(subject == null ? null : subject.name());
             }
             answer = () -> result.ifPresentOrElse(reply::tryEmitValue, reply::tryEmitEmpty);
         } catch (Declined declined) {

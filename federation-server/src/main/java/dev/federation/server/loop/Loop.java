@@ -2,6 +2,7 @@ package dev.federation.server.loop;
 
 import dev.federation.server.audit.AuditedRequest;
 import dev.federation.server.control.ControlPlane;
+import dev.federation.server.database.DatabaseFault;
 import dev.federation.server.lease.Lease;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.problem.ApiProblem;
@@ -134,14 +135,18 @@ public final class Loop implements SmartLifecycle {
 
     /** Memory may be ahead of the database, so nothing more is sent from it. */
     private void recover(List<Call<?>> calls, Throwable cause) {
+        Optional<DatabaseFault> fault = DatabaseFault.of(cause);
         if (turns.isLoaded()) {
-            LOG.error("A turn failed; reloading from the database", cause);
+            if (fault.filter(DatabaseFault::refusesWrites).isEmpty()) {
+                LOG.error("A turn failed; reloading from the database", cause);
+            }
             turns.drop();
-        } else {
+        } else if (!DatabaseFault.isReported(cause)) {
             LOG.warn("Cannot reload from the database yet: {}", cause.toString());
         }
-        ApiProblem problem = ApiProblem.unavailable("The server could not commit to its database. "
-                + "The request may or may not have taken effect, and is safe to send again");
+        ApiProblem problem = ApiProblem.unavailable("The server could not commit to its database"
+                + fault.map(known -> ", since " + known.message()).orElse("")
+                + ". The request may or may not have taken effect, and is safe to send again");
         calls.forEach(call -> call.fail(problem));
     }
 

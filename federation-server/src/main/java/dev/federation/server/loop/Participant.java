@@ -23,8 +23,13 @@ public interface Participant {
     /** Fills a new control plane from the database. */
     default void restore(ControlPlane plane) {}
 
-    /** Brings back what the database knows of these names, which are not in memory. */
-    default void recall(Set<WorkloadKey> names, ControlPlane plane) {}
+    /**
+     * Brings back what the database knows of these names, which are not in memory. Returns those that it left
+     * out, because one turn has no memory for them all.
+     */
+    default Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
+        return Set.of();
+    }
 
     /** Stores a turn's changes, within its transaction. */
     default void write(Changes changes) {}

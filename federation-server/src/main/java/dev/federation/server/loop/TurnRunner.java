@@ -11,10 +11,12 @@ import dev.federation.server.database.FederationId;
 import dev.federation.server.lease.Fence;
 import dev.federation.server.lease.Lease;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.settings.FederationProperties;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -38,6 +40,12 @@ final class TurnRunner {
     private @Nullable ControlPlane plane;
     /** The term in which it was last loaded; zero while standing by. */
     private long epoch;
+
+    /** The number of this process's last commit. A replica that is promoted under it may lack that. */
+    private long lastCommit;
+
+    /** Whether the wait for the members has ended since this server became the active one. */
+    private boolean membersAwaited;
 
     TurnRunner(
             List<Participant> participants,
@@ -73,6 +81,10 @@ final class TurnRunner {
         epoch = lease.startNewTerm();
         ControlPlane loaded = new ControlPlane(settings, clock);
         transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.restore(loaded)));
+        loaded.recovery().loaded(lastCommit);
+        if (membersAwaited) {
+            loaded.recovery().awaitNoMember();
+        }
         plane = loaded;
     }
 
@@ -84,11 +96,18 @@ final class TurnRunner {
     void run(List<Call<?>> calls) {
         long startNanos = System.nanoTime();
         ControlPlane current = requireNonNull(plane);
-        recall(calls, current);
-        calls.forEach(call -> call.run(current));
+        Set<WorkloadKey> leftOut = recall(calls, current);
+        for (Call<?> call : calls) {
+            if (call.subject().anyMatch(leftOut::contains)) {
+                call.fail(ApiProblem.tooMany("too many large, finished workloads are being changed at once"));
+            } else {
+                call.run(current);
+            }
+        }
         Changes changes = current.endTurn();
         List<AuditEntry> entries = calls.stream().flatMap(Call::auditEntry).toList();
         Duration commit = changes.needsCommit() || !entries.isEmpty() ? commit(changes, entries) : null;
+        membersAwaited = !current.recovery().awaitsMembers();
         changes.deliveries().forEach(Runnable::run);
         Duration turn = Duration.ofNanos(System.nanoTime() - startNanos);
         for (Participant participant : participants) {
@@ -102,10 +121,13 @@ final class TurnRunner {
     /** Returns how long the transaction took. */
     private Duration commit(Changes changes, List<AuditEntry> entries) {
         long startNanos = System.nanoTime();
-        fence.run(epoch, () -> {
+        fence.run(epoch, changes.commit(), () -> {
             participants.forEach(participant -> participant.write(changes));
             audit.write(entries);
         });
+        if (changes.commit() != null) {
+            lastCommit = changes.commit().number();
+        }
         Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
         participants.forEach(participant -> participant.committed(changes));
         return took;
@@ -120,18 +142,21 @@ final class TurnRunner {
     void standBy() {
         if (epoch != 0) {
             epoch = 0;
+            membersAwaited = false;
             plane = null;
             participants.forEach(Participant::retired);
         }
     }
 
-    private void recall(List<Call<?>> calls, ControlPlane current) {
+    private Set<WorkloadKey> recall(List<Call<?>> calls, ControlPlane current) {
         Set<WorkloadKey> names = calls.stream()
                 .flatMap(Call::subject)
                 .filter(key -> current.workloads().find(key).isEmpty())
                 .collect(Collectors.toSet());
+        Set<WorkloadKey> leftOut = new HashSet<>();
         if (!names.isEmpty()) {
-            participants.forEach(participant -> participant.recall(names, current));
+            participants.forEach(participant -> leftOut.addAll(participant.recall(names, current)));
         }
+        return leftOut;
     }
 }

@@ -3,7 +3,7 @@ package dev.federation.server.monitoring;
 import dev.federation.api.facts.Resources;
 import dev.federation.server.control.Namespaces;
 import dev.federation.server.loop.Participant;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;

@@ -1,13 +1,15 @@
 package dev.federation.server.namespace;
 
+import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.NamespaceView;
 import dev.federation.api.rest.Page;
+import dev.federation.api.rest.SelectorView;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.access.Caller;
 import dev.federation.server.control.Namespaces;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import dev.federation.server.web.Bodies;
 import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
@@ -33,7 +35,10 @@ final class NamespaceRoutes {
     }
 
     @PutMapping("/{namespace}")
-    @Described(id = "changeNamespace", summary = "Set a namespace's quota or weight", body = "NamespaceChange")
+    @Described(
+            id = "changeNamespace",
+            summary = "Set a namespace's quota, weight or clusters",
+            body = "NamespaceChange")
     Mono<NamespaceView> change(@PathVariable String namespace, ServerWebExchange exchange) {
         Query.allowOnly(exchange);
         Keys.namespace(namespace);
@@ -75,6 +80,9 @@ final class NamespaceRoutes {
                 terms.namespace(),
                 Quantities.format(terms.quota().amounts()),
                 terms.weight(),
+                terms.clusterSelector().equals(LabelSelector.EVERYTHING)
+                        ? null
+                        : SelectorView.of(terms.clusterSelector()),
                 Quantities.format(account.used().orElse(terms.quota().times(0)).amounts()),
                 account.waiting());
     }

@@ -2,11 +2,13 @@ package dev.federation.server.namespace;
 
 import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Json;
+import dev.federation.api.label.Selectors;
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.database.Sql;
 import dev.federation.server.loop.Participant;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
+import java.util.List;
 import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
@@ -16,8 +18,9 @@ import org.springframework.stereotype.Component;
 @Order(Participant.CLUSTERS)
 final class NamespaceStore implements Participant {
     private static final String SAVE = """
-            insert into namespace (name, quota, weight) values (?, ?::jsonb, ?)
-            on conflict (name) do update set quota = excluded.quota, weight = excluded.weight""";
+            insert into namespace (name, quota, weight, cluster_selector) values (?, ?::jsonb, ?, ?)
+            on conflict (name) do update
+            set quota = excluded.quota, weight = excluded.weight, cluster_selector = excluded.cluster_selector""";
 
     private final JdbcTemplate jdbc;
 
@@ -27,13 +30,18 @@ final class NamespaceStore implements Participant {
 
     @Override
     public void restore(ControlPlane plane) {
-        jdbc.query(
-                        "select * from namespace",
-                        (row, number) -> new NamespaceTerms(
-                                row.getString("name"),
-                                Json.MAPPER.readValue(row.getString("quota"), Resources.class),
-                                row.getInt("weight")))
-                .forEach(plane.namespaces()::restore);
+        all().forEach(plane.namespaces()::restore);
+    }
+
+    /** Blocks. */
+    List<NamespaceTerms> all() {
+        return jdbc.query(
+                "select * from namespace",
+                (row, number) -> new NamespaceTerms(
+                        row.getString("name"),
+                        Json.MAPPER.readValue(row.getString("quota"), Resources.class),
+                        row.getInt("weight"),
+                        Selectors.parse(row.getString("cluster_selector"))));
     }
 
     @Override
@@ -42,6 +50,7 @@ final class NamespaceStore implements Participant {
             row.setString(1, terms.namespace());
             row.setString(2, Json.MAPPER.writeValueAsString(terms.quota()));
             row.setInt(3, terms.weight());
+            row.setString(4, Selectors.format(terms.clusterSelector()));
         });
     }
 }

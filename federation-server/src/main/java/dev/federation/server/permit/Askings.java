@@ -7,7 +7,9 @@ import dev.federation.server.check.Subject;
 import dev.federation.server.control.CheckDefinition;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Content;
+import dev.federation.server.lifecycle.Needs;
 import dev.federation.server.lifecycle.Question;
+import dev.federation.server.lifecycle.Revision;
 import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.loop.Loop;
@@ -114,9 +116,10 @@ final class Askings implements SmartLifecycle {
     }
 
     private Optional<Subject> subject(Question question, Workload workload) {
-        Content content = workload.revision().content();
+        Revision revision = Needs.subjectOf(workload, question);
+        Content content = revision.content();
         return manifests
-                .open(workload, workload.revision())
+                .open(workload, revision)
                 .map(manifest -> new Subject(
                         question,
                         content.labels(),

@@ -33,7 +33,7 @@ final class CheckStore implements Participant {
 
     @Override
     public void restore(ControlPlane plane) {
-        select("true").forEach(plane.checks()::restore);
+        all().forEach(plane.checks()::restore);
     }
 
     @Override
@@ -55,6 +55,11 @@ final class CheckStore implements Participant {
             row.setString(6, definition.digest());
             row.setBytes(7, Base64.getDecoder().decode(definition.settings()));
         });
+    }
+
+    /** Blocks. */
+    List<CheckDefinition> all() {
+        return select("true");
     }
 
     /** Blocks. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.json.Field;
 import dev.federation.api.json.Json;
+import dev.federation.api.manifest.HiddenSecrets;
 import dev.federation.api.rest.CheckType;
 import dev.federation.server.check.Check;
 import dev.federation.server.check.CheckKind;
@@ -22,8 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** Turns what an admin sends into a definition and back. Settings hold secrets, so they are in the clear only here. */
 @Component
 final class Definitions {
-    private static final String HIDDEN = "(hidden)";
-
     private final Map<CheckType, CheckKind> kinds;
     private final ManifestCipher cipher;
 
@@ -32,12 +31,15 @@ final class Definitions {
         this.cipher = cipher;
     }
 
-    /** May block. */
+    /** May block. Takes the type and {@code required} out of the body, which leaves the settings. */
     CheckDefinition read(CheckDefinition.Key key, Field body) {
         CheckType type = body.get("type").parsed(CheckType::parse);
         CheckRule rule = new CheckRule(key.name(), type, body.get("required").bool(false), UUID.randomUUID());
-        ObjectNode settings = ((ObjectNode) body.node()).deepCopy().remove(List.of("type", "required"));
-        kind(type).read(key.namespace(), Field.of(settings));
+        ObjectNode settings = ((ObjectNode) body.node()).remove(List.of("type", "required"));
+        HiddenSecrets.in(settings).stream().findFirst().ifPresent(place -> {
+            throw place.fieldIn(body).invalid("is the placeholder that replies show; send the value itself");
+        });
+        kind(type).read(key.namespace(), body);
         byte[] encrypted = cipher.encrypt(Json.MAPPER.writeValueAsBytes(settings), context(key));
         return new CheckDefinition(
                 key.namespace(),
@@ -59,22 +61,26 @@ final class Definitions {
                 .put("name", rule.name())
                 .put("type", rule.type().toString())
                 .put("required", rule.required());
-        if (withSettings) {
-            view.setAll(settings(definition));
-            kind(rule.type()).secretSettings().stream().filter(view::has).forEach(name -> hide(view, name));
-        }
-        return view;
+        return withSettings ? view.setAll(shownSettings(definition)) : view;
+    }
+
+    ObjectNode shownSettings(CheckDefinition definition) {
+        ObjectNode shown = settings(definition);
+        kind(definition.rule().type()).secretSettings().stream()
+                .filter(shown::hasNonNull)
+                .forEach(name -> hide(shown, name));
+        return shown;
     }
 
     private static void hide(ObjectNode view, String name) {
         if (view.get(name) instanceof ObjectNode map) {
-            List.copyOf(map.propertyNames()).forEach(key -> map.put(key, HIDDEN));
+            List.copyOf(map.propertyNames()).forEach(key -> map.put(key, HiddenSecrets.PLACEHOLDER));
         } else {
-            view.put(name, HIDDEN);
+            view.put(name, HiddenSecrets.PLACEHOLDER);
         }
     }
 
-    private ObjectNode settings(CheckDefinition definition) {
+    ObjectNode settings(CheckDefinition definition) {
         byte[] encrypted = Base64.getDecoder().decode(definition.settings());
         return (ObjectNode) Json.MAPPER.readTree(cipher.decrypt(encrypted, context(definition.key())));
     }

@@ -12,7 +12,10 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
 import reactor.netty.http.server.HttpServerRoutes;
 
-/** Spring turns away a URL with an unescaped character before any of our handlers runs, and would not say why. */
+/**
+ * Spring turns away a URL with an unescaped character before any of our handlers runs, and would not say why. An
+ * escaped NUL is refused here for all routes, since PostgreSQL cannot be asked about one.
+ */
 @Component
 class MalformedUrls implements NettyRouteProvider {
     @Override
@@ -25,7 +28,12 @@ class MalformedUrls implements NettyRouteProvider {
     private static Optional<String> mistake(String url) {
         try {
             new URI(url);
-            return Optional.empty();
+            int nul = url.indexOf("%00");
+            if (nul < 0) {
+                return Optional.empty();
+            }
+            String part = url.substring(Math.max(url.lastIndexOf('?', nul), url.lastIndexOf('&', nul)) + 1, nul);
+            return Optional.of("the URL has the character NUL (%00) after " + Excerpt.quoted(part));
         } catch (URISyntaxException e) {
             String rest = url.substring(Math.max(0, e.getIndex()));
             return Optional.of("the URL is malformed at " + Excerpt.quoted(rest) + "; percent-encode that character");

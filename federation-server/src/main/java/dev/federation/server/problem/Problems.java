@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.manifest.ManifestException;
 import dev.federation.api.text.Excerpt;
+import dev.federation.server.database.DatabaseFault;
 import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -25,9 +25,6 @@ import org.springframework.web.server.ResponseStatusException;
 
 /** What each foreseen failure means to the caller. */
 final class Problems {
-    /** SQL states: a failed connection, a lack of resources, a server that is starting or stopping. */
-    private static final List<String> DATABASE_AWAY = List.of("08", "53", "57P");
-
     private Problems() {}
 
     /** Looks through the causes, since futures and transactions wrap what is thrown. Empty for a bug. */
@@ -56,8 +53,10 @@ final class Problems {
         if (failure instanceof ResponseStatusException refusal) {
             return refusedBySpring(refusal, request);
         }
-        if (failure instanceof SQLException sql && isDatabaseAway(sql)) {
-            return ApiProblem.unavailable("the database is unavailable; try again shortly");
+        if (failure instanceof SQLException) {
+            return DatabaseFault.of(failure)
+                    .map(fault -> ApiProblem.unavailable(fault.message() + "; try again shortly"))
+                    .orElse(null);
         }
         return null;
     }
@@ -99,11 +98,5 @@ final class Problems {
             return "a whole number of " + (type == Long.class ? Long.SIZE : Integer.SIZE) + " bits";
         }
         return type.isEnum() ? "one of " + Arrays.toString(type.getEnumConstants()) : "a " + type.getSimpleName();
-    }
-
-    private static boolean isDatabaseAway(SQLException failure) {
-        String state = requireNonNullElse(failure.getSQLState(), "");
-        return failure instanceof SQLTransientConnectionException
-                || DATABASE_AWAY.stream().anyMatch(state::startsWith);
     }
 }

@@ -1,8 +1,14 @@
 package dev.federation.server.recovery;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.server.control.Changes;
+import dev.federation.server.control.CommitRange;
 import dev.federation.server.control.ControlPlane;
+import dev.federation.server.control.Recovery;
 import dev.federation.server.loop.Participant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.annotation.Order;
@@ -10,8 +16,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 
 /**
- * Tells a database that came out of a backup from one that has only been restarted. A row names the PostgreSQL
- * installation and the table that it was written in, and no dump carries either along.
+ * Loads what tells a restored database from one that has only been restarted: the numbers of its commits, and a row
+ * that names the table in which it was written. A dump makes a new table. Whoever deletes the row declares a restore.
  */
 @Component
 @Order(Participant.RECOVERY)
@@ -19,8 +25,13 @@ final class Origin implements Participant {
     private static final Logger LOG = LoggerFactory.getLogger(Origin.class);
 
     private final JdbcTemplate jdbc;
-    private boolean restored;
+    private @Nullable Recovery recovery;
+
+    /** Whether the row is missing, or names another table. */
+    private boolean outdated;
+
     private volatile boolean doubts;
+    private volatile boolean unvetted;
 
     Origin(JdbcTemplate jdbc) {
         this.jdbc = jdbc;
@@ -31,6 +42,11 @@ final class Origin implements Participant {
         return doubts;
     }
 
+    /** Whether a cluster waits for the survey that comes before its orders. */
+    boolean anyUnvetted() {
+        return unvetted;
+    }
+
     /** To be called on the loop. */
     void review(ControlPlane plane) {
         doubts = plane.recovery().anyInDoubt();
@@ -38,26 +54,45 @@ final class Origin implements Participant {
 
     @Override
     public void restore(ControlPlane plane) {
-        restored = jdbc.queryForList("select 1 from origin where identity = database_identity()")
-                .isEmpty();
-        if (restored) {
-            LOG.warn("The database came out of a backup. Its unfinished workloads wait until they are confirmed");
-            plane.recovery().doubtAll();
+        recovery = plane.recovery();
+        jdbc.query(
+                        "select first_commit, last_commit, restored from commit_range",
+                        (row, number) -> new CommitRange(row.getLong(1), row.getLong(2), row.getBoolean(3)))
+                .forEach(recovery::restore);
+        List<Boolean> same = jdbc.queryForList("select identity = database_identity() from origin", Boolean.class);
+        outdated = !same.contains(true);
+        if (same.isEmpty()) {
+            recovery.doubtAll();
+        } else if (outdated) {
+            recovery.suspectRestore();
         }
         review(plane);
     }
 
-    /** With the first commit, which also stores the doubts. */
+    /** Not before the commit that stores the holds, if there are to be any. */
     @Override
     public void write(Changes changes) {
-        if (restored) {
+        if (outdated && !requireNonNull(recovery).isRestoreSuspected()) {
             jdbc.update("delete from origin");
             jdbc.update("insert into origin values (database_identity())");
+            outdated = false;
         }
     }
 
     @Override
-    public void committed(Changes changes) {
-        restored = false;
+    public void ended(Changes changes) {
+        if (changes.restoreEvidence() != null) {
+            LOG.warn(
+                    "The database was restored: {}. Its unfinished workloads are held until they are confirmed",
+                    changes.restoreEvidence());
+            doubts = true;
+        }
+        unvetted = !requireNonNull(recovery).unvettedClusters().isEmpty();
+    }
+
+    @Override
+    public void retired() {
+        recovery = null;
+        unvetted = false;
     }
 }

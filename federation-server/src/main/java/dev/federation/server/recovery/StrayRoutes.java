@@ -72,8 +72,8 @@ final class StrayRoutes {
     @Described(
             id = "deleteStrays",
             summary = "Delete strays, with their pods",
-            reads = "uid: The UIDs of the strays, with commas between them. If absent, all but claims and"
-                    + " the objects of workloads that are held after a restore",
+            reads = "uid: The UIDs of the strays, with commas between them. If absent, all but claims, kept objects"
+                    + " and the objects of workloads that are held after a restore",
             replies = {"404", "409: One is no stray, is a claim, or is not for the agent to delete", AWAY})
     Mono<Void> delete(@PathVariable String name, @RequestParam @Nullable String uid, ServerWebExchange exchange) {
         Query.allowOnly(exchange, "uid");
@@ -111,7 +111,7 @@ final class StrayRoutes {
     private Mono<List<MarkedObject>> allDeletable(Reply.Surveyed strays) {
         return read(Recovery::held)
                 .map(held -> strays.objects().stream()
-                        .filter(object -> !object.isClaim() && !held.mayOwn(object))
+                        .filter(object -> !object.isClaim() && !object.kept() && !held.mayOwn(object))
                         .sorted(Comparator.comparing(object -> !object.isRunnable()))
                         .toList());
     }

@@ -1,17 +1,14 @@
 package dev.federation.server.recovery;
 
 import dev.federation.api.text.Durations;
-import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
 import dev.federation.server.control.ControlPlane;
 import dev.federation.server.delegation.SideChannel;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
-import dev.federation.server.settings.FederationProperties;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -24,29 +21,28 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Asks agents what their clusters hold. While a workload is in doubt, it keeps asking all of them. While the
- * server is paused, it asks each before its first order.
+ * Asks agents what their clusters hold. While a workload is in doubt, it keeps asking all of them. An agent
+ * that knows no commit's number is asked before its first order.
  */
 @Component
 final class Surveys {
     private static final Logger LOG = LoggerFactory.getLogger(Surveys.class);
     private static final Duration ANSWER_WITHIN = Duration.ofSeconds(45);
     private static final Duration AGAIN_AFTER = Duration.ofSeconds(10);
+    private static final Duration VET_AGAIN_AFTER = Duration.ofSeconds(2);
 
     private final Loop loop;
     private final SideChannel channel;
     private final Origin origin;
     private final KnownStrays strays;
-    private final boolean paused;
     /** The clusters that are being asked, or have just been. */
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
-    Surveys(Loop loop, SideChannel channel, Origin origin, KnownStrays strays, FederationProperties properties) {
+    Surveys(Loop loop, SideChannel channel, Origin origin, KnownStrays strays) {
         this.loop = loop;
         this.channel = channel;
         this.origin = origin;
         this.strays = strays;
-        this.paused = properties.startPaused();
     }
 
     /** The agent's first reply, or a 503 that says why there is none. */
@@ -67,11 +63,15 @@ final class Surveys {
                 });
     }
 
-    @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
-    void askWhoIsDue() {
-        if (paused) {
+    @Scheduled(fixedDelay = 100, timeUnit = TimeUnit.MILLISECONDS)
+    void askTheUnvetted() {
+        if (origin.anyUnvetted()) {
             askEach(plane -> plane.recovery().unvettedClusters(), this::vet);
         }
+    }
+
+    @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
+    void askAboutHeldWorkloads() {
         if (origin.leftDoubts()) {
             askEach(
                     plane -> {
@@ -93,25 +93,13 @@ final class Surveys {
     private Mono<Void> vet(String cluster) {
         return loop.ask(plane -> plane.recovery().surveyToVet(cluster))
                 .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
-                .flatMap(reply -> loop.ask(plane -> {
-                    Optional<MarkedObject> sign =
-                            plane.recovery().vet(cluster, reply.objects(), strays::attemptsOnRecord);
+                .flatMap(reply -> loop.tell(plane -> {
+                    plane.recovery().vet(cluster, reply.objects(), strays::attemptsOnRecord);
                     strays.found(plane.recovery().holdings(cluster), reply.objects());
-                    origin.review(plane);
-                    return sign;
                 }))
-                .doOnNext(sign -> sign.ifPresentOrElse(
-                        object -> LOG.warn(
-                                "Cluster {} has {} in {}, which the database does not explain. It counts as restored,"
-                                        + " and its unfinished workloads wait until they are confirmed",
-                                cluster,
-                                object.ref(),
-                                object.namespace()),
-                        () -> LOG.info("Cluster {} is surveyed, and gets its orders", cluster)))
-                .then()
                 .onErrorResume(e -> {
-                    LOG.warn("Cluster {} gets no orders until it is surveyed: {}", cluster, e.getMessage());
-                    return Mono.delay(AGAIN_AFTER).then();
+                    LOG.warn("Cluster {} cannot be surveyed before its first orders: {}", cluster, e.getMessage());
+                    return Mono.delay(VET_AGAIN_AFTER).then();
                 });
     }
 

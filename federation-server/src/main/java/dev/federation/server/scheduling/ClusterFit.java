@@ -55,6 +55,10 @@ public final class ClusterFit {
 
     private static Optional<Fit> refusal(Request request, Ledger ledger) {
         Catalog catalog = ledger.model().catalog();
+        Optional<Fit> forbidden = OwnerAdmission.refusal(request, catalog);
+        if (forbidden.isPresent()) {
+            return forbidden;
+        }
         List<ResourceQuota.Pods> wanted = new ArrayList<>();
         for (PodSet pods : request.podSets()) {
             IncomingPod pod = Admission.admit(pods.template(), catalog);

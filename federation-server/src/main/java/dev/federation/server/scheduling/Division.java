@@ -10,10 +10,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
 
 /**
  * Shares each Deployment's replicas among the selected clusters, by weight and up to what fits. No plan is stored: each
@@ -22,11 +23,13 @@ import java.util.function.Function;
 final class Division {
     static final String WEIGHT = "Weight";
 
+    private static final int GROWN_ONE_BY_ONE = 8;
+
     private final Ticket ticket;
     private final List<PodSet> runnables;
     private final List<Portion> portions = new ArrayList<>();
 
-    Division(Ticket ticket, Collection<Cluster> fleet) {
+    Division(Ticket ticket, Collection<Cluster> fleet, Effort effort) {
         this.ticket = ticket;
         runnables = ticket.request().podSets().stream()
                 .filter(pods -> pods.kind().holdsRoom())
@@ -34,14 +37,14 @@ final class Division {
                 .toList();
         List<String> ids = runnables.stream().map(pods -> pods.ref().id()).toList();
         Strategies.rank(ticket.request(), fleet)
-                .forEach(cluster -> portions.add(new Portion(ticket, cluster, ids, portions.size())));
+                .forEach(cluster -> portions.add(new Portion(ticket, cluster, ids, portions.size(), effort)));
     }
 
     Decision next() {
         portions.forEach(Portion::keepWhatFits);
         runnables.forEach(this::shrink);
-        runnables.forEach(pods -> grow(pods, Trial::onRealNodes));
-        runnables.forEach(pods -> grow(pods, Trial::onAnyNodes));
+        grow(runnables, false);
+        grow(runnables, true);
 
         // A revision starts only if all of it fits. Later, as many replicas as do are better than none.
         Optional<PodSet> lacking =
@@ -84,17 +87,52 @@ final class Division {
         Apportionment.shrink(portions, runnable, surplus);
     }
 
+    /** Each fit seats all the earlier runnables too. So many are tried together first, and then by halves. */
+    private void grow(List<PodSet> some, boolean scalable) {
+        List<PodSet> lacking = some.stream().filter(pods -> missing(pods) > 0).toList();
+        if (lacking.size() <= GROWN_ONE_BY_ONE) {
+            lacking.forEach(pods -> grow(pods, scalable));
+        } else if (!growTogether(lacking, scalable)) {
+            grow(lacking.subList(0, lacking.size() / 2), scalable);
+            grow(lacking.subList(lacking.size() / 2, lacking.size()), scalable);
+        }
+    }
+
+    /** Gives every cluster its due of each runnable if all of that fits, and otherwise changes nothing. */
+    private boolean growTogether(List<PodSet> some, boolean scalable) {
+        List<Portion> open = portions.stream().filter(Portion::canGrow).toList();
+        List<Runnable> undo = open.stream().map(Portion::undo).toList();
+        Set<Portion> grown = new HashSet<>();
+        for (PodSet pods : some) {
+            String runnable = pods.ref().id();
+            for (Apportionment.Claim claim : Apportionment.grown(open, runnable, missing(pods), lastTurn())) {
+                if (claim.replicas() > claim.portion().get(runnable)) {
+                    grown.add(claim.portion());
+                }
+                claim.portion().set(runnable, claim.replicas());
+                claim.portion().turn = claim.turn();
+            }
+        }
+        boolean fits = open.stream().filter(grown::contains).allMatch(portion -> portion.fits(scalable));
+        if (!fits) {
+            undo.forEach(Runnable::run);
+        }
+        return fits;
+    }
+
+    private long lastTurn() {
+        return portions.stream().mapToLong(portion -> portion.turn).max().orElse(0);
+    }
+
     /** A cluster that cannot take its due is given what fits, and the rest is shared among the others again. */
-    private void grow(PodSet pods, Function<Trial, Optional<Decision.Chosen>> nodes) {
+    private void grow(PodSet pods, boolean scalable) {
         String runnable = pods.ref().id();
         List<Portion> open = new ArrayList<>(portions);
         open.removeIf(portion -> !portion.canGrow());
         while (missing(pods) > 0 && !open.isEmpty()) {
-            long lastTurn =
-                    portions.stream().mapToLong(portion -> portion.turn).max().orElseThrow();
-            List<Apportionment.Claim> claims = Apportionment.grown(open, runnable, missing(pods), lastTurn);
+            List<Apportionment.Claim> claims = Apportionment.grown(open, runnable, missing(pods), lastTurn());
             for (Apportionment.Claim claim : claims) {
-                int fitting = claim.portion().most(runnable, claim.replicas(), nodes);
+                int fitting = claim.portion().most(runnable, claim.replicas(), scalable);
                 if (fitting < claim.replicas()) {
                     claim.portion().set(runnable, fitting);
                     open.remove(claim.portion());

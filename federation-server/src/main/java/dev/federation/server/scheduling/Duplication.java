@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 final class Duplication {
     private Duplication() {}
 
-    static Decision next(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried) {
+    static Decision next(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried, Effort effort) {
         List<Decision.Chosen> chosen = new ArrayList<>();
         Map<String, Supplier<Rejection>> passedOver = new HashMap<>();
         for (Cluster cluster :
@@ -33,7 +33,7 @@ final class Duplication {
                             .isPresent()) {
                 passedOver.put(cluster.name(), () -> Rejection.NOT_ASKED);
             } else {
-                Trial trial = new Trial(ticket, Peers.NONE, cluster, ticket.cutFor(cluster));
+                Trial trial = new Trial(ticket, Peers.NONE, cluster, ticket.cutFor(cluster), effort);
                 trial.onAnyNodes().ifPresentOrElse(chosen::add, () -> passedOver.put(cluster.name(), trial::rejection));
             }
         }

@@ -8,14 +8,16 @@ import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.strategy.Strategies;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /** One cluster's part in a {@link Division}, while that is worked out. Runnables are given by their ids. */
 final class Portion {
+    private static final int GUESSES = 2;
+
     final Cluster cluster;
     final int tier;
     final Optional<Copy> copy;
@@ -24,8 +26,10 @@ final class Portion {
     long turn;
 
     private final Ticket ticket;
-    private final List<Integer> overrides;
+    private final Cut cut;
+    private final Effort effort;
     private final Map<String, Integer> had = new HashMap<>();
+    private final Map<String, Integer> idle = new HashMap<>();
     private final Map<String, Integer> replicas = new HashMap<>();
 
     /** Why it cannot be sent anything now. */
@@ -34,18 +38,27 @@ final class Portion {
     /** Why it gets no more replicas than it has. */
     private final Optional<Rejection> exclusion;
 
-    Portion(Ticket ticket, Cluster cluster, List<String> runnables, long turn) {
+    private int probes;
+
+    Portion(Ticket ticket, Cluster cluster, List<String> runnables, long turn, Effort effort) {
+        this.effort = effort;
         this.ticket = ticket;
         this.cluster = cluster;
         this.turn = turn;
         tier = Strategies.tier(ticket.request(), cluster);
         copy = ticket.copyIn(cluster);
-        overrides = ticket.cutFor(cluster).overrides();
+        cut = ticket.cutFor(cluster);
+        Map<String, Integer> ordered = copy.map(Copy::replicas).orElse(Map.of());
+        Map<String, Integer> notReady = copy.map(Copy::idle).orElse(Map.of());
+        Iterator<String> dropped = ordered.keySet().stream()
+                .filter(runnable -> !runnables.contains(runnable))
+                .sorted()
+                .iterator();
         for (String runnable : runnables) {
-            had.put(
-                    runnable,
-                    copy.map(there -> there.replicas().getOrDefault(runnable, 0))
-                            .orElse(0));
+            // A renamed Deployment takes over its predecessor's share, which then shrinks no sooner than any other.
+            String predecessor = ordered.containsKey(runnable) || !dropped.hasNext() ? runnable : dropped.next();
+            had.put(runnable, ordered.getOrDefault(predecessor, 0));
+            idle.put(runnable, notReady.getOrDefault(predecessor, 0));
             replicas.put(runnable, Spreading.isDeselected(ticket, cluster) ? 0 : had(runnable));
         }
         objection = trial(replicas).objection();
@@ -97,8 +110,7 @@ final class Portion {
 
     /** How many of the replicas that it has are ready, and stay so unless it shrinks. */
     int serving(String runnable) {
-        return had(runnable)
-                - copy.map(there -> there.idle().getOrDefault(runnable, 0)).orElse(0);
+        return had(runnable) - idle.getOrDefault(runnable, 0);
     }
 
     /** How many of those its new share gives up. */
@@ -118,22 +130,52 @@ final class Portion {
         if (is(Copy.State.OUTDATED) && canChange() && trial().onAnyNodes().isEmpty()) {
             Map<String, Integer> kept = new TreeMap<>(replicas);
             replicas.replaceAll((runnable, count) -> 0);
-            kept.forEach((runnable, count) -> set(runnable, most(runnable, count, Trial::onAnyNodes)));
+            kept.forEach((runnable, count) -> set(runnable, most(runnable, count, true)));
         }
     }
 
-    /** How many fit beside the other runnables' shares: between the present number and the wanted one. */
-    int most(String runnable, int wanted, Function<Trial, Optional<Decision.Chosen>> nodes) {
+    /**
+     * How many fit beside the other runnables' shares: between the present number and the wanted one. A misfit tells
+     * how many pods were left over, so as a rule it takes two more fits to confirm the answer, and no search.
+     *
+     * @param scalable whether nodes count that have yet to be added
+     */
+    int most(String runnable, int wanted, boolean scalable) {
         int fitting = get(runnable);
         int most = wanted;
-        for (int tried = wanted; fitting < most; tried = (fitting + most + 1) / 2) {
-            if (nodes.apply(trialWith(runnable, tried)).isPresent()) {
-                fitting = tried;
-            } else {
-                most = tried - 1;
-            }
+        int tried = wanted;
+        for (int round = 0; fitting < most; round++) {
+            int shortfall = shortfall(runnable, tried, scalable);
+            fitting = shortfall == 0 ? tried : fitting;
+            most = shortfall == 0 ? most : tried - 1;
+            boolean guess = round < GUESSES && shortfall >= 0;
+            tried = guess ? Math.max(fitting + 1, tried - shortfall) : (fitting + most + 1) / 2;
         }
         return fitting;
+    }
+
+    /** Whether its present shares fit. */
+    boolean fits(boolean scalable) {
+        return effort.probe(probe("", 0), () -> trial().shortfall("", scalable)) == 0;
+    }
+
+    /** Returns what puts its shares and its turn back to what they are now. */
+    Runnable undo() {
+        Map<String, Integer> before = Map.copyOf(replicas);
+        long turnBefore = turn;
+        return () -> {
+            replicas.putAll(before);
+            turn = turnBefore;
+        };
+    }
+
+    private int shortfall(String runnable, int count, boolean scalable) {
+        return effort.probe(
+                probe(runnable, count), () -> trialWith(runnable, count).shortfall(runnable, scalable));
+    }
+
+    private Effort.ProbeKey probe(String runnable, int count) {
+        return new Effort.ProbeKey(ticket.revision(), cluster.name(), probes++, runnable, count);
     }
 
     Trial trial() {
@@ -166,6 +208,6 @@ final class Portion {
     }
 
     private Trial trial(Map<String, Integer> shares) {
-        return new Trial(ticket, Peers.NONE, cluster, new Cut(overrides, shares));
+        return new Trial(ticket, Peers.NONE, cluster, cut.withReplicas(shares), effort);
     }
 }

@@ -5,6 +5,7 @@ import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,6 +26,8 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
         PEERS,
         NAMES,
         CLUSTER,
+        /** Where its PVCs are, in any cluster. */
+        CLAIMS,
         /** The cluster is not among those that the bundle is meant for. */
         SELECTOR,
         NONE
@@ -38,10 +41,24 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
         Cause cause = Cause.CLUSTER;
         if (objection.filter().equals(ClusterFilters.CONFLICT)) {
             cause = Cause.NAMES;
-        } else if (objection.filter().equals(ClusterFilters.SELECTOR)) {
+        } else if (objection.filter().equals(ClusterFilters.FOLLOW_CLAIMS)) {
+            cause = Cause.CLAIMS;
+        } else if (objection.filter().equals(ClusterFilters.REQUESTS)) {
+            cause = Cause.NODES;
+        } else if (ClusterFilters.SELECTORS.contains(objection.filter())) {
             cause = Cause.SELECTOR;
         }
         return new Rejection(cause, "", List.of(objection));
+    }
+
+    /** Whether all that keeps its pods out of the clusters that are open to it is a request that a quota needs. */
+    public static boolean areOfQuota(Collection<Rejection> rejections) {
+        List<Reason> ofPods = rejections.stream()
+                .filter(rejection -> rejection.cause == Cause.NODES || rejection.cause == Cause.PEERS)
+                .flatMap(rejection -> rejection.reasons.stream())
+                .toList();
+        return !ofPods.isEmpty()
+                && ofPods.stream().allMatch(reason -> reason.filter().equals(ClusterFilters.REQUESTS));
     }
 
     /** Empty if it fits. */

@@ -5,6 +5,7 @@ import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.affinity.Peers;
+import dev.federation.server.scheduling.claims.ClaimSites;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.KeptRoom;
@@ -41,9 +42,24 @@ public final class Scheduler {
     private Scheduler() {}
 
     /** For a bundle that keeps together. It stops at the first cluster that fits, and says nothing of the others. */
-    public static Optional<Decision.Chosen> choose(Ticket ticket, Collection<Cluster> fleet) {
+    public static Optional<Decision.Chosen> choose(Ticket ticket, Collection<Cluster> fleet, Effort effort) {
         List<Cluster> clusters = fleet.stream().filter(ticket::mayGoTo).toList();
-        return search(ticket, Peers.of(ticket, fleet, false), clusters, false).chosen().stream()
+        return search(ClaimSites.follow(ticket, fleet), Peers.of(ticket, fleet, false), clusters, false, effort)
+                .chosen()
+                .stream()
+                .findFirst();
+    }
+
+    /** The same, but it passes over a cluster that fits and is not acceptable. */
+    public static Optional<Decision.Chosen> choose(
+            Ticket ticket, Collection<Cluster> fleet, Predicate<Decision.Chosen> acceptable, Effort effort) {
+        Ticket following = ClaimSites.follow(ticket, fleet);
+        Peers peers = Peers.of(ticket, fleet, false);
+        return Strategies.rank(
+                        ticket.request(), fleet.stream().filter(ticket::mayGoTo).toList())
+                .stream()
+                .flatMap(cluster -> trial(following, peers, cluster, effort).onAnyNodes().stream())
+                .filter(acceptable)
                 .findFirst();
     }
 
@@ -52,11 +68,11 @@ public final class Scheduler {
      *
      * @param untried those not already known to reject the ticket
      */
-    public static Decision decide(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried) {
+    public static Decision decide(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried, Effort effort) {
         return switch (ticket.spread()) {
-            case TOGETHER -> together(ticket, fleet, untried);
-            case DUPLICATED -> Duplication.next(ticket, fleet, untried);
-            case DIVIDED -> new Division(ticket, fleet).next();
+            case TOGETHER -> together(ClaimSites.follow(ticket, fleet), fleet, untried, effort);
+            case DUPLICATED -> Duplication.next(ClaimSites.follow(ticket, fleet), fleet, untried, effort);
+            case DIVIDED -> new Division(ClaimSites.follow(ticket, fleet), fleet, effort).next();
         };
     }
 
@@ -67,7 +83,8 @@ public final class Scheduler {
         List<Trial> trials = tickets.stream()
                 .filter(ticket -> ticket.spread() != Spread.DIVIDED
                         && ticket.copyIn(cluster).isEmpty())
-                .map(ticket -> trial(ticket, Peers.of(ticket, fleet, false), cluster))
+                .map(ticket ->
+                        trial(ClaimSites.follow(ticket, fleet), Peers.of(ticket, fleet, false), cluster, new Effort()))
                 .toList();
         return cluster.ledger()
                 .without(
@@ -87,19 +104,20 @@ public final class Scheduler {
         return Stream.concat(chosen.fit().allNodes(), fitting).collect(Collectors.toSet());
     }
 
-    private static Decision together(Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried) {
+    private static Decision together(
+            Ticket ticket, Collection<Cluster> fleet, Predicate<Cluster> untried, Effort effort) {
         List<Cluster> clusters =
                 fleet.stream().filter(untried).filter(ticket::mayGoTo).toList();
         return clusters.isEmpty()
                 ? new Decision.Nowhere(Map.of(), null)
-                : search(ticket, Peers.of(ticket, fleet, false), clusters, true);
+                : search(ticket, Peers.of(ticket, fleet, false), clusters, true, effort);
     }
 
     /** Real room in any cluster comes before nodes that have yet to be added. */
-    private static Decision search(Ticket ticket, Peers peers, List<Cluster> clusters, boolean explain) {
+    private static Decision search(Ticket ticket, Peers peers, List<Cluster> clusters, boolean explain, Effort effort) {
         Map<String, Trial> missed = new LinkedHashMap<>();
         for (Cluster cluster : Strategies.rank(ticket.request(), clusters)) {
-            Trial trial = trial(ticket, peers, cluster);
+            Trial trial = trial(ticket, peers, cluster, effort);
             Optional<Decision.Chosen> chosen =
                     explain && missed.size() >= HOPEFUL_TRIALS ? trial.onRealNodesOrWhyNot() : trial.onRealNodes();
             if (chosen.isPresent()) {
@@ -120,7 +138,7 @@ public final class Scheduler {
         return new Decision.Nowhere(rejections, null);
     }
 
-    private static Trial trial(Ticket ticket, Peers peers, Cluster cluster) {
-        return new Trial(ticket, peers, cluster, ticket.cutFor(cluster));
+    private static Trial trial(Ticket ticket, Peers peers, Cluster cluster, Effort effort) {
+        return new Trial(ticket, peers, cluster, ticket.cutFor(cluster), effort);
     }
 }

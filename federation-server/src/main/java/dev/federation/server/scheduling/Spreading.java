@@ -41,10 +41,7 @@ final class Spreading {
         return ticket.copyIn(cluster)
                         .filter(copy -> copy.state() == Copy.State.OUTDATED)
                         .isPresent()
-                && !ticket.request()
-                        .placement()
-                        .clusterSelector()
-                        .matches(cluster.registration().labels());
+                && !cluster.isSelectedBy(ticket.request());
     }
 
     /** Whether the revision has proved itself wherever it has gone, so that other copies may give up pods. */

@@ -27,9 +27,11 @@ public final class Trial {
     private final Cut cut;
     private final Request request;
     private final @Nullable Reason objection;
+    private final Effort effort;
     private @Nullable Fit explained;
 
-    public Trial(Ticket ticket, Peers peers, Cluster cluster, Cut cut) {
+    public Trial(Ticket ticket, Peers peers, Cluster cluster, Cut cut, Effort effort) {
+        this.effort = effort;
         this.ticket = ticket;
         this.cluster = cluster;
         this.peers = peers;
@@ -69,7 +71,41 @@ public final class Trial {
 
     /** For a trial that has failed. It visits every node. */
     public Rejection rejection() {
-        return objection().or(this::misfit).orElseThrow();
+        return objection().or(this::misfit).orElseThrow(() -> {
+            // It failed in an earlier turn, and room has come free since.
+            effort.forget(cluster);
+            return new Effort.Paused();
+        });
+    }
+
+    /** Whether its pods fit the nodes that exist, whatever the cluster's filters say. */
+    public boolean fitsRealNodes() {
+        return fit(false) instanceof Fit.Fits;
+    }
+
+    /**
+     * How many of the runnable's pods found no node: zero if all the pods fit, and negative if something else is in the
+     * way. Unlike the other answers, this one leaves no list of nodes in the effort.
+     */
+    int shortfall(String runnable, boolean scalable) {
+        if (objection != null) {
+            return -1;
+        }
+        return effort.spendOn(request, cluster, () -> {
+            int real = shortfall(runnable, onNodes(false, false));
+            if (real == 0 || !scalable || !canScale()) {
+                return real;
+            }
+            int scaled = shortfall(runnable, onNodes(true, false));
+            return scaled < 0 || real < 0 ? scaled : Math.min(real, scaled);
+        });
+    }
+
+    private static int shortfall(String runnable, Fit fit) {
+        if (fit instanceof Fit.Misfit misfit && misfit.pods().ref().id().equals(runnable)) {
+            return misfit.pods().replicas() - misfit.seated();
+        }
+        return fit instanceof Fit.Fits ? 0 : -1;
     }
 
     /** Why its pods fit no nodes there, whatever the cluster's filters say. It visits every node. */
@@ -91,12 +127,24 @@ public final class Trial {
     }
 
     private Fit fit(boolean explain) {
-        return ClusterFit.of(request, peers, cluster, explain);
+        return fit(false, explain);
     }
 
     private Fit scaledFit(boolean explain) {
-        return cluster.scaledUpFor(
-                request.podSets().stream().mapToInt(PodSet::replicas).sum(), () -> fit(explain));
+        return fit(true, explain);
+    }
+
+    private Fit fit(boolean scaled, boolean explain) {
+        return effort.fit(
+                new Effort.FitKey(ticket.revision(), cluster.name(), cut, scaled, explain),
+                () -> effort.spendOn(request, cluster, () -> onNodes(scaled, explain)));
+    }
+
+    private Fit onNodes(boolean scaled, boolean explain) {
+        return scaled
+                ? cluster.scaledUpFor(
+                        request.podSets().stream().mapToInt(PodSet::replicas).sum(), () -> onNodes(false, explain))
+                : ClusterFit.of(request, peers, cluster, explain);
     }
 
     private Optional<Decision.Chosen> chosen(Fit fit) {

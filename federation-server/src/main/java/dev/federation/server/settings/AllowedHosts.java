@@ -1,5 +1,6 @@
 package dev.federation.server.settings;
 
+import dev.federation.api.net.Loopback;
 import dev.federation.api.text.Excerpt;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +15,7 @@ public final class AllowedHosts {
     private static final int LAST_PORT = 65_535;
 
     /** A suffix ends in a label that starts with a letter, so that it matches no address. */
-    private static final Pattern ENTRY = Pattern.compile("(?<host>"
+    private static final Pattern ENTRY = Pattern.compile("(?<plain>http://)?(?<host>"
             + "\\*(?:\\.[a-z0-9-]+)*\\.[a-z][a-z0-9-]*"
             + "|[a-z0-9-]+(?:\\.[a-z0-9-]+)*\\.?"
             + "|\\[[0-9a-f:.]+]"
@@ -36,19 +37,26 @@ public final class AllowedHosts {
         return entries.stream().anyMatch(entry -> entry.covers(name, port));
     }
 
+    /** Whether it may be called without TLS: it is this machine, or its entry starts with {@code http://}. */
+    public boolean allowsPlainHttp(String host, int port) {
+        String name = host.toLowerCase(Locale.ROOT);
+        return entries.stream().anyMatch(entry -> entry.covers(name, port) && (entry.plain() || Loopback.is(name)));
+    }
+
     private static Entry entry(String text) {
         Matcher parts = ENTRY.matcher(text.strip().toLowerCase(Locale.ROOT));
         if (parts.matches()) {
             int port = parts.group("port") == null ? ANY_PORT : Integer.parseInt(parts.group("port"));
             if (port <= LAST_PORT) {
-                return new Entry(parts.group("host"), port);
+                return new Entry(parts.group("host"), port, parts.group("plain") != null);
             }
         }
         throw new WrongSetting(
-                SETTING + " takes host, host:port, *.suffix or *.suffix:port, not " + Excerpt.quoted(text));
+                SETTING + " takes host, host:port, *.suffix or *.suffix:port, each with or without http://, not "
+                        + Excerpt.quoted(text));
     }
 
-    private record Entry(String host, int port) {
+    private record Entry(String host, int port, boolean plain) {
         boolean covers(String name, int wanted) {
             return (port == ANY_PORT || port == wanted)
                     && (host.startsWith("*") ? name.endsWith(host.substring(1)) : name.equals(host));

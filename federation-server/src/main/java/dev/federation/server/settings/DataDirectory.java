@@ -10,6 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.Base64;
+import java.util.Optional;
 
 /** Where the embedded database and generated secrets live. One server holds it at a time, until it closes or dies. */
 public final class DataDirectory implements AutoCloseable {
@@ -25,6 +26,13 @@ public final class DataDirectory implements AutoCloseable {
 
     /** Creates the directory if need be, and locks it. */
     public static DataDirectory open(Path path) {
+        return tryOpen(path)
+                .orElseThrow(() -> new WrongSetting(
+                        "federation.data-dir " + path.toAbsolutePath().normalize() + " is in use by another server"));
+    }
+
+    /** The same, but empty if another process holds it. */
+    public static Optional<DataDirectory> tryOpen(Path path) {
         try {
             if (!Files.isDirectory(path)) {
                 Files.createDirectories(
@@ -35,9 +43,9 @@ public final class DataDirectory implements AutoCloseable {
                     FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (!tryLock(lock)) {
                 lock.close();
-                throw new WrongSetting("federation.data-dir " + root + " is in use by another server");
+                return Optional.empty();
             }
-            return new DataDirectory(root, lock);
+            return Optional.of(new DataDirectory(root, lock));
         } catch (IOException e) {
             throw unusable(path, e);
         }
@@ -50,6 +58,10 @@ public final class DataDirectory implements AutoCloseable {
 
     /** PostgreSQL's own data directory, which exists only once it is complete. */
     public Path database() {
+        return databaseIn(root);
+    }
+
+    public static Path databaseIn(Path root) {
         return root.resolve("postgres");
     }
 

@@ -66,6 +66,10 @@ public record Secrets(
         if (!text.strip().matches("\\p{Print}+")) {
             throw new WrongSetting(source + " must be printable ASCII, since it travels in an HTTP header");
         }
+        TokenStrength.weakness(text.strip()).ifPresent(why -> {
+            throw new WrongSetting(
+                    source + " is too weak, since " + why + "; make a random admin token with: openssl rand -hex 32");
+        });
         return text.strip();
     }
 

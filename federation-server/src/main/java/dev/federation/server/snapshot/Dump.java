@@ -1,7 +1,10 @@
 package dev.federation.server.snapshot;
 
 import dev.federation.api.facts.Fact;
+import dev.federation.api.json.Field;
+import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
+import dev.federation.api.json.Unicode;
 import dev.federation.api.projection.FactSource;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.text.Quantities;
@@ -104,6 +107,11 @@ final class Dump {
 
     private void item(JsonNode object) {
         String where = "items[" + items++ + "]";
+        try {
+            Unicode.check(Field.of(object));
+        } catch (InvalidField invalid) {
+            throw ApiProblem.unprocessable(where + ", " + invalid.getMessage());
+        }
         String kind = object.path("kind").stringValue("");
         if (kind.isEmpty()
                 || object.path("metadata").path("name").stringValue("").isEmpty()) {

@@ -4,10 +4,12 @@ import dev.federation.server.lease.Leadership;
 import dev.federation.server.lease.Lease;
 import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.settings.LimitSettings;
+import dev.federation.server.settings.NetworkDefaults;
 import dev.federation.server.settings.Port;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.util.AttributeKey;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,6 +34,8 @@ final class Forwarding implements NettyServerCustomizer {
     private final Lease lease;
     private final Environment environment;
     private final long maxRelays;
+    /** Its callers send their tokens unencrypted, and trust that those stay on this machine. */
+    private final boolean plainOnLoopback;
     /** With who was active when each was accepted. */
     private final Map<Channel, Leadership> connections = new ConcurrentHashMap<>();
 
@@ -39,6 +43,7 @@ final class Forwarding implements NettyServerCustomizer {
         this.lease = lease;
         this.environment = environment;
         maxRelays = limits.standbyConnections();
+        plainOnLoopback = NetworkDefaults.isPlainOnLoopback(environment);
         lease.onChange(this::changed);
     }
 
@@ -53,6 +58,10 @@ final class Forwarding implements NettyServerCustomizer {
 
     /** What a request is told that this server has to answer without being active. */
     ApiProblem refusal(ServerHttpRequest request) {
+        if (lease.leadership() instanceof Leadership.Theirs theirs && wouldLeak(theirs)) {
+            return ApiProblem.unavailable("the active server is on another machine, and this standby forwards there"
+                    + " only if it has TLS (server.ssl) or an address other than loopback (server.address)");
+        }
         HttpServerRequest arrived = ServerHttpRequestDecorator.getNativeRequest(request);
         AtomicBoolean pastTheLimit = new AtomicBoolean();
         arrived.withConnection(
@@ -65,7 +74,7 @@ final class Forwarding implements NettyServerCustomizer {
 
     private void accepted(Channel channel) {
         Leadership now = lease.leadership();
-        if (now instanceof Leadership.Theirs theirs && theirs.address() != null) {
+        if (now instanceof Leadership.Theirs theirs && theirs.address() != null && !wouldLeak(theirs)) {
             if (connections.size() < maxRelays) {
                 channel.pipeline().addFirst(new Relay(theirs.address()));
             } else {
@@ -74,6 +83,11 @@ final class Forwarding implements NettyServerCustomizer {
         }
         connections.put(channel, now);
         channel.closeFuture().addListener(closed -> connections.remove(channel));
+    }
+
+    private boolean wouldLeak(Leadership.Theirs active) {
+        InetSocketAddress there = active.address();
+        return plainOnLoopback && there != null && !there.getAddress().isLoopbackAddress();
     }
 
     /** Nothing is closed while no server is active: its requests are answered with 503. */

@@ -2,6 +2,7 @@ package dev.federation.server.web;
 
 import dev.federation.api.json.Field;
 import dev.federation.api.json.Json;
+import dev.federation.api.json.Unicode;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.text.Durations;
 import dev.federation.server.limits.BodyMemory;
@@ -52,7 +53,9 @@ public final class Bodies {
                             .filter(i -> text[i] == ',' || text[i] == '{' || text[i] == '[')
                             .count();
                     BodyMemory.loanOf(exchange).raiseTo(2L * text.length + values * BYTES_PER_VALUE);
-                    return Json.MAPPER.readTree(text);
+                    JsonNode tree = Json.MAPPER.readTree(text);
+                    Unicode.check(Field.of(tree));
+                    return tree;
                 }));
     }
 
@@ -131,7 +134,9 @@ public final class Bodies {
         if (!document.isObject()) {
             throw ApiProblem.badRequest("the body must be a JSON object");
         }
-        return Field.of(document);
+        Field fields = Field.of(document);
+        Unicode.check(fields);
+        return fields;
     }
 
     private static byte[] drain(DataBuffer buffer) {

@@ -2,82 +2,226 @@ package dev.federation.server.workload;
 
 import dev.federation.server.control.Changes;
 import dev.federation.server.control.WorkloadChange;
+import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.limits.HeapSize;
 import dev.federation.server.loop.Participant;
+import dev.federation.server.settings.LimitSettings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
-import reactor.core.scheduler.Schedulers;
 
-/** Hands committed changes to whoever waits or watches. A reader that falls behind is cut off, and delays nobody. */
+/**
+ * Hands committed changes to whoever waits or watches. A watch that falls behind is cut off, and delays nobody: when it
+ * is too many changes behind, or is the furthest behind while all backlogs together take too much memory.
+ */
 @Component
 final class ChangeFeed implements Participant {
     private static final int MAX_BACKLOG = 10_000;
+    private static final int BYTES_PER_LINK = 24;
+    private static final int BYTES_PER_BATCH = 128 << 10;
+
+    private final long maxBacklogBytes;
 
     /** Waits are many and watches few, so only waits are found by name. */
-    private final Map<Optional<WorkloadKey>, Set<Reader>> readers = new ConcurrentHashMap<>();
+    private final Map<Optional<WorkloadKey>, Set<Reader>> readers = new HashMap<>();
 
-    private static final class Reader {
-        final Optional<WorkloadKey> subject;
-        final Predicate<WorkloadChange> wants;
-        final Sinks.Many<WorkloadChange> backlog =
-                Sinks.many().unicast().onBackpressureBuffer(new LinkedBlockingQueue<>(MAX_BACKLOG));
+    private long backlogBytes;
 
-        Reader(Optional<WorkloadKey> subject, Predicate<WorkloadChange> wants) {
+    /** One change, which all its readers share. It leaves behind the documents and the earlier state. */
+    static final class Change {
+        final long version;
+        final Workload after;
+        final boolean gone;
+        private final long bytes;
+        private int readers;
+        private byte @Nullable [] event;
+
+        private Change(WorkloadChange change) {
+            version = change.version();
+            after = change.after();
+            gone = change.gone();
+            bytes = HeapSize.of(after);
+        }
+
+        /** It is written once, for all the watches that send it. */
+        synchronized byte[] event(Supplier<byte[]> writer) {
+            if (event == null) {
+                event = writer.get();
+            }
+            return event;
+        }
+    }
+
+    private static final class Link {
+        final Change change;
+
+        @Nullable
+        Link next;
+
+        Link(Change change) {
+            this.change = change;
+        }
+    }
+
+    /** The changes that one wait or watch has yet to take. */
+    final class Reader {
+        private final Optional<WorkloadKey> subject;
+        private final Predicate<WorkloadChange> wants;
+        private @Nullable Link first;
+        private @Nullable Link last;
+        private int size;
+        private boolean ended;
+        private Sinks.@Nullable Empty<Void> bell;
+
+        private Reader(Optional<WorkloadKey> subject, Predicate<WorkloadChange> wants) {
             this.subject = subject;
             this.wants = wants;
         }
 
-        void offer(WorkloadChange change) {
-            if (wants.test(change) && backlog.tryEmitNext(change).isFailure()) {
-                backlog.tryEmitComplete();
+        /** Completes once there is something to take, or never will be. That may be on the loop's thread. */
+        Mono<Void> news() {
+            synchronized (ChangeFeed.this) {
+                if (first != null || ended) {
+                    return Mono.empty();
+                }
+                bell = Sinks.empty();
+                return bell.asMono();
+            }
+        }
+
+        /** The next few changes, oldest first. */
+        List<Change> take() {
+            synchronized (ChangeFeed.this) {
+                List<Change> batch = new ArrayList<>();
+                long bytes = 0;
+                while (first != null && bytes < BYTES_PER_BATCH) {
+                    batch.add(first.change);
+                    bytes += first.change.bytes;
+                    drop(first);
+                }
+                return batch;
+            }
+        }
+
+        /** Whether changes may have been missed, and all before those have been taken. */
+        boolean isOver() {
+            synchronized (ChangeFeed.this) {
+                return ended && first == null;
+            }
+        }
+
+        private void add(Change change) {
+            Link link = new Link(change);
+            if (last == null) {
+                first = link;
+            } else {
+                last.next = link;
+            }
+            last = link;
+            backlogBytes += BYTES_PER_LINK + (change.readers++ == 0 ? change.bytes : 0);
+            if (++size > MAX_BACKLOG) {
+                cutOff();
+            }
+            ring();
+        }
+
+        private void drop(Link oldest) {
+            first = oldest.next;
+            last = first == null ? null : last;
+            size--;
+            backlogBytes -= BYTES_PER_LINK + (--oldest.change.readers == 0 ? oldest.change.bytes : 0);
+        }
+
+        private long oldestVersion() {
+            return first == null ? Long.MAX_VALUE : first.change.version;
+        }
+
+        private void cutOff() {
+            while (first != null) {
+                drop(first);
+            }
+            end();
+        }
+
+        private void end() {
+            ended = true;
+            ring();
+        }
+
+        private void ring() {
+            Sinks.Empty<Void> waiting = bell;
+            bell = null;
+            if (waiting != null) {
+                waiting.tryEmitEmpty();
             }
         }
     }
 
-    /**
-     * Changes are kept from before {@code reader} is called, so it can read the database without a gap. They complete
-     * when some may have been missed.
-     */
-    <T> Flux<T> follow(Predicate<WorkloadChange> wants, Function<Flux<WorkloadChange>, Flux<T>> reader) {
-        return follow(Optional.empty(), wants, reader);
+    @Autowired
+    ChangeFeed(LimitSettings limits) {
+        this(limits.budget().watchBacklogBytes());
     }
 
-    <T> Flux<T> follow(WorkloadKey key, Function<Flux<WorkloadChange>, Flux<T>> reader) {
-        return follow(Optional.of(key), change -> true, reader);
+    ChangeFeed(long maxBacklogBytes) {
+        this.maxBacklogBytes = maxBacklogBytes;
     }
 
-    private <T> Flux<T> follow(
-            Optional<WorkloadKey> subject,
-            Predicate<WorkloadChange> wants,
-            Function<Flux<WorkloadChange>, Flux<T>> body) {
-        return Flux.using(
-                () -> add(new Reader(subject, wants)),
-                reader -> body.apply(reader.backlog.asFlux().hide().publishOn(Schedulers.parallel())),
-                this::remove);
+    /** Changes are kept from before {@code body} is called, so it can read the database without a gap. */
+    <T> Flux<T> follow(Predicate<WorkloadChange> wants, Function<Reader, Flux<T>> body) {
+        return Flux.using(() -> add(new Reader(Optional.empty(), wants)), body, this::remove);
+    }
+
+    <T> Flux<T> follow(WorkloadKey key, Function<Reader, Flux<T>> body) {
+        return Flux.using(() -> add(new Reader(Optional.of(key), change -> true)), body, this::remove);
     }
 
     @Override
     public void committed(Changes changes) {
-        for (WorkloadChange change : changes.workloads()) {
-            if (change.changesState()) {
-                readers.getOrDefault(Optional.of(change.after().key()), Set.of())
-                        .forEach(reader -> reader.offer(change));
-                readers.getOrDefault(Optional.empty(), Set.of()).forEach(reader -> reader.offer(change));
+        publish(changes.workloads());
+    }
+
+    /** A watch is not behind by the changes that have only just been made, however large they are. */
+    synchronized void publish(List<WorkloadChange> changes) {
+        if (backlogBytes > maxBacklogBytes && !changes.isEmpty()) {
+            readersOf(Optional.empty()).stream()
+                    .filter(watch -> watch.first != null)
+                    .sorted(Comparator.comparingLong(Reader::oldestVersion))
+                    .forEachOrdered(watch -> {
+                        if (backlogBytes > maxBacklogBytes) {
+                            watch.cutOff();
+                        }
+                    });
+        }
+        for (WorkloadChange change : changes) {
+            List<Reader> concerned =
+                    new ArrayList<>(readersOf(Optional.of(change.after().key())));
+            concerned.addAll(readersOf(Optional.empty()));
+            concerned.removeIf(reader -> reader.ended || !reader.wants.test(change));
+            if (!concerned.isEmpty() && change.changesState()) {
+                Change shared = new Change(change);
+                concerned.forEach(reader -> reader.add(shared));
             }
         }
     }
 
     @Override
-    public void interrupted() {
-        readers.values().forEach(all -> all.forEach(reader -> reader.backlog.tryEmitComplete()));
+    public synchronized void interrupted() {
+        readers.values().stream().flatMap(Set::stream).toList().forEach(Reader::end);
     }
 
     @Override
@@ -85,16 +229,18 @@ final class ChangeFeed implements Participant {
         interrupted();
     }
 
-    private Reader add(Reader reader) {
-        readers.compute(reader.subject, (subject, known) -> {
-            Set<Reader> all = known == null ? ConcurrentHashMap.newKeySet() : known;
-            all.add(reader);
-            return all;
-        });
+    private Set<Reader> readersOf(Optional<WorkloadKey> subject) {
+        return readers.getOrDefault(subject, Set.of());
+    }
+
+    private synchronized Reader add(Reader reader) {
+        readers.computeIfAbsent(reader.subject, subject -> new HashSet<>()).add(reader);
         return reader;
     }
 
-    private void remove(Reader reader) {
+    private synchronized void remove(Reader reader) {
+        reader.bell = null;
+        reader.cutOff();
         readers.computeIfPresent(reader.subject, (subject, all) -> all.remove(reader) && all.isEmpty() ? null : all);
     }
 }

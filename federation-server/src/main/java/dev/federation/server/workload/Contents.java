@@ -2,18 +2,23 @@ package dev.federation.server.workload;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Privileges;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleObject;
 import dev.federation.api.manifest.Overrides;
 import dev.federation.api.manifest.Patch;
+import dev.federation.api.policy.RequestedPrivileges;
 import dev.federation.server.lifecycle.Content;
 import dev.federation.server.scheduling.fit.BundleFit;
 import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Variants;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -49,8 +54,11 @@ public final class Contents {
         List<NamedObject> objects =
                 inCreationOrder(bundle).stream().map(this::named).toList();
         List<Patch> patches = bundle.overrides().patches();
+        Map<ObjectRef, Privileges> privileges = new HashMap<>();
+        objects.forEach(object ->
+                Optional.ofNullable(object.privileges()).ifPresent(asked -> privileges.put(object.ref(), asked)));
         return new Content(
-                digest.apply(List.of(objects, bundle.placement(), bundle.labels(), patches)),
+                digest.apply(DigestInput.ofBundle(objects, bundle.placement(), bundle.labels(), patches)),
                 bundle.labels(),
                 bundle.placement(),
                 bundle.podSets(),
@@ -62,8 +70,11 @@ public final class Contents {
                 new Variants(
                         patches.stream().map(Patch::clusterSelector).toList(),
                         bundle.overrides().variants().stream()
-                                .map(this::variant)
-                                .toList()));
+                                .map(variant -> variant(variant, privileges))
+                                .toList(),
+                        bundle.hooks()),
+                bundle.features(),
+                bundle.keepsObjects());
     }
 
     private Map<String, String> templates() {
@@ -73,7 +84,8 @@ public final class Contents {
                     .filter(kind -> kind == RunnableKind.DEPLOYMENT || kind == RunnableKind.REPLICA_SET)
                     .ifPresent(kind -> templates.put(
                             object.ref().id(),
-                            digest.apply(List.of(object.document().at(kind.templatePointer()), patchesOf(object)))));
+                            digest.apply(DigestInput.ofPatched(
+                                    object.document().at(kind.templatePointer()), patchesOf(object)))));
         }
         return templates;
     }
@@ -84,14 +96,16 @@ public final class Contents {
                 .toList();
     }
 
-    private Variants.Variant variant(Overrides.Variant variant) {
+    /** A Pod or Job has the same digest under every override, so it is listed only if it asks for other privileges. */
+    private Variants.Variant variant(Overrides.Variant variant, Map<ObjectRef, Privileges> written) {
         return new Variants.Variant(
                 variant.patches(),
                 variant.podSets(),
                 variant.services(),
                 variant.objects().stream()
-                        .filter(object -> !runsOnce(object))
                         .map(this::named)
+                        .filter(object -> !runsOnce(object.ref())
+                                || !Objects.equals(object.privileges(), written.get(object.ref())))
                         .toList(),
                 variant.problem());
     }
@@ -100,13 +114,15 @@ public final class Contents {
      * A Pod or Job is the same run in whichever cluster, so its digest covers all its patches and is the same in each.
      */
     private NamedObject named(BundleObject object) {
-        List<Patch> patches = runsOnce(object) ? patchesOf(object) : List.of();
+        List<Patch> patches = runsOnce(object.ref()) ? patchesOf(object) : List.of();
+        Privileges privileges = RequestedPrivileges.of(object.ref(), object.document());
         return new NamedObject(
                 object.ref(),
-                digest.apply(patches.isEmpty() ? object.document() : List.of(object.document(), patches)));
+                digest.apply(patches.isEmpty() ? object.document() : DigestInput.ofPatched(object.document(), patches)),
+                privileges.equals(Privileges.NONE) ? null : privileges);
     }
 
-    private static boolean runsOnce(BundleObject object) {
-        return RunnableKind.of(object.ref()).filter(RunnableKind::runsOnce).isPresent();
+    private static boolean runsOnce(ObjectRef ref) {
+        return RunnableKind.of(ref).filter(RunnableKind::runsOnce).isPresent();
     }
 }

@@ -34,6 +34,7 @@ public record Manifest(List<BundleObject> objects, List<Patch> patches) {
     /** What the order's cluster is to get. */
     public List<ObjectNode> documents(Order order) {
         return under(order.fitting().cut().overrides()).stream()
+                .filter(object -> !order.fitting().cut().omits(object.ref()))
                 .map(BundleObject::document)
                 .toList();
     }

@@ -2,6 +2,7 @@ package dev.federation.server.workload;
 
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.loop.Loop;
+import dev.federation.server.problem.ApiProblem;
 import dev.federation.server.settings.FederationProperties;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,12 +10,14 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
 
 /**
  * Deletes workloads that finished longer ago than {@code federation.retention}, with what they left in their cluster.
+ * The tombstone of a deleted workload is kept as long again.
  */
 @Component
 final class Retention {
@@ -26,11 +29,13 @@ final class Retention {
 
     private final Loop loop;
     private final WorkloadReads reads;
+    private final Tombstones tombstones;
     private final FederationProperties properties;
 
-    Retention(Loop loop, WorkloadReads reads, FederationProperties properties) {
+    Retention(Loop loop, WorkloadReads reads, Tombstones tombstones, FederationProperties properties) {
         this.loop = loop;
         this.reads = reads;
+        this.tombstones = tombstones;
         this.properties = properties;
     }
 
@@ -42,6 +47,7 @@ final class Retention {
         }
         Instant cutoff = Instant.now().minus(properties.retention());
         try {
+            tombstones.expireSomeBefore(cutoff);
             long endNanos = System.nanoTime() + TIME_PER_RUN.toNanos();
             boolean more = true;
             while (more && System.nanoTime() - endNanos < 0) {
@@ -54,11 +60,20 @@ final class Retention {
         }
     }
 
+    /** A turn takes only a few large workloads. The next run finds the rest again. */
+    private static boolean isLeftForLater(Throwable failure) {
+        return failure instanceof ApiProblem problem && problem.status() == HttpStatus.TOO_MANY_REQUESTS;
+    }
+
     /** Returns whether there may be more. */
     private boolean deleteSome(Instant cutoff) {
         List<WorkloadKey> expired = reads.idleBefore(cutoff, BATCH);
         Boolean any = Flux.fromIterable(expired)
-                .flatMap(key -> loop.ask(key, plane -> plane.workloads().expire(key, cutoff)))
+                .flatMap(key -> loop.ask(
+                                key,
+                                plane -> !plane.recovery().awaitsMembers()
+                                        && plane.workloads().expire(key, cutoff))
+                        .onErrorReturn(Retention::isLeftForLater, false))
                 .reduce(Boolean::logicalOr)
                 .block();
         return expired.size() == BATCH && Boolean.TRUE.equals(any);

@@ -1,9 +1,12 @@
 package dev.federation.server.workload;
 
 import dev.federation.api.json.Field;
+import dev.federation.api.json.Json;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.RevisionView;
 import dev.federation.api.rest.WorkloadView;
+import dev.federation.server.access.Caller;
+import dev.federation.server.access.Role;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
@@ -17,6 +20,7 @@ import dev.federation.server.web.Query;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -26,6 +30,9 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.util.RawValue;
 
 /** A workload's history, and the way back. */
 @RestController
@@ -34,7 +41,7 @@ final class RevisionRoutes {
     /** A page ends early once its manifests pass this size. */
     private static final int PAGE_BYTES = 1 << 20;
 
-    /** Encrypted, as a tree, and as the reply. */
+    /** Encrypted, as text, and as the reply. */
     private static final int COPIES_OF_A_MANIFEST = 3;
 
     private final WorkloadReads reads;
@@ -56,13 +63,14 @@ final class RevisionRoutes {
             @PathVariable String name,
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
+            @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
         Query.allowOnly(exchange, "limit", "continue");
         WorkloadKey key = Keys.of(namespace, name);
         Paging paging = Paging.of(limit, next);
         return Blocking.call(() -> reads.get(key))
                 .flatMap(workload -> Blocking.call(() -> page(workload, paging, BodyMemory.loanOf(exchange)))
-                        .flatMap(page -> views(workload, page)));
+                        .flatMap(page -> views(workload, page, caller)));
     }
 
     @PostMapping("/rollback")
@@ -88,8 +96,8 @@ final class RevisionRoutes {
         WorkloadKey key = Keys.of(namespace, name);
         Optional<String> idempotencyKey = IdempotencyKey.of(exchange);
         return Bodies.json(exchange)
-                .flatMap(body -> rollbacks.rollBack(
-                        key, target(revision, body), idempotencyKey.orElse(null), BodyMemory.loanOf(exchange)));
+                .flatMap(
+                        body -> rollbacks.rollBack(key, target(revision, body), idempotencyKey.orElse(null), exchange));
     }
 
     private static @Nullable Integer target(@Nullable Integer inQuery, Field body) {
@@ -118,15 +126,17 @@ final class RevisionRoutes {
         return new Paging(count, paging.after()).page(rest, entry -> Integer.toString(entry.number()));
     }
 
-    private Mono<Page<RevisionView>> views(Workload workload, Page<RevisionStore.Entry> page) {
+    private Mono<Page<RevisionView>> views(Workload workload, Page<RevisionStore.Entry> page, Caller caller) {
         return Flux.fromIterable(page.items())
-                .concatMap(entry -> view(workload, entry))
+                .concatMap(entry -> view(workload, entry, caller))
                 .collectList()
                 .map(views -> new Page<>(views, page.next()));
     }
 
     /** Empty if the revision has been trimmed meanwhile. */
-    private Mono<RevisionView> view(Workload workload, RevisionStore.Entry entry) {
+    private Mono<RevisionView> view(Workload workload, RevisionStore.Entry entry, Caller caller) {
+        // The Job of a check is its definition, which only admins may read.
+        boolean hidden = workload.answers() != null && caller.role() != Role.ADMIN;
         return Blocking.call(() -> revisions.find(workload, entry.number()))
                 .flatMap(Mono::justOrEmpty)
                 .flatMap(stored -> Parsing.of(
@@ -137,8 +147,19 @@ final class RevisionRoutes {
                                 entry.number() == workload.revision().number(),
                                 entry.rollbackTo(),
                                 stored.content().labels(),
-                                ShownManifest.of(
-                                        manifests.decrypt(workload.key(), stored.content(), encrypted),
-                                        stored.content().placement()))));
+                                hidden
+                                        ? ShownManifest.namesOnly(
+                                                stored.content().objects())
+                                        : asText(ShownManifest.of(
+                                                manifests.decrypt(workload.key(), stored.content(), encrypted),
+                                                stored.content().placement())))));
+    }
+
+    /** A tree may take thirty times the memory of its text, and a slow client would have the server hold it. */
+    private static List<JsonNode> asText(List<JsonNode> documents) {
+        return documents.stream()
+                .<JsonNode>map(document ->
+                        JsonNodeFactory.instance.rawValueNode(new RawValue(Json.MAPPER.writeValueAsString(document))))
+                .toList();
     }
 }

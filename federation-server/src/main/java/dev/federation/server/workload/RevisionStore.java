@@ -14,6 +14,7 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,13 @@ final class RevisionStore implements Participant {
     private static int[] inUse(Workload workload) {
         Stream<Revision> ordered = Stream.concat(workload.attempts().stream(), workload.presences().stream())
                 .map(attempt -> attempt.order().revision());
-        return Stream.concat(ordered, Stream.ofNullable(workload.rollout().previous()))
+        return Stream.concat(
+                        ordered,
+                        Stream.of(
+                                        workload.rollout().previous(),
+                                        workload.revision().lastGood(),
+                                        workload.revision().overtaken())
+                                .filter(Objects::nonNull))
                 .mapToInt(Revision::number)
                 .toArray();
     }

@@ -10,6 +10,7 @@ import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.limits.BodyMemory;
+import dev.federation.server.limits.Tenant;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.problem.ApiProblem;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
+import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** Submits a stored revision again. Its documents stay encrypted, since their context is the name and the content. */
@@ -27,11 +29,13 @@ final class Rollbacks {
     private final WorkloadReads reads;
     private final RevisionStore revisions;
     private final Intake intake;
+    private final WorkloadMemory memory;
 
     /** What to submit, and the workload as it was when that was chosen. */
-    private record Plan(Workload seen, int target, Intake.Prepared stored) {}
+    private record Plan(Workload seen, int target, Intake.Prepared stored, WorkloadMemory.Claim claim) {}
 
-    Rollbacks(Loop loop, WorkloadReads reads, RevisionStore revisions, Intake intake) {
+    Rollbacks(Loop loop, WorkloadReads reads, RevisionStore revisions, Intake intake, WorkloadMemory memory) {
+        this.memory = memory;
         this.loop = loop;
         this.reads = reads;
         this.revisions = revisions;
@@ -40,25 +44,28 @@ final class Rollbacks {
 
     /** With no revision, it returns to the one before the latest. */
     Mono<WorkloadView> rollBack(
-            WorkloadKey key, @Nullable Integer revision, @Nullable String idempotencyKey, BodyMemory.Loan memory) {
+            WorkloadKey key, @Nullable Integer revision, @Nullable String idempotencyKey, ServerWebExchange exchange) {
         String request = idempotencyKey == null ? null : intake.digest(List.of("rollback", key, idempotencyKey));
-        return Blocking.call(() -> plan(reads.get(key), revision, request))
-                .doOnNext(plan -> memory.raiseTo(plan.stored().manifest().capacity()))
+        return Blocking.call(() -> plan(reads.get(key), revision, request, exchange))
                 .flatMap(plan -> loop.ask(key, plane -> submit(plane.workloads(), plan, revision == null, request)))
                 .map(Supplier::get);
     }
 
-    private Plan plan(Workload workload, @Nullable Integer revision, @Nullable String request) {
-        List<Integer> kept = revisions.entries(workload).stream()
-                .map(RevisionStore.Entry::number)
-                .toList();
+    private Plan plan(
+            Workload workload, @Nullable Integer revision, @Nullable String request, ServerWebExchange exchange) {
+        List<RevisionStore.Entry> entries = revisions.entries(workload);
+        List<Integer> kept = entries.stream().map(RevisionStore.Entry::number).toList();
         int target = revision == null ? previous(workload, kept, request) : revision;
+        BodyMemory.Loan loan = BodyMemory.loanOf(exchange);
+        entries.stream().filter(entry -> entry.number() == target).forEach(entry -> loan.raiseTo(2L * entry.bytes()));
         Intake.Prepared stored = revisions
                 .find(workload, target)
                 .orElseThrow(() -> ApiProblem.notFound("Workload " + workload.key() + " has no revision " + target
                         + "; it keeps its last " + RevisionStore.KEPT + " and those in use, which are now "
                         + kept.stream().map(String::valueOf).collect(Collectors.joining(", "))));
-        return new Plan(workload, target, stored);
+        WorkloadMemory.Claim claim = memory.claim(Tenant.of(exchange), workload.key(), stored.content());
+        loan.raiseBy(claim.bytes());
+        return new Plan(workload, target, stored, claim);
     }
 
     /** A retry gets the revision that its first try made, or it would undo that. */
@@ -78,8 +85,7 @@ final class Rollbacks {
     }
 
     /** A known name passes the limit on waiting workloads, so that is not asked. */
-    private static Supplier<WorkloadView> submit(
-            Workloads workloads, Plan plan, boolean relative, @Nullable String request) {
+    private Supplier<WorkloadView> submit(Workloads workloads, Plan plan, boolean relative, @Nullable String request) {
         WorkloadKey key = plan.seen().key();
         Workload now = workloads
                 .find(key)
@@ -95,11 +101,13 @@ final class Rollbacks {
                     "Workload " + key + " has just got revision "
                             + now.revision().number() + "; name the revision to return to");
         }
-        Workloads.Accepted accepted = workloads.submit(
+        Workloads.Accepted accepted = memory.submit(
+                workloads,
                 key,
                 now.id(),
                 new Event.Submitted(content, false, request, plan.target()),
-                plan.stored().manifest().array());
+                plan.stored().manifest().array(),
+                plan.claim());
         List<String> warnings = new ArrayList<>();
         if (same && !isRetry(now, request)) {
             warnings.add("The latest revision has the content of revision " + plan.target() + ", so nothing changes");

@@ -1,9 +1,12 @@
 package dev.federation.server.workload;
 
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.json.Json;
+import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.Patch;
 import dev.federation.api.manifest.PlacementNotation;
 import dev.federation.api.placement.Placement;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -13,7 +16,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A revision's documents as any reader may see them. */
 final class ShownManifest {
-    private static final String HIDDEN = "(hidden)";
     private static final Set<String> OPEN_FIELDS = Set.of("apiVersion", "kind", "metadata", "type", "immutable");
     private static final Set<String> OPEN_METADATA = Set.of("name", "generateName", "namespace", "labels");
 
@@ -27,6 +29,22 @@ final class ShownManifest {
                 .toList();
         return Stream.concat(objects, Stream.of(PlacementNotation.write(placement, patches)))
                 .toList();
+    }
+
+    static List<JsonNode> namesOnly(List<NamedObject> objects) {
+        return objects.stream()
+                .map(NamedObject::ref)
+                .map(ShownManifest::nameOnly)
+                .toList();
+    }
+
+    private static JsonNode nameOnly(ObjectRef ref) {
+        ObjectNode shown = Json.MAPPER
+                .createObjectNode()
+                .put("apiVersion", ref.apiVersion())
+                .put("kind", ref.kind());
+        shown.putObject("metadata").put("name", ref.name());
+        return shown.put("spec", Bundle.HIDDEN);
     }
 
     private static boolean isSecret(ObjectRef ref) {
@@ -47,9 +65,9 @@ final class ShownManifest {
                 continue;
             }
             if (object.get(name) instanceof ObjectNode entries) {
-                List.copyOf(entries.propertyNames()).forEach(key -> entries.put(key, HIDDEN));
+                List.copyOf(entries.propertyNames()).forEach(key -> entries.put(key, Bundle.HIDDEN));
             } else if (!object.get(name).isNull()) {
-                object.put(name, HIDDEN);
+                object.put(name, Bundle.HIDDEN);
             }
         }
     }
@@ -58,7 +76,7 @@ final class ShownManifest {
         ArrayNode operations = patch.operations().deepCopy();
         for (JsonNode operation : operations) {
             if (operation.has("value")) {
-                ((ObjectNode) operation).put("value", HIDDEN);
+                ((ObjectNode) operation).put("value", Bundle.HIDDEN);
             }
         }
         return new Patch(patch.clusterSelector(), patch.target(), operations);

@@ -26,7 +26,7 @@ import tools.jackson.databind.module.SimpleModule;
  */
 public final class StoredForm {
 
-    private static final long CACHED_CHARS = 8 << 20;
+    private static final long CACHED_CHARS = 2 << 20;
 
     /**
      * By identity. A workload is written several times in its first moments, and its content never changes. Entries

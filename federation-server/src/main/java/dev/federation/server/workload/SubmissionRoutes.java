@@ -11,6 +11,8 @@ import dev.federation.server.control.Workloads;
 import dev.federation.server.lifecycle.Event;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.limits.BodyMemory;
+import dev.federation.server.limits.Tenant;
 import dev.federation.server.loop.Loop;
 import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
@@ -23,6 +25,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -42,6 +45,7 @@ final class SubmissionRoutes {
 
     private final Loop loop;
     private final Intake intake;
+    private final WorkloadMemory memory;
     private final long pendingPerNamespace;
 
     /** The request is the digest of its idempotency key. */
@@ -53,7 +57,8 @@ final class SubmissionRoutes {
 
     private record Submission(WorkloadKey key, Intake.Prepared prepared) {}
 
-    SubmissionRoutes(Loop loop, Intake intake, LimitSettings limits) {
+    SubmissionRoutes(Loop loop, Intake intake, WorkloadMemory memory, LimitSettings limits) {
+        this.memory = memory;
         this.pendingPerNamespace = limits.pendingPerNamespace();
         this.loop = loop;
         this.intake = intake;
@@ -127,11 +132,22 @@ final class SubmissionRoutes {
             WorkloadKey key = submission.key();
             Intake.Prepared prepared = submission.prepared();
             Event.Submitted event = new Event.Submitted(prepared.content(), terms.rerun(), terms.request());
+            WorkloadMemory.Claim claim = memory.claim(Tenant.of(exchange), key, prepared.content());
+            BodyMemory.loanOf(exchange)
+                    .raiseTo(claim.bytes() + 3L * prepared.manifest().capacity() / 2);
             UUID id = UUID.randomUUID();
             return loop.ask(key, plane -> {
                         plane.workloads().requireRoomInQueue(key, pendingPerNamespace);
-                        return plane.workloads()
-                                .submit(key, id, event, prepared.manifest().array());
+                        if (exchange.getRequest().getMethod().equals(HttpMethod.POST) && !terms.uniqueNames()) {
+                            plane.serviceGuard().requireNoSecondCopy(key, prepared.content());
+                        }
+                        return memory.submit(
+                                plane.workloads(),
+                                key,
+                                id,
+                                event,
+                                prepared.manifest().array(),
+                                claim);
                     })
                     .map(accepted -> reply(key, accepted)
                             .body(Views.of(accepted.workload().get(), warnings(prepared, accepted))));

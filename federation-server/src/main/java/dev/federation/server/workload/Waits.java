@@ -3,7 +3,6 @@ package dev.federation.server.workload;
 import dev.federation.api.json.Json;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
-import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Milestone;
 import dev.federation.server.lifecycle.Views;
@@ -13,11 +12,14 @@ import dev.federation.server.problem.ApiProblem;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import tools.jackson.databind.JsonNode;
 
 /** Holds a request until its workload reaches a milestone, or never can. */
@@ -33,7 +35,7 @@ final class Waits {
 
     Mono<WorkloadView> await(WorkloadKey key, Milestone milestone, Duration timeout) {
         Mono<Workload> stored = Blocking.call(() -> reads.get(key));
-        return feed.follow(key, changes -> stored.concatWith(changes.map(Waits::stillThere)))
+        return feed.follow(key, reader -> stored.concatWith(changes(reader)))
                 .filter(workload -> isDecided(workload, milestone))
                 .next()
                 .switchIfEmpty(Mono.error(
@@ -42,11 +44,20 @@ final class Waits {
                 .map(workload -> answer(workload, milestone, timeout));
     }
 
-    private static Workload stillThere(WorkloadChange change) {
-        if (change.gone()) {
-            throw ApiProblem.notFound("Workload " + change.after().key() + " was deleted");
+    private static Flux<Workload> changes(ChangeFeed.Reader reader) {
+        return Mono.defer(reader::news)
+                .publishOn(Schedulers.parallel())
+                .then(Mono.fromSupplier(reader::take))
+                .repeat(() -> !reader.isOver())
+                .concatMapIterable(Function.identity(), 1)
+                .map(Waits::stillThere);
+    }
+
+    private static Workload stillThere(ChangeFeed.Change change) {
+        if (change.gone) {
+            throw ApiProblem.notFound("Workload " + change.after.key() + " was deleted");
         }
-        return change.after();
+        return change.after;
     }
 
     private static boolean isDecided(Workload workload, Milestone milestone) {

@@ -2,30 +2,38 @@ package dev.federation.server.workload;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.federation.api.json.Json;
 import dev.federation.server.control.WorkloadChange;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.lifecycle.WorkloadKey;
 import dev.federation.server.problem.ApiProblem;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.codec.ServerSentEvent;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Streams workloads as server-sent events: first the present state, then each change. An event's id is its version;
- * from one, a watch resumes with the latest state of whatever has changed since.
+ * from one, a watch resumes with the latest state of whatever has changed since. A watch holds its next events as
+ * bytes, and reads no further until its client has taken them.
  */
 @Component
 final class Watches {
-    private static final int PAGE = 500;
-    private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
+    private static final Duration KEEP_ALIVE_AFTER = Duration.ofSeconds(15);
+    private static final byte[] KEEP_ALIVE = text(":keep-alive\n\n");
+
+    /** It sends the headers, so that the client knows that the watch has begun. */
+    private static final byte[] WATCHING = text(":watching\n\n");
 
     private final ChangeFeed feed;
     private final WorkloadReads reads;
@@ -35,57 +43,120 @@ final class Watches {
         this.reads = reads;
     }
 
-    Flux<ServerSentEvent<Object>> watch(WorkloadFilter filter, @Nullable Long resumeAfter) {
+    /** Each buffer has whole events. */
+    Flux<byte[]> watch(WorkloadFilter filter, @Nullable Long resumeAfter) {
         Predicate<WorkloadChange> concerns = change ->
                 filter.matches(change.after()) || (change.before() != null && filter.matches(change.before()));
-        Flux<ServerSentEvent<Object>> events = feed.follow(
+        return feed.follow(
                 concerns,
-                live -> Blocking.call(reads::lastVersion).flatMapMany(now -> {
-                    if (resumeAfter != null && resumeAfter > now) {
-                        return Flux.error(ApiProblem.of(
-                                HttpStatus.GONE,
-                                "Event " + resumeAfter
-                                        + " is newer than this server's data; watch again from the start"));
+                reader -> Blocking.call(() -> begin(resumeAfter))
+                        .flatMapMany(now -> Flux.concat(
+                                Mono.just(WATCHING),
+                                stored(filter, resumeAfter, now),
+                                Mono.just(bookmark(now)),
+                                live(filter, reader, now)))
+                        .filter(bytes -> bytes.length > 0));
+    }
+
+    private Flux<byte[]> stored(WorkloadFilter filter, @Nullable Long resumeAfter, long upTo) {
+        AtomicLong position = new AtomicLong(requireNonNullElse(resumeAfter, 0L));
+        return Blocking.call(() -> {
+                    long after = position.get();
+                    WorkloadReads.Batch<WorkloadReads.Version> page = resumeAfter == null
+                            ? reads.changed(filter, false, after, upTo)
+                            : missed(filter, after, upTo);
+                    ByteArrayOutputStream events = new ByteArrayOutputStream();
+                    for (WorkloadReads.Version version : page.rows()) {
+                        events.writeBytes(event(filter, version));
+                        position.set(version.number());
                     }
-                    Flux<WorkloadReads.Version> later = live.filter(change -> change.version() > now)
-                            .map(change -> new WorkloadReads.Version(
-                                    change.version(), change.after().key(), change.gone() ? null : change.after()));
-                    // The comment sends the headers, so that the client knows that the watch has begun.
-                    return stored(filter, resumeAfter, now)
-                            .concatWith(later)
-                            .map(version -> event(filter, version))
-                            .startWith(comment("watching"));
-                }));
-        return events.publish(shared -> shared.mergeWith(Flux.interval(KEEP_ALIVE)
-                .onBackpressureDrop()
-                .map(tick -> comment("keep-alive"))
-                .takeUntilOther(shared.ignoreElements())));
+                    position.set(page.hasMore() ? position.get() : upTo);
+                    return events.toByteArray();
+                })
+                .repeat(() -> position.get() < upTo);
     }
 
-    /** A resumed watch must also learn of what was deleted, or has left its filter, while it was away. */
-    private Flux<WorkloadReads.Version> stored(WorkloadFilter filter, @Nullable Long resumeAfter, long upTo) {
-        boolean resumed = resumeAfter != null;
-        Function<Long, Mono<List<WorkloadReads.Version>>> page = after -> Blocking.call(
-                () -> reads.changed(resumed ? filter.namespacesOnly() : filter, resumed, after, upTo, PAGE));
-        return page.apply(requireNonNullElse(resumeAfter, 0L))
-                .expand(versions -> versions.size() < PAGE
-                        ? Mono.empty()
-                        : page.apply(versions.get(PAGE - 1).number()))
-                .concatMapIterable(Function.identity(), 1);
+    private static Flux<byte[]> live(WorkloadFilter filter, ChangeFeed.Reader reader, long after) {
+        return Mono.defer(reader::news)
+                .take(KEEP_ALIVE_AFTER)
+                .publishOn(Schedulers.parallel())
+                .then(Mono.fromSupplier(() -> {
+                    List<ChangeFeed.Change> changes = reader.take();
+                    return changes.isEmpty() && !reader.isOver() ? KEEP_ALIVE : events(filter, changes, after);
+                }))
+                .repeat(() -> !reader.isOver());
     }
 
-    private static ServerSentEvent<Object> event(WorkloadFilter filter, WorkloadReads.Version version) {
-        ServerSentEvent.Builder<Object> event = ServerSentEvent.builder().id(Long.toString(version.number()));
-        Workload workload = version.workload();
-        if (workload != null && filter.matches(workload)) {
-            return event.event("workload").data(Views.of(workload)).build();
+    private static byte[] events(WorkloadFilter filter, List<ChangeFeed.Change> changes, long after) {
+        ByteArrayOutputStream events = new ByteArrayOutputStream();
+        for (ChangeFeed.Change change : changes) {
+            if (change.version > after) {
+                events.writeBytes(
+                        !change.gone && filter.matches(change.after)
+                                ? change.event(() -> present(change.version, change.after))
+                                : absent(change.version, change.after.key(), change.gone));
+            }
         }
-        return event.event(workload == null ? "deleted" : "left")
-                .data(version.key())
-                .build();
+        return events.toByteArray();
     }
 
-    private static ServerSentEvent<Object> comment(String text) {
-        return ServerSentEvent.builder().comment(text).build();
+    /**
+     * A resumed watch must also learn of what was deleted, or has left its filter, while it was away. A tombstone may
+     * expire while it catches up. The watch then ends, and its client's next try is refused.
+     */
+    private WorkloadReads.Batch<WorkloadReads.Version> missed(WorkloadFilter filter, long after, long upTo) {
+        WorkloadReads.Batch<WorkloadReads.Version> page = reads.changed(filter.namespacesOnly(), true, after, upTo);
+        requireDeletionsSince(after);
+        return page;
+    }
+
+    /** Returns the last version, up to which a watch reads from the database. */
+    private long begin(@Nullable Long resumeAfter) {
+        long now = reads.lastVersion();
+        if (resumeAfter != null) {
+            if (resumeAfter > now) {
+                throw gone(resumeAfter, "newer than this server's data");
+            }
+            requireDeletionsSince(resumeAfter);
+        }
+        return now;
+    }
+
+    private void requireDeletionsSince(long version) {
+        if (version < reads.expiredVersion()) {
+            throw gone(version, "older than the deletions that this server remembers");
+        }
+    }
+
+    private static ApiProblem gone(long version, String why) {
+        return ApiProblem.of(HttpStatus.GONE, "Event " + version + " is " + why + "; watch again from the start");
+    }
+
+    private static byte[] event(WorkloadFilter filter, WorkloadReads.Version version) {
+        Workload workload = version.workload();
+        return workload != null && filter.matches(workload)
+                ? present(version.number(), workload)
+                : absent(version.number(), version.key(), workload == null);
+    }
+
+    private static byte[] present(long version, Workload workload) {
+        return event(version, "workload", Views.of(workload));
+    }
+
+    private static byte[] absent(long version, WorkloadKey key, boolean deleted) {
+        return event(version, deleted ? "deleted" : "left", key);
+    }
+
+    private static byte[] event(long version, String name, Object data) {
+        return text("id:" + version + "\nevent:" + name + "\ndata:" + Json.MAPPER.writeValueAsString(data) + "\n\n");
+    }
+
+    /** An id with no event. The last event of a quiet watch may be too old to resume from. */
+    private static byte[] bookmark(long version) {
+        return text("id:" + version + "\n\n");
+    }
+
+    private static byte[] text(String text) {
+        return text.getBytes(StandardCharsets.UTF_8);
     }
 }

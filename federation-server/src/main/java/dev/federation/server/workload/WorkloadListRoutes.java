@@ -5,16 +5,22 @@ import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.access.Caller;
 import dev.federation.server.database.Blocking;
 import dev.federation.server.lifecycle.Views;
+import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.limits.BodyMemory;
+import dev.federation.server.limits.HeapSize;
 import dev.federation.server.openapi.Described;
 import dev.federation.server.problem.ApiProblem;
+import dev.federation.server.settings.LimitSettings;
 import dev.federation.server.web.Paging;
 import dev.federation.server.web.Query;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
-import org.springframework.http.ResponseEntity;
-import org.springframework.http.codec.ServerSentEvent;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -30,10 +36,21 @@ import reactor.core.publisher.Mono;
 @RestController
 @RequestMapping("/api/v1")
 final class WorkloadListRoutes {
+    private static final MediaType EVENTS = new MediaType(MediaType.TEXT_EVENT_STREAM, StandardCharsets.UTF_8);
+
+    private static final int MAX_PAGE_BYTES = 8 << 20;
+
+    /** As records, and as the reply. */
+    private static final int COPIES_OF_A_VIEW = 2;
+
     private final WorkloadReads reads;
     private final Watches watches;
 
-    WorkloadListRoutes(WorkloadReads reads, Watches watches) {
+    /** A page ends early once its views pass this size in memory. */
+    private final long pageBytes;
+
+    WorkloadListRoutes(WorkloadReads reads, Watches watches, LimitSettings limits) {
+        this.pageBytes = Math.min(MAX_PAGE_BYTES, limits.budget().bodyBytes() / 6);
         this.reads = reads;
         this.watches = watches;
     }
@@ -61,27 +78,47 @@ final class WorkloadListRoutes {
         int slash = paging.after().indexOf('/');
         WorkloadKey after = new WorkloadKey(
                 paging.after().substring(0, Math.max(slash, 0)), paging.after().substring(slash + 1));
-        return Blocking.call(() -> paging.page(
-                reads.list(filter, after, paging.limit() + 1).stream()
-                        .map(Views::of)
-                        .toList(),
-                view -> view.namespace() + "/" + view.name()));
+        return Blocking.call(() -> page(filter, after, paging, BodyMemory.loanOf(exchange)));
+    }
+
+    /** Workloads are read a few at a time, and only their views are kept. */
+    private Page<WorkloadView> page(WorkloadFilter filter, WorkloadKey start, Paging paging, BodyMemory.Loan loan) {
+        List<WorkloadView> views = new ArrayList<>();
+        WorkloadKey after = start;
+        int limit = paging.limit();
+        long bytes = 0;
+        boolean hasMore = true;
+        while (hasMore && views.size() <= limit) {
+            WorkloadReads.Batch<Workload> batch = reads.list(filter, after, limit + 1 - views.size());
+            for (Workload workload : batch.rows()) {
+                WorkloadView view = Views.of(workload);
+                views.add(view);
+                after = workload.key();
+                bytes += HeapSize.of(view);
+                limit = bytes > pageBytes ? Math.min(limit, views.size()) : limit;
+            }
+            loan.raiseTo(COPIES_OF_A_VIEW * bytes);
+            hasMore = batch.hasMore();
+        }
+        return new Paging(limit, paging.after()).page(views, view -> view.namespace() + "/" + view.name());
     }
 
     /** The stream is chosen by the parameter, whatever the client says that it accepts. */
     @GetMapping(
             path = {"/workloads", "/namespaces/{namespace}/workloads"},
             params = "watch=true")
-    ResponseEntity<Flux<ServerSentEvent<Object>>> watch(
+    Mono<Void> watch(
             @PathVariable @Nullable String namespace,
             @AuthenticationPrincipal Caller caller,
             @RequestHeader("Last-Event-ID") @Nullable Long lastEventId,
             ServerWebExchange exchange) {
         Query.allowOnly(exchange, "phase", "cluster", "labelSelector", "watch");
-        return ResponseEntity.ok()
-                .contentType(MediaType.TEXT_EVENT_STREAM)
-                .header("X-Accel-Buffering", "no")
-                .body(watches.watch(filter(namespace, caller, exchange), lastEventId));
+        Flux<byte[]> events = watches.watch(filter(namespace, caller, exchange), lastEventId);
+        ServerHttpResponse response = exchange.getResponse();
+        response.getHeaders().setContentType(EVENTS);
+        response.getHeaders().set("X-Accel-Buffering", "no");
+        return response.writeAndFlushWith(
+                events.map(bytes -> Mono.just(response.bufferFactory().wrap(bytes))));
     }
 
     private static WorkloadFilter filter(@Nullable String namespace, Caller caller, ServerWebExchange exchange) {

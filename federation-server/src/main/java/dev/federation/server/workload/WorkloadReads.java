@@ -1,5 +1,6 @@
 package dev.federation.server.workload;
 
+import com.github.benmanes.caffeine.cache.Interner;
 import dev.federation.api.rest.EventView;
 import dev.federation.server.database.Sql;
 import dev.federation.server.lifecycle.Workload;
@@ -18,17 +19,66 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Reads committed workloads, beside the loop. Every method blocks. */
 @Component
 public final class WorkloadReads {
+    private static final int LIST_ROWS = 501;
+    private static final int LIST_BYTES = 512 << 10;
+    private static final int WATCH_ROWS = 128;
+    private static final int WATCH_BYTES = 128 << 10;
+
+    /** Cuts a query's rows off once their states pass a size. A stored value's length is known without reading it. */
+    private static final String FIRST_BYTES = """
+            select * from (
+                select *, count(*) over () as found,
+                    sum(coalesce(octet_length(state), 0)) over (order by %2$s)
+                        - coalesce(octet_length(state), 0) as before
+                from (%1$s) candidates) sized
+            where before < %3$d order by %2$s""";
+
+    private static final int SMALL_STATE_CHARS = 4 << 10;
+
+    /** Parsing a larger state may take megabytes, so only one is parsed at a time. */
+    private static final int LARGE_STATE_CHARS = 64 << 10;
+
+    private static final Object LARGE_STATES = new Object();
+
+    /** All who follow one workload's log hold one copy of it. */
+    private static final Interner<Workload> SHARED = Interner.newWeakInterner();
+
     private final JdbcClient jdbc;
     private final JdbcTemplate template;
 
     /** A name's state at a version; null if it was deleted then. */
     record Version(long number, WorkloadKey key, @Nullable Workload workload) {}
+
+    /** The first rows of a result, as many as are safe to hold at once. */
+    record Batch<T>(List<T> rows, boolean hasMore) {}
+
+    private static final class BatchReader<T> implements RowCallbackHandler {
+        private final RowMapper<T> mapper;
+        private final List<T> rows = new ArrayList<>();
+        private int found;
+
+        BatchReader(RowMapper<T> mapper) {
+            this.mapper = mapper;
+        }
+
+        @Override
+        public void processRow(ResultSet row) throws SQLException {
+            found = row.getInt("found");
+            rows.add(mapper.mapRow(row, rows.size()));
+        }
+
+        Batch<T> of(int limit) {
+            return new Batch<>(rows, found == limit || rows.size() < found);
+        }
+    }
 
     WorkloadReads(JdbcClient jdbc, JdbcTemplate template) {
         this.jdbc = jdbc;
@@ -36,7 +86,13 @@ public final class WorkloadReads {
     }
 
     static Workload workload(ResultSet row) throws SQLException {
-        return StoredForm.read(row.getString("state"));
+        String state = row.getString("state");
+        if (state.length() <= LARGE_STATE_CHARS) {
+            return state.length() <= SMALL_STATE_CHARS ? StoredForm.read(state) : SHARED.intern(StoredForm.read(state));
+        }
+        synchronized (LARGE_STATES) {
+            return SHARED.intern(StoredForm.read(state));
+        }
     }
 
     public Workload get(WorkloadKey key) {
@@ -51,7 +107,8 @@ public final class WorkloadReads {
     }
 
     /** In the order of their keys. */
-    List<Workload> list(WorkloadFilter filter, WorkloadKey after, int limit) {
+    Batch<Workload> list(WorkloadFilter filter, WorkloadKey after, int atMost) {
+        int limit = Math.min(atMost, LIST_ROWS);
         List<Object> parameters = new ArrayList<>();
         List<String> parts = new ArrayList<>();
         for (String part : List.of("not settled", "settled")) {
@@ -61,38 +118,47 @@ public final class WorkloadReads {
         }
         parameters.add(limit);
         String query = String.join(" union all ", parts) + " order by namespace, name limit ?";
-        return template.query(
-                query,
+        BatchReader<Workload> batch = new BatchReader<>((row, number) -> workload(row));
+        template.query(
+                FIRST_BYTES.formatted(query, "namespace, name", LIST_BYTES),
                 statement -> {
                     // Planned for these values: a plan for any would scan the history for a label that nothing has.
                     statement.unwrap(PGStatement.class).setPrepareThreshold(0);
                     new ArgumentPreparedStatementSetter(parameters.toArray()).setValues(statement);
                 },
-                (row, number) -> workload(row));
+                batch);
+        return batch.of(limit);
     }
 
     long lastVersion() {
-        return jdbc.sql("select greatest(0, (select max(version) from workload), "
+        return jdbc.sql("select greatest((select version from expired_version), (select max(version) from workload), "
                         + "(select max(version) from workload_tombstone))")
                 .query(Long.class)
                 .single();
     }
 
+    /** No deletion after this version has been forgotten. */
+    long expiredVersion() {
+        return jdbc.sql("select version from expired_version").query(Long.class).single();
+    }
+
     /** The workloads whose last change lies in the range, oldest change first; optionally with the deletions. */
-    List<Version> changed(WorkloadFilter filter, boolean deletions, long after, long upTo, int limit) {
+    Batch<Version> changed(WorkloadFilter filter, boolean deletions, long after, long upTo) {
         List<Object> parameters = new ArrayList<>();
         String rows = "select version, namespace, name, state from workload where " + filter.sql(parameters);
         if (deletions) {
             rows += " union all select version, namespace, name, null from workload_tombstone where "
                     + filter.namespacesOnly().sql(parameters);
         }
-        parameters.addAll(List.of(after, upTo, limit));
-        return jdbc.sql("select * from (" + rows
-                        + ") changed where version > ? and version <= ? order by version limit ?")
+        parameters.addAll(List.of(after, upTo, WATCH_ROWS));
+        String query =
+                "select * from (" + rows + ") changed where version > ? and version <= ? order by version limit ?";
+        BatchReader<Version> batch = new BatchReader<>((row, number) ->
+                new Version(row.getLong("version"), key(row), row.getString("state") == null ? null : workload(row)));
+        jdbc.sql(FIRST_BYTES.formatted(query, "version", WATCH_BYTES))
                 .params(parameters)
-                .query((row, number) -> new Version(
-                        row.getLong("version"), key(row), row.getString("state") == null ? null : workload(row)))
-                .list();
+                .query(batch);
+        return batch.of(WATCH_ROWS);
     }
 
     /** Oldest first, each under its id. */

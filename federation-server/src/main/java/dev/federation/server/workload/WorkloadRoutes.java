@@ -78,18 +78,31 @@ final class WorkloadRoutes {
     @Described(
             id = "cancelWorkload",
             summary = "Stop a workload, and keep its logs",
-            reads = "revision: Only if this is the latest revision",
-            replies = {"404", "409: Nothing of it runs any more, or the revision is not the latest"})
+            reads = {
+                "revision: Only if this is the latest revision",
+                "keepServing: Only if that takes down no workload that serves"
+            },
+            replies = {
+                "404",
+                "409: Nothing of it runs any more, the revision is not the latest, or it is to keep serving"
+            })
     Mono<WorkloadView> cancel(
             @PathVariable String namespace,
             @PathVariable String name,
             @RequestParam @Nullable Integer revision,
+            @RequestParam(defaultValue = "false") boolean keepServing,
             @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "revision");
+        Query.allowOnly(exchange, "revision", "keepServing");
         WorkloadKey key = Keys.of(namespace, name);
         Event.Cancelled request = new Event.Cancelled(revision, caller.subject());
-        return loop.ask(key, plane -> plane.workloads().cancel(key, request)).map(workload -> Views.of(workload.get()));
+        return loop.ask(key, plane -> {
+                    if (keepServing) {
+                        plane.serviceGuard().requireToKeepServing(key, request);
+                    }
+                    return plane.workloads().cancel(key, request);
+                })
+                .map(workload -> Views.of(workload.get()));
     }
 
     @PostMapping("/resume")

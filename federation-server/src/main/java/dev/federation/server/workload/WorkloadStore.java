@@ -17,8 +17,10 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.springframework.core.annotation.Order;
@@ -41,14 +43,28 @@ final class WorkloadStore implements Participant {
                 clusters = excluded.clusters, labels = excluded.labels, settled = excluded.settled,
                 idle_since = excluded.idle_since, state = excluded.state""";
     private static final String BURY = """
-            insert into workload_tombstone (namespace, name, last_revision, version) values (?, ?, ?, ?)
+            insert into workload_tombstone (namespace, name, last_revision, version, kept_in) values (?, ?, ?, ?, ?)
             on conflict (namespace, name) do update
-            set last_revision = excluded.last_revision, version = excluded.version""";
+            set last_revision = excluded.last_revision, version = excluded.version, deleted_at = now(),
+                kept_in = excluded.kept_in""";
+
+    /** A turn recalls any number of states up to this size, and larger ones only until they pass the next. */
+    private static final int SMALL_STATE_BYTES = 16 << 10;
+
+    private static final int LARGE_STATES_BYTES = 512 << 10;
+
     private static final String RECALL = """
-            select asked.namespace, asked.name, workload.state, tombstone.last_revision
+            select namespace, name, kept_in, last_revision, left_out, case when not left_out then state end as state
+            from (select asked.namespace, asked.name, workload.state, tombstone.kept_in,
+                coalesce(tombstone.last_revision, expired.last_revision) as last_revision,
+                coalesce(octet_length(state) > %1$d
+                    and sum(octet_length(state)) filter (where octet_length(state) > %1$d)
+                    over (rows between unbounded preceding and 1 preceding) > %2$d, false) as left_out
             from unnest(?, ?) as asked (namespace, name)
             left join workload using (namespace, name)
-            left join workload_tombstone tombstone using (namespace, name)""";
+            left join workload_tombstone tombstone using (namespace, name)
+            left join expired_revision expired on expired.slot = name_slot(asked.namespace, asked.name)) found
+            """.formatted(SMALL_STATE_BYTES, LARGE_STATES_BYTES);
     private static final String ADD_EVENT = """
             insert into workload_event (workload, at, reason, message, cluster, source) values (?, ?, ?, ?, ?, ?)
             on conflict do nothing""";
@@ -80,13 +96,16 @@ final class WorkloadStore implements Participant {
     }
 
     @Override
-    public void recall(Set<WorkloadKey> names, ControlPlane plane) {
+    public Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
+        Set<WorkloadKey> leftOut = new HashSet<>();
         RowCallbackHandler restore = row -> {
-            if (row.getString("state") == null) {
-                plane.workloads()
-                        .restoreName(
-                                new WorkloadKey(row.getString("namespace"), row.getString("name")),
-                                row.getInt("last_revision"));
+            WorkloadKey key = new WorkloadKey(row.getString("namespace"), row.getString("name"));
+            if (row.getBoolean("left_out")) {
+                leftOut.add(key);
+            } else if (row.getString("state") == null) {
+                plane.workloads().restoreName(key, row.getInt("last_revision"));
+                Optional.ofNullable(row.getString("kept_in"))
+                        .ifPresent(cluster -> plane.workloads().restoreKept(key, cluster));
             } else {
                 plane.workloads().restore(WorkloadReads.workload(row));
             }
@@ -96,6 +115,7 @@ final class WorkloadStore implements Participant {
                 restore,
                 names.stream().map(WorkloadKey::namespace).toArray(String[]::new),
                 names.stream().map(WorkloadKey::name).toArray(String[]::new));
+        return leftOut;
     }
 
     @Override
@@ -125,6 +145,7 @@ final class WorkloadStore implements Participant {
             row.setString(2, change.after().key().name());
             row.setInt(3, change.after().revision().number());
             row.setLong(4, change.version());
+            row.setString(5, change.after().keepsObjectsIn().orElse(null));
         });
     }
 

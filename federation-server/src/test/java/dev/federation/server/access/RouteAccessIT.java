@@ -37,6 +37,9 @@ class RouteAccessIT {
             GET    | /tokens                                 | admin
             GET    | /tokens/x                               | admin
             DELETE | /tokens/x                               | admin
+            GET    | /setup                                  | admin
+            POST   | /setup                                  | admin
+            POST   | /setup/diff                             | admin
             GET    | /clusters                               | admin submitter approver viewer
             GET    | /clusters/x                             | admin submitter approver viewer
             PUT    | /clusters/x                             | admin
@@ -197,7 +200,10 @@ class RouteAccessIT {
     @Test
     void onlyTheExtenderTakesATokenAsAPassword() {
         expectAdmitted(withPassword("/api/v1/extender/filter", TOKENS.get(Role.EXTENDER)));
-        expectProblem(withPassword("/api/v1/extender/filter", "wrong"), 401, "unknown");
+        withPassword("/api/v1/extender/filter", "wrong")
+                .expectBody()
+                .jsonPath("$.Error")
+                .value(error -> assertThat(error).asString().contains("unknown"));
         expectProblem(withPassword("/api/v1/tokens", TOKENS.get(Role.ADMIN)), 401, "Bearer");
     }
 

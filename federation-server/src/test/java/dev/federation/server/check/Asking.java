@@ -45,7 +45,9 @@ public final class Asking implements AutoCloseable {
                 "gate",
                 new UUID(3, 4),
                 "east",
-                Instant.parse("2030-01-01T00:00:00Z"));
+                Instant.parse("2030-01-01T00:00:00Z"),
+                0,
+                false);
         return new Subject(
                 question, labels, Yaml.read("shop", Yaml.pod("web", 1)).objects(), List.of());
     }

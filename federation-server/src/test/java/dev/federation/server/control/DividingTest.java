@@ -16,6 +16,7 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.lifecycle.Tickets;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.explain.Inquiry;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
@@ -40,10 +41,13 @@ class DividingTest {
         story.submit("web", deployment("web", 7, 1), DIVIDED);
 
         Questions questions = story.questions();
-        Inquiry inquiry =
-                questions.preview(Tickets.of(story.state("web")).orElseThrow()).inquiry();
-        Explanation.Verdict verdict =
-                questions.ask(inquiry, "a", false, List.of()).orElseThrow().verdict();
+        Inquiry inquiry = questions
+                .preview(Tickets.of(story.state("web")).orElseThrow(), new Effort())
+                .inquiry();
+        Explanation.Verdict verdict = questions
+                .ask(inquiry, "a", false, List.of(), new Effort())
+                .orElseThrow()
+                .verdict();
 
         assertThat(verdict.fits()).isFalse();
         assertThat(verdict.replicas()).isEqualTo(2);

@@ -12,6 +12,7 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
 import java.util.List;
@@ -109,7 +110,7 @@ class HoldingRoomTest {
         story.turn(plane -> {
             var update = plane.workloads().queued(Story.key("web"));
             assertThat(plane.questions().clusterNames(update)).containsExactly("a");
-            assertThat(plane.questions().preview(update).chosen()).isEmpty();
+            assertThat(plane.questions().preview(update, new Effort()).chosen()).isEmpty();
         });
     }
 

@@ -89,6 +89,63 @@ class MembersTest {
         assertThat(story.phase("web")).isEqualTo(Phase.RUNNING);
     }
 
+    @Test
+    void aConnectionThatIsCutAndMadeAgainGoesUnnoticed() {
+        runWeb();
+
+        a.drop();
+        assertThat(story.submit("p", pod("p", 1)).phase())
+                .as("while the agent may be dead")
+                .isEqualTo(Phase.PENDING);
+        story.pass(Duration.ofSeconds(4));
+        ScriptedMember back = story.dial("a").hello("uid-a");
+        story.pass(Duration.ofSeconds(4));
+        assertThat(state()).isEqualTo(ClusterState.READY);
+        back.sync(TestFacts.nodes(4));
+        story.pass(Story.STALE_AFTER);
+
+        assertThat(state()).isEqualTo(ClusterState.READY);
+        assertThat(story.phase("web")).isEqualTo(Phase.RUNNING);
+        assertThat(story.phase("p")).isEqualTo(Phase.PLACED);
+    }
+
+    @Test
+    void anAgentThatIsNotBackWithinAHeartbeatLeavesItsClusterStale() {
+        runWeb();
+
+        a.drop();
+        story.pass(Story.STALE_AFTER.dividedBy(3));
+
+        assertThat(state()).isEqualTo(ClusterState.STALE);
+        assertThat(story.phase("web")).isEqualTo(Phase.UNKNOWN);
+    }
+
+    @Test
+    void aConnectionThatIsCutAfterALongSilenceGetsNoFurtherTime() {
+        runWeb();
+        story.silence(a);
+        story.pass(Story.STALE_AFTER.minusSeconds(1));
+
+        a.drop();
+        story.pass(Duration.ofSeconds(1));
+
+        assertThat(story.phase("web")).isEqualTo(Phase.UNKNOWN);
+    }
+
+    @Test
+    void anAgentThatKeepsDiallingAndSendsNoSnapshotLeavesItsClusterStale() {
+        runWeb();
+
+        a.drop();
+        for (int second = 0; second < Story.STALE_AFTER.toSeconds(); second++) {
+            story.dial("a").hello("uid-a").drop();
+            story.pass(Duration.ofSeconds(1));
+        }
+
+        assertThat(state()).isEqualTo(ClusterState.STALE);
+        assertThat(story.phase("web")).isEqualTo(Phase.UNKNOWN);
+    }
+
     /** Case 34: a live socket does not vouch for dead watches. */
     @Test
     void anAgentThatCannotSeeItsClusterTakesNoWork() {

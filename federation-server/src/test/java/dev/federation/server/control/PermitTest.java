@@ -195,7 +195,7 @@ class PermitTest {
     }
 
     @Test
-    void aRerunLeavesServicesRunningUntilItHasItsPermit() {
+    void aRerunWaitsForItsPermitAndLeavesServicesRunning() {
         String[] bundle = {deployment("web", 1, 1), pod("smoke", 1)};
         story.submit("web", bundle);
         a.reports("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE, RunnableStatus.State.FAILED);
@@ -205,12 +205,13 @@ class PermitTest {
         story.rerun("web", bundle);
         assertThat(a.received(ServerMessage.Remove.class)).isEmpty();
 
+        assertThat(story.revisions("web")).isEqualTo("a@1");
+
         story.answer("web", "ok", 3, PASSED);
-        a.ends("web", Report.Ending.REMOVED);
 
         assertThat(a.delegation("web"))
                 .extracting(run -> run.attempt().number(), Delegation::revision)
-                .containsExactly(2, 3);
+                .containsExactly(1, 3);
     }
 
     /** Case 38. */

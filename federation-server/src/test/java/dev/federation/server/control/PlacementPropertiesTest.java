@@ -9,6 +9,7 @@ import dev.federation.api.manifest.Bundle;
 import dev.federation.api.projection.FactSource;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus.State;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.explain.Inquiry;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.fleet.Ticket;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -52,15 +54,15 @@ class PlacementPropertiesTest {
             String manifest =
                     Yaml.bundle(facts.job("j" + i), placement(PLACEMENTS.get(random.nextInt(PLACEMENTS.size()))));
             Bundle bundle = Yaml.read("ci", manifest);
-            Request request =
-                    Request.hypothetical("ci", bundle.placement(), bundle.podSets(), bundle.services(), List.of());
+            Request request = Request.hypothetical(
+                    "ci", bundle.placement(), bundle.podSets(), bundle.services(), List.of(), Set.of());
             Questions questions = story.questions();
-            Questions.Preview preview = questions.preview(Ticket.hypothetical(request, Variants.NONE));
+            Questions.Preview preview = questions.preview(Ticket.hypothetical(request, Variants.NONE), new Effort());
             String chosen = preview.chosen().stream().findFirst().orElse("-");
             Inquiry inquiry = preview.inquiry();
             List<String> fitting = questions.clusterNames().stream()
                     .filter(name -> questions
-                            .ask(inquiry, name, false, List.of())
+                            .ask(inquiry, name, false, List.of(), new Effort())
                             .orElseThrow()
                             .verdict()
                             .fits())

@@ -20,7 +20,7 @@ class QuotaTest {
 
     @Test
     void itCountsAcrossTheFleetNamesTheResourceAndFreesWithTheWork() {
-        story.agree("ci", "cpu=4,memory=1Gi", 1);
+        story.agree("ci", "cpu=4,nvidia.com/gpu=1", 1);
         story.submit("one", job("one", 1, 2));
         story.submit("two", job("two", 1, 2));
 

@@ -37,7 +37,8 @@ class RacingTest {
 
         assertThat(b.last()).isInstanceOf(ServerMessage.Allow.class);
         assertThat(a.last())
-                .isEqualTo(new ServerMessage.Remove(a.delegation("j").attempt(), "ci", List.of()));
+                .isEqualTo(new ServerMessage.Remove(
+                        a.delegation("j").attempt(), "ci", List.of(), ServerMessage.Remove.Cause.STOPPED));
         assertThat(a.received(ServerMessage.Allow.class)).isEmpty();
         assertThat(story.where("j")).isEqualTo("b");
         assertThat(used()).containsExactly("0", "2", "0");

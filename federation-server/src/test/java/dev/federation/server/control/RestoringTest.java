@@ -68,14 +68,39 @@ class RestoringTest {
     }
 
     @Test
-    void theHoldEndsWithItsClusterSoThatARerunIsPlaced() {
+    void theHoldOutlastsItsClusterSinceTheWorkMayHaveMovedToAnother() {
         story.submit("j", job("j", 1, 1));
         restore();
         story.turn(plane -> plane.registry().unregister("a", true));
 
         story.rerun("j", job("j", 1, 1));
+        assertThat(story.view("j").reason()).isEqualTo("Restored");
+        assertThat(orders(b)).isEmpty();
 
+        story.turn(plane -> plane.recovery().resume(Story.key("j"), "token 1"));
         assertThat(story.where("j")).isEqualTo("b");
+    }
+
+    @Test
+    void noRequestButResumeOrDeleteGetsAnOrderSent() {
+        story.submit("web", deployment("web", 1, 1));
+        a.reports("web", Report.Start.BOUND, State.AVAILABLE);
+        story.submit("web", deployment("web", 2, 1));
+        story.define("ok", CheckType.EXTERNAL, true, "");
+        story.submit("gated", job("gated", 1, 1));
+        restore();
+
+        assertThatThrownBy(() -> story.cancel("web", null)).hasMessageContaining("resume it first");
+        story.undefine("ok");
+        story.drain("a");
+        story.submit("web", deployment("web", 1, 1));
+        story.rerun("web", deployment("web", 1, 1));
+        story.pass(Duration.ofMinutes(20));
+
+        assertThat(List.of(story.view("web").reason(), story.view("gated").reason()))
+                .containsOnly("Restored");
+        assertThat(orders(a)).isEmpty();
+        assertThat(orders(b)).isEmpty();
     }
 
     @Test
@@ -204,6 +229,19 @@ class RestoringTest {
 
         assertThat(Needs.questions(story.state("j"))).isEmpty();
         assertThat(story.phase("j")).isEqualTo(Phase.PLACED);
+    }
+
+    @Test
+    void aServiceThatIsResumedIsNotDoneUntilItsMemberSaysSoAgain() {
+        story.submit("web", deployment("web", 1, 2));
+        a.completes("web");
+        restore();
+
+        story.turn(plane -> plane.recovery().resume(Story.key("web"), "token 1"));
+        assertThat(story.view("web").done()).isFalse();
+
+        a.completes("web");
+        assertThat(story.view("web").done()).isTrue();
     }
 
     private void restore() {

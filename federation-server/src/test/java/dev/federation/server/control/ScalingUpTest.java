@@ -4,6 +4,7 @@ import static dev.federation.server.support.Yaml.job;
 import static dev.federation.server.support.Yaml.withGpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.api.facts.PodFact;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.Report;
@@ -77,6 +78,55 @@ class ScalingUpTest {
 
         back.completes("one");
         assertThat(story.where("three")).isEqualTo("cloud");
+    }
+
+    @Test
+    void aNodeWhosePodsAreHeardOfFirstIsNotPromisedAgain() {
+        train("one");
+        cloud.add(cloud.podOf("one", 0, "first"));
+
+        assertThat(train("two").phase()).isEqualTo(Phase.PLACED);
+        assertThat(train("three").phase()).isEqualTo(Phase.PENDING);
+
+        cloud.add(TestFacts.gpuNode("first", 8));
+        assertThat(story.phase("three")).isEqualTo(Phase.PENDING);
+    }
+
+    @Test
+    void aSnapshotWithPodsOnNodesThatItLacksLeavesNoneToPromise() {
+        story.restart(Duration.ZERO, false);
+        PodFact first = TestFacts.foreignPod("a", "first", 1);
+        ScriptedMember back = story.connect("cloud", List.of(first, TestFacts.foreignPod("b", "second", 1)));
+        back.add(terminating(first));
+        assertThat(train("one").phase()).isEqualTo(Phase.PENDING);
+
+        back.remove(first);
+        assertThat(story.where("one")).isEqualTo("cloud");
+    }
+
+    @Test
+    void anAwaitedNodeThatTurnsOutToBeOfNoPoolGivesThePoolItsRoomBack() {
+        cloud.add(TestFacts.foreignPod("a", "plain", 1), TestFacts.foreignPod("b", "plain", 1));
+        assertThat(train("one").phase()).isEqualTo(Phase.PLACED);
+        assertThat(train("two").phase()).isEqualTo(Phase.PENDING);
+
+        cloud.add(TestFacts.node("plain", 2));
+        assertThat(story.where("two")).isEqualTo("cloud");
+    }
+
+    @Test
+    void podsThatOutlastTheirNodeDoNotKeepThePoolFromReplacingIt() {
+        PodFact pod = TestFacts.foreignPod("a", "first", 1);
+        cloud.add(TestFacts.gpuNode("first", 8), pod);
+        cloud.remove(TestFacts.gpuNode("first", 8));
+        cloud.add(terminating(pod));
+
+        assertThat(train("one").phase()).isEqualTo(Phase.PLACED);
+        assertThat(train("two").phase()).isEqualTo(Phase.PLACED);
+    }
+
+    private static PodFact terminating(PodFact pod) {
+        return new PodFact(pod.id(), pod.node(), pod.shape(), pod.createdAt(), pod.owner(), true);
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.federation.server.support.TestFacts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -42,6 +43,14 @@ final class ScriptedMember implements AgentLink {
 
     @Override
     public void send(ServerMessage message) {
+        if (message instanceof ServerMessage.HeartbeatAck ack) {
+            if (ack.commit() > 0) {
+                story.lastCommits.put(name, ack.commit());
+            }
+            if (ack.ordersFollow()) {
+                return;
+            }
+        }
         received.add(message);
     }
 
@@ -93,7 +102,9 @@ final class ScriptedMember implements AgentLink {
     }
 
     ScriptedMember hello(String uid) {
-        story.turn(plane -> plane.agents().hello(this, new AgentMessage.Hello(Protocol.VERSION, "test", uid)));
+        AgentMessage.Hello hello = new AgentMessage.Hello(Protocol.VERSION, "test", uid)
+                .knowing(story.lastCommits.containsKey(name) ? Map.of("test", story.lastCommits.get(name)) : Map.of());
+        story.turn(plane -> plane.agents().hello(this, hello));
         return this;
     }
 
@@ -103,6 +114,12 @@ final class ScriptedMember implements AgentLink {
         sequence = 0;
         story.turn(plane -> plane.agents().snapshot(this, model));
         return this;
+    }
+
+    /** As when a load balancer cuts the connection. */
+    void drop() {
+        closedBecause = "cut";
+        story.turn(plane -> plane.agents().dropped(this, closedBecause));
     }
 
     void disconnect() {

@@ -6,6 +6,7 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Taint;
+import dev.federation.api.label.Selectors;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.ClusterView;
@@ -25,9 +26,9 @@ import dev.federation.server.lifecycle.Verdict;
 import dev.federation.server.lifecycle.Views;
 import dev.federation.server.lifecycle.Workload;
 import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import dev.federation.server.scheduling.fleet.NodePool;
 import dev.federation.server.scheduling.fleet.Registration;
-import dev.federation.server.scheduling.queue.NamespaceTerms;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import dev.federation.server.workload.Contents;
@@ -45,6 +46,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A control plane on virtual time. What each turn commits goes through JSON, and is all that survives a restart. */
 final class Story {
@@ -56,11 +58,17 @@ final class Story {
     private final Map<String, Standing> standings = new HashMap<>();
     private final Map<WorkloadKey, Workload> stored = new HashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
+    private final Map<WorkloadKey, Optional<String>> keptIn = new HashMap<>();
     private final Map<UUID, List<String>> history = new HashMap<>();
     private final Map<CheckDefinition.Key, CheckDefinition> checks = new HashMap<>();
     private final Map<String, NamespaceTerms> namespaces = new HashMap<>();
+    private final Map<Long, CommitRange> commits = new HashMap<>();
     private final List<ScriptedMember> agents = new ArrayList<>();
     private final List<Occurrence> occurrences = new ArrayList<>();
+
+    /** By cluster, the last commit that its agent has heard of. */
+    final Map<String, Long> lastCommits = new HashMap<>();
+
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private ControlPlane plane;
     private long ids;
@@ -69,7 +77,14 @@ final class Story {
         restart(Duration.ZERO, false);
     }
 
+    /** Every member vouches for the database at once, so that a story need not bring them all back. */
     void restart(Duration downFor, boolean paused) {
+        load(downFor, paused);
+        registrations.keySet().forEach(name -> plane.recovery().vet(name, List.of(), workloads -> Map.of()));
+    }
+
+    /** Starts a server that waits for its members' word, as a real one does. */
+    void load(Duration downFor, boolean paused) {
         now = now.plus(downFor);
         agents.clear();
         plane = new ControlPlane(
@@ -79,6 +94,27 @@ final class Story {
         stored.values().stream().filter(workload -> !workload.settled()).forEach(plane.workloads()::restore);
         checks.values().forEach(plane.checks()::restore);
         namespaces.values().forEach(plane.namespaces()::restore);
+        commits.values().forEach(plane.recovery()::restore);
+        plane.recovery().loaded(0);
+    }
+
+    /** Copies the database. The result puts the copy back, and restarts the server on it a minute later. */
+    Runnable backUp() {
+        List<Runnable> tables = Stream.of(registrations, standings, stored, tombstones, checks, namespaces, commits)
+                .map(Story::backUp)
+                .toList();
+        return () -> {
+            tables.forEach(Runnable::run);
+            load(Duration.ofMinutes(1), false);
+        };
+    }
+
+    private static <K, V> Runnable backUp(Map<K, V> table) {
+        Map<K, V> copy = new HashMap<>(table);
+        return () -> {
+            table.clear();
+            table.putAll(copy);
+        };
     }
 
     /** Runs the work, and then turns until none is due. */
@@ -123,7 +159,16 @@ final class Story {
     /** The quota is written as {@code cpu=2}, or is empty. */
     void agree(String namespace, String quota, int weight) {
         Resources most = quota.isEmpty() ? Resources.NONE : TestFacts.resources(quota);
-        turn(plane -> plane.namespaces().change(namespace, old -> new NamespaceTerms(namespace, most, weight)));
+        turn(plane -> plane.namespaces()
+                .change(namespace, old -> new NamespaceTerms(namespace, most, weight, old.clusterSelector())));
+    }
+
+    void confine(String namespace, String clusterSelector) {
+        turn(plane -> plane.namespaces()
+                .change(
+                        namespace,
+                        old -> new NamespaceTerms(
+                                namespace, old.quota(), old.weight(), Selectors.parse(clusterSelector))));
     }
 
     Resources used(String namespace) {
@@ -275,10 +320,15 @@ final class Story {
             plane.workloads().restore(stored.get(key));
         } else {
             plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0));
+            keptIn.getOrDefault(key, Optional.empty())
+                    .ifPresent(cluster -> plane.workloads().restoreKept(key, cluster));
         }
     }
 
     private void commit(Changes changes) {
+        if (changes.commit() != null) {
+            commits.put(changes.commit().range().first(), changes.commit().range());
+        }
         registrations.keySet().removeAll(changes.unregistered());
         standings.keySet().removeAll(changes.unregistered());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
@@ -294,6 +344,7 @@ final class Story {
             if (change.gone()) {
                 stored.remove(workload.key());
                 tombstones.put(workload.key(), workload.revision().number());
+                keptIn.put(workload.key(), workload.keepsObjectsIn());
             } else {
                 stored.put(workload.key(), StoredForm.read(StoredForm.write(workload)));
                 assertThat(stored.get(workload.key()))

@@ -20,7 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
-/** A paused server, which has no word on whether its database is a copy from before what the members hold. */
+/** An agent that knows no commit's number, so that only its cluster's objects can give a restore away. */
 class VettingTest {
     private static final AttemptId UNHEARD_OF = new AttemptId(new UUID(9, 9), 1);
     private static final ObjectRef JOB = new ObjectRef("batch/v1", "Job", "other");
@@ -33,7 +33,7 @@ class VettingTest {
         story.submit("web", deployment("web", 1, 1));
         story.submit("old", deployment("old", 1, 1));
         story.submit("queued", job("queued", 1, 8));
-        pause();
+        restartBoth();
         story.delete("old", false);
         story.pass(Duration.ofSeconds(5));
         assertThat(a.received).singleElement().isInstanceOf(ServerMessage.Welcome.class);
@@ -51,7 +51,7 @@ class VettingTest {
     @Test
     void aLaterRevisionIsNotRolledBack() {
         story.submit("web", deployment("web", 1, 1));
-        pause();
+        restartBoth();
 
         assertThat(givesARestoreAway(changed(objectsOf("web", 1)))).isTrue();
         assertThat(story.view("web").reason()).isEqualTo("Restored");
@@ -59,9 +59,9 @@ class VettingTest {
     }
 
     @Test
-    void aQueuedJobThatHasStartedSinceIsNotPlacedAfterThePause() {
+    void aQueuedJobThatHasStartedSinceIsNotPlacedAgain() {
         story.submit("j", job("j", 1, 8));
-        pause();
+        restartBoth();
 
         assertThat(givesARestoreAway(objectsOf("j", 1))).isTrue();
         story.restart(Duration.ZERO, false);
@@ -72,7 +72,7 @@ class VettingTest {
     @Test
     void aCandidateHasNoObjectsUnlessItHasWonSince() {
         story.submit("j", job("j", 1, 1), placement("candidates: 2"));
-        pause();
+        restartBoth();
 
         assertThat(givesARestoreAway(objectsOf("j", 1))).isTrue();
     }
@@ -83,7 +83,7 @@ class VettingTest {
         a.reports("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE);
         List<MarkedObject> first = objectsOf("web", 1);
         story.submit("web", deployment("web", 2, 1));
-        pause();
+        restartBoth();
 
         assertThat(givesARestoreAway(first)).isFalse();
         assertThat(a.delegation("web").revision()).isEqualTo(2);
@@ -91,12 +91,14 @@ class VettingTest {
 
     @Test
     void whatOutlivesAWorkloadInTheOrdinaryWayIsNoSignAndItsJobIs() {
-        pause();
+        story.submit("queued", job("queued", 1, 8));
+        restartBoth();
         assertThat(givesARestoreAway(List.of(
                         new MarkedObject("ci", new ObjectRef("v1", "PersistentVolumeClaim", "c"), "1", UNHEARD_OF, "d"),
                         new MarkedObject("ci", new ObjectRef("v1", "ConfigMap", "shared"), "2", UNHEARD_OF, "d"),
                         new MarkedObject("ci", new ObjectRef("v1", "Pod", "orphan"), "3", UNHEARD_OF, ""))))
                 .isFalse();
+        restartBoth();
         assertThat(givesARestoreAway(List.of(new MarkedObject("ci", JOB, "4", UNHEARD_OF, "d"))))
                 .isTrue();
     }
@@ -104,7 +106,7 @@ class VettingTest {
     @Test
     void aSecondMembersSurpriseDoesNotHoldAgainWhatWasResumed() {
         story.submit("web", deployment("web", 1, 1));
-        pause();
+        restartBoth();
         List<MarkedObject> later = List.of(new MarkedObject("ci", JOB, "4", UNHEARD_OF, "d"));
         givesARestoreAway(later);
         story.turn(plane -> plane.recovery().resume(Story.key("web"), "token 1"));
@@ -114,15 +116,30 @@ class VettingTest {
         assertThat(story.state("web").doubt()).isNull();
     }
 
-    private void pause() {
-        story.restart(Duration.ofHours(1), true);
+    @Test
+    void anAgentIsToldNoNumberBeforeItsSurveyAndIsNotKeptWaitingForEver() {
+        story.submit("web", deployment("web", 1, 1));
+        restartBoth();
+
+        story.pass(RestoreDetector.WAIT_FOR_SURVEY.minusSeconds(1));
+        assertThat(story.lastCommits).isEmpty();
+        story.pass(Duration.ofSeconds(1));
+
+        assertThat(a.received(ServerMessage.Run.class)).hasSize(1);
+    }
+
+    private void restartBoth() {
+        story.load(Duration.ofHours(1), false);
+        story.lastCommits.clear();
         a = story.connect("a", TestFacts.nodes(4));
     }
 
     private boolean givesARestoreAway(List<MarkedObject> objects) {
         AtomicBoolean given = new AtomicBoolean();
-        story.turn(plane ->
-                given.set(plane.recovery().vet("a", objects, ids -> Map.of()).isPresent()));
+        story.turn(plane -> {
+            plane.recovery().vet("a", objects, ids -> Map.of());
+            given.set(plane.recovery().anyInDoubt());
+        });
         return given.get();
     }
 

@@ -13,7 +13,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Publisher;
-import org.reactivestreams.Subscription;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.reactive.socket.CloseStatus;
@@ -22,7 +21,6 @@ import org.springframework.web.reactive.socket.WebSocketMessage;
 import org.springframework.web.reactive.socket.WebSocketSession;
 import org.springframework.web.reactive.socket.adapter.AbstractWebSocketSession;
 import reactor.core.Disposable;
-import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -30,7 +28,8 @@ import reactor.core.publisher.Mono;
 class PingsTest {
     private final SocketLink link = new SocketLink("east", null);
     private final AtomicInteger pingsRead = new AtomicInteger();
-    private final CompletableFuture<Publisher<WebSocketMessage>> outgoing = new CompletableFuture<>();
+    private final CompletableFuture<Void> writable = new CompletableFuture<>();
+    private final List<String> pongs = new CopyOnWriteArrayList<>();
 
     private final WebSocketSession session = new EndlessPings();
 
@@ -50,22 +49,9 @@ class PingsTest {
     @Test
     void pongsDoNotPileUpAndTheLastPingIsAnswered() {
         Disposable writing = link.write(session).subscribe();
-        List<String> pongs = new CopyOnWriteArrayList<>();
-        CompletableFuture<Subscription> socket = new CompletableFuture<>();
-        Flux.from(outgoing.join()).subscribe(new BaseSubscriber<>() {
-            @Override
-            protected void hookOnSubscribe(Subscription subscription) {
-                socket.complete(subscription);
-            }
-
-            @Override
-            protected void hookOnNext(WebSocketMessage pong) {
-                pongs.add(pong.getPayloadAsText());
-            }
-        });
 
         IntStream.rangeClosed(1, 10_000).forEach(i -> link.pinged(bytes(i)));
-        socket.join().request(Long.MAX_VALUE);
+        writable.complete(null);
 
         await().until(() -> pongs.contains("10000"));
         assertThat(pongs).hasSizeLessThan(5);
@@ -93,8 +79,10 @@ class PingsTest {
 
         @Override
         public Mono<Void> send(Publisher<WebSocketMessage> messages) {
-            outgoing.complete(messages);
-            return Mono.never();
+            return Mono.fromFuture(writable, true)
+                    .thenMany(messages)
+                    .doOnNext(pong -> pongs.add(pong.getPayloadAsText()))
+                    .then();
         }
 
         @Override

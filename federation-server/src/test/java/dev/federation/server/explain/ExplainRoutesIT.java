@@ -119,6 +119,14 @@ class ExplainRoutesIT {
     }
 
     @Test
+    void theLevelOfADumpsNamespaceIsJudged() {
+        Curl.Reply reply = API.post("/namespaces/strict/explain", pod("p", 1));
+
+        assertThat(reply.text("/clusters/1/reasons/0/filter")).isEqualTo("PodSecurity");
+        assertThat(reply.text("/clusters/1/reasons/0/message")).contains("\"restricted\"", "runAsNonRoot != true");
+    }
+
+    @Test
     void whatCannotBeJudgedIsListed() {
         String manifest = bundle(withSpec(pod("p", 1), """
                 schedulerName: volcano, serviceAccountName: builder, resourceClaims: [{name: gpu}],
@@ -129,12 +137,7 @@ class ExplainRoutesIT {
                         .body()
                         .at("/clusters/1/unchecked")
                         .toString())
-                .contains(
-                        "resourceClaims",
-                        "schedulerName volcano",
-                        "ServiceAccount builder",
-                        "Secret outside",
-                        "Pod Security: the namespace enforces restricted")
+                .contains("resourceClaims", "schedulerName volcano", "ServiceAccount builder", "Secret outside")
                 .doesNotContain("inside", "maybe");
     }
 

@@ -36,6 +36,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -124,6 +125,31 @@ class LimitsIT {
                 }))
                 .submit("full", "c", tooBig.getBytes(StandardCharsets.UTF_8), PlacementOverrides.NONE);
         assertThat(heard).containsExactly(429);
+    }
+
+    @Test
+    void largeFinishedWorkloadsThatAreDeletedAtOnceGoOverSeveralTurns() {
+        String labels = IntStream.range(0, 2000)
+                .mapToObj(i -> "k" + i + ": " + "v".repeat(63))
+                .collect(Collectors.joining(", "));
+        String bundle = Yaml.pod("p", 1000).replace("metadata: {", "metadata: {labels: {" + labels + "}, ");
+        List<String> paths = IntStream.range(0, 12)
+                .mapToObj(i -> "/namespaces/large/workloads/w" + i)
+                .toList();
+        for (String path : paths) {
+            assertThat(admin.put(path, bundle).status()).isEqualTo(201);
+            assertThat(admin.post(path + "/cancel", "").status()).isEqualTo(202);
+        }
+        try (Stream<String> lines = admin.lines("/namespaces/large/workloads?watch=true", null)) {
+            assertThat(lines.filter("event:workload"::equals).limit(12)).hasSize(12);
+        }
+
+        await().until(() -> {
+            List<CompletableFuture<Curl.Reply>> deletions =
+                    paths.stream().map(path -> admin.later("DELETE", path, "")).toList();
+            assertThat(deletions).extracting(reply -> reply.join().status()).isSubsetOf(202, 404, 429);
+            return admin.get("/namespaces/large/workloads").each("name").isEmpty();
+        });
     }
 
     /** The pools are 2 MiB and 8 MiB, and each kind of upload would fill one. */

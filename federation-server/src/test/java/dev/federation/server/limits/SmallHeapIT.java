@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The packaged server with 256 MiB of heap and its default limits. Running out of memory would end it. */
 @Timeout(300)
 class SmallHeapIT {
-    private static final String TOKEN = "small-heap";
+    private static final String TOKEN = "admin-token-of-a-small-heap";
     private static final String WORKLOAD = "/namespaces/small/workloads/";
     private static final int MIB = 1 << 20;
 
@@ -69,6 +69,8 @@ class SmallHeapIT {
         expect(api.put(WORKLOAD + "x", withExtra("[".repeat(200) + "]".repeat(200))), 413, "100 deep");
         expect(api.put(WORKLOAD + "x", withExtra("[" + "{},".repeat(500_000) + "]")), 413, "500000 values");
         expect(api.put(WORKLOAD + "x", withExtra("[&t " + "x".repeat(MIB) + ", *t".repeat(16) + "]")), 413, "16 MiB");
+        String nested = ("{\"k\":".repeat(90) + "0" + "}".repeat(90) + ",").repeat(5400);
+        expect(api.put(WORKLOAD + "x", "{\"extra\": [" + nested + "0]}"), 413, "64 MiB of memory");
         expect(api.put(WORKLOAD + "x", Yaml.deployment("d", 100_001, 1)), 413, "100000");
 
         StringBuilder laughs = new StringBuilder("[&a0 {k: v}");

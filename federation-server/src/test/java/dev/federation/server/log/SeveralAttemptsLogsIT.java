@@ -130,14 +130,14 @@ class SeveralAttemptsLogsIT {
         BufferedReader follower = user.open("smoke/logs?follow=true");
         a.reaches(RunnableStatus.State.FAILED).says(CAUGHT_UP, "broken\n");
         assertThat(follower.readLine()).isEqualTo("[a3/smoke/main] broken");
-        b.reaches(RunnableStatus.State.SUCCEEDED);
+        b.reaches(RunnableStatus.State.FAILED);
         a.says(COMPLETE, "exit 3\n").isRemoved();
         assertThat(follower.readLine()).isEqualTo("[a3/smoke/main] exit 3");
         assertThat(user.get("smoke/logs?follow=true&cluster=a3")).isEqualTo("broken\nexit 3\n");
         assertThat(b.agent.unread()).noneMatch(message -> removes(message, b.run));
 
-        b.says(COMPLETE, "fine\n").isRemoved();
-        assertThat(follower.lines()).containsExactly("[b3/smoke/main] fine");
+        b.says(COMPLETE, "late\n").isRemoved();
+        assertThat(follower.lines()).containsExactly("[b3/smoke/main] late");
         assertThat(user.get("smoke/logs?follow=true").lines())
                 .hasSize(3)
                 .isEqualTo(user.get("smoke/logs").lines().toList());
@@ -197,6 +197,40 @@ class SeveralAttemptsLogsIT {
         successor.says(CAUGHT_UP, "moved\n");
         assertThat(follower.readLine()).isEqualTo("moved");
         assertThat(user.get("shop/logs")).isEqualTo("starting\nmoved\n");
+    }
+
+    @Test
+    void aCronJobIsReadUnaskedAndKeepsItsRunsWhenItMoves() {
+        SocketAgent first = join("a7");
+        put("nightly", Yaml.cronJob("nightly", 1), "priority: 0", "a7, b7");
+        new Copy(first).runs().says(CAUGHT_UP, "monday\n");
+
+        post("/api/v1/clusters/a7/drain");
+        new Copy(join("b7")).runs().says(CAUGHT_UP, "tuesday\n");
+
+        assertThat(user.get("nightly/logs").lines())
+                .containsExactly(
+                        "[nightly/main] monday",
+                        "[federation] lines may be missing: the workload has moved to cluster b7, "
+                                + "and runs that were under way before are no longer read",
+                        "[nightly/main] tuesday");
+    }
+
+    @Test
+    void aFinishedJobsLogSaysSoIfItsClusterWentAwayBeforeTheEnd() {
+        SocketAgent agent = join("a8");
+        put("cut", Yaml.job("cut", 1, 1), "priority: 0", "a8");
+        Copy copy = new Copy(agent).reaches(RunnableStatus.State.SUCCEEDED).says(CAUGHT_UP, "first\n");
+        agent.close();
+        SocketAgent again = join("a8");
+        assertThat(((Request.FollowLogs) ask(again, copy.run).request()).ran()).containsExactly("Job.batch/cut");
+
+        again.close();
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(user.get("cut/logs").lines())
+                        .containsExactly(
+                                "first", "[federation] lines may be missing: cluster a8 is away or has not caught up"));
     }
 
     @Test

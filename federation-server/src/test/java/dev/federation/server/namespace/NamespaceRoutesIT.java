@@ -41,7 +41,7 @@ class NamespaceRoutesIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            wrong | {"quotas": {}}                                | known ones are quota and weight
+            wrong | {"quotas": {}}                                | quota, weight and clusterSelector
             wrong | {"weight": 0}                                 | weight: must be 1 or more
             wrong | {"name": "other"}                             | differs from the name in the path
             wrong | {"quota": {"limits.cpu": 1}}                  | only what pods request

@@ -3,6 +3,7 @@ package dev.federation.server.recovery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
@@ -19,6 +20,10 @@ import dev.federation.server.support.SocketAgent;
 import dev.federation.server.support.TestDatabase;
 import dev.federation.server.support.Yaml;
 import java.net.URI;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +56,7 @@ class RecoveryIT {
     }
 
     @Test
-    void aPausedServerTellsOldStraysFromWhatCameAfterItsDatabase() {
+    void forAnAgentWithoutANumberOldStraysAreToldFromWhatCameAfterTheDatabase() {
         List<MarkedObject> objects = new ArrayList<>(leftByARemovedCluster());
         objects.addAll(run("web", Yaml.bundle(Yaml.deployment("web", 1, 1), Yaml.configMap("settings", "x"))));
         objects.addAll(run("forced", Yaml.job("forced", 1, 1)));
@@ -67,9 +72,7 @@ class RecoveryIT {
         assertThat(reason("queued")).isEqualTo("Queued");
 
         objects.add(object("batch/v1", "Job", "later", LATER));
-        east.close();
-        await().until(() -> api.get("/clusters/east").text("/state").equals("Stale"));
-        east = connect(token);
+        restartPaused();
         survey(objects);
         east.next(ServerMessage.OrdersComplete.class);
         assertThat(east.unread()).noneMatch(ServerMessage.Run.class::isInstance);
@@ -83,6 +86,49 @@ class RecoveryIT {
         survey(objects);
         east.next(ServerMessage.OrdersComplete.class);
         assertThat(reason("queued")).as("once the restore's stray is known").isEqualTo("Queued");
+    }
+
+    @Test
+    void aKeptStrayGoesOnlyWhenItIsNamed() {
+        MarkedObject kept = new MarkedObject("ci", new ObjectRef("v1", "Secret", "kept"), "kept", LATER, "d", true);
+        List<MarkedObject> objects = List.of(kept, object("v1", "ConfigMap", "other", LATER));
+
+        for (String query : List.of("", "?uid=kept")) {
+            CompletableFuture<Curl.Reply> deletion = surveyedFor(api.later("DELETE", STRAYS + query, ""), objects);
+            assertThat(east.answer(Request.RemoveStrays.class, new Reply.StraysRemoved(null))
+                            .objects())
+                    .containsExactly(objects.get(query.isEmpty() ? 1 : 0));
+            assertThat(deletion.join().status()).isEqualTo(204);
+        }
+    }
+
+    @Test
+    void aServerThatKeepsRunningNoticesThatItsDatabaseHasLostCommits() {
+        run("web", Yaml.deployment("web", 1, 1));
+        api.put(WORKLOADS + "queued", Yaml.job("queued", 1, 64));
+
+        // As on an asynchronous replica, whose copy of the lease still names this server.
+        database.jdbc()
+                .sql("update commit_range set last_commit = last_commit - 1")
+                .update();
+
+        assertThat(api.put(WORKLOADS + "next", Yaml.job("next", 1, 1)).status()).isEqualTo(503);
+        assertThat(east.refusal()).contains("reloading");
+        await().atMost(Duration.ofMinutes(1)).until(() -> reason("queued").equals("Restored"));
+        assertThat(reason("web")).isEqualTo("Restored");
+    }
+
+    @Test
+    void theServerLeavesItsConnectionsToADemotedPrimaryAndHoldsNothingIfNoCommitIsLost() throws SQLException {
+        run("web", Yaml.deployment("web", 1, 1));
+
+        makeReadOnly(server.bean(HikariDataSource.class));
+
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> api.put(WORKLOADS + "j", Yaml.job("j", 1, 64)).status() / 100 == 2);
+
+        east = connect(token);
+        assertThat(east.nextRun().objects()).anyMatch(item -> item.ref().name().equals("web"));
     }
 
     @Test
@@ -129,6 +175,20 @@ class RecoveryIT {
                 .doesNotHaveDuplicates();
     }
 
+    /** Takes every connection that the pool may have at once, so that it has no other to give. */
+    private static void makeReadOnly(HikariDataSource pool) throws SQLException {
+        List<Connection> connections = new ArrayList<>();
+        while (connections.size() < pool.getMaximumPoolSize()) {
+            connections.add(pool.getConnection());
+        }
+        for (Connection connection : connections) {
+            try (connection;
+                    Statement statement = connection.createStatement()) {
+                statement.execute("set default_transaction_read_only = on");
+            }
+        }
+    }
+
     /** The Job of a workload that failed with its cluster, and was deleted afterwards. */
     private List<MarkedObject> leftByARemovedCluster() {
         try (SocketAgent west = SocketAgent.join(server, "west", 32)) {
@@ -149,7 +209,7 @@ class RecoveryIT {
         stop();
         server = RunningServer.start(database, PATIENT, "federation.start-paused=true");
         api = new Curl(server);
-        east = connect(token);
+        east = new SocketAgent(server, token).hello(Map.of()).sync(4);
         assertThat(east.unread()).allMatch(ServerMessage.Ask.class::isInstance);
     }
 

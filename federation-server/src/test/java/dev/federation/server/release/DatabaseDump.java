@@ -37,9 +37,9 @@ record DatabaseDump(
                     sequences.put(row.getString(1), row.getLong(2));
                 });
         Map<String, JsonNode> tables = new TreeMap<>();
-        // These say where the database was and who served it. Without them it opens as after an upgrade in place.
+        // These say where the database was. Without them it opens as after an upgrade in place.
         jdbc.sql("select tablename from pg_tables where schemaname = 'public' and tablename !~ ?")
-                .param("^(flyway_schema_history|lease|origin)$")
+                .param("^(flyway_schema_history|origin)$")
                 .query(String.class)
                 .list()
                 .forEach(table -> tables.put(table, rows(jdbc, table)));

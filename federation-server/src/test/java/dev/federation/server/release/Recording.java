@@ -1,6 +1,11 @@
 package dev.federation.server.release;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.federation.api.json.Json;
+import dev.federation.server.release.scene.Scene;
+import dev.federation.server.support.RunningServer;
+import dev.federation.server.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -9,27 +14,29 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/**
- * A release's database, and what its server made of it. The tokens open nothing but this database.
- *
- * @param agents tokens, by cluster
- * @param replies by path
- * @param logs by path
- * @param order what the agent of east was told to run for the workload that has a Secret
- */
-record Recording(
-        Instant at,
-        String submitter,
-        Map<String, String> agents,
-        Map<String, JsonNode> replies,
-        Map<String, String> logs,
-        JsonNode order,
-        DatabaseDump database) {
+/** A release's database, how it was made, and what its server said about it. The tokens open nothing else. */
+record Recording(Instant at, Scene scene, Answers answers, DatabaseDump database) {
     private static final String FILE = "database.json";
     private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d");
+
+    /** Fails unless the database has everything that a server can store. */
+    static Recording make() throws IOException {
+        TestDatabase database = TestDatabase.fresh();
+        Scene scene = Scene.play(database);
+        Instant at = Instant.now();
+        DatabaseDump dump = DatabaseDump.of(database);
+        try (RunningServer server = Scene.start(dump.restore())) {
+            Answers answers = Answers.of(server, scene);
+            assertThat(Gaps.in(dump, server))
+                    .as("what no scene stores")
+                    .containsExactlyInAnyOrderElementsOf(Gaps.NEVER_STORED);
+            return new Recording(at, scene, answers, dump);
+        }
+    }
 
     /** Every time in it is moved to the present, so that retention and deadlines find it as on its own day. */
     static Recording of(Release release) throws IOException {
@@ -43,9 +50,11 @@ record Recording(
         return Json.MAPPER.readValue(moved, Recording.class);
     }
 
-    /** The times that were still to come when it was made. */
+    /** The times that were still to come when it was made. Events only tell of such times. */
     List<Instant> deadlines() {
-        return TIME.matcher(Json.MAPPER.writeValueAsString(database))
+        Map<String, JsonNode> tables = new TreeMap<>(database.tables());
+        tables.remove("workload_event");
+        return TIME.matcher(tables.toString())
                 .results()
                 .map(time -> Instant.parse(time.group() + "Z"))
                 .filter(at::isBefore)

@@ -11,8 +11,9 @@ import java.util.stream.Stream;
 /** A folder of {@code compatibility/}: what one release offered, said and stored. */
 record Release(Path folder) {
     static final Path REPOSITORY = Path.of("..");
-
-    private static final Path RECORDS = REPOSITORY.resolve("compatibility");
+    static final Path RECORDS = REPOSITORY.resolve("compatibility");
+    /** The digests of the files of every published release, as sha256sum writes them. */
+    static final Path SUMS = RECORDS.resolve("SHA256SUMS");
 
     interface Recorder {
         void record(Release release) throws IOException;
@@ -22,9 +23,18 @@ record Release(Path folder) {
     static void recordIfAsked(Recorder recorder) throws IOException {
         String version = System.getProperty("record");
         if (version != null) {
-            assertThat(version).as("-Drecord").matches("\\d+\\.\\d+\\.\\d+");
-            recorder.record(new Release(Files.createDirectories(RECORDS.resolve(version))));
+            record(version, recorder);
         }
+    }
+
+    static void record(String version, Recorder recorder) throws IOException {
+        assertThat(version).as("-Drecord").matches("\\d+\\.\\d+\\.\\d+");
+        Release release = new Release(RECORDS.resolve(version));
+        if (release.isFrozen()) {
+            throw new IllegalStateException("The record of " + release + " is frozen, and is never made again");
+        }
+        Files.createDirectories(release.folder());
+        recorder.record(release);
     }
 
     static List<Release> all() throws IOException {
@@ -33,12 +43,20 @@ record Release(Path folder) {
         }
     }
 
+    String version() {
+        return folder.getFileName().toString();
+    }
+
+    boolean isFrozen() throws IOException {
+        return Files.readString(SUMS).contains("  " + version() + "/");
+    }
+
     Path file(String name) {
         return folder.resolve(name);
     }
 
     @Override
     public String toString() {
-        return "release " + folder.getFileName() + " (see docs/compatibility.md)";
+        return "release " + version() + " (see docs/compatibility.md)";
     }
 }

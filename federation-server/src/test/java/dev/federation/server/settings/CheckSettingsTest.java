@@ -50,6 +50,15 @@ class CheckSettingsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"a.test, false", "b.test, true", "127.0.0.1, true", "localhost, false"})
+    void plainHttpGoesOnlyToListedLoopbackAndToEntriesThatSaySo(String host, boolean allowed) {
+        assertThat(bind(Map.of("federation.checks.allowed-hosts", "a.test,http://b.test,127.0.0.1"))
+                        .allowedHosts()
+                        .allowsPlainHttp(host, 80))
+                .isEqualTo(allowed);
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "allowed-hosts, *, takes host",
         "allowed-hosts, *.0.1, takes host",

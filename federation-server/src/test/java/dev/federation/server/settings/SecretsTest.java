@@ -8,14 +8,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SecretsTest {
     private static final String TOKEN = "federation.admin-token";
     private static final String KEY = "federation.encryption-key";
+    private static final String GOOD = "admin-token-0123456789abcdef";
 
     @TempDir
     Path root;
@@ -31,8 +37,8 @@ class SecretsTest {
     @Test
     void givenSecretsAreNotWrittenDownAndLoseOnlyTheirSurroundingSpace() throws IOException {
         try (DataDirectory directory = DataDirectory.open(root)) {
-            Secrets secrets = Secrets.resolve(bind(Map.of(TOKEN, "x\n", KEY, keyOf(32) + "\n")), directory);
-            assertThat(secrets.adminToken()).isEqualTo("x");
+            Secrets secrets = Secrets.resolve(bind(Map.of(TOKEN, GOOD + "\n", KEY, keyOf(32) + "\n")), directory);
+            assertThat(secrets.adminToken()).isEqualTo(GOOD);
             assertThat(root.toFile().list()).containsExactly("lock");
         }
     }
@@ -50,13 +56,13 @@ class SecretsTest {
     @Test
     void anExternalDatabaseNeedsBothSecrets() {
         assertRefused(Map.of(KEY, keyOf(32)), TOKEN + " must be set");
-        assertRefused(Map.of(TOKEN, "x"), KEY + " must be set");
+        assertRefused(Map.of(TOKEN, GOOD), KEY + " must be set");
     }
 
     @Test
     void theKeyMustBe32BytesOfBase64() {
         for (String key : List.of(keyOf(31), keyOf(33), keyOf(16), "", "?".repeat(44))) {
-            assertRefused(Map.of(TOKEN, "x", KEY, key), KEY + " must be 32 bytes");
+            assertRefused(Map.of(TOKEN, GOOD, KEY, key), KEY + " must be 32 bytes");
         }
     }
 
@@ -64,6 +70,41 @@ class SecretsTest {
     void theTokenMustFitInAHeader() {
         assertRefused(Map.of(TOKEN, " "), TOKEN + " must not be blank");
         assertRefused(Map.of(TOKEN, "two\nlines"), TOKEN + " must be printable");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "changeme",
+                "Zq7-Lw2_Xr9+Tk4/Mb6",
+                "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+                "abbabaababbaaabbbaabababbbaaabab",
+                "passwordpasswordpassword",
+                "changeme-changeme-changeme",
+                "123456789012345678901234567890",
+                "abcdefghijklmnopqrstuvwxyz",
+                "secret00000000000000000000",
+                "00000000-0000-0000-0000-000000000000"
+            })
+    void aWeakTokenIsRefusedWithoutBeingShown(String token) {
+        assertThatThrownBy(() -> Secrets.resolve(bind(Map.of(TOKEN, token, KEY, keyOf(32))), null))
+                .hasMessageStartingWith(TOKEN + " is too weak")
+                .hasMessageContaining("openssl rand")
+                .hasMessageNotContaining(token);
+    }
+
+    @Test
+    void randomTokensOfTwentyCharactersOrMoreAreTaken() {
+        Random random = new Random(1);
+        byte[] bytes = new byte[15];
+        for (int i = 0; i < 20_000; i++) {
+            random.nextBytes(bytes);
+            assertThat(List.of(
+                            HexFormat.of().formatHex(bytes, 0, 10),
+                            Base64.getEncoder().encodeToString(bytes),
+                            UUID.nameUUIDFromBytes(bytes).toString()))
+                    .allMatch(token -> TokenStrength.weakness(token).isEmpty());
+        }
     }
 
     @Test

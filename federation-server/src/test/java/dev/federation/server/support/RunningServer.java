@@ -27,7 +27,7 @@ public final class RunningServer implements AutoCloseable {
 
     public static final LocalIssuer BROKEN_ISSUER = new LocalIssuer();
 
-    private static final String ADMIN_TOKEN = "test-admin-token";
+    private static final String ADMIN_TOKEN = "admin-token-0123456789abcdef";
 
     private static RunningServer shared;
 
@@ -43,6 +43,8 @@ public final class RunningServer implements AutoCloseable {
                         "server.port=0",
                         "HTTPS_PROXY=",
                         "management.server.port=0",
+                        // All tests have one address, and many send wrong tokens.
+                        "federation.limits.auth-failures=100000",
                         "federation.admin-token=" + ADMIN_TOKEN,
                         "federation.encryption-key=" + ENCRYPTION_KEY)
                 .forEach(this::set);

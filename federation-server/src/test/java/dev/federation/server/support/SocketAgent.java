@@ -20,10 +20,12 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -32,11 +34,20 @@ import java.util.function.Predicate;
 public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     private static final long PATIENCE_SECONDS = 30;
 
+    /** By token, the last commits that were heard with it, as an agent keeps them across its connections. */
+    private static final Map<String, Map<String, Long>> LAST_COMMITS = new ConcurrentHashMap<>();
+
+    private final String token;
     private final BlockingQueue<ServerMessage> received = new LinkedBlockingQueue<>();
     private final StringBuilder partial = new StringBuilder();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final WebSocket socket;
     private volatile CompletableFuture<String> pong = new CompletableFuture<>();
+    private volatile String federationId;
+
+    /** Whether it shows an empty cluster to the survey that may come before its orders. */
+    private volatile boolean showsNothing;
+
     private long sequence;
 
     public SocketAgent(RunningServer server, String token) {
@@ -44,6 +55,7 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     }
 
     public SocketAgent(String url, String token) {
+        this.token = token;
         socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
                 .header("Authorization", "Bearer " + token)
@@ -69,7 +81,13 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     }
 
     public SocketAgent hello() {
-        send(new AgentMessage.Hello(Protocol.VERSION, "test", "uid"));
+        showsNothing = !LAST_COMMITS.containsKey(token);
+        return hello(LAST_COMMITS.getOrDefault(token, Map.of()));
+    }
+
+    /** As an agent that has heard of these commits. The test answers every survey. */
+    public SocketAgent hello(Map<String, Long> lastCommits) {
+        send(new AgentMessage.Hello(Protocol.VERSION, "test", "uid").knowing(lastCommits));
         next(ServerMessage.Welcome.class);
         return this;
     }
@@ -124,7 +142,7 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
                 .join();
     }
 
-    public void sendText(String text) {
+    public synchronized void sendText(String text) {
         socket.sendText(text, true).join();
     }
 
@@ -185,11 +203,31 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     public CompletionStage<?> onText(WebSocket from, CharSequence data, boolean last) {
         partial.append(data);
         if (last) {
-            received.add(Json.MAPPER.readValue(partial.toString(), ServerMessage.class));
+            take(Json.MAPPER.readValue(partial.toString(), ServerMessage.class));
             partial.setLength(0);
         }
         from.request(1);
         return null;
+    }
+
+    private void take(ServerMessage message) {
+        if (message instanceof ServerMessage.Welcome welcome) {
+            federationId = welcome.federationId();
+        } else if (message instanceof ServerMessage.HeartbeatAck ack) {
+            if (ack.commit() > 0) {
+                showsNothing = false;
+                LAST_COMMITS.put(token, Map.of(federationId, ack.commit()));
+            }
+            if (ack.ordersFollow()) {
+                return;
+            }
+        } else if (showsNothing
+                && message instanceof ServerMessage.Ask ask
+                && ask.request() instanceof Request.Survey) {
+            new Thread(() -> send(new AgentMessage.Answer(ask.id(), new Reply.Surveyed(List.of(), List.of())))).start();
+            return;
+        }
+        received.add(message);
     }
 
     @Override

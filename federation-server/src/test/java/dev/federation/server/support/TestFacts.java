@@ -20,15 +20,28 @@ public final class TestFacts {
             "v1.34.3",
             List.of("*"),
             List.of("kube-*"),
-            Set.of("Pod", "Job.batch", "CronJob.batch", "Deployment.apps", "StatefulSet.apps", "ConfigMap", "Service"),
+            Set.of(
+                    "Pod",
+                    "Job.batch",
+                    "CronJob.batch",
+                    "Deployment.apps",
+                    "StatefulSet.apps",
+                    "DaemonSet.apps",
+                    "HorizontalPodAutoscaler.autoscaling",
+                    "ConfigMap",
+                    "Service",
+                    "PersistentVolumeClaim"),
             Set.of(
                     "v1 Pod",
                     "batch/v1 Job",
                     "batch/v1 CronJob",
                     "apps/v1 Deployment",
                     "apps/v1 StatefulSet",
+                    "apps/v1 DaemonSet",
+                    "autoscaling/v2 HorizontalPodAutoscaler",
                     "v1 ConfigMap",
-                    "v1 Service"));
+                    "v1 Service",
+                    "v1 PersistentVolumeClaim"));
 
     private TestFacts() {}
 

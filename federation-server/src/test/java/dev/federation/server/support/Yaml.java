@@ -7,6 +7,8 @@ import java.nio.charset.StandardCharsets;
 
 /** Small manifests for tests. */
 public final class Yaml {
+    private static final String CLAIM_SPEC = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}";
+
     private Yaml() {}
 
     public static String pod(String name, int cpus) {
@@ -33,6 +35,24 @@ public final class Yaml {
                  spec: {replicas: %2$d, selector: {matchLabels: {app: %1$s}},
                   template: {metadata: {labels: {app: %1$s}}, spec: %3$s}}}
                 """.formatted(name, replicas, podSpec("Always", cpus));
+    }
+
+    /** With one replica, and if asked the claim template {@code data}. */
+    public static String statefulSet(String name, boolean claims) {
+        String templates = "volumeClaimTemplates: [{metadata: {name: data}, spec: " + CLAIM_SPEC + "}], ";
+        return deployment(name, 1, 1)
+                .replace("kind: Deployment", "kind: StatefulSet")
+                .replace("selector:", (claims ? templates : "") + "selector:");
+    }
+
+    public static String claim(String name) {
+        return "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s}, spec: %s}\n"
+                .formatted(name, CLAIM_SPEC);
+    }
+
+    /** Annotates the manifest's object. */
+    public static String annotated(String manifest, String key, String value) {
+        return manifest.replaceFirst("metadata: \\{", "metadata: {annotations: {%s: '%s'}, ".formatted(key, value));
     }
 
     public static String configMap(String name, String value) {

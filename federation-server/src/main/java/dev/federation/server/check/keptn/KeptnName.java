@@ -17,6 +17,10 @@ final class KeptnName {
     private static final Part APP = new Part("keptn.sh/app", "app.kubernetes.io/part-of");
     private static final Part WORKLOAD = new Part("keptn.sh/workload", "app.kubernetes.io/name");
     private static final Part VERSION = new Part("keptn.sh/version", "app.kubernetes.io/version");
+    private static final Part CONTAINER = new Part("keptn.sh/container", "keptn.sh/container");
+
+    private static final int LONGEST_NAME = 253;
+    private static final int SHORTEST_CUT = 80;
 
     private KeptnName() {}
 
@@ -51,12 +55,13 @@ final class KeptnName {
         String workload = WORKLOAD.in(source).orElseThrow(() -> new Underivable(runnable, WORKLOAD.missing()));
         String app = APP.in(source).or(() -> APP.in(pod)).orElse(workload);
         String version = VERSION.in(source)
-                .or(() -> tag(pod.at("/spec/containers")))
+                .or(() -> CONTAINER.in(source).flatMap(container -> tag(pod, container)))
                 .orElseThrow(() -> new Underivable(
-                        runnable, VERSION.missing() + ", nor a single container with an image tag other than latest"));
-        String name = String.join("-", app, workload, version)
-                .toLowerCase(Locale.ROOT)
-                .replace('_', '-');
+                        runnable,
+                        VERSION.missing() + ", nor a " + CONTAINER.key()
+                                + " that names a container with an image tag other than latest"));
+        String name =
+                joined(joined(app, workload), version).toLowerCase(Locale.ROOT).replace('_', '-');
         Optional<String> problem = Names.dnsSubdomainProblem(name);
         if (problem.isPresent()) {
             throw new Underivable(runnable, problem.get());
@@ -64,9 +69,20 @@ final class KeptnName {
         return name;
     }
 
+    /** Keptn shortens only the first part of a name that is too long, and leaves some of that. */
+    private static String joined(String first, String last) {
+        int room = Math.max(SHORTEST_CUT, LONGEST_NAME - 1 - last.length());
+        return first.substring(0, Math.min(first.length(), room)) + "-" + last;
+    }
+
     /** Without one, Keptn hashes the containers as other webhooks have left them, which cannot be known here. */
-    private static Optional<String> tag(JsonNode containers) {
-        String image = containers.size() == 1 ? containers.path(0).path("image").stringValue("") : "";
+    private static Optional<String> tag(JsonNode pod, String container) {
+        String image = pod.at("/spec/containers")
+                .valueStream()
+                .filter(one -> one.path("name").stringValue("").equals(container))
+                .map(one -> one.path("image").stringValue(""))
+                .findFirst()
+                .orElse("");
         int colon = image.lastIndexOf(':');
         return colon > image.lastIndexOf('/')
                 ? Optional.of(image.substring(colon + 1)).filter(tag -> !tag.isEmpty() && !tag.equals("latest"))

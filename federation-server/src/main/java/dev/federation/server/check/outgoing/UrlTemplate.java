@@ -61,6 +61,10 @@ record UrlTemplate(String scheme, String authority, String path, String query) {
             throw new IllegalArgumentException(
                     sample.getHost() + ":" + port + " is not in the server's setting " + AllowedHosts.SETTING);
         }
+        if (template.scheme.equals("http") && !allowed.allowsPlainHttp(sample.getHost(), port)) {
+            throw new IllegalArgumentException("is plain http; use https, or list http://" + template.authority
+                    + " in the server's setting " + AllowedHosts.SETTING);
+        }
         return template;
     }
 

@@ -1,6 +1,7 @@
 package dev.federation.server.scheduling.admission;
 
 import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.policy.OwnerLimits;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.scheduling.model.Catalog;
 import dev.federation.server.scheduling.model.IncomingPod;
@@ -22,7 +23,9 @@ public final class Admission {
     private Admission() {}
 
     public static Stream<String> names() {
-        return Stream.concat(ALL.stream().map(AdmissionRule::name), Stream.of(ResourceQuota.NAME));
+        return Stream.concat(
+                ALL.stream().map(AdmissionRule::name),
+                Stream.of(OwnerLimits.POD_SECURITY, OwnerLimits.OWNER_LIMITS, ResourceQuota.NAME));
     }
 
     /** The pod as this cluster would store it. */

@@ -87,15 +87,15 @@ public final class ResourceQuota {
                                 .containsKey(resource));
     }
 
-    /** Summed as a double, which stops at the largest long instead of wrapping round. */
+    /** The sum stops at the largest long instead of wrapping round. */
     private static long usage(List<Pods> all, String name) {
         String resource = POD_COUNTS.contains(name) ? Resources.PODS : QuotaFact.resourceOf(name);
-        double total = 0;
+        Resources total = Resources.NONE;
         for (Pods pods : all) {
             PodResources resources = pods.template().resources();
-            total += (double) (isLimit(name) ? resources.limits() : resources.demand()).get(resource) * pods.count();
+            total = total.plus((isLimit(name) ? resources.limits() : resources.demand()).times(pods.count()));
         }
-        return (long) total;
+        return total.get(resource);
     }
 
     private static boolean isLimit(String name) {

@@ -13,7 +13,9 @@ final class AllowedKinds implements ClusterFilter {
             for (NamedObject object : request.objects()) {
                 String kind = object.ref().groupKind();
                 if (!object.isNamespace() && !member.allowedKinds().contains(kind)) {
-                    return Optional.of("The agent does not allow the kind " + kind);
+                    return Optional.of(
+                            "The agent does not allow the kind " + kind + ". The cluster's owner can allow it with the"
+                                    + " agent's setting federation.extra-kinds (chart value extraKinds)");
                 }
             }
             return Optional.empty();

@@ -6,6 +6,7 @@ import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Every cluster filter. */
@@ -13,13 +14,22 @@ public final class ClusterFilters {
     /** The name of the one filter that tells apart requests that differ only in their objects' names. */
     public static final String CONFLICT = new Conflict().name();
 
-    /** The name of the filter by which a bundle's author, rather than circumstance, rules a cluster out. */
-    public static final String SELECTOR = new ClusterSelector().name();
+    /** The names of the filters by which a person, rather than circumstance, rules a cluster out. */
+    public static final Set<String> SELECTORS =
+            Set.of(new NamespaceClusterSelector().name(), new ClusterSelector().name());
+
+    /** The name of the one filter whose answer for a cluster depends on what other clusters hold. */
+    public static final String FOLLOW_CLAIMS = new FollowClaims().name();
+
+    /** The name of the one filter whose answer depends on the pods' requests and on the cluster's defaults for them. */
+    public static final String REQUESTS = new RequestsUnderQuota().name();
 
     /** The most lasting causes come first, since only the first objection is reported. */
     private static final List<ClusterFilter> ALL = List.of(
+            new NamespaceClusterSelector(),
             new ClusterSelector(),
             new Tied(),
+            new FollowClaims(),
             new ClusterTaints(),
             new Cordoned(),
             new ClusterReady(),
@@ -27,6 +37,8 @@ public final class ClusterFilters {
             new AllowedNamespace(),
             new AllowedKinds(),
             new ServedVersions(),
+            new AgentFeatures(),
+            new RequestsUnderQuota(),
             new RecentlyWithdrawn(),
             new Conflict());
 
@@ -49,7 +61,12 @@ public final class ClusterFilters {
     /** Why a bundle that is spread does not count the cluster as selected. A {@code Stale} one may soon be back. */
     public static Optional<Reason> firstExclusion(Request request, Cluster cluster) {
         return first(
-                        List.of(new ClusterSelector(), new ClusterTaints(), new Cordoned(), new ClusterReady()),
+                        List.of(
+                                new NamespaceClusterSelector(),
+                                new ClusterSelector(),
+                                new ClusterTaints(),
+                                new Cordoned(),
+                                new ClusterReady()),
                         request,
                         cluster)
                 .filter(reason -> cluster.state() != ClusterState.STALE
@@ -58,7 +75,7 @@ public final class ClusterFilters {
 
     /** For a pod that has no placement, and that the agent will not create. */
     public static Optional<Reason> firstObjectionToGuest(Request request, Cluster cluster) {
-        return first(List.of(new ClusterReady(), new Cordoned()), request, cluster);
+        return first(List.of(new NamespaceClusterSelector(), new ClusterReady(), new Cordoned()), request, cluster);
     }
 
     private static Optional<Reason> first(List<ClusterFilter> filters, Request request, Cluster cluster) {

@@ -1,5 +1,6 @@
 package dev.federation.server.scheduling.clusterfilter;
 
+import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.NamedObject;
@@ -7,22 +8,32 @@ import dev.federation.server.scheduling.fleet.Request;
 import java.util.Map;
 import java.util.Optional;
 
-/** Workloads may share an identical companion, and update one that they have. No other name may be used twice. */
+/**
+ * Workloads may share an identical companion. It changes only when each of them has a revision with the same new
+ * content, so that none is changed past its own checks. No other name may be used twice.
+ */
 final class Conflict implements ClusterFilter {
     @Override
     public Optional<String> objection(Request request, Cluster cluster) {
         for (NamedObject object : request.objects()) {
             Map<String, String> users = cluster.names().usersOf(request.namespace(), object.ref());
-            if (users.isEmpty() || object.isNamespace() || users.containsKey(request.name())) {
+            if (users.isEmpty() || object.isNamespace() || object.digest().equals(users.get(request.name()))) {
                 continue;
             }
             boolean runnable = RunnableKind.of(object.ref()).isPresent();
             for (Map.Entry<String, String> user : users.entrySet()) {
+                if (user.getKey().equals(request.name())) {
+                    continue;
+                }
                 if (runnable) {
                     return Optional.of(
                             "Conflict: " + object.ref() + " is there already, as part of workload " + user.getKey());
                 }
-                if (!user.getValue().equals(object.digest())) {
+                // The agent makes the change once the last of them has been ordered it.
+                boolean agrees = users.containsKey(request.name())
+                        && cluster.has(Feature.SAFE_REMOVAL)
+                        && cluster.names().isAwaited(request.namespace(), user.getKey(), object);
+                if (!user.getValue().equals(object.digest()) && !agrees) {
                     return Optional.of(
                             "Conflict: workload " + user.getKey() + " has a different " + object.ref() + " there");
                 }

@@ -3,16 +3,16 @@ package dev.federation.server.scheduling.explain;
 import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.Explanation;
-import dev.federation.server.scheduling.ClusterFit;
 import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.Trial;
 import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.admission.ResourceQuota;
 import dev.federation.server.scheduling.affinity.Peers;
 import dev.federation.server.scheduling.affinity.Pinning;
+import dev.federation.server.scheduling.claims.ClaimSites;
 import dev.federation.server.scheduling.clusterfilter.ClusterFilters;
-import dev.federation.server.scheduling.fit.Fit;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Cut;
 import dev.federation.server.scheduling.fleet.Request;
@@ -48,7 +48,7 @@ public final class Inquiry {
 
     /** The decision is what would become of it now. */
     public Inquiry(Ticket ticket, Decision decision, Collection<Cluster> fleet) {
-        this.ticket = ticket;
+        this.ticket = ClaimSites.follow(ticket, fleet);
         decision.chosen().forEach(one -> planned.put(one.cluster().name(), one.cut()));
         this.lacking = decision instanceof Decision.Nowhere nowhere && nowhere.shortfall() != null ? nowhere : null;
         this.peers = Peers.of(ticket, fleet, false);
@@ -61,10 +61,10 @@ public final class Inquiry {
      * @param listNodes whether to name the nodes that fit the first pod
      * @param unchecked what cannot be judged in any cluster
      */
-    public Answer ask(Cluster cluster, boolean listNodes, List<String> unchecked) {
+    public Answer ask(Cluster cluster, boolean listNodes, List<String> unchecked, Effort effort) {
         boolean offline = cluster.state() == ClusterState.OFFLINE;
         Peers known = offline ? peersWithOffline : peers;
-        Trial trial = new Trial(ticket, known, cluster, cutFor(cluster));
+        Trial trial = new Trial(ticket, known, cluster, cutFor(cluster), effort);
         Request request = trial.request();
         Optional<Rejection> asItIs = trial.objection();
         Optional<Rejection> objection =
@@ -76,7 +76,7 @@ public final class Inquiry {
         ClusterModel model = cluster.ledger().model();
         List<String> open = new ArrayList<>(unchecked);
         open.addAll(Unchecked.in(request, model.catalog()));
-        if (rejection.isEmpty() && !(ClusterFit.of(request, known, cluster, false) instanceof Fit.Fits)) {
+        if (rejection.isEmpty() && !trial.fitsRealNodes()) {
             open.add("scalableNodes: it fits only on nodes that the cluster's autoscaler has yet to add");
         }
         Explanation.Verdict verdict = new Explanation.Verdict(
@@ -105,10 +105,8 @@ public final class Inquiry {
     private Cut cutFor(Cluster cluster) {
         Cut cut = ticket.cutFor(cluster);
         if (ticket.spread() == Spread.DIVIDED) {
-            cut = new Cut(
-                    cut.overrides(),
-                    ticket.request().podSets().stream()
-                            .collect(Collectors.toMap(pods -> pods.ref().id(), pods -> Math.min(1, pods.replicas()))));
+            cut = cut.withReplicas(ticket.request().podSets().stream()
+                    .collect(Collectors.toMap(pods -> pods.ref().id(), pods -> Math.min(1, pods.replicas()))));
         }
         return planned.getOrDefault(cluster.name(), cut);
     }

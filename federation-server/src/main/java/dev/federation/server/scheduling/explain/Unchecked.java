@@ -1,6 +1,8 @@
 package dev.federation.server.scheduling.explain;
 
+import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.NamespaceFact;
+import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.facts.QuotaFact;
 import dev.federation.server.scheduling.admission.ResourceQuota;
 import dev.federation.server.scheduling.fleet.Request;
@@ -11,8 +13,6 @@ import java.util.Optional;
 
 /** What bears on a bundle in one cluster and is not judged, so that the member has the last word. */
 final class Unchecked {
-    private static final String ENFORCE = "pod-security.kubernetes.io/enforce";
-
     private Unchecked() {}
 
     static List<String> in(Request request, Catalog cluster) {
@@ -34,20 +34,21 @@ final class Unchecked {
         return unchecked;
     }
 
-    /** A pod that asks for nothing special passes {@code baseline}, which is what an agent gives a new namespace. */
+    /** The levels that no fact tells. They are mentioned only for a pod that asks for something special. */
     private static Optional<String> podSecurity(Request request, Catalog cluster) {
         boolean touchesHost = request.podSets().stream()
                 .anyMatch(pods -> pods.template().traits().touchesHost());
-        Optional<NamespaceFact> namespace = cluster.namespace(request.namespace());
-        if (namespace.isEmpty()) {
-            return touchesHost
-                    ? Optional.of("Pod Security: the level that the agent gives the new namespace")
-                    : Optional.empty();
+        if (!touchesHost) {
+            return Optional.empty();
         }
-        String level = namespace.get().labels().getOrDefault(ENFORCE, "privileged");
-        boolean matters = level.equals("baseline")
-                ? touchesHost
-                : !level.equals("privileged") && !request.podSets().isEmpty();
-        return matters ? Optional.of("Pod Security: the namespace enforces " + level) : Optional.empty();
+        Optional<NamespaceFact> namespace = cluster.namespace(request.namespace());
+        if (namespace.isEmpty() && cluster.member().map(MemberFact::policy).isEmpty()) {
+            return Optional.of("Pod Security: the level that the agent gives the new namespace");
+        }
+        return namespace
+                        .filter(found -> found.labels().containsKey(PodSecurityLevel.ENFORCE_LABEL))
+                        .isPresent()
+                ? Optional.empty()
+                : Optional.of("Pod Security: the cluster's default level, which holds in a namespace without a label");
     }
 }

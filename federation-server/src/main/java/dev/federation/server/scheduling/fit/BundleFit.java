@@ -1,11 +1,15 @@
 package dev.federation.server.scheduling.fit;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.PodShape;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.admission.Admission;
 import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.scheduling.model.RuleCount;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tries a bundle's pods on a cluster's nodes, and leaves the cluster as it was. Finding a packing is NP-hard, so only a
@@ -40,6 +45,22 @@ public final class BundleFit {
 
     private final ClusterModel cluster;
 
+    /**
+     * A set that has yet to be seated in full.
+     *
+     * @param seating null until it has been tried
+     * @param seen how many arrivals there had been by then
+     */
+    private record Waiting(PodSet pods, @Nullable Seating seating, int seen) {
+        boolean mayFitAfter(List<PodShape> arrivals) {
+            boolean helped = seating == null;
+            for (int i = seen; i < arrivals.size() && !helped; i++) {
+                helped = PeerSelection.needs(pods.template(), arrivals.get(i));
+            }
+            return helped;
+        }
+    }
+
     private BundleFit(ClusterModel cluster) {
         this.cluster = cluster;
     }
@@ -60,16 +81,11 @@ public final class BundleFit {
 
     /** How many of the wanted tries a bundle of this size can afford; at least one. */
     public static int affordable(int tries, List<PodSet> podSets) {
-        return Math.max(
-                1,
-                Math.min(
-                        tries,
-                        RETRIED_PODS
-                                / Math.max(
-                                        1,
-                                        podSets.stream()
-                                                .mapToInt(PodSet::replicas)
-                                                .sum())));
+        long pods = podSets.stream().mapToLong(PodSet::replicas).sum();
+        long rules =
+                podSets.stream().mapToLong(one -> RuleCount.of(one.template())).sum();
+        long size = Math.max(1, pods + Math.max(0, rules - RuleCount.ORDINARY));
+        return (int) Math.max(1, Math.min(tries, RETRIED_PODS / size));
     }
 
     /** An earlier set may have taken the only nodes that a choosier one can use: let that one go first. */
@@ -107,15 +123,23 @@ public final class BundleFit {
     private Fit inOrder(List<PodSet> order, int from, boolean explain) {
         Map<String, Seating> seatings = new HashMap<>();
         try {
-            Deque<PodSet> waiting = new ArrayDeque<>(order);
+            Deque<Waiting> waiting = new ArrayDeque<>();
+            order.forEach(pods -> waiting.add(new Waiting(pods, null, 0)));
+            List<PodShape> arrivals = new ArrayList<>();
             int fruitless = 0;
             while (!waiting.isEmpty()) {
-                PodSet pods = waiting.removeFirst();
-                Seating seating = seatings.computeIfAbsent(
-                        pods.ref().id(),
-                        unused -> new Seating(cluster, Admission.admit(pods.template(), cluster.catalog())));
+                Waiting next = waiting.removeFirst();
+                PodSet pods = next.pods();
+                Seating seating = requireNonNullElseGet(
+                        next.seating(),
+                        () -> seatings.computeIfAbsent(
+                                pods.ref().id(),
+                                unused -> new Seating(cluster, Admission.admit(pods.template(), cluster.catalog()))));
                 int before = seating.size();
-                boolean seated = seating.fillTo(pods.replicas(), from);
+                boolean seated = next.mayFitAfter(arrivals) && seating.fillTo(pods.replicas(), from);
+                if (seating.size() > before) {
+                    arrivals.add(seating.shape());
+                }
                 fruitless = seated || seating.size() > before ? 0 : fruitless + 1;
                 if (!seated && (!pods.template().peers().canBeMetByArrivals() || fruitless > waiting.size())) {
                     return new Fit.Misfit(
@@ -124,7 +148,7 @@ public final class BundleFit {
                             explain ? new NodeFilters(seating.next(), cluster).explain() : List.of());
                 }
                 if (!seated) {
-                    waiting.addLast(pods);
+                    waiting.addLast(new Waiting(pods, seating, arrivals.size()));
                 }
             }
             return fits(order, seatings);

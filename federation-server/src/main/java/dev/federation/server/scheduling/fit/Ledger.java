@@ -1,17 +1,23 @@
 package dev.federation.server.scheduling.fit;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.federation.api.facts.ClaimFact;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodShape;
 import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.QuotaFact;
 import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.ServiceFact;
+import dev.federation.api.facts.VolumeFact;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.Impact;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.nodefilter.NodeFilters;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,18 +34,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Nothing is counted up and down. A hold is the pods that a runnable should have, less its live pods in the
  * snapshot, so room is counted once whatever the order of events. The member's scheduler may bind a pod where another
- * was planned; so after any change, and before anything new is fitted, the open holds are seated again.
+ * was planned; so after any change, and before anything new is fitted, the holds that it bears on are seated again.
  */
 public final class Ledger {
     private static final PodShape FILLS_A_NODE = new PodShape(
             "", Map.of(), new Resources(Map.of(Resources.PODS, 1L << 40)), List.of(), List.of(), List.of());
+
+    private static final int DATED_PODS = 1024;
 
     private final Map<PodFact.Owner, Hold> holds = new HashMap<>();
     /** The holds that may lack pods, oldest first. A workload that is fully bound costs nothing to settle. */
     private final Map<PodFact.Owner, Hold> open = new LinkedHashMap<>();
 
     private ClusterModel model = new ClusterModel();
-    private boolean settled = true;
+    private final ChangeLog log = new ChangeLog();
+    /** By pod id, when it was bound, in the log's count. Only the latest are kept; the others count as ancient. */
+    private final Map<String, Long> boundAt = new LinkedHashMap<>();
+
+    /** Null while every hold is seated. */
+    private @Nullable Disturbance disturbance;
 
     /**
      * A runnable's pods that are placed and not bound yet.
@@ -55,14 +68,42 @@ public final class Ledger {
 
     /** The snapshot with every hold seated in it. */
     public ClusterModel settle() {
-        if (!settled) {
-            open.values().forEach(Hold::lift);
-            open.values().removeIf(hold -> hold.missing(model) == 0);
-            open.values().forEach(hold -> hold.sitWhereItSat(model));
-            seatTheRest();
-            settled = true;
+        Disturbance changes = disturbance;
+        if (changes != null) {
+            disturbance = null;
+            changes.unseat(open.values(), model, this::gaveUpSeats);
+            for (Hold hold : open.values()) {
+                if (hold.isLifted() && !hold.sitWhereItSat(model)) {
+                    gaveUpSeats(hold);
+                }
+            }
+            open.values().removeIf(hold -> {
+                boolean complete = hold.missing(model) == 0;
+                if (complete) {
+                    hold.lift();
+                }
+                return complete;
+            });
+            // Pods that counted on nodes to come, and now have real ones, leave those to others.
+            seatTheRest().forEach(this::gaveUpSeats);
         }
         return model;
+    }
+
+    /** What has changed here, with every hold seated. */
+    public ChangeLog changes() {
+        settle();
+        return log;
+    }
+
+    /** Something has changed that bears on fits here, and is no part of the snapshot. */
+    public void rulesChanged() {
+        log.changedEverything();
+    }
+
+    /** The same, if it bears only on the fits of one namespace. */
+    public void rulesChanged(String namespace) {
+        log.changedIn(namespace);
     }
 
     public List<Held> heldIn(String namespace) {
@@ -83,24 +124,27 @@ public final class Ledger {
         open.values().forEach(Hold::lift);
         open.putAll(holds);
         model = snapshot;
-        settled = false;
+        boundAt.clear();
+        disturbed().ofEverything();
+        log.changedEverything();
     }
 
     public Impact apply(List<Fact> changed, List<Fact.Key> removed) {
         Impact impact = Impact.NONE;
         for (Fact.Key key : removed) {
-            reopen(model.ownerOf(key));
-            impact = impact.or(model.remove(key));
+            PodFact before = model.pod(key).orElse(null);
+            impact = impact.or(noted(key, before, null, model.remove(key)));
         }
         for (Fact fact : changed) {
-            PodFact.Owner before = model.ownerOf(fact.key());
-            reopen(before);
-            if (fact instanceof PodFact pod && before == null && open.containsKey(pod.owner())) {
-                requireNonNull(open.get(pod.owner())).boundOn(pod.node());
+            PodFact before = model.pod(fact.key()).orElse(null);
+            if (fact instanceof NodeFact node && model.nodes().isUnknown(node.name())) {
+                impact = impact.or(model.put(node));
+                log.changedEverything();
+                disturbed().ofNewNode();
+            } else {
+                impact = impact.or(noted(fact.key(), before, fact, model.put(fact)));
             }
-            impact = impact.or(model.put(fact));
         }
-        settled &= impact == Impact.NONE;
         return impact;
     }
 
@@ -115,12 +159,15 @@ public final class Ledger {
         if (hold == null || !hold.template().equals(pods.template())) {
             add(owner, pods, List.of());
         } else if (!hold.wanted().equals(pods)) {
+            if (pods.count() < hold.wanted().count()) {
+                gaveUpSeats(hold);
+            }
             hold.want(pods);
             reopen(owner);
         } else {
             return;
         }
-        settled = false;
+        disturbed();
     }
 
     public void release(PodFact.Owner owner) {
@@ -128,7 +175,8 @@ public final class Ledger {
         Hold hold = open.remove(owner);
         if (hold != null) {
             hold.lift();
-            settled = false;
+            gaveUpSeats(hold);
+            disturbed().left(hold.template().shape());
         }
     }
 
@@ -170,21 +218,22 @@ public final class Ledger {
     public <T> T with(List<NodeFact> nodes, Supplier<T> question) {
         settle();
         Map<Hold, Integer> seated = new LinkedHashMap<>();
-        open.values().stream().filter(hold -> !hold.isSeated(model)).forEach(hold -> seated.put(hold, hold.seats()));
-        nodes.forEach(model::put);
-        try {
-            seatTheRest();
-            return question.get();
-        } finally {
-            seated.forEach((hold, seats) -> hold.keepOnly(seats, model));
-            nodes.forEach(node -> model.remove(node.key()));
-        }
+        open.values().stream().filter(this::lacksSeats).forEach(hold -> seated.put(hold, hold.seats()));
+        return model.nodes().with(nodes, () -> {
+            try {
+                seatTheRest();
+                return question.get();
+            } finally {
+                seated.forEach((hold, seats) -> hold.keepOnly(seats, model));
+            }
+        });
     }
 
     /** How many held pods fit no node now. */
     public int unseatedPods() {
         settle();
         return open.values().stream()
+                .filter(this::lacksSeats)
                 .mapToInt(hold -> hold.missing(model) - hold.seats())
                 .sum();
     }
@@ -219,23 +268,103 @@ public final class Ledger {
                 || (kinds.size() > 1 && !kinds.values().stream().allMatch(pod -> hasSpareNodes(pod, others)));
     }
 
-    /** As a fit does: the largest first, and round again for pods that need to be beside one that came later. */
-    private void seatTheRest() {
+    /**
+     * As a fit does: the largest first, and round again for pods that need to be beside one that came later. Returns
+     * the holds that got seats.
+     */
+    private List<Hold> seatTheRest() {
+        List<Hold> sat = new ArrayList<>();
         List<Hold> standing = open.values().stream()
-                .filter(hold -> !hold.isSeated(model))
+                .filter(this::lacksSeats)
                 .sorted(Comparator.comparing(Hold::template, BundleFit.LARGEST_POD_FIRST))
                 .toList();
         boolean anySat = true;
         while (anySat) {
             anySat = false;
             for (Hold hold : standing) {
-                anySat |= hold.sitAnywhere(model);
+                if (hold.sitAnywhere(model)) {
+                    anySat = true;
+                    sat.add(hold);
+                }
             }
             standing = standing.stream()
                     .filter(hold ->
                             !hold.isSeated(model) && hold.template().peers().canBeMetByArrivals())
                     .toList();
         }
+        return sat;
+    }
+
+    /** Notes a change that has been made to the snapshot, and returns its impact. */
+    private Impact noted(Fact.Key key, @Nullable PodFact before, @Nullable Fact after, Impact impact) {
+        if (impact == Impact.NONE) {
+            return impact;
+        }
+        switch (key.kind()) {
+            case PodFact.KIND -> notePod(before, (PodFact) after);
+            case QuotaFact.KIND, ServiceFact.KIND -> log.changedIn(namespaceOf(key));
+            case ClaimFact.KIND, VolumeFact.KIND -> {
+                log.changedStorage();
+                if (key.kind().equals(ClaimFact.KIND)) {
+                    log.changedIn(namespaceOf(key));
+                }
+                disturbed().ofStorage();
+            }
+            default -> {
+                log.changedEverything();
+                disturbed().ofEverything();
+            }
+        }
+        return impact;
+    }
+
+    private void notePod(@Nullable PodFact before, @Nullable PodFact after) {
+        if (before != null) {
+            reopen(before.owner());
+            disturbed().left(before.shape());
+            boolean stays = after != null
+                    && after.node().equals(before.node())
+                    && after.shape().equals(before.shape());
+            if (stays) {
+                log.changedIn(before.shape().namespace());
+                disturbed().arrived(requireNonNull(after));
+                return;
+            }
+            log.freed(before.shape().namespace(), requireNonNullElse(boundAt.remove(before.id()), 0L));
+        }
+        if (after != null) {
+            disturbed().arrived(after);
+            boundAt.put(after.id(), log.changedIn(after.shape().namespace()));
+            if (boundAt.size() > DATED_PODS) {
+                boundAt.remove(boundAt.keySet().iterator().next());
+            }
+            Hold hold = before == null ? open.get(after.owner()) : null;
+            if (hold != null) {
+                // The pod has its room from the hold: from a seat here, from one elsewhere, or from a node to come.
+                hold.boundOn(after.node());
+                gaveUpSeats(hold);
+            }
+        }
+    }
+
+    private static String namespaceOf(Fact.Key key) {
+        return key.id().split("/", 2)[0];
+    }
+
+    private Disturbance disturbed() {
+        if (disturbance == null) {
+            disturbance = new Disturbance();
+        }
+        return disturbance;
+    }
+
+    private void gaveUpSeats(Hold hold) {
+        log.freed(hold.template().namespace(), hold.since);
+    }
+
+    /** One that is lifted is left out of a question, and is to stay so. */
+    private boolean lacksSeats(Hold hold) {
+        return !hold.isLifted() && !hold.isSeated(model);
     }
 
     private boolean hasSpareNodes(IncomingPod pod, int count) {
@@ -244,7 +373,7 @@ public final class Ledger {
 
     private Hold add(PodFact.Owner owner, Wanted pods, List<String> planned) {
         release(owner);
-        Hold hold = new Hold(owner, pods, planned);
+        Hold hold = new Hold(owner, pods, planned, log.changedIn(pods.template().namespace()));
         holds.put(owner, hold);
         open.put(owner, hold);
         return hold;

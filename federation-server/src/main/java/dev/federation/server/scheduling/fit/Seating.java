@@ -1,5 +1,6 @@
 package dev.federation.server.scheduling.fit;
 
+import dev.federation.api.facts.PodShape;
 import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.model.AssumedClaims;
 import dev.federation.server.scheduling.model.ClusterModel;
@@ -29,6 +30,29 @@ final class Seating implements AutoCloseable {
 
     int size() {
         return nodes.size();
+    }
+
+    PodShape shape() {
+        return first.shape();
+    }
+
+    /** Takes its last pod on this node off, if it has one. Only for pods that mount no claims. */
+    void unseat(String node) {
+        int index = nodes.lastIndexOf(node);
+        if (index >= 0) {
+            cluster.nodes().vacate(nodes.remove(index), first.shape(), false);
+        }
+    }
+
+    /** Takes all but the first pods off. Only for pods that mount no claims. */
+    void trimTo(int pods) {
+        while (nodes.size() > pods) {
+            cluster.nodes().vacate(nodes.remove(nodes.size() - 1), first.shape(), false);
+        }
+    }
+
+    boolean uses(String node) {
+        return nodes.contains(node);
     }
 
     /** The sum of its pods' requests. */
@@ -91,9 +115,7 @@ final class Seating implements AutoCloseable {
 
     @Override
     public void close() {
-        while (!nodes.isEmpty()) {
-            cluster.nodes().vacate(nodes.remove(nodes.size() - 1), first.shape(), false);
-        }
+        trimTo(0);
         claims.forEach(cluster.assumedClaims()::remove);
         claims.clear();
     }

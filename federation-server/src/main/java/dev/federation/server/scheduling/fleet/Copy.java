@@ -13,6 +13,7 @@ import java.util.Set;
  * What a workload has in one cluster, and is to keep there.
  *
  * @param available whether it is all there, and its services are rolled out
+ * @param objects those of its revision, and those of earlier ones that may still be there
  * @param replicas by runnable id, as they were ordered
  * @param idle by runnable id, those of its replicas that are not ready or are going, where that bears on a division
  * @param samePods the ids of the Deployments and ReplicaSets whose pods the revision leaves as they are
@@ -53,7 +54,7 @@ public record Copy(
             int more = pods.replicas() - replicas.getOrDefault(pods.ref().id(), 0);
             anyShrinks |= more < 0;
             if (more > 0) {
-                growth.add(new PodSet(pods.kind(), pods.name(), pods.template(), more, false));
+                growth.add(pods.withReplicas(more));
             }
         }
         return anyShrinks && !growth.isEmpty() ? Optional.empty() : Optional.of(growth);

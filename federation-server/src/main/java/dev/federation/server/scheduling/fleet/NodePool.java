@@ -4,7 +4,7 @@ import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.server.scheduling.model.NodeTable;
+import dev.federation.server.scheduling.model.ClusterModel;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -27,9 +27,12 @@ public record NodePool(
         Duration readyWithin) {
     private static final String HOSTNAME = "kubernetes.io/hostname";
 
-    /** The nodes that it has yet to add, but no more than this many. Their names are no real node's. */
-    public List<NodeFact> missingFrom(NodeTable nodes, int most) {
-        int present = nodes.matching(LabelSelector.of(labels)).cardinality();
+    /**
+     * The nodes that it has yet to add, but no more than this many. Their names are no real node's. A node that is
+     * known only from its pods may belong to any pool, so every pool counts it as its own until its labels arrive.
+     */
+    public List<NodeFact> missingFrom(ClusterModel cluster, int most) {
+        int present = cluster.nodes().matching(LabelSelector.of(labels)).cardinality() + cluster.awaitedNodes();
         return IntStream.range(0, Math.min(count - present, most))
                 .mapToObj(this::node)
                 .toList();

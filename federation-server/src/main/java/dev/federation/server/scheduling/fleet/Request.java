@@ -1,5 +1,6 @@
 package dev.federation.server.scheduling.fleet;
 
+import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param running for a new revision, the copy that it updates
  * @param replacement whether it takes the place of a copy in a cluster that is lost or drained
  * @param overrideProblem why the overrides that the cluster selects cannot be applied
+ * @param features what the cluster's agent must be able to do
+ * @param claims where its PVCs exist already; null if they do nowhere, or have yet to be looked for
  */
 public record Request(
         UUID id,
@@ -36,7 +39,13 @@ public record Request(
         @Nullable Running running,
         @Nullable Tie tie,
         boolean replacement,
-        @Nullable String overrideProblem) {
+        @Nullable String overrideProblem,
+        Set<Feature> features,
+        @Nullable Claims claims) {
+
+    /** The clusters that have its data, which may be none, and why no other will do. */
+    public record Claims(Set<String> clusters, String why) {}
+
     /**
      * The only cluster that will do.
      *
@@ -60,7 +69,8 @@ public record Request(
             Placement placement,
             List<PodSet> podSets,
             List<LabelSelector> services,
-            List<NamedObject> objects) {
+            List<NamedObject> objects,
+            Set<Feature> features) {
         return new Request(
                 new UUID(0, 0),
                 namespace,
@@ -74,7 +84,28 @@ public record Request(
                 null,
                 null,
                 false,
+                null,
+                features,
                 null);
+    }
+
+    public Request with(Claims found) {
+        return new Request(
+                id,
+                namespace,
+                name,
+                since,
+                placement,
+                podSets,
+                services,
+                objects,
+                avoided,
+                running,
+                tie,
+                replacement,
+                overrideProblem,
+                features,
+                found);
     }
 
     public boolean isUpdate() {

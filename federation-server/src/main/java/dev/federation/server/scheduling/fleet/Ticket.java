@@ -1,5 +1,8 @@
 package dev.federation.server.scheduling.fleet;
 
+import dev.federation.api.facts.Feature;
+import dev.federation.api.facts.HookEvent;
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
@@ -19,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param request the bundle as it was written, asked of a cluster that has no copy
  * @param autoscaled by runnable id, the replicas that a copy in a new cluster starts with
+ * @param spared by cluster, the ids of the Pods and Jobs that have run there, and need no room
  * @param slots how many more clusters may be given the revision now
+ * @param followsClaims whether it is to go only where its PVCs are
+ * @param keptIn the cluster that has the objects which an earlier workload of its name kept
  * @param otherwise what to try if this fits nowhere
  */
 public record Ticket(
@@ -28,15 +34,42 @@ public record Ticket(
         Variants variants,
         List<Copy> copies,
         Map<String, Integer> autoscaled,
+        Map<String, Set<String>> spared,
         int slots,
+        boolean followsClaims,
+        @Nullable String keptIn,
         @Nullable Ticket otherwise) {
     /** For a bundle that is no workload. */
     public static Ticket hypothetical(Request request, Variants variants) {
-        return new Ticket(request, 0, variants, List.of(), Map.of(), Integer.MAX_VALUE, null);
+        return new Ticket(
+                request,
+                0,
+                variants,
+                List.of(),
+                Map.of(),
+                Map.of(),
+                Integer.MAX_VALUE,
+                request.placement().followClaims(),
+                null,
+                null);
     }
 
     public Ticket or(Ticket other) {
-        return new Ticket(request, revision, variants, copies, autoscaled, slots, other);
+        return new Ticket(request, revision, variants, copies, autoscaled, spared, slots, followsClaims, keptIn, other);
+    }
+
+    public Ticket with(Request.Claims found) {
+        return new Ticket(
+                request.with(found),
+                revision,
+                variants,
+                copies,
+                autoscaled,
+                spared,
+                slots,
+                followsClaims,
+                keptIn,
+                otherwise);
     }
 
     public UUID id() {
@@ -73,17 +106,29 @@ public record Ticket(
         Optional<Copy> copy = copyIn(cluster);
         return copy.filter(there -> there.state() == Copy.State.CURRENT)
                 .map(Copy::cut)
-                .orElseGet(() -> new Cut(
-                        variants.selectedBy(cluster.registration().labels()),
-                        copy.map(there -> there.cut().replicas()).orElse(autoscaled)));
+                .orElseGet(() -> underQuota(
+                        cluster,
+                        new Cut(
+                                variants.selectedBy(cluster.registration().labels()),
+                                copy.map(there -> there.cut().replicas()).orElse(autoscaled),
+                                copy.map(there -> there.cut().omitted())
+                                        .orElseGet(() -> variants.omittedAt(HookEvent.INSTALL)))));
+    }
+
+    private Cut underQuota(Cluster cluster, Cut cut) {
+        return cluster.termsOf(request.namespace()).hasQuota()
+                ? cut.withOneRunAtATime(
+                        cluster.cronJobsUnderQuota(request.namespace(), variants.podSets(request.podSets(), cut)))
+                : cut;
     }
 
     /**
-     * In a cluster that has a copy, a runnable that does not change keeps its room, and the others are credited theirs.
+     * Where it has a copy, a runnable that does not change keeps its room, and one that does is credited its own.
      */
     public Request in(Cluster cluster, Cut cut) {
         Optional<Copy> copy = copyIn(cluster);
-        if (copy.isEmpty() && cut.equals(Cut.WHOLE)) {
+        Set<String> ran = spared.getOrDefault(cluster.name(), Set.of());
+        if (copy.isEmpty() && ran.isEmpty() && cut.equals(Cut.WHOLE)) {
             return request;
         }
         List<NamedObject> objects = variants.objects(request.objects(), cut, spread());
@@ -93,7 +138,8 @@ public record Ticket(
                 .map(object -> object.ref().id())
                 .collect(Collectors.toCollection(HashSet::new));
         List<PodSet> changed = variants.podSets(request.podSets(), cut).stream()
-                .filter(pods -> !unchanged.contains(pods.ref().id()))
+                .filter(pods -> !unchanged.contains(pods.ref().id())
+                        && !ran.contains(pods.ref().id()))
                 .toList();
         // Service affinity is worked out anew for whatever changes, which may change its pods.
         Optional<List<PodSet>> added = copy.filter(
@@ -101,6 +147,17 @@ public record Ticket(
                 .flatMap(there -> there.added(changed, cut));
         if (added.isPresent()) {
             changed.forEach(pods -> unchanged.add(pods.ref().id()));
+        }
+        Set<String> dropped = copy.map(there -> dropped(there, objects, cut)).orElse(Set.of());
+        // What a revision drops keeps its room until the revision's services are available.
+        boolean hasServices = request.podSets().stream().anyMatch(pods -> !pods.finishes());
+        if (hasServices) {
+            unchanged.addAll(dropped);
+        }
+        unchanged.addAll(cut.omitted());
+        Set<Feature> features = new HashSet<>(request.features());
+        if (hasServices && !dropped.isEmpty()) {
+            features.add(Feature.SAFE_REMOVAL);
         }
         return new Request(
                 request.id(),
@@ -115,7 +172,18 @@ public record Ticket(
                 copy.map(there -> running(there, unchanged)).orElse(null),
                 request.tie(),
                 request.replacement(),
-                variants.problem(cut).orElse(null));
+                variants.problem(cut).orElse(null),
+                features,
+                request.claims());
+    }
+
+    private static Set<String> dropped(Copy copy, List<NamedObject> objects, Cut cut) {
+        Set<String> kept = objects.stream().map(object -> object.ref().id()).collect(Collectors.toSet());
+        return copy.objects().stream()
+                .map(NamedObject::ref)
+                .filter(ref -> !kept.contains(ref.id()) && !cut.omits(ref))
+                .map(ObjectRef::id)
+                .collect(Collectors.toSet());
     }
 
     private static Request.Running running(Copy copy, Set<String> unchanged) {

@@ -1,26 +1,32 @@
 package dev.federation.server.scheduling.fleet;
 
+import dev.federation.api.facts.HookEvent;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Spread;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a bundle's overrides make of it. The patches themselves are stored with the documents, encrypted.
+ * What a bundle's overrides and hooks make of it. The patches themselves are stored with the documents, encrypted.
  *
  * @param selectors one for each override
  * @param all one for each set of overrides that a cluster's labels could select, but for the empty set
+ * @param hooks by object id, the events of the Helm hooks that are not for every event
  */
-public record Variants(List<LabelSelector> selectors, List<Variant> all) {
-    public static final Variants NONE = new Variants(List.of(), List.of());
+public record Variants(List<LabelSelector> selectors, List<Variant> all, Map<String, Set<HookEvent>> hooks) {
+    public static final Variants NONE = new Variants(List.of(), List.of(), Map.of());
 
     /**
      * The bundle under some of its overrides.
@@ -45,6 +51,14 @@ public record Variants(List<LabelSelector> selectors, List<Variant> all) {
                 .toList();
     }
 
+    /** The ids of the hooks that are not for this event. */
+    public Set<String> omittedAt(HookEvent event) {
+        return hooks.entrySet().stream()
+                .filter(hook -> !hook.getValue().contains(event))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
     public Optional<String> problem(Cut cut) {
         return variant(cut).map(Variant::problem);
     }
@@ -54,25 +68,27 @@ public record Variants(List<LabelSelector> selectors, List<Variant> all) {
     }
 
     public List<PodSet> podSets(List<PodSet> written, Cut cut) {
-        return replaced(written, variant(cut).map(Variant::podSets), PodSet::ref)
-                .map(pods -> new PodSet(
-                        pods.kind(),
-                        pods.name(),
-                        pods.template(),
-                        cut.replicas().getOrDefault(pods.ref().id(), pods.replicas()),
-                        pods.finishes()))
+        return replaced(written, variant(cut).map(Variant::podSets), PodSet::ref, (unused, patched) -> patched)
+                .filter(pods -> !cut.omits(pods.ref()))
+                .map(pods ->
+                        pods.withReplicas(cut.replicas().getOrDefault(pods.ref().id(), pods.replicas())))
                 .toList();
     }
 
-    /** A share is part of its runnable's digest, so that a new share is an update. An autoscaler's count is not. */
+    /**
+     * A share is part of its runnable's digest, so that a new share is an update, and so is a change of a CronJob's
+     * concurrency. An autoscaler's count is not.
+     */
     public List<NamedObject> objects(List<NamedObject> written, Cut cut, Spread spread) {
-        return replaced(written, variant(cut).map(Variant::objects), NamedObject::ref)
+        return replaced(written, variant(cut).map(Variant::objects), NamedObject::ref, Variants::patched)
+                .filter(object -> !cut.omits(object.ref()))
                 .map(object -> {
                     Integer share = spread == Spread.DIVIDED
                             ? cut.replicas().get(object.ref().id())
                             : null;
-                    return share == null ? object : new NamedObject(object.ref(), object.digest() + "-" + share);
+                    return share == null ? object : object.withDigest(object.digest() + "-" + share);
                 })
+                .map(object -> cut.withConcurrency(object))
                 .toList();
     }
 
@@ -82,9 +98,20 @@ public record Variants(List<LabelSelector> selectors, List<Variant> all) {
                 .findFirst();
     }
 
-    private static <T> Stream<T> replaced(List<T> written, Optional<List<T>> changed, Function<T, ObjectRef> ref) {
+    /** A Pod or Job is the same run in whichever cluster, so it keeps its digest. */
+    private static NamedObject patched(NamedObject written, NamedObject patched) {
+        return RunnableKind.of(written.ref()).filter(RunnableKind::runsOnce).isPresent()
+                ? patched.withDigest(written.digest())
+                : patched;
+    }
+
+    private static <T> Stream<T> replaced(
+            List<T> written, Optional<List<T>> changed, Function<T, ObjectRef> ref, BinaryOperator<T> merge) {
         Map<ObjectRef, T> byRef = new HashMap<>();
         changed.ifPresent(items -> items.forEach(item -> byRef.put(ref.apply(item), item)));
-        return written.stream().map(item -> byRef.getOrDefault(ref.apply(item), item));
+        return written.stream().map(item -> {
+            T other = byRef.get(ref.apply(item));
+            return other == null ? item : merge.apply(item, other);
+        });
     }
 }

@@ -20,6 +20,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,9 @@ public final class Catalog {
 
     /** One decision admits its pod several times. Any change forgets it. */
     private @Nullable Admitted last;
+
+    /** Built on first use after a volume has changed. */
+    private @Nullable Map<String, List<VolumeFact>> volumesByClaim;
 
     private record Admitted(PodTemplate written, IncomingPod pod) {}
 
@@ -77,12 +81,25 @@ public final class Catalog {
         return find(ClaimFact.KIND, id).map(ClaimFact.class::cast);
     }
 
+    /** Those whose ids begin with the text. */
+    public Stream<ClaimFact> claimsFrom(String prefix) {
+        return all(ClaimFact.KIND).subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
+                .map(ClaimFact.class::cast);
+    }
+
     public Optional<VolumeFact> volume(String name) {
         return find(VolumeFact.KIND, name).map(VolumeFact.class::cast);
     }
 
-    public Stream<VolumeFact> volumes() {
-        return all(VolumeFact.KIND).values().stream().map(VolumeFact.class::cast);
+    /** The volumes that name this claim, by its id; or with an empty one, those that name none. Smallest first. */
+    public List<VolumeFact> volumesOf(String claim) {
+        if (volumesByClaim == null) {
+            volumesByClaim = all(VolumeFact.KIND).values().stream()
+                    .map(VolumeFact.class::cast)
+                    .sorted(Comparator.comparingLong(volume -> volume.offer().bytes()))
+                    .collect(Collectors.groupingBy(VolumeFact::claim));
+        }
+        return volumesByClaim.getOrDefault(claim, List.of());
     }
 
     public Optional<StorageClassFact> storageClass(String name) {
@@ -105,19 +122,26 @@ public final class Catalog {
 
     /** Returns whether anything changed. */
     boolean put(Fact fact) {
-        last = null;
+        forgetWhatFollowsFrom(fact.key());
         return !fact.equals(byKind.computeIfAbsent(fact.key().kind(), unused -> new TreeMap<>())
                 .put(fact.key().id(), fact));
     }
 
     /** Returns whether anything changed. */
     boolean remove(Fact.Key key) {
-        last = null;
+        forgetWhatFollowsFrom(key);
         return byKind.containsKey(key.kind()) && all(key.kind()).remove(key.id()) != null;
     }
 
     Optional<Fact> find(String kind, String id) {
         return Optional.ofNullable(all(kind).get(id));
+    }
+
+    private void forgetWhatFollowsFrom(Fact.Key key) {
+        last = null;
+        if (key.kind().equals(VolumeFact.KIND)) {
+            volumesByClaim = null;
+        }
     }
 
     /** The ids in a namespace are one range of keys, since '0' is the character after '/'. */

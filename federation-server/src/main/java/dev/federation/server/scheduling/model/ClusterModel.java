@@ -20,6 +20,7 @@ public final class ClusterModel {
     private static final int MAX_RESOURCES = 1000;
 
     private final NodeTable nodes = new NodeTable();
+    private final AwaitedNodes awaited = new AwaitedNodes();
     private final Map<String, PodFact> pods = new HashMap<>();
     private final Map<PodFact.Owner, Set<PodFact>> livePodsByOwner = new HashMap<>();
     private final Catalog catalog = new Catalog();
@@ -28,6 +29,11 @@ public final class ClusterModel {
 
     public NodeTable nodes() {
         return nodes;
+    }
+
+    /** How many nodes have had pods bound to them, and are not in the snapshot yet. */
+    public int awaitedNodes() {
+        return awaited.count();
     }
 
     public Catalog catalog() {
@@ -48,10 +54,9 @@ public final class ClusterModel {
         return livePodsByOwner.getOrDefault(owner, Set.of());
     }
 
-    /** The owner of the pod with this key; null if it has none, or is no pod. */
-    public PodFact.@Nullable Owner ownerOf(Fact.Key key) {
-        PodFact pod = key.kind().equals(PodFact.KIND) ? pods.get(key.id()) : null;
-        return pod == null ? null : pod.owner();
+    /** Empty for the key of anything but a bound pod. */
+    public Optional<PodFact> pod(Fact.Key key) {
+        return Optional.ofNullable(key.kind().equals(PodFact.KIND) ? pods.get(key.id()) : null);
     }
 
     /** A copy of the snapshot, from which {@link #put} rebuilds this model. */
@@ -96,6 +101,7 @@ public final class ClusterModel {
         weight.count(held(fact.key()), -1);
         weight.count(fact, 1);
         if (fact instanceof NodeFact node) {
+            awaited.arrived(node.name());
             return nodes.put(SharedFacts.share(node)) ? Impact.ROOM : Impact.NONE;
         }
         if (!catalog.put(fact)) {
@@ -126,14 +132,20 @@ public final class ClusterModel {
     }
 
     private Impact putPod(PodFact fact) {
-        if (fact.equals(pods.get(fact.id()))) {
+        PodFact before = pods.get(fact.id());
+        if (fact.equals(before)) {
             return Impact.NONE;
         }
+        boolean newlyBound = before == null || !before.node().equals(fact.node());
+        boolean aheadOfNode = nodes.slotOf(fact.node()) < 0 && (newlyBound || awaited.contains(fact.node()));
         boolean replaced = removePod(fact.id());
         PodFact pod = SharedFacts.share(fact);
         pods.put(pod.id(), pod);
         weight.count(pod, 1);
         nodes.occupy(pod.node(), pod.shape(), pod.terminating());
+        if (aheadOfNode) {
+            awaited.addPod(pod);
+        }
         PodFact.Owner owner = pod.owner();
         if (owner != null && !pod.terminating()) {
             livePodsByOwner.computeIfAbsent(owner, unused -> new HashSet<>()).add(pod);
@@ -148,6 +160,7 @@ public final class ClusterModel {
             return false;
         }
         weight.count(pod, -1);
+        awaited.removePod(pod);
         nodes.vacate(pod.node(), pod.shape(), pod.terminating());
         if (pod.owner() != null) {
             livePodsByOwner.computeIfPresent(

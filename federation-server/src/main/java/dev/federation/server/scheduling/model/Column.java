@@ -1,6 +1,8 @@
 package dev.federation.server.scheduling.model;
 
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * What is free of one resource on each node, by slot. It can be negative. Each block of 64 slots has bounds, so that a
@@ -13,10 +15,13 @@ public final class Column {
     /** For a resource that no node or pod has named. */
     static final Column NOTHING = new Column(0);
 
-    double allocatable;
-    double used;
+    final ExactSum allocatable = new ExactSum(0);
+    final ExactSum used = new ExactSum(0);
 
     private long[] free = new long[0];
+
+    /** The true amounts of the slots whose pods ask for so much that {@code free} is clamped. As a rule it is empty. */
+    private final Map<Integer, ExactSum> overflowed = new HashMap<>();
 
     /** By block. A change only widens them, and the next reading of the block makes them exact again. */
     private long[] floors = new long[0];
@@ -65,10 +70,21 @@ public final class Column {
     }
 
     void change(int slot, long amount) {
-        free[slot] += amount;
+        long sum = free[slot] + amount;
+        boolean wraps = (sum < free[slot]) != (amount < 0);
+        free[slot] = wraps || !overflowed.isEmpty() ? addExactly(slot, amount) : sum;
         widened[slot / BLOCK] = true;
         floors[slot / BLOCK] = Math.min(floors[slot / BLOCK], free[slot]);
         ceilings[slot / BLOCK] = Math.max(ceilings[slot / BLOCK], free[slot]);
+    }
+
+    private long addExactly(int slot, long amount) {
+        ExactSum sum = overflowed.computeIfAbsent(slot, unused -> new ExactSum(free[slot]));
+        sum.add(amount);
+        if (sum.fitsLong()) {
+            overflowed.remove(slot);
+        }
+        return sum.clamped();
     }
 
     void growTo(int slots) {

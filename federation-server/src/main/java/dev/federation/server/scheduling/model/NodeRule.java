@@ -7,6 +7,11 @@ import java.util.BitSet;
 public interface NodeRule {
     boolean accepts(NodeFact node);
 
+    /** The result of a large rule is not cached, since every node that changes would have to be tried on it. */
+    default boolean isLarge() {
+        return false;
+    }
+
     /** The slots of the nodes that it accepts, in a new set. Override it where the table's indexes spare the visits. */
     default BitSet acceptedIn(NodeTable nodes) {
         BitSet slots = nodes.slots();

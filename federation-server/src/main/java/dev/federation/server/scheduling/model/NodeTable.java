@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,19 +23,30 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeTable {
     private static final int CACHED_RULES = 256;
+    private static final int MANY_NODES = 256;
 
     private final Map<String, Integer> slotsByName = new HashMap<>();
     private final Room room = new Room();
     private final BitSet taken = new BitSet();
     private final BitSet present = new BitSet();
     /** Least recently used first. */
-    private final Map<NodeRule, BitSet> accepted = new LinkedHashMap<>(16, 0.75f, true);
+    private Map<NodeRule, BitSet> accepted = new LinkedHashMap<>(16, 0.75f, true);
 
-    private final Map<String, Topology> topologies = new HashMap<>();
+    private Map<String, Topology> topologies = new HashMap<>();
+    /** By label, how many nodes have it. */
+    private final Map<String, Integer> labelKeys = new HashMap<>();
+
     private final Map<List<Taint>, BitSet> byTaints = new HashMap<>();
     private final Occupants occupants = new Occupants();
     private @Nullable NodeFact[] nodes = new NodeFact[0];
     private int[] podCounts = new int[0];
+
+    private long steps;
+
+    /** How often a pod was counted on a node, a node was put, or a search stopped at one. It measures work. */
+    public long steps() {
+        return steps;
+    }
 
     public int count() {
         return present.cardinality();
@@ -42,6 +54,7 @@ public final class NodeTable {
 
     /** The first slot from this one on that has a node, or -1. */
     public int next(int from) {
+        steps++;
         return present.nextSetBit(from);
     }
 
@@ -54,6 +67,11 @@ public final class NodeTable {
     public int slotOf(String name) {
         Integer slot = slotsByName.get(name);
         return slot != null && present.get(slot) ? slot : -1;
+    }
+
+    /** Whether there is neither such a node, nor a pod on one. */
+    public boolean isUnknown(String name) {
+        return !slotsByName.containsKey(name);
     }
 
     public NodeFact node(int slot) {
@@ -95,6 +113,9 @@ public final class NodeTable {
 
     /** It is built on first use, and node changes keep it current for as long as it is cached. */
     public Topology topology(String label) {
+        if (!labelKeys.containsKey(label)) {
+            return new Topology();
+        }
         Topology topology = topologies.get(label);
         if (topology == null) {
             topology = new Topology();
@@ -111,6 +132,9 @@ public final class NodeTable {
 
     /** The slots of the nodes that the rule accepts, to be read only. Node changes keep cached results current. */
     public BitSet acceptedBy(NodeRule rule) {
+        if (rule.isLarge()) {
+            return rule.acceptedIn(this);
+        }
         BitSet slots = accepted.get(rule);
         if (slots == null) {
             slots = rule.acceptedIn(this);
@@ -137,6 +161,30 @@ public final class NodeTable {
         occupants.remove(slot, pod, terminating);
         room.use(slot, pod.requests(), -1);
         releaseIfEmpty(node, slot);
+    }
+
+    /** Asks a question of the table as it would be with these nodes too. No real node may have one of their names. */
+    public <T> T with(List<NodeFact> added, Supplier<T> question) {
+        Map<NodeRule, BitSet> realAccepted = accepted;
+        Map<String, Topology> realTopologies = topologies;
+        // Building the few indexes that the question needs is then quicker than keeping all of them current.
+        boolean many = added.size() > MANY_NODES;
+        if (many) {
+            accepted = new LinkedHashMap<>(16, 0.75f, true);
+            topologies = new HashMap<>();
+        }
+        added.forEach(this::put);
+        try {
+            return question.get();
+        } finally {
+            if (many) {
+                accepted.clear();
+                topologies.clear();
+            }
+            added.forEach(node -> remove(node.name()));
+            accepted = realAccepted;
+            topologies = realTopologies;
+        }
     }
 
     Stream<NodeFact> all() {
@@ -171,6 +219,8 @@ public final class NodeTable {
         present.set(slot, node != null);
         if (old != null) {
             room.offer(slot, old.allocatable(), -1);
+            old.labels()
+                    .forEach((key, value) -> labelKeys.computeIfPresent(key, (same, had) -> had == 1 ? null : had - 1));
             byTaints.computeIfPresent(old.taints(), (taints, slots) -> {
                 slots.clear(slot);
                 return slots.isEmpty() ? null : slots;
@@ -178,6 +228,7 @@ public final class NodeTable {
         }
         if (node != null) {
             room.offer(slot, node.allocatable(), 1);
+            node.labels().forEach((key, value) -> labelKeys.merge(key, 1, Integer::sum));
             if (!node.taints().isEmpty()) {
                 byTaints.computeIfAbsent(node.taints(), unused -> new BitSet()).set(slot);
             }
@@ -191,6 +242,7 @@ public final class NodeTable {
     }
 
     private int claim(String name) {
+        steps++;
         Integer known = slotsByName.get(name);
         if (known != null) {
             return known;

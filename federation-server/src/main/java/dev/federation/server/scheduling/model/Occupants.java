@@ -7,9 +7,9 @@ import dev.federation.api.facts.PodShape;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Requirement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +33,9 @@ public final class Occupants {
     /** Those with a term that asks for no such label. */
     private final Set<Group> repellingAny = new LinkedHashSet<>();
 
+    /** Replicas come and go in runs, and a shape is slow to hash. So the group of the last very object is kept. */
+    private final IdentityHashMap<PodShape, Group> last = new IdentityHashMap<>(1);
+
     /** Its groups are indexed only by the keys that selectors have asked for. */
     private static final class Namespace {
         final Map<PodShape, Group> groups = new HashMap<>();
@@ -52,10 +55,7 @@ public final class Occupants {
     /** The pods of one shape. */
     public static final class Group {
         private final PodShape shape;
-        /** One slot per pod; a terminating pod's is complemented, and so negative. */
-        private int[] slots = new int[1];
-
-        private int size;
+        private final PodSlots slots = new PodSlots();
 
         private Group(PodShape shape) {
             this.shape = shape;
@@ -66,34 +66,12 @@ public final class Occupants {
         }
 
         public void forEachSlot(IntConsumer action) {
-            for (int i = 0; i < size; i++) {
-                action.accept(slots[i] < 0 ? ~slots[i] : slots[i]);
-            }
+            slots.forEach(true, action);
         }
 
         /** Leaves out the pods that are terminating. */
         public void forEachLiveSlot(IntConsumer action) {
-            for (int i = 0; i < size; i++) {
-                if (slots[i] >= 0) {
-                    action.accept(slots[i]);
-                }
-            }
-        }
-
-        private void add(int entry) {
-            if (size == slots.length) {
-                slots = Arrays.copyOf(slots, size * 2);
-            }
-            slots[size++] = entry;
-        }
-
-        /** Searches from the end, where the pods of a trial fit are. */
-        private void remove(int entry) {
-            int i = size - 1;
-            while (slots[i] != entry) {
-                i--;
-            }
-            slots[i] = slots[--size];
+            slots.forEach(false, action);
         }
     }
 
@@ -137,25 +115,35 @@ public final class Occupants {
     }
 
     void add(int slot, PodShape shape, boolean terminating) {
-        Namespace namespace = byNamespace.computeIfAbsent(shape.namespace(), unused -> new Namespace());
-        Group group = namespace.groups.computeIfAbsent(shape, Group::new);
-        if (group.size == 0) {
-            file(namespace, group, true);
-        }
-        group.add(terminating ? ~slot : slot);
+        groupOf(shape).slots.add(slot, terminating);
     }
 
     void remove(int slot, PodShape shape, boolean terminating) {
-        Namespace namespace = requireNonNull(byNamespace.get(shape.namespace()));
-        Group group = requireNonNull(namespace.groups.get(shape));
-        group.remove(terminating ? ~slot : slot);
-        if (group.size == 0) {
+        Group group = groupOf(shape);
+        group.slots.remove(slot, terminating);
+        if (group.slots.count() == 0) {
+            last.clear();
+            Namespace namespace = requireNonNull(byNamespace.get(shape.namespace()));
             namespace.groups.remove(shape);
             file(namespace, group, false);
+            if (namespace.groups.isEmpty()) {
+                byNamespace.remove(shape.namespace());
+            }
         }
-        if (namespace.groups.isEmpty()) {
-            byNamespace.remove(shape.namespace());
+    }
+
+    private Group groupOf(PodShape shape) {
+        Group group = last.get(shape);
+        if (group == null) {
+            Namespace namespace = byNamespace.computeIfAbsent(shape.namespace(), unused -> new Namespace());
+            group = namespace.groups.computeIfAbsent(shape, Group::new);
+            if (group.slots.count() == 0) {
+                file(namespace, group, true);
+            }
+            last.clear();
+            last.put(shape, group);
         }
+        return group;
     }
 
     /** Puts the group into every index that is about it, or takes it out. */

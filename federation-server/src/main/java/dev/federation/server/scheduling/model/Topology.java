@@ -4,7 +4,9 @@ import dev.federation.api.label.Requirement;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,11 @@ public final class Topology {
     private final BitSet numbers = new BitSet();
     private final BitSet labelled = new BitSet();
     private int[] domains = new int[0];
+
+    /** Both are built on first use after a node has changed. */
+    private @Nullable DomainSlots members;
+
+    private @Nullable List<String> numeric;
 
     private static final class Domain {
         final int number;
@@ -49,33 +56,52 @@ public final class Topology {
         return labelled;
     }
 
-    /** Takes out those whose nodes do not meet a requirement on this label. It reads each value, and no node. */
+    /** Adds the slots of the domain's nodes to the set, or takes them out. */
+    public void mark(int domain, BitSet slots, boolean marked) {
+        if (members == null) {
+            members = new DomainSlots(domains, end());
+        }
+        members.mark(domain, slots, marked);
+    }
+
+    /** Takes out those whose nodes do not meet a requirement on this label. It reads no node. */
     void retain(BitSet slots, Requirement requirement) {
-        byte[] accepted = new byte[end() + 1];
-        accepted[NONE + 1] = (byte) (requirement.accepts(null) ? 1 : 0);
-        boolean allAlike = true;
-        for (Map.Entry<String, Domain> domain : byValue.entrySet()) {
-            int index = domain.getValue().number + 1;
-            accepted[index] = (byte) (requirement.accepts(domain.getKey()) ? 1 : 0);
-            allAlike &= accepted[index] == accepted[NONE + 1];
+        switch (requirement.operator()) {
+            case EXISTS -> slots.and(labelled);
+            case DOES_NOT_EXIST -> slots.andNot(labelled);
+            case IN -> slots.and(slotsOf(requirement.values()));
+            case NOT_IN -> slots.andNot(slotsOf(requirement.values()));
+            case GT, LT ->
+                slots.and(slotsOf(
+                        numericValues().stream().filter(requirement::accepts).toList()));
         }
-        if (allAlike) {
-            slots.clear(0, accepted[NONE + 1] == 1 ? 0 : slots.length());
-            return;
-        }
-        long[] words = new long[(domains.length + Long.SIZE - 1) / Long.SIZE];
-        for (int word = 0; word < words.length; word++) {
-            long bits = 0;
-            for (int slot = word * Long.SIZE; slot < Math.min((word + 1) * Long.SIZE, domains.length); slot++) {
-                bits |= (long) accepted[domains[slot] + 1] << slot;
+    }
+
+    private BitSet slotsOf(List<String> values) {
+        BitSet slots = new BitSet();
+        for (String value : values) {
+            Domain domain = byValue.get(value);
+            if (domain != null) {
+                mark(domain.number, slots, true);
             }
-            words[word] = bits;
         }
-        slots.and(BitSet.valueOf(words));
+        return slots;
+    }
+
+    private List<String> numericValues() {
+        if (numeric == null) {
+            numeric = byValue.keySet().stream().filter(Requirement::mayBeNumber).toList();
+        }
+        return numeric;
     }
 
     /** Each value is null where the slot had, or has, no node with the label. */
     void change(int slot, @Nullable String from, @Nullable String to) {
+        if (Objects.equals(from, to)) {
+            return;
+        }
+        members = null;
+        numeric = null;
         if (slot >= domains.length) {
             int known = domains.length;
             domains = Arrays.copyOf(domains, slot + slot / 4 + 8);

@@ -5,14 +5,19 @@ import dev.federation.server.scheduling.model.Occupants;
 import dev.federation.server.scheduling.model.Topology;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** A set of topology domains, perhaps of several labels. */
 final class Domains {
     private final NodeTable nodes;
     private final Map<String, Marked> byLabel = new HashMap<>();
 
-    private record Marked(Topology topology, BitSet domains) {}
+    /** The nodes of all the domains. */
+    private final BitSet slots = new BitSet();
+
+    private record Marked(Topology topology, BitSet domains, Set<Occupants.Group> groups) {}
 
     Domains(NodeTable nodes) {
         this.nodes = nodes;
@@ -20,37 +25,32 @@ final class Domains {
 
     /** Adds the domains in which the group has pods. A pod on a node without the label is in none. */
     void add(String label, Occupants.Group pods) {
-        Marked marked = byLabel.computeIfAbsent(label, unused -> new Marked(nodes.topology(label), new BitSet()));
-        pods.forEachSlot(slot -> {
-            int domain = marked.topology().domainOf(slot);
-            if (domain != Topology.NONE) {
-                marked.domains().set(domain);
-            }
-        });
-    }
-
-    boolean isEmpty() {
-        return byLabel.isEmpty()
-                || byLabel.values().stream().allMatch(marked -> marked.domains().isEmpty());
-    }
-
-    boolean contains(String label, int slot) {
-        Marked marked = byLabel.get(label);
-        return marked != null && contains(marked, slot);
-    }
-
-    /** Whether the node is in one of the domains, of any label. */
-    boolean contains(int slot) {
-        for (Marked marked : byLabel.values()) {
-            if (contains(marked, slot)) {
-                return true;
-            }
+        Marked marked = marked(label);
+        if (marked.topology().end() > 0 && marked.groups().add(pods)) {
+            pods.forEachSlot(slot -> add(marked, slot));
         }
-        return false;
     }
 
-    private static boolean contains(Marked marked, int slot) {
+    /** Adds the node's domain. */
+    void add(String label, int slot) {
+        add(marked(label), slot);
+    }
+
+    /** The slots of the nodes that are in one of the domains, of any label. It grows as domains are added. */
+    BitSet slots() {
+        return slots;
+    }
+
+    private Marked marked(String label) {
+        return byLabel.computeIfAbsent(
+                label, unused -> new Marked(nodes.topology(label), new BitSet(), new HashSet<>()));
+    }
+
+    private void add(Marked marked, int slot) {
         int domain = marked.topology().domainOf(slot);
-        return domain != Topology.NONE && marked.domains().get(domain);
+        if (domain != Topology.NONE && !marked.domains().get(domain)) {
+            marked.domains().set(domain);
+            marked.topology().mark(domain, slots, true);
+        }
     }
 }

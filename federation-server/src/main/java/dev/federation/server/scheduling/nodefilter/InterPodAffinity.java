@@ -5,16 +5,22 @@ import dev.federation.api.facts.PodShape;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
+import dev.federation.server.scheduling.model.NodeTable;
 import dev.federation.server.scheduling.model.Occupants;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A pod's required affinity and anti-affinity, and the anti-affinity that the pods already there have to it. */
 final class InterPodAffinity implements NodeFilter {
     @Override
     public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {
-        return affinity(pod, cluster).andThen(antiAffinity(pod, cluster)).andThen(othersAntiAffinity(pod, cluster));
+        return AllChecks.of(
+                List.of(affinity(pod, cluster), antiAffinity(pod, cluster), othersAntiAffinity(pod, cluster)));
     }
 
     /** Only a pod that matches all the terms attracts. The first of a group that attracts itself may go anywhere. */
@@ -23,42 +29,67 @@ final class InterPodAffinity implements NodeFilter {
         if (terms.isEmpty()) {
             return NodeCheck.PASS;
         }
-        Domains attracting = new Domains(cluster.nodes());
-        forEachMatching(terms, cluster, group -> terms.forEach(term -> attracting.add(term.topologyKey(), group)));
-        boolean first = attracting.isEmpty()
-                && terms.stream()
-                        .allMatch(term -> term.pods().matches(pod.shape().labels())
-                                && ownCovers(term, pod.shape().namespace(), cluster));
-        return NodeCheck.of(
-                slot -> terms.stream()
-                        .allMatch(term -> first
-                                ? cluster.nodes().node(slot).labels().containsKey(term.topologyKey())
-                                : attracting.contains(term.topologyKey(), slot)),
-                "Node does not match the pod's affinity rules");
+        NodeTable nodes = cluster.nodes();
+        Map<String, Domains> attracting = new HashMap<>();
+        terms.forEach(term -> attracting.computeIfAbsent(term.topologyKey(), unused -> new Domains(nodes)));
+        forEachMatching(terms, cluster, group -> attracting.forEach((key, domains) -> domains.add(key, group)));
+        boolean first =
+                attracting.values().stream().allMatch(domains -> domains.slots().isEmpty())
+                        && terms.stream().allMatch(term -> selectsItself(term, pod, cluster));
+        BitSet allowed = nodes.slots();
+        attracting.forEach(
+                (key, domains) -> allowed.and(first ? nodes.topology(key).labelled() : domains.slots()));
+        BitSet barred = nodes.slots();
+        barred.andNot(allowed);
+        // Any replica but such a first one goes to domains that attract already.
+        return new BarredNodes(barred, "Node does not match the pod's affinity rules", slot -> !first);
     }
 
     private static NodeCheck antiAffinity(IncomingPod pod, ClusterModel cluster) {
-        Domains repelling = new Domains(cluster.nodes());
-        for (AffinityTerm term : pod.template().peers().antiAffinity()) {
-            forEachMatching(List.of(term), cluster, group -> repelling.add(term.topologyKey(), group));
+        List<AffinityTerm> terms = pod.template().peers().antiAffinity();
+        if (terms.isEmpty()) {
+            return NodeCheck.PASS;
         }
-        return outside(repelling, "Node does not match the pod's anti-affinity rules");
-    }
-
-    private static NodeCheck othersAntiAffinity(IncomingPod pod, ClusterModel cluster) {
         Domains repelling = new Domains(cluster.nodes());
-        cluster.nodes().occupants().forEachThatMayRepel(pod.shape().labels(), group -> {
-            for (AffinityTerm term : group.shape().antiAffinity()) {
-                if (matches(term, pod.shape(), cluster)) {
-                    repelling.add(term.topologyKey(), group);
+        Set<String> keptApartBy = new HashSet<>();
+        for (AffinityTerm term : terms) {
+            if (cluster.nodes().topology(term.topologyKey()).end() > 0) {
+                forEachMatching(List.of(term), cluster, group -> repelling.add(term.topologyKey(), group));
+                if (selectsItself(term, pod, cluster)) {
+                    keptApartBy.add(term.topologyKey());
                 }
             }
+        }
+        return new BarredNodes(repelling.slots(), "Node does not match the pod's anti-affinity rules", slot -> {
+            keptApartBy.forEach(key -> repelling.add(key, slot));
+            return true;
         });
-        return outside(repelling, "Node does not match the anti-affinity rules of existing pods");
     }
 
-    private static NodeCheck outside(Domains domains, String reason) {
-        return domains.isEmpty() ? NodeCheck.PASS : NodeCheck.of(slot -> !domains.contains(slot), reason);
+    /** It need not follow the pod's replicas: where they repel the next one, its own rules bar it first. */
+    private static NodeCheck othersAntiAffinity(IncomingPod pod, ClusterModel cluster) {
+        Domains repelling = new Domains(cluster.nodes());
+        Set<Occupants.Group> seen = new HashSet<>();
+        cluster.nodes().occupants().forEachThatMayRepel(pod.shape().labels(), group -> {
+            if (seen.add(group)) {
+                group.shape().antiAffinity().stream()
+                        .filter(term -> matches(term, pod.shape(), cluster))
+                        .map(AffinityTerm::topologyKey)
+                        .distinct()
+                        .forEach(key -> repelling.add(key, group));
+            }
+        });
+        return repelling.slots().isEmpty()
+                ? NodeCheck.PASS
+                : new BarredNodes(
+                        repelling.slots(),
+                        "Node does not match the anti-affinity rules of existing pods",
+                        slot -> true);
+    }
+
+    private static boolean selectsItself(AffinityTerm term, IncomingPod pod, ClusterModel cluster) {
+        return term.pods().matches(pod.shape().labels())
+                && ownCovers(term, pod.shape().namespace(), cluster);
     }
 
     /** Visits the pods that match all the terms. */
@@ -66,10 +97,11 @@ final class InterPodAffinity implements NodeFilter {
             List<AffinityTerm> terms, ClusterModel cluster, Consumer<Occupants.Group> action) {
         Occupants occupants = cluster.nodes().occupants();
         AffinityTerm first = terms.get(0);
-        LabelSelector all = first.pods();
-        for (AffinityTerm term : terms.subList(1, terms.size())) {
-            all = all.and(term.pods());
-        }
+        LabelSelector all = terms.size() == 1
+                ? first.pods()
+                : new LabelSelector(terms.stream()
+                        .flatMap(term -> term.pods().requirements().stream())
+                        .toList());
         boolean namesAll = first.namespaceSelector().equals(LabelSelector.NOTHING);
         for (String namespace : namesAll ? first.namespaces() : occupants.namespaces()) {
             if (terms.stream().allMatch(term -> ownCovers(term, namespace, cluster))) {

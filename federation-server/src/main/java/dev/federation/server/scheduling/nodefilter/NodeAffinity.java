@@ -2,10 +2,12 @@ package dev.federation.server.scheduling.nodefilter;
 
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.NodeSelector;
+import dev.federation.api.label.Requirement;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.NodeRule;
 import dev.federation.server.scheduling.model.NodeTable;
+import dev.federation.server.scheduling.model.RuleCount;
 import java.util.BitSet;
 
 /** A node must match the pod's {@code nodeSelector} and its required node affinity. */
@@ -26,20 +28,38 @@ final class NodeAffinity implements NodeFilter {
         }
 
         @Override
+        public boolean isLarge() {
+            return RuleCount.of(selector) > RuleCount.ORDINARY;
+        }
+
+        @Override
         public BitSet acceptedIn(NodeTable nodes) {
             BitSet slots = nodes.matching(selector.labels());
             BitSet ofSomeTerm = new BitSet();
             for (NodeSelector.Term term : selector.terms()) {
                 BitSet ofTerm = nodes.matching(term.labels());
-                if (!term.names().isEmpty() || term.labels().requirements().isEmpty()) {
-                    nodes.retain(ofTerm, this::accepts);
+                term.names().forEach(name -> retainByName(ofTerm, name, nodes));
+                if (!term.names().isEmpty() || !term.labels().requirements().isEmpty()) {
+                    ofSomeTerm.or(ofTerm);
                 }
-                ofSomeTerm.or(ofTerm);
             }
             if (!selector.terms().isEmpty()) {
                 slots.and(ofSomeTerm);
             }
             return slots;
+        }
+
+        private static void retainByName(BitSet slots, Requirement name, NodeTable nodes) {
+            BitSet listed = new BitSet();
+            name.values().stream()
+                    .mapToInt(nodes::slotOf)
+                    .filter(slot -> slot >= 0)
+                    .forEach(listed::set);
+            switch (name.operator()) {
+                case IN -> slots.and(listed);
+                case NOT_IN -> slots.andNot(listed);
+                default -> nodes.retain(slots, node -> name.accepts(node.name()));
+            }
         }
     }
 }

@@ -2,12 +2,13 @@ package dev.federation.server.scheduling.nodefilter;
 
 import dev.federation.server.scheduling.model.NodeTable;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.IntPredicate;
 
 /** A filter, prepared for one pod in one cluster. Nodes are given by their slots. */
 interface NodeCheck {
 
-    /** For a pod that the filter has nothing to say about. */
+    /** For a pod that the filter has nothing to say about, wherever its other replicas are. */
     NodeCheck PASS = new NodeCheck() {
         @Override
         public boolean passes(int slot) {
@@ -16,6 +17,11 @@ interface NodeCheck {
 
         @Override
         public void sift(BitSet slots, Tally failures) {}
+
+        @Override
+        public boolean followsSeating(int slot) {
+            return true;
+        }
     };
 
     /** Hears how many nodes fail for a reason, which may be none. A node may fail for several. */
@@ -46,27 +52,7 @@ interface NodeCheck {
 
     /** Both checks. The second is asked only about nodes that pass the first. */
     default NodeCheck andThen(NodeCheck second) {
-        NodeCheck first = this;
-        if (first.equals(PASS) || second.equals(PASS)) {
-            return first.equals(PASS) ? second : first;
-        }
-        return new NodeCheck() {
-            @Override
-            public boolean passes(int slot) {
-                return first.passes(slot) && second.passes(slot);
-            }
-
-            @Override
-            public void sift(BitSet slots, Tally failures) {
-                first.sift(slots, failures);
-                second.sift(slots, failures);
-            }
-
-            @Override
-            public boolean followsSeating(int slot) {
-                return first.followsSeating(slot) && second.followsSeating(slot);
-            }
-        };
+        return AllChecks.of(List.of(this, second));
     }
 
     static NodeCheck of(IntPredicate passes, String reason) {

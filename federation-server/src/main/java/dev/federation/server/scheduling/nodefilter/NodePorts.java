@@ -1,28 +1,55 @@
 package dev.federation.server.scheduling.nodefilter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.facts.HostPort;
 import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.Occupants;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** No two pods on a node may take the same host port. */
 final class NodePorts implements NodeFilter {
     @Override
     public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {
-        NodeCheck check = NodeCheck.PASS;
-        for (HostPort port : pod.shape().hostPorts()) {
-            BitSet taken = new BitSet();
-            for (Occupants.Group group : cluster.nodes().occupants().withHostPorts()) {
-                if (group.shape().hostPorts().stream().anyMatch(port::clashesWith)) {
-                    group.forEachSlot(taken::set);
+        if (pod.shape().hostPorts().isEmpty()) {
+            return NodeCheck.PASS;
+        }
+        Map<HostPort, BitSet> taken = new LinkedHashMap<>();
+        pod.shape().hostPorts().forEach(port -> taken.put(port, new BitSet()));
+        Map<Integer, List<HostPort>> byNumber = taken.keySet().stream().collect(Collectors.groupingBy(HostPort::port));
+        for (Occupants.Group group : cluster.nodes().occupants().withHostPorts()) {
+            BitSet slots = new BitSet();
+            for (HostPort used : group.shape().hostPorts()) {
+                for (HostPort port : byNumber.getOrDefault(used.port(), List.of())) {
+                    if (port.clashesWith(used)) {
+                        if (slots.isEmpty()) {
+                            group.forEachSlot(slots::set);
+                        }
+                        requireNonNull(taken.get(port)).or(slots);
+                    }
                 }
             }
-            if (!taken.isEmpty()) {
-                check = check.andThen(NodeCheck.of(
-                        slot -> !taken.get(slot), "Host port " + port.port() + "/" + port.protocol() + " is in use"));
-            }
         }
-        return check;
+        List<NodeCheck> checks = new ArrayList<>();
+        BitSet counted = new BitSet();
+        taken.forEach((port, slots) -> {
+            // A node's failure is put down to the first port that is in use there, and a replica uses the very first.
+            slots.andNot(counted);
+            counted.or(slots);
+            if (checks.isEmpty() || !slots.isEmpty()) {
+                checks.add(new BarredNodes(
+                        slots, "Host port " + port.port() + "/" + port.protocol() + " is in use", slot -> {
+                            slots.set(slot);
+                            return true;
+                        }));
+            }
+        });
+        return AllChecks.of(checks);
     }
 }

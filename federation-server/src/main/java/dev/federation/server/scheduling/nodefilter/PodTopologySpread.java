@@ -6,8 +6,13 @@ import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.NodeTable;
 import dev.federation.server.scheduling.model.Topology;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** With the pod in it, a domain may have at most {@code maxSkew} more matching pods than the emptiest domain. */
 final class PodTopologySpread implements NodeFilter {
@@ -22,21 +27,20 @@ final class PodTopologySpread implements NodeFilter {
         BitSet labelled = nodes.slots();
         constraints.forEach(constraint ->
                 labelled.and(nodes.topology(constraint.topologyKey()).labelled()));
-        NodeCheck check = NodeCheck.PASS;
-        for (SpreadConstraint constraint : constraints) {
-            BitSet counted = (BitSet) labelled.clone();
-            if (constraint.honorsAffinity()) {
-                counted.and(nodes.acceptedBy(
-                        new NodeAffinity.Selected(pod.template().nodeSelector())));
-                counted.and(nodes.acceptedBy(ServiceAffinity.rule(pod)));
-            }
+        BitSet selected = (BitSet) labelled.clone();
+        selected.and(nodes.acceptedBy(new NodeAffinity.Selected(pod.template().nodeSelector())));
+        selected.and(nodes.acceptedBy(ServiceAffinity.rule(pod)));
+        BitSet tolerated =
+                nodes.acceptedBy(new TaintToleration.Tolerated(pod.template().tolerations()));
+        List<NodeCheck> checks = new ArrayList<>();
+        for (SpreadConstraint constraint : new LinkedHashSet<>(constraints)) {
+            BitSet counted = (BitSet) (constraint.honorsAffinity() ? selected : labelled).clone();
             if (constraint.honorsTaints()) {
-                counted.and(nodes.acceptedBy(
-                        new TaintToleration.Tolerated(pod.template().tolerations())));
+                counted.and(tolerated);
             }
-            check = check.andThen(new Skew(constraint, pod.shape(), nodes, counted));
+            checks.add(new Skew(constraint, pod.shape(), nodes, counted));
         }
-        return check;
+        return AllChecks.of(checks);
     }
 
     /** Only the counted nodes make up the domains, and only the pods on them count. */
@@ -54,6 +58,12 @@ final class PodTopologySpread implements NodeFilter {
 
         private int emptiest;
 
+        /** The slots that pass. Null until a search has to skip, which that for a single pod often need not. */
+        private @Nullable BitSet open;
+
+        /** While there is such a set: the domains that are not in it, by their pods. */
+        private final NavigableMap<Integer, List<Integer>> closed = new TreeMap<>();
+
         Skew(SpreadConstraint constraint, PodShape pod, NodeTable nodes, BitSet counted) {
             this.constraint = constraint;
             this.counted = counted;
@@ -69,7 +79,33 @@ final class PodTopologySpread implements NodeFilter {
         @Override
         public boolean passes(int slot) {
             int domain = topology.domainOf(slot);
-            return domain != Topology.NONE && pods[domain] + (selectsItself ? 1 : 0) - fewest <= constraint.maxSkew();
+            return domain != Topology.NONE && allows(pods[domain]);
+        }
+
+        @Override
+        public int next(int from, NodeTable nodes) {
+            if (passes(from)) {
+                return from;
+            }
+            if (open == null) {
+                open = (BitSet) topology.labelled().clone();
+                for (int domain = 0; domain < pods.length; domain++) {
+                    closeIfFull(domain, open);
+                }
+            }
+            return open.nextSetBit(from);
+        }
+
+        private boolean allows(int podsInDomain) {
+            return podsInDomain + (selectsItself ? 1 : 0) - fewest <= constraint.maxSkew();
+        }
+
+        private void closeIfFull(int domain, BitSet slots) {
+            if (!allows(pods[domain])) {
+                topology.mark(domain, slots, false);
+                closed.computeIfAbsent(pods[domain], unused -> new ArrayList<>())
+                        .add(domain);
+            }
         }
 
         @Override
@@ -82,8 +118,18 @@ final class PodTopologySpread implements NodeFilter {
 
         @Override
         public boolean followsSeating(int slot) {
-            if (selectsItself && count(slot) && pods[topology.domainOf(slot)] == fewest + 1 && --emptiest == 0) {
+            if (!selectsItself || !count(slot)) {
+                return true;
+            }
+            if (pods[topology.domainOf(slot)] == fewest + 1 && --emptiest == 0) {
                 findFewest();
+            }
+            BitSet slots = open;
+            if (slots != null) {
+                closeIfFull(topology.domainOf(slot), slots);
+                while (!closed.isEmpty() && allows(closed.firstKey())) {
+                    closed.pollFirstEntry().getValue().forEach(domain -> topology.mark(domain, slots, true));
+                }
             }
             return true;
         }

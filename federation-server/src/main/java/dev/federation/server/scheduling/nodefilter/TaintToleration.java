@@ -7,6 +7,7 @@ import dev.federation.server.scheduling.model.ClusterModel;
 import dev.federation.server.scheduling.model.IncomingPod;
 import dev.federation.server.scheduling.model.NodeRule;
 import dev.federation.server.scheduling.model.NodeTable;
+import dev.federation.server.scheduling.model.RuleCount;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +34,11 @@ final class TaintToleration implements NodeFilter {
         @Override
         public boolean accepts(NodeFact node) {
             return node.taints().isEmpty() || firstRepelling(node.taints()).isEmpty();
+        }
+
+        @Override
+        public boolean isLarge() {
+            return tolerations.size() > RuleCount.ORDINARY;
         }
 
         @Override

@@ -11,19 +11,22 @@ final class VolumeRestrictions implements NodeFilter {
     @Override
     public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {
         String namespace = pod.template().namespace();
+        boolean exclusive = false;
         for (ClaimUse use : pod.template().claims()) {
             String name = use.nameFor(pod.replica());
             ClaimSpec spec = cluster.catalog()
                     .claim(namespace + "/" + name)
                     .map(ClaimFact::spec)
                     .orElse(use.spec());
-            if (spec != null
-                    && spec.accessModes().contains("ReadWriteOncePod")
+            boolean once = spec != null && spec.accessModes().contains("ReadWriteOncePod");
+            exclusive |= once || use.perPod();
+            if (once
                     && cluster.nodes().occupants().in(namespace).stream()
                             .anyMatch(group -> group.shape().claims().contains(name))) {
                 return NodeCheck.of(slot -> false, "Claim " + name + " is ReadWriteOncePod, and another pod uses it");
             }
         }
-        return NodeCheck.PASS;
+        // The next replica may be refused, so it must be asked about anew.
+        return exclusive ? NodeCheck.of(slot -> true, "") : NodeCheck.PASS;
     }
 }

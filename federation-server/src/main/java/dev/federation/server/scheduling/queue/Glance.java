@@ -36,10 +36,11 @@ final class Glance {
                 .orElse(Set.of());
     }
 
-    /** Empty if the cluster is ruled out for more than the sample's own names. */
+    /** Empty if the cluster is ruled out for more than the sample's own names and requests. */
     static Optional<Glance> at(Cluster cluster, Request request, PodTemplate template) {
         boolean ruledOut = ClusterFilters.firstObjection(request, cluster)
                 .filter(reason -> !reason.filter().equals(ClusterFilters.CONFLICT))
+                .filter(reason -> !reason.filter().equals(ClusterFilters.REQUESTS))
                 .isPresent();
         return ruledOut ? Optional.empty() : Optional.of(new Glance(request, template, cluster));
     }

@@ -1,12 +1,18 @@
 package dev.federation.server.scheduling.queue;
 
+import dev.federation.api.facts.Feature;
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Privileges;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.placement.Placement;
 import dev.federation.api.placement.Spread;
+import dev.federation.server.scheduling.claims.ClaimName;
+import dev.federation.server.scheduling.fleet.NamedObject;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.fleet.Variants;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,19 +31,23 @@ record Likeness(
         List<PodSet> podSets,
         List<LabelSelector> services,
         Set<String> types,
+        Map<String, Privileges> privileges,
         Map<String, String> avoided,
         Request.@Nullable Tie tie,
+        Set<Feature> features,
+        Set<ClaimName> claims,
         @Nullable UUID alone) {
     static Likeness of(Ticket ticket, boolean alone) {
         Request request = ticket.request();
         // The reasons name the runnable only where there are several.
-        List<PodSet> podSets = request.podSets().size() == 1
-                ? List.of(nameless(request.podSets().get(0)))
-                : request.podSets();
+        List<PodSet> podSets =
+                request.podSets().size() == 1 ? List.of(request.podSets().get(0).named("")) : request.podSets();
         Set<String> types =
                 request.objects().stream().map(object -> object.ref().type()).collect(Collectors.toSet());
         boolean plain = ticket.spread() == Spread.TOGETHER
                 && ticket.copies().isEmpty()
+                && ticket.autoscaled().isEmpty()
+                && ticket.keptIn() == null
                 && ticket.variants().equals(Variants.NONE)
                 && !request.replacement();
         return new Likeness(
@@ -46,12 +56,24 @@ record Likeness(
                 podSets,
                 request.placement().serviceAffinity().isEmpty() ? List.of() : request.services(),
                 types,
+                privileges(request),
                 request.avoided(),
                 request.tie(),
+                request.features(),
+                ClaimName.followedBy(ticket),
                 plain && !alone ? null : request.id());
     }
 
-    private static PodSet nameless(PodSet pods) {
-        return new PodSet(pods.kind(), "", pods.template(), pods.replicas(), pods.finishes());
+    /** By object id, since the reasons name the object, unless it is the only runnable. */
+    private static Map<String, Privileges> privileges(Request request) {
+        ObjectRef only =
+                request.podSets().size() == 1 ? request.podSets().get(0).ref() : null;
+        Map<String, Privileges> privileges = new HashMap<>();
+        for (NamedObject object : request.objects()) {
+            if (object.privileges() != null) {
+                privileges.put(object.ref().equals(only) ? "" : object.ref().id(), object.privileges());
+            }
+        }
+        return Map.copyOf(privileges);
     }
 }

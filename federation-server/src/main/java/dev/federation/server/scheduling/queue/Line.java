@@ -2,7 +2,10 @@ package dev.federation.server.scheduling.queue;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.federation.api.placement.Spread;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Rejection;
+import dev.federation.server.scheduling.fit.ChangeLog;
 import dev.federation.server.scheduling.fleet.Ticket;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -20,6 +23,8 @@ final class Line implements Turn {
     /** Each change of words is a write for each ticket that hears it, so a long line hears of it bit by bit. */
     private static final int RETOLD_AT_ONCE = 50;
 
+    private static final int CHEAP_RETRY_STEPS = 512;
+
     final Likeness likeness;
     final NavigableSet<Ticket> tickets = new TreeSet<>(OF_TICKETS);
 
@@ -31,6 +36,26 @@ final class Line implements Turn {
 
     /** Room is or was kept for it, which a shelf would not know. */
     boolean favoured;
+
+    /** Whether a decision of it has taken long, so that the next is charged to its namespace. */
+    boolean costly;
+
+    /** Whether it has been parked before. */
+    boolean tried;
+
+    /** By cluster name, when it was last fitted there. Kept only if its decisions are charged for. */
+    final Map<String, ChangeLog.Mark> marks = new HashMap<>();
+
+    /** Its decision, while that is paused. */
+    @Nullable
+    Unfinished unfinished;
+
+    /**
+     * A decision that has run out of time.
+     *
+     * @param doubts by cluster name, what has changed since it began
+     */
+    record Unfinished(Ticket ticket, Effort effort, Map<String, Set<Rejection.Cause>> doubts) {}
 
     private String summary = "";
 
@@ -56,6 +81,14 @@ final class Line implements Turn {
     @Override
     public String namespace() {
         return likeness.namespace();
+    }
+
+    /** A change in one cluster has a divided bundle tried in all of them again, and any other only in that one. */
+    void noteCost(Effort effort) {
+        int clusters = likeness.placement().replicas() == Spread.DIVIDED
+                ? 1
+                : effort.marks().size();
+        costly |= effort.isCostly() || effort.steps() > (long) CHEAP_RETRY_STEPS * clusters;
     }
 
     boolean hasOldWords() {
@@ -85,5 +118,10 @@ final class Line implements Turn {
         List<UUID> ids = List.copyOf(untold);
         untold.clear();
         return ids;
+    }
+
+    /** Whether some cluster is ruled out by where its PVCs are, which a change in any other cluster can undo. */
+    boolean waitsForItsClaims() {
+        return rejections.values().stream().anyMatch(known -> known.cause() == Rejection.Cause.CLAIMS);
     }
 }

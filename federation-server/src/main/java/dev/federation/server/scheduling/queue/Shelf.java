@@ -5,6 +5,7 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.placement.Placement;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.fit.BundleFit;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Request;
@@ -79,6 +80,7 @@ final class Shelf implements Turn {
     private final Set<Cluster> changed = new LinkedHashSet<>();
 
     private Ticket place;
+    private boolean costly;
 
     Shelf(Kind kind, long number, Line first, Accounts accounts) {
         this.kind = kind;
@@ -99,6 +101,8 @@ final class Shelf implements Turn {
                 null,
                 request.tie(),
                 false,
+                null,
+                Set.of(),
                 null);
     }
 
@@ -107,8 +111,10 @@ final class Shelf implements Turn {
         Request request = line.first().request();
         return line.likeness.alone() == null
                 && !line.favoured
+                && !Effort.isCostly(request)
                 && line.first().otherwise() == null
                 && !request.dependsOnPeers()
+                && !line.waitsForItsClaims()
                 && request.podSets().stream().anyMatch(pods -> pods.replicas() > 0);
     }
 
@@ -126,7 +132,13 @@ final class Shelf implements Turn {
         return lines.isEmpty();
     }
 
+    /** Whether it has had a line that is costly to try, so that a search may be too. */
+    boolean isCostly() {
+        return costly;
+    }
+
     void add(Line line) {
+        costly |= line.costly;
         Resources demand = demand(line, kind.overQuota());
         LongStream pods = LongStream.of(largest(line.first().request()).replicas());
         lines.add(
@@ -139,10 +151,14 @@ final class Shelf implements Turn {
         lines.remove(line);
     }
 
-    /** Starts a search from the first line, unless there is none to find. It must be asleep. */
-    boolean startSearch(Collection<Cluster> clusters) {
+    /**
+     * Starts a search from the first line. It must be asleep.
+     *
+     * @param look whether to look now, and to start none if there is no line to find
+     */
+    boolean startSearch(Collection<Cluster> clusters, boolean look) {
         changed.addAll(clusters);
-        if (!lines.mayHold(fits())) {
+        if (look && !lines.mayHold(fits())) {
             return false;
         }
         place = lines.first(null, size -> true).orElseThrow().first();

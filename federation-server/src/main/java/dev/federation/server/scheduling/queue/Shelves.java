@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Holds the parked lines of a long queue, so that a change costs the same however many there are. */
@@ -32,6 +33,15 @@ final class Shelves {
         return stays.isEmpty();
     }
 
+    /** The namespaces that have shelves, to be read only. */
+    Set<String> namespaces() {
+        return byNamespace.keySet();
+    }
+
+    int countIn(String namespace) {
+        return byNamespace.getOrDefault(namespace, Map.of()).size();
+    }
+
     boolean holds(Line line) {
         return stays.containsKey(line);
     }
@@ -43,6 +53,7 @@ final class Shelves {
                 .computeIfAbsent(Shelf.Kind.of(line, overQuota), kind -> new Shelf(kind, ++made, line, accounts));
         shelf.add(line);
         line.rejections.clear();
+        line.marks.clear();
         stays.put(line, new Stay(shelf, changes));
     }
 
@@ -63,9 +74,11 @@ final class Shelves {
     }
 
     /** These clusters may have more room, or other rules. */
-    void roomChanged(List<Cluster> clusters) {
+    void roomChanged(String namespace, List<Cluster> clusters) {
         changes++;
-        all().filter(shelf -> !shelf.kind.overQuota()).forEach(shelf -> wake(shelf, clusters));
+        byNamespace.getOrDefault(namespace, Map.of()).values().stream()
+                .filter(shelf -> !shelf.kind.overQuota())
+                .forEach(shelf -> wake(shelf, clusters));
     }
 
     void quotaChanged(String namespace) {
@@ -105,8 +118,12 @@ final class Shelves {
     }
 
     private void wake(Shelf shelf, List<Cluster> clusters) {
+        if (awake.isResting(shelf)) {
+            shelf.startSearch(clusters, false);
+            return;
+        }
         awake.remove(shelf);
-        if (shelf.startSearch(clusters)) {
+        if (shelf.startSearch(clusters, !shelf.isCostly() && countIn(shelf.kind.namespace()) <= Parking.CROWD)) {
             awake.add(shelf);
         }
     }

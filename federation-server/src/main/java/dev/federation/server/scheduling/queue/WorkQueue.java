@@ -2,10 +2,12 @@ package dev.federation.server.scheduling.queue;
 
 import dev.federation.api.facts.Resources;
 import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.Summary;
 import dev.federation.server.scheduling.fleet.Cluster;
 import dev.federation.server.scheduling.fleet.Ticket;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,6 +38,7 @@ public final class WorkQueue {
     private final Shelves shelves;
     private final Parking parking;
     private final Supplier<Resources> fleet;
+    private final TimeBudget budget;
 
     /** The parked lines in which some tickets have yet to hear the latest reasons. */
     private final Set<Line> partlyTold = new LinkedHashSet<>();
@@ -46,8 +49,8 @@ public final class WorkQueue {
 
     /** Decides, and takes the outcomes. It may offer, withdraw and wake while it takes one. */
     public interface Listener {
-        /** Among the clusters that are not already known to reject the ticket. */
-        Decision decide(Ticket ticket, Predicate<Cluster> untried);
+        /** Among the clusters that are not already known to reject the ticket. It may throw {@link Effort.Paused}. */
+        Decision decide(Ticket ticket, Predicate<Cluster> untried, Effort effort);
 
         /** The ticket has left the queue. Its room must be in the ledger when this returns. */
         void placed(Ticket ticket, Decision decision);
@@ -59,24 +62,45 @@ public final class WorkQueue {
     }
 
     /** The supplier gives the sum of the fleet's resources, of which the namespaces have their shares. */
-    public WorkQueue(Accounts accounts, Supplier<Resources> fleet, Function<String, Optional<Cluster>> clusters) {
-        this(accounts, fleet, clusters, WATCHED_LINES);
+    public WorkQueue(
+            Accounts accounts,
+            Supplier<Resources> fleet,
+            Function<String, Optional<Cluster>> clusters,
+            TimeBudget budget) {
+        this(accounts, fleet, clusters, budget, WATCHED_LINES);
     }
 
     WorkQueue(
             Accounts accounts,
             Supplier<Resources> fleet,
             Function<String, Optional<Cluster>> clusters,
+            TimeBudget budget,
             int watchedLines) {
+        this.budget = budget;
         this.awake = new Turns(accounts);
         this.shelves = new Shelves(accounts, awake);
-        this.parking = new Parking(awake, shelves, clusters, watchedLines);
+        this.parking = new Parking(awake, shelves, clusters, budget, watchedLines);
         this.fleet = fleet;
     }
 
     /** Whether {@link #drain} has anything to do. */
     public boolean isRestless() {
-        return !awake.isEmpty() || parking.hasDoubts();
+        return !awake.isEmpty()
+                || parking.hasDoubts()
+                || shortestRest().filter(Duration::isZero).isPresent();
+    }
+
+    /** How long it is until some work may go on that waits for its namespace's time budget; empty if none waits. */
+    public Optional<Duration> shortestRest() {
+        return Stream.concat(awake.restingNamespaces().stream(), parking.postponedNamespaces().stream())
+                .map(budget::restOf)
+                .min(Comparator.naturalOrder());
+    }
+
+    /** Whether trying the workload again is charged to its namespace. */
+    public boolean isCharged(UUID id) {
+        Entry entry = entries.get(id);
+        return entry != null && parking.isCharged(entry.line());
     }
 
     /** Adds the ticket, or replaces an earlier form of it. */
@@ -176,7 +200,8 @@ public final class WorkQueue {
                 .filter(Objects::nonNull)
                 .map(Entry::line)
                 .filter(shelves::holds);
-        return Stream.concat(parking.watched().filter(line -> line.lacksRoomIn(cluster)), fronts)
+        return Stream.concat(
+                        parking.watched().filter(line -> line.lacksRoomIn(cluster) || awake.isResting(line)), fronts)
                 .filter(line -> !line.first().request().since().isAfter(waitingSince))
                 .filter(line -> order.compare(line, overtaker.line()) < 0)
                 .sorted(order)
@@ -184,38 +209,114 @@ public final class WorkQueue {
                 .toList();
     }
 
-    /** Places what fits and parks the rest, but makes no more than this many decisions. */
+    /**
+     * Places what fits and parks the rest, but makes no more than this many decisions. Costly work that its
+     * {@link TimeBudget} does not allow now is put behind all the rest.
+     */
     public void drain(int maxDecisions, Listener listener) {
         parking.rouse();
         capacity = null;
         int decisions = 0;
         while (decisions < maxDecisions && !awake.isEmpty()) {
             Turn turn = awake.next(this::capacity);
-            if (turn instanceof Line line) {
-                decide(line, listener);
-                decisions++;
+            if (parking.isCharged(turn) && !mayGoFirst(turn.namespace())) {
+                awake.rest(turn);
             } else {
-                shelves.serve((Shelf) turn).ifPresent(awake::add);
+                decisions += serve(turn, listener);
             }
+        }
+        for (int rested = 0; rested < maxDecisions; rested++) {
+            Optional<Turn> turn = awake.nextRested(budget::allows);
+            if (turn.isEmpty()) {
+                break;
+            }
+            serve(turn.get(), listener);
+            parking.retried(turn.get().namespace());
         }
         if (lines.isEmpty()) {
             awake.startOver();
         }
     }
 
+    private boolean mayGoFirst(String namespace) {
+        return !awake.restingNamespaces().contains(namespace) && budget.allows(namespace);
+    }
+
+    /** Returns how many decisions that took. */
+    private int serve(Turn turn, Listener listener) {
+        if (turn instanceof Line line) {
+            decide(line, listener);
+            return 1;
+        }
+        Supplier<Optional<Line>> search = () -> shelves.serve((Shelf) turn);
+        (parking.isCharged(turn) ? budget.charged(turn.namespace(), search) : search.get()).ifPresent(awake::add);
+        return 0;
+    }
+
     private void decide(Line line, Listener listener) {
         Ticket ticket = line.first();
         parking.stopWaitingForQuota(line);
+        Line.Unfinished work = line.unfinished;
+        line.unfinished = null;
+        if (work != null && !work.ticket().equals(ticket)) {
+            parking.catchUp(line, work.doubts());
+            work = null;
+        }
         if (ticket.otherwise() != null) {
             line.rejections.clear(); // Each is about only one of its two revisions.
         }
-        Decision decision = listener.decide(ticket, cluster -> !line.rejections.containsKey(cluster.name()));
+        Effort effort = work == null ? new Effort() : work.effort();
+        Map<String, Set<Rejection.Cause>> missed = work == null ? new HashMap<>() : work.doubts();
+        Optional<Decision> decision = budget.run(
+                line.namespace(),
+                effort,
+                line.tried,
+                parking.isCharged(line),
+                () -> listener.decide(ticket, cluster -> !line.rejections.containsKey(cluster.name()), effort));
+        line.noteCost(effort);
+        if (decision.isEmpty()) {
+            line.unfinished = new Line.Unfinished(ticket, effort, missed);
+            parking.watch(line);
+            awake.rest(line);
+            return;
+        }
+        conclude(line, decision.get(), listener);
+        Entry waiting = entries.get(ticket.id());
+        if (waiting != null
+                && decision.get() instanceof Decision.Nowhere
+                && waiting.ticket().equals(ticket)) {
+            Line parked = waiting.line();
+            parked.tried = true;
+            parked.noteCost(effort);
+            if (parking.isCharged(parked) && !shelves.holds(parked)) {
+                parked.marks.putAll(effort.marks());
+            }
+            if (!parked.equals(line)) {
+                parking.catchUp(parked, missed);
+            }
+        }
+        if (!line.tickets.isEmpty()) {
+            parking.catchUp(line, missed);
+        }
+    }
+
+    private void conclude(Line line, Decision decision, Listener listener) {
+        Ticket ticket = line.first();
         if (decision instanceof Decision.Nowhere nowhere) {
             Line parked = withRejections(line, nowhere.rejections());
             Optional<String> why = Summary.of(new Decision.Nowhere(parked.rejections, nowhere.shortfall()));
-            park(parked, false, why.orElse("")).forEach(id -> listener.parked(id, why.orElse(null)));
+            // It stays parked by its clusters, since a LimitRange there would give it the requests that it lacks.
+            boolean ofQuota = Rejection.areOfQuota(parked.rejections.values());
+            for (UUID id : park(parked, false, why.orElse(""))) {
+                if (ofQuota && why.isPresent()) {
+                    listener.overQuota(id, why.get());
+                } else {
+                    listener.parked(id, why.orElse(null));
+                }
+            }
         } else if (decision instanceof Decision.OverQuota over) {
             line.rejections.clear();
+            line.tried = true;
             park(line, true, over.why()).forEach(id -> listener.overQuota(id, over.why()));
         } else {
             withdraw(ticket.id());

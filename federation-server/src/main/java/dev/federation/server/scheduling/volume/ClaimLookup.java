@@ -10,10 +10,9 @@ import dev.federation.api.facts.VolumeFact;
 import dev.federation.server.scheduling.model.AssumedClaims;
 import dev.federation.server.scheduling.model.Catalog;
 import dev.federation.server.scheduling.model.ClusterModel;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Looks a claim up, and says what it asks of a node. */
@@ -101,22 +100,16 @@ final class ClaimLookup {
 
     /** A volume that is kept for the claim is its only choice, the first time. */
     private List<VolumeFact> matching(String claim, String className, ClaimSpec spec, boolean again) {
-        Set<String> taken = assumed.volumes();
-        List<VolumeFact> suitable = catalog.volumes()
-                .filter(volume ->
-                        className.equals(requireNonNullElse(volume.offer().storageClass(), "")))
-                .filter(volume -> volume.offer().bytes() >= spec.bytes()
-                        && volume.offer().volumeMode().equals(spec.volumeMode()))
-                .sorted(Comparator.comparingLong(volume -> volume.offer().bytes()))
-                .toList();
-        List<VolumeFact> kept = suitable.stream()
-                .filter(volume -> volume.claim().equals(claim))
-                .limit(1)
-                .toList();
+        Predicate<VolumeFact> suitable =
+                volume -> className.equals(requireNonNullElse(volume.offer().storageClass(), ""))
+                        && volume.offer().bytes() >= spec.bytes()
+                        && volume.offer().volumeMode().equals(spec.volumeMode());
+        List<VolumeFact> kept =
+                catalog.volumesOf(claim).stream().filter(suitable).limit(1).toList();
         return kept.isEmpty() || again
-                ? suitable.stream()
-                        .filter(volume ->
-                                volume.available() && volume.claim().isEmpty() && !taken.contains(volume.name()))
+                ? catalog.volumesOf("").stream()
+                        .filter(suitable)
+                        .filter(volume -> volume.available() && !assumed.isPromised(volume.name()))
                         .filter(volume -> volume.offer().accessModes().containsAll(spec.accessModes())
                                 && spec.selector().matches(volume.labels()))
                         .toList()

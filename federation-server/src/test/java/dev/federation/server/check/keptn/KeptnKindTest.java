@@ -34,6 +34,7 @@ class KeptnKindTest {
     private final SideChannel side = new SideChannel();
     private final RecordingLink staging = new RecordingLink("staging");
     private final List<Verdict> verdicts = new CopyOnWriteArrayList<>();
+    private List<BundleObject> patched = List.of();
 
     @Test
     void itSaysWhatItWaitsForAndPassesWithTheLastRunnable() {
@@ -53,7 +54,7 @@ class KeptnKindTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Failed", "Deprecated"})
+    @ValueSource(strings = {"Failed", "Deprecated", "Warning"})
     void oneFailureIsEnough(String status) {
         side.serve(staging).subscribe();
         ask("{\"cluster\": \"staging\", \"namespace\": \"trial\"}", "A:workload=web", "A:workload=db");
@@ -65,6 +66,39 @@ class KeptnKindTest {
                 "cluster staging"));
         assertThat(staging.asks().get(1).request()).isEqualTo(new Request.WatchKeptn("trial", "db-db-3"));
         awaitAllCancelled(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            web:2 | web:3 | false | but not for image web:3: ReplicaSet r has web:2
+            web:3 | bad:1 | false | but not for image bad:1: ReplicaSet r has web:3
+            web:3 | web:3 | true  | but ReplicaSet r has changed since Keptn evaluated that version
+            """)
+    void aSuccessOfOtherContentFails(String passed, String overridden, boolean newer, String why) {
+        side.serve(staging).subscribe();
+        patched = List.of(KeptnNameTest.runnable("Deployment", "", "A:workload=web A:version=3", overridden));
+        ask("{\"cluster\": \"staging\"}", "A:workload=web");
+
+        answer(
+                1,
+                new Reply.KeptnStatus(
+                        "Succeeded", new Reply.KeptnStatus.Owner("ReplicaSet r", List.of(passed), newer)));
+
+        await().untilAsserted(() -> assertThat(verdicts)
+                .anyMatch(verdict -> verdict.outcome() == CheckOutcome.FAILED
+                        && verdict.message().contains(why)));
+    }
+
+    @Test
+    void anAgentThatGivesNoImagesLetsNothingThroughAndIsToBeUpgraded() {
+        side.serve(staging).subscribe();
+        ask("{\"cluster\": \"staging\"}", "A:workload=web");
+
+        answer(1, Json.MAPPER.readValue("{\"type\": \"KeptnStatus\", \"evaluation\": \"Succeeded\"}", Reply.class));
+
+        await().untilAsserted(() ->
+                assertThat(verdicts).anyMatch(verdict -> verdict.message().endsWith("upgrade the agent")));
+        assertThat(verdicts).noneMatch(Verdict::isFinal);
     }
 
     @Test
@@ -89,19 +123,30 @@ class KeptnKindTest {
 
     private void ask(String settings, String... pods) {
         Question question = new Question(
-                new UUID(0, 1), new WorkloadKey("shop", "web"), 1, "keptn", new UUID(0, 2), "prod", Instant.MAX);
+                new UUID(0, 1),
+                new WorkloadKey("shop", "web"),
+                1,
+                "keptn",
+                new UUID(0, 2),
+                "prod",
+                Instant.MAX,
+                0,
+                false);
         List<BundleObject> runnables = Stream.of(pods)
-                .map(pod -> KeptnNameTest.runnable("Deployment", "", pod, "web:3"))
+                .map(pod -> KeptnNameTest.runnable("Deployment", "", pod + " A:version=3", "web:3"))
                 .toList();
         new KeptnKind(side)
                 .read("shop", Field.of(Json.MAPPER.readTree(settings)))
-                .ask(new Subject(question, Map.of(), runnables, List.of()))
+                .ask(new Subject(question, Map.of(), runnables, patched))
                 .subscribe(verdicts::add);
     }
 
     private void answer(long id, String status) {
-        side.answered(staging, new AgentMessage.Answer(id, new Reply.KeptnStatus(status)))
-                .block();
+        answer(id, new Reply.KeptnStatus(status, new Reply.KeptnStatus.Owner("ReplicaSet r", List.of("web:3"), false)));
+    }
+
+    private void answer(long id, Reply reply) {
+        side.answered(staging, new AgentMessage.Answer(id, reply)).block();
     }
 
     private void awaitLast(Verdict verdict) {

@@ -7,8 +7,10 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.BundleObject;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class KeptnNameTest {
@@ -21,9 +23,11 @@ class KeptnNameTest {
         mark(document, own);
         ObjectNode template = document.withObject("/spec/template");
         mark(template, pod);
-        Stream.of(images.split(" "))
-                .forEach(image ->
-                        template.withArray("/spec/containers").addObject().put("image", image));
+        ArrayNode containers = template.withArray("/spec/containers");
+        for (String image : images.split(" ", -1)) {
+            String name = "c" + containers.size();
+            containers.addObject().put("name", name).put("image", image);
+        }
         return new BundleObject(new ObjectRef(kind.equals("Job") ? "batch/v1" : "apps/v1", kind, "web"), document);
     }
 
@@ -31,13 +35,14 @@ class KeptnNameTest {
     @CsvSource(delimiter = '|', textBlock = """
             '' | A:app=Shop A:workload=my_web A:version=V1.2 | web:3                  | shop-my-web-v1.2
             '' | L:/part-of=shop L:/name=web L:/version=2    | web:3                  | shop-web-2
-            '' | L:workload=b A:workload=a A:/name=c         | web:3                  | a-a-3
-            '' | L:workload=b A:/name=c                      | web:3                  | b-b-3
-            '' | A:workload=web                              | registry:5000/web:3    | web-web-3
-            '' | A:workload=web                              | web:3@sha256:ab12      | web-web-ab12
-            A:workload=own A:version=9 | A:app=shop          | web:3                  | shop-own-9
-            A:workload=own             | A:version=8         | web:3                  | own-own-3
-            A:workload=own A:version=9 | A:workload=web      | web:3                  | web-web-3
+            '' | L:workload=b A:workload=a A:/name=c L:version=3 | web:4              | a-a-3
+            '' | L:workload=b A:/name=c A:/version=3         | web:4                  | b-b-3
+            '' | A:workload=web A:container=c0               | registry:5000/web:3    | web-web-3
+            '' | A:workload=web L:container=c1               | proxy:4 web:3          | web-web-3
+            '' | A:workload=web A:container=c0               | web:3@sha256:ab12      | web-web-ab12
+            A:workload=own A:version=9   | A:app=shop        | web:3                  | shop-own-9
+            A:workload=own A:container=c0 | A:version=8      | web:3                  | own-own-3
+            A:workload=own A:version=9 | A:workload=web A:container=c0 | web:3        | web-web-3
             """)
     void theNameIsKeptns(String own, String pod, String images, String name) {
         assertThat(KeptnName.of(runnable("Deployment", own, pod, images))).isEqualTo(name);
@@ -47,14 +52,23 @@ class KeptnNameTest {
     @CsvSource(delimiter = '|', textBlock = """
             ''             | A:app=shop       | web:3             | keptn.sh/workload or app.kubernetes.io/name
             A:workload=own | ''               | web:3             | keptn.sh/workload
-            ''             | A:workload=web   | web:latest        | keptn.sh/version or app.kubernetes.io/version
-            ''             | A:workload=web   | registry:5000/web | keptn.sh/version
-            ''             | A:workload=web   | web:3 proxy:4     | keptn.sh/version
-            ''             | A:workload=a/b   | web:3             | must consist of
+            ''             | A:workload=web   | web:3             | keptn.sh/version or app.kubernetes.io/version
+            ''             | A:workload=web A:container=c0 | web:latest        | keptn.sh/container
+            ''             | A:workload=web A:container=c0 | registry:5000/web | keptn.sh/container
+            ''             | A:workload=web A:container=c2 | web:3 proxy:4     | keptn.sh/container
+            ''             | A:workload=a/b A:version=3    | web:3             | must consist of
             """)
     void whatIsMissingIsNamed(String own, String pod, String images, String problem) {
         assertThatThrownBy(() -> KeptnName.of(runnable("Job", own, pod, images)))
                 .hasMessageContainingAll("Job web", problem);
+    }
+
+    @Test
+    void aNameThatIsTooLongLosesTheEndOfItsFirstPart() {
+        String marks = "A:app=" + "a".repeat(200) + " A:workload=" + "w".repeat(100) + " A:version=12";
+
+        assertThat(KeptnName.of(runnable("Deployment", "", marks, "web:3")))
+                .isEqualTo("a".repeat(152) + "-" + "w".repeat(97) + "-12");
     }
 
     private static void mark(ObjectNode object, String marks) {

@@ -48,6 +48,7 @@ class CallsTest {
     @CsvSource(delimiter = '|', textBlock = """
             http://other.test/                 | is not in the server's setting federation.checks.allowed-hosts
             http://scan.test/                  | scan.test:80 is not in
+            http://scan.test:443/              | use https, or list http://scan.test:443 in the server's setting
             https://scan.test:8443/            | scan.test:8443 is not in
             https://other.test?scan.test       | other.test:443 is not in
             https://scan.test@other.test/      | no user or password

@@ -6,30 +6,34 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.server.scheduling.Decision;
+import dev.federation.server.scheduling.Effort;
 import dev.federation.server.scheduling.Rejection;
 import dev.federation.server.scheduling.Scheduler;
 import dev.federation.server.scheduling.fit.Wanted;
 import dev.federation.server.scheduling.fleet.Cluster;
+import dev.federation.server.scheduling.fleet.NamespaceTerms;
 import dev.federation.server.scheduling.fleet.NodePool;
 import dev.federation.server.scheduling.fleet.Registration;
 import dev.federation.server.scheduling.fleet.Request;
 import dev.federation.server.scheduling.fleet.Ticket;
 import dev.federation.server.scheduling.fleet.Variants;
+import dev.federation.server.scheduling.quota.Charge;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -133,6 +137,7 @@ class ShelvesTest {
                     accounts,
                     () -> TestFacts.resources("cpu=100"),
                     name -> Optional.of(clusters.get(name)),
+                    new TimeBudget(InstantSource.fixed(Instant.EPOCH)),
                     watchedLines);
             for (String name : List.of("a", "b")) {
                 clusters.put(name, new Cluster(Registration.plain(name)));
@@ -183,6 +188,8 @@ class ShelvesTest {
                     null,
                     null,
                     false,
+                    null,
+                    Set.of(),
                     null);
             queue.offer(Ticket.hypothetical(request, Variants.NONE));
         }
@@ -213,20 +220,20 @@ class ShelvesTest {
         }
 
         @Override
-        public Decision decide(Ticket ticket, Predicate<Cluster> untried) {
+        public Decision decide(Ticket ticket, Predicate<Cluster> untried, Effort effort) {
             decisions++;
             return accounts.objection(ticket)
                     .<Decision>map(Decision.OverQuota::new)
-                    .orElseGet(() -> Scheduler.decide(ticket, clusters.values(), untried));
+                    .orElseGet(() -> Scheduler.decide(ticket, clusters.values(), untried, effort));
         }
 
         @Override
         public void placed(Ticket ticket, Decision decision) {
             Decision.Chosen chosen = (Decision.Chosen) decision;
-            Map<PodFact.Owner, Resources> costs = new HashMap<>();
+            Map<PodFact.Owner, Charge> costs = new HashMap<>();
             for (PodSet pods : ticket.request().podSets()) {
                 chosen.cluster().ledger().want(owner(chosen, pods), new Wanted(pods.template(), pods.replicas(), 0));
-                costs.put(owner(chosen, pods), Accounts.cost(pods.template(), pods.replicas(), chosen.cluster()));
+                costs.put(owner(chosen, pods), Charge.of(pods, pods.replicas(), chosen.cluster()));
             }
             accounts.charge(ticket.request().namespace(), ticket.id(), costs);
             chosen.cluster().ledger().settle();

@@ -1,0 +1,75 @@
+package dev.federation.agent.delegation;
+
+import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.member.MemberException;
+import dev.federation.agent.member.Query;
+import dev.federation.agent.member.ResourceType;
+import dev.federation.api.json.Json;
+import dev.federation.api.wire.Delegation;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Finds a complete Job's pods that were stopped and deleted while the agent was away. All that is left of one is its
+ * kubelet's event {@code Killing}, which a cluster keeps for an hour by default.
+ */
+final class StoppedPods {
+    private StoppedPods() {}
+
+    /** Each as if it had exited with 0. The Job's counts then tell whether it was taken for a success. */
+    static List<SeenPod> of(Pass pass, Delegation.Item item, SeenController job) {
+        Set<String> creations = events(
+                        pass, Map.of("involvedObject.uid", job.metadata().uid()))
+                .stream()
+                .map(event -> event.path("message").stringValue(""))
+                .collect(Collectors.toSet());
+        if (creations.isEmpty()) {
+            return List.of();
+        }
+        // Sidecars are stopped at every pod's end, so only the other containers count.
+        Set<String> stops = item.document()
+                .at("/spec/template/spec/containers")
+                .valueStream()
+                .map(container -> "Stopping container " + container.path("name").stringValue(""))
+                .collect(Collectors.toSet());
+        return events(pass, Map.of("reason", "Killing")).stream()
+                .filter(event -> stops.contains(event.path("message").stringValue("")))
+                .filter(event -> creations.contains(
+                        "Created pod: " + event.at("/involvedObject/name").stringValue("")))
+                .map(event -> stopped(event, job))
+                .toList();
+    }
+
+    private static List<ObjectNode> events(Pass pass, Map<String, String> fields) {
+        try {
+            return pass.member().list(new Query(ResourceType.EVENT, pass.namespace(), Map.of(), fields));
+        } catch (MemberException e) {
+            if (e.passing()) {
+                throw e;
+            }
+            return List.of(); // The right to list events is optional.
+        }
+    }
+
+    private static SeenPod stopped(JsonNode event, SeenController job) {
+        ObjectNode pod = Json.MAPPER.createObjectNode();
+        pod.putObject("metadata")
+                .put("name", event.at("/involvedObject/name").stringValue(""))
+                .put("uid", event.at("/involvedObject/uid").stringValue(""))
+                .put(
+                        "deletionTimestamp",
+                        event.at("/metadata/creationTimestamp").stringValue(""))
+                .putArray("ownerReferences")
+                .addObject()
+                .put("uid", job.metadata().uid())
+                .put("controller", true);
+        pod.putObject("spec").put("nodeName", event.at("/source/host").stringValue(""));
+        pod.putObject("status").put("phase", "Succeeded");
+        return SeenPod.of(pod);
+    }
+}

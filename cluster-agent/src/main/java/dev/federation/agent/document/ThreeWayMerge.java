@@ -1,0 +1,199 @@
+package dev.federation.agent.document;
+
+import dev.federation.api.json.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Works out what a live object should become under a new document. What the earlier document had too stays as it is in
+ * the cluster, what the new one changes is set, what it leaves out goes if it was ours, and what others added stays.
+ *
+ * <p>Server-side apply would do part of this, but it rejects documents that a create accepts, such as one with an
+ * unknown field, it does not remove what a create has set, and it replaces a ServiceAccount's pull secrets whole.
+ */
+final class ThreeWayMerge {
+    private static final JsonNode NOTHING = Json.MAPPER.missingNode();
+
+    private final Fingerprints earlier;
+    private final boolean replacesLists;
+
+    /**
+     * One part of the object.
+     *
+     * @param withinOurs whether it lies in a value that the API server credits to us as a whole
+     */
+    private record Place(String path, Authors authors, boolean withinOurs) {
+        Place field(String name) {
+            return new Place(path.isEmpty() ? name : path + "." + name, authors.field(name), isWhollyOurs());
+        }
+
+        boolean isWhollyOurs() {
+            return withinOurs || authors.ours().stream().anyMatch(JsonNode::isEmpty);
+        }
+
+        boolean isOurs() {
+            return !authors.ours().isEmpty() || (withinOurs && authors.theirs().isEmpty());
+        }
+    }
+
+    /** Changed lists with keys are replaced whole for when what others added cannot stand beside the new entries. */
+    ThreeWayMerge(Fingerprints earlier, boolean replacesLists) {
+        this.earlier = earlier;
+        this.replacesLists = replacesLists;
+    }
+
+    ObjectNode merge(ObjectNode wanted, ObjectNode live, Authors authors) {
+        return mergeFields(new Place("", authors, false), wanted, live).deepCopy();
+    }
+
+    private JsonNode merge(Place place, JsonNode want, JsonNode have) {
+        if (want.isMissingNode() || want.isNull()) {
+            return withoutOurs(place, have);
+        }
+        if (earlier.has(place.path(), want)) {
+            return have;
+        }
+        if (want.isObject() && have.isObject()) {
+            return mergeFields(place, want, have);
+        }
+        return want.isArray() && have.isArray() ? mergeList(place, want, have, want) : want;
+    }
+
+    private JsonNode withoutOurs(Place place, JsonNode have) {
+        JsonNode plain = place.isOurs() || (!have.isMissingNode() && earlier.has(place.path(), have)) ? NOTHING : have;
+        if (have.isEmpty()) {
+            return plain;
+        }
+        // We are credited with an empty struct that the document never had, such as "resources". A webhook filled it.
+        if (have.isObject() && !place.withinOurs() && place.isWhollyOurs() && neverHadObjectAt(place)) {
+            return have;
+        }
+        JsonNode left = have.isObject()
+                ? mergeFields(place, NOTHING, have)
+                : mergeList(place, Json.MAPPER.createArrayNode(), have, plain);
+        return left.isEmpty() ? NOTHING : left;
+    }
+
+    private boolean neverHadObjectAt(Place place) {
+        return earlier.isKnown() && !place.path().contains("[]") && !earlier.hasObjectAt(place.path());
+    }
+
+    private ObjectNode mergeFields(Place place, JsonNode want, JsonNode have) {
+        ObjectNode result = Json.MAPPER.createObjectNode();
+        List<String> names = new ArrayList<>(have.propertyNames());
+        want.propertyNames().stream().filter(name -> !have.has(name)).forEach(names::add);
+        for (String name : names) {
+            JsonNode field = merge(place.field(name), want.path(name), have.path(name));
+            if (!field.isMissingNode()) {
+                result.set(name, field);
+            }
+        }
+        return result;
+    }
+
+    /** The last argument is the result for a list that is one value. */
+    private JsonNode mergeList(Place place, JsonNode want, JsonNode have, JsonNode asOneValue) {
+        List<String> keys = keyFields(place, have);
+        if (!keys.isEmpty() && !replacesLists) {
+            return mergeEntries(
+                    want,
+                    have,
+                    (entry, other) -> Authors.haveSameKey(keys, entry, other),
+                    (entry, found) ->
+                            isRepeated(have, found, keys) ? entry : mergeEntry(place, want, entry, found, keys),
+                    found -> isOurEntry(place, have, found, keys));
+        }
+        if (SharedLists.includes(place.path())) {
+            return mergeEntries(
+                    want,
+                    have,
+                    SharedLists::same,
+                    (entry, found) -> found,
+                    found -> earlier.isKnown()
+                            ? earlier.hasEntry(place.path(), found)
+                            : place.isOurs() && place.authors().theirs().isEmpty());
+        }
+        return asOneValue;
+    }
+
+    /** A list that only a webhook has written is credited to nobody, so names are the best guess. */
+    private static List<String> keyFields(Place place, JsonNode have) {
+        boolean injected = !place.isOurs()
+                && place.authors().theirs().isEmpty()
+                && have.valueStream().allMatch(entry -> entry.has("name"));
+        return injected ? List.of("name") : place.authors().keyFields();
+    }
+
+    /** As a variable that is set twice. Nothing tells which entry of the earlier document it was written from. */
+    private static boolean isRepeated(JsonNode have, JsonNode found, List<String> keys) {
+        return have.valueStream()
+                        .filter(other -> Authors.haveSameKey(keys, found, other))
+                        .count()
+                > 1;
+    }
+
+    private JsonNode mergeEntry(Place list, JsonNode want, JsonNode entry, JsonNode found, List<String> keys) {
+        // Nothing is recorded below an entry that has no name of its own. Two mounts or ports may swap their names.
+        String path = Fingerprints.pathOfEntry(list.path(), want, entry)
+                .filter(named -> entry.path("name").equals(found.path("name")))
+                .orElse(list.path() + "[]");
+        Authors authors = list.authors().element(key -> Authors.haveSameKey(keys, entry, key));
+        return merge(new Place(path, authors, false), entry, found);
+    }
+
+    private boolean isOurEntry(Place list, JsonNode have, JsonNode found, List<String> keys) {
+        return !list.authors()
+                        .element(key -> Authors.haveSameKey(keys, found, key))
+                        .ours()
+                        .isEmpty()
+                || earlier.has(list.path() + "[]", found)
+                || Fingerprints.pathOfEntry(list.path(), have, found)
+                        .filter(earlier::hasObjectAt)
+                        .isPresent();
+    }
+
+    /** Our entries come in the document's order. Another's stays behind the entry that it followed. */
+    private static JsonNode mergeEntries(
+            JsonNode want,
+            JsonNode have,
+            BiPredicate<JsonNode, JsonNode> same,
+            BiFunction<JsonNode, JsonNode, JsonNode> merged,
+            Predicate<JsonNode> isOurs) {
+        List<List<JsonNode>> groups = new ArrayList<>(List.of(new ArrayList<>()));
+        Map<Integer, List<JsonNode>> groupByLiveIndex = new HashMap<>();
+        for (JsonNode entry : want) {
+            int index = IntStream.range(0, have.size())
+                    .filter(i -> !groupByLiveIndex.containsKey(i) && same.test(entry, have.path(i)))
+                    .findFirst()
+                    .orElse(-1);
+            List<JsonNode> group = new ArrayList<>();
+            group.add(index < 0 ? entry : merged.apply(entry, have.path(index)));
+            groups.add(group);
+            groupByLiveIndex.put(index, group);
+        }
+        // Where ours are all replaced, a sidecar that followed them must not become the first container.
+        List<JsonNode> last = groups.get(groups.size() - 1);
+        List<JsonNode> current = groups.get(0);
+        for (int i = 0; i < have.size(); i++) {
+            List<JsonNode> matched = groupByLiveIndex.get(i);
+            if (matched != null) {
+                current = matched;
+            } else if (!isOurs.test(have.path(i))) {
+                current.add(have.path(i));
+            } else if (i == 0) {
+                current = last;
+            }
+        }
+        return Json.MAPPER
+                .createArrayNode()
+                .addAll(groups.stream().flatMap(List::stream).toList());
+    }
+}

@@ -1,0 +1,94 @@
+package dev.federation.agent.status;
+
+import dev.federation.agent.inventory.Cause;
+import dev.federation.agent.inventory.SeenController;
+import dev.federation.agent.inventory.SeenPod;
+import dev.federation.agent.inventory.Times;
+import dev.federation.api.wire.RunnableStatus.State;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The Jobs that a CronJob has made.
+ *
+ * @param present those that are in the cluster
+ * @param deleted the newest that has gone, as it last was
+ */
+public record CronJobRuns(List<SeenController> present, List<SeenController> deleted) {
+    public static final CronJobRuns NONE = new CronJobRuns(List.of(), List.of());
+
+    public static final Comparator<SeenController> OLDEST_FIRST = Comparator.comparing(SeenController::createdAt)
+            .thenComparing(job -> job.metadata().name());
+
+    private static final String FAILED = "LastRunFailed";
+
+    /** The UIDs of the Jobs whose pods are shown: the last that has ended, and those under way. */
+    public Set<String> shown() {
+        return Stream.concat(last().stream(), present.stream().filter(job -> !job.finished()))
+                .map(job -> job.metadata().uid())
+                .collect(Collectors.toSet());
+    }
+
+    /** Why the last run to end has failed, if it has. */
+    Optional<Cause> failure(Evidence evidence, SeenController cronJob) {
+        Instant succeededAt =
+                Times.of(cronJob.status().path("lastSuccessfulTime")).orElse(Instant.MIN);
+        return unrecordedFailure(cronJob, succeededAt)
+                .or(() -> last()
+                        // A later run has succeeded, and its Job has gone unseen.
+                        .filter(job -> !succeededAt.isAfter(endOf(job)))
+                        .flatMap(job -> failureOf(job, evidence.pods())))
+                .map(what ->
+                        new Cause(FAILED, "the last run of " + evidence.item().ref() + " failed: " + what));
+    }
+
+    private Optional<SeenController> last() {
+        return Stream.concat(present.stream().filter(SeenController::finished), deleted.stream())
+                .max(OLDEST_FIRST);
+    }
+
+    private static Optional<String> failureOf(SeenController job, List<SeenPod> all) {
+        String name = "Job " + job.metadata().name();
+        if (!job.finished()) {
+            return Optional.of(name + " was deleted before it finished");
+        }
+        List<SeenPod> pods = all.stream()
+                .filter(pod ->
+                        pod.metadata().controllerUid().equals(job.metadata().uid()))
+                .toList();
+        return Optional.of(JobOutcome.of(job, pods))
+                .filter(verdict -> verdict.state() == State.FAILED)
+                .map(Verdict::cause)
+                .map(cause -> name + ": " + cause.reason() + (cause.message().isEmpty() ? "" : ": " + cause.message()));
+    }
+
+    /**
+     * A CronJob that keeps no failed Job still records each success, unless a time to live deletes the Job before the
+     * controller has seen its end.
+     */
+    private Optional<String> unrecordedFailure(SeenController cronJob, Instant succeededAt) {
+        JsonNode spec = cronJob.spec();
+        if (spec.path("failedJobsHistoryLimit").intValue(1) != 0
+                || spec.has("ttlSecondsAfterFinished")
+                || !cronJob.status().path("active").isEmpty()) {
+            return Optional.empty();
+        }
+        return Times.of(cronJob.status().path("lastScheduleTime"))
+                .filter(succeededAt::isBefore)
+                .filter(due -> Stream.concat(present.stream(), deleted.stream())
+                        .allMatch(job -> job.createdAt().isBefore(due)))
+                .map(due -> "the Job that was due at " + due + " did not succeed, and is gone");
+    }
+
+    private static Instant endOf(SeenController job) {
+        return Times.of(job.status().path("completionTime"))
+                .or(() -> Times.ofCondition(job.status(), "Failed"))
+                .orElse(job.createdAt());
+    }
+}

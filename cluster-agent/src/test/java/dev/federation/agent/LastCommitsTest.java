@@ -1,0 +1,78 @@
+package dev.federation.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.agent.loop.VirtualLoop;
+import dev.federation.agent.member.Member;
+import dev.federation.agent.member.MemberException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+class LastCommitsTest {
+    private final VirtualLoop loop = new VirtualLoop();
+    private final List<String> happened = new ArrayList<>();
+    private final LastCommits commits = new LastCommits(loop, member(), StateConfigMap.DEFAULT);
+
+    /** What the API server answers to a write. */
+    private int status = 200;
+
+    @Test
+    void eachOrderWaitsUntilTheNumberOfItsCommitIsStored() {
+        order(7);
+        order(8);
+        order(9);
+        loop.advance(Duration.ZERO);
+
+        assertThat(happened).containsExactly("stored 7", "order 7", "stored 9", "order 8", "order 9");
+    }
+
+    @Test
+    void aPassingFailureIsWaitedOut() {
+        status = 503;
+        order(7);
+        loop.advance(Duration.ZERO);
+        status = 200;
+        loop.advance(Duration.ofSeconds(1));
+
+        assertThat(happened).containsExactly("stored 7", "order 7");
+    }
+
+    @Test
+    void withoutTheRightOrdersGoOnAndTheNumberIsStoredOnceItIsGranted() {
+        status = 403;
+        order(7);
+        loop.advance(Duration.ZERO);
+        order(8);
+        assertThat(happened).containsExactly("order 7", "order 8");
+        assertThat(commits.all()).isEqualTo(Map.of("ours", 8L));
+
+        status = 200;
+        loop.advance(Duration.ofMinutes(1));
+        commits.heard("ours", 8, false);
+        loop.advance(Duration.ZERO);
+
+        assertThat(happened).endsWith("stored 8");
+    }
+
+    private void order(long commit) {
+        commits.heard("ours", commit, true);
+        commits.whenStored(() -> happened.add("order " + commit));
+    }
+
+    private Member member() {
+        return (Member) Proxy.newProxyInstance(
+                Member.class.getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, arguments) -> {
+                    if (status != 200) {
+                        throw new MemberException(status, "Refused", "not now");
+                    }
+                    ObjectNode patch = (ObjectNode) arguments[3];
+                    happened.add("stored " + patch.at("/data/ours").asString());
+                    return patch;
+                });
+    }
+}

@@ -1,0 +1,75 @@
+package dev.federation.api.client;
+
+import dev.federation.api.client.WaitResult.Outcome;
+import dev.federation.api.json.Json;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.api.text.Durations;
+import java.time.Duration;
+import java.util.function.Supplier;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** A wait of any length, made of requests that are short enough for a load balancer. */
+final class LongPoll {
+    /** Below the 30 s after which some load balancers end any request. */
+    private static final Duration LONGEST_POLL = Duration.ofSeconds(25);
+
+    private static final int REQUEST_TIMEOUT = 408;
+    private static final int FAILED_DEPENDENCY = 424;
+
+    private final Transport transport;
+    private final Retries retries;
+    private final Supplier<WorkloadView> current;
+
+    /** @param current reads the workload that is waited for */
+    LongPoll(Transport transport, Retries retries, Supplier<WorkloadView> current) {
+        this.transport = transport;
+        this.retries = retries;
+        this.current = current;
+    }
+
+    WaitResult await(Route route, Duration timeout) {
+        Outage outage = new Outage(retries);
+        Duration left = timeout;
+        Duration longest = LONGEST_POLL;
+        while (true) {
+            Duration poll = left.compareTo(longest) < 0 ? left : longest;
+            longest = LONGEST_POLL;
+            long startNanos = System.nanoTime();
+            try {
+                Transport.Reply reply = transport.send("GET", route.with("timeout", Durations.format(poll)));
+                return new WaitResult(Outcome.REACHED, reply.as(WorkloadView.class));
+            } catch (FederationException refused) {
+                if (refused.status() == FAILED_DEPENDENCY) {
+                    return new WaitResult(Outcome.FAILED, workloadIn(refused));
+                }
+                if (refused.status() == REQUEST_TIMEOUT) {
+                    outage.end();
+                    left = left.minus(poll);
+                    if (left.isZero()) {
+                        return new WaitResult(Outcome.TIMED_OUT, workloadIn(refused));
+                    }
+                } else {
+                    if (refused.isTemporary() && !poll.isZero() && Outage.mayBeCutByProxy(startNanos)) {
+                        // A poll that is answered at once tells a proxy's limit from an outage.
+                        longest = Duration.ZERO;
+                    } else {
+                        outage.endure(refused);
+                    }
+                    left = left.minusMillis((System.nanoTime() - startNanos) / 1_000_000);
+                    left = left.isNegative() ? Duration.ZERO : left;
+                }
+            }
+        }
+    }
+
+    /** The server's problem carries the workload as it was when the wait ended; a proxy's does not. */
+    private WorkloadView workloadIn(FederationException problem) {
+        try {
+            JsonNode fields = Json.MAPPER.readTree(problem.body());
+            return fields.has("phase") ? Json.MAPPER.treeToValue(fields, WorkloadView.class) : current.get();
+        } catch (JacksonException notJson) {
+            return current.get();
+        }
+    }
+}

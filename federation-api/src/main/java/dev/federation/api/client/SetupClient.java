@@ -1,0 +1,36 @@
+package dev.federation.api.client;
+
+import dev.federation.api.rest.SetupChanges;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** The fleet's clusters, namespaces and checks as manifests, through an admin's client. */
+public final class SetupClient {
+    private final Transport transport;
+    private final Retries retries;
+
+    public SetupClient(FederationClient client) {
+        transport = client.transport;
+        retries = client.retries;
+    }
+
+    /**
+     * Applies all of the manifests, or none.
+     *
+     * @param namespace of the checks that name none
+     */
+    public SetupChanges apply(String namespace, byte[] manifests, boolean dryRun) {
+        Route route = (dryRun ? Route.of("setup", "diff") : Route.of("setup")).with("namespace", namespace);
+        return new Outage(retries)
+                .outlast(() -> transport.send("POST", route, "application/yaml", manifests))
+                .as(SetupChanges.class);
+    }
+
+    /** Sorted, and with the checks' secrets hidden. */
+    public List<JsonNode> export() {
+        return new Outage(retries)
+                .outlast(() -> transport.send("GET", Route.of("setup")))
+                .asPageOf(JsonNode.class)
+                .items();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.federation.api.manifest;
+
+import dev.federation.api.json.Field;
+import dev.federation.api.json.InvalidField;
+import dev.federation.api.json.Json;
+import dev.federation.api.rest.SetupKind;
+import dev.federation.api.text.Names;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** A Cluster, Namespace or Check manifest whose metadata has been checked. The server checks its {@code spec}. */
+public final class SetupDocument {
+    public static final String API_VERSION = PlacementDocument.API_VERSION;
+
+    /** As for the body of a single object's route. */
+    private static final int MAX_KIB = 256;
+
+    private final Document document;
+    private final SetupKind kind;
+    private final String name;
+    private final @Nullable String namespace;
+
+    private SetupDocument(Document document, String defaultNamespace) {
+        this.document = document;
+        Field root = Field.of(document.tree());
+        kind = kindOf(document.tree()).orElseThrow(() -> ofAnotherKind(root));
+        Field metadata = root.only("apiVersion", "kind", "metadata", "spec").get("metadata");
+        switch (kind) {
+            case CLUSTER -> metadata.only("name", "labels", "annotations");
+            case NAMESPACE -> metadata.only("name", "annotations");
+            case CHECK -> metadata.only("name", "namespace", "annotations");
+        }
+        name = metadata.get("name")
+                .checked(kind == SetupKind.CLUSTER ? SetupDocument::clusterNameProblem : Names::dnsLabelProblem)
+                .text();
+        Field written = metadata.get("namespace");
+        if (written.present()) {
+            namespace = written.checked(Names::dnsLabelProblem).text();
+        } else {
+            namespace = kind == SetupKind.CHECK ? defaultNamespace : null;
+        }
+        if (Json.MAPPER.writeValueAsBytes(document.tree()).length > MAX_KIB << 10) {
+            throw document.refused(ManifestException.Kind.TOO_LARGE, "is larger than " + MAX_KIB + " KiB");
+        }
+    }
+
+    /**
+     * Reads a manifest that holds nothing else.
+     *
+     * @param defaultNamespace of the checks that name none
+     * @throws ManifestException at the first mistake
+     */
+    public static List<SetupDocument> readAll(byte[] body, String defaultNamespace) {
+        Trees trees = BundleReader.parse(Decoding.text(body));
+        repeatedKeyProblem(trees).ifPresent(problem -> {
+            throw new ManifestException(ManifestException.Kind.INVALID, problem);
+        });
+        List<SetupDocument> all = new ArrayList<>();
+        Map<String, Document> byIdentity = new HashMap<>();
+        for (Document document : Document.all(trees)) {
+            try {
+                SetupDocument read = new SetupDocument(document, defaultNamespace);
+                Document earlier = byIdentity.put(read.kind + " " + read.namespace + "/" + read.name, document);
+                if (earlier != null) {
+                    throw Field.of(document.tree()).get("metadata").get("name").invalid("a duplicate of " + earlier);
+                }
+                all.add(read);
+            } catch (InvalidField invalid) {
+                throw document.refused(invalid);
+            }
+        }
+        if (all.isEmpty()) {
+            throw new ManifestException(
+                    ManifestException.Kind.INVALID, "the manifest holds no Cluster, Namespace or Check");
+        }
+        return all;
+    }
+
+    /** A cluster's name is also the value of a label. */
+    public static Optional<String> clusterNameProblem(String name) {
+        return Names.dnsSubdomainProblem(name).or(() -> Names.labelValueProblem(name));
+    }
+
+    public SetupKind kind() {
+        return kind;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Only a check has one. */
+    public @Nullable String namespace() {
+        return namespace;
+    }
+
+    /** Hands the whole document to a reader, whose {@link InvalidField} comes out with the document and the line. */
+    public <T> T read(Function<Field, T> reader) {
+        try {
+            return reader.apply(Field.of(document.tree()));
+        } catch (InvalidField invalid) {
+            throw new ManifestException(ManifestException.Kind.INVALID, document.describe(invalid));
+        }
+    }
+
+    static Optional<SetupKind> kindOf(JsonNode object) {
+        return object.path("apiVersion")
+                        .stringValueOpt()
+                        .filter(API_VERSION::equals)
+                        .isPresent()
+                ? object.path("kind").stringValueOpt().flatMap(SetupKind::named)
+                : Optional.empty();
+    }
+
+    /** kubectl lets the last value win, which here would drop a whole cluster or a quota in silence. */
+    static Optional<String> repeatedKeyProblem(Trees trees) {
+        return trees.firstRepeatedKey()
+                .map(line -> "line " + line + ": a key is repeated; between two objects, write a line with ---");
+    }
+
+    private static InvalidField ofAnotherKind(Field root) {
+        String apiVersion = root.get("apiVersion").text();
+        Field kind = root.get("kind");
+        if (kind.text().equals("Namespace") && apiVersion.equals("v1")) {
+            return kind.invalid("a Namespace of apiVersion v1 is a workload's object; the fleet's Namespace has "
+                    + API_VERSION + ", and the two are applied separately");
+        }
+        if (SetupKind.named(kind.text()).isPresent()) {
+            return root.get("apiVersion").invalid("must be " + API_VERSION);
+        }
+        boolean ofOurGroup = apiVersion.toLowerCase(Locale.ROOT).startsWith(PlacementDocument.GROUP);
+        return kind.invalid(
+                ofOurGroup && !kind.text().equals("Placement")
+                        ? "must be Cluster, Namespace or Check"
+                        : "is a workload's object, among the fleet's Clusters, Namespaces and Checks;"
+                                + " apply the two separately");
+    }
+}
