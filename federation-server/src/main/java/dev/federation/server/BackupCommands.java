@@ -1,8 +1,8 @@
 package dev.federation.server;
 
-import dev.federation.server.database.Backups;
-import dev.federation.server.settings.FederationProperties;
-import dev.federation.server.settings.WrongSetting;
+import dev.federation.server.ops.settings.FederationProperties;
+import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.store.database.Backups;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.federation.server;
 
 import dev.federation.api.net.Loopback;
-import dev.federation.server.bootstrap.CreateSecrets;
-import dev.federation.server.settings.NetworkDefaults;
-import dev.federation.server.settings.Port;
-import dev.federation.server.settings.PortSettings;
+import dev.federation.server.ops.bootstrap.CreateSecrets;
+import dev.federation.server.ops.settings.NetworkDefaults;
+import dev.federation.server.ops.settings.Port;
+import dev.federation.server.ops.settings.PortSettings;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,6 @@
 package dev.federation.server;
 
-import dev.federation.server.settings.WrongSetting;
+import dev.federation.server.ops.settings.WrongSetting;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Objects;

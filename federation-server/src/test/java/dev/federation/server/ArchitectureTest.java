@@ -16,9 +16,9 @@ import java.util.UUID;
 
 @AnalyzeClasses(packages = "dev.federation.server", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
-    private static final String SCHEDULING = "dev.federation.server.scheduling..";
-    private static final String LIFECYCLE = "dev.federation.server.lifecycle..";
-    private static final String CONTROL = "dev.federation.server.control..";
+    private static final String SCHEDULING = "dev.federation.server.core.scheduling..";
+    private static final String LIFECYCLE = "dev.federation.server.core.workload..";
+    private static final String CORE = "dev.federation.server.core..";
 
     @ArchTest
     static final ArchRule NO_PACKAGE_CYCLES =
@@ -27,13 +27,11 @@ class ArchitectureTest {
     @ArchTest
     static final ArchRule THE_CORE_IMPORTS_ONLY_FACTS_AND_COLLECTIONS = classes()
             .that()
-            .resideInAnyPackage(SCHEDULING, LIFECYCLE, CONTROL)
+            .resideInAPackage(CORE)
             .should()
             .onlyDependOnClassesThat()
             .resideInAnyPackage(
-                    SCHEDULING,
-                    LIFECYCLE,
-                    CONTROL,
+                    CORE,
                     "dev.federation.api.facts",
                     "dev.federation.api.label",
                     "dev.federation.api.placement",
@@ -58,12 +56,12 @@ class ArchitectureTest {
             .resideInAPackage(SCHEDULING)
             .should()
             .dependOnClassesThat()
-            .resideInAnyPackage(LIFECYCLE, CONTROL, "dev.federation.api.wire", "tools.jackson..");
+            .resideInAnyPackage(LIFECYCLE, "dev.federation.api.wire", "tools.jackson..");
 
     @ArchTest
     static final ArchRule THE_CORE_IS_HANDED_ITS_TIME_AND_IDS = noClasses()
             .that()
-            .resideInAnyPackage(SCHEDULING, LIFECYCLE, CONTROL)
+            .resideInAPackage(CORE)
             .should()
             .callMethod(Instant.class, "now")
             .orShould()

@@ -11,18 +11,18 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Protocol;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.control.AgentLink;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.control.ControlSettings;
-import dev.federation.server.control.Occurrence;
-import dev.federation.server.control.Orders;
-import dev.federation.server.lifecycle.Content;
-import dev.federation.server.lifecycle.Event;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.scheduling.model.ClusterModel;
-import dev.federation.server.workload.Contents;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.engine.OrderMessages;
+import dev.federation.server.core.fleet.AgentLink;
+import dev.federation.server.core.fleet.ControlSettings;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.metrics.MetricEvent;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.feature.workload.Contents;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -77,11 +77,11 @@ final class Core {
         Runnable submission = submission(runnable, PlacementOverrides.NONE);
         long startNanos = System.nanoTime();
         submission.run();
-        Changes changes = plane.endTurn();
+        TurnChanges changes = plane.endTurn();
         double turn = Figures.millisSince(startNanos) * 1000;
         changes.deliveries().forEach(Runnable::run);
-        Occurrence.Decided decided = changes.occurrences().stream()
-                .flatMap(one -> one instanceof Occurrence.Decided it ? Stream.of(it) : Stream.empty())
+        MetricEvent.Decided decided = changes.occurrences().stream()
+                .flatMap(one -> one instanceof MetricEvent.Decided it ? Stream.of(it) : Stream.empty())
                 .findFirst()
                 .orElseThrow();
         return new Cost(decided.took().toNanos() / 1000.0, turn, decided.placed());
@@ -91,7 +91,7 @@ final class Core {
     Runnable submission(ObjectNode runnable, PlacementOverrides overrides) {
         WorkloadKey key = key(runnable);
         Bundle bundle = BundleReader.read(Json.MAPPER.writeValueAsBytes(runnable), key.namespace(), overrides);
-        Content content = Contents.of(bundle, value -> Integer.toHexString(value.hashCode()));
+        WorkloadSpec content = Contents.of(bundle, value -> Integer.toHexString(value.hashCode()));
         documents.put(key, runnable);
         UUID id = new UUID(0, ++submissions);
         return () -> plane.workloads().submit(key, id, new Event.Submitted(content, false, null), new byte[0]);
@@ -153,7 +153,7 @@ final class Core {
 
         @Override
         public void order(Workload workload) {
-            Orders.of(workload, cluster, order -> Optional.of(List.of(documents.get(workload.key()))))
+            OrderMessages.of(workload, cluster, order -> Optional.of(List.of(documents.get(workload.key()))))
                     .filter(ServerMessage.Run.class::isInstance)
                     .ifPresent(run -> orders.add(new Order(cluster, ((ServerMessage.Run) run).delegation())));
         }

@@ -3,9 +3,9 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
 import java.util.function.Predicate;
 
 /** An acknowledged submission is durable. A decision is committed before any agent hears of it. */

@@ -6,12 +6,12 @@ import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.control.AgentLink;
-import dev.federation.server.control.Agents;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.control.Orders;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.core.engine.AgentMessageHandler;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.engine.OrderMessages;
+import dev.federation.server.core.fleet.AgentLink;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -59,7 +59,7 @@ final class Connection implements AgentLink {
 
     @Override
     public void order(Workload workload) {
-        Orders.of(workload, site.name, order -> Optional.of(world.users.documents(order)))
+        OrderMessages.of(workload, site.name, order -> Optional.of(world.users.documents(order)))
                 .ifPresent(this::send);
     }
 
@@ -132,7 +132,7 @@ final class Connection implements AgentLink {
     }
 
     private void hand(AgentMessage message, ControlPlane plane) {
-        Agents agents = plane.agents();
+        AgentMessageHandler agents = plane.agents();
         if (serverListens) {
             site.heard();
             world.promises.forEach(promise -> promise.heard(site, message));

@@ -2,18 +2,18 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Resources;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.CheckDefinition;
-import dev.federation.server.control.CommitRange;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.control.Standing;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.scheduling.fleet.Registration;
-import dev.federation.server.scheduling.model.ClusterModel;
-import dev.federation.server.workload.StoredForm;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.fleet.MemberStatus;
+import dev.federation.server.core.journal.CheckDefinition;
+import dev.federation.server.core.journal.CommitRange;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.feature.workload.StoredForm;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 /** What is committed, which is all that survives a crash of the server. */
 final class Database {
     private final Map<String, Registration> registrations = new TreeMap<>();
-    private final Map<String, Standing> standings = new HashMap<>();
+    private final Map<String, MemberStatus> standings = new HashMap<>();
     private final Map<CheckDefinition.Key, CheckDefinition> checks = new LinkedHashMap<>();
     private final Map<WorkloadKey, Workload> workloads = new LinkedHashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
@@ -81,7 +81,7 @@ final class Database {
     }
 
     boolean hasSeen(String cluster) {
-        return standings.getOrDefault(cluster, Standing.unknown(cluster)).lastSeen() != null;
+        return standings.getOrDefault(cluster, MemberStatus.unknown(cluster)).lastSeen() != null;
     }
 
     NamespaceTerms terms(String namespace) {
@@ -116,7 +116,7 @@ final class Database {
         return workloads().stream().filter(workload -> workload.id().equals(id)).findFirst();
     }
 
-    void commit(Changes changes) {
+    void commit(TurnChanges changes) {
         commits.put(changes.commit().range().first(), changes.commit().range());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
         changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
@@ -139,9 +139,9 @@ final class Database {
     }
 
     /** The workloads come through their stored form, and in any order, as rows do. */
-    void restore(ControlPlane plane, Random random, UnaryOperator<Standing> reading) {
+    void restore(ControlPlane plane, Random random, UnaryOperator<MemberStatus> reading) {
         registrations.forEach((name, registration) -> plane.registry()
-                .restore(registration, reading.apply(standings.getOrDefault(name, Standing.unknown(name)))));
+                .restore(registration, reading.apply(standings.getOrDefault(name, MemberStatus.unknown(name)))));
         snapshots.forEach((cluster, facts) -> {
             ClusterModel model = new ClusterModel();
             facts.forEach(model::put);

@@ -1,11 +1,11 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.rest.ClusterState;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.Standing;
-import dev.federation.server.lifecycle.Permit;
-import dev.federation.server.lifecycle.Prospect;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.fleet.MemberStatus;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.workload.Permit;
+import dev.federation.server.core.workload.Prospect;
+import dev.federation.server.core.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -23,8 +23,8 @@ final class DeadlinesSurvive extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
-        for (Standing standing : changes.standings()) {
+    void committed(TurnChanges changes) {
+        for (MemberStatus standing : changes.standings()) {
             if (standing.lastSeen() != null
                     && world.server.view(standing.cluster()).state() == ClusterState.READY) {
                 long agoMillis = Duration.between(standing.lastSeen(), world.clock.instant())

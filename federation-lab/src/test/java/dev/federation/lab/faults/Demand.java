@@ -2,9 +2,9 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.placement.Spread;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Departure;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.EvictionReason;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -29,7 +29,7 @@ final class FailsOverWithCare extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt is : change.after().presences()) {
                 if (earlier(change, is)
@@ -53,14 +53,14 @@ final class FailsOverWithCare extends Promise {
                     && earlier(change, attempt).filter(Attempt::stands).isPresent()
                     && !world.users.haveJustStopped(workload);
             boolean exposed = attempt.stands() && latestReplaces;
-            if (attempt.departure() == Departure.LOST && (givenUp || exposed)) {
+            if (attempt.departure() == EvictionReason.LOST && (givenUp || exposed)) {
                 throw broken(workload.key() + " is replaced in " + attempt.cluster() + ", and did not ask to be");
             }
         }
     }
 
     private void judge(Workload workload, Attempt attempt) {
-        boolean lost = attempt.departure() == Departure.LOST;
+        boolean lost = attempt.departure() == EvictionReason.LOST;
         // A lost duplicate of a service only ceases to be waited for.
         boolean passedOver = lost
                 && serviceDigest(attempt).isPresent()
@@ -68,7 +68,9 @@ final class FailsOverWithCare extends Promise {
                                 Stream.of(workload.revision()),
                                 Stream.ofNullable(workload.rollout().previous()))
                         .anyMatch(revision -> spread(revision) == Spread.DUPLICATED);
-        if ((lost || attempt.departure() == Departure.DRAINED) && !passedOver && !world.users.mayFailOver(workload)) {
+        if ((lost || attempt.departure() == EvictionReason.DRAINED)
+                && !passedOver
+                && !world.users.mayFailOver(workload)) {
             throw broken(workload.key() + " leaves " + attempt.cluster() + ", and did not ask to");
         }
         // One that has never been in sync is Pending, and counts for neither side.

@@ -1,11 +1,11 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.facts.AttemptId;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -33,7 +33,7 @@ final class GetsOnlyWhatIsGiven extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt attempt : change.after().presences()) {
                 if (attempt.goal() == Order.Goal.RUN || attempt.goal() == Order.Goal.RESERVE) {

@@ -3,11 +3,11 @@ package dev.federation.lab.faults;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Protocol;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.control.AgentLink;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fleet.Registration;
-import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.fleet.AgentLink;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.workload.Workload;
 import java.util.List;
 import java.util.Map;
 

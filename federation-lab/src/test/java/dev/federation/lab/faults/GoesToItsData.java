@@ -2,10 +2,10 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.ClaimFact;
 import dev.federation.api.placement.Spread;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Workload;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -19,7 +19,7 @@ final class GoesToItsData extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
             for (Attempt attempt : placements(change)) {

@@ -4,13 +4,13 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.placement.Spread;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Content;
-import dev.federation.server.lifecycle.Needs;
-import dev.federation.server.lifecycle.Revision;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fleet.Cut;
-import dev.federation.server.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +40,10 @@ final class Headroom {
 
     /** The runnables that the cluster would get, and does not have. */
     private List<PodSet> needed(Site site) {
-        Content content = wanted.content();
+        WorkloadSpec content = wanted.content();
         Map<String, String> labels =
                 world.database.registration(site.name).orElseThrow().labels();
-        Cut cut = new Cut(content.variants().selectedBy(labels), Map.of(), Set.of());
+        ClusterOverrides cut = new ClusterOverrides(content.variants().selectedBy(labels), Map.of(), Set.of());
         List<NamedObject> there = workload.attemptIn(site.name)
                 .filter(attempt -> attempt.departure() == null)
                 .map(attempt -> attempt.content().objects())

@@ -3,13 +3,13 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Content;
-import dev.federation.server.lifecycle.Milestone;
-import dev.federation.server.lifecycle.Status;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Milestone;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.core.workload.WorkloadStatus;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
@@ -41,11 +41,11 @@ final class HonestStatus extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
-            Status status = Status.of(workload);
-            Content content = workload.revision().content();
+            WorkloadStatus status = WorkloadStatus.of(workload);
+            WorkloadSpec content = workload.revision().content();
             if (status.phase() == Phase.SUCCEEDED
                     && !content.podSets().stream()
                             .map(pods -> content.find(pods.ref()).orElseThrow().digest())
@@ -81,7 +81,7 @@ final class HonestStatus extends Promise {
                 if (attempt.stands()
                         && world.site(attempt.cluster()).isUnheardFor(PATIENCE_MILLIS)
                         && EnumSet.of(Phase.PLACED, Phase.RUNNING)
-                                .contains(Status.of(workload).phase())) {
+                                .contains(WorkloadStatus.of(workload).phase())) {
                     throw broken(workload.key() + " is not Unknown, though " + attempt.cluster() + " is silent");
                 }
             }

@@ -1,6 +1,6 @@
 package dev.federation.lab.faults;
 
-import dev.federation.server.control.Changes;
+import dev.federation.server.core.journal.TurnChanges;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -17,7 +17,7 @@ final class KeepsClaims extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         changes.workloads().stream()
                 .filter(change -> change.after().deleting() || change.gone())
                 .forEach(change -> deleted.add(change.after().id()));

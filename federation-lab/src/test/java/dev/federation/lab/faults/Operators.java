@@ -2,9 +2,9 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.Resources;
 import dev.federation.api.label.Selectors;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.fleet.Registration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

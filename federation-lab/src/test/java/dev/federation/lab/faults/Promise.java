@@ -8,13 +8,13 @@ import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Revision;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fleet.NamedObject;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
 import java.util.List;
 import java.util.Optional;
 
@@ -54,7 +54,7 @@ abstract class Promise {
     void acknowledged(Workload workload) {}
 
     /** The database has these changes already. */
-    void committed(Changes changes) {}
+    void committed(TurnChanges changes) {}
 
     void sent(Site site, ServerMessage message) {}
 

@@ -2,12 +2,12 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.placement.Spread;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Revision;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +34,7 @@ final class RemovesForCause extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
             for (Attempt is : workload.presences()) {

@@ -5,15 +5,15 @@ import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.placement.Spread;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.Phase;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Departure;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Permit;
-import dev.federation.server.lifecycle.Revision;
-import dev.federation.server.lifecycle.Status;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fleet.NamedObject;
-import dev.federation.server.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.EvictionReason;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Permit;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadStatus;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class Resting {
     private final Simulation world;
     private final Workload workload;
-    private final Status status;
+    private final WorkloadStatus status;
     private final List<Attempt> staying;
 
     /** What new copies are made of. Null if none is to be made. */
@@ -32,7 +32,7 @@ final class Resting {
     Resting(Simulation world, Workload workload) {
         this.world = world;
         this.workload = workload;
-        this.status = Status.of(workload);
+        this.status = WorkloadStatus.of(workload);
         this.staying = workload.staying().stream().filter(Attempt::stands).toList();
         Revision previous = workload.rollout().previous();
         boolean goesOn = workload.outcome() == null && (workload.rollout().halt() == null || previous == null);
@@ -154,7 +154,7 @@ final class Resting {
                 : workload.rollout().previous();
         boolean covered = !staying.isEmpty() && (Promise.spread(kept) != Spread.DIVIDED || shares() >= replicas(kept));
         boolean hasReason = isAway(old)
-                || old.departure() == Departure.DISPLACED
+                || old.departure() == EvictionReason.DISPLACED
                 || registration(world.site(old.cluster())).cordoned();
         return covered
                 ? (isAway(old) && Promise.spread(kept) == Spread.DUPLICATED)

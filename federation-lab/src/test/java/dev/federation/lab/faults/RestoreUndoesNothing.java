@@ -1,10 +1,10 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -66,7 +66,7 @@ final class RestoreUndoesNothing extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             if (restored) {
                 release(change);

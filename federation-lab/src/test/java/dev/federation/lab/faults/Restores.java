@@ -2,10 +2,10 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.lifecycle.WorkloadKey;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -73,7 +73,7 @@ final class Restores extends Promise {
      * wait, and may place again what has run in one of them.
      */
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         noticed |= changes.restoreEvidence() != null;
         if (happened && !noticed && world.sites.stream().anyMatch(this::isNotWaitedFor)) {
             for (WorkloadChange change : changes.workloads()) {

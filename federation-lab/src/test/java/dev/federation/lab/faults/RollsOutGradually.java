@@ -1,10 +1,10 @@
 package dev.federation.lab.faults;
 
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,7 +16,7 @@ final class RollsOutGradually extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             if (change.before() != null) {
                 judge(change, change.before(), change.after());

@@ -1,9 +1,9 @@
 package dev.federation.lab.faults;
 
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Workload;
 
 /**
  * No room is given away twice. This is judged where all pods are alike, since otherwise a stranded pod holds nothing.
@@ -15,7 +15,7 @@ final class RoomCountedOnce extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt attempt : placements(change)) {
                 Site site = world.site(attempt.cluster());

@@ -2,12 +2,12 @@ package dev.federation.lab.faults;
 
 import dev.federation.agent.inventory.Metadata;
 import dev.federation.api.placement.Spread;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Departure;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.EvictionReason;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -58,7 +58,7 @@ final class RunsAtMostOnce extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
             Workload after = change.after();
@@ -69,7 +69,8 @@ final class RunsAtMostOnce extends Promise {
                             .forEach(object -> duplicated.add(new Users.Run(after.id(), object.digest())));
                 }
                 // A cluster that a revision leaves out, and a later one selects again, is like one that joins.
-                boolean leftOut = attempt.departure() == Departure.DISPLACED && attempt.goal() == Order.Goal.REMOVE;
+                boolean leftOut =
+                        attempt.departure() == EvictionReason.DISPLACED && attempt.goal() == Order.Goal.REMOVE;
                 boolean moves = attempt.departure() != null || FailsOverWithCare.isGivenUp(change, attempt);
                 if (leftOut || (moves && world.users.mayFailOver(after))) {
                     failedOver

@@ -3,17 +3,17 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterView;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.control.ControlSettings;
-import dev.federation.server.control.Standing;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Declined;
-import dev.federation.server.lifecycle.Status;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.fleet.ControlSettings;
+import dev.federation.server.core.fleet.MemberStatus;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.DeclinedException;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -164,7 +164,7 @@ final class Server {
             Ghost.ALL.forEach(ghost -> ghost.appearTo(plane));
         }
         List<Runnable> answers = calls.stream().map(this::decide).toList();
-        Changes changes = plane.endTurn();
+        TurnChanges changes = plane.endTurn();
         if (world.sabotage == Sabotage.SEND_BEFORE_COMMIT) {
             changes.deliveries().forEach(Runnable::run);
         } else if (world.sabotage == Sabotage.ANSWER_BEFORE_COMMIT) {
@@ -179,12 +179,12 @@ final class Server {
     private Runnable decide(Call call) {
         try {
             return call.work().apply(plane);
-        } catch (Declined declined) {
+        } catch (DeclinedException declined) {
             return () -> world.note("server: declines: " + declined.getMessage());
         }
     }
 
-    private boolean commit(Changes changes) {
+    private boolean commit(TurnChanges changes) {
         if (crashes(Fault.SERVER_CRASH_BEFORE_COMMIT) || reloads(Fault.UNKNOWN_COMMIT_LOST)) {
             return false;
         }
@@ -203,7 +203,7 @@ final class Server {
     }
 
     private void noteReasons(WorkloadChange change) {
-        Status status = Status.of(change.after());
+        WorkloadStatus status = WorkloadStatus.of(change.after());
         change.notes().forEach(note -> world.reasons.add(note.reason()));
         Optional.ofNullable(status.reason()).ifPresent(world.reasons::add);
         if (change.after().answers() != null && change.after().outcome() != null) {
@@ -214,7 +214,7 @@ final class Server {
         }
     }
 
-    private boolean send(Changes changes) {
+    private boolean send(TurnChanges changes) {
         for (Runnable delivery : changes.deliveries()) {
             delivery.run();
             if (changes.needsCommit() && crashes(Fault.SERVER_CRASH_BETWEEN_SENDS)) {
@@ -257,11 +257,11 @@ final class Server {
         world.clock.after(millis, this::start);
     }
 
-    private Standing read(Standing stored) {
+    private MemberStatus read(MemberStatus stored) {
         if (world.sabotage != Sabotage.COUNT_DOWNTIME_AS_SILENCE) {
             return stored;
         }
-        return new Standing(
+        return new MemberStatus(
                 stored.cluster(),
                 stored.uid(),
                 stored.agentVersion(),
@@ -273,7 +273,7 @@ final class Server {
 
     private static String describe(WorkloadChange change) {
         Workload workload = change.after();
-        Status status = Status.of(workload);
+        WorkloadStatus status = WorkloadStatus.of(workload);
         StringBuilder text =
                 new StringBuilder(workload.key() + " r" + workload.revision().number() + " "
                         + workload.revision().content().placement().replicas() + " ");

@@ -2,10 +2,10 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Order;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Order;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class ServesUntilReplaced extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt attempt : change.after().presences()) {
                 AttemptId id = id(change.after(), attempt);

@@ -3,8 +3,8 @@ package dev.federation.lab.faults;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.control.Recovery;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.restore.RestoreRecovery;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ final class Surveys {
     }
 
     void askWhoIsDue(ControlPlane plane) {
-        Recovery recovery = plane.recovery();
+        RestoreRecovery recovery = plane.recovery();
         for (String cluster : recovery.unvettedClusters()) {
             if (takeTurn(cluster)) {
                 survey(
@@ -51,10 +51,10 @@ final class Surveys {
 
     /** As {@code DELETE /clusters/{name}/strays} does. */
     void deleteStrays(ControlPlane plane, String cluster) {
-        Recovery.Holdings before = plane.recovery().holdings(cluster);
+        RestoreRecovery.Holdings before = plane.recovery().holdings(cluster);
         survey(cluster, new Request.Survey(Map.of()), (current, objects) -> {
-            Recovery.Holdings after = current.recovery().holdings(cluster);
-            Recovery.Held held = current.recovery().held();
+            RestoreRecovery.Holdings after = current.recovery().holdings(cluster);
+            RestoreRecovery.Held held = current.recovery().held();
             List<MarkedObject> strays = objects.stream()
                     .filter(object -> !before.own(object) && !after.own(object))
                     .filter(object -> !object.isClaim() && !held.mayOwn(object))

@@ -2,20 +2,20 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.Bundle;
-import dev.federation.server.control.ControlPlane;
-import dev.federation.server.control.Workloads;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Content;
-import dev.federation.server.lifecycle.Event;
-import dev.federation.server.lifecycle.Needs;
-import dev.federation.server.lifecycle.Order;
-import dev.federation.server.lifecycle.Question;
-import dev.federation.server.lifecycle.Revision;
-import dev.federation.server.lifecycle.Verdict;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.lifecycle.WorkloadKey;
-import dev.federation.server.workload.Contents;
-import dev.federation.server.workload.Manifest;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.CheckResult;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.feature.workload.Contents;
+import dev.federation.server.feature.workload.Manifest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,7 +53,7 @@ final class Users {
     private final Random random;
     private final Map<WorkloadKey, Bundles> writers = new HashMap<>();
     private final int names;
-    private final Map<WorkloadKey, List<Content>> sent = new HashMap<>();
+    private final Map<WorkloadKey, List<WorkloadSpec>> sent = new HashMap<>();
     private final Map<String, Manifest> manifests = new HashMap<>();
     private final Set<WorkloadKey> rolledBack = new HashSet<>();
     private final Set<UUID> resumed = new HashSet<>();
@@ -167,7 +167,7 @@ final class Users {
 
     void act() {
         WorkloadKey key = anyKey();
-        List<Content> earlier = sent.computeIfAbsent(key, unused -> new ArrayList<>());
+        List<WorkloadSpec> earlier = sent.computeIfAbsent(key, unused -> new ArrayList<>());
         if (world.database.find(key).filter(Users::hasFailed).isPresent() && random.nextInt(3) == 0) {
             submit(key, earlier.get(earlier.size() - 1), true);
             return;
@@ -212,11 +212,11 @@ final class Users {
     }
 
     /** Asking again is how the server learns the outcome of a Job that ended while it was down. */
-    private void runJob(Question question) {
+    private void runJob(CheckRequest question) {
         WorkloadKey key = new WorkloadKey(
                 question.key().namespace(),
                 "scan-" + Long.toHexString(question.id().getLeastSignificantBits()));
-        Content content = remember(Bundles.checkJob(key));
+        WorkloadSpec content = remember(Bundles.checkJob(key));
         world.server.ask(key, plane -> {
             if (resumed.contains(question.workload())
                     && plane.workloads().find(key).isEmpty()) {
@@ -231,13 +231,13 @@ final class Users {
         return workload.outcome() != null && !workload.outcome().succeeded();
     }
 
-    private Content write(WorkloadKey key) {
+    private WorkloadSpec write(WorkloadKey key) {
         return remember(writers.computeIfAbsent(key, any -> new Bundles(world, key, podsAreAlike))
                 .next());
     }
 
-    private Content remember(Bundle bundle) {
-        Content content = Contents.of(bundle, value -> {
+    private WorkloadSpec remember(Bundle bundle) {
+        WorkloadSpec content = Contents.of(bundle, value -> {
             String digest = UUID.nameUUIDFromBytes(Json.canonical(value)).toString();
             if (value instanceof ObjectNode document) {
                 documents.put(digest, document);
@@ -248,10 +248,10 @@ final class Users {
         return content;
     }
 
-    private void submit(WorkloadKey key, Content content, boolean again) {
+    private void submit(WorkloadKey key, WorkloadSpec content, boolean again) {
         // A question adds its revision and cluster to the low bits, for the id of its Job.
         UUID id = new UUID(0, ++ids << 32);
-        List<Content> earlier = sent.get(key);
+        List<WorkloadSpec> earlier = sent.get(key);
         boolean back =
                 earlier.contains(content) && !earlier.get(earlier.size() - 1).equals(content);
         earlier.add(content);
@@ -263,7 +263,7 @@ final class Users {
         }
         world.note("user: submit " + key + (again ? " to run again" : "") + (back ? " as it was" : ""));
         world.server.ask(key, plane -> {
-            Workloads.Accepted accepted =
+            WorkloadCache.Accepted accepted =
                     plane.workloads().submit(key, id, new Event.Submitted(content, again, null), new byte[0]);
             if (again) {
                 rerun.add(plane.workloads().find(key).orElseThrow().id());
@@ -293,15 +293,15 @@ final class Users {
 
     private void answer(Workload asked, boolean passes) {
         if (passes && world.clock.instant().isBefore(asked.permit().asking().deadline())) {
-            Content content = asked.revision().content();
+            WorkloadSpec content = asked.revision().content();
             Stream.concat(
                             content.objects().stream(),
                             content.variants().all().stream().flatMap(variant -> variant.objects().stream()))
                     .forEach(object -> approved.add(new Run(asked.id(), object.digest())));
         }
-        Verdict verdict = passes || world.sabotage == Sabotage.FORGE_PASS
-                ? Verdict.passed("", "user")
-                : Verdict.failed("no", "user");
+        CheckResult verdict = passes || world.sabotage == Sabotage.FORGE_PASS
+                ? CheckResult.passed("", "user")
+                : CheckResult.failed("no", "user");
         Event.Answered answer = new Event.Answered(asked.revision().number(), CHECK, verdict);
         request(asked.key(), passes ? "approve" : "reject", plane -> {
             // After a restore, the revision's number may stand for content that the approver has not read.

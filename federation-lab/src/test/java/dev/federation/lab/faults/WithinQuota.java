@@ -5,13 +5,13 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.control.Changes;
-import dev.federation.server.control.WorkloadChange;
-import dev.federation.server.lifecycle.Attempt;
-import dev.federation.server.lifecycle.Needs;
-import dev.federation.server.lifecycle.Question;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fit.Wanted;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.scheduling.fit.Wanted;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Workload;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +28,7 @@ final class WithinQuota extends Promise {
     }
 
     @Override
-    void committed(Changes changes) {
+    void committed(TurnChanges changes) {
         // The order of a turn's placements is not known, so a free one may have come last.
         boolean replaces = changes.workloads().stream()
                 .flatMap(change -> Stream.concat(Stream.ofNullable(change.before()), Stream.of(change.after())))
@@ -37,7 +37,7 @@ final class WithinQuota extends Promise {
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
             String namespace = change.after().key().namespace();
-            Question question = change.after().answers();
+            CheckRequest question = change.after().answers();
             if (!replaces
                     && (question == null || !question.failover())
                     && !isConfirmed(change)

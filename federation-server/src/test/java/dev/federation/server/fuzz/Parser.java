@@ -3,8 +3,8 @@ package dev.federation.server.fuzz;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.text.Durations;
 import dev.federation.api.text.Quantities;
-import dev.federation.server.control.AgentMessageContract;
-import dev.federation.server.snapshot.SnapshotContract;
+import dev.federation.server.core.engine.AgentMessageContract;
+import dev.federation.server.feature.snapshot.SnapshotContract;
 import java.util.List;
 import java.util.Locale;
 

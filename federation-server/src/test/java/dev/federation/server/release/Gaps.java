@@ -7,14 +7,14 @@ import dev.federation.api.rest.AuditOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.server.access.Role;
-import dev.federation.server.lifecycle.Content;
-import dev.federation.server.lifecycle.Workload;
-import dev.federation.server.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.feature.workload.Manifest;
+import dev.federation.server.feature.workload.Manifests;
+import dev.federation.server.feature.workload.StoredForm;
+import dev.federation.server.http.access.Role;
 import dev.federation.server.support.RunningServer;
-import dev.federation.server.workload.Manifest;
-import dev.federation.server.workload.Manifests;
-import dev.federation.server.workload.StoredForm;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -94,12 +94,12 @@ final class Gaps {
                         .map(workload ->
                                 manifests.open(workload, workload.revision()).orElseThrow())
                         .toList());
-        json(Content.class, texts("workload_manifest", "content"));
+        json(WorkloadSpec.class, texts("workload_manifest", "content"));
         json(Taint.class, cells("cluster", "taints").flatMap(JsonNode::valueStream));
         json(NodePool.class, cells("cluster", "scalable_nodes").flatMap(JsonNode::valueStream));
         json(LogPosition.class, texts("workload_log_position", "place"));
         json(
-                ClassUtils.resolveClassName("dev.federation.server.log.Head$Part", null),
+                ClassUtils.resolveClassName("dev.federation.server.feature.podlogs.Head$Part", null),
                 texts("workload_log", "parts").flatMap(JsonNode::valueStream));
         List<JsonNode> facts =
                 cells("cluster_snapshot", "facts").flatMap(Gaps::snapshot).toList();

@@ -2,10 +2,10 @@ package dev.federation.server.support;
 
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.PlacementOverrides;
-import dev.federation.server.access.Caller;
-import dev.federation.server.access.KnownClusters;
-import dev.federation.server.problem.ApiProblem;
-import dev.federation.server.web.Bodies;
+import dev.federation.server.http.access.Caller;
+import dev.federation.server.http.access.KnownClusters;
+import dev.federation.server.http.problem.ApiProblem;
+import dev.federation.server.http.web.Bodies;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;

@@ -1,8 +1,8 @@
 package dev.federation.server.support;
 
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.control.AgentLink;
-import dev.federation.server.lifecycle.Workload;
+import dev.federation.server.core.fleet.AgentLink;
+import dev.federation.server.core.workload.Workload;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 

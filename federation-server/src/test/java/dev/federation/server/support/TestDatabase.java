@@ -1,7 +1,7 @@
 package dev.federation.server.support;
 
-import dev.federation.server.database.EmbeddedPostgres;
-import dev.federation.server.settings.DataDirectory;
+import dev.federation.server.ops.settings.DataDirectory;
+import dev.federation.server.store.database.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

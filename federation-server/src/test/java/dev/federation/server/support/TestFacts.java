@@ -7,7 +7,7 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodShape;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.text.Quantities;
-import dev.federation.server.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.ClusterModel;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

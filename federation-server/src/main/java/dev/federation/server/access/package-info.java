@@ -1,5 +1,0 @@
-/** Who is calling, and what they may do: tokens, roles and the rule for every route. */
-@NullMarked
-package dev.federation.server.access;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the chart's init container does: it creates the Secrets that a chart cannot render the same way twice. */
-@NullMarked
-package dev.federation.server.bootstrap;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The check that runs a Job in the chosen cluster. */
-@NullMarked
-package dev.federation.server.check.job;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The {@code keptn} check, which follows Keptn's pre-deployment evaluations in a member through its agent. */
-@NullMarked
-package dev.federation.server.check.keptn;
-
-import org.jspecify.annotations.NullMarked;

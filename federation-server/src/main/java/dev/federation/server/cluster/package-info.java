@@ -1,5 +1,0 @@
-/** Member registrations: their routes and their storage. */
-@NullMarked
-package dev.federation.server.cluster;
-
-import org.jspecify.annotations.NullMarked;

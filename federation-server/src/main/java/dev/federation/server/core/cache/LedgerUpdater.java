@@ -1,0 +1,156 @@
+package dev.federation.server.core.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.scheduling.Rejection;
+import dev.federation.server.core.scheduling.fit.Wanted;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.queue.Accounts;
+import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps each cluster's ledger, names and Services, and each namespace's account, in step with the workloads. */
+public final class LedgerUpdater {
+    private final Fleet fleet;
+    private final Accounts accounts;
+    private final WorkQueue queue;
+
+    /** What one attempt takes up in its cluster. */
+    private record Footprint(List<NamedObject> objects, Map<PodFact.Owner, Wanted> pods, List<LabelSelector> services) {
+        static Footprint of(UUID workload, @Nullable Attempt attempt) {
+            return attempt == null
+                    ? new Footprint(List.of(), Map.of(), List.of())
+                    : new Footprint(
+                            attempt.order().objects(),
+                            Needs.pods(workload, attempt),
+                            attempt.takesRoom() ? attempt.content().services() : List.of());
+        }
+    }
+
+    public LedgerUpdater(Fleet fleet, Accounts accounts, WorkQueue queue) {
+        this.accounts = accounts;
+        this.fleet = fleet;
+        this.queue = queue;
+    }
+
+    void update(@Nullable Workload before, @Nullable Workload after) {
+        Workload workload = after == null ? requireNonNull(before) : after;
+        Map<String, Attempt> was = byCluster(before);
+        Map<String, Attempt> is = byCluster(after);
+
+        boolean costChanged = false;
+        for (String cluster : Stream.concat(was.keySet().stream(), is.keySet().stream())
+                .distinct()
+                .toList()) {
+            Attempt attempt = is.get(cluster);
+            awaitRevision(fleet.get(cluster).cluster, workload, attempt);
+            if (!Objects.equals(was.get(cluster), attempt)) {
+                Member member = fleet.get(cluster);
+                list(member.workloads, workload.id(), attempt != null);
+                list(
+                        member.departing,
+                        workload.id(),
+                        attempt != null && attempt.stands() && attempt.departure() != null);
+                Footprint old = Footprint.of(workload.id(), was.get(cluster));
+                Footprint present = Footprint.of(workload.id(), attempt);
+                update(member.cluster, workload.key(), old, present);
+                costChanged |= !old.pods().equals(present.pods())
+                        || !sameOrder(was.get(cluster), attempt)
+                        || hasDaemonSet(attempt);
+            }
+        }
+        if (costChanged) {
+            charge(workload, is.values());
+        }
+    }
+
+    private static boolean sameOrder(@Nullable Attempt one, @Nullable Attempt other) {
+        return one != null && other != null && one.order().equals(other.order());
+    }
+
+    /** Its charge follows the cluster's nodes, and its status changes when they do. */
+    private static boolean hasDaemonSet(@Nullable Attempt attempt) {
+        return attempt != null
+                && attempt.content().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET);
+    }
+
+    private void charge(Workload workload, Collection<Attempt> attempts) {
+        String namespace = workload.key().namespace();
+        if (accounts.charge(namespace, workload.id(), QuotaCharges.of(workload.id(), attempts, fleet))) {
+            queue.wakeNamespace(namespace);
+        }
+    }
+
+    /** One of its clusters may have other nodes, or other defaults for pods. */
+    void chargeAgain(Workload workload) {
+        if (accounts.terms(workload.key().namespace()).hasQuota()) {
+            charge(workload, byCluster(workload).values());
+        }
+    }
+
+    private void awaitRevision(Cluster cluster, Workload workload, @Nullable Attempt attempt) {
+        Set<NamedObject> next = attempt == null
+                ? Set.of()
+                : workload.objectsAwaitedBy(attempt, cluster.registration().labels());
+        if (cluster.names().await(workload.key().namespace(), workload.key().name(), next)) {
+            queue.wake(cluster.name(), Rejection.Cause.NAMES);
+        }
+    }
+
+    private static Map<String, Attempt> byCluster(@Nullable Workload workload) {
+        Map<String, Attempt> attempts = new LinkedHashMap<>();
+        if (workload != null) {
+            workload.presences().forEach(attempt -> attempts.put(attempt.cluster(), attempt));
+        }
+        return attempts;
+    }
+
+    private static void list(Set<UUID> ids, UUID id, boolean belongs) {
+        if (belongs) {
+            ids.add(id);
+        } else {
+            ids.remove(id);
+        }
+    }
+
+    private void update(Cluster cluster, WorkloadKey key, Footprint before, Footprint after) {
+        if (!before.objects().equals(after.objects())) {
+            cluster.names().remove(key.namespace(), key.name(), before.objects());
+            cluster.names().add(key.namespace(), key.name(), after.objects());
+            queue.wake(cluster.name(), Rejection.Cause.NAMES);
+        }
+        if (!before.services().equals(after.services())) {
+            cluster.declareServices(key.namespace(), key.name(), after.services());
+            queue.wake(cluster.name(), Rejection.Cause.PEERS);
+        }
+        if (!before.pods().equals(after.pods())) {
+            before.pods().keySet().stream()
+                    .filter(owner -> !after.pods().containsKey(owner))
+                    .forEach(cluster.ledger()::release);
+            after.pods().forEach(cluster.ledger()::want);
+            queue.wake(cluster.name(), Rejection.Cause.PEERS);
+            // A new hold makes no room.
+            if (!before.pods().isEmpty()) {
+                queue.wake(cluster.name(), Rejection.Cause.NODES);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.federation.server.core.cache;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.scheduling.fit.Wanted;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.quota.Charge;
+import dev.federation.server.core.scheduling.quota.PodCost;
+import dev.federation.server.core.scheduling.quota.Quota;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Order;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** What a workload costs its namespace. */
+final class QuotaCharges {
+    private QuotaCharges() {}
+
+    /** Of the candidates of a race only one will run, so they share the charge of the dearest. */
+    static Map<PodFact.Owner, Charge> of(UUID workload, Collection<Attempt> attempts, Fleet fleet) {
+        Map<PodFact.Owner, Charge> charges = new HashMap<>();
+        for (Attempt attempt : attempts) {
+            Map<PodFact.Owner, Charge> own =
+                    attempt.takesRoom() ? of(workload, attempt, fleet.get(attempt.cluster()).cluster) : Map.of();
+            if (attempt.goal() == Order.Goal.RESERVE) {
+                charges.merge(
+                        new PodFact.Owner(new AttemptId(workload, 0), Quota.CANDIDATES),
+                        own.values().stream().reduce(Charge.NONE, Charge::plus),
+                        Charge::max);
+            } else {
+                own.forEach((owner, charge) -> charges.merge(owner, charge, Charge::plus));
+            }
+        }
+        return charges;
+    }
+
+    /**
+     * A controller that a revision has dropped can make pods until it is removed, so it keeps the charge that it had.
+     */
+    private static Map<PodFact.Owner, Charge> of(UUID workload, Attempt attempt, Cluster cluster) {
+        AttemptId id = new AttemptId(workload, attempt.number());
+        Map<String, PodCost> earlier = attempt.order().fitting().earlierCosts();
+        List<NamedObject> dropped = attempt.order().toRemove();
+        Map<PodFact.Owner, Charge> charges = new HashMap<>();
+        for (NamedObject object : dropped) {
+            PodCost cost = earlier.get(object.ref().id());
+            if (cost != null
+                    && RunnableKind.of(object.ref())
+                            .filter(RunnableKind::runsOnce)
+                            .isEmpty()) {
+                charges.put(new PodFact.Owner(id, object.ref().id()), new Charge(Resources.NONE, cost));
+            }
+        }
+        boolean dropsAutoscaler = !Quota.autoscalers(dropped).isEmpty();
+        Map<PodFact.Owner, Wanted> wanted = Needs.pods(workload, attempt);
+        for (PodSet pods : attempt.content().podSets()) {
+            PodFact.Owner owner = new PodFact.Owner(id, pods.ref().id());
+            int replicas =
+                    Optional.ofNullable(wanted.get(owner)).map(Wanted::count).orElse(0);
+            if (replicas > 0 || !pods.kind().runsOnce()) {
+                Charge charge = Charge.of(pods, replicas, cluster);
+                PodCost before = earlier.getOrDefault(pods.ref().id(), PodCost.NONE);
+                charges.put(
+                        owner,
+                        new Charge(charge.now(), charge.most().duringUpdateFrom(before, pods.kind(), dropsAutoscaler)));
+            }
+        }
+        return charges;
+    }
+}

@@ -1,0 +1,391 @@
+package dev.federation.server.core.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.metrics.MetricEvents;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.workload.CheckJobs;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.DeclinedException;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Lifecycle;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.QueuedWorkloads;
+import dev.federation.server.core.workload.Transition;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.core.workload.WorkloadStatus;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The workloads to which something can still happen. One that is settled lives only in the database, and is recalled
+ * for the turn in which a request names it.
+ */
+public final class WorkloadCache {
+    private final Map<UUID, Workload> byId = new HashMap<>();
+    private final Map<WorkloadKey, UUID> ids = new HashMap<>();
+    private final NavigableSet<Deadline> deadlines =
+            new TreeSet<>(Comparator.comparing(Deadline::at).thenComparing(Deadline::workload));
+    /** For this turn only: the last revision of names whose workloads were deleted. */
+    private final Map<WorkloadKey, Integer> retired = new HashMap<>();
+
+    /** Likewise, where those workloads left the objects that were to be kept. */
+    private final Map<WorkloadKey, String> keptIn = new HashMap<>();
+
+    private final Set<UUID> settled = new HashSet<>();
+    /** Those whose last check has passed since the placer last looked. */
+    private final Set<UUID> released = new LinkedHashSet<>();
+
+    private final WorkloadCounts counts = new WorkloadCounts();
+    private final LedgerUpdater footprints;
+    private final CheckRegistry checks;
+    private final WorkQueue queue;
+    private final Journal journal;
+    private final InstantSource clock;
+
+    private record Deadline(Instant at, UUID workload) {}
+
+    /**
+     * What came of a submission.
+     *
+     * @param workload as the turn leaves it, to be asked only after the turn
+     * @param runsNothing whether it made a revision whose Pods and Jobs have all run already
+     */
+    public record Accepted(Supplier<Workload> workload, boolean created, boolean runsNothing) {}
+
+    public WorkloadCache(
+            LedgerUpdater footprints, WorkQueue queue, CheckRegistry checks, Journal journal, InstantSource clock) {
+        this.checks = checks;
+        this.footprints = footprints;
+        this.queue = queue;
+        this.journal = journal;
+        this.clock = clock;
+    }
+
+    /** Takes in a stored workload. Its cluster must have been restored. */
+    public void restore(Workload workload) {
+        index(null, workload);
+    }
+
+    /** Takes in the last revision of a deleted workload. */
+    public void restoreName(WorkloadKey key, int lastRevision) {
+        retired.put(key, lastRevision);
+    }
+
+    public void restoreKept(WorkloadKey key, String cluster) {
+        keptIn.put(key, cluster);
+    }
+
+    public void restoreVersion(long lastVersion) {
+        journal.resumeAt(lastVersion);
+    }
+
+    public Optional<Workload> find(WorkloadKey key) {
+        return Optional.ofNullable(ids.get(key)).map(byId::get);
+    }
+
+    public WorkloadCounts census() {
+        return counts;
+    }
+
+    /** What the workload asks of the fleet. Declined unless its latest revision is in the queue. */
+    public QueuedWorkload queued(WorkloadKey key) {
+        Workload workload = require(key);
+        return QueuedWorkloads.of(workload)
+                .orElseThrow(() -> new DeclinedException(
+                        DeclinedException.Why.CONFLICT,
+                        "Workload " + key + " is " + WorkloadStatus.of(workload).phase()
+                                + ", and is not waiting for room"));
+    }
+
+    public Stream<Workload> all() {
+        return byId.values().stream();
+    }
+
+    /** Declines a new name in a namespace where this many wait. A known one passes, so that a retry finds its work. */
+    public void requireRoomInQueue(WorkloadKey key, long limit) {
+        if (!ids.containsKey(key) && counts.pendingIn(key.namespace()) >= limit) {
+            throw new DeclinedException(
+                    DeclinedException.Why.TOO_MANY,
+                    "Namespace " + key.namespace() + " has " + limit + " workloads waiting, which is the limit"
+                            + " (federation.limits.pending-per-namespace)");
+        }
+    }
+
+    /**
+     * Makes a workload, or a new revision of one, unless it has this content already.
+     *
+     * @param id for the workload, if it is new
+     * @param manifest the encrypted documents
+     */
+    public Accepted submit(WorkloadKey key, UUID id, Event.Submitted submission, byte[] manifest) {
+        Workload before = find(key).orElse(null);
+        Transition transition = before == null
+                ? Lifecycle.begin(id, key, lastRevisionOfDeleted(key), submission, null, clock.instant())
+                : Lifecycle.step(before, submission, clock.instant());
+        String kept = before == null ? keptIn.get(key) : null;
+        if (kept != null) {
+            transition = new Transition(requireNonNull(transition.next()).following(kept), transition.notes());
+        }
+        Workload after = requireNonNull(transition.next());
+        boolean revised =
+                before == null || after.revision().number() != before.revision().number();
+        if (revised) {
+            checks.requireDefined(
+                    key.namespace(), submission.content().placement().permit().checks());
+            record(before, transition);
+            recheck(after);
+            journal.submitted(after, submission, manifest);
+        }
+        return new Accepted(journal.outcomeOf(after), before == null, revised && after.outcome() != null);
+    }
+
+    /** Returns the workload, marked as being deleted even if it is gone at once. */
+    public Workload delete(WorkloadKey key, boolean force) {
+        Workload workload = require(key);
+        apply(workload.id(), new Event.Deleted(force));
+        return workload.markedDeleting();
+    }
+
+    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    public Supplier<Workload> cancel(WorkloadKey key, Event.Cancelled request) {
+        return applyAndFollow(require(key).id(), request);
+    }
+
+    /** Lets the attempt that {@link Needs#logs} named be cleaned up. */
+    public void logsStored(AttemptId attempt) {
+        applyIfKnown(attempt.workload(), new Event.LogsStored(attempt.number()));
+    }
+
+    /** Deletes the workload if it has been idle since before the cutoff. Returns whether it had. */
+    public boolean expire(WorkloadKey key, Instant cutoff) {
+        boolean expired = find(key)
+                .flatMap(Workload::retainedSince)
+                .filter(cutoff::isAfter)
+                .isPresent();
+        if (expired) {
+            delete(key, false);
+        }
+        return expired;
+    }
+
+    public void submitJobOf(CheckRequest question, WorkloadKey key, WorkloadSpec content, byte[] manifest) {
+        Event.Submitted submission = new Event.Submitted(content, false, null);
+        record(
+                null,
+                Lifecycle.begin(question.id(), key, lastRevisionOfDeleted(key), submission, question, clock.instant()));
+        journal.submitted(get(question.id()), submission, manifest);
+    }
+
+    /** Whether an answer is still wanted. */
+    public boolean isOpen(CheckRequest question) {
+        Workload asker = byId.get(question.workload());
+        return asker != null && Needs.awaits(asker, question);
+    }
+
+    public int lastRevisionOfDeleted(WorkloadKey key) {
+        return retired.getOrDefault(key, 0);
+    }
+
+    /** The namespace's checks have changed. */
+    public void recheck(String namespace) {
+        Event defined = new Event.ChecksDefined(checks.rules(namespace));
+        all().filter(workload -> workload.key().namespace().equals(namespace))
+                .map(Workload::id)
+                .toList()
+                .forEach(id -> applyIfKnown(id, defined));
+    }
+
+    /** Tells one workload how its namespace's checks are defined now. */
+    public void recheck(Workload workload) {
+        apply(workload.id(), new Event.ChecksDefined(checks.rules(workload.key().namespace())));
+    }
+
+    /** Those that wait for check Jobs there hear of it first, so that they go elsewhere rather than fail with these. */
+    public void clusterRemoved(Member member) {
+        Event removed = new Event.ClusterRemoved(member.name());
+        all().filter(workload -> Needs.hasJobChecksIn(workload, member.name()))
+                .map(Workload::id)
+                .toList()
+                .forEach(id -> applyIfKnown(id, removed));
+        applyToAllIn(member, removed);
+    }
+
+    /** A candidate must not win in a cluster that its namespace may no longer use. */
+    public void releaseExcludedCandidates(Member member) {
+        in(member)
+                .filter(workload -> !member.cluster.isOpenTo(workload.key().namespace()))
+                .map(Workload::id)
+                .toList()
+                .forEach(id -> applyIfKnown(id, new Event.ClusterExcluded(member.name())));
+    }
+
+    /** The member may have other nodes, or other defaults for pods. */
+    public void chargeAgain(Member member) {
+        in(member).forEach(footprints::chargeAgain);
+    }
+
+    public boolean anyReleased() {
+        return !released.isEmpty();
+    }
+
+    public List<UUID> takeReleased() {
+        List<UUID> taken = List.copyOf(released);
+        released.clear();
+        return taken;
+    }
+
+    public Workload require(WorkloadKey key) {
+        return find(key)
+                .orElseThrow(
+                        () -> new DeclinedException(DeclinedException.Why.NOT_FOUND, "There is no workload " + key));
+    }
+
+    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    public Supplier<Workload> applyAndFollow(UUID id, Event event) {
+        apply(id, event);
+        return journal.outcomeOf(get(id));
+    }
+
+    public Workload get(UUID id) {
+        return requireNonNull(byId.get(id));
+    }
+
+    public Stream<Workload> in(Member member) {
+        return member.workloads.stream().map(this::get);
+    }
+
+    public void apply(UUID id, Event event) {
+        Workload before = get(id);
+        record(before, Lifecycle.step(before, event, clock.instant()));
+    }
+
+    public void applyIfKnown(UUID id, Event event) {
+        if (byId.containsKey(id)) {
+            apply(id, event);
+        }
+    }
+
+    public void applyToAllIn(Member member, Event event) {
+        List.copyOf(member.workloads).forEach(id -> applyIfKnown(id, event));
+    }
+
+    /** An attempt whose cluster cannot be seen is first told so, since its pods may have started meanwhile. */
+    public void passDeadlines(Function<String, Optional<Event>> unseen) {
+        Instant now = clock.instant();
+        while (!deadlines.isEmpty() && !deadlines.first().at().isAfter(now)) {
+            UUID id = requireNonNull(deadlines.pollFirst()).workload();
+            get(id).presences()
+                    .forEach(attempt -> unseen.apply(attempt.cluster()).ifPresent(event -> applyIfKnown(id, event)));
+            applyIfKnown(id, new Event.DeadlinePassed());
+        }
+    }
+
+    public Optional<Instant> nextDeadline() {
+        return deadlines.isEmpty()
+                ? Optional.empty()
+                : Optional.of(deadlines.first().at());
+    }
+
+    public void forgetSettled() {
+        settled.stream()
+                .map(byId::get)
+                .filter(workload -> workload != null && workload.settled())
+                .forEach(workload -> {
+                    byId.remove(workload.id());
+                    ids.remove(workload.key());
+                });
+        settled.clear();
+        retired.clear();
+        keptIn.clear();
+    }
+
+    private void record(@Nullable Workload before, Transition transition) {
+        Workload after = transition.next();
+        if (!Objects.equals(before, after)) {
+            index(before, after);
+            MetricEvents.between(before, after, clock.instant()).forEach(journal::occurred);
+        } else if (transition.notes().isEmpty()) {
+            return;
+        }
+        journal.changed(before, transition);
+        relay(before, after);
+    }
+
+    /** A check and its Job hear of each other within the turn, so that no restart can come between them. */
+    private void relay(@Nullable Workload before, @Nullable Workload after) {
+        Workload workload = after == null ? requireNonNull(before) : after;
+        CheckRequest question = workload.answers();
+        if (question != null) {
+            applyIfKnown(question.workload(), new Event.Judged(question, CheckJobs.verdict(workload, after == null)));
+            if (after != null && CheckJobs.hasNotBegun(after) && !isOpen(question)) {
+                // It was in a cluster when its question closed, and has been withdrawn since.
+                apply(after.id(), new Event.Deleted(false));
+            } else if (after != null && CheckJobs.lacksRoom(after)) {
+                applyIfKnown(
+                        question.workload(),
+                        new Event.HoldEnded("The Job of check " + question.check() + " has no room"));
+            }
+        } else if (before != null) {
+            for (CheckRequest asked : Needs.questions(before)) {
+                Workload job = byId.get(asked.id());
+                if (job != null && CheckJobs.hasNotBegun(job) && !isOpen(asked)) {
+                    apply(job.id(), new Event.Deleted(false));
+                }
+            }
+        }
+    }
+
+    /** Brings everything that is derived from a workload up to date. */
+    private void index(@Nullable Workload before, @Nullable Workload after) {
+        footprints.update(before, after);
+        if (after == null || Needs.releasedTo(after).isEmpty()) {
+            released.remove(after == null ? requireNonNull(before).id() : after.id());
+        } else if (before == null || !Needs.releasedTo(before).equals(Needs.releasedTo(after))) {
+            released.add(after.id());
+        }
+        if (before != null) {
+            counts.remove(before);
+            Needs.deadline(before).ifPresent(at -> deadlines.remove(new Deadline(at, before.id())));
+        }
+        if (after == null) {
+            byId.remove(requireNonNull(before).id());
+            ids.remove(before.key());
+            retired.put(before.key(), before.revision().number());
+            before.keepsObjectsIn().ifPresent(cluster -> keptIn.put(before.key(), cluster));
+            queue.withdraw(before.id());
+            return;
+        }
+        counts.add(after);
+        byId.put(after.id(), after);
+        ids.put(after.key(), after.id());
+        QueuedWorkloads.of(after).ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));
+        if (after.settled()) {
+            settled.add(after.id());
+        } else {
+            Needs.deadline(after).ifPresent(at -> deadlines.add(new Deadline(at, after.id())));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package dev.federation.server.core.engine;
+
+import dev.federation.server.core.cache.CheckRegistry;
+import dev.federation.server.core.cache.LedgerUpdater;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.fleet.BoundPodCounter;
+import dev.federation.server.core.fleet.ControlSettings;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.journal.CommitNumbers;
+import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.placement.PlacementDecider;
+import dev.federation.server.core.placement.PlacementQueries;
+import dev.federation.server.core.placement.Placer;
+import dev.federation.server.core.placement.StarvationGuard;
+import dev.federation.server.core.restore.RestoreDetector;
+import dev.federation.server.core.restore.RestoreRecovery;
+import dev.federation.server.core.scheduling.queue.Accounts;
+import dev.federation.server.core.scheduling.queue.TimeBudget;
+import dev.federation.server.core.scheduling.queue.WorkQueue;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+
+/** Puts the parts together, and ends each turn. It belongs to one thread. */
+public final class ControlPlane {
+
+    private final Journal journal;
+    private final InstantSource clock;
+    private final boolean paused;
+    private final TimeBudget placingTime;
+    /** Apart from that for placing, so that a viewer's questions hold up no workload. */
+    private final TimeBudget explainingTime;
+
+    private final WorkloadCache workloads;
+    private final MemberLiveness liveness;
+    private final Placer placer;
+    private final RestoreDetector detector;
+    private final OrderDispatcher dispatcher;
+    private final ClusterSnapshots snapshots;
+    private final ClusterRegistry registry;
+    private final AgentMessageHandler agents;
+    private final PlacementQueries questions;
+    private final Rescheduler moves;
+    private final CheckCommands checks;
+    private final RestoreRecovery recovery;
+    private final EvictionController evictions;
+    private final NamespaceAccounts namespaces;
+
+    public ControlPlane(ControlSettings settings, InstantSource clock) {
+        this.clock = clock;
+        paused = settings.paused();
+        placingTime = new TimeBudget(clock);
+        explainingTime = new TimeBudget(clock);
+        CommitNumbers numbers = new CommitNumbers(clock.instant());
+        journal = new Journal(numbers);
+        Accounts accounts = new Accounts();
+        Fleet fleet = new Fleet(accounts);
+        CheckRegistry book = new CheckRegistry();
+        WorkQueue queue = new WorkQueue(
+                accounts, fleet::capacity, name -> fleet.find(name).map(member -> member.cluster), placingTime);
+        PlacementDecider decider = new PlacementDecider(fleet, accounts);
+        workloads = new WorkloadCache(new LedgerUpdater(fleet, accounts, queue), queue, book, journal, clock);
+        checks = new CheckCommands(book, workloads, journal);
+        snapshots = new ClusterSnapshots(fleet, workloads, queue, new BoundPodCounter(accounts, queue));
+        liveness = new MemberLiveness(fleet, workloads, snapshots, queue, journal, settings, clock.instant());
+        placer = new Placer(
+                decider,
+                new StarvationGuard(fleet, workloads, queue, placingTime, settings.reserveAfter()),
+                workloads,
+                queue,
+                this::served,
+                journal,
+                clock);
+        detector = new RestoreDetector(fleet, workloads, numbers, journal, clock);
+        dispatcher = new OrderDispatcher(fleet, workloads, journal, numbers, detector);
+
+        registry = new ClusterRegistry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
+        evictions = new EvictionController(fleet, workloads, registry, settings);
+        namespaces = new NamespaceAccounts(accounts, fleet, workloads, queue, journal);
+        questions = new PlacementQueries(decider, explainingTime);
+        recovery = new RestoreRecovery(fleet, workloads, numbers, detector);
+        moves = new Rescheduler(fleet, workloads, clock);
+        agents = new AgentMessageHandler(
+                fleet, workloads, liveness, detector, dispatcher, snapshots, journal, settings, clock);
+    }
+
+    public ClusterRegistry registry() {
+        return registry;
+    }
+
+    public WorkloadCache workloads() {
+        return workloads;
+    }
+
+    public AgentMessageHandler agents() {
+        return agents;
+    }
+
+    public PlacementQueries questions() {
+        return questions;
+    }
+
+    public CheckCommands checks() {
+        return checks;
+    }
+
+    public ServiceGuard serviceGuard() {
+        return new ServiceGuard(workloads, clock);
+    }
+
+    public Rescheduler moves() {
+        return moves;
+    }
+
+    public RestoreRecovery recovery() {
+        return recovery;
+    }
+
+    public EvictionController evictions() {
+        return evictions;
+    }
+
+    public NamespaceAccounts namespaces() {
+        return namespaces;
+    }
+
+    public ClusterSnapshots snapshots() {
+        return snapshots;
+    }
+
+    /** If the changes cannot be committed, this object is ahead of the database and must be dropped. */
+    public TurnChanges endTurn() {
+        Instant now = clock.instant();
+        liveness.passDeadlines(now);
+        detector.passDeadlines(now);
+        if (paused) {
+            placer.tellOfPause();
+        } else if (!detector.isWaiting()) {
+            // Every checkpoint is such news, which makes this due every few seconds too.
+            if (journal.hasNewsOfMembers()) {
+                evictions.review(now);
+            }
+            workloads.passDeadlines(cluster -> liveness.asUnseen(cluster).or(() -> dispatcher.asUnreported(cluster)));
+            placer.placeWhatFits();
+        }
+        List<WorkloadChange> changed = journal.takeWorkloads();
+        dispatcher.dispatch(changed);
+        workloads.forgetSettled();
+        placingTime.endTurn();
+        explainingTime.endTurn();
+        return journal.close(changed, now);
+    }
+
+    /** When the next turn is due, if nothing comes first. */
+    public Instant nextTurn() {
+        Instant ofMembers = MemberLiveness.earlier(liveness.nextDeadline(), detector.nextDeadline());
+        if (paused || detector.isWaiting()) {
+            return ofMembers;
+        }
+        return placer.isRestless()
+                ? clock.instant()
+                : MemberLiveness.earlier(
+                        MemberLiveness.earlier(ofMembers, workloads.nextDeadline()), placer.nextTurn());
+    }
+
+    private void served(String namespace) {
+        placingTime.served(namespace);
+        // A viewer may ask about the very namespace whose work it would delay.
+        explainingTime.served("");
+    }
+}

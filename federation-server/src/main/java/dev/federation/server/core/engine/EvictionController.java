@@ -1,0 +1,117 @@
+package dev.federation.server.core.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.rest.ClusterState;
+import dev.federation.api.rest.Drain;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.fleet.ControlSettings;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.workload.Departing;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.EvictionReason;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadStatus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Moves workloads out of clusters that are drained or lost. */
+public final class EvictionController {
+    private final Fleet fleet;
+    private final WorkloadCache workloads;
+    private final ClusterRegistry registry;
+    private final Duration settlingTime;
+    private final Duration timeForSnapshots;
+
+    /** Since when no more than half of the members have been silent; null while more are. */
+    private @Nullable Instant audibleSince;
+
+    EvictionController(Fleet fleet, WorkloadCache workloads, ClusterRegistry registry, ControlSettings settings) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.registry = registry;
+        this.settlingTime = Collections.min(
+                List.of(settings.lostAfter(), settings.staleAfter().multipliedBy(2)));
+        this.timeForSnapshots = settings.lostAfter();
+    }
+
+    /** Gives the drain as this turn leaves it, to be asked only after the turn. */
+    public Supplier<Drain> drain(String cluster) {
+        Member member = fleet.get(cluster);
+        registry.register(cluster, Registration::underCordon);
+        List<Supplier<Workload>> there = workloads
+                .in(member)
+                .filter(workload -> workload.idleSince().isEmpty()
+                        && (workload.attemptIn(cluster).isPresent() || isStillLeaving(workload, cluster)))
+                .toList()
+                .stream()
+                .<Supplier<Workload>>map(workload -> unsafeToLeave(member, workload)
+                                .isPresent()
+                        ? () -> workload
+                        : workloads.applyAndFollow(workload.id(), new Event.Evicted(cluster, EvictionReason.DRAINED)))
+                .toList();
+        return () -> describe(member, there.stream().map(Supplier::get).toList());
+    }
+
+    /** Whether most members are silent, so that the fault is probably ours. */
+    public boolean isFailoverPaused() {
+        return fleet.isMostlySilent();
+    }
+
+    /**
+     * To be called when a member has changed, and now and then. After an outage, the last agents get time to return.
+     */
+    void review(Instant now) {
+        audibleSince = isFailoverPaused() ? null : requireNonNullElse(audibleSince, now);
+        for (Member member : fleet.all()) {
+            // A large fleet's snapshots are built one after another.
+            Duration patience = member.sendingSnapshot ? timeForSnapshots : settlingTime;
+            boolean failingOver =
+                    audibleSince != null && !audibleSince.plus(patience).isAfter(now);
+            if (failingOver && member.cluster.state() == ClusterState.LOST) {
+                workloads.applyToAllIn(member, new Event.Evicted(member.name(), EvictionReason.LOST));
+            } else if (member.isReady()) {
+                Event usable = new Event.ClusterUsable(
+                        member.name(), member.cluster.registration().cordoned());
+                List.copyOf(member.departing).forEach(id -> workloads.applyIfKnown(id, usable));
+            }
+        }
+    }
+
+    /** A CronJob's last run may keep a copy there long after it was replaced. */
+    private static boolean isStillLeaving(Workload workload, String cluster) {
+        return workload.presenceIn(cluster)
+                .filter(attempt -> attempt.removalWaitsFor() != null)
+                .isPresent();
+    }
+
+    private static Optional<String> unsafeToLeave(Member member, Workload workload) {
+        return workload.attemptIn(member.name()).flatMap(attempt -> Rescheduler.unsafeToLeave(member, attempt));
+    }
+
+    private static Drain describe(Member member, List<Workload> workloads) {
+        String cluster = member.name();
+        List<Drain.Entry> moving = new ArrayList<>();
+        List<Drain.Entry> staying = new ArrayList<>();
+        for (Workload workload : workloads) {
+            Optional<String> objection = workload.attemptIn(cluster)
+                    .filter(attempt -> attempt.departure() == null)
+                    .flatMap(attempt -> Departing.objection(workload, attempt, EvictionReason.DRAINED)
+                            .or(() -> Rescheduler.unsafeToLeave(member, attempt)));
+            String message = objection.orElse(
+                    requireNonNullElse(WorkloadStatus.of(workload).message(), "Its copy there is being removed"));
+            (objection.isPresent() ? staying : moving)
+                    .add(new Drain.Entry(
+                            workload.key().namespace(), workload.key().name(), message));
+        }
+        return new Drain(cluster, true, moving, staying);
+    }
+}

@@ -1,0 +1,178 @@
+package dev.federation.server.core.engine;
+
+import dev.federation.api.placement.Spread;
+import dev.federation.api.rest.ClusterState;
+import dev.federation.api.text.Durations;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.fleet.AgentLink;
+import dev.federation.server.core.fleet.ControlSettings;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.workload.Event;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Moves members between their states, and tells the queue and their workloads. */
+final class MemberLiveness {
+    private final Fleet fleet;
+    private final WorkloadCache workloads;
+    private final ClusterSnapshots snapshots;
+    private final WorkQueue queue;
+    private final Journal journal;
+    private final ControlSettings settings;
+    private Instant nextCheckpoint;
+
+    MemberLiveness(
+            Fleet fleet,
+            WorkloadCache workloads,
+            ClusterSnapshots snapshots,
+            WorkQueue queue,
+            Journal journal,
+            ControlSettings settings,
+            Instant now) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.snapshots = snapshots;
+        this.queue = queue;
+        this.journal = journal;
+        this.settings = settings;
+        this.nextCheckpoint = now.plus(settings.staleAfter());
+    }
+
+    void ready(Member member, Instant now) {
+        boolean unnoticed = member.reconnecting;
+        member.becomeReady(now);
+        tellOfLabels(member);
+        if (unnoticed) {
+            journal.standingOf(member);
+            queue.wakeAll(member.name());
+        } else {
+            changed(member);
+        }
+    }
+
+    /** Lets the workloads that are spread see whether they still select the member. */
+    void tellOfLabels(Member member) {
+        Event labelled = new Event.ClusterLabelled(
+                member.name(), member.cluster.registration().labels());
+        workloads
+                .in(member)
+                .filter(workload -> workload.revision().content().placement().replicas() != Spread.TOGETHER)
+                .toList()
+                .forEach(workload -> workloads.applyIfKnown(workload.id(), labelled));
+    }
+
+    void unseen(Member member, String why) {
+        boolean wasShownReady = member.shownState() == ClusterState.READY;
+        member.becomeUnseen(why);
+        if (wasShownReady) {
+            member.reconnecting = false;
+            member.graceUntil = null;
+            changed(member);
+            workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
+        }
+    }
+
+    void hangUp(Member member, String why) {
+        closeLink(member, why);
+        unseen(member, why);
+    }
+
+    /** As {@link #hangUp}, but the agent of a ready cluster has one heartbeat's time to come back unnoticed. */
+    void awaitReconnect(Member member, String why, Instant now) {
+        closeLink(member, why);
+        if (member.isReady()) {
+            member.reconnecting = true;
+            // Never past the time at which its silence would have made it stale.
+            member.graceUntil = earlier(
+                    now.plus(settings.heartbeatEvery()),
+                    Optional.of(member.lastSeen().plus(settings.staleAfter())));
+        }
+        member.becomeUnseen(why);
+    }
+
+    /** An agent that is back in time also gets time for its snapshot. */
+    void connected(Member member, Instant now) {
+        awaitReconnect(member, "A newer connection has taken over", now);
+        member.becomeUnseen("Its agent is connected, and has yet to send a snapshot");
+        if (member.reconnecting) {
+            // From its last sign of life, so that an agent which keeps dialling and never syncs gains nothing.
+            member.graceUntil = member.lastSeen().plus(settings.staleAfter());
+        }
+    }
+
+    private void closeLink(Member member, String why) {
+        AgentLink link = member.link;
+        if (link != null) {
+            member.link = null;
+            journal.deliver(() -> link.close(why));
+        }
+    }
+
+    private void endGrace(Member member) {
+        member.graceUntil = null;
+        if (member.reconnecting) {
+            member.reconnecting = false;
+            changed(member);
+        }
+        workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
+    }
+
+    void passDeadlines(Instant now) {
+        boolean checkpoint = !nextCheckpoint.isAfter(now);
+        if (checkpoint) {
+            nextCheckpoint = now.plus(settings.staleAfter());
+        }
+        for (Member member : fleet.all()) {
+            if (isDue(member.hangUpAt(settings), now)) {
+                hangUp(member, "Nothing was heard from its agent for " + Durations.format(settings.staleAfter()));
+            }
+            if (isDue(Optional.ofNullable(member.graceUntil), now)) {
+                endGrace(member);
+            }
+            if (isDue(member.lostAt(settings), now)) {
+                member.reconnecting = false;
+                member.cluster.become(ClusterState.LOST);
+                snapshots.stopCountingPods(member);
+                changed(member);
+            }
+            // Stores when it was last seen, and how long it has been silent.
+            if (checkpoint && (member.isReady() || member.cluster.state() == ClusterState.STALE)) {
+                journal.standingOf(member);
+            }
+        }
+    }
+
+    /** Empty for a cluster that is ready. */
+    Optional<Event> asUnseen(String cluster) {
+        return fleet.find(cluster)
+                .filter(member -> !member.isReady())
+                .map(member -> new Event.ClusterUnseen(cluster, member.lastSeen()));
+    }
+
+    Instant nextDeadline() {
+        Instant next = nextCheckpoint;
+        for (Member member : fleet.all()) {
+            next = earlier(next, member.hangUpAt(settings));
+            next = earlier(next, Optional.ofNullable(member.graceUntil));
+            next = earlier(next, member.lostAt(settings));
+        }
+        return next;
+    }
+
+    static Instant earlier(Instant one, Optional<Instant> other) {
+        return other.filter(one::isAfter).orElse(one);
+    }
+
+    private static boolean isDue(Optional<Instant> deadline, Instant now) {
+        return deadline.isPresent() && !deadline.get().isAfter(now);
+    }
+
+    private void changed(Member member) {
+        journal.occurred(member.news());
+        journal.standingOf(member);
+        queue.wakeAll(member.name());
+    }
+}

@@ -1,0 +1,97 @@
+package dev.federation.server.core.engine;
+
+import dev.federation.api.facts.Resources;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.cache.WorkloadCounts;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.queue.Accounts;
+import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The namespaces' quotas, weights and cluster selectors, and what they use. */
+public final class NamespaceAccounts {
+    private final Accounts accounts;
+    private final Fleet fleet;
+    private final WorkloadCache workloads;
+    private final WorkloadCounts counts;
+    private final WorkQueue queue;
+    private final Journal journal;
+
+    /**
+     * A namespace now.
+     *
+     * @param used what counts against its quota
+     * @param waiting how many of its workloads wait, for whatever reason
+     */
+    public record Account(NamespaceTerms terms, Resources used, int waiting) {}
+
+    NamespaceAccounts(Accounts accounts, Fleet fleet, WorkloadCache workloads, WorkQueue queue, Journal journal) {
+        this.accounts = accounts;
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.counts = workloads.census();
+        this.queue = queue;
+        this.journal = journal;
+    }
+
+    public void restore(NamespaceTerms terms) {
+        accounts.set(terms);
+    }
+
+    /** What is placed stays, even if it is over the new quota or outside the new selector. */
+    public Account change(String namespace, UnaryOperator<NamespaceTerms> change) {
+        NamespaceTerms before = accounts.terms(namespace);
+        NamespaceTerms terms = change.apply(before);
+        accounts.set(terms);
+        journal.agreed(terms);
+        queue.wakeNamespace(namespace);
+        if (!terms.equals(before)) {
+            for (Member member : fleet.all()) {
+                workloads.releaseExcludedCandidates(member);
+                limitRuns(namespace, member);
+                queue.wakeAll(member.name());
+            }
+        }
+        return account(namespace);
+    }
+
+    public Account account(String namespace) {
+        return new Account(accounts.terms(namespace), accounts.used(namespace), counts.pendingIn(namespace));
+    }
+
+    /** Those that have terms, use anything or wait, in the order of their names. */
+    public List<Account> all() {
+        return Stream.concat(accounts.namespaces().stream(), counts.namespacesThatWait())
+                .distinct()
+                .sorted()
+                .map(this::account)
+                .toList();
+    }
+
+    /** The namespace's quota has changed. A copy that is leaving or held after a restore stays as it is. */
+    private void limitRuns(String namespace, Member member) {
+        for (Workload workload : workloads
+                .in(member)
+                .filter(any -> any.key().namespace().equals(namespace) && any.doubt() == null)
+                .toList()) {
+            workload.presenceIn(member.name())
+                    .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.departure() == null)
+                    .ifPresent(attempt -> {
+                        Set<String> cronJobs = member.cluster.cronJobsUnderQuota(
+                                namespace, attempt.content().podSets());
+                        if (!cronJobs.equals(attempt.order().fitting().cut().oneRunAtATime())) {
+                            workloads.apply(workload.id(), new Event.RunsLimited(member.name(), cronJobs));
+                        }
+                    });
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.federation.server.core.engine;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.fleet.AgentLink;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.journal.CommitNumbers;
+import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.restore.RestoreDetector;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Works out, from what a turn changed, what each agent must be told. Of a workload in doubt, that is nothing. */
+final class OrderDispatcher {
+    private final Fleet fleet;
+    private final WorkloadCache workloads;
+    private final Journal journal;
+    private final CommitNumbers numbers;
+    private final RestoreDetector detector;
+
+    /** The links that have had no orders yet. They are told everything, rather than what changed. */
+    private final Set<AgentLink> newLinks = new LinkedHashSet<>();
+
+    /** The links that have been told the number of this turn's commit. */
+    private final Set<AgentLink> numbered = new HashSet<>();
+
+    OrderDispatcher(
+            Fleet fleet, WorkloadCache workloads, Journal journal, CommitNumbers numbers, RestoreDetector detector) {
+        this.fleet = fleet;
+        this.workloads = workloads;
+        this.journal = journal;
+        this.numbers = numbers;
+        this.detector = detector;
+    }
+
+    void opened(AgentLink link) {
+        newLinks.add(link);
+    }
+
+    /** A ready cluster that has had no orders has reported on no attempt, so a deadline must treat it as unseen. */
+    Optional<Event> asUnreported(String cluster) {
+        return fleet.find(cluster)
+                .filter(member -> member.isReady() && newLinks.contains(member.link))
+                .map(member -> new Event.ClusterUnseen(cluster, member.lastSeen()));
+    }
+
+    /** An agent that has yet to vouch for the database gets no number, or it would vouch with that next time. */
+    void acknowledgeHeartbeat(Member member, AgentLink link) {
+        boolean vouched = detector.hasVouched(member);
+        journal.deliver(() -> link.send(new ServerMessage.HeartbeatAck(vouched ? numbers.last() : 0, false)));
+    }
+
+    void dispatch(List<WorkloadChange> changes) {
+        changes.stream()
+                .filter(change -> change.after().doubt() == null)
+                .forEach(change -> change.after().presences().forEach(attempt -> dispatch(change, attempt)));
+        for (AgentLink link : List.copyOf(newLinks)) {
+            Optional<Member> member = fleet.find(link.cluster()).filter(found -> link.equals(found.link));
+            if (member.isEmpty()) {
+                newLinks.remove(link);
+            } else if (!detector.isWaiting() && detector.hasVouched(member.get())) {
+                newLinks.remove(link);
+                workloads
+                        .in(member.get())
+                        .filter(workload -> workload.doubt() == null)
+                        .forEach(workload -> deliver(link, () -> link.order(workload)));
+                deliver(link, () -> link.send(new ServerMessage.OrdersComplete()));
+            }
+        }
+        numbered.clear();
+    }
+
+    private void dispatch(WorkloadChange change, Attempt is) {
+        Workload workload = change.after();
+        Attempt was = Optional.ofNullable(change.before())
+                .filter(before -> before.doubt() == null)
+                .flatMap(before -> before.presenceIn(is.cluster()))
+                .filter(earlier -> earlier.number() == is.number())
+                .orElse(null);
+        if (is.goal() == Order.Goal.HOLD || (was != null && !was.takesRoom())) {
+            return;
+        }
+        if (change.gone()) {
+            // Deleted without waiting. If the agent does not hear this, the objects stay. Its answer is met by Forget.
+            tell(is, link -> link.send(OrderMessages.remove(workload, is)));
+        } else if (was == null || is.order().differsFrom(was.order())) {
+            tell(is, link -> link.order(workload));
+        } else if (!was.sighting().created().equals(is.sighting().created())) {
+            tell(
+                    is,
+                    link -> link.send(new ServerMessage.Stored(
+                            new AttemptId(workload.id(), is.number()),
+                            is.sighting().created())));
+        }
+    }
+
+    private void tell(Attempt attempt, Consumer<AgentLink> message) {
+        fleet.find(attempt.cluster())
+                .map(member -> member.link)
+                .filter(link -> !newLinks.contains(link))
+                .ifPresent(link -> deliver(link, () -> message.accept(link)));
+    }
+
+    /** The commit's number goes first, so that no agent acts on a commit that it could not name later. */
+    private void deliver(AgentLink link, Runnable order) {
+        if (numbered.add(link)) {
+            journal.deliver(() -> link.send(new ServerMessage.HeartbeatAck(numbers.last(), true)));
+        }
+        journal.deliver(order);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.federation.server.core.engine;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.CronJobHandover;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Workload;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** An attempt's order, as the message that its agent gets. */
+public final class OrderMessages {
+    private OrderMessages() {}
+
+    /** Empty for a hold, and if the documents, patched and in the order of the objects, are needed and are gone. */
+    public static Optional<ServerMessage> of(
+            Workload workload, String cluster, Function<Order, Optional<List<ObjectNode>>> documents) {
+        Attempt attempt = workload.presenceIn(cluster).orElseThrow();
+        if (attempt.goal() == Order.Goal.HOLD) {
+            return Optional.empty();
+        }
+        if (!attempt.takesRoom()) {
+            return Optional.of(remove(workload, attempt));
+        }
+        return documents
+                .apply(attempt.order())
+                .map(found -> delegation(workload, attempt, found))
+                .map(delegation -> switch (attempt.goal()) {
+                    case RESERVE ->
+                        new ServerMessage.Reserve(delegation, attempt.order().startWithin());
+                    case RUN ->
+                        attempt.reliesOnReservation()
+                                ? new ServerMessage.Allow(delegation)
+                                : new ServerMessage.Run(delegation);
+                    default -> new ServerMessage.Withdraw(delegation);
+                });
+    }
+
+    static ServerMessage remove(Workload workload, Attempt attempt) {
+        return new ServerMessage.Remove(
+                new AttemptId(workload.id(), attempt.number()),
+                workload.key().namespace(),
+                attempt.goal() == Order.Goal.RESERVE
+                        ? List.of()
+                        : refs(attempt.order().objects()),
+                cause(workload, attempt));
+    }
+
+    private static ServerMessage.Remove.Cause cause(Workload workload, Attempt attempt) {
+        if (workload.deleting()) {
+            // A copy that was moved away keeps the PVCs that its move left behind.
+            return workload.abandoned().contains(attempt)
+                    ? ServerMessage.Remove.Cause.STOPPED
+                    : ServerMessage.Remove.Cause.DELETED;
+        }
+        boolean moving = attempt.departure() != null
+                || (workload.outcome() == null && workload.waiting().letsRunsEnd());
+        return moving ? ServerMessage.Remove.Cause.MOVED : ServerMessage.Remove.Cause.STOPPED;
+    }
+
+    private static Delegation delegation(Workload workload, Attempt attempt, List<ObjectNode> documents) {
+        Order order = attempt.order();
+        Iterator<ObjectNode> document = documents.iterator();
+        List<Delegation.Item> items = new ArrayList<>();
+        for (NamedObject object : order.revision().content().objects()) {
+            ObjectNode written = scaled(
+                    document.next(),
+                    order.fitting().cut().replicas().get(object.ref().id()));
+            if (order.revision().inherited().hasRun(object.ref())) {
+                continue;
+            }
+            if (CronJobHandover.isSuspended(object)) {
+                written = written.deepCopy();
+                written.withObjectProperty("spec").put("suspend", true);
+            }
+            if (order.fitting().cut().oneRunAtATime().contains(object.ref().id())) {
+                written = withoutOverlappingRuns(written);
+            }
+            items.add(new Delegation.Item(
+                    object.ref(),
+                    object.digest(),
+                    shown(attempt, object.ref(), written),
+                    order.preferredNodes().getOrDefault(object.ref().id(), List.of()),
+                    order.pinnedOf(object.ref().id()).requirements(),
+                    tenure(attempt, object)));
+        }
+        return new Delegation(
+                new AttemptId(workload.id(), attempt.number()),
+                order.revision().number(),
+                workload.key().namespace(),
+                items,
+                attempt.sighting().created(),
+                refs(dropped(workload, attempt)));
+    }
+
+    /** The hooks of other events stay, unless they are the Jobs of an update that was cancelled. */
+    private static List<NamedObject> dropped(Workload workload, Attempt attempt) {
+        Order order = attempt.order();
+        if (attempt.goal() == Order.Goal.WITHDRAW) {
+            return order.dropped();
+        }
+        List<NamedObject> cancelled =
+                workload.rollout().reverting() ? workload.revision().content().runOnce() : List.of();
+        return order.dropped().stream()
+                .filter(object -> !order.fitting().cut().omits(object.ref()) || cancelled.contains(object))
+                .toList();
+    }
+
+    private static ObjectNode withoutOverlappingRuns(ObjectNode cronJob) {
+
+        ObjectNode copy = cronJob.deepCopy();
+        copy.withObjectProperty("spec").put("concurrencyPolicy", "Forbid");
+        return copy;
+    }
+
+    private static ObjectNode scaled(ObjectNode document, @Nullable Integer replicas) {
+        if (replicas == null) {
+            return document;
+        }
+        ObjectNode copy = document.deepCopy();
+        copy.withObjectProperty("spec").put("replicas", replicas);
+        return copy;
+    }
+
+    /** A candidate may lose, so it is not sent the Secrets, nor any other companion. */
+    private static ObjectNode shown(Attempt attempt, ObjectRef ref, ObjectNode document) {
+        boolean needed = attempt.goal() != Order.Goal.RESERVE
+                || ref.isNamespace()
+                || RunnableKind.of(ref).isPresent();
+        return needed ? document : document.objectNode();
+    }
+
+    private static Delegation.Tenure tenure(Attempt attempt, NamedObject object) {
+        if (attempt.goal() == Order.Goal.RESERVE) {
+            return Delegation.Tenure.NEW;
+        }
+        if (attempt.order().updated().contains(object.ref().id())) {
+            return attempt.order().resized() ? Delegation.Tenure.RESIZED : Delegation.Tenure.REVISED;
+        }
+        return attempt.probation() == null || attempt.sighting().applied()
+                ? Delegation.Tenure.HELD
+                : Delegation.Tenure.NEW;
+    }
+
+    private static List<ObjectRef> refs(List<NamedObject> objects) {
+        return objects.stream().map(NamedObject::ref).toList();
+    }
+}

@@ -1,0 +1,73 @@
+package dev.federation.server.core.engine;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.DeclinedException;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Lifecycle;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadSpec;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Declines requests that would double a service or take it down, where their sender has not asked for that. */
+public final class ServiceGuard {
+    private final WorkloadCache workloads;
+    private final InstantSource clock;
+
+    ServiceGuard(WorkloadCache workloads, InstantSource clock) {
+        this.workloads = workloads;
+        this.clock = clock;
+    }
+
+    /**
+     * For a name that nobody chose. Declines a new workload if another in its namespace has one of its services: the
+     * bundle is then an update of that one, whose first runnable has changed or which was given another name.
+     */
+    public void requireNoSecondCopy(WorkloadKey key, WorkloadSpec content) {
+        Set<ObjectRef> services = servicesOf(content).collect(Collectors.toSet());
+        if (services.isEmpty()
+                || workloads.find(key).filter(known -> !known.settled()).isPresent()) {
+            return;
+        }
+        for (Workload other : workloads.all().toList()) {
+            if (other.key().namespace().equals(key.namespace())
+                    && other.idleSince().isEmpty()
+                    && !other.deleting()) {
+                Optional<ObjectRef> shared = servicesOf(other.revision().content())
+                        .filter(services::contains)
+                        .findFirst();
+                if (shared.isPresent()) {
+                    throw new DeclinedException(
+                            DeclinedException.Why.CONFLICT,
+                            shared.get() + " belongs to workload " + other.key() + " already; to update that, apply"
+                                    + " the bundle under the name "
+                                    + other.key().name());
+                }
+            }
+        }
+    }
+
+    private static Stream<ObjectRef> servicesOf(WorkloadSpec content) {
+        return content.podSets().stream().filter(pods -> !pods.finishes()).map(PodSet::ref);
+    }
+
+    /** Declines a cancellation that would leave nothing of a workload that serves. */
+    public void requireToKeepServing(WorkloadKey key, Event.Cancelled request) {
+        Workload workload = workloads.require(key);
+        Workload after = Lifecycle.step(workload, request, clock.instant()).next();
+        if (Needs.serves(workload)
+                && (after == null || after.attempts().stream().noneMatch(Attempt::stands))) {
+            throw new DeclinedException(
+                    DeclinedException.Why.CONFLICT,
+                    "Workload " + key + " is not cancelled: it serves, and no update of it is under way");
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package dev.federation.server.core.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.MemberFact;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.rest.ClusterState;
+import dev.federation.api.rest.ClusterView;
+import dev.federation.api.rest.NodePoolView;
+import dev.federation.api.text.Durations;
+import dev.federation.api.text.Quantities;
+import dev.federation.server.core.metrics.MetricEvent;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.NodeTable;
+import dev.federation.server.core.scheduling.model.Room;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A registered cluster, its agent's connection, and whether it can be seen.
+ *
+ * <pre>
+ * Pending --snapshot--&gt; Ready --silence, or a closed connection--&gt; Stale --lost-after--&gt; Lost
+ *                         ^------------------snapshot-----------------'-------------------'
+ * </pre>
+ *
+ * <p>A load balancer may cut a healthy connection. So a ready cluster whose connection drops is first
+ * <em>reconnecting</em>: it takes no new work, but is still shown as ready, and its workloads keep their phases.
+ */
+public final class Member {
+    private static final String FAILOVER_PAUSED =
+            ". Most members are silent, so failover is paused and nothing is moved away";
+
+    public final Cluster cluster;
+    /** The workloads that have an attempt here. */
+    public final Set<UUID> workloads = new LinkedHashSet<>();
+
+    /** Those of them that are to leave. */
+    public final Set<UUID> departing = new LinkedHashSet<>();
+
+    @Nullable
+    public AgentLink link;
+    /** When the link last carried anything, even if it did not vouch for the cluster. */
+    public Instant heardAt;
+
+    public long sequence;
+
+    /** Whether a part of a snapshot has come, and neither its last part nor any trouble since. */
+    public boolean sendingSnapshot;
+
+    @Nullable
+    public String uid;
+
+    @Nullable
+    public String agentVersion;
+    /** After a restart or a dropped connection, when its workloads turn {@code Unknown} unless its agent is back. */
+    @Nullable
+    public Instant graceUntil;
+
+    /** Whether its connection dropped while it was ready, and its grace has not ended. */
+    public boolean reconnecting;
+
+    private @Nullable Instant lastSeen;
+    /** When its silence began, moved forward by any time in which no server was listening. */
+    private Instant silentSince;
+
+    private String message = "";
+
+    public Member(Registration registration, MemberStatus standing, Instant now, ControlSettings settings) {
+        cluster = new Cluster(registration);
+        cluster.picked(standing.lastPicked());
+        uid = standing.uid();
+        agentVersion = standing.agentVersion();
+        lastSeen = standing.lastSeen();
+        heardAt = now;
+        silentSince = now.minus(standing.silentFor());
+        if (standing.offline()) {
+            becomeOffline();
+        } else if (lastSeen == null) {
+            message = "No agent has connected yet";
+        } else {
+            message = "Its agent has not connected since the server started";
+            cluster.become(
+                    standing.silentFor().compareTo(settings.lostAfter()) < 0 ? ClusterState.STALE : ClusterState.LOST);
+            graceUntil = now.plus(settings.staleAfter());
+        }
+    }
+
+    public String name() {
+        return cluster.name();
+    }
+
+    public boolean isReady() {
+        return cluster.state() == ClusterState.READY;
+    }
+
+    /** The state that users and metrics see. */
+    public ClusterState shownState() {
+        return reconnecting ? ClusterState.READY : cluster.state();
+    }
+
+    public Instant lastSeen() {
+        return requireNonNull(lastSeen);
+    }
+
+    public void heard(Instant now) {
+        heardAt = now;
+        if (isReady()) {
+            lastSeen = now;
+        }
+    }
+
+    public void becomeReady(Instant now) {
+        cluster.become(ClusterState.READY);
+        message = "Its agent is connected and in sync";
+        graceUntil = null;
+        reconnecting = false;
+        sendingSnapshot = false;
+        heard(now);
+    }
+
+    /** It has a dump in place of an agent's snapshot, until an agent sends one. */
+    public void becomeOffline() {
+        cluster.become(ClusterState.OFFLINE);
+        message = "Its snapshot was loaded from a dump: it is explained, and never given work";
+        lastSeen = null;
+        graceUntil = null;
+        reconnecting = false;
+    }
+
+    /** Says why it cannot be seen, and starts its silence if it was ready. */
+    public void becomeUnseen(String why) {
+        message = why;
+        sendingSnapshot = false;
+        if (isReady()) {
+            cluster.become(ClusterState.STALE);
+            silentSince = lastSeen();
+        }
+    }
+
+    public Optional<Instant> hangUpAt(ControlSettings settings) {
+        return link == null ? Optional.empty() : Optional.of(heardAt.plus(settings.staleAfter()));
+    }
+
+    public Optional<Instant> lostAt(ControlSettings settings) {
+        return cluster.state() == ClusterState.STALE
+                ? Optional.of(silentSince.plus(settings.lostAfter()))
+                : Optional.empty();
+    }
+
+    public MemberStatus standing(Instant now) {
+        Duration silentFor = isReady() || lastSeen == null ? Duration.ZERO : Duration.between(silentSince, now);
+        return new MemberStatus(
+                name(),
+                uid,
+                agentVersion,
+                lastSeen,
+                silentFor,
+                cluster.lastPicked(),
+                cluster.state() == ClusterState.OFFLINE);
+    }
+
+    public MetricEvent news() {
+        return new MetricEvent.ClusterStateChanged(name(), shownState(), message);
+    }
+
+    public MemberMetrics vitals(Instant now) {
+        NodeTable nodes = cluster.ledger().settle().nodes();
+        return new MemberMetrics(
+                name(),
+                shownState(),
+                link != null || reconnecting,
+                cluster.registration().cordoned(),
+                lastSeen == null ? Duration.ZERO : Duration.between(lastSeen, now),
+                nodes.count(),
+                workloads.size(),
+                departing.size(),
+                cluster.kept().isPresent(),
+                nodes.room().allocatable(),
+                nodes.room().used(),
+                cluster.ledger().held());
+    }
+
+    public ClusterView view(boolean failoverPaused) {
+        ClusterModel model = cluster.ledger().settle();
+        Registration registration = cluster.registration();
+
+        Room room = model.nodes().room();
+        return new ClusterView(
+                name(),
+                registration.labels(),
+                registration.taints(),
+                registration.cordoned(),
+                registration.weight(),
+                registration.scalableNodes().stream().map(Member::view).toList(),
+                shownState(),
+                failoverPaused && cluster.state() == ClusterState.LOST ? message + FAILOVER_PAUSED : message,
+                model.nodes().count(),
+                quantities(room.allocatable()),
+                quantities(room.used()),
+                quantities(cluster.ledger().held()),
+                workloads.size(),
+                lastSeen,
+                agentVersion,
+                cluster.member().map(MemberFact::kubernetesVersion).orElse(null));
+    }
+
+    private static NodePoolView view(NodePool pool) {
+        return new NodePoolView(
+                pool.name(),
+                new TreeMap<>(pool.labels()),
+                pool.taints(),
+                quantities(pool.allocatable()),
+                pool.count(),
+                Durations.format(pool.readyWithin()));
+    }
+
+    private static Map<String, String> quantities(Resources resources) {
+        return Quantities.format(resources.amounts());
+    }
+}

@@ -1,0 +1,165 @@
+package dev.federation.server.core.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.metrics.MetricEvent;
+import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.HistoryEntry;
+import dev.federation.server.core.workload.Transition;
+import dev.federation.server.core.workload.Workload;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what the present turn changes. Several changes to one thing become one. */
+public final class Journal {
+    private final Set<String> unregistered = new HashSet<>();
+    private final Map<String, Registration> registered = new LinkedHashMap<>();
+    private final Set<Member> standings = new LinkedHashSet<>();
+    private final Set<CheckDefinition.Key> undefined = new HashSet<>();
+    private final Map<CheckDefinition.Key, CheckDefinition> defined = new LinkedHashMap<>();
+    private final Map<String, NamespaceTerms> namespaces = new LinkedHashMap<>();
+    private final Map<UUID, Entry> workloads = new LinkedHashMap<>();
+    private final List<MetricEvent> occurrences = new ArrayList<>();
+    private final List<Runnable> deliveries = new ArrayList<>();
+    private final CommitNumbers numbers;
+    private @Nullable String restoreEvidence;
+    private long version;
+
+    private static final class Entry {
+        final @Nullable Workload before;
+        final List<HistoryEntry> notes = new ArrayList<>();
+        final Map<Integer, Event.Submitted> submissions = new HashMap<>();
+        final Map<Integer, byte[]> manifests = new HashMap<>();
+        Workload after;
+        boolean gone;
+
+        Entry(@Nullable Workload before, Workload after) {
+            this.before = before;
+            this.after = after;
+        }
+    }
+
+    public Journal(CommitNumbers numbers) {
+        this.numbers = numbers;
+    }
+
+    public void noticedRestore(String evidence) {
+        restoreEvidence = evidence;
+    }
+
+    public void resumeAt(long lastVersion) {
+        version = lastVersion;
+    }
+
+    public void registered(Registration registration) {
+        registered.put(registration.name(), registration);
+    }
+
+    public void unregistered(Member member) {
+        unregistered.add(member.name());
+        registered.remove(member.name());
+        standings.remove(member);
+    }
+
+    public void standingOf(Member member) {
+        standings.add(member);
+    }
+
+    public void defined(CheckDefinition definition) {
+        defined.put(definition.key(), definition);
+    }
+
+    public void undefined(CheckDefinition.Key key) {
+        undefined.add(key);
+        defined.remove(key);
+    }
+
+    public void agreed(NamespaceTerms terms) {
+        namespaces.put(terms.namespace(), terms);
+    }
+
+    /** Whether a member has been registered or changed in this turn, or has had its standing stored. */
+    public boolean hasNewsOfMembers() {
+        return !(registered.isEmpty() && unregistered.isEmpty() && standings.isEmpty());
+    }
+
+    public void changed(@Nullable Workload before, Transition transition) {
+        Workload last = transition.next() == null ? requireNonNull(before) : transition.next();
+        Entry entry = workloads.computeIfAbsent(last.id(), unused -> new Entry(before, last));
+        entry.after = last;
+        entry.gone = transition.next() == null;
+        entry.notes.addAll(transition.notes());
+    }
+
+    /** Keeps the revision that the workload has just been given, with its documents. */
+    public void submitted(Workload workload, Event.Submitted submission, byte[] encrypted) {
+        Entry entry = requireNonNull(workloads.get(workload.id()));
+        entry.submissions.put(workload.revision().number(), submission);
+        entry.manifests.put(workload.revision().number(), encrypted);
+    }
+
+    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    public Supplier<Workload> outcomeOf(Workload workload) {
+        Entry entry = workloads.get(workload.id());
+        return () -> entry == null ? workload : entry.after;
+    }
+
+    public void occurred(MetricEvent metric) {
+        occurrences.add(metric);
+    }
+
+    public void deliver(Runnable delivery) {
+        deliveries.add(delivery);
+    }
+
+    public List<WorkloadChange> takeWorkloads() {
+        List<WorkloadChange> changes = new ArrayList<>();
+        for (Entry entry : workloads.values()) {
+            changes.add(new WorkloadChange(
+                    entry.before, entry.after, entry.gone, ++version, entry.notes, entry.submissions, entry.manifests));
+        }
+        workloads.clear();
+        return changes;
+    }
+
+    public TurnChanges close(List<WorkloadChange> workloadChanges, Instant now) {
+        boolean stores = restoreEvidence != null
+                || hasNewsOfMembers()
+                || !(undefined.isEmpty() && defined.isEmpty() && namespaces.isEmpty() && workloadChanges.isEmpty());
+        TurnChanges changes = new TurnChanges(
+                stores ? numbers.next() : null,
+                restoreEvidence,
+                Set.copyOf(unregistered),
+                List.copyOf(registered.values()),
+                standings.stream().map(member -> member.standing(now)).toList(),
+                Set.copyOf(undefined),
+                List.copyOf(defined.values()),
+                List.copyOf(namespaces.values()),
+                workloadChanges,
+                List.copyOf(occurrences),
+                List.copyOf(deliveries));
+        restoreEvidence = null;
+        unregistered.clear();
+        registered.clear();
+        standings.clear();
+        undefined.clear();
+        defined.clear();
+        namespaces.clear();
+        occurrences.clear();
+        deliveries.clear();
+        return changes;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.federation.server.core.metrics;
+
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Outcome;
+import dev.federation.server.core.workload.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what has occurred off one step of a workload. */
+public final class MetricEvents {
+    private MetricEvents() {}
+
+    public static List<MetricEvent> between(@Nullable Workload before, @Nullable Workload after, Instant now) {
+        List<MetricEvent> found = new ArrayList<>();
+        boolean revised = after != null
+                && (before == null
+                        || before.revision().number() != after.revision().number());
+        if (revised) {
+            found.add(new MetricEvent.Submitted());
+        }
+        if (before != null) {
+            Workload continued = revised || (after != null && after.deleting()) ? null : after;
+            permit(before, continued, now).ifPresent(found::add);
+            race(before, continued).ifPresent(found::add);
+            if (continued != null) {
+                for (Attempt is : continued.attempts()) {
+                    Attempt was = before.attempts().stream()
+                            .filter(earlier -> earlier.number() == is.number())
+                            .findFirst()
+                            .orElse(null);
+                    attempt(before, continued, was, is, now).ifPresent(found::add);
+                    scalingUp(was, is).ifPresent(found::add);
+                }
+                if (before.rollout().halt() == null && continued.rollout().halt() != null) {
+                    found.add(new MetricEvent.Halted());
+                }
+                if (before.outcome() == null && continued.outcome() != null) {
+                    found.add(new MetricEvent.Finished(continued.outcome().succeeded()));
+                }
+            }
+        }
+        return found;
+    }
+
+    private static Optional<MetricEvent> permit(Workload before, @Nullable Workload continued, Instant now) {
+        return Needs.permit(before)
+                .filter(unused ->
+                        continued == null || (Needs.permit(continued).isEmpty() && !Needs.jobsAreNext(continued)))
+                .map(asking -> new MetricEvent.PermitEnded(
+                        continued == null ? MetricEvent.PermitEnd.ABANDONED : permitEnd(continued.outcome()),
+                        Duration.between(asking.since(), now)));
+    }
+
+    private static MetricEvent.PermitEnd permitEnd(@Nullable Outcome outcome) {
+        if (outcome == null) {
+            return MetricEvent.PermitEnd.PASSED;
+        }
+        return switch (String.valueOf(outcome.reason())) {
+            case Outcome.CHECK_FAILED -> MetricEvent.PermitEnd.FAILED;
+            case Outcome.PERMIT_TIMEOUT -> MetricEvent.PermitEnd.TIMED_OUT;
+            default -> MetricEvent.PermitEnd.ABANDONED;
+        };
+    }
+
+    private static Optional<MetricEvent> race(Workload before, @Nullable Workload continued) {
+        if (before.candidates().isEmpty()
+                || (continued != null && !continued.candidates().isEmpty())) {
+            return Optional.empty();
+        }
+        if (continued == null
+                || (continued.outcome() != null && continued.outcome().isCancellation())) {
+            return Optional.of(new MetricEvent.RaceEnded(MetricEvent.RaceEnd.ABANDONED));
+        }
+        return Optional.of(new MetricEvent.RaceEnded(
+                continued.presence().isPresent() ? MetricEvent.RaceEnd.WON : MetricEvent.RaceEnd.LOST));
+    }
+
+    private static Optional<MetricEvent> scalingUp(@Nullable Attempt was, Attempt is) {
+        boolean ordered =
+                is.goal() == Order.Goal.RUN && (was == null || is.order().differsFrom(was.order()));
+        return ordered && !is.order().fitting().scaleUp().isZero()
+                ? Optional.of(new MetricEvent.ScalingUp(is.cluster()))
+                : Optional.empty();
+    }
+
+    private static Optional<MetricEvent> attempt(
+            Workload before, Workload after, @Nullable Attempt was, Attempt is, Instant now) {
+        if (was == null) {
+            return Optional.of(new MetricEvent.Placed(is.cluster()));
+        }
+        if (is.departure() != null && is.departure() != was.departure()) {
+            return Optional.of(new MetricEvent.Evicted(is.cluster(), is.departure()));
+        }
+        // A move on request withdraws too, and starts the wait afresh.
+        if (was.goal() == Order.Goal.RUN
+                && is.goal() == Order.Goal.WITHDRAW
+                && before.waiting().equals(after.waiting())) {
+            return Optional.of(new MetricEvent.Withdrawn(
+                    is.cluster(),
+                    is.sighting().refusal() == null
+                            ? MetricEvent.WithdrawalCause.NOT_STARTED
+                            : MetricEvent.WithdrawalCause.REFUSED));
+        }
+        boolean bound = was.probation() != null
+                && is.probation() == null
+                && is.sighting().runnables().stream()
+                        .flatMap(runnable -> runnable.pods().stream())
+                        .anyMatch(pod -> pod.node() != null);
+        return bound
+                ? Optional.of(
+                        new MetricEvent.Bound(Duration.between(after.waiting().since(), now)))
+                : Optional.empty();
+    }
+}

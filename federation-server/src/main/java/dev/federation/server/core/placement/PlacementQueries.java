@@ -1,0 +1,107 @@
+package dev.federation.server.core.placement;
+
+import dev.federation.api.placement.Spread;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.scheduling.ClusterFit;
+import dev.federation.server.core.scheduling.Decision;
+import dev.federation.server.core.scheduling.Effort;
+import dev.federation.server.core.scheduling.Rejection;
+import dev.federation.server.core.scheduling.RejectionSummary;
+import dev.federation.server.core.scheduling.affinity.Peers;
+import dev.federation.server.core.scheduling.clusterfilter.ClusterFilters;
+import dev.federation.server.core.scheduling.explain.Inquiry;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.queue.TimeBudget;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Questions about where a bundle would go. None changes anything, and each step is short. */
+public final class PlacementQueries {
+    private final Fleet fleet;
+    private final PlacementDecider decider;
+    private final TimeBudget budget;
+
+    /**
+     * Where a submission would go now.
+     *
+     * @param chosen empty if it would wait
+     * @param why it would wait, where the clusters' own answers would not say
+     */
+    public record Preview(List<String> chosen, @Nullable String why, Inquiry inquiry) {}
+
+    /**
+     * What came of one turn's work on a question.
+     *
+     * @param answer empty if it is to be asked again, with the same effort
+     * @param rest how long to wait before that
+     */
+    public record Progress<T>(Optional<T> answer, Duration rest) {}
+
+    public PlacementQueries(PlacementDecider decider, TimeBudget budget) {
+        this.budget = budget;
+        this.fleet = decider.fleet();
+        this.decider = decider;
+    }
+
+    /** Works on a question for as long as the namespace's costly questions may take of this turn. */
+    public <T> Progress<T> workOn(String namespace, Effort effort, Supplier<T> question) {
+        Optional<T> answer = effort.isCostly() && !budget.allows(namespace)
+                ? Optional.empty()
+                : budget.run(namespace, effort, false, false, question);
+        return new Progress<>(answer, answer.isPresent() ? Duration.ZERO : budget.restOf(namespace));
+    }
+
+    public Preview preview(QueuedWorkload ticket, Effort effort) {
+        Decision decision = decider.preview(ticket, effort);
+        String why = null;
+        if (decision instanceof Decision.OverQuota over) {
+            why = over.why();
+        } else if (decision instanceof Decision.Nowhere nowhere && ticket.spread() != Spread.TOGETHER) {
+            why = RejectionSummary.of(nowhere).orElse("It asks nothing more of any cluster now");
+        }
+        return new Preview(
+                decision.chosen().stream()
+                        .map(chosen -> chosen.cluster().name())
+                        .sorted()
+                        .toList(),
+                why,
+                new Inquiry(ticket, decision, fleet.clusters()));
+    }
+
+    public List<String> clusterNames() {
+        return fleet.all().stream().map(Member::name).toList();
+    }
+
+    /** Those that the ticket may go to. */
+    public List<String> clusterNames(QueuedWorkload ticket) {
+        return fleet.all().stream()
+                .map(member -> member.cluster)
+                .filter(ticket::mayGoTo)
+                .map(Cluster::name)
+                .toList();
+    }
+
+    /** Empty if the cluster has been removed. */
+    public Optional<Inquiry.Answer> ask(
+            Inquiry inquiry, String cluster, boolean listNodes, List<String> unchecked, Effort effort) {
+        return fleet.find(cluster).map(member -> inquiry.ask(member.cluster, listNodes, unchecked, effort));
+    }
+
+    /**
+     * For pods that another system will create in the cluster, so that the agent's limits and other workloads' names do
+     * not matter. Empty if they fit, or if no such cluster is registered.
+     */
+    public Optional<Rejection> objectionToGuest(PlacementRequest request, String name) {
+        return fleet.find(name)
+                .map(member -> member.cluster)
+                .flatMap(cluster -> ClusterFilters.firstObjectionToGuest(request, cluster)
+                        .map(Rejection::of)
+                        .or(() -> Rejection.of(ClusterFit.of(request, Peers.NONE, cluster, true), request)));
+    }
+}

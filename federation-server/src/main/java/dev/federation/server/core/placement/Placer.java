@@ -1,0 +1,300 @@
+package dev.federation.server.core.placement;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.placement.Spread;
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.metrics.MetricEvent;
+import dev.federation.server.core.scheduling.Decision;
+import dev.federation.server.core.scheduling.Effort;
+import dev.federation.server.core.scheduling.RejectionSummary;
+import dev.federation.server.core.scheduling.Scheduler;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.EvictionReason;
+import dev.federation.server.core.workload.Fitting;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.PendingReason;
+import dev.federation.server.core.workload.QueuedWorkloads;
+import dev.federation.server.core.workload.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Drains the queue, and turns its decisions into holds and attempts. */
+public final class Placer implements WorkQueue.Listener {
+    /** Keeps a turn short, however much has become placeable at once. The next turn follows without a pause. */
+    private static final int MAX_DECISIONS_PER_TURN = 500;
+
+    private static final int MAX_PREFERRED_NODES = 100;
+
+    /** How many lines of a long queue have their reasons renewed each second. */
+    private static final int REFRESHED_PER_SECOND = 50;
+
+    private final Fleet fleet;
+    private final PlacementDecider decider;
+    private final StarvationGuard keeper;
+    private final WorkloadCache workloads;
+    private final WorkQueue queue;
+    /** Hears the namespace of each placement. */
+    private final Consumer<String> served;
+
+    private final Journal journal;
+    private final InstantSource clock;
+
+    /** This turn's new attempts, with the nodes planned for their Pods and Jobs. */
+    private final Map<Cluster, Map<UUID, Map<String, List<String>>>> plans = new LinkedHashMap<>();
+
+    private Instant refreshedAt;
+
+    public Placer(
+            PlacementDecider decider,
+            StarvationGuard keeper,
+            WorkloadCache workloads,
+            WorkQueue queue,
+            Consumer<String> served,
+            Journal journal,
+            InstantSource clock) {
+        this.served = served;
+        this.fleet = decider.fleet();
+        this.decider = decider;
+        this.keeper = keeper;
+        this.workloads = workloads;
+        this.queue = queue;
+        this.journal = journal;
+        this.clock = clock;
+        refreshedAt = clock.instant();
+    }
+
+    public boolean isRestless() {
+        return queue.isRestless() || workloads.anyReleased();
+    }
+
+    /** When costly work that is resting may go on. */
+    public Optional<Instant> nextTurn() {
+        return queue.shortestRest().map(clock.instant()::plus);
+    }
+
+    public void placeWhatFits() {
+        Instant now = clock.instant();
+        keeper.review(now);
+        long seconds = Duration.between(refreshedAt, now).toSeconds();
+        if (seconds != 0) {
+            refreshedAt = now;
+            queue.refresh((int) Math.min(Math.abs(seconds) * REFRESHED_PER_SECOND, MAX_DECISIONS_PER_TURN / 2));
+        }
+        if (isRestless()) {
+            workloads.takeReleased().forEach(this::placeWhereAsked);
+            queue.drain(MAX_DECISIONS_PER_TURN, this);
+            steer();
+        }
+    }
+
+    /** A bundle that is spread always has a ticket, and may well lack nothing. */
+    public void tellOfPause() {
+        queue.holdBack(ticket -> {
+            if (ticket.copies().isEmpty() || !ticket.hasBegun()) {
+                workloads.apply(ticket.id(), new Event.Parked(PendingReason.PAUSED));
+            }
+        });
+    }
+
+    @Override
+    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, Effort effort) {
+        Instant start = clock.instant();
+        Decision decision = decider.decide(ticket, untried, effort);
+        if (!decision.chosen().isEmpty() && effort.dropOldFits()) {
+            decision = decider.decide(ticket, untried, effort);
+        }
+        while (decision.chosen().stream().anyMatch(chosen -> keeper.intervenes(ticket, chosen, start))) {
+            decision.chosen().forEach(chosen -> effort.forget(chosen.cluster()));
+            decision = decider.decide(ticket, untried, effort);
+        }
+        if (!decision.chosen().isEmpty()) {
+            served.accept(ticket.request().namespace());
+        }
+        Duration took = Duration.between(start, clock.instant());
+        if (!decision.chosen().isEmpty()) {
+            journal.occurred(new MetricEvent.Decided(took, true, List.of()));
+        } else if (decision instanceof Decision.Nowhere nowhere
+                && !nowhere.rejections().isEmpty()
+                && RejectionSummary.of(nowhere).isPresent()) {
+            journal.occurred(new MetricEvent.Decided(took, false, nowhere.filters()));
+        }
+        return decision;
+    }
+
+    @Override
+    public void placed(QueuedWorkload ticket, Decision decision) {
+        // It had its turn when the checks were asked about it.
+        Workload workload = workloads.get(ticket.id());
+        Optional<String> asked = Needs.releasedTo(workload);
+        if (decision instanceof Decision.Step step) {
+            // With job checks its turn comes after them, so that the same clusters are chosen before and after.
+            step.picked().stream()
+                    .filter(cluster -> step.chosen().stream()
+                                    .anyMatch(one -> Needs.hasJobChecks(
+                                            workload, one.ticket().revision()))
+                            ? step.chosen().stream().noneMatch(one -> jobsFirst(workload, one))
+                            : asked.isEmpty())
+                    .forEach(this::pick);
+            step.chosen().forEach(this::place);
+            step.displaced()
+                    .forEach(cluster ->
+                            workloads.apply(ticket.id(), new Event.Evicted(cluster, EvictionReason.DISPLACED)));
+        } else if (decision instanceof Decision.Chosen chosen) {
+            // A check's Job goes where the work is bound, and must not cost that cluster its turn.
+            if (!chosen.request().isUpdate()
+                    && workload.answers() == null
+                    && !asked.equals(Optional.of(chosen.cluster().name()))) {
+                pick(chosen.cluster());
+            }
+            place(chosen);
+            addCandidates(chosen);
+        }
+        if (decision.chosen().stream().anyMatch(one -> jobsFirst(workload, one))) {
+            workloads.recheck(workloads.get(ticket.id()));
+        }
+        keeper.review(clock.instant());
+    }
+
+    private static boolean jobsFirst(Workload workload, Decision.Chosen chosen) {
+        return Needs.jobsFirst(
+                workload, chosen.ticket().revision(), chosen.cluster().name());
+    }
+
+    @Override
+    public void parked(UUID ticket, @Nullable String why) {
+        String kept = keeper.clusterOf(ticket)
+                .map(cluster -> ". Room that frees in " + cluster + " is kept for it")
+                .orElse("");
+        workloads.applyIfKnown(ticket, new Event.Parked(why == null ? null : PendingReason.unschedulable(why + kept)));
+    }
+
+    @Override
+    public void overQuota(UUID ticket, String why) {
+        workloads.applyIfKnown(ticket, new Event.Parked(PendingReason.overQuota(why)));
+    }
+
+    /** No cluster is made to add nodes for a race. */
+    private void addCandidates(Decision.Chosen first) {
+        QueuedWorkload ticket = first.ticket();
+        List<Cluster> others = new ArrayList<>(List.of(first.cluster()));
+        while (Needs.moreCandidates(workloads.get(ticket.id()), ticket.revision())) {
+            Optional<Decision.Chosen> next = Scheduler.choose(
+                            ticket,
+                            fleet.clusters().stream()
+                                    .filter(cluster -> !others.contains(cluster))
+                                    .toList(),
+                            new Effort())
+                    .filter(chosen -> chosen.scaleUp().isZero())
+                    .filter(decider.accounts()::affordsCandidate);
+            if (next.isEmpty()) {
+                return;
+            }
+            others.add(next.get().cluster());
+            pick(next.get().cluster());
+            place(next.get());
+        }
+    }
+
+    /**
+     * Trades a hold for a placement before the queue can take the room. The cluster is judged afresh, since it may have
+     * changed during the wait; if it no longer fits, the workload is in the queue like any other.
+     */
+    private void placeWhereAsked(UUID id) {
+        String asked = Needs.releasedTo(workloads.get(id)).orElseThrow();
+        workloads.apply(id, new Event.HoldEnded("Its checks have passed"));
+        QueuedWorkloads.of(workloads.get(id)).ifPresent(ticket -> {
+            Decision decision = decider.decide(
+                    ticket,
+                    cluster ->
+                            ticket.spread() != Spread.TOGETHER || cluster.name().equals(asked),
+                    new Effort());
+            if (!decision.chosen().isEmpty()) {
+                placed(ticket, decision);
+            }
+        });
+    }
+
+    /** Pods that count on nodes to come are held like any other, but have no seats to take or be steered to. */
+    private void place(Decision.Chosen chosen) {
+        QueuedWorkload ticket = chosen.ticket();
+        if (!chosen.request().isUpdate()
+                && chosen.scaleUp().isZero()
+                && Needs.takesRoomWhenPlaced(
+                        workloads.get(ticket.id()),
+                        ticket.revision(),
+                        chosen.cluster().name())) {
+            reserve(chosen);
+        }
+        Fitting fitting = new Fitting(
+                chosen.cut(),
+                chosen.fit().pinned(),
+                chosen.scaleUp(),
+                decider.accounts().earlierCosts(chosen));
+        workloads.apply(ticket.id(), new Event.Placed(chosen.cluster().name(), ticket.revision(), fitting));
+    }
+
+    private void pick(Cluster cluster) {
+        cluster.picked(fleet.all().stream()
+                        .mapToLong(member -> member.cluster.lastPicked())
+                        .max()
+                        .orElseThrow()
+                + 1);
+        journal.standingOf(fleet.get(cluster.name()));
+    }
+
+    private void reserve(Decision.Chosen decision) {
+        PlacementRequest request = decision.request();
+        int attempt = workloads.get(request.id()).lastAttempt() + 1;
+        Map<String, List<String>> plan = new HashMap<>();
+        for (PodSet pods : request.podSets()) {
+            List<String> nodes = decision.fit().nodes().getOrDefault(pods.ref().id(), List.of());
+            if (pods.kind().holdsRoom() && !nodes.isEmpty()) {
+                LabelSelector pinned =
+                        decision.fit().pinned().getOrDefault(pods.ref().id(), LabelSelector.EVERYTHING);
+                decision.cluster()
+                        .ledger()
+                        .reserve(
+                                Needs.owner(request.id(), attempt, pods),
+                                pods.template().pinnedTo(pinned),
+                                nodes);
+            }
+            if (pods.kind().runsOnce() && pods.template().nodeName().isEmpty()) {
+                plan.put(
+                        pods.ref().id(),
+                        nodes.stream().distinct().limit(MAX_PREFERRED_NODES).toList());
+            }
+        }
+        if (!plan.isEmpty()) {
+            plans.computeIfAbsent(decision.cluster(), unused -> new LinkedHashMap<>())
+                    .put(request.id(), plan);
+        }
+    }
+
+    /** Comes last, since it takes a later pod to make the choice of node for an earlier one matter. */
+    private void steer() {
+        plans.forEach((cluster, byWorkload) -> {
+            if (cluster.kept().isPresent() || cluster.ledger().isTight()) {
+                byWorkload.forEach((id, plan) -> workloads.applyIfKnown(id, new Event.Steered(cluster.name(), plan)));
+            }
+        });
+        plans.clear();
+    }
+}

@@ -1,0 +1,162 @@
+package dev.federation.server.core.scheduling;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.rest.Reason;
+import dev.federation.server.core.scheduling.affinity.Peers;
+import dev.federation.server.core.scheduling.clusterfilter.ClusterFilters;
+import dev.federation.server.core.scheduling.fit.Fit;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
+import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Tries a ticket in one cluster: its filters, its nodes, and then the nodes that its autoscaler can add. */
+public final class Trial {
+    public static final String SCALABLE_NODES = "ScalableNodes";
+
+    private final QueuedWorkload ticket;
+    private final Cluster cluster;
+    private final Peers peers;
+    private final ClusterOverrides cut;
+    private final PlacementRequest request;
+    private final @Nullable Reason objection;
+    private final Effort effort;
+    private @Nullable Fit explained;
+
+    public Trial(QueuedWorkload ticket, Peers peers, Cluster cluster, ClusterOverrides cut, Effort effort) {
+        this.effort = effort;
+        this.ticket = ticket;
+        this.cluster = cluster;
+        this.peers = peers;
+        this.cut = cut;
+        this.request = ticket.in(cluster, cut);
+        this.objection = ClusterFilters.firstObjection(request, cluster).orElse(null);
+    }
+
+    public PlacementRequest request() {
+        return request;
+    }
+
+    public Optional<Rejection> objection() {
+        return Optional.ofNullable(objection).map(Rejection::of);
+    }
+
+    public Optional<Decision.Chosen> onRealNodes() {
+        return objection().isEmpty() ? chosen(fit(false)) : Optional.empty();
+    }
+
+    /** The same, but a miss visits every node, which {@link #rejection} then need not. */
+    Optional<Decision.Chosen> onRealNodesOrWhyNot() {
+        if (objection().isPresent()) {
+            return Optional.empty();
+        }
+        explained = fit(true);
+        return chosen(explained);
+    }
+
+    public Optional<Decision.Chosen> onScalableNodes() {
+        return canScale() && objection().isEmpty() ? chosen(scaledFit(false)) : Optional.empty();
+    }
+
+    public Optional<Decision.Chosen> onAnyNodes() {
+        return onRealNodes().or(this::onScalableNodes);
+    }
+
+    /** For a trial that has failed. It visits every node. */
+    public Rejection rejection() {
+        return objection().or(this::misfit).orElseThrow(() -> {
+            // It failed in an earlier turn, and room has come free since.
+            effort.forget(cluster);
+            return new Effort.Paused();
+        });
+    }
+
+    /** Whether its pods fit the nodes that exist, whatever the cluster's filters say. */
+    public boolean fitsRealNodes() {
+        return fit(false) instanceof Fit.Fits;
+    }
+
+    /**
+     * How many of the runnable's pods found no node: zero if all the pods fit, and negative if something else is in the
+     * way. Unlike the other answers, this one leaves no list of nodes in the effort.
+     */
+    int shortfall(String runnable, boolean scalable) {
+        if (objection != null) {
+            return -1;
+        }
+        return effort.spendOn(request, cluster, () -> {
+            int real = shortfall(runnable, onNodes(false, false));
+            if (real == 0 || !scalable || !canScale()) {
+                return real;
+            }
+            int scaled = shortfall(runnable, onNodes(true, false));
+            return scaled < 0 || real < 0 ? scaled : Math.min(real, scaled);
+        });
+    }
+
+    private static int shortfall(String runnable, Fit fit) {
+        if (fit instanceof Fit.Misfit misfit && misfit.pods().ref().id().equals(runnable)) {
+            return misfit.pods().replicas() - misfit.seated();
+        }
+        return fit instanceof Fit.Fits ? 0 : -1;
+    }
+
+    /** Why its pods fit no nodes there, whatever the cluster's filters say. It visits every node. */
+    public Optional<Rejection> misfit() {
+        Optional<Rejection> real = Rejection.of(explained == null ? fit(true) : explained, request);
+        if (real.isEmpty() || !canScale()) {
+            return real;
+        }
+        return Rejection.of(scaledFit(true), request).map(scaled -> {
+            List<Reason> reasons = new ArrayList<>(real.get().reasons());
+            String lacks = scaled.reasons().stream().map(Reason::message).collect(Collectors.joining(", "));
+            reasons.add(new Reason(SCALABLE_NODES, "Even with the nodes that it can add: " + lacks, 0));
+            return new Rejection(real.get().cause(), real.get().pod(), reasons);
+        });
+    }
+
+    private boolean canScale() {
+        return !cluster.registration().scalableNodes().isEmpty();
+    }
+
+    private Fit fit(boolean explain) {
+        return fit(false, explain);
+    }
+
+    private Fit scaledFit(boolean explain) {
+        return fit(true, explain);
+    }
+
+    private Fit fit(boolean scaled, boolean explain) {
+        return effort.fit(
+                new Effort.FitKey(ticket.revision(), cluster.name(), cut, scaled, explain),
+                () -> effort.spendOn(request, cluster, () -> onNodes(scaled, explain)));
+    }
+
+    private Fit onNodes(boolean scaled, boolean explain) {
+        return scaled
+                ? cluster.scaledUpFor(
+                        request.podSets().stream().mapToInt(PodSet::replicas).sum(), () -> onNodes(false, explain))
+                : ClusterFit.of(request, peers, cluster, explain);
+    }
+
+    private Optional<Decision.Chosen> chosen(Fit fit) {
+        if (!(fit instanceof Fit.Fits fits)) {
+            return Optional.empty();
+        }
+        Duration scaleUp = Duration.ZERO;
+        for (NodePool pool : cluster.registration().scalableNodes()) {
+            if (pool.readyWithin().compareTo(scaleUp) > 0 && fits.allNodes().anyMatch(pool::wouldAdd)) {
+                scaleUp = pool.readyWithin();
+            }
+        }
+        return Optional.of(new Decision.Chosen(ticket, cluster, request, cut, fits, scaleUp));
+    }
+}

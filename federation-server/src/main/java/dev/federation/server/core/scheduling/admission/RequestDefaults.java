@@ -1,0 +1,40 @@
+package dev.federation.server.core.scheduling.admission;
+
+import dev.federation.api.facts.PodResources;
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.Resources;
+import dev.federation.server.core.scheduling.model.Catalog;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A missing request is the limit. A pod with resources of its own takes on its containers' limits of huge pages, and
+ * one with limits of its own gets requests of its own too, from its containers.
+ */
+final class RequestDefaults implements AdmissionRule {
+    @Override
+    public PodTemplate mutate(PodTemplate pod, Catalog cluster) {
+        PodResources written = pod.resources();
+        List<PodResources.Container> containers = written.containers().stream()
+                .map(container -> new PodResources.Container(
+                        container.role(), container.requests().orElse(container.limits()), container.limits()))
+                .toList();
+        Resources podRequests = written.podRequests();
+        Resources podLimits = written.podLimits();
+        if (!podRequests.orElse(podLimits).amounts().isEmpty()) {
+            Map<String, Long> hugePages =
+                    new HashMap<>(written.containerRequests().amounts());
+            hugePages.keySet().removeIf(resource -> !resource.startsWith(Resources.HUGE_PAGES_PREFIX));
+            podLimits = podLimits.orElse(new Resources(hugePages));
+        }
+        if (!podLimits.amounts().isEmpty()) {
+            Map<String, Long> ofContainers =
+                    new HashMap<>(written.containerRequests().amounts());
+            ofContainers.keySet().retainAll(Set.of(Resources.CPU, Resources.MEMORY));
+            podRequests = podRequests.orElse(new Resources(ofContainers)).orElse(podLimits);
+        }
+        return pod.with(new PodResources(containers, podRequests, podLimits, written.overhead()));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.federation.server.core.scheduling.claims;
+
+import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.ClaimUse;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.placement.Spread;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.ExistingCopy;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.model.Catalog;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A PVC that a bundle declares or mounts, or all those of one claim template of a StatefulSet.
+ *
+ * @param name for a template, what comes before a pod's ordinal
+ */
+public record ClaimName(String name, boolean template) {
+    /** Those that decide where the ticket may go. An update has followed the ones that its copy names already. */
+    public static Set<ClaimName> followedBy(QueuedWorkload ticket) {
+        boolean placed = !ticket.copies().isEmpty();
+        if (!ticket.followsClaims()
+                || ticket.spread() == Spread.DUPLICATED
+                || (ticket.spread() == Spread.DIVIDED && placed)) {
+            return Set.of();
+        }
+        return namedBy(ticket, ticket.copies());
+    }
+
+    /** Those of the bundle, but for the ones that these copies have. */
+    static Set<ClaimName> namedBy(QueuedWorkload ticket, List<ExistingCopy> copies) {
+        Predicate<ObjectRef> isNew = ref -> copies.stream()
+                .flatMap(copy -> copy.objects().stream())
+                .noneMatch(object -> object.ref().equals(ref));
+        Stream<PodSet> patched = ticket.variants().all().stream().flatMap(variant -> variant.podSets().stream());
+        List<PodSet> podSets =
+                Stream.concat(ticket.request().podSets().stream(), patched).toList();
+        Stream<ClaimName> templates = podSets.stream()
+                .filter(pods -> pods.kind() == RunnableKind.STATEFUL_SET && isNew.test(pods.ref()))
+                .flatMap(pods -> pods.template().claims().stream())
+                .filter(ClaimUse::perPod)
+                .map(use -> new ClaimName(use.name(), true));
+        Stream<ClaimName> declared = ticket.request().objects().stream()
+                .map(NamedObject::ref)
+                .filter(ref -> ref.kind().equals(ClaimFact.KIND) && isNew.test(ref))
+                .map(ref -> new ClaimName(ref.name(), false));
+        Stream<ClaimName> mounted = podSets.stream()
+                .flatMap(pods -> pods.template().claims().stream())
+                .filter(use -> copies.isEmpty() && !use.perPod())
+                .map(use -> new ClaimName(use.name(), false));
+        return Stream.of(declared, templates, mounted)
+                .flatMap(Function.identity())
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** Whether the bundle would create it in a cluster that lacks it. Otherwise its pods only mount it. */
+    boolean isCreatedBy(PlacementRequest request) {
+        return template
+                || request.objects().stream()
+                        .map(NamedObject::ref)
+                        .anyMatch(ref ->
+                                ref.kind().equals(ClaimFact.KIND) && ref.name().equals(name));
+    }
+
+    /** The cluster's PVCs of this name, but for those that are being deleted. */
+    List<ClaimFact> in(Cluster cluster, String namespace) {
+        Catalog catalog = cluster.ledger().model().catalog();
+        String id = namespace + "/" + name;
+        Stream<ClaimFact> named = template
+                ? catalog.claimsFrom(id)
+                        .filter(claim -> claim.id().substring(id.length()).matches("\\d+"))
+                : catalog.claim(id).stream();
+        return named.filter(claim -> claim.state() != ClaimFact.State.DELETING).toList();
+    }
+
+    /** Whether another workload has it in the cluster, or is about to, or runs the StatefulSet that made it there. */
+    boolean isUsedIn(Cluster cluster, PlacementRequest request) {
+        if (template) {
+            return false;
+        }
+        Stream<ObjectRef> makers = in(cluster, request.namespace()).isEmpty() ? Stream.empty() : possibleMakers();
+        return Stream.concat(Stream.of(new ObjectRef("v1", ClaimFact.KIND, name)), makers)
+                .flatMap(ref -> cluster.names().usersOf(request.namespace(), ref).keySet().stream())
+                .anyMatch(user -> !user.equals(request.name()));
+    }
+
+    /** A StatefulSet's PVC is named TEMPLATE-SET-ORDINAL, and either of the first two may hold dashes. */
+    private Stream<ObjectRef> possibleMakers() {
+        int end = name.lastIndexOf('-');
+        if (!name.substring(end + 1).matches("\\d+")) {
+            return Stream.empty();
+        }
+        return IntStream.range(0, end)
+                .filter(index -> name.charAt(index) == '-')
+                .mapToObj(index -> new ObjectRef("apps/v1", "StatefulSet", name.substring(index + 1, end)));
+    }
+
+    @Override
+    public String toString() {
+        return "PVC " + name + (template ? "*" : "");
+    }
+}

@@ -1,0 +1,16 @@
+package dev.federation.server.core.scheduling.clusterfilter;
+
+import dev.federation.api.rest.ClusterState;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import java.util.Optional;
+
+/** Only a snapshot that an agent vouches for is good enough to place by. */
+final class ClusterReady implements ClusterFilter {
+    @Override
+    public Optional<String> objection(PlacementRequest request, Cluster cluster) {
+        return cluster.state() == ClusterState.READY
+                ? Optional.empty()
+                : Optional.of("Cluster is " + cluster.state() + ", not Ready");
+    }
+}

@@ -1,0 +1,13 @@
+package dev.federation.server.core.scheduling.clusterfilter;
+
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import java.util.Optional;
+
+/** A cluster that has just failed to start this workload is left alone for a while. */
+final class RecentlyWithdrawn implements ClusterFilter {
+    @Override
+    public Optional<String> objection(PlacementRequest request, Cluster cluster) {
+        return Optional.ofNullable(request.avoided().get(cluster.name()));
+    }
+}

@@ -1,0 +1,15 @@
+package dev.federation.server.core.scheduling.clusterfilter;
+
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import java.util.Optional;
+
+/** Work that depends on what has happened in one cluster goes to no other. */
+final class Tied implements ClusterFilter {
+    @Override
+    public Optional<String> objection(PlacementRequest request, Cluster cluster) {
+        return Optional.ofNullable(request.tie())
+                .filter(tie -> !tie.cluster().equals(cluster.name()))
+                .map(PlacementRequest.Tie::why);
+    }
+}

@@ -1,0 +1,180 @@
+package dev.federation.server.core.scheduling.fit;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.PodShape;
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.server.core.scheduling.admission.Admission;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.RuleCount;
+import dev.federation.server.core.scheduling.nodefilter.NodeFilters;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tries a bundle's pods on a cluster's nodes, and leaves the cluster as it was. Finding a packing is NP-hard, so only a
+ * few are tried: a fit is always real, and a misfit may be unlucky.
+ */
+public final class BundleFit {
+    /** Pods with devices first, since they have the fewest nodes to choose from; then by CPU and memory. */
+    static final Comparator<PodTemplate> LARGEST_POD_FIRST = Comparator.comparing(
+            (PodTemplate pod) -> pod.resources().demand(),
+            Comparator.comparing(BundleFit::needsDevice)
+                    .thenComparingLong(demand -> demand.get(Resources.CPU))
+                    .thenComparingLong(demand -> demand.get(Resources.MEMORY))
+                    .reversed());
+
+    public static final Comparator<PodSet> LARGEST_FIRST = Comparator.comparing(PodSet::template, LARGEST_POD_FIRST);
+
+    /** A large bundle gets fewer second tries, so that all of them together seat no more pods than this. */
+    private static final int RETRIED_PODS = 5_000;
+
+    private static final int MAX_ORDERS = 4;
+    private static final int MAX_STARTS = 16;
+
+    private final ClusterModel cluster;
+
+    /**
+     * A set that has yet to be seated in full.
+     *
+     * @param seating null until it has been tried
+     * @param seen how many arrivals there had been by then
+     */
+    private record Waiting(PodSet pods, @Nullable Seating seating, int seen) {
+        boolean mayFitAfter(List<PodShape> arrivals) {
+            boolean helped = seating == null;
+            for (int i = seen; i < arrivals.size() && !helped; i++) {
+                helped = PeerSelection.needs(pods.template(), arrivals.get(i));
+            }
+            return helped;
+        }
+    }
+
+    private BundleFit(ClusterModel cluster) {
+        this.cluster = cluster;
+    }
+
+    /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
+    public static Fit of(List<PodSet> podSets, ClusterModel cluster, boolean explain) {
+        BundleFit search = new BundleFit(cluster);
+        List<PodSet> order = new ArrayList<>(podSets);
+        order.sort(LARGEST_FIRST);
+        Fit first = search.inOrder(order, 0, explain);
+        if (first instanceof Fit.Misfit misfit) {
+            return search.inOtherOrders(order, misfit)
+                    .or(() -> search.fromOtherNodes(order))
+                    .orElse(first);
+        }
+        return first;
+    }
+
+    /** How many of the wanted tries a bundle of this size can afford; at least one. */
+    public static int affordable(int tries, List<PodSet> podSets) {
+        long pods = podSets.stream().mapToLong(PodSet::replicas).sum();
+        long rules =
+                podSets.stream().mapToLong(one -> RuleCount.of(one.template())).sum();
+        long size = Math.max(1, pods + Math.max(0, rules - RuleCount.ORDINARY));
+        return (int) Math.max(1, Math.min(tries, RETRIED_PODS / size));
+    }
+
+    /** An earlier set may have taken the only nodes that a choosier one can use: let that one go first. */
+    private Optional<Fit> inOtherOrders(List<PodSet> firstOrder, Fit.Misfit firstMisfit) {
+        List<PodSet> order = new ArrayList<>(firstOrder);
+        Fit fit = firstMisfit;
+        for (int tried = 1;
+                tried < MAX_ORDERS && fit instanceof Fit.Misfit misfit && order.indexOf(misfit.pods()) > 0;
+                tried++) {
+            order.remove(misfit.pods());
+            order.add(0, misfit.pods());
+            fit = inOrder(order, 0, false);
+        }
+        return Optional.of(fit).filter(Fit.Fits.class::isInstance);
+    }
+
+    /** With affinity, the first pod's node decides where the others may go, and there may be more room elsewhere. */
+    private Optional<Fit> fromOtherNodes(List<PodSet> order) {
+        if (order.stream().mapToLong(PodSet::replicas).sum() < 2
+                || order.stream().noneMatch(BundleFit::hasAffinity)) {
+            return Optional.empty();
+        }
+        int end = cluster.nodes().end();
+        int starts = affordable(MAX_STARTS, order);
+        return IntStream.range(1, starts)
+                .map(i -> (int) ((long) i * end / starts))
+                .filter(from -> from > 0)
+                .distinct()
+                .mapToObj(from -> inOrder(order, from, false))
+                .filter(Fit.Fits.class::isInstance)
+                .findFirst();
+    }
+
+    /** A set that needs to be beside others goes to the back if it fails, for as long as that lets more pods in. */
+    private Fit inOrder(List<PodSet> order, int from, boolean explain) {
+        Map<String, Seating> seatings = new HashMap<>();
+        try {
+            Deque<Waiting> waiting = new ArrayDeque<>();
+            order.forEach(pods -> waiting.add(new Waiting(pods, null, 0)));
+            List<PodShape> arrivals = new ArrayList<>();
+            int fruitless = 0;
+            while (!waiting.isEmpty()) {
+                Waiting next = waiting.removeFirst();
+                PodSet pods = next.pods();
+                Seating seating = requireNonNullElseGet(
+                        next.seating(),
+                        () -> seatings.computeIfAbsent(
+                                pods.ref().id(),
+                                unused -> new Seating(cluster, Admission.admit(pods.template(), cluster.catalog()))));
+                int before = seating.size();
+                boolean seated = next.mayFitAfter(arrivals) && seating.fillTo(pods.replicas(), from);
+                if (seating.size() > before) {
+                    arrivals.add(seating.shape());
+                }
+                fruitless = seated || seating.size() > before ? 0 : fruitless + 1;
+                if (!seated && (!pods.template().peers().canBeMetByArrivals() || fruitless > waiting.size())) {
+                    return new Fit.Misfit(
+                            pods,
+                            seating.size(),
+                            explain ? new NodeFilters(seating.next(), cluster).explain() : List.of());
+                }
+                if (!seated) {
+                    waiting.addLast(new Waiting(pods, seating, arrivals.size()));
+                }
+            }
+            return fits(order, seatings);
+        } finally {
+            seatings.values().forEach(Seating::close);
+        }
+    }
+
+    private static Fit fits(List<PodSet> podSets, Map<String, Seating> seatings) {
+        Map<String, List<String>> nodes = new HashMap<>();
+        seatings.forEach((runnable, seating) -> nodes.put(runnable, seating.nodes()));
+        Map<String, LabelSelector> pinned = new HashMap<>();
+        for (PodSet pods : podSets) {
+            if (!pods.template().pinned().requirements().isEmpty()) {
+                pinned.put(pods.ref().id(), pods.template().pinned());
+            }
+        }
+        return new Fit.Fits(nodes, pinned);
+    }
+
+    private static boolean hasAffinity(PodSet pods) {
+        return !pods.template().peers().affinity().isEmpty();
+    }
+
+    private static boolean needsDevice(Resources demand) {
+        return demand.amounts().entrySet().stream()
+                .anyMatch(need -> need.getKey().contains("/") && need.getValue() > 0);
+    }
+}

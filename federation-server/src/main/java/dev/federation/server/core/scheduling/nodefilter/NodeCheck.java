@@ -1,0 +1,75 @@
+package dev.federation.server.core.scheduling.nodefilter;
+
+import dev.federation.server.core.scheduling.model.NodeTable;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntPredicate;
+
+/** A filter, prepared for one pod in one cluster. Nodes are given by their slots. */
+interface NodeCheck {
+
+    /** For a pod that the filter has nothing to say about, wherever its other replicas are. */
+    NodeCheck PASS = new NodeCheck() {
+        @Override
+        public boolean passes(int slot) {
+            return true;
+        }
+
+        @Override
+        public void sift(BitSet slots, Tally failures) {}
+
+        @Override
+        public boolean followsSeating(int slot) {
+            return true;
+        }
+    };
+
+    /** Hears how many nodes fail for a reason, which may be none. A node may fail for several. */
+    interface Tally {
+        void count(String reason, int nodes);
+    }
+
+    boolean passes(int slot);
+
+    /** Takes out the nodes that do not pass, and says why. */
+    void sift(BitSet slots, Tally failures);
+
+    /** The first node from this one on that passes, or -1. Override it where there is a faster way to skip. */
+    default int next(int from, NodeTable nodes) {
+        int slot = from;
+        while (slot >= 0 && !passes(slot)) {
+            slot = nodes.next(slot + 1);
+        }
+        return slot;
+    }
+
+    /**
+     * The pod has been seated there. Returns whether this now holds for its next replica; if not, it is prepared anew.
+     */
+    default boolean followsSeating(int slot) {
+        return false;
+    }
+
+    /** Both checks. The second is asked only about nodes that pass the first. */
+    default NodeCheck andThen(NodeCheck second) {
+        return AllChecks.of(List.of(this, second));
+    }
+
+    static NodeCheck of(IntPredicate passes, String reason) {
+        return new NodeCheck() {
+            @Override
+            public boolean passes(int slot) {
+                return passes.test(slot);
+            }
+
+            @Override
+            public void sift(BitSet slots, Tally failures) {
+                int before = slots.cardinality();
+                for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
+                    slots.set(slot, passes.test(slot));
+                }
+                failures.count(reason, before - slots.cardinality());
+            }
+        };
+    }
+}

@@ -1,0 +1,230 @@
+package dev.federation.server.core.scheduling.queue;
+
+import dev.federation.api.facts.PodResources;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.PodTemplate;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.placement.Placement;
+import dev.federation.server.core.scheduling.Effort;
+import dev.federation.server.core.scheduling.fit.BundleFit;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Parked lines that differ only in size, as far as a {@link Glance} or a quota can tell. A change wakes the shelf
+ * rather than its lines. It then takes its turn in the place of each that may fit now, and hands that one out.
+ */
+final class Shelf implements Turn {
+
+    /**
+     * What the lines of one shelf share.
+     *
+     * @param resources those that they ask for, in the order of a size's dimensions. The last is the number of pods
+     */
+    record Kind(
+            String namespace,
+            boolean overQuota,
+            Placement placement,
+            Set<String> types,
+            Map<String, String> avoided,
+            PlacementRequest.@Nullable Tie tie,
+            List<Object> nodeRules,
+            List<String> resources) {
+
+        static Kind of(Line line, boolean overQuota) {
+            Likeness likeness = line.likeness;
+            PodTemplate pod = largest(line.first().request()).template();
+            return new Kind(
+                    likeness.namespace(),
+                    overQuota,
+                    likeness.placement(),
+                    likeness.types(),
+                    likeness.avoided(),
+                    likeness.tie(),
+                    List.of(
+                            pod.nodeName(),
+                            pod.nodeSelector(),
+                            pod.tolerations(),
+                            pod.traits().runtimeClass()),
+                    demand(line, overQuota).amounts().entrySet().stream()
+                            .filter(need -> need.getValue() > 0)
+                            .map(Map.Entry::getKey)
+                            .sorted()
+                            .toList());
+        }
+    }
+
+    final Kind kind;
+
+    private final long number;
+    private final Accounts accounts;
+    private final SizeTree lines = new SizeTree();
+
+    /** Stands for all its lines before the filters. It is no workload, so no room is kept for it. */
+    private final PlacementRequest sample;
+
+    /** While it is awake: the clusters that have changed, and how far the search has come. */
+    private final Set<Cluster> changed = new LinkedHashSet<>();
+
+    private QueuedWorkload place;
+    private boolean costly;
+
+    Shelf(Kind kind, long number, Line first, Accounts accounts) {
+        this.kind = kind;
+        this.number = number;
+        this.accounts = accounts;
+        place = first.first();
+        PlacementRequest request = place.request();
+        sample = new PlacementRequest(
+                new UUID(0, 0),
+                request.namespace(),
+                "",
+                request.since(),
+                request.placement(),
+                List.of(largest(request)),
+                List.of(),
+                request.objects(),
+                request.avoided(),
+                null,
+                request.tie(),
+                false,
+                null,
+                Set.of(),
+                null);
+    }
+
+    /** Whether nothing but more room, or a change of a whole cluster, can help the line. */
+    static boolean canTake(Line line) {
+        PlacementRequest request = line.first().request();
+        return line.likeness.alone() == null
+                && !line.favoured
+                && !Effort.isCostly(request)
+                && line.first().otherwise() == null
+                && !request.dependsOnPeers()
+                && !line.waitsForItsClaims()
+                && request.podSets().stream().anyMatch(pods -> pods.replicas() > 0);
+    }
+
+    @Override
+    public QueuedWorkload first() {
+        return place;
+    }
+
+    @Override
+    public long tieBreak() {
+        return number;
+    }
+
+    boolean isEmpty() {
+        return lines.isEmpty();
+    }
+
+    /** Whether it has had a line that is costly to try, so that a search may be too. */
+    boolean isCostly() {
+        return costly;
+    }
+
+    void add(Line line) {
+        costly |= line.costly;
+        Resources demand = demand(line, kind.overQuota());
+        LongStream pods = LongStream.of(largest(line.first().request()).replicas());
+        lines.add(
+                line,
+                LongStream.concat(kind.resources().stream().mapToLong(demand::get), pods)
+                        .toArray());
+    }
+
+    void remove(Line line) {
+        lines.remove(line);
+    }
+
+    /**
+     * Starts a search from the first line. It must be asleep.
+     *
+     * @param look whether to look now, and to start none if there is no line to find
+     */
+    boolean startSearch(Collection<Cluster> clusters, boolean look) {
+        changed.addAll(clusters);
+        if (look && !lines.mayHold(fits())) {
+            return false;
+        }
+        place = lines.first(null, size -> true).orElseThrow().first();
+        return true;
+    }
+
+    /** Moves on to the next line that may fit now, which may be where it stands. It must be asleep. */
+    Optional<Line> search() {
+        Optional<Line> found = lines.first(place, fits());
+        found.ifPresentOrElse(line -> place = line.first(), changed::clear);
+        return found;
+    }
+
+    /** Moves past a line that has just been taken off. It must be asleep. */
+    boolean passOn() {
+        Optional<Line> next = lines.first(place, size -> true);
+        next.ifPresentOrElse(line -> place = line.first(), changed::clear);
+        return next.isPresent();
+    }
+
+    /** The first that may fit the cluster as it is now. */
+    Optional<Line> frontIn(Cluster cluster) {
+        return fitsIn(cluster).flatMap(fits -> lines.first(null, fits));
+    }
+
+    /** It drops the clusters that can take none of its lines. */
+    private Predicate<long[]> fits() {
+        if (kind.overQuota()) {
+            return size -> accounts.affords(kind.namespace(), amounts(size));
+        }
+        List<Predicate<long[]>> hopeful = new ArrayList<>();
+        changed.removeIf(cluster -> {
+            Optional<Predicate<long[]>> fits = fitsIn(cluster).filter(lines::mayHold);
+            fits.ifPresent(hopeful::add);
+            return fits.isEmpty();
+        });
+        return size -> hopeful.stream().anyMatch(fits -> fits.test(size));
+    }
+
+    private Optional<Predicate<long[]>> fitsIn(Cluster cluster) {
+        return Glance.at(cluster, sample, sample.podSets().get(0).template())
+                .map(glance -> size -> glance.mayFit(amounts(size), (int) size[size.length - 1]));
+    }
+
+    private Resources amounts(long[] size) {
+        Map<String, Long> amounts = new HashMap<>();
+        for (int i = 0; i < kind.resources().size(); i++) {
+            amounts.put(kind.resources().get(i), size[i]);
+        }
+        return new Resources(amounts);
+    }
+
+    /** Of a quota, all that the bundle takes. Of a node, the least that admission can make of its largest pod. */
+    private static Resources demand(Line line, boolean overQuota) {
+        PlacementRequest request = line.first().request();
+        if (overQuota) {
+            return Accounts.leastCost(request);
+        }
+        PodResources pod = largest(request).template().resources();
+        return new PodResources(pod.containers(), pod.podRequests(), pod.podLimits(), Resources.NONE).demand();
+    }
+
+    private static PodSet largest(PlacementRequest request) {
+        return request.podSets().stream()
+                .filter(pods -> pods.replicas() > 0)
+                .min(BundleFit.LARGEST_FIRST)
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.federation.server.core.scheduling.quota;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.facts.Scaling;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+
+/**
+ * The most pods that a runnable may have in one cluster.
+ *
+ * @param each the most that one of them requests
+ */
+public record PodCost(Resources each, int pods) {
+    public static final PodCost NONE = new PodCost(Resources.NONE, 0);
+
+    /** The replicas are those that it should have now. Those of a CronJob or DaemonSet are not looked at. */
+    public static PodCost of(PodSet pods, int replicas, Cluster cluster) {
+        int count = switch (pods.kind()) {
+            case DAEMON_SET -> DaemonNodes.count(pods.template(), cluster);
+            case CRON_JOB -> pods.replicas();
+            case POD, JOB, DEPLOYMENT, REPLICA_SET, STATEFUL_SET -> replicas;
+        };
+        Scaling scaling = pods.scaling();
+        return new PodCost(cluster.requestsOf(pods.template()), scaling == null ? count : scaling.mostPods(count));
+    }
+
+    /**
+     * Until an update is complete, a Deployment or StatefulSet can make any of its pods from the earlier template, and
+     * an autoscaler that the update drops goes on scaling it.
+     */
+    public PodCost duringUpdateFrom(PodCost earlier, RunnableKind kind, boolean dropsAutoscaler) {
+        boolean mixesTemplates = kind == RunnableKind.DEPLOYMENT || kind == RunnableKind.STATEFUL_SET;
+        return new PodCost(
+                mixesTemplates ? each.max(earlier.each) : each,
+                dropsAutoscaler && !kind.runsOnce() ? Math.max(pods, earlier.pods) : pods);
+    }
+
+    public Resources total() {
+        return each.times(pods);
+    }
+}

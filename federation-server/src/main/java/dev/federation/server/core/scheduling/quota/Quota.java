@@ -1,0 +1,200 @@
+package dev.federation.server.core.scheduling.quota;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.facts.Scaling;
+import dev.federation.api.projection.Autoscalers;
+import dev.federation.api.text.Quantities;
+import dev.federation.server.core.scheduling.Decision;
+import dev.federation.server.core.scheduling.fleet.ExistingCopy;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * Whether a namespace can afford more. Its messages leave out what is in use, or every pod that ends would rewrite
+ * every workload that waits.
+ */
+public record Quota(NamespaceTerms terms, Usage usage) {
+    /** Stands for a runnable in the one charge that all the candidates of a race share. */
+    public static final String CANDIDATES = "candidates";
+
+    /** Why it cannot afford this much more. */
+    public Optional<String> objection(Resources more) {
+        Resources quota = terms.quota();
+        Resources used = usage.most();
+        List<String> lacking = new TreeMap<>(more.amounts())
+                .entrySet().stream()
+                        .filter(need -> need.getValue() > 0 && quota.amounts().containsKey(need.getKey()))
+                        .filter(need -> need.getValue() > quota.get(need.getKey()) - used.get(need.getKey()))
+                        .map(need -> describe(need.getKey(), need.getValue(), quota.get(need.getKey())))
+                        .toList();
+        return lacking.isEmpty() ? Optional.empty() : Optional.of(over("it needs " + String.join("; and ", lacking)));
+    }
+
+    /** Why it cannot afford these placements. A runnable that is updated is credited its own charge. */
+    public Optional<String> objection(QueuedWorkload ticket, List<Decision.Chosen> chosen) {
+        Totals more = new Totals();
+        Set<String> counted = new LinkedHashSet<>();
+        for (Decision.Chosen one : chosen) {
+            List<PodSet> podSets = ticket.variants().podSets(ticket.request().podSets(), one.cut());
+            Optional<String> problem = uncountable(one.request(), podSets).or(() -> slowPods(one));
+            if (problem.isPresent()) {
+                return problem.map(this::over);
+            }
+            add(one, podSets, more, counted);
+        }
+        return objection(more.positive())
+                .map(why ->
+                        counted.stream().limit(3).map(note -> ". " + note).collect(Collectors.joining("", why, "")));
+    }
+
+    /** Whether it can afford that this further candidate wins, whose overrides may ask for more than the others'. */
+    public boolean affordsCandidate(Decision.Chosen candidate) {
+        Totals more = new Totals();
+        add(candidate, candidate.request().podSets(), more, new HashSet<>());
+        usage.chargesOf(candidate.ticket().id()).forEach((owner, charge) -> {
+            if (owner.runnable().equals(CANDIDATES)) {
+                more.add(charge.most().total(), -1);
+            }
+        });
+        return uncountable(candidate.request(), candidate.request().podSets()).isEmpty()
+                && objection(more.positive()).isEmpty();
+    }
+
+    /** The notes say where more is counted than a reader of the bundle's replicas would expect. */
+    private void add(Decision.Chosen one, List<PodSet> podSets, Totals more, Set<String> notes) {
+        Set<ObjectRef> changed =
+                one.request().podSets().stream().map(PodSet::ref).collect(Collectors.toSet());
+        Map<String, PodCost> earlier = new HashMap<>(earlierCosts(one));
+        ExistingCopy copy = one.ticket().copyIn(one.cluster()).orElse(null);
+        boolean dropsAutoscaler =
+                copy != null && !autoscalers(one.request().objects()).containsAll(autoscalers(copy.objects()));
+        for (PodSet pods : podSets) {
+            PodCost before = requireNonNullElse(earlier.remove(pods.ref().id()), PodCost.NONE);
+            if (pods.kind().runsOnce() && !changed.contains(pods.ref())) {
+                continue;
+            }
+            PodCost written = PodCost.of(pods, pods.replicas(), one.cluster());
+            PodCost cost = written.duringUpdateFrom(before, pods.kind(), dropsAutoscaler);
+            more.add(cost.total(), 1);
+            if (copy != null) {
+                more.add(
+                        usage.replacedBy(
+                                new PodFact.Owner(copy.attempt(), pods.ref().id())),
+                        -1);
+            }
+            if (cost.pods() != pods.replicas()) {
+                notes.add(pods.ref() + " counts with the " + cost.pods() + " pods that it may have in "
+                        + one.cluster().name());
+            }
+            if (!cost.each().equals(written.each()) && cost.pods() > before.pods()) {
+                notes.add(pods.ref()
+                        + " can make its new replicas from its earlier template; change that first, and then scale");
+            }
+            boolean rolls = copy != null
+                    && !before.equals(PodCost.NONE)
+                    && changed.contains(pods.ref())
+                    && !copy.samePods().contains(pods.ref().id());
+            int surge = rolls && pods.scaling() != null ? pods.scaling().surgeBeyondDefault(cost.pods()) : 0;
+            if (surge > 0) {
+                more.add(written.each().times(surge), 1);
+                notes.add("The maxSurge of " + pods.ref() + " counts where it is above " + Scaling.DEFAULT_MAX_SURGE);
+            }
+        }
+        // What is dropped stays until the new services are available. Where there are none, it makes way at once.
+        Optional.ofNullable(one.request().running())
+                .ifPresent(running -> running.owners()
+                        .forEach(owner -> more.add(
+                                earlier.getOrDefault(owner.runnable(), PodCost.NONE)
+                                        .total(),
+                                -1)));
+    }
+
+    /** By runnable id, what the copy that a placement updates is charged. */
+    public Map<String, PodCost> earlierCosts(Decision.Chosen one) {
+        AttemptId attempt =
+                one.ticket().copyIn(one.cluster()).map(ExistingCopy::attempt).orElse(null);
+        return attempt == null
+                ? Map.of()
+                : usage.chargesOf(attempt.workload()).entrySet().stream()
+                        .filter(charge -> charge.getKey().attempt().equals(attempt))
+                        .collect(Collectors.toUnmodifiableMap(
+                                charge -> charge.getKey().runnable(),
+                                charge -> charge.getValue().most()));
+    }
+
+    /** The names of the autoscalers among these objects. */
+    public static Set<String> autoscalers(List<NamedObject> objects) {
+        return objects.stream()
+                .map(NamedObject::ref)
+                .filter(ref -> ref.groupKind().equals(Autoscalers.KIND))
+                .map(ObjectRef::name)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** An update is credited pods that have yet to end, so one update after another could pile them up. */
+    private Optional<String> slowPods(Decision.Chosen one) {
+        if (!one.request().isUpdate()) {
+            return Optional.empty();
+        }
+        Resources used = usage.most();
+        Resources terminating = usage.terminating();
+        return terms.quota().amounts().keySet().stream()
+                .sorted()
+                .filter(resource -> terminating.get(resource) > 0
+                        && used.get(resource) > terms.quota().get(resource))
+                .filter(resource -> one.request().podSets().stream()
+                        .anyMatch(pods ->
+                                one.cluster().requestsOf(pods.template()).get(resource) > 0))
+                .findFirst()
+                .map(resource -> "the update waits for terminating pods, with which the namespace uses more than its "
+                        + Quantities.format(resource, terms.quota().get(resource)) + " " + resource);
+    }
+
+    /** Why the bundle could make pods that nothing is charged for. */
+    private static Optional<String> uncountable(PlacementRequest request, List<PodSet> podSets) {
+        Set<String> strays = autoscalers(request.objects());
+        for (PodSet pods : podSets) {
+            Scaling scaling = pods.scaling();
+            if (scaling == null) {
+                // A revision of release 0.1.0 does not say what its autoscalers scale.
+                strays.removeIf(any -> !pods.kind().runsOnce());
+            } else if (scaling.kept()) {
+                return Optional.of(pods.ref() + " or its autoscaler has helm.sh/resource-policy: keep, and"
+                        + " would go on making pods that cannot be counted; remove that annotation");
+            } else {
+                strays.removeAll(scaling.autoscalers().keySet());
+            }
+        }
+        return strays.stream()
+                .findFirst()
+                .map(name -> "HorizontalPodAutoscaler " + name
+                        + " scales nothing in this bundle, so its pods cannot be counted; send it with what it scales");
+    }
+
+    private String over(String why) {
+        return "Over the quota of namespace " + terms.namespace() + ": " + why;
+    }
+
+    private static String describe(String resource, long need, long quota) {
+        return Quantities.format(resource, need) + " " + resource + ", more than "
+                + (need > quota ? "the whole " : "is left of ") + Quantities.format(resource, quota);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.federation.server.core.scheduling.strategy;
+
+import dev.federation.api.facts.Resources;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.model.Room;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The emptiest cluster. Its load is the largest share in use, by bound and held pods, of CPU, memory and whatever else
+ * the bundle asks for.
+ */
+final class LeastLoaded implements Strategy {
+    @Override
+    public Comparator<Cluster> order(PlacementRequest request) {
+        Set<String> resources = new HashSet<>(List.of(Resources.CPU, Resources.MEMORY));
+        request.podSets()
+                .forEach(pods -> resources.addAll(
+                        pods.template().resources().demand().amounts().keySet()));
+        Map<Cluster, Double> loads = new HashMap<>();
+        return Comparator.comparingDouble(
+                cluster -> loads.computeIfAbsent(cluster, unused -> load(cluster, resources)));
+    }
+
+    private static double load(Cluster cluster, Set<String> resources) {
+        Room room = cluster.ledger().settle().nodes().room();
+        return resources.stream().mapToDouble(room::shareInUse).max().orElseThrow();
+    }
+}

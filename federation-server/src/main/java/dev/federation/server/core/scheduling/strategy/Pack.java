@@ -1,0 +1,13 @@
+package dev.federation.server.core.scheduling.strategy;
+
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import java.util.Comparator;
+
+/** The fullest cluster, which keeps the others free for large work or for scaling down. */
+final class Pack implements Strategy {
+    @Override
+    public Comparator<Cluster> order(PlacementRequest request) {
+        return new LeastLoaded().order(request).reversed();
+    }
+}

@@ -1,0 +1,16 @@
+package dev.federation.server.core.scheduling.strategy;
+
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import java.util.Comparator;
+
+/**
+ * The cluster that was picked longest ago. One counter modulo the matching clusters would starve some of them as soon
+ * as two selectors alternate.
+ */
+final class RoundRobin implements Strategy {
+    @Override
+    public Comparator<Cluster> order(PlacementRequest request) {
+        return Comparator.comparingLong(Cluster::lastPicked).thenComparing(Cluster::name);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.federation.server.core.scheduling.volume;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.ClaimSpec;
+import dev.federation.api.facts.NodeSelector;
+import dev.federation.api.facts.StorageClassFact;
+import dev.federation.api.facts.VolumeFact;
+import dev.federation.server.core.scheduling.model.AssumedClaims;
+import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Looks a claim up, and says what it asks of a node. */
+final class ClaimLookup {
+    private final Catalog catalog;
+    private final AssumedClaims assumed;
+
+    ClaimLookup(ClusterModel cluster) {
+        catalog = cluster.catalog();
+        assumed = cluster.assumedClaims();
+    }
+
+    /**
+     * A claim that is in the cluster counts, even if the bundle brings one of that name: a kept claim is reused.
+     *
+     * @param again whether an earlier volume of the pod names it. kube-scheduler seeks a volume for each mention
+     */
+    Need need(String namespace, String name, @Nullable ClaimSpec brought, boolean again) {
+        String id = namespace + "/" + name;
+        ClaimFact claim = catalog.claim(id).orElse(null);
+        if (claim == null) {
+            return brought == null
+                    ? new Need.Impossible("Claim " + name + " does not exist")
+                    : unbound(id, name, brought, "", true, again);
+        }
+        return switch (claim.state()) {
+            case DELETING -> new Need.Impossible("Claim " + name + " is being deleted");
+            case LOST -> new Need.Impossible("Claim " + name + " has lost its volume");
+            case BOUND -> named(name, claim.spec().volumeName());
+            case UNBOUND -> unbound(id, name, claim.spec(), claim.selectedNode(), brought != null, again);
+        };
+    }
+
+    private Need named(String claim, String volume) {
+        return catalog.volume(volume)
+                .<Need>map(found -> new Need.Volume(found, null))
+                .orElse(new Need.Impossible("Volume " + volume + " of claim " + claim + " does not exist"));
+    }
+
+    /** One of our own claims is about to be bound. Another's that is not bound by now is stuck. */
+    private Need unbound(String id, String name, ClaimSpec spec, String selectedNode, boolean ours, boolean again) {
+        String className = requireNonNullElse(
+                spec.storageClass(),
+                catalog.defaultStorageClass().map(StorageClassFact::name).orElse(""));
+        Optional<StorageClassFact> storage = catalog.storageClass(className);
+        boolean delayed = spec.volumeName().isEmpty()
+                && storage.filter(StorageClassFact::waitsForConsumer).isPresent();
+        if (!delayed && !ours) {
+            return new Need.Impossible("Claim " + name + " is not bound, and does not wait for a pod");
+        }
+        if (!spec.volumeName().isEmpty()) {
+            return named(name, spec.volumeName());
+        }
+        Optional<AssumedClaims.Binding> earlier = assumed.of(id);
+        Optional<VolumeFact> promised = earlier.flatMap(binding -> catalog.volume(binding.volume()));
+        if (promised.isPresent()) {
+            return new Need.Volume(promised.get(), id);
+        }
+        Optional<NodeSelector> places =
+                storage.filter(StorageClassFact::provisions).map(StorageClassFact::allowedTopologies);
+        List<VolumeFact> volumes = selectedNode.isEmpty() && earlier.isEmpty()
+                ? matching(id, className, spec, again && delayed)
+                : List.of();
+        if (!delayed) {
+            return volumes.stream()
+                    .findFirst()
+                    .<Need>map(volume -> new Need.Volume(volume, id))
+                    .or(() -> places.map(Need.Provisioned::new))
+                    .orElse(new Need.Impossible("No volume matches claim " + name + ", and "
+                            + (className.isEmpty() ? "no StorageClass" : "no StorageClass " + className)
+                            + " can provision one"));
+        }
+        // A volume that is being made for one node serves other nodes only if it can be shared.
+        boolean shareable = spec.accessModes().stream().anyMatch(mode -> mode.endsWith("Many"));
+        String only = selectedNode.isEmpty() && !shareable
+                ? earlier.map(AssumedClaims.Binding::node).orElse("")
+                : selectedNode;
+        return new Need.Delayed(
+                id,
+                spec.bytes(),
+                volumes,
+                node -> (only.isEmpty() || only.equals(node.name()))
+                        && places.filter(allowed -> allowed.matches(node)).isPresent());
+    }
+
+    /** A volume that is kept for the claim is its only choice, the first time. */
+    private List<VolumeFact> matching(String claim, String className, ClaimSpec spec, boolean again) {
+        Predicate<VolumeFact> suitable =
+                volume -> className.equals(requireNonNullElse(volume.offer().storageClass(), ""))
+                        && volume.offer().bytes() >= spec.bytes()
+                        && volume.offer().volumeMode().equals(spec.volumeMode());
+        List<VolumeFact> kept =
+                catalog.volumesOf(claim).stream().filter(suitable).limit(1).toList();
+        return kept.isEmpty() || again
+                ? catalog.volumesOf("").stream()
+                        .filter(suitable)
+                        .filter(volume -> volume.available() && !assumed.isPromised(volume.name()))
+                        .filter(volume -> volume.offer().accessModes().containsAll(spec.accessModes())
+                                && spec.selector().matches(volume.labels()))
+                        .toList()
+                : kept;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.federation.server.core.scheduling.volume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.ClaimUse;
+import dev.federation.api.facts.NodeFact;
+import dev.federation.api.facts.VolumeFact;
+import dev.federation.server.core.scheduling.model.AssumedClaims;
+import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.IncomingPod;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One pod's claims in one cluster. It holds until the cluster changes. */
+public final class VolumePlan {
+    private final List<Need> needs = new ArrayList<>();
+    /** Smallest first, so that a small claim does not take the only volume that a large one could use. */
+    private final List<Need.Delayed> delayed;
+
+    public VolumePlan(IncomingPod pod, ClusterModel cluster) {
+        ClaimLookup lookup = new ClaimLookup(cluster);
+        Set<String> seen = new HashSet<>();
+        for (ClaimUse use : pod.template().claims()) {
+            String name = use.nameFor(pod.replica());
+            needs.add(lookup.need(pod.template().namespace(), name, use.spec(), !seen.add(name)));
+        }
+        delayed = all(Need.Delayed.class)
+                .sorted(Comparator.comparingLong(Need.Delayed::bytes))
+                .toList();
+    }
+
+    /** Why no node can serve the claims, if none can. */
+    public Optional<String> obstacle() {
+        return all(Need.Impossible.class).map(Need.Impossible::why).findFirst();
+    }
+
+    /** The volumes that the pod will have wherever it goes. */
+    public List<VolumeFact> fixedVolumes() {
+        return all(Need.Volume.class).map(Need.Volume::volume).toList();
+    }
+
+    /** Whether the node can reach those volumes, and any that will be provisioned before the pod is scheduled. */
+    public boolean reachesFixedVolumes(NodeFact node) {
+        return all(Need.Volume.class)
+                        .allMatch(need -> need.volume().nodeAffinity().matches(node))
+                && all(Need.Provisioned.class).allMatch(need -> need.places().matches(node));
+    }
+
+    /** What the unbound claims would get if the pod went to this node; empty if one would get nothing. */
+    public Optional<List<AssumedClaims.Binding>> bindingsOn(NodeFact node) {
+        List<AssumedClaims.Binding> bindings = new ArrayList<>();
+        all(Need.Volume.class)
+                .filter(need -> need.assumedFor() != null)
+                .forEach(need -> bindings.add(new AssumedClaims.Binding(
+                        requireNonNull(need.assumedFor()), need.volume().name(), node.name())));
+        for (Need.Delayed need : delayed) {
+            Optional<String> volume = need.volumes().stream()
+                    .filter(candidate -> candidate.nodeAffinity().matches(node))
+                    .map(VolumeFact::name)
+                    .filter(name -> bindings.stream()
+                            .noneMatch(binding -> binding.volume().equals(name)))
+                    .findFirst();
+            if (volume.isEmpty() && !need.provisionable().test(node)) {
+                return Optional.empty();
+            }
+            bindings.add(new AssumedClaims.Binding(need.claim(), volume.orElse(""), node.name()));
+        }
+        Set<String> claims = new HashSet<>();
+        bindings.removeIf(binding -> !claims.add(binding.claim()));
+        return Optional.of(bindings);
+    }
+
+    private <T extends Need> Stream<T> all(Class<T> type) {
+        return needs.stream().filter(type::isInstance).map(type::cast);
+    }
+}

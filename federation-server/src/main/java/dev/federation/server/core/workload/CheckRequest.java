@@ -1,0 +1,33 @@
+package dev.federation.server.core.workload;
+
+import java.time.Instant;
+import java.util.UUID;
+
+/**
+ * One check, asked about one revision, and if it runs a Job, about one cluster. It is the same after a restart.
+ *
+ * @param edition that of the check's definition
+ * @param cluster where the revision would run
+ * @param deadline when the permit times out
+ * @param clusterNumber that of a job check's {@link ClusterPermit}, and otherwise 0
+ * @param failover whether its Job prepares a cluster to take over from one that is lost or drained
+ */
+public record CheckRequest(
+        UUID workload,
+        WorkloadKey key,
+        int revision,
+        String check,
+        UUID edition,
+        String cluster,
+        Instant deadline,
+        int clusterNumber,
+        boolean failover) {
+    /** The same for the same question, and for no other. */
+    public UUID id() {
+        return new UUID(
+                workload.getMostSignificantBits() ^ edition.getMostSignificantBits(),
+                (workload.getLeastSignificantBits() ^ edition.getLeastSignificantBits())
+                        + revision
+                        + ((long) clusterNumber << 24));
+    }
+}

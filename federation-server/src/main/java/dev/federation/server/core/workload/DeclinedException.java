@@ -1,0 +1,22 @@
+package dev.federation.server.core.workload;
+
+/** A request that cannot be granted. Nothing has been changed when this is thrown. */
+public final class DeclinedException extends RuntimeException {
+    public enum Why {
+        NOT_FOUND,
+        CONFLICT,
+        UNPROCESSABLE,
+        TOO_MANY
+    }
+
+    private final Why why;
+
+    public DeclinedException(Why why, String message) {
+        super(message, null, false, false);
+        this.why = why;
+    }
+
+    public Why why() {
+        return why;
+    }
+}

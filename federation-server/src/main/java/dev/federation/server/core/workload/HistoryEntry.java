@@ -1,0 +1,16 @@
+package dev.federation.server.core.workload;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry in a workload's history.
+ *
+ * @param source for an event from a member, its UID there, by which a repeat is known
+ */
+public record HistoryEntry(
+        Instant at,
+        String reason,
+        String message,
+        @Nullable String cluster,
+        @Nullable String source) {}

@@ -1,0 +1,40 @@
+package dev.federation.server.core.workload;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** How a revision ended. It is final: only a new revision clears it. */
+public record Outcome(
+        boolean succeeded,
+        @Nullable Integer exitCode,
+        @Nullable String reason,
+        @Nullable String message,
+        Instant at) {
+    static final String INTERRUPTED = "Interrupted";
+    static final String CLUSTER_REMOVED = "ClusterRemoved";
+    static final String CANCELLED = "Cancelled";
+    static final String INVALID = "Invalid";
+    public static final String CHECK_FAILED = "CheckFailed";
+    public static final String PERMIT_TIMEOUT = "PermitTimeout";
+
+    /**
+     * Whether its Pods and Jobs may have run, or run still, without the server's seeing it. A failed permit says
+     * nothing of how the previous revision's attempt ended.
+     */
+    boolean leavesDoubt() {
+        return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason) || isOfPermit() || isCancellation();
+    }
+
+    /** Whether the revision never got its permit, so that whatever ran was an earlier one's. */
+    boolean isOfPermit() {
+        return CHECK_FAILED.equals(reason) || PERMIT_TIMEOUT.equals(reason);
+    }
+
+    public boolean isCancellation() {
+        return CANCELLED.equals(reason);
+    }
+
+    static Outcome failure(String reason, String message, Instant at) {
+        return new Outcome(false, null, reason, message, at);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.federation.server.core.workload;
+
+import java.util.List;
+
+/** What keeps a revision from going to a cluster. */
+public record PendingReason(String reason, String message) {
+    static final String QUEUED = "Queued";
+    static final String UNSCHEDULABLE = "Unschedulable";
+    static final String OVER_QUOTA = "OverQuota";
+    static final String CHECKS_PENDING = "ChecksPending";
+    static final String NOT_RESERVED_YET = "NotReservedYet";
+
+    /** Every reason for which a revision has not gone to a cluster. */
+    public static final List<String> REASONS =
+            List.of(QUEUED, UNSCHEDULABLE, OVER_QUOTA, CHECKS_PENDING, NOT_RESERVED_YET);
+
+    public static final PendingReason PAUSED =
+            new PendingReason(QUEUED, "The server was started with federation.start-paused, and places nothing");
+
+    public static PendingReason unschedulable(String why) {
+        return new PendingReason(UNSCHEDULABLE, why);
+    }
+
+    public static PendingReason overQuota(String why) {
+        return new PendingReason(OVER_QUOTA, why);
+    }
+}

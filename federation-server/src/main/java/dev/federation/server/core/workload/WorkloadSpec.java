@@ -1,0 +1,170 @@
+package dev.federation.server.core.workload;
+
+import dev.federation.api.facts.ClaimFact;
+import dev.federation.api.facts.ClaimUse;
+import dev.federation.api.facts.Feature;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.label.LabelSelector;
+import dev.federation.api.placement.Placement;
+import dev.federation.api.placement.Spread;
+import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
+import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.fleet.Variants;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What was submitted, without the documents themselves, which are stored encrypted.
+ *
+ * @param digest equal for submissions that mean the same
+ * @param services the selectors of its Services
+ * @param objects in the order in which to create them
+ * @param autoscaled the ids of the runnables whose replicas an autoscaler decides
+ * @param templates by the id of each Deployment and ReplicaSet, the digest of its pod template and its overrides
+ * @param features what an agent must be able to do to be given it
+ * @param keepsObjects whether some object stays in its cluster when the workload is deleted
+ */
+public record WorkloadSpec(
+        String digest,
+        Map<String, String> labels,
+        Placement placement,
+        List<PodSet> podSets,
+        List<LabelSelector> services,
+        List<NamedObject> objects,
+        Duration keptAfterFinish,
+        Set<String> autoscaled,
+        Map<String, String> templates,
+        Variants variants,
+        Set<Feature> features,
+        boolean keepsObjects) {
+    public Optional<NamedObject> find(ObjectRef ref) {
+        return objects.stream()
+                .filter(object -> object.ref().id().equals(ref.id()))
+                .findFirst();
+    }
+
+    /** Whether it ends by itself: it has runnables, and none is a service. */
+    public boolean finishes() {
+        return !podSets.isEmpty() && podSets.stream().allMatch(PodSet::finishes);
+    }
+
+    /** What one cluster gets of it. */
+    WorkloadSpec cutTo(ClusterOverrides cut) {
+        return cut.equals(ClusterOverrides.WHOLE) && variants.equals(Variants.NONE)
+                ? this
+                : new WorkloadSpec(
+                        digest,
+                        labels,
+                        placement,
+                        variants.podSets(podSets, cut),
+                        variants.services(services, cut),
+                        variants.objects(objects, cut, placement.replicas()),
+                        keptAfterFinish,
+                        autoscaled,
+                        templates,
+                        Variants.NONE,
+                        features,
+                        keepsObjects);
+    }
+
+    WorkloadSpec with(List<NamedObject> renamed) {
+        return new WorkloadSpec(
+                digest,
+                labels,
+                placement,
+                podSets,
+                services,
+                renamed,
+                keptAfterFinish,
+                autoscaled,
+                templates,
+                variants,
+                features,
+                keepsObjects);
+    }
+
+    /**
+     * Whether removing it can take a CronJob's run or a StatefulSet's PVCs along, unless the agent knows to spare them.
+     */
+    public boolean needsSafeRemoval() {
+        return podSets.stream()
+                .anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB
+                        || pods.template().claims().stream().anyMatch(ClaimUse::perPod));
+    }
+
+    /** Why a second copy of it may not start while the first may still run; empty if one may. */
+    public Optional<String> tiedDownBy() {
+        return tiedDownBy(false);
+    }
+
+    /** The same, but for a cluster that can be seen, whose agent can suspend a CronJob. */
+    Optional<String> tiedDownBy(boolean reachable) {
+        if (placement.failover() != null) {
+            return placement.failover() ? Optional.empty() : Optional.of("Its placement has failover: false");
+        }
+        Stream<PodSet> anywhere =
+                Stream.concat(podSets.stream(), variants.all().stream().flatMap(variant -> variant.podSets().stream()));
+        return runOnce().stream()
+                .findFirst()
+                .map(object -> object.ref() + " must not run twice")
+                .or(() -> anywhere.filter(pods -> !pods.template().claims().isEmpty())
+                        .findFirst()
+                        .map(pods -> pods.ref() + " has claims, whose data would stay behind"))
+                .or(() -> objects.stream()
+                        .filter(object -> object.ref().kind().equals(ClaimFact.KIND))
+                        .findFirst()
+                        .map(claim -> "The data in " + claim.ref() + " would stay behind"))
+                .or(() -> podSets.stream()
+                        .filter(pods -> placement.replicas() == Spread.TOGETHER)
+                        .filter(pods -> pods.kind() == RunnableKind.STATEFUL_SET
+                                || (pods.kind() == RunnableKind.CRON_JOB && !reachable))
+                        .findFirst()
+                        .map(pods -> pods.ref() + " must not run in two clusters"))
+                .or(() -> Optional.of("It has no runnable").filter(unused -> podSets.isEmpty()))
+                .map(why -> why + ", and its placement lacks failover: true");
+    }
+
+    Set<String> samePodsAs(WorkloadSpec other) {
+        return templates.keySet().stream()
+                .filter(id -> Objects.equals(templates.get(id), other.templates.get(id)))
+                .collect(Collectors.toSet());
+    }
+
+    boolean sharesClaimWith(WorkloadSpec other) {
+        return !Collections.disjoint(claimNames(), other.claimNames());
+    }
+
+    /** Those that it declares or mounts, but for the ephemeral ones of pods. */
+    private Set<String> claimNames() {
+        Stream<String> mounted = podSets.stream()
+                .flatMap(pods -> pods.template().claims().stream()
+                        .filter(use -> !use.perPod() || pods.kind() == RunnableKind.STATEFUL_SET))
+                .map(ClaimUse::name);
+        Stream<String> declared = objects.stream()
+                .map(NamedObject::ref)
+                .filter(ref -> ref.kind().equals(ClaimFact.KIND))
+                .map(ObjectRef::name);
+        return Stream.concat(declared, mounted).collect(Collectors.toSet());
+    }
+
+    NamedObject objectOf(PodSet pods) {
+        return find(pods.ref()).orElseThrow();
+    }
+
+    /** Its Pods and Jobs. */
+    public List<NamedObject> runOnce() {
+        return podSets.stream()
+                .filter(pods -> pods.kind().runsOnce())
+                .map(this::objectOf)
+                .toList();
+    }
+}

@@ -1,5 +1,0 @@
-/** What-if questions over REST: where a bundle would go, and why not elsewhere. */
-@NullMarked
-package dev.federation.server.explain;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,111 @@
+package dev.federation.server.feature.checks;
+
+import dev.federation.api.rest.Page;
+import dev.federation.api.text.Names;
+import dev.federation.server.core.journal.CheckDefinition;
+import dev.federation.server.feature.workload.Keys;
+import dev.federation.server.http.access.Caller;
+import dev.federation.server.http.access.Role;
+import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.problem.ApiProblem;
+import dev.federation.server.http.web.Bodies;
+import dev.federation.server.http.web.Paging;
+import dev.federation.server.http.web.Query;
+import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.store.database.Blocking;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The definitions of a namespace's checks. Anyone who reads there sees their names; only admins see their settings. */
+@RestController
+@RequestMapping("/api/v1/namespaces/{namespace}/checks")
+final class CheckRoutes {
+    private final Loop loop;
+    private final CheckStore store;
+    private final Definitions definitions;
+
+    CheckRoutes(Loop loop, CheckStore store, Definitions definitions) {
+        this.loop = loop;
+        this.store = store;
+        this.definitions = definitions;
+    }
+
+    @PutMapping("/{name}")
+    @Described(
+            id = "defineCheck",
+            summary = "Define or replace a check",
+            body = "CheckRequest",
+            returns = "CheckDefinition",
+            replies = {"200: Replaced", "201: Defined"})
+    Mono<ResponseEntity<ObjectNode>> define(
+            @PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        CheckDefinition.Key key = key(namespace, name);
+        return Bodies.json(exchange)
+                .flatMap(body -> Blocking.call(() -> definitions.read(key, body)))
+                .flatMap(definition -> loop.ask(plane -> plane.checks().define(definition))
+                        .map(created -> ResponseEntity.status(created ? HttpStatus.CREATED : HttpStatus.OK)
+                                .body(definitions.view(definition, true))));
+    }
+
+    @GetMapping("/{name}")
+    @Described(id = "getCheck", summary = "Read a check's definition", returns = "CheckDefinition", replies = "404")
+    Mono<ObjectNode> get(
+            @PathVariable String namespace,
+            @PathVariable String name,
+            @AuthenticationPrincipal Caller caller,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        CheckDefinition.Key key = key(namespace, name);
+        return Blocking.call(() -> definitions.view(
+                store.find(key).orElseThrow(() -> ApiProblem.notFound("There is no check " + namespace + "/" + name)),
+                caller.role() == Role.ADMIN));
+    }
+
+    @GetMapping
+    @Described(id = "listChecks", summary = "List a namespace's checks", returns = "CheckDefinitionPage")
+    Mono<Page<ObjectNode>> list(
+            @PathVariable String namespace,
+            @RequestParam @Nullable Integer limit,
+            @RequestParam("continue") @Nullable String next,
+            @AuthenticationPrincipal Caller caller,
+            ServerWebExchange exchange) {
+        Query.allowOnly(exchange, "limit", "continue");
+        Keys.namespace(namespace);
+        Paging paging = Paging.of(limit, next);
+        return Blocking.call(() -> paging.page(
+                store.list(namespace, paging.after(), paging.limit() + 1).stream()
+                        .map(definition -> definitions.view(definition, caller.role() == Role.ADMIN))
+                        .toList(),
+                view -> view.path("name").stringValue()));
+    }
+
+    @DeleteMapping("/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Described(id = "deleteCheck", summary = "Delete a check", replies = "404")
+    Mono<Void> delete(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        CheckDefinition.Key key = key(namespace, name);
+        return loop.tell(plane -> plane.checks().delete(key));
+    }
+
+    static CheckDefinition.Key key(String namespace, String name) {
+        Names.dnsLabelProblem(name).ifPresent(problem -> {
+            throw ApiProblem.unprocessable("check name: " + problem);
+        });
+        return new CheckDefinition.Key(Keys.namespace(namespace), name);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.federation.server.feature.checks.kind;
+
+import dev.federation.api.json.Field;
+import dev.federation.api.json.InvalidField;
+import dev.federation.api.rest.CheckType;
+import java.util.Set;
+
+/** One type of check. Every bean of this type is offered to admins. */
+public interface CheckKind {
+    CheckType type();
+
+    /**
+     * Reads a definition when an admin sends it, and again before each question, since the operator's limits may have
+     * changed. It may block.
+     *
+     * @param settings the definition without {@code type} and {@code required}
+     * @throws InvalidField if it is wrong
+     */
+    Check read(String namespace, Field settings);
+
+    /** The settings whose values no reply shows. Of a map, the keys are still shown. */
+    default Set<String> secretSettings() {
+        return Set.of();
+    }
+}

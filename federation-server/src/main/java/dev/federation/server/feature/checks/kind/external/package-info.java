@@ -1,0 +1,5 @@
+/** The check that a person or another pipeline answers. */
+@NullMarked
+package dev.federation.server.feature.checks.kind.external;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,53 @@
+package dev.federation.server.feature.checks.kind.http;
+
+import dev.federation.server.http.access.Identified;
+import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.problem.ApiProblem;
+import dev.federation.server.http.web.Bodies;
+import dev.federation.server.http.web.Query;
+import java.util.Objects;
+import java.util.UUID;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Stands outside the roles: only the question's own token opens it, and that token opens nothing else. */
+@RestController
+class CallbackRoute {
+    private final Callbacks callbacks;
+
+    CallbackRoute(Callbacks callbacks) {
+        this.callbacks = callbacks;
+    }
+
+    @PostMapping(Callbacks.PATH + "{id}")
+    @Described(
+            id = "answerCallback",
+            summary = "Answer an http check's question",
+            body = "CallbackAnswer",
+            replies = {"202: The answer is taken", "409: The question is not open"})
+    Mono<ResponseEntity<Void>> answer(ServerWebExchange exchange, @PathVariable UUID id) {
+        String header = exchange.getRequest().getHeaders().getFirst(HttpHeaders.AUTHORIZATION);
+        String[] words = Objects.requireNonNullElse(header, "").strip().split(" +", 2);
+        if (words.length != 2 || !words[0].equalsIgnoreCase("Bearer") || !callbacks.isTokenFor(id, words[1])) {
+            throw ApiProblem.of(
+                            HttpStatus.UNAUTHORIZED,
+                            "a callback needs its question's callback.token, as Authorization: Bearer <token>")
+                    .withHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"federation\"");
+        }
+        new Identified("callback " + id, null).noteIn(exchange);
+        Query.allowOnly(exchange);
+        return Bodies.json(exchange).map(body -> {
+            if (!callbacks.answer(id, Answer.read(body.only("outcome", "message")))) {
+                throw ApiProblem.conflict("the question is not open: it was answered, timed out or superseded."
+                        + " If the server has just restarted, it will ask again");
+            }
+            return ResponseEntity.accepted().build();
+        });
+    }
+}

@@ -1,0 +1,5 @@
+/** The check that posts a signed description of the workload, and is answered at once or by callback. */
+@NullMarked
+package dev.federation.server.feature.checks.kind.http;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,114 @@
+package dev.federation.server.feature.checks.kind.keptn;
+
+import dev.federation.api.rest.CheckOutcome;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.server.core.scheduling.RejectionSummary;
+import dev.federation.server.core.workload.CheckResult;
+import dev.federation.server.feature.checks.kind.Check;
+import dev.federation.server.feature.checks.kind.Subject;
+import dev.federation.server.runtime.agents.SideChannel;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Passes once the KeptnWorkloadVersion of every runnable has passed with that runnable's images, and fails with the
+ * first that fails. The name alone proves nothing, since the submitter writes what it is made of.
+ */
+record KeptnCheck(SideChannel agents, String cluster, String namespace) implements Check {
+    /** A pending verdict must stand this long, so that a member which keeps changing its word costs no commits. */
+    private static final Duration SETTLED = Duration.ofMillis(200);
+
+    @Override
+    public Flux<CheckResult> ask(Subject subject) {
+        Map<String, Set<String>> imagesByName = new LinkedHashMap<>();
+        try {
+            subject.all()
+                    .forEach(runnable -> imagesByName
+                            .computeIfAbsent(KeptnName.of(runnable), unused -> new LinkedHashSet<>())
+                            .addAll(Subject.imagesOf(runnable).toList()));
+        } catch (KeptnName.Underivable e) {
+            return Flux.just(CheckResult.failed(String.valueOf(e.getMessage()), "the server"));
+        }
+        if (imagesByName.isEmpty()) {
+            return Flux.just(
+                    CheckResult.failed("The workload has no pods, so it has no KeptnWorkloadVersion", "the server"));
+        }
+        List<Flux<CheckResult>> each = imagesByName.entrySet().stream()
+                .map(version -> follow(version.getKey(), version.getValue()))
+                .toList();
+        return Flux.combineLatest(each, this::together)
+                .takeUntil(CheckResult::isFinal)
+                .switchMap(verdict -> verdict.isFinal()
+                        ? Mono.just(verdict)
+                        : Mono.just(verdict).delayElement(SETTLED))
+                .distinctUntilChanged();
+    }
+
+    private Flux<CheckResult> follow(String name, Set<String> images) {
+        String object = "KeptnWorkloadVersion " + namespace + "/" + name + " in cluster " + cluster;
+        return agents.ask(cluster, new Request.WatchKeptn(namespace, name))
+                .map(reply -> judge(object, reply, images))
+                .startWith(CheckResult.pending(object + ": its agent has yet to answer"))
+                .takeUntil(CheckResult::isFinal)
+                .onBackpressureLatest();
+    }
+
+    private CheckResult judge(String object, Reply reply, Set<String> images) {
+        if (reply instanceof Reply.Unavailable unavailable) {
+            return CheckResult.pending(object + ": " + unavailable.why());
+        }
+        Reply.KeptnStatus version = (Reply.KeptnStatus) reply;
+        String status = version.evaluation();
+        String message = object + ": its preDeploymentEvaluationStatus is " + (status.isEmpty() ? "not set" : status);
+        return switch (status) {
+            case "Succeeded" -> compare(message, version.owner(), images);
+            case "Failed", "Deprecated", "Warning" -> CheckResult.failed(message, "cluster " + cluster);
+            default -> CheckResult.pending(message);
+        };
+    }
+
+    private CheckResult compare(String succeeded, Reply.KeptnStatus.@Nullable Owner owner, Set<String> images) {
+        if (owner == null) {
+            return CheckResult.pending(
+                    succeeded + ", but that cluster's agent is too old to say for which images; upgrade the agent");
+        }
+        String by = "cluster " + cluster;
+        List<String> others =
+                images.stream().filter(image -> !owner.images().contains(image)).toList();
+        if (!others.isEmpty()) {
+            return CheckResult.failed(
+                    succeeded + ", but not for image " + RejectionSummary.some(others) + ": " + owner.object() + " has "
+                            + RejectionSummary.some(owner.images()),
+                    by);
+        }
+        return owner.newer()
+                ? CheckResult.failed(
+                        succeeded + ", but " + owner.object() + " has changed since Keptn evaluated that version; "
+                                + "give the change a version of its own",
+                        by)
+                : CheckResult.passed(succeeded, by);
+    }
+
+    private CheckResult together(Object[] latest) {
+        List<CheckResult> all =
+                Arrays.stream(latest).map(CheckResult.class::cast).toList();
+        return Stream.of(CheckOutcome.FAILED, CheckOutcome.PENDING)
+                .flatMap(outcome -> all.stream().filter(verdict -> verdict.outcome() == outcome))
+                .findFirst()
+                .orElseGet(() -> all.size() == 1
+                        ? all.get(0)
+                        : CheckResult.passed(
+                                "All " + all.size() + " KeptnWorkloadVersions in cluster " + cluster + " have passed",
+                                "cluster " + cluster));
+    }
+}

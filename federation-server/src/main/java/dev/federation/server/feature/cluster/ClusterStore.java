@@ -1,0 +1,91 @@
+package dev.federation.server.feature.cluster;
+
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.fleet.MemberStatus;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.http.access.KnownClusters;
+import dev.federation.server.runtime.loop.Participant;
+import dev.federation.server.store.database.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.springframework.core.annotation.Order;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
+
+/** Stores registrations through JPA, and standings, which change with every placement, in JDBC batches. */
+@Component
+@Order(Participant.CLUSTERS)
+final class ClusterStore implements Participant, KnownClusters {
+    private static final String SAVE_STANDING = """
+            insert into cluster_standing (cluster, uid, agent_version, last_seen, silent_millis, last_picked, offline)
+            values (?, ?, ?, ?, ?, ?, ?)
+            on conflict (cluster) do update set uid = excluded.uid, agent_version = excluded.agent_version,
+                last_seen = excluded.last_seen, silent_millis = excluded.silent_millis,
+                last_picked = excluded.last_picked, offline = excluded.offline""";
+
+    private final ClusterRepository repository;
+    private final JdbcTemplate jdbc;
+
+    ClusterStore(ClusterRepository repository, JdbcTemplate jdbc) {
+        this.repository = repository;
+        this.jdbc = jdbc;
+    }
+
+    @Override
+    public boolean exists(String name) {
+        return repository.existsById(name);
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        Map<String, MemberStatus> standings =
+                jdbc.query("select * from cluster_standing", (row, number) -> standing(row)).stream()
+                        .collect(Collectors.toMap(MemberStatus::cluster, Function.identity()));
+        for (StoredCluster stored : repository.findAll()) {
+            Registration registration = stored.registration();
+            plane.registry()
+                    .restore(
+                            registration,
+                            standings.getOrDefault(registration.name(), MemberStatus.unknown(registration.name())));
+        }
+    }
+
+    @Override
+    public void write(TurnChanges changes) {
+        if (!changes.unregistered().isEmpty()) {
+            repository.deleteAllByIdInBatch(changes.unregistered());
+        }
+        if (!changes.registered().isEmpty()) {
+            repository.saveAllAndFlush(
+                    changes.registered().stream().map(StoredCluster::new).toList());
+        }
+        Sql.batch(jdbc, SAVE_STANDING, changes.standings(), (row, standing) -> {
+            row.setString(1, standing.cluster());
+            row.setString(2, standing.uid());
+            row.setString(3, standing.agentVersion());
+            row.setObject(4, Sql.time(standing.lastSeen()), Types.TIMESTAMP_WITH_TIMEZONE);
+            row.setLong(5, standing.silentFor().toMillis());
+            row.setLong(6, standing.lastPicked());
+            row.setBoolean(7, standing.offline());
+        });
+    }
+
+    private static MemberStatus standing(ResultSet row) throws SQLException {
+        OffsetDateTime lastSeen = row.getObject("last_seen", OffsetDateTime.class);
+        return new MemberStatus(
+                row.getString("cluster"),
+                row.getString("uid"),
+                row.getString("agent_version"),
+                lastSeen == null ? null : lastSeen.toInstant(),
+                Duration.ofMillis(row.getLong("silent_millis")),
+                row.getLong("last_picked"),
+                row.getBoolean("offline"));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.federation.server.feature.snapshot;
+
+import dev.federation.api.rest.ClusterView;
+import dev.federation.server.http.limits.Parsing;
+import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.web.Bodies;
+import dev.federation.server.http.web.Query;
+import dev.federation.server.ops.settings.LimitSettings;
+import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.store.database.Blocking;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Loads a dump into a cluster that has no agent, for what-if questions. */
+@RestController
+final class SnapshotRoutes {
+    private static final int MAX_BYTES = 256 << 20;
+
+    private final Loop loop;
+    private final WriteBehind writer;
+    private final LimitSettings limits;
+
+    SnapshotRoutes(Loop loop, WriteBehind writer, LimitSettings limits) {
+        this.limits = limits;
+        this.loop = loop;
+        this.writer = writer;
+    }
+
+    @PutMapping("/api/v1/clusters/{name}/snapshot")
+    @Described(
+            id = "loadClusterSnapshot",
+            summary = "Load a dump into a cluster, for what-if questions",
+            body = "Dump",
+            replies = {"404", "409: It has an agent or workloads"})
+    Mono<ClusterView> load(@PathVariable String name, ServerWebExchange exchange) {
+        Query.allowOnly(exchange);
+        return Bodies.bytes(exchange, MAX_BYTES)
+                .flatMap(body -> Parsing.of(body, dump -> Dump.read(dump, limits.snapshotMemoryBytes())))
+                .flatMap(model -> loop.ask(plane -> plane.registry().loadDump(name, model)))
+                // No agent will send this one again, so it is stored before it is acknowledged.
+                .flatMap(view -> Blocking.call(() -> {
+                    writer.save(name);
+                    return view;
+                }));
+    }
+}

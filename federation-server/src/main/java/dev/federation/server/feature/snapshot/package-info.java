@@ -1,0 +1,5 @@
+/** Stores the members' snapshots, behind the decisions, so that a restarted server can answer reads at once. */
+@NullMarked
+package dev.federation.server.feature.snapshot;
+
+import org.jspecify.annotations.NullMarked;

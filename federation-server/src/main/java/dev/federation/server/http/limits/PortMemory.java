@@ -1,0 +1,69 @@
+package dev.federation.server.http.limits;
+
+import dev.federation.server.ops.settings.HeapBudget;
+import io.netty.channel.Channel;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import reactor.core.publisher.Mono;
+
+/**
+ * What the connections of one port hold, apart from requests that a token's limits count. No connection is refused
+ * for being late: older ones make room for it, so an agent, an admin or a probe always gets in.
+ */
+final class PortMemory {
+    /** A new connection has this long to send its request. Meanwhile later ones wait in the kernel's backlog. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
+
+    /** They have sent nothing yet, or a first request whose token is being checked. */
+    final ConnectionPool<MeteredConnection> fresh;
+
+    /** They are between two requests, or have sent half of one. */
+    final ConnectionPool<MeteredConnection> idle;
+
+    /** They have a reply that their socket does not take. */
+    final ConnectionPool<MeteredConnection> stalled;
+
+    private final Channel listener;
+    private final AtomicBoolean paused = new AtomicBoolean();
+
+    PortMemory(Channel listener, HeapBudget budget) {
+        this.listener = listener;
+        long bytesOfFiles = budget.openFiles() / 10 * MeteredConnection.CONNECTION_BYTES;
+        fresh = new ConnectionPool<>(Math.min(budget.newConnectionBytes(), bytesOfFiles));
+        idle = new ConnectionPool<>(Math.min(budget.idleConnectionBytes(), bytesOfFiles));
+        stalled = new ConnectionPool<>(budget.unsentReplyBytes());
+    }
+
+    /** Call after the pool has grown. */
+    void makeRoom(ConnectionPool<MeteredConnection> pool) {
+        boolean isFresh = pool.equals(fresh);
+        evict(pool, isFresh ? GRACE : Duration.ZERO);
+        if (isFresh && fresh.isOverfull() && paused.compareAndSet(false, true)) {
+            listener.config().setAutoRead(false);
+            resumeSoon();
+        }
+    }
+
+    private void resumeSoon() {
+        Mono.delay(LOOK_AGAIN).subscribe(tick -> {
+            evict(fresh, GRACE);
+            if (fresh.isOverfull() && listener.isOpen()) {
+                resumeSoon();
+            } else if (listener.isOpen()) {
+                listener.config().setAutoRead(true);
+                paused.set(false);
+            }
+        });
+    }
+
+    private static void evict(ConnectionPool<MeteredConnection> pool, Duration leastAge) {
+        Optional<MeteredConnection> next;
+        do {
+            next = pool.evict(leastAge.toNanos(), System.nanoTime());
+            next.ifPresent(connection -> connection.evictFrom(pool));
+        } while (next.isPresent());
+    }
+}

@@ -1,0 +1,29 @@
+package dev.federation.server.http.openapi;
+
+import dev.federation.server.http.web.Paths;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.Order;
+import org.springframework.security.config.web.server.ServerHttpSecurity;
+import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.security.web.server.context.NoOpServerSecurityContextRepository;
+
+/** The description is the same on every server, so it needs no token. One may be typed into its page, though. */
+@Configuration(proxyBeanMethods = false)
+class DocsSecurity {
+    private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:;"
+            + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+    @Bean
+    @Order(2)
+    SecurityWebFilterChain openDocs(ServerHttpSecurity http) {
+        return http.securityMatcher(
+                        Paths.matcher(Paths.anyOf(DocsRoutes.YAML, DocsRoutes.JSON, DocsRoutes.PAGE, DocsRoutes.ASSET)))
+                .csrf(ServerHttpSecurity.CsrfSpec::disable)
+                .logout(ServerHttpSecurity.LogoutSpec::disable)
+                .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)
+                .securityContextRepository(NoOpServerSecurityContextRepository.getInstance())
+                .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(POLICY)))
+                .build();
+    }
+}

@@ -1,5 +1,0 @@
-/** Which server is active, and the fence that keeps every other from writing. */
-@NullMarked
-package dev.federation.server.lease;
-
-import org.jspecify.annotations.NullMarked;

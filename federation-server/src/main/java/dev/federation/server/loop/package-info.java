@@ -1,8 +1,0 @@
-/**
- * The one writer: the thread that owns the control plane, commits each turn in one transaction, and only then answers
- * and sends.
- */
-@NullMarked
-package dev.federation.server.loop;
-
-import org.jspecify.annotations.NullMarked;

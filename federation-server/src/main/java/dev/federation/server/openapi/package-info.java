@@ -1,5 +1,0 @@
-/** The API's description: the annotation that it is generated from, and the routes that serve it and its page. */
-@NullMarked
-package dev.federation.server.openapi;
-
-import org.jspecify.annotations.NullMarked;

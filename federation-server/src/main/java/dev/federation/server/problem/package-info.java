@@ -1,5 +1,0 @@
-/** Turns every failed request into an RFC 9457 problem whose detail names the cause. */
-@NullMarked
-package dev.federation.server.problem;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,119 @@
+package dev.federation.server.runtime.agents;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.wire.Protocol;
+import dev.federation.server.feature.workload.Manifests;
+import dev.federation.server.http.access.Caller;
+import dev.federation.server.http.access.Tokens;
+import dev.federation.server.http.limits.Rates;
+import dev.federation.server.http.limits.Seats;
+import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.problem.ApiProblem;
+import dev.federation.server.ops.settings.LimitSettings;
+import dev.federation.server.runtime.loop.Loop;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.socket.server.WebSocketService;
+import org.springframework.web.reactive.socket.server.support.HandshakeWebSocketService;
+import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyRequestUpgradeStrategy;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.server.WebsocketServerSpec;
+
+/** Where agents dial in. */
+@RestController
+final class AgentRoute {
+    private static final int MAX_SOCKETS_PER_CLUSTER = 8;
+    private static final int DIALS_PER_SECOND = 2;
+    private static final int DIALS_AT_ONCE = 60;
+
+    private final Rates dials = new Rates(DIALS_PER_SECOND, DIALS_AT_ONCE);
+    private final Seats sockets = new Seats(MAX_SOCKETS_PER_CLUSTER);
+    /** By cluster, so that dialling again earns nothing. */
+    private final Rates paces;
+
+    private final LimitSettings limits;
+    private final WebSocketService webSockets;
+    private final Loop loop;
+    private final Tokens tokens;
+    private final Manifests manifests;
+    private final OpenLinks links;
+    private final SideChannel side;
+    private final SnapshotLine line;
+    private volatile boolean shuttingDown;
+
+    AgentRoute(
+            Loop loop,
+            Tokens tokens,
+            Manifests manifests,
+            OpenLinks links,
+            SideChannel side,
+            SnapshotLine line,
+            LimitSettings limits) {
+        this.line = line;
+        this.limits = limits;
+        paces = new Rates(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
+        // Left to Reactor Netty, pings would be answered at any pace, and into a socket that nobody reads.
+        webSockets =
+                new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy(() -> WebsocketServerSpec.builder()
+                        .maxFramePayloadLength((int) limits.agentMessageBytes())
+                        .handlePing(true)));
+        this.loop = loop;
+        this.tokens = tokens;
+        this.manifests = manifests;
+        this.links = links;
+        this.side = side;
+    }
+
+    @GetMapping(Protocol.PATH)
+    @Described(id = "connectAgent", summary = "Open an agent's WebSocket", replies = "101: The stream is open")
+    Mono<Void> connect(@AuthenticationPrincipal Caller agent, ServerWebExchange exchange) {
+        String cluster = requireNonNull(agent.cluster());
+        if (!dials.of(cluster).tryTake(System.nanoTime())) {
+            throw ApiProblem.tooMany("the agents of " + cluster + " connect more than " + DIALS_PER_SECOND
+                    + " times a second, which is the limit");
+        }
+        return webSockets.handleRequest(exchange, session -> {
+            SocketLink link = new SocketLink(cluster, manifests);
+            if (!sockets.tryTake(cluster)) {
+                link.close("Its agents have " + MAX_SOCKETS_PER_CLUSTER + " connections open, which is the limit");
+                return link.write(session);
+            }
+            links.add(link);
+            Mono<Void> revocation = tokens.ended(agent)
+                    .doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
+            return Mono.firstWithSignal(
+                            link.write(session),
+                            new Inbound(link, loop, side, line, paces.of(cluster), limits).read(session),
+                            link.welcomed().then(side.serve(link)),
+                            revocation.then(Mono.never()))
+                    .doFinally(signal -> closed(link));
+        });
+    }
+
+    @EventListener(ContextClosedEvent.class)
+    void shutDown() {
+        shuttingDown = true;
+        links.closeAll("The server is shutting down");
+    }
+
+    /** A server that is leaving says nothing about its members: their silence is its own doing. */
+    private void closed(SocketLink link) {
+        links.remove(link);
+        sockets.leave(link.cluster());
+        if (!shuttingDown) {
+            // If the loop cannot be told, it has forgotten every link anyway, or will find this one silent.
+            String why = link.closedBecause();
+            loop.tell(
+                            why.equals(SocketLink.LOST)
+                                    ? plane -> plane.agents().dropped(link, why)
+                                    : plane -> plane.agents().closed(link, why))
+                    .onErrorComplete()
+                    .subscribe();
+        }
+    }
+}

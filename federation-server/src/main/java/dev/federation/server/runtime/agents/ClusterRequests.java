@@ -1,0 +1,132 @@
+package dev.federation.server.runtime.agents;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.core.fleet.AgentLink;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The requests to one cluster: those open on its connection, and those that wait for one or for their turn. */
+final class ClusterRequests {
+    private static final Reply NOT_CONNECTED = new Reply.Unavailable("its agent is not connected");
+    private static final Reply BUSY =
+            new Reply.Unavailable("its agent has " + Protocol.MAX_OPEN_REQUESTS + " requests open, which is the limit");
+
+    /** Oldest first, each with its id. */
+    private final Map<Asker, Long> ids = new LinkedHashMap<>();
+
+    private final Map<Long, Asker> open = new HashMap<>();
+    private final Set<Asker> waiting = new LinkedHashSet<>();
+    private @Nullable AgentLink link;
+    private long lastId;
+
+    /** Two that ask the same are still two. */
+    static final class Asker {
+        private final Request request;
+        private final Consumer<Reply> replies;
+
+        /** Null for a request that is made again on the next connection. */
+        private final @Nullable Runnable ended;
+
+        private boolean concluded;
+
+        Asker(Request request, Consumer<Reply> replies, @Nullable Runnable ended) {
+            this.ended = ended;
+            this.request = request;
+            this.replies = replies;
+        }
+    }
+
+    void add(Asker asker) {
+        ids.put(asker, ++lastId);
+        offer(asker);
+    }
+
+    void remove(Asker asker) {
+        Long id = ids.remove(asker);
+        waiting.remove(asker);
+        if (open.remove(id) != null) {
+            requireNonNull(link).send(new ServerMessage.Cancel(requireNonNull(id)));
+            waiting.stream().findFirst().ifPresent(this::offer);
+        }
+    }
+
+    void more(Asker asker) {
+        sendIfOpen(asker, ServerMessage.More::new);
+    }
+
+    void conclude(Asker asker) {
+        asker.concluded = true;
+        sendIfOpen(asker, ServerMessage.Conclude::new);
+    }
+
+    void connected(AgentLink welcomed) {
+        startOver(welcomed);
+    }
+
+    void disconnected(AgentLink closed) {
+        if (closed.equals(link)) {
+            startOver(null);
+        }
+    }
+
+    /** An answer to nothing that is open on this link is dropped: it may have crossed the cancellation. */
+    void answered(AgentLink from, AgentMessage.Answer answer) {
+        Asker asker = open.get(answer.id());
+        if (asker != null && from.equals(link)) {
+            asker.replies.accept(answer.reply());
+        }
+    }
+
+    boolean isIdle() {
+        return link == null && ids.isEmpty();
+    }
+
+    private void startOver(@Nullable AgentLink next) {
+        link = next;
+        for (Asker asker : open.values()) {
+            if (asker.ended != null) {
+                ids.remove(asker);
+                asker.ended.run();
+            }
+        }
+        open.clear();
+        waiting.clear();
+        ids.keySet().forEach(this::offer);
+    }
+
+    private void offer(Asker asker) {
+        if (link == null) {
+            asker.replies.accept(NOT_CONNECTED);
+        } else if (open.size() >= Protocol.MAX_OPEN_REQUESTS) {
+            waiting.add(asker);
+            asker.replies.accept(BUSY);
+        } else {
+            long id = requireNonNull(ids.get(asker));
+            waiting.remove(asker);
+            open.put(id, asker);
+            link.send(new ServerMessage.Ask(id, asker.request));
+            if (asker.concluded) {
+                link.send(new ServerMessage.Conclude(id));
+            }
+        }
+    }
+
+    private void sendIfOpen(Asker asker, LongFunction<ServerMessage> message) {
+        Long id = ids.get(asker);
+        if (id != null && open.containsKey(id)) {
+            requireNonNull(link).send(message.apply(id));
+        }
+    }
+}

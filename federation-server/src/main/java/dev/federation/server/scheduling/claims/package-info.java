@@ -1,5 +1,0 @@
-/** Finds the clusters that have the PVCs of a bundle, so that work goes to its data. */
-@NullMarked
-package dev.federation.server.scheduling.claims;
-
-import org.jspecify.annotations.NullMarked;

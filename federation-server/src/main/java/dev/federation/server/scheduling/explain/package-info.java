@@ -1,5 +1,0 @@
-/** Says, for one cluster at a time, whether a bundle fits and what rules out the rest. */
-@NullMarked
-package dev.federation.server.scheduling.explain;
-
-import org.jspecify.annotations.NullMarked;

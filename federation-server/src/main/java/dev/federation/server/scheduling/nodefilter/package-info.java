@@ -1,5 +1,0 @@
-/** The rules that decide whether a pod can go on a node, each under its name in kube-scheduler. */
-@NullMarked
-package dev.federation.server.scheduling.nodefilter;
-
-import org.jspecify.annotations.NullMarked;

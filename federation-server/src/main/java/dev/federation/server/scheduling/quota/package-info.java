@@ -1,5 +1,0 @@
-/** What each namespace uses of the fleet, and whether it can afford more. */
-@NullMarked
-package dev.federation.server.scheduling.quota;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The ways to pick one cluster from those that fit. */
-@NullMarked
-package dev.federation.server.scheduling.strategy;
-
-import org.jspecify.annotations.NullMarked;

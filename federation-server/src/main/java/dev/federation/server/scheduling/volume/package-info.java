@@ -1,5 +1,0 @@
-/** Works out which volumes a pod's claims have or would get, and so which nodes can serve them. */
-@NullMarked
-package dev.federation.server.scheduling.volume;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Clusters, namespaces and checks as manifests: applies many in one commit, and exports them. */
-@NullMarked
-package dev.federation.server.setup;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Stores the members' snapshots, behind the decisions, so that a restarted server can answer reads at once. */
-@NullMarked
-package dev.federation.server.snapshot;
-
-import org.jspecify.annotations.NullMarked;

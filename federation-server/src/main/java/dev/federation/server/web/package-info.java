@@ -1,5 +1,0 @@
-/** What all routes share: matching paths, reading bodies, checking query parameters, and paging. */
-@NullMarked
-package dev.federation.server.web;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Workloads over REST: submitting, reading, watching and waiting, and their storage. */
-@NullMarked
-package dev.federation.server.workload;
-
-import org.jspecify.annotations.NullMarked;

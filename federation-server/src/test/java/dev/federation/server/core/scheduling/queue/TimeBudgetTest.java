@@ -1,0 +1,266 @@
+package dev.federation.server.core.scheduling.queue;
+
+import static dev.federation.server.support.LargeBundles.APART;
+import static dev.federation.server.support.LargeBundles.DIVIDED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.facts.Fact;
+import dev.federation.api.facts.PodFact;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.manifest.Bundle;
+import dev.federation.api.rest.ClusterState;
+import dev.federation.server.core.scheduling.Decision;
+import dev.federation.server.core.scheduling.Effort;
+import dev.federation.server.core.scheduling.Rejection;
+import dev.federation.server.core.scheduling.Scheduler;
+import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.fleet.Variants;
+import dev.federation.server.support.LargeBundles;
+import dev.federation.server.support.TestFacts;
+import dev.federation.server.support.Yaml;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Time is counted here in the steps that fits take, each as half a microsecond. */
+class TimeBudgetTest implements WorkQueue.Listener {
+    private static final int STEPS_PER_MICROSECOND = 2;
+
+    private final Cluster cluster =
+            new Cluster(new Registration("a", Map.of(), List.of(), false, 1, List.of(LargeBundles.pool(1990))));
+    private final TimeBudget budget = new TimeBudget(this::now);
+    private final WorkQueue queue =
+            new WorkQueue(new Accounts(), () -> Resources.NONE, name -> Optional.of(cluster), budget);
+    private final List<String> placed = new ArrayList<>();
+    private final Map<UUID, String> reasons = new HashMap<>();
+    private Duration idle = Duration.ZERO;
+    private Duration eachLookAtTheClock = Duration.ZERO;
+    private long offered;
+
+    TimeBudgetTest() {
+        cluster.become(ClusterState.READY);
+        cluster.ledger().apply(TestFacts.nodes(8, 8), List.of());
+    }
+
+    @Test
+    void howManyReplicasFitIsFoundWithoutASearch() {
+        Decision decision = decide(ticket("noisy", apart("web", 2000), DIVIDED), any -> true, new Effort());
+
+        assertThat(((Decision.Nowhere) decision).shortfall()).startsWith("No room for 8 of the 2000");
+        assertThat(steps()).isLessThan(5 * stepsOfOneFit());
+    }
+
+    @Test
+    void manyRunnablesThatFitAreFittedTogether() {
+        List<String> documents = new ArrayList<>(List.of(DIVIDED));
+        IntStream.range(0, 200).forEach(i -> documents.add(Yaml.deployment("web-" + i, 1, 0)));
+
+        Decision decision = decide(ticket("noisy", documents.toArray(String[]::new)), any -> true, new Effort());
+
+        assertThat(decision.chosen()).hasSize(1);
+        assertThat(steps()).isLessThan(200 * 10);
+    }
+
+    @Test
+    void aCostlyDecisionTakesOneFitOfEachTurnAndAnotherNamespaceIsPlacedInBetween() {
+        IntStream.range(0, 20).forEach(i -> queue.offer(ticket("noisy", apart("web-" + i, 2000), DIVIDED)));
+        long longest = turn();
+        assertThat(reasons).isEmpty();
+
+        queue.offer(ticket("ci", Yaml.job("short", 1, 1)));
+        longest = Math.max(longest, turn());
+        assertThat(placed).containsExactly("ci");
+
+        while (reasons.size() < 20) {
+            idle = idle.plus(queue.shortestRest().orElseThrow());
+            longest = Math.max(longest, turn());
+        }
+        assertThat(longest).isLessThan(TimeBudget.SLICE.toNanos() / 1000 * STEPS_PER_MICROSECOND + stepsOfOneFit());
+        assertThat(reasons.values()).allMatch(why -> why.startsWith("No room for 8 of the 2000"));
+    }
+
+    @Test
+    void retriesThatKeepFailingGetATwentiethOfTheTimeAndEachHasItsTurn() {
+        IntStream.range(0, 5).forEach(i -> queue.offer(ticket("noisy", apart("web-" + i, 2000), DIVIDED)));
+        finish();
+        long before = steps();
+        reasons.clear();
+
+        for (int change = 0; change < 1000; change++) {
+            change(List.of(TestFacts.node("n" + (2 + change % 2), change % 4 < 2 ? 0 : 8)), List.of());
+            turn();
+            idle = idle.plusMillis(10);
+        }
+
+        Duration worked = Duration.ofNanos((steps() - before) * 1000 / STEPS_PER_MICROSECOND);
+        assertThat(worked).isBetween(idle.dividedBy(40), idle.dividedBy(15));
+        assertThat(reasons).hasSize(5);
+    }
+
+    @Test
+    void roomThatFreesWhileADecisionIsPausedIsNotMissed() {
+        for (int pausedFor = 1; pausedFor <= 4; pausedFor++) {
+            for (String placement : List.of(DIVIDED, Yaml.placement("priority: 0"))) {
+                PodFact old = TestFacts.foreignPod("old", "n0", 8);
+                change(List.of(old), List.of());
+                placed.clear();
+                queue.offer(ticket("noisy", apart("web", 1992), placement));
+                IntStream.range(0, pausedFor).forEach(i -> turn());
+
+                change(List.of(), List.of(old.key()));
+                finish();
+
+                assertThat(placed).containsExactly("noisy");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"replicas: Divided", "priority: 0"})
+    void roomThatIsTakenWhileADecisionIsPausedWakesItWhenItFrees(String placement) {
+        change(
+                IntStream.range(2, 2002)
+                        .<Fact>mapToObj(i -> TestFacts.node("n" + i, 8))
+                        .toList(),
+                List.of());
+        queue.offer(ticket("noisy", apart("web", 3992), Yaml.placement(placement)));
+        turn();
+        PodFact late = TestFacts.foreignPod("late", "n0", 8);
+        change(List.of(late), List.of());
+        finish();
+        assertThat(placed).isEmpty();
+
+        change(List.of(), List.of(late.key()));
+        finish();
+
+        assertThat(placed).containsExactly("noisy");
+    }
+
+    @Test
+    void steadyChangesDoNotKeepACrowdedNamespaceFromBeingTried() {
+        IntStream.rangeClosed(0, Parking.CROWD)
+                .forEach(i -> queue.offer(ticket("crowd", Yaml.deployment("web-" + i, 1, 100), DIVIDED)));
+        finish();
+        eachLookAtTheClock = TimeBudget.SLICE;
+
+        for (int change = 0; change < 100; change++) {
+            change(List.of(TestFacts.node("large", 100 + change % 2)), List.of());
+            turn();
+            idle = idle.plusSeconds(1);
+        }
+
+        assertThat(placed).isNotEmpty();
+    }
+
+    @Test
+    void aQuestionThatIsAskedInALoopRestsWhileOthersHaveWorkPlaced() {
+        QueuedWorkload ticket = ticket("noisy", apart("web", 2000), DIVIDED);
+
+        for (int asked = 0; asked < 30; asked++) {
+            Effort effort = new Effort();
+            while (budget.run("noisy", effort, false, false, () -> decide(ticket, any -> true, effort))
+                    .isEmpty()) {
+                budget.endTurn();
+                idle = idle.plus(budget.restOf("noisy"));
+                budget.served("ci");
+            }
+        }
+
+        assertThat(Duration.ofNanos(steps() * 1000 / STEPS_PER_MICROSECOND)).isLessThan(idle.dividedBy(10));
+    }
+
+    @Override
+    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, Effort effort) {
+        return Scheduler.decide(ticket, List.of(cluster), untried, effort);
+    }
+
+    @Override
+    public void placed(QueuedWorkload ticket, Decision decision) {
+        placed.add(ticket.request().namespace());
+        budget.served(ticket.request().namespace());
+    }
+
+    @Override
+    public void parked(UUID ticket, String why) {
+        reasons.put(ticket, why);
+    }
+
+    @Override
+    public void overQuota(UUID ticket, String why) {
+        throw new AssertionError(why);
+    }
+
+    /** Of 2,000 pods that each need a node to be added. */
+    private static long stepsOfOneFit() {
+        return 2000 * 6;
+    }
+
+    private void change(List<Fact> changed, List<Fact.Key> removed) {
+        cluster.ledger().apply(changed, removed);
+        queue.wake("a", Rejection.Cause.NODES, Rejection.Cause.PEERS);
+    }
+
+    /** Returns its steps. */
+    private long turn() {
+        long before = steps();
+        queue.drain(500, this);
+        budget.endTurn();
+        return steps() - before;
+    }
+
+    private void finish() {
+        while (queue.isRestless() || queue.shortestRest().isPresent()) {
+            idle = idle.plus(queue.shortestRest().orElse(Duration.ZERO));
+            turn();
+        }
+    }
+
+    private long steps() {
+        return cluster.ledger().model().nodes().steps();
+    }
+
+    private Instant now() {
+        idle = idle.plus(eachLookAtTheClock);
+        return Instant.EPOCH.plus(idle).plusNanos(steps() * 1000 / STEPS_PER_MICROSECOND);
+    }
+
+    private static String apart(String name, int replicas) {
+        return Yaml.withSpec(Yaml.deployment(name, replicas, 1), APART.replace("APP", name));
+    }
+
+    private QueuedWorkload ticket(String namespace, String... documents) {
+        Bundle bundle = Yaml.read(namespace, Yaml.bundle(documents));
+        offered++;
+        PlacementRequest request = new PlacementRequest(
+                new UUID(0, offered),
+                namespace,
+                "w" + offered,
+                Instant.ofEpochSecond(offered),
+                bundle.placement(),
+                bundle.podSets(),
+                List.of(),
+                List.of(),
+                Map.of(),
+                null,
+                null,
+                false,
+                null,
+                Set.of(),
+                null);
+        return QueuedWorkload.hypothetical(request, Variants.NONE);
+    }
+}
