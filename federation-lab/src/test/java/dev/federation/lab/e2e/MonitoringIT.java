@@ -182,7 +182,7 @@ class MonitoringIT extends EndToEnd {
                 .filter(name -> name.startsWith("federation_"))
                 .map(name -> name.replaceAll("(?<=_seconds)_(bucket|count|sum|max)$", ""))
                 .collect(Collectors.toSet());
-        assertThat(found("`(federation_\\w+)`", Fleet.REPOSITORY.resolve("docs/monitoring.md")))
+        assertThat(found("`(federation_\\w+)`", Fleet.REPOSITORY.resolve("docs/operate/monitoring.md")))
                 .isEqualTo(served);
     }
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -12,11 +13,13 @@ import java.util.stream.Stream;
 record ShellBlock(String page, String text) {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```(?:sh|bash|shell)\\n(.*?)^ *```");
 
-    /** In the order written, the README's first. */
+    /** The README's blocks first, then those of the pages by file name, whatever their folder. */
     static List<ShellBlock> all() throws IOException {
         List<Path> pages = new ArrayList<>(List.of(Fleet.REPOSITORY.resolve("README.md")));
         try (Stream<Path> docs = Files.walk(Fleet.REPOSITORY.resolve("docs"))) {
-            docs.filter(page -> page.toString().endsWith(".md")).sorted().forEach(pages::add);
+            docs.filter(page -> page.toString().endsWith(".md"))
+                    .sorted(Comparator.comparing(Path::getFileName))
+                    .forEach(pages::add);
         }
         List<ShellBlock> blocks = new ArrayList<>();
         for (Path page : pages) {

@@ -57,6 +57,6 @@ record Release(Path folder) {
 
     @Override
     public String toString() {
-        return "release " + version() + " (see docs/compatibility.md)";
+        return "release " + version() + " (see docs/reference/compatibility.md)";
     }
 }

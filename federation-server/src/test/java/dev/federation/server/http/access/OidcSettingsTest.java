@@ -87,7 +87,7 @@ class OidcSettingsTest {
 
     @Test
     void theManualsExampleIsValid() throws IOException {
-        String yaml = Files.readString(Path.of("../docs/access.md")).split("```yaml\n|```\n", -1)[2];
+        String yaml = Files.readString(Path.of("../docs/operate/access.md")).split("```yaml\n|```\n", -1)[2];
         MockEnvironment environment = new MockEnvironment();
         new YamlPropertySourceLoader()
                 .load("manual", new ByteArrayResource(yaml.getBytes(StandardCharsets.UTF_8)))
