@@ -13,7 +13,7 @@ import dev.federation.server.core.scheduling.fleet.Registration;
 import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.feature.workload.StoredForm;
+import dev.federation.server.store.formats.StoredForm;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -5,6 +5,7 @@ import dev.federation.api.manifest.Bundle;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.store.encryption.ManifestCipher;
+import dev.federation.server.store.formats.StoredForm;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.springframework.stereotype.Component;

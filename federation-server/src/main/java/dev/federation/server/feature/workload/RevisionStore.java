@@ -9,6 +9,7 @@ import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.runtime.loop.Participant;
 import dev.federation.server.store.database.Sql;
+import dev.federation.server.store.formats.StoredForm;
 import java.nio.ByteBuffer;
 import java.sql.Types;
 import java.time.Instant;

@@ -6,6 +6,7 @@ import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.store.database.Sql;
+import dev.federation.server.store.formats.StoredForm;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

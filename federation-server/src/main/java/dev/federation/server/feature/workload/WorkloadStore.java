@@ -12,6 +12,7 @@ import dev.federation.server.core.workload.WorkloadStatus;
 import dev.federation.server.core.workload.WorkloadViews;
 import dev.federation.server.runtime.loop.Participant;
 import dev.federation.server.store.database.Sql;
+import dev.federation.server.store.formats.StoredForm;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;

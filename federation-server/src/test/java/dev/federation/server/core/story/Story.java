@@ -40,7 +40,7 @@ import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.core.workload.WorkloadViews;
 import dev.federation.server.feature.workload.Contents;
-import dev.federation.server.feature.workload.StoredForm;
+import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;

@@ -11,7 +11,7 @@ import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.metrics.MetricEvent;
-import dev.federation.server.feature.workload.StoredForm;
+import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.federation.server.feature.workload;
+package dev.federation.server.store.formats;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -68,7 +68,7 @@ public final class StoredForm {
     }
 
     /** Asking for it ahead of time spares the loop the work. */
-    static String text(WorkloadSpec content) {
+    public static String text(WorkloadSpec content) {
         return TEXTS.get(content, Json.MAPPER::writeValueAsString);
     }
 
