@@ -4,6 +4,7 @@ import dev.federation.agent.document.Documents;
 import dev.federation.agent.document.InstallOrder;
 import dev.federation.agent.document.Retention;
 import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.member.MemberException;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.agent.status.Standing;
@@ -40,7 +41,8 @@ final class Application {
         this.delegation = delegation;
         this.documents = new Documents(site.federationId(), delegation);
         this.catalog = site.catalog().get();
-        this.kept = Upkeep.items(delegation).stream().map(Item::ref).collect(Collectors.toSet());
+        this.kept =
+                RepairRules.repairableItems(delegation).stream().map(Item::ref).collect(Collectors.toSet());
     }
 
     /** Returns once all is applied, and throws {@link Refused} or {@link NotYet} otherwise. */
@@ -65,7 +67,7 @@ final class Application {
     void rehearse() {
         inNamespace(() -> items().stream().filter(this::isDueRunnable).forEach(item -> {
             RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
-            References.require(pass, delegation, item, kind);
+            MissingReferenceCheck.require(pass, delegation, item, kind);
             pass.read(type(item), item.ref()).ifPresent(live -> requireOwn(item, live));
             if (kind != RunnableKind.POD) {
                 dryRunController(item);
@@ -210,7 +212,7 @@ final class Application {
     private void checkBeforehand(Item item, boolean alone) {
         RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
         if (item.tenure() == Delegation.Tenure.NEW) {
-            References.require(pass, delegation, item, kind);
+            MissingReferenceCheck.require(pass, delegation, item, kind);
         }
         if (kind == RunnableKind.POD && alone && item.tenure() == Delegation.Tenure.NEW) {
             return; // Creating it is the same check.
@@ -290,7 +292,7 @@ final class Application {
             update(item, live);
             pass.history().found(ref, found.uid());
             if (item.tenure() == Delegation.Tenure.HELD) {
-                pass.note(ref, Upkeep.PUT_BACK, Upkeep.REPLACED);
+                pass.note(ref, RepairRules.PUT_BACK, RepairRules.REPLACED);
             }
         } else if (!runsOnce) {
             pass.history().written.put(ref.id(), item);
@@ -303,7 +305,7 @@ final class Application {
     }
 
     private static boolean hasEnded(ObjectNode podOrJob) {
-        return CronJobRemoval.hasEnded(podOrJob)
+        return SeenController.isFinishedJob(podOrJob.path("status"))
                 || Set.of("Succeeded", "Failed")
                         .contains(podOrJob.at("/status/phase").stringValue(""));
     }

@@ -12,7 +12,6 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Report.Ending;
 import dev.federation.api.wire.Report.Start;
-import dev.federation.api.wire.RunnableStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -21,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +31,10 @@ final class Attempt {
 
     private final AttemptId id;
     private final AttemptContext shared;
+    private final Reservations reservations;
     private final History history;
-    private final Observations observations = new Observations();
+    private final PassRunner passes;
+    private final AttemptReporter reporter;
     private final Stalls stalls;
     private final Upkeep upkeep;
     private final Follower follower;
@@ -46,18 +46,16 @@ final class Attempt {
     private final PassFailures failures;
     private final AtomicReference<@Nullable Order> standing = new AtomicReference<>();
     private Set<String> stored = Set.of();
-    private boolean busy;
-
     private boolean tried;
     private boolean applied;
     private Report.@Nullable Refusal refusal;
     private @Nullable Cause hindrance;
     private @Nullable Ending ending;
-    private @Nullable Report lastSent;
 
-    Attempt(AttemptId id, AttemptContext shared, History history) {
+    Attempt(AttemptId id, AttemptContext shared, Reservations reservations, History history) {
         this.id = id;
         this.shared = shared;
+        this.reservations = reservations;
         this.history = history;
         this.reviews = new Wakeup(
                 shared.loop(), () -> Optional.ofNullable(standing.get()).ifPresent(this::review));
@@ -67,6 +65,8 @@ final class Attempt {
         this.obeying = new Retry(shared.loop(), this::reviewSoon);
         this.reading = new Retry(shared.loop(), this::reviewSoon);
         this.dropping = new Retry(shared.loop(), this::reviewSoon);
+        this.passes = new PassRunner(id, shared, history, standing::get, this::passEnded);
+        this.reporter = new AttemptReporter(id, shared, history);
         this.pruning = new Pruning(id);
         this.failures = new PassFailures(id);
     }
@@ -91,7 +91,7 @@ final class Attempt {
         standing.set(order);
         follower.follow(order.digests());
         history.ordered(delegation);
-        upkeep.keep(order.verb() == Verb.RUN ? Upkeep.items(delegation) : List.of());
+        upkeep.keep(order.verb() == Verb.RUN ? RepairRules.repairableItems(delegation) : List.of());
         if (!order.verb().ends()) {
             history.withdrawing.set(false);
             shared.site().leaving().remove(id);
@@ -106,8 +106,7 @@ final class Attempt {
         stored(delegation.created());
         shared.inventory().objectsOf(id).forEach(follower::seen);
         ending = null;
-        lastSent = null;
-        shared.outbox().retract(id);
+        reporter.retract();
         obeying.now();
         dropping.now();
         reviewSoon();
@@ -127,7 +126,7 @@ final class Attempt {
         upkeep.keep(List.of());
         shared.site().companions().leave(id);
         shared.site().leaving().remove(id);
-        shared.outbox().retract(id);
+        reporter.retract();
     }
 
     void seen(Seen object) {
@@ -166,8 +165,7 @@ final class Attempt {
 
     /** After a snapshot the server knows nothing, and work that was paused goes on. */
     void resume() {
-        lastSent = null;
-        observations.all().forEach(shared.outbox()::put);
+        reporter.resume();
         upkeep.resume();
         obeying.now();
         dropping.now();
@@ -181,11 +179,11 @@ final class Attempt {
 
     private void review(Order order) {
         if (order.verb() == Verb.RESERVE) {
-            seek(order, shared.reservations().find(id).orElseThrow());
+            seek(order, reservations.find(id).orElseThrow());
         } else if (!order.verb().ends()) {
             follow(order);
         } else if (ending != null) {
-            send(new Report.Ended(id, ending));
+            reporter.send(new Report.Ended(id, ending));
         } else {
             end(order);
         }
@@ -193,11 +191,11 @@ final class Attempt {
 
     private void end(Order order) {
         if (hindrance != null) {
-            send(new Report.Removing(id, hindrance.message()));
+            reporter.send(new Report.Removing(id, hindrance.message()));
         }
-        if (mayStart(obeying)) {
+        if (passes.mayStart(obeying)) {
             boolean started = order.verb() == Verb.WITHDRAW && hasStarted(order.delegation());
-            boolean raced = shared.reservations().find(id).isPresent();
+            boolean raced = reservations.find(id).isPresent();
             start(order, obeying, pass -> {
                 Ending reached = Removal.carryOut(pass, order, started, raced);
                 return () -> ending = reached;
@@ -206,7 +204,7 @@ final class Attempt {
     }
 
     private void seek(Order order, Reservation reservation) {
-        if (!reservation.isReleased() && mayStart(obeying)) {
+        if (!reservation.isReleased() && passes.mayStart(obeying)) {
             Instant releaseBy = reservation.aboutToCreate();
             start(order, obeying, pass -> {
                 new Reserving(pass, order.delegation()).run(releaseBy);
@@ -214,12 +212,12 @@ final class Attempt {
             });
         }
         if (tried || reservation.isReleased()) {
-            send(reservation.report(applied, refusal, hindrance));
+            reporter.send(reservation.report(applied, refusal, hindrance));
         }
     }
 
     private void apply(Order order) {
-        Optional<Boolean> released = shared.reservations().find(id).map(Reservation::isReleased);
+        Optional<Boolean> released = reservations.find(id).map(Reservation::isReleased);
         start(order, obeying, pass -> {
             if (released.isPresent()) {
                 new Allowance(pass, order.delegation()).run(order.verb() == Verb.ALLOW, released.get());
@@ -237,42 +235,33 @@ final class Attempt {
                 .filter(entry -> entry.getValue().needsLiveRead())
                 .map(Map.Entry::getKey)
                 .toList();
-        if (unclear.isEmpty() && !busy) {
+        if (unclear.isEmpty() && !passes.isRunning()) {
             reading.now();
         }
-        if (!applied && mayStart(obeying)) {
+        if (!applied && passes.mayStart(obeying)) {
             apply(order);
         }
-        if (tried && !busy && shared.acting().get()) {
+        if (tried && !passes.isRunning() && shared.acting().get()) {
             repair(order, upkeep.takeDue(delegation.namespace()));
         }
-        if (!unclear.isEmpty() && mayStart(reading)) {
+        if (!unclear.isEmpty() && passes.mayStart(reading)) {
             start(order, reading, pass -> {
                 boolean amiss = LiveRead.run(pass, unclear);
                 return () -> afterLiveRead(amiss);
             });
         }
-        if (applied && pruning.isDue(standings) && mayStart(dropping)) {
+        if (applied && pruning.isDue(standings) && passes.mayStart(dropping)) {
             prune(order);
         }
         upkeep.report();
         // Before the first pass there is nothing to tell, and an unanswered create must not be told as absent.
         if (tried && !history.unsettled.get()) {
-            observations
-                    .warnings(id, shared.inventory(), history, shared.loop().now())
-                    .forEach(shared.outbox()::put);
-            List<RunnableStatus> runnables = standings.values().stream()
-                    .map(Standing::status)
-                    .map(status -> status.withAutoscaled(history.autoscaled.contains(status.ref())))
-                    .toList();
-            send(new Report.Progress(
-                    id,
-                    delegation.revision(),
+            reporter.sendProgress(
+                    delegation,
+                    standings.values(),
                     applied,
-                    applied ? Standing.startOf(standings.values()) : Start.WAITING,
                     refusal,
-                    runnables,
-                    !pruning.remaining().isEmpty()));
+                    !pruning.remaining().isEmpty());
         }
     }
 
@@ -303,7 +292,7 @@ final class Attempt {
                 }
             };
         };
-        start(order, work, e -> upkeep.failed(due, e));
+        passes.start(order, work, e -> upkeep.failed(due, e));
     }
 
     private void markApplied() {
@@ -329,35 +318,13 @@ final class Attempt {
         return (applied || (!tried && !standings.isEmpty())) && Standing.startOf(standings) != Start.WAITING;
     }
 
-    private boolean mayStart(Retry retry) {
-        return !busy && retry.isDue() && shared.acting().get();
-    }
-
     private void start(Order order, Retry retry, Function<Pass, Runnable> work) {
         retry.take();
-        start(order, work, e -> failed(order, retry, e));
+        passes.start(order, work, e -> failed(order, retry, e));
     }
 
-    /** The work returns its effect on this attempt, which counts only if the order still stands by then. */
-    private void start(Order order, Function<Pass, Runnable> work, Consumer<RuntimeException> failed) {
-        busy = true;
-        Pass pass = new Pass(
-                shared.site(),
-                id,
-                order.delegation().namespace(),
-                history,
-                () -> shared.acting().get() && order.equals(standing.get()));
-        shared.workers()
-                .run(
-                        () -> {
-                            Runnable effect = work.apply(pass);
-                            return () -> finish(order, effect);
-                        },
-                        e -> finish(order, () -> failed.accept(e)));
-    }
-
-    private void finish(Order order, Runnable effect) {
-        busy = false;
+    /** The effect of a pass counts only if its order is still the current one. */
+    private void passEnded(Order order, Runnable effect) {
         if (order.equals(standing.get())) {
             tried = true;
             effect.run();
@@ -379,16 +346,7 @@ final class Attempt {
             hindrance = cause;
         } else if (retry == dropping) {
             Instant now = shared.loop().now();
-            pruning.waits(order.delegation(), cause, now)
-                    .flatMap(warning -> observations.admit(id, warning, now))
-                    .ifPresent(shared.outbox()::put);
-        }
-    }
-
-    private void send(Report report) {
-        if (shared.acting().get() && !report.equals(lastSent)) {
-            lastSent = report;
-            shared.outbox().put(report);
+            pruning.waits(order.delegation(), cause, now).ifPresent(warning -> reporter.sendEvent(warning, now));
         }
     }
 }

@@ -17,7 +17,6 @@ record AttemptContext(
         Workers workers,
         Site site,
         Inventory inventory,
-        Reservations reservations,
         Outbox outbox,
         AtomicBoolean acting,
         CompanionWatches companions,

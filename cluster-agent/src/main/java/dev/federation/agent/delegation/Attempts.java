@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The attempts that one federation has ordered in this cluster, and the inventory that they are judged by. */
 public final class Attempts implements AutoCloseable {
     private final AttemptContext shared;
+    private final Reservations reservations;
     private final Finalizers finalizers;
     private final Runnable problemChanged;
     private final Map<AttemptId, Attempt> attempts = new LinkedHashMap<>();
@@ -56,14 +57,13 @@ public final class Attempts implements AutoCloseable {
                 loop::now);
         Workers workers = new Workers(loop);
         Inventory inventory = new Inventory(loop, federationId, new Changes());
-        Reservations reservations =
+        this.reservations =
                 new Reservations(id -> new Reservation(id, loop, workers, site, inventory, () -> reviewSoon(id)));
         this.shared = new AttemptContext(
                 loop,
                 workers,
                 site,
                 inventory,
-                reservations,
                 outbox,
                 new AtomicBoolean(),
                 new CompanionWatches(loop, member, federationId),
@@ -89,7 +89,7 @@ public final class Attempts implements AutoCloseable {
         Order.of(message).ifPresent(order -> {
             AttemptId id = order.delegation().attempt();
             notRestated.remove(id);
-            shared.reservations().ordered(order);
+            reservations.ordered(order);
             attempts.computeIfAbsent(id, unused -> begin(id, order)).receive(order);
             noteIfUnordered(id);
             releaseStored(id);
@@ -160,7 +160,7 @@ public final class Attempts implements AutoCloseable {
         if (deadline != null && order.verb() != Order.Verb.RESERVE) {
             Order.allObjects(order.delegation()).forEach(ref -> history.inherited.put(ref, deadline));
         }
-        return new Attempt(id, shared, history);
+        return new Attempt(id, shared, reservations, history);
     }
 
     private Optional<Attempt> find(AttemptId id) {
@@ -170,8 +170,8 @@ public final class Attempts implements AutoCloseable {
     private void forget(AttemptId id) {
         Optional.ofNullable(attempts.remove(id)).ifPresent(Attempt::forget);
         noteIfUnordered(id);
-        shared.reservations().find(id).ifPresent(Reservation::reviewSoon);
-        shared.reservations().dropIfEmpty(id);
+        reservations.find(id).ifPresent(Reservation::reviewSoon);
+        reservations.dropIfEmpty(id);
     }
 
     private void noteIfUnordered(AttemptId id) {
@@ -187,9 +187,9 @@ public final class Attempts implements AutoCloseable {
 
     private void changed(AttemptId id, Seen object) {
         noteIfUnordered(id);
-        shared.reservations().changed(id, object);
+        reservations.changed(id, object);
         if (!attempts.containsKey(id)) {
-            shared.reservations().dropIfEmpty(id);
+            reservations.dropIfEmpty(id);
         }
     }
 
@@ -231,7 +231,7 @@ public final class Attempts implements AutoCloseable {
 
         @Override
         public void problemChanged() {
-            shared.reservations().reviewAll();
+            reservations.reviewAll();
             problemChanged.run();
         }
     }

@@ -1,8 +1,8 @@
 package dev.federation.agent.delegation;
 
 import dev.federation.agent.document.Retention;
-import dev.federation.agent.inventory.Cause;
 import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.member.Query;
 import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.ObjectRef;
@@ -87,12 +87,7 @@ final class CronJobRemoval {
     }
 
     private static boolean isActiveRun(JsonNode job) {
-        return !isStartedByHand(job) && !hasEnded(job);
-    }
-
-    static boolean hasEnded(JsonNode job) {
-        return Cause.ofCondition(job.path("status"), "Complete", true).isPresent()
-                || Cause.ofCondition(job.path("status"), "Failed", true).isPresent();
+        return !isStartedByHand(job) && !SeenController.isFinishedJob(job.path("status"));
     }
 
     /** As by {@code kubectl create job --from}. */

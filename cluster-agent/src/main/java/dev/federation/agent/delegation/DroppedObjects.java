@@ -45,7 +45,7 @@ final class DroppedObjects {
     void remove() {
         findEarlierRuns();
         findStatefulPods();
-        new Removal(pass, of(delegation), Removal.Reason.DROPPED).removeObjects(this::requireUnused);
+        new Removal(pass, of(delegation), RemovalReason.DROPPED).removeObjects(this::requireUnused);
     }
 
     /** Only the runs that were under way at the first look count, since later ones may overlap for ever. */

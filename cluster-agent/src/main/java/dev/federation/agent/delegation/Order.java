@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param within for a reservation, how long the server waits for it
  * @param reason for a removal, why
  */
-record Order(Verb verb, Delegation delegation, Duration within, Removal.Reason reason) {
+record Order(Verb verb, Delegation delegation, Duration within, RemovalReason reason) {
     enum Verb {
         RESERVE,
         ALLOW,
@@ -31,13 +31,13 @@ record Order(Verb verb, Delegation delegation, Duration within, Removal.Reason r
     }
 
     private Order(Verb verb, Delegation delegation) {
-        this(verb, delegation, Duration.ZERO, Removal.Reason.WITHDRAWN);
+        this(verb, delegation, Duration.ZERO, RemovalReason.WITHDRAWN);
     }
 
     static Optional<Order> of(ServerMessage message) {
         if (message instanceof ServerMessage.Reserve reserve) {
             return Optional.of(
-                    new Order(Verb.RESERVE, reserve.delegation(), reserve.within(), Removal.Reason.WITHDRAWN));
+                    new Order(Verb.RESERVE, reserve.delegation(), reserve.within(), RemovalReason.WITHDRAWN));
         }
         if (message instanceof ServerMessage.Allow allow) {
             return Optional.of(new Order(Verb.ALLOW, allow.delegation()));
@@ -53,7 +53,7 @@ record Order(Verb verb, Delegation delegation, Duration within, Removal.Reason r
                     Verb.REMOVE,
                     new Delegation(remove.attempt(), 0, remove.namespace(), List.of(), Set.of(), remove.objects()),
                     Duration.ZERO,
-                    Removal.Reason.of(remove.cause())));
+                    RemovalReason.of(remove.cause())));
         }
         return Optional.empty();
     }

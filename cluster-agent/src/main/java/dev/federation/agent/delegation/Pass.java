@@ -75,7 +75,7 @@ record Pass(Site site, AttemptId attempt, String namespace, History history, Boo
     ObjectNode recreate(ResourceType type, Delegation.Item item, ObjectNode document) {
         ObjectNode object = createOrGet(type, item.ref(), document);
         if (owns(Metadata.of(object))) {
-            note(item.ref(), Upkeep.PUT_BACK, "was deleted in the cluster, and is put back");
+            note(item.ref(), RepairRules.PUT_BACK, "was deleted in the cluster, and is put back");
         }
         return object;
     }

@@ -1,25 +1,15 @@
 package dev.federation.agent.delegation;
 
-import dev.federation.agent.document.Documents;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.projection.PodReferences;
 import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/**
- * Looks for the ConfigMaps and Secrets that a runnable's pods need from outside their bundle. No dry run notices that
- * one is missing: the pod would be bound, never start, and be too late to move.
- */
+/** Tells whether a pod spec names a ConfigMap, Secret or ServiceAccount. */
 final class References {
-    /** Kubernetes puts it into every namespace, but into a new one only after a moment. */
-    private static final ObjectRef ROOT_CERTIFICATE = new ObjectRef("v1", "ConfigMap", "kube-root-ca.crt");
-
     /** By kind, the fields of a pod's spec that hold a name, or an object with a name. */
     private static final Map<String, List<String>> FIELDS = Map.of(
             "ConfigMap",
@@ -50,43 +40,5 @@ final class References {
                 .anyMatch(item -> RunnableKind.of(item.ref())
                         .filter(kind -> uses(item.document().at(kind.templatePointer() + "/spec"), companion))
                         .isPresent());
-    }
-
-    static void require(Pass pass, Delegation delegation, Delegation.Item item, RunnableKind kind) {
-        Set<ObjectRef> own =
-                delegation.objects().stream().map(Delegation.Item::ref).collect(Collectors.toSet());
-        // An operator may be about to make it from a custom resource in the bundle, as from a Certificate.
-        if (own.stream().anyMatch(References::isCustom)) {
-            return;
-        }
-        for (ObjectRef ref :
-                PodReferences.of(item.document().at(kind.templatePointer()).path("spec"))) {
-            if (!own.contains(ref)
-                    && !ref.equals(ROOT_CERTIFICATE)
-                    && !Documents.isClaim(ref)
-                    && isMissing(pass, ref)) {
-                throw Refused.here(
-                        "MissingReference",
-                        item.ref() + " needs " + ref + ", which is neither in the bundle nor in the cluster");
-            }
-        }
-    }
-
-    private static boolean isCustom(ObjectRef ref) {
-        return ref.apiVersion().contains(".") && !ref.apiVersion().contains(".k8s.io/");
-    }
-
-    /** What the agent may not read is taken to be there. */
-    private static boolean isMissing(Pass pass, ObjectRef ref) {
-        try {
-            return pass.site()
-                    .catalog()
-                    .get()
-                    .find(ref)
-                    .filter(type -> pass.read(type, ref).isEmpty())
-                    .isPresent();
-        } catch (Refused unreadable) {
-            return false;
-        }
     }
 }

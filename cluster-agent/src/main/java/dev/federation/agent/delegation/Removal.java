@@ -8,7 +8,6 @@ import dev.federation.agent.member.ResourceType;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Report.Ending;
-import dev.federation.api.wire.ServerMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,40 +16,13 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Deletes named objects that carry our marks, and nothing else. */
 final class Removal {
-    /** Why the objects go. */
-    enum Reason {
-        /** A revision no longer has them. */
-        DROPPED,
-        DELETED,
-        STOPPED,
-        MOVED,
-        WITHDRAWN;
-
-        static Reason of(ServerMessage.Remove.Cause cause) {
-            return switch (cause) {
-                case DELETED -> DELETED;
-                case STOPPED -> STOPPED;
-                case MOVED -> MOVED;
-            };
-        }
-
-        /** Whether the user is done with the objects, so that Helm's resource policy holds. */
-        boolean isFinal() {
-            return this == DROPPED || this == DELETED;
-        }
-
-        boolean letsRunsEnd() {
-            return this == DROPPED || this == MOVED;
-        }
-    }
-
     private final Pass pass;
     private final Site site;
-    private final Reason reason;
+    private final RemovalReason reason;
     private final List<ObjectRef> runnables;
     private final List<ObjectRef> companions;
 
-    Removal(Pass pass, List<ObjectRef> objects, Reason reason) {
+    Removal(Pass pass, List<ObjectRef> objects, RemovalReason reason) {
         this.pass = pass;
         this.site = pass.site();
         this.reason = reason;
@@ -139,7 +111,7 @@ final class Removal {
             new CronJobRemoval(pass).prepareDeletion(live, reason.letsRunsEnd());
         }
         pass.proceed();
-        if (!found.terminating() && kind == RunnableKind.STATEFUL_SET && reason != Reason.DELETED) {
+        if (!found.terminating() && kind == RunnableKind.STATEFUL_SET && reason != RemovalReason.DELETED) {
             StatefulSetClaims.deleteKeepingClaims(pass, live);
         } else {
             site.delete(ResourceType.of(kind), found);
@@ -154,7 +126,7 @@ final class Removal {
     private boolean staysBehind(ObjectNode live) {
         return Retention.isReleased(live)
                 || (reason.isFinal() && Retention.asksToBeKept(live))
-                || (reason == Reason.WITHDRAWN && Retention.wasKept(live));
+                || (reason == RemovalReason.WITHDRAWN && Retention.wasKept(live));
     }
 
     private void release(ObjectRef ref, RunnableKind kind, ObjectNode live) {

@@ -57,7 +57,7 @@ final class Repair {
         } catch (Refused e) {
             pass.note(
                     item.ref(),
-                    Upkeep.FAILED,
+                    RepairRules.PUT_BACK_FAILED,
                     "cannot be put back: " + e.refusal().message());
             return Result.REFUSED;
         }
@@ -104,7 +104,7 @@ final class Repair {
             if (!found.digest().isEmpty() && !Documents.isClaim(ref)) {
                 new OwnerAdmission(pass).admit(item);
                 update.run(item, type, live);
-                return putBack(item, Upkeep.REPLACED);
+                return putBack(item, RepairRules.REPLACED);
             }
         }
         return mend(item, type, live);
@@ -176,7 +176,7 @@ final class Repair {
 
     private Result putBack(Item item, String what) {
         pass.confirm(item);
-        pass.note(item.ref(), Upkeep.PUT_BACK, what);
+        pass.note(item.ref(), RepairRules.PUT_BACK, what);
         return Result.PUT_BACK;
     }
 }

@@ -1,6 +1,5 @@
 package dev.federation.agent.delegation;
 
-import dev.federation.agent.document.InstallOrder;
 import dev.federation.agent.inventory.Seen;
 import dev.federation.agent.inventory.SeenController;
 import dev.federation.agent.inventory.Warning;
@@ -23,10 +22,6 @@ import org.slf4j.LoggerFactory;
 
 /** Decides, on the loop, which of a service's objects are due for a {@link Repair}, and reports what was put back. */
 final class Upkeep {
-    static final String PUT_BACK = "PutBack";
-    static final String FAILED = "PutBackFailed";
-    static final String REPLACED = "was replaced by another version in the cluster, and is put back";
-
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
     private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
@@ -63,20 +58,6 @@ final class Upkeep {
         this.shared = shared;
         this.history = history;
         this.reviews = reviews;
-    }
-
-    /** What is put back: all but the namespace, Pods and Jobs, unless the bundle only finishes. */
-    static List<Item> items(Delegation delegation) {
-        List<RunnableKind> kinds = delegation.objects().stream()
-                .flatMap(item -> RunnableKind.of(item.ref()).stream())
-                .toList();
-        boolean finishes = !kinds.isEmpty() && kinds.stream().allMatch(RunnableKind::runsOnce);
-        return InstallOrder.of(delegation).stream()
-                .filter(item -> !finishes)
-                .filter(item -> RunnableKind.of(item.ref())
-                        .filter(RunnableKind::runsOnce)
-                        .isEmpty())
-                .toList();
     }
 
     /** Keeps these from now on, and no others. */
@@ -172,9 +153,9 @@ final class Upkeep {
         for (Warning note = history.notes.poll(); note != null; note = history.notes.poll()) {
             Kept object = kept.get(note.object());
             String message = note.cause().message();
-            if (note.cause().reason().equals(PUT_BACK)) {
+            if (note.cause().reason().equals(RepairRules.PUT_BACK)) {
                 shared.putBack().run();
-            } else if (note.cause().reason().equals(FAILED)) {
+            } else if (note.cause().reason().equals(RepairRules.PUT_BACK_FAILED)) {
                 if (object == null || object.failure.equals(message)) {
                     continue;
                 }

@@ -52,7 +52,7 @@ final class Withdrawal {
             return Ending.KEPT;
         }
         history.withdrawing.set(true);
-        new Removal(pass, Order.allObjects(delegation), Removal.Reason.WITHDRAWN).removeAll();
+        new Removal(pass, Order.allObjects(delegation), RemovalReason.WITHDRAWN).removeAll();
         boolean proved = runOnce.stream()
                 .map(Delegation.Item::digest)
                 .allMatch(digest -> history.takenBack.contains(digest) || !history.created.contains(digest));

@@ -69,6 +69,10 @@ public record SeenController(
 
     /** For a Job. */
     public boolean finished() {
+        return isFinishedJob(status);
+    }
+
+    public static boolean isFinishedJob(JsonNode status) {
         return Cause.ofCondition(status, "Complete", true).isPresent()
                 || Cause.ofCondition(status, "Failed", true).isPresent();
     }
