@@ -10,4 +10,10 @@ final class Overrides implements ClusterFilter {
     public Optional<String> objection(PlacementRequest request, Cluster cluster) {
         return Optional.ofNullable(request.overrideProblem());
     }
+
+    /** The name that explanations and metrics show. */
+    @Override
+    public String name() {
+        return "Overrides";
+    }
 }

@@ -12,4 +12,10 @@ final class Tied implements ClusterFilter {
                 .filter(tie -> !tie.cluster().equals(cluster.name()))
                 .map(PlacementRequest.Tie::why);
     }
+
+    /** The name that explanations and metrics show. */
+    @Override
+    public String name() {
+        return "Tied";
+    }
 }
