@@ -1,7 +1,7 @@
 package dev.federation.server;
 
 import dev.federation.server.ops.settings.FederationProperties;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import dev.federation.server.store.database.Backups;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -43,7 +43,7 @@ final class BackupCommands {
                 System.out.println("Restored " + file + ". Start the server with the backup's encryption key");
             }
             return 0;
-        } catch (IOException | SQLException | DataAccessException | FlywayException | WrongSetting failure) {
+        } catch (IOException | SQLException | DataAccessException | FlywayException | StartupException failure) {
             // The message of a FileSystemException may be only a path.
             return failed(command, file, failure instanceof FileSystemException ? failure : failure.getMessage());
         } catch (RuntimeException failure) {
@@ -58,7 +58,8 @@ final class BackupCommands {
                 .registerShutdownHook(false)
                 .run(arguments)) {
             if (context.getEnvironment().containsProperty("spring.datasource.url")) {
-                throw new WrongSetting("spring.datasource.url is set; use pg_dump and pg_restore for that database");
+                throw new StartupException(
+                        "spring.datasource.url is set; use pg_dump and pg_restore for that database");
             }
             return Binder.get(context.getEnvironment())
                     .bindOrCreate("federation", FederationProperties.class)

@@ -3,8 +3,8 @@ package dev.federation.server;
 import dev.federation.api.net.Loopback;
 import dev.federation.server.ops.bootstrap.CreateSecrets;
 import dev.federation.server.ops.settings.NetworkDefaults;
-import dev.federation.server.ops.settings.Port;
-import dev.federation.server.ops.settings.PortSettings;
+import dev.federation.server.ops.settings.PortValidator;
+import dev.federation.server.ops.settings.ServerPort;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,12 +28,12 @@ public class FederationServer {
         }
         try {
             SpringApplication application = new SpringApplication(FederationServer.class);
-            application.addInitializers(new PortSettings(), new NetworkDefaults());
+            application.addInitializers(new PortValidator(), new NetworkDefaults());
             Environment running = application.run(args).getEnvironment();
             LOG.info(
                     "Federation is ready: the API is on port {}, health and metrics on port {}",
-                    Port.API.number(running),
-                    Port.MANAGEMENT.number(running));
+                    ServerPort.API.number(running),
+                    ServerPort.MANAGEMENT.number(running));
             if (NetworkDefaults.isPlainOnLoopback(running)) {
                 LOG.info(
                         "Only this machine can connect. For others, set up TLS with server.ssl, or set server.address");

@@ -1,6 +1,6 @@
 package dev.federation.server;
 
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Objects;
@@ -16,7 +16,7 @@ final class StartFailure {
     private StartFailure() {}
 
     static String describe(Throwable failure) {
-        return causes(failure, WrongSetting.class)
+        return causes(failure, StartupException.class)
                 .reduce((outer, inner) -> inner)
                 .map(StartFailure::wrongSetting)
                 .or(() -> cause(failure, BindException.class).map(StartFailure::unreadable))
@@ -28,7 +28,7 @@ final class StartFailure {
     }
 
     /** The driver's refusal does not name its setting. */
-    private static String wrongSetting(WrongSetting failure) {
+    private static String wrongSetting(StartupException failure) {
         String message = String.valueOf(failure.getMessage());
         return message.contains("does not support SSL")
                 ? message + " To connect unencrypted, put sslmode=disable in the query of spring.datasource.url"

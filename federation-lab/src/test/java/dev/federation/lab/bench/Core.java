@@ -22,7 +22,7 @@ import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.feature.workload.Contents;
+import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -91,7 +91,7 @@ final class Core {
     Runnable submission(ObjectNode runnable, PlacementOverrides overrides) {
         WorkloadKey key = key(runnable);
         Bundle bundle = BundleReader.read(Json.MAPPER.writeValueAsBytes(runnable), key.namespace(), overrides);
-        WorkloadSpec content = Contents.of(bundle, value -> Integer.toHexString(value.hashCode()));
+        WorkloadSpec content = WorkloadSpecBuilder.of(bundle, value -> Integer.toHexString(value.hashCode()));
         documents.put(key, runnable);
         UUID id = new UUID(0, ++submissions);
         return () -> plane.workloads().submit(key, id, new Event.Submitted(content, false, null), new byte[0]);

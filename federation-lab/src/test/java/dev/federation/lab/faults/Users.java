@@ -14,8 +14,8 @@ import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.feature.workload.Contents;
-import dev.federation.server.feature.workload.Manifest;
+import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
+import dev.federation.server.runtime.manifests.Manifest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -237,7 +237,7 @@ final class Users {
     }
 
     private WorkloadSpec remember(Bundle bundle) {
-        WorkloadSpec content = Contents.of(bundle, value -> {
+        WorkloadSpec content = WorkloadSpecBuilder.of(bundle, value -> {
             String digest = UUID.nameUUIDFromBytes(Json.canonical(value)).toString();
             if (value instanceof ObjectNode document) {
                 documents.put(digest, document);

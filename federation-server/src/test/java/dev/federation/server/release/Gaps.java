@@ -10,9 +10,9 @@ import dev.federation.api.wire.LogPosition;
 import dev.federation.server.core.scheduling.fleet.NodePool;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.feature.workload.Manifest;
-import dev.federation.server.feature.workload.Manifests;
 import dev.federation.server.http.access.Role;
+import dev.federation.server.runtime.manifests.EncryptedManifests;
+import dev.federation.server.runtime.manifests.Manifest;
 import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.support.RunningServer;
 import java.io.ByteArrayInputStream;
@@ -59,7 +59,7 @@ final class Gaps {
         search.enumColumn("token", "role", Role.values());
         search.enumColumn("audit_entry", "outcome", AuditOutcome.values());
         search.enumColumn("check_definition", "type", CheckType.values());
-        search.records(server.bean(Manifests.class));
+        search.records(server.bean(EncryptedManifests.class));
         return search.gaps;
     }
 
@@ -83,7 +83,7 @@ final class Gaps {
                 .forEach(value -> gaps.add(table + "." + column + ": " + value));
     }
 
-    private void records(Manifests manifests) {
+    private void records(EncryptedManifests manifests) {
         List<Workload> workloads = cells("workload", "state")
                 .map(state -> StoredForm.read(state.asString()))
                 .toList();
@@ -99,7 +99,7 @@ final class Gaps {
         json(NodePool.class, cells("cluster", "scalable_nodes").flatMap(JsonNode::valueStream));
         json(LogPosition.class, texts("workload_log_position", "place"));
         json(
-                ClassUtils.resolveClassName("dev.federation.server.feature.podlogs.Head$Part", null),
+                ClassUtils.resolveClassName("dev.federation.server.feature.podlogs.LogMetadata$Part", null),
                 texts("workload_log", "parts").flatMap(JsonNode::valueStream));
         List<JsonNode> facts =
                 cells("cluster_snapshot", "facts").flatMap(Gaps::snapshot).toList();

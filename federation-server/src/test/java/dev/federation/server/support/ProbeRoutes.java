@@ -5,7 +5,7 @@ import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.server.http.access.Caller;
 import dev.federation.server.http.access.KnownClusters;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Bodies;
+import dev.federation.server.http.web.RequestBodies;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -78,12 +78,12 @@ public class ProbeRoutes {
 
     @PutMapping("/echo")
     Mono<byte[]> echo(ServerWebExchange exchange) {
-        return Bodies.bytes(exchange, 1 << 20);
+        return RequestBodies.bytes(exchange, 1 << 20);
     }
 
     @PutMapping("/bundle")
     Mono<Void> bundle(ServerWebExchange exchange) {
-        return Bodies.bytes(exchange, 2 * BundleReader.MAX_BYTES)
+        return RequestBodies.bytes(exchange, 2 * BundleReader.MAX_BYTES)
                 .map(body -> BundleReader.read(body, "ci", PlacementOverrides.NONE))
                 .then();
     }

@@ -3,14 +3,14 @@ package dev.federation.server.feature.checks;
 import dev.federation.api.rest.Page;
 import dev.federation.api.text.Names;
 import dev.federation.server.core.journal.CheckDefinition;
-import dev.federation.server.feature.workload.Keys;
 import dev.federation.server.http.access.Caller;
 import dev.federation.server.http.access.Role;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Bodies;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.PathNames;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.runtime.loop.Loop;
 import dev.federation.server.store.database.Blocking;
 import org.jspecify.annotations.Nullable;
@@ -35,16 +35,16 @@ import tools.jackson.databind.node.ObjectNode;
 final class CheckRoutes {
     private final Loop loop;
     private final CheckStore store;
-    private final Definitions definitions;
+    private final CheckDefinitionCodec definitions;
 
-    CheckRoutes(Loop loop, CheckStore store, Definitions definitions) {
+    CheckRoutes(Loop loop, CheckStore store, CheckDefinitionCodec definitions) {
         this.loop = loop;
         this.store = store;
         this.definitions = definitions;
     }
 
     @PutMapping("/{name}")
-    @Described(
+    @ApiOperation(
             id = "defineCheck",
             summary = "Define or replace a check",
             body = "CheckRequest",
@@ -52,9 +52,9 @@ final class CheckRoutes {
             replies = {"200: Replaced", "201: Defined"})
     Mono<ResponseEntity<ObjectNode>> define(
             @PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         CheckDefinition.Key key = key(namespace, name);
-        return Bodies.json(exchange)
+        return RequestBodies.json(exchange)
                 .flatMap(body -> Blocking.call(() -> definitions.read(key, body)))
                 .flatMap(definition -> loop.ask(plane -> plane.checks().define(definition))
                         .map(created -> ResponseEntity.status(created ? HttpStatus.CREATED : HttpStatus.OK)
@@ -62,13 +62,13 @@ final class CheckRoutes {
     }
 
     @GetMapping("/{name}")
-    @Described(id = "getCheck", summary = "Read a check's definition", returns = "CheckDefinition", replies = "404")
+    @ApiOperation(id = "getCheck", summary = "Read a check's definition", returns = "CheckDefinition", replies = "404")
     Mono<ObjectNode> get(
             @PathVariable String namespace,
             @PathVariable String name,
             @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         CheckDefinition.Key key = key(namespace, name);
         return Blocking.call(() -> definitions.view(
                 store.find(key).orElseThrow(() -> ApiProblem.notFound("There is no check " + namespace + "/" + name)),
@@ -76,15 +76,15 @@ final class CheckRoutes {
     }
 
     @GetMapping
-    @Described(id = "listChecks", summary = "List a namespace's checks", returns = "CheckDefinitionPage")
+    @ApiOperation(id = "listChecks", summary = "List a namespace's checks", returns = "CheckDefinitionPage")
     Mono<Page<ObjectNode>> list(
             @PathVariable String namespace,
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
             @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "limit", "continue");
-        Keys.namespace(namespace);
+        QueryParameters.allowOnly(exchange, "limit", "continue");
+        PathNames.namespace(namespace);
         Paging paging = Paging.of(limit, next);
         return Blocking.call(() -> paging.page(
                 store.list(namespace, paging.after(), paging.limit() + 1).stream()
@@ -95,9 +95,9 @@ final class CheckRoutes {
 
     @DeleteMapping("/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    @Described(id = "deleteCheck", summary = "Delete a check", replies = "404")
+    @ApiOperation(id = "deleteCheck", summary = "Delete a check", replies = "404")
     Mono<Void> delete(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         CheckDefinition.Key key = key(namespace, name);
         return loop.tell(plane -> plane.checks().delete(key));
     }
@@ -106,6 +106,6 @@ final class CheckRoutes {
         Names.dnsLabelProblem(name).ifPresent(problem -> {
             throw ApiProblem.unprocessable("check name: " + problem);
         });
-        return new CheckDefinition.Key(Keys.namespace(namespace), name);
+        return new CheckDefinition.Key(PathNames.namespace(namespace), name);
     }
 }

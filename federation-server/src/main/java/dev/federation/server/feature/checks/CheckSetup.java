@@ -23,9 +23,9 @@ import tools.jackson.databind.node.ObjectNode;
 @Component
 final class CheckSetup implements SetupSource {
     private final CheckStore store;
-    private final Definitions definitions;
+    private final CheckDefinitionCodec definitions;
 
-    CheckSetup(CheckStore store, Definitions definitions) {
+    CheckSetup(CheckStore store, CheckDefinitionCodec definitions) {
         this.store = store;
         this.definitions = definitions;
     }

@@ -5,7 +5,7 @@ import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.CheckDefinition;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.workload.CheckRule;
-import dev.federation.server.runtime.loop.Participant;
+import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;
 import java.util.Base64;
 import java.util.List;
@@ -17,8 +17,8 @@ import org.springframework.stereotype.Component;
 
 /** The table of check definitions. */
 @Component
-@Order(Participant.CHECKS)
-final class CheckStore implements Participant {
+@Order(LoopParticipant.CHECKS)
+final class CheckStore implements LoopParticipant {
     private static final String SAVE = """
             insert into check_definition (namespace, name, type, required, edition, digest, settings)
             values (?, ?, ?, ?, ?, ?, ?)

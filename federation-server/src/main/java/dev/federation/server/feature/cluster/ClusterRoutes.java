@@ -5,12 +5,12 @@ import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.Drain;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.Remains;
-import dev.federation.server.http.access.Tokens;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.access.TokenService;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Bodies;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.runtime.loop.Loop;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,23 +33,23 @@ import reactor.core.scheduler.Schedulers;
 @RequestMapping("/api/v1/clusters")
 final class ClusterRoutes {
     private final Loop loop;
-    private final Tokens tokens;
+    private final TokenService tokens;
 
-    ClusterRoutes(Loop loop, Tokens tokens) {
+    ClusterRoutes(Loop loop, TokenService tokens) {
         this.loop = loop;
         this.tokens = tokens;
     }
 
     @PutMapping("/{name}")
-    @Described(
+    @ApiOperation(
             id = "registerCluster",
             summary = "Register or change a cluster",
             body = "ClusterChange",
             replies = {"200: Changed", "201: Registered"})
     Mono<ResponseEntity<ClusterView>> register(@PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         requireValid(name);
-        return Bodies.json(exchange)
+        return RequestBodies.json(exchange)
                 .map(body -> RegistrationChange.read(name, body))
                 .flatMap(change -> loop.ask(plane -> plane.registry().register(name, change)))
                 .map(registered -> ResponseEntity.status(registered.created() ? HttpStatus.CREATED : HttpStatus.OK)
@@ -57,26 +57,26 @@ final class ClusterRoutes {
     }
 
     @GetMapping("/{name}")
-    @Described(id = "getCluster", summary = "Read a cluster", replies = "404")
+    @ApiOperation(id = "getCluster", summary = "Read a cluster", replies = "404")
     Mono<ClusterView> get(@PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         return loop.ask(plane -> plane.registry().view(name));
     }
 
     @GetMapping
-    @Described(id = "listClusters", summary = "List clusters")
+    @ApiOperation(id = "listClusters", summary = "List clusters")
     Mono<Page<ClusterView>> list(
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "limit", "continue");
+        QueryParameters.allowOnly(exchange, "limit", "continue");
         Paging paging = Paging.of(limit, next);
         return loop.ask(plane -> plane.registry().viewsAfter(paging.after(), paging.limit() + 1))
                 .map(views -> paging.page(views, ClusterView::name));
     }
 
     @DeleteMapping("/{name}")
-    @Described(
+    @ApiOperation(
             id = "deleteCluster",
             summary = "Remove a cluster, and revoke its agents' tokens",
             reads = "force: Fails its unfinished workloads as ClusterRemoved",
@@ -90,7 +90,7 @@ final class ClusterRoutes {
             @PathVariable String name,
             @RequestParam(defaultValue = "false") boolean force,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "force");
+        QueryParameters.allowOnly(exchange, "force");
         Mono<Void> revoke =
                 Mono.<Void>fromRunnable(() -> tokens.revokeAgents(name)).subscribeOn(Schedulers.boundedElastic());
         // The future lets the revocation go ahead even if the caller hangs up.
@@ -107,12 +107,12 @@ final class ClusterRoutes {
 
     @PostMapping("/{name}/drain")
     @ResponseStatus(HttpStatus.ACCEPTED)
-    @Described(
+    @ApiOperation(
             id = "drainCluster",
             summary = "Cordon a cluster, and move its services away",
             replies = {"202: It is cordoned, and these workloads move or stay", "404"})
     Mono<Drain> drain(@PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         return loop.ask(plane -> plane.evictions().drain(name)).map(Supplier::get);
     }
 

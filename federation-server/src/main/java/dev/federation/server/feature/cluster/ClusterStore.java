@@ -5,7 +5,7 @@ import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.scheduling.fleet.Registration;
 import dev.federation.server.http.access.KnownClusters;
-import dev.federation.server.runtime.loop.Participant;
+import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,8 +21,8 @@ import org.springframework.stereotype.Component;
 
 /** Stores registrations through JPA, and standings, which change with every placement, in JDBC batches. */
 @Component
-@Order(Participant.CLUSTERS)
-final class ClusterStore implements Participant, KnownClusters {
+@Order(LoopParticipant.CLUSTERS)
+final class ClusterStore implements LoopParticipant, KnownClusters {
     private static final String SAVE_STANDING = """
             insert into cluster_standing (cluster, uid, agent_version, last_seen, silent_millis, last_picked, offline)
             values (?, ?, ?, ?, ?, ?, ?)

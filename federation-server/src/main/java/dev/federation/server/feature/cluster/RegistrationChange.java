@@ -51,7 +51,7 @@ record RegistrationChange(
                 body.get("taints").present() ? Taints.read(body.get("taints")) : null,
                 body.get("cordoned").present() ? body.get("cordoned").bool(false) : null,
                 body.get("weight").present() ? weight(body.get("weight")) : null,
-                body.get("scalableNodes").present() ? NodePools.read(body.get("scalableNodes")) : null);
+                body.get("scalableNodes").present() ? NodePoolReader.read(body.get("scalableNodes")) : null);
     }
 
     private static Map<String, String> labels(String name, Field field) {

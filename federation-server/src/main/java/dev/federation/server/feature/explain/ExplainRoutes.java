@@ -17,14 +17,14 @@ import dev.federation.server.core.scheduling.fleet.PlacementRequest;
 import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.feature.workload.Intake;
-import dev.federation.server.feature.workload.Keys;
-import dev.federation.server.feature.workload.SubmissionQuery;
+import dev.federation.server.feature.workload.storage.BundlePreparer;
+import dev.federation.server.feature.workload.submit.SubmissionQuery;
 import dev.federation.server.http.limits.BodyMemory;
 import dev.federation.server.http.limits.HeapSize;
-import dev.federation.server.http.openapi.Described;
-import dev.federation.server.http.web.Bodies;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.openapi.ApiOperation;
+import dev.federation.server.http.web.PathNames;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.runtime.loop.Loop;
 import java.time.Duration;
 import java.util.HashMap;
@@ -49,19 +49,19 @@ final class ExplainRoutes {
     private static final Duration BETWEEN_TURNS = Duration.ofMillis(1);
 
     private final Loop loop;
-    private final Intake intake;
+    private final BundlePreparer preparer;
 
-    private record Question(QueuedWorkload ticket, List<String> unchecked, List<String> warnings) {}
+    private record ExplainRequest(QueuedWorkload ticket, List<String> unchecked, List<String> warnings) {}
 
-    private record Opening(Question question, PlacementQueries.Preview preview, List<String> clusters) {}
+    private record Started(ExplainRequest question, PlacementQueries.Preview preview, List<String> clusters) {}
 
-    ExplainRoutes(Loop loop, Intake intake) {
+    ExplainRoutes(Loop loop, BundlePreparer preparer) {
         this.loop = loop;
-        this.intake = intake;
+        this.preparer = preparer;
     }
 
     @PostMapping("/api/v1/namespaces/{namespace}/explain")
-    @Described(
+    @ApiOperation(
             id = "explainBundle",
             summary = "Ask where a bundle would go, and why not elsewhere",
             reads = {"clusterSelector", "strategy", "check", "nodes: Also lists the nodes that fit the first pod"},
@@ -71,9 +71,9 @@ final class ExplainRoutes {
             @RequestParam(defaultValue = "false") boolean nodes,
             @RequestParam(defaultValue = "false") boolean uniqueNames,
             ServerWebExchange exchange) {
-        Keys.namespace(namespace);
+        PathNames.namespace(namespace);
         PlacementOverrides overrides = SubmissionQuery.overrides(exchange, "nodes");
-        return Bodies.bundle(
+        return RequestBodies.bundle(
                         exchange,
                         body -> question(
                                 namespace, BundleReader.read(body, namespace, overrides, new Naming("", uniqueNames))))
@@ -85,7 +85,7 @@ final class ExplainRoutes {
     }
 
     @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/explain")
-    @Described(
+    @ApiOperation(
             id = "explainWorkload",
             summary = "Ask why a workload has no room",
             reads = "nodes: Also lists the nodes that fit the first pod",
@@ -95,13 +95,13 @@ final class ExplainRoutes {
             @PathVariable String name,
             @RequestParam(defaultValue = "false") boolean nodes,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "nodes");
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange, "nodes");
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         return answer(namespace, inTurns(namespace, key, (plane, effort) -> openStored(plane, key, effort)), nodes);
     }
 
-    private Question question(String namespace, Bundle bundle) {
-        WorkloadSpec content = intake.content(bundle);
+    private ExplainRequest question(String namespace, Bundle bundle) {
+        WorkloadSpec content = preparer.specOf(bundle);
         PlacementRequest request = PlacementRequest.hypothetical(
                 namespace,
                 content.placement(),
@@ -109,11 +109,11 @@ final class ExplainRoutes {
                 content.services(),
                 content.objects(),
                 content.features());
-        return new Question(
+        return new ExplainRequest(
                 QueuedWorkload.hypothetical(request, content.variants()), bundle.unchecked(), bundle.warnings());
     }
 
-    private Mono<Explanation> answer(String namespace, Mono<Opening> opened, boolean listNodes) {
+    private Mono<Explanation> answer(String namespace, Mono<Started> opened, boolean listNodes) {
         return opened.flatMap(opening -> Flux.fromIterable(opening.clusters())
                 .concatMap(cluster -> inTurns(
                         namespace,
@@ -152,7 +152,7 @@ final class ExplainRoutes {
         });
     }
 
-    private static Opening openNew(ControlPlane plane, Question question, Effort effort) {
+    private static Started openNew(ControlPlane plane, ExplainRequest question, Effort effort) {
         PlacementRequest request = question.ticket().request();
         plane.checks()
                 .requireDefined(
@@ -160,13 +160,13 @@ final class ExplainRoutes {
         return open(plane, question, effort);
     }
 
-    private static Opening openStored(ControlPlane plane, WorkloadKey key, Effort effort) {
-        return open(plane, new Question(plane.workloads().queued(key), List.of(), List.of()), effort);
+    private static Started openStored(ControlPlane plane, WorkloadKey key, Effort effort) {
+        return open(plane, new ExplainRequest(plane.workloads().queued(key), List.of(), List.of()), effort);
     }
 
-    private static Opening open(ControlPlane plane, Question question, Effort effort) {
+    private static Started open(ControlPlane plane, ExplainRequest question, Effort effort) {
         QueuedWorkload ticket = question.ticket();
-        return new Opening(
+        return new Started(
                 question,
                 plane.questions().preview(ticket, effort),
                 plane.questions().clusterNames(ticket));

@@ -5,9 +5,9 @@ import dev.federation.api.json.InvalidField;
 import dev.federation.server.core.placement.PlacementQueries;
 import dev.federation.server.core.scheduling.RejectionSummary;
 import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Bodies;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.runtime.loop.Loop;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,13 +45,13 @@ final class ExtenderRoutes {
     }
 
     @PostMapping("/api/v1/extender/filter")
-    @Described(
+    @ApiOperation(
             id = "filterNodes",
             summary = "Filter virtual nodes, as a scheduler extender",
             body = "ExtenderArguments",
             replies = "200: The verdict, or the cause of a failure in Error")
     Mono<FilterResult> filter(ServerWebExchange exchange) {
-        return Bodies.tree(exchange, MAX_BYTES)
+        return RequestBodies.tree(exchange, MAX_BYTES)
                 .flatMap(this::filter)
                 .onErrorResume(cause -> Mono.just(FilterResult.error(describe(cause))));
     }
@@ -100,7 +100,7 @@ final class ExtenderRoutes {
 
     private static BiFunction<PlacementQueries, String, Optional<String>> objection(Field pod) {
         try {
-            PlacementRequest request = GuestPod.request(pod);
+            PlacementRequest request = HostPodTranslator.request(pod);
             return (questions, cluster) ->
                     questions.objectionToGuest(request, cluster).map(RejectionSummary::describe);
         } catch (InvalidField invalid) {

@@ -7,12 +7,12 @@ import dev.federation.api.rest.SelectorView;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.core.engine.NamespaceAccounts;
 import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.feature.workload.Keys;
 import dev.federation.server.http.access.Caller;
-import dev.federation.server.http.openapi.Described;
-import dev.federation.server.http.web.Bodies;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.PathNames;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.runtime.loop.Loop;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -35,35 +35,35 @@ final class NamespaceRoutes {
     }
 
     @PutMapping("/{namespace}")
-    @Described(
+    @ApiOperation(
             id = "changeNamespace",
             summary = "Set a namespace's quota, weight or clusters",
             body = "NamespaceChange")
     Mono<NamespaceView> change(@PathVariable String namespace, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
-        Keys.namespace(namespace);
-        return Bodies.json(exchange)
-                .map(body -> TermsChange.read(namespace, body))
+        QueryParameters.allowOnly(exchange);
+        PathNames.namespace(namespace);
+        return RequestBodies.json(exchange)
+                .map(body -> NamespaceTermsChange.read(namespace, body))
                 .flatMap(change -> loop.ask(plane -> plane.namespaces().change(namespace, change)))
                 .map(NamespaceRoutes::view);
     }
 
     @GetMapping("/{namespace}")
-    @Described(id = "getNamespace", summary = "Read any namespace's quota, weight and usage")
+    @ApiOperation(id = "getNamespace", summary = "Read any namespace's quota, weight and usage")
     Mono<NamespaceView> get(@PathVariable String namespace, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
-        Keys.namespace(namespace);
+        QueryParameters.allowOnly(exchange);
+        PathNames.namespace(namespace);
         return loop.ask(plane -> plane.namespaces().account(namespace)).map(NamespaceRoutes::view);
     }
 
     @GetMapping
-    @Described(id = "listNamespaces", summary = "List the namespaces that were set, use room or wait for it")
+    @ApiOperation(id = "listNamespaces", summary = "List the namespaces that were set, use room or wait for it")
     Mono<Page<NamespaceView>> list(
             @AuthenticationPrincipal Caller caller,
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "limit", "continue");
+        QueryParameters.allowOnly(exchange, "limit", "continue");
         Paging paging = Paging.of(limit, next);
         return loop.ask(plane -> plane.namespaces().all())
                 .map(accounts -> accounts.stream()

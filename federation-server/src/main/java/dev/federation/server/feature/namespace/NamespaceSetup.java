@@ -36,8 +36,9 @@ final class NamespaceSetup implements SetupSource {
                 export().stream().collect(Collectors.toMap(SetupObject::name, object -> object));
         return (document, root) -> {
             String name = document.name();
-            TermsChange.requireValues(root.get("spec"));
-            NamespaceTerms terms = TermsChange.read(name, root.get("spec").only("quota", "weight", "clusterSelector"))
+            NamespaceTermsChange.requireValues(root.get("spec"));
+            NamespaceTerms terms = NamespaceTermsChange.read(
+                            name, root.get("spec").only("quota", "weight", "clusterSelector"))
                     .apply(NamespaceTerms.plain(name));
             return new Step(
                     stored.get(name), object(terms), plane -> plane.namespaces().change(name, old -> terms));

@@ -6,7 +6,7 @@ import dev.federation.api.label.Selectors;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.runtime.loop.Participant;
+import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;
 import java.util.List;
 import org.springframework.core.annotation.Order;
@@ -15,8 +15,8 @@ import org.springframework.stereotype.Component;
 
 /** Stores what the operator says about namespaces. Their usage follows from the workloads. */
 @Component
-@Order(Participant.CLUSTERS)
-final class NamespaceStore implements Participant {
+@Order(LoopParticipant.CLUSTERS)
+final class NamespaceStore implements LoopParticipant {
     private static final String SAVE = """
             insert into namespace (name, quota, weight, cluster_selector) values (?, ?::jsonb, ?, ?)
             on conflict (name) do update

@@ -4,7 +4,7 @@ import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.feature.workload.WorkloadReads;
+import dev.federation.server.feature.workload.storage.WorkloadReads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,7 +27,8 @@ final class LogReader {
     private static final Duration SHARED_TAIL_WITHIN = Duration.ofSeconds(3);
 
     /** What all readers use. */
-    record Means(Lane lane, LogReads logs, WorkloadReads workloads, LogCollection collection) {}
+    record Dependencies(
+            BlockingExecutor lane, LogReads logs, WorkloadReads workloads, LogCollectionController collection) {}
 
     /**
      * What was asked for.
@@ -35,17 +36,17 @@ final class LogReader {
      * @param after how many lines the client has had, if it resumes
      * @param several whether the manifest has several containers in the selection
      */
-    record Wish(
-            Selection selection,
+    record Options(
+            LogFilter selection,
             boolean follow,
             @Nullable Long tailLines,
             @Nullable Long after,
             boolean several) {}
 
-    private final Means means;
-    private final Wish wish;
+    private final Dependencies shared;
+    private final Options options;
     private final UUID id;
-    private final Audience.Seat seat;
+    private final ReaderRegistry.Registration registration;
     /** Up to two. */
     private final Set<String> sources = new HashSet<>();
 
@@ -59,27 +60,28 @@ final class LogReader {
     /** Whether it has yet to find the present, at which it stops or from which it counts back. */
     private boolean catchingUp;
 
-    private volatile boolean outOfPatience;
+    private volatile boolean catchUpTimedOut;
     private long runLine = -1;
     private volatile boolean done;
 
-    LogReader(Means means, Workload workload, Wish wish) {
-        this.means = means;
-        this.wish = wish;
+    LogReader(Dependencies shared, Workload workload, Options options) {
+        this.shared = shared;
+        this.options = options;
         this.workload = workload;
         this.id = workload.id();
-        this.next = wish.after();
-        this.catchingUp = !wish.follow() || needsTail();
-        this.seat = means.collection().enter(id);
+        this.next = options.after();
+        this.catchingUp = !options.follow() || needsTail();
+        this.registration = shared.collection().addReader(id);
     }
 
-    Flux<Passage> read() {
-        Duration patience = needsTail() && wish.selection().attemptsOf(workload).size() > 1
-                ? SHARED_TAIL_WITHIN
-                : workload.outcome() == null ? CATCH_UP_WITHIN : END_WITHIN;
+    Flux<OutgoingLines> read() {
+        Duration patience =
+                needsTail() && options.selection().attemptsOf(workload).size() > 1
+                        ? SHARED_TAIL_WITHIN
+                        : workload.outcome() == null ? CATCH_UP_WITHIN : END_WITHIN;
         Disposable timer = Mono.delay(patience).subscribe(tick -> {
-            outOfPatience = true;
-            seat.wake();
+            catchUpTimedOut = true;
+            registration.wake();
         });
         return Mono.defer(this::step)
                 .repeat(() -> !done)
@@ -88,24 +90,24 @@ final class LogReader {
     }
 
     void close() {
-        means.collection().leave(id, seat, done);
+        shared.collection().removeReader(id, registration, done);
     }
 
     private boolean needsTail() {
-        return wish.tailLines() != null && wish.after() == null;
+        return options.tailLines() != null && options.after() == null;
     }
 
-    private Mono<List<Passage>> step() {
-        Mono<Void> news = seat.news();
-        return means.lane()
-                .call(this::look)
+    private Mono<List<OutgoingLines>> step() {
+        Mono<Void> news = registration.nextChange();
+        return shared.lane()
+                .call(this::readNext)
                 .flatMap(found -> found.map(Mono::just).orElseGet(() -> news.thenReturn(List.of())));
     }
 
     /** Empty if there is nothing to do until something changes. The log is read last, so it is the newest. */
-    private Optional<List<Passage>> look() {
-        if (seat.takeChange()) {
-            Optional<Workload> current = means.workloads()
+    private Optional<List<OutgoingLines>> readNext() {
+        if (registration.takeChange()) {
+            Optional<Workload> current = shared.workloads()
                     .find(workload.key())
                     .filter(found -> found.id().equals(id));
             if (current.isEmpty()) {
@@ -114,103 +116,105 @@ final class LogReader {
             }
             workload = current.get();
         }
-        Map<String, Collector.State> collectors = means.collection().states(id);
-        collectors.keySet().removeIf(cluster -> !wish.selection().hasCluster(cluster));
-        boolean arrived =
-                catchingUp && (outOfPatience || collectors.values().stream().noneMatch(Collector.State::hasMoreComing));
+        Map<String, LogCollector.State> collectors = shared.collection().states(id);
+        collectors.keySet().removeIf(cluster -> !options.selection().hasCluster(cluster));
+        boolean arrived = catchingUp
+                && (catchUpTimedOut || collectors.values().stream().noneMatch(LogCollector.State::hasMoreComing));
         catchingUp &= !arrived;
         // The lines of a spread workload are sent meanwhile, so that none waits for another cluster.
-        if (catchingUp && (needsTail() || !Authors.isSpread(workload))) {
+        if (catchingUp && (needsTail() || !LogSources.isSpread(workload))) {
             return Optional.empty();
         }
-        Head head = means.logs()
-                .head(id)
+        LogMetadata metadata = shared.logs()
+                .metadata(id)
                 .filter(found -> found.isShownFor(workload))
                 .orElse(null);
-        if (arrived && wish.follow()) {
+        if (arrived && options.follow()) {
             // A follower that is cut off before its first line must not count the tail back from a later end.
-            long start = head != null
-                    ? place(head, true)
-                    : means.logs().head(id).map(Head::endLine).orElse(0L);
-            return Optional.of(List.of(Passage.bookmark(start)));
+            long start = metadata != null
+                    ? position(metadata, true)
+                    : shared.logs().metadata(id).map(LogMetadata::endLine).orElse(0L);
+            return Optional.of(List.of(OutgoingLines.bookmark(start)));
         }
         if (arrived) {
-            stopAt = head == null ? 0 : head.endLine();
-            missing = missing(head, collectors);
+            stopAt = metadata == null ? 0 : metadata.endLine();
+            missing = missing(metadata, collectors);
         }
-        if (head != null) {
-            long from = place(head, arrived);
-            if (from < Math.min(head.endLine(), stopAt)) {
-                return Optional.of(page(head, from));
+        if (metadata != null) {
+            long from = position(metadata, arrived);
+            if (from < Math.min(metadata.endLine(), stopAt)) {
+                return Optional.of(page(metadata, from));
             }
-            seat.readUpTo(head.endByte());
+            registration.readUpTo(metadata.endByte());
         }
-        done = !catchingUp && (!wish.follow() || isOver(head, collectors));
+        done = !catchingUp && (!options.follow() || isOver(metadata, collectors));
         long end = next == null ? 0 : next;
         return done
                 ? Optional.of(missing.stream()
-                        .map(cluster -> Passage.missing(cluster, end))
+                        .map(cluster -> OutgoingLines.missing(cluster, end))
                         .toList())
                 : Optional.empty();
     }
 
-    private long place(Head head, boolean arrived) {
-        if (runLine != head.runLine()) {
-            runLine = head.runLine();
+    private long position(LogMetadata metadata, boolean arrived) {
+        if (runLine != metadata.runLine()) {
+            runLine = metadata.runLine();
             sources.clear();
-            sources.addAll(wish.several() ? List.of() : means.logs().sources(id, wish.selection()));
+            sources.addAll(options.several() ? List.of() : shared.logs().sources(id, options.selection()));
         }
         if (next == null) {
-            Long tail = wish.tailLines();
+            Long tail = options.tailLines();
             next = arrived && tail != null
-                    ? means.logs()
-                            .tail(id, wish.selection(), tail, head.endLine())
-                            .orElse(head.runLine())
-                    : head.runLine();
+                    ? shared.logs()
+                            .tail(id, options.selection(), tail, metadata.endLine())
+                            .orElse(metadata.runLine())
+                    : metadata.runLine();
         }
         return next;
     }
 
-    private List<Passage> page(Head head, long from) {
-        long to = Math.min(head.endLine(), stopAt);
-        List<Chunk> chunks = from < head.firstLine() ? List.of() : means.logs().page(id, wish.selection(), from, to);
+    private List<OutgoingLines> page(LogMetadata metadata, long from) {
+        long to = Math.min(metadata.endLine(), stopAt);
+        List<LogChunk> chunks =
+                from < metadata.firstLine() ? List.of() : shared.logs().page(id, options.selection(), from, to);
         // Asked afterwards, since lines may have been dropped between the two reads.
-        long firstKept = means.logs().head(id).map(Head::firstLine).orElse(0L);
+        long firstKept = shared.logs().metadata(id).map(LogMetadata::firstLine).orElse(0L);
         if (from < firstKept) {
             next = firstKept;
-            return List.of(Passage.cut(from, firstKept));
+            return List.of(OutgoingLines.cut(from, firstKept));
         }
         next = to;
-        boolean byCluster = wish.selection().cluster() == null && (head.spread() || Authors.isSpread(workload));
-        List<Passage> passages = new ArrayList<>();
-        for (Chunk chunk : chunks) {
+        boolean byCluster =
+                options.selection().cluster() == null && (metadata.spread() || LogSources.isSpread(workload));
+        List<OutgoingLines> passages = new ArrayList<>();
+        for (LogChunk chunk : chunks) {
             String prefix = "";
             if (!chunk.text().pod().isEmpty()) {
                 String source = chunk.text().pod() + "/" + chunk.text().container();
                 if (sources.size() < 2) {
                     sources.add(source);
                 }
-                if (byCluster || wish.several() || sources.size() > 1) {
+                if (byCluster || options.several() || sources.size() > 1) {
                     prefix = "[" + (byCluster ? chunk.cluster() + "/" : "") + source + "] ";
                 }
             }
-            passages.add(new Passage(chunk, from, prefix));
+            passages.add(new OutgoingLines(chunk, from, prefix));
             next = chunk.endLine();
-            seat.readUpTo(chunk.endByte());
+            registration.readUpTo(chunk.endByte());
         }
         return passages;
     }
 
-    private List<String> missing(@Nullable Head head, Map<String, Collector.State> collectors) {
-        return wish.selection().attemptsOf(workload).stream()
-                .filter(attempt -> head == null || !head.hasAllOf(attempt))
+    private List<String> missing(@Nullable LogMetadata metadata, Map<String, LogCollector.State> collectors) {
+        return options.selection().attemptsOf(workload).stream()
+                .filter(attempt -> metadata == null || !metadata.hasAllOf(attempt))
                 .filter(attempt -> {
-                    Collector.State collector = collectors.getOrDefault(attempt.cluster(), Collector.State.IDLE);
-                    boolean away = collector == Collector.State.AWAY
+                    LogCollector.State collector = collectors.getOrDefault(attempt.cluster(), LogCollector.State.IDLE);
+                    boolean away = collector == LogCollector.State.AWAY
                             || attempt.sighting().lastSeen() != null;
                     // One cluster's log so far has no hole, and nobody takes it for the whole while the work runs.
                     return collector.hasMoreComing()
-                            || (away && (Authors.isSpread(workload) || workload.outcome() != null));
+                            || (away && (LogSources.isSpread(workload) || workload.outcome() != null));
                 })
                 .map(Attempt::cluster)
                 .sorted()
@@ -218,22 +222,22 @@ final class LogReader {
     }
 
     /** Whether a follower who has had every stored line is to get no more. */
-    private boolean isOver(@Nullable Head head, Map<String, Collector.State> collectors) {
+    private boolean isOver(@Nullable LogMetadata metadata, Map<String, LogCollector.State> collectors) {
         return workload.outcome() != null
-                && wish.selection().attemptsOf(workload).stream()
-                        .filter(attempt -> head == null || !head.hasAllOf(attempt))
-                        .noneMatch(attempt ->
-                                isAwaited(attempt, collectors.getOrDefault(attempt.cluster(), Collector.State.IDLE)));
+                && options.selection().attemptsOf(workload).stream()
+                        .filter(attempt -> metadata == null || !metadata.hasAllOf(attempt))
+                        .noneMatch(attempt -> isAwaited(
+                                attempt, collectors.getOrDefault(attempt.cluster(), LogCollector.State.IDLE)));
     }
 
-    private boolean isAwaited(Attempt attempt, Collector.State collector) {
+    private boolean isAwaited(Attempt attempt, LogCollector.State collector) {
         if (!attempt.stands()) {
-            return collector != Collector.State.IDLE
-                    || (attempt.goal() != Order.Goal.NONE && Started.mayHaveLog(attempt));
+            return collector != LogCollector.State.IDLE
+                    || (attempt.goal() != Order.Goal.NONE && AttemptProgress.mayHaveLog(attempt));
         }
         // A duplicated Job fails with its first cluster, and the others still come to their end.
         boolean ends = !Needs.logs(workload).isEmpty()
-                || (Authors.isSpread(workload) && attempt.content().finishes());
+                || (LogSources.isSpread(workload) && attempt.content().finishes());
         // Otherwise something runs on beside what has finished, and its log has no end.
         return ends || collector.hasMoreComing();
     }

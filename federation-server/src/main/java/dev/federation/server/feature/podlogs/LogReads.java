@@ -23,15 +23,15 @@ final class LogReads {
                     select * from workload_log_chunk
                     where workload = :workload and end_line > :from and end_line <= :to and %s
                     order by end_line limit 500) chunks) sized
-            where before < %d order by end_line""".formatted(Selection.SQL, PAGE_BYTES);
+            where before < %d order by end_line""".formatted(LogFilter.SQL, PAGE_BYTES);
     private static final String TAIL = """
             select end_line - lines + total - :count from (
                 select end_line, lines, sum(lines) over (order by end_line desc) as total from workload_log_chunk
                 where workload = :workload and end_line <= :to and %s) counted
-            where total >= :count order by end_line desc limit 1""".formatted(Selection.SQL);
+            where total >= :count order by end_line desc limit 1""".formatted(LogFilter.SQL);
     private static final String SOURCES = """
             select distinct pod || '/' || container from workload_log_chunk
-            where workload = :workload and pod <> '' and %s limit 2""".formatted(Selection.SQL);
+            where workload = :workload and pod <> '' and %s limit 2""".formatted(LogFilter.SQL);
 
     private final JdbcClient jdbc;
     private final ManifestCipher cipher;
@@ -41,34 +41,34 @@ final class LogReads {
         this.cipher = cipher;
     }
 
-    static Head head(ResultSet row) throws SQLException {
-        return new Head(
+    static LogMetadata metadata(ResultSet row) throws SQLException {
+        return new LogMetadata(
                 row.getInt("revision"),
                 row.getBoolean("spread"),
                 row.getLong("epoch"),
-                List.of(Json.MAPPER.readValue(row.getString("parts"), Head.Part[].class)),
+                List.of(Json.MAPPER.readValue(row.getString("parts"), LogMetadata.Part[].class)),
                 row.getLong("run_line"),
                 row.getLong("first_line"),
                 row.getLong("end_line"),
                 row.getLong("end_byte"));
     }
 
-    Optional<Head> head(UUID workload) {
+    Optional<LogMetadata> metadata(UUID workload) {
         return jdbc.sql("select * from workload_log where workload = ?")
                 .param(workload)
-                .query((row, number) -> head(row))
+                .query((row, number) -> metadata(row))
                 .optional();
     }
 
     /** The first chunks that have lines in the range. The very first may begin before it. */
-    List<Chunk> page(UUID workload, Selection selection, long from, long to) {
-        return select(PAGE, workload, selection)
+    List<LogChunk> page(UUID workload, LogFilter filter, long from, long to) {
+        return select(PAGE, workload, filter)
                 .param("from", from)
                 .param("to", to)
                 .query((row, number) -> {
                     long endLine = row.getLong("end_line");
-                    byte[] text = cipher.decrypt(row.getBytes("content"), Chunk.context(workload, endLine));
-                    return new Chunk(
+                    byte[] text = cipher.decrypt(row.getBytes("content"), LogChunk.context(workload, endLine));
+                    return new LogChunk(
                             endLine,
                             row.getLong("end_byte"),
                             row.getInt("lines"),
@@ -79,10 +79,10 @@ final class LogReads {
     }
 
     /** The first of the last so many lines; empty if there are fewer. */
-    Optional<Long> tail(UUID workload, Selection selection, long count, long to) {
+    Optional<Long> tail(UUID workload, LogFilter filter, long count, long to) {
         return count == 0
                 ? Optional.of(to)
-                : select(TAIL, workload, selection)
+                : select(TAIL, workload, filter)
                         .param("count", count)
                         .param("to", to)
                         .query((row, number) -> row.getLong(1))
@@ -90,17 +90,17 @@ final class LogReads {
     }
 
     /** Up to two of those that have stored lines, as {@code pod/container}. */
-    List<String> sources(UUID workload, Selection selection) {
-        return select(SOURCES, workload, selection)
+    List<String> sources(UUID workload, LogFilter filter) {
+        return select(SOURCES, workload, filter)
                 .query((row, number) -> row.getString(1))
                 .list();
     }
 
-    private JdbcClient.StatementSpec select(String sql, UUID workload, Selection selection) {
+    private JdbcClient.StatementSpec select(String sql, UUID workload, LogFilter filter) {
         return jdbc.sql(sql)
                 .param("workload", workload)
-                .param("cluster", selection.cluster(), Types.VARCHAR)
-                .param("pod", selection.pod(), Types.VARCHAR)
-                .param("container", selection.container(), Types.VARCHAR);
+                .param("cluster", filter.cluster(), Types.VARCHAR)
+                .param("pod", filter.pod(), Types.VARCHAR)
+                .param("container", filter.container(), Types.VARCHAR);
     }
 }

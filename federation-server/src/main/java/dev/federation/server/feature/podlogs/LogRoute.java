@@ -4,12 +4,12 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.feature.workload.Keys;
-import dev.federation.server.feature.workload.Manifests;
-import dev.federation.server.feature.workload.WorkloadReads;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.feature.workload.storage.WorkloadReads;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.PathNames;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.runtime.manifests.EncryptedManifests;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
@@ -35,16 +35,16 @@ final class LogRoute implements AutoCloseable {
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
     private static final MediaType PLAIN = new MediaType(MediaType.TEXT_PLAIN, StandardCharsets.UTF_8);
 
-    private final LogReader.Means means;
-    private final Casts casts;
+    private final LogReader.Dependencies shared;
+    private final ExpectedContainersCache expectedContainers;
 
-    LogRoute(LogReads logs, WorkloadReads workloads, LogCollection collection, Manifests manifests) {
-        this.means = new LogReader.Means(new Lane("log-reader"), logs, workloads, collection);
-        this.casts = new Casts(manifests);
+    LogRoute(LogReads logs, WorkloadReads workloads, LogCollectionController collection, EncryptedManifests manifests) {
+        this.shared = new LogReader.Dependencies(new BlockingExecutor("log-reader"), logs, workloads, collection);
+        this.expectedContainers = new ExpectedContainersCache(manifests);
     }
 
     @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/logs")
-    @Described(
+    @ApiOperation(
             id = "getWorkloadLogs",
             summary = "Read or follow a workload's logs",
             reads = {"follow", "cluster: Only this cluster's lines", "pod", "container", "tailLines", "Last-Event-ID"},
@@ -54,58 +54,61 @@ final class LogRoute implements AutoCloseable {
                 "410: The stream cannot be resumed from there"
             })
     Mono<Void> logs(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "follow", "cluster", "pod", "container", "tailLines");
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange, "follow", "cluster", "pod", "container", "tailLines");
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         MultiValueMap<String, String> query = exchange.getRequest().getQueryParams();
         HttpHeaders headers = exchange.getRequest().getHeaders();
-        Selection selection =
-                new Selection(query.getFirst("cluster"), query.getFirst("pod"), query.getFirst("container"));
+        LogFilter filter = new LogFilter(query.getFirst("cluster"), query.getFirst("pod"), query.getFirst("container"));
         boolean follow = follow(query.containsKey("follow") ? query.getFirst("follow") : "false");
         Long tailLines = query.containsKey("tailLines") ? tailLines(query.getFirst("tailLines")) : null;
         String lastEventId = headers.getFirst("Last-Event-ID");
         boolean events = headers.getOrEmpty(HttpHeaders.ACCEPT).stream()
                 .anyMatch(accept -> accept.toLowerCase(Locale.ROOT).contains(MediaType.TEXT_EVENT_STREAM_VALUE));
-        return means.lane()
+        return shared.lane()
                 .call(() -> {
-                    Workload workload = means.workloads().get(key);
+                    Workload workload = shared.workloads().get(key);
                     Long after = lastEventId == null || lastEventId.isEmpty() ? null : resume(workload, lastEventId);
-                    boolean several = check(workload, selection, follow).hasSeveral(selection);
-                    return Map.entry(workload, new LogReader.Wish(selection, follow, tailLines, after, several));
+                    boolean several = check(workload, filter, follow).hasSeveral(filter);
+                    return Map.entry(workload, new LogReader.Options(filter, follow, tailLines, after, several));
                 })
                 .flatMap(asked -> send(asked.getKey(), asked.getValue(), events, exchange.getResponse()));
     }
 
     @Override
     public void close() {
-        means.lane().close();
+        shared.lane().close();
     }
 
-    private Mono<Void> send(Workload workload, LogReader.Wish wish, boolean events, ServerHttpResponse response) {
-        Format format = events ? Format.events(workload.id()) : Format.plain();
+    private Mono<Void> send(Workload workload, LogReader.Options options, boolean events, ServerHttpResponse response) {
+        LogFormatter formatter = events ? LogFormatter.events(workload.id()) : LogFormatter.plain();
         Flux<byte[]> lines = Flux.using(
-                () -> new LogReader(means, workload, wish),
-                reader -> reader.read().concatMap(format::write, 0),
+                () -> new LogReader(shared, workload, options),
+                reader -> reader.read().concatMap(formatter::write, 0),
                 LogReader::close);
         HttpHeaders headers = response.getHeaders();
         headers.setContentType(events ? MediaType.TEXT_EVENT_STREAM : PLAIN);
         headers.set("X-Content-Type-Options", "nosniff");
         headers.set("X-Accel-Buffering", "no");
         // The empty buffer sends the headers, so that a follower knows that it has begun.
-        Flux<byte[]> body = events ? asEvents(lines) : wish.follow() ? lines.startWith(new byte[][] {{}}) : lines;
+        Flux<byte[]> body = events ? asEvents(lines) : options.follow() ? lines.startWith(new byte[][] {{}}) : lines;
         return response.writeAndFlushWith(
                 body.map(bytes -> Mono.just(response.bufferFactory().wrap(bytes))));
     }
 
     private static Flux<byte[]> asEvents(Flux<byte[]> lines) {
-        Flux<byte[]> keepAlives = Flux.interval(KEEP_ALIVE).onBackpressureDrop().map(tick -> Format.KEEP_ALIVE);
-        return Mono.just(Format.KEEP_ALIVE)
-                .concatWith(Flux.merge(1, lines.concatWith(Mono.just(Format.END)), keepAlives))
-                .takeUntil(bytes -> Arrays.equals(bytes, Format.END));
+        Flux<byte[]> keepAlives = Flux.interval(KEEP_ALIVE).onBackpressureDrop().map(tick -> LogFormatter.KEEP_ALIVE);
+        return Mono.just(LogFormatter.KEEP_ALIVE)
+                .concatWith(Flux.merge(1, lines.concatWith(Mono.just(LogFormatter.END)), keepAlives))
+                .takeUntil(bytes -> Arrays.equals(bytes, LogFormatter.END));
     }
 
     private long resume(Workload workload, String lastEventId) {
-        long after = Cursor.parse(lastEventId, workload);
-        if (after > means.logs().head(workload.id()).map(Head::endLine).orElse(0L)) {
+        long after = LogEventId.parse(lastEventId, workload);
+        if (after
+                > shared.logs()
+                        .metadata(workload.id())
+                        .map(LogMetadata::endLine)
+                        .orElse(0L)) {
             throw ApiProblem.of(
                     HttpStatus.GONE,
                     "Last-Event-ID " + lastEventId + " is newer than this server's data; read again from the start");
@@ -114,28 +117,29 @@ final class LogRoute implements AutoCloseable {
     }
 
     /** Refuses a container that the workload does not have, and a cluster or pod that it lacks and will not get. */
-    private Cast check(Workload workload, Selection selection, boolean follow) {
-        Cast cast = casts.of(workload);
-        String container = selection.container();
+    private ExpectedContainers check(Workload workload, LogFilter filter, boolean follow) {
+        ExpectedContainers expected = expectedContainers.of(workload);
+        String container = filter.container();
         if (container != null
-                && !cast.containers().contains(container)
-                && !hasLines(workload, new Selection(null, null, container))) {
-            throw ApiProblem.unprocessable("workload " + workload.key() + " has no container named " + container
-                    + "; it has " + (cast.containers().isEmpty() ? "none" : String.join(", ", cast.containers())));
+                && !expected.containers().contains(container)
+                && !hasLines(workload, new LogFilter(null, null, container))) {
+            throw ApiProblem.unprocessable(
+                    "workload " + workload.key() + " has no container named " + container + "; it has "
+                            + (expected.containers().isEmpty() ? "none" : String.join(", ", expected.containers())));
         }
         if (follow && workload.outcome() == null) {
-            return cast;
+            return expected;
         }
-        List<Attempt> attempts = selection.attemptsOf(workload);
-        String cluster = selection.cluster();
-        if (cluster != null && attempts.isEmpty() && !hasLines(workload, new Selection(cluster, null, null))) {
+        List<Attempt> attempts = filter.attemptsOf(workload);
+        String cluster = filter.cluster();
+        if (cluster != null && attempts.isEmpty() && !hasLines(workload, new LogFilter(cluster, null, null))) {
             throw ApiProblem.notFound("Workload " + workload.key() + " has no log from cluster " + cluster);
         }
-        String pod = selection.pod();
-        if (pod != null && !mayHavePod(attempts, pod) && !hasLines(workload, new Selection(cluster, pod, null))) {
+        String pod = filter.pod();
+        if (pod != null && !mayHavePod(attempts, pod) && !hasLines(workload, new LogFilter(cluster, pod, null))) {
             throw ApiProblem.notFound("Workload " + workload.key() + " has no pod named " + pod);
         }
-        return cast;
+        return expected;
     }
 
     private static boolean mayHavePod(List<Attempt> attempts, String name) {
@@ -145,8 +149,8 @@ final class LogRoute implements AutoCloseable {
                         || status.pods().stream().anyMatch(pod -> pod.name().equals(name)));
     }
 
-    private boolean hasLines(Workload workload, Selection selection) {
-        return !means.logs().sources(workload.id(), selection).isEmpty();
+    private boolean hasLines(Workload workload, LogFilter filter) {
+        return !shared.logs().sources(workload.id(), filter).isEmpty();
     }
 
     private static boolean follow(@Nullable String text) {

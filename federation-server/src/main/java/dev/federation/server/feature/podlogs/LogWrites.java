@@ -7,7 +7,7 @@ import dev.federation.api.wire.Reply;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.ops.settings.LogSettings;
-import dev.federation.server.runtime.lease.Fence;
+import dev.federation.server.runtime.lease.WriteFence;
 import dev.federation.server.store.encryption.ManifestCipher;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -44,23 +44,28 @@ final class LogWrites implements AutoCloseable {
             update workload_log set first_line = kept.line from kept
             where workload = :workload and first_line < kept.line""";
 
-    private final Lane lane = new Lane("log-writer");
+    private final BlockingExecutor executor = new BlockingExecutor("log-writer");
     private final JdbcTemplate template;
     private final JdbcClient jdbc;
-    private final Fence fence;
+    private final WriteFence fence;
     private final ManifestCipher cipher;
     private final LogSettings settings;
-    private final Audience audience;
+    private final ReaderRegistry readers;
 
-    record Opened(Head.Part part, List<LogPosition> positions) {}
+    record Opened(LogMetadata.Part part, List<LogPosition> positions) {}
 
-    LogWrites(JdbcTemplate template, Fence fence, ManifestCipher cipher, LogSettings settings, Audience audience) {
+    LogWrites(
+            JdbcTemplate template,
+            WriteFence fence,
+            ManifestCipher cipher,
+            LogSettings settings,
+            ReaderRegistry readers) {
         this.template = template;
         this.jdbc = JdbcClient.create(template);
         this.fence = fence;
         this.cipher = cipher;
         this.settings = settings;
-        this.audience = audience;
+        this.readers = readers;
     }
 
     /**
@@ -72,23 +77,25 @@ final class LogWrites implements AutoCloseable {
         return inTransaction(() -> {
             template.update(
                     "insert into workload_log values (?, 0, false, 0, '[]', 0, 0, 0, 0) on conflict do nothing", id);
-            Head head = lock(id).orElseThrow();
+            LogMetadata metadata = lock(id).orElseThrow();
             Workload workload = latest.get().orElseThrow(LogWrites::takenOver);
-            boolean moved = head.isTakenOverBy(workload, attempt);
-            if (!head.goesOnWith(workload, attempt)) {
+            boolean moved = metadata.isTakenOverBy(workload, attempt);
+            if (!metadata.isContinuedBy(workload, attempt)) {
                 template.update("delete from workload_log_chunk where workload = ?", id);
-                head = head.ofNewRun();
+                metadata = metadata.ofNewRun();
             }
-            Head opened = head.openedBy(workload, attempt);
+            LogMetadata opened = metadata.openedBy(workload, attempt);
             save(id, opened);
             // An attempt that stays keeps its positions: the pods of its earlier run must not be read again.
             jdbc.sql("delete from workload_log_position where workload = :id and attempt not in (:kept)")
                     .param("id", id)
                     .param(
                             "kept",
-                            opened.parts().stream().map(Head.Part::attempt).toList())
+                            opened.parts().stream()
+                                    .map(LogMetadata.Part::attempt)
+                                    .toList())
                     .update();
-            Head.Part part = opened.partOf(attempt).orElseThrow();
+            LogMetadata.Part part = opened.partOf(attempt).orElseThrow();
             if (moved) {
                 byte[] remark = LogText.remark("lines may be missing: the workload has moved to cluster "
                         + attempt.cluster() + ", and runs that were under way before are no longer read");
@@ -100,36 +107,36 @@ final class LogWrites implements AutoCloseable {
     }
 
     /** Fails if the attempt has opened the log again since, or has lost its part in it. */
-    Mono<Void> append(UUID workload, Attempt attempt, Head.Part opened, Reply.Logs reply) {
+    Mono<Void> append(UUID workload, Attempt attempt, LogMetadata.Part opened, Reply.Logs reply) {
         return inTransaction(() -> write(workload, attempt, opened, reply)).then();
     }
 
     /** Drops what was kept only for a reader who has left. If that fails, the next lines or reader will do it. */
     void trimSoon(UUID workload) {
-        inTransaction(() -> lock(workload).map(head -> trim(workload, head.firstLine(), head.endByte())))
+        inTransaction(() -> lock(workload).map(metadata -> trim(workload, metadata.firstLine(), metadata.endByte())))
                 .onErrorComplete()
                 .subscribe();
     }
 
     @Override
     public void close() {
-        lane.close();
+        executor.close();
     }
 
     /** Returns whether anything was dropped to make room. */
-    private boolean write(UUID workload, Attempt attempt, Head.Part opened, Reply.Logs reply) {
-        Head head = lock(workload)
+    private boolean write(UUID workload, Attempt attempt, LogMetadata.Part opened, Reply.Logs reply) {
+        LogMetadata metadata = lock(workload)
                 .filter(current -> current.parts().stream().anyMatch(part -> part.epoch() == opened.epoch()))
                 .orElseThrow(LogWrites::takenOver);
-        long endLine = head.endLine();
-        long endByte = head.endByte();
+        long endLine = metadata.endLine();
+        long endByte = metadata.endByte();
         List<Object[]> chunks = new ArrayList<>();
         for (LogText text : reply.texts()) {
             byte[] bytes = text.bytes();
             int lines = countLines(bytes);
             endLine += lines;
             endByte += bytes.length + ROW_BYTES;
-            byte[] content = cipher.encrypt(bytes, Chunk.context(workload, endLine));
+            byte[] content = cipher.encrypt(bytes, LogChunk.context(workload, endLine));
             chunks.add(new Object[] {
                 workload, endLine, endByte, lines, attempt.cluster(), text.pod(), text.container(), content
             });
@@ -137,33 +144,33 @@ final class LogWrites implements AutoCloseable {
         template.batchUpdate(ADD_CHUNK, chunks);
         savePositions(workload, attempt.number(), reply.positions());
         boolean complete = reply.progress() == Reply.Logs.Progress.COMPLETE;
-        save(workload, head.grown(Head.Part.of(attempt, opened.epoch(), complete), endLine, endByte));
-        return trim(workload, head.firstLine(), endByte);
+        save(workload, metadata.appendedBy(LogMetadata.Part.of(attempt, opened.epoch(), complete), endLine, endByte));
+        return trim(workload, metadata.firstLine(), endByte);
     }
 
     private <T> Mono<T> inTransaction(Supplier<T> work) {
-        return lane.call(() -> fence.call(work));
+        return executor.call(() -> fence.call(work));
     }
 
-    private Optional<Head> lock(UUID workload) {
+    private Optional<LogMetadata> lock(UUID workload) {
         return jdbc.sql("select * from workload_log where workload = ? for no key update")
                 .param(workload)
-                .query((row, number) -> LogReads.head(row))
+                .query((row, number) -> LogReads.metadata(row))
                 .optional();
     }
 
-    private void save(UUID workload, Head head) {
+    private void save(UUID workload, LogMetadata metadata) {
         template.update(
                 "update workload_log set revision = ?, spread = ?, epoch = ?, parts = ?, "
                         + "run_line = ?, first_line = ?, end_line = ?, end_byte = ? where workload = ?",
-                head.revision(),
-                head.spread(),
-                head.epoch(),
-                Json.MAPPER.writeValueAsString(head.parts()),
-                head.runLine(),
-                head.firstLine(),
-                head.endLine(),
-                head.endByte(),
+                metadata.revision(),
+                metadata.spread(),
+                metadata.epoch(),
+                Json.MAPPER.writeValueAsString(metadata.parts()),
+                metadata.runLine(),
+                metadata.firstLine(),
+                metadata.endLine(),
+                metadata.endByte(),
                 workload);
     }
 
@@ -192,7 +199,7 @@ final class LogWrites implements AutoCloseable {
 
     /** Returns whether anything was dropped. */
     private boolean trim(UUID workload, long firstLine, long endByte) {
-        long forReaders = Math.max(audience.neededFrom(workload), endByte - settings.keepForReadersBytes());
+        long forReaders = Math.max(readers.neededFrom(workload), endByte - settings.keepForReadersBytes());
         long keepFrom = Math.min(endByte - settings.keepBytes(), forReaders);
         return keepFrom > 0
                 && jdbc.sql(TRIM)

@@ -7,10 +7,10 @@ import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
 import dev.federation.server.core.restore.RestoreRecovery;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.runtime.loop.Loop;
 import java.util.Comparator;
 import java.util.List;
@@ -36,15 +36,15 @@ final class StrayRoutes {
     private static final String AWAY = "503: Its agent is away, or cannot read the cluster";
 
     private final Loop loop;
-    private final Surveys surveys;
+    private final ClusterSurveyor surveyor;
 
-    StrayRoutes(Loop loop, Surveys surveys) {
+    StrayRoutes(Loop loop, ClusterSurveyor surveyor) {
         this.loop = loop;
-        this.surveys = surveys;
+        this.surveyor = surveyor;
     }
 
     @GetMapping
-    @Described(
+    @ApiOperation(
             id = "listStrays",
             summary = "List the federation's objects in a cluster that no workload owns",
             replies = {"404", AWAY})
@@ -53,7 +53,7 @@ final class StrayRoutes {
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "limit", "continue");
+        QueryParameters.allowOnly(exchange, "limit", "continue");
         Paging paging = Paging.of(limit, next);
         return strays(name).map(found -> {
             List<Strays.Stray> rows = found.objects().stream()
@@ -69,21 +69,21 @@ final class StrayRoutes {
 
     @DeleteMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    @Described(
+    @ApiOperation(
             id = "deleteStrays",
             summary = "Delete strays, with their pods",
             reads = "uid: The UIDs of the strays, with commas between them. If absent, all but claims, kept objects"
                     + " and the objects of workloads that are held after a restore",
             replies = {"404", "409: One is no stray, is a claim, or is not for the agent to delete", AWAY})
     Mono<Void> delete(@PathVariable String name, @RequestParam @Nullable String uid, ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "uid");
+        QueryParameters.allowOnly(exchange, "uid");
         // Such as an unset variable gives. It must not stand for all of them.
         if (exchange.getRequest().getQueryParams().containsKey("uid") && (uid == null || uid.isBlank())) {
             throw ApiProblem.unprocessable("uid: name the strays to delete, or leave it out to delete all");
         }
         return strays(name)
                 .flatMap(found -> uid == null ? allDeletable(found) : Mono.just(named(found, uid)))
-                .flatMap(named -> surveys.ask(name, new Request.RemoveStrays(named), Reply.StraysRemoved.class))
+                .flatMap(named -> surveyor.ask(name, new Request.RemoveStrays(named), Reply.StraysRemoved.class))
                 .mapNotNull(Reply.StraysRemoved::objection)
                 .flatMap(objection ->
                         Mono.error(ApiProblem.conflict(objection + ". Only those before it were deleted")));
@@ -92,7 +92,7 @@ final class StrayRoutes {
     /** Workloads come and go during the survey, so a stray is what none owned before it, nor after. */
     private Mono<Reply.Surveyed> strays(String cluster) {
         Mono<RestoreRecovery.Holdings> holdings = read(recovery -> recovery.holdings(cluster));
-        return holdings.flatMap(before -> surveys.ask(cluster, new Request.Survey(Map.of()), Reply.Surveyed.class)
+        return holdings.flatMap(before -> surveyor.ask(cluster, new Request.Survey(Map.of()), Reply.Surveyed.class)
                 .zipWhen(
                         survey -> holdings,
                         (survey, after) -> new Reply.Surveyed(

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.SetupDocument;
 import dev.federation.api.rest.SetupChanges;
-import dev.federation.server.feature.workload.Keys;
 import dev.federation.server.http.audit.AuditedRequest;
-import dev.federation.server.http.openapi.Described;
-import dev.federation.server.http.web.Bodies;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.openapi.ApiOperation;
+import dev.federation.server.http.web.PathNames;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.runtime.loop.Loop;
 import dev.federation.server.store.database.Blocking;
 import java.util.Comparator;
@@ -39,12 +39,12 @@ final class SetupRoutes {
     }
 
     @GetMapping
-    @Described(
+    @ApiOperation(
             id = "exportSetup",
             summary = "Export all clusters, namespaces and checks as a List of manifests, without secrets",
             returns = "KubernetesObject")
     Mono<ObjectNode> export(ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         return Blocking.call(() -> {
             ObjectNode list =
                     Json.MAPPER.createObjectNode().put("apiVersion", "v1").put("kind", "List");
@@ -60,7 +60,7 @@ final class SetupRoutes {
     }
 
     @PostMapping
-    @Described(
+    @ApiOperation(
             id = "applySetup",
             summary = "Apply manifests of clusters, namespaces and checks, in one commit",
             reads = NAMESPACE,
@@ -73,7 +73,7 @@ final class SetupRoutes {
     }
 
     @PostMapping("/diff")
-    @Described(
+    @ApiOperation(
             id = "diffSetup",
             summary = "Say what such manifests would change, and change nothing",
             reads = NAMESPACE,
@@ -83,9 +83,9 @@ final class SetupRoutes {
     }
 
     private Mono<SetupPlan> plan(@Nullable String namespace, ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "namespace");
-        String ofChecks = Keys.namespace(requireNonNullElse(namespace, "default"));
-        return Bodies.bundle(exchange, body -> SetupDocument.readAll(body, ofChecks))
+        QueryParameters.allowOnly(exchange, "namespace");
+        String ofChecks = PathNames.namespace(requireNonNullElse(namespace, "default"));
+        return RequestBodies.bundle(exchange, body -> SetupDocument.readAll(body, ofChecks))
                 .flatMap(documents -> Blocking.call(() -> new SetupPlan(documents, sources)));
     }
 }

@@ -1,10 +1,10 @@
 package dev.federation.server.feature.snapshot;
 
 import dev.federation.api.rest.ClusterView;
-import dev.federation.server.http.limits.Parsing;
-import dev.federation.server.http.openapi.Described;
-import dev.federation.server.http.web.Bodies;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.limits.ParserPool;
+import dev.federation.server.http.openapi.ApiOperation;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.ops.settings.LimitSettings;
 import dev.federation.server.runtime.loop.Loop;
 import dev.federation.server.store.database.Blocking;
@@ -20,25 +20,26 @@ final class SnapshotRoutes {
     private static final int MAX_BYTES = 256 << 20;
 
     private final Loop loop;
-    private final WriteBehind writer;
+    private final SnapshotWriter writer;
     private final LimitSettings limits;
 
-    SnapshotRoutes(Loop loop, WriteBehind writer, LimitSettings limits) {
+    SnapshotRoutes(Loop loop, SnapshotWriter writer, LimitSettings limits) {
         this.limits = limits;
         this.loop = loop;
         this.writer = writer;
     }
 
     @PutMapping("/api/v1/clusters/{name}/snapshot")
-    @Described(
+    @ApiOperation(
             id = "loadClusterSnapshot",
             summary = "Load a dump into a cluster, for what-if questions",
             body = "Dump",
             replies = {"404", "409: It has an agent or workloads"})
     Mono<ClusterView> load(@PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
-        return Bodies.bytes(exchange, MAX_BYTES)
-                .flatMap(body -> Parsing.of(body, dump -> Dump.read(dump, limits.snapshotMemoryBytes())))
+        QueryParameters.allowOnly(exchange);
+        return RequestBodies.bytes(exchange, MAX_BYTES)
+                .flatMap(body ->
+                        ParserPool.parse(body, dump -> KubectlDumpReader.read(dump, limits.snapshotMemoryBytes())))
                 .flatMap(model -> loop.ask(plane -> plane.registry().loadDump(name, model)))
                 // No agent will send this one again, so it is stored before it is acknowledged.
                 .flatMap(view -> Blocking.call(() -> {

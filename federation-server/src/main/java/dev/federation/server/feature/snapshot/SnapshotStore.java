@@ -4,8 +4,8 @@ import dev.federation.api.facts.Fact;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.ops.settings.LimitSettings;
-import dev.federation.server.runtime.lease.Fence;
-import dev.federation.server.runtime.loop.Participant;
+import dev.federation.server.runtime.lease.WriteFence;
+import dev.federation.server.runtime.loop.LoopParticipant;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -18,15 +18,15 @@ import org.springframework.stereotype.Component;
 
 /** The table of snapshots. */
 @Component
-@Order(Participant.SNAPSHOTS)
-final class SnapshotStore implements Participant {
+@Order(LoopParticipant.SNAPSHOTS)
+final class SnapshotStore implements LoopParticipant {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotStore.class);
 
     private final JdbcClient jdbc;
-    private final Fence fence;
+    private final WriteFence fence;
     private final LimitSettings limits;
 
-    SnapshotStore(JdbcClient jdbc, Fence fence, LimitSettings limits) {
+    SnapshotStore(JdbcClient jdbc, WriteFence fence, LimitSettings limits) {
         this.limits = limits;
         this.fence = fence;
         this.jdbc = jdbc;

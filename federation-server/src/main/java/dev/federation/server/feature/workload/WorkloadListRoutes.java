@@ -5,13 +5,17 @@ import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.feature.workload.storage.WorkloadFilter;
+import dev.federation.server.feature.workload.storage.WorkloadReads;
+import dev.federation.server.feature.workload.watch.WorkloadWatcher;
 import dev.federation.server.http.access.Caller;
 import dev.federation.server.http.limits.BodyMemory;
 import dev.federation.server.http.limits.HeapSize;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.PathNames;
+import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.ops.settings.LimitSettings;
 import dev.federation.server.store.database.Blocking;
 import java.nio.charset.StandardCharsets;
@@ -44,19 +48,19 @@ final class WorkloadListRoutes {
     private static final int COPIES_OF_A_VIEW = 2;
 
     private final WorkloadReads reads;
-    private final Watches watches;
+    private final WorkloadWatcher watcher;
 
     /** A page ends early once its views pass this size in memory. */
     private final long pageBytes;
 
-    WorkloadListRoutes(WorkloadReads reads, Watches watches, LimitSettings limits) {
+    WorkloadListRoutes(WorkloadReads reads, WorkloadWatcher watcher, LimitSettings limits) {
         this.pageBytes = Math.min(MAX_PAGE_BYTES, limits.budget().bodyBytes() / 6);
         this.reads = reads;
-        this.watches = watches;
+        this.watcher = watcher;
     }
 
     @GetMapping(path = {"/workloads", "/namespaces/{namespace}/workloads"})
-    @Described(
+    @ApiOperation(
             id = {"listWorkloads", "listAllWorkloads"},
             summary = "List or watch workloads",
             reads = {"phase", "cluster", "labelSelector"},
@@ -69,7 +73,7 @@ final class WorkloadListRoutes {
             @RequestParam("continue") @Nullable String next,
             @RequestParam(defaultValue = "false") String watch,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "phase", "cluster", "labelSelector", "limit", "continue", "watch");
+        QueryParameters.allowOnly(exchange, "phase", "cluster", "labelSelector", "limit", "continue", "watch");
         if (!watch.equals("false")) {
             throw ApiProblem.unprocessable("watch must be true or false");
         }
@@ -112,8 +116,8 @@ final class WorkloadListRoutes {
             @AuthenticationPrincipal Caller caller,
             @RequestHeader("Last-Event-ID") @Nullable Long lastEventId,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "phase", "cluster", "labelSelector", "watch");
-        Flux<byte[]> events = watches.watch(filter(namespace, caller, exchange), lastEventId);
+        QueryParameters.allowOnly(exchange, "phase", "cluster", "labelSelector", "watch");
+        Flux<byte[]> events = watcher.watch(filter(namespace, caller, exchange), lastEventId);
         ServerHttpResponse response = exchange.getResponse();
         response.getHeaders().setContentType(EVENTS);
         response.getHeaders().set("X-Accel-Buffering", "no");
@@ -124,7 +128,7 @@ final class WorkloadListRoutes {
     private static WorkloadFilter filter(@Nullable String namespace, Caller caller, ServerWebExchange exchange) {
         Set<String> visible = caller.seesAllNamespaces() ? null : caller.namespaces();
         return WorkloadFilter.of(
-                namespace == null ? visible : Set.of(Keys.namespace(namespace)),
+                namespace == null ? visible : Set.of(PathNames.namespace(namespace)),
                 exchange.getRequest().getQueryParams());
     }
 }

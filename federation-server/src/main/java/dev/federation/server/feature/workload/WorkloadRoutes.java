@@ -8,11 +8,14 @@ import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Milestone;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.feature.workload.storage.WorkloadReads;
+import dev.federation.server.feature.workload.watch.WorkloadWaiter;
 import dev.federation.server.http.access.Caller;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.PathNames;
+import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.runtime.loop.Loop;
 import dev.federation.server.store.database.Blocking;
 import java.time.Duration;
@@ -40,25 +43,25 @@ final class WorkloadRoutes {
 
     private final Loop loop;
     private final WorkloadReads reads;
-    private final Waits waits;
+    private final WorkloadWaiter waiter;
 
-    WorkloadRoutes(Loop loop, WorkloadReads reads, Waits waits) {
+    WorkloadRoutes(Loop loop, WorkloadReads reads, WorkloadWaiter waiter) {
         this.loop = loop;
         this.reads = reads;
-        this.waits = waits;
+        this.waiter = waiter;
     }
 
     @GetMapping
-    @Described(id = "getWorkload", summary = "Read a workload", replies = "404")
+    @ApiOperation(id = "getWorkload", summary = "Read a workload", replies = "404")
     Mono<WorkloadView> get(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange);
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         return Blocking.call(() -> WorkloadViews.of(reads.get(key)));
     }
 
     @DeleteMapping
     @ResponseStatus(HttpStatus.ACCEPTED)
-    @Described(
+    @ApiOperation(
             id = "deleteWorkload",
             summary = "Delete a workload and its objects",
             reads = "force: Does not wait for its cluster. If the agent is away, the objects stay",
@@ -68,14 +71,14 @@ final class WorkloadRoutes {
             @PathVariable String name,
             @RequestParam(defaultValue = "false") boolean force,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "force");
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange, "force");
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         return loop.ask(key, plane -> plane.workloads().delete(key, force)).map(WorkloadViews::of);
     }
 
     @PostMapping("/cancel")
     @ResponseStatus(HttpStatus.ACCEPTED)
-    @Described(
+    @ApiOperation(
             id = "cancelWorkload",
             summary = "Stop a workload, and keep its logs",
             reads = {
@@ -93,8 +96,8 @@ final class WorkloadRoutes {
             @RequestParam(defaultValue = "false") boolean keepServing,
             @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "revision", "keepServing");
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange, "revision", "keepServing");
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         Event.Cancelled request = new Event.Cancelled(revision, caller.subject());
         return loop.ask(key, plane -> {
                     if (keepServing) {
@@ -106,7 +109,7 @@ final class WorkloadRoutes {
     }
 
     @PostMapping("/resume")
-    @Described(
+    @ApiOperation(
             id = "resumeWorkload",
             summary = "Let a workload go on from a restored backup, even if it may have run since",
             replies = "404")
@@ -115,15 +118,15 @@ final class WorkloadRoutes {
             @PathVariable String name,
             @AuthenticationPrincipal Caller caller,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange);
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         return loop.ask(key, plane -> plane.recovery().resume(key, caller.subject()))
                 .map(workload -> WorkloadViews.of(workload.get()));
     }
 
     @PostMapping("/reschedule")
     @ResponseStatus(HttpStatus.ACCEPTED)
-    @Described(
+    @ApiOperation(
             id = "rescheduleWorkload",
             summary = "Move a workload to another cluster",
             reads = "force: Even if nothing else fits, work has started, data stays behind or its cluster is away",
@@ -133,14 +136,14 @@ final class WorkloadRoutes {
             @PathVariable String name,
             @RequestParam(defaultValue = "false") boolean force,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "force");
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange, "force");
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         return loop.ask(key, plane -> plane.moves().reschedule(key, force))
                 .map(workload -> WorkloadViews.of(workload.get()));
     }
 
     @GetMapping("/wait")
-    @Described(
+    @ApiOperation(
             id = "waitForWorkload",
             summary = "Wait until a workload is placed, running or done",
             replies = {"404", "408: The time is up", "424: It has failed or is being deleted, or its rollout has halted"
@@ -151,20 +154,20 @@ final class WorkloadRoutes {
             @RequestParam(name = "for", defaultValue = "done") String milestone,
             @RequestParam(defaultValue = "50s") String timeout,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "for", "timeout");
-        return waits.await(Keys.of(namespace, name), milestone(milestone), timeout(timeout));
+        QueryParameters.allowOnly(exchange, "for", "timeout");
+        return waiter.await(PathNames.workloadKey(namespace, name), milestone(milestone), timeout(timeout));
     }
 
     @GetMapping("/events")
-    @Described(id = "listWorkloadEvents", summary = "List a workload's events, oldest first", replies = "404")
+    @ApiOperation(id = "listWorkloadEvents", summary = "List a workload's events, oldest first", replies = "404")
     Mono<Page<EventView>> events(
             @PathVariable String namespace,
             @PathVariable String name,
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "limit", "continue");
-        WorkloadKey key = Keys.of(namespace, name);
+        QueryParameters.allowOnly(exchange, "limit", "continue");
+        WorkloadKey key = PathNames.workloadKey(namespace, name);
         Paging paging = Paging.of(limit, next);
         long after = paging.afterNumber();
         return Blocking.call(() -> reads.events(reads.get(key).id(), after, paging.limit() + 1))

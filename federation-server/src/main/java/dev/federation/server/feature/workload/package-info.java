@@ -1,4 +1,4 @@
-/** Workloads over REST: submitting, reading, watching and waiting, and their storage. */
+/** The routes that list, read and control workloads. Each sub-package has one other job. */
 @NullMarked
 package dev.federation.server.feature.workload;
 

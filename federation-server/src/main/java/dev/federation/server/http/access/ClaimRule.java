@@ -6,7 +6,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
 import dev.federation.api.text.Excerpt;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.net.URI;
 import java.util.Collection;
 import java.util.List;
@@ -69,25 +69,25 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
         List<Condition> conditions =
                 written.claims().stream().map(text -> condition(setting, text)).toList();
         if (conditions.stream().noneMatch(Condition::narrows)) {
-            throw new WrongSetting(setting + ".claims must have a condition such as repository=acme/shop,"
+            throw new StartupException(setting + ".claims must have a condition such as repository=acme/shop,"
                     + " or anyone who can get a token from the issuer would be let in");
         }
         List<String> owners = OWNER_CLAIMS.get(issuer.getHost().toLowerCase(Locale.ROOT));
         if (owners != null
                 && conditions.stream().noneMatch(each -> owners.contains(each.claim()) && each.namesTheOwner())) {
-            throw new WrongSetting(setting + ".claims must name the owner, with no * before the first /, in one of "
+            throw new StartupException(setting + ".claims must name the owner, with no * before the first /, in one of "
                     + String.join(", ", owners) + ": anyone can get a token from " + issuer.getHost());
         }
         if (!List.of("admin", "submitter", "approver", "viewer").contains(written.role())) {
-            throw new WrongSetting(setting + ".role must be admin, submitter, approver or viewer, not "
+            throw new StartupException(setting + ".role must be admin, submitter, approver or viewer, not "
                     + Excerpt.quoted(written.role()));
         }
         try {
-            TokenRequest grant = TokenRequest.read(Field.of(
+            TokenGrant grant = TokenGrant.read(Field.of(
                     Json.MAPPER.valueToTree(Map.of("role", written.role(), "namespaces", written.namespaces()))));
             return new ClaimRule(conditions, grant.role(), grant.namespaces());
         } catch (InvalidField invalid) {
-            throw new WrongSetting(setting + "." + invalid.getMessage(), invalid);
+            throw new StartupException(setting + "." + invalid.getMessage(), invalid);
         }
     }
 
@@ -113,7 +113,7 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
     private static Condition condition(String setting, String text) {
         String[] parts = text.split("=", 2);
         if (parts.length < 2 || !parts[0].strip().matches("[^\\s!]+") || parts[1].isBlank()) {
-            throw new WrongSetting(setting + ".claims takes claim=value, not " + Excerpt.quoted(text));
+            throw new StartupException(setting + ".claims takes claim=value, not " + Excerpt.quoted(text));
         }
         return new Condition(parts[0].strip(), parts[1].strip());
     }

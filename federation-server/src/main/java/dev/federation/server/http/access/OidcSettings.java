@@ -1,7 +1,7 @@
 package dev.federation.server.http.access;
 
 import dev.federation.api.text.Excerpt;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -68,7 +68,7 @@ record OidcSettings(List<Issuer> issuers, @Nullable Path caFile) {
             if (issuers.stream()
                     .anyMatch(other ->
                             other.name().equals(issuer.name()) || other.url().equals(issuer.url()))) {
-                throw new WrongSetting(setting + " has the name or the url of an earlier issuer");
+                throw new StartupException(setting + " has the name or the url of an earlier issuer");
             }
             issuers.add(issuer);
         }
@@ -97,9 +97,10 @@ record OidcSettings(List<Issuer> issuers, @Nullable Path caFile) {
                             && !KNOWN_KEY
                                     .matcher(name.toString().replaceAll("[-.]", ""))
                                     .matches()) {
-                        throw new WrongSetting(name + " is not a setting. An issuer has name, url, audience, jwks-url,"
-                                + " subject-claim and rules; a rule has role, namespaces and claims, a list of"
-                                + " claim=value");
+                        throw new StartupException(
+                                name + " is not a setting. An issuer has name, url, audience, jwks-url,"
+                                        + " subject-claim and rules; a rule has role, namespaces and claims, a list of"
+                                        + " claim=value");
                     }
                 }
             }
@@ -108,21 +109,21 @@ record OidcSettings(List<Issuer> issuers, @Nullable Path caFile) {
 
     private static Issuer issuer(String setting, WrittenIssuer written) {
         if (!NAME.matcher(written.name()).matches()) {
-            throw new WrongSetting(setting + ".name must be a short lower-case word such as github, not "
+            throw new StartupException(setting + ".name must be a short lower-case word such as github, not "
                     + Excerpt.quoted(written.name()));
         }
         URI url = url(setting + ".url", written.url());
         if (url.getRawQuery() != null || url.getRawFragment() != null) {
-            throw new WrongSetting(setting + ".url must have no query and no fragment");
+            throw new StartupException(setting + ".url must have no query and no fragment");
         }
         if (written.audience().isBlank()) {
-            throw new WrongSetting(setting + ".audience is required, or a token made for another service would do");
+            throw new StartupException(setting + ".audience is required, or a token made for another service would do");
         }
         if (written.subjectClaim().isBlank()) {
-            throw new WrongSetting(setting + ".subject-claim must not be blank");
+            throw new StartupException(setting + ".subject-claim must not be blank");
         }
         if (written.rules().isEmpty()) {
-            throw new WrongSetting(setting + ".rules must have a rule, or nobody can sign in");
+            throw new StartupException(setting + ".rules must have a rule, or nobody can sign in");
         }
         List<ClaimRule> rules = new ArrayList<>();
         for (ClaimRule.Written rule : written.rules()) {
@@ -139,6 +140,6 @@ record OidcSettings(List<Issuer> issuers, @Nullable Path caFile) {
 
     private static URI url(String setting, String text) {
         return safeUrl(text)
-                .orElseThrow(() -> new WrongSetting(setting + " must be an https URL; http is for loopback only"));
+                .orElseThrow(() -> new StartupException(setting + " must be an https URL; http is for loopback only"));
     }
 }

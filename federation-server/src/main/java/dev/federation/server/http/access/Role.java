@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** What a token is for. {@link Rules} says what each may do. */
+/** What a token is for. {@link AccessRules} says what each may do. */
 public enum Role {
     ADMIN,
     SUBMITTER,

@@ -1,7 +1,7 @@
 package dev.federation.server.http.access;
 
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Paths;
+import dev.federation.server.http.web.PathMatchers;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -22,7 +22,7 @@ import org.springframework.security.web.server.context.NoOpServerSecurityContext
 import org.springframework.security.web.server.firewall.ServerExchangeRejectedHandler;
 import reactor.core.publisher.Mono;
 
-/** Puts {@link Tokens} and {@link Rules} in front of every route. There is no session and no cookie. */
+/** Puts {@link TokenService} and {@link AccessRules} in front of every route. There is no session and no cookie. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
     /** Served on the management port only; on the API port these paths lead nowhere. */
@@ -32,16 +32,19 @@ class SecurityConfiguration {
     private static final String CALLBACK = "/api/v1/callbacks/*";
 
     @Bean
-    ReactiveAuthenticationManager tokenAuthentication(Tokens tokens) {
+    ReactiveAuthenticationManager tokenAuthentication(TokenService tokens) {
         return presented -> tokens.caller(String.valueOf(presented.getCredentials()))
                 .<Authentication>map(caller -> new PreAuthenticatedAuthenticationToken(caller, "", List.of()));
     }
 
     @Bean
     SecurityWebFilterChain apiSecurity(
-            ServerHttpSecurity http, ReactiveAuthenticationManager manager, Tokens tokens, TokenRates rates) {
-        return http.securityMatcher(Paths.matcher(Paths.anyOf(OPEN)
-                        .or(Paths.anyOf(HttpMethod.POST, CALLBACK))
+            ServerHttpSecurity http,
+            ReactiveAuthenticationManager manager,
+            TokenService tokens,
+            TokenRateLimiter rates) {
+        return http.securityMatcher(PathMatchers.matcher(PathMatchers.anyOf(OPEN)
+                        .or(PathMatchers.anyOf(HttpMethod.POST, CALLBACK))
                         .negate()))
                 .csrf(ServerHttpSecurity.CsrfSpec::disable)
                 .logout(ServerHttpSecurity.LogoutSpec::disable)
@@ -51,11 +54,11 @@ class SecurityConfiguration {
                 .authorizeExchange(exchanges -> exchanges
                         .anyExchange()
                         .access((authentication, context) -> authorize(authentication, context, rates)))
-                .exceptionHandling(handling ->
-                        handling.authenticationEntryPoint((exchange, failure) -> Mono.error(Credentials.unauthorized(
+                .exceptionHandling(handling -> handling.authenticationEntryPoint(
+                        (exchange, failure) -> Mono.error(AuthorizationHeader.unauthorized(
                                 "a token is needed, in the header Authorization: Bearer <token>",
                                 exchange.getRequest()))))
-                .addFilterAfter(new StreamCutoff(tokens), SecurityWebFiltersOrder.AUTHORIZATION)
+                .addFilterAfter(new StreamCutoffFilter(tokens), SecurityWebFiltersOrder.AUTHORIZATION)
                 .build();
     }
 
@@ -76,21 +79,21 @@ class SecurityConfiguration {
     private static AuthenticationWebFilter authentication(ReactiveAuthenticationManager manager) {
         AuthenticationWebFilter filter = new AuthenticationWebFilter(manager);
         filter.setServerAuthenticationConverter(exchange ->
-                Mono.fromCallable(() -> Credentials.token(exchange.getRequest())
+                Mono.fromCallable(() -> AuthorizationHeader.token(exchange.getRequest())
                         .map(token -> new PreAuthenticatedAuthenticationToken("", token))
                         .orElse(null)));
-        filter.setAuthenticationFailureHandler((chain, failure) -> Mono.error(Credentials.unauthorized(
+        filter.setAuthenticationFailureHandler((chain, failure) -> Mono.error(AuthorizationHeader.unauthorized(
                 String.valueOf(failure.getMessage()), chain.getExchange().getRequest())));
         return filter;
     }
 
     private static Mono<AuthorizationResult> authorize(
-            Mono<Authentication> authentication, AuthorizationContext context, TokenRates rates) {
+            Mono<Authentication> authentication, AuthorizationContext context, TokenRateLimiter rates) {
         ServerHttpRequest request = context.getExchange().getRequest();
         return Caller.of(authentication)
-                .doOnNext(caller -> Identified.note(caller, context.getExchange()))
+                .doOnNext(caller -> RequestIdentity.store(caller, context.getExchange()))
                 .flatMap(caller -> rates.refusal(caller, request)
-                        .or(() -> Rules.refusal(
+                        .or(() -> AccessRules.refusal(
                                 caller, request.getMethod(), request.getPath().pathWithinApplication()))
                         .map(Mono::<AuthorizationResult>error)
                         .orElseGet(() -> Mono.just(new AuthorizationDecision(true))))

@@ -35,7 +35,7 @@ class StoredToken {
     /** For JPA. */
     StoredToken() {}
 
-    StoredToken(TokenRequest request, String secretHash, Instant now) {
+    StoredToken(TokenGrant request, String secretHash, Instant now) {
         Duration lifetime = request.expiresIn();
         this.id = UUID.randomUUID().toString();
         this.secretHash = secretHash;

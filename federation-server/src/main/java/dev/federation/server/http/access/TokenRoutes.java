@@ -2,11 +2,11 @@ package dev.federation.server.http.access;
 
 import dev.federation.api.rest.Page;
 import dev.federation.api.text.Excerpt;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Bodies;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.store.database.Blocking;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
@@ -29,40 +29,40 @@ import reactor.core.publisher.Mono;
 class TokenRoutes {
     static final String PATH = "/api/v1/tokens";
 
-    private final Tokens tokens;
+    private final TokenService tokens;
     private final TokenRepository repository;
 
-    /** Looked up on use, since the clusters in turn need {@link Tokens}. */
+    /** Looked up on use, since the clusters in turn need {@link TokenService}. */
     private final ObjectProvider<KnownClusters> clusters;
 
-    TokenRoutes(Tokens tokens, TokenRepository repository, ObjectProvider<KnownClusters> clusters) {
+    TokenRoutes(TokenService tokens, TokenRepository repository, ObjectProvider<KnownClusters> clusters) {
         this.tokens = tokens;
         this.repository = repository;
         this.clusters = clusters;
     }
 
     @PostMapping(produces = MediaType.APPLICATION_JSON_VALUE)
-    @Described(
+    @ApiOperation(
             id = "issueToken",
             summary = "Issue a token",
             body = "TokenRequest",
             replies = "201: Issued. No other reply has the secret")
     Mono<ResponseEntity<TokenView>> issue(ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
-        return Bodies.json(exchange)
-                .map(TokenRequest::read)
+        QueryParameters.allowOnly(exchange);
+        return RequestBodies.json(exchange)
+                .map(TokenGrant::read)
                 .flatMap(request -> Blocking.call(() -> issueIfRegistered(request)))
                 .map(token -> ResponseEntity.created(URI.create(PATH + "/" + token.id()))
                         .body(token));
     }
 
     @GetMapping
-    @Described(id = "listTokens", summary = "List tokens")
+    @ApiOperation(id = "listTokens", summary = "List tokens")
     Mono<Page<TokenView>> list(
             ServerWebExchange exchange,
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String continueToken) {
-        Query.allowOnly(exchange, "limit", "continue");
+        QueryParameters.allowOnly(exchange, "limit", "continue");
         Paging paging = Paging.of(limit, continueToken);
         return Blocking.call(
                         () -> repository.findByIdGreaterThanOrderById(paging.after(), Limit.of(paging.limit() + 1)))
@@ -71,19 +71,19 @@ class TokenRoutes {
     }
 
     @GetMapping("/{id}")
-    @Described(id = "getToken", summary = "Read a token, less its secret", replies = "404")
+    @ApiOperation(id = "getToken", summary = "Read a token, less its secret", replies = "404")
     Mono<TokenView> get(ServerWebExchange exchange, @PathVariable String id) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         return Blocking.call(() -> find(id).view(null));
     }
 
     @DeleteMapping("/{id}")
-    @Described(
+    @ApiOperation(
             id = "revokeToken",
             summary = "Revoke a token",
             replies = {"204: Revoked", "404"})
     Mono<ResponseEntity<Void>> revoke(ServerWebExchange exchange, @PathVariable String id) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         return Blocking.call(() -> {
             tokens.revoke(find(id).id());
             return ResponseEntity.noContent().build();
@@ -96,7 +96,7 @@ class TokenRoutes {
                 .orElseThrow(() -> ApiProblem.notFound("there is no token " + Excerpt.quoted(id)));
     }
 
-    private TokenView issueIfRegistered(TokenRequest request) {
+    private TokenView issueIfRegistered(TokenGrant request) {
         String cluster = request.cluster();
         if (cluster == null) {
             return tokens.issue(request);

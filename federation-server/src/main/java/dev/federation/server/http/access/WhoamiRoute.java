@@ -1,7 +1,7 @@
 package dev.federation.server.http.access;
 
-import dev.federation.server.http.openapi.Described;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.openapi.ApiOperation;
+import dev.federation.server.http.web.QueryParameters;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +21,9 @@ class WhoamiRoute {
             @Nullable Instant expiresAt) {}
 
     @GetMapping("/api/v1/whoami")
-    @Described(id = "whoami", summary = "Ask what this token is good for")
+    @ApiOperation(id = "whoami", summary = "Ask what this token is good for")
     Identity whoami(@AuthenticationPrincipal Caller caller, ServerWebExchange exchange) {
-        Query.allowOnly(exchange);
+        QueryParameters.allowOnly(exchange);
         List<String> namespaces = caller.seesAllNamespaces()
                 ? List.of(Caller.ALL_NAMESPACES)
                 : caller.namespaces().stream().sorted().toList();

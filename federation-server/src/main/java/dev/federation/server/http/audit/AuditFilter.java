@@ -28,7 +28,7 @@ final class AuditFilter implements WebFilter {
     private static final Set<HttpMethod> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
 
     /** These are posted to, but change nothing. */
-    private static final List<PathPattern> QUESTIONS = List.of(
+    private static final List<PathPattern> READ_ONLY_POSTS = List.of(
             PathPatternParser.defaultInstance.parse("/api/v1/namespaces/*/explain"),
             PathPatternParser.defaultInstance.parse("/api/v1/setup/diff"),
             PathPatternParser.defaultInstance.parse("/api/v1/extender/filter"));
@@ -76,7 +76,7 @@ final class AuditFilter implements WebFilter {
 
     private static boolean changesNothing(ServerHttpRequest request) {
         return READS.contains(request.getMethod())
-                || QUESTIONS.stream()
+                || READ_ONLY_POSTS.stream()
                         .anyMatch(path -> path.matches(request.getPath().pathWithinApplication()));
     }
 

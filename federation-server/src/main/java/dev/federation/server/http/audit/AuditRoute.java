@@ -5,10 +5,10 @@ import dev.federation.api.rest.AuditOutcome;
 import dev.federation.api.rest.Page;
 import dev.federation.api.text.Excerpt;
 import dev.federation.server.http.audit.AuditStore.Filter;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.store.database.Blocking;
 import dev.federation.server.store.database.Sql;
 import java.time.OffsetDateTime;
@@ -44,7 +44,7 @@ final class AuditRoute {
     }
 
     @GetMapping("/api/v1/audit")
-    @Described(
+    @ApiOperation(
             id = "listAuditEntries",
             summary = "Read the audit trail, newest first",
             reads = {
@@ -59,7 +59,8 @@ final class AuditRoute {
             @RequestParam @Nullable Integer limit,
             @RequestParam("continue") @Nullable String next,
             ServerWebExchange exchange) {
-        Query.allowOnly(exchange, "subject", "namespace", "name", "outcome", "since", "until", "limit", "continue");
+        QueryParameters.allowOnly(
+                exchange, "subject", "namespace", "name", "outcome", "since", "until", "limit", "continue");
         Paging paging = Paging.of(limit, next);
         Map<Filter, Object> filters = filters(exchange);
         if (paging.afterNumber() > 0) {

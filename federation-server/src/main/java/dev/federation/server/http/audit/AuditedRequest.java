@@ -3,7 +3,7 @@ package dev.federation.server.http.audit;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.api.rest.AuditOutcome;
 import dev.federation.api.text.Excerpt;
-import dev.federation.server.http.access.Identified;
+import dev.federation.server.http.access.RequestIdentity;
 import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -40,7 +40,7 @@ public final class AuditedRequest {
     }
 
     /** The request that a call to the loop is made for, if it is audited. The loop must then see to its entry. */
-    public static Optional<AuditedRequest> takenFrom(ContextView context) {
+    public static Optional<AuditedRequest> claimForLoop(ContextView context) {
         Optional<AuditedRequest> request = context.getOrEmpty(AuditedRequest.class);
         request.ifPresent(taken -> taken.inTheLoop = true);
         return request;
@@ -101,7 +101,7 @@ public final class AuditedRequest {
         boolean namespaced = "namespaces".equals(part(parts, 2));
         String name = part(parts, namespaced ? 5 : 3);
         InetSocketAddress peer = exchange.getRequest().getRemoteAddress();
-        return Identified.in(exchange)
+        return RequestIdentity.in(exchange)
                 .map(who -> new AuditEntry(
                         Instant.now().truncatedTo(ChronoUnit.MILLIS),
                         who.subject(),

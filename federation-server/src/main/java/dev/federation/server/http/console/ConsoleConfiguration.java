@@ -3,7 +3,7 @@ package dev.federation.server.http.console;
 import static org.springframework.web.reactive.function.server.RequestPredicates.GET;
 import static org.springframework.web.reactive.function.server.RequestPredicates.HEAD;
 
-import dev.federation.server.http.web.Paths;
+import dev.federation.server.http.web.PathMatchers;
 import java.net.URI;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -64,8 +64,8 @@ class ConsoleConfiguration {
     @Bean
     @Order(1)
     SecurityWebFilterChain consoleSecurity(ServerHttpSecurity http) {
-        return http.securityMatcher(Paths.matcher(
-                        Paths.anyOf(HttpMethod.GET, "/", "/console/**").or(Paths.anyOf(HttpMethod.HEAD, "/"))))
+        return http.securityMatcher(PathMatchers.matcher(PathMatchers.anyOf(HttpMethod.GET, "/", "/console/**")
+                        .or(PathMatchers.anyOf(HttpMethod.HEAD, "/"))))
                 .csrf(ServerHttpSecurity.CsrfSpec::disable)
                 .logout(ServerHttpSecurity.LogoutSpec::disable)
                 .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)

@@ -20,14 +20,14 @@ public final class BodyMemory implements WebFilter {
     private static final String SETTING = " (federation.limits.body-memory)";
     private static final long SMALL_BYTES = 256 << 10;
 
-    private final Shares large;
-    private final Shares small;
+    private final FairSharePool large;
+    private final FairSharePool small;
 
     /** What one request has borrowed. */
     public final class Loan {
         private final ServerWebExchange exchange;
         private Tenant borrower;
-        private Shares pool = small;
+        private FairSharePool pool = small;
         private long bytes;
         private boolean over;
 
@@ -41,7 +41,7 @@ public final class BodyMemory implements WebFilter {
             if (over || wantedBytes <= bytes) {
                 return;
             }
-            Shares next = wantedBytes <= SMALL_BYTES ? small : large;
+            FairSharePool next = wantedBytes <= SMALL_BYTES ? small : large;
             if (wantedBytes > next.capacity()) {
                 throw ApiProblem.tooLarge("the body takes more memory than the limit of " + limit() + SETTING);
             }
@@ -53,7 +53,7 @@ public final class BodyMemory implements WebFilter {
                 // A check's callback says who it is only in its route.
                 borrower = Tenant.of(exchange);
             }
-            Optional<Shares.Holder> full = pool.tryReplace(borrower, bytes, wantedBytes);
+            Optional<FairSharePool.Holder> full = pool.tryReplace(borrower, bytes, wantedBytes);
             bytes = full.isEmpty() ? wantedBytes : 0;
             if (full.isPresent()) {
                 throw ApiProblem.tooMany(refusal(full.get()) + SETTING);
@@ -81,8 +81,8 @@ public final class BodyMemory implements WebFilter {
     BodyMemory(LimitSettings limits) {
         long largeBytes = limits.budget().bodyBytes();
         long smallBytes = Math.max(SMALL_BYTES, largeBytes / 4);
-        large = new Shares(largeBytes, largeBytes / 2);
-        small = new Shares(smallBytes, smallBytes / 2);
+        large = new FairSharePool(largeBytes, largeBytes / 2);
+        small = new FairSharePool(smallBytes, smallBytes / 2);
     }
 
     public static Loan loanOf(ServerWebExchange exchange) {
@@ -100,7 +100,7 @@ public final class BodyMemory implements WebFilter {
                 Loan::end);
     }
 
-    private String refusal(Shares.Holder full) {
+    private String refusal(FairSharePool.Holder full) {
         return switch (full.scope()) {
             case TOKEN -> "this token's bodies would take more than half of the memory for bodies, which is the limit";
             case SERVER -> "other requests' bodies leave too little of the " + limit() + " for bodies";

@@ -45,7 +45,7 @@ final class MeteredConnection {
     private final Channel channel;
     private final PortMemory port;
     private final Bytes bytes = new Bytes();
-    private @Nullable ConnectionPool<MeteredConnection> pool;
+    private @Nullable ConnectionGroup<MeteredConnection> pool;
 
     /** Its address, until a token has been accepted on it. */
     private String owner;
@@ -74,7 +74,7 @@ final class MeteredConnection {
     MeteredConnection(Channel channel, PortMemory port) {
         this.channel = channel;
         this.port = port;
-        this.owner = Connections.source(channel.remoteAddress());
+        this.owner = ConnectionLimiter.source(channel.remoteAddress());
     }
 
     void install() {
@@ -97,7 +97,7 @@ final class MeteredConnection {
     }
 
     /** Closes it, unless it has left that pool meanwhile. Any thread may call this. */
-    void evictFrom(ConnectionPool<MeteredConnection> full) {
+    void evictFrom(ConnectionGroup<MeteredConnection> full) {
         channel.eventLoop().execute(() -> {
             if (full.equals(pool)) {
                 close();
@@ -126,7 +126,7 @@ final class MeteredConnection {
     }
 
     private void update() {
-        ConnectionPool<MeteredConnection> next = poolOfState();
+        ConnectionGroup<MeteredConnection> next = poolOfState();
         if (pool != null && !pool.equals(next)) {
             pool.remove(this);
         }
@@ -139,7 +139,7 @@ final class MeteredConnection {
         port.makeRoom(next);
     }
 
-    private @Nullable ConnectionPool<MeteredConnection> poolOfState() {
+    private @Nullable ConnectionGroup<MeteredConnection> poolOfState() {
         if (released) {
             return null;
         }
@@ -176,9 +176,9 @@ final class MeteredConnection {
                                         StandardCharsets.US_ASCII)
                                 .equals(EXTENDER_CALL);
                 hasRead = true;
-                requestBytes += (long) RequestHeads.BYTES_PER_CHARACTER * read.readableBytes();
+                requestBytes += (long) RequestHeadSize.BYTES_PER_CHARACTER * read.readableBytes();
                 read.forEachByte(character -> {
-                    requestBytes += character == '\n' ? RequestHeads.BYTES_PER_HEADER : 0;
+                    requestBytes += character == '\n' ? RequestHeadSize.BYTES_PER_HEADER : 0;
                     return true;
                 });
             }
@@ -230,7 +230,7 @@ final class MeteredConnection {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             if (message instanceof HttpRequest request) {
-                long size = REQUEST_BYTES + RequestHeads.bytes(request.uri().length(), request.headers());
+                long size = REQUEST_BYTES + RequestHeadSize.bytes(request.uri().length(), request.headers());
                 requestBytes = unanswered++ == 0 ? size : requestBytes + size;
                 inBody = true;
                 if (pool != null && hasReplied && unanswered == 1) {

@@ -18,13 +18,13 @@ final class PortMemory {
     private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
 
     /** They have sent nothing yet, or a first request whose token is being checked. */
-    final ConnectionPool<MeteredConnection> fresh;
+    final ConnectionGroup<MeteredConnection> fresh;
 
     /** They are between two requests, or have sent half of one. */
-    final ConnectionPool<MeteredConnection> idle;
+    final ConnectionGroup<MeteredConnection> idle;
 
     /** They have a reply that their socket does not take. */
-    final ConnectionPool<MeteredConnection> stalled;
+    final ConnectionGroup<MeteredConnection> stalled;
 
     private final Channel listener;
     private final AtomicBoolean paused = new AtomicBoolean();
@@ -32,13 +32,13 @@ final class PortMemory {
     PortMemory(Channel listener, HeapBudget budget) {
         this.listener = listener;
         long bytesOfFiles = budget.openFiles() / 10 * MeteredConnection.CONNECTION_BYTES;
-        fresh = new ConnectionPool<>(Math.min(budget.newConnectionBytes(), bytesOfFiles));
-        idle = new ConnectionPool<>(Math.min(budget.idleConnectionBytes(), bytesOfFiles));
-        stalled = new ConnectionPool<>(budget.unsentReplyBytes());
+        fresh = new ConnectionGroup<>(Math.min(budget.newConnectionBytes(), bytesOfFiles));
+        idle = new ConnectionGroup<>(Math.min(budget.idleConnectionBytes(), bytesOfFiles));
+        stalled = new ConnectionGroup<>(budget.unsentReplyBytes());
     }
 
     /** Call after the pool has grown. */
-    void makeRoom(ConnectionPool<MeteredConnection> pool) {
+    void makeRoom(ConnectionGroup<MeteredConnection> pool) {
         boolean isFresh = pool.equals(fresh);
         evict(pool, isFresh ? GRACE : Duration.ZERO);
         if (isFresh && fresh.isOverfull() && paused.compareAndSet(false, true)) {
@@ -59,7 +59,7 @@ final class PortMemory {
         });
     }
 
-    private static void evict(ConnectionPool<MeteredConnection> pool, Duration leastAge) {
+    private static void evict(ConnectionGroup<MeteredConnection> pool, Duration leastAge) {
         Optional<MeteredConnection> next;
         do {
             next = pool.evict(leastAge.toNanos(), System.nanoTime());

@@ -8,10 +8,10 @@ import org.springframework.web.server.ServerWebExchange;
  * Whose shares something counts against.
  *
  * @param token its subject; null for what counts against no token
- * @param signIns names all the subjects to whom one OIDC issuer gives the same rights; null for other tokens
+ * @param oidcGroup names all the subjects to whom one OIDC issuer gives the same rights; null for other tokens
  * @param privileged whether it may use the reserve, as admins and agents may
  */
-public record Tenant(@Nullable String token, @Nullable String signIns, Set<String> namespaces, boolean privileged) {
+public record Tenant(@Nullable String token, @Nullable String oidcGroup, Set<String> namespaces, boolean privileged) {
     private static final String ATTRIBUTE = Tenant.class.getName();
     private static final Tenant UNKNOWN = new Tenant("", null, Set.of(), false);
 
@@ -24,7 +24,7 @@ public record Tenant(@Nullable String token, @Nullable String signIns, Set<Strin
         return new Tenant(null, null, Set.of(namespace), false);
     }
 
-    public void noteIn(ServerWebExchange exchange) {
+    public void storeIn(ServerWebExchange exchange) {
         exchange.getAttributes().put(ATTRIBUTE, this);
     }
 
@@ -32,6 +32,6 @@ public record Tenant(@Nullable String token, @Nullable String signIns, Set<Strin
     public Tenant in(String namespace) {
         return privileged
                 ? new Tenant(null, null, Set.of(namespace), true)
-                : new Tenant(token, signIns, Set.of(namespace), false);
+                : new Tenant(token, oidcGroup, Set.of(namespace), false);
     }
 }

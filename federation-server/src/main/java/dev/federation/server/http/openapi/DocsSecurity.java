@@ -1,6 +1,6 @@
 package dev.federation.server.http.openapi;
 
-import dev.federation.server.http.web.Paths;
+import dev.federation.server.http.web.PathMatchers;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
@@ -17,8 +17,8 @@ class DocsSecurity {
     @Bean
     @Order(2)
     SecurityWebFilterChain openDocs(ServerHttpSecurity http) {
-        return http.securityMatcher(
-                        Paths.matcher(Paths.anyOf(DocsRoutes.YAML, DocsRoutes.JSON, DocsRoutes.PAGE, DocsRoutes.ASSET)))
+        return http.securityMatcher(PathMatchers.matcher(
+                        PathMatchers.anyOf(DocsRoutes.YAML, DocsRoutes.JSON, DocsRoutes.PAGE, DocsRoutes.ASSET)))
                 .csrf(ServerHttpSecurity.CsrfSpec::disable)
                 .logout(ServerHttpSecurity.LogoutSpec::disable)
                 .requestCache(ServerHttpSecurity.RequestCacheSpec::disable)

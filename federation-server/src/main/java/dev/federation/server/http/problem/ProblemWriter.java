@@ -30,7 +30,7 @@ class ProblemWriter implements WebExceptionHandler {
         }
         ApiProblem problem = failure instanceof AbortedException
                 ? ApiProblem.badRequest("the connection closed before the request was complete")
-                : Problems.of(failure, request).orElseGet(() -> unexpected(failure, request));
+                : ProblemMapper.of(failure, request).orElseGet(() -> unexpected(failure, request));
         byte[] body = problem.with("instance", request.getPath().value()).toJson();
         response.setStatusCode(problem.status());
         HttpHeaders headers = response.getHeaders();

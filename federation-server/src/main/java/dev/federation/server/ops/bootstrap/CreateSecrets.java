@@ -23,11 +23,11 @@ public final class CreateSecrets {
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Map<String, String> environment;
-    private final KubeApi api;
+    private final SecretsClient api;
 
     private CreateSecrets(Map<String, String> environment) throws IOException {
         this.environment = environment;
-        api = new KubeApi(
+        api = new SecretsClient(
                 required("KUBERNETES_SERVICE_HOST"),
                 required("KUBERNETES_SERVICE_PORT"),
                 Path.of(required("FEDERATION_SERVICE_ACCOUNT_DIR")));

@@ -51,7 +51,7 @@ public final class AllowedHosts {
                 return new Entry(parts.group("host"), port, parts.group("plain") != null);
             }
         }
-        throw new WrongSetting(
+        throw new StartupException(
                 SETTING + " takes host, host:port, *.suffix or *.suffix:port, each with or without http://, not "
                         + Excerpt.quoted(text));
     }

@@ -38,7 +38,7 @@ public record CheckSettings(
 
     private static int count(String setting, String text) {
         if (!text.matches("[1-9]\\d{0,8}")) {
-            throw new WrongSetting(setting + " must be a whole number from 1 to 999999999, not \"" + text + "\"");
+            throw new StartupException(setting + " must be a whole number from 1 to 999999999, not \"" + text + "\"");
         }
         return Integer.parseInt(text);
     }

@@ -27,7 +27,7 @@ public final class DataDirectory implements AutoCloseable {
     /** Creates the directory if need be, and locks it. */
     public static DataDirectory open(Path path) {
         return tryOpen(path)
-                .orElseThrow(() -> new WrongSetting(
+                .orElseThrow(() -> new StartupException(
                         "federation.data-dir " + path.toAbsolutePath().normalize() + " is in use by another server"));
     }
 
@@ -107,8 +107,8 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    private static WrongSetting unusable(Path path, IOException cause) {
-        return new WrongSetting(
+    private static StartupException unusable(Path path, IOException cause) {
+        return new StartupException(
                 "federation.data-dir %s is not a writable directory (%s: %s)"
                         .formatted(path, cause.getClass().getSimpleName(), cause.getMessage()),
                 cause);

@@ -15,8 +15,8 @@ import org.springframework.boot.convert.DurationStyle;
  * The {@code federation.*} settings. Durations are bound as text, since Spring Boot would refuse {@code 1h30m} and
  * take a bare {@code 15} for milliseconds.
  *
- * @param adminToken as set; {@link Secrets} has the one in force
- * @param encryptionKey as set; {@link Secrets} has the one in force
+ * @param adminToken as set; {@link ServerSecrets} has the one in force
+ * @param encryptionKey as set; {@link ServerSecrets} has the one in force
  */
 @ConfigurationProperties("federation")
 public record FederationProperties(
@@ -57,7 +57,7 @@ public record FederationProperties(
     public record Clusters(Duration staleAfter, Duration lostAfter) {
         public Clusters {
             if (staleAfter.compareTo(lostAfter) >= 0) {
-                throw new WrongSetting(
+                throw new StartupException(
                         "federation.clusters.stale-after must be shorter than federation.clusters.lost-after");
             }
         }
@@ -87,7 +87,7 @@ public record FederationProperties(
 
     private static Path directory(String text) {
         if (text.isBlank()) {
-            throw new WrongSetting("federation.data-dir must not be blank");
+            throw new StartupException("federation.data-dir must not be blank");
         }
         return Path.of(text);
     }
@@ -97,11 +97,11 @@ public record FederationProperties(
         try {
             URI url = new URI(text);
             if (url.getHost() == null || !("http".equals(url.getScheme()) || "https".equals(url.getScheme()))) {
-                throw new WrongSetting(rule);
+                throw new StartupException(rule);
             }
             return url;
         } catch (URISyntaxException e) {
-            throw new WrongSetting(rule, e);
+            throw new StartupException(rule, e);
         }
     }
 
@@ -110,11 +110,11 @@ public record FederationProperties(
         try {
             Duration duration = text.matches("\\d+d|P.*") ? DurationStyle.detectAndParse(text) : Durations.parse(text);
             if (duration.toNanos() <= 0) {
-                throw new WrongSetting(rule);
+                throw new StartupException(rule);
             }
             return duration;
         } catch (IllegalArgumentException | ArithmeticException e) {
-            throw new WrongSetting(rule, e);
+            throw new StartupException(rule, e);
         }
     }
 }

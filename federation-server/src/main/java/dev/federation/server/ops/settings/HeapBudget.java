@@ -99,7 +99,7 @@ public record HeapBudget(
                 .mapToDouble(part -> part.bytes(part.byDefault(spareBytes)))
                 .sum();
         if (extraBytes > unsetBytes * 3 / 4) {
-            throw new WrongSetting("a heap of %d MiB cannot bear %s; lower that, or raise the heap with -Xmx"
+            throw new StartupException("a heap of %d MiB cannot bear %s; lower that, or raise the heap with -Xmx"
                     .formatted(heapBytes >> 20, raised(given, spareBytes)));
         }
         double kept = extraBytes > 0 ? 1 - extraBytes / unsetBytes : 1;
@@ -155,7 +155,7 @@ public record HeapBudget(
     private static long sockets(Part part, ToLongFunction<Part> values, Map<Part, Long> given, long most) {
         long value = values.applyAsLong(part);
         if (value > most && given.containsKey(part)) {
-            throw new WrongSetting("%s%s is %d, and the limit on open files allows %d; lower it, or raise ulimit -n"
+            throw new StartupException("%s%s is %d, and the limit on open files allows %d; lower it, or raise ulimit -n"
                     .formatted(LimitSettings.PREFIX, part.setting, value, most));
         }
         return Math.min(value, most);

@@ -16,10 +16,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record LeaseSettings(Duration duration, @Nullable String peerHost) {
     public LeaseSettings {
         if (duration.toSeconds() < 1) {
-            throw new WrongSetting("federation.lease.duration must be at least 1s");
+            throw new StartupException("federation.lease.duration must be at least 1s");
         }
         if (peerHost != null && !peerHost.matches("[\\w.-]+|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*")) {
-            throw new WrongSetting(
+            throw new StartupException(
                     "federation.lease.peer-host must be a host name or an address, with no scheme or port");
         }
     }

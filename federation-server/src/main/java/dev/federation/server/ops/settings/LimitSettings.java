@@ -121,8 +121,9 @@ public record LimitSettings(
 
     private static long atMost(String setting, long value, long most, long heapBytes) {
         if (value > most) {
-            throw new WrongSetting("%s%s is %d, and a heap of %d MiB can bear %d; lower it, or raise the heap with -Xmx"
-                    .formatted(PREFIX, setting, value, heapBytes >> 20, most));
+            throw new StartupException(
+                    "%s%s is %d, and a heap of %d MiB can bear %d; lower it, or raise the heap with -Xmx"
+                            .formatted(PREFIX, setting, value, heapBytes >> 20, most));
         }
         return value;
     }
@@ -133,7 +134,7 @@ public record LimitSettings(
 
     private static long count(String setting, String text) {
         if (!text.matches("[1-9]\\d{0,8}")) {
-            throw new WrongSetting(
+            throw new StartupException(
                     PREFIX + setting + " must be a whole number from 1 to 999999999, not \"" + text + "\"");
         }
         return Long.parseLong(text);

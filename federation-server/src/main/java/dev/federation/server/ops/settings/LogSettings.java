@@ -23,11 +23,11 @@ public record LogSettings(long keepBytes, long keepForReadersBytes) {
         try {
             long bytes = Quantities.parse("memory", text);
             if (bytes <= 0 || !Quantities.isWhole(text)) {
-                throw new WrongSetting(rule);
+                throw new StartupException(rule);
             }
             return bytes;
         } catch (IllegalArgumentException | ArithmeticException e) {
-            throw new WrongSetting(rule, e);
+            throw new StartupException(rule, e);
         }
     }
 }

@@ -64,7 +64,7 @@ public final class NetworkDefaults implements ApplicationContextInitializer<Conf
         boolean lacks =
                 ssl.isEnabled() && ssl.getBundle() == null && ssl.getCertificate() == null && ssl.getKeyStore() == null;
         if (lacks && (ssl.getEnabledProtocols() != null || ssl.getCiphers() != null)) {
-            throw new WrongSetting("server.ssl.enabled-protocols and server.ssl.ciphers do not"
+            throw new StartupException("server.ssl.enabled-protocols and server.ssl.ciphers do not"
                     + " apply to the certificate that" + " the server issues to itself; give it one of your own,"
                     + " and set them in that bundle's options");
         }

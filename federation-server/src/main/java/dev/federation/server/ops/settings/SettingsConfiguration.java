@@ -23,7 +23,7 @@ class SettingsConfiguration {
     }
 
     @Bean
-    Secrets secrets(FederationProperties settings, @Nullable DataDirectory directory) {
-        return Secrets.resolve(settings, directory);
+    ServerSecrets secrets(FederationProperties settings, @Nullable DataDirectory directory) {
+        return ServerSecrets.resolve(settings, directory);
     }
 }

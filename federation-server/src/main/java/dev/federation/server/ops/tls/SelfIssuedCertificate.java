@@ -2,7 +2,7 @@ package dev.federation.server.ops.tls;
 
 import dev.federation.api.text.Excerpt;
 import dev.federation.server.ops.settings.NetworkDefaults;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,12 +58,12 @@ final class SelfIssuedCertificate implements SslBundleRegistrar, AutoCloseable {
     @Override
     public void registerBundles(SslBundleRegistry registry) {
         if (caExpiry().isBefore(now())) {
-            throw new WrongSetting(CERTIFICATE + " expired at " + caExpiry());
+            throw new StartupException(CERTIFICATE + " expired at " + caExpiry());
         }
         try {
             registry.registerBundle(NetworkDefaults.SELF_ISSUED, issue());
         } catch (IllegalArgumentException unusable) {
-            throw new WrongSetting(KEY + " is not usable: " + unusable.getMessage(), unusable);
+            throw new StartupException(KEY + " is not usable: " + unusable.getMessage(), unusable);
         }
         renewal.update(time.schedulePeriodically(() -> renew(registry), 1, 1, TimeUnit.DAYS));
     }
@@ -102,14 +102,14 @@ final class SelfIssuedCertificate implements SslBundleRegistrar, AutoCloseable {
                     .getCertificates()
                     .get(0);
             if (certificate.getBasicConstraints() < 0) {
-                throw new WrongSetting(CERTIFICATE + " is not a CA's certificate; for a server's, use server.ssl");
+                throw new StartupException(CERTIFICATE + " is not a CA's certificate; for a server's, use server.ssl");
             }
             return new CertificateAuthority(
                     certificate,
                     Objects.requireNonNull(
                             PemContent.of(environment.getProperty(KEY, "")).getPrivateKey()));
         } catch (IllegalStateException unreadable) {
-            throw new WrongSetting(CERTIFICATE + " and " + KEY + " must each hold PEM text", unreadable);
+            throw new StartupException(CERTIFICATE + " and " + KEY + " must each hold PEM text", unreadable);
         }
     }
 
@@ -120,7 +120,7 @@ final class SelfIssuedCertificate implements SslBundleRegistrar, AutoCloseable {
                 .orElseGet(List::of);
         for (String host : given) {
             if (!IPAddress.isValid(host) && !host.matches("(\\*\\.)?[A-Za-z0-9][A-Za-z0-9.-]*")) {
-                throw new WrongSetting(HOSTS + " takes host names and addresses, not " + Excerpt.quoted(host));
+                throw new StartupException(HOSTS + " takes host names and addresses, not " + Excerpt.quoted(host));
             }
         }
         return Stream.concat(given.stream(), Stream.of("localhost", "127.0.0.1", "::1"))

@@ -3,15 +3,15 @@ package dev.federation.server.runtime.agents;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.wire.Protocol;
-import dev.federation.server.feature.workload.Manifests;
 import dev.federation.server.http.access.Caller;
-import dev.federation.server.http.access.Tokens;
-import dev.federation.server.http.limits.Rates;
-import dev.federation.server.http.limits.Seats;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.access.TokenService;
+import dev.federation.server.http.limits.KeyedRateLimiter;
+import dev.federation.server.http.limits.KeyedSemaphore;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.ops.settings.LimitSettings;
 import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.manifests.EncryptedManifests;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -31,32 +31,32 @@ final class AgentRoute {
     private static final int DIALS_PER_SECOND = 2;
     private static final int DIALS_AT_ONCE = 60;
 
-    private final Rates dials = new Rates(DIALS_PER_SECOND, DIALS_AT_ONCE);
-    private final Seats sockets = new Seats(MAX_SOCKETS_PER_CLUSTER);
+    private final KeyedRateLimiter dials = new KeyedRateLimiter(DIALS_PER_SECOND, DIALS_AT_ONCE);
+    private final KeyedSemaphore sockets = new KeyedSemaphore(MAX_SOCKETS_PER_CLUSTER);
     /** By cluster, so that dialling again earns nothing. */
-    private final Rates paces;
+    private final KeyedRateLimiter paces;
 
     private final LimitSettings limits;
     private final WebSocketService webSockets;
     private final Loop loop;
-    private final Tokens tokens;
-    private final Manifests manifests;
-    private final OpenLinks links;
-    private final SideChannel side;
-    private final SnapshotLine line;
+    private final TokenService tokens;
+    private final EncryptedManifests manifests;
+    private final OpenAgentLinks links;
+    private final AgentRequestChannel side;
+    private final SnapshotBuildQueue line;
     private volatile boolean shuttingDown;
 
     AgentRoute(
             Loop loop,
-            Tokens tokens,
-            Manifests manifests,
-            OpenLinks links,
-            SideChannel side,
-            SnapshotLine line,
+            TokenService tokens,
+            EncryptedManifests manifests,
+            OpenAgentLinks links,
+            AgentRequestChannel side,
+            SnapshotBuildQueue line,
             LimitSettings limits) {
         this.line = line;
         this.limits = limits;
-        paces = new Rates(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
+        paces = new KeyedRateLimiter(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
         // Left to Reactor Netty, pings would be answered at any pace, and into a socket that nobody reads.
         webSockets =
                 new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy(() -> WebsocketServerSpec.builder()
@@ -70,7 +70,7 @@ final class AgentRoute {
     }
 
     @GetMapping(Protocol.PATH)
-    @Described(id = "connectAgent", summary = "Open an agent's WebSocket", replies = "101: The stream is open")
+    @ApiOperation(id = "connectAgent", summary = "Open an agent's WebSocket", replies = "101: The stream is open")
     Mono<Void> connect(@AuthenticationPrincipal Caller agent, ServerWebExchange exchange) {
         String cluster = requireNonNull(agent.cluster());
         if (!dials.of(cluster).tryTake(System.nanoTime())) {
@@ -78,8 +78,8 @@ final class AgentRoute {
                     + " times a second, which is the limit");
         }
         return webSockets.handleRequest(exchange, session -> {
-            SocketLink link = new SocketLink(cluster, manifests);
-            if (!sockets.tryTake(cluster)) {
+            WebSocketAgentLink link = new WebSocketAgentLink(cluster, manifests);
+            if (!sockets.tryAcquire(cluster)) {
                 link.close("Its agents have " + MAX_SOCKETS_PER_CLUSTER + " connections open, which is the limit");
                 return link.write(session);
             }
@@ -88,7 +88,7 @@ final class AgentRoute {
                     .doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
             return Mono.firstWithSignal(
                             link.write(session),
-                            new Inbound(link, loop, side, line, paces.of(cluster), limits).read(session),
+                            new AgentMessageReader(link, loop, side, line, paces.of(cluster), limits).read(session),
                             link.welcomed().then(side.serve(link)),
                             revocation.then(Mono.never()))
                     .doFinally(signal -> closed(link));
@@ -102,14 +102,14 @@ final class AgentRoute {
     }
 
     /** A server that is leaving says nothing about its members: their silence is its own doing. */
-    private void closed(SocketLink link) {
+    private void closed(WebSocketAgentLink link) {
         links.remove(link);
-        sockets.leave(link.cluster());
+        sockets.release(link.cluster());
         if (!shuttingDown) {
             // If the loop cannot be told, it has forgotten every link anyway, or will find this one silent.
             String why = link.closedBecause();
             loop.tell(
-                            why.equals(SocketLink.LOST)
+                            why.equals(WebSocketAgentLink.LOST)
                                     ? plane -> plane.agents().dropped(link, why)
                                     : plane -> plane.agents().closed(link, why))
                     .onErrorComplete()

@@ -24,15 +24,15 @@ final class ClusterRequests {
             new Reply.Unavailable("its agent has " + Protocol.MAX_OPEN_REQUESTS + " requests open, which is the limit");
 
     /** Oldest first, each with its id. */
-    private final Map<Asker, Long> ids = new LinkedHashMap<>();
+    private final Map<PendingRequest, Long> ids = new LinkedHashMap<>();
 
-    private final Map<Long, Asker> open = new HashMap<>();
-    private final Set<Asker> waiting = new LinkedHashSet<>();
+    private final Map<Long, PendingRequest> open = new HashMap<>();
+    private final Set<PendingRequest> waiting = new LinkedHashSet<>();
     private @Nullable AgentLink link;
     private long lastId;
 
     /** Two that ask the same are still two. */
-    static final class Asker {
+    static final class PendingRequest {
         private final Request request;
         private final Consumer<Reply> replies;
 
@@ -41,34 +41,34 @@ final class ClusterRequests {
 
         private boolean concluded;
 
-        Asker(Request request, Consumer<Reply> replies, @Nullable Runnable ended) {
+        PendingRequest(Request request, Consumer<Reply> replies, @Nullable Runnable ended) {
             this.ended = ended;
             this.request = request;
             this.replies = replies;
         }
     }
 
-    void add(Asker asker) {
-        ids.put(asker, ++lastId);
-        offer(asker);
+    void add(PendingRequest pending) {
+        ids.put(pending, ++lastId);
+        offer(pending);
     }
 
-    void remove(Asker asker) {
-        Long id = ids.remove(asker);
-        waiting.remove(asker);
+    void remove(PendingRequest pending) {
+        Long id = ids.remove(pending);
+        waiting.remove(pending);
         if (open.remove(id) != null) {
             requireNonNull(link).send(new ServerMessage.Cancel(requireNonNull(id)));
             waiting.stream().findFirst().ifPresent(this::offer);
         }
     }
 
-    void more(Asker asker) {
-        sendIfOpen(asker, ServerMessage.More::new);
+    void more(PendingRequest pending) {
+        sendIfOpen(pending, ServerMessage.More::new);
     }
 
-    void conclude(Asker asker) {
-        asker.concluded = true;
-        sendIfOpen(asker, ServerMessage.Conclude::new);
+    void conclude(PendingRequest pending) {
+        pending.concluded = true;
+        sendIfOpen(pending, ServerMessage.Conclude::new);
     }
 
     void connected(AgentLink welcomed) {
@@ -83,9 +83,9 @@ final class ClusterRequests {
 
     /** An answer to nothing that is open on this link is dropped: it may have crossed the cancellation. */
     void answered(AgentLink from, AgentMessage.Answer answer) {
-        Asker asker = open.get(answer.id());
-        if (asker != null && from.equals(link)) {
-            asker.replies.accept(answer.reply());
+        PendingRequest pending = open.get(answer.id());
+        if (pending != null && from.equals(link)) {
+            pending.replies.accept(answer.reply());
         }
     }
 
@@ -95,10 +95,10 @@ final class ClusterRequests {
 
     private void startOver(@Nullable AgentLink next) {
         link = next;
-        for (Asker asker : open.values()) {
-            if (asker.ended != null) {
-                ids.remove(asker);
-                asker.ended.run();
+        for (PendingRequest pending : open.values()) {
+            if (pending.ended != null) {
+                ids.remove(pending);
+                pending.ended.run();
             }
         }
         open.clear();
@@ -106,25 +106,25 @@ final class ClusterRequests {
         ids.keySet().forEach(this::offer);
     }
 
-    private void offer(Asker asker) {
+    private void offer(PendingRequest pending) {
         if (link == null) {
-            asker.replies.accept(NOT_CONNECTED);
+            pending.replies.accept(NOT_CONNECTED);
         } else if (open.size() >= Protocol.MAX_OPEN_REQUESTS) {
-            waiting.add(asker);
-            asker.replies.accept(BUSY);
+            waiting.add(pending);
+            pending.replies.accept(BUSY);
         } else {
-            long id = requireNonNull(ids.get(asker));
-            waiting.remove(asker);
-            open.put(id, asker);
-            link.send(new ServerMessage.Ask(id, asker.request));
-            if (asker.concluded) {
+            long id = requireNonNull(ids.get(pending));
+            waiting.remove(pending);
+            open.put(id, pending);
+            link.send(new ServerMessage.Ask(id, pending.request));
+            if (pending.concluded) {
                 link.send(new ServerMessage.Conclude(id));
             }
         }
     }
 
-    private void sendIfOpen(Asker asker, LongFunction<ServerMessage> message) {
-        Long id = ids.get(asker);
+    private void sendIfOpen(PendingRequest pending, LongFunction<ServerMessage> message) {
+        Long id = ids.get(pending);
         if (id != null && open.containsKey(id)) {
             requireNonNull(link).send(message.apply(id));
         }

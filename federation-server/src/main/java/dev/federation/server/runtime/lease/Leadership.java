@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** Who is active, as far as this server knows. */
 public sealed interface Leadership {
     /** This server. */
-    record Ours() implements Leadership {}
+    record ThisServer() implements Leadership {}
 
     /** Another. The address is null if it has none yet, or none that leads to it from here. */
-    record Theirs(UUID holder, @Nullable InetSocketAddress address) implements Leadership {}
+    record OtherServer(UUID holder, @Nullable InetSocketAddress address) implements Leadership {}
 
     /** None that is known, for a reason that callers may be told. */
-    record Nobodys(String why) implements Leadership {}
+    record NoServer(String why) implements Leadership {}
 }

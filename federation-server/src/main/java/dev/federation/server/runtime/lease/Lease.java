@@ -28,18 +28,18 @@ import org.springframework.stereotype.Component;
 
 /**
  * This server's hold on the lease. Its clock only decides when it stops answering; whether it may write is decided by
- * the database, in the {@link Fence}. The synchronized methods block.
+ * the database, in the {@link WriteFence}. The synchronized methods block.
  */
 @Component
 public final class Lease implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
     private static final Duration TRY_WRITING_EVERY = Duration.ofSeconds(1);
 
-    private static final Leadership VACANT = new Leadership.Nobodys("no server is active at the moment");
+    private static final Leadership VACANT = new Leadership.NoServer("no server is active at the moment");
     private static final Leadership OLD_KEY =
-            new Leadership.Nobodys("federation.encryption-key has been changed, and this server has the old one");
+            new Leadership.NoServer("federation.encryption-key has been changed, and this server has the old one");
 
-    private static final Leadership OLD_SCHEMA = new Leadership.Nobodys("a newer server has migrated the database");
+    private static final Leadership OLD_SCHEMA = new Leadership.NoServer("a newer server has migrated the database");
 
     private final UUID self = UUID.randomUUID();
     private final List<Consumer<Leadership>> listeners = new CopyOnWriteArrayList<>();
@@ -80,11 +80,11 @@ public final class Lease implements AutoCloseable {
 
     public Leadership leadership() {
         Leadership known = announced;
-        return known instanceof Leadership.Ours && epoch().isEmpty() ? nobody() : known;
+        return known instanceof Leadership.ThisServer && epoch().isEmpty() ? noServer() : known;
     }
 
     public boolean isHeld() {
-        return leadership() instanceof Leadership.Ours;
+        return leadership() instanceof Leadership.ThisServer;
     }
 
     /** That of this server's term, unless it has none, has not renewed it in time, or cannot write. */
@@ -97,8 +97,8 @@ public final class Lease implements AutoCloseable {
 
     /** What a caller is told while this server is not active. */
     public ApiProblem refusal() {
-        String why = leadership() instanceof Leadership.Nobodys nobodys
-                ? nobodys.why()
+        String why = leadership() instanceof Leadership.NoServer none
+                ? none.why()
                 : "this connection does not lead to the active server";
         return ApiProblem.unavailable(why + "; try again shortly");
     }
@@ -137,16 +137,16 @@ public final class Lease implements AutoCloseable {
     /** This server now listens there, so a holder that gave the same address is no more. */
     synchronized void listensAt(InetSocketAddress own) {
         address = own;
-        tend(true);
+        renewOrAcquire(true);
     }
 
     /** Renews the lease, or takes it if it is free, or else learns who has it. */
-    synchronized void tend(boolean starting) {
+    synchronized void renewOrAcquire(boolean starting) {
         health.checkDisk();
         try {
             if (canWrite()) {
                 if (!renew()) {
-                    look(starting);
+                    acquireIfFree(starting);
                 }
                 health.fault().filter(fault -> !fault.refusesWrites()).ifPresent(health::recoveredFrom);
             }
@@ -159,7 +159,7 @@ public final class Lease implements AutoCloseable {
     }
 
     /** Whether the lease should be tended before its next renewal is due. */
-    boolean needsTending() {
+    boolean needsEarlyCheck() {
         return !isHeld() || health.fault().isPresent();
     }
 
@@ -191,15 +191,15 @@ public final class Lease implements AutoCloseable {
 
     /** Unless its term still runs. A standby goes on forwarding: the active server may well reach the database. */
     private void stepDown() {
-        if (epoch().isEmpty() && !(announced instanceof Leadership.Theirs)) {
+        if (epoch().isEmpty() && !(announced instanceof Leadership.OtherServer)) {
             term = null;
-            announce(nobody());
+            announce(noServer());
         }
     }
 
-    private Leadership nobody() {
+    private Leadership noServer() {
         return health.fault()
-                .<Leadership>map(fault -> new Leadership.Nobodys(fault.message()))
+                .<Leadership>map(fault -> new Leadership.NoServer(fault.message()))
                 .orElse(VACANT);
     }
 
@@ -212,19 +212,19 @@ public final class Lease implements AutoCloseable {
                         : Optional.empty());
     }
 
-    private void look(boolean starting) {
+    private void acquireIfFree(boolean starting) {
         LeaseTable.Row row = table.read();
         UUID holder = row.holder();
         InetSocketAddress there = resolved(row.address());
         boolean sameAddress = there != null && there.equals(address);
         if (holder != null && !holder.equals(self) && !(starting && (alone || sameAddress))) {
-            if (sameAddress && !(announced instanceof Leadership.Theirs)) {
+            if (sameAddress && !(announced instanceof Leadership.OtherServer)) {
                 LOG.warn(
                         "The active server has this one's address, {}; set" + " federation.lease.peer-host on both,"
                                 + " and TLS or server.address if they are on different machines",
                         there);
             }
-            announce(new Leadership.Theirs(holder, sameAddress || address == null ? null : there));
+            announce(new Leadership.OtherServer(holder, sameAddress || address == null ? null : there));
         } else if (row.keyGeneration() > keyGeneration) {
             announce(OLD_KEY);
         } else if (row.migrations() > migrations) {
@@ -245,8 +245,8 @@ public final class Lease implements AutoCloseable {
                 .map(epoch -> new Term(epoch, askedAtNanos + duration.toNanos()))
                 .orElse(null);
         if (term != null) {
-            announce(new Leadership.Ours());
-        } else if (announced instanceof Leadership.Ours) {
+            announce(new Leadership.ThisServer());
+        } else if (announced instanceof Leadership.ThisServer) {
             announce(VACANT);
         }
         return term != null;
@@ -262,11 +262,11 @@ public final class Lease implements AutoCloseable {
             return;
         }
         announced = next;
-        if (next instanceof Leadership.Theirs theirs) {
-            LOG.info("Standing by{}", theirs.address() == null ? "" : ", and forwarding to " + theirs.address());
-        } else if (next instanceof Leadership.Nobodys nobodys) {
+        if (next instanceof Leadership.OtherServer other) {
+            LOG.info("Standing by{}", other.address() == null ? "" : ", and forwarding to " + other.address());
+        } else if (next instanceof Leadership.NoServer none) {
             LOG.atLevel(resigned || health.fault().isPresent() ? Level.DEBUG : Level.WARN)
-                    .log("Not active: {}", nobodys.why());
+                    .log("Not active: {}", none.why());
         } else {
             LOG.info("This server is active");
         }

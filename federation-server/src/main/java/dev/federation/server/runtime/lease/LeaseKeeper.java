@@ -3,7 +3,7 @@ package dev.federation.server.runtime.lease;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.server.ops.settings.LeaseSettings;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -42,11 +42,11 @@ final class LeaseKeeper implements SmartLifecycle {
 
     @Override
     public void start() {
-        lease.tend(true);
+        lease.renewOrAcquire(true);
         ThreadPoolTaskScheduler started = new ThreadPoolTaskScheduler();
         started.setThreadNamePrefix("federation-lease-");
         started.initialize();
-        ticks = started.scheduleWithFixedDelay(this::tend, LOOK_EVERY);
+        ticks = started.scheduleWithFixedDelay(this::tick, LOOK_EVERY);
         thread = started;
     }
 
@@ -76,10 +76,10 @@ final class LeaseKeeper implements SmartLifecycle {
         return WebServerApplicationContext.START_STOP_LIFECYCLE_PHASE - 2;
     }
 
-    private void tend() {
-        if (lease.needsTending() || System.nanoTime() - renewAtNanos >= 0) {
+    private void tick() {
+        if (lease.needsEarlyCheck() || System.nanoTime() - renewAtNanos >= 0) {
             renewAtNanos = System.nanoTime() + settings.duration().toNanos() / RENEWALS_PER_DURATION;
-            lease.tend(false);
+            lease.renewOrAcquire(false);
         }
     }
 
@@ -92,7 +92,7 @@ final class LeaseKeeper implements SmartLifecycle {
             return InetAddress.getByAddress(own.getAddress());
         } catch (UnknownHostException e) {
             if (settings.peerHost() != null) {
-                throw new WrongSetting("federation.lease.peer-host cannot be looked up: " + e.getMessage(), e);
+                throw new StartupException("federation.lease.peer-host cannot be looked up: " + e.getMessage(), e);
             }
             return InetAddress.getLoopbackAddress();
         }

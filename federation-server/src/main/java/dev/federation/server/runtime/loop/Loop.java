@@ -35,7 +35,7 @@ public final class Loop implements SmartLifecycle {
     private static final Duration RELOAD_PAUSE = Duration.ofSeconds(1);
     private static final Duration STOP_WITHIN = Duration.ofSeconds(10);
 
-    private final BlockingQueue<Call<?>> inbox = new LinkedBlockingQueue<>(MAX_WAITING_CALLS);
+    private final BlockingQueue<LoopCall<?>> inbox = new LinkedBlockingQueue<>(MAX_WAITING_CALLS);
     private final TurnRunner turns;
     private final Lease lease;
     private volatile @Nullable Thread thread;
@@ -74,8 +74,8 @@ public final class Loop implements SmartLifecycle {
             if (!isRunning()) {
                 return Mono.error(stopping());
             }
-            Call<T> call = new Call<>(subject, work);
-            AuditedRequest.takenFrom(context).ifPresent(call::madeFor);
+            LoopCall<T> call = new LoopCall<>(subject, work);
+            AuditedRequest.claimForLoop(context).ifPresent(call::madeFor);
             return inbox.offer(call)
                     ? call.reply().publishOn(Schedulers.parallel())
                     : Mono.error(ApiProblem.unavailable(
@@ -94,7 +94,7 @@ public final class Loop implements SmartLifecycle {
     }
 
     private void run() {
-        List<Call<?>> calls = new ArrayList<>();
+        List<LoopCall<?>> calls = new ArrayList<>();
         while (isRunning()) {
             try {
                 take(calls, turns.isLoaded() ? turns.untilNextTurn() : RELOAD_PAUSE);
@@ -110,7 +110,7 @@ public final class Loop implements SmartLifecycle {
         turns.standBy();
     }
 
-    private void turn(List<Call<?>> calls) {
+    private void turn(List<LoopCall<?>> calls) {
         if (!turns.isCurrent()) {
             if (turns.isLoaded() || !lease.isHeld()) {
                 turns.standBy();
@@ -125,8 +125,8 @@ public final class Loop implements SmartLifecycle {
         turns.run(calls);
     }
 
-    private void take(List<Call<?>> calls, Duration wait) throws InterruptedException {
-        Call<?> first = inbox.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
+    private void take(List<LoopCall<?>> calls, Duration wait) throws InterruptedException {
+        LoopCall<?> first = inbox.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
         if (first != null) {
             calls.add(first);
             inbox.drainTo(calls, MAX_CALLS_PER_TURN - 1);
@@ -134,7 +134,7 @@ public final class Loop implements SmartLifecycle {
     }
 
     /** Memory may be ahead of the database, so nothing more is sent from it. */
-    private void recover(List<Call<?>> calls, Throwable cause) {
+    private void recover(List<LoopCall<?>> calls, Throwable cause) {
         Optional<DatabaseFault> fault = DatabaseFault.of(cause);
         if (turns.isLoaded()) {
             if (fault.filter(DatabaseFault::refusesWrites).isEmpty()) {
@@ -174,7 +174,7 @@ public final class Loop implements SmartLifecycle {
 
     /** Without interrupting a commit. With a full inbox it is awake anyway. */
     private void wake() {
-        inbox.offer(new Call<>(null, plane -> Optional.empty()));
+        inbox.offer(new LoopCall<>(null, plane -> Optional.empty()));
     }
 
     @Override

@@ -10,8 +10,8 @@ import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.audit.AuditTrail;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.ops.settings.FederationProperties;
-import dev.federation.server.runtime.lease.Fence;
 import dev.federation.server.runtime.lease.Lease;
+import dev.federation.server.runtime.lease.WriteFence;
 import dev.federation.server.store.database.FederationId;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -28,10 +28,10 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Runs turns against the database. After any failure it has no control plane, until it has reloaded one. */
 @Component
 final class TurnRunner {
-    private final List<Participant> participants;
+    private final List<LoopParticipant> participants;
     private final TransactionTemplate transaction;
     private final Lease lease;
-    private final Fence fence;
+    private final WriteFence fence;
     private final AuditTrail audit;
     private final ControlSettings settings;
     /** In the microseconds that PostgreSQL keeps, so that a stored time equals the one in memory. */
@@ -48,10 +48,10 @@ final class TurnRunner {
     private boolean membersAwaited;
 
     TurnRunner(
-            List<Participant> participants,
+            List<LoopParticipant> participants,
             TransactionTemplate transaction,
             Lease lease,
-            Fence fence,
+            WriteFence fence,
             AuditTrail audit,
             FederationProperties properties,
             FederationId id) {
@@ -93,11 +93,11 @@ final class TurnRunner {
     }
 
     /** Decide, commit, then send and answer. */
-    void run(List<Call<?>> calls) {
+    void run(List<LoopCall<?>> calls) {
         long startNanos = System.nanoTime();
         ControlPlane current = requireNonNull(plane);
         Set<WorkloadKey> leftOut = recall(calls, current);
-        for (Call<?> call : calls) {
+        for (LoopCall<?> call : calls) {
             if (call.subject().anyMatch(leftOut::contains)) {
                 call.fail(ApiProblem.tooMany("too many large, finished workloads are being changed at once"));
             } else {
@@ -105,16 +105,16 @@ final class TurnRunner {
             }
         }
         TurnChanges changes = current.endTurn();
-        List<AuditEntry> entries = calls.stream().flatMap(Call::auditEntry).toList();
+        List<AuditEntry> entries = calls.stream().flatMap(LoopCall::auditEntry).toList();
         Duration commit = changes.needsCommit() || !entries.isEmpty() ? commit(changes, entries) : null;
         membersAwaited = !current.recovery().awaitsMembers();
         changes.deliveries().forEach(Runnable::run);
         Duration turn = Duration.ofNanos(System.nanoTime() - startNanos);
-        for (Participant participant : participants) {
+        for (LoopParticipant participant : participants) {
             participant.ended(changes);
             participant.timed(turn, commit);
         }
-        calls.forEach(Call::answer);
+        calls.forEach(LoopCall::answer);
         entries.forEach(audit::log);
     }
 
@@ -135,7 +135,7 @@ final class TurnRunner {
 
     void drop() {
         plane = null;
-        participants.forEach(Participant::interrupted);
+        participants.forEach(LoopParticipant::interrupted);
     }
 
     /** Ends all that only the active server does. */
@@ -144,13 +144,13 @@ final class TurnRunner {
             epoch = 0;
             membersAwaited = false;
             plane = null;
-            participants.forEach(Participant::retired);
+            participants.forEach(LoopParticipant::retired);
         }
     }
 
-    private Set<WorkloadKey> recall(List<Call<?>> calls, ControlPlane current) {
+    private Set<WorkloadKey> recall(List<LoopCall<?>> calls, ControlPlane current) {
         Set<WorkloadKey> names = calls.stream()
-                .flatMap(Call::subject)
+                .flatMap(LoopCall::subject)
                 .filter(key -> current.workloads().find(key).isEmpty())
                 .collect(Collectors.toSet());
         Set<WorkloadKey> leftOut = new HashSet<>();

@@ -35,7 +35,7 @@ final class BackupFile {
     private BackupFile() {}
 
     /** Writes one consistent state, whatever is committed meanwhile. */
-    static void write(Login database, OutputStream file) throws IOException, SQLException {
+    static void write(PostgresLogin database, OutputStream file) throws IOException, SQLException {
         try (Connection connection = database.connect();
                 ZipOutputStream zip = new ZipOutputStream(file)) {
             JdbcClient jdbc = JdbcClient.create(new SingleConnectionDataSource(connection, true));
@@ -56,7 +56,7 @@ final class BackupFile {
     }
 
     /** Fills an empty database. If this fails, what it has written is of no use. */
-    static void read(InputStream file, Login empty) throws IOException, SQLException {
+    static void read(InputStream file, PostgresLogin empty) throws IOException, SQLException {
         try (Connection connection = empty.connect();
                 ZipInputStream zip = new ZipInputStream(file)) {
             ZipEntry entry = zip.getNextEntry();
@@ -64,7 +64,7 @@ final class BackupFile {
                 throw new IOException("it was made neither by the backup command nor by pg_dump --format=custom");
             }
             String version = new String(zip.readNBytes(MAX_VERSION_BYTES), UTF_8);
-            NewerSchema.refuse(flyway(empty).load(), version);
+            SchemaVersionCheck.refuseIfNewer(flyway(empty).load(), version);
             flyway(empty).target(version).load().migrate();
 
             JdbcClient jdbc = JdbcClient.create(new SingleConnectionDataSource(connection, true));
@@ -87,8 +87,8 @@ final class BackupFile {
         }
     }
 
-    static FluentConfiguration flyway(Login database) {
-        return Flyway.configure().dataSource(database.url(), Login.USER, database.password());
+    static FluentConfiguration flyway(PostgresLogin database) {
+        return Flyway.configure().dataSource(database.url(), PostgresLogin.USER, database.password());
     }
 
     private static List<String> tables(JdbcClient jdbc) {

@@ -70,7 +70,7 @@ public final class Backups {
         }
     }
 
-    private static void write(Login database, Path file) throws IOException, SQLException {
+    private static void write(PostgresLogin database, Path file) throws IOException, SQLException {
         Path folder = requireNonNull(file.toAbsolutePath().getParent());
         if (!Files.isDirectory(folder)) {
             throw new IOException("there is no directory " + folder);
@@ -89,12 +89,12 @@ public final class Backups {
         }
     }
 
-    private static void fill(Login empty, Path file) throws IOException, SQLException {
+    private static void fill(PostgresLogin empty, Path file) throws IOException, SQLException {
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             in.mark(PG_DUMP_MAGIC.length);
             if (Arrays.equals(in.readNBytes(PG_DUMP_MAGIC.length), PG_DUMP_MAGIC)) {
                 runPgRestore(empty, file);
-                NewerSchema.refuse(BackupFile.flyway(empty).load());
+                SchemaVersionCheck.refuseIfNewer(BackupFile.flyway(empty).load());
             } else {
                 in.reset();
                 BackupFile.read(in, empty);
@@ -107,13 +107,13 @@ public final class Backups {
         }
     }
 
-    private static void runPgRestore(Login empty, Path file) throws IOException {
+    private static void runPgRestore(PostgresLogin empty, Path file) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
                         "pg_restore",
                         "--no-owner",
                         "--no-privileges",
                         "--single-transaction",
-                        "--dbname=" + Login.DATABASE,
+                        "--dbname=" + PostgresLogin.DATABASE,
                         file.toAbsolutePath().toString())
                 .redirectErrorStream(true);
         // PGSERVICE or PGHOSTADDR would send it to another database.

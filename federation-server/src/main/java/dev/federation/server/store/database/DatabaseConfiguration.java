@@ -3,7 +3,7 @@ package dev.federation.server.store.database;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.federation.server.ops.settings.DataDirectory;
 import dev.federation.server.ops.settings.NoDatasourceUrl;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -36,7 +36,7 @@ class DatabaseConfiguration {
         return beans -> {
             String url = environment.getProperty("spring.datasource.url");
             if (url != null && !isWellFormed(url)) {
-                throw new WrongSetting("spring.datasource.url must look like jdbc:postgresql://host:5432/database");
+                throw new StartupException("spring.datasource.url must look like jdbc:postgresql://host:5432/database");
             }
         };
     }
@@ -61,12 +61,12 @@ class DatabaseConfiguration {
         return flyway -> {
             try {
                 pool.getConnection().close();
-                NewerSchema.refuse(flyway);
+                SchemaVersionCheck.refuseIfNewer(flyway);
                 flyway.migrate();
             } catch (SQLException e) {
-                throw new WrongSetting("cannot connect to the database of spring.datasource.url: " + reason(e), e);
+                throw new StartupException("cannot connect to the database of spring.datasource.url: " + reason(e), e);
             } catch (FlywayException e) {
-                throw new WrongSetting("cannot migrate the database: " + e.getMessage(), e);
+                throw new StartupException("cannot migrate the database: " + e.getMessage(), e);
             }
         };
     }

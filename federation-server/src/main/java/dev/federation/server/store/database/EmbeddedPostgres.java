@@ -1,7 +1,7 @@
 package dev.federation.server.store.database;
 
 import dev.federation.server.ops.settings.DataDirectory;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -60,7 +60,7 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
     static EmbeddedPostgres start(DataDirectory directory, Path files) {
         // initdb and pg_ctl hand their own path to a shell, in double quotes.
         if (directory.root().toString().matches("(?s).*[\"$`\\\\\\n].*")) {
-            throw new WrongSetting("federation.data-dir must not contain \", $, `, \\ or a line break");
+            throw new StartupException("federation.data-dir must not contain \", $, `, \\ or a line break");
         }
         try {
             EmbeddedPostgres postgres = new EmbeddedPostgres(directory, files);
@@ -70,7 +70,7 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
             postgres.listen();
             return postgres;
         } catch (IOException e) {
-            throw new WrongSetting(
+            throw new StartupException(
                     "the embedded PostgreSQL in " + directory.root() + " did not start: " + e.getMessage(), e);
         }
     }
@@ -81,18 +81,18 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
     }
 
     /** How to reach the PostgreSQL that another process runs in this data directory. */
-    static Login loginIn(Path root) throws IOException {
+    static PostgresLogin loginIn(Path root) throws IOException {
         List<String> lines = Files.readAllLines(DataDirectory.databaseIn(root).resolve(PID_FILE));
         if (lines.size() <= PORT_LINE) {
             throw new IOException("the embedded PostgreSQL is still starting");
         }
-        return new Login(
+        return new PostgresLogin(
                 Integer.parseInt(lines.get(PORT_LINE)),
                 Files.readString(root.resolve(PASSWORD_FILE)).strip());
     }
 
-    Login login() {
-        return new Login(port, password);
+    PostgresLogin login() {
+        return new PostgresLogin(port, password);
     }
 
     @Override
@@ -102,7 +102,7 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
 
     @Override
     public String getUsername() {
-        return Login.USER;
+        return PostgresLogin.USER;
     }
 
     @Override
@@ -142,7 +142,7 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
             programs.run(
                     "initdb",
                     "--pgdata=" + draft,
-                    "--username=" + Login.USER,
+                    "--username=" + PostgresLogin.USER,
                     "--pwfile=" + PASSWORD_FILE,
                     "--auth=scram-sha-256",
                     "--encoding=UTF8",

@@ -1,6 +1,6 @@
 package dev.federation.server.store.encryption;
 
-import dev.federation.server.ops.settings.Secrets;
+import dev.federation.server.ops.settings.ServerSecrets;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NavigableMap;
@@ -27,11 +27,11 @@ class DataKeys {
     private static final String DIGEST = "digest";
 
     private final JdbcClient jdbc;
-    private final Secrets secrets;
+    private final ServerSecrets secrets;
 
     private record Row(String purpose, int generation, ByteBuffer wrapped) {}
 
-    DataKeys(JdbcClient jdbc, Secrets secrets) {
+    DataKeys(JdbcClient jdbc, ServerSecrets secrets) {
         this.jdbc = jdbc;
         this.secrets = secrets;
     }
@@ -60,7 +60,7 @@ class DataKeys {
         for (Row row : rows) {
             byte[] key = Optional.ofNullable(secrets.previousEncryptionKey())
                     .flatMap(previous -> open(previous, row))
-                    .orElseThrow(() -> KeyCheck.wrongKey(secrets));
+                    .orElseThrow(() -> EncryptionKeyCheck.wrongKey(secrets));
             jdbc.sql("update data_key set wrapped = ? where purpose = ? and generation = ?")
                     .params(wrap(key, row.purpose()), row.purpose(), row.generation())
                     .update();

@@ -9,7 +9,7 @@ import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.fuzz.Contract;
-import dev.federation.server.runtime.agents.Arrival;
+import dev.federation.server.runtime.agents.ReceivedMessages;
 import dev.federation.server.support.Samples;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
@@ -44,7 +44,7 @@ public final class AgentMessageContract implements Contract {
         AgentMessage message;
         ClusterModel snapshot = new ClusterModel();
         try {
-            message = Arrival.cleaned(new String(input, StandardCharsets.UTF_8));
+            message = ReceivedMessages.cleaned(new String(input, StandardCharsets.UTF_8));
             if (message instanceof AgentMessage.SnapshotChunk chunk) {
                 chunk.facts().forEach(snapshot::put);
             }
@@ -52,7 +52,8 @@ public final class AgentMessageContract implements Contract {
             // The last is how Cleaning refuses a missing field.
             return false;
         }
-        assertThat(Arrival.cleaned(Json.MAPPER.writeValueAsString(message))).isEqualTo(message);
+        assertThat(ReceivedMessages.cleaned(Json.MAPPER.writeValueAsString(message)))
+                .isEqualTo(message);
         if (!(message instanceof AgentMessage.Answer)) {
             tell(message, snapshot);
         }

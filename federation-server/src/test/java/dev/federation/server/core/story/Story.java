@@ -39,7 +39,7 @@ import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.core.workload.WorkloadViews;
-import dev.federation.server.feature.workload.Contents;
+import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
@@ -240,7 +240,7 @@ public final class Story {
     }
 
     private static WorkloadSpec content(WorkloadKey key, String... documents) {
-        return Contents.of(Yaml.read(key.namespace(), Yaml.bundle(documents)), Object::toString);
+        return WorkloadSpecBuilder.of(Yaml.read(key.namespace(), Yaml.bundle(documents)), Object::toString);
     }
 
     public void cancel(String name, Integer revision) {

@@ -18,7 +18,7 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
-import dev.federation.server.feature.workload.Contents;
+import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;
@@ -86,7 +86,7 @@ class FailoverTest {
 
     @Test
     void aClaimKeepsItsWorkloadWhereTheDataIs() {
-        WorkloadSpec content = Contents.of(
+        WorkloadSpec content = WorkloadSpecBuilder.of(
                 Yaml.read(
                         "ci", Yaml.withSpec(WEB, "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]")),
                 Object::toString);

@@ -3,14 +3,14 @@ package dev.federation.server.feature.podlogs;
 import static dev.federation.api.wire.Reply.Logs.Progress.BEHIND;
 import static dev.federation.api.wire.Reply.Logs.Progress.CAUGHT_UP;
 import static dev.federation.api.wire.Reply.Logs.Progress.COMPLETE;
-import static dev.federation.server.feature.podlogs.LogTalk.ask;
-import static dev.federation.server.feature.podlogs.LogTalk.asks;
-import static dev.federation.server.feature.podlogs.LogTalk.awaitMessage;
-import static dev.federation.server.feature.podlogs.LogTalk.removes;
-import static dev.federation.server.feature.podlogs.LogTalk.send;
-import static dev.federation.server.feature.podlogs.LogTalk.text;
-import static dev.federation.server.feature.podlogs.LogUser.event;
-import static dev.federation.server.feature.podlogs.LogUser.path;
+import static dev.federation.server.feature.podlogs.LogClient.event;
+import static dev.federation.server.feature.podlogs.LogClient.path;
+import static dev.federation.server.feature.podlogs.LogMessages.ask;
+import static dev.federation.server.feature.podlogs.LogMessages.asks;
+import static dev.federation.server.feature.podlogs.LogMessages.awaitMessage;
+import static dev.federation.server.feature.podlogs.LogMessages.removes;
+import static dev.federation.server.feature.podlogs.LogMessages.send;
+import static dev.federation.server.feature.podlogs.LogMessages.text;
 import static dev.federation.server.support.Replies.expectProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -49,7 +49,7 @@ class LogsIT {
     private static final String PADDING = "x".repeat(1017) + "\n";
 
     private static RunningServer server;
-    private static LogUser user;
+    private static LogClient user;
     private static String token;
     private static SocketAgent agent;
 
@@ -59,7 +59,7 @@ class LogsIT {
                 "federation.logs.keep=1Mi",
                 "federation.logs.keep-for-readers=4Mi",
                 "federation.clusters.stale-after=4m");
-        user = new LogUser(server);
+        user = new LogClient(server);
         token = SocketAgent.tokenFor(server, "east");
         agent = new SocketAgent(server, token).hello().sync(64);
     }

@@ -2,11 +2,11 @@ package dev.federation.server.feature.podlogs;
 
 import static dev.federation.api.wire.Reply.Logs.Progress.CAUGHT_UP;
 import static dev.federation.api.wire.Reply.Logs.Progress.COMPLETE;
-import static dev.federation.server.feature.podlogs.LogTalk.ask;
-import static dev.federation.server.feature.podlogs.LogTalk.awaitMessage;
-import static dev.federation.server.feature.podlogs.LogTalk.removes;
-import static dev.federation.server.feature.podlogs.LogTalk.send;
-import static dev.federation.server.feature.podlogs.LogTalk.text;
+import static dev.federation.server.feature.podlogs.LogMessages.ask;
+import static dev.federation.server.feature.podlogs.LogMessages.awaitMessage;
+import static dev.federation.server.feature.podlogs.LogMessages.removes;
+import static dev.federation.server.feature.podlogs.LogMessages.send;
+import static dev.federation.server.feature.podlogs.LogMessages.text;
 import static dev.federation.server.support.Replies.expectProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -40,12 +40,12 @@ class SeveralAttemptsLogsIT {
     private static final List<SocketAgent> AGENTS = new ArrayList<>();
 
     private static RunningServer server;
-    private static LogUser user;
+    private static LogClient user;
 
     @BeforeAll
     static void start() {
         server = RunningServer.start("federation.clusters.stale-after=20m", "federation.clusters.lost-after=30m");
-        user = new LogUser(server);
+        user = new LogClient(server);
     }
 
     @AfterAll
@@ -244,7 +244,7 @@ class SeveralAttemptsLogsIT {
         new Copy(join("b6")).reaches(RunnableStatus.State.RUNNING).says(CAUGHT_UP, "starting\n");
         assertThat(follower.readLine()).isEqualTo("starting");
 
-        post(LogUser.path("cart/reschedule?force=true"));
+        post(LogClient.path("cart/reschedule?force=true"));
         old.runs().says(CAUGHT_UP, "still here\n");
         assertThat(follower.readLine()).isEqualTo("still here");
         assertThat(user.get("cart/logs")).isEqualTo("still here\n");
@@ -256,7 +256,7 @@ class SeveralAttemptsLogsIT {
         try (RunningServer hasty = RunningServer.start(
                         "federation.clusters.stale-after=10s", "federation.clusters.lost-after=11s");
                 SocketAgent first = SocketAgent.join(hasty, "a", 8)) {
-            LogUser owner = new LogUser(hasty);
+            LogClient owner = new LogClient(hasty);
             owner.put("batch", Yaml.bundle(Yaml.job("batch", 1, 1), Yaml.placement("failover: true")));
             BufferedReader follower = owner.open("batch/logs?follow=true");
             new Copy(first).reaches(RunnableStatus.State.RUNNING).says(CAUGHT_UP, "first try\n");

@@ -6,13 +6,13 @@ import java.util.stream.Stream;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.server.PathContainer;
 
-/** Asks {@link Rules} whom they let through. */
+/** Asks {@link AccessRules} whom they let through. */
 public final class AdmittedRoles {
     private AdmittedRoles() {}
 
     public static List<String> of(HttpMethod method, String path) {
         return Stream.of(Role.values())
-                .filter(role -> Rules.refusal(everywhere(role), method, PathContainer.parsePath(path))
+                .filter(role -> AccessRules.refusal(everywhere(role), method, PathContainer.parsePath(path))
                         .isEmpty())
                 .map(Role::toString)
                 .toList();

@@ -3,7 +3,7 @@ package dev.federation.server.http.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -60,7 +60,7 @@ class OidcSettingsTest {
         environment.setProperty(ISSUER + key, value);
 
         assertThatThrownBy(() -> OidcSettings.read(environment))
-                .isInstanceOf(WrongSetting.class)
+                .isInstanceOf(StartupException.class)
                 .hasMessageStartingWith(ISSUER + complaint);
     }
 

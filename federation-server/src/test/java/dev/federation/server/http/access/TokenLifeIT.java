@@ -140,7 +140,7 @@ class TokenLifeIT {
 
     @Test
     void revokingAClustersAgentsEndsAllOfItsTokensAndNoOthers() {
-        Tokens tokens = server.bean(Tokens.class);
+        TokenService tokens = server.bean(TokenService.class);
         List<Caller> callers = Stream.of("known-a", "known-a", "known-b")
                 .map(cluster -> server.issueToken("{\"role\": \"agent\", \"cluster\": \"" + cluster + "\"}"))
                 .map(token -> tokens.caller(token.path("token").asString()).block(PATIENCE))

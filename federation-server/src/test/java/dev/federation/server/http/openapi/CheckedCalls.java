@@ -55,7 +55,7 @@ final class CheckedCalls {
         MediaType type = reply.getResponseHeaders().getContentType();
         if (type == null) {
             assertThat(response.has("content")).as("%s promises content", id).isFalse();
-            return Trees.object();
+            return YamlTrees.object();
         }
         String text = Objects.requireNonNullElse(reply.getResponseBody(), "");
         JsonNode content =

@@ -12,7 +12,7 @@ import org.springframework.web.reactive.result.method.annotation.RequestMappingH
 import tools.jackson.databind.JsonNode;
 
 /** One method on one path under {@code /api/v1}. */
-record Route(String path, HttpMethod method, String id, Described described, HandlerMethod handler) {
+record Route(String path, HttpMethod method, String id, ApiOperation described, HandlerMethod handler) {
     /** A handler that a parameter selects, as a watch's is, belongs to the route that serves the path without it. */
     static List<Route> of(RequestMappingHandlerMapping mappings) {
         List<Route> routes = new ArrayList<>();
@@ -25,7 +25,7 @@ record Route(String path, HttpMethod method, String id, Described described, Han
             if (paths.isEmpty() || !mapping.getParamsCondition().isEmpty()) {
                 return;
             }
-            Described described = handler.getMethodAnnotation(Described.class);
+            ApiOperation described = handler.getMethodAnnotation(ApiOperation.class);
             assertThat(described).as("@Described on %s", handler).isNotNull();
             assertThat(described.id()).as("the ids of %s", handler).hasSameSizeAs(paths);
             for (String path : paths) {

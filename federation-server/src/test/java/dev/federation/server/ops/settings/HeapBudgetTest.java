@@ -23,7 +23,7 @@ class HeapBudgetTest {
     @Test
     void aLimitThatTheHeapCannotBearStopsTheStart() {
         assertThatThrownBy(() -> HeapBudget.of(256 * MIB, FILES, Map.of(Part.STREAMS, 8192L)))
-                .isInstanceOf(WrongSetting.class)
+                .isInstanceOf(StartupException.class)
                 .hasMessageContainingAll("256 MiB", "federation.limits.streams=8192", "-Xmx");
         assertThatThrownBy(() -> HeapBudget.of(256 * MIB, FILES, Map.of(Part.BODIES, 256 * MIB)))
                 .hasMessageContaining("federation.limits.body-memory=256Mi");

@@ -17,7 +17,7 @@ class LogSettingsTest {
     @ValueSource(strings = {"10MB", "0", "-1Mi", "10m", ""})
     void aWrongSizeIsRefusedByName(String size) {
         assertThatThrownBy(() -> new LogSettings(size, "1Gi"))
-                .isInstanceOf(WrongSetting.class)
+                .isInstanceOf(StartupException.class)
                 .hasMessageContaining("federation.logs.keep must be");
     }
 }

@@ -44,9 +44,9 @@ class AgentStreamIT {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, Inbound.PARTS_PER_PLACE})
+    @ValueSource(ints = {0, AgentMessageReader.PARTS_PER_POSITION})
     void snapshotsWaitInTheOrderInWhichTheyBeganAndTheirAgentsAreToldToHoldOn(int headStart) {
-        SnapshotLine line = server.bean(SnapshotLine.class);
+        SnapshotBuildQueue line = server.bean(SnapshotBuildQueue.class);
         Semaphore gate = new Semaphore(0);
         Supplier<Boolean> blocker = () -> {
             gate.acquireUninterruptibly();
@@ -55,8 +55,8 @@ class AgentStreamIT {
         try (SocketAgent first = new SocketAgent(server, SocketAgent.tokenFor(server, "first-" + headStart)).hello();
                 SocketAgent second =
                         new SocketAgent(server, SocketAgent.tokenFor(server, "second-" + headStart)).hello()) {
-            IntStream.range(0, SnapshotLine.BUILDERS)
-                    .forEach(i -> line.inTurn(line.takePlace(), blocker).subscribe());
+            IntStream.range(0, SnapshotBuildQueue.BUILDERS)
+                    .forEach(i -> line.submit(line.nextPosition(), blocker).subscribe());
             // With a head start, the second began earlier, but has used its place up.
             IntStream.range(0, headStart)
                     .forEach(i -> second.send(new AgentMessage.SnapshotChunk(i, false, List.of())));
@@ -65,7 +65,7 @@ class AgentStreamIT {
                 agent.send(new AgentMessage.SnapshotChunk(
                         agent == first ? 0 : headStart, false, List.of(TestFacts.MEMBER)));
                 agent.flush();
-                line.inTurn(line.takePlace(), blocker).subscribe();
+                line.submit(line.nextPosition(), blocker).subscribe();
             }
             for (SocketAgent agent : List.of(second, first)) {
                 agent.send(new AgentMessage.SnapshotChunk(

@@ -3,7 +3,7 @@ package dev.federation.server.runtime.agents;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.federation.server.http.limits.Rate;
+import dev.federation.server.http.limits.RateLimiter;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -26,7 +26,7 @@ import reactor.core.publisher.Mono;
 
 /** A peer that pings without end, and reads nothing. */
 class PingsTest {
-    private final SocketLink link = new SocketLink("east", null);
+    private final WebSocketAgentLink link = new WebSocketAgentLink("east", null);
     private final AtomicInteger pingsRead = new AtomicInteger();
     private final CompletableFuture<Void> writable = new CompletableFuture<>();
     private final List<String> pongs = new CopyOnWriteArrayList<>();
@@ -35,8 +35,8 @@ class PingsTest {
 
     @Test
     void pingsAreReadOnlyAsFarAsThePaceAllows() {
-        Rate tenMessages = new Rate(1, 10 * 4096 + 100, System.nanoTime());
-        Disposable reading = new Inbound(link, null, null, null, tenMessages, null)
+        RateLimiter tenMessages = new RateLimiter(1, 10 * 4096 + 100, System.nanoTime());
+        Disposable reading = new AgentMessageReader(link, null, null, null, tenMessages, null)
                 .read(session)
                 .subscribe();
 

@@ -80,7 +80,7 @@ class StandbyIT {
             CompletableFuture<Void> frozen = new CompletableFuture<>();
             CompletableFuture<Void> thawed = new CompletableFuture<>();
             CompletableFuture<Void> write = CompletableFuture.runAsync(
-                    () -> first.bean(Fence.class).run(() -> {
+                    () -> first.bean(WriteFence.class).run(() -> {
                         first.bean(JdbcClient.class)
                                 .sql("insert into cluster values ('east', '{}', '[]', true, 1)")
                                 .update();
@@ -135,7 +135,7 @@ class StandbyIT {
                     .sql("update lease set holder = gen_random_uuid(), port = ?, expires_at = 'infinity'")
                     .param(closedPort)
                     .update();
-            await().until(() -> server.bean(Lease.class).leadership() instanceof Leadership.Theirs);
+            await().until(() -> server.bean(Lease.class).leadership() instanceof Leadership.OtherServer);
 
             server.client(server.adminToken())
                     .get()

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.federation.server.ops.settings.DataDirectory;
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import dev.federation.server.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -110,7 +110,7 @@ class EmbeddedPostgresIT {
     void refusesAPathThatAShellWouldExpand(@TempDir Path parent) throws IOException {
         try (DataDirectory awkward = DataDirectory.open(parent.resolve("$HOME"))) {
             assertThatThrownBy(() -> EmbeddedPostgres.start(awkward))
-                    .isInstanceOf(WrongSetting.class)
+                    .isInstanceOf(StartupException.class)
                     .hasMessageContaining("must not contain");
         }
     }

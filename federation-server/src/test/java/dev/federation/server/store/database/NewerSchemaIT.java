@@ -3,7 +3,7 @@ package dev.federation.server.store.database;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.federation.server.ops.settings.WrongSetting;
+import dev.federation.server.ops.settings.StartupException;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.TestDatabase;
 import java.io.IOException;
@@ -26,7 +26,7 @@ class NewerSchemaIT {
 
         assertThat(catchThrowable(() -> RunningServer.start(database).close()))
                 .rootCause()
-                .isInstanceOf(WrongSetting.class)
+                .isInstanceOf(StartupException.class)
                 .hasMessageMatching("the database is newer than this server: its schema is at version 999, and this"
                         + " server knows up to \\d+; .*");
         assertThat(database.jdbc().sql("select * from data_key").query().listOfRows())

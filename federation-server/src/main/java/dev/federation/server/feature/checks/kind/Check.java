@@ -10,5 +10,5 @@ public interface Check {
      * the check stays pending, and an error fails it. The subscription is cancelled once the answer is no longer
      * wanted. After a restart the same question is asked again.
      */
-    Flux<CheckResult> ask(Subject subject);
+    Flux<CheckResult> run(CheckInput input);
 }

@@ -1,10 +1,10 @@
 package dev.federation.server.feature.checks.kind.http;
 
-import dev.federation.server.http.access.Identified;
-import dev.federation.server.http.openapi.Described;
+import dev.federation.server.http.access.RequestIdentity;
+import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.http.web.Bodies;
-import dev.federation.server.http.web.Query;
+import dev.federation.server.http.web.QueryParameters;
+import dev.federation.server.http.web.RequestBodies;
 import java.util.Objects;
 import java.util.UUID;
 import org.springframework.http.HttpHeaders;
@@ -19,14 +19,14 @@ import reactor.core.publisher.Mono;
 /** Stands outside the roles: only the question's own token opens it, and that token opens nothing else. */
 @RestController
 class CallbackRoute {
-    private final Callbacks callbacks;
+    private final PendingCallbacks callbacks;
 
-    CallbackRoute(Callbacks callbacks) {
+    CallbackRoute(PendingCallbacks callbacks) {
         this.callbacks = callbacks;
     }
 
-    @PostMapping(Callbacks.PATH + "{id}")
-    @Described(
+    @PostMapping(PendingCallbacks.PATH + "{id}")
+    @ApiOperation(
             id = "answerCallback",
             summary = "Answer an http check's question",
             body = "CallbackAnswer",
@@ -40,10 +40,10 @@ class CallbackRoute {
                             "a callback needs its question's callback.token, as Authorization: Bearer <token>")
                     .withHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"federation\"");
         }
-        new Identified("callback " + id, null).noteIn(exchange);
-        Query.allowOnly(exchange);
-        return Bodies.json(exchange).map(body -> {
-            if (!callbacks.answer(id, Answer.read(body.only("outcome", "message")))) {
+        new RequestIdentity("callback " + id, null).storeIn(exchange);
+        QueryParameters.allowOnly(exchange);
+        return RequestBodies.json(exchange).map(body -> {
+            if (!callbacks.answer(id, HttpCheckAnswer.read(body.only("outcome", "message")))) {
                 throw ApiProblem.conflict("the question is not open: it was answered, timed out or superseded."
                         + " If the server has just restarted, it will ask again");
             }

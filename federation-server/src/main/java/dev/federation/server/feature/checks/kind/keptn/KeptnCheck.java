@@ -6,8 +6,8 @@ import dev.federation.api.wire.Request;
 import dev.federation.server.core.scheduling.RejectionSummary;
 import dev.federation.server.core.workload.CheckResult;
 import dev.federation.server.feature.checks.kind.Check;
-import dev.federation.server.feature.checks.kind.Subject;
-import dev.federation.server.runtime.agents.SideChannel;
+import dev.federation.server.feature.checks.kind.CheckInput;
+import dev.federation.server.runtime.agents.AgentRequestChannel;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -24,19 +24,19 @@ import reactor.core.publisher.Mono;
  * Passes once the KeptnWorkloadVersion of every runnable has passed with that runnable's images, and fails with the
  * first that fails. The name alone proves nothing, since the submitter writes what it is made of.
  */
-record KeptnCheck(SideChannel agents, String cluster, String namespace) implements Check {
+record KeptnCheck(AgentRequestChannel agents, String cluster, String namespace) implements Check {
     /** A pending verdict must stand this long, so that a member which keeps changing its word costs no commits. */
     private static final Duration SETTLED = Duration.ofMillis(200);
 
     @Override
-    public Flux<CheckResult> ask(Subject subject) {
+    public Flux<CheckResult> run(CheckInput input) {
         Map<String, Set<String>> imagesByName = new LinkedHashMap<>();
         try {
-            subject.all()
+            input.all()
                     .forEach(runnable -> imagesByName
-                            .computeIfAbsent(KeptnName.of(runnable), unused -> new LinkedHashSet<>())
-                            .addAll(Subject.imagesOf(runnable).toList()));
-        } catch (KeptnName.Underivable e) {
+                            .computeIfAbsent(KeptnVersionName.of(runnable), unused -> new LinkedHashSet<>())
+                            .addAll(CheckInput.imagesOf(runnable).toList()));
+        } catch (KeptnVersionName.Underivable e) {
             return Flux.just(CheckResult.failed(String.valueOf(e.getMessage()), "the server"));
         }
         if (imagesByName.isEmpty()) {
@@ -46,7 +46,7 @@ record KeptnCheck(SideChannel agents, String cluster, String namespace) implemen
         List<Flux<CheckResult>> each = imagesByName.entrySet().stream()
                 .map(version -> follow(version.getKey(), version.getValue()))
                 .toList();
-        return Flux.combineLatest(each, this::together)
+        return Flux.combineLatest(each, this::combine)
                 .takeUntil(CheckResult::isFinal)
                 .switchMap(verdict -> verdict.isFinal()
                         ? Mono.just(verdict)
@@ -57,13 +57,13 @@ record KeptnCheck(SideChannel agents, String cluster, String namespace) implemen
     private Flux<CheckResult> follow(String name, Set<String> images) {
         String object = "KeptnWorkloadVersion " + namespace + "/" + name + " in cluster " + cluster;
         return agents.ask(cluster, new Request.WatchKeptn(namespace, name))
-                .map(reply -> judge(object, reply, images))
+                .map(reply -> interpret(object, reply, images))
                 .startWith(CheckResult.pending(object + ": its agent has yet to answer"))
                 .takeUntil(CheckResult::isFinal)
                 .onBackpressureLatest();
     }
 
-    private CheckResult judge(String object, Reply reply, Set<String> images) {
+    private CheckResult interpret(String object, Reply reply, Set<String> images) {
         if (reply instanceof Reply.Unavailable unavailable) {
             return CheckResult.pending(object + ": " + unavailable.why());
         }
@@ -99,7 +99,7 @@ record KeptnCheck(SideChannel agents, String cluster, String namespace) implemen
                 : CheckResult.passed(succeeded, by);
     }
 
-    private CheckResult together(Object[] latest) {
+    private CheckResult combine(Object[] latest) {
         List<CheckResult> all =
                 Arrays.stream(latest).map(CheckResult.class::cast).toList();
         return Stream.of(CheckOutcome.FAILED, CheckOutcome.PENDING)

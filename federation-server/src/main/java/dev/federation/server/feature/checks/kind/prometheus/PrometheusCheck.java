@@ -3,10 +3,10 @@ package dev.federation.server.feature.checks.kind.prometheus;
 import dev.federation.api.text.Excerpt;
 import dev.federation.server.core.workload.CheckResult;
 import dev.federation.server.feature.checks.kind.Check;
-import dev.federation.server.feature.checks.kind.Subject;
-import dev.federation.server.feature.checks.kind.outgoing.Endpoint;
-import dev.federation.server.feature.checks.kind.outgoing.Reply;
-import dev.federation.server.feature.checks.kind.outgoing.Round;
+import dev.federation.server.feature.checks.kind.CheckInput;
+import dev.federation.server.feature.checks.outgoing.CallResult;
+import dev.federation.server.feature.checks.outgoing.CheckEndpoint;
+import dev.federation.server.feature.checks.outgoing.PollResult;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -19,7 +19,8 @@ import reactor.core.scheduler.Scheduler;
 import tools.jackson.databind.JsonNode;
 
 /** Asks until the threshold holds. Whatever Prometheus says, only the permit's timeout fails it. */
-record PrometheusCheck(Endpoint endpoint, QueryTemplate query, Threshold threshold, Duration interval, Scheduler time)
+record PrometheusCheck(
+        CheckEndpoint endpoint, QueryTemplate query, Threshold threshold, Duration interval, Scheduler time)
         implements Check {
     private static final Map<String, String> FORM = Map.of("Content-Type", "application/x-www-form-urlencoded");
     private static final Pattern DECIMAL = Pattern.compile("-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
@@ -44,24 +45,23 @@ record PrometheusCheck(Endpoint endpoint, QueryTemplate query, Threshold thresho
     }
 
     @Override
-    public Flux<CheckResult> ask(Subject subject) {
-        return Round.play(time, round -> post(subject));
+    public Flux<CheckResult> run(CheckInput input) {
+        return PollResult.poll(time, round -> post(input));
     }
 
-    private Mono<Round> post(Subject subject) {
-        String form = "query=" + URLEncoder.encode(query.fill(subject), StandardCharsets.UTF_8);
-        return endpoint.post(subject, FORM, form.getBytes(StandardCharsets.UTF_8))
-                .map(reply -> {
-                    CheckResult verdict = reply instanceof Reply.Received received
-                            ? judge(received)
-                            : trouble(((Reply.None) reply).problem());
-                    return verdict.isFinal()
-                            ? Round.last(verdict)
-                            : new Round(verdict, reply.pause(interval, Round.now(time)));
-                });
+    private Mono<PollResult> post(CheckInput input) {
+        String form = "query=" + URLEncoder.encode(query.fill(input), StandardCharsets.UTF_8);
+        return endpoint.post(input, FORM, form.getBytes(StandardCharsets.UTF_8)).map(reply -> {
+            CheckResult verdict = reply instanceof CallResult.Received received
+                    ? interpret(received)
+                    : trouble(((CallResult.NoReply) reply).problem());
+            return verdict.isFinal()
+                    ? PollResult.last(verdict)
+                    : new PollResult(verdict, reply.pause(interval, PollResult.now(time)));
+        });
     }
 
-    private CheckResult judge(Reply.Received reply) {
+    private CheckResult interpret(CallResult.Received reply) {
         JsonNode json = reply.json();
         String status = json.path("status").stringValue("");
         if (status.equals("error")) {
@@ -71,7 +71,7 @@ record PrometheusCheck(Endpoint endpoint, QueryTemplate query, Threshold thresho
             return trouble(reply.answered());
         }
         if (!status.equals("success")) {
-            return trouble(reply.tooLarge() ? Reply.Received.TOO_LARGE : "did not answer as Prometheus does");
+            return trouble(reply.tooLarge() ? CallResult.Received.TOO_LARGE : "did not answer as Prometheus does");
         }
         // A warning may mean that some store was not reached, and with it the series that would not hold.
         if (!json.path("warnings").isEmpty()) {

@@ -1,7 +1,7 @@
 package dev.federation.server.feature.checks.kind.prometheus;
 
-import dev.federation.server.feature.checks.kind.Subject;
-import dev.federation.server.feature.checks.kind.outgoing.Placeholder;
+import dev.federation.server.feature.checks.kind.CheckInput;
+import dev.federation.server.feature.checks.outgoing.Placeholder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -16,7 +16,7 @@ final class QueryTemplate {
     private static final Pattern REGEX_SYNTAX = Pattern.compile("[\\\\.+*?()|\\[\\]{}^$]");
 
     private final String text;
-    private final List<Function<Subject, String>> parts = new ArrayList<>();
+    private final List<Function<CheckInput, String>> parts = new ArrayList<>();
 
     /** How far the text has gone into the parts. */
     private int taken;
@@ -34,8 +34,8 @@ final class QueryTemplate {
         return template;
     }
 
-    String fill(Subject subject) {
-        return parts.stream().map(part -> part.apply(subject)).collect(Collectors.joining());
+    String fill(CheckInput input) {
+        return parts.stream().map(part -> part.apply(input)).collect(Collectors.joining());
     }
 
     private void scan() {
@@ -72,8 +72,8 @@ final class QueryTemplate {
                 }
                 Placeholder placeholder = Placeholder.at(text, at);
                 takeUpTo(at);
-                parts.add(subject -> {
-                    String value = placeholder.valueFor(subject);
+                parts.add(input -> {
+                    String value = placeholder.valueFor(input);
                     return escaped(before == '~' ? literalRegex(value) : value, quote);
                 });
                 at += placeholder.toString().length();
@@ -91,7 +91,7 @@ final class QueryTemplate {
 
     private void takeUpTo(int end) {
         String literal = text.substring(taken, end);
-        parts.add(subject -> literal);
+        parts.add(input -> literal);
     }
 
     private IllegalArgumentException misplaced(int at) {

@@ -1,7 +1,7 @@
 package dev.federation.server.feature.checks.kind.http;
 
-import static dev.federation.server.feature.checks.kind.Asking.definition;
-import static dev.federation.server.feature.checks.kind.Asking.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.definition;
+import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,11 +9,11 @@ import com.standardwebhooks.Webhook;
 import dev.federation.api.json.Json;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.server.core.workload.CheckResult;
-import dev.federation.server.feature.checks.kind.Asking;
 import dev.federation.server.feature.checks.kind.Check;
-import dev.federation.server.feature.checks.kind.Pauses;
-import dev.federation.server.feature.checks.kind.Subject;
-import dev.federation.server.feature.checks.kind.outgoing.Calls;
+import dev.federation.server.feature.checks.kind.CheckInput;
+import dev.federation.server.feature.checks.kind.PauseAwareScheduler;
+import dev.federation.server.feature.checks.kind.RunningCheck;
+import dev.federation.server.feature.checks.outgoing.CheckHttpClient;
 import dev.federation.server.support.Receiver;
 import java.net.URI;
 import java.time.Duration;
@@ -30,33 +30,33 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HttpCheckTest {
     private static final String SECRET = "whsec_" + "s3cret++".repeat(4);
     private static final Instant START = Instant.parse("2029-03-01T12:00:00Z");
-    private static final Subject SUBJECT = subject(7, Map.of("team", "a\"b é"));
-    private static final UUID ID = SUBJECT.question().id();
-    private static final Answer PASSED = new Answer(CheckOutcome.PASSED, "clean");
+    private static final CheckInput SUBJECT = subject(7, Map.of("team", "a\"b é"));
+    private static final UUID ID = SUBJECT.request().id();
+    private static final HttpCheckAnswer PASSED = new HttpCheckAnswer(CheckOutcome.PASSED, "clean");
 
     @AutoClose
     private final Receiver receiver = new Receiver();
 
     @AutoClose
-    private final Calls calls = Asking.calls("max-reply-bytes=100");
+    private final CheckHttpClient calls = RunningCheck.calls("max-reply-bytes=100");
 
-    private final Pauses time = new Pauses(START);
-    private Callbacks callbacks =
-            new Callbacks(URI.create("https://fed.test/base/"), Base64.getEncoder()::encodeToString);
+    private final PauseAwareScheduler time = new PauseAwareScheduler(START);
+    private PendingCallbacks callbacks =
+            new PendingCallbacks(URI.create("https://fed.test/base/"), Base64.getEncoder()::encodeToString);
 
     private Check read(String secret) {
         Map<String, ?> settings =
                 Map.of("url", receiver.url() + "/hook", "secret", secret, "headers", Map.of("X-Key", "k"));
-        return new HttpKind(calls, callbacks, time).read("shop", definition(settings));
+        return new HttpCheckKind(calls, callbacks, time).read("shop", definition(settings));
     }
 
-    private Asking ask() {
-        return new Asking(read(SECRET), SUBJECT);
+    private RunningCheck ask() {
+        return new RunningCheck(read(SECRET), SUBJECT);
     }
 
     @Test
     void theRequestDescribesTheWorkloadAndEachTryIsSignedAsTheReferenceLibrarySigns() throws Exception {
-        Asking asking = ask();
+        RunningCheck asking = ask();
         Receiver.Request first = receiver.next();
         first.answer(503, "");
         time.skip();
@@ -109,7 +109,7 @@ class HttpCheckTest {
             401 | {"outcome": "Passed"}                       | answered 401
             """)
     void nothingButAClearPassPasses(int status, String body, String message) throws Exception {
-        Asking asking = ask();
+        RunningCheck asking = ask();
         receiver.next().answer(status, body);
 
         CheckResult verdict = asking.last();
@@ -121,7 +121,7 @@ class HttpCheckTest {
     @ValueSource(ints = {301, 302, 303, 307, 308})
     void aRedirectFailsAndIsNotFollowed(int status) throws Exception {
         try (Receiver target = new Receiver()) {
-            Asking asking = ask();
+            RunningCheck asking = ask();
             receiver.next().answer(status, "", "Location", target.url());
 
             String message = receiver.host() + " answered " + status + ", and redirects are not followed";
@@ -132,7 +132,7 @@ class HttpCheckTest {
 
     @Test
     void aLargeErrorPageIsRetriedAndALargeAnswerFails() throws Exception {
-        Asking asking = ask();
+        RunningCheck asking = ask();
         receiver.next().answer(502, "x".repeat(101));
         time.skip();
         receiver.next().answer(200, "{\"outcome\": \"Passed\"}" + " ".repeat(100));
@@ -147,7 +147,7 @@ class HttpCheckTest {
     void retriesBackOffToHalfAMinuteAndEachSaysWhy() throws Exception {
         int[] statuses = {500, 503, 408, 429, 504, 500, 502};
         int[] seconds = {1, 2, 4, 8, 16, 30, 30};
-        try (Asking asking = ask()) {
+        try (RunningCheck asking = ask()) {
             for (int i = 0; i < statuses.length; i++) {
                 receiver.next().answer(statuses[i], "{\"outcome\": \"Passed\"}");
                 assertThat(asking.next())
@@ -174,7 +174,7 @@ class HttpCheckTest {
             99999999999999999999999       | PT24H
             """)
     void retryAfterLengthensThePause(String header, Duration pause) throws Exception {
-        try (Asking asking = ask()) {
+        try (RunningCheck asking = ask()) {
             receiver.next().answer(429, "", "Retry-After", header);
 
             assertThat(asking.next().isFinal()).isFalse();
@@ -185,12 +185,12 @@ class HttpCheckTest {
 
     @Test
     void after202OnlyTheFirstCallbackCounts() throws Exception {
-        Asking asking = ask();
+        RunningCheck asking = ask();
         receiver.next().answer(202, "{\"outcome\": \"Passed\", \"message\": \"scanning\"}");
         assertThat(asking.next())
                 .isEqualTo(CheckResult.pending("waiting for " + receiver.host() + " to call back: scanning"));
 
-        assertThat(callbacks.answer(ID, new Answer(CheckOutcome.FAILED, "2 CVEs")))
+        assertThat(callbacks.answer(ID, new HttpCheckAnswer(CheckOutcome.FAILED, "2 CVEs")))
                 .isTrue();
         assertThat(callbacks.answer(ID, PASSED)).isFalse();
         assertThat(asking.last()).isEqualTo(CheckResult.failed("2 CVEs", receiver.host()));
@@ -198,12 +198,12 @@ class HttpCheckTest {
 
     @Test
     void aCallbackMayOvertakeTheReplyButNotOutliveTheQuestion() throws Exception {
-        Asking dropped = ask();
+        RunningCheck dropped = ask();
         receiver.next();
         dropped.close();
         assertThat(callbacks.answer(ID, PASSED)).isFalse();
 
-        Asking asking = ask();
+        RunningCheck asking = ask();
         receiver.next();
         assertThat(callbacks.answer(ID, PASSED)).isTrue();
         assertThat(asking.last()).isEqualTo(CheckResult.passed("clean", receiver.host()));
@@ -214,14 +214,14 @@ class HttpCheckTest {
         String token = callbacks.addressOf(ID).token();
 
         assertThat(callbacks.isTokenFor(ID, token)).isTrue();
-        assertThat(callbacks.isTokenFor(subject(8, Map.of()).question().id(), token))
+        assertThat(callbacks.isTokenFor(subject(8, Map.of()).request().id(), token))
                 .isFalse();
     }
 
     @Test
     void withNoAdvertisedUrlNoCallbackIsOfferedAnd202Fails() throws Exception {
-        callbacks = new Callbacks(null, Base64.getEncoder()::encodeToString);
-        Asking asking = ask();
+        callbacks = new PendingCallbacks(null, Base64.getEncoder()::encodeToString);
+        RunningCheck asking = ask();
         Receiver.Request request = receiver.next();
         request.answer(202, "");
 

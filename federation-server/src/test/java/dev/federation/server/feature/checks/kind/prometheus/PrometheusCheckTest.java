@@ -1,16 +1,16 @@
 package dev.federation.server.feature.checks.kind.prometheus;
 
-import static dev.federation.server.feature.checks.kind.Asking.definition;
-import static dev.federation.server.feature.checks.kind.Asking.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.definition;
+import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.json.Json;
 import dev.federation.server.core.workload.CheckResult;
-import dev.federation.server.feature.checks.kind.Asking;
 import dev.federation.server.feature.checks.kind.Check;
-import dev.federation.server.feature.checks.kind.Pauses;
-import dev.federation.server.feature.checks.kind.outgoing.Calls;
+import dev.federation.server.feature.checks.kind.PauseAwareScheduler;
+import dev.federation.server.feature.checks.kind.RunningCheck;
+import dev.federation.server.feature.checks.outgoing.CheckHttpClient;
 import dev.federation.server.support.Receiver;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,9 +29,9 @@ class PrometheusCheckTest {
     private final Receiver receiver = new Receiver();
 
     @AutoClose
-    private final Calls calls = Asking.calls();
+    private final CheckHttpClient calls = RunningCheck.calls();
 
-    private final Pauses time = new Pauses(Instant.EPOCH);
+    private final PauseAwareScheduler time = new PauseAwareScheduler(Instant.EPOCH);
 
     private Check read(Map<String, ?> changes) {
         Map<String, Object> settings = new HashMap<>(Map.of(
@@ -44,12 +44,12 @@ class PrometheusCheckTest {
                 "headers",
                 Map.of("Authorization", "Bearer k")));
         settings.putAll(changes);
-        return new PrometheusKind(calls, time).read("shop", definition(settings));
+        return new PrometheusCheckKind(calls, time).read("shop", definition(settings));
     }
 
     @Test
     void troubleNeverPassesAndIsAskedAgainAtTheIntervalOrAsTheHostAsks() throws Exception {
-        Asking asking = new Asking(read(Map.of()), subject(1, Map.of()));
+        RunningCheck asking = new RunningCheck(read(Map.of()), subject(1, Map.of()));
         Receiver.Request first = receiver.next();
         assertThat(first.uri()).isEqualTo("/prom/api/v1/query?tenant=shop");
         assertThat(first.body()).isEqualTo("query=a%7Bb%3D%22web%22%7D+%2B+1");
@@ -72,14 +72,15 @@ class PrometheusCheckTest {
         assertThat(asking.last()).isEqualTo(CheckResult.passed("the value is 0, which is < 1", receiver.host()));
     }
 
-    private void expectPending(Asking asking, String problem, int seconds) throws InterruptedException {
+    private void expectPending(RunningCheck asking, String problem, int seconds) throws InterruptedException {
         assertThat(asking.next()).isEqualTo(CheckResult.pending(receiver.host() + " " + problem));
         assertThat(time.skip()).hasSeconds(seconds);
     }
 
     @Test
     void aWorkloadWithoutALabelThatTheQueryNeedsFailsWithNoCall() throws Exception {
-        Asking asking = new Asking(read(Map.of("query", "a{b=~\"{{labels.app}}.*\"}")), subject(1, Map.of()));
+        RunningCheck asking =
+                new RunningCheck(read(Map.of("query", "a{b=~\"{{labels.app}}.*\"}")), subject(1, Map.of()));
 
         assertThat(asking.last())
                 .isEqualTo(CheckResult.failed("cannot fill {{labels.app}}: the workload has no value for it", ""));

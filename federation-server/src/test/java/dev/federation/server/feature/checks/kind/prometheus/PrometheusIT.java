@@ -1,17 +1,17 @@
 package dev.federation.server.feature.checks.kind.prometheus;
 
-import static dev.federation.server.feature.checks.kind.Asking.definition;
-import static dev.federation.server.feature.checks.kind.Asking.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.definition;
+import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.federation.api.json.Json;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.server.core.workload.CheckResult;
-import dev.federation.server.feature.checks.kind.Asking;
 import dev.federation.server.feature.checks.kind.Check;
-import dev.federation.server.feature.checks.kind.Pauses;
-import dev.federation.server.feature.checks.kind.outgoing.Calls;
+import dev.federation.server.feature.checks.kind.PauseAwareScheduler;
+import dev.federation.server.feature.checks.kind.RunningCheck;
+import dev.federation.server.feature.checks.outgoing.CheckHttpClient;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -35,7 +35,7 @@ class PrometheusIT {
     private static final String AWKWARD = "a\"b'c\\d`e\n\t.*+?()|[]{}^$ &=%é#";
 
     @AutoClose
-    private static final Calls CALLS = Asking.calls();
+    private static final CheckHttpClient CALLS = RunningCheck.calls();
 
     @TempDir
     private static Path directory;
@@ -43,7 +43,7 @@ class PrometheusIT {
     private static Process prometheus;
     private static String host;
 
-    private final Pauses time = new Pauses(Instant.EPOCH);
+    private final PauseAwareScheduler time = new PauseAwareScheduler(Instant.EPOCH);
 
     @BeforeAll
     static void start() throws Exception {
@@ -83,22 +83,22 @@ class PrometheusIT {
         return Map.of("record", "errors", "expr", "vector(" + value + ")", "labels", Map.of("app", app));
     }
 
-    private static Check read(String query, String operator, double limit, Pauses time) {
+    private static Check read(String query, String operator, double limit, PauseAwareScheduler time) {
         Map<String, ?> threshold = Map.of("operator", operator, "value", limit);
         Map<String, ?> settings =
                 Map.of("url", "http://" + host, "query", query, "threshold", threshold, "interval", "1m");
-        return new PrometheusKind(CALLS, time).read("shop", definition(settings));
+        return new PrometheusCheckKind(CALLS, time).read("shop", definition(settings));
     }
 
     private static void awaitPass(String query, String operator, double limit) {
-        Check check = read(query, operator, limit, new Pauses(Instant.EPOCH));
+        Check check = read(query, operator, limit, new PauseAwareScheduler(Instant.EPOCH));
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> check.ask(subject(1, Map.of())).blockFirst(), CheckResult::isFinal);
+                .until(() -> check.run(subject(1, Map.of())).blockFirst(), CheckResult::isFinal);
     }
 
     private CheckResult firstVerdict(String query, String label) {
         return read(query, "<", 0.01, time)
-                .ask(subject(1, Map.of("app", label)))
+                .run(subject(1, Map.of("app", label)))
                 .blockFirst(Duration.ofMinutes(1));
     }
 
@@ -140,7 +140,7 @@ class PrometheusIT {
     @Test
     void itIsAskedAgainUntilItHolds() throws Exception {
         String query = "sum(errors{app=\"canary\"})";
-        Asking asking = new Asking(read(query, "<", 0.01, time), subject(1, Map.of()));
+        RunningCheck asking = new RunningCheck(read(query, "<", 0.01, time), subject(1, Map.of()));
         assertThat(asking.next()).isEqualTo(CheckResult.pending("the value is 0.5, and must be < 0.01"));
 
         writeRules(0.002);

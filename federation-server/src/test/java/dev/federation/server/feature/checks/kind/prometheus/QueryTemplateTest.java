@@ -1,6 +1,6 @@
 package dev.federation.server.feature.checks.kind.prometheus;
 
-import static dev.federation.server.feature.checks.kind.Asking.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,0 +1,154 @@
+package dev.federation.server.feature.checks;
+
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.json.InvalidField;
+import dev.federation.api.manifest.BundleObject;
+import dev.federation.server.core.journal.CheckDefinition;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.CheckResult;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.feature.checks.kind.CheckInput;
+import dev.federation.server.http.problem.ApiProblem;
+import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.manifests.EncryptedManifests;
+import dev.federation.server.store.database.Blocking;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.dao.DataAccessException;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.retry.Retry;
+
+/** Asks each open question of its check, and brings the verdicts to the loop. One slow check delays no other. */
+@Component
+final class CheckRunner implements SmartLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(CheckRunner.class);
+
+    /** Our own outage is no verdict. The question's closing ends the retries. */
+    private static final Retry WHILE_UNAVAILABLE = Retry.backoff(Long.MAX_VALUE, Duration.ofMillis(200))
+            .maxBackoff(Duration.ofSeconds(5))
+            .filter(failure -> failure instanceof DataAccessException
+                    || (failure instanceof ApiProblem problem && problem.status() == HttpStatus.SERVICE_UNAVAILABLE));
+
+    private final Map<CheckRequest, Disposable> running = new ConcurrentHashMap<>();
+    private final OpenCheckRequests questions;
+    private final CheckStore store;
+    private final CheckDefinitionCodec definitions;
+    private final EncryptedManifests manifests;
+    private final Loop loop;
+    private volatile @Nullable Disposable subscription;
+
+    CheckRunner(
+            OpenCheckRequests questions,
+            CheckStore store,
+            CheckDefinitionCodec definitions,
+            EncryptedManifests manifests,
+            Loop loop) {
+        this.questions = questions;
+        this.store = store;
+        this.definitions = definitions;
+        this.manifests = manifests;
+        this.loop = loop;
+    }
+
+    /** Comes after the web server has started, since a check may call back at once. */
+    @Override
+    public void start() {
+        subscription = questions.changes().publishOn(Schedulers.parallel()).subscribe(this::onChange);
+    }
+
+    @Override
+    public void stop() {
+        Optional.ofNullable(subscription).ifPresent(Disposable::dispose);
+        subscription = null;
+        running.values().forEach(Disposable::dispose);
+    }
+
+    @Override
+    public boolean isRunning() {
+        return subscription != null;
+    }
+
+    private void onChange(OpenCheckRequests.Change change) {
+        CheckRequest question = change.question();
+        Workload workload = change.workload();
+        if (workload == null) {
+            Optional.ofNullable(running.remove(question)).ifPresent(Disposable::dispose);
+        } else {
+            running.put(
+                    question,
+                    results(question, workload)
+                            .concatMap(
+                                    verdict -> loop.tell(plane -> plane.checks().judge(question, verdict))
+                                            .retryWhen(WHILE_UNAVAILABLE))
+                            .subscribe());
+        }
+    }
+
+    private Flux<CheckResult> results(CheckRequest question, Workload workload) {
+        return Blocking.call(() -> run(question, workload))
+                .flatMapMany(Function.identity())
+                .retryWhen(WHILE_UNAVAILABLE)
+                .onErrorResume(failure -> Mono.just(failed(question, failure)))
+                .takeUntil(CheckResult::isFinal)
+                .distinctUntilChanged()
+                .onBackpressureLatest();
+    }
+
+    /** Empty if the definition or the workload has changed since, which closes the question. */
+    private Flux<CheckResult> run(CheckRequest question, Workload workload) {
+        return store.find(new CheckDefinition.Key(question.key().namespace(), question.check()))
+                .filter(definition -> definition.rule().edition().equals(question.edition()))
+                .map(definitions::toCheck)
+                .flatMap(check -> inputFor(question, workload).map(check::run))
+                .orElseGet(Flux::empty);
+    }
+
+    private Optional<CheckInput> inputFor(CheckRequest question, Workload workload) {
+        Revision revision = Needs.subjectOf(workload, question);
+        WorkloadSpec content = revision.content();
+        return manifests
+                .open(workload, revision)
+                .map(manifest -> new CheckInput(
+                        question,
+                        content.labels(),
+                        runnables(manifest.objects().stream()),
+                        runnables(content.variants().all().stream()
+                                .filter(variant -> variant.problem() == null)
+                                .flatMap(variant -> manifest.under(variant.overrides()).stream())
+                                .distinct())));
+    }
+
+    private static List<BundleObject> runnables(Stream<BundleObject> objects) {
+        return objects.filter(object -> RunnableKind.of(object.ref()).isPresent())
+                .toList();
+    }
+
+    private static CheckResult failed(CheckRequest question, Throwable failure) {
+        if (failure instanceof InvalidField wrong) {
+            return CheckResult.failed("Its definition is no longer valid: " + wrong.getMessage(), "the server");
+        }
+        LOG.atError()
+                .addKeyValue("namespace", question.key().namespace())
+                .addKeyValue("workload", question.key().name())
+                .setCause(failure)
+                .log("Check {} of {} could not be asked", question.check(), question.key());
+        return CheckResult.failed("It could not be asked; the server's log says why", "the server");
+    }
+}

@@ -1,0 +1,82 @@
+package dev.federation.server.feature.checks;
+
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.runtime.loop.LoopParticipant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.Order;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Flux;
+
+/**
+ * Tells which questions committed state has opened and closed, so that a check is never asked about what may be lost.
+ */
+@Component
+@Order(LoopParticipant.CHECK_REQUESTS)
+final class OpenCheckRequests implements LoopParticipant {
+    /** Belongs to the loop's thread. */
+    private final Set<CheckRequest> open = new HashSet<>();
+
+    private final OpenCloseQueue<CheckRequest, Change> backlog = new OpenCloseQueue<>();
+
+    /** The workload is null if the question has closed. */
+    record Change(CheckRequest question, @Nullable Workload workload) {}
+
+    /** For one subscriber. */
+    Flux<Change> changes() {
+        return backlog.changes();
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        Set<CheckRequest> stale = new HashSet<>(open);
+        List<Workload> asking = plane.workloads()
+                .all()
+                .filter(workload -> !Needs.questions(workload).isEmpty())
+                .toList();
+        asking.forEach(workload -> Needs.questions(workload).forEach(stale::remove));
+        stale.forEach(this::close);
+        asking.forEach(this::open);
+    }
+
+    @Override
+    public void committed(TurnChanges committed) {
+        for (WorkloadChange change : committed.workloads()) {
+            if (change.before() != null) {
+                List<CheckRequest> still = change.gone() ? List.of() : Needs.questions(change.after());
+                Needs.questions(change.before()).stream()
+                        .filter(question -> !still.contains(question))
+                        .forEach(this::close);
+            }
+            if (!change.gone()) {
+                open(change.after());
+            }
+        }
+    }
+
+    @Override
+    public void retired() {
+        List.copyOf(open).forEach(this::close);
+    }
+
+    private void open(Workload workload) {
+        for (CheckRequest question : Needs.questions(workload)) {
+            if (open.add(question)) {
+                backlog.opened(question, new Change(question, workload));
+            }
+        }
+    }
+
+    private void close(CheckRequest question) {
+        if (open.remove(question)) {
+            backlog.closed(question, new Change(question, null));
+        }
+    }
+}

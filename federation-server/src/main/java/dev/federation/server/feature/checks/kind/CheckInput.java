@@ -1,0 +1,42 @@
+package dev.federation.server.feature.checks.kind;
+
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.manifest.BundleObject;
+import dev.federation.server.core.workload.CheckRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What a check is asked about.
+ *
+ * @param runnables the revision's runnables as they were written; no Secret is among them
+ * @param patched the same as overrides make them in any cluster
+ */
+public record CheckInput(
+        CheckRequest request, Map<String, String> labels, List<BundleObject> runnables, List<BundleObject> patched) {
+    /** Of all containers in all clusters, in the order in which they first appear. */
+    public List<String> images() {
+        return all().flatMap(CheckInput::imagesOf).distinct().toList();
+    }
+
+    /** Each runnable in every form that it has. */
+    public Stream<BundleObject> all() {
+        return Stream.concat(runnables.stream(), patched.stream());
+    }
+
+    public static Stream<String> imagesOf(BundleObject runnable) {
+        JsonNode pod = podOf(runnable);
+        return Stream.of(pod.at("/spec/initContainers"), pod.at("/spec/containers"))
+                .flatMap(JsonNode::valueStream)
+                .map(container -> container.path("image").stringValue(""))
+                .filter(image -> !image.isEmpty());
+    }
+
+    /** The object that holds the {@code metadata} and {@code spec} of the runnable's pods. */
+    public static JsonNode podOf(BundleObject runnable) {
+        return runnable.document()
+                .at(RunnableKind.of(runnable.ref()).orElseThrow().templatePointer());
+    }
+}

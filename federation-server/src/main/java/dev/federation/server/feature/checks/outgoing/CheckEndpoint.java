@@ -1,0 +1,42 @@
+package dev.federation.server.feature.checks.outgoing;
+
+import dev.federation.server.feature.checks.kind.CheckInput;
+import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+
+/** A definition's URL, on an allowed host, and the headers that go with each call to it. */
+public final class CheckEndpoint {
+    private final CheckHttpClient calls;
+    private final UrlTemplate url;
+    private final Map<String, String> headers;
+
+    CheckEndpoint(CheckHttpClient calls, UrlTemplate url, Map<String, String> headers) {
+        this.calls = calls;
+        this.url = url;
+        this.headers = headers;
+    }
+
+    /** With the port, if the URL names one. Messages show only this, since the rest of a URL may hold a secret. */
+    public String host() {
+        return url.authority();
+    }
+
+    /** The endpoint at a path under this one's, with the same query. */
+    public CheckEndpoint below(String path) {
+        return new CheckEndpoint(calls, url.below(path), headers);
+    }
+
+    /**
+     * A call that goes wrong gives {@link CallResult.NoReply}, not an error.
+     *
+     * @throws Placeholder.Unfilled if the subject lacks what the URL needs
+     */
+    public Mono<CallResult> post(CheckInput input, Map<String, String> ownHeaders, byte[] body) {
+        URI filled = url.fill(input);
+        Map<String, String> all = new LinkedHashMap<>(headers);
+        all.putAll(ownHeaders);
+        return calls.post(filled, all, body);
+    }
+}

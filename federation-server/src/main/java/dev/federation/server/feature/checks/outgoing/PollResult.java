@@ -1,0 +1,47 @@
+package dev.federation.server.feature.checks.outgoing;
+
+import dev.federation.server.core.workload.CheckResult;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * What one call came to.
+ *
+ * @param pause before the next call, or null if this was the last
+ */
+public record PollResult(CheckResult result, @Nullable Duration pause) {
+    public static PollResult last(CheckResult verdict) {
+        return new PollResult(verdict, null);
+    }
+
+    public static PollResult again(String why, Duration pause) {
+        return new PollResult(CheckResult.pending(why), pause);
+    }
+
+    /** Plays rounds, which are numbered from 0, up to the last. A verdict that repeats is given once. */
+    public static Flux<CheckResult> poll(Scheduler time, LongFunction<Mono<PollResult>> rounds) {
+        return Flux.defer(() -> {
+                    AtomicLong played = new AtomicLong();
+                    Mono<PollResult> next = Mono.defer(() -> rounds.apply(played.getAndIncrement()));
+                    return next.expand(round -> round.pause == null
+                            ? Mono.empty()
+                            : Mono.delay(round.pause, time).then(next));
+                })
+                .map(PollResult::result)
+                .distinctUntilChanged()
+                .onErrorResume(
+                        Placeholder.Unfilled.class,
+                        unfilled -> Mono.just(CheckResult.failed(String.valueOf(unfilled.getMessage()), "")));
+    }
+
+    public static Instant now(Scheduler time) {
+        return Instant.ofEpochMilli(time.now(TimeUnit.MILLISECONDS));
+    }
+}

@@ -1,0 +1,213 @@
+package dev.federation.server.feature.podlogs;
+
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.wire.LogText;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.runtime.agents.AgentRequestChannel;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.util.retry.Retry;
+
+/** Brings one attempt's lines of a run from its agent into the database, through any number of connections. */
+final class LogCollector {
+    private static final Logger LOG = LoggerFactory.getLogger(LogCollector.class);
+
+    /** How long it goes on once the attempt has been ordered removed. The agent closes the log sooner, if it can. */
+    private static final Duration LINGER = Duration.ofSeconds(45);
+
+    enum State {
+        /** The agent has more than is stored. */
+        BEHIND,
+        CAUGHT_UP,
+        /** The work is over, and the last lines are on their way. */
+        ENDING,
+        /** The agent cannot be asked. */
+        AWAY,
+        /** Nothing is being collected. */
+        IDLE;
+
+        boolean hasMoreComing() {
+            return this == BEHIND || this == ENDING;
+        }
+    }
+
+    /** What all collectors use. */
+    record Dependencies(
+            AgentRequestChannel side,
+            LogWrites writes,
+            ReaderRegistry audience,
+            Function<AttemptId, Mono<Void>> stored) {}
+
+    private final Dependencies shared;
+    private final UUID id;
+    private final WorkloadKey key;
+    private final Sinks.Empty<Void> workEnded = Sinks.empty();
+    private final Sinks.Empty<Void> cleanUpWaiting = Sinks.empty();
+    private final Sinks.Empty<Void> removalOrdered = Sinks.empty();
+    private final Disposable.Swap running = Disposables.swap();
+    /** It stays as it was when its work ended. */
+    private volatile Attempt attempt;
+
+    private volatile Workload workload;
+    private volatile State state = State.BEHIND;
+    private volatile boolean concluded;
+
+    LogCollector(Dependencies shared, Workload workload, Attempt attempt) {
+        this.shared = shared;
+        this.id = workload.id();
+        this.key = workload.key();
+        this.workload = workload;
+        this.attempt = attempt;
+    }
+
+    void start(Runnable complete) {
+        Mono<Boolean> collecting = AttemptProgress.mayHaveLog(attempt)
+                ? collect()
+                        .timeout(
+                                removalOrdered.asMono().then(Mono.delay(LINGER)),
+                                close("the log may be incomplete: cluster " + attempt.cluster()
+                                        + " did not send its end in time"))
+                : close(null);
+        running.update(collecting
+                .doOnSuccess(done -> {
+                    state = State.IDLE;
+                    complete.run();
+                    shared.audience().logChanged(id);
+                })
+                .then(cleanUpWaiting.asMono())
+                .then(Mono.defer(() -> shared.stored().apply(attemptId())).retryWhen(retryForever()))
+                .subscribe());
+    }
+
+    /** Takes in the attempt's latest state. */
+    void update(Workload whole, Attempt now, boolean cleanUpWaits) {
+        workload = whole;
+        if (!concluded) {
+            attempt = now;
+        }
+        if (cleanUpWaits || !now.stands()) {
+            concluded = true;
+            workEnded.tryEmitEmpty();
+        }
+        if (cleanUpWaits) {
+            cleanUpWaiting.tryEmitEmpty();
+        }
+        if (!now.stands()) {
+            removalOrdered.tryEmitEmpty();
+        }
+    }
+
+    void stop() {
+        running.dispose();
+    }
+
+    /** Once its run is over, a new revision in the same attempt needs another collector. */
+    boolean serves(Attempt now) {
+        return now.number() == attempt.number()
+                && (!concluded
+                        || now.order().revision().number()
+                                == attempt.order().revision().number());
+    }
+
+    boolean isConcluded() {
+        return concluded;
+    }
+
+    boolean hasCronJob() {
+        return AttemptProgress.hasCronJob(attempt);
+    }
+
+    String cluster() {
+        return attempt.cluster();
+    }
+
+    State state() {
+        State now = state;
+        return concluded && (now == State.BEHIND || now == State.CAUGHT_UP) ? State.ENDING : now;
+    }
+
+    private Mono<Boolean> collect() {
+        return open().flatMapMany(opened -> opened.part().complete() ? Flux.just(true) : pull(opened))
+                .repeat()
+                .retryWhen(retryForever())
+                .filter(complete -> complete)
+                .next();
+    }
+
+    private Mono<LogWrites.Opened> open() {
+        return Mono.defer(() -> shared.writes()
+                .open(id, attempt, () -> running.isDisposed() ? Optional.empty() : Optional.of(workload)));
+    }
+
+    /** Whether the log is complete, after each reply on one connection. */
+    private Flux<Boolean> pull(LogWrites.Opened opened) {
+        Request request = new Request.FollowLogs(
+                attemptId(), key.namespace(), opened.positions(), AttemptProgress.ranOnce(attempt));
+        return shared.side()
+                .pull(attempt.cluster(), request, workEnded.asMono(), reply -> store(opened.part(), reply))
+                .map(reply -> {
+                    Reply.Logs.Progress progress = reply instanceof Reply.Logs logs ? logs.progress() : null;
+                    state = progress == null
+                            ? State.AWAY
+                            : progress == Reply.Logs.Progress.BEHIND ? State.BEHIND : State.CAUGHT_UP;
+                    shared.audience().logChanged(id);
+                    return progress == Reply.Logs.Progress.COMPLETE;
+                });
+    }
+
+    private Mono<Void> store(LogMetadata.Part part, Reply reply) {
+        return reply instanceof Reply.Logs logs
+                        && (!logs.texts().isEmpty()
+                                || !logs.positions().isEmpty()
+                                || logs.progress() == Reply.Logs.Progress.COMPLETE)
+                ? shared.writes().append(id, attempt, part, logs)
+                : Mono.empty();
+    }
+
+    /** Completes the log without the agent. */
+    private Mono<Boolean> close(@Nullable String remark) {
+        List<LogText> last =
+                remark == null ? List.of() : List.of(new LogText("", "", ByteBuffer.wrap(LogText.remark(remark))));
+        return open().filter(opened -> !opened.part().complete())
+                .flatMap(opened -> store(opened.part(), new Reply.Logs(last, List.of(), Reply.Logs.Progress.COMPLETE)))
+                .retryWhen(retryForever())
+                .thenReturn(true);
+    }
+
+    private Retry retryForever() {
+        return Retry.backoff(Long.MAX_VALUE, Duration.ofMillis(200))
+                .maxBackoff(Duration.ofSeconds(5))
+                .doBeforeRetry(retry -> {
+                    // The first failures are ordinary: the workload was deleted, or the loop is yet to start.
+                    if (retry.totalRetries() == 3) {
+                        LOG.atWarn()
+                                .addKeyValue("namespace", key.namespace())
+                                .addKeyValue("workload", key.name())
+                                .log(
+                                        "Cannot store the log of {} yet: {}",
+                                        key,
+                                        retry.failure().toString());
+                    }
+                });
+    }
+
+    AttemptId attemptId() {
+        return new AttemptId(id, attempt.number());
+    }
+}

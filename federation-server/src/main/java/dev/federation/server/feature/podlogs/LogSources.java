@@ -1,0 +1,32 @@
+package dev.federation.server.feature.podlogs;
+
+import dev.federation.api.placement.Spread;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadViews;
+import java.util.Comparator;
+import java.util.List;
+
+/** The attempts whose lines make up a workload's log. */
+final class LogSources {
+    private static final Comparator<Attempt> PREFERRED = Comparator.comparing(AttemptProgress::mayHaveLog)
+            .thenComparing(attempt -> attempt.departure() == null)
+            .thenComparing(Attempt::number);
+
+    private LogSources() {}
+
+    /** A bundle that keeps together has one at a time: that which departs, until its successor may have lines. */
+    static List<Attempt> of(Workload workload) {
+        List<Attempt> shown = WorkloadViews.shown(workload);
+        return isSpread(workload)
+                ? shown
+                : shown.stream().max(PREFERRED).stream().toList();
+    }
+
+    /** It goes by what is in the clusters, which the latest revision may not have reached. */
+    static boolean isSpread(Workload workload) {
+        return workload.staying().size() > 1
+                || workload.attempts().stream()
+                        .anyMatch(attempt -> attempt.content().placement().replicas() != Spread.TOGETHER);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.federation.server.feature.recovery;
+
+import dev.federation.api.text.Durations;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.http.problem.ApiProblem;
+import dev.federation.server.runtime.agents.AgentRequestChannel;
+import dev.federation.server.runtime.loop.Loop;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Asks agents what their clusters hold. While a workload is in doubt, it keeps asking all of them. An agent
+ * that knows no commit's number is asked before its first order.
+ */
+@Component
+final class ClusterSurveyor {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterSurveyor.class);
+    private static final Duration ANSWER_WITHIN = Duration.ofSeconds(45);
+    private static final Duration AGAIN_AFTER = Duration.ofSeconds(10);
+    private static final Duration VET_AGAIN_AFTER = Duration.ofSeconds(2);
+
+    private final Loop loop;
+    private final AgentRequestChannel channel;
+    private final DatabaseOriginStore origin;
+    private final StrayWorkloadStore strays;
+    /** The clusters that are being asked, or have just been. */
+    private final Set<String> busy = ConcurrentHashMap.newKeySet();
+
+    ClusterSurveyor(Loop loop, AgentRequestChannel channel, DatabaseOriginStore origin, StrayWorkloadStore strays) {
+        this.loop = loop;
+        this.channel = channel;
+        this.origin = origin;
+        this.strays = strays;
+    }
+
+    /** The agent's first reply, or a 503 that says why there is none. */
+    <T extends Reply> Mono<T> ask(String cluster, Request request, Class<T> expected) {
+        return channel.ask(cluster, request)
+                .next()
+                .timeout(
+                        ANSWER_WITHIN,
+                        Mono.just(new Reply.Unavailable(
+                                "its agent did not answer within " + Durations.format(ANSWER_WITHIN))))
+                .publishOn(Schedulers.parallel())
+                .map(reply -> {
+                    if (!expected.isInstance(reply)) {
+                        throw ApiProblem.unavailable("Cluster " + cluster + " cannot be asked: "
+                                + (reply instanceof Reply.Unavailable away ? away.why() : "its answer is senseless"));
+                    }
+                    return expected.cast(reply);
+                });
+    }
+
+    @Scheduled(fixedDelay = 100, timeUnit = TimeUnit.MILLISECONDS)
+    void askTheUnvetted() {
+        if (origin.anyUnvetted()) {
+            askEach(plane -> plane.recovery().unvettedClusters(), this::vet);
+        }
+    }
+
+    @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
+    void askAboutHeldWorkloads() {
+        if (origin.anyHeld()) {
+            askEach(
+                    plane -> {
+                        origin.refreshAnyHeld(plane);
+                        return plane.recovery().readyClusters();
+                    },
+                    this::compare);
+        }
+    }
+
+    private void askEach(Function<ControlPlane, List<String>> due, Function<String, Mono<Void>> survey) {
+        loop.ask(due)
+                .flatMapIterable(clusters -> clusters)
+                .filter(busy::add)
+                .flatMap(cluster -> survey.apply(cluster).doFinally(signal -> busy.remove(cluster)), Integer.MAX_VALUE)
+                .subscribe(null, e -> LOG.debug("No survey for now: {}", e.toString()));
+    }
+
+    private Mono<Void> vet(String cluster) {
+        return loop.ask(plane -> plane.recovery().surveyToVet(cluster))
+                .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
+                .flatMap(reply -> loop.tell(plane -> {
+                    plane.recovery().vet(cluster, reply.objects(), strays::attemptsOnRecord);
+                    strays.found(plane.recovery().holdings(cluster), reply.objects());
+                }))
+                .onErrorResume(e -> {
+                    LOG.warn("Cluster {} cannot be surveyed before its first orders: {}", cluster, e.getMessage());
+                    return Mono.delay(VET_AGAIN_AFTER).then();
+                });
+    }
+
+    private Mono<Void> compare(String cluster) {
+        return loop.ask(plane -> plane.recovery().survey())
+                .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
+                .flatMap(reply -> loop.tell(plane -> {
+                    plane.recovery().surveyed(cluster, reply.objects());
+                    strays.found(plane.recovery().holdings(cluster), reply.objects());
+                }))
+                .doOnError(e -> LOG.warn("Cannot compare the restored database with a member: {}", e.getMessage()))
+                .onErrorComplete()
+                .then(Mono.delay(AGAIN_AFTER))
+                .then();
+    }
+}

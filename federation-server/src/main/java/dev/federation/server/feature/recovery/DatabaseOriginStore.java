@@ -1,0 +1,98 @@
+package dev.federation.server.feature.recovery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.CommitRange;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.restore.RestoreRecovery;
+import dev.federation.server.runtime.loop.LoopParticipant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.annotation.Order;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
+
+/**
+ * Loads what tells a restored database from one that has only been restarted: the numbers of its commits, and a row
+ * that names the table in which it was written. A dump makes a new table. Whoever deletes the row declares a restore.
+ */
+@Component
+@Order(LoopParticipant.RECOVERY)
+final class DatabaseOriginStore implements LoopParticipant {
+    private static final Logger LOG = LoggerFactory.getLogger(DatabaseOriginStore.class);
+
+    private final JdbcTemplate jdbc;
+    private @Nullable RestoreRecovery recovery;
+
+    /** Whether the row is missing, or names another table. */
+    private boolean outdated;
+
+    private volatile boolean anyHeld;
+    private volatile boolean unvetted;
+
+    DatabaseOriginStore(JdbcTemplate jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    /** Whether any workload was in doubt when this was last looked at. */
+    boolean anyHeld() {
+        return anyHeld;
+    }
+
+    /** Whether a cluster waits for the survey that comes before its orders. */
+    boolean anyUnvetted() {
+        return unvetted;
+    }
+
+    /** To be called on the loop. */
+    void refreshAnyHeld(ControlPlane plane) {
+        anyHeld = plane.recovery().anyInDoubt();
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        recovery = plane.recovery();
+        jdbc.query(
+                        "select first_commit, last_commit, restored from commit_range",
+                        (row, number) -> new CommitRange(row.getLong(1), row.getLong(2), row.getBoolean(3)))
+                .forEach(recovery::restore);
+        List<Boolean> same = jdbc.queryForList("select identity = database_identity() from origin", Boolean.class);
+        outdated = !same.contains(true);
+        if (same.isEmpty()) {
+            recovery.doubtAll();
+        } else if (outdated) {
+            recovery.suspectRestore();
+        }
+        refreshAnyHeld(plane);
+    }
+
+    /** Not before the commit that stores the holds, if there are to be any. */
+    @Override
+    public void write(TurnChanges changes) {
+        if (outdated && !requireNonNull(recovery).isRestoreSuspected()) {
+            jdbc.update("delete from origin");
+            jdbc.update("insert into origin values (database_identity())");
+            outdated = false;
+        }
+    }
+
+    @Override
+    public void ended(TurnChanges changes) {
+        if (changes.restoreEvidence() != null) {
+            LOG.warn(
+                    "The database was restored: {}. Its unfinished workloads are held until they are confirmed",
+                    changes.restoreEvidence());
+            anyHeld = true;
+        }
+        unvetted = !requireNonNull(recovery).unvettedClusters().isEmpty();
+    }
+
+    @Override
+    public void retired() {
+        recovery = null;
+        unvetted = false;
+    }
+}

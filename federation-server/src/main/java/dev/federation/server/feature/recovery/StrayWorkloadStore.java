@@ -1,0 +1,107 @@
+package dev.federation.server.feature.recovery;
+
+import dev.federation.api.wire.MarkedObject;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.restore.RestoreRecovery;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.runtime.loop.LoopParticipant;
+import dev.federation.server.store.database.Sql;
+import dev.federation.server.store.formats.StoredForm;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.springframework.core.annotation.Order;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.stereotype.Component;
+
+/** Remembers whose runnables were left in a cluster, so that they are not taken for a sign of a restore later. */
+@Component
+@Order(LoopParticipant.RECOVERY)
+final class StrayWorkloadStore implements LoopParticipant {
+    private static final String REMEMBER = """
+            insert into stray_workload (id, attempts) values (?, ?)
+            on conflict (id) do update set attempts = excluded.attempts
+            where stray_workload.attempts < excluded.attempts""";
+
+    private final JdbcTemplate jdbc;
+
+    /** The last attempt of each, until the next commit. It belongs to the loop. */
+    private final Map<UUID, Integer> unwritten = new HashMap<>();
+
+    private Supplier<List<String>> readyClusters = List::of;
+
+    StrayWorkloadStore(JdbcTemplate jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    /** Takes in a survey that has been judged. To be called on the loop. */
+    void found(RestoreRecovery.Holdings holdings, List<MarkedObject> objects) {
+        objects.stream()
+                .filter(object -> object.isRunnable() && !holdings.own(object))
+                .map(MarkedObject::attempt)
+                .forEach(attempt -> unwritten.merge(attempt.workload(), attempt.number(), Math::max));
+    }
+
+    /** The last attempt of those that are stored or remembered. To be called on the loop, so that none is between. */
+    Map<UUID, Integer> attemptsOnRecord(Set<UUID> workloads) {
+        Map<UUID, Integer> attempts = new HashMap<>(unwritten);
+        Object ids = workloads.stream().map(UUID::toString).toArray(String[]::new);
+        RowCallbackHandler remembered =
+                row -> attempts.merge(row.getObject("id", UUID.class), row.getInt("attempts"), Math::max);
+        jdbc.query("select id, attempts from stray_workload where id = any(?::uuid[])", remembered, ids);
+        RowCallbackHandler stored = row -> {
+            Workload workload = StoredForm.read(row.getString("state"));
+            attempts.merge(workload.id(), workload.lastAttempt(), Math::max);
+        };
+        jdbc.query("select state from workload where id = any(?::uuid[])", stored, ids);
+        return attempts;
+    }
+
+    /** What a lost turn found may have been the sign of a restore whose doubts were lost with it. */
+    @Override
+    public void restore(ControlPlane plane) {
+        readyClusters = plane.recovery()::readyClusters;
+        unwritten.clear();
+    }
+
+    @Override
+    public void write(TurnChanges changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            if (wasForced(change) || lostItsCluster(change, changes.unregistered())) {
+                unwritten.merge(change.after().id(), change.after().lastAttempt(), Math::max);
+            }
+        }
+        Sql.batch(jdbc, REMEMBER, unwritten.entrySet(), (row, stray) -> {
+            row.setObject(1, stray.getKey());
+            row.setInt(2, stray.getValue());
+        });
+    }
+
+    @Override
+    public void committed(TurnChanges changes) {
+        unwritten.clear();
+    }
+
+    /** An ordinary deletion ends on the word of a ready cluster, which has the order to remove. */
+    private boolean wasForced(WorkloadChange change) {
+        Workload last = change.after();
+        return change.gone()
+                && last.presences().stream()
+                        .anyMatch(attempt -> !last.deleting()
+                                || last.doubt() != null
+                                || !readyClusters.get().contains(attempt.cluster()));
+    }
+
+    private static boolean lostItsCluster(WorkloadChange change, Set<String> removed) {
+        Workload before = change.before();
+        return before != null
+                && removed.stream()
+                        .anyMatch(cluster -> before.presenceIn(cluster).isPresent());
+    }
+}

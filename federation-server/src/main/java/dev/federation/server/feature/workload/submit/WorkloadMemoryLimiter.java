@@ -1,0 +1,149 @@
+package dev.federation.server.feature.workload.submit;
+
+import dev.federation.server.core.cache.WorkloadCache;
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.workload.DeclinedException;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.http.limits.FairSharePool;
+import dev.federation.server.http.limits.HeapSize;
+import dev.federation.server.http.limits.Tenant;
+import dev.federation.server.http.problem.ApiProblem;
+import dev.federation.server.ops.settings.LimitSettings;
+import dev.federation.server.runtime.loop.LoopParticipant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.stereotype.Component;
+
+/**
+ * Counts the heap that unfinished workloads take in the loop, and refuses new revisions past a share of it. A workload
+ * counts against its namespace, and until the next load also against the token that last submitted it.
+ */
+@Component
+final class WorkloadMemoryLimiter implements LoopParticipant {
+    private static final String SETTING = " (federation.limits.workload-memory)";
+
+    /** Its entries in the queue and the indexes. */
+    private static final long BYTES_PER_WORKLOAD = 1 << 10;
+
+    private final FairSharePool shares;
+
+    /** Used on the loop's thread only. */
+    private final Map<WorkloadKey, Charge> charges = new HashMap<>();
+
+    private record Charge(Tenant tenant, long bytes) {}
+
+    /** A bundle's content as the loop would keep it, and who sends it. */
+    record Estimate(Tenant tenant, long bytes) {}
+
+    WorkloadMemoryLimiter(LimitSettings limits) {
+        long bytes = limits.budget().workloadBytes();
+        shares = new FairSharePool(bytes, bytes / 2);
+    }
+
+    /** Weighs the content, outside the loop. A 413 if no one workload may be so large. */
+    Estimate estimate(Tenant sender, WorkloadKey key, WorkloadSpec content) {
+        long bytes = HeapSize.of(content) + BYTES_PER_WORKLOAD;
+        if (bytes > shares.capacity() / 8) {
+            throw ApiProblem.tooLarge("the bundle's labels, pods and overrides would take " + (bytes >> 10)
+                    + " KiB of the server's memory, and the limit is an eighth of its " + limit() + SETTING);
+        }
+        return new Estimate(sender.in(key.namespace()), bytes);
+    }
+
+    /** Makes the submission if there is room. A retry changes nothing, and so always passes. */
+    WorkloadCache.Accepted submit(
+            WorkloadCache workloads,
+            WorkloadKey key,
+            UUID id,
+            Event.Submitted submission,
+            byte[] manifest,
+            Estimate estimate) {
+        Workload before = workloads.find(key).orElse(null);
+        if (before == null || !isRetry(before, submission)) {
+            shares.refusal(estimate.tenant(), estimate.bytes()).ifPresent(full -> {
+                throw new DeclinedException(DeclinedException.Why.TOO_MANY, refusal(full));
+            });
+        }
+        WorkloadCache.Accepted accepted = workloads.submit(key, id, submission, manifest);
+        if (before == null
+                || workloads
+                        .find(key)
+                        .filter(after ->
+                                after.revision().number() != before.revision().number())
+                        .isPresent()) {
+            // For the rest of this turn. The commit brings its true size.
+            Charge earlier = charges.get(key);
+            charge(key, estimate.tenant(), estimate.bytes() + (earlier == null ? 0 : earlier.bytes()));
+        }
+        return accepted;
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        retired();
+        plane.workloads().all().forEach(this::recharge);
+    }
+
+    @Override
+    public void committed(TurnChanges changes) {
+        for (WorkloadChange change : changes.workloads()) {
+            if (change.gone() || change.after().settled()) {
+                release(change.after().key());
+            } else {
+                recharge(change.after());
+            }
+        }
+    }
+
+    @Override
+    public void retired() {
+        charges.values().forEach(charge -> shares.giveBack(charge.tenant(), charge.bytes()));
+        charges.clear();
+    }
+
+    /** A rerun of a workload that has left the loop brings it back, unless it is that rerun's own retry. */
+    private static boolean isRetry(Workload workload, Event.Submitted submission) {
+        Revision latest = workload.revision();
+        boolean repeated = submission.request() != null && submission.request().equals(latest.request());
+        return latest.content().digest().equals(submission.content().digest())
+                && (repeated || !submission.rerun() || !workload.settled());
+    }
+
+    private void recharge(Workload workload) {
+        Charge earlier = charges.get(workload.key());
+        charge(
+                workload.key(),
+                earlier == null ? Tenant.ofNamespace(workload.key().namespace()) : earlier.tenant(),
+                HeapSize.of(workload) + BYTES_PER_WORKLOAD);
+    }
+
+    private void charge(WorkloadKey key, Tenant tenant, long bytes) {
+        release(key);
+        shares.take(tenant, bytes);
+        charges.put(key, new Charge(tenant, bytes));
+    }
+
+    private void release(WorkloadKey key) {
+        Charge charge = charges.remove(key);
+        if (charge != null) {
+            shares.giveBack(charge.tenant(), charge.bytes());
+        }
+    }
+
+    private String refusal(FairSharePool.Holder full) {
+        String share = full.scope() == FairSharePool.Scope.SERVER ? "its " : "its share of the server's ";
+        return "The unfinished workloads of " + full.describe() + " take " + share + limit() + ", which is the limit"
+                + SETTING;
+    }
+
+    private String limit() {
+        return (shares.capacity() >> 20) + " MiB for workloads";
+    }
+}

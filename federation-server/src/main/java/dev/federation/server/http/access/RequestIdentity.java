@@ -1,0 +1,38 @@
+package dev.federation.server.http.access;
+
+import dev.federation.server.http.limits.Tenant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.server.ServerWebExchange;
+
+/**
+ * Who has proved to be behind a request, for filters outside Spring Security's, and whether or not it was allowed.
+ *
+ * @param role null for a check's callback, which has none
+ */
+public record RequestIdentity(String subject, @Nullable Role role) {
+    private static final String ATTRIBUTE = RequestIdentity.class.getName();
+
+    public static Optional<RequestIdentity> in(ServerWebExchange exchange) {
+        return Optional.ofNullable(exchange.<RequestIdentity>getAttribute(ATTRIBUTE));
+    }
+
+    public void storeIn(ServerWebExchange exchange) {
+        exchange.getAttributes().put(ATTRIBUTE, this);
+        new Tenant(subject, null, Set.of(), false).storeIn(exchange);
+    }
+
+    static void store(Caller caller, ServerWebExchange exchange) {
+        exchange.getAttributes().put(ATTRIBUTE, new RequestIdentity(caller.subject(), caller.role()));
+        boolean privileged = caller.role() == Role.ADMIN || caller.role() == Role.AGENT;
+        new Tenant(caller.subject(), signIns(caller), caller.namespaces(), privileged).storeIn(exchange);
+    }
+
+    /** A subject reads {@code oidc ISSUER NAME}. Whoever can run a pipeline may choose the name, but not the rights. */
+    private static @Nullable String signIns(Caller caller) {
+        String[] words = caller.subject().split(" ", 3);
+        return words[0].equals("oidc") ? words[1] + " " + caller.role() + new TreeSet<>(caller.namespaces()) : null;
+    }
+}

@@ -1,0 +1,44 @@
+package dev.federation.server.http.limits;
+
+import java.time.Duration;
+
+/** A token bucket: so much a second, of which a burst can be saved up. Times are those of {@link System#nanoTime}. */
+public final class RateLimiter {
+    private static final double NANOS_PER_SECOND = 1e9;
+
+    private final double perNano;
+    private final double burst;
+    private double saved;
+    private long atNanos;
+
+    public RateLimiter(long perSecond, long burst, long nowNanos) {
+        this.perNano = perSecond / NANOS_PER_SECOND;
+        this.burst = (double) burst;
+        this.saved = (double) burst;
+        this.atNanos = nowNanos;
+    }
+
+    /** Takes one if there is one. A refusal costs nothing. */
+    public synchronized boolean tryTake(long nowNanos) {
+        refill(nowNanos);
+        if (saved < 1) {
+            return false;
+        }
+        saved--;
+        return true;
+    }
+
+    /** Takes the amount, on credit if need be. Returns how long it is until the debt is paid. */
+    public synchronized Duration take(long amount, long nowNanos) {
+        refill(nowNanos);
+        saved -= (double) amount;
+        return saved >= 0 ? Duration.ZERO : Duration.ofNanos(Math.round(-saved / perNano));
+    }
+
+    /** Threads may come in another order than they read the clock in. */
+    private void refill(long nowNanos) {
+        long passedNanos = Math.max(0, nowNanos - atNanos);
+        saved = Math.min(burst, saved + (double) passedNanos * perNano);
+        atNanos += passedNanos;
+    }
+}

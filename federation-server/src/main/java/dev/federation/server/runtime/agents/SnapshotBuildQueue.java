@@ -1,0 +1,57 @@
+package dev.federation.server.runtime.agents;
+
+import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Component;
+import reactor.core.publisher.Mono;
+
+/**
+ * Builds the snapshot that began first before the others. If a fleet's snapshots shared the cores evenly, none would be
+ * whole until all were, and each would lie half built beside its old one. A member whose next part has yet to arrive
+ * holds no thread, so it delays nobody.
+ */
+@Component
+final class SnapshotBuildQueue implements AutoCloseable {
+
+    static final int BUILDERS = Math.max(2, Runtime.getRuntime().availableProcessors());
+
+    private final AtomicLong places = new AtomicLong();
+
+    /** At most one part of each connection waits in its queue. */
+    private final ThreadPoolExecutor builders = new ThreadPoolExecutor(
+            BUILDERS,
+            BUILDERS,
+            0,
+            TimeUnit.SECONDS,
+            new PriorityBlockingQueue<>(BUILDERS, Comparator.comparingLong(part -> ((Part) part).place())),
+            new CustomizableThreadFactory("federation-snapshots-"));
+
+    private record Part(long place, Runnable work) implements Runnable {
+
+        @Override
+        public void run() {
+            work.run();
+        }
+    }
+
+    long nextPosition() {
+        return places.incrementAndGet();
+    }
+
+    /** Work that is cancelled before its turn is not done. */
+    <T> Mono<T> submit(long place, Supplier<T> work) {
+        return Mono.fromFuture(
+                () -> CompletableFuture.supplyAsync(work, task -> builders.execute(new Part(place, task))));
+    }
+
+    @Override
+    public void close() {
+        builders.shutdownNow();
+    }
+}

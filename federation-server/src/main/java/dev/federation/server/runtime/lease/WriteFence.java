@@ -1,0 +1,87 @@
+package dev.federation.server.runtime.lease;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.server.core.journal.Commit;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Runs writes in transactions that commit only within this server's term. Every method blocks. */
+@Component
+public final class WriteFence {
+    private static final String TERM_OVER = "FED01";
+
+    /** Whatever the database's default. A connection pooler may drop the setting that the pool gave the session. */
+    private static final String READ_COMMITTED = "set transaction isolation level read committed; ";
+
+    private final Lease lease;
+    private final TransactionTemplate transaction;
+    private final JdbcTemplate jdbc;
+
+    WriteFence(Lease lease, TransactionTemplate transaction, JdbcTemplate jdbc) {
+        this.lease = lease;
+        this.transaction = transaction;
+        this.jdbc = jdbc;
+    }
+
+    /** In the present term. */
+    public <T> T call(Supplier<T> write) {
+        return call(lease.epoch().orElseThrow(lease::refusal), null, write);
+    }
+
+    public void run(Runnable write) {
+        run(lease.epoch().orElseThrow(lease::refusal), null, write);
+    }
+
+    /** For a write that rests on what was read in that term. A number is checked and stored by the same statement. */
+    public void run(long epoch, @Nullable Commit numbered, Runnable write) {
+        call(epoch, numbered, () -> {
+            write.run();
+            return true;
+        });
+    }
+
+    private <T> T call(long epoch, @Nullable Commit numbered, Supplier<T> write) {
+        if (!lease.epoch().equals(OptionalLong.of(epoch))) {
+            throw lease.refusal();
+        }
+        return requireNonNull(transaction.execute(status -> {
+            require(epoch, numbered);
+            return write.get();
+        }));
+    }
+
+    private void require(long epoch, @Nullable Commit numbered) {
+        String check = numbered == null ? "select require_lease(?, ?)" : "select number_commit(?, ?, ?, ?, ?, ?)";
+        Object[] arguments = numbered == null
+                ? new Object[] {lease.self(), epoch}
+                : new Object[] {
+                    lease.self(),
+                    epoch,
+                    numbered.previous(),
+                    numbered.range().first(),
+                    numbered.number(),
+                    numbered.range().restored()
+                };
+        try {
+            jdbc.execute(READ_COMMITTED + check, (PreparedStatement statement) -> {
+                new ArgumentPreparedStatementSetter(arguments).setValues(statement);
+                return statement.execute();
+            });
+        } catch (DataAccessException e) {
+            if (e.getMostSpecificCause() instanceof SQLException refused && TERM_OVER.equals(refused.getSQLState())) {
+                throw lease.refusal();
+            }
+
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.federation.server.runtime.loop;
+
+import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.workload.WorkloadKey;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A feature's part in the loop: its storage, and what it does with committed changes. Participants are called on the
+ * loop's thread, in the order of their {@code @Order}.
+ */
+public interface LoopParticipant {
+    int CLUSTERS = 1;
+    int SNAPSHOTS = 2;
+    int WORKLOADS = 3;
+    int REVISIONS = 4;
+    int CHECKS = 5;
+    int RECOVERY = 6;
+    int CHECK_REQUESTS = 7;
+
+    /** Fills a new control plane from the database. */
+    default void restore(ControlPlane plane) {}
+
+    /**
+     * Brings back what the database knows of these names, which are not in memory. Returns those that it left
+     * out, because one turn has no memory for them all.
+     */
+    default Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
+        return Set.of();
+    }
+
+    /** Stores a turn's changes, within its transaction. */
+    default void write(TurnChanges changes) {}
+
+    /** The changes are committed. This must not block. */
+    default void committed(TurnChanges changes) {}
+
+    /** A turn is over, whether or not it had anything to commit. This must not block. */
+    default void ended(TurnChanges changes) {}
+
+    /** How long that turn took, and its commit if it had one. */
+    default void timed(Duration turn, @Nullable Duration commit) {}
+
+    /** The control plane was dropped, and a turn may have been committed without word of it. This must not block. */
+    default void interrupted() {}
+
+    /** This server is no longer the active one. If it is again, {@link #restore} follows. This must not block. */
+    default void retired() {}
+}

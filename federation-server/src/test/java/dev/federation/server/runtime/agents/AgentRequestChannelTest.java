@@ -1,0 +1,92 @@
+package dev.federation.server.runtime.agents;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.support.RecordingLink;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import reactor.core.Disposable;
+
+class AgentRequestChannelTest {
+    private static final Request REQUEST = new Request.WatchKeptn("shop", "a");
+    private static final Reply REPLY = new Reply.KeptnStatus("Succeeded");
+    private static final Reply NOT_CONNECTED = new Reply.Unavailable("its agent is not connected");
+
+    private final AgentRequestChannel side = new AgentRequestChannel();
+    private final RecordingLink east = new RecordingLink("east");
+    private final List<Reply> heard = new CopyOnWriteArrayList<>();
+
+    @Test
+    void aRequestIsMadeOnEveryConnectionUntilItIsCancelled() {
+        Disposable asking = side.ask("east", REQUEST).subscribe(heard::add);
+        side.serve(east).subscribe().dispose();
+        RecordingLink again = new RecordingLink("east");
+        side.serve(again).subscribe();
+        answer(again, 1);
+        asking.dispose();
+        answer(again, 1);
+
+        assertThat(heard).containsExactly(NOT_CONNECTED, NOT_CONNECTED, REPLY);
+        assertThat(east.sent).containsExactly(new ServerMessage.Ask(1, REQUEST));
+        assertThat(again.sent).containsExactly(new ServerMessage.Ask(1, REQUEST), new ServerMessage.Cancel(1));
+    }
+
+    @Test
+    void onlyTheConnectionThatWasAskedCanAnswer() {
+        RecordingLink ousted = new RecordingLink("east");
+        RecordingLink west = new RecordingLink("west");
+        Disposable old = side.serve(ousted).subscribe();
+        side.serve(west).subscribe();
+        side.ask("east", REQUEST).subscribe(heard::add);
+        side.serve(east).subscribe();
+        old.dispose();
+
+        answer(west, 1);
+        answer(ousted, 1);
+        answer(new RecordingLink("east"), 1);
+        answer(east, 2);
+        assertThat(heard).isEmpty();
+        assertThat(west.sent).isEmpty();
+
+        answer(east, 1);
+        assertThat(heard).containsExactly(REPLY);
+    }
+
+    @Test
+    void aRequestBeyondTheLimitSaysSoAndWaitsForItsTurn() {
+        side.serve(east).subscribe();
+        List<Disposable> earlier = Stream.generate(
+                        () -> side.ask("east", REQUEST).subscribe())
+                .limit(Protocol.MAX_OPEN_REQUESTS)
+                .toList();
+        side.ask("east", REQUEST).subscribe(heard::add);
+        long id = Protocol.MAX_OPEN_REQUESTS + 1;
+        answer(east, id);
+        assertThat(heard).singleElement().asString().contains("the limit");
+        assertThat(east.sent).hasSize(Protocol.MAX_OPEN_REQUESTS);
+
+        earlier.get(0).dispose();
+        answer(east, id);
+        assertThat(east.sent).endsWith(new ServerMessage.Cancel(1), new ServerMessage.Ask(id, REQUEST));
+        assertThat(heard).endsWith(REPLY);
+    }
+
+    @Test
+    void aReplyIsCleaned() {
+        assertThat(AgentMessageSanitizer.of(new AgentMessage.Answer(1, new Reply.Unavailable("a\0\nb")))
+                        .reply())
+                .isEqualTo(new Reply.Unavailable("a b"));
+    }
+
+    /** Returns once this, and all before it, has had its effect. */
+    private void answer(RecordingLink link, long id) {
+        side.answered(link, new AgentMessage.Answer(id, REPLY)).block();
+    }
+}
