@@ -1,19 +1,19 @@
 package dev.federation.agent;
 
+import dev.federation.agent.kube.KubeApi;
 import dev.federation.agent.link.Dialer;
 import dev.federation.agent.link.WebSocketDialer;
 import dev.federation.agent.loop.ThreadLoop;
-import dev.federation.agent.member.Member;
 
 /** Joins one cluster to a federation. Any number can run in one JVM. */
 public final class Agent implements AutoCloseable {
     private final ThreadLoop loop = new ThreadLoop();
-    private final Session session;
+    private final AgentSession session;
 
     /** The member stays the caller's to close. */
-    public Agent(AgentSettings settings, Member member) {
+    public Agent(AgentSettings settings, KubeApi kubeApi) {
         Dialer dialer = new WebSocketDialer(settings.url(), settings.token(), settings.caFile(), settings.proxy());
-        session = new Session(loop, dialer, member, settings.limits(), settings.state());
+        session = new AgentSession(loop, dialer, kubeApi, settings.limits(), settings.state());
     }
 
     /** Returns at once. The agent keeps trying until it is closed, whatever is down. */
@@ -26,8 +26,8 @@ public final class Agent implements AutoCloseable {
     }
 
     /** How often it has put back an object that someone deleted or edited. */
-    public long putBack() {
-        return session.putBack();
+    public long repairCount() {
+        return session.repairCount();
     }
 
     /** Leaves everything in the cluster as it is. */

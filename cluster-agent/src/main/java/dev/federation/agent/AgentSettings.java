@@ -1,6 +1,6 @@
 package dev.federation.agent;
 
-import dev.federation.agent.delegation.Limits;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.api.net.HttpProxy;
 import java.net.URI;
 import java.nio.file.Path;
@@ -22,15 +22,15 @@ public record AgentSettings(
         Supplier<String> token,
         @Nullable Path caFile,
         @Nullable HttpProxy proxy,
-        Limits limits,
+        AgentLimits limits,
         StateConfigMap state) {
     public AgentSettings(
-            URI url, Supplier<String> token, @Nullable Path caFile, @Nullable HttpProxy proxy, Limits limits) {
+            URI url, Supplier<String> token, @Nullable Path caFile, @Nullable HttpProxy proxy, AgentLimits limits) {
         this(url, token, caFile, proxy, limits, StateConfigMap.DEFAULT);
     }
 
     /** A direct connection, with the default limits. */
     public static AgentSettings of(URI url, String token) {
-        return new AgentSettings(url, () -> token, null, null, Limits.DEFAULT);
+        return new AgentSettings(url, () -> token, null, null, AgentLimits.DEFAULT);
     }
 }

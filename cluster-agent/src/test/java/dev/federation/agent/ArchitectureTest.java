@@ -30,7 +30,7 @@ class ArchitectureTest {
                 .check(AGENT);
         noClasses()
                 .that()
-                .resideOutsideOfPackage("..agent.member")
+                .resideOutsideOfPackage("..agent.kube")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.fabric8..")

@@ -2,9 +2,9 @@ package dev.federation.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
 import dev.federation.agent.loop.VirtualLoop;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
 class LastCommitsTest {
     private final VirtualLoop loop = new VirtualLoop();
     private final List<String> happened = new ArrayList<>();
-    private final LastCommits commits = new LastCommits(loop, member(), StateConfigMap.DEFAULT);
+    private final LastCommitStore commits = new LastCommitStore(loop, member(), StateConfigMap.DEFAULT);
 
     /** What the API server answers to a write. */
     private int status = 200;
@@ -53,22 +53,22 @@ class LastCommitsTest {
 
         status = 200;
         loop.advance(Duration.ofMinutes(1));
-        commits.heard("ours", 8, false);
+        commits.record("ours", 8, false);
         loop.advance(Duration.ZERO);
 
         assertThat(happened).endsWith("stored 8");
     }
 
     private void order(long commit) {
-        commits.heard("ours", commit, true);
-        commits.whenStored(() -> happened.add("order " + commit));
+        commits.record("ours", commit, true);
+        commits.runWhenStored(() -> happened.add("order " + commit));
     }
 
-    private Member member() {
-        return (Member) Proxy.newProxyInstance(
-                Member.class.getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, arguments) -> {
+    private KubeApi member() {
+        return (KubeApi) Proxy.newProxyInstance(
+                KubeApi.class.getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, arguments) -> {
                     if (status != 200) {
-                        throw new MemberException(status, "Refused", "not now");
+                        throw new KubeApiException(status, "Refused", "not now");
                     }
                     ObjectNode patch = (ObjectNode) arguments[3];
                     happened.add("stored " + patch.at("/data/ours").asString());

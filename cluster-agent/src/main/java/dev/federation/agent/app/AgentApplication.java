@@ -2,7 +2,7 @@ package dev.federation.agent.app;
 
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
-import dev.federation.agent.member.Fabric8Member;
+import dev.federation.agent.kube.Fabric8KubeApi;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import org.springframework.boot.ApplicationRunner;
@@ -23,7 +23,7 @@ import org.springframework.core.NestedExceptionUtils;
 @EnableAutoConfiguration
 @EnableConfigurationProperties(AgentProperties.class)
 public class AgentApplication {
-    private final Surroundings surroundings = new Surroundings(System.getenv());
+    private final ProcessEnvironment environment = new ProcessEnvironment(System.getenv());
 
     public static void main(String[] args) {
         // With fewer, as on two cores, CompletableFuture starts a thread for each reply of the API server.
@@ -43,7 +43,7 @@ public class AgentApplication {
     /** Spring's own complaint would not name the setting. */
     private static void checkPort(String port) {
         if (!port.matches("-1|\\d{1,5}") || Integer.parseInt(port) > 65_535) {
-            throw new WrongSetting("server.port: \"" + port + "\" is not a port number");
+            throw new AgentSettingException("server.port: \"" + port + "\" is not a port number");
         }
     }
 
@@ -60,21 +60,21 @@ public class AgentApplication {
                 return "server.port " + taken.getPort() + " is in use";
             }
         }
-        return root instanceof WrongSetting ? String.valueOf(root.getMessage()) : root.toString();
+        return root instanceof AgentSettingException ? String.valueOf(root.getMessage()) : root.toString();
     }
 
     @Bean
     AgentSettings settings(AgentProperties properties) {
-        return properties.check(surroundings);
+        return properties.check(environment);
     }
 
     @Bean
-    Fabric8Member member(AgentProperties properties) {
-        return surroundings.member(properties.context());
+    Fabric8KubeApi kubeApi(AgentProperties properties) {
+        return environment.kubeApi(properties.context());
     }
 
     @Bean
-    Agent agent(AgentSettings settings, Fabric8Member member) {
+    Agent agent(AgentSettings settings, Fabric8KubeApi member) {
         return new Agent(settings, member);
     }
 
@@ -82,7 +82,7 @@ public class AgentApplication {
     @Bean
     ApplicationRunner starter(Agent agent) {
         return args -> {
-            SmallHeap.keep();
+            HeapTrimmer.start();
             agent.start();
         };
     }

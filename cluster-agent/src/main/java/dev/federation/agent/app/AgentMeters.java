@@ -17,7 +17,7 @@ import reactor.core.publisher.Mono;
 /** The agent's own metrics. What it knows of its cluster is in the server's. */
 final class AgentMeters implements WebFilter {
     private final Agent agent;
-    private final MultiGauge member;
+    private final MultiGauge clusterName;
 
     AgentMeters(Agent agent, MeterRegistry registry) {
         this.agent = agent;
@@ -30,10 +30,10 @@ final class AgentMeters implements WebFilter {
         Gauge.builder("federation.agent.attempts", () -> agent.status().attempts())
                 .description("Attempts that it has an order for")
                 .register(registry);
-        FunctionCounter.builder("federation.agent.put.back", agent, Agent::putBack)
+        FunctionCounter.builder("federation.agent.put.back", agent, Agent::repairCount)
                 .description("Objects that it has put back after someone deleted or edited them")
                 .register(registry);
-        member = MultiGauge.builder("federation.agent.member")
+        clusterName = MultiGauge.builder("federation.agent.member")
                 .description("1, with its cluster's name once the server has told it")
                 .register(registry);
     }
@@ -41,7 +41,7 @@ final class AgentMeters implements WebFilter {
     /** A label cannot change during a scrape, so the name is taken up before each. */
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        member.register(List.of(MultiGauge.Row.of(
+        clusterName.register(List.of(MultiGauge.Row.of(
                 Tags.of("cluster", requireNonNullElse(agent.status().cluster(), "")), 1)));
         return chain.filter(exchange);
     }

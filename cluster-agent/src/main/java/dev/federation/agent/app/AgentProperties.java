@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.agent.AgentSettings;
 import dev.federation.agent.StateConfigMap;
-import dev.federation.agent.delegation.Limits;
-import dev.federation.agent.document.StandInTerms;
+import dev.federation.agent.document.StandInSettings;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.api.facts.OwnerPolicy;
 import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.net.Certificates;
@@ -59,10 +59,10 @@ record AgentProperties(
             @DefaultValue List<String> namespaceLabels,
             @DefaultValue List<String> namespaceAnnotations) {}
 
-    AgentSettings check(Surroundings surroundings) {
+    AgentSettings check(ProcessEnvironment environment) {
         URI server = serverUrl();
         if (token.isEmpty() == tokenFile.isEmpty()) {
-            throw new WrongSetting("set either FEDERATION_TOKEN or FEDERATION_TOKEN_FILE");
+            throw new AgentSettingException("set either FEDERATION_TOKEN or FEDERATION_TOKEN_FILE");
         }
         readToken();
         return new AgentSettings(
@@ -70,9 +70,9 @@ record AgentProperties(
                 this::readToken,
                 certificates(),
                 // Through a proxy, even plain http to loopback would leave this machine.
-                allowPlainHttp || server.getScheme().equals("https") ? surroundings.proxyFor(server) : null,
-                limits(surroundings.ownNamespace()),
-                state(surroundings.ownNamespace()));
+                allowPlainHttp || server.getScheme().equals("https") ? environment.proxyFor(server) : null,
+                limits(environment.ownNamespace()),
+                state(environment.ownNamespace()));
     }
 
     /** Leaves out the token. */
@@ -91,14 +91,14 @@ record AgentProperties(
                     || server.getUserInfo() != null
                     || server.getQuery() != null
                     || server.getFragment() != null) {
-                throw new WrongSetting(problem);
+                throw new AgentSettingException(problem);
             }
             (allowPlainHttp ? PlainHttp.ANYWHERE : PlainHttp.LOOPBACK_ONLY).check(server);
             return server;
         } catch (URISyntaxException e) {
-            throw new WrongSetting(problem);
+            throw new AgentSettingException(problem);
         } catch (IllegalArgumentException plain) {
-            throw new WrongSetting("FEDERATION_URL: " + plain.getMessage());
+            throw new AgentSettingException("FEDERATION_URL: " + plain.getMessage());
         }
     }
 
@@ -107,11 +107,11 @@ record AgentProperties(
         try {
             String text = (tokenFile.isEmpty() ? token : Files.readString(Path.of(tokenFile))).strip();
             if (!TOKEN.matcher(text).matches()) {
-                throw new WrongSetting(source + " must hold one token and nothing else");
+                throw new AgentSettingException(source + " must hold one token and nothing else");
             }
             return text;
         } catch (IOException e) {
-            throw new WrongSetting("cannot read " + source);
+            throw new AgentSettingException("cannot read " + source);
         }
     }
 
@@ -123,12 +123,12 @@ record AgentProperties(
             Certificates.read(Path.of(caFile), "FEDERATION_CA_FILE");
             return Path.of(caFile);
         } catch (IllegalArgumentException unusable) {
-            throw new WrongSetting(String.valueOf(unusable.getMessage()));
+            throw new AgentSettingException(String.valueOf(unusable.getMessage()));
         }
     }
 
-    private Limits limits(Optional<String> ownNamespace) {
-        Limits defaults = Limits.DEFAULT;
+    private AgentLimits limits(Optional<String> ownNamespace) {
+        AgentLimits defaults = AgentLimits.DEFAULT;
         List<String> allowed = requireNonNullElse(allowedNamespaces, defaults.allowedNamespaces());
         List<String> denied = new ArrayList<>(requireNonNullElse(deniedNamespaces, defaults.deniedNamespaces()));
         Set<String> kinds = new HashSet<>(allowedKinds == null ? defaults.allowedKinds() : allowedKinds);
@@ -141,12 +141,12 @@ record AgentProperties(
         // A workload beside the agent could mount its token and use its service account.
         ownNamespace.ifPresent(denied::add);
         kinds.addAll(extraKinds);
-        return new Limits(allowed, denied, kinds, policy(), standIns());
+        return new AgentLimits(allowed, denied, kinds, policy(), standIns());
     }
 
     private OwnerPolicy policy() {
         PodSecurityLevel level = PodSecurityLevel.named(podSecurity)
-                .orElseThrow(() -> new WrongSetting(
+                .orElseThrow(() -> new AgentSettingException(
                         "federation.pod-security: \"" + podSecurity + "\" is not privileged, baseline or restricted"));
         String keyForm = "a key, or a prefix that ends in *";
         require("allow.namespace-labels", allow.namespaceLabels(), KEY, keyForm);
@@ -168,19 +168,19 @@ record AgentProperties(
                 written.substring(slash + 1));
     }
 
-    private StandInTerms standIns() {
-        String image = standInImage.isEmpty() ? StandInTerms.DEFAULT.image() : standInImage;
+    private StandInSettings standIns() {
+        String image = standInImage.isEmpty() ? StandInSettings.DEFAULT.image() : standInImage;
         String priorityClass =
-                standInPriorityClass.isEmpty() ? StandInTerms.DEFAULT.priorityClass() : standInPriorityClass;
+                standInPriorityClass.isEmpty() ? StandInSettings.DEFAULT.priorityClass() : standInPriorityClass;
         require("stand-in-image", List.of(image), IMAGE, "the name of an image");
         require("stand-in-priority-class", List.of(priorityClass), NAME, "the name of a PriorityClass");
-        return new StandInTerms(image, priorityClass);
+        return new StandInSettings(image, priorityClass);
     }
 
     private static void require(String setting, Collection<String> values, Pattern form, String expected) {
         for (String value : values) {
             if (!form.matcher(value).matches()) {
-                throw new WrongSetting("federation." + setting + ": \"" + value + "\" is not " + expected);
+                throw new AgentSettingException("federation." + setting + ": \"" + value + "\" is not " + expected);
             }
         }
     }

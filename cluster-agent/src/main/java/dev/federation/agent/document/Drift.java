@@ -23,24 +23,24 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Drift {
     private final ObjectNode wanted;
     private final ObjectNode live;
-    private final boolean wholly;
+    private final boolean replacingWhole;
     private final Map<String, JsonNode> differences = new HashMap<>();
     private final List<String> edits = new ArrayList<>();
-    private final JsonNode mended;
+    private final JsonNode reverted;
 
     public Drift(ObjectNode wanted, ObjectNode live) {
         this(wanted, live, false);
     }
 
-    private Drift(ObjectNode wanted, ObjectNode live, boolean wholly) {
+    private Drift(ObjectNode wanted, ObjectNode live, boolean replacingWhole) {
         this.wanted = wanted;
         this.live = live;
-        this.wholly = wholly;
-        mended = mendFields("", wanted, live, Authors.of(live));
+        this.replacingWhole = replacingWhole;
+        reverted = revertFields("", wanted, live, ManagedFields.of(live));
     }
 
     /** For when what was added cannot stand beside what is put back: an edited list or union is replaced whole. */
-    public Drift wholly() {
+    public Drift replacingWhole() {
         return new Drift(wanted, live, true);
     }
 
@@ -50,7 +50,7 @@ public final class Drift {
     }
 
     /** Those of the edits that are otherwise in this result of the patch. */
-    public List<String> undoneIn(ObjectNode result) {
+    public List<String> revertedIn(ObjectNode result) {
         Map<String, JsonNode> left = new Drift(wanted, result).differences;
         return edits.stream()
                 .filter(place -> !Objects.equals(left.get(place), differences.get(place)))
@@ -59,39 +59,39 @@ public final class Drift {
 
     /** A merge patch, on condition that the object has not changed since. */
     public ObjectNode patch() {
-        return MergePatch.between(live, mended);
+        return MergePatch.between(live, reverted);
     }
 
-    private JsonNode mend(String place, JsonNode want, JsonNode have, Authors authors) {
+    private JsonNode revert(String place, JsonNode want, JsonNode have, ManagedFields managers) {
         if (want.isNull() || want.equals(have)) {
             return have;
         }
         if (want.isObject() && have.isObject()) {
-            JsonNode result = mendFields(place + ".", want, have, authors);
+            JsonNode result = revertFields(place + ".", want, have, managers);
             boolean union = place.contains(".") && !result.path("type").equals(have.path("type"));
-            return wholly && union ? want : result;
+            return replacingWhole && union ? want : result;
         }
-        List<String> keys = want.isArray() && have.isArray() ? keyFields(want, authors) : List.of();
+        List<String> keys = want.isArray() && have.isArray() ? keyFields(want, managers) : List.of();
         if (!keys.isEmpty()) {
-            JsonNode result = mendElements(place, want, have, authors, keys);
-            return wholly && !result.equals(have) ? want : result;
+            JsonNode result = revertElements(place, want, have, managers, keys);
+            return replacingWhole && !result.equals(have) ? want : result;
         }
         if (want.isArray() && have.isArray() && SharedLists.includes(place)) {
-            return mendSharedList(place, want, have, authors);
+            return revertSharedList(place, want, have, managers);
         }
         differences.put(place, have);
-        if (!authors.haveEdited(have)) {
+        if (!managers.wasEdited(have)) {
             return have;
         }
         edits.add(place);
         return want;
     }
 
-    private JsonNode mendFields(String prefix, JsonNode want, JsonNode have, Authors authors) {
+    private JsonNode revertFields(String prefix, JsonNode want, JsonNode have, ManagedFields managers) {
         ObjectNode result = Json.MAPPER.createObjectNode();
         have.forEachEntry(result::set);
         want.forEachEntry((name, value) -> {
-            JsonNode field = mend(prefix + name, value, have.path(name), authors.field(name));
+            JsonNode field = revert(prefix + name, value, have.path(name), managers.field(name));
             if (!field.isMissingNode()) {
                 result.set(name, field);
             }
@@ -100,12 +100,13 @@ public final class Drift {
     }
 
     /** A missing element goes behind the one that it follows in the document, as their order may matter. */
-    private JsonNode mendElements(String place, JsonNode want, JsonNode have, Authors authors, List<String> keys) {
+    private JsonNode revertElements(
+            String place, JsonNode want, JsonNode have, ManagedFields managers, List<String> keys) {
         List<JsonNode> result = new ArrayList<>(have.values());
         Set<JsonNode> matched = Collections.newSetFromMap(new IdentityHashMap<>());
         int next = 0;
         for (JsonNode element : want) {
-            Predicate<JsonNode> same = other -> Authors.haveSameKey(keys, element, other);
+            Predicate<JsonNode> same = other -> ManagedFields.haveSameKey(keys, element, other);
             int index = IntStream.range(0, result.size())
                     .filter(i -> !matched.contains(result.get(i)) && same.test(result.get(i)))
                     .findFirst()
@@ -115,7 +116,7 @@ public final class Drift {
                     .map(key -> element.path(key).asString(""))
                     .collect(Collectors.joining("/", "[", "]"));
             JsonNode found = index < 0 ? Json.MAPPER.missingNode() : result.get(index);
-            JsonNode put = mend(place + name, element, found, authors.element(same));
+            JsonNode put = revert(place + name, element, found, managers.element(same));
             matched.add(put);
             if (index >= 0) {
                 result.set(index, put);
@@ -128,7 +129,7 @@ public final class Drift {
     }
 
     /** Only an entry that is missing is a difference. It goes behind the one that it follows in the document. */
-    private JsonNode mendSharedList(String place, JsonNode want, JsonNode have, Authors authors) {
+    private JsonNode revertSharedList(String place, JsonNode want, JsonNode have, ManagedFields managers) {
         List<JsonNode> result = new ArrayList<>(have.values());
         ArrayNode missing = Json.MAPPER.createArrayNode();
         int next = 0;
@@ -148,7 +149,7 @@ public final class Drift {
             return have;
         }
         differences.put(place, missing);
-        if (!authors.haveEdited(have)) {
+        if (!managers.wasEdited(have)) {
             return have;
         }
         edits.add(place);
@@ -156,9 +157,9 @@ public final class Drift {
     }
 
     /** With no record, names are the best guess. */
-    private List<String> keyFields(JsonNode list, Authors authors) {
+    private List<String> keyFields(JsonNode list, ManagedFields managers) {
         boolean named = live.at("/metadata/managedFields").isEmpty()
                 && list.valueStream().allMatch(element -> element.has("name"));
-        return named ? List.of("name") : authors.keyFields();
+        return named ? List.of("name") : managers.keyFields();
     }
 }

@@ -32,7 +32,7 @@ final class SecretValues {
 
     /** The keys of the document, which is as stored, for which someone else has written another value. */
     static List<String> overwritten(ObjectNode document, ObjectNode live) {
-        Authors data = Authors.of(live).field("data");
+        ManagedFields data = ManagedFields.of(live).field("data");
         return document.path("data").propertyNames().stream()
                 .filter(key -> {
                     JsonNode value = live.path("data").path(key);

@@ -26,7 +26,7 @@ final class SharedLists {
     }
 
     static boolean same(JsonNode entry, JsonNode other) {
-        return Fingerprints.canonical(identity(entry)).equals(Fingerprints.canonical(identity(other)));
+        return FieldHashes.canonical(identity(entry)).equals(FieldHashes.canonical(identity(other)));
     }
 
     /** The entry as the API server stores it. */

@@ -22,7 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class ThreeWayMerge {
     private static final JsonNode NOTHING = Json.MAPPER.missingNode();
 
-    private final Fingerprints earlier;
+    private final FieldHashes earlier;
     private final boolean replacesLists;
 
     /**
@@ -30,31 +30,32 @@ final class ThreeWayMerge {
      *
      * @param withinOurs whether it lies in a value that the API server credits to us as a whole
      */
-    private record Place(String path, Authors authors, boolean withinOurs) {
-        Place field(String name) {
-            return new Place(path.isEmpty() ? name : path + "." + name, authors.field(name), isWhollyOurs());
+    private record Field(String path, ManagedFields managers, boolean withinOurs) {
+        Field child(String name) {
+            return new Field(path.isEmpty() ? name : path + "." + name, managers.field(name), isWhollyOurs());
         }
 
         boolean isWhollyOurs() {
-            return withinOurs || authors.ours().stream().anyMatch(JsonNode::isEmpty);
+            return withinOurs || managers.ours().stream().anyMatch(JsonNode::isEmpty);
         }
 
         boolean isOurs() {
-            return !authors.ours().isEmpty() || (withinOurs && authors.theirs().isEmpty());
+            return !managers.ours().isEmpty()
+                    || (withinOurs && managers.theirs().isEmpty());
         }
     }
 
     /** Changed lists with keys are replaced whole for when what others added cannot stand beside the new entries. */
-    ThreeWayMerge(Fingerprints earlier, boolean replacesLists) {
+    ThreeWayMerge(FieldHashes earlier, boolean replacesLists) {
         this.earlier = earlier;
         this.replacesLists = replacesLists;
     }
 
-    ObjectNode merge(ObjectNode wanted, ObjectNode live, Authors authors) {
-        return mergeFields(new Place("", authors, false), wanted, live).deepCopy();
+    ObjectNode merge(ObjectNode wanted, ObjectNode live, ManagedFields managers) {
+        return mergeFields(new Field("", managers, false), wanted, live).deepCopy();
     }
 
-    private JsonNode merge(Place place, JsonNode want, JsonNode have) {
+    private JsonNode merge(Field place, JsonNode want, JsonNode have) {
         if (want.isMissingNode() || want.isNull()) {
             return withoutOurs(place, have);
         }
@@ -67,7 +68,7 @@ final class ThreeWayMerge {
         return want.isArray() && have.isArray() ? mergeList(place, want, have, want) : want;
     }
 
-    private JsonNode withoutOurs(Place place, JsonNode have) {
+    private JsonNode withoutOurs(Field place, JsonNode have) {
         JsonNode plain = place.isOurs() || (!have.isMissingNode() && earlier.has(place.path(), have)) ? NOTHING : have;
         if (have.isEmpty()) {
             return plain;
@@ -82,16 +83,16 @@ final class ThreeWayMerge {
         return left.isEmpty() ? NOTHING : left;
     }
 
-    private boolean neverHadObjectAt(Place place) {
+    private boolean neverHadObjectAt(Field place) {
         return earlier.isKnown() && !place.path().contains("[]") && !earlier.hasObjectAt(place.path());
     }
 
-    private ObjectNode mergeFields(Place place, JsonNode want, JsonNode have) {
+    private ObjectNode mergeFields(Field place, JsonNode want, JsonNode have) {
         ObjectNode result = Json.MAPPER.createObjectNode();
         List<String> names = new ArrayList<>(have.propertyNames());
         want.propertyNames().stream().filter(name -> !have.has(name)).forEach(names::add);
         for (String name : names) {
-            JsonNode field = merge(place.field(name), want.path(name), have.path(name));
+            JsonNode field = merge(place.child(name), want.path(name), have.path(name));
             if (!field.isMissingNode()) {
                 result.set(name, field);
             }
@@ -100,13 +101,13 @@ final class ThreeWayMerge {
     }
 
     /** The last argument is the result for a list that is one value. */
-    private JsonNode mergeList(Place place, JsonNode want, JsonNode have, JsonNode asOneValue) {
+    private JsonNode mergeList(Field place, JsonNode want, JsonNode have, JsonNode asOneValue) {
         List<String> keys = keyFields(place, have);
         if (!keys.isEmpty() && !replacesLists) {
             return mergeEntries(
                     want,
                     have,
-                    (entry, other) -> Authors.haveSameKey(keys, entry, other),
+                    (entry, other) -> ManagedFields.haveSameKey(keys, entry, other),
                     (entry, found) ->
                             isRepeated(have, found, keys) ? entry : mergeEntry(place, want, entry, found, keys),
                     found -> isOurEntry(place, have, found, keys));
@@ -119,43 +120,43 @@ final class ThreeWayMerge {
                     (entry, found) -> found,
                     found -> earlier.isKnown()
                             ? earlier.hasEntry(place.path(), found)
-                            : place.isOurs() && place.authors().theirs().isEmpty());
+                            : place.isOurs() && place.managers().theirs().isEmpty());
         }
         return asOneValue;
     }
 
     /** A list that only a webhook has written is credited to nobody, so names are the best guess. */
-    private static List<String> keyFields(Place place, JsonNode have) {
+    private static List<String> keyFields(Field place, JsonNode have) {
         boolean injected = !place.isOurs()
-                && place.authors().theirs().isEmpty()
+                && place.managers().theirs().isEmpty()
                 && have.valueStream().allMatch(entry -> entry.has("name"));
-        return injected ? List.of("name") : place.authors().keyFields();
+        return injected ? List.of("name") : place.managers().keyFields();
     }
 
     /** As a variable that is set twice. Nothing tells which entry of the earlier document it was written from. */
     private static boolean isRepeated(JsonNode have, JsonNode found, List<String> keys) {
         return have.valueStream()
-                        .filter(other -> Authors.haveSameKey(keys, found, other))
+                        .filter(other -> ManagedFields.haveSameKey(keys, found, other))
                         .count()
                 > 1;
     }
 
-    private JsonNode mergeEntry(Place list, JsonNode want, JsonNode entry, JsonNode found, List<String> keys) {
+    private JsonNode mergeEntry(Field list, JsonNode want, JsonNode entry, JsonNode found, List<String> keys) {
         // Nothing is recorded below an entry that has no name of its own. Two mounts or ports may swap their names.
-        String path = Fingerprints.pathOfEntry(list.path(), want, entry)
+        String path = FieldHashes.pathOfEntry(list.path(), want, entry)
                 .filter(named -> entry.path("name").equals(found.path("name")))
                 .orElse(list.path() + "[]");
-        Authors authors = list.authors().element(key -> Authors.haveSameKey(keys, entry, key));
-        return merge(new Place(path, authors, false), entry, found);
+        ManagedFields managers = list.managers().element(key -> ManagedFields.haveSameKey(keys, entry, key));
+        return merge(new Field(path, managers, false), entry, found);
     }
 
-    private boolean isOurEntry(Place list, JsonNode have, JsonNode found, List<String> keys) {
-        return !list.authors()
-                        .element(key -> Authors.haveSameKey(keys, found, key))
+    private boolean isOurEntry(Field list, JsonNode have, JsonNode found, List<String> keys) {
+        return !list.managers()
+                        .element(key -> ManagedFields.haveSameKey(keys, found, key))
                         .ours()
                         .isEmpty()
                 || earlier.has(list.path() + "[]", found)
-                || Fingerprints.pathOfEntry(list.path(), have, found)
+                || FieldHashes.pathOfEntry(list.path(), have, found)
                         .filter(earlier::hasObjectAt)
                         .isPresent();
     }

@@ -52,7 +52,7 @@ public final class WebSocketDialer implements Dialer {
                         .maxFramePayloadLength(Protocol.MAX_MESSAGE_BYTES)
                         .build())
                 .uri(address)
-                .handle((in, out) -> converse(in, listener))
+                .handle((in, out) -> receiveFrames(in, listener))
                 .subscribe(
                         nothing -> {},
                         error -> listener.closed(describe(error)),
@@ -85,7 +85,7 @@ public final class WebSocketDialer implements Dialer {
         }
     }
 
-    private static Mono<Void> converse(WebsocketInbound in, Listener listener) {
+    private static Mono<Void> receiveFrames(WebsocketInbound in, Listener listener) {
         in.withConnection(connection -> listener.opened(new ChannelSocket(connection.channel())));
         return in.aggregateFrames(Protocol.MAX_MESSAGE_BYTES)
                 .receiveFrames()

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
 /** The loop on real threads and real time. Once closed, it drops every task. */
-public final class ThreadLoop implements Loop, AutoCloseable {
+public final class ThreadLoop implements AgentLoop, AutoCloseable {
     /** Of other threads' tasks. The loop's own, and its timers, are a few for each thing that it keeps. */
     static final int MAX_WAITING = 10_000;
 

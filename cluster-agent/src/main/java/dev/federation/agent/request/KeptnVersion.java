@@ -1,8 +1,8 @@
 package dev.federation.agent.request;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.text.Names;
 import dev.federation.api.wire.Reply;
@@ -49,7 +49,7 @@ record KeptnVersion(
     }
 
     /** Blocks. Only a runnable is read, whatever the reference says, and only its images leave the cluster. */
-    Reply readOwner(Member member, String namespace) {
+    Reply readOwner(KubeApi kubeApi, String namespace) {
         Optional<RunnableKind> kind = Arrays.stream(RunnableKind.values())
                 .filter(known -> known.named("").kind().equals(ownerKind))
                 .findFirst();
@@ -58,7 +58,7 @@ record KeptnVersion(
         }
         String owner = ownerKind + " " + ownerName;
         try {
-            return member.get(ResourceType.of(kind.get()), namespace, ownerName)
+            return kubeApi.get(ResourceType.of(kind.get()), namespace, ownerName)
                     .filter(found -> ownerUid.isEmpty()
                             || ownerUid.equals(found.at("/metadata/uid").stringValue("")))
                     .<Reply>map(found -> new Reply.KeptnStatus(
@@ -66,7 +66,7 @@ record KeptnVersion(
                             new Reply.KeptnStatus.Owner(owner, images(kind.get(), found), isNewer(kind.get(), found))))
                     .orElseGet(() ->
                             new Reply.Unavailable(owner + " is gone, so the images that passed cannot be compared"));
-        } catch (MemberException refused) {
+        } catch (KubeApiException refused) {
             return new Reply.Unavailable("its agent cannot read " + owner + ": " + refused.getMessage());
         }
     }

@@ -2,9 +2,9 @@ package dev.federation.agent.request;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.agent.loop.Loop;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ResourceType;
+import dev.federation.agent.loop.AgentLoop;
 import dev.federation.api.text.Names;
 import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Request;
@@ -20,17 +20,17 @@ final class KeptnWatches {
     /** A watch costs a thread and a connection. */
     static final int MAX_WATCHES = 32;
 
-    private final Loop loop;
-    private final Member member;
+    private final AgentLoop loop;
+    private final KubeApi kubeApi;
     private final Predicate<String> allowedNamespace;
     /** Oldest first, which is the order in which they get a watch. */
-    private final Map<String, KeptnNamespace> namespaces = new LinkedHashMap<>();
+    private final Map<String, KeptnNamespaceWatch> namespaces = new LinkedHashMap<>();
 
     private @Nullable ResourceType type;
 
-    KeptnWatches(Loop loop, Member member, Predicate<String> allowedNamespace) {
+    KeptnWatches(AgentLoop loop, KubeApi kubeApi, Predicate<String> allowedNamespace) {
         this.loop = loop;
-        this.member = member;
+        this.kubeApi = kubeApi;
         this.allowedNamespace = allowedNamespace;
     }
 
@@ -43,23 +43,23 @@ final class KeptnWatches {
             return () -> {};
         }
         if (!namespaces.containsKey(name)) {
-            namespaces.put(name, new KeptnNamespace(loop, member, name));
-            arrange();
+            namespaces.put(name, new KeptnNamespaceWatch(loop, kubeApi, name));
+            assignWatches();
         }
-        KeptnNamespace namespace = requireNonNull(namespaces.get(name));
+        KeptnNamespaceWatch namespace = requireNonNull(namespaces.get(name));
         namespace.add(request.name(), asker);
         return () -> {
             namespace.remove(request.name(), asker);
             if (namespace.isIdle()) {
                 namespace.close();
                 namespaces.remove(name);
-                arrange();
+                assignWatches();
             }
         };
     }
 
     /** Discovery lists a group's preferred version first. The fields that are read are the same in all of them. */
-    void discovered(Member.Discovery discovery) {
+    void discovered(KubeApi.Discovery discovery) {
         ResourceType served = discovery.types().stream()
                 .filter(candidate -> candidate.kind().equals("KeptnWorkloadVersion")
                         && candidate.apiVersion().startsWith("lifecycle.keptn.sh/"))
@@ -67,18 +67,18 @@ final class KeptnWatches {
                 .orElse(null);
         if (!Objects.equals(type, served)) {
             type = served;
-            arrange();
+            assignWatches();
         }
     }
 
     void close() {
-        namespaces.values().forEach(KeptnNamespace::close);
+        namespaces.values().forEach(KeptnNamespaceWatch::close);
         namespaces.clear();
     }
 
-    private void arrange() {
+    private void assignWatches() {
         int place = 0;
-        for (KeptnNamespace namespace : namespaces.values()) {
+        for (KeptnNamespaceWatch namespace : namespaces.values()) {
             if (type == null) {
                 namespace.suspend("the cluster serves no KeptnWorkloadVersion of lifecycle.keptn.sh");
             } else if (place++ < MAX_WATCHES) {

@@ -1,9 +1,9 @@
 package dev.federation.agent.status;
 
-import dev.federation.agent.inventory.Cause;
-import dev.federation.agent.inventory.SeenController;
-import dev.federation.agent.inventory.SeenPod;
-import dev.federation.agent.inventory.Times;
+import dev.federation.agent.cache.KubeTimestamps;
+import dev.federation.agent.cache.ObservedController;
+import dev.federation.agent.cache.ObservedPod;
+import dev.federation.agent.cache.StatusCause;
 import dev.federation.api.wire.RunnableStatus.State;
 import java.time.Instant;
 import java.util.Comparator;
@@ -20,10 +20,11 @@ import tools.jackson.databind.JsonNode;
  * @param present those that are in the cluster
  * @param deleted the newest that has gone, as it last was
  */
-public record CronJobRuns(List<SeenController> present, List<SeenController> deleted) {
+public record CronJobRuns(List<ObservedController> present, List<ObservedController> deleted) {
     public static final CronJobRuns NONE = new CronJobRuns(List.of(), List.of());
 
-    public static final Comparator<SeenController> OLDEST_FIRST = Comparator.comparing(SeenController::createdAt)
+    public static final Comparator<ObservedController> OLDEST_FIRST = Comparator.comparing(
+                    ObservedController::createdAt)
             .thenComparing(job -> job.metadata().name());
 
     private static final String FAILED = "LastRunFailed";
@@ -36,35 +37,35 @@ public record CronJobRuns(List<SeenController> present, List<SeenController> del
     }
 
     /** Why the last run to end has failed, if it has. */
-    Optional<Cause> failure(Evidence evidence, SeenController cronJob) {
+    Optional<StatusCause> failure(StatusInputs inputs, ObservedController cronJob) {
         Instant succeededAt =
-                Times.of(cronJob.status().path("lastSuccessfulTime")).orElse(Instant.MIN);
+                KubeTimestamps.of(cronJob.status().path("lastSuccessfulTime")).orElse(Instant.MIN);
         return unrecordedFailure(cronJob, succeededAt)
                 .or(() -> last()
                         // A later run has succeeded, and its Job has gone unseen.
                         .filter(job -> !succeededAt.isAfter(endOf(job)))
-                        .flatMap(job -> failureOf(job, evidence.pods())))
-                .map(what ->
-                        new Cause(FAILED, "the last run of " + evidence.item().ref() + " failed: " + what));
+                        .flatMap(job -> failureOf(job, inputs.pods())))
+                .map(what -> new StatusCause(
+                        FAILED, "the last run of " + inputs.item().ref() + " failed: " + what));
     }
 
-    private Optional<SeenController> last() {
-        return Stream.concat(present.stream().filter(SeenController::finished), deleted.stream())
+    private Optional<ObservedController> last() {
+        return Stream.concat(present.stream().filter(ObservedController::finished), deleted.stream())
                 .max(OLDEST_FIRST);
     }
 
-    private static Optional<String> failureOf(SeenController job, List<SeenPod> all) {
+    private static Optional<String> failureOf(ObservedController job, List<ObservedPod> all) {
         String name = "Job " + job.metadata().name();
         if (!job.finished()) {
             return Optional.of(name + " was deleted before it finished");
         }
-        List<SeenPod> pods = all.stream()
+        List<ObservedPod> pods = all.stream()
                 .filter(pod ->
                         pod.metadata().controllerUid().equals(job.metadata().uid()))
                 .toList();
         return Optional.of(JobOutcome.of(job, pods))
-                .filter(verdict -> verdict.state() == State.FAILED)
-                .map(Verdict::cause)
+                .filter(computed -> computed.state() == State.FAILED)
+                .map(ComputedStatus::cause)
                 .map(cause -> name + ": " + cause.reason() + (cause.message().isEmpty() ? "" : ": " + cause.message()));
     }
 
@@ -72,23 +73,23 @@ public record CronJobRuns(List<SeenController> present, List<SeenController> del
      * A CronJob that keeps no failed Job still records each success, unless a time to live deletes the Job before the
      * controller has seen its end.
      */
-    private Optional<String> unrecordedFailure(SeenController cronJob, Instant succeededAt) {
+    private Optional<String> unrecordedFailure(ObservedController cronJob, Instant succeededAt) {
         JsonNode spec = cronJob.spec();
         if (spec.path("failedJobsHistoryLimit").intValue(1) != 0
                 || spec.has("ttlSecondsAfterFinished")
                 || !cronJob.status().path("active").isEmpty()) {
             return Optional.empty();
         }
-        return Times.of(cronJob.status().path("lastScheduleTime"))
+        return KubeTimestamps.of(cronJob.status().path("lastScheduleTime"))
                 .filter(succeededAt::isBefore)
                 .filter(due -> Stream.concat(present.stream(), deleted.stream())
                         .allMatch(job -> job.createdAt().isBefore(due)))
                 .map(due -> "the Job that was due at " + due + " did not succeed, and is gone");
     }
 
-    private static Instant endOf(SeenController job) {
-        return Times.of(job.status().path("completionTime"))
-                .or(() -> Times.ofCondition(job.status(), "Failed"))
+    private static Instant endOf(ObservedController job) {
+        return KubeTimestamps.of(job.status().path("completionTime"))
+                .or(() -> KubeTimestamps.ofCondition(job.status(), "Failed"))
                 .orElse(job.createdAt());
     }
 }

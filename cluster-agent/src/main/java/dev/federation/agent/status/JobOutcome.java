@@ -2,10 +2,10 @@ package dev.federation.agent.status;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.agent.inventory.Cause;
-import dev.federation.agent.inventory.SeenController;
-import dev.federation.agent.inventory.SeenPod;
-import dev.federation.agent.inventory.Times;
+import dev.federation.agent.cache.KubeTimestamps;
+import dev.federation.agent.cache.ObservedController;
+import dev.federation.agent.cache.ObservedPod;
+import dev.federation.agent.cache.StatusCause;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -14,49 +14,49 @@ import java.util.Optional;
 /** What a finished Job comes to. Its own conditions do not tell an evicted pod from one that ended by itself. */
 final class JobOutcome {
     /** A disruption whose time is unknown counts as the latest end. */
-    private static final Comparator<SeenPod> BY_END = Comparator.comparing(
-                    (SeenPod pod) -> pod.disruption() != null && pod.endedAt().isEmpty())
-            .thenComparing(SeenPod::endedAt)
+    private static final Comparator<ObservedPod> BY_END = Comparator.comparing((ObservedPod pod) ->
+                    pod.disruption() != null && pod.endedAt().isEmpty())
+            .thenComparing(ObservedPod::endedAt)
             .thenComparing(pod -> pod.disruption() != null)
             .thenComparing(pod -> pod.metadata().name());
 
     private JobOutcome() {}
 
-    static Verdict of(SeenController job, List<SeenPod> pods) {
-        Optional<Cause> failure = Cause.ofCondition(job.status(), "Failed", true);
+    static ComputedStatus of(ObservedController job, List<ObservedPod> pods) {
+        Optional<StatusCause> failure = StatusCause.ofCondition(job.status(), "Failed", true);
         if (failure.isPresent()) {
-            return Verdict.failed(
+            return ComputedStatus.failed(
                     failure.get(), culprit(job, failure.get(), pods).orElse(null));
         }
         return falseSuccess(job, pods)
-                .map(pod -> Verdict.failed(requireNonNull(pod.disruption()), pod))
-                .orElse(Verdict.SUCCEEDED);
+                .map(pod -> ComputedStatus.failed(requireNonNull(pod.disruption()), pod))
+                .orElse(ComputedStatus.SUCCEEDED);
     }
 
     /** Whether enough pods are known to have run to their own end. */
-    static boolean isProved(SeenController job, List<SeenPod> pods) {
+    static boolean isSuccessProved(ObservedController job, List<ObservedPod> pods) {
         // A work queue has no completions, and each of its pods must have come to its own end.
         int completions = job.spec().path("completions").intValue(Math.max(1, job.count("succeeded")));
         int needed = job.spec().has("successPolicy") ? Math.min(completions, job.count("succeeded")) : completions;
-        return pods.stream().filter(SeenPod::succeeded).count() >= needed;
+        return pods.stream().filter(ObservedPod::succeeded).count() >= needed;
     }
 
     /**
      * Whether the Job counts a pod that is being deleted only once it has stopped, and so always takes an exit with 0
      * for a success. Any other Job counts it as failed, unless it stops before the controller has looked.
      */
-    static boolean countsPodsOnceStopped(SeenController job) {
+    static boolean countsPodsOnceStopped(ObservedController job) {
         return job.spec().path("podReplacementPolicy").stringValue("").equals("Failed")
                 || job.spec().has("podFailurePolicy");
     }
 
     /** A pod that something else ended, and that the Job has counted among its completions. */
-    private static Optional<SeenPod> falseSuccess(SeenController job, List<SeenPod> pods) {
-        if (isProved(job, pods)) {
+    private static Optional<ObservedPod> falseSuccess(ObservedController job, List<ObservedPod> pods) {
+        if (isSuccessProved(job, pods)) {
             return Optional.empty();
         }
         // Successes may be unknown only because their pods are gone. Then the failures tell how these were counted.
-        boolean tooFewFailures = pods.stream().filter(SeenPod::failed).count() > job.count("failed");
+        boolean tooFewFailures = pods.stream().filter(ObservedPod::failed).count() > job.count("failed");
         // A pod may have gone before the watch showed its exit. Only a failure policy leaves such a one uncounted.
         boolean countsUnseenExits = tooFewFailures && !job.spec().has("podFailurePolicy");
         return pods.stream()
@@ -67,14 +67,14 @@ final class JobOutcome {
     }
 
     /** The last pod to fail before the Job gave up. Those that the Job stopped afterwards come second. */
-    private static Optional<SeenPod> culprit(SeenController job, Cause failure, List<SeenPod> pods) {
-        List<SeenPod> ended = pods.stream()
+    private static Optional<ObservedPod> culprit(ObservedController job, StatusCause failure, List<ObservedPod> pods) {
+        List<ObservedPod> ended = pods.stream()
                 .filter(pod -> !pod.succeeded() && (pod.exit() != null || pod.disruption() != null))
                 .toList();
-        Instant gaveUpAt = Times.ofCondition(job.status(), "FailureTarget")
-                .or(() -> Times.ofCondition(job.status(), "Failed"))
+        Instant gaveUpAt = KubeTimestamps.ofCondition(job.status(), "FailureTarget")
+                .or(() -> KubeTimestamps.ofCondition(job.status(), "Failed"))
                 .orElse(Instant.EPOCH);
-        List<SeenPod> before =
+        List<ObservedPod> before =
                 ended.stream().filter(pod -> !deletedSince(pod, gaveUpAt)).toList();
         // Times have whole seconds. A pod deleted in that same second is the cause if nothing else accounts for it.
         boolean accountedFor = switch (failure.reason()) {
@@ -83,20 +83,20 @@ final class JobOutcome {
                 before.size() > job.spec().path("backoffLimit").intValue(6) || restartsInPlace(job);
             default -> !before.isEmpty();
         };
-        List<SeenPod> causes = accountedFor
+        List<ObservedPod> causes = accountedFor
                 ? before
                 : ended.stream()
                         .filter(pod -> !deletedSince(pod, gaveUpAt.plusSeconds(1)))
                         .toList();
-        return causes.stream().max(BY_END).or(() -> ended.stream().max(BY_END).map(SeenPod::undisrupted));
+        return causes.stream().max(BY_END).or(() -> ended.stream().max(BY_END).map(ObservedPod::undisrupted));
     }
 
     /** Such a Job deletes its pod when that has been restarted too often. */
-    static boolean restartsInPlace(SeenController job) {
+    static boolean restartsInPlace(ObservedController job) {
         return job.spec().path("restartPolicy").stringValue("").equals("OnFailure");
     }
 
-    private static boolean deletedSince(SeenPod pod, Instant time) {
+    private static boolean deletedSince(ObservedPod pod, Instant time) {
         Instant deletedAt = pod.termination().deletedAt();
         return pod.termination().plainDelete() && deletedAt != null && !deletedAt.isBefore(time);
     }

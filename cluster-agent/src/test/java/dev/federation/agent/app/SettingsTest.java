@@ -40,7 +40,7 @@ class SettingsTest {
             """)
     void aWrongSettingIsNamed(String name, String value, String complaint) {
         assertThatThrownBy(() -> settings(Map.of(name, value)))
-                .isInstanceOf(WrongSetting.class)
+                .isInstanceOf(AgentSettingException.class)
                 .hasMessageContaining(complaint);
     }
 
@@ -81,24 +81,24 @@ class SettingsTest {
             https://192.0.2.7            | 192.0.2.128/25        | true
             """)
     void noProxyNamesTheServersThatAreDialledDirectly(URI server, String noProxy, boolean proxied) {
-        Surroundings surroundings =
-                new Surroundings(Map.of("HTTPS_PROXY", "proxy.example.com:3128", "no_proxy", noProxy));
-        assertThat(surroundings.proxyFor(server))
+        ProcessEnvironment environment =
+                new ProcessEnvironment(Map.of("HTTPS_PROXY", "proxy.example.com:3128", "no_proxy", noProxy));
+        assertThat(environment.proxyFor(server))
                 .isEqualTo(proxied ? new HttpProxy("proxy.example.com", 3128, null, "") : null);
     }
 
     @Test
     void aKubeconfigMustBeNamedAndHaveTheContext() throws IOException {
-        assertThatThrownBy(() -> new Surroundings(Map.of()).member("")).hasMessageContaining("set KUBECONFIG");
+        assertThatThrownBy(() -> new ProcessEnvironment(Map.of()).kubeApi("")).hasMessageContaining("set KUBECONFIG");
 
         Path file = Files.writeString(directory.resolve("kubeconfig"), """
                 current-context: east
                 contexts: [{name: east, context: {cluster: east}}, {name: dangling, context: {cluster: none}}]
                 clusters: [{name: east, cluster: {server: "https://127.0.0.1:1"}}]
                 """);
-        Surroundings surroundings = new Surroundings(Map.of("KUBECONFIG", file.toString()));
-        assertThatThrownBy(() -> surroundings.member("west")).hasMessageContaining("no context named west");
-        assertThatThrownBy(() -> surroundings.member("dangling")).hasMessageContaining("names no server");
+        ProcessEnvironment environment = new ProcessEnvironment(Map.of("KUBECONFIG", file.toString()));
+        assertThatThrownBy(() -> environment.kubeApi("west")).hasMessageContaining("no context named west");
+        assertThatThrownBy(() -> environment.kubeApi("dangling")).hasMessageContaining("names no server");
     }
 
     private static AgentSettings settings(Map<String, String> changes) {
@@ -107,6 +107,6 @@ class SettingsTest {
         changes.forEach((name, value) -> values.put("federation." + name, value));
         return new Binder(new MapConfigurationPropertySource(values))
                 .bindOrCreate("federation", AgentProperties.class)
-                .check(new Surroundings(Map.of("HTTPS_PROXY", "127.0.0.1:2")));
+                .check(new ProcessEnvironment(Map.of("HTTPS_PROXY", "127.0.0.1:2")));
     }
 }

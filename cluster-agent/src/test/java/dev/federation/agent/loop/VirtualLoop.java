@@ -8,7 +8,7 @@ import java.util.Random;
 import java.util.random.RandomGenerator;
 
 /** Runs everything on the test's thread, and lets time pass only when told to. */
-public final class VirtualLoop implements Loop {
+public final class VirtualLoop implements AgentLoop {
     private record Task(Instant at, long order, Runnable work) {}
 
     private final PriorityQueue<Task> tasks =

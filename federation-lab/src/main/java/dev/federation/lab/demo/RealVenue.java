@@ -1,10 +1,10 @@
 package dev.federation.lab.demo;
 
-import dev.federation.agent.delegation.Limits;
-import dev.federation.agent.member.Fabric8Member;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.Fabric8KubeApi;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ResourceType;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ final class RealVenue implements Venue {
 
     private final String namespace =
             "federation-demo-" + UUID.randomUUID().toString().substring(0, 8);
-    private final Map<String, Fabric8Member> members = new LinkedHashMap<>();
+    private final Map<String, Fabric8KubeApi> members = new LinkedHashMap<>();
     private final List<Cluster> clusters = new ArrayList<>();
 
     /** The message says all that there is to say. */
@@ -40,7 +40,7 @@ final class RealVenue implements Venue {
     RealVenue(List<String> contexts, Map<String, String> environment) {
         Map<String, String> contextsByUid = new HashMap<>();
         for (String context : contexts) {
-            Fabric8Member member = open(context, kubeconfigs(environment));
+            Fabric8KubeApi member = open(context, kubeconfigs(environment));
             String twin = contextsByUid.put(clusterUid(context, member), context);
             if (twin != null) {
                 throw new UnusableContext("the contexts " + twin + " and " + context + " are the same cluster");
@@ -75,9 +75,9 @@ final class RealVenue implements Venue {
     }
 
     @Override
-    public Limits limits() {
-        Limits usual = Limits.DEFAULT;
-        return new Limits(
+    public AgentLimits limits() {
+        AgentLimits usual = AgentLimits.DEFAULT;
+        return new AgentLimits(
                 List.of(namespace), usual.deniedNamespaces(), usual.allowedKinds(), usual.policy(), usual.standIns());
     }
 
@@ -106,7 +106,7 @@ final class RealVenue implements Venue {
         members.forEach((context, member) -> {
             try (member) {
                 deleteNamespace(context, member);
-            } catch (MemberException e) {
+            } catch (KubeApiException e) {
                 failures.add("delete the namespace " + namespace + " in " + context + " yourself: " + e.getMessage());
             }
         });
@@ -115,30 +115,30 @@ final class RealVenue implements Venue {
         }
     }
 
-    private void deleteNamespace(String context, Member member) {
-        member.get(ResourceType.NAMESPACE, "", namespace).ifPresent(found -> {
+    private void deleteNamespace(String context, KubeApi kubeApi) {
+        kubeApi.get(ResourceType.NAMESPACE, "", namespace).ifPresent(found -> {
             String uid = found.at("/metadata/uid").asString();
-            member.delete(
+            kubeApi.delete(
                     ResourceType.NAMESPACE,
                     "",
                     namespace,
-                    new Member.Deletion(uid, null, Member.Propagation.BACKGROUND));
+                    new KubeApi.Deletion(uid, null, KubeApi.Propagation.BACKGROUND));
             System.out.println("Deleted the namespace " + namespace + " in " + context + ".");
         });
     }
 
-    private static Fabric8Member open(String context, List<Path> kubeconfigs) {
+    private static Fabric8KubeApi open(String context, List<Path> kubeconfigs) {
         try {
-            return Fabric8Member.fromKubeconfig(kubeconfigs, context);
+            return Fabric8KubeApi.fromKubeconfig(kubeconfigs, context);
         } catch (IllegalArgumentException e) {
             throw new UnusableContext(String.valueOf(e.getMessage()));
         }
     }
 
-    private static String clusterUid(String context, Member member) {
+    private static String clusterUid(String context, KubeApi kubeApi) {
         try {
-            return member.clusterUid();
-        } catch (MemberException e) {
+            return kubeApi.clusterUid();
+        } catch (KubeApiException e) {
             throw new UnusableContext("cannot use the context " + context + ": " + e.getMessage());
         }
     }

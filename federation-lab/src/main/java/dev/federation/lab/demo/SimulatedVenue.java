@@ -1,6 +1,6 @@
 package dev.federation.lab.demo;
 
-import dev.federation.agent.delegation.Limits;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.simulation.RealTime;
 import dev.federation.lab.simulation.SimulatedMember;
@@ -30,8 +30,8 @@ final class SimulatedVenue implements Venue {
     }
 
     @Override
-    public Limits limits() {
-        return Limits.DEFAULT;
+    public AgentLimits limits() {
+        return AgentLimits.DEFAULT;
     }
 
     @Override

@@ -1,13 +1,13 @@
 package dev.federation.lab.demo;
 
-import dev.federation.agent.delegation.Limits;
-import dev.federation.agent.member.Member;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import java.util.List;
 import java.util.Map;
 
 /** The clusters that the demo plays in. Closing it leaves them as they were. */
 sealed interface Venue extends AutoCloseable permits SimulatedVenue, RealVenue {
-    record Cluster(String name, Map<String, String> labels, Member member) {}
+    record Cluster(String name, Map<String, String> labels, KubeApi member) {}
 
     List<Cluster> clusters();
 
@@ -15,7 +15,7 @@ sealed interface Venue extends AutoCloseable permits SimulatedVenue, RealVenue {
     String namespace();
 
     /** What the agents may do. */
-    Limits limits();
+    AgentLimits limits();
 
     /** What the user should know about these clusters. */
     String introduction();

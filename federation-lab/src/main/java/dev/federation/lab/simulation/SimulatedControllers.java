@@ -18,24 +18,24 @@ import tools.jackson.databind.node.ObjectNode;
 final class SimulatedControllers {
     private static final String TEMPLATE_HASH = "pod-template-hash";
 
-    private final Store store;
+    private final SimulatedStore store;
     private final SimulatedDeployments deployments;
     private final SimulatedStatefulSets statefulSets;
     private final Set<String> due = new HashSet<>();
 
-    SimulatedControllers(Store store) {
+    SimulatedControllers(SimulatedStore store) {
         this.store = store;
         deployments = new SimulatedDeployments(store, this::wake);
         statefulSets = new SimulatedStatefulSets(store);
     }
 
-    void changed(Store.Change change) {
+    void changed(SimulatedStore.Change change) {
         ObjectNode object = change.object();
         if (change.is("Pod")) {
             JsonNode owner = object.at("/metadata/ownerReferences/0");
             store.get(
                             owner.path("kind").asString(""),
-                            Trees.namespace(object),
+                            ObjectTrees.namespace(object),
                             owner.path("name").asString(""))
                     .ifPresent(this::wake);
             // Even an orphan's name may be what a StatefulSet waits for.
@@ -50,9 +50,9 @@ final class SimulatedControllers {
     }
 
     private void wake(ObjectNode controller) {
-        if (due.add(Trees.uid(controller))) {
+        if (due.add(ObjectTrees.uid(controller))) {
             store.after(Duration.ZERO, () -> {
-                due.remove(Trees.uid(controller));
+                due.remove(ObjectTrees.uid(controller));
                 store.current(controller)
                         .ifPresentOrElse(
                                 this::reconcile,
@@ -77,7 +77,7 @@ final class SimulatedControllers {
         JsonNode spec = job.path("spec");
         List<ObjectNode> pods = store.podsOf(job);
         List<ObjectNode> active =
-                pods.stream().filter(pod -> !Trees.finished(pod)).toList();
+                pods.stream().filter(pod -> !ObjectTrees.finished(pod)).toList();
         int succeeded = count(pods, "Succeeded");
         int failed = count(pods, "Failed");
         int parallelism = spec.path("parallelism").asInt(1);
@@ -108,7 +108,7 @@ final class SimulatedControllers {
                 store.create(podOf(controller));
             }
         }
-        long ready = pods.stream().filter(Trees::ready).count();
+        long ready = pods.stream().filter(ObjectTrees::ready).count();
         store.setStatus(
                 controller,
                 Map.of(
@@ -122,12 +122,13 @@ final class SimulatedControllers {
     }
 
     private void keepOnEachNode(ObjectNode daemonSet) {
-        PodTemplate template = PodTemplates.read(Field.of(daemonSet.at("/spec/template")), Trees.namespace(daemonSet));
+        PodTemplate template =
+                PodTemplates.read(Field.of(daemonSet.at("/spec/template")), ObjectTrees.namespace(daemonSet));
         List<ObjectNode> pods = dropOutdatedPods(daemonSet);
-        Set<String> served = pods.stream().map(Trees::node).collect(Collectors.toSet());
+        Set<String> served = pods.stream().map(ObjectTrees::node).collect(Collectors.toSet());
         List<String> nodes = store.list("Node").stream()
                 .filter(node -> SimulatedScheduler.allows(SimulatedScheduler.fact(node), template))
-                .map(Trees::name)
+                .map(ObjectTrees::name)
                 .toList();
         for (String node : nodes) {
             if (!served.contains(node)) {
@@ -136,7 +137,7 @@ final class SimulatedControllers {
                 store.create(pod);
             }
         }
-        long ready = pods.stream().filter(Trees::ready).count();
+        long ready = pods.stream().filter(ObjectTrees::ready).count();
         store.setStatus(
                 daemonSet,
                 Map.of(
@@ -161,7 +162,7 @@ final class SimulatedControllers {
         for (ObjectNode pod : store.podsOf(controller)) {
             if (!isCurrent(pod, controller)) {
                 store.delete(pod);
-            } else if (!Trees.terminating(pod)) {
+            } else if (!ObjectTrees.terminating(pod)) {
                 current.add(pod);
             }
         }
@@ -177,14 +178,15 @@ final class SimulatedControllers {
         pod.put("apiVersion", "v1").put("kind", "Pod");
         ObjectNode metadata = pod.withObjectProperty("metadata");
         metadata.remove("name");
-        metadata.put("namespace", Trees.namespace(controller)).put("generateName", Trees.name(controller) + "-");
+        metadata.put("namespace", ObjectTrees.namespace(controller))
+                .put("generateName", ObjectTrees.name(controller) + "-");
         metadata.withObjectProperty("labels").put(TEMPLATE_HASH, templateHash(controller));
         metadata.putArray("ownerReferences")
-                .add(Trees.of(Map.of(
+                .add(ObjectTrees.of(Map.of(
                         "apiVersion", controller.path("apiVersion"),
                         "kind", controller.path("kind"),
-                        "name", Trees.name(controller),
-                        "uid", Trees.uid(controller),
+                        "name", ObjectTrees.name(controller),
+                        "uid", ObjectTrees.uid(controller),
                         "controller", true)));
         return pod;
     }
@@ -215,6 +217,8 @@ final class SimulatedControllers {
     }
 
     private static int count(List<ObjectNode> pods, String phase) {
-        return (int) pods.stream().filter(pod -> Trees.phase(pod).equals(phase)).count();
+        return (int) pods.stream()
+                .filter(pod -> ObjectTrees.phase(pod).equals(phase))
+                .count();
     }
 }

@@ -15,10 +15,10 @@ final class SimulatedDeployments {
     private static final String COMPLETE = "NewReplicaSetAvailable";
     private static final String TIMED_OUT = "ProgressDeadlineExceeded";
 
-    private final Store store;
+    private final SimulatedStore store;
     private final Consumer<ObjectNode> wake;
 
-    SimulatedDeployments(Store store, Consumer<ObjectNode> wake) {
+    SimulatedDeployments(SimulatedStore store, Consumer<ObjectNode> wake) {
         this.store = store;
         this.wake = wake;
     }
@@ -100,9 +100,10 @@ final class SimulatedDeployments {
     /** Its live pods of the present template, or of the others. Those to keep come first. */
     private List<ObjectNode> pods(ObjectNode deployment, boolean current) {
         return store.podsOf(deployment).stream()
-                .filter(pod -> !Trees.terminating(pod) && SimulatedControllers.isCurrent(pod, deployment) == current)
-                .sorted(Comparator.comparing(
-                        pod -> Trees.ready(pod) ? 0 : Trees.node(pod).isEmpty() ? 2 : 1))
+                .filter(pod ->
+                        !ObjectTrees.terminating(pod) && SimulatedControllers.isCurrent(pod, deployment) == current)
+                .sorted(Comparator.comparing(pod ->
+                        ObjectTrees.ready(pod) ? 0 : ObjectTrees.node(pod).isEmpty() ? 2 : 1))
                 .toList();
     }
 
@@ -125,6 +126,6 @@ final class SimulatedDeployments {
     }
 
     private static int ready(List<ObjectNode> pods) {
-        return (int) pods.stream().filter(Trees::ready).count();
+        return (int) pods.stream().filter(ObjectTrees::ready).count();
     }
 }

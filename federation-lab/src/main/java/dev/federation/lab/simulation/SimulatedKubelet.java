@@ -16,24 +16,26 @@ final class SimulatedKubelet {
     private static final Pattern EXIT = Pattern.compile("\\bexit (\\d{1,3})\\b");
     private static final int TERMINATED = 143;
 
-    private final Store store;
+    private final SimulatedStore store;
     private final Duration runTime;
 
-    SimulatedKubelet(Store store, Duration runTime) {
+    SimulatedKubelet(SimulatedStore store, Duration runTime) {
         this.store = store;
         this.runTime = runTime;
     }
 
-    void changed(Store.Change change) {
-        if (change.is("Pod") && !change.gone() && !Trees.node(change.object()).isEmpty()) {
+    void changed(SimulatedStore.Change change) {
+        if (change.is("Pod")
+                && !change.gone()
+                && !ObjectTrees.node(change.object()).isEmpty()) {
             store.after(Duration.ZERO, () -> unfinished(change.object()).ifPresent(this::tend));
         }
     }
 
     private void tend(ObjectNode pod) {
-        if (Trees.terminating(pod)) {
+        if (ObjectTrees.terminating(pod)) {
             end(pod, TERMINATED);
-        } else if (Trees.phase(pod).equals("Pending")) {
+        } else if (ObjectTrees.phase(pod).equals("Pending")) {
             report(pod, "Running", Map.of("running", Map.of("startedAt", store.now())));
             if (!pod.at("/spec/restartPolicy").asString("Always").equals("Always")) {
                 store.after(runTime, () -> unfinished(pod).ifPresent(running -> end(running, exitCode(running))));
@@ -42,7 +44,7 @@ final class SimulatedKubelet {
     }
 
     private Optional<ObjectNode> unfinished(ObjectNode pod) {
-        return store.current(pod).filter(current -> !Trees.finished(current));
+        return store.current(pod).filter(current -> !ObjectTrees.finished(current));
     }
 
     private void end(ObjectNode pod, int exitCode) {

@@ -1,7 +1,7 @@
 package dev.federation.lab.simulation;
 
-import dev.federation.agent.member.LogQuery;
-import dev.federation.agent.member.Member;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.PodLogQuery;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -11,17 +11,17 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One read of a simulated container's log: a line that says what it is, and one for each {@code echo} it was given. */
-final class SimulatedLog implements Member.LogStream, Consumer<Store.Change> {
+final class SimulatedLog implements KubeApi.LogStream, Consumer<SimulatedStore.Change> {
     private static final Pattern ECHO = Pattern.compile("\\becho +([^;&|\\n]+)");
 
-    private final Store store;
-    private final LogQuery query;
-    private final Member.LogListener listener;
+    private final SimulatedStore store;
+    private final PodLogQuery query;
+    private final KubeApi.LogListener listener;
     private final ObjectNode pod;
     private boolean sent;
     private boolean over;
 
-    SimulatedLog(Store store, LogQuery query, Member.LogListener listener, ObjectNode pod) {
+    SimulatedLog(SimulatedStore store, PodLogQuery query, KubeApi.LogListener listener, ObjectNode pod) {
         this.store = store;
         this.query = query;
         this.listener = listener;
@@ -50,8 +50,8 @@ final class SimulatedLog implements Member.LogStream, Consumer<Store.Change> {
     }
 
     @Override
-    public void accept(Store.Change change) {
-        if (Trees.uid(change.object()).equals(Trees.uid(pod)) && !isRunning()) {
+    public void accept(SimulatedStore.Change change) {
+        if (ObjectTrees.uid(change.object()).equals(ObjectTrees.uid(pod)) && !isRunning()) {
             store.after(Duration.ZERO, this::end);
         }
     }
@@ -72,7 +72,9 @@ final class SimulatedLog implements Member.LogStream, Consumer<Store.Change> {
     }
 
     private boolean isRunning() {
-        return store.current(pod).filter(current -> !Trees.finished(current)).isPresent();
+        return store.current(pod)
+                .filter(current -> !ObjectTrees.finished(current))
+                .isPresent();
     }
 
     private String text() {

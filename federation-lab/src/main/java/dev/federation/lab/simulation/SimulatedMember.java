@@ -1,10 +1,10 @@
 package dev.federation.lab.simulation;
 
-import dev.federation.agent.member.LogQuery;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.PodLogQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.client.LogStream;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A simulated cluster's API server, with a scheduler, controllers and a kubelet behind it. */
-public final class SimulatedMember implements Member {
+public final class SimulatedMember implements KubeApi {
     /** Set to {@code true} on every simulated node, and by whoever registers a simulated cluster. */
     public static final String LABEL = "federation.dev/simulated";
 
@@ -39,7 +39,7 @@ public final class SimulatedMember implements Member {
             new ResourceType("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies"));
 
     private final Timeline timeline;
-    private final Store store;
+    private final SimulatedStore store;
 
     /**
      * A cluster with no nodes.
@@ -49,7 +49,7 @@ public final class SimulatedMember implements Member {
      */
     public SimulatedMember(String name, Timeline timeline, Duration runTime) {
         this.timeline = timeline;
-        store = new Store(name, timeline);
+        store = new SimulatedStore(name, timeline);
         store.observe(new SimulatedScheduler(store)::changed);
         store.observe(new SimulatedControllers(store)::changed);
         store.observe(new SimulatedVolumes(store)::changed);
@@ -72,7 +72,7 @@ public final class SimulatedMember implements Member {
 
     @Override
     public String clusterUid() {
-        return Trees.uid(existing(ResourceType.NAMESPACE, "", "kube-system"));
+        return ObjectTrees.uid(existing(ResourceType.NAMESPACE, "", "kube-system"));
     }
 
     @Override
@@ -90,7 +90,7 @@ public final class SimulatedMember implements Member {
     }
 
     @Override
-    public List<ObjectNode> list(Query query) {
+    public List<ObjectNode> list(ListQuery query) {
         synchronized (store) {
             return store.list(query.type().kind()).stream()
                     .filter(object -> SimulatedWatch.selects(query, object))
@@ -109,7 +109,7 @@ public final class SimulatedMember implements Member {
             dryRun(type, namespace, object);
             ObjectNode stored = store.create(object);
             if (type.equals(ResourceType.NAMESPACE)) {
-                create(ResourceType.SERVICE_ACCOUNT, Trees.name(stored), named("default"));
+                create(ResourceType.SERVICE_ACCOUNT, ObjectTrees.name(stored), named("default"));
             }
             return stored;
         }
@@ -120,17 +120,17 @@ public final class SimulatedMember implements Member {
         if (!namespace.isEmpty()) {
             existing(ResourceType.NAMESPACE, "", namespace);
         }
-        String name = Trees.name(document);
+        String name = ObjectTrees.name(document);
         if (document.path("metadata").has("resourceVersion")) {
             ObjectNode object = existing(type, namespace, name);
             require(
                     object,
                     "resourceVersion",
                     document.at("/metadata/resourceVersion").asString());
-            return Trees.merged(object, document);
+            return ObjectTrees.merged(object, document);
         }
         if (get(type, namespace, name).isPresent()) {
-            throw new MemberException(409, "AlreadyExists", type.kind() + " " + name + " exists already");
+            throw new KubeApiException(409, "AlreadyExists", type.kind() + " " + name + " exists already");
         }
         return document;
     }
@@ -168,14 +168,14 @@ public final class SimulatedMember implements Member {
     }
 
     @Override
-    public Watch watch(Query query, Watcher watcher) {
+    public Watch watch(ListQuery query, Watcher watcher) {
         SimulatedWatch watch = new SimulatedWatch(store, timeline, query, watcher);
         watch.open();
         return watch;
     }
 
     @Override
-    public LogStream readLog(LogQuery query, LogListener listener) {
+    public LogStream readLog(PodLogQuery query, LogListener listener) {
         SimulatedLog log =
                 new SimulatedLog(store, query, listener, existing(ResourceType.POD, query.namespace(), query.pod()));
         log.open();
@@ -184,17 +184,17 @@ public final class SimulatedMember implements Member {
 
     private ObjectNode existing(ResourceType type, String namespace, String name) {
         return get(type, namespace, name)
-                .orElseThrow(() -> new MemberException(404, "NotFound", type.kind() + " " + name + " is not there"));
+                .orElseThrow(() -> new KubeApiException(404, "NotFound", type.kind() + " " + name + " is not there"));
     }
 
     private static void require(ObjectNode object, String field, @Nullable String expected) {
         if (expected != null
                 && !expected.equals(object.path("metadata").path(field).asString(""))) {
-            throw new MemberException(409, "Conflict", Trees.name(object) + " has another " + field + " by now");
+            throw new KubeApiException(409, "Conflict", ObjectTrees.name(object) + " has another " + field + " by now");
         }
     }
 
     private static ObjectNode named(String name) {
-        return Trees.of(Map.of("metadata", Map.of("name", name)));
+        return ObjectTrees.of(Map.of("metadata", Map.of("name", name)));
     }
 }

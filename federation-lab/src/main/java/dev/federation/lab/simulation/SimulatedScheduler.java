@@ -34,7 +34,7 @@ final class SimulatedScheduler {
                     "message",
                     "no simulated node fits the pod")));
 
-    private final Store store;
+    private final SimulatedStore store;
     private final Map<String, NodeFact> nodes = new LinkedHashMap<>();
     /** The demand of each pod that takes room, by node and then by UID. */
     private final Map<String, Map<String, Resources>> taken = new HashMap<>();
@@ -42,16 +42,16 @@ final class SimulatedScheduler {
     private final Map<String, ObjectNode> unbound = new LinkedHashMap<>();
     private boolean roundIsDue;
 
-    SimulatedScheduler(Store store) {
+    SimulatedScheduler(SimulatedStore store) {
         this.store = store;
     }
 
-    void changed(Store.Change change) {
+    void changed(SimulatedStore.Change change) {
         ObjectNode object = change.object();
         if (change.is("Node")) {
-            nodes.remove(Trees.name(object));
+            nodes.remove(ObjectTrees.name(object));
             if (!change.gone()) {
-                nodes.put(Trees.name(object), fact(object));
+                nodes.put(ObjectTrees.name(object), fact(object));
             }
         } else if (change.is("Pod")) {
             account(object, change.gone());
@@ -75,23 +75,23 @@ final class SimulatedScheduler {
     }
 
     private void account(ObjectNode pod, boolean gone) {
-        if (Trees.node(pod).isEmpty()
+        if (ObjectTrees.node(pod).isEmpty()
                 && !gone
-                && !Trees.terminating(pod)
+                && !ObjectTrees.terminating(pod)
                 && pod.at("/spec/schedulingGates").isEmpty()) {
-            unbound.put(Trees.uid(pod), pod);
+            unbound.put(ObjectTrees.uid(pod), pod);
         } else {
-            unbound.remove(Trees.uid(pod));
+            unbound.remove(ObjectTrees.uid(pod));
         }
-        if (Trees.node(pod).isEmpty()) {
+        if (ObjectTrees.node(pod).isEmpty()) {
             return;
         }
-        Map<String, Resources> onNode = taken.computeIfAbsent(Trees.node(pod), node -> new HashMap<>());
-        if (gone || Trees.finished(pod)) {
-            onNode.remove(Trees.uid(pod));
+        Map<String, Resources> onNode = taken.computeIfAbsent(ObjectTrees.node(pod), node -> new HashMap<>());
+        if (gone || ObjectTrees.finished(pod)) {
+            onNode.remove(ObjectTrees.uid(pod));
         } else {
             onNode.computeIfAbsent(
-                    Trees.uid(pod), uid -> template(pod).resources().demand());
+                    ObjectTrees.uid(pod), uid -> template(pod).resources().demand());
         }
     }
 
@@ -107,7 +107,7 @@ final class SimulatedScheduler {
                     .filter(node -> !node.unschedulable() && allows(node, template) && hasRoom(node, demand))
                     .findFirst()
                     .ifPresentOrElse(
-                            node -> store.patch(pod, Trees.of(Map.of("spec", Map.of("nodeName", node.name())))),
+                            node -> store.patch(pod, ObjectTrees.of(Map.of("spec", Map.of("nodeName", node.name())))),
                             () -> store.setStatus(pod, UNSCHEDULABLE));
         }
         roundIsDue = false;
@@ -115,7 +115,7 @@ final class SimulatedScheduler {
 
     private boolean hasItsClaims(ObjectNode pod) {
         return SimulatedVolumes.claimsOf(pod).stream()
-                .allMatch(name -> store.get(SimulatedVolumes.CLAIM, Trees.namespace(pod), name)
+                .allMatch(name -> store.get(SimulatedVolumes.CLAIM, ObjectTrees.namespace(pod), name)
                         .isPresent());
     }
 
@@ -141,6 +141,6 @@ final class SimulatedScheduler {
     }
 
     private static PodTemplate template(ObjectNode pod) {
-        return PodTemplates.read(Field.of(pod), Trees.namespace(pod));
+        return PodTemplates.read(Field.of(pod), ObjectTrees.namespace(pod));
     }
 }

@@ -9,44 +9,44 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Gives a StatefulSet its numbered pods and their PVCs. Under {@code whenDeleted: Delete} the set owns the PVCs. */
 final class SimulatedStatefulSets {
-    private final Store store;
+    private final SimulatedStore store;
 
-    SimulatedStatefulSets(Store store) {
+    SimulatedStatefulSets(SimulatedStore store) {
         this.store = store;
     }
 
     /** As in Kubernetes, a change of the policy does not reach the PVCs of replicas that have been scaled away. */
     void scale(ObjectNode set) {
         List<String> names = IntStream.range(0, set.at("/spec/replicas").asInt(1))
-                .mapToObj(ordinal -> Trees.name(set) + "-" + ordinal)
+                .mapToObj(ordinal -> ObjectTrees.name(set) + "-" + ordinal)
                 .toList();
         store.podsOf(set).stream()
-                .filter(pod -> !names.contains(Trees.name(pod)))
+                .filter(pod -> !names.contains(ObjectTrees.name(pod)))
                 .forEach(store::delete);
         for (String name : names) {
             ObjectNode pod = SimulatedControllers.podOf(set);
             pod.withObjectProperty("metadata").put("name", name);
             for (JsonNode template : set.at("/spec/volumeClaimTemplates")) {
-                String claim = Trees.name(template) + "-" + name;
+                String claim = ObjectTrees.name(template) + "-" + name;
                 keepClaim(set, template, claim, pod.at("/metadata/ownerReferences"));
                 ArrayNode volumes = pod.withArray("/spec/volumes");
-                volumes.add(Trees.of(
-                        Map.of("name", Trees.name(template), "persistentVolumeClaim", Map.of("claimName", claim))));
+                volumes.add(ObjectTrees.of(Map.of(
+                        "name", ObjectTrees.name(template), "persistentVolumeClaim", Map.of("claimName", claim))));
             }
-            if (store.get("Pod", Trees.namespace(set), name).isEmpty()) {
+            if (store.get("Pod", ObjectTrees.namespace(set), name).isEmpty()) {
                 store.create(pod);
             }
         }
     }
 
     private void keepClaim(ObjectNode set, JsonNode template, String name, JsonNode setAsOwner) {
-        ObjectNode claim = store.get(SimulatedVolumes.CLAIM, Trees.namespace(set), name)
+        ObjectNode claim = store.get(SimulatedVolumes.CLAIM, ObjectTrees.namespace(set), name)
                 .orElseGet(() -> store.create(claimOf(set, template, name)));
         boolean owned = set.at("/spec/persistentVolumeClaimRetentionPolicy/whenDeleted")
                 .asString("")
                 .equals("Delete");
         if (owned) {
-            store.patch(claim, Trees.of(Map.of("metadata", Map.of("ownerReferences", setAsOwner))));
+            store.patch(claim, ObjectTrees.of(Map.of("metadata", Map.of("ownerReferences", setAsOwner))));
         } else {
             store.disown(claim);
         }
@@ -56,7 +56,7 @@ final class SimulatedStatefulSets {
         ObjectNode claim = template.asObject().deepCopy();
         claim.put("apiVersion", "v1").put("kind", SimulatedVolumes.CLAIM);
         ObjectNode metadata =
-                claim.withObjectProperty("metadata").put("name", name).put("namespace", Trees.namespace(set));
+                claim.withObjectProperty("metadata").put("name", name).put("namespace", ObjectTrees.namespace(set));
         set.at("/spec/selector/matchLabels").forEachEntry(metadata.withObjectProperty("labels")::set);
         return claim;
     }

@@ -9,9 +9,9 @@ import tools.jackson.databind.node.ObjectNode;
 final class SimulatedVolumes {
     static final String CLAIM = "PersistentVolumeClaim";
 
-    private final Store store;
+    private final SimulatedStore store;
 
-    SimulatedVolumes(Store store) {
+    SimulatedVolumes(SimulatedStore store) {
         this.store = store;
     }
 
@@ -20,13 +20,13 @@ final class SimulatedVolumes {
         return pod.at("/spec/volumes").findValuesAsString("claimName");
     }
 
-    void changed(Store.Change change) {
+    void changed(SimulatedStore.Change change) {
         ObjectNode pod = change.object();
-        if (change.is("Pod") && !change.gone() && !Trees.node(pod).isEmpty()) {
+        if (change.is("Pod") && !change.gone() && !ObjectTrees.node(pod).isEmpty()) {
             for (String name : claimsOf(pod)) {
                 store.after(
                         Duration.ZERO,
-                        () -> store.get(CLAIM, Trees.namespace(pod), name)
+                        () -> store.get(CLAIM, ObjectTrees.namespace(pod), name)
                                 .filter(claim -> !claim.path("spec").has("volumeName"))
                                 .ifPresent(this::provision));
             }
@@ -34,15 +34,17 @@ final class SimulatedVolumes {
     }
 
     private void provision(ObjectNode claim) {
-        String name = "pvc-" + Trees.uid(claim);
+        String name = "pvc-" + ObjectTrees.uid(claim);
         Map<String, ?> bound = Map.of("phase", "Bound");
         Map<String, ?> spec = Map.of(
                 "capacity", claim.at("/spec/resources/requests"),
                 "accessModes", claim.at("/spec/accessModes"),
-                "claimRef", Map.of("namespace", Trees.namespace(claim), "name", Trees.name(claim)));
-        ObjectNode volume = Trees.of(Map.of("metadata", Map.of("name", name), "spec", spec, "status", bound));
+                "claimRef", Map.of("namespace", ObjectTrees.namespace(claim), "name", ObjectTrees.name(claim)));
+        ObjectNode volume = ObjectTrees.of(Map.of("metadata", Map.of("name", name), "spec", spec, "status", bound));
         store.create(volume.put("apiVersion", "v1").put("kind", "PersistentVolume"));
         Map<String, ?> metadata = Map.of("annotations", Map.of("pv.kubernetes.io/bind-completed", "yes"));
-        store.patch(claim, Trees.of(Map.of("metadata", metadata, "spec", Map.of("volumeName", name), "status", bound)));
+        store.patch(
+                claim,
+                ObjectTrees.of(Map.of("metadata", metadata, "spec", Map.of("volumeName", name), "status", bound)));
     }
 }

@@ -1,7 +1,7 @@
 package dev.federation.lab.simulation;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.Query;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ListQuery;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
@@ -11,25 +11,25 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One watch. It tells its watcher from the timeline, so never under the store's lock. */
-final class SimulatedWatch implements Member.Watch, Consumer<Store.Change> {
-    private final Store store;
+final class SimulatedWatch implements KubeApi.Watch, Consumer<SimulatedStore.Change> {
+    private final SimulatedStore store;
     private final Timeline timeline;
-    private final Query query;
-    private final Member.Watcher watcher;
+    private final ListQuery query;
+    private final KubeApi.Watcher watcher;
     /** The UIDs that the watcher knows. To it, an object that stops matching is deleted. */
     private final Set<String> known = new HashSet<>();
 
     private volatile boolean closed;
 
-    SimulatedWatch(Store store, Timeline timeline, Query query, Member.Watcher watcher) {
+    SimulatedWatch(SimulatedStore store, Timeline timeline, ListQuery query, KubeApi.Watcher watcher) {
         this.store = store;
         this.timeline = timeline;
         this.query = query;
         this.watcher = watcher;
     }
 
-    static boolean selects(Query query, ObjectNode object) {
-        return (query.namespace().isEmpty() || query.namespace().equals(Trees.namespace(object)))
+    static boolean selects(ListQuery query, ObjectNode object) {
+        return (query.namespace().isEmpty() || query.namespace().equals(ObjectTrees.namespace(object)))
                 && has(object.at("/metadata/labels"), query.labels())
                 && has(object, query.fields());
     }
@@ -37,22 +37,22 @@ final class SimulatedWatch implements Member.Watch, Consumer<Store.Change> {
     void open() {
         synchronized (store) {
             tell(watcher::listing);
-            store.list(query.type().kind()).forEach(object -> accept(new Store.Change(object, false)));
+            store.list(query.type().kind()).forEach(object -> accept(new SimulatedStore.Change(object, false)));
             tell(watcher::listed);
             store.observe(this);
         }
     }
 
     @Override
-    public void accept(Store.Change change) {
+    public void accept(SimulatedStore.Change change) {
         if (!change.is(query.type().kind())) {
             return;
         }
         ObjectNode object = change.object();
         if (!change.gone() && selects(query, object)) {
-            known.add(Trees.uid(object));
+            known.add(ObjectTrees.uid(object));
             tell(() -> watcher.changed(object));
-        } else if (known.remove(Trees.uid(object))) {
+        } else if (known.remove(ObjectTrees.uid(object))) {
             tell(() -> watcher.deleted(object));
         }
     }

@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
-import dev.federation.agent.member.Fabric8Member;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.Fabric8KubeApi;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Json;
@@ -51,7 +51,7 @@ abstract class AgentScenario {
     final ControlPlane plane = SharedPlanes.east();
     final ScriptedServer server = new ScriptedServer();
     final String namespace = "agent-" + server.federationId.substring(0, 8);
-    final Fabric8Member member = Fabric8Member.fromKubeconfig(List.of(plane.kubeconfig()), null);
+    final Fabric8KubeApi member = Fabric8KubeApi.fromKubeconfig(List.of(plane.kubeconfig()), null);
 
     /** The agent's calls about objects, as in {@code create Pod}. */
     final List<String> calls = new CopyOnWriteArrayList<>();
@@ -73,8 +73,8 @@ abstract class AgentScenario {
 
     @BeforeEach
     void startAgent() {
-        Member watched = (Member) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, args) -> {
+        KubeApi watched = (KubeApi) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, args) -> {
                     Callable<Object> real = () -> {
                         try {
                             return method.invoke(member, args);
@@ -103,7 +103,7 @@ abstract class AgentScenario {
     }
 
     long putBackCount() {
-        return agent.putBack();
+        return agent.repairCount();
     }
 
     void stopAgent() {

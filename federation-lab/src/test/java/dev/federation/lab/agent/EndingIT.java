@@ -7,7 +7,7 @@ import static dev.federation.lab.agent.Manifests.job;
 import static dev.federation.lab.agent.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Report.Ending;

@@ -2,7 +2,7 @@ package dev.federation.lab.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import org.junit.jupiter.api.Test;

@@ -4,9 +4,9 @@ import static dev.federation.lab.agent.Manifests.configMap;
 import static dev.federation.lab.agent.Manifests.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Delegation;
@@ -288,20 +288,20 @@ class PuttingBackIT extends AgentScenario {
     void aWatchOfCompanionsBringsOnlyTheirMetadata() {
         createByHand(CONFIG);
         List<JsonNode> heard = new CopyOnWriteArrayList<>();
-        Member.Watcher watcher = (Member.Watcher) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Member.Watcher.class}, (proxy, method, args) -> {
+        KubeApi.Watcher watcher = (KubeApi.Watcher) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {KubeApi.Watcher.class}, (proxy, method, args) -> {
                     if (method.getName().equals("changed")) {
                         heard.add((JsonNode) args[0]);
                     }
                     return null;
                 });
-        Query query = new Query(
+        ListQuery query = new ListQuery(
                 new ResourceType("v1", "ConfigMap", "configmaps"),
                 namespace,
                 Map.of(),
                 Map.of("metadata.name", "c"),
                 true);
-        Member.Watch watch = member.watch(query, watcher);
+        KubeApi.Watch watch = member.watch(query, watcher);
         SOON.until(() -> heard.size() == 1);
 
         edit("configmap", "c", "{data: {a: '9'}}");

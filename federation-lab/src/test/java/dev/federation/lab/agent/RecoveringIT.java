@@ -6,7 +6,7 @@ import static dev.federation.lab.agent.Manifests.job;
 import static dev.federation.lab.agent.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.MemberException;
+import dev.federation.agent.kube.KubeApiException;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Delegation;
@@ -76,10 +76,10 @@ class RecoveringIT extends AgentScenario {
                 return real.call();
             }
             if (tries.incrementAndGet() == 1) {
-                throw new MemberException(429, "TooManyRequests", "slow down");
+                throw new KubeApiException(429, "TooManyRequests", "slow down");
             }
             real.call();
-            throw new MemberException(MemberException.NO_ANSWER, "", "connection reset");
+            throw new KubeApiException(KubeApiException.NO_ANSWER, "", "connection reset");
         };
 
         bound(run(job("j", 1, "1m")));

@@ -4,7 +4,7 @@ import static dev.federation.lab.agent.Manifests.configMap;
 import static dev.federation.lab.agent.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.MemberException;
+import dev.federation.agent.kube.KubeApiException;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import org.junit.jupiter.api.Test;
@@ -41,7 +41,7 @@ class ReferencesIT extends AgentScenario {
     void aSecretThatTheAgentMayNotReadIsTakenToBeThere() {
         interceptor = (call, real) -> {
             if (call.equals("get Secret")) {
-                throw new MemberException(403, "Forbidden", "secrets \"keys\" is forbidden");
+                throw new KubeApiException(403, "Forbidden", "secrets \"keys\" is forbidden");
             }
             return real.call();
         };

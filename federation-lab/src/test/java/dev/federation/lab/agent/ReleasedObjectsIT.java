@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
-import dev.federation.agent.member.Fabric8Member;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.Fabric8KubeApi;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.Delegation;
@@ -46,7 +46,7 @@ class ReleasedObjectsIT {
     private static final int PODS = 8;
 
     private final ControlPlane plane = SharedPlanes.east();
-    private final Fabric8Member member = Fabric8Member.fromKubeconfig(List.of(plane.kubeconfig()), null);
+    private final Fabric8KubeApi member = Fabric8KubeApi.fromKubeconfig(List.of(plane.kubeconfig()), null);
     private final ScriptedServer server = new ScriptedServer();
     private final List<Write> writes = new CopyOnWriteArrayList<>();
 
@@ -141,7 +141,7 @@ class ReleasedObjectsIT {
     private void repeat(Write write) {
         write.body().withObjectProperty("metadata").remove(List.of("uid", "resourceVersion"));
         // A Pod is refused until its namespace has been given a ServiceAccount.
-        SOON.ignoreException(MemberException.class)
+        SOON.ignoreException(KubeApiException.class)
                 .until(
                         () -> write.verb().equals("create")
                                 ? member.create(write.type(), write.namespace(), write.body())
@@ -150,8 +150,8 @@ class ReleasedObjectsIT {
     }
 
     private Agent watchedAgent() {
-        Member watched = (Member) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, args) -> {
+        KubeApi watched = (KubeApi) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, args) -> {
                     Object result = ReflectionSupport.invokeMethod(method, member, args);
                     if (List.of("create", "patch", "delete").contains(method.getName())) {
                         ObjectNode body = args[args.length - 1] instanceof ObjectNode sent ? sent.deepCopy() : null;

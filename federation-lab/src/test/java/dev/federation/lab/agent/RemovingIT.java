@@ -7,7 +7,7 @@ import static dev.federation.lab.agent.Manifests.job;
 import static dev.federation.lab.agent.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.MemberException;
+import dev.federation.agent.kube.KubeApiException;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
@@ -148,7 +148,7 @@ class RemovingIT extends AgentScenario {
             default -> {
                 interceptor = (call, real) -> {
                     if (how.startsWith("no right") && call.equals("patch PersistentVolumeClaim")) {
-                        throw new MemberException(403, "Forbidden", "forbidden");
+                        throw new KubeApiException(403, "Forbidden", "forbidden");
                     }
                     return real.call();
                 };

@@ -5,9 +5,9 @@ import static dev.federation.lab.agent.Manifests.job;
 import static dev.federation.lab.agent.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.document.StandInTerms;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.document.StandInSettings;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.PodFact;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A candidate on a real scheduler. The one node has 100 CPUs. */
 class StandInsIT extends AgentScenario {
     private static final int TRIES = Integer.getInteger("handover.tries", 1);
-    private static final String CLASS = StandInTerms.DEFAULT.priorityClass();
+    private static final String CLASS = StandInSettings.DEFAULT.priorityClass();
 
     private static final String RESTRICTED_JOB = """
             apiVersion: batch/v1
@@ -107,7 +107,7 @@ class StandInsIT extends AgentScenario {
         plane.client().scheduling().v1().priorityClasses().withName(CLASS).delete();
         interceptor = (call, real) -> {
             if (call.equals("create PriorityClass")) {
-                throw new MemberException(403, "Forbidden", "cannot create priorityclasses");
+                throw new KubeApiException(403, "Forbidden", "cannot create priorityclasses");
             }
             return real.call();
         };
@@ -136,7 +136,7 @@ class StandInsIT extends AgentScenario {
         await(urgent, Room.RESERVED);
         interceptor = (call, real) -> {
             if (call.equals("patchStatus Pod")) {
-                throw new MemberException(503, "ServiceUnavailable", "not now");
+                throw new KubeApiException(503, "ServiceUnavailable", "not now");
             }
             return real.call();
         };
@@ -256,7 +256,7 @@ class StandInsIT extends AgentScenario {
                     namespace,
                     Manifests.item(inClass(CLASS, pod("probe", "1"))).document());
             return false;
-        } catch (MemberException e) {
+        } catch (KubeApiException e) {
             return e.getMessage().contains("no PriorityClass");
         }
     }

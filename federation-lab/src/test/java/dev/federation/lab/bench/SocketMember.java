@@ -1,8 +1,8 @@
 package dev.federation.lab.bench;
 
-import dev.federation.agent.link.Link;
+import dev.federation.agent.link.ServerLink;
 import dev.federation.agent.link.WebSocketDialer;
-import dev.federation.agent.loop.Loop;
+import dev.federation.agent.loop.AgentLoop;
 import dev.federation.agent.loop.ThreadLoop;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
@@ -24,25 +24,25 @@ import java.util.stream.IntStream;
  * A simulated member behind the real agent's link: its socket, heartbeats, batches and back-off. It binds each Pod at
  * once and reports it, and has no API server, so that a hundred of them leave the cores to the server.
  */
-final class SocketMember implements Link.Party, AutoCloseable {
+final class SocketMember implements ServerLink.Handler, AutoCloseable {
 
     private final String name;
-    private final Loop loop;
-    private final Link link;
+    private final AgentLoop loop;
+    private final ServerLink link;
     private final Map<Fact.Key, Fact> facts = new LinkedHashMap<>();
     private final Set<AttemptId> ordered = new HashSet<>();
     private final MemberScheduler scheduler;
     private final Semaphore orders;
 
     /** Each new order releases a permit. */
-    SocketMember(Server server, Loop loop, String name, List<Fact> snapshot, Semaphore orders) {
+    SocketMember(Server server, AgentLoop loop, String name, List<Fact> snapshot, Semaphore orders) {
         this.name = name;
         this.loop = loop;
         this.orders = orders;
         snapshot.forEach(fact -> facts.put(fact.key(), fact));
         scheduler = new MemberScheduler(snapshot);
         String token = server.register(name);
-        link = new Link(loop, new WebSocketDialer(server.process().url(), () -> token, null, null), this);
+        link = new ServerLink(loop, new WebSocketDialer(server.process().url(), () -> token, null, null), this);
     }
 
     /** They share one thread. Returns once all are ready. */

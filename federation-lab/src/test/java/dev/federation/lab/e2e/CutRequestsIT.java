@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.agent.Agent;
-import dev.federation.agent.member.LogQuery;
-import dev.federation.agent.member.Member;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.PodLogQuery;
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.Milestone;
 import dev.federation.api.client.WaitResult;
@@ -102,7 +102,7 @@ class CutRequestsIT {
     }
 
     /** Its pods run until the test lets them finish, and their log is what the test has printed. */
-    private Member member() {
+    private KubeApi member() {
         Duration untilFinished = Duration.ofDays(1);
         SimulatedMember member = new SimulatedMember(
                 "east",
@@ -123,11 +123,11 @@ class CutRequestsIT {
                 },
                 untilFinished);
         member.addNode(Machine.named("east-1").cpu("8"));
-        return (Member) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Member.class}, (self, method, arguments) -> {
+        return (KubeApi) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {KubeApi.class}, (self, method, arguments) -> {
                     try {
                         return method.getName().equals("readLog")
-                                ? new GrowingLog((LogQuery) arguments[0], (Member.LogListener) arguments[1])
+                                ? new GrowingLog((PodLogQuery) arguments[0], (KubeApi.LogListener) arguments[1])
                                 : method.invoke(member, arguments);
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
@@ -135,13 +135,13 @@ class CutRequestsIT {
                 });
     }
 
-    private final class GrowingLog implements Member.LogStream {
-        private final LogQuery query;
-        private final Member.LogListener listener;
+    private final class GrowingLog implements KubeApi.LogStream {
+        private final PodLogQuery query;
+        private final KubeApi.LogListener listener;
         private int next;
         private volatile boolean closed;
 
-        GrowingLog(LogQuery query, Member.LogListener listener) {
+        GrowingLog(PodLogQuery query, KubeApi.LogListener listener) {
             this.query = query;
             this.listener = listener;
             time.after(Duration.ZERO, listener::opened);

@@ -3,7 +3,7 @@ package dev.federation.lab.e2e;
 import static dev.federation.lab.e2e.Fleet.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.delegation.Limits;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.api.client.FederationClient;
 import dev.federation.api.client.Milestone;
 import dev.federation.api.json.Json;
@@ -244,7 +244,7 @@ class HelmIT extends EndToEnd {
         assertThat(client.workload("ci", "raced").phase()).isEqualTo(Phase.RUNNING);
         assertThat(client.workload("shop", "web").phase()).isEqualTo(Phase.RUNNING);
         assertThat(client.workload("other", "barred").message()).contains("namespace other");
-        assertThat(Limits.DEFAULT.allowedKinds()).allMatch(kind -> may("create", resourceOf(kind), "ci"));
+        assertThat(AgentLimits.DEFAULT.allowedKinds()).allMatch(kind -> may("create", resourceOf(kind), "ci"));
         assertThat(may("patch", "pods/status", "ci")).isTrue();
         assertThat(get("configmap", AGENT + "-state").path("data")).hasSize(1);
         assertThat(may("patch", "configmaps", HOME)).isFalse();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.contentOf;
 
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
-import dev.federation.agent.member.Member;
+import dev.federation.agent.kube.KubeApi;
 import dev.federation.lab.process.Jar;
 import dev.federation.lab.process.Ports;
 import dev.federation.lab.process.Program;
@@ -82,10 +82,10 @@ final class ProbedServer implements AutoCloseable {
     }
 
     /** Registers the member, and returns its agent once it is ready. The agent dials that address. */
-    Agent join(String name, Member member, URI address) {
+    Agent join(String name, KubeApi kubeApi, URI address) {
         admin.put("/clusters/" + name, "{}").expect(201);
         String token = admin.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(name));
-        Agent agent = new Agent(AgentSettings.of(address, token), member);
+        Agent agent = new Agent(AgentSettings.of(address, token), kubeApi);
         agent.start();
         Fleet.eventually()
                 .until(() -> admin.get("/clusters/" + name).body().path("state").asString(), "Ready"::equals);

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.agent.Agent;
 import dev.federation.agent.AgentSettings;
-import dev.federation.agent.member.Fabric8Member;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
+import dev.federation.agent.kube.Fabric8KubeApi;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
 import dev.federation.lab.kube.ControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
@@ -256,7 +256,7 @@ class RestoreIT {
             api.put("/clusters/" + plane.name(), "{\"labels\": {\"site\": \"%s\"}}".formatted(plane.name()))
                     .expect(201);
             String token = api.issueToken("{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(plane.name()));
-            Fabric8Member member = Fabric8Member.fromKubeconfig(List.of(plane.kubeconfig()), null);
+            Fabric8KubeApi member = Fabric8KubeApi.fromKubeconfig(List.of(plane.kubeconfig()), null);
             opened.push(member);
             AtomicReference<Agent> agent = new AtomicReference<>();
             Runnable start = () -> {
@@ -285,19 +285,20 @@ class RestoreIT {
     }
 
     /** As the agent's chart has it. */
-    private static Member withoutListingSecrets(Member member) {
+    private static KubeApi withoutListingSecrets(KubeApi kubeApi) {
         InvocationHandler handler = (proxy, method, arguments) -> {
             if (method.getName().equals("list")
-                    && ((Query) arguments[0]).type().kind().equals("Secret")) {
-                throw new MemberException(403, "Forbidden", "secrets is forbidden");
+                    && ((ListQuery) arguments[0]).type().kind().equals("Secret")) {
+                throw new KubeApiException(403, "Forbidden", "secrets is forbidden");
             }
             try {
-                return method.invoke(member, arguments);
+                return method.invoke(kubeApi, arguments);
             } catch (InvocationTargetException e) {
                 throw e.getCause();
             }
         };
-        return (Member) Proxy.newProxyInstance(Member.class.getClassLoader(), new Class<?>[] {Member.class}, handler);
+        return (KubeApi)
+                Proxy.newProxyInstance(KubeApi.class.getClassLoader(), new Class<?>[] {KubeApi.class}, handler);
     }
 
     private String path(String workload) {

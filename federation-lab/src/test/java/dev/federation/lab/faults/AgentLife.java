@@ -1,8 +1,8 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.Session;
+import dev.federation.agent.AgentSession;
 import dev.federation.agent.link.Dialer;
-import dev.federation.agent.loop.Loop;
+import dev.federation.agent.loop.AgentLoop;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 
 /** One process of the real agent, from its start to its crash. */
-final class AgentLife implements Loop {
+final class AgentLife implements AgentLoop {
     private final Simulation world;
     private final Site site;
     private final FaultyMember member;
@@ -34,7 +34,7 @@ final class AgentLife implements Loop {
 
     void start() {
         Dialer dialer = listener -> Connection.dial(world, site, listener).ifPresent(connections::add);
-        new Session(this, dialer, member, site.owner.limits(world.sabotage)).start();
+        new AgentSession(this, dialer, member, site.owner.limits(world.sabotage)).start();
     }
 
     /** Does not return if the process has died, or dies now. */

@@ -1,10 +1,10 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.member.LogQuery;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.PodLogQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.client.LogStream;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
@@ -15,14 +15,14 @@ import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A member as one life of its agent reaches it. The rest of the world goes on between any two calls. */
-final class FaultyMember implements Member {
+final class FaultyMember implements KubeApi {
     private static final int MOST_BLOCKED_CALLS = 4;
     private static final int LATEST_WRITE_MILLIS = 10_000;
 
     private final Simulation world;
     private final Site site;
     private final AgentLife life;
-    private final Member real;
+    private final KubeApi real;
     private final List<Watch> watches = new ArrayList<>();
     private int blocked;
 
@@ -53,7 +53,7 @@ final class FaultyMember implements Member {
     }
 
     @Override
-    public List<ObjectNode> list(Query query) {
+    public List<ObjectNode> list(ListQuery query) {
         return read(() -> real.list(query));
     }
 
@@ -95,14 +95,14 @@ final class FaultyMember implements Member {
     }
 
     @Override
-    public Watch watch(Query query, Watcher watcher) {
+    public Watch watch(ListQuery query, Watcher watcher) {
         Watch watch = new FaultyWatch(world, site, query, watcher);
         watches.add(watch);
         return watch;
     }
 
     @Override
-    public LogStream readLog(LogQuery query, LogListener listener) {
+    public LogStream readLog(PodLogQuery query, LogListener listener) {
         return real.readLog(query, listener);
     }
 
@@ -114,7 +114,7 @@ final class FaultyMember implements Member {
 
     private ObjectNode admitted(ObjectNode document) {
         if (site.refuses()) {
-            throw new MemberException(403, "Forbidden", "a policy of this member forbids it");
+            throw new KubeApiException(403, "Forbidden", "a policy of this member forbids it");
         }
         return document;
     }
@@ -127,7 +127,7 @@ final class FaultyMember implements Member {
         }
         life.survive(Fault.AGENT_CRASH_BEFORE_CALL);
         if (world.faults.strikes(Fault.CALL_FAILS, site.name)) {
-            throw new MemberException(world.random.nextBoolean() ? 429 : 503, "Unavailable", "try again later");
+            throw new KubeApiException(world.random.nextBoolean() ? 429 : 503, "Unavailable", "try again later");
         }
         return call.get();
     }
@@ -156,12 +156,12 @@ final class FaultyMember implements Member {
         try {
             world.note(site.name + ": a late write lands");
             call.get();
-        } catch (MemberException refused) {
+        } catch (KubeApiException refused) {
             world.note(site.name + ": " + refused.getMessage());
         }
     }
 
-    private static MemberException noAnswer() {
-        return new MemberException(MemberException.NO_ANSWER, "NoAnswer", "the connection was lost");
+    private static KubeApiException noAnswer() {
+        return new KubeApiException(KubeApiException.NO_ANSWER, "NoAnswer", "the connection was lost");
     }
 }

@@ -1,20 +1,20 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.Query;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ListQuery;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A watch that lags behind the others, or breaks and lists again. */
-final class FaultyWatch implements Member.Watch, Member.Watcher {
+final class FaultyWatch implements KubeApi.Watch, KubeApi.Watcher {
     private final Simulation world;
     private final Site site;
-    private final Query query;
-    private final Member.Watcher watcher;
+    private final ListQuery query;
+    private final KubeApi.Watcher watcher;
     private final Pipe pipe;
-    private Member.Watch real;
+    private KubeApi.Watch real;
     private boolean closed;
 
-    FaultyWatch(Simulation world, Site site, Query query, Member.Watcher watcher) {
+    FaultyWatch(Simulation world, Site site, ListQuery query, KubeApi.Watcher watcher) {
         this.world = world;
         this.site = site;
         this.query = query;

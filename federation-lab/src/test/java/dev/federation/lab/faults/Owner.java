@@ -1,6 +1,6 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.delegation.Limits;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.api.facts.OwnerPolicy;
 import dev.federation.api.facts.PodSecurityLevel;
 import java.util.List;
@@ -30,13 +30,13 @@ record Owner(boolean deniesTheSecondNamespace, boolean allowsPrivilegedPods) {
     }
 
     /** The settings of the member's agent. */
-    Limits limits(Sabotage sabotage) {
-        Limits usual = Limits.DEFAULT;
+    AgentLimits limits(Sabotage sabotage) {
+        AgentLimits usual = AgentLimits.DEFAULT;
         List<String> denied = Stream.concat(
                         usual.deniedNamespaces().stream(),
                         deniesTheSecondNamespace ? Stream.of(Users.SECOND) : Stream.empty())
                 .toList();
-        return new Limits(
+        return new AgentLimits(
                 usual.allowedNamespaces(),
                 sabotage == Sabotage.FORGET_DENIED_NAMESPACES ? List.of() : denied,
                 usual.allowedKinds(),

@@ -1,6 +1,6 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.cache.ObservedMetadata;
 
 /** No object of a gated revision reaches a member unless its approver has said yes in time. */
 final class PermitFirst extends Promise {
@@ -10,7 +10,7 @@ final class PermitFirst extends Promise {
 
     @Override
     void written(Site site, RealObject object, boolean gone) {
-        Metadata metadata = object.metadata();
+        ObservedMetadata metadata = object.metadata();
         if (object.isDelegated()
                 && !world.users.mayStart(new Users.Run(metadata.attempt().workload(), metadata.digest()))) {
             throw broken(object + " is in " + site.name + " without a permit");

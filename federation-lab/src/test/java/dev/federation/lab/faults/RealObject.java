@@ -1,6 +1,6 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.cache.ObservedMetadata;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.Resources;
@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** An object as a member really holds it. */
-record RealObject(String kind, Metadata metadata, ObjectNode tree) {
+record RealObject(String kind, ObservedMetadata metadata, ObjectNode tree) {
     static final List<String> SERVICE_KINDS = List.of("Deployment", "StatefulSet");
     private static final int UUID_LENGTH = 36;
 
     static RealObject of(ObjectNode tree) {
-        return new RealObject(tree.path("kind").asString(""), Metadata.of(tree), tree);
+        return new RealObject(tree.path("kind").asString(""), ObservedMetadata.of(tree), tree);
     }
 
     /** As {@link ObjectRef#id()}. For a controller's pod, its controller's. */

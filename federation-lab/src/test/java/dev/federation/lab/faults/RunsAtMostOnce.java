@@ -1,6 +1,6 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.inventory.Metadata;
+import dev.federation.agent.cache.ObservedMetadata;
 import dev.federation.api.placement.Spread;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
@@ -36,7 +36,7 @@ final class RunsAtMostOnce extends Promise {
 
     @Override
     void written(Site site, RealObject object, boolean gone) {
-        Metadata metadata = object.metadata();
+        ObservedMetadata metadata = object.metadata();
         if (object.isDelegated() && (object.isPod() || object.kind().equals("Job"))) {
             runsByUid.put(metadata.uid(), new Users.Run(metadata.attempt().workload(), metadata.digest()));
         }

@@ -1,6 +1,6 @@
 package dev.federation.lab.faults;
 
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.rest.CheckType;
 import dev.federation.server.core.journal.CheckDefinition;

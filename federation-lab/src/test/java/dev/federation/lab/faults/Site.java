@@ -1,8 +1,8 @@
 package dev.federation.lab.faults;
 
 import dev.federation.agent.StateConfigMap;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Json;
@@ -215,7 +215,7 @@ final class Site {
                 type(object),
                 object.namespace(),
                 object.metadata().name(),
-                new Member.Deletion(object.metadata().uid(), null, Member.Propagation.BACKGROUND));
+                new KubeApi.Deletion(object.metadata().uid(), null, KubeApi.Propagation.BACKGROUND));
     }
 
     private void edit(RealObject object) {

@@ -2,9 +2,9 @@ package dev.federation.lab.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
@@ -33,7 +33,7 @@ class BrokenWithdrawalTest {
     @Test
     void aJobThatIsGoneIsNotKeptForThePodsThatWereBoundMeanwhile() {
         Map<String, Object> pod = Map.of("restartPolicy", "Never", "containers", List.of(Map.of("name", "main")));
-        ObjectNode document = Trees.of(Map.of("spec", Map.of("template", Map.of("spec", pod))));
+        ObjectNode document = ObjectTrees.of(Map.of("spec", Map.of("template", Map.of("spec", pod))));
         Delegation.Item item = new Delegation.Item(
                 new ObjectRef("batch/v1", "Job", "once"), "d", document, List.of(), List.of(), Delegation.Tenure.NEW);
         agent.start();
@@ -46,8 +46,8 @@ class BrokenWithdrawalTest {
                 ATTEMPT,
                 new ServerMessage.Withdraw(
                         new Delegation(ATTEMPT, 1, "default", List.of(item), Set.of("d"), List.of())));
-        String uid = Trees.uid(member.get(JOB, "default", "once").orElseThrow());
-        member.delete(JOB, "default", "once", new Member.Deletion(uid, null, Member.Propagation.ORPHAN));
+        String uid = ObjectTrees.uid(member.get(JOB, "default", "once").orElseThrow());
+        member.delete(JOB, "default", "once", new KubeApi.Deletion(uid, null, KubeApi.Propagation.ORPHAN));
         member.addNode(Machine.named("late"));
         time.pass(Duration.ofSeconds(1));
 
@@ -57,12 +57,12 @@ class BrokenWithdrawalTest {
         assertThat(agent.reports)
                 .filteredOn(Report.Ended.class::isInstance)
                 .containsExactly(new Report.Ended(ATTEMPT, Report.Ending.INTERRUPTED));
-        assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+        assertThat(member.list(ListQuery.all(ResourceType.POD))).isEmpty();
     }
 
     @Test
     void aPodThatWasTakenBackIsNotKeptForAnotherThatWasBoundMeanwhile() {
-        ObjectNode document = Trees.of(
+        ObjectNode document = ObjectTrees.of(
                 Map.of("spec", Map.of("restartPolicy", "Never", "containers", List.of(Map.of("name", "main")))));
         List<Delegation.Item> items = Stream.of("first", "second")
                 .map(name -> new Delegation.Item(
@@ -76,8 +76,10 @@ class BrokenWithdrawalTest {
                 ATTEMPT,
                 new ServerMessage.Withdraw(
                         new Delegation(ATTEMPT, 1, "default", items, Set.of("first", "second"), List.of())));
-        String uid = Trees.uid(member.get(ResourceType.POD, "default", "first").orElseThrow());
-        member.delete(ResourceType.POD, "default", "first", new Member.Deletion(uid, null, Member.Propagation.ORPHAN));
+        String uid =
+                ObjectTrees.uid(member.get(ResourceType.POD, "default", "first").orElseThrow());
+        member.delete(
+                ResourceType.POD, "default", "first", new KubeApi.Deletion(uid, null, KubeApi.Propagation.ORPHAN));
         member.addNode(Machine.named("late"));
         time.pass(Duration.ofSeconds(1));
 

@@ -2,10 +2,10 @@ package dev.federation.lab.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
@@ -55,7 +55,7 @@ class CandidateTest {
     void aReservationThatIsNotAllowedReleasesItselfAfterThirtySecondsEvenWithoutAServer() {
         reserve(first);
         assertThat(room()).isEqualTo(Room.RESERVED);
-        assertThat(standIns()).extracting(Trees::node).containsExactly("a", "b");
+        assertThat(standIns()).extracting(ObjectTrees::node).containsExactly("a", "b");
         assertThat(standIns().get(0).at("/status/conditions/1").toString()).contains("Ready", "False");
 
         agent.stopServer();
@@ -126,7 +126,8 @@ class CandidateTest {
         allow(first);
 
         assertHandedOver();
-        assertThat(member.get(ResourceType.POD, "ci", "local").map(Trees::node)).hasValue("");
+        assertThat(member.get(ResourceType.POD, "ci", "local").map(ObjectTrees::node))
+                .hasValue("");
     }
 
     @Test
@@ -144,7 +145,7 @@ class CandidateTest {
         reserve(first);
         beforeCall = call -> {
             if (call.equals("patchStatus")) {
-                throw new MemberException(403, "Forbidden", "cannot patch pods/status");
+                throw new KubeApiException(403, "Forbidden", "cannot patch pods/status");
             }
         };
 
@@ -160,7 +161,7 @@ class CandidateTest {
         pass(20);
         beforeCall = call -> {
             if (call.equals("create")) {
-                throw new MemberException(403, "Forbidden", "no new Jobs");
+                throw new KubeApiException(403, "Forbidden", "no new Jobs");
             }
         };
 
@@ -191,8 +192,8 @@ class CandidateTest {
         member.delete(
                 ResourceType.POD,
                 "ci",
-                Trees.name(standIn),
-                new Member.Deletion(Trees.uid(standIn), null, Member.Propagation.BACKGROUND));
+                ObjectTrees.name(standIn),
+                new KubeApi.Deletion(ObjectTrees.uid(standIn), null, KubeApi.Propagation.BACKGROUND));
         pass(0);
         assertThat(room()).isEqualTo(Room.SOUGHT);
         pass(5);
@@ -332,16 +333,16 @@ class CandidateTest {
     }
 
     private List<ObjectNode> pods() {
-        return member.list(Query.all(ResourceType.POD));
+        return member.list(ListQuery.all(ResourceType.POD));
     }
 
     private List<ObjectNode> standIns() {
-        return member.list(new Query(ResourceType.POD, "", Map.of(Marks.STAND_IN, "true"), Map.of()));
+        return member.list(new ListQuery(ResourceType.POD, "", Map.of(Marks.STAND_IN, "true"), Map.of()));
     }
 
-    private Member intercepted() {
-        return (Member) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, args) -> {
+    private KubeApi intercepted() {
+        return (KubeApi) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, args) -> {
                     beforeCall.accept(method.getName());
                     try {
                         return method.invoke(member, args);
@@ -363,6 +364,6 @@ class CandidateTest {
     }
 
     private static ObjectNode yaml(String text) {
-        return Trees.of(new Yaml().<Map<String, Object>>load(text));
+        return ObjectTrees.of(new Yaml().<Map<String, Object>>load(text));
     }
 }

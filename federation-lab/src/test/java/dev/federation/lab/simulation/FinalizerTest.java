@@ -2,8 +2,8 @@ package dev.federation.lab.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.Delegation;
@@ -55,10 +55,11 @@ class FinalizerTest {
         placeAndStore(1);
 
         member.patchStatus(
-                ResourceType.POD, "default", "pod-0", Trees.of(Map.of("status", Map.of("phase", "Running"))));
-        String uid = Trees.uid(member.get(ResourceType.POD, "default", "pod-1").orElseThrow());
+                ResourceType.POD, "default", "pod-0", ObjectTrees.of(Map.of("status", Map.of("phase", "Running"))));
+        String uid =
+                ObjectTrees.uid(member.get(ResourceType.POD, "default", "pod-1").orElseThrow());
         member.delete(
-                ResourceType.POD, "default", "pod-1", new Member.Deletion(uid, null, Member.Propagation.BACKGROUND));
+                ResourceType.POD, "default", "pod-1", new KubeApi.Deletion(uid, null, KubeApi.Propagation.BACKGROUND));
         time.pass(Duration.ofMillis(20));
 
         assertThat(hasFinalizer(0)).isFalse();
@@ -67,7 +68,7 @@ class FinalizerTest {
 
     private void placeAndStore(int pod) {
         AttemptId attempt = new AttemptId(new UUID(0, pod), 1);
-        ObjectNode document = Trees.of(Map.of("spec", Map.of("containers", List.of(Map.of("name", "main")))));
+        ObjectNode document = ObjectTrees.of(Map.of("spec", Map.of("containers", List.of(Map.of("name", "main")))));
         Delegation.Item item = new Delegation.Item(
                 new ObjectRef("v1", "Pod", "pod-" + pod), "d", document, List.of(), List.of(), Delegation.Tenure.NEW);
         agent.order(

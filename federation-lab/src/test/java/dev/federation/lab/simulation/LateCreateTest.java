@@ -3,10 +3,10 @@ package dev.federation.lab.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.Delegation;
@@ -42,16 +42,16 @@ class LateCreateTest {
         agent.start();
         agent.order(ATTEMPT, new ServerMessage.Run(delegation));
         time.pass(Duration.ofSeconds(1));
-        assertThat(member.list(Query.all(ResourceType.POD))).hasSize(1);
+        assertThat(member.list(ListQuery.all(ResourceType.POD))).hasSize(1);
 
         agent.order(ATTEMPT, orderFor(ending));
-        time.pass(Member.CALL_TIMEOUT.minusSeconds(2));
+        time.pass(KubeApi.CALL_TIMEOUT.minusSeconds(2));
         assertThatThrownBy(() -> member.create(ResourceType.POD, "default", underWay))
                 .hasMessageContaining("exists already");
 
         time.pass(Duration.ofSeconds(15));
         assertThat(agent.reports).contains(new Report.Ended(ATTEMPT, ending));
-        assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+        assertThat(member.list(ListQuery.all(ResourceType.POD))).isEmpty();
     }
 
     @ParameterizedTest
@@ -61,7 +61,7 @@ class LateCreateTest {
         agent.order(ATTEMPT, orderFor(ending));
         agent.start();
 
-        time.pass(Member.CALL_TIMEOUT.minusSeconds(2));
+        time.pass(KubeApi.CALL_TIMEOUT.minusSeconds(2));
         assertThat(agent.reports)
                 .containsExactly(new Report.Removing(
                         ATTEMPT, "a request from before the agent's restart may still create Pod once"));
@@ -69,7 +69,7 @@ class LateCreateTest {
         time.pass(Duration.ofSeconds(15));
 
         assertThat(agent.reports).contains(new Report.Ended(ATTEMPT, ending));
-        assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+        assertThat(member.list(ListQuery.all(ResourceType.POD))).isEmpty();
     }
 
     @ParameterizedTest
@@ -86,7 +86,7 @@ class LateCreateTest {
         agent.start();
 
         agent.order(ATTEMPT, orderFor(ending));
-        time.pass(Member.CALL_TIMEOUT.minusSeconds(2));
+        time.pass(KubeApi.CALL_TIMEOUT.minusSeconds(2));
         assertThatThrownBy(() -> member.create(ResourceType.POD, "default", underWay))
                 .hasMessageContaining("exists already");
         time.pass(Duration.ofSeconds(15));
@@ -119,7 +119,7 @@ class LateCreateTest {
     }
 
     private static Delegation delegation() {
-        ObjectNode document = Trees.of(Map.of("spec", Map.of("containers", List.of(Map.of("name", "main")))));
+        ObjectNode document = ObjectTrees.of(Map.of("spec", Map.of("containers", List.of(Map.of("name", "main")))));
         Delegation.Item item = new Delegation.Item(POD, "d", document, List.of(), List.of(), Delegation.Tenure.NEW);
         return new Delegation(ATTEMPT, 1, "default", List.of(item), Set.of(), List.of());
     }
@@ -137,15 +137,15 @@ class LateCreateTest {
         assertThat(underWay).isNotNull();
     }
 
-    private Member holdingBackTheFirstPod() {
-        return (Member) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, args) -> {
+    private KubeApi holdingBackTheFirstPod() {
+        return (KubeApi) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, args) -> {
                     if (underWay == null && method.getName().equals("create") && args[0].equals(ResourceType.POD)) {
                         underWay = (ObjectNode) args[2];
                         if (diesWithTheCreate) {
                             agent.kill();
                         }
-                        throw new MemberException(MemberException.NO_ANSWER, "NoAnswer", "the connection was lost");
+                        throw new KubeApiException(KubeApiException.NO_ANSWER, "NoAnswer", "the connection was lost");
                     }
                     try {
                         return method.invoke(member, args);

@@ -2,8 +2,8 @@ package dev.federation.lab.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.Delegation;
@@ -26,7 +26,7 @@ class LateDeleteTest extends ServiceScenario {
         gate = call -> {
             if (call.equals("delete ConfigMap")) {
                 gate = any -> {};
-                throw new MemberException(MemberException.NO_ANSWER, "NoAnswer", "the connection was lost");
+                throw new KubeApiException(KubeApiException.NO_ANSWER, "NoAnswer", "the connection was lost");
             }
         };
         agent.order(
@@ -45,7 +45,7 @@ class LateDeleteTest extends ServiceScenario {
     }
 
     private String uid() {
-        return Trees.uid(member.get(CONFIG_MAP, "default", "c").orElseThrow());
+        return ObjectTrees.uid(member.get(CONFIG_MAP, "default", "c").orElseThrow());
     }
 
     @Test

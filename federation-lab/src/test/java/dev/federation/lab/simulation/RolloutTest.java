@@ -6,10 +6,10 @@ import static dev.federation.api.wire.Delegation.Tenure.RESIZED;
 import static dev.federation.api.wire.Delegation.Tenure.REVISED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
@@ -29,7 +29,7 @@ class RolloutTest extends ServiceScenario {
     void aNewShareIsNotReportedAsAppliedUntilItIs() {
         run(1, NEW, deployment(2, "serve"));
         gate = call -> {
-            throw new MemberException(503, "Unavailable", "try again later");
+            throw new KubeApiException(503, "Unavailable", "try again later");
         };
 
         run(1, RESIZED, deployment(0, "serve"));
@@ -43,7 +43,7 @@ class RolloutTest extends ServiceScenario {
 
         assertThat(progress()).last().matches(Report.Progress::applied);
         assertThat(status().state()).isEqualTo(RunnableStatus.State.AVAILABLE);
-        assertThat(member.list(Query.all(ResourceType.POD))).isEmpty();
+        assertThat(member.list(ListQuery.all(ResourceType.POD))).isEmpty();
     }
 
     @ParameterizedTest
@@ -107,7 +107,7 @@ class RolloutTest extends ServiceScenario {
                 DEPLOYMENT,
                 "default",
                 "web",
-                new Member.Deletion(Trees.uid(web()), null, Member.Propagation.BACKGROUND));
+                new KubeApi.Deletion(ObjectTrees.uid(web()), null, KubeApi.Propagation.BACKGROUND));
 
         run(2, REVISED, deployment(1, "never ready"));
         run(3, REVISED, deployment(1, "serve"));
@@ -122,7 +122,7 @@ class RolloutTest extends ServiceScenario {
         run(2, REVISED, deployment(3, "serve"));
         gate = call -> {
             if (call.equals("create Deployment")) {
-                throw new MemberException(503, "Unavailable", "try again later");
+                throw new KubeApiException(503, "Unavailable", "try again later");
             }
         };
 
@@ -130,7 +130,7 @@ class RolloutTest extends ServiceScenario {
                 DEPLOYMENT,
                 "default",
                 "web",
-                new Member.Deletion(Trees.uid(web()), null, Member.Propagation.BACKGROUND));
+                new KubeApi.Deletion(ObjectTrees.uid(web()), null, KubeApi.Propagation.BACKGROUND));
         time.pass(Duration.ofSeconds(10));
 
         assertThat(progress())

@@ -1,8 +1,8 @@
 package dev.federation.lab.simulation;
 
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
@@ -64,7 +64,7 @@ abstract class ServiceScenario {
     }
 
     static ObjectNode yaml(String text) {
-        return Trees.of(new Yaml().<Map<String, Object>>load(text));
+        return ObjectTrees.of(new Yaml().<Map<String, Object>>load(text));
     }
 
     void run(int revision, Delegation.Tenure tenure, String... documents) {
@@ -78,7 +78,7 @@ abstract class ServiceScenario {
             ObjectRef ref = new ObjectRef(
                     document.path("apiVersion").asString(),
                     document.path("kind").asString(),
-                    Trees.name(document));
+                    ObjectTrees.name(document));
             String digest = UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8))
                     .toString();
             items.add(new Delegation.Item(ref, digest, document, List.of(), List.of(), tenure));
@@ -106,21 +106,21 @@ abstract class ServiceScenario {
         return member.get(DEPLOYMENT, "default", "web").orElseThrow();
     }
 
-    private Member gated() {
-        return (Member) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Member.class}, (proxy, method, args) -> {
-                    Object subject = args == null ? null : args[0] instanceof Query query ? query.type() : args[0];
+    private KubeApi gated() {
+        return (KubeApi) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, args) -> {
+                    Object subject = args == null ? null : args[0] instanceof ListQuery query ? query.type() : args[0];
                     if (subject instanceof ResourceType type) {
                         String call = method.getName() + " " + type.kind();
                         calls.add(call);
                         gate.accept(call);
                     }
                     if (forbidsWatches && method.getName().equals("watch")) {
-                        time.after(Duration.ZERO, () -> ((Member.Watcher) args[1]).broken("cannot watch: forbidden"));
-                        return (Member.Watch) () -> {};
+                        time.after(Duration.ZERO, () -> ((KubeApi.Watcher) args[1]).broken("cannot watch: forbidden"));
+                        return (KubeApi.Watch) () -> {};
                     }
                     if (method.getName().equals("watch")) {
-                        args[1] = lagging((Member.Watcher) args[1]);
+                        args[1] = lagging((KubeApi.Watcher) args[1]);
                     }
                     try {
                         return method.invoke(member, args);
@@ -130,10 +130,10 @@ abstract class ServiceScenario {
                 });
     }
 
-    private Object lagging(Member.Watcher watcher) {
+    private Object lagging(KubeApi.Watcher watcher) {
         return Proxy.newProxyInstance(
                 getClass().getClassLoader(),
-                new Class<?>[] {Member.Watcher.class},
+                new Class<?>[] {KubeApi.Watcher.class},
                 (proxy, method, args) -> watchesLag ? null : method.invoke(watcher, args));
     }
 }

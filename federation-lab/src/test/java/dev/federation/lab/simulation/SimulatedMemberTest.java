@@ -3,11 +3,11 @@ package dev.federation.lab.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.federation.agent.member.LogQuery;
-import dev.federation.agent.member.Member;
-import dev.federation.agent.member.MemberException;
-import dev.federation.agent.member.Query;
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.PodLogQuery;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.lab.kube.Machine;
 import java.nio.charset.StandardCharsets;
@@ -51,10 +51,10 @@ class SimulatedMemberTest {
     @Test
     void aJobRunsItsPodsAsRoomAllows() {
         create(JOB, "completions: 3, parallelism: 3, " + TEMPLATE.formatted("Never", "date"));
-        assertThat(pods()).extracting(Trees::phase).containsExactly("Running", "Running", "Pending");
+        assertThat(pods()).extracting(ObjectTrees::phase).containsExactly("Running", "Running", "Pending");
 
         time.pass(RUN_TIME);
-        assertThat(pods()).extracting(Trees::phase).containsExactly("Succeeded", "Succeeded", "Running");
+        assertThat(pods()).extracting(ObjectTrees::phase).containsExactly("Succeeded", "Succeeded", "Running");
 
         time.pass(RUN_TIME);
         assertThat(stored(JOB).at("/status/conditions/0/type").asString()).isEqualTo("Complete");
@@ -86,9 +86,9 @@ class SimulatedMemberTest {
         create(JOB, TEMPLATE.formatted("Never", "'echo hello; date'"));
         ObjectNode pod = pods().get(0);
         List<String> heard = new ArrayList<>();
-        Member.LogStream log = member.readLog(
-                new LogQuery(Trees.namespace(pod), Trees.name(pod), "main", null, false, true),
-                new Member.LogListener() {
+        KubeApi.LogStream log = member.readLog(
+                new PodLogQuery(ObjectTrees.namespace(pod), ObjectTrees.name(pod), "main", null, false, true),
+                new KubeApi.LogListener() {
                     @Override
                     public void opened() {}
 
@@ -98,7 +98,7 @@ class SimulatedMemberTest {
                     }
 
                     @Override
-                    public void ended(MemberException failure) {
+                    public void ended(KubeApiException failure) {
                         heard.add("ended with " + failure);
                     }
                 });
@@ -121,7 +121,7 @@ class SimulatedMemberTest {
         member.addNode(Machine.named("sim-3"));
         time.pass(Duration.ZERO);
 
-        assertThat(pods()).extracting(Trees::node).containsExactly("sim-1", "sim-1", "sim-3");
+        assertThat(pods()).extracting(ObjectTrees::node).containsExactly("sim-1", "sim-1", "sim-3");
     }
 
     @Test
@@ -144,7 +144,7 @@ class SimulatedMemberTest {
         create(DEPLOYMENT, "replicas: 3, " + TEMPLATE.formatted("Always", "old"));
         List<Long> ready = new ArrayList<>();
         member.observe((object, gone) -> ready.add(pods().stream()
-                .filter(pod -> Trees.ready(pod) && !Trees.terminating(pod))
+                .filter(pod -> ObjectTrees.ready(pod) && !ObjectTrees.terminating(pod))
                 .count()));
 
         member.patch(DEPLOYMENT, "default", "it", yaml("spec: {" + TEMPLATE.formatted("Always", "new") + "}"));
@@ -162,15 +162,15 @@ class SimulatedMemberTest {
         member.addNode(Machine.named("sim-2"));
         time.pass(Duration.ZERO);
 
-        assertThat(pods()).extracting(Trees::node).containsExactly("sim-1", "sim-2");
+        assertThat(pods()).extracting(ObjectTrees::node).containsExactly("sim-1", "sim-2");
     }
 
     @ParameterizedTest
     @CsvSource({"BACKGROUND, 0", "ORPHAN, 1"})
-    void aDeletedControllersPodsGoUnlessTheyAreOrphaned(Member.Propagation propagation, int left) {
+    void aDeletedControllersPodsGoUnlessTheyAreOrphaned(KubeApi.Propagation propagation, int left) {
         create(JOB, TEMPLATE.formatted("Never", "date"));
 
-        member.delete(JOB, "default", "it", new Member.Deletion(Trees.uid(stored(JOB)), null, propagation));
+        member.delete(JOB, "default", "it", new KubeApi.Deletion(ObjectTrees.uid(stored(JOB)), null, propagation));
         time.pass(Duration.ZERO);
 
         assertThat(pods()).hasSize(left);
@@ -183,13 +183,13 @@ class SimulatedMemberTest {
                 "default",
                 yaml("{metadata: {name: it, finalizers: [a/b]}, spec: {containers: [{name: main}]}}"));
         List<String> heard = new ArrayList<>();
-        member.watch(Query.all(ResourceType.POD), recorder(heard));
+        member.watch(ListQuery.all(ResourceType.POD), recorder(heard));
         time.pass(Duration.ZERO);
         member.delete(
                 ResourceType.POD,
                 "default",
                 "it",
-                new Member.Deletion(Trees.uid(pod), null, Member.Propagation.BACKGROUND));
+                new KubeApi.Deletion(ObjectTrees.uid(pod), null, KubeApi.Propagation.BACKGROUND));
         time.pass(Duration.ZERO);
         assertThat(heard).startsWith("listing", "Pending", "listed").endsWith("Running", "Failed");
 
@@ -213,7 +213,7 @@ class SimulatedMemberTest {
                         type,
                         "default",
                         "default",
-                        new Member.Deletion("another", null, Member.Propagation.BACKGROUND)));
+                        new KubeApi.Deletion("another", null, KubeApi.Propagation.BACKGROUND)));
     }
 
     private void create(ResourceType type, String spec) {
@@ -226,22 +226,22 @@ class SimulatedMemberTest {
     }
 
     private List<ObjectNode> pods() {
-        return member.list(Query.all(ResourceType.POD));
+        return member.list(ListQuery.all(ResourceType.POD));
     }
 
     private static void assertRefused(int code, Runnable write) {
         assertThatThrownBy(write::run)
                 .isInstanceOfSatisfying(
-                        MemberException.class,
+                        KubeApiException.class,
                         refusal -> assertThat(refusal.code()).isEqualTo(code));
     }
 
     private static ObjectNode yaml(String text) {
-        return Trees.of(new Yaml().<Map<String, Object>>load(text));
+        return ObjectTrees.of(new Yaml().<Map<String, Object>>load(text));
     }
 
-    private static Member.Watcher recorder(List<String> heard) {
-        return new Member.Watcher() {
+    private static KubeApi.Watcher recorder(List<String> heard) {
+        return new KubeApi.Watcher() {
             @Override
             public void listing() {
                 heard.add("listing");
@@ -254,7 +254,7 @@ class SimulatedMemberTest {
 
             @Override
             public void changed(ObjectNode object) {
-                heard.add(Trees.phase(object));
+                heard.add(ObjectTrees.phase(object));
             }
 
             @Override

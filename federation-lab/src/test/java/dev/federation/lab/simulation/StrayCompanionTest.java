@@ -2,7 +2,7 @@ package dev.federation.lab.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.agent.member.ResourceType;
+import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.Delegation;

@@ -1,10 +1,10 @@
 package dev.federation.lab.simulation;
 
-import dev.federation.agent.Session;
-import dev.federation.agent.delegation.Limits;
+import dev.federation.agent.AgentSession;
+import dev.federation.agent.kube.KubeApi;
 import dev.federation.agent.link.Dialer;
-import dev.federation.agent.loop.Loop;
-import dev.federation.agent.member.Member;
+import dev.federation.agent.loop.AgentLoop;
+import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.Report;
@@ -23,21 +23,21 @@ final class VirtualAgent {
     final List<Report> reports = new ArrayList<>();
 
     private final VirtualTime time;
-    private final Member member;
+    private final KubeApi kubeApi;
     private final Map<AttemptId, ServerMessage> orders = new LinkedHashMap<>();
     private Life life;
     private Dialer.Listener connection;
     private boolean serverIsUp = true;
 
-    VirtualAgent(VirtualTime time, Member member) {
+    VirtualAgent(VirtualTime time, KubeApi kubeApi) {
         this.time = time;
-        this.member = member;
+        this.kubeApi = kubeApi;
     }
 
     void start() {
         life = new Life();
         reports.clear();
-        new Session(life, this::accept, member, Limits.DEFAULT).start();
+        new AgentSession(life, this::accept, kubeApi, AgentLimits.DEFAULT).start();
         time.pass(Duration.ZERO);
     }
 
@@ -97,7 +97,7 @@ final class VirtualAgent {
         }
     }
 
-    private final class Life implements Loop {
+    private final class Life implements AgentLoop {
         private final Random random = new Random(1);
         private boolean over;
 

@@ -1,0 +1,116 @@
+package dev.federation.agent.kube;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The client for one API server, made anew when a file that it was made from has changed. */
+final class ReloadingClient implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReloadingClient.class);
+
+    private final Supplier<Config> source;
+    private final List<Path> files;
+    private volatile Current current;
+    private boolean closed;
+
+    /** The print is that of the files when the client was made. */
+    private record Current(KubernetesClient client, String baseUrl, List<Path> watched, String checksum) {}
+
+    /** The files are those that the source reads; the certificates and keys that it names are watched as well. */
+    ReloadingClient(Supplier<Config> source, List<Path> files) {
+        this.source = source;
+        this.files = files;
+        current = open();
+    }
+
+    HttpClient http() {
+        return current.client().getHttpClient();
+    }
+
+    String baseUrl() {
+        return current.baseUrl();
+    }
+
+    /** Calls that are under way end unanswered. Files that cannot be used, half written perhaps, change nothing. */
+    synchronized void reloadIfChanged() {
+        Current old = current;
+        String print = checksumOf(old.watched());
+        if (closed || print.equals(old.checksum())) {
+            return;
+        }
+        current = new Current(old.client(), old.baseUrl(), old.watched(), print);
+        Current fresh;
+        try {
+            fresh = open();
+        } catch (RuntimeException e) {
+            // The message could quote a key.
+            LOG.warn("The cluster's credentials have changed and cannot be used, so the previous ones stay");
+            return;
+        }
+        if (!fresh.baseUrl().equals(old.baseUrl())) {
+            // It may be another cluster, where the standing orders must not be carried out.
+            LOG.warn("The kubeconfig now names {}; restart the agent to go there", fresh.baseUrl());
+            fresh.client().close();
+            return;
+        }
+        current = fresh;
+        LOG.info("Reloaded the cluster's credentials");
+        old.client().close();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        current.client().close();
+    }
+
+    private Current open() {
+        // Taken before they are read, so that a change in between is seen next time.
+        String ofFiles = checksumOf(files);
+        Config config = source.get();
+        List<Path> named = Stream.of(config.getCaCertFile(), config.getClientCertFile(), config.getClientKeyFile())
+                .filter(Objects::nonNull)
+                .map(Path::of)
+                .toList();
+        String print = ofFiles + checksumOf(named);
+        // No retries, which could repeat a create. No HTTP/2, where one dead connection would hang every call.
+        KubernetesClient client = new KubernetesClientBuilder()
+                .withConfig(new ConfigBuilder(config)
+                        .withRequestRetryBackoffLimit(0)
+                        .withHttp2Disable(true)
+                        .withUserAgent("federation-agent")
+                        .build())
+                .build();
+        return new Current(
+                client,
+                config.getMasterUrl().replaceAll("/+$", ""),
+                Stream.concat(files.stream(), named.stream()).toList(),
+                print);
+    }
+
+    private static String checksumOf(List<Path> files) {
+        StringBuilder print = new StringBuilder();
+        for (Path file : files) {
+            try {
+                CRC32 sum = new CRC32();
+                sum.update(Files.readAllBytes(file));
+                print.append(sum.getValue()).append(' ');
+            } catch (IOException e) {
+                print.append("unreadable ");
+            }
+        }
+        return print.toString();
+    }
+}

@@ -1,5 +1,0 @@
-/** Reads the logs of an attempt's containers, only as fast as the server stores them. It all belongs to the loop. */
-@NullMarked
-package dev.federation.agent.log;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,249 @@
+package dev.federation.agent.reconcile;
+
+import dev.federation.agent.cache.ClusterCache;
+import dev.federation.agent.cache.CompanionWatches;
+import dev.federation.agent.cache.ObservedObject;
+import dev.federation.agent.cache.WarningEvent;
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.link.Outbox;
+import dev.federation.agent.loop.AgentLoop;
+import dev.federation.agent.reconcile.remove.MarkedObjectLister;
+import dev.federation.agent.reconcile.remove.StrayRemover;
+import dev.federation.agent.reconcile.reserve.StandInReservation;
+import dev.federation.agent.reconcile.reserve.StandInReservations;
+import dev.federation.agent.reconcile.shared.AttemptMemory;
+import dev.federation.agent.reconcile.shared.AttemptOrder;
+import dev.federation.agent.reconcile.shared.CompanionRegistry;
+import dev.federation.agent.reconcile.shared.MemberCluster;
+import dev.federation.agent.reconcile.shared.ReconcileContext;
+import dev.federation.agent.reconcile.shared.ResourceCatalog;
+import dev.federation.agent.reconcile.shared.WorkerPool;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Fact;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.api.wire.ServerMessage;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The attempts that one federation has ordered in this cluster, and the inventory that they are judged by. */
+public final class ClusterReconciler implements AutoCloseable {
+    private final ReconcileContext context;
+    private final StandInReservations reservations;
+    private final FinalizerRemover finalizers;
+    private final Runnable problemChanged;
+    private final Map<AttemptId, AttemptReconciler> attempts = new LinkedHashMap<>();
+    private final Set<AttemptId> notRestated = new HashSet<>();
+    private boolean ordersComplete;
+
+    /** Until the first orders are complete: by when the writes of the agent's previous process have landed. */
+    private @Nullable Instant previousWritesEnd;
+
+    /** The callbacks are for changes of the inventory's {@link ClusterCache#problem()}, and for each repair. */
+    public ClusterReconciler(
+            AgentLoop loop,
+            KubeApi kubeApi,
+            String federationId,
+            Supplier<ResourceCatalog> catalog,
+            Outbox outbox,
+            Runnable problemChanged,
+            Runnable putBack) {
+        MemberCluster cluster = new MemberCluster(
+                kubeApi,
+                federationId,
+                catalog,
+                new CompanionRegistry(),
+                ConcurrentHashMap.newKeySet(),
+                ConcurrentHashMap.newKeySet(),
+                loop::now);
+        WorkerPool workers = new WorkerPool(loop);
+        ClusterCache cache = new ClusterCache(loop, federationId, new Changes());
+        this.reservations = new StandInReservations(
+                id -> new StandInReservation(id, loop, workers, cluster, cache, () -> reviewSoon(id)));
+        this.context = new ReconcileContext(
+                loop,
+                workers,
+                cluster,
+                cache,
+                outbox,
+                new AtomicBoolean(),
+                new CompanionWatches(loop, kubeApi, federationId),
+                putBack);
+        this.finalizers = new FinalizerRemover(loop, workers, cluster);
+        this.problemChanged = problemChanged;
+        this.previousWritesEnd = loop.now().plus(KubeApi.CALL_TIMEOUT);
+    }
+
+    public String federationId() {
+        return context.cluster().federationId();
+    }
+
+    public ClusterCache cache() {
+        return context.cache();
+    }
+
+    public int count() {
+        return attempts.size();
+    }
+
+    public void receive(ServerMessage message) {
+        AttemptOrder.of(message).ifPresent(order -> {
+            AttemptId id = order.delegation().attempt();
+            notRestated.remove(id);
+            reservations.orderReceived(order);
+            attempts.computeIfAbsent(id, unused -> newReconciler(id, order)).receive(order);
+            noteIfWithoutOrder(id);
+            releaseFinalizers(id);
+        });
+        if (message instanceof ServerMessage.Stored stored) {
+            find(stored.attempt()).ifPresent(attempt -> attempt.stored(stored.created()));
+            releaseFinalizers(stored.attempt());
+        } else if (message instanceof ServerMessage.Forget forget) {
+            forget(forget.attempt());
+        } else if (message instanceof ServerMessage.OrdersComplete) {
+            notRestated.forEach(this::forget);
+            notRestated.clear();
+            ordersComplete = true;
+            previousWritesEnd = null;
+            streamChanged();
+        }
+    }
+
+    public void survey(Request.Survey request, Consumer<Reply> asker) {
+        answer(() -> MarkedObjectLister.of(context.cluster(), request), asker);
+    }
+
+    public void removeStrays(Request.RemoveStrays request, Consumer<Reply> asker) {
+        if (!context.inSync().get()) {
+            asker.accept(new Reply.Unavailable("its agent is not in sync yet"));
+            return;
+        }
+        StrayRemover removal = new StrayRemover(context.cluster(), Set.copyOf(attempts.keySet()));
+        answer(() -> removal.run(request), asker);
+    }
+
+    private void answer(Supplier<Reply> work, Consumer<Reply> asker) {
+        context.workers()
+                .run(
+                        () -> {
+                            Reply reply = work.get();
+                            return () -> asker.accept(reply);
+                        },
+                        e -> asker.accept(new Reply.Unavailable(String.valueOf(e.getMessage()))));
+    }
+
+    /** The orders are in doubt until the server has stated them again. Nothing in the cluster is touched for that. */
+    public void disconnected() {
+        ordersComplete = false;
+        notRestated.addAll(attempts.keySet());
+        streamChanged();
+    }
+
+    /** To be called when the outbox has opened or closed. */
+    public void streamChanged() {
+        boolean acting = ordersComplete && context.outbox().isOpen();
+        if (!context.inSync().getAndSet(acting) && acting) {
+            attempts.values().forEach(AttemptReconciler::resume);
+        }
+    }
+
+    @Override
+    public void close() {
+        context.inSync().set(false);
+        cache().close();
+        context.companionWatches().close();
+    }
+
+    /** The previous process can have acted only on an attempt that the server knew before this one connected. */
+    private AttemptReconciler newReconciler(AttemptId id, AttemptOrder order) {
+        AttemptMemory memory = new AttemptMemory();
+        Instant deadline = previousWritesEnd;
+        if (deadline != null && order.verb() != AttemptOrder.Verb.RESERVE) {
+            AttemptOrder.allObjects(order.delegation()).forEach(ref -> memory.preRestartCreates.put(ref, deadline));
+        }
+        return new AttemptReconciler(id, context, reservations, memory);
+    }
+
+    private Optional<AttemptReconciler> find(AttemptId id) {
+        return Optional.ofNullable(attempts.get(id));
+    }
+
+    private void forget(AttemptId id) {
+        Optional.ofNullable(attempts.remove(id)).ifPresent(AttemptReconciler::forget);
+        noteIfWithoutOrder(id);
+        reservations.find(id).ifPresent(StandInReservation::reviewSoon);
+        reservations.dropIfEmpty(id);
+    }
+
+    private void noteIfWithoutOrder(AttemptId id) {
+        context.cluster()
+                .companions()
+                .withoutOrder()
+                .set(id, !attempts.containsKey(id) && !cache().objectsOf(id).isEmpty());
+    }
+
+    private void reviewSoon(AttemptId id) {
+        find(id).ifPresent(AttemptReconciler::reviewSoon);
+    }
+
+    private void changed(AttemptId id, ObservedObject object) {
+        noteIfWithoutOrder(id);
+        reservations.changed(id, object);
+        if (!attempts.containsKey(id)) {
+            reservations.dropIfEmpty(id);
+        }
+    }
+
+    private Set<String> stored(AttemptId id) {
+        return find(id).map(AttemptReconciler::stored).orElse(Set.of());
+    }
+
+    private void releaseFinalizers(AttemptId id) {
+        cache().objectsOf(id).forEach(object -> finalizers.objectChanged(object, stored(id)));
+    }
+
+    private final class Changes implements ClusterCache.Listener {
+        @Override
+        public void factChanged(Fact.Key key, @Nullable Fact fact) {
+            context.outbox().put(key, fact);
+        }
+
+        @Override
+        public void objectChanged(AttemptId id, ObservedObject object) {
+            changed(id, object);
+            find(id).ifPresent(attempt -> attempt.objectChanged(object));
+            finalizers.objectChanged(object, stored(id));
+        }
+
+        @Override
+        public void objectDeleted(AttemptId id, ObservedObject object) {
+            changed(id, object);
+            find(id).ifPresent(attempt -> attempt.objectDeleted(object));
+            finalizers.objectDeleted(object);
+        }
+
+        @Override
+        public void warningReceived(WarningEvent warning) {
+            Stream.concat(
+                            cache().attemptOf(warning.objectUid()).stream(),
+                            context.cluster().companions().users(warning.namespace(), warning.object()).stream())
+                    .forEach(ClusterReconciler.this::reviewSoon);
+        }
+
+        @Override
+        public void problemChanged() {
+            reservations.reviewAll();
+            problemChanged.run();
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.federation.agent.reconcile.remove;
+
+import dev.federation.agent.cache.ObservedMetadata;
+import dev.federation.agent.cache.ObservedStandIn;
+import dev.federation.agent.cache.PodOrigin;
+import dev.federation.agent.document.RetentionAnnotations;
+import dev.federation.agent.kube.KubeApiException;
+import dev.federation.agent.kube.ListQuery;
+import dev.federation.agent.kube.ResourceType;
+import dev.federation.agent.reconcile.shared.MemberCluster;
+import dev.federation.agent.reconcile.shared.ResourceCatalog;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.Marks;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.MarkedObject;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads the federation's objects in the cluster, whoever's they are. It blocks, and changes nothing. */
+public final class MarkedObjectLister {
+    private static final int FORBIDDEN = 403;
+
+    private final MemberCluster cluster;
+    private final ResourceCatalog catalog;
+    private final Map<String, MarkedObject> byUid = new LinkedHashMap<>();
+    private final Set<String> unlistedKinds = new TreeSet<>();
+
+    private MarkedObjectLister(MemberCluster cluster) {
+        this.cluster = cluster;
+        this.catalog = cluster.catalog().get();
+    }
+
+    public static Reply of(MemberCluster cluster, Request.Survey request) {
+        return new MarkedObjectLister(cluster).survey(request);
+    }
+
+    /**
+     * Empty for what a controller owns, for a stand-in, which releases itself, for what is going already, for someone's
+     * copy of a pod, and for a runnable that its workload has left in the cluster at its user's wish.
+     */
+    static Optional<MarkedObject> marked(MemberCluster cluster, ResourceType type, ObjectNode object) {
+        ObservedMetadata found = ObservedMetadata.of(object);
+        AttemptId attempt = found.attempt();
+        boolean pod = type.equals(ResourceType.POD);
+        if (attempt == null
+                || !found.federation().equals(cluster.federationId())
+                || !found.controllerUid().isEmpty()
+                || found.terminating()
+                || RetentionAnnotations.isReleased(object)
+                || (pod ? !isOurRealPod(object) : found.digest().isEmpty())) {
+            return Optional.empty();
+        }
+        ObjectRef ref = new ObjectRef(type.apiVersion(), type.kind(), found.name());
+        return Optional.of(new MarkedObject(
+                found.namespace(),
+                ref,
+                found.uid(),
+                attempt,
+                found.digest(),
+                RetentionAnnotations.asksToBeKept(object)));
+    }
+
+    private static boolean isOurRealPod(ObjectNode pod) {
+        return pod.at("/metadata/annotations").has(Marks.RUNNABLE)
+                && !ObservedStandIn.isStandIn(pod)
+                && !PodOrigin.isCopy(pod);
+    }
+
+    private Reply survey(Request.Survey request) {
+        // Runnables are watched in every namespace whatever the limits say, so their absence is a fact.
+        Stream.of(RunnableKind.values()).forEach(kind -> list(ResourceType.of(kind), ""));
+        catalog.allowedCompanionTypes().forEach(this::listCompanions);
+        request.named()
+                .forEach((namespace, refs) -> refs.stream()
+                        .filter(ref -> unlistedKinds.contains(ref.groupKind()) && catalog.allows(namespace, ref))
+                        .forEach(ref -> read(namespace, ref)));
+        if (byUid.size() > Reply.Surveyed.MAX_OBJECTS) {
+            return new Reply.Unavailable("it has " + byUid.size() + " of this federation's objects, and a survey takes "
+                    + Reply.Surveyed.MAX_OBJECTS);
+        }
+        return new Reply.Surveyed(List.copyOf(byUid.values()), List.copyOf(unlistedKinds));
+    }
+
+    private void listCompanions(ResourceType type) {
+        for (String namespace :
+                catalog.spansNamespaces() ? List.of("") : catalog.fact().allowedNamespaces()) {
+            if (!permitted(() -> list(type, namespace))) {
+                unlistedKinds.add(new ObjectRef(type.apiVersion(), type.kind(), "").groupKind());
+            }
+        }
+    }
+
+    private void list(ResourceType type, String namespace) {
+        cluster.kubeApi()
+                .list(new ListQuery(type, namespace, Map.of(Marks.FEDERATION, cluster.federationId()), Map.of()))
+                .forEach(object -> add(type, object));
+    }
+
+    private void read(String namespace, ObjectRef ref) {
+        catalog.find(ref)
+                .ifPresent(type -> permitted(() ->
+                        cluster.kubeApi().get(type, namespace, ref.name()).ifPresent(object -> add(type, object))));
+    }
+
+    private void add(ResourceType type, ObjectNode object) {
+        marked(cluster, type, object).ifPresent(found -> byUid.put(found.uid(), found));
+    }
+
+    private static boolean permitted(Runnable read) {
+        try {
+            read.run();
+            return true;
+        } catch (KubeApiException e) {
+            if (e.code() != FORBIDDEN) {
+                throw e;
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.federation.agent.reconcile.remove;
+
+import dev.federation.agent.cache.ObservedMetadata;
+import dev.federation.agent.kube.ResourceType;
+import dev.federation.agent.reconcile.shared.MemberCluster;
+import dev.federation.agent.reconcile.shared.ResourceCatalog;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.MarkedObject;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Deletes the strays that an order names. Each is judged afresh, since work may have come for it meanwhile. */
+public final class StrayRemover {
+    /** It lists no companion, so one is removed only while no attempt at all does. */
+    private static final AttemptId NOBODY = new AttemptId(new UUID(0, 0), 0);
+
+    private final MemberCluster cluster;
+    private final Set<AttemptId> ordered;
+
+    /** The attempts are those under an order, whose runnables are not strays. */
+    public StrayRemover(MemberCluster cluster, Set<AttemptId> ordered) {
+        this.cluster = cluster;
+        this.ordered = ordered;
+    }
+
+    /** It blocks, and stops at the first that has to stay. */
+    public Reply run(Request.RemoveStrays request) {
+        for (MarkedObject stray : request.objects()) {
+            Optional<String> objection = remove(stray);
+            if (objection.isPresent()) {
+                return new Reply.StraysRemoved(stray.ref() + " in " + stray.namespace() + " " + objection.get());
+            }
+        }
+        return new Reply.StraysRemoved(null);
+    }
+
+    private Optional<String> remove(MarkedObject stray) {
+        ResourceCatalog catalog = cluster.catalog().get();
+        ObjectRef ref = stray.ref();
+        Optional<ResourceType> type = catalog.find(ref);
+        if (stray.isClaim() || type.isEmpty() || !catalog.allows(stray.namespace(), ref)) {
+            return Optional.of("is not for this cluster's agent to delete");
+        }
+        Optional<ObjectNode> live = cluster.kubeApi()
+                .get(type.get(), stray.namespace(), ref.name())
+                .filter(object ->
+                        MarkedObjectLister.marked(cluster, type.get(), object).equals(Optional.of(stray)));
+        if (live.isEmpty()) {
+            return Optional.empty();
+        }
+        ObservedMetadata found = ObservedMetadata.of(live.get());
+        Runnable delete = type.get().equals(ResourceType.of(RunnableKind.STATEFUL_SET))
+                ? () -> StatefulSetRemover.deleteKeepingClaimsNow(cluster, live.get())
+                : () -> cluster.delete(type.get(), found);
+        if (!stray.isRunnable()) {
+            return !cluster.companions().isUsedByItsWriter(ref, found)
+                            && cluster.companions().changeIfUnshared(NOBODY, stray.namespace(), ref, delete)
+                    ? Optional.empty()
+                    : Optional.of("is used by a workload");
+        }
+        if (ordered.contains(stray.attempt()) && !stray.digest().isEmpty()) {
+            return Optional.of("belongs to a workload");
+        }
+        delete.run();
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.federation.agent.reconcile.shared;
+
+import dev.federation.api.wire.ServerMessage;
+
+/** Why the objects go. */
+public enum RemovalReason {
+    /** A revision no longer has them. */
+    DROPPED,
+    DELETED,
+    STOPPED,
+    MOVED,
+    WITHDRAWN;
+
+    static RemovalReason of(ServerMessage.Remove.Cause cause) {
+        return switch (cause) {
+            case DELETED -> DELETED;
+            case STOPPED -> STOPPED;
+            case MOVED -> MOVED;
+        };
+    }
+
+    /** Whether the user is done with the objects, so that Helm's resource policy holds. */
+    public boolean isFinal() {
+        return this == DROPPED || this == DELETED;
+    }
+
+    public boolean letsRunsEnd() {
+        return this == DROPPED || this == MOVED;
+    }
+}

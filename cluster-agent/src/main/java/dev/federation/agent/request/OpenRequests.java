@@ -1,0 +1,109 @@
+package dev.federation.agent.request;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.agent.kube.KubeApi;
+import dev.federation.agent.logs.AttemptLogReader;
+import dev.federation.agent.logs.LogReaderFactory;
+import dev.federation.agent.loop.AgentLoop;
+import dev.federation.agent.reconcile.ClusterReconciler;
+import dev.federation.api.wire.Protocol;
+import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.Request;
+import dev.federation.api.wire.ServerMessage;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The requests that are open on this connection. It belongs to the loop. */
+public final class OpenRequests implements AutoCloseable {
+    private final BiConsumer<Long, Reply> replies;
+    private final Supplier<ClusterReconciler> attempts;
+    private final KeptnWatches keptn;
+    private final LogReaderFactory logReaders;
+    private final Map<Long, AttemptLogReader> logs = new HashMap<>();
+    /** What stops each. */
+    private final Map<Long, Runnable> open = new HashMap<>();
+
+    private int connection;
+
+    public OpenRequests(
+            AgentLoop loop,
+            KubeApi kubeApi,
+            Predicate<String> allowedNamespace,
+            Supplier<ClusterReconciler> attempts,
+            BiConsumer<Long, Reply> replies) {
+        this.replies = replies;
+        this.attempts = attempts;
+        this.keptn = new KeptnWatches(loop, kubeApi, allowedNamespace);
+        this.logReaders = new LogReaderFactory(
+                loop, kubeApi, allowedNamespace, () -> attempts.get().cache());
+    }
+
+    public void receive(ServerMessage message) {
+        if (message instanceof ServerMessage.Ask ask) {
+            cancel(ask.id());
+            start(ask.id(), ask.request());
+        } else if (message instanceof ServerMessage.Cancel cancel) {
+            cancel(cancel.id());
+        } else if (message instanceof ServerMessage.More more) {
+            Optional.ofNullable(logs.get(more.id())).ifPresent(AttemptLogReader::more);
+        } else if (message instanceof ServerMessage.Conclude conclude) {
+            Optional.ofNullable(logs.get(conclude.id())).ifPresent(AttemptLogReader::conclude);
+        }
+    }
+
+    public void discovered(KubeApi.Discovery discovery) {
+        keptn.discovered(discovery);
+    }
+
+    /** Ends every request. The next connection brings those that are still wanted. */
+    @Override
+    public void close() {
+        keptn.close();
+        logs.values().forEach(AttemptLogReader::close);
+        logs.clear();
+        open.clear();
+        connection++;
+    }
+
+    private void start(long id, Request request) {
+        Consumer<Reply> asker = reply -> replies.accept(id, reply);
+        if (open.size() >= Protocol.MAX_OPEN_REQUESTS) {
+            asker.accept(new Reply.Unavailable("its agent has " + open.size() + " requests open already"));
+        } else if (request instanceof Request.WatchKeptn watch) {
+            open.put(id, keptn.follow(watch, asker));
+        } else if (request instanceof Request.FollowLogs follow) {
+            logs.put(id, logReaders.follow(follow, asker));
+            open.put(id, () -> requireNonNull(logs.remove(id)).close());
+        } else if (request instanceof Request.Survey survey) {
+            attempts.get().survey(survey, whileOpen(id, asker));
+        } else if (request instanceof Request.RemoveStrays strays) {
+            attempts.get().removeStrays(strays, whileOpen(id, asker));
+        }
+    }
+
+    /** For work that cannot be stopped. Its reply must not pass for that to a later request with the same id. */
+    private Consumer<Reply> whileOpen(long id, Consumer<Reply> asker) {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        open.put(id, () -> cancelled.set(true));
+        int askedOn = connection;
+        return reply -> {
+            if (askedOn == connection && !cancelled.get()) {
+                asker.accept(reply);
+            }
+        };
+    }
+
+    private void cancel(long id) {
+        Runnable stop = open.remove(id);
+        if (stop != null) {
+            stop.run();
+        }
+    }
+}
