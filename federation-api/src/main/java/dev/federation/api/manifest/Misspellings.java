@@ -10,8 +10,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Refuses a field that is one of the {@link PlacingFields} misspelt or out of place. A member would drop it in silence,
- * and the pods would run where they should not. Any other unknown field may be a newer one, and passes.
+ * Rejects a misspelled or misplaced field, by comparing it with the {@link PlacingFields}.
+ *
+ * <p>A member's API server would drop such a field silently, and the pods would run where they should not. Any other
+ * unknown field passes, because a newer Kubernetes may have it.
  */
 final class Misspellings {
     private static final Pattern SEPARATORS = Pattern.compile("[-_\\s\\p{Z}\\p{Cf}]");

@@ -14,8 +14,9 @@ public sealed interface Request {
     record WatchKeptn(String namespace, String name) implements Request {}
 
     /**
-     * Reads the logs of an attempt's pods, present and to come. {@link Reply.Logs} answers: once, and again after each
-     * {@link ServerMessage.More}.
+     * Reads the logs of an attempt's present and future pods.
+     *
+     * <p>The agent sends one {@link Reply.Logs} at once, and one more after each {@link ServerMessage.More}.
      *
      * @param positions how far the server has stored them
      * @param ran the ids of the attempt's Pods and Jobs that are known to have run, and so should have a log
