@@ -10,7 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** What {@link Duplication} and {@link Division} have in common: which clusters count, and in which order. */
+/** The rules that duplicated and divided bundles share: which clusters count, and in which order. */
 final class Spreading {
     private Spreading() {}
 

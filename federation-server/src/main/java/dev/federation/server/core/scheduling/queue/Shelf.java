@@ -24,8 +24,9 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parked lines that differ only in size, as far as a {@link Glance} or a quota can tell. A change wakes the shelf
- * rather than its lines. It then takes its turn in the place of each that may fit now, and hands that one out.
+ * Unschedulable classes that differ only in size, as far as a capacity precheck or a quota can tell. A change activates
+ * the group rather than each class. The group then searches for the first class that may fit now, takes that class's
+ * position in the active queue, and releases the class when its turn comes.
  */
 final class Shelf implements Turn {
 

@@ -49,7 +49,11 @@ public final class WorkQueue {
 
     /** Decides, and takes the outcomes. It may offer, withdraw and wake while it takes one. */
     public interface Listener {
-        /** Among the clusters that are not already known to reject the ticket. It may throw {@link Effort.Paused}. */
+        /**
+         * Decides among the clusters that are not already known to reject the workload.
+         *
+         * <p>It may throw {@link Effort.Paused}.
+         */
         Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, Effort effort);
 
         /** The ticket has left the queue. Its room must be in the ledger when this returns. */

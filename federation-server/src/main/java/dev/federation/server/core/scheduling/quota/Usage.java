@@ -12,8 +12,8 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
- * What one namespace uses. Each runnable counts with the larger of its {@link Charge} and its pods that are bound, so a
- * pod counts from the decision until it is gone, even if its workload has gone before it.
+ * What one namespace uses. Each runnable counts with the larger of its quota charge and its bound pods. So a pod counts
+ * from the decision until the pod is gone, even if its workload is deleted first.
  */
 public final class Usage {
     private final Map<PodFact.Owner, Owned> runnables = new HashMap<>();
