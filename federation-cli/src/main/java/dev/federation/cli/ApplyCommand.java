@@ -49,7 +49,7 @@ final class ApplyCommand extends ServerCommand {
     @Override
     int run(FederationClient client, PrintWriter out, PrintWriter err) {
         ManifestFiles files = manifest.read(fedctl().stdin, err);
-        if (files.setsTheFleetUp()) {
+        if (files.isSetup()) {
             return setUp(client, files, out, err);
         }
         if (dryRun) {

@@ -11,7 +11,7 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;

@@ -8,7 +8,7 @@ import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Json;
 import dev.federation.api.label.Requirement;
-import dev.federation.api.policy.NewNamespace;
+import dev.federation.api.model.policy.NewNamespace;
 import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Map;

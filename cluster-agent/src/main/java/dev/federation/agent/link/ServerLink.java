@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.agent.loop.AgentLoop;
 import dev.federation.agent.loop.Backoff;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -82,7 +82,7 @@ public final class ServerLink implements AutoCloseable {
     }
 
     /** Answers a request of this connection. It replaces a reply to that request that is still waiting. */
-    public void reply(long id, Reply reply) {
+    public void reply(long id, AgentReply reply) {
         if (connection != null && !connection.ended) {
             connection.replies.put(id, reply);
             flushSoon();
@@ -119,7 +119,7 @@ public final class ServerLink implements AutoCloseable {
 
     /** One connection. Once it has ended, nothing that it hears has any effect. */
     private final class Connection implements Dialer.Listener {
-        private final Map<Long, Reply> replies = new LinkedHashMap<>();
+        private final Map<Long, AgentReply> replies = new LinkedHashMap<>();
         private Dialer.@Nullable Socket socket;
         private boolean welcomed;
         private boolean ended;

@@ -6,7 +6,7 @@ import dev.federation.api.json.Json;
 import dev.federation.api.net.Certificates;
 import dev.federation.api.net.HttpProxy;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.api.wire.Frames;
+import dev.federation.api.wire.MessageReader;
 import dev.federation.api.wire.Protocol;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
@@ -90,7 +90,7 @@ public final class WebSocketDialer implements Dialer {
         return in.aggregateFrames(Protocol.MAX_MESSAGE_BYTES)
                 .receiveFrames()
                 .ofType(TextWebSocketFrame.class)
-                .doOnNext(frame -> listener.received(Frames.fromServer(frame.text())))
+                .doOnNext(frame -> listener.received(MessageReader.fromServer(frame.text())))
                 .then();
     }
 
@@ -101,7 +101,7 @@ public final class WebSocketDialer implements Dialer {
                     ? "the server refused the token (HTTP " + code + "); it must be a live agent token"
                     : address + " answered HTTP " + code;
         }
-        if (error instanceof Frames.Unreadable) {
+        if (error instanceof MessageReader.Unreadable) {
             return String.valueOf(error.getMessage());
         }
         return "cannot reach " + address + (proxy == null ? "" : " through the proxy " + proxy) + ": "

@@ -8,9 +8,9 @@ import dev.federation.agent.cache.ObservedObject;
 import dev.federation.agent.cache.ObservedPod;
 import dev.federation.agent.loop.AgentLoop;
 import dev.federation.agent.loop.CoalescedTask;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one {@link Request.FollowLogs}, with one reply on its way at a time. */
+/** Answers one {@link AgentRequest.FollowLogs}, with one reply on its way at a time. */
 public final class AttemptLogReader implements AutoCloseable {
     /** How long a container may run on once the work is over. A pod's default grace period is 30 s. */
     static final Duration GRACE_AFTER_END = Duration.ofSeconds(35);
@@ -37,7 +37,7 @@ public final class AttemptLogReader implements AutoCloseable {
 
     private final AgentLoop loop;
     private final ClusterCache cache;
-    private final Consumer<Reply> asker;
+    private final Consumer<AgentReply> asker;
     private final CoalescedTask reviews;
     private final ContainerLogReader.Context context;
     /** By pod UID and container name: the stored positions of containers that have not been seen yet. */
@@ -54,8 +54,8 @@ public final class AttemptLogReader implements AutoCloseable {
     private final Set<String> storedPods = new HashSet<>();
 
     private Runnable stopObserving = () -> {};
-    private Reply.Logs.Progress progress = Reply.Logs.Progress.BEHIND;
-    private Reply.Logs.Progress lastSentProgress = Reply.Logs.Progress.BEHIND;
+    private AgentReply.Logs.Progress progress = AgentReply.Logs.Progress.BEHIND;
+    private AgentReply.Logs.Progress lastSentProgress = AgentReply.Logs.Progress.BEHIND;
     private @Nullable Instant cutOffAt;
 
     private boolean mayReply = true;
@@ -63,7 +63,7 @@ public final class AttemptLogReader implements AutoCloseable {
     private boolean closed;
 
     AttemptLogReader(
-            AgentLoop loop, ClusterCache cache, String namespace, LogReaderFactory source, Consumer<Reply> asker) {
+            AgentLoop loop, ClusterCache cache, String namespace, LogReaderFactory source, Consumer<AgentReply> asker) {
         this.loop = loop;
         this.cache = cache;
         this.asker = asker;
@@ -80,7 +80,7 @@ public final class AttemptLogReader implements AutoCloseable {
         this.missedPods = new MissedPodDetector(context.batch());
     }
 
-    void start(Request.FollowLogs request) {
+    void start(AgentRequest.FollowLogs request) {
         request.positions().forEach(this::resume);
         missedPods.expect(request.ran());
         long unread = cache.takeUnobservedPods(request.attempt()).stream()
@@ -210,7 +210,7 @@ public final class AttemptLogReader implements AutoCloseable {
             asker.accept(context.batch().take(progress));
         }
         if (!active.isEmpty() || missedPods.isWaiting() || cache.problem() != null) {
-            reviews.at(loop.now().plus(progress == Reply.Logs.Progress.BEHIND ? BUSY_TICK : IDLE_TICK));
+            reviews.at(loop.now().plus(progress == AgentReply.Logs.Progress.BEHIND ? BUSY_TICK : IDLE_TICK));
         }
     }
 
@@ -248,15 +248,15 @@ public final class AttemptLogReader implements AutoCloseable {
         active.removeIf(ContainerLogReader::isDrained);
     }
 
-    private Reply.Logs.Progress progress() {
+    private AgentReply.Logs.Progress progress() {
         if (missedPods.isWaiting()) {
-            return Reply.Logs.Progress.BEHIND;
+            return AgentReply.Logs.Progress.BEHIND;
         }
         if (cutOffAt != null && active.isEmpty()) {
-            return Reply.Logs.Progress.COMPLETE;
+            return AgentReply.Logs.Progress.COMPLETE;
         }
         return active.stream().allMatch(ContainerLogReader::isCaughtUp)
-                ? Reply.Logs.Progress.CAUGHT_UP
-                : Reply.Logs.Progress.BEHIND;
+                ? AgentReply.Logs.Progress.CAUGHT_UP
+                : AgentReply.Logs.Progress.BEHIND;
     }
 }

@@ -1,8 +1,8 @@
 package dev.federation.agent.logs;
 
+import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.LogText;
-import dev.federation.api.wire.Reply;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -61,11 +61,11 @@ final class LogBatch {
         return positions.isEmpty() && texts.isEmpty();
     }
 
-    Reply.Logs take(Reply.Logs.Progress progress) {
+    AgentReply.Logs take(AgentReply.Logs.Progress progress) {
         List<LogText> all = new ArrayList<>();
         texts.forEach((source, lines) ->
                 all.add(new LogText(source.pod(), source.container(), ByteBuffer.wrap(lines.toByteArray()))));
-        Reply.Logs reply = new Reply.Logs(all, List.copyOf(positions.values()), progress);
+        AgentReply.Logs reply = new AgentReply.Logs(all, List.copyOf(positions.values()), progress);
         texts.clear();
         positions.clear();
         bytes = 0;

@@ -5,8 +5,8 @@ import dev.federation.agent.kube.KubeApi;
 import dev.federation.agent.kube.KubeApiException;
 import dev.federation.agent.kube.PodLogQuery;
 import dev.federation.agent.loop.AgentLoop;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -33,7 +33,7 @@ public final class LogReaderFactory {
     }
 
     /** Reads only the pods that bear this federation's marks for the attempt. */
-    public AttemptLogReader follow(Request.FollowLogs request, Consumer<Reply> asker) {
+    public AttemptLogReader follow(AgentRequest.FollowLogs request, Consumer<AgentReply> asker) {
         AttemptLogReader logs = new AttemptLogReader(loop, inventory.get(), request.namespace(), this, asker);
         logs.start(request);
         return logs;

@@ -20,8 +20,8 @@ import dev.federation.agent.reconcile.shared.ResourceCatalog;
 import dev.federation.agent.reconcile.shared.WorkerPool;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Fact;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Instant;
 import java.util.HashSet;
@@ -119,27 +119,27 @@ public final class ClusterReconciler implements AutoCloseable {
         }
     }
 
-    public void survey(Request.Survey request, Consumer<Reply> asker) {
+    public void survey(AgentRequest.Survey request, Consumer<AgentReply> asker) {
         answer(() -> MarkedObjectLister.of(context.cluster(), request), asker);
     }
 
-    public void removeStrays(Request.RemoveStrays request, Consumer<Reply> asker) {
+    public void removeStrays(AgentRequest.RemoveStrays request, Consumer<AgentReply> asker) {
         if (!context.inSync().get()) {
-            asker.accept(new Reply.Unavailable("its agent is not in sync yet"));
+            asker.accept(new AgentReply.Unavailable("its agent is not in sync yet"));
             return;
         }
         StrayRemover removal = new StrayRemover(context.cluster(), Set.copyOf(attempts.keySet()));
         answer(() -> removal.run(request), asker);
     }
 
-    private void answer(Supplier<Reply> work, Consumer<Reply> asker) {
+    private void answer(Supplier<AgentReply> work, Consumer<AgentReply> asker) {
         context.workers()
                 .run(
                         () -> {
-                            Reply reply = work.get();
+                            AgentReply reply = work.get();
                             return () -> asker.accept(reply);
                         },
-                        e -> asker.accept(new Reply.Unavailable(String.valueOf(e.getMessage()))));
+                        e -> asker.accept(new AgentReply.Unavailable(String.valueOf(e.getMessage()))));
     }
 
     /** The orders are in doubt until the server has stated them again. Nothing in the cluster is touched for that. */

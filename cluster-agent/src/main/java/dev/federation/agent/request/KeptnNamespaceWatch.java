@@ -7,7 +7,7 @@ import dev.federation.agent.kube.KubeApi;
 import dev.federation.agent.kube.ListQuery;
 import dev.federation.agent.kube.ResourceType;
 import dev.federation.agent.loop.AgentLoop;
-import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.AgentReply;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ final class KeptnNamespaceWatch {
     private final AgentLoop loop;
     private final KubeApi kubeApi;
     private final String namespace;
-    private final Map<String, List<Consumer<Reply>>> askers = new HashMap<>();
+    private final Map<String, List<Consumer<AgentReply>>> askers = new HashMap<>();
     private Map<String, KeptnVersion> versions = new HashMap<>();
 
     /** The versions whose owners are still to be read. One is read at a time. */
@@ -48,12 +48,12 @@ final class KeptnNamespaceWatch {
         this.namespace = namespace;
     }
 
-    void add(String name, Consumer<Reply> asker) {
+    void add(String name, Consumer<AgentReply> asker) {
         askers.computeIfAbsent(name, unused -> new ArrayList<>()).add(asker);
         reply(name, List.of(asker));
     }
 
-    void remove(String name, Consumer<Reply> asker) {
+    void remove(String name, Consumer<AgentReply> asker) {
         askers.computeIfPresent(name, (unused, all) -> all.remove(asker) && all.isEmpty() ? null : all);
     }
 
@@ -95,7 +95,7 @@ final class KeptnNamespaceWatch {
     }
 
     /** A success is told only together with its owner's images, which are read afresh each time. */
-    private void reply(String name, List<Consumer<Reply>> whom) {
+    private void reply(String name, List<Consumer<AgentReply>> whom) {
         KeptnVersion version = versions.get(name);
         if (problem == null && version != null && version.hasSucceeded()) {
             if (!whom.isEmpty()) {
@@ -104,9 +104,9 @@ final class KeptnNamespaceWatch {
             }
             return;
         }
-        Reply reply = problem != null || version == null
-                ? new Reply.Unavailable(requireNonNullElse(problem, "it does not exist yet"))
-                : new Reply.KeptnStatus(version.evaluation());
+        AgentReply reply = problem != null || version == null
+                ? new AgentReply.Unavailable(requireNonNullElse(problem, "it does not exist yet"))
+                : new AgentReply.KeptnStatus(version.evaluation());
         whom.forEach(asker -> asker.accept(reply));
     }
 
@@ -118,18 +118,18 @@ final class KeptnNamespaceWatch {
             if (version != null && version.hasSucceeded() && askers.containsKey(name)) {
                 reading = true;
                 loop.offload(() -> {
-                    Reply reply = version.readOwner(kubeApi, namespace);
+                    AgentReply reply = version.readOwner(kubeApi, namespace);
                     loop.post(() -> read(name, version, reply));
                 });
             }
         }
     }
 
-    private void read(String name, KeptnVersion version, Reply reply) {
+    private void read(String name, KeptnVersion version, AgentReply reply) {
         reading = false;
         if (listener != null && problem == null && version.equals(versions.get(name))) {
             askers.getOrDefault(name, List.of()).forEach(asker -> asker.accept(reply));
-            if (reply instanceof Reply.Unavailable && retrying.add(name)) {
+            if (reply instanceof AgentReply.Unavailable && retrying.add(name)) {
                 loop.postAfter(REREAD_AFTER, () -> {
                     retrying.remove(name);
                     if (listener != null) {

@@ -5,7 +5,7 @@ import dev.federation.agent.kube.KubeApiException;
 import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.text.Names;
-import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.AgentReply;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
@@ -49,25 +49,26 @@ record KeptnVersion(
     }
 
     /** Blocks. Only a runnable is read, whatever the reference says, and only its images leave the cluster. */
-    Reply readOwner(KubeApi kubeApi, String namespace) {
+    AgentReply readOwner(KubeApi kubeApi, String namespace) {
         Optional<RunnableKind> kind = Arrays.stream(RunnableKind.values())
                 .filter(known -> known.named("").kind().equals(ownerKind))
                 .findFirst();
         if (kind.isEmpty() || Names.dnsSubdomainProblem(ownerName).isPresent()) {
-            return new Reply.Unavailable("its resourceReference names no object whose images could be compared");
+            return new AgentReply.Unavailable("its resourceReference names no object whose images could be compared");
         }
         String owner = ownerKind + " " + ownerName;
         try {
             return kubeApi.get(ResourceType.of(kind.get()), namespace, ownerName)
                     .filter(found -> ownerUid.isEmpty()
                             || ownerUid.equals(found.at("/metadata/uid").stringValue("")))
-                    .<Reply>map(found -> new Reply.KeptnStatus(
+                    .<AgentReply>map(found -> new AgentReply.KeptnStatus(
                             evaluation,
-                            new Reply.KeptnStatus.Owner(owner, images(kind.get(), found), isNewer(kind.get(), found))))
-                    .orElseGet(() ->
-                            new Reply.Unavailable(owner + " is gone, so the images that passed cannot be compared"));
+                            new AgentReply.KeptnStatus.Owner(
+                                    owner, images(kind.get(), found), isNewer(kind.get(), found))))
+                    .orElseGet(() -> new AgentReply.Unavailable(
+                            owner + " is gone, so the images that passed cannot be compared"));
         } catch (KubeApiException refused) {
-            return new Reply.Unavailable("its agent cannot read " + owner + ": " + refused.getMessage());
+            return new AgentReply.Unavailable("its agent cannot read " + owner + ": " + refused.getMessage());
         }
     }
 

@@ -6,8 +6,8 @@ import dev.federation.agent.kube.KubeApi;
 import dev.federation.agent.kube.ResourceType;
 import dev.federation.agent.loop.AgentLoop;
 import dev.federation.api.text.Names;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -35,11 +35,11 @@ final class KeptnWatches {
     }
 
     /** Returns what stops it. */
-    Runnable follow(Request.WatchKeptn request, Consumer<Reply> asker) {
+    Runnable follow(AgentRequest.WatchKeptn request, Consumer<AgentReply> asker) {
         String name = request.namespace();
         // To the API server, an empty namespace would mean all of them.
         if (Names.dnsLabelProblem(name).isPresent() || !allowedNamespace.test(name)) {
-            asker.accept(new Reply.Unavailable("its agent does not allow the namespace " + name));
+            asker.accept(new AgentReply.Unavailable("its agent does not allow the namespace " + name));
             return () -> {};
         }
         if (!namespaces.containsKey(name)) {

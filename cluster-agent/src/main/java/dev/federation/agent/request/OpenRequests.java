@@ -7,9 +7,9 @@ import dev.federation.agent.logs.AttemptLogReader;
 import dev.federation.agent.logs.LogReaderFactory;
 import dev.federation.agent.loop.AgentLoop;
 import dev.federation.agent.reconcile.ClusterReconciler;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 
 /** The requests that are open on this connection. It belongs to the loop. */
 public final class OpenRequests implements AutoCloseable {
-    private final BiConsumer<Long, Reply> replies;
+    private final BiConsumer<Long, AgentReply> replies;
     private final Supplier<ClusterReconciler> attempts;
     private final KeptnWatches keptn;
     private final LogReaderFactory logReaders;
@@ -37,7 +37,7 @@ public final class OpenRequests implements AutoCloseable {
             KubeApi kubeApi,
             Predicate<String> allowedNamespace,
             Supplier<ClusterReconciler> attempts,
-            BiConsumer<Long, Reply> replies) {
+            BiConsumer<Long, AgentReply> replies) {
         this.replies = replies;
         this.attempts = attempts;
         this.keptn = new KeptnWatches(loop, kubeApi, allowedNamespace);
@@ -72,24 +72,24 @@ public final class OpenRequests implements AutoCloseable {
         connection++;
     }
 
-    private void start(long id, Request request) {
-        Consumer<Reply> asker = reply -> replies.accept(id, reply);
+    private void start(long id, AgentRequest request) {
+        Consumer<AgentReply> asker = reply -> replies.accept(id, reply);
         if (open.size() >= Protocol.MAX_OPEN_REQUESTS) {
-            asker.accept(new Reply.Unavailable("its agent has " + open.size() + " requests open already"));
-        } else if (request instanceof Request.WatchKeptn watch) {
+            asker.accept(new AgentReply.Unavailable("its agent has " + open.size() + " requests open already"));
+        } else if (request instanceof AgentRequest.WatchKeptn watch) {
             open.put(id, keptn.follow(watch, asker));
-        } else if (request instanceof Request.FollowLogs follow) {
+        } else if (request instanceof AgentRequest.FollowLogs follow) {
             logs.put(id, logReaders.follow(follow, asker));
             open.put(id, () -> requireNonNull(logs.remove(id)).close());
-        } else if (request instanceof Request.Survey survey) {
+        } else if (request instanceof AgentRequest.Survey survey) {
             attempts.get().survey(survey, whileOpen(id, asker));
-        } else if (request instanceof Request.RemoveStrays strays) {
+        } else if (request instanceof AgentRequest.RemoveStrays strays) {
             attempts.get().removeStrays(strays, whileOpen(id, asker));
         }
     }
 
     /** For work that cannot be stopped. Its reply must not pass for that to a later request with the same id. */
-    private Consumer<Reply> whileOpen(long id, Consumer<Reply> asker) {
+    private Consumer<AgentReply> whileOpen(long id, Consumer<AgentReply> asker) {
         AtomicBoolean cancelled = new AtomicBoolean();
         open.put(id, () -> cancelled.set(true));
         int askedOn = connection;

@@ -8,8 +8,8 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
@@ -142,13 +142,13 @@ class ServerLinkTest implements ServerLink.Handler, Dialer.Socket {
         slow = true;
         sent.clear();
         link.outbox().open(Collections.nCopies(Outbox.FACTS_PER_MESSAGE + 1, node("a")));
-        link.reply(1, new Reply.KeptnStatus("Pending"));
-        link.reply(2, new Reply.KeptnStatus("Pending"));
-        link.reply(1, new Reply.KeptnStatus("Failed"));
+        link.reply(1, new AgentReply.KeptnStatus("Pending"));
+        link.reply(2, new AgentReply.KeptnStatus("Pending"));
+        link.reply(1, new AgentReply.KeptnStatus("Failed"));
         settle();
         drain();
 
-        assertThat(sent).hasSize(4).contains(new AgentMessage.Answer(1, new Reply.KeptnStatus("Failed")));
+        assertThat(sent).hasSize(4).contains(new AgentMessage.Answer(1, new AgentReply.KeptnStatus("Failed")));
         assertThat(sent.get(0)).isNotInstanceOf(sent.get(1).getClass());
     }
 

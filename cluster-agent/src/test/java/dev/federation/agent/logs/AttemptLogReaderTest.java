@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.agent.Yamls;
 import dev.federation.agent.kube.KubeApiException;
 import dev.federation.api.facts.Marks;
-import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.AgentReply;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -17,7 +17,7 @@ class AttemptLogReaderTest extends LogScenario {
     @Test
     void aPodIsFollowedFromBeforeItStartsAndIsCompleteOnlyOnceTheWorkIsOver() {
         ask();
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.CAUGHT_UP);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.CAUGHT_UP);
 
         run("p", "one\n");
         kubelet.write("p/main", "no newline");
@@ -27,16 +27,16 @@ class AttemptLogReaderTest extends LogScenario {
         kubelet.end("p/main");
         see(pod("p", ENDED));
         assertThat(lines).containsExactly("p/main one", "p/main no newline");
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.CAUGHT_UP);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.CAUGHT_UP);
 
         run("retry", "again\n");
         logs.conclude();
         pass(1);
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.CAUGHT_UP);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.CAUGHT_UP);
         kubelet.end("retry/main");
         see(pod("retry", ENDED));
         assertThat(lines).hasSize(3).endsWith("retry/main again");
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.COMPLETE);
         assertThat(kubelet.open).isEmpty();
     }
 
@@ -136,7 +136,7 @@ class AttemptLogReaderTest extends LogScenario {
         ask();
         run("p", "never seen\n");
         pass(ContainerLogReader.UNREADABLE_AFTER.toSeconds() + 15);
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.CAUGHT_UP);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.CAUGHT_UP);
 
         logs.close();
         see(pod("p", ENDED));
@@ -144,7 +144,7 @@ class AttemptLogReaderTest extends LogScenario {
         logs.conclude();
         pass(trouble.equals("forbidden") ? 0 : ContainerLogReader.UNREADABLE_AFTER.toSeconds() + 15);
 
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.COMPLETE);
         assertThat(lines).singleElement().asString().contains("[federation] the log cannot be read: ", why);
     }
 
@@ -170,7 +170,7 @@ class AttemptLogReaderTest extends LogScenario {
         pass(2);
         assertThat(lines).hasSize(4).endsWith("missed/main [federation] the log may be incomplete: its pod is gone");
         assertThat(positions).isEmpty();
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.COMPLETE);
     }
 
     @Test
@@ -185,7 +185,7 @@ class AttemptLogReaderTest extends LogScenario {
 
         logs.conclude();
         pass(AttemptLogReader.GRACE_AFTER_END.toSeconds() + 2);
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.COMPLETE);
         assertThat(lines).hasSize(3 * pods).last().asString().endsWith("still running when its log was closed");
     }
 }

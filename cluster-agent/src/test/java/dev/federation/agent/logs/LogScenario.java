@@ -9,9 +9,9 @@ import dev.federation.agent.kube.ResourceType;
 import dev.federation.agent.loop.VirtualLoop;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Marks;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -48,7 +48,7 @@ abstract class LogScenario {
     // What a server would have stored.
     final List<String> lines = new ArrayList<>();
     final Map<String, LogPosition> positions = new HashMap<>();
-    Reply.Logs.Progress progress;
+    AgentReply.Logs.Progress progress;
     boolean storing = true;
     boolean allowed = true;
     List<String> ran = List.of();
@@ -64,12 +64,12 @@ abstract class LogScenario {
     void ask() {
         progress = null;
         logs = new LogReaderFactory(loop, kubeApi, namespace -> allowed, () -> cache)
-                .follow(new Request.FollowLogs(ATTEMPT, "ci", List.copyOf(positions.values()), ran), this::store);
+                .follow(new AgentRequest.FollowLogs(ATTEMPT, "ci", List.copyOf(positions.values()), ran), this::store);
         pass(1);
     }
 
-    void store(Reply any) {
-        Reply.Logs reply = (Reply.Logs) any;
+    void store(AgentReply any) {
+        AgentReply.Logs reply = (AgentReply.Logs) any;
         progress = reply.progress();
         reply.texts()
                 .forEach(text -> new String(text.bytes(), StandardCharsets.UTF_8)

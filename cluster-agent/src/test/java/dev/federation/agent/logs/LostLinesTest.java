@@ -7,7 +7,7 @@ import dev.federation.agent.kube.KubeApiException;
 import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.wire.Reply;
+import dev.federation.api.wire.AgentReply;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -28,12 +28,12 @@ class LostLinesTest extends LogScenario {
         see(pod("p", ENDED));
         logs.conclude();
         pass(110);
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.BEHIND);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.BEHIND);
 
         kubelet.failure = null;
         pass(6);
         assertThat(lines).containsExactly("p/main result");
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.COMPLETE);
     }
 
     @Test
@@ -47,7 +47,7 @@ class LostLinesTest extends LogScenario {
         pods().deleted(pod("p", ENDED));
         pass(1);
         assertThat(lines).containsExactly("p/main [federation] the log may be incomplete: its pod is gone");
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.COMPLETE);
     }
 
     @Test
@@ -151,9 +151,9 @@ class LostLinesTest extends LogScenario {
         ask();
         logs.conclude();
         pass(0);
-        assertThat(progress).isNotEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isNotEqualTo(AgentReply.Logs.Progress.COMPLETE);
         pass(5);
-        assertThat(progress).isEqualTo(Reply.Logs.Progress.COMPLETE);
+        assertThat(progress).isEqualTo(AgentReply.Logs.Progress.COMPLETE);
         logs.close();
         ask();
         pass(5);

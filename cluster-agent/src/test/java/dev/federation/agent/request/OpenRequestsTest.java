@@ -7,9 +7,9 @@ import dev.federation.agent.kube.KubeApi;
 import dev.federation.agent.kube.ListQuery;
 import dev.federation.agent.kube.ResourceType;
 import dev.federation.agent.loop.VirtualLoop;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -27,11 +27,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 class OpenRequestsTest {
-    private static final Reply MISSING = new Reply.Unavailable("it does not exist yet");
+    private static final AgentReply MISSING = new AgentReply.Unavailable("it does not exist yet");
 
     private final VirtualLoop loop = new VirtualLoop();
     private final Map<ListQuery, KubeApi.Watcher> watches = new LinkedHashMap<>();
-    private final Map<Long, Reply> latest = new HashMap<>();
+    private final Map<Long, AgentReply> latest = new HashMap<>();
     private Optional<ObjectNode> owner = Optional.empty();
 
     /** It fails on any call but {@code watch}, and {@code get} of an object of the apps group. */
@@ -56,13 +56,13 @@ class OpenRequestsTest {
         ask(1, "shop", "a");
         ask(2, "shop", "b");
         list(version("a", "Progressing"), version("other", "Succeeded"));
-        assertThat(latest).isEqualTo(Map.of(1L, new Reply.KeptnStatus("Progressing"), 2L, MISSING));
+        assertThat(latest).isEqualTo(Map.of(1L, new AgentReply.KeptnStatus("Progressing"), 2L, MISSING));
 
         requests.receive(new ServerMessage.Cancel(1));
         latest.clear();
         see(watcher -> watcher.changed(version("a", "Succeeded")));
         see(watcher -> watcher.changed(version("b", "Failed")));
-        assertThat(latest).isEqualTo(Map.of(2L, new Reply.KeptnStatus("Failed")));
+        assertThat(latest).isEqualTo(Map.of(2L, new AgentReply.KeptnStatus("Failed")));
 
         requests.receive(new ServerMessage.Cancel(2));
         assertThat(watches).isEmpty();
@@ -79,7 +79,7 @@ class OpenRequestsTest {
         see(watcher -> watcher.broken("cannot watch keptnworkloadversions: forbidden"));
         ask(2, "shop", "b");
         assertThat(latest.values())
-                .containsOnly(new Reply.Unavailable("its agent cannot watch keptnworkloadversions: forbidden"));
+                .containsOnly(new AgentReply.Unavailable("its agent cannot watch keptnworkloadversions: forbidden"));
 
         list();
         assertThat(latest).isEqualTo(Map.of(1L, MISSING, 2L, MISSING));
@@ -101,7 +101,7 @@ class OpenRequestsTest {
         list(version("a", "Pending"));
         old.changed(version("a", "Succeeded"));
         loop.advance(Duration.ZERO);
-        assertThat(latest).containsEntry(1L, new Reply.KeptnStatus("Pending"));
+        assertThat(latest).containsEntry(1L, new AgentReply.KeptnStatus("Pending"));
     }
 
     @ParameterizedTest
@@ -111,7 +111,7 @@ class OpenRequestsTest {
         ask(1, namespace, "a");
 
         assertThat(latest)
-                .containsEntry(1L, new Reply.Unavailable("its agent does not allow the namespace " + namespace));
+                .containsEntry(1L, new AgentReply.Unavailable("its agent does not allow the namespace " + namespace));
         assertThat(watches).isEmpty();
     }
 
@@ -166,8 +166,9 @@ class OpenRequestsTest {
         list(succeeded(kind));
 
         assertThat(latest.get(1L))
-                .isEqualTo(new Reply.KeptnStatus(
-                        "Succeeded", new Reply.KeptnStatus.Owner(kind + " web", List.of("init:1", "web:3"), newer)));
+                .isEqualTo(new AgentReply.KeptnStatus(
+                        "Succeeded",
+                        new AgentReply.KeptnStatus.Owner(kind + " web", List.of("init:1", "web:3"), newer)));
     }
 
     @Test
@@ -181,7 +182,7 @@ class OpenRequestsTest {
         owner = owner("u1", 10, 10);
         loop.advance(Duration.ofSeconds(5));
 
-        assertThat(latest.get(1L)).isInstanceOf(Reply.KeptnStatus.class);
+        assertThat(latest.get(1L)).isInstanceOf(AgentReply.KeptnStatus.class);
     }
 
     @Test
@@ -221,7 +222,7 @@ class OpenRequestsTest {
     }
 
     private void ask(long id, String namespace, String name) {
-        requests.receive(new ServerMessage.Ask(id, new Request.WatchKeptn(namespace, name)));
+        requests.receive(new ServerMessage.Ask(id, new AgentRequest.WatchKeptn(namespace, name)));
     }
 
     private void list(ObjectNode... objects) {

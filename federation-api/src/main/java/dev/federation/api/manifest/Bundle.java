@@ -7,9 +7,13 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Field;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.placement.Placement;
-import dev.federation.api.placement.Spread;
-import dev.federation.api.projection.Autoscalers;
+import dev.federation.api.manifest.overrides.BundleOverrides;
+import dev.federation.api.manifest.validate.BundleObject;
+import dev.federation.api.manifest.validate.HookAnnotations;
+import dev.federation.api.manifest.validate.PodDependencies;
+import dev.federation.api.model.placement.Placement;
+import dev.federation.api.model.placement.Spread;
+import dev.federation.api.model.projection.Autoscalers;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,13 +39,13 @@ public record Bundle(
         Placement placement,
         Map<String, String> labels,
         List<String> warnings,
-        Overrides overrides) {
+        BundleOverrides overrides) {
     /** What a workload's history shows in place of a Secret's value. A bundle may not set a Secret to it. */
     public static final String HIDDEN = "(hidden)";
 
     /** What its pods depend on that the server cannot judge in any cluster. */
     public List<String> unchecked() {
-        return Links.unchecked(objects);
+        return PodDependencies.unchecked(objects);
     }
 
     /** How long its objects stay after it has finished: the longest {@code ttlSecondsAfterFinished} of its Jobs. */
@@ -67,7 +71,7 @@ public record Bundle(
     public Map<String, Set<HookEvent>> hooks() {
         Map<String, Set<HookEvent>> hooks = new HashMap<>();
         for (BundleObject object : objects) {
-            Set<HookEvent> events = Hooks.events(Field.of(object.document()));
+            Set<HookEvent> events = HookAnnotations.events(Field.of(object.document()));
             // The shares of a divided Deployment must add up at every event.
             boolean divided = placement.replicas() == Spread.DIVIDED
                     && RunnableKind.of(object.ref()).isPresent();
@@ -94,7 +98,7 @@ public record Bundle(
         return withVariants().map(BundleObject::document).anyMatch(Bundle::isKept);
     }
 
-    static boolean isKept(JsonNode document) {
+    public static boolean isKept(JsonNode document) {
         return document.at("/metadata/annotations/helm.sh~1resource-policy")
                 .stringValue("")
                 .strip()

@@ -1,8 +1,20 @@
 package dev.federation.api.manifest;
 
 import dev.federation.api.json.InvalidField;
-import dev.federation.api.manifest.ManifestException.Kind;
-import dev.federation.api.placement.Placement;
+import dev.federation.api.manifest.export.CleanedDocuments;
+import dev.federation.api.manifest.overrides.BundleOverrides;
+import dev.federation.api.manifest.overrides.OverridesReader;
+import dev.federation.api.manifest.parse.JsonReader;
+import dev.federation.api.manifest.parse.ManifestDocument;
+import dev.federation.api.manifest.parse.ManifestException;
+import dev.federation.api.manifest.parse.ManifestException.Kind;
+import dev.federation.api.manifest.parse.ParsedManifest;
+import dev.federation.api.manifest.parse.TextDecoder;
+import dev.federation.api.manifest.parse.YamlProblems;
+import dev.federation.api.manifest.parse.YamlReader;
+import dev.federation.api.manifest.validate.BundleValidator;
+import dev.federation.api.manifest.validate.SpreadValidation;
+import dev.federation.api.model.placement.Placement;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +27,7 @@ public final class BundleReader {
     private BundleReader() {}
 
     public static Bundle read(byte[] body, String namespace, PlacementOverrides overrides) {
-        return read(body, namespace, overrides, Naming.NONE);
+        return read(body, namespace, overrides, ObjectNaming.NONE);
     }
 
     /**
@@ -24,61 +36,62 @@ public final class BundleReader {
      * @param namespace the only one that its objects may name
      * @throws ManifestException at the first mistake
      */
-    public static Bundle read(byte[] body, String namespace, PlacementOverrides overrides, Naming naming) {
+    public static Bundle read(byte[] body, String namespace, PlacementOverrides overrides, ObjectNaming naming) {
         if (body.length > MAX_BYTES) {
             throw new ManifestException(Kind.TOO_LARGE, "the manifest is larger than " + (MAX_BYTES >> 20) + " MiB");
         }
-        String text = Decoding.text(body);
-        Tidied tidied = Tidied.of(parse(text));
-        List<Document> documents = tidied.documents();
+        String text = TextDecoder.text(body);
+        CleanedDocuments cleaned = CleanedDocuments.of(parse(text));
+        List<ManifestDocument> documents = cleaned.documents();
         naming.generate(documents);
-        Contents written = new Contents(namespace).addAll(documents);
+        BundleValidator written = new BundleValidator(namespace).addAll(documents);
         if (written.objects().isEmpty()) {
             throw new ManifestException(
                     Kind.INVALID, "the manifest holds no object to create" + YamlProblems.lostLineBreaksHint(text));
         }
         // The first reading finds mistakes under the names that their author knows.
-        UniqueNames names = UniqueNames.give(naming.unique() ? written.objects() : List.of(), naming);
-        Contents contents = naming.unique() ? new Contents(namespace).addAll(documents) : written;
-        Placement placement = contents.placement().overriddenBy(overrides);
-        List<String> warnings = new ArrayList<>(tidied.warnings());
+        UniqueNames names = UniqueNames.assign(naming.unique() ? written.objects() : List.of(), naming);
+        BundleValidator validator = naming.unique() ? new BundleValidator(namespace).addAll(documents) : written;
+        Placement placement = validator.placement().overriddenBy(overrides);
+        List<String> warnings = new ArrayList<>(cleaned.warnings());
         warnings.addAll(written.warnings());
-        Overrides patched = Overrides.NONE;
-        Document source = contents.placementSource().orElse(null);
+        BundleOverrides patched = BundleOverrides.NONE;
+        ManifestDocument source = validator.placementSource().orElse(null);
         if (source != null) {
             try {
-                contents.checkAgainst(source, placement);
-                patched = new Variants(contents, source, written.objects(), names).read();
+                validator.checkPlacement(source, placement);
+                patched = new OverridesReader(validator, source, written.objects(), names).read();
             } catch (InvalidField invalid) {
                 throw source.refused(invalid);
             }
-            Spreading.warning(placement, written.objects()).ifPresent(said -> warnings.add(source + ": " + said));
+            SpreadValidation.warning(placement, written.objects())
+                    .ifPresent(said -> warnings.add(source + ": " + said));
         }
         return new Bundle(
-                contents.objects(),
-                contents.podSets(),
-                contents.services(),
+                validator.objects(),
+                validator.podSets(),
+                validator.services(),
                 placement,
-                contents.labels(),
+                validator.labels(),
                 List.copyOf(warnings),
                 patched);
     }
 
     /** YAML in flow style starts with a brace as JSON does, so it gets its turn where JSON fails. */
-    static Trees parse(String text) {
+    public static ParsedManifest parse(String text) {
         if (!text.stripLeading().startsWith("{")) {
-            return YamlWalk.read(text);
+            return YamlReader.read(text);
         }
         try {
-            return JsonWalk.read(text);
+            return JsonReader.read(text);
         } catch (ManifestException notJson) {
             if (notJson.kind() != Kind.UNREADABLE) {
                 throw notJson;
             }
             try {
-                return YamlWalk.read(text);
+                return YamlReader.read(text);
             } catch (ManifestException notYaml) {
-                throw notYaml.kind() == Kind.UNREADABLE && JsonWalk.seemsMeant(text) ? notJson : notYaml;
+                throw notYaml.kind() == Kind.UNREADABLE && JsonReader.looksLikeJson(text) ? notJson : notYaml;
             }
         }
     }

@@ -3,6 +3,10 @@ package dev.federation.api.manifest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.manifest.parse.ManifestDocument;
+import dev.federation.api.manifest.parse.ManifestException;
+import dev.federation.api.manifest.parse.ParsedManifest;
+import dev.federation.api.manifest.parse.TextDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +35,7 @@ public final class ManifestFiles {
     private final List<String> warnings = new ArrayList<>();
     private final StringBuilder joined = new StringBuilder();
     private byte[] lastFile = new byte[0];
-    private boolean setsTheFleetUp;
+    private boolean isSetup;
     private Optional<String> repeatedKey = Optional.empty();
     private int documents;
     private int lines;
@@ -39,25 +43,25 @@ public final class ManifestFiles {
     /** Throws {@link IllegalArgumentException}, naming the file, if it is not YAML or JSON. */
     public void add(String name, byte[] content) {
         try {
-            Trees trees = BundleReader.parse(Decoding.text(content));
+            ParsedManifest parsed = BundleReader.parse(TextDecoder.text(content));
             int linesBefore = lines;
             byDocuments.put(documents, name);
             byLines.put(linesBefore, name);
-            for (JsonNode document : trees.documents()) {
-                write(document, trees, linesBefore);
+            for (JsonNode document : parsed.documents()) {
+                write(document, parsed, linesBefore);
                 documents++;
             }
             joined.append('\n');
             lines++;
-            for (Document document : Document.all(trees)) {
-                if (Naming.isRunnable(document.tree())) {
+            for (ManifestDocument document : ManifestDocument.all(parsed)) {
+                if (ObjectNaming.isRunnable(document.tree())) {
                     runnables.add(document.tree());
                 }
-                setsTheFleetUp |= SetupDocument.kindOf(document.tree()).isPresent();
+                isSetup |= SetupDocument.kindOf(document.tree()).isPresent();
             }
-            repeatedKey =
-                    repeatedKey.or(() -> SetupDocument.repeatedKeyProblem(trees).map(said -> name + ": " + said));
-            trees.warnings().forEach(warning -> warnings.add(name + ": " + warning));
+            repeatedKey = repeatedKey.or(
+                    () -> SetupDocument.repeatedKeyProblem(parsed).map(said -> name + ": " + said));
+            parsed.warnings().forEach(warning -> warnings.add(name + ": " + warning));
         } catch (ManifestException refused) {
             throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
         }
@@ -73,7 +77,7 @@ public final class ManifestFiles {
     public static JsonNode onlyDocument(String name, byte[] content) {
         try {
             List<? extends JsonNode> all =
-                    BundleReader.parse(Decoding.text(content)).documents();
+                    BundleReader.parse(TextDecoder.text(content)).documents();
             if (all.size() != 1) {
                 throw new IllegalArgumentException(name + " must hold one document, not " + all.size());
             }
@@ -88,8 +92,8 @@ public final class ManifestFiles {
     }
 
     /** Whether it has a Cluster, Namespace or Check of the fleet, and so is no workload. */
-    public boolean setsTheFleetUp() {
-        return setsTheFleetUp;
+    public boolean isSetup() {
+        return isSetup;
     }
 
     /**
@@ -100,8 +104,8 @@ public final class ManifestFiles {
         repeatedKey.ifPresent(problem -> {
             throw new IllegalArgumentException(problem);
         });
-        Trees trees = BundleReader.parse(Decoding.text(body()));
-        for (Document document : Document.all(trees)) {
+        ParsedManifest parsed = BundleReader.parse(TextDecoder.text(body()));
+        for (ManifestDocument document : ManifestDocument.all(parsed)) {
             JsonNode check = document.tree();
             String namespace = check.at("/metadata/namespace").stringValueOpt().orElse(defaultNamespace);
             for (HiddenSecrets.Place place : HiddenSecrets.in(check.path("spec"))) {
@@ -113,7 +117,7 @@ public final class ManifestFiles {
             }
         }
         ManifestFiles filled = new ManifestFiles();
-        trees.documents().forEach(document -> filled.write(document, trees, 0));
+        parsed.documents().forEach(document -> filled.write(document, parsed, 0));
         return filled.joined.toString().getBytes(UTF_8);
     }
 
@@ -180,18 +184,18 @@ public final class ManifestFiles {
         return (isDocument ? file.getValue() + ": document " : "line ") + (number - file.getKey());
     }
 
-    private void write(JsonNode node, Trees trees, int linesBefore) {
-        goToLine(linesBefore + trees.lines().of(node, 1));
+    private void write(JsonNode node, ParsedManifest parsed, int linesBefore) {
+        goToLine(linesBefore + parsed.lines().of(node, 1));
         String separator = "";
         if (node.isObject()) {
             joined.append('{');
             for (Map.Entry<String, JsonNode> field : node.properties()) {
                 goToLine(linesBefore
-                        + trees.lines().ofMember(node, field.getKey()).orElse(1));
+                        + parsed.lines().ofMember(node, field.getKey()).orElse(1));
                 joined.append(separator)
                         .append(Json.MAPPER.writeValueAsString(field.getKey()))
                         .append(':');
-                write(field.getValue(), trees, linesBefore);
+                write(field.getValue(), parsed, linesBefore);
                 separator = ",";
             }
             joined.append('}');
@@ -199,9 +203,9 @@ public final class ManifestFiles {
             joined.append('[');
             for (int i = 0; i < node.size(); i++) {
                 goToLine(linesBefore
-                        + trees.lines().ofMember(node, Integer.toString(i)).orElse(1));
+                        + parsed.lines().ofMember(node, Integer.toString(i)).orElse(1));
                 joined.append(separator);
-                write(node.get(i), trees, linesBefore);
+                write(node.get(i), parsed, linesBefore);
                 separator = ",";
             }
             joined.append(']');

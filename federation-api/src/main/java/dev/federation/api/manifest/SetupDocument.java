@@ -3,6 +3,11 @@ package dev.federation.api.manifest;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
+import dev.federation.api.manifest.parse.ManifestDocument;
+import dev.federation.api.manifest.parse.ManifestException;
+import dev.federation.api.manifest.parse.ParsedManifest;
+import dev.federation.api.manifest.parse.TextDecoder;
+import dev.federation.api.manifest.validate.PlacementDocument;
 import dev.federation.api.rest.SetupKind;
 import dev.federation.api.text.Names;
 import java.util.ArrayList;
@@ -22,12 +27,12 @@ public final class SetupDocument {
     /** As for the body of a single object's route. */
     private static final int MAX_KIB = 256;
 
-    private final Document document;
+    private final ManifestDocument document;
     private final SetupKind kind;
     private final String name;
     private final @Nullable String namespace;
 
-    private SetupDocument(Document document, String defaultNamespace) {
+    private SetupDocument(ManifestDocument document, String defaultNamespace) {
         this.document = document;
         Field root = Field.of(document.tree());
         kind = kindOf(document.tree()).orElseThrow(() -> ofAnotherKind(root));
@@ -58,16 +63,16 @@ public final class SetupDocument {
      * @throws ManifestException at the first mistake
      */
     public static List<SetupDocument> readAll(byte[] body, String defaultNamespace) {
-        Trees trees = BundleReader.parse(Decoding.text(body));
-        repeatedKeyProblem(trees).ifPresent(problem -> {
+        ParsedManifest parsed = BundleReader.parse(TextDecoder.text(body));
+        repeatedKeyProblem(parsed).ifPresent(problem -> {
             throw new ManifestException(ManifestException.Kind.INVALID, problem);
         });
         List<SetupDocument> all = new ArrayList<>();
-        Map<String, Document> byIdentity = new HashMap<>();
-        for (Document document : Document.all(trees)) {
+        Map<String, ManifestDocument> byIdentity = new HashMap<>();
+        for (ManifestDocument document : ManifestDocument.all(parsed)) {
             try {
                 SetupDocument read = new SetupDocument(document, defaultNamespace);
-                Document earlier = byIdentity.put(read.kind + " " + read.namespace + "/" + read.name, document);
+                ManifestDocument earlier = byIdentity.put(read.kind + " " + read.namespace + "/" + read.name, document);
                 if (earlier != null) {
                     throw Field.of(document.tree()).get("metadata").get("name").invalid("a duplicate of " + earlier);
                 }
@@ -110,7 +115,7 @@ public final class SetupDocument {
         }
     }
 
-    static Optional<SetupKind> kindOf(JsonNode object) {
+    public static Optional<SetupKind> kindOf(JsonNode object) {
         return object.path("apiVersion")
                         .stringValueOpt()
                         .filter(API_VERSION::equals)
@@ -120,8 +125,8 @@ public final class SetupDocument {
     }
 
     /** kubectl lets the last value win, which here would drop a whole cluster or a quota in silence. */
-    static Optional<String> repeatedKeyProblem(Trees trees) {
-        return trees.firstRepeatedKey()
+    static Optional<String> repeatedKeyProblem(ParsedManifest parsed) {
+        return parsed.firstRepeatedKeyLine()
                 .map(line -> "line " + line + ": a key is repeated; between two objects, write a line with ---");
     }
 

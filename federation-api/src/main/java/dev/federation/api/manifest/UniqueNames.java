@@ -3,6 +3,7 @@ package dev.federation.api.manifest;
 import dev.federation.api.facts.JobLabels;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.manifest.validate.BundleObject;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -16,7 +17,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Renames a bundle's Pods, Jobs, ConfigMaps and Secrets, and the references to them that Kubernetes defines. */
-final class UniqueNames {
+public final class UniqueNames {
     private static final String CONFIG_MAP = "ConfigMap";
     private static final String SECRET = "Secret";
     private static final String JOB = "Job.batch";
@@ -34,7 +35,7 @@ final class UniqueNames {
     private UniqueNames() {}
 
     /** Changes the documents. */
-    static UniqueNames give(List<BundleObject> objects, Naming naming) {
+    static UniqueNames assign(List<BundleObject> objects, ObjectNaming naming) {
         UniqueNames names = new UniqueNames();
         for (BundleObject object : objects) {
             ObjectRef ref = object.ref();
@@ -48,7 +49,7 @@ final class UniqueNames {
     }
 
     /** A copy of a JSON Patch operation, with the references renamed that its value is or holds. */
-    JsonNode inOperation(ObjectRef target, JsonNode operation) {
+    public JsonNode inOperation(ObjectRef target, JsonNode operation) {
         ObjectNode copy = (ObjectNode) operation.deepCopy();
         if (newNames.isEmpty() || !copy.has("value")) {
             return copy;

@@ -49,5 +49,5 @@ public sealed interface AgentMessage {
     record Heartbeat(@Nullable String problem) implements AgentMessage {}
 
     /** To the {@link ServerMessage.Ask} with this id. It is in no order with snapshots and deltas. */
-    record Answer(long id, Reply reply) implements AgentMessage {}
+    record Answer(long id, AgentReply reply) implements AgentMessage {}
 }

@@ -91,13 +91,13 @@ public sealed interface ServerMessage {
      * Opens a request on the side channel, of which nothing is stored. Any number of {@link AgentMessage.Answer}s
      * follow under its id, until it is cancelled or the connection ends.
      */
-    record Ask(long id, Request request) implements ServerMessage {}
+    record Ask(long id, AgentRequest request) implements ServerMessage {}
 
     record Cancel(long id) implements ServerMessage {}
 
-    /** The last reply to a {@link Request.FollowLogs} is stored, so the next may come. */
+    /** The last reply to a {@link AgentRequest.FollowLogs} is stored, so the next may come. */
     record More(long id) implements ServerMessage {}
 
-    /** The work that a {@link Request.FollowLogs} is about is over, so no further pod is to be expected. */
+    /** The work that a {@link AgentRequest.FollowLogs} is about is over, so no further pod is to be expected. */
     record Conclude(long id) implements ServerMessage {}
 }

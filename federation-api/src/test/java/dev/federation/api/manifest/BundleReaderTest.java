@@ -1,11 +1,11 @@
 package dev.federation.api.manifest;
 
-import static dev.federation.api.manifest.ManifestException.Kind.INVALID;
-import static dev.federation.api.manifest.ManifestException.Kind.TOO_LARGE;
 import static dev.federation.api.manifest.Manifests.POD;
 import static dev.federation.api.manifest.Manifests.assertRefused;
 import static dev.federation.api.manifest.Manifests.object;
 import static dev.federation.api.manifest.Manifests.read;
+import static dev.federation.api.manifest.parse.ManifestException.Kind.INVALID;
+import static dev.federation.api.manifest.parse.ManifestException.Kind.TOO_LARGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;

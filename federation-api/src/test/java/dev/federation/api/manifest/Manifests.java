@@ -3,20 +3,21 @@ package dev.federation.api.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.federation.api.manifest.ManifestException.Kind;
+import dev.federation.api.manifest.parse.ManifestException;
+import dev.federation.api.manifest.parse.ManifestException.Kind;
 import java.nio.charset.StandardCharsets;
 import org.assertj.core.api.AbstractStringAssert;
 
 /** Short manifests, read in the namespace {@code ci}. */
-final class Manifests {
-    static final String POD = """
+public final class Manifests {
+    public static final String POD = """
             apiVersion: v1
             kind: Pod
             metadata: {name: web, labels: {app: web, team: a}}
             spec: {containers: [{name: main, image: app}]}
             """;
 
-    static final String DEPLOYMENT = """
+    public static final String DEPLOYMENT = """
             apiVersion: apps/v1
             kind: Deployment
             metadata: {name: web}
@@ -27,38 +28,38 @@ final class Manifests {
                 metadata: {labels: {app: web}}
                 spec: {containers: [{name: main, image: web}]}
             """;
-    static final String AUTOSCALER = object(
+    public static final String AUTOSCALER = object(
             "autoscaling/v2", "HorizontalPodAutoscaler", "spec: {scaleTargetRef: {kind: Deployment, name: web}}");
 
     private Manifests() {}
 
-    static String placed(String spec, String... objects) {
+    public static String placed(String spec, String... objects) {
         return String.join("---\n", objects) + "---\napiVersion: federation.dev/v1\nkind: Placement\nspec: {" + spec
                 + "}";
     }
 
     /** The labels and the target are the insides of flow maps, and the patch is that of a flow list. */
-    static String override(String labels, String target, String patch) {
+    public static String override(String labels, String target, String patch) {
         return "{clusterSelector: {matchLabels: {%s}}, target: {%s}, patch: [%s]}".formatted(labels, target, patch);
     }
 
-    static String overrides(String... overrides) {
+    public static String overrides(String... overrides) {
         return "overrides: [" + String.join(",\n", overrides) + "]";
     }
 
-    static String object(String apiVersion, String kind, String rest) {
+    public static String object(String apiVersion, String kind, String rest) {
         return "apiVersion: %s\nkind: %s\nmetadata: {name: a}\n%s\n".formatted(apiVersion, kind, rest);
     }
 
-    static Bundle read(String text) {
+    public static Bundle read(String text) {
         return read(text.getBytes(StandardCharsets.UTF_8));
     }
 
-    static Bundle read(byte[] body) {
+    public static Bundle read(byte[] body) {
         return BundleReader.read(body, "ci", PlacementOverrides.NONE);
     }
 
-    static AbstractStringAssert<?> assertRefused(Kind kind, String text) {
+    public static AbstractStringAssert<?> assertRefused(Kind kind, String text) {
         ManifestException refusal = catchThrowableOfType(ManifestException.class, () -> read(text));
         assertThat(refusal).as("the refusal").isNotNull().hasNoCause();
         assertThat(refusal.kind()).as(refusal.getMessage()).isEqualTo(kind);

@@ -2,7 +2,7 @@ package dev.federation.lab.simulation;
 
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.json.Field;
-import dev.federation.api.projection.PodTemplates;
+import dev.federation.api.model.projection.PodTemplates;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -11,11 +11,11 @@ import dev.federation.agent.kube.KubeApiException;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.api.wire.ServerMessage.Remove.Cause;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -141,7 +141,7 @@ class RemovingIT extends AgentScenario {
             case "withdrawn" -> withdraw(work);
             case "stray" -> {
                 server.order(work.attempt(), new ServerMessage.Forget(work.attempt()));
-                assertThat(ask(new Request.RemoveStrays(survey()), Reply.StraysRemoved.class)
+                assertThat(ask(new AgentRequest.RemoveStrays(survey()), AgentReply.StraysRemoved.class)
                                 .objection())
                         .isNull();
             }
@@ -333,10 +333,10 @@ class RemovingIT extends AgentScenario {
     }
 
     private List<MarkedObject> survey() {
-        return ask(new Request.Survey(Map.of()), Reply.Surveyed.class).objects();
+        return ask(new AgentRequest.Survey(Map.of()), AgentReply.Surveyed.class).objects();
     }
 
-    private <R extends Reply> R ask(Request request, Class<R> type) {
+    private <R extends AgentReply> R ask(AgentRequest request, Class<R> type) {
         server.messages.clear();
         server.send(new ServerMessage.Ask(type.hashCode(), request));
         return SOON.until(

@@ -4,7 +4,7 @@ import dev.federation.api.facts.NodeFact;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Field;
-import dev.federation.api.projection.PodTemplates;
+import dev.federation.api.model.projection.PodTemplates;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

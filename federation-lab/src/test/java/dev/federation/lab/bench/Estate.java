@@ -3,7 +3,7 @@ package dev.federation.lab.bench;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.PodFact;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import dev.federation.lab.simulation.SimulatedMember;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -8,7 +8,7 @@ import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.json.Field;
-import dev.federation.api.projection.PodTemplates;
+import dev.federation.api.model.projection.PodTemplates;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Report;

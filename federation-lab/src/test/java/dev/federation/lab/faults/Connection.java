@@ -3,8 +3,8 @@ package dev.federation.lab.faults;
 import dev.federation.agent.link.Dialer;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.engine.AgentMessageHandler;
 import dev.federation.server.core.engine.ControlPlane;
@@ -26,7 +26,7 @@ final class Connection implements AgentLink {
     private final Pipe up;
     private final Pipe down;
     private final List<Fact> snapshot = new ArrayList<>();
-    private final List<BiConsumer<ControlPlane, Reply>> askers = new ArrayList<>();
+    private final List<BiConsumer<ControlPlane, AgentReply>> askers = new ArrayList<>();
     private boolean swallowing;
     private boolean serverListens = true;
 
@@ -77,7 +77,7 @@ final class Connection implements AgentLink {
     }
 
     /** On the side channel. The reply is handed over within a turn, if one comes. */
-    void ask(Request request, BiConsumer<ControlPlane, Reply> asker) {
+    void ask(AgentRequest request, BiConsumer<ControlPlane, AgentReply> asker) {
         askers.add(asker);
         send(new ServerMessage.Ask(askers.size(), request));
     }

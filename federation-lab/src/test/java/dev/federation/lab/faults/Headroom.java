@@ -3,7 +3,7 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
 import dev.federation.server.core.scheduling.fleet.NamedObject;
 import dev.federation.server.core.workload.Attempt;

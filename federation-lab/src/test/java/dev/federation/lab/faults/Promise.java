@@ -3,10 +3,10 @@ package dev.federation.lab.faults;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
@@ -121,7 +121,7 @@ abstract class Promise {
 
     /** Those that the message asks to delete. */
     static List<MarkedObject> strays(ServerMessage message) {
-        return message instanceof ServerMessage.Ask ask && ask.request() instanceof Request.RemoveStrays strays
+        return message instanceof ServerMessage.Ask ask && ask.request() instanceof AgentRequest.RemoveStrays strays
                 ? strays.objects()
                 : List.of();
     }

@@ -5,7 +5,7 @@ import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Field;
-import dev.federation.api.projection.PodTemplates;
+import dev.federation.api.model.projection.PodTemplates;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;

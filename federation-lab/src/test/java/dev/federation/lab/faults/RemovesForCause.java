@@ -1,7 +1,7 @@
 package dev.federation.lab.faults;
 
 import dev.federation.api.facts.AttemptId;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.Attempt;

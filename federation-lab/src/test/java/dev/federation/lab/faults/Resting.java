@@ -2,7 +2,7 @@ package dev.federation.lab.faults;
 
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.Phase;
 import dev.federation.server.core.scheduling.fleet.NamedObject;

@@ -1,8 +1,8 @@
 package dev.federation.lab.faults;
 
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.restore.RestoreRecovery;
 import java.util.Comparator;
@@ -52,7 +52,7 @@ final class Surveys {
     /** As {@code DELETE /clusters/{name}/strays} does. */
     void deleteStrays(ControlPlane plane, String cluster) {
         RestoreRecovery.Holdings before = plane.recovery().holdings(cluster);
-        survey(cluster, new Request.Survey(Map.of()), (current, objects) -> {
+        survey(cluster, new AgentRequest.Survey(Map.of()), (current, objects) -> {
             RestoreRecovery.Holdings after = current.recovery().holdings(cluster);
             RestoreRecovery.Held held = current.recovery().held();
             List<MarkedObject> strays = objects.stream()
@@ -61,7 +61,7 @@ final class Surveys {
                     .sorted(Comparator.comparing(object -> !object.isRunnable()))
                     .toList();
             if (!strays.isEmpty()) {
-                links.get(cluster).ask(new Request.RemoveStrays(strays), (unused, reply) -> {});
+                links.get(cluster).ask(new AgentRequest.RemoveStrays(strays), (unused, reply) -> {});
             }
         });
     }
@@ -75,10 +75,11 @@ final class Surveys {
         return true;
     }
 
-    private void survey(String cluster, Request.Survey request, BiConsumer<ControlPlane, List<MarkedObject>> then) {
+    private void survey(
+            String cluster, AgentRequest.Survey request, BiConsumer<ControlPlane, List<MarkedObject>> then) {
         if (links.containsKey(cluster)) {
             links.get(cluster).ask(request, (plane, reply) -> {
-                if (reply instanceof Reply.Surveyed found) {
+                if (reply instanceof AgentReply.Surveyed found) {
                     world.note("server: has a survey of " + cluster);
                     then.accept(plane, found.objects());
                 }

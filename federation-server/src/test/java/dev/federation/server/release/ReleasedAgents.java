@@ -2,11 +2,11 @@ package dev.federation.server.release;
 
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.release.scene.Scene;
 import dev.federation.server.support.RunningServer;
@@ -31,8 +31,8 @@ final class ReleasedAgents implements AutoCloseable {
             agent.next(ServerMessage.Welcome.class);
             Scene.sendSnapshot(agent);
             agent.answer(
-                    Request.Survey.class,
-                    new Reply.Surveyed(objects(recorded.answers().orders().get(cluster)), List.of()));
+                    AgentRequest.Survey.class,
+                    new AgentReply.Surveyed(objects(recorded.answers().orders().get(cluster)), List.of()));
         });
         agents.values().forEach(agent -> agent.next(ServerMessage.OrdersComplete.class));
     }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Json;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.release.scene.Scene;
@@ -169,11 +169,11 @@ class ReleasedDatabaseIT {
             assertThat(running.objects().toString()).contains(Scene.SECRET);
             assertThat(east.next(
                                     ServerMessage.Ask.class,
-                                    ask -> ask.request() instanceof Request.FollowLogs logs
+                                    ask -> ask.request() instanceof AgentRequest.FollowLogs logs
                                             && logs.attempt().equals(running.attempt()))
                             .request())
                     .isInstanceOfSatisfying(
-                            Request.FollowLogs.class,
+                            AgentRequest.FollowLogs.class,
                             logs -> assertThat(logs.positions()).hasSize(1));
             east.report(running, RunnableStatus.State.SUCCEEDED, 0, null);
             assertThat(api.get(Scene.WORKLOADS + "running").text("/phase")).isEqualTo("Succeeded");

@@ -1,6 +1,6 @@
 package dev.federation.server.release;
 
-import dev.federation.api.placement.Placement;
+import dev.federation.api.model.placement.Placement;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;

@@ -1,7 +1,7 @@
 package dev.federation.server.support;
 
 import dev.federation.api.facts.Fact;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import java.util.List;
 import java.util.Random;
 

@@ -5,12 +5,12 @@ import static org.awaitility.Awaitility.await;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import java.net.URI;
@@ -158,7 +158,7 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
     }
 
     /** Awaits the next request of this type, answers it, and returns it. */
-    public <T extends Request> T answer(Class<T> type, Reply reply) {
+    public <T extends AgentRequest> T answer(Class<T> type, AgentReply reply) {
         ServerMessage.Ask ask = next(ServerMessage.Ask.class, asked -> type.isInstance(asked.request()));
         send(new AgentMessage.Answer(ask.id(), reply));
         return type.cast(ask.request());
@@ -223,8 +223,9 @@ public final class SocketAgent implements WebSocket.Listener, AutoCloseable {
             }
         } else if (showsNothing
                 && message instanceof ServerMessage.Ask ask
-                && ask.request() instanceof Request.Survey) {
-            new Thread(() -> send(new AgentMessage.Answer(ask.id(), new Reply.Surveyed(List.of(), List.of())))).start();
+                && ask.request() instanceof AgentRequest.Survey) {
+            new Thread(() -> send(new AgentMessage.Answer(ask.id(), new AgentReply.Surveyed(List.of(), List.of()))))
+                    .start();
             return;
         }
         received.add(message);

@@ -2,7 +2,7 @@ package dev.federation.server.support;
 
 import dev.federation.api.facts.Fact;
 import dev.federation.api.json.Json;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import tools.jackson.databind.JsonNode;
 
 /** Facts, projected from Kubernetes objects written in flow-style YAML. */

@@ -5,7 +5,7 @@ import dev.federation.agent.kube.ListQuery;
 import dev.federation.agent.reconcile.shared.ReconcilePass;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.projection.Autoscalers;
+import dev.federation.api.model.projection.Autoscalers;
 import dev.federation.api.wire.Delegation;
 import java.util.List;
 import java.util.Map;

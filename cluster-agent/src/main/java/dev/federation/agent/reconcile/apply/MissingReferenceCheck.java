@@ -5,7 +5,7 @@ import dev.federation.agent.reconcile.shared.ReconcilePass;
 import dev.federation.agent.reconcile.shared.RefusedException;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.projection.PodReferences;
+import dev.federation.api.model.projection.PodReferences;
 import dev.federation.api.wire.Delegation;
 import java.util.Set;
 import java.util.stream.Collectors;

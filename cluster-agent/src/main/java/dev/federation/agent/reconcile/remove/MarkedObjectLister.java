@@ -13,9 +13,9 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ public final class MarkedObjectLister {
         this.catalog = cluster.catalog().get();
     }
 
-    public static Reply of(MemberCluster cluster, Request.Survey request) {
+    public static AgentReply of(MemberCluster cluster, AgentRequest.Survey request) {
         return new MarkedObjectLister(cluster).survey(request);
     }
 
@@ -75,7 +75,7 @@ public final class MarkedObjectLister {
                 && !PodOrigin.isCopy(pod);
     }
 
-    private Reply survey(Request.Survey request) {
+    private AgentReply survey(AgentRequest.Survey request) {
         // Runnables are watched in every namespace whatever the limits say, so their absence is a fact.
         Stream.of(RunnableKind.values()).forEach(kind -> list(ResourceType.of(kind), ""));
         catalog.allowedCompanionTypes().forEach(this::listCompanions);
@@ -83,11 +83,11 @@ public final class MarkedObjectLister {
                 .forEach((namespace, refs) -> refs.stream()
                         .filter(ref -> unlistedKinds.contains(ref.groupKind()) && catalog.allows(namespace, ref))
                         .forEach(ref -> read(namespace, ref)));
-        if (byUid.size() > Reply.Surveyed.MAX_OBJECTS) {
-            return new Reply.Unavailable("it has " + byUid.size() + " of this federation's objects, and a survey takes "
-                    + Reply.Surveyed.MAX_OBJECTS);
+        if (byUid.size() > AgentReply.Surveyed.MAX_OBJECTS) {
+            return new AgentReply.Unavailable("it has " + byUid.size()
+                    + " of this federation's objects, and a survey takes " + AgentReply.Surveyed.MAX_OBJECTS);
         }
-        return new Reply.Surveyed(List.copyOf(byUid.values()), List.copyOf(unlistedKinds));
+        return new AgentReply.Surveyed(List.copyOf(byUid.values()), List.copyOf(unlistedKinds));
     }
 
     private void listCompanions(ResourceType type) {

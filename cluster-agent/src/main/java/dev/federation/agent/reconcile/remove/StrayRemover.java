@@ -7,9 +7,9 @@ import dev.federation.agent.reconcile.shared.ResourceCatalog;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -30,14 +30,14 @@ public final class StrayRemover {
     }
 
     /** It blocks, and stops at the first that has to stay. */
-    public Reply run(Request.RemoveStrays request) {
+    public AgentReply run(AgentRequest.RemoveStrays request) {
         for (MarkedObject stray : request.objects()) {
             Optional<String> objection = remove(stray);
             if (objection.isPresent()) {
-                return new Reply.StraysRemoved(stray.ref() + " in " + stray.namespace() + " " + objection.get());
+                return new AgentReply.StraysRemoved(stray.ref() + " in " + stray.namespace() + " " + objection.get());
             }
         }
-        return new Reply.StraysRemoved(null);
+        return new AgentReply.StraysRemoved(null);
     }
 
     private Optional<String> remove(MarkedObject stray) {

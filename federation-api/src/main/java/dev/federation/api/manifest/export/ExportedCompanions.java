@@ -2,7 +2,7 @@ package dev.federation.api.manifest.export;
 
 import dev.federation.api.facts.ClaimFact;
 import dev.federation.api.facts.ServiceFact;
-import dev.federation.api.projection.ObjectRefs;
+import dev.federation.api.model.projection.ObjectRefs;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -17,7 +17,7 @@ final class ExportedCompanions {
 
     private ExportedCompanions() {}
 
-    static void clean(Export export) {
+    static void clean(ExportedObject export) {
         String kind = ObjectRefs.of(export.object()).groupKind();
         if (kind.equals(ServiceFact.KIND)) {
             cleanService(export);
@@ -28,16 +28,16 @@ final class ExportedCompanions {
         }
     }
 
-    private static void cleanService(Export export) {
-        Authorship authorship = export.authorship();
+    private static void cleanService(ExportedObject export) {
+        UserSetFields userSet = export.authorship();
         if (!export.text("/spec/clusterIP").equals("None")
-                && !authorship.askedFor("clusterIP")
-                && !authorship.askedFor("clusterIPs")) {
+                && !userSet.contains("clusterIP")
+                && !userSet.contains("clusterIPs")) {
             export.remove("spec", "clusterIP");
             export.remove("spec", "clusterIPs");
         }
         for (String field : List.of("ipFamilies", "healthCheckNodePort")) {
-            if (!authorship.askedFor(field)) {
+            if (!userSet.contains(field)) {
                 export.remove("spec", field);
             }
         }
@@ -45,17 +45,17 @@ final class ExportedCompanions {
             JsonNode number = port.path("nodePort");
             boolean isStatic =
                     number.isInt() && number.intValue() >= FIRST_STATIC_PORT && number.intValue() <= LAST_STATIC_PORT;
-            if (!isStatic && !authorship.askedForNodePort(port)) {
+            if (!isStatic && !userSet.containsNodePort(port)) {
                 export.removeFrom(port, "nodePort", "spec.ports[].nodePort");
             }
         }
     }
 
-    private static void cleanClaim(Export export) {
+    private static void cleanClaim(ExportedObject export) {
         if (export.object().at("/metadata/annotations").has(BOUND_BY_CONTROLLER)) {
             export.remove("spec", "volumeName");
         }
-        if (export.authorship().isRecorded() && !export.authorship().askedFor("storageClassName")) {
+        if (export.authorship().isRecorded() && !export.authorship().contains("storageClassName")) {
             export.remove("spec", "storageClassName");
         }
     }

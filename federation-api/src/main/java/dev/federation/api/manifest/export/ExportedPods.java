@@ -24,14 +24,14 @@ final class ExportedPods {
 
     private ExportedPods() {}
 
-    static void clean(Export export) {
+    static void clean(ExportedObject export) {
         JsonNode spec = export.object().path("spec");
-        Authorship authorship = export.authorship();
-        Optional<ObjectRef> controller = Derived.controllerOf(export.object());
-        if (!authorship.askedFor("nodeName")) {
+        UserSetFields userSet = export.authorship();
+        Optional<ObjectRef> controller = GeneratedObjects.controllerOf(export.object());
+        if (!userSet.contains("nodeName")) {
             export.remove("spec", "nodeName");
         }
-        if (controller.isEmpty() && authorship.isRecorded() && !authorship.askedFor("priorityClassName")) {
+        if (controller.isEmpty() && userSet.isRecorded() && !userSet.contains("priorityClassName")) {
             export.remove("spec", "priorityClassName");
         }
         for (String field : List.of("priority", "preemptionPolicy", "overhead", "ephemeralContainers")) {
@@ -44,24 +44,24 @@ final class ExportedPods {
             JsonNode affinity = spec.at("/affinity/nodeAffinity");
             export.removeItems(
                     affinity.path(REQUIRED), "nodeSelectorTerms", ExportedPods::namesOneNode, "the DaemonSet's node");
-            Export.dropIfEmpty(affinity, REQUIRED);
+            ExportedObject.dropIfEmpty(affinity, REQUIRED);
         }
     }
 
     static boolean namesOneNode(JsonNode term) {
         return term.size() == 1
                 && term.path("matchFields").size() == 1
-                && Export.text(term.at("/matchFields/0/operator")).equals("In");
+                && ExportedObject.text(term.at("/matchFields/0/operator")).equals("In");
     }
 
     /** The volume and its mounts go together: a mount that is left behind has the pod refused. */
-    private static void removeToken(Export export, JsonNode spec) {
+    private static void removeToken(ExportedObject export, JsonNode spec) {
         List<JsonNode> containers = Stream.of("initContainers", "containers")
                 .flatMap(list -> spec.path(list).valueStream())
                 .toList();
         Set<String> atTokenPath = containers.stream()
                 .flatMap(container -> container.path("volumeMounts").valueStream())
-                .filter(mount -> Export.text(mount.path("mountPath")).equals(TOKEN_PATH))
+                .filter(mount -> ExportedObject.text(mount.path("mountPath")).equals(TOKEN_PATH))
                 .map(ExportedPods::nameOf)
                 .collect(Collectors.toSet());
         Set<String> injected = spec.path("volumes")
@@ -70,7 +70,7 @@ final class ExportedPods {
                         ? PROJECTED_TOKEN.matcher(nameOf(volume)).matches()
                         : atTokenPath.contains(nameOf(volume))
                                 && SECRET_TOKEN
-                                        .matcher(Export.text(volume.at("/secret/secretName")))
+                                        .matcher(ExportedObject.text(volume.at("/secret/secretName")))
                                         .matches())
                 .map(ExportedPods::nameOf)
                 .collect(Collectors.toSet());
@@ -81,7 +81,7 @@ final class ExportedPods {
     }
 
     /** An API server turns these keys into expressions, and refuses a pod that arrives with both. */
-    private static void unmergeLabelKeys(Export export, JsonNode spec) {
+    private static void unmergeLabelKeys(ExportedObject export, JsonNode spec) {
         for (String keys : List.of("matchLabelKeys", "mismatchLabelKeys")) {
             String operator = keys.equals("matchLabelKeys") ? "In" : "NotIn";
             for (JsonNode rule : spec.findParents(keys)) {
@@ -89,10 +89,10 @@ final class ExportedPods {
                 for (JsonNode key : rule.path(keys)) {
                     ObjectNode expression = Json.MAPPER
                             .createObjectNode()
-                            .put("key", Export.text(key))
+                            .put("key", ExportedObject.text(key))
                             .put("operator", operator);
-                    JsonNode value = export.object().at("/metadata/labels").path(Export.text(key));
-                    expression.putArray("values").add(Export.text(value));
+                    JsonNode value = export.object().at("/metadata/labels").path(ExportedObject.text(key));
+                    expression.putArray("values").add(ExportedObject.text(value));
                     merged.add(expression);
                 }
                 export.removeItems(
@@ -105,6 +105,6 @@ final class ExportedPods {
     }
 
     private static String nameOf(JsonNode item) {
-        return Export.text(item.path("name"));
+        return ExportedObject.text(item.path("name"));
     }
 }

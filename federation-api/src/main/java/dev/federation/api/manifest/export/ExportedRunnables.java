@@ -3,7 +3,7 @@ package dev.federation.api.manifest.export;
 import dev.federation.api.facts.JobLabels;
 import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.projection.ObjectRefs;
+import dev.federation.api.model.projection.ObjectRefs;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.IntNode;
@@ -21,7 +21,7 @@ final class ExportedRunnables {
                 && JobLabels.UID.stream().anyMatch(object.at("/spec/selector/matchLabels")::has);
     }
 
-    static void clean(Export export) {
+    static void clean(ExportedObject export) {
         ObjectNode object = export.object();
         RunnableKind.of(ObjectRefs.of(object)).ifPresent(kind -> {
             JsonNode pod = object.at(kind.templatePointer());
@@ -49,7 +49,7 @@ final class ExportedRunnables {
         return job.at("/spec/manualSelector").equals(BooleanNode.TRUE);
     }
 
-    private static void removeJobLabels(Export export, String metadataPointer) {
+    private static void removeJobLabels(ExportedObject export, String metadataPointer) {
         export.removeKeys(
                 metadataPointer,
                 "labels",
@@ -58,14 +58,14 @@ final class ExportedRunnables {
     }
 
     /** The agent writes a term of just this shape for each node that the server planned. */
-    private static void removePlannedNodes(Export export, JsonNode spec) {
+    private static void removePlannedNodes(ExportedObject export, JsonNode spec) {
         export.removeItems(
                 spec.at("/affinity/nodeAffinity"),
                 "preferredDuringSchedulingIgnoredDuringExecution",
                 term -> term.path("weight").equals(IntNode.valueOf(100))
                         && ExportedPods.namesOneNode(term.path("preference")),
                 "the preference for planned nodes");
-        Export.dropIfEmpty(spec.path("affinity"), "nodeAffinity");
-        Export.dropIfEmpty(spec, "affinity");
+        ExportedObject.dropIfEmpty(spec.path("affinity"), "nodeAffinity");
+        ExportedObject.dropIfEmpty(spec, "affinity");
     }
 }

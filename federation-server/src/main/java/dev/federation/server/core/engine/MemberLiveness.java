@@ -1,6 +1,6 @@
 package dev.federation.server.core.engine;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.text.Durations;
 import dev.federation.server.core.cache.WorkloadCache;

@@ -1,7 +1,7 @@
 package dev.federation.server.core.placement;
 
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.scheduling.Decision;
 import dev.federation.server.core.scheduling.Effort;

@@ -1,6 +1,6 @@
 package dev.federation.server.core.placement;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.scheduling.ClusterFit;

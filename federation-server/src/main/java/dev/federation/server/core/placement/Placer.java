@@ -2,7 +2,7 @@ package dev.federation.server.core.placement;
 
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.journal.Journal;

@@ -3,8 +3,8 @@ package dev.federation.server.core.restore;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Request;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
@@ -125,7 +125,7 @@ public final class RestoreRecovery {
     }
 
     /** The survey that {@link #vet} needs. */
-    public Request.Survey surveyToVet(String cluster) {
+    public AgentRequest.Survey surveyToVet(String cluster) {
         return surveyFor(workloads.in(fleet.get(cluster)));
     }
 
@@ -199,18 +199,18 @@ public final class RestoreRecovery {
     }
 
     /** The survey that {@link #surveyed} needs. */
-    public Request.Survey survey() {
+    public AgentRequest.Survey survey() {
         return surveyFor(inDoubt());
     }
 
     /** It names their companions, since an agent may be unable to list them. */
-    private static Request.Survey surveyFor(Stream<Workload> subjects) {
+    private static AgentRequest.Survey surveyFor(Stream<Workload> subjects) {
         Map<String, Set<ObjectRef>> named = new TreeMap<>();
         subjects.forEach(workload -> objectsOf(workload)
                 .filter(ref -> !ref.isNamespace() && RunnableKind.of(ref).isEmpty())
                 .forEach(ref -> named.computeIfAbsent(workload.key().namespace(), unused -> new LinkedHashSet<>())
                         .add(ref)));
-        return new Request.Survey(named);
+        return new AgentRequest.Survey(named);
     }
 
     /** Takes in all that a cluster holds of this federation's. */

@@ -1,7 +1,7 @@
 package dev.federation.server.core.scheduling;
 
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.policy.OwnerLimits;
+import dev.federation.api.model.policy.OwnerLimits;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.core.scheduling.fit.Fit;
 import dev.federation.server.core.scheduling.fleet.NamedObject;

@@ -1,7 +1,7 @@
 package dev.federation.server.core.scheduling;
 
 import dev.federation.api.facts.PodFact;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.core.scheduling.admission.Admission;
 import dev.federation.server.core.scheduling.affinity.Peers;

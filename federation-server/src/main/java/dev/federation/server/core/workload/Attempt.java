@@ -1,7 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import java.time.Instant;

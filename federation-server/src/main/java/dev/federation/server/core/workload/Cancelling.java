@@ -3,7 +3,7 @@ package dev.federation.server.core.workload;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.HookEvent;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.fleet.NamedObject;
 import java.time.Instant;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.federation.server.core.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.RejectionSummary;
 import java.time.Instant;
 import java.util.HashMap;

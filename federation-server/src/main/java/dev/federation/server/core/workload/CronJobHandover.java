@@ -1,7 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.fleet.NamedObject;
 import java.util.List;
 import java.util.Optional;

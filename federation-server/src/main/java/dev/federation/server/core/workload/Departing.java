@@ -1,6 +1,6 @@
 package dev.federation.server.core.workload;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.federation.server.core.workload;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.scheduling.fleet.NamedObject;

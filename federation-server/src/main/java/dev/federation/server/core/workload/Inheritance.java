@@ -1,7 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.ObjectRef;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.scheduling.fleet.NamedObject;
 import dev.federation.server.core.scheduling.fleet.PlacementRequest;

@@ -1,6 +1,6 @@
 package dev.federation.server.core.workload;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.text.Durations;

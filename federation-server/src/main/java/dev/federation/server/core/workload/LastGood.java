@@ -2,7 +2,7 @@ package dev.federation.server.core.workload;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.federation.server.core.workload;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.Phase;
 import java.util.List;
 import java.util.stream.Stream;

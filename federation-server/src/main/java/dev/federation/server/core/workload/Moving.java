@@ -1,7 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.AttemptId;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.Report;
 import dev.federation.server.core.scheduling.RejectionSummary;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package dev.federation.server.core.workload;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.HookEvent;
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
 import dev.federation.server.core.scheduling.fleet.ExistingCopy;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.scheduling.fleet.ClusterOverrides;

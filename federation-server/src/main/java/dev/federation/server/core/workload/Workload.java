@@ -2,8 +2,8 @@ package dev.federation.server.core.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.api.placement.Placement;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Placement;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
 import dev.federation.server.core.scheduling.fleet.NamedObject;

@@ -1,7 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.CheckView;
 import dev.federation.api.rest.PermitView;
 import dev.federation.api.rest.PlacementView;

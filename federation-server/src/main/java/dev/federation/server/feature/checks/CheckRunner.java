@@ -2,7 +2,7 @@ package dev.federation.server.feature.checks;
 
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.InvalidField;
-import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.manifest.validate.BundleObject;
 import dev.federation.server.core.journal.CheckDefinition;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.CheckResult;

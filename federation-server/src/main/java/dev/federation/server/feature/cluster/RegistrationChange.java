@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
-import dev.federation.api.projection.Taints;
+import dev.federation.api.model.projection.Taints;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.server.core.scheduling.fleet.NodePool;
 import dev.federation.server.core.scheduling.fleet.Registration;

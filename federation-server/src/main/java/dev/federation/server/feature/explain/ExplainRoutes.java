@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
-import dev.federation.api.manifest.Naming;
+import dev.federation.api.manifest.ObjectNaming;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.core.engine.ControlPlane;
@@ -76,7 +76,8 @@ final class ExplainRoutes {
         return RequestBodies.bundle(
                         exchange,
                         body -> question(
-                                namespace, BundleReader.read(body, namespace, overrides, new Naming("", uniqueNames))))
+                                namespace,
+                                BundleReader.read(body, namespace, overrides, new ObjectNaming("", uniqueNames))))
                 .doOnNext(question -> BodyMemory.loanOf(exchange).raiseTo(HeapSize.of(question)))
                 .flatMap(question -> answer(
                         namespace,

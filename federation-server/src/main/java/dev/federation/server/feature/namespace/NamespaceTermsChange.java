@@ -7,7 +7,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.json.Json;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Selectors;
-import dev.federation.api.projection.ResourceFields;
+import dev.federation.api.model.projection.ResourceFields;
 import dev.federation.api.rest.NamespaceView;
 import dev.federation.api.rest.SelectorView;
 import dev.federation.server.core.scheduling.fleet.NamespaceTerms;

@@ -1,7 +1,7 @@
 package dev.federation.server.feature.podlogs;
 
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.manifest.validate.BundleObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

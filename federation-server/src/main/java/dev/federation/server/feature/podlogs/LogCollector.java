@@ -1,9 +1,9 @@
 package dev.federation.server.feature.podlogs;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.LogText;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
@@ -157,25 +157,25 @@ final class LogCollector {
 
     /** Whether the log is complete, after each reply on one connection. */
     private Flux<Boolean> pull(LogWrites.Opened opened) {
-        Request request = new Request.FollowLogs(
+        AgentRequest request = new AgentRequest.FollowLogs(
                 attemptId(), key.namespace(), opened.positions(), AttemptProgress.ranOnce(attempt));
         return shared.side()
                 .pull(attempt.cluster(), request, workEnded.asMono(), reply -> store(opened.part(), reply))
                 .map(reply -> {
-                    Reply.Logs.Progress progress = reply instanceof Reply.Logs logs ? logs.progress() : null;
+                    AgentReply.Logs.Progress progress = reply instanceof AgentReply.Logs logs ? logs.progress() : null;
                     state = progress == null
                             ? State.AWAY
-                            : progress == Reply.Logs.Progress.BEHIND ? State.BEHIND : State.CAUGHT_UP;
+                            : progress == AgentReply.Logs.Progress.BEHIND ? State.BEHIND : State.CAUGHT_UP;
                     shared.audience().logChanged(id);
-                    return progress == Reply.Logs.Progress.COMPLETE;
+                    return progress == AgentReply.Logs.Progress.COMPLETE;
                 });
     }
 
-    private Mono<Void> store(LogMetadata.Part part, Reply reply) {
-        return reply instanceof Reply.Logs logs
+    private Mono<Void> store(LogMetadata.Part part, AgentReply reply) {
+        return reply instanceof AgentReply.Logs logs
                         && (!logs.texts().isEmpty()
                                 || !logs.positions().isEmpty()
-                                || logs.progress() == Reply.Logs.Progress.COMPLETE)
+                                || logs.progress() == AgentReply.Logs.Progress.COMPLETE)
                 ? shared.writes().append(id, attempt, part, logs)
                 : Mono.empty();
     }
@@ -185,7 +185,8 @@ final class LogCollector {
         List<LogText> last =
                 remark == null ? List.of() : List.of(new LogText("", "", ByteBuffer.wrap(LogText.remark(remark))));
         return open().filter(opened -> !opened.part().complete())
-                .flatMap(opened -> store(opened.part(), new Reply.Logs(last, List.of(), Reply.Logs.Progress.COMPLETE)))
+                .flatMap(opened ->
+                        store(opened.part(), new AgentReply.Logs(last, List.of(), AgentReply.Logs.Progress.COMPLETE)))
                 .retryWhen(retryForever())
                 .thenReturn(true);
     }

@@ -1,6 +1,6 @@
 package dev.federation.server.feature.podlogs;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadViews;

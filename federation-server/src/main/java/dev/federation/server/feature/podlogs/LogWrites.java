@@ -1,9 +1,9 @@
 package dev.federation.server.feature.podlogs;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.LogText;
-import dev.federation.api.wire.Reply;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.ops.settings.LogSettings;
@@ -100,14 +100,18 @@ final class LogWrites implements AutoCloseable {
                 byte[] remark = LogText.remark("lines may be missing: the workload has moved to cluster "
                         + attempt.cluster() + ", and runs that were under way before are no longer read");
                 LogText text = new LogText("", "", ByteBuffer.wrap(remark));
-                write(id, attempt, part, new Reply.Logs(List.of(text), List.of(), Reply.Logs.Progress.BEHIND));
+                write(
+                        id,
+                        attempt,
+                        part,
+                        new AgentReply.Logs(List.of(text), List.of(), AgentReply.Logs.Progress.BEHIND));
             }
             return new Opened(part, part.complete() ? List.of() : positions(id, attempt));
         });
     }
 
     /** Fails if the attempt has opened the log again since, or has lost its part in it. */
-    Mono<Void> append(UUID workload, Attempt attempt, LogMetadata.Part opened, Reply.Logs reply) {
+    Mono<Void> append(UUID workload, Attempt attempt, LogMetadata.Part opened, AgentReply.Logs reply) {
         return inTransaction(() -> write(workload, attempt, opened, reply)).then();
     }
 
@@ -124,7 +128,7 @@ final class LogWrites implements AutoCloseable {
     }
 
     /** Returns whether anything was dropped to make room. */
-    private boolean write(UUID workload, Attempt attempt, LogMetadata.Part opened, Reply.Logs reply) {
+    private boolean write(UUID workload, Attempt attempt, LogMetadata.Part opened, AgentReply.Logs reply) {
         LogMetadata metadata = lock(workload)
                 .filter(current -> current.parts().stream().anyMatch(part -> part.epoch() == opened.epoch()))
                 .orElseThrow(LogWrites::takenOver);
@@ -143,7 +147,7 @@ final class LogWrites implements AutoCloseable {
         }
         template.batchUpdate(ADD_CHUNK, chunks);
         savePositions(workload, attempt.number(), reply.positions());
-        boolean complete = reply.progress() == Reply.Logs.Progress.COMPLETE;
+        boolean complete = reply.progress() == AgentReply.Logs.Progress.COMPLETE;
         save(workload, metadata.appendedBy(LogMetadata.Part.of(attempt, opened.epoch(), complete), endLine, endByte));
         return trim(workload, metadata.firstLine(), endByte);
     }

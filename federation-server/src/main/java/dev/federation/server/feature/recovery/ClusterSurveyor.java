@@ -1,8 +1,8 @@
 package dev.federation.server.feature.recovery;
 
 import dev.federation.api.text.Durations;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.runtime.agents.AgentRequestChannel;
@@ -46,18 +46,20 @@ final class ClusterSurveyor {
     }
 
     /** The agent's first reply, or a 503 that says why there is none. */
-    <T extends Reply> Mono<T> ask(String cluster, Request request, Class<T> expected) {
+    <T extends AgentReply> Mono<T> ask(String cluster, AgentRequest request, Class<T> expected) {
         return channel.ask(cluster, request)
                 .next()
                 .timeout(
                         ANSWER_WITHIN,
-                        Mono.just(new Reply.Unavailable(
+                        Mono.just(new AgentReply.Unavailable(
                                 "its agent did not answer within " + Durations.format(ANSWER_WITHIN))))
                 .publishOn(Schedulers.parallel())
                 .map(reply -> {
                     if (!expected.isInstance(reply)) {
                         throw ApiProblem.unavailable("Cluster " + cluster + " cannot be asked: "
-                                + (reply instanceof Reply.Unavailable away ? away.why() : "its answer is senseless"));
+                                + (reply instanceof AgentReply.Unavailable away
+                                        ? away.why()
+                                        : "its answer is senseless"));
                     }
                     return expected.cast(reply);
                 });
@@ -92,7 +94,7 @@ final class ClusterSurveyor {
 
     private Mono<Void> vet(String cluster) {
         return loop.ask(plane -> plane.recovery().surveyToVet(cluster))
-                .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
+                .flatMap(request -> ask(cluster, request, AgentReply.Surveyed.class))
                 .flatMap(reply -> loop.tell(plane -> {
                     plane.recovery().vet(cluster, reply.objects(), strays::attemptsOnRecord);
                     strays.found(plane.recovery().holdings(cluster), reply.objects());
@@ -105,7 +107,7 @@ final class ClusterSurveyor {
 
     private Mono<Void> compare(String cluster) {
         return loop.ask(plane -> plane.recovery().survey())
-                .flatMap(request -> ask(cluster, request, Reply.Surveyed.class))
+                .flatMap(request -> ask(cluster, request, AgentReply.Surveyed.class))
                 .flatMap(reply -> loop.tell(plane -> {
                     plane.recovery().surveyed(cluster, reply.objects());
                     strays.found(plane.recovery().holdings(cluster), reply.objects());

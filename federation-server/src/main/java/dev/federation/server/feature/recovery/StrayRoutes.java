@@ -3,9 +3,9 @@ package dev.federation.server.feature.recovery;
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.Strays;
 import dev.federation.api.text.Excerpt;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.server.core.restore.RestoreRecovery;
 import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
@@ -83,19 +83,21 @@ final class StrayRoutes {
         }
         return strays(name)
                 .flatMap(found -> uid == null ? allDeletable(found) : Mono.just(named(found, uid)))
-                .flatMap(named -> surveyor.ask(name, new Request.RemoveStrays(named), Reply.StraysRemoved.class))
-                .mapNotNull(Reply.StraysRemoved::objection)
+                .flatMap(named ->
+                        surveyor.ask(name, new AgentRequest.RemoveStrays(named), AgentReply.StraysRemoved.class))
+                .mapNotNull(AgentReply.StraysRemoved::objection)
                 .flatMap(objection ->
                         Mono.error(ApiProblem.conflict(objection + ". Only those before it were deleted")));
     }
 
     /** Workloads come and go during the survey, so a stray is what none owned before it, nor after. */
-    private Mono<Reply.Surveyed> strays(String cluster) {
+    private Mono<AgentReply.Surveyed> strays(String cluster) {
         Mono<RestoreRecovery.Holdings> holdings = read(recovery -> recovery.holdings(cluster));
-        return holdings.flatMap(before -> surveyor.ask(cluster, new Request.Survey(Map.of()), Reply.Surveyed.class)
+        return holdings.flatMap(before -> surveyor.ask(
+                        cluster, new AgentRequest.Survey(Map.of()), AgentReply.Surveyed.class)
                 .zipWhen(
                         survey -> holdings,
-                        (survey, after) -> new Reply.Surveyed(
+                        (survey, after) -> new AgentReply.Surveyed(
                                 survey.objects().stream()
                                         .filter(object -> !before.own(object) && !after.own(object))
                                         .toList(),
@@ -108,7 +110,7 @@ final class StrayRoutes {
     }
 
     /** Runnables first, so that one which has to stay keeps its companions. */
-    private Mono<List<MarkedObject>> allDeletable(Reply.Surveyed strays) {
+    private Mono<List<MarkedObject>> allDeletable(AgentReply.Surveyed strays) {
         return read(RestoreRecovery::held)
                 .map(held -> strays.objects().stream()
                         .filter(object -> !object.isClaim() && !object.kept() && !held.mayOwn(object))
@@ -116,14 +118,14 @@ final class StrayRoutes {
                         .toList());
     }
 
-    private static List<MarkedObject> named(Reply.Surveyed strays, String uids) {
+    private static List<MarkedObject> named(AgentReply.Surveyed strays, String uids) {
         return Stream.of(uids.split(",", -1))
                 .distinct()
                 .map(uid -> deletable(strays, uid))
                 .toList();
     }
 
-    private static MarkedObject deletable(Reply.Surveyed strays, String uid) {
+    private static MarkedObject deletable(AgentReply.Surveyed strays, String uid) {
         MarkedObject stray = strays.objects().stream()
                 .filter(object -> object.uid().equals(uid))
                 .findFirst()

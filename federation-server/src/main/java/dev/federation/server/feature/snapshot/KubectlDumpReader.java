@@ -5,7 +5,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
 import dev.federation.api.json.Unicode;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.core.scheduling.model.ClusterModel;

@@ -3,7 +3,7 @@ package dev.federation.server.http.problem;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.json.InvalidField;
-import dev.federation.api.manifest.ManifestException;
+import dev.federation.api.manifest.parse.ManifestException;
 import dev.federation.api.text.Excerpt;
 import dev.federation.server.store.database.DatabaseFault;
 import java.sql.SQLException;

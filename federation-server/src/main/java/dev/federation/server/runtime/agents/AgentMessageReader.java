@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.facts.Fact;
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.api.wire.Frames;
+import dev.federation.api.wire.MessageReader;
 import dev.federation.server.core.engine.AgentMessageHandler;
 import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.http.limits.RateLimiter;
@@ -146,8 +146,9 @@ final class AgentMessageReader {
     }
 
     private Mono<Void> route(String text) {
-        AgentMessage message =
-                greeted ? requireNonNull(Json.MAPPER.readValue(text, AgentMessage.class)) : Frames.firstFromAgent(text);
+        AgentMessage message = greeted
+                ? requireNonNull(Json.MAPPER.readValue(text, AgentMessage.class))
+                : MessageReader.firstFromAgent(text);
         if (greeted == message instanceof AgentMessage.Hello) {
             throw new IllegalArgumentException("Hello comes first, and once");
         }

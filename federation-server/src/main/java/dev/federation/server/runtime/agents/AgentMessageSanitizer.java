@@ -7,11 +7,11 @@ import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.LogText;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.PodStatus;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import java.nio.ByteBuffer;
@@ -65,13 +65,14 @@ final class AgentMessageSanitizer {
     }
 
     static AgentMessage.Answer of(AgentMessage.Answer answer) {
-        if (answer.reply() instanceof Reply.Surveyed survey) {
-            if (survey.objects().size() > Reply.Surveyed.MAX_OBJECTS) {
-                throw new IllegalArgumentException("a survey has more than " + Reply.Surveyed.MAX_OBJECTS + " objects");
+        if (answer.reply() instanceof AgentReply.Surveyed survey) {
+            if (survey.objects().size() > AgentReply.Surveyed.MAX_OBJECTS) {
+                throw new IllegalArgumentException(
+                        "a survey has more than " + AgentReply.Surveyed.MAX_OBJECTS + " objects");
             }
             return new AgentMessage.Answer(
                     answer.id(),
-                    new Reply.Surveyed(
+                    new AgentReply.Surveyed(
                             survey.objects().stream()
                                     .map(AgentMessageSanitizer::of)
                                     .toList(),
@@ -79,13 +80,13 @@ final class AgentMessageSanitizer {
                                     .map(AgentMessageSanitizer::name)
                                     .toList()));
         }
-        if (answer.reply() instanceof Reply.StraysRemoved removed) {
-            return new AgentMessage.Answer(answer.id(), new Reply.StraysRemoved(optional(removed.objection())));
+        if (answer.reply() instanceof AgentReply.StraysRemoved removed) {
+            return new AgentMessage.Answer(answer.id(), new AgentReply.StraysRemoved(optional(removed.objection())));
         }
-        if (answer.reply() instanceof Reply.Logs logs) {
+        if (answer.reply() instanceof AgentReply.Logs logs) {
             return new AgentMessage.Answer(
                     answer.id(),
-                    new Reply.Logs(
+                    new AgentReply.Logs(
                             logs.texts().stream().map(AgentMessageSanitizer::of).toList(),
                             logs.positions().stream()
                                     .map(AgentMessageSanitizer::of)
@@ -94,18 +95,18 @@ final class AgentMessageSanitizer {
         }
         return new AgentMessage.Answer(
                 answer.id(),
-                answer.reply() instanceof Reply.Unavailable unavailable
-                        ? new Reply.Unavailable(line(unavailable.why()))
-                        : of((Reply.KeptnStatus) answer.reply()));
+                answer.reply() instanceof AgentReply.Unavailable unavailable
+                        ? new AgentReply.Unavailable(line(unavailable.why()))
+                        : of((AgentReply.KeptnStatus) answer.reply()));
     }
 
-    private static Reply.KeptnStatus of(Reply.KeptnStatus status) {
-        Reply.KeptnStatus.Owner owner = status.owner();
-        return new Reply.KeptnStatus(
+    private static AgentReply.KeptnStatus of(AgentReply.KeptnStatus status) {
+        AgentReply.KeptnStatus.Owner owner = status.owner();
+        return new AgentReply.KeptnStatus(
                 name(status.evaluation()),
                 owner == null
                         ? null
-                        : new Reply.KeptnStatus.Owner(
+                        : new AgentReply.KeptnStatus.Owner(
                                 name(owner.object()),
                                 owner.images().stream()
                                         .map(AgentMessageSanitizer::line)

@@ -1,8 +1,8 @@
 package dev.federation.server.runtime.agents;
 
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.fleet.AgentLink;
 import java.util.HashMap;
@@ -34,9 +34,9 @@ public final class AgentRequestChannel {
 
     /**
      * The replies, until the subscriber cancels. The request is made again on each new connection, and {@link
-     * Reply.Unavailable} says when there is none. The subscriber must not block, and must keep up or drop replies.
+     * AgentReply.Unavailable} says when there is none. The subscriber must not block, and must keep up or drop replies.
      */
-    public Flux<Reply> ask(String cluster, Request request) {
+    public Flux<AgentReply> ask(String cluster, AgentRequest request) {
         return Flux.create(
                 sink -> {
                     ClusterRequests.PendingRequest pending =
@@ -54,9 +54,10 @@ public final class AgentRequestChannel {
      *
      * @param concluded completes when the agent is to be sent {@link ServerMessage.Conclude}
      */
-    public Flux<Reply> pull(String cluster, Request request, Mono<Void> concluded, Function<Reply, Mono<Void>> taker) {
+    public Flux<AgentReply> pull(
+            String cluster, AgentRequest request, Mono<Void> concluded, Function<AgentReply, Mono<Void>> taker) {
         return Flux.defer(() -> {
-            Sinks.Many<Reply> replies =
+            Sinks.Many<AgentReply> replies =
                     Sinks.many().unicast().onBackpressureBuffer(new ArrayBlockingQueue<>(MAX_UNTAKEN));
             ClusterRequests.PendingRequest pending = new ClusterRequests.PendingRequest(
                     request,
@@ -73,7 +74,7 @@ public final class AgentRequestChannel {
             return replies.asFlux()
                     .concatMap(reply -> taker.apply(reply).thenReturn(reply), 0)
                     .doOnNext(reply -> {
-                        if (!(reply instanceof Reply.Unavailable)) {
+                        if (!(reply instanceof AgentReply.Unavailable)) {
                             post(cluster, requests -> requests.more(pending));
                         }
                     })

@@ -3,9 +3,9 @@ package dev.federation.server.runtime.agents;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.fleet.AgentLink;
 import java.util.HashMap;
@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The requests to one cluster: those open on its connection, and those that wait for one or for their turn. */
 final class ClusterRequests {
-    private static final Reply NOT_CONNECTED = new Reply.Unavailable("its agent is not connected");
-    private static final Reply BUSY =
-            new Reply.Unavailable("its agent has " + Protocol.MAX_OPEN_REQUESTS + " requests open, which is the limit");
+    private static final AgentReply NOT_CONNECTED = new AgentReply.Unavailable("its agent is not connected");
+    private static final AgentReply BUSY = new AgentReply.Unavailable(
+            "its agent has " + Protocol.MAX_OPEN_REQUESTS + " requests open, which is the limit");
 
     /** Oldest first, each with its id. */
     private final Map<PendingRequest, Long> ids = new LinkedHashMap<>();
@@ -33,15 +33,15 @@ final class ClusterRequests {
 
     /** Two that ask the same are still two. */
     static final class PendingRequest {
-        private final Request request;
-        private final Consumer<Reply> replies;
+        private final AgentRequest request;
+        private final Consumer<AgentReply> replies;
 
         /** Null for a request that is made again on the next connection. */
         private final @Nullable Runnable ended;
 
         private boolean concluded;
 
-        PendingRequest(Request request, Consumer<Reply> replies, @Nullable Runnable ended) {
+        PendingRequest(AgentRequest request, Consumer<AgentReply> replies, @Nullable Runnable ended) {
             this.ended = ended;
             this.request = request;
             this.replies = replies;

@@ -1,8 +1,8 @@
 package dev.federation.server.runtime.manifests;
 
 import dev.federation.api.manifest.Bundle;
-import dev.federation.api.manifest.BundleObject;
-import dev.federation.api.manifest.Patch;
+import dev.federation.api.manifest.overrides.Patch;
+import dev.federation.api.manifest.validate.BundleObject;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import java.util.List;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.manifest.Bundle;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.server.core.scheduling.Effort;

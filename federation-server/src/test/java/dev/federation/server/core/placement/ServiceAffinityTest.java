@@ -10,7 +10,7 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Requirement;
 import dev.federation.api.label.Selectors;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.support.Stored;

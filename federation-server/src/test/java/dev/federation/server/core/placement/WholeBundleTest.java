@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.MemberFact;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import dev.federation.api.rest.Phase;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;

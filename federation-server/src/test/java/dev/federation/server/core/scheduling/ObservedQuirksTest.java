@@ -3,7 +3,7 @@ package dev.federation.server.core.scheduling;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.core.scheduling.admission.Admission;
 import dev.federation.server.core.scheduling.admission.ResourceQuota;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.facts.AttemptId;
-import dev.federation.api.projection.FactSource;
+import dev.federation.api.model.projection.FactSource;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.Report;

@@ -1,10 +1,10 @@
 package dev.federation.server.feature.podlogs;
 
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.LogText;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.SocketAgent;
 import java.nio.ByteBuffer;
@@ -21,7 +21,7 @@ final class LogMessages {
 
     static boolean asks(ServerMessage message, Delegation run) {
         return message instanceof ServerMessage.Ask ask
-                && ask.request() instanceof Request.FollowLogs logs
+                && ask.request() instanceof AgentRequest.FollowLogs logs
                 && logs.attempt().equals(run.attempt());
     }
 
@@ -34,12 +34,12 @@ final class LogMessages {
         agent.next(ServerMessage.class, expected::equals);
     }
 
-    static void send(SocketAgent agent, long id, Reply.Logs.Progress progress, LogText... texts) {
-        send(agent, id, new Reply.Logs(List.of(texts), List.of(), progress));
+    static void send(SocketAgent agent, long id, AgentReply.Logs.Progress progress, LogText... texts) {
+        send(agent, id, new AgentReply.Logs(List.of(texts), List.of(), progress));
     }
 
     /** Returns once it is stored. */
-    static void send(SocketAgent agent, long id, Reply.Logs reply) {
+    static void send(SocketAgent agent, long id, AgentReply.Logs reply) {
         agent.send(new AgentMessage.Answer(id, reply));
         awaitMessage(agent, new ServerMessage.More(id));
     }

@@ -1,8 +1,8 @@
 package dev.federation.server.feature.podlogs;
 
-import static dev.federation.api.wire.Reply.Logs.Progress.BEHIND;
-import static dev.federation.api.wire.Reply.Logs.Progress.CAUGHT_UP;
-import static dev.federation.api.wire.Reply.Logs.Progress.COMPLETE;
+import static dev.federation.api.wire.AgentReply.Logs.Progress.BEHIND;
+import static dev.federation.api.wire.AgentReply.Logs.Progress.CAUGHT_UP;
+import static dev.federation.api.wire.AgentReply.Logs.Progress.COMPLETE;
 import static dev.federation.server.feature.podlogs.LogClient.event;
 import static dev.federation.server.feature.podlogs.LogClient.path;
 import static dev.federation.server.feature.podlogs.LogMessages.ask;
@@ -15,11 +15,11 @@ import static dev.federation.server.support.Replies.expectProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.NoBlocking;
@@ -82,7 +82,8 @@ class LogsIT {
         send(
                 agent,
                 ask(agent, run).id(),
-                new Reply.Logs(List.of(text("story", "main", " one\r\n10%\rid: 9\n")), List.of(position), CAUGHT_UP));
+                new AgentReply.Logs(
+                        List.of(text("story", "main", " one\r\n10%\rid: 9\n")), List.of(position), CAUGHT_UP));
         List<String> first = event(events);
         assertThat(first).hasSize(2).endsWith("data:  one");
         assertThat(event(events)).hasSize(3).endsWith("data: 10%", "data: id: 9");
@@ -99,7 +100,7 @@ class LogsIT {
         BufferedReader plain = user.open("story/logs?follow=true");
         agent = new SocketAgent(server, token).hello().sync(64);
         ServerMessage.Ask again = ask(agent, run);
-        assertThat(((Request.FollowLogs) again.request()).positions()).containsExactly(position);
+        assertThat(((AgentRequest.FollowLogs) again.request()).positions()).containsExactly(position);
         agent.report(run, RunnableStatus.State.FAILED, 3, "exited with 3");
         awaitMessage(agent, new ServerMessage.Conclude(again.id()));
         assertThat(agent.unread()).noneMatch(message -> removes(message, run));

@@ -1,7 +1,7 @@
 package dev.federation.server.feature.podlogs;
 
-import static dev.federation.api.wire.Reply.Logs.Progress.CAUGHT_UP;
-import static dev.federation.api.wire.Reply.Logs.Progress.COMPLETE;
+import static dev.federation.api.wire.AgentReply.Logs.Progress.CAUGHT_UP;
+import static dev.federation.api.wire.AgentReply.Logs.Progress.COMPLETE;
 import static dev.federation.server.feature.podlogs.LogMessages.ask;
 import static dev.federation.server.feature.podlogs.LogMessages.awaitMessage;
 import static dev.federation.server.feature.podlogs.LogMessages.removes;
@@ -11,11 +11,11 @@ import static dev.federation.server.support.Replies.expectProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.NoBlocking;
@@ -165,14 +165,14 @@ class SeveralAttemptsLogsIT {
         send(
                 a.agent,
                 a.reaches(RunnableStatus.State.RUNNING).request,
-                new Reply.Logs(List.of(), List.of(inA), CAUGHT_UP));
+                new AgentReply.Logs(List.of(), List.of(inA), CAUGHT_UP));
         send(
                 b.agent,
                 b.reaches(RunnableStatus.State.RUNNING).request,
-                new Reply.Logs(List.of(), List.of(inB), CAUGHT_UP));
+                new AgentReply.Logs(List.of(), List.of(inB), CAUGHT_UP));
 
         a.agent.close();
-        assertThat(((Request.FollowLogs) ask(join("a4"), a.run).request()).positions())
+        assertThat(((AgentRequest.FollowLogs) ask(join("a4"), a.run).request()).positions())
                 .containsExactly(inA);
     }
 
@@ -223,7 +223,8 @@ class SeveralAttemptsLogsIT {
         Copy copy = new Copy(agent).reaches(RunnableStatus.State.SUCCEEDED).says(CAUGHT_UP, "first\n");
         agent.close();
         SocketAgent again = join("a8");
-        assertThat(((Request.FollowLogs) ask(again, copy.run).request()).ran()).containsExactly("Job.batch/cut");
+        assertThat(((AgentRequest.FollowLogs) ask(again, copy.run).request()).ran())
+                .containsExactly("Job.batch/cut");
 
         again.close();
 
@@ -323,7 +324,7 @@ class SeveralAttemptsLogsIT {
             return this;
         }
 
-        Copy says(Reply.Logs.Progress progress, String lines) {
+        Copy says(AgentReply.Logs.Progress progress, String lines) {
             send(agent, request, progress, text(run.objects().get(0).ref().name(), "main", lines));
             return this;
         }

@@ -9,10 +9,10 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.rest.Strays;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.Curl;
 import dev.federation.server.support.RunningServer;
@@ -95,7 +95,7 @@ class RecoveryIT {
 
         for (String query : List.of("", "?uid=kept")) {
             CompletableFuture<Curl.Reply> deletion = surveyedFor(api.later("DELETE", STRAYS + query, ""), objects);
-            assertThat(east.answer(Request.RemoveStrays.class, new Reply.StraysRemoved(null))
+            assertThat(east.answer(AgentRequest.RemoveStrays.class, new AgentReply.StraysRemoved(null))
                             .objects())
                     .containsExactly(objects.get(query.isEmpty() ? 1 : 0));
             assertThat(deletion.join().status()).isEqualTo(204);
@@ -158,7 +158,7 @@ class RecoveryIT {
                         .map(query -> api.delete(STRAYS + query).status()))
                 .containsOnly(422);
         CompletableFuture<Curl.Reply> deletion = surveyedFor(api.later("DELETE", STRAYS, ""), objects);
-        assertThat(east.answer(Request.RemoveStrays.class, new Reply.StraysRemoved(null))
+        assertThat(east.answer(AgentRequest.RemoveStrays.class, new AgentReply.StraysRemoved(null))
                         .objects())
                 .extracting(MarkedObject::uid)
                 .containsExactly("later", "own");
@@ -217,15 +217,15 @@ class RecoveryIT {
         return new SocketAgent(server, secret).hello().sync(4);
     }
 
-    private Request.Survey survey(List<MarkedObject> objects) {
-        return east.answer(Request.Survey.class, new Reply.Surveyed(objects, List.of()));
+    private AgentRequest.Survey survey(List<MarkedObject> objects) {
+        return east.answer(AgentRequest.Survey.class, new AgentReply.Surveyed(objects, List.of()));
     }
 
     /** Answers the route's survey, which names nothing, and not those that settle doubts. */
     private <T> T surveyedFor(T call, List<MarkedObject> objects) {
-        long id = east.next(ServerMessage.Ask.class, ask -> ask.request().equals(new Request.Survey(Map.of())))
+        long id = east.next(ServerMessage.Ask.class, ask -> ask.request().equals(new AgentRequest.Survey(Map.of())))
                 .id();
-        east.send(new AgentMessage.Answer(id, new Reply.Surveyed(objects, List.of())));
+        east.send(new AgentMessage.Answer(id, new AgentReply.Surveyed(objects, List.of())));
         return call;
     }
 

@@ -1,7 +1,7 @@
 package dev.federation.server.http.openapi;
 
 import dev.federation.api.json.Json;
-import dev.federation.api.placement.StrategyName;
+import dev.federation.api.model.placement.StrategyName;
 import dev.federation.server.support.RunningServer;
 import io.swagger.v3.core.jackson.ModelResolver;
 import java.io.IOException;

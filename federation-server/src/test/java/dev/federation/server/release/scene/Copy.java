@@ -2,14 +2,14 @@ package dev.federation.server.release.scene;
 
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.LogPosition;
 import dev.federation.api.wire.LogText;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.PodStatus;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
@@ -37,7 +37,7 @@ record Copy(SocketAgent agent, Delegation order) {
     /** Its Pods and Jobs have ended, their logs are stored, and its objects are removed. */
     void cleanedUpAfter(State outcome) {
         ended(outcome)
-                .logged(Reply.Logs.Progress.COMPLETE, LogPosition.State.DRAINED)
+                .logged(AgentReply.Logs.Progress.COMPLETE, LogPosition.State.DRAINED)
                 .removed();
     }
 
@@ -57,16 +57,16 @@ record Copy(SocketAgent agent, Delegation order) {
         return this;
     }
 
-    Copy logged(Reply.Logs.Progress progress, LogPosition.State state) {
+    Copy logged(AgentReply.Logs.Progress progress, LogPosition.State state) {
         long id = agent.next(
                         ServerMessage.Ask.class,
-                        ask -> ask.request() instanceof Request.FollowLogs logs
+                        ask -> ask.request() instanceof AgentRequest.FollowLogs logs
                                 && logs.attempt().equals(order.attempt()))
                 .id();
         String pod = "pod-" + order.attempt().number();
         LogText text = new LogText(pod, "main", ByteBuffer.wrap("one\ntwo\n".getBytes(StandardCharsets.UTF_8)));
         LogPosition position = new LogPosition("uid-" + pod, pod, "main", 1, Instant.now(), 2, state);
-        agent.send(new AgentMessage.Answer(id, new Reply.Logs(List.of(text), List.of(position), progress)));
+        agent.send(new AgentMessage.Answer(id, new AgentReply.Logs(List.of(text), List.of(position), progress)));
         agent.next(ServerMessage.More.class, more -> more.id() == id);
         return this;
     }

@@ -8,8 +8,8 @@ import static dev.federation.server.support.Yaml.placement;
 import static dev.federation.server.support.Yaml.pod;
 import static dev.federation.server.support.Yaml.withSpec;
 
+import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.api.wire.Reply;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus.State;
 import java.time.Instant;
@@ -40,7 +40,7 @@ record JobScenes(SceneServer scene) {
                         job("kept", 1, 1).replace("parallelism:", "ttlSecondsAfterFinished: 7200, parallelism:"),
                         EAST)
                 .ended(State.SUCCEEDED)
-                .logged(Reply.Logs.Progress.COMPLETE, LogPosition.State.DRAINED);
+                .logged(AgentReply.Logs.Progress.COMPLETE, LogPosition.State.DRAINED);
         Copy cancelled = scene.run("cancelled", job("cancelled", 1, 1), EAST).running();
         scene.post("cancelled/cancel");
         cancelled.removed();
@@ -51,7 +51,7 @@ record JobScenes(SceneServer scene) {
                 "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {key: %s}}\n".formatted(Scene.SECRET);
         Copy running = scene.run("running", secret, job("running", 1, 1), EAST)
                 .running()
-                .logged(Reply.Logs.Progress.CAUGHT_UP, LogPosition.State.OPEN);
+                .logged(AgentReply.Logs.Progress.CAUGHT_UP, LogPosition.State.OPEN);
         running.agent()
                 .report(new Report.Observed(
                         running.order().attempt(),
@@ -62,7 +62,7 @@ record JobScenes(SceneServer scene) {
                         "A probe failed"));
         scene.run("unique?uniqueNames=true", configMap("unique", "x"), job("unique", 1, 1), EAST)
                 .running()
-                .logged(Reply.Logs.Progress.CAUGHT_UP, LogPosition.State.UNREADABLE);
+                .logged(AgentReply.Logs.Progress.CAUGHT_UP, LogPosition.State.UNREADABLE);
     }
 
     private void runAgain() {
@@ -89,7 +89,7 @@ record JobScenes(SceneServer scene) {
         List<Copy> copies = scene.copies(scene.submit(
                 "everywhere", job("everywhere", 1, 1), placement(in("east", "west") + ", replicas: Duplicated")));
         copies.forEach(copy -> copy.ended(State.SUCCEEDED));
-        copies.forEach(copy -> copy.logged(Reply.Logs.Progress.COMPLETE, LogPosition.State.DRAINED));
+        copies.forEach(copy -> copy.logged(AgentReply.Logs.Progress.COMPLETE, LogPosition.State.DRAINED));
         copies.forEach(Copy::removed);
     }
 }

@@ -7,8 +7,8 @@ import static dev.federation.server.support.Yaml.job;
 import static dev.federation.server.support.Yaml.placement;
 import static org.awaitility.Awaitility.await;
 
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
 import java.time.Duration;
@@ -53,8 +53,8 @@ record OutageScenes(SceneServer scene) {
         for (int i = 0; i < copies.size(); i++) {
             scene.connect(scene.get("held-apart").text("/placements/" + i + "/cluster"))
                     .answer(
-                            Request.Survey.class,
-                            new Reply.Surveyed(copies.get(i).surveyed(i == 0 ? "" : "-later"), List.of()));
+                            AgentRequest.Survey.class,
+                            new AgentReply.Surveyed(copies.get(i).surveyed(i == 0 ? "" : "-later"), List.of()));
         }
     }
 }

@@ -3,9 +3,9 @@ package dev.federation.server.runtime.agents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Protocol;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.support.RecordingLink;
 import java.util.List;
@@ -15,13 +15,13 @@ import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
 
 class AgentRequestChannelTest {
-    private static final Request REQUEST = new Request.WatchKeptn("shop", "a");
-    private static final Reply REPLY = new Reply.KeptnStatus("Succeeded");
-    private static final Reply NOT_CONNECTED = new Reply.Unavailable("its agent is not connected");
+    private static final AgentRequest REQUEST = new AgentRequest.WatchKeptn("shop", "a");
+    private static final AgentReply REPLY = new AgentReply.KeptnStatus("Succeeded");
+    private static final AgentReply NOT_CONNECTED = new AgentReply.Unavailable("its agent is not connected");
 
     private final AgentRequestChannel side = new AgentRequestChannel();
     private final RecordingLink east = new RecordingLink("east");
-    private final List<Reply> heard = new CopyOnWriteArrayList<>();
+    private final List<AgentReply> heard = new CopyOnWriteArrayList<>();
 
     @Test
     void aRequestIsMadeOnEveryConnectionUntilItIsCancelled() {
@@ -80,9 +80,9 @@ class AgentRequestChannelTest {
 
     @Test
     void aReplyIsCleaned() {
-        assertThat(AgentMessageSanitizer.of(new AgentMessage.Answer(1, new Reply.Unavailable("a\0\nb")))
+        assertThat(AgentMessageSanitizer.of(new AgentMessage.Answer(1, new AgentReply.Unavailable("a\0\nb")))
                         .reply())
-                .isEqualTo(new Reply.Unavailable("a b"));
+                .isEqualTo(new AgentReply.Unavailable("a b"));
     }
 
     /** Returns once this, and all before it, has had its effect. */

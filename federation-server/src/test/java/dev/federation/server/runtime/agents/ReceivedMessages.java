@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.json.Json;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.api.wire.Frames;
+import dev.federation.api.wire.MessageReader;
 import java.time.Instant;
 
 /** What {@link AgentMessageReader} does to a message before the loop sees it, for tests that have no socket. */
@@ -16,7 +16,7 @@ public final class ReceivedMessages {
     public static AgentMessage cleaned(String text) {
         AgentMessage message = requireNonNull(Json.MAPPER.readValue(text, AgentMessage.class));
         if (message instanceof AgentMessage.Hello) {
-            return AgentMessageSanitizer.of((AgentMessage.Hello) Frames.firstFromAgent(text));
+            return AgentMessageSanitizer.of((AgentMessage.Hello) MessageReader.firstFromAgent(text));
         }
         if (message instanceof AgentMessage.Delta delta) {
             return AgentMessageSanitizer.of(delta, NOW);

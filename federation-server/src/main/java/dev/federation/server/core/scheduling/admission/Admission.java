@@ -1,7 +1,7 @@
 package dev.federation.server.core.scheduling.admission;
 
 import dev.federation.api.facts.PodTemplate;
-import dev.federation.api.policy.OwnerLimits;
+import dev.federation.api.model.policy.OwnerLimits;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.core.scheduling.model.Catalog;
 import dev.federation.server.core.scheduling.model.IncomingPod;

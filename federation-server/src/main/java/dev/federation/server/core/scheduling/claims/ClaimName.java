@@ -5,7 +5,7 @@ import dev.federation.api.facts.ClaimUse;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.fleet.Cluster;
 import dev.federation.server.core.scheduling.fleet.ExistingCopy;
 import dev.federation.server.core.scheduling.fleet.NamedObject;

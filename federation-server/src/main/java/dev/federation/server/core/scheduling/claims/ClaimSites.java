@@ -1,7 +1,7 @@
 package dev.federation.server.core.scheduling.claims;
 
 import dev.federation.api.facts.ClaimFact;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.server.core.scheduling.fleet.Cluster;
 import dev.federation.server.core.scheduling.fleet.PlacementRequest;

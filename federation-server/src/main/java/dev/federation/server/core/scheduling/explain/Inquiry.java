@@ -1,6 +1,6 @@
 package dev.federation.server.core.scheduling.explain;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.core.scheduling.Decision;

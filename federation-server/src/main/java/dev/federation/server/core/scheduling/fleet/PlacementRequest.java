@@ -4,7 +4,7 @@ import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.placement.Placement;
+import dev.federation.api.model.placement.Placement;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -6,7 +6,7 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

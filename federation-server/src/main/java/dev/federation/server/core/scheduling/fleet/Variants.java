@@ -5,7 +5,7 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

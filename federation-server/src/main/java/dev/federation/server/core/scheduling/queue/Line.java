@@ -2,7 +2,7 @@ package dev.federation.server.core.scheduling.queue;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.federation.api.placement.Spread;
+import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.Effort;
 import dev.federation.server.core.scheduling.Rejection;
 import dev.federation.server.core.scheduling.fit.ChangeLog;

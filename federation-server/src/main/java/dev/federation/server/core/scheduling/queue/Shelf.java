@@ -4,7 +4,7 @@ import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
-import dev.federation.api.placement.Placement;
+import dev.federation.api.model.placement.Placement;
 import dev.federation.server.core.scheduling.Effort;
 import dev.federation.server.core.scheduling.fit.BundleFit;
 import dev.federation.server.core.scheduling.fleet.Cluster;

@@ -8,7 +8,7 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.Scaling;
-import dev.federation.api.projection.Autoscalers;
+import dev.federation.api.model.projection.Autoscalers;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.core.scheduling.Decision;
 import dev.federation.server.core.scheduling.fleet.ExistingCopy;

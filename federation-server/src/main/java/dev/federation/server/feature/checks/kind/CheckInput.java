@@ -1,7 +1,7 @@
 package dev.federation.server.feature.checks.kind;
 
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.manifest.validate.BundleObject;
 import dev.federation.server.core.workload.CheckRequest;
 import java.util.List;
 import java.util.Map;

@@ -5,10 +5,10 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Privileges;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.manifest.Bundle;
-import dev.federation.api.manifest.BundleObject;
-import dev.federation.api.manifest.Overrides;
-import dev.federation.api.manifest.Patch;
-import dev.federation.api.policy.RequestedPrivileges;
+import dev.federation.api.manifest.overrides.BundleOverrides;
+import dev.federation.api.manifest.overrides.Patch;
+import dev.federation.api.manifest.validate.BundleObject;
+import dev.federation.api.model.policy.RequestedPrivileges;
 import dev.federation.server.core.scheduling.fit.BundleFit;
 import dev.federation.server.core.scheduling.fleet.NamedObject;
 import dev.federation.server.core.scheduling.fleet.Variants;
@@ -97,7 +97,7 @@ public final class WorkloadSpecBuilder {
     }
 
     /** A Pod or Job has the same digest under every override, so it is listed only if it asks for other privileges. */
-    private Variants.Variant variant(Overrides.Variant variant, Map<ObjectRef, Privileges> written) {
+    private Variants.Variant variant(BundleOverrides.Variant variant, Map<ObjectRef, Privileges> written) {
         return new Variants.Variant(
                 variant.patches(),
                 variant.podSets(),

@@ -3,9 +3,9 @@ package dev.federation.server.feature.workload.submit;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.Bundle;
-import dev.federation.api.manifest.Patch;
-import dev.federation.api.manifest.PlacementNotation;
-import dev.federation.api.placement.Placement;
+import dev.federation.api.manifest.PlacementWriter;
+import dev.federation.api.manifest.overrides.Patch;
+import dev.federation.api.model.placement.Placement;
 import dev.federation.server.core.scheduling.fleet.NamedObject;
 import dev.federation.server.runtime.manifests.Manifest;
 import java.util.List;
@@ -28,7 +28,7 @@ final class RedactedManifest {
         List<Patch> patches = manifest.patches().stream()
                 .map(patch -> isSecret(patch.target()) ? withoutValues(patch) : patch)
                 .toList();
-        return Stream.concat(objects, Stream.of(PlacementNotation.write(placement, patches)))
+        return Stream.concat(objects, Stream.of(PlacementWriter.write(placement, patches)))
                 .toList();
     }
 

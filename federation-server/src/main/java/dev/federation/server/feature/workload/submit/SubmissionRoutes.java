@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
-import dev.federation.api.manifest.Naming;
+import dev.federation.api.manifest.ObjectNaming;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.cache.WorkloadCache;
@@ -100,7 +100,7 @@ final class SubmissionRoutes {
         Terms terms = terms(PathNames.namespace(namespace), uniqueNames, rerun, exchange);
         return submit(exchange, terms, body -> {
             String hex = requireNonNullElse(terms.request(), UUID.randomUUID().toString());
-            Optional<String> name = Naming.afterFirstRunnable(body, hex.substring(hex.length() - SUFFIX_LENGTH));
+            Optional<String> name = ObjectNaming.afterFirstRunnable(body, hex.substring(hex.length() - SUFFIX_LENGTH));
             if (name.isEmpty()) {
                 // A misspelt kind is the likelier mistake, and the reader says where it is.
                 BundleReader.read(body, namespace, terms.overrides());
@@ -123,7 +123,8 @@ final class SubmissionRoutes {
     }
 
     private Submission read(String namespace, String name, byte[] body, Terms terms) {
-        Bundle bundle = BundleReader.read(body, namespace, terms.overrides(), new Naming(name, terms.uniqueNames()));
+        Bundle bundle =
+                BundleReader.read(body, namespace, terms.overrides(), new ObjectNaming(name, terms.uniqueNames()));
         WorkloadKey key = PathNames.workloadKey(namespace, name);
         return new Submission(key, preparer.prepare(key, bundle));
     }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.PlacementOverrides;
-import dev.federation.api.placement.Placement;
+import dev.federation.api.model.placement.Placement;
 import dev.federation.server.core.scheduling.fleet.NamedObject;
 import dev.federation.server.core.workload.WorkloadSpec;
 import java.nio.charset.StandardCharsets;

@@ -4,9 +4,9 @@ import dev.federation.api.json.Field;
 import dev.federation.api.json.Json;
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
-import dev.federation.api.manifest.ManifestException;
-import dev.federation.api.manifest.Overrides;
 import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.manifest.overrides.BundleOverrides;
+import dev.federation.api.manifest.parse.ManifestException;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.feature.checks.kind.CheckInput;
 import java.nio.charset.StandardCharsets;
@@ -82,7 +82,7 @@ record CheckJobTemplate(String namespace, ObjectNode document) {
                 read.placement(),
                 labels,
                 read.warnings(),
-                Overrides.NONE);
+                BundleOverrides.NONE);
     }
 
     /** First, so that the container's own variables can refer to them. Kubernetes would expand {@code $(X)}. */

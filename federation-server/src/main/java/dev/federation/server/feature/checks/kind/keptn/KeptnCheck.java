@@ -1,8 +1,8 @@
 package dev.federation.server.feature.checks.kind.keptn;
 
 import dev.federation.api.rest.CheckOutcome;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.server.core.scheduling.RejectionSummary;
 import dev.federation.server.core.workload.CheckResult;
 import dev.federation.server.feature.checks.kind.Check;
@@ -56,18 +56,18 @@ record KeptnCheck(AgentRequestChannel agents, String cluster, String namespace) 
 
     private Flux<CheckResult> follow(String name, Set<String> images) {
         String object = "KeptnWorkloadVersion " + namespace + "/" + name + " in cluster " + cluster;
-        return agents.ask(cluster, new Request.WatchKeptn(namespace, name))
+        return agents.ask(cluster, new AgentRequest.WatchKeptn(namespace, name))
                 .map(reply -> interpret(object, reply, images))
                 .startWith(CheckResult.pending(object + ": its agent has yet to answer"))
                 .takeUntil(CheckResult::isFinal)
                 .onBackpressureLatest();
     }
 
-    private CheckResult interpret(String object, Reply reply, Set<String> images) {
-        if (reply instanceof Reply.Unavailable unavailable) {
+    private CheckResult interpret(String object, AgentReply reply, Set<String> images) {
+        if (reply instanceof AgentReply.Unavailable unavailable) {
             return CheckResult.pending(object + ": " + unavailable.why());
         }
-        Reply.KeptnStatus version = (Reply.KeptnStatus) reply;
+        AgentReply.KeptnStatus version = (AgentReply.KeptnStatus) reply;
         String status = version.evaluation();
         String message = object + ": its preDeploymentEvaluationStatus is " + (status.isEmpty() ? "not set" : status);
         return switch (status) {
@@ -77,7 +77,7 @@ record KeptnCheck(AgentRequestChannel agents, String cluster, String namespace) 
         };
     }
 
-    private CheckResult compare(String succeeded, Reply.KeptnStatus.@Nullable Owner owner, Set<String> images) {
+    private CheckResult compare(String succeeded, AgentReply.KeptnStatus.@Nullable Owner owner, Set<String> images) {
         if (owner == null) {
             return CheckResult.pending(
                     succeeded + ", but that cluster's agent is too old to say for which images; upgrade the agent");

@@ -1,6 +1,6 @@
 package dev.federation.server.feature.checks.kind.keptn;
 
-import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.manifest.validate.BundleObject;
 import dev.federation.api.text.Names;
 import dev.federation.server.feature.checks.kind.CheckInput;
 import java.util.Locale;

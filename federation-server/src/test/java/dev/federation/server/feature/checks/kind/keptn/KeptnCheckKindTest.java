@@ -7,11 +7,11 @@ import static org.awaitility.Awaitility.await;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
-import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.manifest.validate.BundleObject;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.wire.AgentMessage;
-import dev.federation.api.wire.Reply;
-import dev.federation.api.wire.Request;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.CheckResult;
@@ -64,7 +64,7 @@ class KeptnCheckKindTest {
         awaitLast(CheckResult.failed(
                 "KeptnWorkloadVersion trial/db-db-3 in cluster staging: its preDeploymentEvaluationStatus is " + status,
                 "cluster staging"));
-        assertThat(staging.asks().get(1).request()).isEqualTo(new Request.WatchKeptn("trial", "db-db-3"));
+        assertThat(staging.asks().get(1).request()).isEqualTo(new AgentRequest.WatchKeptn("trial", "db-db-3"));
         awaitAllCancelled(2);
     }
 
@@ -81,8 +81,8 @@ class KeptnCheckKindTest {
 
         answer(
                 1,
-                new Reply.KeptnStatus(
-                        "Succeeded", new Reply.KeptnStatus.Owner("ReplicaSet r", List.of(passed), newer)));
+                new AgentReply.KeptnStatus(
+                        "Succeeded", new AgentReply.KeptnStatus.Owner("ReplicaSet r", List.of(passed), newer)));
 
         await().untilAsserted(() -> assertThat(verdicts)
                 .anyMatch(verdict -> verdict.outcome() == CheckOutcome.FAILED
@@ -94,7 +94,9 @@ class KeptnCheckKindTest {
         side.serve(staging).subscribe();
         ask("{\"cluster\": \"staging\"}", "A:workload=web");
 
-        answer(1, Json.MAPPER.readValue("{\"type\": \"KeptnStatus\", \"evaluation\": \"Succeeded\"}", Reply.class));
+        answer(
+                1,
+                Json.MAPPER.readValue("{\"type\": \"KeptnStatus\", \"evaluation\": \"Succeeded\"}", AgentReply.class));
 
         await().untilAsserted(() ->
                 assertThat(verdicts).anyMatch(verdict -> verdict.message().endsWith("upgrade the agent")));
@@ -142,10 +144,13 @@ class KeptnCheckKindTest {
     }
 
     private void answer(long id, String status) {
-        answer(id, new Reply.KeptnStatus(status, new Reply.KeptnStatus.Owner("ReplicaSet r", List.of("web:3"), false)));
+        answer(
+                id,
+                new AgentReply.KeptnStatus(
+                        status, new AgentReply.KeptnStatus.Owner("ReplicaSet r", List.of("web:3"), false)));
     }
 
-    private void answer(long id, Reply reply) {
+    private void answer(long id, AgentReply reply) {
         side.answered(staging, new AgentMessage.Answer(id, reply)).block();
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Json;
-import dev.federation.api.manifest.BundleObject;
+import dev.federation.api.manifest.validate.BundleObject;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,7 +1,0 @@
-package dev.federation.api.manifest;
-
-import dev.federation.api.facts.ObjectRef;
-import tools.jackson.databind.node.ObjectNode;
-
-/** One object, with the user's document as written: unknown fields and empty maps included. */
-public record BundleObject(ObjectRef ref, ObjectNode document) {}

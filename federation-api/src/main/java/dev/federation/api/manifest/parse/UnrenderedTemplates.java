@@ -1,0 +1,69 @@
+package dev.federation.api.manifest.parse;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.json.Field;
+import dev.federation.api.manifest.validate.BuiltInTypes;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** Finds {@code {{ }}} that YAML took for text, because it is in quotes or in the middle of a value. */
+public final class UnrenderedTemplates {
+    static final String UNRENDERED = "{{ }} looks like a template that was not rendered";
+    public static final String HELM_WARNING = "looks like a Helm template that was not rendered, and is sent as it is";
+
+    /** Fields that name something, where no template can be meant for the program in the container. */
+    private static final Pattern NAMING = Pattern.compile(
+            "name|\\w+Name|image|imagePullPolicy|serviceAccount|schedule|host|key|type|port|targetPort|mountPath");
+
+    private static final Set<String> FREE_MAPS =
+            Set.of("annotations", "data", "stringData", "volumeAttributes", "options");
+    private static final Pattern HELM = Pattern.compile("\\{\\{-?\\s*+\\$?\\.(?:Values|Release|Chart)\\.");
+
+    private UnrenderedTemplates() {}
+
+    static boolean isIn(Field field) {
+        return field.node().isString() && field.node().stringValue().contains("{{");
+    }
+
+    /** Custom resources are passed over: many of them hold templates, for their operator to fill in. */
+    public static void check(ObjectRef ref, Field object) {
+        if (BuiltInTypes.isBuiltIn(ref)) {
+            checkNames(object);
+        }
+    }
+
+    /** The first text that only Helm could have been meant to render. */
+    public static Optional<Field> findHelmTemplate(Field value) {
+        JsonNode node = value.node();
+        if (node.isString()) {
+            return isIn(value) && HELM.matcher(node.stringValue()).find() ? Optional.of(value) : Optional.empty();
+        }
+        Collection<Field> parts = node.isObject() ? value.entries().values() : itemsOf(value);
+        return parts.stream()
+                .map(UnrenderedTemplates::findHelmTemplate)
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private static void checkNames(Field value) {
+        itemsOf(value).forEach(UnrenderedTemplates::checkNames);
+        if (value.node().isObject()) {
+            value.entries().forEach((name, field) -> {
+                if (isIn(field) && NAMING.matcher(name).matches()) {
+                    throw field.invalid(UNRENDERED);
+                }
+                if (!FREE_MAPS.contains(name)) {
+                    checkNames(field);
+                }
+            });
+        }
+    }
+
+    private static List<Field> itemsOf(Field value) {
+        return value.node().isArray() ? value.items() : List.of();
+    }
+}

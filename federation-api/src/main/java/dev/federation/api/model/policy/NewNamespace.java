@@ -1,0 +1,93 @@
+package dev.federation.api.model.policy;
+
+import dev.federation.api.facts.PodSecurityLevel;
+import dev.federation.api.facts.Privileges;
+import dev.federation.api.json.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What a bundle's Namespace may bring to a cluster that lacks the namespace. Network policies, gateways, webhooks and
+ * admission plugins select namespaces by keys of the owner's choice, so any key may grant something. Only those that
+ * tools add to describe an object need no permission.
+ */
+public final class NewNamespace {
+    private static final String POD_SECURITY = "pod-security.kubernetes.io/";
+    private static final String OURS = "federation.dev/";
+
+    /** The API server overwrites the first. */
+    private static final Set<String> PLAIN_LABELS = Set.of(
+            "kubernetes.io/metadata.name",
+            "app.kubernetes.io/managed-by",
+            "app.kubernetes.io/version",
+            "helm.sh/chart");
+
+    /** Policies do select by these, so they pass only if they repeat the namespace's own name. */
+    private static final Set<String> NAME_LABELS =
+            Set.of("name", "app", "app.kubernetes.io/name", "app.kubernetes.io/instance", "app.kubernetes.io/part-of");
+
+    private static final List<String> PLAIN_ANNOTATIONS = List.of(
+            "helm.sh/",
+            "meta.helm.sh/",
+            "argocd.argoproj.io/sync-",
+            "kubectl.kubernetes.io/last-applied-configuration",
+            "kubernetes.io/description");
+
+    private NewNamespace() {}
+
+    /**
+     * The Namespace to create. It has only the bundle's labels and annotations, so no finalizer or owner reference.
+     *
+     * <p>A Pod Security label replaces the cluster's default level, which an agent cannot read. So the only level that
+     * it is created with is {@code restricted}, which weakens no default.
+     */
+    public static ObjectNode document(String name, JsonNode written, PodSecurityLevel agentsLevel) {
+        ObjectNode namespace =
+                Json.MAPPER.createObjectNode().put("apiVersion", "v1").put("kind", "Namespace");
+        ObjectNode metadata = namespace.putObject("metadata").put("name", name);
+        for (String field : List.of("labels", "annotations")) {
+            written.path("metadata")
+                    .path(field)
+                    .propertyStream()
+                    .filter(entry -> isWritten(entry.getKey(), entry.getValue()))
+                    .forEach(entry -> metadata.withObjectProperty(field).set(entry.getKey(), entry.getValue()));
+        }
+        if (agentsLevel == PodSecurityLevel.RESTRICTED) {
+            metadata.withObjectProperty("labels").put(PodSecurityLevel.ENFORCE_LABEL, agentsLevel.label());
+        }
+        return namespace;
+    }
+
+    static Privileges privileges(String name, JsonNode written) {
+        JsonNode labels = written.at("/metadata/labels");
+        return new Privileges(
+                List.of(),
+                List.of(),
+                false,
+                granting(labels, key -> PLAIN_LABELS.contains(key) || repeatsName(labels, key, name)),
+                granting(
+                        written.at("/metadata/annotations"),
+                        key -> PLAIN_ANNOTATIONS.stream().anyMatch(key::startsWith)),
+                labels.path(PodSecurityLevel.ENFORCE_LABEL).stringValue("").equals("privileged"));
+    }
+
+    private static boolean repeatsName(JsonNode labels, String key, String name) {
+        return NAME_LABELS.contains(key) && labels.path(key).stringValue("").equals(name);
+    }
+
+    private static List<String> granting(JsonNode entries, Predicate<String> plain) {
+        return entries.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(key -> !key.startsWith(POD_SECURITY) && !key.startsWith(OURS) && !plain.test(key))
+                .sorted()
+                .toList();
+    }
+
+    private static boolean isWritten(String key, JsonNode value) {
+        return key.startsWith(POD_SECURITY) ? value.stringValue("").equals("restricted") : !key.startsWith(OURS);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.federation.api.model.projection;
+
+import dev.federation.api.facts.PodResources;
+import dev.federation.api.facts.Resources;
+import dev.federation.api.json.Field;
+import dev.federation.api.text.Quantities;
+
+/** Requests and limits that no API server accepts together. */
+final class ResourceValidation {
+    private ResourceValidation() {}
+
+    /** Devices and huge pages cannot be overcommitted, and huge pages come whole. */
+    static void checkIndivisible(Field resources, Resources requests, Resources limits) {
+        resources.get("requests").entries().forEach((resource, request) -> {
+            boolean exact = ResourceFields.isExtended(resource) || resource.startsWith(Resources.HUGE_PAGES_PREFIX);
+            if (exact && limits.amounts().getOrDefault(resource, -1L) != requests.get(resource)) {
+                throw request.invalid("needs a limit of the same amount, since it cannot be overcommitted");
+            }
+        });
+        resources.get("limits").entries().forEach((resource, limit) -> {
+            if (resource.startsWith(Resources.HUGE_PAGES_PREFIX)) {
+                String size = resource.substring(Resources.HUGE_PAGES_PREFIX.length());
+                long pageBytes = pageBytes(size);
+                if (pageBytes == 0 || limits.get(resource) % pageBytes != 0) {
+                    throw limit.invalid("must be a whole number of pages of the size in its name");
+                }
+            }
+        });
+    }
+
+    /** What is set for the whole pod must cover its containers. */
+    static void checkPodLevel(Field podLevel, PodResources pod) {
+        Resources requested = pod.containerRequests();
+        covers(podLevel.get("requests"), pod.podRequests(), requested, "the containers request");
+        covers(podLevel.get("limits"), pod.podLimits(), requested, "the containers request");
+        pod.containers().stream()
+                .filter(container -> container.role() == PodResources.Role.APP)
+                .forEach(container ->
+                        covers(podLevel.get("limits"), pod.podLimits(), container.limits(), "a container's limit is"));
+    }
+
+    private static void covers(Field written, Resources whole, Resources parts, String what) {
+        written.entries().forEach((resource, amount) -> {
+            if (parts.get(resource) > whole.get(resource)) {
+                throw amount.invalid("is too little: " + what + " " + Quantities.format(resource, parts.get(resource)));
+            }
+        });
+    }
+
+    /** Zero for what is no size. */
+    private static long pageBytes(String size) {
+        try {
+            return Quantities.parse(Resources.MEMORY, size);
+        } catch (IllegalArgumentException noSize) {
+            return 0;
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The Placement document: what a bundle says about where it should go. */
-@NullMarked
-package dev.federation.api.placement;
-
-import org.jspecify.annotations.NullMarked;

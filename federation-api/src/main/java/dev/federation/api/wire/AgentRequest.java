@@ -1,0 +1,36 @@
+package dev.federation.api.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What the server can ask of an agent on the side channel. Each is narrow, so that no request can read a Secret. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
+public sealed interface AgentRequest {
+    /** Follows one KeptnWorkloadVersion. {@link AgentReply.KeptnStatus} answers, at first and at each change. */
+    record WatchKeptn(String namespace, String name) implements AgentRequest {}
+
+    /**
+     * Reads the logs of an attempt's present and future pods.
+     *
+     * <p>The agent sends one {@link AgentReply.Logs} at once, and one more after each {@link ServerMessage.More}.
+     *
+     * @param positions how far the server has stored them
+     * @param ran the ids of the attempt's Pods and Jobs that are known to have run, and so should have a log
+     */
+    record FollowLogs(AttemptId attempt, String namespace, List<LogPosition> positions, List<String> ran)
+            implements AgentRequest {}
+
+    /**
+     * Reads the marks of the federation's objects. {@link AgentReply.Surveyed} answers, once.
+     *
+     * @param named by namespace, those to read by name if their kind may not be listed
+     */
+    record Survey(Map<String, Set<ObjectRef>> named) implements AgentRequest {}
+
+    /** Deletes exactly these objects, which no workload owns. {@link AgentReply.StraysRemoved} answers, once. */
+    record RemoveStrays(List<MarkedObject> objects) implements AgentRequest {}
+}
