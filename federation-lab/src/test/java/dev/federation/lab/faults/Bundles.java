@@ -5,7 +5,7 @@ import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.model.placement.Spread;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.core.workload.WorkloadKey;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.federation.api.wire.Protocol;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.fleet.AgentLink;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.core.workload.Workload;
 import java.util.List;

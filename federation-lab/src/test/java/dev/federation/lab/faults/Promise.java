@@ -10,7 +10,7 @@ import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Revision;

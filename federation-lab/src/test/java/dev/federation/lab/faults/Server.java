@@ -8,7 +8,7 @@ import dev.federation.server.core.fleet.ControlSettings;
 import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Workload;

@@ -9,7 +9,7 @@ import dev.federation.api.json.Json;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.simulation.SimulatedMember;
 import dev.federation.lab.simulation.Timeline;
-import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.cluster.NodePool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

@@ -7,7 +7,7 @@ import dev.federation.api.rest.AuditOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.LogPosition;
-import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.cluster.NodePool;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.http.access.Role;

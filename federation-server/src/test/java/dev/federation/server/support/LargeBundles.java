@@ -1,6 +1,6 @@
 package dev.federation.server.support;
 
-import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.cluster.NodePool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -8,11 +8,11 @@ import dev.federation.api.label.LabelSelector;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.scheduling.Rejection;
+import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.fit.Wanted;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
-import dev.federation.server.core.scheduling.queue.Accounts;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.queue.NamespaceQuotas;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Workload;
@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** Keeps each cluster's ledger, names and Services, and each namespace's account, in step with the workloads. */
 public final class LedgerUpdater {
     private final Fleet fleet;
-    private final Accounts accounts;
-    private final WorkQueue queue;
+    private final NamespaceQuotas quotas;
+    private final SchedulingQueue queue;
 
     /** What one attempt takes up in its cluster. */
     private record Footprint(List<NamedObject> objects, Map<PodFact.Owner, Wanted> pods, List<LabelSelector> services) {
@@ -45,8 +45,8 @@ public final class LedgerUpdater {
         }
     }
 
-    public LedgerUpdater(Fleet fleet, Accounts accounts, WorkQueue queue) {
-        this.accounts = accounts;
+    public LedgerUpdater(Fleet fleet, NamespaceQuotas quotas, SchedulingQueue queue) {
+        this.quotas = quotas;
         this.fleet = fleet;
         this.queue = queue;
     }
@@ -94,14 +94,14 @@ public final class LedgerUpdater {
 
     private void charge(Workload workload, Collection<Attempt> attempts) {
         String namespace = workload.key().namespace();
-        if (accounts.charge(namespace, workload.id(), QuotaCharges.of(workload.id(), attempts, fleet))) {
+        if (quotas.charge(namespace, workload.id(), QuotaCharges.of(workload.id(), attempts, fleet))) {
             queue.wakeNamespace(namespace);
         }
     }
 
     /** One of its clusters may have other nodes, or other defaults for pods. */
     void chargeAgain(Workload workload) {
-        if (accounts.terms(workload.key().namespace()).hasQuota()) {
+        if (quotas.terms(workload.key().namespace()).hasQuota()) {
             charge(workload, byCluster(workload).values());
         }
     }

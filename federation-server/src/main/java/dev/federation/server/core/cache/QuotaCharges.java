@@ -6,12 +6,12 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.server.core.fleet.Fleet;
+import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.fit.Wanted;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
-import dev.federation.server.core.scheduling.quota.Charge;
 import dev.federation.server.core.scheduling.quota.PodCost;
 import dev.federation.server.core.scheduling.quota.Quota;
+import dev.federation.server.core.scheduling.quota.QuotaCharge;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
@@ -27,18 +27,18 @@ final class QuotaCharges {
     private QuotaCharges() {}
 
     /** Of the candidates of a race only one will run, so they share the charge of the dearest. */
-    static Map<PodFact.Owner, Charge> of(UUID workload, Collection<Attempt> attempts, Fleet fleet) {
-        Map<PodFact.Owner, Charge> charges = new HashMap<>();
+    static Map<PodFact.Owner, QuotaCharge> of(UUID workload, Collection<Attempt> attempts, Fleet fleet) {
+        Map<PodFact.Owner, QuotaCharge> charges = new HashMap<>();
         for (Attempt attempt : attempts) {
-            Map<PodFact.Owner, Charge> own =
+            Map<PodFact.Owner, QuotaCharge> own =
                     attempt.takesRoom() ? of(workload, attempt, fleet.get(attempt.cluster()).cluster) : Map.of();
             if (attempt.goal() == Order.Goal.RESERVE) {
                 charges.merge(
                         new PodFact.Owner(new AttemptId(workload, 0), Quota.CANDIDATES),
-                        own.values().stream().reduce(Charge.NONE, Charge::plus),
-                        Charge::max);
+                        own.values().stream().reduce(QuotaCharge.NONE, QuotaCharge::plus),
+                        QuotaCharge::max);
             } else {
-                own.forEach((owner, charge) -> charges.merge(owner, charge, Charge::plus));
+                own.forEach((owner, charge) -> charges.merge(owner, charge, QuotaCharge::plus));
             }
         }
         return charges;
@@ -47,18 +47,18 @@ final class QuotaCharges {
     /**
      * A controller that a revision has dropped can make pods until it is removed, so it keeps the charge that it had.
      */
-    private static Map<PodFact.Owner, Charge> of(UUID workload, Attempt attempt, Cluster cluster) {
+    private static Map<PodFact.Owner, QuotaCharge> of(UUID workload, Attempt attempt, Cluster cluster) {
         AttemptId id = new AttemptId(workload, attempt.number());
         Map<String, PodCost> earlier = attempt.order().fitting().earlierCosts();
         List<NamedObject> dropped = attempt.order().toRemove();
-        Map<PodFact.Owner, Charge> charges = new HashMap<>();
+        Map<PodFact.Owner, QuotaCharge> charges = new HashMap<>();
         for (NamedObject object : dropped) {
             PodCost cost = earlier.get(object.ref().id());
             if (cost != null
                     && RunnableKind.of(object.ref())
                             .filter(RunnableKind::runsOnce)
                             .isEmpty()) {
-                charges.put(new PodFact.Owner(id, object.ref().id()), new Charge(Resources.NONE, cost));
+                charges.put(new PodFact.Owner(id, object.ref().id()), new QuotaCharge(Resources.NONE, cost));
             }
         }
         boolean dropsAutoscaler = !Quota.autoscalers(dropped).isEmpty();
@@ -68,11 +68,12 @@ final class QuotaCharges {
             int replicas =
                     Optional.ofNullable(wanted.get(owner)).map(Wanted::count).orElse(0);
             if (replicas > 0 || !pods.kind().runsOnce()) {
-                Charge charge = Charge.of(pods, replicas, cluster);
+                QuotaCharge charge = QuotaCharge.of(pods, replicas, cluster);
                 PodCost before = earlier.getOrDefault(pods.ref().id(), PodCost.NONE);
                 charges.put(
                         owner,
-                        new Charge(charge.now(), charge.most().duringUpdateFrom(before, pods.kind(), dropsAutoscaler)));
+                        new QuotaCharge(
+                                charge.now(), charge.most().duringUpdateFrom(before, pods.kind(), dropsAutoscaler)));
             }
         }
         return charges;

@@ -6,8 +6,8 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.Journal;
 import dev.federation.server.core.metrics.MetricEvents;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.workload.CheckJobs;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.DeclinedException;
@@ -61,7 +61,7 @@ public final class WorkloadCache {
     private final WorkloadCounts counts = new WorkloadCounts();
     private final LedgerUpdater footprints;
     private final CheckRegistry checks;
-    private final WorkQueue queue;
+    private final SchedulingQueue queue;
     private final Journal journal;
     private final InstantSource clock;
 
@@ -76,7 +76,11 @@ public final class WorkloadCache {
     public record Accepted(Supplier<Workload> workload, boolean created, boolean runsNothing) {}
 
     public WorkloadCache(
-            LedgerUpdater footprints, WorkQueue queue, CheckRegistry checks, Journal journal, InstantSource clock) {
+            LedgerUpdater footprints,
+            SchedulingQueue queue,
+            CheckRegistry checks,
+            Journal journal,
+            InstantSource clock) {
         this.checks = checks;
         this.footprints = footprints;
         this.queue = queue;

@@ -10,10 +10,10 @@ import dev.federation.server.core.fleet.MemberMetrics;
 import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.journal.Journal;
 import dev.federation.server.core.scheduling.RejectionSummary;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.core.scheduling.model.ClusterModel;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
@@ -30,7 +30,7 @@ public final class ClusterRegistry {
     private final WorkloadCache workloads;
     private final MemberLiveness liveness;
     private final ClusterSnapshots snapshots;
-    private final WorkQueue queue;
+    private final SchedulingQueue queue;
     private final Journal journal;
     private final ControlSettings settings;
     private final InstantSource clock;
@@ -43,7 +43,7 @@ public final class ClusterRegistry {
             WorkloadCache workloads,
             MemberLiveness liveness,
             ClusterSnapshots snapshots,
-            WorkQueue queue,
+            SchedulingQueue queue,
             Journal journal,
             ControlSettings settings,
             InstantSource clock) {

@@ -9,9 +9,9 @@ import dev.federation.server.core.fleet.BoundPodCounter;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.scheduling.Rejection;
+import dev.federation.server.core.scheduling.model.ChangeImpact;
 import dev.federation.server.core.scheduling.model.ClusterModel;
-import dev.federation.server.core.scheduling.model.Impact;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -22,11 +22,11 @@ import java.util.stream.Stream;
 public final class ClusterSnapshots {
     private final Fleet fleet;
     private final WorkloadCache workloads;
-    private final WorkQueue queue;
+    private final SchedulingQueue queue;
     private final BoundPodCounter boundPods;
     private final Set<String> unsaved = new HashSet<>();
 
-    ClusterSnapshots(Fleet fleet, WorkloadCache workloads, WorkQueue queue, BoundPodCounter boundPods) {
+    ClusterSnapshots(Fleet fleet, WorkloadCache workloads, SchedulingQueue queue, BoundPodCounter boundPods) {
         this.boundPods = boundPods;
         this.fleet = fleet;
         this.workloads = workloads;
@@ -60,7 +60,7 @@ public final class ClusterSnapshots {
         member.cluster.ledger().replace(model);
         boundPods.countAll(member);
         workloads.chargeAgain(member);
-        changed(member, Impact.RULES);
+        changed(member, ChangeImpact.RULES);
     }
 
     /** The member is lost, or has been removed. */
@@ -78,15 +78,15 @@ public final class ClusterSnapshots {
         }
     }
 
-    private void changed(Member member, Impact impact) {
-        if (impact != Impact.NONE) {
+    private void changed(Member member, ChangeImpact impact) {
+        if (impact != ChangeImpact.NONE) {
             unsaved.add(member.name());
         }
-        if (impact == Impact.PODS) {
+        if (impact == ChangeImpact.PODS) {
             queue.wake(member.name(), Rejection.Cause.PEERS);
-        } else if (impact == Impact.ROOM) {
+        } else if (impact == ChangeImpact.ROOM) {
             queue.wake(member.name(), Rejection.Cause.NODES, Rejection.Cause.PEERS);
-        } else if (impact == Impact.RULES) {
+        } else if (impact == ChangeImpact.RULES) {
             queue.wakeAll(member.name());
         }
     }

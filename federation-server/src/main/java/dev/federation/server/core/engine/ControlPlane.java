@@ -16,9 +16,9 @@ import dev.federation.server.core.placement.Placer;
 import dev.federation.server.core.placement.StarvationGuard;
 import dev.federation.server.core.restore.RestoreDetector;
 import dev.federation.server.core.restore.RestoreRecovery;
-import dev.federation.server.core.scheduling.queue.Accounts;
+import dev.federation.server.core.scheduling.queue.NamespaceQuotas;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.scheduling.queue.TimeBudget;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -55,15 +55,15 @@ public final class ControlPlane {
         explainingTime = new TimeBudget(clock);
         CommitNumbers numbers = new CommitNumbers(clock.instant());
         journal = new Journal(numbers);
-        Accounts accounts = new Accounts();
-        Fleet fleet = new Fleet(accounts);
+        NamespaceQuotas quotas = new NamespaceQuotas();
+        Fleet fleet = new Fleet(quotas);
         CheckRegistry book = new CheckRegistry();
-        WorkQueue queue = new WorkQueue(
-                accounts, fleet::capacity, name -> fleet.find(name).map(member -> member.cluster), placingTime);
-        PlacementDecider decider = new PlacementDecider(fleet, accounts);
-        workloads = new WorkloadCache(new LedgerUpdater(fleet, accounts, queue), queue, book, journal, clock);
+        SchedulingQueue queue = new SchedulingQueue(
+                quotas, fleet::capacity, name -> fleet.find(name).map(member -> member.cluster), placingTime);
+        PlacementDecider decider = new PlacementDecider(fleet, quotas);
+        workloads = new WorkloadCache(new LedgerUpdater(fleet, quotas, queue), queue, book, journal, clock);
         checks = new CheckCommands(book, workloads, journal);
-        snapshots = new ClusterSnapshots(fleet, workloads, queue, new BoundPodCounter(accounts, queue));
+        snapshots = new ClusterSnapshots(fleet, workloads, queue, new BoundPodCounter(quotas, queue));
         liveness = new MemberLiveness(fleet, workloads, snapshots, queue, journal, settings, clock.instant());
         placer = new Placer(
                 decider,
@@ -78,7 +78,7 @@ public final class ControlPlane {
 
         registry = new ClusterRegistry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
         evictions = new EvictionController(fleet, workloads, registry, settings);
-        namespaces = new NamespaceAccounts(accounts, fleet, workloads, queue, journal);
+        namespaces = new NamespaceAccounts(quotas, fleet, workloads, queue, journal);
         questions = new PlacementQueries(decider, explainingTime);
         recovery = new RestoreRecovery(fleet, workloads, numbers, detector);
         moves = new Rescheduler(fleet, workloads, clock);

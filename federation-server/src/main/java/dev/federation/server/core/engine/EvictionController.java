@@ -8,7 +8,7 @@ import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.ControlSettings;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.core.workload.Departing;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;

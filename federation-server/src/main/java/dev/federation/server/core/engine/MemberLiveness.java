@@ -9,7 +9,7 @@ import dev.federation.server.core.fleet.ControlSettings;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.Journal;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.workload.Event;
 import java.time.Instant;
 import java.util.Optional;
@@ -19,7 +19,7 @@ final class MemberLiveness {
     private final Fleet fleet;
     private final WorkloadCache workloads;
     private final ClusterSnapshots snapshots;
-    private final WorkQueue queue;
+    private final SchedulingQueue queue;
     private final Journal journal;
     private final ControlSettings settings;
     private Instant nextCheckpoint;
@@ -28,7 +28,7 @@ final class MemberLiveness {
             Fleet fleet,
             WorkloadCache workloads,
             ClusterSnapshots snapshots,
-            WorkQueue queue,
+            SchedulingQueue queue,
             Journal journal,
             ControlSettings settings,
             Instant now) {

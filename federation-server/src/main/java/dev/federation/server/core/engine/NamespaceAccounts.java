@@ -6,9 +6,9 @@ import dev.federation.server.core.cache.WorkloadCounts;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.Journal;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.core.scheduling.queue.Accounts;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
+import dev.federation.server.core.scheduling.queue.NamespaceQuotas;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 
 /** The namespaces' quotas, weights and cluster selectors, and what they use. */
 public final class NamespaceAccounts {
-    private final Accounts accounts;
+    private final NamespaceQuotas quotas;
     private final Fleet fleet;
     private final WorkloadCache workloads;
     private final WorkloadCounts counts;
-    private final WorkQueue queue;
+    private final SchedulingQueue queue;
     private final Journal journal;
 
     /**
@@ -34,8 +34,9 @@ public final class NamespaceAccounts {
      */
     public record Account(NamespaceTerms terms, Resources used, int waiting) {}
 
-    NamespaceAccounts(Accounts accounts, Fleet fleet, WorkloadCache workloads, WorkQueue queue, Journal journal) {
-        this.accounts = accounts;
+    NamespaceAccounts(
+            NamespaceQuotas quotas, Fleet fleet, WorkloadCache workloads, SchedulingQueue queue, Journal journal) {
+        this.quotas = quotas;
         this.fleet = fleet;
         this.workloads = workloads;
         this.counts = workloads.census();
@@ -44,14 +45,14 @@ public final class NamespaceAccounts {
     }
 
     public void restore(NamespaceTerms terms) {
-        accounts.set(terms);
+        quotas.set(terms);
     }
 
     /** What is placed stays, even if it is over the new quota or outside the new selector. */
     public Account change(String namespace, UnaryOperator<NamespaceTerms> change) {
-        NamespaceTerms before = accounts.terms(namespace);
+        NamespaceTerms before = quotas.terms(namespace);
         NamespaceTerms terms = change.apply(before);
-        accounts.set(terms);
+        quotas.set(terms);
         journal.agreed(terms);
         queue.wakeNamespace(namespace);
         if (!terms.equals(before)) {
@@ -65,12 +66,12 @@ public final class NamespaceAccounts {
     }
 
     public Account account(String namespace) {
-        return new Account(accounts.terms(namespace), accounts.used(namespace), counts.pendingIn(namespace));
+        return new Account(quotas.terms(namespace), quotas.used(namespace), counts.pendingIn(namespace));
     }
 
     /** Those that have terms, use anything or wait, in the order of their names. */
     public List<Account> all() {
-        return Stream.concat(accounts.namespaces().stream(), counts.namespacesThatWait())
+        return Stream.concat(quotas.namespaces().stream(), counts.namespacesThatWait())
                 .distinct()
                 .sorted()
                 .map(this::account)

@@ -5,7 +5,7 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.CronJobHandover;
 import dev.federation.server.core.workload.Order;

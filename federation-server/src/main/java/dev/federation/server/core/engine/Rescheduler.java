@@ -4,11 +4,11 @@ import dev.federation.api.facts.Feature;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.Decision;
-import dev.federation.server.core.scheduling.Effort;
 import dev.federation.server.core.scheduling.RejectionSummary;
 import dev.federation.server.core.scheduling.Scheduler;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
@@ -49,8 +49,8 @@ public final class Rescheduler {
                 .filter(attempt -> !force && attempt.stands())
                 .map(attempt -> QueuedWorkloads.toMove(workload, attempt));
         if (moving.isPresent()
-                && Scheduler.decide(moving.get(), fleet.clusters(), cluster -> true, new Effort())
-                        instanceof Decision.Nowhere nowhere) {
+                && Scheduler.decide(moving.get(), fleet.clusters(), cluster -> true, new CycleState())
+                        instanceof Decision.Unschedulable nowhere) {
             throw new DeclinedException(
                     DeclinedException.Why.CONFLICT,
                     "Workload " + key + " has nowhere else to go; pass force=true to have it wait. "

@@ -5,10 +5,10 @@ import dev.federation.api.facts.Marks;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.server.core.scheduling.model.ChangeImpact;
 import dev.federation.server.core.scheduling.model.ClusterModel;
-import dev.federation.server.core.scheduling.model.Impact;
-import dev.federation.server.core.scheduling.queue.Accounts;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.queue.NamespaceQuotas;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  * whether they still run, and an outage must not use up a quota.
  */
 public final class BoundPodCounter {
-    private final Accounts accounts;
-    private final WorkQueue queue;
+    private final NamespaceQuotas quotas;
+    private final SchedulingQueue queue;
     private final Set<Member> counted = new HashSet<>();
 
-    public BoundPodCounter(Accounts accounts, WorkQueue queue) {
-        this.accounts = accounts;
+    public BoundPodCounter(NamespaceQuotas quotas, SchedulingQueue queue) {
+        this.quotas = quotas;
         this.queue = queue;
     }
 
@@ -47,7 +47,7 @@ public final class BoundPodCounter {
     }
 
     /** Keeps the count right across a change to the member's snapshot. */
-    public Impact across(Member member, AgentMessage.Delta delta, Supplier<Impact> change) {
+    public ChangeImpact across(Member member, AgentMessage.Delta delta, Supplier<ChangeImpact> change) {
         if (!counted.contains(member)) {
             return change.get();
         }
@@ -55,17 +55,17 @@ public final class BoundPodCounter {
         Map<Fact.Key, Optional<PodFact>> before = new HashMap<>();
         Stream.concat(delta.removed().stream(), delta.changed().stream().map(Fact::key))
                 .forEach(key -> before.put(key, model.pod(key)));
-        Impact impact = change.get();
+        ChangeImpact impact = change.get();
         before.forEach((key, pod) -> replace(pod.orElse(null), model.pod(key).orElse(null)));
         return impact;
     }
 
     private void replace(@Nullable PodFact before, @Nullable PodFact after) {
         if (after != null && counts(after)) {
-            accounts.count(after, 1);
+            quotas.count(after, 1);
         }
         if (before != null && counts(before)) {
-            accounts.count(before, -1);
+            quotas.count(before, -1);
             if (after == null
                     || after.createdAt() != before.createdAt()
                     || !after.shape().requests().equals(before.shape().requests())

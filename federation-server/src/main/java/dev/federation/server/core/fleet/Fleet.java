@@ -2,8 +2,8 @@ package dev.federation.server.core.fleet;
 
 import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterState;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.queue.Accounts;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.queue.NamespaceQuotas;
 import dev.federation.server.core.workload.DeclinedException;
 import java.util.Collection;
 import java.util.Collections;
@@ -16,10 +16,10 @@ import java.util.TreeMap;
 public final class Fleet {
     private final NavigableMap<String, Member> members = new TreeMap<>();
 
-    private final Accounts accounts;
+    private final NamespaceQuotas quotas;
 
-    public Fleet(Accounts accounts) {
-        this.accounts = accounts;
+    public Fleet(NamespaceQuotas quotas) {
+        this.quotas = quotas;
     }
 
     public Collection<Member> all() {
@@ -38,7 +38,8 @@ public final class Fleet {
     public Resources capacity() {
         return all().stream()
                 .filter(Member::isReady)
-                .map(member -> member.cluster.ledger().model().nodes().room().allocatable())
+                .map(member ->
+                        member.cluster.ledger().model().nodes().resources().allocatable())
                 .reduce(Resources.NONE, Resources::plus);
     }
 
@@ -53,7 +54,7 @@ public final class Fleet {
     }
 
     public void add(Member member) {
-        member.cluster.join(accounts::terms);
+        member.cluster.join(quotas::terms);
         members.put(member.name(), member);
     }
 

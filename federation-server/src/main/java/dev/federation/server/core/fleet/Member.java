@@ -10,12 +10,12 @@ import dev.federation.api.rest.NodePoolView;
 import dev.federation.api.text.Durations;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.core.metrics.MetricEvent;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.NodePool;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.cluster.NodePool;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.NodeResources;
 import dev.federation.server.core.scheduling.model.NodeTable;
-import dev.federation.server.core.scheduling.model.Room;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -186,8 +186,8 @@ public final class Member {
                 workloads.size(),
                 departing.size(),
                 cluster.kept().isPresent(),
-                nodes.room().allocatable(),
-                nodes.room().used(),
+                nodes.resources().allocatable(),
+                nodes.resources().used(),
                 cluster.ledger().held());
     }
 
@@ -195,7 +195,7 @@ public final class Member {
         ClusterModel model = cluster.ledger().settle();
         Registration registration = cluster.registration();
 
-        Room room = model.nodes().room();
+        NodeResources nodeResources = model.nodes().resources();
         return new ClusterView(
                 name(),
                 registration.labels(),
@@ -206,8 +206,8 @@ public final class Member {
                 shownState(),
                 failoverPaused && cluster.state() == ClusterState.LOST ? message + FAILOVER_PAUSED : message,
                 model.nodes().count(),
-                quantities(room.allocatable()),
-                quantities(room.used()),
+                quantities(nodeResources.allocatable()),
+                quantities(nodeResources.used()),
                 quantities(cluster.ledger().held()),
                 workloads.size(),
                 lastSeen,

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.metrics.MetricEvent;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.HistoryEntry;
 import dev.federation.server.core.workload.Transition;

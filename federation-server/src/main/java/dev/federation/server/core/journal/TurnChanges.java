@@ -2,8 +2,8 @@ package dev.federation.server.core.journal;
 
 import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.metrics.MetricEvent;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

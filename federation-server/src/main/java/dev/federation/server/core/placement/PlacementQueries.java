@@ -4,17 +4,17 @@ import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.scheduling.ClusterFit;
+import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.Decision;
-import dev.federation.server.core.scheduling.Effort;
 import dev.federation.server.core.scheduling.Rejection;
 import dev.federation.server.core.scheduling.RejectionSummary;
-import dev.federation.server.core.scheduling.affinity.Peers;
+import dev.federation.server.core.scheduling.affinity.ServicePeers;
+import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.clusterfilter.ClusterFilters;
-import dev.federation.server.core.scheduling.explain.Inquiry;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.explain.Explainer;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.scheduling.queue.TimeBudget;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +33,7 @@ public final class PlacementQueries {
      * @param chosen empty if it would wait
      * @param why it would wait, where the clusters' own answers would not say
      */
-    public record Preview(List<String> chosen, @Nullable String why, Inquiry inquiry) {}
+    public record Preview(List<String> chosen, @Nullable String why, Explainer explainer) {}
 
     /**
      * What came of one turn's work on a question.
@@ -50,19 +50,19 @@ public final class PlacementQueries {
     }
 
     /** Works on a question for as long as the namespace's costly questions may take of this turn. */
-    public <T> Progress<T> workOn(String namespace, Effort effort, Supplier<T> question) {
-        Optional<T> answer = effort.isCostly() && !budget.allows(namespace)
+    public <T> Progress<T> workOn(String namespace, CycleState cycle, Supplier<T> question) {
+        Optional<T> answer = cycle.isCostly() && !budget.allows(namespace)
                 ? Optional.empty()
-                : budget.run(namespace, effort, false, false, question);
-        return new Progress<>(answer, answer.isPresent() ? Duration.ZERO : budget.restOf(namespace));
+                : budget.run(namespace, cycle, false, false, question);
+        return new Progress<>(answer, answer.isPresent() ? Duration.ZERO : budget.backoffOf(namespace));
     }
 
-    public Preview preview(QueuedWorkload ticket, Effort effort) {
-        Decision decision = decider.preview(ticket, effort);
+    public Preview preview(QueuedWorkload ticket, CycleState cycle) {
+        Decision decision = decider.preview(ticket, cycle);
         String why = null;
         if (decision instanceof Decision.OverQuota over) {
             why = over.why();
-        } else if (decision instanceof Decision.Nowhere nowhere && ticket.spread() != Spread.TOGETHER) {
+        } else if (decision instanceof Decision.Unschedulable nowhere && ticket.spread() != Spread.TOGETHER) {
             why = RejectionSummary.of(nowhere).orElse("It asks nothing more of any cluster now");
         }
         return new Preview(
@@ -71,7 +71,7 @@ public final class PlacementQueries {
                         .sorted()
                         .toList(),
                 why,
-                new Inquiry(ticket, decision, fleet.clusters()));
+                new Explainer(ticket, decision, fleet.clusters()));
     }
 
     public List<String> clusterNames() {
@@ -88,9 +88,9 @@ public final class PlacementQueries {
     }
 
     /** Empty if the cluster has been removed. */
-    public Optional<Inquiry.Answer> ask(
-            Inquiry inquiry, String cluster, boolean listNodes, List<String> unchecked, Effort effort) {
-        return fleet.find(cluster).map(member -> inquiry.ask(member.cluster, listNodes, unchecked, effort));
+    public Optional<Explainer.Answer> ask(
+            Explainer explainer, String cluster, boolean listNodes, List<String> unchecked, CycleState cycle) {
+        return fleet.find(cluster).map(member -> explainer.ask(member.cluster, listNodes, unchecked, cycle));
     }
 
     /**
@@ -102,6 +102,6 @@ public final class PlacementQueries {
                 .map(member -> member.cluster)
                 .flatMap(cluster -> ClusterFilters.firstObjectionToGuest(request, cluster)
                         .map(Rejection::of)
-                        .or(() -> Rejection.of(ClusterFit.of(request, Peers.NONE, cluster, true), request)));
+                        .or(() -> Rejection.of(ClusterFit.of(request, ServicePeers.NONE, cluster, true), request)));
     }
 }

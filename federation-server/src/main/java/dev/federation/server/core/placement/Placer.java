@@ -7,14 +7,14 @@ import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.journal.Journal;
 import dev.federation.server.core.metrics.MetricEvent;
+import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.Decision;
-import dev.federation.server.core.scheduling.Effort;
 import dev.federation.server.core.scheduling.RejectionSummary;
 import dev.federation.server.core.scheduling.Scheduler;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Fitting;
@@ -37,7 +37,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Drains the queue, and turns its decisions into holds and attempts. */
-public final class Placer implements WorkQueue.Listener {
+public final class Placer implements SchedulingQueue.Listener {
     /** Keeps a turn short, however much has become placeable at once. The next turn follows without a pause. */
     private static final int MAX_DECISIONS_PER_TURN = 500;
 
@@ -50,7 +50,7 @@ public final class Placer implements WorkQueue.Listener {
     private final PlacementDecider decider;
     private final StarvationGuard keeper;
     private final WorkloadCache workloads;
-    private final WorkQueue queue;
+    private final SchedulingQueue queue;
     /** Hears the namespace of each placement. */
     private final Consumer<String> served;
 
@@ -66,7 +66,7 @@ public final class Placer implements WorkQueue.Listener {
             PlacementDecider decider,
             StarvationGuard keeper,
             WorkloadCache workloads,
-            WorkQueue queue,
+            SchedulingQueue queue,
             Consumer<String> served,
             Journal journal,
             InstantSource clock) {
@@ -82,12 +82,12 @@ public final class Placer implements WorkQueue.Listener {
     }
 
     public boolean isRestless() {
-        return queue.isRestless() || workloads.anyReleased();
+        return queue.hasWork() || workloads.anyReleased();
     }
 
     /** When costly work that is resting may go on. */
     public Optional<Instant> nextTurn() {
-        return queue.shortestRest().map(clock.instant()::plus);
+        return queue.shortestBackoff().map(clock.instant()::plus);
     }
 
     public void placeWhatFits() {
@@ -107,7 +107,7 @@ public final class Placer implements WorkQueue.Listener {
 
     /** A bundle that is spread always has a ticket, and may well lack nothing. */
     public void tellOfPause() {
-        queue.holdBack(ticket -> {
+        queue.drainWithoutPlacing(ticket -> {
             if (ticket.copies().isEmpty() || !ticket.hasBegun()) {
                 workloads.apply(ticket.id(), new Event.Parked(PendingReason.PAUSED));
             }
@@ -115,15 +115,15 @@ public final class Placer implements WorkQueue.Listener {
     }
 
     @Override
-    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, Effort effort) {
+    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
         Instant start = clock.instant();
-        Decision decision = decider.decide(ticket, untried, effort);
-        if (!decision.chosen().isEmpty() && effort.dropOldFits()) {
-            decision = decider.decide(ticket, untried, effort);
+        Decision decision = decider.decide(ticket, untried, cycle);
+        if (!decision.chosen().isEmpty() && cycle.dropOldFits()) {
+            decision = decider.decide(ticket, untried, cycle);
         }
         while (decision.chosen().stream().anyMatch(chosen -> keeper.intervenes(ticket, chosen, start))) {
-            decision.chosen().forEach(chosen -> effort.forget(chosen.cluster()));
-            decision = decider.decide(ticket, untried, effort);
+            decision.chosen().forEach(chosen -> cycle.forget(chosen.cluster()));
+            decision = decider.decide(ticket, untried, cycle);
         }
         if (!decision.chosen().isEmpty()) {
             served.accept(ticket.request().namespace());
@@ -131,7 +131,7 @@ public final class Placer implements WorkQueue.Listener {
         Duration took = Duration.between(start, clock.instant());
         if (!decision.chosen().isEmpty()) {
             journal.occurred(new MetricEvent.Decided(took, true, List.of()));
-        } else if (decision instanceof Decision.Nowhere nowhere
+        } else if (decision instanceof Decision.Unschedulable nowhere
                 && !nowhere.rejections().isEmpty()
                 && RejectionSummary.of(nowhere).isPresent()) {
             journal.occurred(new MetricEvent.Decided(took, false, nowhere.filters()));
@@ -149,7 +149,7 @@ public final class Placer implements WorkQueue.Listener {
             step.picked().stream()
                     .filter(cluster -> step.chosen().stream()
                                     .anyMatch(one -> Needs.hasJobChecks(
-                                            workload, one.ticket().revision()))
+                                            workload, one.workload().revision()))
                             ? step.chosen().stream().noneMatch(one -> jobsFirst(workload, one))
                             : asked.isEmpty())
                     .forEach(this::pick);
@@ -175,7 +175,7 @@ public final class Placer implements WorkQueue.Listener {
 
     private static boolean jobsFirst(Workload workload, Decision.Chosen chosen) {
         return Needs.jobsFirst(
-                workload, chosen.ticket().revision(), chosen.cluster().name());
+                workload, chosen.workload().revision(), chosen.cluster().name());
     }
 
     @Override
@@ -193,7 +193,7 @@ public final class Placer implements WorkQueue.Listener {
 
     /** No cluster is made to add nodes for a race. */
     private void addCandidates(Decision.Chosen first) {
-        QueuedWorkload ticket = first.ticket();
+        QueuedWorkload ticket = first.workload();
         List<Cluster> others = new ArrayList<>(List.of(first.cluster()));
         while (Needs.moreCandidates(workloads.get(ticket.id()), ticket.revision())) {
             Optional<Decision.Chosen> next = Scheduler.choose(
@@ -201,9 +201,9 @@ public final class Placer implements WorkQueue.Listener {
                             fleet.clusters().stream()
                                     .filter(cluster -> !others.contains(cluster))
                                     .toList(),
-                            new Effort())
+                            new CycleState())
                     .filter(chosen -> chosen.scaleUp().isZero())
-                    .filter(decider.accounts()::affordsCandidate);
+                    .filter(decider.quotas()::affordsCandidate);
             if (next.isEmpty()) {
                 return;
             }
@@ -225,7 +225,7 @@ public final class Placer implements WorkQueue.Listener {
                     ticket,
                     cluster ->
                             ticket.spread() != Spread.TOGETHER || cluster.name().equals(asked),
-                    new Effort());
+                    new CycleState());
             if (!decision.chosen().isEmpty()) {
                 placed(ticket, decision);
             }
@@ -234,7 +234,7 @@ public final class Placer implements WorkQueue.Listener {
 
     /** Pods that count on nodes to come are held like any other, but have no seats to take or be steered to. */
     private void place(Decision.Chosen chosen) {
-        QueuedWorkload ticket = chosen.ticket();
+        QueuedWorkload ticket = chosen.workload();
         if (!chosen.request().isUpdate()
                 && chosen.scaleUp().isZero()
                 && Needs.takesRoomWhenPlaced(
@@ -244,10 +244,10 @@ public final class Placer implements WorkQueue.Listener {
             reserve(chosen);
         }
         Fitting fitting = new Fitting(
-                chosen.cut(),
+                chosen.overrides(),
                 chosen.fit().pinned(),
                 chosen.scaleUp(),
-                decider.accounts().earlierCosts(chosen));
+                decider.quotas().earlierCosts(chosen));
         workloads.apply(ticket.id(), new Event.Placed(chosen.cluster().name(), ticket.revision(), fitting));
     }
 

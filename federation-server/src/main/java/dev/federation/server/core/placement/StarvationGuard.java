@@ -5,14 +5,14 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
+import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.Decision;
-import dev.federation.server.core.scheduling.Effort;
 import dev.federation.server.core.scheduling.Rejection;
 import dev.federation.server.core.scheduling.Scheduler;
-import dev.federation.server.core.scheduling.fleet.KeptRoom;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.cluster.KeptRoom;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.scheduling.queue.TimeBudget;
-import dev.federation.server.core.scheduling.queue.WorkQueue;
 import dev.federation.server.core.workload.Needs;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,7 +40,7 @@ public final class StarvationGuard {
 
     private final Fleet fleet;
     private final WorkloadCache workloads;
-    private final WorkQueue queue;
+    private final SchedulingQueue queue;
     private final TimeBudget budget;
     private final Duration reserveAfter;
     private final Map<Member, UUID> keptFor = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ public final class StarvationGuard {
     private Instant nextLook = Instant.MIN;
 
     public StarvationGuard(
-            Fleet fleet, WorkloadCache workloads, WorkQueue queue, TimeBudget budget, Duration reserveAfter) {
+            Fleet fleet, WorkloadCache workloads, SchedulingQueue queue, TimeBudget budget, Duration reserveAfter) {
         this.budget = budget;
         this.fleet = fleet;
         this.workloads = workloads;
@@ -68,7 +68,7 @@ public final class StarvationGuard {
             return false;
         }
         Set<UUID> known = hopeless.computeIfAbsent(member, unused -> new HashSet<>());
-        List<UUID> shelved = queue.hasShelves() ? contenders.computeIfAbsent(member, this::frontOfShelves) : List.of();
+        List<UUID> shelved = queue.hasGroups() ? contenders.computeIfAbsent(member, this::frontOfShelves) : List.of();
         List<QueuedWorkload> overtaken =
                 new ArrayList<>(queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter), shelved));
         overtaken.removeIf(starving ->
@@ -79,7 +79,7 @@ public final class StarvationGuard {
         }
         member.cluster.keep(room.get());
         keptFor.put(member, room.get().request().id());
-        queue.retell(room.get().request().id());
+        queue.keptRoomChanged(room.get().request().id());
         queue.wake(member.name()); // It helps none, but a decision that is paused must hear of it.
         return true;
     }
@@ -109,7 +109,7 @@ public final class StarvationGuard {
             if (room.isEmpty()) {
                 keptFor.remove(member);
                 contenders.remove(member);
-                queue.retell(kept.request().id());
+                queue.keptRoomChanged(kept.request().id());
                 queue.wake(member.name(), Rejection.Cause.NODES);
             }
         }
@@ -130,7 +130,7 @@ public final class StarvationGuard {
                 continue;
             }
             batch.add(ticket);
-            if (charged && (Effort.isCostly(ticket.request()) || batch.size() >= TRIED_AT_ONCE)) {
+            if (charged && (CycleState.isCostly(ticket.request()) || batch.size() >= TRIED_AT_ONCE)) {
                 Optional<KeptRoom> room = budget.charged(namespace, () -> roomForFirst(batch, member));
                 if (room.isPresent()) {
                     return room;
@@ -153,7 +153,7 @@ public final class StarvationGuard {
     }
 
     private List<UUID> frontOfShelves(Member member) {
-        return member.cluster.ledger().without(ending(member), emptier -> queue.frontOfShelves(member.cluster));
+        return member.cluster.ledger().without(ending(member), emptier -> queue.firstOfGroups(member.cluster));
     }
 
     /** Only the federation's own Pods and Jobs are known to end. */

@@ -10,7 +10,7 @@ import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.CommitNumbers;
 import dev.federation.server.core.journal.CommitRange;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Order;

@@ -11,15 +11,15 @@ import java.util.function.Consumer;
  * Unlike rounding each cluster's quota, it never takes one away when the total grows.
  */
 final class Apportionment {
-    private static final Comparator<Claim> MOST_DESERVING = Comparator.comparingInt(
-                    (Claim claim) -> claim.portion().tier)
+    private static final Comparator<Allocation> MOST_DESERVING = Comparator.comparingInt(
+                    (Allocation claim) -> claim.share().tier)
             .thenComparing((one, other) -> Long.compare(
-                    one.divisor() * other.portion().weight(),
-                    other.divisor() * one.portion().weight()))
-            .thenComparingLong(Claim::turn);
+                    one.divisor() * other.share().weight(),
+                    other.divisor() * one.share().weight()))
+            .thenComparingLong(Allocation::lastGrown);
 
     /** A cluster's claim to one more replica than it has. */
-    record Claim(Portion portion, int replicas, long turn) {
+    record Allocation(ClusterShare share, int replicas, long lastGrown) {
         private long divisor() {
             return 2L * replicas + 1;
         }
@@ -28,29 +28,29 @@ final class Apportionment {
     private Apportionment() {}
 
     /** What each would have with this many more among them. Nothing is changed. Turns are counted on from the last. */
-    static List<Claim> grown(List<Portion> portions, String runnable, int more, long lastTurn) {
-        Queue<Claim> claims = new PriorityQueue<>(MOST_DESERVING);
-        portions.forEach(portion -> claims.add(new Claim(portion, portion.get(runnable), portion.turn)));
+    static List<Allocation> grow(List<ClusterShare> portions, String runnable, int more, long lastTurn) {
+        Queue<Allocation> claims = new PriorityQueue<>(MOST_DESERVING);
+        portions.forEach(portion -> claims.add(new Allocation(portion, portion.get(runnable), portion.lastGrown)));
         for (int given = 1; given <= more && !claims.isEmpty(); given++) {
-            Claim next = claims.remove();
-            claims.add(new Claim(next.portion(), next.replicas() + 1, lastTurn + given));
+            Allocation next = claims.remove();
+            claims.add(new Allocation(next.share(), next.replicas() + 1, lastTurn + given));
         }
         return List.copyOf(claims);
     }
 
     /** Takes this many away, each from the cluster that had the least claim to its last. */
-    static void shrink(List<Portion> portions, String runnable, int fewer) {
-        Queue<Claim> claims = new PriorityQueue<>(MOST_DESERVING.reversed());
-        Consumer<Portion> offerLast = portion -> {
+    static void shrink(List<ClusterShare> portions, String runnable, int fewer) {
+        Queue<Allocation> claims = new PriorityQueue<>(MOST_DESERVING.reversed());
+        Consumer<ClusterShare> offerLast = portion -> {
             if (portion.get(runnable) > 0) {
-                claims.add(new Claim(portion, portion.get(runnable) - 1, portion.turn));
+                claims.add(new Allocation(portion, portion.get(runnable) - 1, portion.lastGrown));
             }
         };
         portions.forEach(offerLast);
         for (int taken = 0; taken < fewer; taken++) {
-            Claim last = claims.remove();
-            last.portion().set(runnable, last.replicas());
-            offerLast.accept(last.portion());
+            Allocation last = claims.remove();
+            last.share().set(runnable, last.replicas());
+            offerLast.accept(last.share());
         }
     }
 }

@@ -5,17 +5,17 @@ import dev.federation.api.facts.QuotaFact;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.core.scheduling.admission.Admission;
 import dev.federation.server.core.scheduling.admission.ResourceQuota;
-import dev.federation.server.core.scheduling.affinity.Peers;
-import dev.federation.server.core.scheduling.affinity.Pinning;
+import dev.federation.server.core.scheduling.affinity.ServicePeers;
+import dev.federation.server.core.scheduling.affinity.ServicePinning;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.cluster.KeptRoom;
 import dev.federation.server.core.scheduling.fit.BundleFit;
 import dev.federation.server.core.scheduling.fit.Fit;
 import dev.federation.server.core.scheduling.fit.Ledger;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.KeptRoom;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.model.Catalog;
 import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import dev.federation.server.core.scheduling.model.IncomingPod;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,36 +33,36 @@ public final class ClusterFit {
     private ClusterFit() {}
 
     /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
-    public static Fit of(PlacementRequest request, Peers peers, Cluster cluster, boolean explain) {
+    public static Fit of(PlacementRequest request, ServicePeers peers, Cluster cluster, boolean explain) {
         Fit fit = onAllNodes(request, peers, cluster, explain);
-        KeptRoom kept = cluster.kept().filter(room -> room.bars(request)).orElse(null);
+        KeptRoom kept = cluster.kept().filter(room -> room.blocks(request)).orElse(null);
         if (kept == null || !(fit instanceof Fit.Fits fits) || fits.allNodes().noneMatch(kept.nodes()::contains)) {
             return fit;
         }
-        Fit elsewhere = cluster.ledger().besides(kept.nodes(), () -> onAllNodes(request, peers, cluster, false));
+        Fit elsewhere = cluster.ledger().withFullNodes(kept.nodes(), () -> onAllNodes(request, peers, cluster, false));
         return elsewhere instanceof Fit.Fits ? elsewhere : KEPT;
     }
 
-    private static Fit onAllNodes(PlacementRequest request, Peers peers, Cluster cluster, boolean explain) {
+    private static Fit onAllNodes(PlacementRequest request, ServicePeers peers, Cluster cluster, boolean explain) {
         PlacementRequest.Running running = request.running();
         return cluster.ledger()
                 .without(
                         running == null ? Set.of() : running.owners(),
                         model -> refusal(request, cluster.ledger())
-                                .orElseGet(
-                                        () -> onNodes(new Pinning(request, peers, cluster).choices(), model, explain)));
+                                .orElseGet(() -> onNodes(
+                                        new ServicePinning(request, peers, cluster).choices(), model, explain)));
     }
 
     private static Optional<Fit> refusal(PlacementRequest request, Ledger ledger) {
-        Catalog catalog = ledger.model().catalog();
-        Optional<Fit> forbidden = OwnerAdmission.refusal(request, catalog);
+        ClusterObjects objects = ledger.model().objects();
+        Optional<Fit> forbidden = OwnerLimitsAdmission.refusal(request, objects);
         if (forbidden.isPresent()) {
             return forbidden;
         }
         List<ResourceQuota.Pods> wanted = new ArrayList<>();
         for (PodSet pods : request.podSets()) {
-            IncomingPod pod = Admission.admit(pods.template(), catalog);
-            Optional<Reason> objection = Admission.objection(pod, catalog);
+            IncomingPod pod = Admission.admit(pods.template(), objects);
+            Optional<Reason> objection = Admission.objection(pod, objects);
             if (objection.isPresent()) {
                 return Optional.of(new Fit.Refused(pods, objection.get()));
             }
@@ -71,7 +71,7 @@ public final class ClusterFit {
                 wanted.add(new ResourceQuota.Pods(pod.template(), added));
             }
         }
-        List<QuotaFact> quotas = catalog.quotas(request.namespace());
+        List<QuotaFact> quotas = objects.quotas(request.namespace());
         if (quotas.isEmpty() || wanted.isEmpty()) {
             return Optional.empty();
         }

@@ -1,11 +1,11 @@
 package dev.federation.server.core.scheduling;
 
 import dev.federation.api.rest.Reason;
+import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.fit.Fit;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.request.ClusterOverrides;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,10 +28,10 @@ public sealed interface Decision {
      * @param scaleUp how long the nodes may take that the fit counts on; zero if all of them exist
      */
     record Chosen(
-            QueuedWorkload ticket,
+            QueuedWorkload workload,
             Cluster cluster,
             PlacementRequest request,
-            ClusterOverrides cut,
+            ClusterOverrides overrides,
             Fit.Fits fit,
             Duration scaleUp)
             implements Decision {
@@ -59,19 +59,19 @@ public sealed interface Decision {
      * @param shortfall which replicas of a divided bundle have no cluster
      * @param shares by cluster name, how many of such a bundle's other replicas each would have
      */
-    record Nowhere(
+    record Unschedulable(
             Map<String, Rejection> rejections, @Nullable String shortfall, Map<String, Integer> shares)
             implements Decision {
-        public Nowhere(Map<String, Rejection> rejections, @Nullable String shortfall) {
+        public Unschedulable(Map<String, Rejection> rejections, @Nullable String shortfall) {
             this(rejections, shortfall, Map.of());
         }
 
         /** For each cluster, the rejection that less would undo. */
-        public Nowhere nor(Nowhere other) {
+        public Unschedulable mergedWith(Unschedulable other) {
             Map<String, Rejection> both = new HashMap<>(rejections);
             other.rejections.forEach((cluster, why) ->
                     both.merge(cluster, why, BinaryOperator.minBy(Comparator.comparing(Rejection::cause))));
-            return new Nowhere(both, shortfall);
+            return new Unschedulable(both, shortfall);
         }
 
         /** The filters that objected, each once for every cluster in which it did. */

@@ -3,7 +3,7 @@ package dev.federation.server.core.scheduling;
 import dev.federation.api.rest.Reason;
 import dev.federation.server.core.scheduling.clusterfilter.ClusterFilters;
 import dev.federation.server.core.scheduling.fit.Fit;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -52,7 +52,7 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
     }
 
     /** Whether all that keeps its pods out of the clusters that are open to it is a request that a quota needs. */
-    public static boolean areOfQuota(Collection<Rejection> rejections) {
+    public static boolean areAllForMissingRequests(Collection<Rejection> rejections) {
         List<Reason> ofPods = rejections.stream()
                 .filter(rejection -> rejection.cause == Cause.NODES || rejection.cause == Cause.PEERS)
                 .flatMap(rejection -> rejection.reasons.stream())
@@ -70,12 +70,12 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
                     several && refused.pods() != null ? refused.pods().ref().toString() : "",
                     List.of(refused.reason())));
         }
-        if (!(fit instanceof Fit.Misfit misfit)) {
+        if (!(fit instanceof Fit.NoFit misfit)) {
             return Optional.empty();
         }
         List<String> pod = new ArrayList<>();
         if (misfit.pods().replicas() > 1) {
-            pod.add("pod " + (misfit.seated() + 1) + " of " + misfit.pods().replicas());
+            pod.add("pod " + (misfit.fitted() + 1) + " of " + misfit.pods().replicas());
         }
         if (several) {
             pod.add(misfit.pods().ref().toString());

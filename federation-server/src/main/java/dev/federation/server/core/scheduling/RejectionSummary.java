@@ -18,7 +18,7 @@ public final class RejectionSummary {
     private RejectionSummary() {}
 
     /** Empty for a bundle that is spread, and that every cluster which it waits for has, or is about to get. */
-    public static Optional<String> of(Decision.Nowhere nowhere) {
+    public static Optional<String> of(Decision.Unschedulable nowhere) {
         Map<String, Rejection> rejections = new HashMap<>(nowhere.rejections());
         boolean anyUnasked = rejections.values().removeIf(rejection -> rejection.cause() == Rejection.Cause.NONE);
         if (nowhere.shortfall() != null) {

@@ -2,8 +2,8 @@ package dev.federation.server.core.scheduling;
 
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.PodTemplate;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
 import dev.federation.server.core.scheduling.model.RuleCount;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 
 /** Says roughly how much work one fit of a request is: its objects, its pods, and the parts of their rules. */
 final class RequestSize {

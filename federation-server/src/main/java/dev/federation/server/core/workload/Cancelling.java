@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.HookEvent;
 import dev.federation.api.model.placement.Spread;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.federation.server.core.workload;
 
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** The Job of a check is a workload of its own, so it runs once, like any other. This is what it says to its check. */

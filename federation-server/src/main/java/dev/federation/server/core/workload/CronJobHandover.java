@@ -2,7 +2,7 @@ package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.model.placement.Spread;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.util.List;
 import java.util.Optional;
 

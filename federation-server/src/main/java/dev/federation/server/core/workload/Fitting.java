@@ -3,8 +3,8 @@ package dev.federation.server.core.workload;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.label.LabelSelector;
-import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
 import dev.federation.server.core.scheduling.quota.PodCost;
+import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import java.time.Duration;
 import java.util.Map;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

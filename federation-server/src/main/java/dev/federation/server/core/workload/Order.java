@@ -1,8 +1,8 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.label.LabelSelector;
-import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.ClusterOverrides;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

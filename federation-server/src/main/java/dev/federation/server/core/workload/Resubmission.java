@@ -2,7 +2,7 @@ package dev.federation.server.core.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.core.scheduling.fleet.ClusterOverrides;
+import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

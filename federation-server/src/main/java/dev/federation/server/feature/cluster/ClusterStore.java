@@ -3,7 +3,7 @@ package dev.federation.server.feature.cluster;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.journal.TurnChanges;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.http.access.KnownClusters;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;

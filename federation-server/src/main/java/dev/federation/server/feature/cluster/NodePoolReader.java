@@ -7,7 +7,7 @@ import dev.federation.api.model.projection.ResourceFields;
 import dev.federation.api.model.projection.Taints;
 import dev.federation.api.text.Durations;
 import dev.federation.api.text.Names;
-import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.cluster.NodePool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

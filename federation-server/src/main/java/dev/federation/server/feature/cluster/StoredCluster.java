@@ -2,8 +2,8 @@ package dev.federation.server.feature.cluster;
 
 import dev.federation.api.facts.Taint;
 import dev.federation.api.json.Json;
-import dev.federation.server.core.scheduling.fleet.NodePool;
-import dev.federation.server.core.scheduling.fleet.Registration;
+import dev.federation.server.core.scheduling.cluster.NodePool;
+import dev.federation.server.core.scheduling.cluster.Registration;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;

@@ -9,12 +9,12 @@ import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.rest.Explanation;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.placement.PlacementQueries;
-import dev.federation.server.core.scheduling.Effort;
+import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.Rejection;
 import dev.federation.server.core.scheduling.RejectionSummary;
-import dev.federation.server.core.scheduling.explain.Inquiry;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.explain.Explainer;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.feature.workload.storage.BundlePreparer;
@@ -80,9 +80,7 @@ final class ExplainRoutes {
                                 BundleReader.read(body, namespace, overrides, new ObjectNaming("", uniqueNames))))
                 .doOnNext(question -> BodyMemory.loanOf(exchange).raiseTo(HeapSize.of(question)))
                 .flatMap(question -> answer(
-                        namespace,
-                        inTurns(namespace, null, (plane, effort) -> openNew(plane, question, effort)),
-                        nodes));
+                        namespace, inTurns(namespace, null, (plane, cycle) -> openNew(plane, question, cycle)), nodes));
     }
 
     @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/explain")
@@ -98,7 +96,7 @@ final class ExplainRoutes {
             ServerWebExchange exchange) {
         QueryParameters.allowOnly(exchange, "nodes");
         WorkloadKey key = PathNames.workloadKey(namespace, name);
-        return answer(namespace, inTurns(namespace, key, (plane, effort) -> openStored(plane, key, effort)), nodes);
+        return answer(namespace, inTurns(namespace, key, (plane, cycle) -> openStored(plane, key, cycle)), nodes);
     }
 
     private ExplainRequest question(String namespace, Bundle bundle) {
@@ -119,13 +117,13 @@ final class ExplainRoutes {
                 .concatMap(cluster -> inTurns(
                         namespace,
                         null,
-                        (plane, effort) -> plane.questions()
+                        (plane, cycle) -> plane.questions()
                                 .ask(
-                                        opening.preview().inquiry(),
+                                        opening.preview().explainer(),
                                         cluster,
                                         listNodes,
                                         opening.question().unchecked(),
-                                        effort)))
+                                        cycle)))
                 .concatMapIterable(answer -> answer.stream().toList())
                 .collectList()
                 .map(answers -> new Explanation(
@@ -133,17 +131,17 @@ final class ExplainRoutes {
                         opening.preview().chosen().isEmpty()
                                 ? requireNonNullElseGet(opening.preview().why(), () -> summary(answers))
                                 : null,
-                        answers.stream().map(Inquiry.Answer::verdict).toList(),
+                        answers.stream().map(Explainer.Answer::verdict).toList(),
                         opening.question().warnings())));
     }
 
     /** Asks until there is an answer. A costly question takes several turns, and rests between them. */
     private <T> Mono<T> inTurns(
-            String namespace, @Nullable WorkloadKey subject, BiFunction<ControlPlane, Effort, T> question) {
+            String namespace, @Nullable WorkloadKey subject, BiFunction<ControlPlane, CycleState, T> question) {
         return Mono.defer(() -> {
-            Effort effort = new Effort();
+            CycleState cycle = new CycleState();
             Function<ControlPlane, PlacementQueries.Progress<T>> step =
-                    plane -> plane.questions().workOn(namespace, effort, () -> question.apply(plane, effort));
+                    plane -> plane.questions().workOn(namespace, cycle, () -> question.apply(plane, cycle));
             return (subject == null ? loop.ask(step) : loop.ask(subject, step))
                     .delayUntil(progress -> progress.answer().isPresent()
                             ? Mono.empty()
@@ -153,27 +151,27 @@ final class ExplainRoutes {
         });
     }
 
-    private static Started openNew(ControlPlane plane, ExplainRequest question, Effort effort) {
+    private static Started openNew(ControlPlane plane, ExplainRequest question, CycleState cycle) {
         PlacementRequest request = question.ticket().request();
         plane.checks()
                 .requireDefined(
                         request.namespace(), request.placement().permit().checks());
-        return open(plane, question, effort);
+        return open(plane, question, cycle);
     }
 
-    private static Started openStored(ControlPlane plane, WorkloadKey key, Effort effort) {
-        return open(plane, new ExplainRequest(plane.workloads().queued(key), List.of(), List.of()), effort);
+    private static Started openStored(ControlPlane plane, WorkloadKey key, CycleState cycle) {
+        return open(plane, new ExplainRequest(plane.workloads().queued(key), List.of(), List.of()), cycle);
     }
 
-    private static Started open(ControlPlane plane, ExplainRequest question, Effort effort) {
+    private static Started open(ControlPlane plane, ExplainRequest question, CycleState cycle) {
         QueuedWorkload ticket = question.ticket();
         return new Started(
                 question,
-                plane.questions().preview(ticket, effort),
+                plane.questions().preview(ticket, cycle),
                 plane.questions().clusterNames(ticket));
     }
 
-    private static String summary(List<Inquiry.Answer> answers) {
+    private static String summary(List<Explainer.Answer> answers) {
         Map<String, Rejection> rejections = new HashMap<>();
         answers.forEach(answer -> Optional.ofNullable(answer.rejection())
                 .ifPresent(rejection -> rejections.put(answer.verdict().name(), rejection)));

@@ -4,7 +4,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.server.core.placement.PlacementQueries;
 import dev.federation.server.core.scheduling.RejectionSummary;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.RequestBodies;

@@ -8,7 +8,7 @@ import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
 import dev.federation.api.model.placement.Placement;
 import dev.federation.api.model.projection.PodTemplates;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.List;
 import java.util.Set;
 import tools.jackson.core.JacksonException;

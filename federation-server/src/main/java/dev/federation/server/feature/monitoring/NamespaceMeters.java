@@ -2,7 +2,7 @@ package dev.federation.server.feature.monitoring;
 
 import dev.federation.api.facts.Resources;
 import dev.federation.server.core.engine.NamespaceAccounts;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

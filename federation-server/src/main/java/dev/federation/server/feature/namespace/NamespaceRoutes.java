@@ -6,7 +6,7 @@ import dev.federation.api.rest.Page;
 import dev.federation.api.rest.SelectorView;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.core.engine.NamespaceAccounts;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import dev.federation.server.http.access.Caller;
 import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.web.Paging;

@@ -3,7 +3,7 @@ package dev.federation.server.feature.namespace;
 import dev.federation.api.rest.SelectorView;
 import dev.federation.api.rest.SetupKind;
 import dev.federation.api.text.Quantities;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import dev.federation.server.feature.setup.SetupObject;
 import dev.federation.server.feature.setup.SetupSource;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.federation.api.json.Json;
 import dev.federation.api.label.Selectors;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.TurnChanges;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;
 import java.util.List;

@@ -10,7 +10,7 @@ import dev.federation.api.label.Selectors;
 import dev.federation.api.model.projection.ResourceFields;
 import dev.federation.api.rest.NamespaceView;
 import dev.federation.api.rest.SelectorView;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.HashMap;

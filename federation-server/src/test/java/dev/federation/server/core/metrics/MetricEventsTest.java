@@ -11,7 +11,7 @@ import dev.federation.api.wire.PodStatus;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.fleet.MemberMetrics;
-import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.cluster.NodePool;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.core.workload.EvictionReason;

@@ -12,7 +12,7 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
-import dev.federation.server.core.scheduling.Effort;
+import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.support.TestFacts;
@@ -112,7 +112,8 @@ class HoldingRoomTest {
         story.turn(plane -> {
             var update = plane.workloads().queued(Story.key("web"));
             assertThat(plane.questions().clusterNames(update)).containsExactly("a");
-            assertThat(plane.questions().preview(update, new Effort()).chosen()).isEmpty();
+            assertThat(plane.questions().preview(update, new CycleState()).chosen())
+                    .isEmpty();
         });
     }
 

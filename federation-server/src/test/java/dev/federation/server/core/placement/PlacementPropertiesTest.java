@@ -9,11 +9,11 @@ import dev.federation.api.manifest.Bundle;
 import dev.federation.api.model.projection.FactSource;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus.State;
-import dev.federation.server.core.scheduling.Effort;
-import dev.federation.server.core.scheduling.explain.Inquiry;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
-import dev.federation.server.core.scheduling.fleet.Variants;
+import dev.federation.server.core.scheduling.CycleState;
+import dev.federation.server.core.scheduling.explain.Explainer;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
+import dev.federation.server.core.scheduling.request.Variants;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.support.RandomFacts;
@@ -60,12 +60,12 @@ class PlacementPropertiesTest {
                     "ci", bundle.placement(), bundle.podSets(), bundle.services(), List.of(), Set.of());
             PlacementQueries questions = story.questions();
             PlacementQueries.Preview preview =
-                    questions.preview(QueuedWorkload.hypothetical(request, Variants.NONE), new Effort());
+                    questions.preview(QueuedWorkload.hypothetical(request, Variants.NONE), new CycleState());
             String chosen = preview.chosen().stream().findFirst().orElse("-");
-            Inquiry inquiry = preview.inquiry();
+            Explainer explainer = preview.explainer();
             List<String> fitting = questions.clusterNames().stream()
                     .filter(name -> questions
-                            .ask(inquiry, name, false, List.of(), new Effort())
+                            .ask(explainer, name, false, List.of(), new CycleState())
                             .orElseThrow()
                             .verdict()
                             .fits())

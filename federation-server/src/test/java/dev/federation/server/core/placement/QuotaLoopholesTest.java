@@ -15,7 +15,7 @@ import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.server.core.scheduling.fleet.NodePool;
+import dev.federation.server.core.scheduling.cluster.NodePool;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.support.TestFacts;

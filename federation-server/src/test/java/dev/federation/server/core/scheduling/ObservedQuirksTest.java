@@ -34,11 +34,11 @@ class ObservedQuirksTest {
     private IncomingPod admit(String resources, String spec) {
         String pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: "
                 + "[{name: c, image: i, resources: {%s}}], %s}}".formatted(resources, spec);
-        return Admission.admit(Yaml.read("ci", pod).podSets().get(0).template(), cluster.catalog());
+        return Admission.admit(Yaml.read("ci", pod).podSets().get(0).template(), cluster.objects());
     }
 
     private boolean withinQuota(String resources, String spec) {
-        return ResourceQuota.admitsAlone(admit(resources, spec).template(), cluster.catalog());
+        return ResourceQuota.admitsAlone(admit(resources, spec).template(), cluster.objects());
     }
 
     private boolean findsANode(String spec) {
@@ -70,7 +70,7 @@ class ObservedQuirksTest {
     @Test
     void hugePagesNeedCpuOrMemoryWhichALimitRangeMaySupply() {
         String hugePages = "limits: {hugepages-2Mi: 2Mi}";
-        assertThat(Admission.objection(admit(hugePages, ""), cluster.catalog()))
+        assertThat(Admission.objection(admit(hugePages, ""), cluster.objects()))
                 .map(Reason::filter)
                 .hasValue("HugePages");
 
@@ -78,7 +78,7 @@ class ObservedQuirksTest {
                 FactSource.LIMIT_RANGES,
                 "{metadata: {name: r, namespace: ci}, spec: {limits: [{type: Container, default: {cpu: 1}}]}}");
 
-        assertThat(Admission.objection(admit(hugePages, ""), cluster.catalog())).isEmpty();
+        assertThat(Admission.objection(admit(hugePages, ""), cluster.objects())).isEmpty();
     }
 
     @Test

@@ -16,8 +16,8 @@ import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.placement.PlacementQueries;
-import dev.federation.server.core.scheduling.Effort;
-import dev.federation.server.core.scheduling.explain.Inquiry;
+import dev.federation.server.core.scheduling.CycleState;
+import dev.federation.server.core.scheduling.explain.Explainer;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.support.TestFacts;
@@ -43,11 +43,11 @@ class DividingTest {
         story.submit("web", deployment("web", 7, 1), DIVIDED);
 
         PlacementQueries questions = story.questions();
-        Inquiry inquiry = questions
-                .preview(QueuedWorkloads.of(story.state("web")).orElseThrow(), new Effort())
-                .inquiry();
+        Explainer explainer = questions
+                .preview(QueuedWorkloads.of(story.state("web")).orElseThrow(), new CycleState())
+                .explainer();
         Explanation.Verdict verdict = questions
-                .ask(inquiry, "a", false, List.of(), new Effort())
+                .ask(explainer, "a", false, List.of(), new CycleState())
                 .orElseThrow()
                 .verdict();
 

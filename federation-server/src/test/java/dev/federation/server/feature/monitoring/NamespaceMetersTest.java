@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.Resources;
 import dev.federation.server.core.engine.NamespaceAccounts;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.federation.server.core.scheduling.admission;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.model.policy.OwnerLimits;
 import dev.federation.api.rest.Reason;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import dev.federation.server.core.scheduling.model.IncomingPod;
 import java.util.List;
 import java.util.Optional;
@@ -29,11 +29,11 @@ public final class Admission {
     }
 
     /** The pod as this cluster would store it. */
-    public static IncomingPod admit(PodTemplate template, Catalog cluster) {
+    public static IncomingPod admit(PodTemplate template, ClusterObjects cluster) {
         return cluster.admitted(template, Admission::mutate);
     }
 
-    private static IncomingPod mutate(PodTemplate template, Catalog cluster) {
+    private static IncomingPod mutate(PodTemplate template, ClusterObjects cluster) {
         PodTemplate pod = template;
         for (AdmissionRule rule : ALL) {
             pod = rule.mutate(pod, cluster);
@@ -41,7 +41,7 @@ public final class Admission {
         return IncomingPod.of(pod);
     }
 
-    public static Optional<Reason> objection(IncomingPod pod, Catalog cluster) {
+    public static Optional<Reason> objection(IncomingPod pod, ClusterObjects cluster) {
         for (AdmissionRule rule : ALL) {
             Optional<String> objection = rule.objection(pod.template(), cluster);
             if (objection.isPresent()) {

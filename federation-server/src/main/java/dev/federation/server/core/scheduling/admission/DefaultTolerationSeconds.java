@@ -3,7 +3,7 @@ package dev.federation.server.core.scheduling.admission;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.facts.Toleration;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +15,7 @@ final class DefaultTolerationSeconds implements AdmissionRule {
     private static final List<String> KEYS = List.of("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable");
 
     @Override
-    public PodTemplate mutate(PodTemplate pod, Catalog cluster) {
+    public PodTemplate mutate(PodTemplate pod, ClusterObjects cluster) {
         List<Toleration> tolerations = new ArrayList<>(pod.tolerations());
         for (String key : KEYS) {
             if (!mentions(pod, key)) {

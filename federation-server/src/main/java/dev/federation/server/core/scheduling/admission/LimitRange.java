@@ -5,7 +5,7 @@ import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.text.Quantities;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** A namespace's LimitRanges fill in what a container leaves out, and set bounds for containers and pods. */
 final class LimitRange implements AdmissionRule {
     @Override
-    public PodTemplate mutate(PodTemplate pod, Catalog cluster) {
+    public PodTemplate mutate(PodTemplate pod, ClusterObjects cluster) {
         PodTemplate defaulted = pod;
         for (LimitRangeFact range : cluster.limitRanges(pod.namespace())) {
             PodResources resources = defaulted.resources();
@@ -31,7 +31,7 @@ final class LimitRange implements AdmissionRule {
     }
 
     @Override
-    public Optional<String> objection(PodTemplate pod, Catalog cluster) {
+    public Optional<String> objection(PodTemplate pod, ClusterObjects cluster) {
         PodResources resources = pod.resources();
         return cluster.limitRanges(pod.namespace()).stream()
                 .flatMap(range -> Stream.concat(contradictions(resources), breaches(range, resources))

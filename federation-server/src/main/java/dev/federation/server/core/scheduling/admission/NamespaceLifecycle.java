@@ -2,13 +2,13 @@ package dev.federation.server.core.scheduling.admission;
 
 import dev.federation.api.facts.NamespaceFact;
 import dev.federation.api.facts.PodTemplate;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.Optional;
 
 /** Nothing can be created in a namespace that is being deleted. One that is missing, the agent creates. */
 final class NamespaceLifecycle implements AdmissionRule {
     @Override
-    public Optional<String> objection(PodTemplate pod, Catalog cluster) {
+    public Optional<String> objection(PodTemplate pod, ClusterObjects cluster) {
         return cluster.namespace(pod.namespace())
                 .filter(NamespaceFact::terminating)
                 .map(namespace -> "Namespace " + namespace.name() + " is being deleted");

@@ -3,7 +3,7 @@ package dev.federation.server.core.scheduling.admission;
 import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import java.util.Set;
  */
 final class RequestDefaults implements AdmissionRule {
     @Override
-    public PodTemplate mutate(PodTemplate pod, Catalog cluster) {
+    public PodTemplate mutate(PodTemplate pod, ClusterObjects cluster) {
         PodResources written = pod.resources();
         List<PodResources.Container> containers = written.containers().stream()
                 .map(container -> new PodResources.Container(

@@ -6,7 +6,7 @@ import dev.federation.api.facts.QuotaFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.Reason;
 import dev.federation.api.text.Quantities;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,13 +43,13 @@ public final class ResourceQuota {
     }
 
     /** Whether the quotas have room for one such pod, which is admitted already. */
-    public static boolean admitsAlone(PodTemplate pod, Catalog cluster) {
+    public static boolean admitsAlone(PodTemplate pod, ClusterObjects cluster) {
         return objection(cluster.quotas(pod.namespace()), List.of(new Pods(pod, 1)), List.of())
                 .isEmpty();
     }
 
     /** Whether a quota's entry is about pods, rather than about other objects or storage. */
-    public static boolean judges(String name) {
+    public static boolean appliesToPods(String name) {
         String resource = QuotaFact.resourceOf(name);
         return POD_COUNTS.contains(name)
                 || MUST_BE_STATED.contains(resource)
@@ -59,7 +59,7 @@ public final class ResourceQuota {
     }
 
     private static Optional<String> problem(QuotaFact quota, String name, List<Pods> wanted, List<Pods> held) {
-        if (!judges(name)) {
+        if (!appliesToPods(name)) {
             return Optional.empty();
         }
         if (wanted.stream().anyMatch(pods -> leavesUnstated(pods.template().resources(), name))) {

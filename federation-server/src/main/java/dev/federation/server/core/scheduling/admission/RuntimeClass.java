@@ -4,14 +4,14 @@ import dev.federation.api.facts.NodeSelector;
 import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.RuntimeClassFact;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A pod's RuntimeClass must exist, and gives it overhead, a node selector and tolerations. */
 final class RuntimeClass implements AdmissionRule {
     @Override
-    public PodTemplate mutate(PodTemplate pod, Catalog cluster) {
+    public PodTemplate mutate(PodTemplate pod, ClusterObjects cluster) {
         return cluster.runtimeClass(pod.traits().runtimeClass())
                 .map(runtime -> with(runtime, pod))
                 .orElse(pod);
@@ -29,7 +29,7 @@ final class RuntimeClass implements AdmissionRule {
     }
 
     @Override
-    public Optional<String> objection(PodTemplate pod, Catalog cluster) {
+    public Optional<String> objection(PodTemplate pod, ClusterObjects cluster) {
         String name = pod.traits().runtimeClass();
         return name.isEmpty() || cluster.runtimeClass(name).isPresent()
                 ? Optional.empty()

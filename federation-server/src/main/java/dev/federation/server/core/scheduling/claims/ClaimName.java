@@ -6,12 +6,12 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.model.placement.Spread;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.ExistingCopy;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
-import dev.federation.server.core.scheduling.model.Catalog;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
+import dev.federation.server.core.scheduling.pending.ExistingCopy;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.request.NamedObject;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -75,12 +75,12 @@ public record ClaimName(String name, boolean template) {
 
     /** The cluster's PVCs of this name, but for those that are being deleted. */
     List<ClaimFact> in(Cluster cluster, String namespace) {
-        Catalog catalog = cluster.ledger().model().catalog();
+        ClusterObjects objects = cluster.ledger().model().objects();
         String id = namespace + "/" + name;
         Stream<ClaimFact> named = template
-                ? catalog.claimsFrom(id)
+                ? objects.claimsFrom(id)
                         .filter(claim -> claim.id().substring(id.length()).matches("\\d+"))
-                : catalog.claim(id).stream();
+                : objects.claim(id).stream();
         return named.filter(claim -> claim.state() != ClaimFact.State.DELETING).toList();
     }
 
@@ -89,14 +89,14 @@ public record ClaimName(String name, boolean template) {
         if (template) {
             return false;
         }
-        Stream<ObjectRef> makers = in(cluster, request.namespace()).isEmpty() ? Stream.empty() : possibleMakers();
+        Stream<ObjectRef> makers = in(cluster, request.namespace()).isEmpty() ? Stream.empty() : possibleStatefulSets();
         return Stream.concat(Stream.of(new ObjectRef("v1", ClaimFact.KIND, name)), makers)
                 .flatMap(ref -> cluster.names().usersOf(request.namespace(), ref).keySet().stream())
                 .anyMatch(user -> !user.equals(request.name()));
     }
 
     /** A StatefulSet's PVC is named TEMPLATE-SET-ORDINAL, and either of the first two may hold dashes. */
-    private Stream<ObjectRef> possibleMakers() {
+    private Stream<ObjectRef> possibleStatefulSets() {
         int end = name.lastIndexOf('-');
         if (!name.substring(end + 1).matches("\\d+")) {
             return Stream.empty();

@@ -1,8 +1,8 @@
 package dev.federation.server.core.scheduling.clusterfilter;
 
 import dev.federation.api.facts.Feature;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** The cluster's agent must be able to do what the work needs. */

@@ -1,8 +1,8 @@
 package dev.federation.server.core.scheduling.clusterfilter;
 
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.NamedObject;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** The cluster's owner must allow the kind of every object. */

@@ -2,8 +2,8 @@ package dev.federation.server.core.scheduling.clusterfilter;
 
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.rest.Reason;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,12 +28,12 @@ public final class ClusterFilters {
     private static final List<ClusterFilter> ALL = List.of(
             new NamespaceClusterSelector(),
             new ClusterSelector(),
-            new Tied(),
+            new RequiredCluster(),
             new FollowClaims(),
             new ClusterTaints(),
             new Cordoned(),
             new ClusterReady(),
-            new Overrides(),
+            new CompatibleOverrides(),
             new AllowedNamespace(),
             new AllowedKinds(),
             new ServedVersions(),

@@ -1,8 +1,8 @@
 package dev.federation.server.core.scheduling.clusterfilter;
 
 import dev.federation.api.rest.ClusterState;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** Only a snapshot that an agent vouches for is good enough to place by. */

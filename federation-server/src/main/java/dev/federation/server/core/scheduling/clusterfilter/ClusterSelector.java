@@ -2,8 +2,8 @@ package dev.federation.server.core.scheduling.clusterfilter;
 
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Selectors;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** The cluster's labels must match the placement's {@code clusterSelector}. */

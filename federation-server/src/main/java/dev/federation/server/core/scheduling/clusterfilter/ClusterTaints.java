@@ -1,8 +1,8 @@
 package dev.federation.server.core.scheduling.clusterfilter;
 
 import dev.federation.api.facts.Taint;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** New work must tolerate the cluster's taints. What is there already may still be updated. */

@@ -2,9 +2,9 @@ package dev.federation.server.core.scheduling.clusterfilter;
 
 import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.RunnableKind;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.NamedObject;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Map;
 import java.util.Optional;
 

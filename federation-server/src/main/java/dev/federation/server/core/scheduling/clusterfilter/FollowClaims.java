@@ -1,7 +1,7 @@
 package dev.federation.server.core.scheduling.clusterfilter;
 
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** Work goes where its PVCs exist already. Anywhere else it would start on empty volumes. */

@@ -1,8 +1,8 @@
 package dev.federation.server.core.scheduling.clusterfilter;
 
 import dev.federation.api.label.Selectors;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
 /** The cluster's labels must match the {@code clusterSelector} that the fleet's admin has set on the namespace. */

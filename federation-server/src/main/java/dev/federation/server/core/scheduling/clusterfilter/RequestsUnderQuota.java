@@ -4,8 +4,8 @@ import dev.federation.api.facts.PodResources;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.server.core.scheduling.admission.Admission;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,7 +21,7 @@ final class RequestsUnderQuota implements ClusterFilter {
         }
         for (PodSet pods : request.podSets()) {
             PodResources admitted = Admission.admit(
-                            pods.template(), cluster.ledger().model().catalog())
+                            pods.template(), cluster.ledger().model().objects())
                     .template()
                     .resources();
             List<String> missing = Stream.of(Resources.CPU, Resources.MEMORY)

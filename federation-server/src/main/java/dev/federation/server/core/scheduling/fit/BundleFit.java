@@ -48,12 +48,12 @@ public final class BundleFit {
     /**
      * A set that has yet to be seated in full.
      *
-     * @param seating null until it has been tried
+     * @param assumed null until it has been tried
      * @param seen how many arrivals there had been by then
      */
-    private record Waiting(PodSet pods, @Nullable Seating seating, int seen) {
+    private record Waiting(PodSet pods, @Nullable AssumedPods assumed, int seen) {
         boolean mayFitAfter(List<PodShape> arrivals) {
-            boolean helped = seating == null;
+            boolean helped = assumed == null;
             for (int i = seen; i < arrivals.size() && !helped; i++) {
                 helped = PeerSelection.needs(pods.template(), arrivals.get(i));
             }
@@ -71,7 +71,7 @@ public final class BundleFit {
         List<PodSet> order = new ArrayList<>(podSets);
         order.sort(LARGEST_FIRST);
         Fit first = search.inOrder(order, 0, explain);
-        if (first instanceof Fit.Misfit misfit) {
+        if (first instanceof Fit.NoFit misfit) {
             return search.inOtherOrders(order, misfit)
                     .or(() -> search.fromOtherNodes(order))
                     .orElse(first);
@@ -80,7 +80,7 @@ public final class BundleFit {
     }
 
     /** How many of the wanted tries a bundle of this size can afford; at least one. */
-    public static int affordable(int tries, List<PodSet> podSets) {
+    public static int affordableTries(int tries, List<PodSet> podSets) {
         long pods = podSets.stream().mapToLong(PodSet::replicas).sum();
         long rules =
                 podSets.stream().mapToLong(one -> RuleCount.of(one.template())).sum();
@@ -89,11 +89,11 @@ public final class BundleFit {
     }
 
     /** An earlier set may have taken the only nodes that a choosier one can use: let that one go first. */
-    private Optional<Fit> inOtherOrders(List<PodSet> firstOrder, Fit.Misfit firstMisfit) {
+    private Optional<Fit> inOtherOrders(List<PodSet> firstOrder, Fit.NoFit firstMisfit) {
         List<PodSet> order = new ArrayList<>(firstOrder);
         Fit fit = firstMisfit;
         for (int tried = 1;
-                tried < MAX_ORDERS && fit instanceof Fit.Misfit misfit && order.indexOf(misfit.pods()) > 0;
+                tried < MAX_ORDERS && fit instanceof Fit.NoFit misfit && order.indexOf(misfit.pods()) > 0;
                 tried++) {
             order.remove(misfit.pods());
             order.add(0, misfit.pods());
@@ -109,7 +109,7 @@ public final class BundleFit {
             return Optional.empty();
         }
         int end = cluster.nodes().end();
-        int starts = affordable(MAX_STARTS, order);
+        int starts = affordableTries(MAX_STARTS, order);
         return IntStream.range(1, starts)
                 .map(i -> (int) ((long) i * end / starts))
                 .filter(from -> from > 0)
@@ -121,7 +121,7 @@ public final class BundleFit {
 
     /** A set that needs to be beside others goes to the back if it fails, for as long as that lets more pods in. */
     private Fit inOrder(List<PodSet> order, int from, boolean explain) {
-        Map<String, Seating> seatings = new HashMap<>();
+        Map<String, AssumedPods> seatings = new HashMap<>();
         try {
             Deque<Waiting> waiting = new ArrayDeque<>();
             order.forEach(pods -> waiting.add(new Waiting(pods, null, 0)));
@@ -130,36 +130,37 @@ public final class BundleFit {
             while (!waiting.isEmpty()) {
                 Waiting next = waiting.removeFirst();
                 PodSet pods = next.pods();
-                Seating seating = requireNonNullElseGet(
-                        next.seating(),
+                AssumedPods assumed = requireNonNullElseGet(
+                        next.assumed(),
                         () -> seatings.computeIfAbsent(
                                 pods.ref().id(),
-                                unused -> new Seating(cluster, Admission.admit(pods.template(), cluster.catalog()))));
-                int before = seating.size();
-                boolean seated = next.mayFitAfter(arrivals) && seating.fillTo(pods.replicas(), from);
-                if (seating.size() > before) {
-                    arrivals.add(seating.shape());
+                                unused ->
+                                        new AssumedPods(cluster, Admission.admit(pods.template(), cluster.objects()))));
+                int before = assumed.size();
+                boolean seated = next.mayFitAfter(arrivals) && assumed.fillTo(pods.replicas(), from);
+                if (assumed.size() > before) {
+                    arrivals.add(assumed.shape());
                 }
-                fruitless = seated || seating.size() > before ? 0 : fruitless + 1;
+                fruitless = seated || assumed.size() > before ? 0 : fruitless + 1;
                 if (!seated && (!pods.template().peers().canBeMetByArrivals() || fruitless > waiting.size())) {
-                    return new Fit.Misfit(
+                    return new Fit.NoFit(
                             pods,
-                            seating.size(),
-                            explain ? new NodeFilters(seating.next(), cluster).explain() : List.of());
+                            assumed.size(),
+                            explain ? new NodeFilters(assumed.next(), cluster).explain() : List.of());
                 }
                 if (!seated) {
-                    waiting.addLast(new Waiting(pods, seating, arrivals.size()));
+                    waiting.addLast(new Waiting(pods, assumed, arrivals.size()));
                 }
             }
             return fits(order, seatings);
         } finally {
-            seatings.values().forEach(Seating::close);
+            seatings.values().forEach(AssumedPods::close);
         }
     }
 
-    private static Fit fits(List<PodSet> podSets, Map<String, Seating> seatings) {
+    private static Fit fits(List<PodSet> podSets, Map<String, AssumedPods> seatings) {
         Map<String, List<String>> nodes = new HashMap<>();
-        seatings.forEach((runnable, seating) -> nodes.put(runnable, seating.nodes()));
+        seatings.forEach((runnable, assumed) -> nodes.put(runnable, assumed.nodes()));
         Map<String, LabelSelector> pinned = new HashMap<>();
         for (PodSet pods : podSets) {
             if (!pods.template().pinned().requirements().isEmpty()) {

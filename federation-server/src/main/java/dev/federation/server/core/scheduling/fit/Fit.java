@@ -27,10 +27,10 @@ public sealed interface Fit {
      * A pod finds no node.
      *
      * @param pods the set that it belongs to
-     * @param seated how many of that set did
+     * @param fitted how many of that set did
      * @param reasons why; empty unless they were asked for
      */
-    record Misfit(PodSet pods, int seated, List<Reason> reasons) implements Fit {}
+    record NoFit(PodSet pods, int fitted, List<Reason> reasons) implements Fit {}
 
     /**
      * The API server would not take the pods, or their room is kept for others.

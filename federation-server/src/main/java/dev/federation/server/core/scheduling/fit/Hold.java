@@ -7,8 +7,8 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodTemplate;
 import dev.federation.api.facts.Resources;
 import dev.federation.server.core.scheduling.admission.Admission;
-import dev.federation.server.core.scheduling.model.Catalog;
 import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import dev.federation.server.core.scheduling.model.IncomingPod;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,9 +22,9 @@ final class Hold {
     /** Where its pods sat before they were lifted, and would rather sit again. */
     private List<String> planned;
 
-    private @Nullable Seating seating;
+    private @Nullable AssumedPods assumed;
 
-    /** When it began, in the count of its cluster's {@link ChangeLog}. */
+    /** When it began, in the count of its cluster's {@link QueueingHints}. */
     final long since;
 
     Hold(PodFact.Owner owner, Wanted wanted, List<String> planned, long since) {
@@ -53,58 +53,58 @@ final class Hold {
     /** The first of its missing pods, which are taken to be the last ones. */
     IncomingPod pod(ClusterModel cluster) {
         int first = wanted.count() - missing(cluster);
-        return Admission.admit(withoutAwaitedVolumes(cluster.catalog(), first), cluster.catalog())
+        return Admission.admit(withoutAwaitedVolumes(cluster.objects(), first), cluster.objects())
                 .numbered(first);
     }
 
     /** A PVC can be heard of as bound before its volume is. Its pods must keep their room in that moment. */
-    private PodTemplate withoutAwaitedVolumes(Catalog catalog, int first) {
+    private PodTemplate withoutAwaitedVolumes(ClusterObjects objects, int first) {
         if (template().claims().isEmpty()) {
             return template();
         }
         return template()
                 .mounting(template().claims().stream()
                         .filter(use -> IntStream.range(first, use.perPod() ? wanted.count() : first + 1)
-                                .noneMatch(replica -> awaitsVolume(catalog, use.nameFor(replica))))
+                                .noneMatch(replica -> awaitsVolume(objects, use.nameFor(replica))))
                         .toList());
     }
 
-    private boolean awaitsVolume(Catalog catalog, String claim) {
-        return catalog.claim(template().namespace() + "/" + claim)
+    private boolean awaitsVolume(ClusterObjects objects, String claim) {
+        return objects.claim(template().namespace() + "/" + claim)
                 .filter(found -> found.state() == ClaimFact.State.BOUND
-                        && catalog.volume(found.spec().volumeName()).isEmpty())
+                        && objects.volume(found.spec().volumeName()).isEmpty())
                 .isPresent();
     }
 
     Ledger.Held held(ClusterModel cluster) {
-        return new Ledger.Held(owner, pod(cluster), missing(cluster), seating == null ? List.of() : seating.nodes());
+        return new Ledger.Held(owner, pod(cluster), missing(cluster), assumed == null ? List.of() : assumed.nodes());
     }
 
     Resources taken() {
-        return seating == null ? Resources.NONE : seating.taken();
+        return assumed == null ? Resources.NONE : assumed.taken();
     }
 
     /** Takes its pods off their nodes, remembering which. */
-    void lift() {
-        if (seating != null) {
-            planned = new ArrayList<>(seating.nodes());
-            seating.close();
-            seating = null;
+    void forgetAll() {
+        if (assumed != null) {
+            planned = new ArrayList<>(assumed.nodes());
+            assumed.close();
+            assumed = null;
         }
     }
 
     /** One of its pods was bound here, so this seat is the one to give up. */
     void boundOn(String node) {
-        if (seating != null && hasIndependentPods()) {
-            seating.unseat(node);
+        if (assumed != null && hasIndependentPods()) {
+            assumed.forget(node);
         } else {
-            lift();
+            forgetAll();
             planned.remove(node);
         }
     }
 
-    boolean isLifted() {
-        return seating == null;
+    boolean isForgotten() {
+        return assumed == null;
     }
 
     /** Whether one of its pods can give up its seat with no bearing on the seats of the others. */
@@ -113,18 +113,20 @@ final class Hold {
     }
 
     /** Gives up seats on a node for as long as that lacks room for them. Returns whether it gave up any. */
-    boolean makeWayOn(String node, ClusterModel cluster) {
+    boolean yieldOn(String node, ClusterModel cluster) {
         int slot = cluster.nodes().slotOf(node);
         boolean gaveWay = false;
-        while (seating != null
+        while (assumed != null
                 && slot >= 0
-                && cluster.nodes().room().isOvercommitted(slot, seating.shape().requests())
-                && seating.uses(node)) {
+                && cluster.nodes()
+                        .resources()
+                        .isOvercommitted(slot, assumed.shape().requests())
+                && assumed.uses(node)) {
             gaveWay = true;
             if (hasIndependentPods()) {
-                seating.unseat(node);
+                assumed.forget(node);
             } else {
-                lift();
+                forgetAll();
             }
         }
         return gaveWay;
@@ -133,53 +135,53 @@ final class Hold {
     /** Gives up the seats that it no longer needs. Returns whether there were any. */
     boolean dropSurplus(ClusterModel cluster) {
         int missing = missing(cluster);
-        if (seating == null || seating.size() <= missing) {
+        if (assumed == null || assumed.size() <= missing) {
             return false;
         }
         if (hasIndependentPods()) {
-            seating.trimTo(missing);
+            assumed.trimTo(missing);
         } else {
-            lift();
+            forgetAll();
         }
         return true;
     }
 
     /** Takes the planned seats unchecked. For a plan that was made against the cluster as it is now. */
-    void sitAsPlanned(ClusterModel cluster) {
-        seating = new Seating(cluster, pod(cluster));
-        planned.stream().limit(missing(cluster)).forEach(seating::seat);
+    void assumeAsPlanned(ClusterModel cluster) {
+        assumed = new AssumedPods(cluster, pod(cluster));
+        planned.stream().limit(missing(cluster)).forEach(assumed::assume);
     }
 
     /** Takes back those of its earlier seats that it still needs and that still fit. Returns whether that is all. */
-    boolean sitWhereItSat(ClusterModel cluster) {
-        seating = new Seating(cluster, pod(cluster));
-        seating.tryNodes(planned, missing(cluster));
-        return seating.size() == planned.size();
+    boolean assumeOnPreviousNodes(ClusterModel cluster) {
+        assumed = new AssumedPods(cluster, pod(cluster));
+        assumed.tryNodes(planned, missing(cluster));
+        return assumed.size() == planned.size();
     }
 
-    int seats() {
-        return seating == null ? 0 : seating.size();
+    int assumedCount() {
+        return assumed == null ? 0 : assumed.size();
     }
 
     /** Gives up all but its first seats. */
     void keepOnly(int seats, ClusterModel cluster) {
-        if (seating != null && hasIndependentPods()) {
-            seating.trimTo(seats);
+        if (assumed != null && hasIndependentPods()) {
+            assumed.trimTo(seats);
             return;
         }
-        lift();
+        forgetAll();
         planned.subList(seats, planned.size()).clear();
-        sitAsPlanned(cluster);
+        assumeAsPlanned(cluster);
     }
 
-    boolean isSeated(ClusterModel cluster) {
-        return seating != null && seating.size() == missing(cluster);
+    boolean isFullyAssumed(ClusterModel cluster) {
+        return assumed != null && assumed.size() == missing(cluster);
     }
 
     /** Seats the rest where they fit, and returns whether any did. The others hold nothing until room comes free. */
-    boolean sitAnywhere(ClusterModel cluster) {
-        int before = requireNonNull(seating).size();
-        seating.fillTo(missing(cluster), 0);
-        return seating.size() > before;
+    boolean assumeRest(ClusterModel cluster) {
+        int before = requireNonNull(assumed).size();
+        assumed.fillTo(missing(cluster), 0);
+        return assumed.size() > before;
     }
 }

@@ -13,8 +13,8 @@ import dev.federation.api.facts.QuotaFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.ServiceFact;
 import dev.federation.api.facts.VolumeFact;
+import dev.federation.server.core.scheduling.model.ChangeImpact;
 import dev.federation.server.core.scheduling.model.ClusterModel;
-import dev.federation.server.core.scheduling.model.Impact;
 import dev.federation.server.core.scheduling.model.IncomingPod;
 import dev.federation.server.core.scheduling.nodefilter.NodeFilters;
 import java.util.ArrayList;
@@ -40,19 +40,19 @@ public final class Ledger {
     private static final PodShape FILLS_A_NODE = new PodShape(
             "", Map.of(), new Resources(Map.of(Resources.PODS, 1L << 40)), List.of(), List.of(), List.of());
 
-    private static final int DATED_PODS = 1024;
+    private static final int MAX_BIND_TIMES = 1024;
 
     private final Map<PodFact.Owner, Hold> holds = new HashMap<>();
     /** The holds that may lack pods, oldest first. A workload that is fully bound costs nothing to settle. */
     private final Map<PodFact.Owner, Hold> open = new LinkedHashMap<>();
 
     private ClusterModel model = new ClusterModel();
-    private final ChangeLog log = new ChangeLog();
+    private final QueueingHints hints = new QueueingHints();
     /** By pod id, when it was bound, in the log's count. Only the latest are kept; the others count as ancient. */
     private final Map<String, Long> boundAt = new LinkedHashMap<>();
 
     /** Null while every hold is seated. */
-    private @Nullable Disturbance disturbance;
+    private @Nullable HoldInvalidation invalidation;
 
     /**
      * A runnable's pods that are placed and not bound yet.
@@ -68,42 +68,42 @@ public final class Ledger {
 
     /** The snapshot with every hold seated in it. */
     public ClusterModel settle() {
-        Disturbance changes = disturbance;
+        HoldInvalidation changes = invalidation;
         if (changes != null) {
-            disturbance = null;
-            changes.unseat(open.values(), model, this::gaveUpSeats);
+            invalidation = null;
+            changes.invalidate(open.values(), model, this::recordFreedRoom);
             for (Hold hold : open.values()) {
-                if (hold.isLifted() && !hold.sitWhereItSat(model)) {
-                    gaveUpSeats(hold);
+                if (hold.isForgotten() && !hold.assumeOnPreviousNodes(model)) {
+                    recordFreedRoom(hold);
                 }
             }
             open.values().removeIf(hold -> {
                 boolean complete = hold.missing(model) == 0;
                 if (complete) {
-                    hold.lift();
+                    hold.forgetAll();
                 }
                 return complete;
             });
             // Pods that counted on nodes to come, and now have real ones, leave those to others.
-            seatTheRest().forEach(this::gaveUpSeats);
+            assumeRest().forEach(this::recordFreedRoom);
         }
         return model;
     }
 
     /** What has changed here, with every hold seated. */
-    public ChangeLog changes() {
+    public QueueingHints queueingHints() {
         settle();
-        return log;
+        return hints;
     }
 
     /** Something has changed that bears on fits here, and is no part of the snapshot. */
     public void rulesChanged() {
-        log.changedEverything();
+        hints.changedEverything();
     }
 
     /** The same, if it bears only on the fits of one namespace. */
     public void rulesChanged(String namespace) {
-        log.changedIn(namespace);
+        hints.changedIn(namespace);
     }
 
     public List<Held> heldIn(String namespace) {
@@ -121,28 +121,28 @@ public final class Ledger {
     }
 
     public void replace(ClusterModel snapshot) {
-        open.values().forEach(Hold::lift);
+        open.values().forEach(Hold::forgetAll);
         open.putAll(holds);
         model = snapshot;
         boundAt.clear();
-        disturbed().ofEverything();
-        log.changedEverything();
+        pendingInvalidation().everythingChanged();
+        hints.changedEverything();
     }
 
-    public Impact apply(List<Fact> changed, List<Fact.Key> removed) {
-        Impact impact = Impact.NONE;
+    public ChangeImpact apply(List<Fact> changed, List<Fact.Key> removed) {
+        ChangeImpact impact = ChangeImpact.NONE;
         for (Fact.Key key : removed) {
             PodFact before = model.pod(key).orElse(null);
-            impact = impact.or(noted(key, before, null, model.remove(key)));
+            impact = impact.or(recordChange(key, before, null, model.remove(key)));
         }
         for (Fact fact : changed) {
             PodFact before = model.pod(fact.key()).orElse(null);
             if (fact instanceof NodeFact node && model.nodes().isUnknown(node.name())) {
                 impact = impact.or(model.put(node));
-                log.changedEverything();
-                disturbed().ofNewNode();
+                hints.changedEverything();
+                pendingInvalidation().nodeAdded();
             } else {
-                impact = impact.or(noted(fact.key(), before, fact, model.put(fact)));
+                impact = impact.or(recordChange(fact.key(), before, fact, model.put(fact)));
             }
         }
         return impact;
@@ -150,7 +150,7 @@ public final class Ledger {
 
     /** Starts the hold of a runnable that has no pods yet, on the nodes that a fit has just found. */
     public void reserve(PodFact.Owner owner, PodTemplate template, List<String> nodes) {
-        add(owner, new Wanted(template, nodes.size(), 0), nodes).sitAsPlanned(model);
+        add(owner, new Wanted(template, nodes.size(), 0), nodes).assumeAsPlanned(model);
     }
 
     /** States how many live pods a runnable should have. */
@@ -160,23 +160,23 @@ public final class Ledger {
             add(owner, pods, List.of());
         } else if (!hold.wanted().equals(pods)) {
             if (pods.count() < hold.wanted().count()) {
-                gaveUpSeats(hold);
+                recordFreedRoom(hold);
             }
             hold.want(pods);
             reopen(owner);
         } else {
             return;
         }
-        disturbed();
+        pendingInvalidation();
     }
 
     public void release(PodFact.Owner owner) {
         holds.remove(owner);
         Hold hold = open.remove(owner);
         if (hold != null) {
-            hold.lift();
-            gaveUpSeats(hold);
-            disturbed().left(hold.template().shape());
+            hold.forgetAll();
+            recordFreedRoom(hold);
+            pendingInvalidation().left(hold.template().shape());
         }
     }
 
@@ -191,17 +191,17 @@ public final class Ledger {
         List<Hold> lifted =
                 owners.stream().map(open::get).filter(Objects::nonNull).toList();
         pods.forEach(pod -> model.nodes().vacate(pod.node(), pod.shape(), false));
-        lifted.forEach(Hold::lift);
+        lifted.forEach(Hold::forgetAll);
         try {
             return question.apply(model);
         } finally {
             pods.forEach(pod -> model.nodes().occupy(pod.node(), pod.shape(), false));
-            lifted.forEach(hold -> hold.sitAsPlanned(model));
+            lifted.forEach(hold -> hold.assumeAsPlanned(model));
         }
     }
 
     /** Asks a question of the cluster as it would be with these nodes full. */
-    public <T> T besides(Set<String> nodes, Supplier<T> question) {
+    public <T> T withFullNodes(Set<String> nodes, Supplier<T> question) {
         settle();
         nodes.forEach(node -> model.nodes().occupy(node, FILLS_A_NODE, false));
         try {
@@ -218,10 +218,10 @@ public final class Ledger {
     public <T> T with(List<NodeFact> nodes, Supplier<T> question) {
         settle();
         Map<Hold, Integer> seated = new LinkedHashMap<>();
-        open.values().stream().filter(this::lacksSeats).forEach(hold -> seated.put(hold, hold.seats()));
+        open.values().stream().filter(this::hasPodsWithoutNode).forEach(hold -> seated.put(hold, hold.assumedCount()));
         return model.nodes().with(nodes, () -> {
             try {
-                seatTheRest();
+                assumeRest();
                 return question.get();
             } finally {
                 seated.forEach((hold, seats) -> hold.keepOnly(seats, model));
@@ -230,11 +230,11 @@ public final class Ledger {
     }
 
     /** How many held pods fit no node now. */
-    public int unseatedPods() {
+    public int podsWithoutNode() {
         settle();
         return open.values().stream()
-                .filter(this::lacksSeats)
-                .mapToInt(hold -> hold.missing(model) - hold.seats())
+                .filter(this::hasPodsWithoutNode)
+                .mapToInt(hold -> hold.missing(model) - hold.assumedCount())
                 .sum();
     }
 
@@ -272,77 +272,78 @@ public final class Ledger {
      * As a fit does: the largest first, and round again for pods that need to be beside one that came later. Returns
      * the holds that got seats.
      */
-    private List<Hold> seatTheRest() {
+    private List<Hold> assumeRest() {
         List<Hold> sat = new ArrayList<>();
         List<Hold> standing = open.values().stream()
-                .filter(this::lacksSeats)
+                .filter(this::hasPodsWithoutNode)
                 .sorted(Comparator.comparing(Hold::template, BundleFit.LARGEST_POD_FIRST))
                 .toList();
         boolean anySat = true;
         while (anySat) {
             anySat = false;
             for (Hold hold : standing) {
-                if (hold.sitAnywhere(model)) {
+                if (hold.assumeRest(model)) {
                     anySat = true;
                     sat.add(hold);
                 }
             }
             standing = standing.stream()
-                    .filter(hold ->
-                            !hold.isSeated(model) && hold.template().peers().canBeMetByArrivals())
+                    .filter(hold -> !hold.isFullyAssumed(model)
+                            && hold.template().peers().canBeMetByArrivals())
                     .toList();
         }
         return sat;
     }
 
     /** Notes a change that has been made to the snapshot, and returns its impact. */
-    private Impact noted(Fact.Key key, @Nullable PodFact before, @Nullable Fact after, Impact impact) {
-        if (impact == Impact.NONE) {
+    private ChangeImpact recordChange(
+            Fact.Key key, @Nullable PodFact before, @Nullable Fact after, ChangeImpact impact) {
+        if (impact == ChangeImpact.NONE) {
             return impact;
         }
         switch (key.kind()) {
-            case PodFact.KIND -> notePod(before, (PodFact) after);
-            case QuotaFact.KIND, ServiceFact.KIND -> log.changedIn(namespaceOf(key));
+            case PodFact.KIND -> recordPodChange(before, (PodFact) after);
+            case QuotaFact.KIND, ServiceFact.KIND -> hints.changedIn(namespaceOf(key));
             case ClaimFact.KIND, VolumeFact.KIND -> {
-                log.changedStorage();
+                hints.changedStorage();
                 if (key.kind().equals(ClaimFact.KIND)) {
-                    log.changedIn(namespaceOf(key));
+                    hints.changedIn(namespaceOf(key));
                 }
-                disturbed().ofStorage();
+                pendingInvalidation().storageChanged();
             }
             default -> {
-                log.changedEverything();
-                disturbed().ofEverything();
+                hints.changedEverything();
+                pendingInvalidation().everythingChanged();
             }
         }
         return impact;
     }
 
-    private void notePod(@Nullable PodFact before, @Nullable PodFact after) {
+    private void recordPodChange(@Nullable PodFact before, @Nullable PodFact after) {
         if (before != null) {
             reopen(before.owner());
-            disturbed().left(before.shape());
+            pendingInvalidation().left(before.shape());
             boolean stays = after != null
                     && after.node().equals(before.node())
                     && after.shape().equals(before.shape());
             if (stays) {
-                log.changedIn(before.shape().namespace());
-                disturbed().arrived(requireNonNull(after));
+                hints.changedIn(before.shape().namespace());
+                pendingInvalidation().arrived(requireNonNull(after));
                 return;
             }
-            log.freed(before.shape().namespace(), requireNonNullElse(boundAt.remove(before.id()), 0L));
+            hints.freed(before.shape().namespace(), requireNonNullElse(boundAt.remove(before.id()), 0L));
         }
         if (after != null) {
-            disturbed().arrived(after);
-            boundAt.put(after.id(), log.changedIn(after.shape().namespace()));
-            if (boundAt.size() > DATED_PODS) {
+            pendingInvalidation().arrived(after);
+            boundAt.put(after.id(), hints.changedIn(after.shape().namespace()));
+            if (boundAt.size() > MAX_BIND_TIMES) {
                 boundAt.remove(boundAt.keySet().iterator().next());
             }
             Hold hold = before == null ? open.get(after.owner()) : null;
             if (hold != null) {
                 // The pod has its room from the hold: from a seat here, from one elsewhere, or from a node to come.
                 hold.boundOn(after.node());
-                gaveUpSeats(hold);
+                recordFreedRoom(hold);
             }
         }
     }
@@ -351,20 +352,20 @@ public final class Ledger {
         return key.id().split("/", 2)[0];
     }
 
-    private Disturbance disturbed() {
-        if (disturbance == null) {
-            disturbance = new Disturbance();
+    private HoldInvalidation pendingInvalidation() {
+        if (invalidation == null) {
+            invalidation = new HoldInvalidation();
         }
-        return disturbance;
+        return invalidation;
     }
 
-    private void gaveUpSeats(Hold hold) {
-        log.freed(hold.template().namespace(), hold.since);
+    private void recordFreedRoom(Hold hold) {
+        hints.freed(hold.template().namespace(), hold.since);
     }
 
     /** One that is lifted is left out of a question, and is to stay so. */
-    private boolean lacksSeats(Hold hold) {
-        return !hold.isLifted() && !hold.isSeated(model);
+    private boolean hasPodsWithoutNode(Hold hold) {
+        return !hold.isForgotten() && !hold.isFullyAssumed(model);
     }
 
     private boolean hasSpareNodes(IncomingPod pod, int count) {
@@ -373,7 +374,8 @@ public final class Ledger {
 
     private Hold add(PodFact.Owner owner, Wanted pods, List<String> planned) {
         release(owner);
-        Hold hold = new Hold(owner, pods, planned, log.changedIn(pods.template().namespace()));
+        Hold hold =
+                new Hold(owner, pods, planned, hints.changedIn(pods.template().namespace()));
         holds.put(owner, hold);
         open.put(owner, hold);
         return hold;

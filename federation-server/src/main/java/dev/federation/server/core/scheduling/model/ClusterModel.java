@@ -23,9 +23,9 @@ public final class ClusterModel {
     private final AwaitedNodes awaited = new AwaitedNodes();
     private final Map<String, PodFact> pods = new HashMap<>();
     private final Map<PodFact.Owner, Set<PodFact>> livePodsByOwner = new HashMap<>();
-    private final Catalog catalog = new Catalog();
+    private final ClusterObjects objects = new ClusterObjects();
     private final AssumedClaims assumedClaims = new AssumedClaims();
-    private final Weight weight = new Weight();
+    private final MemoryEstimate memory = new MemoryEstimate();
 
     public NodeTable nodes() {
         return nodes;
@@ -36,8 +36,8 @@ public final class ClusterModel {
         return awaited.count();
     }
 
-    public Catalog catalog() {
-        return catalog;
+    public ClusterObjects objects() {
+        return objects;
     }
 
     public AssumedClaims assumedClaims() {
@@ -62,7 +62,7 @@ public final class ClusterModel {
     /** A copy of the snapshot, from which {@link #put} rebuilds this model. */
     public List<Fact> facts() {
         List<Fact> facts = new ArrayList<>(pods.size() + nodes.count());
-        catalog.facts().forEach(facts::add);
+        objects.facts().forEach(facts::add);
         nodes.all().forEach(facts::add);
         facts.addAll(pods.values());
         return facts;
@@ -73,75 +73,75 @@ public final class ClusterModel {
      * weight counts only once they are put.
      */
     public Optional<String> excess(List<Fact> coming, long maxBytes) {
-        Room room = nodes.room();
+        NodeResources nodeResources = nodes.resources();
         Set<String> fresh = new HashSet<>();
         for (Fact fact : coming) {
             Resources named = fact instanceof PodFact pod ? pod.shape().requests() : Resources.NONE;
             named = fact instanceof NodeFact node ? node.allocatable() : named;
             for (String name : named.amounts().keySet()) {
-                if (!room.resources().contains(name)) {
+                if (!nodeResources.names().contains(name)) {
                     fresh.add(name);
                 }
             }
         }
-        long resources = (long) room.resources().size() + fresh.size();
+        long resources = (long) nodeResources.names().size() + fresh.size();
         if (resources > MAX_RESOURCES) {
             return Optional.of("names more than " + MAX_RESOURCES + " resources, which is the limit");
         }
-        return weight.bytes() + resources * (room.slots() + coming.size()) * Long.BYTES > maxBytes
+        return memory.bytes() + resources * (nodeResources.slots() + coming.size()) * Long.BYTES > maxBytes
                 ? Optional.of("takes more memory than the limit of " + (maxBytes >> 20)
                         + " MiB (federation.limits.snapshot-memory)")
                 : Optional.empty();
     }
 
-    public Impact put(Fact fact) {
+    public ChangeImpact put(Fact fact) {
         if (fact instanceof PodFact pod) {
             return putPod(pod);
         }
-        weight.count(held(fact.key()), -1);
-        weight.count(fact, 1);
+        memory.count(stored(fact.key()), -1);
+        memory.count(fact, 1);
         if (fact instanceof NodeFact node) {
             awaited.arrived(node.name());
-            return nodes.put(SharedFacts.share(node)) ? Impact.ROOM : Impact.NONE;
+            return nodes.put(FactInterner.intern(node)) ? ChangeImpact.ROOM : ChangeImpact.NONE;
         }
-        if (!catalog.put(fact)) {
-            return Impact.NONE;
+        if (!objects.put(fact)) {
+            return ChangeImpact.NONE;
         }
-        return fact instanceof MemberFact ? Impact.RULES : Impact.ROOM;
+        return fact instanceof MemberFact ? ChangeImpact.RULES : ChangeImpact.ROOM;
     }
 
-    public Impact remove(Fact.Key key) {
-        Fact before = held(key);
+    public ChangeImpact remove(Fact.Key key) {
+        Fact before = stored(key);
         boolean removed = switch (key.kind()) {
             case NodeFact.KIND -> nodes.remove(key.id());
             case PodFact.KIND -> removePod(key.id());
             case MemberFact.KIND -> false;
-            default -> catalog.remove(key);
+            default -> objects.remove(key);
         };
-        weight.count(removed ? before : null, -1);
-        return removed ? Impact.ROOM : Impact.NONE;
+        memory.count(removed ? before : null, -1);
+        return removed ? ChangeImpact.ROOM : ChangeImpact.NONE;
     }
 
     /** Null for a pod, which is weighed where it is put and removed. */
-    private @Nullable Fact held(Fact.Key key) {
+    private @Nullable Fact stored(Fact.Key key) {
         if (key.kind().equals(NodeFact.KIND)) {
             int slot = nodes.slotOf(key.id());
             return slot < 0 ? null : nodes.node(slot);
         }
-        return catalog.find(key.kind(), key.id()).orElse(null);
+        return objects.find(key.kind(), key.id()).orElse(null);
     }
 
-    private Impact putPod(PodFact fact) {
+    private ChangeImpact putPod(PodFact fact) {
         PodFact before = pods.get(fact.id());
         if (fact.equals(before)) {
-            return Impact.NONE;
+            return ChangeImpact.NONE;
         }
         boolean newlyBound = before == null || !before.node().equals(fact.node());
         boolean aheadOfNode = nodes.slotOf(fact.node()) < 0 && (newlyBound || awaited.contains(fact.node()));
         boolean replaced = removePod(fact.id());
-        PodFact pod = SharedFacts.share(fact);
+        PodFact pod = FactInterner.intern(fact);
         pods.put(pod.id(), pod);
-        weight.count(pod, 1);
+        memory.count(pod, 1);
         nodes.occupy(pod.node(), pod.shape(), pod.terminating());
         if (aheadOfNode) {
             awaited.addPod(pod);
@@ -151,7 +151,7 @@ public final class ClusterModel {
             livePodsByOwner.computeIfAbsent(owner, unused -> new HashSet<>()).add(pod);
         }
         // One of our pods ends a hold, perhaps on another node than its own.
-        return replaced || owner != null ? Impact.ROOM : Impact.PODS;
+        return replaced || owner != null ? ChangeImpact.ROOM : ChangeImpact.PODS;
     }
 
     private boolean removePod(String id) {
@@ -159,7 +159,7 @@ public final class ClusterModel {
         if (pod == null) {
             return false;
         }
-        weight.count(pod, -1);
+        memory.count(pod, -1);
         awaited.removePod(pod);
         nodes.vacate(pod.node(), pod.shape(), pod.terminating());
         if (pod.owner() != null) {

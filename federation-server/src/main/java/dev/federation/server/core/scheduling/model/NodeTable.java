@@ -26,7 +26,7 @@ public final class NodeTable {
     private static final int MANY_NODES = 256;
 
     private final Map<String, Integer> slotsByName = new HashMap<>();
-    private final Room room = new Room();
+    private final NodeResources nodeResources = new NodeResources();
     private final BitSet taken = new BitSet();
     private final BitSet present = new BitSet();
     /** Least recently used first. */
@@ -37,7 +37,7 @@ public final class NodeTable {
     private final Map<String, Integer> labelKeys = new HashMap<>();
 
     private final Map<List<Taint>, BitSet> byTaints = new HashMap<>();
-    private final Occupants occupants = new Occupants();
+    private final PodIndex podIndex = new PodIndex();
     private @Nullable NodeFact[] nodes = new NodeFact[0];
     private int[] podCounts = new int[0];
 
@@ -78,12 +78,12 @@ public final class NodeTable {
         return requireNonNull(nodes[slot]);
     }
 
-    public Room room() {
-        return room;
+    public NodeResources resources() {
+        return nodeResources;
     }
 
-    public Occupants occupants() {
-        return occupants;
+    public PodIndex podIndex() {
+        return podIndex;
     }
 
     /** The slots that have nodes, in a new set. */
@@ -148,18 +148,18 @@ public final class NodeTable {
 
     /** Counts a pod, bound or held, on a node. */
     public void occupy(String node, PodShape pod, boolean terminating) {
-        int slot = claim(node);
+        int slot = slotFor(node);
         podCounts[slot]++;
-        occupants.add(slot, pod, terminating);
-        room.use(slot, pod.requests(), 1);
+        podIndex.add(slot, pod, terminating);
+        nodeResources.use(slot, pod.requests(), 1);
     }
 
     /** Undoes {@link #occupy}. */
     public void vacate(String node, PodShape pod, boolean terminating) {
         int slot = requireNonNull(slotsByName.get(node));
         podCounts[slot]--;
-        occupants.remove(slot, pod, terminating);
-        room.use(slot, pod.requests(), -1);
+        podIndex.remove(slot, pod, terminating);
+        nodeResources.use(slot, pod.requests(), -1);
         releaseIfEmpty(node, slot);
     }
 
@@ -193,7 +193,7 @@ public final class NodeTable {
 
     /** Returns whether anything changed. */
     boolean put(NodeFact node) {
-        int slot = claim(node.name());
+        int slot = slotFor(node.name());
         if (node.equals(nodes[slot])) {
             return false;
         }
@@ -218,7 +218,7 @@ public final class NodeTable {
         nodes[slot] = node;
         present.set(slot, node != null);
         if (old != null) {
-            room.offer(slot, old.allocatable(), -1);
+            nodeResources.offer(slot, old.allocatable(), -1);
             old.labels()
                     .forEach((key, value) -> labelKeys.computeIfPresent(key, (same, had) -> had == 1 ? null : had - 1));
             byTaints.computeIfPresent(old.taints(), (taints, slots) -> {
@@ -227,7 +227,7 @@ public final class NodeTable {
             });
         }
         if (node != null) {
-            room.offer(slot, node.allocatable(), 1);
+            nodeResources.offer(slot, node.allocatable(), 1);
             node.labels().forEach((key, value) -> labelKeys.merge(key, 1, Integer::sum));
             if (!node.taints().isEmpty()) {
                 byTaints.computeIfAbsent(node.taints(), unused -> new BitSet()).set(slot);
@@ -241,7 +241,7 @@ public final class NodeTable {
         return node == null ? null : node.labels().get(label);
     }
 
-    private int claim(String name) {
+    private int slotFor(String name) {
         steps++;
         Integer known = slotsByName.get(name);
         if (known != null) {
@@ -252,7 +252,7 @@ public final class NodeTable {
             int slots = slot + slot / 2 + 8;
             nodes = Arrays.copyOf(nodes, slots);
             podCounts = Arrays.copyOf(podCounts, slots);
-            room.growTo(slots);
+            nodeResources.growTo(slots);
         }
         taken.set(slot);
         slotsByName.put(name, slot);

@@ -16,12 +16,12 @@ final class PodSlots {
     private int size;
 
     /** Those of the entries that are gone. */
-    private int[] struck = NONE;
+    private int[] removed = NONE;
 
-    private int struckCount;
+    private int removedCount;
 
     int count() {
-        return size - struckCount;
+        return size - removedCount;
     }
 
     void add(int slot, boolean terminating) {
@@ -41,10 +41,10 @@ final class PodSlots {
                 return;
             }
         }
-        if (struckCount == struck.length) {
-            struck = Arrays.copyOf(struck, struckCount * 2 + 1);
+        if (removedCount == removed.length) {
+            removed = Arrays.copyOf(removed, removedCount * 2 + 1);
         }
-        struck[struckCount++] = entry;
+        removed[removedCount++] = entry;
     }
 
     void forEach(boolean withTerminating, IntConsumer action) {
@@ -57,11 +57,11 @@ final class PodSlots {
     }
 
     private void sweep() {
-        if (struckCount == 0) {
+        if (removedCount == 0) {
             return;
         }
-        int[] gone = new int[Arrays.stream(struck, 0, struckCount).max().orElseThrow() + 1];
-        Arrays.stream(struck, 0, struckCount).forEach(entry -> gone[entry]++);
+        int[] gone = new int[Arrays.stream(removed, 0, removedCount).max().orElseThrow() + 1];
+        Arrays.stream(removed, 0, removedCount).forEach(entry -> gone[entry]++);
         int kept = 0;
         for (int i = 0; i < size; i++) {
             if (entries[i] < gone.length && gone[entries[i]] > 0) {
@@ -71,8 +71,8 @@ final class PodSlots {
             }
         }
         size = kept;
-        struck = NONE;
-        struckCount = 0;
+        removed = NONE;
+        removedCount = 0;
     }
 
     private static int entry(int slot, boolean terminating) {

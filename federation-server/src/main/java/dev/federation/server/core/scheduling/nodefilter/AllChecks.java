@@ -27,8 +27,8 @@ record AllChecks(List<NodeCheck> checks) implements NodeCheck {
     }
 
     @Override
-    public void sift(BitSet slots, Tally failures) {
-        checks.forEach(check -> check.sift(slots, failures));
+    public void retainPassing(BitSet slots, FailureCounter failures) {
+        checks.forEach(check -> check.retainPassing(slots, failures));
     }
 
     @Override
@@ -44,9 +44,9 @@ record AllChecks(List<NodeCheck> checks) implements NodeCheck {
     }
 
     @Override
-    public boolean followsSeating(int slot) {
+    public boolean addPod(int slot) {
         for (NodeCheck check : checks) {
-            if (!check.followsSeating(slot)) {
+            if (!check.addPod(slot)) {
                 return false;
             }
         }

@@ -10,14 +10,14 @@ import java.util.function.BiConsumer;
 final class CachedCheck implements NodeCheck {
 
     private final BitSet accepted;
-    private final BiConsumer<BitSet, Tally> reasons;
+    private final BiConsumer<BitSet, FailureCounter> reasons;
 
     CachedCheck(ClusterModel cluster, NodeRule rule, String reason) {
         this(cluster, rule, (failing, failures) -> failures.count(reason, failing.cardinality()));
     }
 
     /** The last says why these nodes fail. */
-    CachedCheck(ClusterModel cluster, NodeRule rule, BiConsumer<BitSet, Tally> reasons) {
+    CachedCheck(ClusterModel cluster, NodeRule rule, BiConsumer<BitSet, FailureCounter> reasons) {
         this.accepted = cluster.nodes().acceptedBy(rule);
         this.reasons = reasons;
     }
@@ -28,7 +28,7 @@ final class CachedCheck implements NodeCheck {
     }
 
     @Override
-    public void sift(BitSet slots, Tally failures) {
+    public void retainPassing(BitSet slots, FailureCounter failures) {
         BitSet failing = (BitSet) slots.clone();
         failing.andNot(accepted);
         slots.and(accepted);
@@ -41,7 +41,7 @@ final class CachedCheck implements NodeCheck {
     }
 
     @Override
-    public boolean followsSeating(int slot) {
+    public boolean addPod(int slot) {
         return true;
     }
 }

@@ -6,7 +6,7 @@ import dev.federation.api.label.LabelSelector;
 import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.core.scheduling.model.IncomingPod;
 import dev.federation.server.core.scheduling.model.NodeTable;
-import dev.federation.server.core.scheduling.model.Occupants;
+import dev.federation.server.core.scheduling.model.PodIndex;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,8 +30,8 @@ final class InterPodAffinity implements NodeFilter {
             return NodeCheck.PASS;
         }
         NodeTable nodes = cluster.nodes();
-        Map<String, Domains> attracting = new HashMap<>();
-        terms.forEach(term -> attracting.computeIfAbsent(term.topologyKey(), unused -> new Domains(nodes)));
+        Map<String, TopologyDomains> attracting = new HashMap<>();
+        terms.forEach(term -> attracting.computeIfAbsent(term.topologyKey(), unused -> new TopologyDomains(nodes)));
         forEachMatching(terms, cluster, group -> attracting.forEach((key, domains) -> domains.add(key, group)));
         boolean first =
                 attracting.values().stream().allMatch(domains -> domains.slots().isEmpty())
@@ -42,7 +42,7 @@ final class InterPodAffinity implements NodeFilter {
         BitSet barred = nodes.slots();
         barred.andNot(allowed);
         // Any replica but such a first one goes to domains that attract already.
-        return new BarredNodes(barred, "Node does not match the pod's affinity rules", slot -> !first);
+        return new ExcludedNodes(barred, "Node does not match the pod's affinity rules", slot -> !first);
     }
 
     private static NodeCheck antiAffinity(IncomingPod pod, ClusterModel cluster) {
@@ -50,7 +50,7 @@ final class InterPodAffinity implements NodeFilter {
         if (terms.isEmpty()) {
             return NodeCheck.PASS;
         }
-        Domains repelling = new Domains(cluster.nodes());
+        TopologyDomains repelling = new TopologyDomains(cluster.nodes());
         Set<String> keptApartBy = new HashSet<>();
         for (AffinityTerm term : terms) {
             if (cluster.nodes().topology(term.topologyKey()).end() > 0) {
@@ -60,7 +60,7 @@ final class InterPodAffinity implements NodeFilter {
                 }
             }
         }
-        return new BarredNodes(repelling.slots(), "Node does not match the pod's anti-affinity rules", slot -> {
+        return new ExcludedNodes(repelling.slots(), "Node does not match the pod's anti-affinity rules", slot -> {
             keptApartBy.forEach(key -> repelling.add(key, slot));
             return true;
         });
@@ -68,9 +68,9 @@ final class InterPodAffinity implements NodeFilter {
 
     /** It need not follow the pod's replicas: where they repel the next one, its own rules bar it first. */
     private static NodeCheck othersAntiAffinity(IncomingPod pod, ClusterModel cluster) {
-        Domains repelling = new Domains(cluster.nodes());
-        Set<Occupants.Group> seen = new HashSet<>();
-        cluster.nodes().occupants().forEachThatMayRepel(pod.shape().labels(), group -> {
+        TopologyDomains repelling = new TopologyDomains(cluster.nodes());
+        Set<PodIndex.Group> seen = new HashSet<>();
+        cluster.nodes().podIndex().forEachThatMayRepel(pod.shape().labels(), group -> {
             if (seen.add(group)) {
                 group.shape().antiAffinity().stream()
                         .filter(term -> matches(term, pod.shape(), cluster))
@@ -81,7 +81,7 @@ final class InterPodAffinity implements NodeFilter {
         });
         return repelling.slots().isEmpty()
                 ? NodeCheck.PASS
-                : new BarredNodes(
+                : new ExcludedNodes(
                         repelling.slots(),
                         "Node does not match the anti-affinity rules of existing pods",
                         slot -> true);
@@ -94,8 +94,8 @@ final class InterPodAffinity implements NodeFilter {
 
     /** Visits the pods that match all the terms. */
     private static void forEachMatching(
-            List<AffinityTerm> terms, ClusterModel cluster, Consumer<Occupants.Group> action) {
-        Occupants occupants = cluster.nodes().occupants();
+            List<AffinityTerm> terms, ClusterModel cluster, Consumer<PodIndex.Group> action) {
+        PodIndex podIndex = cluster.nodes().podIndex();
         AffinityTerm first = terms.get(0);
         LabelSelector all = terms.size() == 1
                 ? first.pods()
@@ -103,9 +103,9 @@ final class InterPodAffinity implements NodeFilter {
                         .flatMap(term -> term.pods().requirements().stream())
                         .toList());
         boolean namesAll = first.namespaceSelector().equals(LabelSelector.NOTHING);
-        for (String namespace : namesAll ? first.namespaces() : occupants.namespaces()) {
+        for (String namespace : namesAll ? first.namespaces() : podIndex.namespaces()) {
             if (terms.stream().allMatch(term -> ownCovers(term, namespace, cluster))) {
-                occupants.forEachMatching(namespace, all, action);
+                podIndex.forEachMatching(namespace, all, action);
             }
         }
     }
@@ -123,6 +123,6 @@ final class InterPodAffinity implements NodeFilter {
     }
 
     private static boolean covers(AffinityTerm term, String namespace, ClusterModel cluster) {
-        return term.covers(namespace, cluster.catalog().labelsOfNamespace(namespace));
+        return term.covers(namespace, cluster.objects().labelsOfNamespace(namespace));
     }
 }

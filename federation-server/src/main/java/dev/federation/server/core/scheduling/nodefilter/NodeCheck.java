@@ -16,23 +16,23 @@ interface NodeCheck {
         }
 
         @Override
-        public void sift(BitSet slots, Tally failures) {}
+        public void retainPassing(BitSet slots, FailureCounter failures) {}
 
         @Override
-        public boolean followsSeating(int slot) {
+        public boolean addPod(int slot) {
             return true;
         }
     };
 
     /** Hears how many nodes fail for a reason, which may be none. A node may fail for several. */
-    interface Tally {
+    interface FailureCounter {
         void count(String reason, int nodes);
     }
 
     boolean passes(int slot);
 
     /** Takes out the nodes that do not pass, and says why. */
-    void sift(BitSet slots, Tally failures);
+    void retainPassing(BitSet slots, FailureCounter failures);
 
     /** The first node from this one on that passes, or -1. Override it where there is a faster way to skip. */
     default int next(int from, NodeTable nodes) {
@@ -46,7 +46,7 @@ interface NodeCheck {
     /**
      * The pod has been seated there. Returns whether this now holds for its next replica; if not, it is prepared anew.
      */
-    default boolean followsSeating(int slot) {
+    default boolean addPod(int slot) {
         return false;
     }
 
@@ -63,7 +63,7 @@ interface NodeCheck {
             }
 
             @Override
-            public void sift(BitSet slots, Tally failures) {
+            public void retainPassing(BitSet slots, FailureCounter failures) {
                 int before = slots.cardinality();
                 for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
                     slots.set(slot, passes.test(slot));

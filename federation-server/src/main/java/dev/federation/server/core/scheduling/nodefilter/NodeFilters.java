@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every node filter, for one pod in one cluster. It holds until the cluster changes, but for {@link #seated}. */
+/** Every node filter, for one pod in one cluster. It holds until the cluster changes, but for {@link #addPod}. */
 public final class NodeFilters {
     /** In kube-scheduler's order. A node's failure is put down to the first filter that it fails. */
     private static final List<NodeFilter> ALL = List.of(
@@ -64,11 +64,11 @@ public final class NodeFilters {
     }
 
     /** The pod has been put on this node, and the filters are now to be about its next replica. */
-    public void seated(int slot) {
+    public void addPod(int slot) {
         pod = pod.numbered(pod.replica() + 1);
         for (int filter = 0; filter < checks.length; filter++) {
             NodeCheck check = checks[filter];
-            checks[filter] = check != null && check.followsSeating(slot) ? check : null;
+            checks[filter] = check != null && check.addPod(slot) ? check : null;
         }
     }
 
@@ -119,7 +119,7 @@ public final class NodeFilters {
         for (int filter = 0; filter < checks.length && !left.isEmpty(); filter++) {
             String name = filters.get(filter).name();
             Map<String, Integer> counts = new HashMap<>();
-            check(filter).sift(left, (reason, failing) -> counts.merge(reason, failing, Integer::sum));
+            check(filter).retainPassing(left, (reason, failing) -> counts.merge(reason, failing, Integer::sum));
             counts.forEach((reason, failing) -> reasons.add(new Reason(name, reason, failing)));
         }
         reasons.removeIf(reason -> reason.nodes() == 0);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.facts.HostPort;
 import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.core.scheduling.model.IncomingPod;
-import dev.federation.server.core.scheduling.model.Occupants;
+import dev.federation.server.core.scheduling.model.PodIndex;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -23,7 +23,7 @@ final class NodePorts implements NodeFilter {
         Map<HostPort, BitSet> taken = new LinkedHashMap<>();
         pod.shape().hostPorts().forEach(port -> taken.put(port, new BitSet()));
         Map<Integer, List<HostPort>> byNumber = taken.keySet().stream().collect(Collectors.groupingBy(HostPort::port));
-        for (Occupants.Group group : cluster.nodes().occupants().withHostPorts()) {
+        for (PodIndex.Group group : cluster.nodes().podIndex().withHostPorts()) {
             BitSet slots = new BitSet();
             for (HostPort used : group.shape().hostPorts()) {
                 for (HostPort port : byNumber.getOrDefault(used.port(), List.of())) {
@@ -43,7 +43,7 @@ final class NodePorts implements NodeFilter {
             slots.andNot(counted);
             counted.or(slots);
             if (checks.isEmpty() || !slots.isEmpty()) {
-                checks.add(new BarredNodes(
+                checks.add(new ExcludedNodes(
                         slots, "Host port " + port.port() + "/" + port.protocol() + " is in use", slot -> {
                             slots.set(slot);
                             return true;

@@ -2,10 +2,10 @@ package dev.federation.server.core.scheduling.nodefilter;
 
 import dev.federation.api.facts.Resources;
 import dev.federation.server.core.scheduling.model.ClusterModel;
-import dev.federation.server.core.scheduling.model.Column;
 import dev.federation.server.core.scheduling.model.IncomingPod;
+import dev.federation.server.core.scheduling.model.NodeResources;
 import dev.federation.server.core.scheduling.model.NodeTable;
-import dev.federation.server.core.scheduling.model.Room;
+import dev.federation.server.core.scheduling.model.ResourceColumn;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -16,28 +16,28 @@ final class NodeResourcesFit implements NodeFilter {
 
     @Override
     public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {
-        Room room = cluster.nodes().room();
-        List<Need> needs = new ArrayList<>();
+        NodeResources nodeResources = cluster.nodes().resources();
+        List<ResourceRequest> needs = new ArrayList<>();
         pod.shape().requests().amounts().forEach((resource, amount) -> {
             if (amount > 0) {
-                needs.add(new Need(resource, amount, room.of(resource)));
+                needs.add(new ResourceRequest(resource, amount, nodeResources.of(resource)));
             }
         });
         return new Check(needs);
     }
 
-    private record Need(String resource, long amount, Column column) {
+    private record ResourceRequest(String resource, long amount, ResourceColumn column) {
 
         String shortage() {
             return resource.equals(Resources.PODS) ? "Too many pods" : "Insufficient " + resource;
         }
     }
 
-    private record Check(List<Need> needs) implements NodeCheck {
+    private record Check(List<ResourceRequest> needs) implements NodeCheck {
 
         @Override
         public boolean passes(int slot) {
-            for (Need need : needs) {
+            for (ResourceRequest need : needs) {
                 if (need.column().free(slot) < need.amount()) {
                     return false;
                 }
@@ -52,7 +52,7 @@ final class NodeResourcesFit implements NodeFilter {
                 return from;
             }
             long open = -1L << from;
-            for (int block = from / Column.BLOCK; block * Column.BLOCK < nodes.end(); block++) {
+            for (int block = from / ResourceColumn.BLOCK; block * ResourceColumn.BLOCK < nodes.end(); block++) {
                 for (int i = 0; i < needs.size() && open != 0; i++) {
                     open &= ~needs.get(i).column().lacking(block, needs.get(i).amount());
                     if (open == 0) {
@@ -60,7 +60,7 @@ final class NodeResourcesFit implements NodeFilter {
                     }
                 }
                 if (open != 0) {
-                    return block * Column.BLOCK + Long.numberOfTrailingZeros(open);
+                    return block * ResourceColumn.BLOCK + Long.numberOfTrailingZeros(open);
                 }
                 open = -1L;
             }
@@ -68,10 +68,10 @@ final class NodeResourcesFit implements NodeFilter {
         }
 
         @Override
-        public void sift(BitSet slots, Tally failures) {
+        public void retainPassing(BitSet slots, FailureCounter failures) {
             long[] asked = slots.toLongArray();
             long[] failing = new long[asked.length];
-            for (Need need : needs) {
+            for (ResourceRequest need : needs) {
                 int nodes = 0;
                 for (int block = 0; block < asked.length; block++) {
                     long lacking =
@@ -85,7 +85,7 @@ final class NodeResourcesFit implements NodeFilter {
         }
 
         @Override
-        public boolean followsSeating(int slot) {
+        public boolean addPod(int slot) {
             return true;
         }
     }

@@ -71,7 +71,7 @@ final class PodTopologySpread implements NodeFilter {
             pods = new int[topology.end()];
             selectsItself = constraint.pods().matches(pod.labels());
             counted.stream().forEach(slot -> domains.set(topology.domainOf(slot)));
-            nodes.occupants()
+            nodes.podIndex()
                     .forEachMatching(pod.namespace(), constraint.pods(), group -> group.forEachLiveSlot(this::count));
             findFewest();
         }
@@ -109,15 +109,15 @@ final class PodTopologySpread implements NodeFilter {
         }
 
         @Override
-        public void sift(BitSet slots, Tally failures) {
+        public void retainPassing(BitSet slots, FailureCounter failures) {
             String key = constraint.topologyKey();
             NodeCheck.of(topology.labelled()::get, "Node lacks the label " + key + ", which the pod spreads over")
                     .andThen(NodeCheck.of(this::passes, "Node does not match the pod's topology spread over " + key))
-                    .sift(slots, failures);
+                    .retainPassing(slots, failures);
         }
 
         @Override
-        public boolean followsSeating(int slot) {
+        public boolean addPod(int slot) {
             if (!selectsItself || !count(slot)) {
                 return true;
             }

@@ -14,14 +14,14 @@ final class VolumeRestrictions implements NodeFilter {
         boolean exclusive = false;
         for (ClaimUse use : pod.template().claims()) {
             String name = use.nameFor(pod.replica());
-            ClaimSpec spec = cluster.catalog()
+            ClaimSpec spec = cluster.objects()
                     .claim(namespace + "/" + name)
                     .map(ClaimFact::spec)
                     .orElse(use.spec());
             boolean once = spec != null && spec.accessModes().contains("ReadWriteOncePod");
             exclusive |= once || use.perPod();
             if (once
-                    && cluster.nodes().occupants().in(namespace).stream()
+                    && cluster.nodes().podIndex().in(namespace).stream()
                             .anyMatch(group -> group.shape().claims().contains(name))) {
                 return NodeCheck.of(slot -> false, "Claim " + name + " is ReadWriteOncePod, and another pod uses it");
             }

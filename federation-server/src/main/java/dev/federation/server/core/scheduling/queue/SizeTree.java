@@ -2,7 +2,7 @@ package dev.federation.server.core.scheduling.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
@@ -19,7 +19,7 @@ final class SizeTree {
 
     private static final class Node {
         final QueuedWorkload place;
-        final Line line;
+        final EquivalenceClass line;
         final long[] size;
         final long[] least;
         final int rank;
@@ -30,7 +30,7 @@ final class SizeTree {
         @Nullable
         Node right;
 
-        Node(Line line, long[] size, int rank) {
+        Node(EquivalenceClass line, long[] size, int rank) {
             this.place = line.first();
             this.line = line;
             this.size = size;
@@ -57,11 +57,11 @@ final class SizeTree {
     }
 
     /** The line's first ticket must not change until it is removed. */
-    void add(Line line, long[] size) {
+    void add(EquivalenceClass line, long[] size) {
         root = add(root, new Node(line, size, ranks.nextInt()));
     }
 
-    void remove(Line line) {
+    void remove(EquivalenceClass line) {
         root = remove(requireNonNull(root), line.first());
     }
 
@@ -71,18 +71,19 @@ final class SizeTree {
     }
 
     /** The first that fits, from this place on; from the start if there is none. */
-    Optional<Line> first(@Nullable QueuedWorkload from, Predicate<long[]> fits) {
+    Optional<EquivalenceClass> first(@Nullable QueuedWorkload from, Predicate<long[]> fits) {
         return Optional.ofNullable(first(root, from, fits));
     }
 
-    private static @Nullable Line first(@Nullable Node tree, @Nullable QueuedWorkload from, Predicate<long[]> fits) {
+    private static @Nullable EquivalenceClass first(
+            @Nullable Node tree, @Nullable QueuedWorkload from, Predicate<long[]> fits) {
         if (tree == null || !fits.test(tree.least)) {
             return null;
         }
-        if (from != null && Turn.OF_TICKETS.compare(tree.place, from) < 0) {
+        if (from != null && QueueItem.WORKLOAD_ORDER.compare(tree.place, from) < 0) {
             return first(tree.right, from, fits);
         }
-        Line earlier = first(tree.left, from, fits);
+        EquivalenceClass earlier = first(tree.left, from, fits);
         if (earlier != null) {
             return earlier;
         }
@@ -93,7 +94,7 @@ final class SizeTree {
         if (tree == null) {
             return added;
         }
-        if (Turn.OF_TICKETS.compare(added.place, tree.place) < 0) {
+        if (QueueItem.WORKLOAD_ORDER.compare(added.place, tree.place) < 0) {
             Node left = add(tree.left, added);
             return left.rank > tree.rank
                     ? left.with(left.left, tree.with(left.right, tree.right))
@@ -106,7 +107,7 @@ final class SizeTree {
     }
 
     private static @Nullable Node remove(Node tree, QueuedWorkload place) {
-        int order = Turn.OF_TICKETS.compare(place, tree.place);
+        int order = QueueItem.WORKLOAD_ORDER.compare(place, tree.place);
         if (order == 0) {
             return join(tree.left, tree.right);
         }

@@ -1,6 +1,6 @@
 package dev.federation.server.core.scheduling.queue;
 
-import dev.federation.server.core.scheduling.Effort;
+import dev.federation.server.core.scheduling.CycleState;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -30,7 +30,7 @@ public final class TimeBudget {
     private static final Duration CREDIT = Duration.ofSeconds(1);
 
     /** A pause of the whole process, or a jump of the clock, must not be paid for at the full price. */
-    private static final Duration LONGEST_REST = Duration.ofSeconds(10);
+    private static final Duration MAX_BACKOFF = Duration.ofSeconds(10);
 
     private static final Duration ACTIVE_FOR = Duration.ofSeconds(5);
 
@@ -67,13 +67,13 @@ public final class TimeBudget {
 
     /** Whether costly work of the namespace may go on in this turn. */
     public boolean allows(String namespace) {
-        return spentInTurn.compareTo(SLICE) < 0 && restOf(namespace).isZero();
+        return spentInTurn.compareTo(SLICE) < 0 && backoffOf(namespace).isZero();
     }
 
     /** How long the namespace has yet to rest. */
-    public Duration restOf(String namespace) {
+    public Duration backoffOf(String namespace) {
         Instant now = clock.instant();
-        Instant latest = now.plus(LONGEST_REST);
+        Instant latest = now.plus(MAX_BACKOFF);
         if (allPaidAt.isAfter(latest)) {
             allPaidAt = latest;
         }
@@ -89,15 +89,15 @@ public final class TimeBudget {
      * @param repeated whether it has been made before, and has only been put in doubt
      * @param always whether to charge for it even if it is not costly by itself
      */
-    public <T> Optional<T> run(String namespace, Effort effort, boolean repeated, boolean always, Supplier<T> work) {
+    public <T> Optional<T> run(String namespace, CycleState cycle, boolean repeated, boolean always, Supplier<T> work) {
         Instant start = clock.instant();
-        effort.resume(slice(namespace));
+        cycle.resume(slice(namespace));
         try {
             return Optional.of(work.get());
-        } catch (Effort.Paused paused) {
+        } catch (CycleState.Paused paused) {
             return Optional.empty();
         } finally {
-            if (always || effort.isCostly()) {
+            if (always || cycle.isCostly()) {
                 charge(namespace, start, repeated);
             }
         }

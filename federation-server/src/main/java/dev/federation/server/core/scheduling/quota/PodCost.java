@@ -4,7 +4,7 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.facts.Scaling;
-import dev.federation.server.core.scheduling.fleet.Cluster;
+import dev.federation.server.core.scheduling.cluster.Cluster;
 
 /**
  * The most pods that a runnable may have in one cluster.

@@ -11,11 +11,11 @@ import dev.federation.api.facts.Scaling;
 import dev.federation.api.model.projection.Autoscalers;
 import dev.federation.api.text.Quantities;
 import dev.federation.server.core.scheduling.Decision;
-import dev.federation.server.core.scheduling.fleet.ExistingCopy;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
-import dev.federation.server.core.scheduling.fleet.NamespaceTerms;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
+import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
+import dev.federation.server.core.scheduling.pending.ExistingCopy;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.request.NamedObject;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
  * Whether a namespace can afford more. Its messages leave out what is in use, or every pod that ends would rewrite
  * every workload that waits.
  */
-public record Quota(NamespaceTerms terms, Usage usage) {
+public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
     /** Stands for a runnable in the one charge that all the candidates of a race share. */
     public static final String CANDIDATES = "candidates";
 
@@ -50,11 +50,11 @@ public record Quota(NamespaceTerms terms, Usage usage) {
 
     /** Why it cannot afford these placements. A runnable that is updated is credited its own charge. */
     public Optional<String> objection(QueuedWorkload ticket, List<Decision.Chosen> chosen) {
-        Totals more = new Totals();
+        ResourceTotals more = new ResourceTotals();
         Set<String> counted = new LinkedHashSet<>();
         for (Decision.Chosen one : chosen) {
-            List<PodSet> podSets = ticket.variants().podSets(ticket.request().podSets(), one.cut());
-            Optional<String> problem = uncountable(one.request(), podSets).or(() -> slowPods(one));
+            List<PodSet> podSets = ticket.variants().podSets(ticket.request().podSets(), one.overrides());
+            Optional<String> problem = uncountable(one.request(), podSets).or(() -> terminatingPodsObjection(one));
             if (problem.isPresent()) {
                 return problem.map(this::over);
             }
@@ -67,9 +67,9 @@ public record Quota(NamespaceTerms terms, Usage usage) {
 
     /** Whether it can afford that this further candidate wins, whose overrides may ask for more than the others'. */
     public boolean affordsCandidate(Decision.Chosen candidate) {
-        Totals more = new Totals();
+        ResourceTotals more = new ResourceTotals();
         add(candidate, candidate.request().podSets(), more, new HashSet<>());
-        usage.chargesOf(candidate.ticket().id()).forEach((owner, charge) -> {
+        usage.chargesOf(candidate.workload().id()).forEach((owner, charge) -> {
             if (owner.runnable().equals(CANDIDATES)) {
                 more.add(charge.most().total(), -1);
             }
@@ -79,11 +79,11 @@ public record Quota(NamespaceTerms terms, Usage usage) {
     }
 
     /** The notes say where more is counted than a reader of the bundle's replicas would expect. */
-    private void add(Decision.Chosen one, List<PodSet> podSets, Totals more, Set<String> notes) {
+    private void add(Decision.Chosen one, List<PodSet> podSets, ResourceTotals more, Set<String> notes) {
         Set<ObjectRef> changed =
                 one.request().podSets().stream().map(PodSet::ref).collect(Collectors.toSet());
         Map<String, PodCost> earlier = new HashMap<>(earlierCosts(one));
-        ExistingCopy copy = one.ticket().copyIn(one.cluster()).orElse(null);
+        ExistingCopy copy = one.workload().copyIn(one.cluster()).orElse(null);
         boolean dropsAutoscaler =
                 copy != null && !autoscalers(one.request().objects()).containsAll(autoscalers(copy.objects()));
         for (PodSet pods : podSets) {
@@ -130,7 +130,7 @@ public record Quota(NamespaceTerms terms, Usage usage) {
     /** By runnable id, what the copy that a placement updates is charged. */
     public Map<String, PodCost> earlierCosts(Decision.Chosen one) {
         AttemptId attempt =
-                one.ticket().copyIn(one.cluster()).map(ExistingCopy::attempt).orElse(null);
+                one.workload().copyIn(one.cluster()).map(ExistingCopy::attempt).orElse(null);
         return attempt == null
                 ? Map.of()
                 : usage.chargesOf(attempt.workload()).entrySet().stream()
@@ -150,7 +150,7 @@ public record Quota(NamespaceTerms terms, Usage usage) {
     }
 
     /** An update is credited pods that have yet to end, so one update after another could pile them up. */
-    private Optional<String> slowPods(Decision.Chosen one) {
+    private Optional<String> terminatingPodsObjection(Decision.Chosen one) {
         if (!one.request().isUpdate()) {
             return Optional.empty();
         }

@@ -1,9 +1,9 @@
 package dev.federation.server.core.scheduling.strategy;
 
 import dev.federation.api.facts.Resources;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.model.Room;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.model.NodeResources;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,7 +28,7 @@ final class LeastLoaded implements Strategy {
     }
 
     private static double load(Cluster cluster, Set<String> resources) {
-        Room room = cluster.ledger().settle().nodes().room();
-        return resources.stream().mapToDouble(room::shareInUse).max().orElseThrow();
+        NodeResources nodeResources = cluster.ledger().settle().nodes().resources();
+        return resources.stream().mapToDouble(nodeResources::shareInUse).max().orElseThrow();
     }
 }

@@ -1,7 +1,7 @@
 package dev.federation.server.core.scheduling.strategy;
 
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Comparator;
 
 /** The fullest cluster, which keeps the others free for large work or for scaling down. */

@@ -1,8 +1,8 @@
 package dev.federation.server.core.scheduling.strategy;
 
 import dev.federation.api.label.LabelSelector;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

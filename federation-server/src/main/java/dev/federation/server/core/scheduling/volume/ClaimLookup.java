@@ -8,8 +8,8 @@ import dev.federation.api.facts.NodeSelector;
 import dev.federation.api.facts.StorageClassFact;
 import dev.federation.api.facts.VolumeFact;
 import dev.federation.server.core.scheduling.model.AssumedClaims;
-import dev.federation.server.core.scheduling.model.Catalog;
 import dev.federation.server.core.scheduling.model.ClusterModel;
+import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks a claim up, and says what it asks of a node. */
 final class ClaimLookup {
-    private final Catalog catalog;
+    private final ClusterObjects objects;
     private final AssumedClaims assumed;
 
     ClaimLookup(ClusterModel cluster) {
-        catalog = cluster.catalog();
+        objects = cluster.objects();
         assumed = cluster.assumedClaims();
     }
 
@@ -30,46 +30,48 @@ final class ClaimLookup {
      *
      * @param again whether an earlier volume of the pod names it. kube-scheduler seeks a volume for each mention
      */
-    Need need(String namespace, String name, @Nullable ClaimSpec brought, boolean again) {
+    VolumeRequirement requirementOf(String namespace, String name, @Nullable ClaimSpec brought, boolean again) {
         String id = namespace + "/" + name;
-        ClaimFact claim = catalog.claim(id).orElse(null);
+        ClaimFact claim = objects.claim(id).orElse(null);
         if (claim == null) {
             return brought == null
-                    ? new Need.Impossible("Claim " + name + " does not exist")
+                    ? new VolumeRequirement.Impossible("Claim " + name + " does not exist")
                     : unbound(id, name, brought, "", true, again);
         }
         return switch (claim.state()) {
-            case DELETING -> new Need.Impossible("Claim " + name + " is being deleted");
-            case LOST -> new Need.Impossible("Claim " + name + " has lost its volume");
+            case DELETING -> new VolumeRequirement.Impossible("Claim " + name + " is being deleted");
+            case LOST -> new VolumeRequirement.Impossible("Claim " + name + " has lost its volume");
             case BOUND -> named(name, claim.spec().volumeName());
             case UNBOUND -> unbound(id, name, claim.spec(), claim.selectedNode(), brought != null, again);
         };
     }
 
-    private Need named(String claim, String volume) {
-        return catalog.volume(volume)
-                .<Need>map(found -> new Need.Volume(found, null))
-                .orElse(new Need.Impossible("Volume " + volume + " of claim " + claim + " does not exist"));
+    private VolumeRequirement named(String claim, String volume) {
+        return objects.volume(volume)
+                .<VolumeRequirement>map(found -> new VolumeRequirement.Volume(found, null))
+                .orElse(new VolumeRequirement.Impossible(
+                        "Volume " + volume + " of claim " + claim + " does not exist"));
     }
 
     /** One of our own claims is about to be bound. Another's that is not bound by now is stuck. */
-    private Need unbound(String id, String name, ClaimSpec spec, String selectedNode, boolean ours, boolean again) {
+    private VolumeRequirement unbound(
+            String id, String name, ClaimSpec spec, String selectedNode, boolean ours, boolean again) {
         String className = requireNonNullElse(
                 spec.storageClass(),
-                catalog.defaultStorageClass().map(StorageClassFact::name).orElse(""));
-        Optional<StorageClassFact> storage = catalog.storageClass(className);
+                objects.defaultStorageClass().map(StorageClassFact::name).orElse(""));
+        Optional<StorageClassFact> storage = objects.storageClass(className);
         boolean delayed = spec.volumeName().isEmpty()
                 && storage.filter(StorageClassFact::waitsForConsumer).isPresent();
         if (!delayed && !ours) {
-            return new Need.Impossible("Claim " + name + " is not bound, and does not wait for a pod");
+            return new VolumeRequirement.Impossible("Claim " + name + " is not bound, and does not wait for a pod");
         }
         if (!spec.volumeName().isEmpty()) {
             return named(name, spec.volumeName());
         }
         Optional<AssumedClaims.Binding> earlier = assumed.of(id);
-        Optional<VolumeFact> promised = earlier.flatMap(binding -> catalog.volume(binding.volume()));
+        Optional<VolumeFact> promised = earlier.flatMap(binding -> objects.volume(binding.volume()));
         if (promised.isPresent()) {
-            return new Need.Volume(promised.get(), id);
+            return new VolumeRequirement.Volume(promised.get(), id);
         }
         Optional<NodeSelector> places =
                 storage.filter(StorageClassFact::provisions).map(StorageClassFact::allowedTopologies);
@@ -79,9 +81,9 @@ final class ClaimLookup {
         if (!delayed) {
             return volumes.stream()
                     .findFirst()
-                    .<Need>map(volume -> new Need.Volume(volume, id))
-                    .or(() -> places.map(Need.Provisioned::new))
-                    .orElse(new Need.Impossible("No volume matches claim " + name + ", and "
+                    .<VolumeRequirement>map(volume -> new VolumeRequirement.Volume(volume, id))
+                    .or(() -> places.map(VolumeRequirement.Provisioned::new))
+                    .orElse(new VolumeRequirement.Impossible("No volume matches claim " + name + ", and "
                             + (className.isEmpty() ? "no StorageClass" : "no StorageClass " + className)
                             + " can provision one"));
         }
@@ -90,7 +92,7 @@ final class ClaimLookup {
         String only = selectedNode.isEmpty() && !shareable
                 ? earlier.map(AssumedClaims.Binding::node).orElse("")
                 : selectedNode;
-        return new Need.Delayed(
+        return new VolumeRequirement.Delayed(
                 id,
                 spec.bytes(),
                 volumes,
@@ -105,9 +107,9 @@ final class ClaimLookup {
                         && volume.offer().bytes() >= spec.bytes()
                         && volume.offer().volumeMode().equals(spec.volumeMode());
         List<VolumeFact> kept =
-                catalog.volumesOf(claim).stream().filter(suitable).limit(1).toList();
+                objects.volumesOf(claim).stream().filter(suitable).limit(1).toList();
         return kept.isEmpty() || again
-                ? catalog.volumesOf("").stream()
+                ? objects.volumesOf("").stream()
                         .filter(suitable)
                         .filter(volume -> volume.available() && !assumed.isPromised(volume.name()))
                         .filter(volume -> volume.offer().accessModes().containsAll(spec.accessModes())

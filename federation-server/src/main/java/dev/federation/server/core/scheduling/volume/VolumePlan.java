@@ -18,47 +18,52 @@ import java.util.stream.Stream;
 
 /** One pod's claims in one cluster. It holds until the cluster changes. */
 public final class VolumePlan {
-    private final List<Need> needs = new ArrayList<>();
+    private final List<VolumeRequirement> needs = new ArrayList<>();
     /** Smallest first, so that a small claim does not take the only volume that a large one could use. */
-    private final List<Need.Delayed> delayed;
+    private final List<VolumeRequirement.Delayed> delayed;
 
     public VolumePlan(IncomingPod pod, ClusterModel cluster) {
         ClaimLookup lookup = new ClaimLookup(cluster);
         Set<String> seen = new HashSet<>();
         for (ClaimUse use : pod.template().claims()) {
             String name = use.nameFor(pod.replica());
-            needs.add(lookup.need(pod.template().namespace(), name, use.spec(), !seen.add(name)));
+            needs.add(lookup.requirementOf(pod.template().namespace(), name, use.spec(), !seen.add(name)));
         }
-        delayed = all(Need.Delayed.class)
-                .sorted(Comparator.comparingLong(Need.Delayed::bytes))
+        delayed = all(VolumeRequirement.Delayed.class)
+                .sorted(Comparator.comparingLong(VolumeRequirement.Delayed::bytes))
                 .toList();
     }
 
     /** Why no node can serve the claims, if none can. */
     public Optional<String> obstacle() {
-        return all(Need.Impossible.class).map(Need.Impossible::why).findFirst();
+        return all(VolumeRequirement.Impossible.class)
+                .map(VolumeRequirement.Impossible::why)
+                .findFirst();
     }
 
     /** The volumes that the pod will have wherever it goes. */
     public List<VolumeFact> fixedVolumes() {
-        return all(Need.Volume.class).map(Need.Volume::volume).toList();
+        return all(VolumeRequirement.Volume.class)
+                .map(VolumeRequirement.Volume::volume)
+                .toList();
     }
 
     /** Whether the node can reach those volumes, and any that will be provisioned before the pod is scheduled. */
     public boolean reachesFixedVolumes(NodeFact node) {
-        return all(Need.Volume.class)
+        return all(VolumeRequirement.Volume.class)
                         .allMatch(need -> need.volume().nodeAffinity().matches(node))
-                && all(Need.Provisioned.class).allMatch(need -> need.places().matches(node));
+                && all(VolumeRequirement.Provisioned.class)
+                        .allMatch(need -> need.places().matches(node));
     }
 
     /** What the unbound claims would get if the pod went to this node; empty if one would get nothing. */
     public Optional<List<AssumedClaims.Binding>> bindingsOn(NodeFact node) {
         List<AssumedClaims.Binding> bindings = new ArrayList<>();
-        all(Need.Volume.class)
+        all(VolumeRequirement.Volume.class)
                 .filter(need -> need.assumedFor() != null)
                 .forEach(need -> bindings.add(new AssumedClaims.Binding(
                         requireNonNull(need.assumedFor()), need.volume().name(), node.name())));
-        for (Need.Delayed need : delayed) {
+        for (VolumeRequirement.Delayed need : delayed) {
             Optional<String> volume = need.volumes().stream()
                     .filter(candidate -> candidate.nodeAffinity().matches(node))
                     .map(VolumeFact::name)
@@ -75,7 +80,7 @@ public final class VolumePlan {
         return Optional.of(bindings);
     }
 
-    private <T extends Need> Stream<T> all(Class<T> type) {
+    private <T extends VolumeRequirement> Stream<T> all(Class<T> type) {
         return needs.stream().filter(type::isInstance).map(type::cast);
     }
 }

@@ -6,7 +6,7 @@ import dev.federation.api.label.Requirement;
 import dev.federation.api.manifest.overrides.Patch;
 import dev.federation.api.model.placement.PermitTerms;
 import dev.federation.api.model.placement.Placement;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

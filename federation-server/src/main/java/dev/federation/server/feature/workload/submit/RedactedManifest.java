@@ -6,7 +6,7 @@ import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.PlacementWriter;
 import dev.federation.api.manifest.overrides.Patch;
 import dev.federation.api.model.placement.Placement;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.runtime.manifests.Manifest;
 import java.util.List;
 import java.util.Set;

@@ -19,8 +19,8 @@ class BundleFitTest {
         ClusterModel cluster = TestFacts.model(TestFacts.nodes(16, 16));
 
         assertThat(fit(cluster, Yaml.job("j", 32, 1))).isInstanceOf(Fit.Fits.class);
-        assertThat(((Fit.Misfit) fit(cluster, Yaml.job("j", 33, 1))).seated()).isEqualTo(32);
-        assertThat(cluster.nodes().room().used().get("cpu")).isZero();
+        assertThat(((Fit.NoFit) fit(cluster, Yaml.job("j", 33, 1))).fitted()).isEqualTo(32);
+        assertThat(cluster.nodes().resources().used().get("cpu")).isZero();
     }
 
     @Test

@@ -55,7 +55,7 @@ class FitCostTest {
 
         Fit fit = BundleFit.of(List.of(web(5000, rules)), cluster, true);
 
-        long seated = fit instanceof Fit.Misfit misfit ? misfit.seated() : 5000;
+        long seated = fit instanceof Fit.NoFit misfit ? misfit.fitted() : 5000;
         assertThat(seated).isGreaterThan(400);
         assertThat(cluster.nodes().steps() - before).isLessThan(5 * seated + 3 * 4990);
     }
@@ -65,7 +65,7 @@ class FitCostTest {
     void filtersThatFollowTheSeatingAgreeWithFreshOnes(String rules) {
         Random random = new Random(rules.hashCode());
         ClusterModel cluster = TestFacts.model(nodes(200));
-        IncomingPod pod = Admission.admit(web(1, rules).template(), cluster.catalog());
+        IncomingPod pod = Admission.admit(web(1, rules).template(), cluster.objects());
         NodeFilters following = new NodeFilters(pod, cluster);
         int seated = 0;
         for (; seated < 250; seated++) {
@@ -78,7 +78,7 @@ class FitCostTest {
             }
             int slot = fitting[random.nextInt(fitting.length)];
             cluster.nodes().occupy("n" + slot, pod.shape(), false);
-            following.seated(slot);
+            following.addPod(slot);
         }
         assertThat(seated).isGreaterThanOrEqualTo(20);
     }
@@ -94,7 +94,7 @@ class FitCostTest {
         ledger.settle();
         ledger.apply(List.of(), List.of(pod.key()));
 
-        assertThat(ledger.unseatedPods()).isZero();
+        assertThat(ledger.podsWithoutNode()).isZero();
         assertThat(ledger.model().nodes().steps() - before).isLessThan(10);
     }
 
@@ -149,7 +149,7 @@ class FitCostTest {
         Ledger ledger = new Ledger();
         ledger.replace(TestFacts.model(nodes(nodes)));
         ledger.want(OWNER, new Wanted(pods.template(), pods.replicas(), 0));
-        assertThat(ledger.unseatedPods()).isZero();
+        assertThat(ledger.podsWithoutNode()).isZero();
         return ledger;
     }
 

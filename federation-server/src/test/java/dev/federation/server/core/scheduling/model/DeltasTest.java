@@ -43,16 +43,16 @@ class DeltasTest {
             ClusterModel whole = TestFacts.model(List.copyOf(truth.values()));
 
             assertThat(Set.copyOf(byDeltas.facts())).isEqualTo(Set.copyOf(truth.values()));
-            assertThat(byDeltas.nodes().room().used())
-                    .isEqualTo(whole.nodes().room().used());
-            assertThat(byDeltas.nodes().room().allocatable())
-                    .isEqualTo(whole.nodes().room().allocatable());
+            assertThat(byDeltas.nodes().resources().used())
+                    .isEqualTo(whole.nodes().resources().used());
+            assertThat(byDeltas.nodes().resources().allocatable())
+                    .isEqualTo(whole.nodes().resources().allocatable());
             probes.forEach(probe -> assertThat(verdict(probe, byDeltas)).isEqualTo(verdict(probe, whole)));
         }
     }
 
     private static List<Object> verdict(PodTemplate pod, ClusterModel model) {
-        NodeFilters filters = new NodeFilters(Admission.admit(pod, model.catalog()), model);
+        NodeFilters filters = new NodeFilters(Admission.admit(pod, model.objects()), model);
         return List.of(
                 filters.allFits()
                         .mapToObj(slot -> model.nodes().node(slot).name())

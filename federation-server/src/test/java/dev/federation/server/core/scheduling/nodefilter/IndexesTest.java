@@ -56,7 +56,7 @@ class IndexesTest {
                     String node = fitting.get(random.nextInt(fitting.size()));
                     model.put(new PodFact(
                             "ci/p" + random.nextInt(300) + "-" + ++seated, node, pod.shape(), 0, null, false));
-                    filters.seated(model.nodes().slotOf(node));
+                    filters.addPod(model.nodes().slotOf(node));
                 }
             }
         }

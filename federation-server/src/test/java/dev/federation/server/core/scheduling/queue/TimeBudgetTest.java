@@ -9,15 +9,15 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.rest.ClusterState;
+import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.Decision;
-import dev.federation.server.core.scheduling.Effort;
 import dev.federation.server.core.scheduling.Rejection;
 import dev.federation.server.core.scheduling.Scheduler;
-import dev.federation.server.core.scheduling.fleet.Cluster;
-import dev.federation.server.core.scheduling.fleet.PlacementRequest;
-import dev.federation.server.core.scheduling.fleet.QueuedWorkload;
-import dev.federation.server.core.scheduling.fleet.Registration;
-import dev.federation.server.core.scheduling.fleet.Variants;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.cluster.Registration;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
+import dev.federation.server.core.scheduling.request.Variants;
 import dev.federation.server.support.LargeBundles;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
@@ -37,14 +37,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Time is counted here in the steps that fits take, each as half a microsecond. */
-class TimeBudgetTest implements WorkQueue.Listener {
+class TimeBudgetTest implements SchedulingQueue.Listener {
     private static final int STEPS_PER_MICROSECOND = 2;
 
     private final Cluster cluster =
             new Cluster(new Registration("a", Map.of(), List.of(), false, 1, List.of(LargeBundles.pool(1990))));
     private final TimeBudget budget = new TimeBudget(this::now);
-    private final WorkQueue queue =
-            new WorkQueue(new Accounts(), () -> Resources.NONE, name -> Optional.of(cluster), budget);
+    private final SchedulingQueue queue =
+            new SchedulingQueue(new NamespaceQuotas(), () -> Resources.NONE, name -> Optional.of(cluster), budget);
     private final List<String> placed = new ArrayList<>();
     private final Map<UUID, String> reasons = new HashMap<>();
     private Duration idle = Duration.ZERO;
@@ -58,9 +58,9 @@ class TimeBudgetTest implements WorkQueue.Listener {
 
     @Test
     void howManyReplicasFitIsFoundWithoutASearch() {
-        Decision decision = decide(ticket("noisy", apart("web", 2000), DIVIDED), any -> true, new Effort());
+        Decision decision = decide(ticket("noisy", apart("web", 2000), DIVIDED), any -> true, new CycleState());
 
-        assertThat(((Decision.Nowhere) decision).shortfall()).startsWith("No room for 8 of the 2000");
+        assertThat(((Decision.Unschedulable) decision).shortfall()).startsWith("No room for 8 of the 2000");
         assertThat(steps()).isLessThan(5 * stepsOfOneFit());
     }
 
@@ -69,7 +69,7 @@ class TimeBudgetTest implements WorkQueue.Listener {
         List<String> documents = new ArrayList<>(List.of(DIVIDED));
         IntStream.range(0, 200).forEach(i -> documents.add(Yaml.deployment("web-" + i, 1, 0)));
 
-        Decision decision = decide(ticket("noisy", documents.toArray(String[]::new)), any -> true, new Effort());
+        Decision decision = decide(ticket("noisy", documents.toArray(String[]::new)), any -> true, new CycleState());
 
         assertThat(decision.chosen()).hasSize(1);
         assertThat(steps()).isLessThan(200 * 10);
@@ -86,7 +86,7 @@ class TimeBudgetTest implements WorkQueue.Listener {
         assertThat(placed).containsExactly("ci");
 
         while (reasons.size() < 20) {
-            idle = idle.plus(queue.shortestRest().orElseThrow());
+            idle = idle.plus(queue.shortestBackoff().orElseThrow());
             longest = Math.max(longest, turn());
         }
         assertThat(longest).isLessThan(TimeBudget.SLICE.toNanos() / 1000 * STEPS_PER_MICROSECOND + stepsOfOneFit());
@@ -152,7 +152,7 @@ class TimeBudgetTest implements WorkQueue.Listener {
 
     @Test
     void steadyChangesDoNotKeepACrowdedNamespaceFromBeingTried() {
-        IntStream.rangeClosed(0, Parking.CROWD)
+        IntStream.rangeClosed(0, UnschedulableWorkloads.MAX_FREE_RETRIES)
                 .forEach(i -> queue.offer(ticket("crowd", Yaml.deployment("web-" + i, 1, 100), DIVIDED)));
         finish();
         eachLookAtTheClock = TimeBudget.SLICE;
@@ -171,11 +171,11 @@ class TimeBudgetTest implements WorkQueue.Listener {
         QueuedWorkload ticket = ticket("noisy", apart("web", 2000), DIVIDED);
 
         for (int asked = 0; asked < 30; asked++) {
-            Effort effort = new Effort();
-            while (budget.run("noisy", effort, false, false, () -> decide(ticket, any -> true, effort))
+            CycleState cycle = new CycleState();
+            while (budget.run("noisy", cycle, false, false, () -> decide(ticket, any -> true, cycle))
                     .isEmpty()) {
                 budget.endTurn();
-                idle = idle.plus(budget.restOf("noisy"));
+                idle = idle.plus(budget.backoffOf("noisy"));
                 budget.served("ci");
             }
         }
@@ -184,8 +184,8 @@ class TimeBudgetTest implements WorkQueue.Listener {
     }
 
     @Override
-    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, Effort effort) {
-        return Scheduler.decide(ticket, List.of(cluster), untried, effort);
+    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
+        return Scheduler.decide(ticket, List.of(cluster), untried, cycle);
     }
 
     @Override
@@ -223,8 +223,8 @@ class TimeBudgetTest implements WorkQueue.Listener {
     }
 
     private void finish() {
-        while (queue.isRestless() || queue.shortestRest().isPresent()) {
-            idle = idle.plus(queue.shortestRest().orElse(Duration.ZERO));
+        while (queue.hasWork() || queue.shortestBackoff().isPresent()) {
+            idle = idle.plus(queue.shortestBackoff().orElse(Duration.ZERO));
             turn();
         }
     }

@@ -6,7 +6,7 @@ import dev.federation.api.json.Json;
 import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.PlacementOverrides;
 import dev.federation.api.model.placement.Placement;
-import dev.federation.server.core.scheduling.fleet.NamedObject;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.WorkloadSpec;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;

@@ -1,0 +1,117 @@
+package dev.federation.server.core.scheduling.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.Resources;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * The lines and shelves that are awake. The namespace with the least weighted share goes first, and equals take turns.
+ * Within one, higher priority goes first, then age.
+ */
+final class ActiveQueue {
+    private final Map<String, NavigableSet<QueueItem>> byNamespace = new LinkedHashMap<>();
+
+    /** Those that are awake, but wait for their namespace's {@link TimeBudget}: first come, first served. */
+    private final Map<String, Set<QueueItem>> throttled = new LinkedHashMap<>();
+
+    private final Map<String, Long> lastServed = new HashMap<>();
+    private final NamespaceQuotas quotas;
+    private long served;
+
+    ActiveQueue(NamespaceQuotas quotas) {
+        this.quotas = quotas;
+    }
+
+    boolean isEmpty() {
+        return byNamespace.isEmpty();
+    }
+
+    /** One that rests keeps its place among those. */
+    void add(QueueItem item) {
+        if (isThrottled(item)) {
+            return;
+        }
+        byNamespace
+                .computeIfAbsent(item.namespace(), unused -> new TreeSet<>(QueueItem.ORDER))
+                .add(item);
+    }
+
+    /** Returns whether it was awake. */
+    boolean remove(QueueItem item) {
+        if (isThrottled(item)) {
+            throttled.computeIfPresent(
+                    item.namespace(), (unused, all) -> all.remove(item) && all.isEmpty() ? null : all);
+            return true;
+        }
+        NavigableSet<QueueItem> turns = byNamespace.get(item.namespace());
+        boolean removed = turns != null && turns.remove(item);
+        if (turns != null && turns.isEmpty()) {
+            byNamespace.remove(item.namespace());
+        }
+        return removed;
+    }
+
+    boolean isThrottled(QueueItem item) {
+        return !throttled.isEmpty()
+                && throttled.getOrDefault(item.namespace(), Set.of()).contains(item);
+    }
+
+    /** The namespaces in which something rests, to be read only. */
+    Set<String> throttledNamespaces() {
+        return throttled.keySet();
+    }
+
+    void throttle(QueueItem item) {
+        if (!isThrottled(item)) {
+            remove(item);
+            throttled
+                    .computeIfAbsent(item.namespace(), unused -> new LinkedHashSet<>())
+                    .add(item);
+        }
+    }
+
+    /** The first that rests in a namespace which may go on. That namespace comes last next time. */
+    Optional<QueueItem> nextUnthrottled(Predicate<String> mayGoOn) {
+        return throttled.keySet().stream().filter(mayGoOn).findFirst().map(namespace -> {
+            Set<QueueItem> turns = requireNonNull(throttled.remove(namespace));
+            throttled.put(namespace, turns);
+            return turns.iterator().next();
+        });
+    }
+
+    /** The one whose turn it is. It stays awake. */
+    QueueItem next(Supplier<Resources> fleet) {
+        return byNamespace.values().stream()
+                .map(NavigableSet::first)
+                .min(order(fleet))
+                .orElseThrow();
+    }
+
+    /** The fleet's resources are asked for only if namespaces have to be compared. */
+    Comparator<QueueItem> order(Supplier<Resources> fleet) {
+        Comparator<String> namespaces = Comparator.comparingDouble(
+                        (String namespace) -> quotas.weightedShare(namespace, fleet.get()))
+                .thenComparingLong(namespace -> lastServed.getOrDefault(namespace, 0L));
+        return Comparator.comparing(QueueItem::namespace, namespaces).thenComparing(QueueItem.ORDER);
+    }
+
+    void served(String namespace) {
+        lastServed.put(namespace, ++served);
+    }
+
+    /** Nothing waits, so no namespace is owed a turn. */
+    void startOver() {
+        lastServed.clear();
+    }
+}

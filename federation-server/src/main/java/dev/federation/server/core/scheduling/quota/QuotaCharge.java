@@ -1,0 +1,30 @@
+package dev.federation.server.core.scheduling.quota;
+
+import dev.federation.api.facts.PodSet;
+import dev.federation.api.facts.Resources;
+import dev.federation.server.core.scheduling.cluster.Cluster;
+
+/**
+ * What one runnable in one cluster costs its namespace.
+ *
+ * @param now what the pods that it should have now request. Fair shares go by this
+ * @param most all the pods that it may make. The quota goes by this
+ */
+public record QuotaCharge(Resources now, PodCost most) {
+    public static final QuotaCharge NONE = new QuotaCharge(Resources.NONE, PodCost.NONE);
+
+    /** The replicas are those that it should have now. */
+    public static QuotaCharge of(PodSet pods, int replicas, Cluster cluster) {
+        PodCost cost = PodCost.of(pods, replicas, cluster);
+        return new QuotaCharge(cost.each().times(replicas), cost);
+    }
+
+    /** The two as one. */
+    public QuotaCharge plus(QuotaCharge other) {
+        return new QuotaCharge(now.plus(other.now), new PodCost(most.total().plus(other.most.total()), 1));
+    }
+
+    public QuotaCharge max(QuotaCharge other) {
+        return new QuotaCharge(now.max(other.now), new PodCost(most.total().max(other.most.total()), 1));
+    }
+}
