@@ -20,7 +20,9 @@ import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Turns what an admin sends into a definition and back. Settings hold secrets, so they are in the clear only here. */
+/**
+ * Turns an admin's JSON into a check's definition, and back. Settings hold secrets, so only this class decrypts them.
+ */
 @Component
 final class CheckDefinitionCodec {
     private final Map<CheckType, CheckKind> kinds;
@@ -31,7 +33,10 @@ final class CheckDefinitionCodec {
         this.cipher = cipher;
     }
 
-    /** May block. Takes the type and {@code required} out of the body, which leaves the settings. */
+    /**
+     * Validates and encrypts a definition. It removes {@code type} and {@code required} from the body, which leaves the
+     * settings. May block.
+     */
     CheckDefinition read(CheckDefinition.Key key, Field body) {
         CheckType type = body.get("type").parsed(CheckType::parse);
         CheckRule rule = new CheckRule(key.name(), type, body.get("required").bool(false), UUID.randomUUID());

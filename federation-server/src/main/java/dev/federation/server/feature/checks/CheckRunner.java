@@ -35,12 +35,12 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.util.retry.Retry;
 
-/** Asks each open question of its check, and brings the verdicts to the loop. One slow check delays no other. */
+/** Runs the check of each open request, and hands its results to the loop. One slow check delays no other. */
 @Component
 final class CheckRunner implements SmartLifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(CheckRunner.class);
 
-    /** Our own outage is no verdict. The question's closing ends the retries. */
+    /** An outage of the server or its database must not fail a check. The retries end when the request closes. */
     private static final Retry WHILE_UNAVAILABLE = Retry.backoff(Long.MAX_VALUE, Duration.ofMillis(200))
             .maxBackoff(Duration.ofSeconds(5))
             .filter(failure -> failure instanceof DataAccessException
@@ -67,7 +67,7 @@ final class CheckRunner implements SmartLifecycle {
         this.loop = loop;
     }
 
-    /** Comes after the web server has started, since a check may call back at once. */
+    /** Starts after the web server, since a check's receiver may call back at once. */
     @Override
     public void start() {
         subscription = questions.changes().publishOn(Schedulers.parallel()).subscribe(this::onChange);
@@ -111,7 +111,7 @@ final class CheckRunner implements SmartLifecycle {
                 .onBackpressureLatest();
     }
 
-    /** Empty if the definition or the workload has changed since, which closes the question. */
+    /** Empty if the definition or the workload has changed since the request opened, which also closes the request. */
     private Flux<CheckResult> run(CheckRequest question, Workload workload) {
         return store.find(new CheckDefinition.Key(question.key().namespace(), question.check()))
                 .filter(definition -> definition.rule().edition().equals(question.edition()))

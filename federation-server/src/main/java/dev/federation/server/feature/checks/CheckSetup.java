@@ -19,7 +19,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Definitions as Check manifests. An export hides secrets, and a hidden secret keeps its value when applied. */
+/**
+ * Exports and applies definitions as Check manifests. An export hides secrets, and a secret that is applied while
+ * hidden keeps its stored value.
+ */
 @Component
 final class CheckSetup implements SetupSource {
     private final CheckStore store;

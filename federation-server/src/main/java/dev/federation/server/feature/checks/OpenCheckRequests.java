@@ -16,7 +16,8 @@ import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
 
 /**
- * Tells which questions committed state has opened and closed, so that a check is never asked about what may be lost.
+ * Reports each check request as it opens and closes. It looks only at committed state, so that no check runs for a
+ * revision that may yet be lost.
  */
 @Component
 @Order(LoopParticipant.CHECK_REQUESTS)
@@ -26,10 +27,10 @@ final class OpenCheckRequests implements LoopParticipant {
 
     private final OpenCloseQueue<CheckRequest, Change> backlog = new OpenCloseQueue<>();
 
-    /** The workload is null if the question has closed. */
+    /** The workload is null if the request has closed. */
     record Change(CheckRequest question, @Nullable Workload workload) {}
 
-    /** For one subscriber. */
+    /** Allows only one subscriber. */
     Flux<Change> changes() {
         return backlog.changes();
     }

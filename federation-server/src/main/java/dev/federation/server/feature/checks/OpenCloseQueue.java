@@ -8,20 +8,20 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 
 /**
- * The openings and closings that one reader has yet to hear of. What closes before the reader has heard of its opening
- * is forgotten, so this holds no more than what is open and what the reader takes to be open.
+ * Queues "opened" and "closed" changes for one subscriber. If a key closes before its opening is delivered, both
+ * changes are dropped. So the queue holds at most the keys that are open, and those that the subscriber believes open.
  */
 final class OpenCloseQueue<K, C> {
     private final Map<K, C> closings = new LinkedHashMap<>();
     private final Map<K, C> openings = new LinkedHashMap<>();
     private final Sinks.Many<Boolean> news = Sinks.many().replay().latest();
 
-    /** For one subscriber. */
+    /** Allows only one subscriber. */
     Flux<C> changes() {
         return news.asFlux().onBackpressureLatest().concatMapIterable(signal -> take(), 1);
     }
 
-    /** From one thread, which opens and closes each key in turn. */
+    /** Only one thread may call this and {@link #closed}, and for each key the two calls must alternate. */
     void opened(K key, C change) {
         synchronized (this) {
             openings.put(key, change);

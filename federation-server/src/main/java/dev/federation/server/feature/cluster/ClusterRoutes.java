@@ -93,7 +93,7 @@ final class ClusterRoutes {
         QueryParameters.allowOnly(exchange, "force");
         Mono<Void> revoke =
                 Mono.<Void>fromRunnable(() -> tokens.revokeAgents(name)).subscribeOn(Schedulers.boundedElastic());
-        // The future lets the revocation go ahead even if the caller hangs up.
+        // Through a future, so that the tokens are revoked even if the caller hangs up.
         return Mono.deferContextual(context -> Mono.fromFuture(
                 loop.ask(plane -> plane.registry().unregister(name, force))
                         .flatMap(revoke::thenReturn)

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Registrations as Cluster manifests. */
+/** Exports and applies registrations as Cluster manifests. */
 @Component
 final class ClusterSetup implements SetupSource {
     private final ClusterRepository repository;
@@ -58,7 +58,7 @@ final class ClusterSetup implements SetupSource {
         }
         RegistrationChange change = RegistrationChange.of(name, labels.present() ? labels : spec.get("labels"), spec);
         Registration plain = Registration.plain(name);
-        // What the document leaves out goes back to its default, except a cordon, which is an operator's to lift.
+        // Omitted fields go back to their defaults. A cordon stays, since only an operator should lift it.
         UnaryOperator<Registration> replace = old -> change.apply(old.cordoned() ? plain.underCordon() : plain);
         return new Step(
                 stored == null ? null : object(stored),

@@ -19,7 +19,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 
-/** Stores registrations through JPA, and standings, which change with every placement, in JDBC batches. */
+/** Stores registrations through JPA. Members' statuses change with every placement, so they go in JDBC batches. */
 @Component
 @Order(LoopParticipant.CLUSTERS)
 final class ClusterStore implements LoopParticipant, KnownClusters {

@@ -18,7 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The body of {@code PUT /clusters/{name}}. What is null was omitted, and stays as it is. */
+/** The body of {@code PUT /clusters/{name}}. A null component was omitted, and keeps its present value. */
 record RegistrationChange(
         @Nullable Map<String, String> labels,
         @Nullable List<Taint> taints,
@@ -26,7 +26,7 @@ record RegistrationChange(
         @Nullable Integer weight,
         @Nullable List<NodePool> scalableNodes)
         implements UnaryOperator<Registration> {
-    /** A cluster as it was read may be edited and sent back: what the server fills in is passed over. */
+    /** A client may read a cluster, edit it and send it back, so the fields that the server fills in are ignored. */
     private static final Set<String> SHOWN = Arrays.stream(ClusterView.class.getRecordComponents())
             .map(RecordComponent::getName)
             .collect(Collectors.toSet());
@@ -44,7 +44,7 @@ record RegistrationChange(
         return of(name, body.get("labels"), body);
     }
 
-    /** A manifest has the labels apart from the other fields. */
+    /** Takes the labels apart from the other fields, since a manifest may have them in its metadata. */
     static RegistrationChange of(String name, Field labels, Field body) {
         return new RegistrationChange(
                 labels.present() ? labels(name, labels) : null,

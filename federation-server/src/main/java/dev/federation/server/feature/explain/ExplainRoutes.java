@@ -43,7 +43,10 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Explains a bundle one cluster a turn, so that placing goes on in between. */
+/**
+ * Explains where a bundle or a queued workload fits. It takes one cluster in each turn, so that placing goes on in
+ * between.
+ */
 @RestController
 final class ExplainRoutes {
     private static final Duration BETWEEN_TURNS = Duration.ofMillis(1);
@@ -135,7 +138,9 @@ final class ExplainRoutes {
                         opening.question().warnings())));
     }
 
-    /** Asks until there is an answer. A costly question takes several turns, and rests between them. */
+    /**
+     * Runs the query in the loop until it has an answer. A costly query takes several turns, and pauses between them.
+     */
     private <T> Mono<T> inTurns(
             String namespace, @Nullable WorkloadKey subject, BiFunction<ControlPlane, CycleState, T> question) {
         return Mono.defer(() -> {

@@ -21,9 +21,9 @@ import reactor.core.publisher.Mono;
 import tools.jackson.core.JacksonException;
 
 /**
- * Sends every refusal of an extender call as a 200 with {@code Error}. On any other status kube-scheduler writes the
- * extender's URL, token included, into the pod's events. This stands outside all filters, so it covers whichever of
- * them refuses, and the audit trail and the metrics still see the real status.
+ * Sends every refusal of an extender call as a 200 with {@code Error}. On any other status, kube-scheduler writes the
+ * extender's URL, token included, into the pod's events. This class wraps all filters, so it covers a refusal by any of
+ * them, while the audit trail and the metrics still see the real status.
  */
 @Component
 final class ExtenderErrorRewriter implements HttpHandlerDecoratorFactory {
@@ -33,7 +33,7 @@ final class ExtenderErrorRewriter implements HttpHandlerDecoratorFactory {
                 request, isExtenderCall(request) ? new Rewritten(response, hasPassword(request)) : response);
     }
 
-    /** A scheduler with a mistake in its {@code urlPrefix} has a live token in that URL too. */
+    /** Also matches a mistyped {@code urlPrefix}, since such a URL holds a live token too. */
     private static boolean isExtenderCall(ServerHttpRequest request) {
         if (!request.getMethod().equals(HttpMethod.POST)) {
             return false;
@@ -42,7 +42,7 @@ final class ExtenderErrorRewriter implements HttpHandlerDecoratorFactory {
         return path.contains("/api/v1/extender/") || (path.endsWith("/filter") && hasPassword(request));
     }
 
-    /** That is how a token in a URL arrives. */
+    /** A token in a URL arrives as a Basic password. */
     private static boolean hasPassword(ServerHttpRequest request) {
         String header = request.getHeaders().getFirst(HttpHeaders.AUTHORIZATION);
         return header != null && header.regionMatches(true, 0, "Basic ", 0, "Basic ".length());
@@ -91,7 +91,7 @@ final class ExtenderErrorRewriter implements HttpHandlerDecoratorFactory {
             return refusal == null || isCommitted() ? super.setComplete() : writeError("");
         }
 
-        /** A caller that sent a bearer token, or none, is told in the usual way that it is not let in. */
+        /** A 401 or 403 stays as it is for a caller that sent a bearer token or none, since its URL holds no secret. */
         private boolean isHidden(HttpStatusCode status) {
             boolean notLetIn =
                     status.isSameCodeAs(HttpStatus.UNAUTHORIZED) || status.isSameCodeAs(HttpStatus.FORBIDDEN);

@@ -29,8 +29,8 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Answers from memory, and always with 200: on any other status the scheduler writes our URL, token included, into
- * events.
+ * The extender's filter call. It answers from memory, and always with 200: on any other status, kube-scheduler writes
+ * our URL, token included, into events.
  */
 @RestController
 final class ExtenderRoutes {
@@ -80,7 +80,10 @@ final class ExtenderRoutes {
         });
     }
 
-    /** By cluster name. A pod whose rules cannot be read fits in no member, and may still go to an ordinary node. */
+    /**
+     * Why the pod does not fit, by cluster name. A pod whose rules cannot be read fits in no member, but may still go
+     * to an ordinary node.
+     */
     private Mono<Map<String, String>> objections(Field pod, Set<String> clusters) {
         if (clusters.isEmpty()) {
             return Mono.just(Map.of());

@@ -15,9 +15,11 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A host cluster's pod, as it would be inside a member. */
+/** Turns a host cluster's pod into the placement request that it would be inside a member. */
 final class HostPodTranslator {
-    /** JSON with the pod's rules for the real nodes. Its own choose among the virtual ones. */
+    /**
+     * Holds, as JSON, the pod's rules for the member's real nodes. The rules in its spec choose among virtual nodes.
+     */
     private static final String ANNOTATION = "clusterSelector";
 
     private static final List<String> RULES =
@@ -40,7 +42,7 @@ final class HostPodTranslator {
                 .set("spec", spec)
                 .set("metadata", pod.get("metadata").node());
         String namespace = pod.get("metadata").get("namespace").text("default");
-        // Its claims are the host cluster's. What stands for them in the member is the virtual kubelet's affair.
+        // The pod's PVCs are in the host cluster. Providing volumes in the member is up to the virtual kubelet.
         PodTemplate template = PodTemplates.read(Field.of(inside), namespace).mounting(List.of());
         return PlacementRequest.hypothetical(
                 namespace,

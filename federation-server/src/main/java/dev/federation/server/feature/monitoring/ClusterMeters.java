@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /** One member's series. They exist from its registration until its removal. */
 final class ClusterMeters {
-    /** Nodes name their resources freely, and each is three series. */
+    /** Bounded, since nodes may name any resources, and each resource makes three series. */
     private static final int MAX_RESOURCES = 32;
 
     private static final List<String> ALWAYS =
@@ -126,7 +126,7 @@ final class ClusterMeters {
 
     void read(MemberMetrics fresh) {
         metrics = fresh;
-        // Those in use come first, so that a flood of idle names cannot hide an accelerator.
+        // Resources that are in use come first, so that many idle ones cannot hide an accelerator.
         Set<String> shown = Stream.concat(
                         ALWAYS.stream(),
                         fresh.allocatable().amounts().keySet().stream()

@@ -40,7 +40,7 @@ final class FleetMeters implements LoopParticipant {
         changes.unregistered().forEach(this::forget);
     }
 
-    /** The active server has them now. */
+    /** Removes the clusters' series, since another server now reports them. */
     @Override
     public void retired() {
         read(List.of());

@@ -15,7 +15,7 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /**
- * Has the loop bring the gauges up to date for each scrape. If it does not answer, the scrape goes ahead with the last
+ * Has the loop update the gauges before each scrape. If the loop does not answer in time, the scrape gets the last
  * reading, and {@code federation_turn_age_seconds} says how old that is.
  */
 @Component
@@ -28,7 +28,7 @@ final class GaugeRefreshFilter implements WebFilter {
     private final ServiceMeters services;
     private final NamespaceMeters namespaces;
     private final Environment environment;
-    /** So that a stalled loop's inbox does not fill with readings. */
+    /** Allows one refresh at a time, so that they do not fill a stalled loop's inbox. */
     private final AtomicBoolean reading = new AtomicBoolean();
 
     GaugeRefreshFilter(

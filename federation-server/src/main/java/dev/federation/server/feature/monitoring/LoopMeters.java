@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** How the one writer is doing. */
+/** Meters for the loop's turns and commits, and for whether this server is active. */
 @Component
 final class LoopMeters implements LoopParticipant {
     private final Clock clock;

@@ -2,7 +2,7 @@ package dev.federation.server.feature.monitoring;
 
 import java.util.Locale;
 
-/** Label values. */
+/** Spells an enum's value as a metric's label. */
 final class MetricLabels {
     private MetricLabels() {}
 

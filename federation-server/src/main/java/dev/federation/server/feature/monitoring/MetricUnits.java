@@ -2,7 +2,7 @@ package dev.federation.server.feature.monitoring;
 
 import dev.federation.api.facts.Resources;
 
-/** Prometheus wants cores where the server counts thousandths. */
+/** Converts amounts to Prometheus's base units: the server counts CPU in millicores, and metrics show cores. */
 final class MetricUnits {
     private MetricUnits() {}
 

@@ -17,7 +17,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
-/** The namespaces' terms and use. Submitters name both namespaces and resources, hence the bounds. */
+/**
+ * The namespaces' quotas, weights and usage. The series are bounded, since submitters choose the names of both
+ * namespaces and resources.
+ */
 @Component
 final class NamespaceMeters implements LoopParticipant {
     private static final int MAX_NAMESPACES = 100;
@@ -39,7 +42,7 @@ final class NamespaceMeters implements LoopParticipant {
                 .register(registry);
     }
 
-    /** Those that an admin gave terms come first, so that a flood of others cannot hide them. */
+    /** Namespaces that an admin has configured come first, so that a flood of others cannot hide them. */
     void read(List<NamespaceAccounts.Account> all) {
         List<NamespaceAccounts.Account> shown = all.stream()
                 .sorted(Comparator.comparing(NamespaceMeters::isPlain))
@@ -91,7 +94,7 @@ final class NamespaceMeters implements LoopParticipant {
                 .toList();
     }
 
-    /** The series of one name. One that stays is not registered anew, so that no scrape misses it. */
+    /** The series of one metric. A series that stays is not registered again, so that no scrape misses it. */
     private static final class Family {
         private final MultiGauge gauges;
         private volatile Map<Tags, Number> values = Map.of();

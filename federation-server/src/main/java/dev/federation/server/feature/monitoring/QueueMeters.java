@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.springframework.stereotype.Component;
 
-/** The unfinished workloads, as of the last reading. */
+/** Gauges of the unfinished workloads, as of the last reading. */
 @Component
 final class QueueMeters implements LoopParticipant {
     private static final Set<Phase> UNFINISHED = EnumSet.complementOf(EnumSet.of(Phase.SUCCEEDED, Phase.FAILED));

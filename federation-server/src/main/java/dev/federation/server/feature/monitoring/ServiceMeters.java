@@ -9,7 +9,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.stereotype.Component;
 
-/** What stops services from being updated or moved. */
+/** Meters for what keeps services from being updated or moved: halted rollouts and paused failover. */
 @Component
 final class ServiceMeters implements LoopParticipant {
     private final Counter halts;

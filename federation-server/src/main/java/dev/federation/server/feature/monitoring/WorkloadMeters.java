@@ -14,7 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
-/** Counts and times what has been committed. Every label value is known at the start, or with its cluster. */
+/** Counts and times committed events. Every label value is registered at the start, or when its cluster is. */
 @Component
 final class WorkloadMeters implements LoopParticipant {
     private final MeterRegistry registry;

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
 
-/** The terms of namespaces as Namespace manifests. A namespace that only has workloads is not exported. */
+/**
+ * Exports and applies namespaces' terms as Namespace manifests. A namespace that only has workloads is not exported.
+ */
 @Component
 final class NamespaceSetup implements SetupSource {
     private final NamespaceStore store;

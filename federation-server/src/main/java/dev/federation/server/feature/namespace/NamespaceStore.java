@@ -13,7 +13,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 
-/** Stores what the operator says about namespaces. Their usage follows from the workloads. */
+/** Stores each namespace's quota, weight and cluster selector. Usage is derived from the workloads. */
 @Component
 @Order(LoopParticipant.CLUSTERS)
 final class NamespaceStore implements LoopParticipant {

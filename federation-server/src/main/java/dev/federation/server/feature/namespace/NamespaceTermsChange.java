@@ -21,17 +21,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The body of {@code PUT /namespaces/{namespace}}. What is null was omitted, and stays as it is. */
+/** The body of {@code PUT /namespaces/{namespace}}. A null component was omitted, and keeps its present value. */
 record NamespaceTermsChange(
         @Nullable Resources quota,
         @Nullable Integer weight,
         @Nullable LabelSelector clusterSelector) implements UnaryOperator<NamespaceTerms> {
-    /** A namespace as it was read may be edited and sent back: what the server fills in is passed over. */
+    /** A client may read a namespace, edit it and send it back, so the fields that the server fills in are ignored. */
     private static final Set<String> SHOWN = Arrays.stream(NamespaceView.class.getRecordComponents())
             .map(RecordComponent::getName)
             .collect(Collectors.toSet());
 
-    /** The names that a ResourceQuota has for what no pod requests. Some would pass for a device's. */
+    /** ResourceQuota names for things that no pod requests. Some of them look like a device's name. */
     private static final Pattern NOT_REQUESTED =
             Pattern.compile("limits\\..*|count/.*|.*\\.(storageclass\\.storage|deviceclass\\.resource)\\.k8s\\.io/.*");
 
@@ -54,17 +54,18 @@ record NamespaceTermsChange(
                 body.get("clusterSelector").present() ? selector(body.get("clusterSelector")) : null);
     }
 
-    /** As in a Placement, or as a text in the syntax of {@code kubectl -l}. */
+    /** Reads a selector that is written as in a Placement, or as text in the syntax of {@code kubectl -l}. */
     private static LabelSelector selector(Field selector) {
         if (!selector.node().isString()) {
             requireValues(selector);
             return Selectors.read(selector);
         }
-        // Through the written form, so that it holds nothing that a read namespace could not be sent back with.
+        // Convert the text to the form that replies show, and validate that. A namespace that was read can then always
+        // be sent back.
         return Selectors.read(Field.of(Json.MAPPER.valueToTree(SelectorView.of(selector.parsed(Selectors::parse)))));
     }
 
-    /** A template's variable that is not set leaves a key with no value, which must not lift a limit. */
+    /** Refuses a key without a value. An unset variable in a template leaves one, and that must not lift a limit. */
     static void requireValues(Field object) {
         object.entries().values().stream()
                 .filter(field -> !field.present())

@@ -7,7 +7,7 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.workload.Attempt;
 import java.util.List;
 
-/** How far an attempt's pods are, as far as logs go. */
+/** Tells from an attempt's status whether its pods may have logs, and whether those logs will end. */
 final class AttemptProgress {
     private AttemptProgress() {}
 
@@ -17,7 +17,7 @@ final class AttemptProgress {
                 .anyMatch(status -> status.state().started());
     }
 
-    /** Init containers run while their pod is still pending. */
+    /** A pod that is bound but still Pending may have a log, from its init containers. */
     static boolean mayHaveLog(Attempt attempt) {
         return hasRun(attempt)
                 || attempt.sighting().runnables().stream()
@@ -25,7 +25,9 @@ final class AttemptProgress {
                         .anyMatch(pod -> pod.node() != null);
     }
 
-    /** The ids of its Pods and Jobs that run or have run. What it inherited ran in another attempt. */
+    /**
+     * The ids of the Pods and Jobs that have started in this attempt, without those that finished in an earlier one.
+     */
     static List<String> ranOnce(Attempt attempt) {
         List<RunnableStatus> inherited = attempt.order().revision().inherited().finished();
         return attempt.sighting().runnables().stream()
@@ -37,12 +39,12 @@ final class AttemptProgress {
                 .toList();
     }
 
-    /** Whether it has a Pod, Job or CronJob whose pods end by themselves, and whose log is to outlive them. */
+    /** Whether the attempt has a Pod, Job or CronJob. Their pods end by themselves, and the log must outlive them. */
     static boolean hasWorkThatEnds(Attempt attempt) {
         return hasCronJob(attempt) || attempt.content().podSets().stream().anyMatch(PodSet::finishes);
     }
 
-    /** Whether it has work that ends, and itself never does. */
+    /** A CronJob's pods end, but the CronJob itself never does. */
     static boolean hasCronJob(Attempt attempt) {
         return attempt.content().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB);
     }

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import reactor.core.publisher.Mono;
 
-/** A few threads for blocking work, and so a bounded share of the database's connections. */
+/** Runs blocking work on a few threads, which also bounds how many database connections that work takes. */
 final class BlockingExecutor implements AutoCloseable {
     private static final int THREADS = 2;
 

@@ -25,7 +25,7 @@ final class ExpectedContainersCache {
         this.manifests = manifests;
     }
 
-    /** Of the latest revision. Blocks. */
+    /** The containers of the workload's latest revision. Blocks. */
     ExpectedContainers of(Workload workload) {
         return byRevision.get(
                 workload.id() + "@" + workload.revision().content().digest(),

@@ -13,7 +13,7 @@ record LogChunk(long endLine, long endByte, int lines, String cluster, LogText t
         return endLine - lines;
     }
 
-    /** Ties the encrypted bytes to their place. */
+    /** The encryption context, which ties a chunk's bytes to its workload and position. */
     static String context(UUID workload, long endLine) {
         return "log " + workload + "@" + endLine;
     }

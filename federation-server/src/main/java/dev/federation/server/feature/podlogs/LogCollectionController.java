@@ -25,20 +25,23 @@ import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 
-/** Runs a collector for each attempt whose log is wanted, which follows from committed state and from who reads. */
+/** Runs a collector for each attempt whose log is wanted. Committed state and the current readers decide which. */
 @Component
 final class LogCollectionController implements LoopParticipant {
     /**
-     * Beyond this many in a cluster, a log is collected only once it has a reader, or its work is over. Workloads with
-     * CronJobs never give up their places, so they are counted apart and leave the others theirs.
+     * With this many collectors busy in a cluster, another log is collected only once it has a reader, or its work is
+     * over. Collectors for CronJobs never finish, so they are counted apart and cannot crowd out the others.
      */
     static final int MAX_WITHOUT_READER = 200;
 
     private final LogCollector.Dependencies shared;
     private final ReaderRegistry readers;
-    /** Those with an author that is in its cluster. */
+    /** The workloads that have a log source which is still in its cluster. */
     private final Map<UUID, Workload> present = new HashMap<>();
-    /** By attempt number. One that is done stays while its attempt does, so that it is not started again. */
+    /**
+     * By workload and attempt number. A finished collector stays as long as its attempt, so that it is not started
+     * again.
+     */
     private final Map<UUID, Map<Integer, LogCollector>> collectors = new HashMap<>();
 
     private final Map<String, Set<LogCollector>> busyByCluster = new HashMap<>();
@@ -63,7 +66,8 @@ final class LogCollectionController implements LoopParticipant {
                     .anyMatch(attempt -> isPresent(attempt)
                             && AttemptProgress.hasRun(attempt)
                             && AttemptProgress.hasWorkThatEnds(attempt))) {
-                // Its followers were cut off when the last server stopped, and must find their places again.
+                // Clients that followed this log were cut off when the last server stopped. Keep their lines until they
+                // have had time to return.
                 unregisterLater(workload.id(), readers.register(workload.id(), false));
             }
             reconcile(workload);
@@ -97,7 +101,7 @@ final class LogCollectionController implements LoopParticipant {
         return registration;
     }
 
-    /** A reader who has not come to the end may be back. */
+    /** A reader that has not reached the end may reconnect, so its lines are kept for a while. */
     void removeReader(UUID workload, ReaderRegistry.Registration registration, boolean atEnd) {
         if (atEnd) {
             unregister(workload, registration);
@@ -106,7 +110,7 @@ final class LogCollectionController implements LoopParticipant {
         }
     }
 
-    /** By cluster, for those that have a collector. */
+    /** The state of each of the workload's collectors, by cluster. */
     synchronized Map<String, LogCollector.State> states(UUID workload) {
         Map<String, LogCollector.State> states = new HashMap<>();
         collectorsOf(workload).forEach(collector -> states.put(collector.cluster(), collector.state()));
@@ -146,7 +150,7 @@ final class LogCollectionController implements LoopParticipant {
         }
         List<Integer> awaited =
                 Needs.logs(workload).stream().map(Attempt::number).toList();
-        // Those that run must know of a new attempt before it opens the log, or they would drop its part.
+        // Update the running collectors first. One that did not know of a new attempt would drop that attempt's part.
         for (LogCollector collector : collectorsOf(id)) {
             Attempt attempt = authors.get(collector.attemptId().number());
             if (attempt == null || !collector.serves(attempt) || isNoLongerNeeded(id, attempt, collector)) {

@@ -24,20 +24,20 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.util.retry.Retry;
 
-/** Brings one attempt's lines of a run from its agent into the database, through any number of connections. */
+/** Copies the log of one attempt's run from its agent into the database. It resumes after each reconnection. */
 final class LogCollector {
     private static final Logger LOG = LoggerFactory.getLogger(LogCollector.class);
 
-    /** How long it goes on once the attempt has been ordered removed. The agent closes the log sooner, if it can. */
+    /** How long collecting goes on after the attempt's removal is ordered. The agent normally ends the log sooner. */
     private static final Duration LINGER = Duration.ofSeconds(45);
 
     enum State {
-        /** The agent has more than is stored. */
+        /** The agent has lines that are not stored yet. */
         BEHIND,
         CAUGHT_UP,
         /** The work is over, and the last lines are on their way. */
         ENDING,
-        /** The agent cannot be asked. */
+        /** The agent is not connected, or cannot take the request. */
         AWAY,
         /** Nothing is being collected. */
         IDLE;
@@ -47,7 +47,7 @@ final class LogCollector {
         }
     }
 
-    /** What all collectors use. */
+    /** Shared by all collectors. {@code stored} tells the loop that an attempt's log is complete. */
     record Dependencies(
             AgentRequestChannel side,
             LogWrites writes,
@@ -61,7 +61,7 @@ final class LogCollector {
     private final Sinks.Empty<Void> cleanUpWaiting = Sinks.empty();
     private final Sinks.Empty<Void> removalOrdered = Sinks.empty();
     private final Disposable.Swap running = Disposables.swap();
-    /** It stays as it was when its work ended. */
+    /** No longer updated once the attempt's work has ended. */
     private volatile Attempt attempt;
 
     private volatile Workload workload;
@@ -95,7 +95,7 @@ final class LogCollector {
                 .subscribe());
     }
 
-    /** Takes in the attempt's latest state. */
+    /** Gives the collector the latest committed state of its workload and attempt. */
     void update(Workload whole, Attempt now, boolean cleanUpWaits) {
         workload = whole;
         if (!concluded) {
@@ -117,7 +117,10 @@ final class LogCollector {
         running.dispose();
     }
 
-    /** Once its run is over, a new revision in the same attempt needs another collector. */
+    /**
+     * Whether this collector is the one for that attempt. After its run has ended, a new revision in the same attempt
+     * needs a new collector.
+     */
     boolean serves(Attempt now) {
         return now.number() == attempt.number()
                 && (!concluded
@@ -155,7 +158,7 @@ final class LogCollector {
                 .open(id, attempt, () -> running.isDisposed() ? Optional.empty() : Optional.of(workload)));
     }
 
-    /** Whether the log is complete, after each reply on one connection. */
+    /** Pulls lines over one connection. After each reply, it emits whether the log is complete. */
     private Flux<Boolean> pull(LogWrites.Opened opened) {
         AgentRequest request = new AgentRequest.FollowLogs(
                 attemptId(), key.namespace(), opened.positions(), AttemptProgress.ranOnce(attempt));
@@ -180,7 +183,7 @@ final class LogCollector {
                 : Mono.empty();
     }
 
-    /** Completes the log without the agent. */
+    /** Marks the log complete without asking the agent, after a last remark if one is given. */
     private Mono<Boolean> close(@Nullable String remark) {
         List<LogText> last =
                 remark == null ? List.of() : List.of(new LogText("", "", ByteBuffer.wrap(LogText.remark(remark))));

@@ -8,18 +8,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.http.HttpStatus;
 
-/** The {@code id} of an event. It names its workload, whose name may later be another's. */
+/**
+ * The {@code id} of a server-sent log event. It includes part of the workload's UUID, since a later workload may have
+ * the same name.
+ */
 final class LogEventId {
     private static final Pattern FORM = Pattern.compile("([0-9a-f]{8})-(\\d{1,18})");
 
     private LogEventId() {}
 
-    /** What comes before the number of lines read. */
+    /** The part of an id that comes before the line count. */
     static String prefix(UUID workload) {
         return workload.toString().substring(0, 9);
     }
 
-    /** How many lines the client has had. */
+    /** Returns how many lines the client has had. */
     static long parse(String id, Workload workload) {
         Matcher parts = FORM.matcher(id);
         if (!parts.matches()) {

@@ -12,7 +12,10 @@ record LogFilter(
         @Nullable String cluster,
         @Nullable String pod,
         @Nullable String container) {
-    /** With a parameter for each of the three. A remark that is on no container goes with all of its cluster's. */
+    /**
+     * A condition with the parameters {@code cluster}, {@code pod} and {@code container}. A remark that belongs to no
+     * pod matches every filter for its cluster.
+     */
     static final String SQL = "cluster = coalesce(:cluster, cluster) "
             + "and (pod = '' or (pod = coalesce(:pod, pod) and container = coalesce(:container, container)))";
 

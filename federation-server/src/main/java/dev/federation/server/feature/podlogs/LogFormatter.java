@@ -6,7 +6,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
-/** How lines are sent: as they are, or as server-sent events. */
+/** Writes log lines as plain text, or as server-sent events. */
 final class LogFormatter {
     static final byte[] KEEP_ALIVE = ascii(": keep-alive\n\n");
     static final byte[] END = ascii("event: end\ndata: \n\n");
@@ -81,7 +81,10 @@ final class LogFormatter {
             return out.toByteArray();
         }
 
-        /** A carriage return would end the field, and let the container write the next. It starts a new data line. */
+        /**
+         * Starts a new {@code data} line at each carriage return. A bare one would end the field, and let the
+         * container's output forge the next field.
+         */
         private void writeEvent(ByteArrayOutputStream out, int newline) {
             int end = newline > at && text[newline - 1] == '\r' ? newline - 1 : newline;
             out.writeBytes(ascii(idPrefix + line));

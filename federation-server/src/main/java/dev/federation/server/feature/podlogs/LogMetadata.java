@@ -7,14 +7,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Where a workload's stored log begins and ends, and who writes it. A line's number is how many came before it, in any
- * run.
+ * Where a workload's stored log begins and ends, and which attempts write to it. Lines are numbered from 0, and the
+ * numbers go on from one run to the next.
  *
- * @param revision the latest that has written to it
+ * @param revision the latest revision that has written to the log
  * @param spread whether this run's lines may come from several clusters
- * @param epoch the highest that a part has had
- * @param runLine the first of this run
- * @param firstLine the first that is still kept
+ * @param epoch the highest epoch that any part has had
+ * @param runLine the number of this run's first line
+ * @param firstLine the number of the first line that is still kept
  */
 record LogMetadata(
         int revision,
@@ -26,10 +26,10 @@ record LogMetadata(
         long endLine,
         long endByte) {
     /**
-     * One attempt's share in the log.
+     * One attempt's part in the log. It is stored as JSON, so the components must keep their names.
      *
-     * @param revision the one that the attempt was running when it last wrote
-     * @param epoch new each time that the attempt opens the log
+     * @param revision the revision that the attempt was running when it last wrote
+     * @param epoch raised each time that the attempt opens the log, which shuts out its earlier collector
      */
     record Part(int attempt, int revision, long epoch, boolean complete) {
         static Part of(Attempt attempt, long epoch, boolean complete) {
@@ -37,7 +37,7 @@ record LogMetadata(
         }
     }
 
-    /** A part that is complete is not that of a later revision in the same attempt. */
+    /** The attempt's part. A complete part does not count once the attempt runs a later revision. */
     Optional<Part> partOf(Attempt attempt) {
         return parts.stream()
                 .filter(part -> part.attempt() == attempt.number())
@@ -50,7 +50,7 @@ record LogMetadata(
         return partOf(attempt).filter(Part::complete).isPresent();
     }
 
-    /** Whether it is the log of the workload's latest run. */
+    /** Whether this log belongs to the workload's latest run. */
     boolean isShownFor(Workload workload) {
         return (spread && revision == workload.revision().number())
                 || partsOf(workload)
@@ -58,8 +58,9 @@ record LogMetadata(
     }
 
     /**
-     * Whether the attempt's lines belong to this run. Only a new revision can end that of a spread workload, or of a
-     * CronJob, whose earlier runs are not repeated where it moves to.
+     * Whether the attempt's lines belong to the run that is stored. For a spread workload, only a new revision starts a
+     * new run. The same holds for a CronJob, since the Jobs that it has run are not repeated in the cluster that it
+     * moves to.
      */
     boolean isContinuedBy(Workload workload, Attempt attempt) {
         return LogSources.isSpread(workload)
@@ -70,7 +71,7 @@ record LogMetadata(
                                 && attempt.order().revision().number() <= revision);
     }
 
-    /** Whether the attempt goes on with the log of another, which has not sent its end and now never will. */
+    /** Whether the attempt continues the log of another attempt, whose last lines will now never arrive. */
     boolean isTakenOverBy(Workload workload, Attempt attempt) {
         return !LogSources.isSpread(workload)
                 && isContinuedBy(workload, attempt)
@@ -93,7 +94,7 @@ record LogMetadata(
                 .appendedBy(Part.of(attempt, epoch + 1, hasAllOf(attempt)), endLine, endByte);
     }
 
-    /** After that part has written up to there. */
+    /** The metadata after the writer has appended lines up to this line and byte. */
     LogMetadata appendedBy(Part writer, long toLine, long toByte) {
         List<Part> all = Stream.concat(
                         parts.stream().filter(part -> part.attempt() != writer.attempt()), Stream.of(writer))

@@ -19,22 +19,22 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** One request's way through a stored log. It reads a page when the client has taken the last, one step at a time. */
+/** Reads a stored log for one request. It reads the next page only when the client has taken the last one. */
 final class LogReader {
     private static final Duration CATCH_UP_WITHIN = Duration.ofSeconds(10);
     private static final Duration END_WITHIN = Duration.ofSeconds(30);
-    /** Nothing can be sent until the tail is known, so here one cluster's silence holds up the others' lines. */
+    /** Short, since no line can be sent until the tail is known, so one silent cluster holds up the others' lines. */
     private static final Duration SHARED_TAIL_WITHIN = Duration.ofSeconds(3);
 
-    /** What all readers use. */
+    /** Shared by all readers. */
     record Dependencies(
             BlockingExecutor lane, LogReads logs, WorkloadReads workloads, LogCollectionController collection) {}
 
     /**
-     * What was asked for.
+     * What the client asked for.
      *
      * @param after how many lines the client has had, if it resumes
-     * @param several whether the manifest has several containers in the selection
+     * @param several whether several of the manifest's containers match the filter
      */
     record Options(
             LogFilter selection,
@@ -47,17 +47,20 @@ final class LogReader {
     private final Options options;
     private final UUID id;
     private final ReaderRegistry.Registration registration;
-    /** Up to two. */
+    /** Up to two of the containers seen so far. With two, each line gets its container as a prefix. */
     private final Set<String> sources = new HashSet<>();
 
     private Workload workload;
-    /** The next line; null until the run's log has been found. */
+    /** The number of the next line to send; null until the run's log has been found. */
     private @Nullable Long next;
 
     private long stopAt = Long.MAX_VALUE;
     /** The clusters that had not sent all their lines when {@link #stopAt} was set. */
     private List<String> missing = List.of();
-    /** Whether it has yet to find the present, at which it stops or from which it counts back. */
+    /**
+     * True until the collectors have caught up. The log's end at that moment is where a plain read stops, and where
+     * {@code tailLines} counts back from.
+     */
     private boolean catchingUp;
 
     private volatile boolean catchUpTimedOut;
@@ -104,7 +107,10 @@ final class LogReader {
                 .flatMap(found -> found.map(Mono::just).orElseGet(() -> news.thenReturn(List.of())));
     }
 
-    /** Empty if there is nothing to do until something changes. The log is read last, so it is the newest. */
+    /**
+     * Returns the next lines, or empty if there is nothing to do until something changes. The log is read after the
+     * workload and the collectors, so it is never older than they are.
+     */
     private Optional<List<OutgoingLines>> readNext() {
         if (registration.takeChange()) {
             Optional<Workload> current = shared.workloads()
@@ -121,7 +127,7 @@ final class LogReader {
         boolean arrived = catchingUp
                 && (catchUpTimedOut || collectors.values().stream().noneMatch(LogCollector.State::hasMoreComing));
         catchingUp &= !arrived;
-        // The lines of a spread workload are sent meanwhile, so that none waits for another cluster.
+        // A spread workload's lines are sent while catching up, so that no cluster's lines wait for another's.
         if (catchingUp && (needsTail() || !LogSources.isSpread(workload))) {
             return Optional.empty();
         }
@@ -130,7 +136,8 @@ final class LogReader {
                 .filter(found -> found.isShownFor(workload))
                 .orElse(null);
         if (arrived && options.follow()) {
-            // A follower that is cut off before its first line must not count the tail back from a later end.
+            // Send the position first. Otherwise a client that is cut off before its first line would count the tail
+            // back from a later end when it reconnects.
             long start = metadata != null
                     ? position(metadata, true)
                     : shared.logs().metadata(id).map(LogMetadata::endLine).orElse(0L);
@@ -177,7 +184,7 @@ final class LogReader {
         long to = Math.min(metadata.endLine(), stopAt);
         List<LogChunk> chunks =
                 from < metadata.firstLine() ? List.of() : shared.logs().page(id, options.selection(), from, to);
-        // Asked afterwards, since lines may have been dropped between the two reads.
+        // Read after the page, since lines may have been trimmed between the two reads.
         long firstKept = shared.logs().metadata(id).map(LogMetadata::firstLine).orElse(0L);
         if (from < firstKept) {
             next = firstKept;
@@ -212,7 +219,8 @@ final class LogReader {
                     LogCollector.State collector = collectors.getOrDefault(attempt.cluster(), LogCollector.State.IDLE);
                     boolean away = collector == LogCollector.State.AWAY
                             || attempt.sighting().lastSeen() != null;
-                    // One cluster's log so far has no hole, and nobody takes it for the whole while the work runs.
+                    // A running workload in one cluster needs no remark: its log has no gap, and nobody takes it to be
+                    // complete.
                     return collector.hasMoreComing()
                             || (away && (LogSources.isSpread(workload) || workload.outcome() != null));
                 })
@@ -221,7 +229,7 @@ final class LogReader {
                 .toList();
     }
 
-    /** Whether a follower who has had every stored line is to get no more. */
+    /** Whether a client that follows the log, and has had every stored line, will get no more. */
     private boolean isOver(@Nullable LogMetadata metadata, Map<String, LogCollector.State> collectors) {
         return workload.outcome() != null
                 && options.selection().attemptsOf(workload).stream()
@@ -235,10 +243,10 @@ final class LogReader {
             return collector != LogCollector.State.IDLE
                     || (attempt.goal() != Order.Goal.NONE && AttemptProgress.mayHaveLog(attempt));
         }
-        // A duplicated Job fails with its first cluster, and the others still come to their end.
+        // A duplicated Job fails as soon as it fails in one cluster, but its other copies still run to their end.
         boolean ends = !Needs.logs(workload).isEmpty()
                 || (LogSources.isSpread(workload) && attempt.content().finishes());
-        // Otherwise something runs on beside what has finished, and its log has no end.
+        // In other cases a service runs on beside the finished work, so the log has no end to wait for.
         return ends || collector.hasMoreComing();
     }
 }

@@ -60,7 +60,7 @@ final class LogReads {
                 .optional();
     }
 
-    /** The first chunks that have lines in the range. The very first may begin before it. */
+    /** The first page of chunks with lines in the range. The first chunk may begin before the range. */
     List<LogChunk> page(UUID workload, LogFilter filter, long from, long to) {
         return select(PAGE, workload, filter)
                 .param("from", from)
@@ -78,7 +78,7 @@ final class LogReads {
                 .list();
     }
 
-    /** The first of the last so many lines; empty if there are fewer. */
+    /** The number of the line at which the last {@code count} lines begin. Empty if there are fewer lines. */
     Optional<Long> tail(UUID workload, LogFilter filter, long count, long to) {
         return count == 0
                 ? Optional.of(to)
@@ -89,7 +89,7 @@ final class LogReads {
                         .optional();
     }
 
-    /** Up to two of those that have stored lines, as {@code pod/container}. */
+    /** Up to two containers that have stored lines, each as {@code pod/container}. */
     List<String> sources(UUID workload, LogFilter filter) {
         return select(SOURCES, workload, filter)
                 .query((row, number) -> row.getString(1))

@@ -89,7 +89,7 @@ final class LogRoute implements AutoCloseable {
         headers.setContentType(events ? MediaType.TEXT_EVENT_STREAM : PLAIN);
         headers.set("X-Content-Type-Options", "nosniff");
         headers.set("X-Accel-Buffering", "no");
-        // The empty buffer sends the headers, so that a follower knows that it has begun.
+        // The empty buffer sends the headers, so that a client that follows the log knows that the stream has begun.
         Flux<byte[]> body = events ? asEvents(lines) : options.follow() ? lines.startWith(new byte[][] {{}}) : lines;
         return response.writeAndFlushWith(
                 body.map(bytes -> Mono.just(response.bufferFactory().wrap(bytes))));
@@ -116,7 +116,10 @@ final class LogRoute implements AutoCloseable {
         return after;
     }
 
-    /** Refuses a container that the workload does not have, and a cluster or pod that it lacks and will not get. */
+    /**
+     * Refuses a filter that can match nothing: a container that the workload does not have, or a cluster or pod that it
+     * does not have and will not get.
+     */
     private ExpectedContainers check(Workload workload, LogFilter filter, boolean follow) {
         ExpectedContainers expected = expectedContainers.of(workload);
         String container = filter.container();

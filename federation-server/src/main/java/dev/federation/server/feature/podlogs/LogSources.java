@@ -15,7 +15,10 @@ final class LogSources {
 
     private LogSources() {}
 
-    /** A bundle that keeps together has one at a time: that which departs, until its successor may have lines. */
+    /**
+     * A workload that is not spread has one source at a time. While it moves, that is the attempt which is leaving,
+     * until the successor may have lines.
+     */
     static List<Attempt> of(Workload workload) {
         List<Attempt> shown = WorkloadViews.shown(workload);
         return isSpread(workload)
@@ -23,7 +26,10 @@ final class LogSources {
                 : shown.stream().max(PREFERRED).stream().toList();
     }
 
-    /** It goes by what is in the clusters, which the latest revision may not have reached. */
+    /**
+     * Whether lines may come from several clusters. This looks at the attempts, since the latest revision may not have
+     * reached them.
+     */
     static boolean isSpread(Workload workload) {
         return workload.staying().size() > 1
                 || workload.attempts().stream()

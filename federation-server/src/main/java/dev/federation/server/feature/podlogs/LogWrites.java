@@ -24,10 +24,10 @@ import reactor.core.publisher.Mono;
 /** Stores logs. Lines and the positions after them are committed together, so a resumed log has no gap or repeat. */
 @Component
 final class LogWrites implements AutoCloseable {
-    /** What a chunk counts for beside its text, so that a log of many small ones is bounded too. */
+    /** Added to each chunk's size, so that a log of many small chunks is bounded too. */
     private static final int ROW_BYTES = 128;
 
-    /** They must fit one message. */
+    /** All positions of an attempt must fit into one message to its agent. */
     private static final int MAX_POSITIONS = 50_000;
 
     private static final String ADD_CHUNK = """
@@ -69,9 +69,10 @@ final class LogWrites implements AutoCloseable {
     }
 
     /**
-     * Lets the attempt write, dropping the log of an earlier run.
+     * Opens the log for the attempt to write, and drops the lines of an earlier run.
      *
-     * @param latest asked once the log is locked; empty if the caller has been stopped, and a successor may have it
+     * @param latest called once the log's row is locked. Empty if the collector has been stopped, since another
+     *     collector may have opened the log by then.
      */
     Mono<Opened> open(UUID id, Attempt attempt, Supplier<Optional<Workload>> latest) {
         return inTransaction(() -> {
@@ -115,7 +116,10 @@ final class LogWrites implements AutoCloseable {
         return inTransaction(() -> write(workload, attempt, opened, reply)).then();
     }
 
-    /** Drops what was kept only for a reader who has left. If that fails, the next lines or reader will do it. */
+    /**
+     * Drops the lines that were kept only for a reader who has left. If that fails, the next append or the next
+     * reader's departure drops them.
+     */
     void trimSoon(UUID workload) {
         inTransaction(() -> lock(workload).map(metadata -> trim(workload, metadata.firstLine(), metadata.endByte())))
                 .onErrorComplete()

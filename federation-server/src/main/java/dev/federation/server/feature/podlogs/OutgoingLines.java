@@ -4,13 +4,13 @@ import dev.federation.api.wire.LogText;
 import java.nio.ByteBuffer;
 
 /**
- * Lines to send.
+ * Lines to send to a client.
  *
- * @param from the number of the first that is to be sent
- * @param prefix what goes before each
+ * @param from the number of the chunk's first line that is to be sent
+ * @param prefix the text that goes before each line
  */
 record OutgoingLines(LogChunk chunk, long from, String prefix) {
-    /** Stands for the lines that are gone, so that a client which resumes after it is not told again. */
+    /** A remark in place of trimmed lines. A client that resumes after it does not get the remark again. */
     static OutgoingLines cut(long from, long to) {
         return remark("the log is cut here: " + (to - from) + " earlier line(s) are no longer kept", to);
     }
@@ -19,12 +19,12 @@ record OutgoingLines(LogChunk chunk, long from, String prefix) {
         return remark("lines may be missing: cluster " + cluster + " is away or has not caught up", next);
     }
 
-    /** No lines, only the place from which a client can resume. */
+    /** Has no lines, and only tells the client the position from which it can resume. */
     static OutgoingLines bookmark(long next) {
         return new OutgoingLines(new LogChunk(next, 0, 0, "", new LogText("", "", ByteBuffer.allocate(0))), next, "");
     }
 
-    /** It is not stored, and a client that resumes after it goes on with that line. */
+    /** A line of the server's own, which is not stored. A client that resumes after it goes on at {@code next}. */
     private static OutgoingLines remark(String text, long next) {
         LogText mark = new LogText("", "", ByteBuffer.wrap(LogText.remark(text)));
         return new OutgoingLines(new LogChunk(next, 0, 1, "", mark), next - 1, "");

@@ -11,10 +11,10 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
-/** Who is reading each workload's log, and how far they are. Any thread may call it, and no call blocks. */
+/** Knows who reads each workload's log, and how far each has come. Thread-safe, and never blocks. */
 @Component
 final class ReaderRegistry {
-    /** How long a place is kept for a reader who has lost the connection. */
+    /** How long lines are kept for a reader that has lost its connection. */
     static final Duration TIME_TO_RETURN = Duration.ofSeconds(30);
 
     /** What has been read for a client may still be in buffers, and is needed again if the connection breaks. */
@@ -22,7 +22,7 @@ final class ReaderRegistry {
 
     private final Map<UUID, Set<Registration>> registrations = new ConcurrentHashMap<>();
 
-    /** One reader's place. */
+    /** One reader's progress in a log, and the means to wake that reader. */
     static final class Registration {
         private final AtomicBoolean workloadChanged = new AtomicBoolean(true);
         private volatile Sinks.Empty<Void> wakeUp = Sinks.empty();
@@ -33,7 +33,7 @@ final class ReaderRegistry {
             this.hasReader = hasReader;
         }
 
-        /** Completes at the first news after this call. So call it before looking, and subscribe after. */
+        /** Completes at the first change after this call. So call it before reading, and subscribe afterwards. */
         Mono<Void> nextChange() {
             Sinks.Empty<Void> next = Sinks.empty();
             wakeUp = next;
@@ -54,7 +54,7 @@ final class ReaderRegistry {
         }
     }
 
-    /** A seat that is not taken only keeps the log for whoever may come. */
+    /** A registration without a reader only keeps the log's lines for a client that may reconnect. */
     Registration register(UUID workload, boolean taken) {
         Registration registration = new Registration(taken);
         registrations.compute(workload, (id, known) -> {

@@ -21,8 +21,8 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Asks agents what their clusters hold. While a workload is in doubt, it keeps asking all of them. An agent
- * that knows no commit's number is asked before its first order.
+ * Asks agents which of the federation's objects their clusters hold. While any workload is held after a restore, it
+ * keeps asking all agents. An agent that has heard no commit number is asked before it gets its first order.
  */
 @Component
 final class ClusterSurveyor {

@@ -16,8 +16,9 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 
 /**
- * Loads what tells a restored database from one that has only been restarted: the numbers of its commits, and a row
- * that names the table in which it was written. A dump makes a new table. Whoever deletes the row declares a restore.
+ * Loads the evidence that tells a restored database from a restarted one: the numbers of its commits, and the {@code
+ * origin} row. That row names the table in which it was written, and restoring a dump makes a new table. Deleting the
+ * row declares a restore.
  */
 @Component
 @Order(LoopParticipant.RECOVERY)
@@ -27,7 +28,7 @@ final class DatabaseOriginStore implements LoopParticipant {
     private final JdbcTemplate jdbc;
     private @Nullable RestoreRecovery recovery;
 
-    /** Whether the row is missing, or names another table. */
+    /** Whether the {@code origin} row is missing, or names another table. */
     private boolean outdated;
 
     private volatile boolean anyHeld;
@@ -37,12 +38,12 @@ final class DatabaseOriginStore implements LoopParticipant {
         this.jdbc = jdbc;
     }
 
-    /** Whether any workload was in doubt when this was last looked at. */
+    /** Whether any workload was held after a restore when that was last checked. */
     boolean anyHeld() {
         return anyHeld;
     }
 
-    /** Whether a cluster waits for the survey that comes before its orders. */
+    /** Whether any cluster must still be surveyed before it gets its first orders. */
     boolean anyUnvetted() {
         return unvetted;
     }
@@ -69,7 +70,7 @@ final class DatabaseOriginStore implements LoopParticipant {
         refreshAnyHeld(plane);
     }
 
-    /** Not before the commit that stores the holds, if there are to be any. */
+    /** Rewrites the {@code origin} row. If a restore is suspected, that waits for the commit that stores the holds. */
     @Override
     public void write(TurnChanges changes) {
         if (outdated && !requireNonNull(recovery).isRestoreSuspected()) {

@@ -77,7 +77,7 @@ final class StrayRoutes {
             replies = {"404", "409: One is no stray, is a claim, or is not for the agent to delete", AWAY})
     Mono<Void> delete(@PathVariable String name, @RequestParam @Nullable String uid, ServerWebExchange exchange) {
         QueryParameters.allowOnly(exchange, "uid");
-        // Such as an unset variable gives. It must not stand for all of them.
+        // An unset shell variable gives a blank uid, which must not mean "delete all".
         if (exchange.getRequest().getQueryParams().containsKey("uid") && (uid == null || uid.isBlank())) {
             throw ApiProblem.unprocessable("uid: name the strays to delete, or leave it out to delete all");
         }
@@ -90,7 +90,7 @@ final class StrayRoutes {
                         Mono.error(ApiProblem.conflict(objection + ". Only those before it were deleted")));
     }
 
-    /** Workloads come and go during the survey, so a stray is what none owned before it, nor after. */
+    /** Workloads come and go during the survey, so an object is a stray only if it had no owner before and after. */
     private Mono<AgentReply.Surveyed> strays(String cluster) {
         Mono<RestoreRecovery.Holdings> holdings = read(recovery -> recovery.holdings(cluster));
         return holdings.flatMap(before -> surveyor.ask(
@@ -104,12 +104,12 @@ final class StrayRoutes {
                                 survey.unchecked())));
     }
 
-    /** Reads only: the audit entry of a deletion is to tell how the whole request ended. */
+    /** Calls the loop without the audit context, so that a deletion's audit entry tells how the whole request ended. */
     private <T> Mono<T> read(Function<RestoreRecovery, T> question) {
         return loop.ask(plane -> question.apply(plane.recovery())).contextWrite(context -> Context.empty());
     }
 
-    /** Runnables first, so that one which has to stay keeps its companions. */
+    /** Runnables come first. If the agent refuses to delete one, it stops before that runnable's companions. */
     private Mono<List<MarkedObject>> allDeletable(AgentReply.Surveyed strays) {
         return read(RestoreRecovery::held)
                 .map(held -> strays.objects().stream()

@@ -20,7 +20,10 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.stereotype.Component;
 
-/** Remembers whose runnables were left in a cluster, so that they are not taken for a sign of a restore later. */
+/**
+ * Remembers the workloads that left runnables behind in a cluster, so that a later survey does not take those for
+ * evidence of a restore.
+ */
 @Component
 @Order(LoopParticipant.RECOVERY)
 final class StrayWorkloadStore implements LoopParticipant {
@@ -31,7 +34,7 @@ final class StrayWorkloadStore implements LoopParticipant {
 
     private final JdbcTemplate jdbc;
 
-    /** The last attempt of each, until the next commit. It belongs to the loop. */
+    /** Each workload's last attempt number, until the next commit stores it. Used on the loop's thread only. */
     private final Map<UUID, Integer> unwritten = new HashMap<>();
 
     private Supplier<List<String>> readyClusters = List::of;
@@ -40,7 +43,7 @@ final class StrayWorkloadStore implements LoopParticipant {
         this.jdbc = jdbc;
     }
 
-    /** Takes in a survey that has been judged. To be called on the loop. */
+    /** Records the strays of a survey that has been checked for a restore. To be called on the loop. */
     void found(RestoreRecovery.Holdings holdings, List<MarkedObject> objects) {
         objects.stream()
                 .filter(object -> object.isRunnable() && !holdings.own(object))
@@ -48,7 +51,10 @@ final class StrayWorkloadStore implements LoopParticipant {
                 .forEach(attempt -> unwritten.merge(attempt.workload(), attempt.number(), Math::max));
     }
 
-    /** The last attempt of those that are stored or remembered. To be called on the loop, so that none is between. */
+    /**
+     * The last attempt number of each workload that is stored, or remembered here. To be called on the loop, so that no
+     * workload is deleted but not yet remembered.
+     */
     Map<UUID, Integer> attemptsOnRecord(Set<UUID> workloads) {
         Map<UUID, Integer> attempts = new HashMap<>(unwritten);
         Object ids = workloads.stream().map(UUID::toString).toArray(String[]::new);
@@ -63,7 +69,9 @@ final class StrayWorkloadStore implements LoopParticipant {
         return attempts;
     }
 
-    /** What a lost turn found may have been the sign of a restore whose doubts were lost with it. */
+    /**
+     * Forgets what a failed turn found. It may have been evidence of a restore, whose holds were lost with that turn.
+     */
     @Override
     public void restore(ControlPlane plane) {
         readyClusters = plane.recovery()::readyClusters;
@@ -88,7 +96,10 @@ final class StrayWorkloadStore implements LoopParticipant {
         unwritten.clear();
     }
 
-    /** An ordinary deletion ends on the word of a ready cluster, which has the order to remove. */
+    /**
+     * Whether the workload is gone although it may have left objects. In an ordinary deletion, each of its clusters is
+     * ready and has been ordered to remove them.
+     */
     private boolean wasForced(WorkloadChange change) {
         Workload last = change.after();
         return change.gone()

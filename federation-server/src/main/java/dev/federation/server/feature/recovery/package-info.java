@@ -1,4 +1,7 @@
-/** Notices a restored database, compares it with the members, and shows what they hold that it does not know. */
+/**
+ * Notices a restored database and compares it with the members. Also lists and deletes strays, which are the
+ * federation's objects in a member that no workload owns.
+ */
 @NullMarked
 package dev.federation.server.feature.recovery;
 

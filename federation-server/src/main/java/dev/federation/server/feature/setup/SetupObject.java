@@ -14,9 +14,9 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A cluster, namespace or check in one spelling, so that equal objects export as equal text.
+ * A cluster, namespace or check in canonical form, so that equal objects export as equal text.
  *
- * @param fields those of its route's body, without the ones that are at their defaults
+ * @param fields the fields of the body of its PUT route, without those that are at their defaults
  */
 public record SetupObject(SetupKind kind, @Nullable String namespace, String name, JsonNode fields) {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
@@ -26,7 +26,7 @@ public record SetupObject(SetupKind kind, @Nullable String namespace, String nam
         fields = canonical(fields);
     }
 
-    /** For an object outside namespaces, in which an empty list or map is the same as none. */
+    /** For a cluster or namespace, in which an empty list or map means the same as an absent one. */
     public static SetupObject withoutEmptyFields(SetupKind kind, String name, Map<String, ?> fields) {
         JsonNode tree = Json.MAPPER.valueToTree(fields);
         dropEmptyFields(tree);
@@ -64,7 +64,7 @@ public record SetupObject(SetupKind kind, @Nullable String namespace, String nam
         };
     }
 
-    /** Sorts keys, and makes 1 of 1.0 as the manifest reader does. */
+    /** Sorts keys, and turns 1.0 into 1 as the manifest reader does. */
     private static JsonNode canonical(JsonNode node) {
         if (node.isObject()) {
             ObjectNode sorted = NODES.objectNode();
@@ -84,7 +84,7 @@ public record SetupObject(SetupKind kind, @Nullable String namespace, String nam
         return node;
     }
 
-    /** A taint's empty value is none, but a label's is a value. */
+    /** A taint's empty value is dropped too, since it means no value. A label's empty value is kept. */
     private static void dropEmptyFields(JsonNode node) {
         node.forEach(SetupObject::dropEmptyFields);
         if (node instanceof ObjectNode object) {

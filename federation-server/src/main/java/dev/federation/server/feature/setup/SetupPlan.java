@@ -15,7 +15,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a manifest would change. Making it checks every document, and writes nothing. */
+/** What applying a manifest would change. Making the plan validates every document, and writes nothing. */
 final class SetupPlan {
     private final List<SetupChange> changes = new ArrayList<>();
     private final List<Step> toWrite = new ArrayList<>();
@@ -35,7 +35,8 @@ final class SetupPlan {
                 toWrite.add(step);
             }
         }
-        // Only a check can still be declined, if its namespace has filled up since. No cluster has changed by then.
+        // Checks go first, since only they can still be declined, if their namespace has filled up meanwhile. No
+        // cluster has changed by then.
         toWrite.sort(Comparator.comparing(step -> step.after().kind() != SetupKind.CHECK));
     }
 

@@ -9,14 +9,17 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One kind of the fleet's set-up, from the package that stores it. Its methods read the database, and block. */
+/**
+ * Exports and applies one kind of set-up object. The package that stores the kind implements this. Its methods read the
+ * database, and block.
+ */
 public interface SetupSource {
     SetupKind kind();
 
-    /** All that are stored, in any order, with their secrets hidden. */
+    /** All stored objects of this kind, in any order, with their secrets hidden. */
     List<SetupObject> export();
 
-    /** For the documents of one manifest. */
+    /** A planner for the documents of one manifest. */
     Planner planner();
 
     interface Planner {
@@ -30,7 +33,8 @@ public interface SetupSource {
     }
 
     /**
-     * The way from what is stored to what a document says. Both sides have their secrets, and are only compared.
+     * The change from the stored object to what a document says. Both objects hold their secrets, so they may be
+     * compared but not shown.
      *
      * @param before null if the object is new
      */

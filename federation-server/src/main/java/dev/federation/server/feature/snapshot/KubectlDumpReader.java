@@ -78,7 +78,7 @@ final class KubectlDumpReader {
         }
     }
 
-    /** Copies the item's tokens first, so that no tree is built of one that has too many. */
+    /** Counts the item's tokens before it builds a tree, so that an oversized item is refused cheaply. */
     private JsonNode next(JsonParser parser) {
         TokenBuffer tokens = TokenBuffer.forBuffering(parser, parser.objectReadContext());
         int depth = 0;
@@ -95,7 +95,7 @@ final class KubectlDumpReader {
         return Json.MAPPER.readTree(tokens);
     }
 
-    /** A node that was written by hand with a wrong amount would otherwise count as having none. */
+    /** Refuses a malformed amount. A hand-written node would otherwise count as having none of that resource. */
     private static void check(String where, String resource, JsonNode amount) {
         try {
             Quantities.parse(resource, amount.asString(""));

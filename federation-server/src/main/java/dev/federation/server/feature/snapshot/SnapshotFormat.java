@@ -42,7 +42,7 @@ final class SnapshotFormat {
             Json.MAPPER.readerFor(Fact.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     private static final ObjectReader SIBLINGS = FACTS.forType(Sibling.class);
 
-    /** A pod with the shape of the one before it, as an array of these values. */
+    /** A pod that has the same shape as the pod before it. It is written as an array of these values. */
     @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     private record Sibling(String id, String node, long createdAt, PodFact.@Nullable Owner owner, boolean terminating) {
 
@@ -91,7 +91,7 @@ final class SnapshotFormat {
         return bytes.toByteArray();
     }
 
-    /** Stops at the limits that held when the facts came in, however far the bytes would inflate. */
+    /** Enforces the limits on a snapshot's and a fact's size, however far the stored bytes would inflate. */
     static ClusterModel read(byte[] stored, long maxSnapshotBytes, long maxFactBytes) throws IOException {
         InputStream bytes = new ByteArrayInputStream(stored);
         int version = bytes.read();
@@ -134,7 +134,7 @@ final class SnapshotFormat {
         }
     }
 
-    /** Counts what the parser takes, so that it cannot build one endless fact. */
+    /** Counts the bytes that the parser reads, so that one endless fact cannot fill the heap. */
     private static final class Inflating extends GZIPInputStream {
         private final long maxFactBytes;
         private long sinceLastFact;

@@ -14,7 +14,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Loads a dump into a cluster that has no agent, for what-if questions. */
+/** Loads kubectl's output into a cluster that has no agent, for what-if questions. */
 @RestController
 final class SnapshotRoutes {
     private static final int MAX_BYTES = 256 << 20;
@@ -41,7 +41,7 @@ final class SnapshotRoutes {
                 .flatMap(body ->
                         ParserPool.parse(body, dump -> KubectlDumpReader.read(dump, limits.snapshotMemoryBytes())))
                 .flatMap(model -> loop.ask(plane -> plane.registry().loadDump(name, model)))
-                // No agent will send this one again, so it is stored before it is acknowledged.
+                // No agent will send this snapshot again, so it is stored before it is acknowledged.
                 .flatMap(view -> Blocking.call(() -> {
                     writer.save(name);
                     return view;

@@ -32,7 +32,7 @@ final class SnapshotStore implements LoopParticipant {
         this.jdbc = jdbc;
     }
 
-    /** They are read on all cores, since the server places nothing meanwhile. */
+    /** Parses the snapshots on all cores, since the server places nothing until they are loaded. */
     @Override
     public void restore(ControlPlane plane) {
         List<Map.Entry<String, byte[]>> all = jdbc.sql("select cluster, facts from cluster_snapshot")

@@ -11,12 +11,14 @@ import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
-/** Stores the snapshots that have changed, the longest unsaved first. The loop only copies them, one in a turn. */
+/** Stores changed snapshots in the background, oldest change first. The loop only copies them, one in each turn. */
 @Component
 final class SnapshotWriter {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotWriter.class);
 
-    /** A run starts no further snapshot after this, so that churn in a large fleet takes about a tenth of a core. */
+    /**
+     * A run starts no further snapshot after this time, so that churn in a large fleet takes about a tenth of a core.
+     */
     private static final Duration TIME_PER_RUN = Duration.ofMillis(250);
 
     private final Loop loop;

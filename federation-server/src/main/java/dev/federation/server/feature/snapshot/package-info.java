@@ -1,4 +1,4 @@
-/** Stores the members' snapshots, behind the decisions, so that a restarted server can answer reads at once. */
+/** Stores the members' snapshots in the background, so that a restarted server can answer reads at once. */
 @NullMarked
 package dev.federation.server.feature.snapshot;
 

@@ -44,7 +44,7 @@ final class WorkloadListRoutes {
 
     private static final int MAX_PAGE_BYTES = 8 << 20;
 
-    /** As records, and as the reply. */
+    /** A view is in memory twice: as records, and in the reply. */
     private static final int COPIES_OF_A_VIEW = 2;
 
     private final WorkloadReads reads;
@@ -107,7 +107,7 @@ final class WorkloadListRoutes {
         return new Paging(limit, paging.after()).page(views, view -> view.namespace() + "/" + view.name());
     }
 
-    /** The stream is chosen by the parameter, whatever the client says that it accepts. */
+    /** The {@code watch} parameter selects this stream, whatever the Accept header says. */
     @GetMapping(
             path = {"/workloads", "/namespaces/{namespace}/workloads"},
             params = "watch=true")

@@ -65,7 +65,7 @@ final class AccessRules {
             rule("GET", WORKLOAD + "/explain", READERS),
             rule("PUT", WORKLOAD + "/checks/{check}", APPROVERS),
             rule("POST", "/extender/filter", EnumSet.of(ADMIN, EXTENDER)),
-            // Not admins: the token is what says which cluster is speaking.
+            // Closed to admins, since only an agent's token says which cluster is connecting.
             rule("GET", "/agent", EnumSet.of(AGENT)));
 
     private AccessRules() {}

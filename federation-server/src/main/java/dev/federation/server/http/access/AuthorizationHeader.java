@@ -8,7 +8,10 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 
-/** How a token travels: as a bearer token, or to the extender as a password, which is all kube-scheduler can send. */
+/**
+ * Reads the token from a request. It is a bearer token, or for the extender a Basic password, which is all that
+ * kube-scheduler can send.
+ */
 final class AuthorizationHeader {
     private AuthorizationHeader() {}
 
@@ -35,7 +38,7 @@ final class AuthorizationHeader {
                         (takesBasic(request) ? "Basic" : "Bearer") + " realm=\"federation\"");
     }
 
-    /** Nowhere else, because a browser repeats a password by itself, also on a request that another site forged. */
+    /** Only the extender takes Basic, since a browser resends a password by itself, even on a forged request. */
     private static boolean takesBasic(ServerHttpRequest request) {
         return request.getPath().pathWithinApplication().value().startsWith("/api/v1/extender/");
     }

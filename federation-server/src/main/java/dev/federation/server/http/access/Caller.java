@@ -8,11 +8,11 @@ import org.springframework.security.core.Authentication;
 import reactor.core.publisher.Mono;
 
 /**
- * Whoever presented a valid token.
+ * The holder of a valid token.
  *
- * @param subject who that is, as approvals and the audit trail record it
+ * @param subject the caller's name, as approvals and the audit trail record it
  * @param namespaces as the token names them; ask {@link #seesAllNamespaces()} first
- * @param cluster the one that an agent speaks for; null for the other roles
+ * @param cluster the cluster that an agent speaks for; null for the other roles
  * @param expiresAt null if the token never expires
  */
 public record Caller(

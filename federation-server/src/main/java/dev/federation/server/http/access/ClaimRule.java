@@ -22,17 +22,22 @@ import org.springframework.util.PatternMatchUtils;
 
 /** Gives a role and namespaces to the ID tokens whose claims meet all its conditions. */
 record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces) {
-    /** Every token that reaches the rules has passed a test of these already. */
+    /**
+     * Every token that reaches the rules has the right values for these claims, so a condition on them narrows nothing.
+     */
     private static final Set<String> SAME_FOR_ALL = Set.of("iss", "aud");
 
-    /** Issuers that serve the public, with the claims that start with the owner of the code that is running. */
+    /** Issuers that anyone can use, each with the claims whose values start with the owner of the running code. */
     private static final Map<String, List<String>> OWNER_CLAIMS = Map.of(
             "token.actions.githubusercontent.com",
             List.of("repository", "repository_id", "repository_owner", "repository_owner_id", "workflow_ref", "sub"),
             "gitlab.com",
             List.of("project_path", "project_id", "namespace_path", "namespace_id", "sub"));
 
-    /** A repository picks what its {@code sub} is made of, so anyone can have {@code environment:production}. */
+    /**
+     * A {@code sub} that starts with its owner. Each repository chooses what its {@code sub} is made of, so anyone can
+     * get one such as {@code environment:production}.
+     */
     private static final Pattern OWNER_FIRST = Pattern.compile("(repo|repository(_owner)?(_id)?|project_(path|id)):.+");
 
     /** How GitHub starts {@code sub} for newer repositories: {@code repo:acme@123/shop@456}. No name there has an @. */
@@ -46,7 +51,7 @@ record ClaimRule(List<Condition> conditions, Role role, List<String> namespaces)
 
     /** @param pattern a value, in which {@code *} stands for any text */
     record Condition(String claim, String pattern) {
-        /** A list meets it if one of its items does. */
+        /** A claim that is a list meets the condition if one of its items does. */
         boolean isMetBy(Map<String, Object> claims) {
             Object value = claims.get(claim);
             Stream<?> values = value instanceof Collection<?> list ? list.stream() : Stream.ofNullable(value);

@@ -17,8 +17,8 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /**
- * Slows down an address from which request after request comes without a valid token. It acts only on a request that
- * has failed already, so a valid token from the same address never notices.
+ * Slows down an address that sends many requests without a valid token. It acts only on requests that have failed
+ * already, so valid tokens from the same address are not affected.
  */
 @Component
 @Order(FailedSignInThrottle.BEFORE_SECURITY)
@@ -51,7 +51,10 @@ final class FailedSignInThrottle implements WebFilter {
                                 : Mono.error(problem));
     }
 
-    /** Anyone can get an ID token from a public issuer. One that no rule matches gets 403, and has no rate. */
+    /**
+     * A 403 counts too if the caller is unidentified. Anyone can get an ID token from a public issuer, and no other
+     * rate limit covers a token that matches no rule.
+     */
     private static boolean isFailedSignIn(ApiProblem problem, ServerWebExchange exchange) {
         return (problem.status() == HttpStatus.UNAUTHORIZED || problem.status() == HttpStatus.FORBIDDEN)
                 && RequestIdentity.in(exchange).isEmpty();

@@ -106,7 +106,7 @@ final class IdTokenVerifier {
         return new Caller(subject, role, namespaces, null, expiresAt);
     }
 
-    /** The caller's own values, and nothing of what the rules want them to be. */
+    /** Lists the token's values of the claims that rules test. It does not reveal which values the rules want. */
     private String testedClaims(Jwt token) {
         return issuer.rules().stream()
                 .flatMap(rule -> rule.conditions().stream())

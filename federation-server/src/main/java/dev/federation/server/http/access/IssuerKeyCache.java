@@ -11,8 +11,8 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
 /**
- * One issuer's signing keys, fetched on need. Callers share a fetch, and a pause follows each, whatever key ids they
- * make up. A token with an unknown id waits for the next fetch, so that a new key is never refused.
+ * One issuer's signing keys, fetched when needed. Callers share a fetch, and a pause follows each fetch, so made-up key
+ * ids cannot flood the issuer. A token with an unknown id waits for the next fetch, so a new key is never refused.
  */
 final class IssuerKeyCache {
     static final Duration PAUSE = Duration.ofSeconds(5);
@@ -33,7 +33,7 @@ final class IssuerKeyCache {
         this.time = time;
     }
 
-    /** The keys with this id, or all for null. Fails as the fetch did if that leaves it open whether there is one. */
+    /** The keys with this id, or all keys for null. Fails if no such key is cached and the fetch fails. */
     synchronized Mono<List<JWK>> withId(@Nullable String id) {
         long now = nowMillis();
         List<JWK> held = now - fetchedAtMillis < KEPT_FOR.toMillis() ? select(id) : List.of();
@@ -47,7 +47,7 @@ final class IssuerKeyCache {
                     .doOnError(failure -> failed())
                     .toFuture();
         }
-        // Other requests may share the fetch, so one that goes away must not cancel it.
+        // Other requests may share the fetch, so a cancelled request must not cancel it.
         Mono<List<JWK>> afterFetch = Mono.fromFuture(latest, true).map(done -> select(id));
         if (held.isEmpty()) {
             return afterFetch;

@@ -38,7 +38,7 @@ final class IssuerKeyFetcher {
         this.client = TrustedAuthorities.trusting(HttpClient.newConnection(), OidcSettings.CA_FILE, caFile);
     }
 
-    /** Fails with a 503. Only the log has the cause, since the caller may be anybody. */
+    /** A failure is a 503. Only the log has its cause, since the caller is not yet authenticated. */
     Mono<JWKSet> of(OidcSettings.Issuer issuer) {
         return Mono.justOrEmpty(issuer.jwksUrl())
                 .switchIfEmpty(discover(issuer.url()))

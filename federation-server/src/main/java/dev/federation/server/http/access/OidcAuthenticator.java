@@ -18,7 +18,10 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** Sign-in by OIDC. A token's {@code iss} only picks among the configured issuers, and is never called. */
+/**
+ * Authenticates OIDC ID tokens. A token's {@code iss} only picks among the configured issuers: the server never calls a
+ * URL that a token names.
+ */
 @Component
 final class OidcAuthenticator {
     private static final Pattern JWT_FORM = Pattern.compile("eyJ[\\w-]*\\.[\\w-]*\\.[\\w.-]*");

@@ -30,7 +30,7 @@ record OidcSettings(List<Issuer> issuers, @Nullable Path caFile) {
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9-]{0,31}");
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
-    /** Without dots and dashes, which an environment variable's name does not tell apart. */
+    /** Matches keys without their dots and dashes, which an environment variable's name does not tell apart. */
     private static final Pattern KNOWN_KEY = Pattern.compile("federationoidc(cafile|issuers(\\[\\d+]"
             + "(name|url|audience|jwksurl|subjectclaim|rules(\\[\\d+](role|(claims|namespaces)(\\[\\d+])?))?))?)");
 
@@ -75,7 +75,7 @@ record OidcSettings(List<Issuer> issuers, @Nullable Path caFile) {
         return new OidcSettings(List.copyOf(issuers), written.caFile().isBlank() ? null : Path.of(written.caFile()));
     }
 
-    /** Empty unless keys that come from there can be believed: over TLS, or from this machine. */
+    /** The URL, if signing keys from there can be trusted: it uses TLS, or is on this machine. */
     static Optional<URI> safeUrl(String text) {
         try {
             return Optional.of(new URI(text))
@@ -88,7 +88,7 @@ record OidcSettings(List<Issuer> issuers, @Nullable Path caFile) {
         }
     }
 
-    /** A misspelt condition would be left out of its rule. Spring's own check skips environment variables. */
+    /** A misspelt key would silently drop a condition from its rule. Spring's own check skips environment variables. */
     private static void refuseUnknownKeys(Environment environment) {
         for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
             if (source instanceof IterableConfigurationPropertySource names) {

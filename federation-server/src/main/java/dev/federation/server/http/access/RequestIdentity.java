@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 
 /**
- * Who has proved to be behind a request, for filters outside Spring Security's, and whether or not it was allowed.
+ * The authenticated caller of a request, whether or not the request was then allowed. It is kept in the exchange for
+ * filters that run outside Spring Security.
  *
  * @param role null for a check's callback, which has none
  */
@@ -30,7 +31,10 @@ public record RequestIdentity(String subject, @Nullable Role role) {
         new Tenant(caller.subject(), signIns(caller), caller.namespaces(), privileged).storeIn(exchange);
     }
 
-    /** A subject reads {@code oidc ISSUER NAME}. Whoever can run a pipeline may choose the name, but not the rights. */
+    /**
+     * Groups OIDC callers by issuer and rights. A subject reads {@code oidc ISSUER NAME}, and whoever can run a
+     * pipeline may choose the name, so the name cannot be what is limited.
+     */
     private static @Nullable String signIns(Caller caller) {
         String[] words = caller.subject().split(" ", 3);
         return words[0].equals("oidc") ? words[1] + " " + caller.role() + new TreeSet<>(caller.namespaces()) : null;

@@ -11,7 +11,7 @@ final class RevokedTokens {
     private final Sinks.Many<String> announced = Sinks.many().multicast().directBestEffort();
     private final Cache<String, Boolean> recent;
 
-    /** @param memory longer than any lookup that was made before a revocation can still be in use */
+    /** Remembers each revocation for {@code memory}, which must be longer than an earlier lookup can stay in use. */
     RevokedTokens(Duration memory) {
         this.recent = Caffeine.newBuilder().expireAfterWrite(memory).build();
     }
@@ -26,7 +26,10 @@ final class RevokedTokens {
         return recent.getIfPresent(subject) != null;
     }
 
-    /** Listens before it looks back, so that no revocation falls between the two. */
+    /**
+     * Completes once the subject is revoked. It subscribes before it checks the recent revocations, so that none is
+     * missed in between.
+     */
     Mono<Void> of(String subject) {
         return Mono.firstWithSignal(
                 announced.asFlux().filter(subject::equals).next().then(),

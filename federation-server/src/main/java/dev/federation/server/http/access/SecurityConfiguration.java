@@ -28,7 +28,7 @@ class SecurityConfiguration {
     /** Served on the management port only; on the API port these paths lead nowhere. */
     private static final String[] OPEN = {"/actuator/health/**", "/actuator/prometheus"};
 
-    /** The route itself checks its token, which belongs to one question and has no role. */
+    /** The route checks its own token, which belongs to one check request and has no role. */
     private static final String CALLBACK = "/api/v1/callbacks/*";
 
     @Bean
@@ -62,7 +62,9 @@ class SecurityConfiguration {
                 .build();
     }
 
-    /** They are several timers for each request, which say nothing that the request's own does not. */
+    /**
+     * Turns off Spring Security's timers. There are several for each request, and the request's own timer says as much.
+     */
     @Bean
     SecurityObservationSettings noSecurityObservations() {
         return SecurityObservationSettings.noObservations();

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An issued token, of whose secret only the hash is kept. */
+/** An issued token's row. Only the hash of its secret is stored. */
 @Entity
 @Table(name = "token")
 class StoredToken {

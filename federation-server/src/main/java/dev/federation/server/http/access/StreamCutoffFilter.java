@@ -15,8 +15,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Ends an open read when its token is revoked or expires: with a 401 if nothing has been sent, else by finishing the
- * stream. A write is left to complete, so that its reply tells the truth. The agent's WebSocket closes itself.
+ * Ends an open read when its token is revoked or expires: with a 401 if nothing has been sent, and otherwise by
+ * finishing the stream. A write is left to complete, so that its reply says what happened. An agent's WebSocket closes
+ * itself.
  */
 final class StreamCutoffFilter implements WebFilter {
     private final TokenService tokens;

@@ -21,7 +21,10 @@ import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 import reactor.core.publisher.Mono;
 
-/** Limits open streams and requests. It stands behind Spring Security, which says whose they are. */
+/**
+ * Limits the streams and requests that each tenant has open. It runs after Spring Security, which identifies the
+ * caller.
+ */
 @Component
 @Order(0)
 final class TokenConcurrencyLimiter implements WebFilter {
@@ -48,7 +51,7 @@ final class TokenConcurrencyLimiter implements WebFilter {
             return chain.filter(exchange);
         }
         if (path.value().equals(Protocol.PATH)) {
-            // An agent's connections have limits of their own, and wait for no place.
+            // An agent's connections have limits of their own, and take no slot.
             ConnectionLimiter.countedFor(subject, exchange);
             return chain.filter(exchange);
         }
@@ -62,7 +65,7 @@ final class TokenConcurrencyLimiter implements WebFilter {
             ConnectionLimiter.countedFor(subject, exchange);
             return Mono.using(() -> pool, taken -> chain.filter(exchange), taken -> taken.giveBack(tenant, places));
         }
-        // The extender is never refused. Without a place, its request counts with its connection.
+        // The extender is never refused. If it gets no slot, its request counts toward its connection's memory.
         return TokenRateLimiter.isForExtender(request)
                 ? chain.filter(exchange)
                 : Mono.error(ApiProblem.tooMany(stream ? tooManyStreams(full) : tooManyRequests(full)));

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The body of {@code POST /tokens}, checked. A field that would have no effect on the role is refused. */
+/** The validated body of {@code POST /tokens}. A field that would have no effect on the role is refused. */
 record TokenGrant(
         Role role,
         List<String> namespaces,

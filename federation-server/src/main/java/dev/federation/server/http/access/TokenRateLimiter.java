@@ -18,7 +18,7 @@ final class TokenRateLimiter {
         rates = new KeyedRateLimiter(perSecond, perSecond);
     }
 
-    /** On any status but 200, kube-scheduler writes the extender's URL, token included, into events. */
+    /** Extender calls are exempt, since on any status but 200 kube-scheduler writes their URL and token into events. */
     static boolean isForExtender(ServerHttpRequest request) {
         return request.getPath().pathWithinApplication().value().equals("/api/v1/extender/filter");
     }

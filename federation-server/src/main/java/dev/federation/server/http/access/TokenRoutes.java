@@ -32,7 +32,7 @@ class TokenRoutes {
     private final TokenService tokens;
     private final TokenRepository repository;
 
-    /** Looked up on use, since the clusters in turn need {@link TokenService}. */
+    /** Looked up on first use, since the cluster feature in turn depends on {@link TokenService}. */
     private final ObjectProvider<KnownClusters> clusters;
 
     TokenRoutes(TokenService tokens, TokenRepository repository, ObjectProvider<KnownClusters> clusters) {
@@ -103,7 +103,7 @@ class TokenRoutes {
         }
         if (clusters.getObject().exists(cluster)) {
             TokenView token = tokens.issue(request);
-            // A deletion of the cluster since the first look may have missed this token.
+            // If the cluster was deleted since the first check, the deletion may not have revoked this token.
             if (clusters.getObject().exists(cluster)) {
                 return token;
             }

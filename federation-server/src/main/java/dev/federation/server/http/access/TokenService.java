@@ -37,7 +37,7 @@ public final class TokenService {
     /** A delay of centuries would overflow. */
     private static final Duration AS_GOOD_AS_NEVER = Duration.ofDays(36_500);
 
-    /** Guesses are cached too, but the cache keeps what is asked for most often. */
+    /** Unknown tokens are cached too. Guesses do not push out valid tokens, since the cache keeps what is used most. */
     private static final int MAX_CACHED = 5_000;
 
     private static final int SECRET_BYTES = 32;
@@ -52,7 +52,7 @@ public final class TokenService {
     private final AsyncLoadingCache<String, Optional<Caller>> callersByHash;
     private final RevokedTokens revocations = new RevokedTokens(CACHED_FOR.multipliedBy(10));
 
-    /** Guesses take two of the database's connections at most, and none of the threads that answer requests. */
+    /** So guessed tokens take at most two database connections, and none of the threads that answer requests. */
     private final Scheduler lookups = Schedulers.newBoundedElastic(2, 1_000, "federation-tokens", 60, true);
 
     TokenService(
@@ -93,7 +93,7 @@ public final class TokenService {
 
     /** Fails with a {@link BadCredentialsException} that says what is wrong with the token. */
     Mono<Caller> caller(String secret) {
-        // Hashes are compared, so the time that it takes tells nothing about the secret.
+        // Only hashes are compared, so timing reveals nothing about the secret.
         String hash = hash(secret);
         if (hash.equals(adminHash)) {
             return Mono.just(CONFIGURED_ADMIN);
@@ -101,7 +101,7 @@ public final class TokenService {
         if (OidcAuthenticator.looksLikeJwt(secret)) {
             return oidc.caller(secret);
         }
-        // Other requests may share the lookup, so one that goes away must not cancel it.
+        // Other requests may share the lookup, so a cancelled request must not cancel it.
         Mono<Optional<Caller>> lookup = secret.startsWith(PREFIX)
                 ? Mono.fromFuture(() -> callersByHash.get(hash), true)
                 : Mono.just(Optional.empty());

@@ -19,7 +19,10 @@ import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 import reactor.core.publisher.Mono;
 
-/** Stands before Spring Security, so that it sees what that refuses. A new route is audited unless listed here. */
+/**
+ * Audits requests. It runs before Spring Security, so that it also sees what is refused there. A new route that is not
+ * a read is audited unless it is listed here.
+ */
 @Component
 @Order(AuditFilter.BEFORE_SECURITY)
 final class AuditFilter implements WebFilter {
@@ -27,7 +30,7 @@ final class AuditFilter implements WebFilter {
 
     private static final Set<HttpMethod> READS = Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
 
-    /** These are posted to, but change nothing. */
+    /** These routes take a POST, but change nothing. */
     private static final List<PathPattern> READ_ONLY_POSTS = List.of(
             PathPatternParser.defaultInstance.parse("/api/v1/namespaces/*/explain"),
             PathPatternParser.defaultInstance.parse("/api/v1/setup/diff"),

@@ -23,7 +23,10 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 
-/** Takes entries to the database and the log. Refusals are written behind, so that they cost no commit each. */
+/**
+ * Writes audit entries to the database and the log. Refusals are stored in batches, so that they do not cost a commit
+ * each.
+ */
 @Component
 public final class AuditTrail {
     /** The manual names this logger, so it does not follow the package. */
@@ -47,7 +50,7 @@ public final class AuditTrail {
         this.paused = properties.startPaused();
     }
 
-    /** Within the caller's transaction, after which the caller must {@link #log} them. Blocks. */
+    /** Stores the entries in the caller's transaction. After the commit, the caller must {@link #log} them. Blocks. */
     public void write(List<AuditEntry> entries) {
         store.add(entries);
     }
@@ -70,7 +73,10 @@ public final class AuditTrail {
                         entry.address());
     }
 
-    /** Never fails, since the change has been made. It goes ahead even if the caller hangs up. */
+    /**
+     * Stores the entry even if the caller hangs up. It never fails, since the change has been made: on an error the
+     * entry is queued.
+     */
     Mono<Void> writeNow(AuditEntry entry) {
         log(entry);
         Mono<Void> write = Blocking.call(() -> {
@@ -88,7 +94,7 @@ public final class AuditTrail {
         enqueue(entry);
     }
 
-    /** Stores what waits, which stays waiting if that fails. Blocks. */
+    /** Stores the queued entries, which stay queued if that fails. Blocks. */
     synchronized void flush() {
         List<AuditEntry> batch = List.copyOf(waiting);
         store.add(batch);

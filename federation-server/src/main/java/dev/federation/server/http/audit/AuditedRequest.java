@@ -20,13 +20,13 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
- * A request that is to leave an entry. It rides in Reactor's context, so that the loop can commit the entry together
- * with the change: the request's first call that the loop does not decline counts as that change.
+ * A request that gets an audit entry. It travels in Reactor's context, so that the loop can commit the entry together
+ * with the change. The change is the request's first call that the loop does not decline.
  */
 public final class AuditedRequest {
     private static final int LONGEST_PATH = 1000;
     private static final int LONGEST_NAME = 253;
-    /** An id is a UUID. Anything else in its place is likely the token itself, which then is still valid. */
+    /** A token's id is a UUID. Anything else in that place is likely the secret itself, and must not be recorded. */
     private static final Pattern NOT_A_TOKENS_ID =
             Pattern.compile("(?<=^/api/v1/tokens/)(?!\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}$).+");
 
@@ -39,7 +39,7 @@ public final class AuditedRequest {
         this.exchange = exchange;
     }
 
-    /** The request that a call to the loop is made for, if it is audited. The loop must then see to its entry. */
+    /** The audited request in this context, if there is one. From now on, the loop must write its entry. */
     public static Optional<AuditedRequest> claimForLoop(ContextView context) {
         Optional<AuditedRequest> request = context.getOrEmpty(AuditedRequest.class);
         request.ifPresent(taken -> taken.inTheLoop = true);
@@ -55,9 +55,9 @@ public final class AuditedRequest {
     }
 
     /**
-     * The entries that say so, the first time only.
+     * The entries that record the request as done. Only the first call returns any.
      *
-     * @param name of the object, for a path that does not have it
+     * @param name the object's name, for a path that does not have it
      */
     public List<AuditEntry> done(@Nullable String name) {
         if (!done.compareAndSet(false, true)) {
@@ -74,7 +74,9 @@ public final class AuditedRequest {
         return entry(status < 500 ? AuditOutcome.REFUSED : AuditOutcome.UNKNOWN, status, null);
     }
 
-    /** The loop goes on with a call whose caller has left, and writes its entry. */
+    /**
+     * The entry for a caller that hung up. Empty if the loop has the call, since the loop goes on and writes the entry.
+     */
     Optional<AuditEntry> abandoned() {
         return inTheLoop ? Optional.empty() : entry(AuditOutcome.UNKNOWN, null, null);
     }
@@ -122,7 +124,7 @@ public final class AuditedRequest {
                 .toList();
     }
 
-    /** Counted in {@code /api/v1/namespaces/NS/TYPE/NAME} or {@code /api/v1/TYPE/NAME}. */
+    /** The index counts the segments of {@code /api/v1/namespaces/NS/TYPE/NAME} or {@code /api/v1/TYPE/NAME}. */
     private static @Nullable String part(List<String> segments, int index) {
         return index < segments.size() ? Excerpt.of(segments.get(index), LONGEST_NAME) : null;
     }

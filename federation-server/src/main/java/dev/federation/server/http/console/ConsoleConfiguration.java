@@ -21,7 +21,7 @@ import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerRequest;
 import org.springframework.web.reactive.function.server.ServerResponse;
 
-/** The files hold no data, so they need no token. */
+/** Serves the console's static files. They hold no data, so they need no token. */
 @Configuration(proxyBeanMethods = false)
 class ConsoleConfiguration {
     /** With Trusted Types required and no policy allowed, no string can become markup or script. */

@@ -36,7 +36,10 @@ public final class BodyMemory implements WebFilter {
             this.borrower = Tenant.of(exchange);
         }
 
-        /** Raises the loan to this much, or throws: 429 if other loans are in the way, 413 if it could never be. */
+        /**
+         * Raises the loan to this size. Throws a 429 if other loans are in the way, or a 413 if the size exceeds the
+         * whole pool.
+         */
         public synchronized void raiseTo(long wantedBytes) {
             if (over || wantedBytes <= bytes) {
                 return;
@@ -50,7 +53,7 @@ public final class BodyMemory implements WebFilter {
                 pool = next;
             }
             if (bytes == 0) {
-                // A check's callback says who it is only in its route.
+                // Look the tenant up again, since a check's callback is identified only in its route.
                 borrower = Tenant.of(exchange);
             }
             Optional<FairSharePool.Holder> full = pool.tryReplace(borrower, bytes, wantedBytes);
@@ -60,7 +63,7 @@ public final class BodyMemory implements WebFilter {
             }
         }
 
-        /** The same, for what is held besides. */
+        /** Raises the loan by this much, and throws as {@link #raiseTo} does. */
         public synchronized void raiseBy(long moreBytes) {
             raiseTo(bytes + moreBytes);
         }

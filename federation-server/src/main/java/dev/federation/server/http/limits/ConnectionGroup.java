@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Connections in one state, and the memory that they hold. When that is too much, the one to go is the oldest of
- * whoever holds the most.
+ * The connections that are in one state, and the memory that they hold. When they hold too much, the owner with the
+ * most memory loses its oldest connection.
  */
 final class ConnectionGroup<C> {
     private final long capacityBytes;
@@ -60,7 +60,10 @@ final class ConnectionGroup<C> {
         return totalBytes > capacityBytes;
     }
 
-    /** Removes the next to go, if the pool is overfull and that one has been in it for this long. */
+    /**
+     * If the group is over its budget, removes and returns the next connection to close, provided that it is old
+     * enough.
+     */
     synchronized Optional<C> evict(long leastAgeNanos, long nowNanos) {
         if (!isOverfull()) {
             return Optional.empty();

@@ -25,7 +25,10 @@ import reactor.netty.NettyPipeline;
 import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.HttpServerRequest;
 
-/** Meters every HTTP/1 connection. Each port has memory of its own, so a flood of the API keeps no probe out. */
+/**
+ * Accounts for the memory of every HTTP/1 connection. Each port has its own budget, so a flood on the API's port keeps
+ * no health probe out.
+ */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE)
 public final class ConnectionLimiter implements NettyServerCustomizer {
@@ -63,7 +66,10 @@ public final class ConnectionLimiter implements NettyServerCustomizer {
         });
     }
 
-    /** A token's limits count this request, so its connection is not closed to make room, unless it stalls. */
+    /**
+     * Notes that a token's limits now count this request. Its connection is then not closed to make room, unless it
+     * stalls.
+     */
     public static void countedFor(String subject, ServerWebExchange exchange) {
         HttpServerRequest request = ServerHttpRequestDecorator.getNativeRequest(exchange.getRequest());
         request.withConnection(connection -> Optional.ofNullable(

@@ -7,9 +7,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A pool of places or bytes that no tenant can empty. A token has a fixed share. The sign-ins of one OIDC rule, and
- * the tokens of one namespace, together get a fraction of what all others leave, so some is left for the next. Whoever
- * holds nothing may take any amount that is free. Privileged tenants may overdraw the pool by an eighth.
+ * A pool of request slots or bytes that no tenant can use up. Each token has a fixed share. The sign-ins of one OIDC
+ * rule, and the tokens of one namespace, together get a fraction of what all others leave, so some is always left for
+ * the next tenant. A tenant that holds nothing may take any amount that is free. Privileged tenants may overdraw the
+ * pool by an eighth.
  */
 public final class FairSharePool {
     private static final double FOR_SIGN_INS = 2.0 / 3;
@@ -28,7 +29,7 @@ public final class FairSharePool {
         SERVER
     }
 
-    /** Whose share is used up. */
+    /** The owner of a share: a token, an OIDC rule, a namespace, or the whole server. */
     public record Holder(Scope scope, String name) {
         /** As the subject of a sentence, in the singular. */
         public String describe() {
@@ -50,7 +51,7 @@ public final class FairSharePool {
         return capacity;
     }
 
-    /** Takes the amount, or says whose share it would pass. */
+    /** Takes the amount and returns empty, or returns the holder whose share the amount would exceed. */
     public synchronized Optional<Holder> tryTake(Tenant tenant, long amount) {
         Optional<Holder> full = refusal(tenant, amount);
         if (full.isEmpty()) {
@@ -65,7 +66,7 @@ public final class FairSharePool {
         return tryTake(tenant, newAmount);
     }
 
-    /** Whose share the amount would pass. */
+    /** The holder whose share the amount would exceed, if any. */
     public synchronized Optional<Holder> refusal(Tenant tenant, long amount) {
         List<Holder> holders = holders(tenant);
         Optional<Holder> full =
@@ -76,7 +77,7 @@ public final class FairSharePool {
                 : Optional.of(new Holder(Scope.SERVER, ""));
     }
 
-    /** Takes what is in use already, whatever the limits. */
+    /** Takes the amount whatever the limits, for memory that is in use already. */
     public synchronized void take(Tenant tenant, long amount) {
         total += amount;
         for (Holder holder : holders(tenant)) {

@@ -19,23 +19,23 @@ import org.jspecify.annotations.Nullable;
 import reactor.netty.NettyPipeline;
 
 /**
- * Keeps one connection in the pool of its {@link PortMemory} that fits its state, at the size that it has now. It
- * watches from both sides of the HTTP codec. Its fields belong to the connection's event loop.
+ * Keeps one connection, at its present size, in the group of its {@link PortMemory} that fits its state. It has a
+ * handler on each side of the HTTP codec. Its fields belong to the connection's event loop.
  */
 final class MeteredConnection {
     static final long CONNECTION_BYTES = 4 << 10;
     private static final long TLS_BYTES = 16 << 10;
 
-    /** The filters and handlers of a request that is being answered. */
+    /** The memory of the filters and handlers of a request that is being answered. */
     private static final long REQUEST_BYTES = 24 << 10;
 
-    /** Behind a stalled stream waits the rest of the page that was read for it. */
+    /** A stalled stream also holds the rest of the page that was read for it from the database. */
     private static final long PAGE_BYTES = 256 << 10;
 
-    /** A larger reply has borrowed from {@link BodyMemory}. */
+    /** A reply counts up to this size, since a larger one is counted by {@link BodyMemory}. */
     private static final long LARGEST_UNSENT_BYTES = 2 << 20;
 
-    /** A larger request gets no grace, or a few of them would keep new connections waiting. */
+    /** A larger request gets no grace period, or a few such requests would keep new connections waiting. */
     private static final long ORDINARY_REQUEST_BYTES = 64 << 10;
 
     private static final String EXTENDER_CALL = "POST /api/v1/extender/";
@@ -47,12 +47,12 @@ final class MeteredConnection {
     private final Bytes bytes = new Bytes();
     private @Nullable ConnectionGroup<MeteredConnection> pool;
 
-    /** Its address, until a token has been accepted on it. */
+    /** The peer's address, or the token's subject once a token has been accepted on this connection. */
     private String owner;
 
     private long baseBytes = CONNECTION_BYTES;
 
-    /** Of the requests that are arriving or unanswered. */
+    /** The memory of the requests that are arriving or unanswered. */
     private long requestBytes;
 
     private long unsentBytes;
@@ -62,13 +62,16 @@ final class MeteredConnection {
     private boolean stalled;
     private boolean hasRead;
 
-    /** A scheduler writes its URL, token included, into events on any status but 200. */
+    /** Whether this is kube-scheduler, which writes its URL, token included, into events on any status but 200. */
     private boolean ofScheduler;
 
     /** Whether a token's limits count the request that is being answered. */
     private boolean counted;
 
-    /** It has closed, is a standby's to forward, or is an agent's WebSocket, which has limits of its own. */
+    /**
+     * No longer metered: the connection has closed, is relayed by a standby, or is an agent's WebSocket, which has
+     * limits of its own.
+     */
     private boolean released;
 
     MeteredConnection(Channel channel, PortMemory port) {
@@ -96,7 +99,7 @@ final class MeteredConnection {
         update();
     }
 
-    /** Closes it, unless it has left that pool meanwhile. Any thread may call this. */
+    /** Closes the connection, unless it has left that group meanwhile. Any thread may call this. */
     void evictFrom(ConnectionGroup<MeteredConnection> full) {
         channel.eventLoop().execute(() -> {
             if (full.equals(pool)) {
@@ -107,7 +110,7 @@ final class MeteredConnection {
 
     private void close() {
         if (stalled) {
-            // Or the kernel would go on holding the reply.
+            // Reset the connection, or the kernel would go on holding the unsent reply.
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
         } else if (!hasReplied && !ofScheduler) {
             channel.pipeline()
@@ -116,7 +119,7 @@ final class MeteredConnection {
                     .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
         }
         release();
-        // From in front of TLS, which would wait for its last words to be taken.
+        // Close below the TLS handler, which would wait for the client to read its close_notify.
         channel.pipeline().firstContext().close().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
 
@@ -147,7 +150,7 @@ final class MeteredConnection {
             return port.stalled;
         }
         if (counted) {
-            // Requests that are sent behind it are counted by nobody else.
+            // No token's limits count the requests that are pipelined behind this one.
             return requestBytes == 0 ? null : port.idle;
         }
         boolean halfSent = requestBytes > 0 && unanswered == 0;
@@ -163,7 +166,7 @@ final class MeteredConnection {
                 .getBytes(StandardCharsets.US_ASCII);
     }
 
-    /** In front of the codec: sees requests that are not yet whole, and replies that are not yet taken. */
+    /** In front of the codec: sees requests that are not yet whole, and replies that the socket has not yet taken. */
     private final class Bytes extends ChannelDuplexHandler {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
@@ -234,7 +237,7 @@ final class MeteredConnection {
                 requestBytes = unanswered++ == 0 ? size : requestBytes + size;
                 inBody = true;
                 if (pool != null && hasReplied && unanswered == 1) {
-                    // It is in use again, and so the youngest.
+                    // The connection is in use again, so it rejoins its group as the youngest.
                     pool.remove(MeteredConnection.this);
                 }
             }

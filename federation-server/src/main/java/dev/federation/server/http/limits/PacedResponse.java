@@ -34,7 +34,9 @@ public final class PacedResponse extends ServerHttpResponseDecorator {
                 : setComplete().then(Mono.defer(() -> socket.sendHeaders().then()));
     }
 
-    /** A Mono would be taken for the whole body, and dropped once the headers have gone. */
+    /**
+     * Sends a Flux, since Reactor Netty would take a Mono for the whole body, and drop it once the headers are sent.
+     */
     private static Mono<Void> send(HttpServerResponse socket, DataBuffer buffer) {
         return Mono.defer(() ->
                 socket.send(Flux.just(NettyDataBufferFactory.toByteBuf(buffer))).then());

@@ -10,15 +10,21 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** Parses bodies off the event loops, and those that may swell only as many at a time as the heap has room for. */
+/**
+ * Parses bodies off the event loops. Bodies that are large, or may expand, are parsed only as many at a time as the
+ * heap has room for.
+ */
 public final class ParserPool {
     private static final int LIGHT_BYTES = 32 << 10;
     private static final int HEAVY_AT_ONCE = atOnce(1 << 30);
 
-    /** A {@code copy} operation multiplies what it copies. An escape, or UTF-16, could spell the word. */
+    /**
+     * An override's {@code copy} operation multiplies what it copies. An escape or UTF-16 could hide the word
+     * "overrides", so those match too.
+     */
     private static final Pattern MAY_HAVE_OVERRIDES = Pattern.compile("overrides|\\\\[xuU\\r\\n]|\\x00");
 
-    /** Their queues are bounded by {@link BodyMemory} and by the limit on open requests. */
+    /** The queues of both schedulers are bounded by {@link BodyMemory} and by the limit on open requests. */
     private static final Scheduler LIGHT = threads("federation-parser", Math.max(2, atOnce(128 << 20)));
 
     private static final Scheduler HEAVY = threads("federation-large-parser", HEAVY_AT_ONCE);
@@ -43,7 +49,10 @@ public final class ParserPool {
         }
     }
 
-    /** With aliases or overrides, a few lines grow as large as any bundle. A shell's {@code &&} is no anchor. */
+    /**
+     * With YAML aliases or overrides, a few lines can grow as large as any bundle. A shell's {@code &&} is not taken
+     * for an anchor.
+     */
     private static boolean mayExpand(byte[] body) {
         boolean anchor = false;
         boolean alias = false;

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import reactor.core.publisher.Mono;
 
 /**
- * What the connections of one port hold, apart from requests that a token's limits count. No connection is refused
- * for being late: older ones make room for it, so an agent, an admin or a probe always gets in.
+ * The memory that one port's connections hold, apart from requests that a token's limits count. A new connection is
+ * never refused. Older ones are closed to make room, so an agent, an admin or a probe always gets in.
  */
 final class PortMemory {
     /** A new connection has this long to send its request. Meanwhile later ones wait in the kernel's backlog. */
@@ -17,13 +17,13 @@ final class PortMemory {
 
     private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
 
-    /** They have sent nothing yet, or a first request whose token is being checked. */
+    /** Connections that have sent nothing yet, or a first request whose token is being checked. */
     final ConnectionGroup<MeteredConnection> fresh;
 
-    /** They are between two requests, or have sent half of one. */
+    /** Connections that are between two requests, or have sent half of one. */
     final ConnectionGroup<MeteredConnection> idle;
 
-    /** They have a reply that their socket does not take. */
+    /** Connections whose client is not reading its reply. */
     final ConnectionGroup<MeteredConnection> stalled;
 
     private final Channel listener;
@@ -37,7 +37,7 @@ final class PortMemory {
         stalled = new ConnectionGroup<>(budget.unsentReplyBytes());
     }
 
-    /** Call after the pool has grown. */
+    /** Closes connections until the group is within its budget. To be called after the group has grown. */
     void makeRoom(ConnectionGroup<MeteredConnection> pool) {
         boolean isFresh = pool.equals(fresh);
         evict(pool, isFresh ? GRACE : Duration.ZERO);

@@ -2,7 +2,7 @@ package dev.federation.server.http.limits;
 
 import java.time.Duration;
 
-/** A token bucket: so much a second, of which a burst can be saved up. Times are those of {@link System#nanoTime}. */
+/** A token bucket, which fills at a fixed rate up to a burst. Times are those of {@link System#nanoTime}. */
 public final class RateLimiter {
     private static final double NANOS_PER_SECOND = 1e9;
 
@@ -18,7 +18,7 @@ public final class RateLimiter {
         this.atNanos = nowNanos;
     }
 
-    /** Takes one if there is one. A refusal costs nothing. */
+    /** Takes one permit if one is available. A refusal takes nothing. */
     public synchronized boolean tryTake(long nowNanos) {
         refill(nowNanos);
         if (saved < 1) {
@@ -35,7 +35,7 @@ public final class RateLimiter {
         return saved >= 0 ? Duration.ZERO : Duration.ofNanos(Math.round(-saved / perNano));
     }
 
-    /** Threads may come in another order than they read the clock in. */
+    /** Time never goes back here, although threads may arrive in another order than they read the clock in. */
     private void refill(long nowNanos) {
         long passedNanos = Math.max(0, nowNanos - atNanos);
         saved = Math.min(burst, saved + (double) passedNanos * perNano);

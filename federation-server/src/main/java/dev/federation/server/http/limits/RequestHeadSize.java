@@ -2,12 +2,14 @@ package dev.federation.server.http.limits;
 
 import java.util.Map;
 
-/** What a request's line and headers take once they are parsed, which may be fifty times their length. */
+/** Estimates the memory of a request's parsed line and headers, which may be fifty times their length. */
 public final class RequestHeadSize {
     static final int BYTES_PER_HEADER = 200;
     static final int BYTES_PER_CHARACTER = 3;
 
-    /** Two characters make a path segment, a parameter or a selector's requirement. */
+    /**
+     * Just two characters can make a path segment, a parameter or a selector's requirement, each with its own objects.
+     */
     private static final int BYTES_PER_URL_CHARACTER = 60;
 
     private RequestHeadSize() {}

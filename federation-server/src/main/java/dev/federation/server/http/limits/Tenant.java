@@ -5,11 +5,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 
 /**
- * Whose shares something counts against.
+ * The token, OIDC rule and namespaces whose shares a request or workload counts against.
  *
- * @param token its subject; null for what counts against no token
+ * @param token the token's subject; null if it counts against no token
  * @param oidcGroup names all the subjects to whom one OIDC issuer gives the same rights; null for other tokens
- * @param privileged whether it may use the reserve, as admins and agents may
+ * @param privileged whether it may overdraw a pool, as admins and agents may
  */
 public record Tenant(@Nullable String token, @Nullable String oidcGroup, Set<String> namespaces, boolean privileged) {
     private static final String ATTRIBUTE = Tenant.class.getName();
@@ -19,7 +19,7 @@ public record Tenant(@Nullable String token, @Nullable String oidcGroup, Set<Str
         return exchange.getAttributeOrDefault(ATTRIBUTE, UNKNOWN);
     }
 
-    /** For what is in a namespace, and was put there by nobody who is still known. */
+    /** For a workload whose submitter is no longer known. */
     public static Tenant ofNamespace(String namespace) {
         return new Tenant(null, null, Set.of(namespace), false);
     }
@@ -28,7 +28,7 @@ public record Tenant(@Nullable String token, @Nullable String oidcGroup, Set<Str
         exchange.getAttributes().put(ATTRIBUTE, this);
     }
 
-    /** For what this tenant leaves in one namespace. An admin's work counts only against that namespace. */
+    /** The tenant for a workload that this caller submits. An admin's workload counts only against its namespace. */
     public Tenant in(String namespace) {
         return privileged
                 ? new Tenant(null, null, Set.of(namespace), true)

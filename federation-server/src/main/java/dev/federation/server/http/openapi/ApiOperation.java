@@ -6,8 +6,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * What a route's signature does not tell {@code docs/openapi.yaml}. {@code OpenApiIT} generates that file, and takes
- * what routes share from the test resource {@code openapi/shared.yaml}.
+ * Adds to a route what {@code docs/openapi.yaml} cannot take from its signature. {@code OpenApiIT} generates that file,
+ * and takes what routes share from the test resource {@code openapi/shared.yaml}.
  */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
@@ -17,15 +17,21 @@ public @interface ApiOperation {
 
     String summary();
 
-    /** Parameters and headers that are read by hand or mean something special: a shared name, or "name: meaning". */
+    /**
+     * Parameters and headers that the route reads by hand, or that mean something special. Each is a name from {@code
+     * shared.yaml}, or "name: meaning".
+     */
     String[] reads() default {};
 
     /** The name of a shared request body, or of the shared schema of a JSON body. */
     String body() default "";
 
-    /** The reply's schema, where the signature leaves it open: a tree, or a path with a second handler. */
+    /** The reply's schema, where the signature does not give it: for a JSON tree, or a path with a second handler. */
     String returns() default "";
 
-    /** As in "409: It has finished", or "404" alone. Left out are a lone success and the problems of every route. */
+    /**
+     * Such as "409: It has finished", or "404" alone. A single success status, and the problems that every route has,
+     * need not be listed.
+     */
     String[] replies() default {};
 }

@@ -18,7 +18,7 @@ import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.constructor.SafeConstructor;
 import reactor.core.publisher.Mono;
 
-/** Serves the committed description and Swagger UI from the jar. Few ask for them, so nothing is kept in memory. */
+/** Serves the OpenAPI description and Swagger UI from the jar. They are seldom asked for, so nothing is cached. */
 @RestController
 final class DocsRoutes {
     static final String YAML = "/api/openapi.yaml";

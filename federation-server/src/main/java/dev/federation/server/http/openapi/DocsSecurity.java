@@ -8,7 +8,10 @@ import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.security.web.server.context.NoOpServerSecurityContextRepository;
 
-/** The description is the same on every server, so it needs no token. One may be typed into its page, though. */
+/**
+ * The OpenAPI description is the same on every server, so it needs no token. Its page still has a strict content
+ * security policy, since users type tokens into it.
+ */
 @Configuration(proxyBeanMethods = false)
 class DocsSecurity {
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:;"

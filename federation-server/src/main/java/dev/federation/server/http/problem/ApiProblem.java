@@ -8,7 +8,10 @@ import java.util.TreeSet;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
-/** A refusal that the caller reads as it stands. Immutable, and without a stack trace, since it is no fault. */
+/**
+ * An error reply, whose detail goes to the caller unchanged. It is immutable, and has no stack trace, since it is not a
+ * bug.
+ */
 public final class ApiProblem extends RuntimeException {
     private static final String RETRY_AFTER_SECONDS = "2";
 

@@ -23,7 +23,7 @@ import org.springframework.web.server.MethodNotAllowedException;
 import org.springframework.web.server.NotAcceptableStatusException;
 import org.springframework.web.server.ResponseStatusException;
 
-/** What each foreseen failure means to the caller. */
+/** Maps each expected exception to the problem that the caller is sent. */
 final class ProblemMapper {
     private ProblemMapper() {}
 

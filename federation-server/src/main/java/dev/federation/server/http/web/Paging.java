@@ -39,7 +39,9 @@ public record Paging(int limit, String after) {
         }
     }
 
-    /** Takes rows in cursor order. One beyond the limit only shows that there is another page. */
+    /**
+     * Takes rows in cursor order. A row beyond the limit is not returned, and only shows that there is another page.
+     */
     public <T> Page<T> page(List<T> limitPlusOneRows, Function<T, String> cursorOf) {
         if (limitPlusOneRows.size() <= limit) {
             return new Page<>(limitPlusOneRows, null);

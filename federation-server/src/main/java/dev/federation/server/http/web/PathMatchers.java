@@ -12,8 +12,8 @@ import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
 /**
- * Tells which security chain a request is for. Every request is asked this, and Spring Security's own matchers build a
- * stream and a log message for each pattern.
+ * Matches requests to security chains. This runs for every request, and Spring Security's own matchers build a stream
+ * and a log message for each pattern.
  */
 public final class PathMatchers {
 

@@ -4,7 +4,7 @@ import dev.federation.api.text.Names;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.problem.ApiProblem;
 
-/** Checks the names in a path. */
+/** Validates the namespace and workload names in a request's path, and throws a 422 for a wrong one. */
 public final class PathNames {
     private PathNames() {}
 

@@ -5,7 +5,9 @@ import dev.federation.server.http.problem.ApiProblem;
 import java.util.List;
 import org.springframework.web.server.ServerWebExchange;
 
-/** A misspelt parameter must not pass for an absent one: {@code clusterselector} would then select every cluster. */
+/**
+ * Refuses unknown query parameters. If a misspelt {@code clusterselector} were ignored, it would select every cluster.
+ */
 public final class QueryParameters {
     private QueryParameters() {}
 

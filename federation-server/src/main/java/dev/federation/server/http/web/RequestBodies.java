@@ -22,7 +22,7 @@ import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.JsonNode;
 
-/** Reads request bodies whatever their content type, since curl calls anything a form unless told otherwise. */
+/** Reads request bodies whatever their content type, since curl labels every body as a form unless told otherwise. */
 public final class RequestBodies {
     private static final int KIB = 1 << 10;
     private static final int MIB = 1 << 20;
@@ -46,7 +46,9 @@ public final class RequestBodies {
                 .flatMap(body -> ParserPool.parse(body, parser));
     }
 
-    /** Reads JSON of any shape. Its tree is paid for before it is built, since that may be thirty times the text. */
+    /**
+     * Reads JSON of any shape. The tree's memory is borrowed before it is built, since it may be thirty times the text.
+     */
     public static Mono<JsonNode> tree(ServerWebExchange exchange, int maxBytes) {
         return bytes(exchange, maxBytes)
                 .flatMap(body -> ParserPool.parse(body, text -> {
@@ -65,7 +67,8 @@ public final class RequestBodies {
         if (declared > maxBytes) {
             return Mono.error(tooLarge(maxBytes));
         }
-        // DataBufferUtils.join would release a buffer twice at its limit, when another request may have it already.
+        // Not DataBufferUtils.join: at its limit it releases a buffer twice, and another request may have that buffer
+        // by then.
         return exchange.getRequest()
                 .getBody()
                 .map(RequestBodies::drain)
@@ -80,7 +83,7 @@ public final class RequestBodies {
                                 "the body did not arrive within " + Durations.format(ARRIVES_WITHIN))));
     }
 
-    /** Borrows before it grows. With a declared length it never has to. */
+    /** A buffer that borrows memory before it grows. With a Content-Length it never has to grow. */
     private static final class Body {
         private final BodyMemory.Loan loan;
         private final int copies;

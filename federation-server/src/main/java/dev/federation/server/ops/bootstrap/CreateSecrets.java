@@ -16,8 +16,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * {@code federation-server create-secrets}: creates the Secrets that its variables name, unless they exist. It never
- * changes one. They belong to no release, so an uninstall or a prune leaves them.
+ * {@code federation-server create-secrets}: creates the Secrets that its environment variables name, unless they exist.
+ * It never changes a Secret. They belong to no Helm release, so an uninstall or a prune leaves them.
  */
 public final class CreateSecrets {
     private static final SecureRandom RANDOM = new SecureRandom();

@@ -15,8 +15,8 @@ import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The Secrets and ConfigMaps of the pod's own namespace. It creates by server-side apply, because RBAC can limit that
- * to given names, and cannot limit a POST.
+ * Reads and creates Secrets and ConfigMaps in the pod's own namespace. It creates by server-side apply, because RBAC
+ * can limit an apply to given names, but cannot limit a POST.
  */
 final class SecretsClient {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
@@ -48,8 +48,8 @@ final class SecretsClient {
     }
 
     /**
-     * Returns the Secret as it is stored, which is another pod's if that came first. Each call is a field manager of
-     * its own, so the API server refuses to replace a value that is there.
+     * Returns the stored Secret, which is another pod's if that pod created it first. Each call uses a field manager of
+     * its own, so the API server refuses to replace an existing value.
      */
     JsonNode createSecret(String name, JsonNode secret) throws IOException {
         HttpResponse<String> reply = apply("secrets/" + name + "?fieldManager=federation-" + UUID.randomUUID(), secret);

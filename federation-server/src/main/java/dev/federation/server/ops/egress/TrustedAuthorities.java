@@ -17,7 +17,7 @@ import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import reactor.netty.http.client.HttpClient;
 
-/** Whose certificates are trusted. */
+/** Adds an operator's certificate authorities to those that an HTTP client trusts. */
 public final class TrustedAuthorities {
     private TrustedAuthorities() {}
 

@@ -1,4 +1,4 @@
-/** How the server's own calls leave it: whom they trust, and through which proxy. */
+/** Sets up the server's outgoing calls: which certificate authorities they trust, and which proxy they use. */
 @NullMarked
 package dev.federation.server.ops.egress;
 

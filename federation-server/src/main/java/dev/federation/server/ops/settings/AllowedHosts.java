@@ -14,7 +14,7 @@ public final class AllowedHosts {
     private static final int ANY_PORT = 0;
     private static final int LAST_PORT = 65_535;
 
-    /** A suffix ends in a label that starts with a letter, so that it matches no address. */
+    /** A wildcard's suffix must end in a label that starts with a letter, so that it matches no IP address. */
     private static final Pattern ENTRY = Pattern.compile("(?<plain>http://)?(?<host>"
             + "\\*(?:\\.[a-z0-9-]+)*\\.[a-z][a-z0-9-]*"
             + "|[a-z0-9-]+(?:\\.[a-z0-9-]+)*\\.?"
@@ -37,7 +37,7 @@ public final class AllowedHosts {
         return entries.stream().anyMatch(entry -> entry.covers(name, port));
     }
 
-    /** Whether it may be called without TLS: it is this machine, or its entry starts with {@code http://}. */
+    /** Whether the host may be called without TLS: it is this machine, or its entry starts with {@code http://}. */
     public boolean allowsPlainHttp(String host, int port) {
         String name = host.toLowerCase(Locale.ROOT);
         return entries.stream().anyMatch(entry -> entry.covers(name, port) && (entry.plain() || Loopback.is(name)));

@@ -31,7 +31,7 @@ public final class DataDirectory implements AutoCloseable {
                         "federation.data-dir " + path.toAbsolutePath().normalize() + " is in use by another server"));
     }
 
-    /** The same, but empty if another process holds it. */
+    /** Like {@link #open}, but empty if another process holds the lock. */
     public static Optional<DataDirectory> tryOpen(Path path) {
         try {
             if (!Files.isDirectory(path)) {
@@ -85,7 +85,7 @@ public final class DataDirectory implements AutoCloseable {
         lock.close();
     }
 
-    /** A key that a power cut loses would take all stored manifests with it. */
+    /** Syncs the file and its directory. If a power cut lost the key, no stored manifest could be read again. */
     private void writeDurably(Path file, String text) throws IOException {
         Path draft = Files.createTempFile(
                 root,

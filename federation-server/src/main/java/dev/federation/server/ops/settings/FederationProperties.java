@@ -70,7 +70,7 @@ public record FederationProperties(
         }
     }
 
-    /** How long work may be overtaken before room that frees is kept for it. */
+    /** How long a waiting workload may be overtaken before room is kept for it as it becomes free. */
     public record Queue(Duration reserveAfter) {
         @ConstructorBinding
         Queue(@DefaultValue("10m") String reserveAfter) {

@@ -10,12 +10,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Divides the heap among all that callers can make the server hold, so that every limit can be reached at once. The
- * server itself and the parsing of one bundle come first, and each limit is a share of the spare heap that they leave.
+ * Divides the heap among everything that callers can make the server hold, so that every limit can be reached at once.
+ * A fixed part is reserved for the server itself and for parsing one bundle. Each limit is a share of the rest.
  *
- * @param openFiles the most that the process may have
- * @param requests that are open at once, other than streams
- * @param snapshotBytes for one cluster
+ * @param openFiles the most files that the process may have open
+ * @param requests the most requests that are open at once, other than streams
+ * @param snapshotBytes the most memory for one cluster's snapshot
  */
 public record HeapBudget(
         long heapBytes,
@@ -25,16 +25,16 @@ public record HeapBudget(
         long workloadBytes,
         long bodyBytes,
         long snapshotBytes) {
-    /** An open request or stream, with its connection and TLS session. */
+    /** The memory of an open request or stream, with its connection and TLS session. */
     public static final long BYTES_PER_REQUEST = 48 << 10;
 
     private static final Logger LOG = LoggerFactory.getLogger(HeapBudget.class);
     private static final long RESERVED_BYTES = 128 << 20;
 
-    /** What {@code -Xmx256m} gives under every collector. Some leave a survivor space out of the count. */
+    /** The least that {@code -Xmx256m} reports. Some garbage collectors leave a survivor space out of the count. */
     private static final long SMALL_HEAP_BYTES = 220 << 20;
 
-    /** Two of the largest bundles, so that one caller's upload keeps no other's out. */
+    /** Enough for two bundles of the largest size, so that one caller's upload does not keep out another's. */
     private static final long LEAST_BODY_BYTES = 48 << 20;
 
     /** The limits that have a setting. */
@@ -81,7 +81,10 @@ public record HeapBudget(
         return of(Runtime.getRuntime().maxMemory(), openFiles > 0 ? openFiles : Integer.MAX_VALUE, given);
     }
 
-    /** A limit that is set above its default takes the difference from those that are not set, down to a quarter. */
+    /**
+     * If a limit is set above its default, the limits that are not set shrink to make up for it, to no less than a
+     * quarter of their defaults.
+     */
     static HeapBudget of(long heapBytes, long openFiles, Map<Part, Long> given) {
         if (heapBytes < SMALL_HEAP_BYTES) {
             LOG.warn(

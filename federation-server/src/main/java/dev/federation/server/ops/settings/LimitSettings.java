@@ -10,11 +10,11 @@ import org.springframework.boot.context.properties.bind.ConstructorBinding;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The {@code federation.limits.*} settings. Those that cost memory share one {@link HeapBudget}.
+ * The {@code federation.limits.*} settings. The limits that cost memory share one {@link HeapBudget}.
  *
- * @param requestsPerSecond of one token, which may also save up that many
- * @param authFailures wrong tokens that one address may send before it is slowed down
- * @param standbyConnections that a standby forwards, each of which costs two sockets
+ * @param requestsPerSecond the rate for one token, and also its burst
+ * @param authFailures how many wrong tokens one address may send before it is slowed down
+ * @param standbyConnections how many connections a standby forwards; each costs two sockets
  */
 @ConfigurationProperties("federation.limits")
 public record LimitSettings(
@@ -29,7 +29,7 @@ public record LimitSettings(
     static final String PREFIX = "federation.limits.";
     private static final long LEAST_AGENT_MESSAGE_BYTES = 4 << 20;
 
-    /** Two sockets, and what waits in them. */
+    /** The memory of a forwarded connection's two sockets and their buffers. */
     private static final long BYTES_PER_RELAY = 32 << 10;
 
     @ConstructorBinding

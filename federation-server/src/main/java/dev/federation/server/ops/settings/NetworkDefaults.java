@@ -58,7 +58,10 @@ public final class NetworkDefaults implements ApplicationContextInitializer<Conf
         return defaults;
     }
 
-    /** Spring takes protocols and ciphers from a bundle alone, so beside the self-issued one they would be ignored. */
+    /**
+     * Also refuses protocols and ciphers beside the self-issued certificate. Spring takes those only from the SSL
+     * bundle, and would ignore them.
+     */
     private static boolean lacksCertificate(Environment environment) {
         Ssl ssl = Binder.get(environment).bindOrCreate("server.ssl", Ssl.class);
         boolean lacks =
@@ -71,7 +74,7 @@ public final class NetworkDefaults implements ApplicationContextInitializer<Conf
         return lacks;
     }
 
-    /** Empty for all addresses, and where the API's port serves for both. */
+    /** Returns "" to listen on all addresses, and also when management shares the API's port. */
     private static String managementAddress(Environment environment) {
         String port = environment.getProperty("server.port", "");
         if (!port.equals("0") && port.equals(environment.getProperty("management.server.port"))) {

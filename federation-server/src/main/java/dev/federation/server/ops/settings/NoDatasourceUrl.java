@@ -4,7 +4,7 @@ import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** Holds when the server is to run its own database. A blank URL counts as set, and is refused later. */
+/** Matches when the server is to run its embedded database. A blank URL counts as set, and is refused later. */
 public final class NoDatasourceUrl implements Condition {
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {

@@ -5,7 +5,7 @@ import java.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 
-/** The two ports that the server listens on. Either may be chosen only when it is bound. */
+/** The two ports that the server listens on. A port's number may not be known until it is bound. */
 public enum ServerPort {
     API("local.server.port"),
     MANAGEMENT("local.management.port");
@@ -21,7 +21,7 @@ public enum ServerPort {
         return environment.getProperty(property);
     }
 
-    /** Whether a connection with this local address came in here. */
+    /** Whether a connection with this local address came in on this port. */
     public boolean accepted(@Nullable SocketAddress local, Environment environment) {
         return local instanceof InetSocketAddress address
                 && String.valueOf(address.getPort()).equals(number(environment));

@@ -1,6 +1,9 @@
 package dev.federation.server.ops.settings;
 
-/** Stops the start. Its message is all that the operator sees, so it names the setting and holds no secret. */
+/**
+ * Stops the start, usually for a wrong setting. Its message is all that the operator sees, so it names the setting and
+ * holds no secret.
+ */
 public final class StartupException extends RuntimeException {
     public StartupException(String message) {
         super(message);

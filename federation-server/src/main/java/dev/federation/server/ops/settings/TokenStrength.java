@@ -3,17 +3,20 @@ package dev.federation.server.ops.settings;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Finds tokens that are plainly too easy to guess. One that passes is not thereby random. */
+/** Finds tokens that are plainly too easy to guess. A token that passes is not necessarily random. */
 final class TokenStrength {
     private static final int MIN_LENGTH = 20;
     private static final int MIN_DIFFERENT_CHARACTERS = 5;
 
-    /** A word of ten letters has ten, however often it is repeated. Twenty random digits have about eighteen. */
+    /**
+     * Counts distinct runs of three characters. A repeated word of ten letters has ten, and twenty random digits have
+     * about eighteen.
+     */
     private static final int MIN_DIFFERENT_TRIPLES = 12;
 
     private TokenStrength() {}
 
-    /** What is wrong with the token, in words that give nothing of it away. */
+    /** What is wrong with the token, in words that reveal nothing of it. */
     static Optional<String> weakness(String token) {
         if (token.length() < MIN_LENGTH) {
             return Optional.of("it has fewer than " + MIN_LENGTH + " characters");

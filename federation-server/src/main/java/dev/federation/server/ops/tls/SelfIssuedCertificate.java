@@ -113,7 +113,7 @@ final class SelfIssuedCertificate implements SslBundleRegistrar, AutoCloseable {
         }
     }
 
-    /** Loopback is always among them, for kubectl port-forward. */
+    /** The names for the certificate. Loopback is always among them, for kubectl port-forward. */
     private static List<String> hosts(Environment environment) {
         List<String> given = Binder.get(environment)
                 .bind(HOSTS, Bindable.listOf(String.class))

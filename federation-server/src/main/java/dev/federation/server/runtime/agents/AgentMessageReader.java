@@ -34,7 +34,7 @@ import reactor.core.scheduler.Schedulers;
 import reactor.netty.channel.AbortedException;
 import tools.jackson.core.JacksonException;
 
-/** The way in from one agent. Messages are parsed, and snapshots built, outside the loop, which gets them in order. */
+/** Reads one agent's messages. It parses them and builds snapshots outside the loop, and hands them over in order. */
 final class AgentMessageReader {
     private static final Logger LOG = LoggerFactory.getLogger(AgentMessageReader.class);
     /** Past this many uncommitted messages the socket is not read, and the agent merges its changes instead. */
@@ -42,14 +42,16 @@ final class AgentMessageReader {
 
     /** A longer message is committed before the next is parsed. */
     private static final int LONG_MESSAGE = 256 << 10;
-    /** What a shorter message counts as, so that the pace also bounds how many there are. */
+    /** A shorter message counts as this size, so that the limit on bytes also limits the number of messages. */
     private static final int LEAST_COST_BYTES = 4 << 10;
 
     private static final Duration HELLO_WITHIN = Duration.ofSeconds(30);
 
     private static final Duration KEEP_ALIVE_EVERY = Duration.ofSeconds(1);
 
-    /** A longer snapshot goes to the back of the line from time to time, so that an endless one starves no other. */
+    /**
+     * After this many parts, a snapshot goes to the back of the build queue, so that an endless one starves no other.
+     */
     static final int PARTS_PER_POSITION = 64;
 
     private final WebSocketAgentLink link;
@@ -95,7 +97,7 @@ final class AgentMessageReader {
                 .or(patience);
     }
 
-    /** Empty for a frame of another kind, which is dealt with here, before its buffer is released. */
+    /** The text of a text frame. Other frames are handled here, before their buffer is released, and give empty. */
     private Optional<String> textOf(WebSocketMessage frame) {
         if (frame.getType() == WebSocketMessage.Type.TEXT) {
             return Optional.of(frame.getPayloadAsText());
@@ -110,7 +112,9 @@ final class AgentMessageReader {
         return Optional.empty();
     }
 
-    /** The work that may go on while the next message is read. Ends when the agent has earned that one. */
+    /**
+     * Emits the work that may go on while the next message is read. Completes when the rate limit allows that message.
+     */
     private Flux<Mono<Void>> paced(Optional<String> frame) {
         if (!link.isOpen()) {
             return Flux.empty();
@@ -132,7 +136,10 @@ final class AgentMessageReader {
         return handing.onErrorResume(this::fail);
     }
 
-    /** While the socket is not read, the agent's heartbeats are not heard, and either side would take it for dead. */
+    /**
+     * Stands in for the agent's heartbeats while a part waits to be built. The socket is not read meanwhile, so either
+     * side would take the connection for dead.
+     */
     private <T> Mono<T> keepAlive() {
         return Mono.delay(KEEP_ALIVE_EVERY)
                 .then(loop.tell(plane -> plane.agents().heartbeat(link, new AgentMessage.Heartbeat(null))))

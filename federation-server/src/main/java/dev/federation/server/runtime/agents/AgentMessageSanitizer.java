@@ -23,14 +23,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rebuilds what a member says before the loop sees it: text on one line and of bounded length, numbers in range. A
- * missing field fails here, where it costs that member its connection, and not in the loop, where it would cost all.
+ * Rebuilds an agent's message before the loop sees it, with each text on one line and of bounded length, and numbers in
+ * range. A missing field fails here, which closes only that agent's connection. In the loop it would affect all agents.
  */
 final class AgentMessageSanitizer {
     private static final int MAX_TEXT = 2000;
     private static final int MAX_NAME = 300;
     private static final int MAX_PODS = 150_000;
-    /** An agent sends a tenth of these, and the loop must not be held for long. */
+    /** Ten times what an agent sends. The limits keep one message from holding up the loop. */
     private static final int MAX_FACTS_IN_DELTA = 10_000;
 
     private static final int MAX_REPORTS_IN_DELTA = 1000;

@@ -21,20 +21,21 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Asks agents for things that decide no placement. Requests and replies share the agent's socket, but never pass
- * through the loop and are not stored. All state belongs to one thread.
+ * Asks agents for things that decide no placement, such as logs and surveys. Requests and replies share the agent's
+ * socket, but never pass through the loop and are not stored. All state belongs to one thread.
  */
 @Component
 public final class AgentRequestChannel {
-    /** An agent has one reply on its way. The others can only be this side's word that it is away. */
+    /** An agent has only one reply in flight. Any others are the server's own {@link AgentReply.Unavailable}. */
     private static final int MAX_UNTAKEN = 4;
 
     private final Scheduler thread = Schedulers.single();
     private final Map<String, ClusterRequests> clusters = new HashMap<>();
 
     /**
-     * The replies, until the subscriber cancels. The request is made again on each new connection, and {@link
-     * AgentReply.Unavailable} says when there is none. The subscriber must not block, and must keep up or drop replies.
+     * Emits replies until the subscriber cancels. The request is sent again on each new connection, and {@link
+     * AgentReply.Unavailable} is emitted while there is none. The subscriber must not block, and must keep up or drop
+     * replies.
      */
     public Flux<AgentReply> ask(String cluster, AgentRequest request) {
         return Flux.create(
@@ -48,9 +49,9 @@ public final class AgentRequestChannel {
     }
 
     /**
-     * For a request whose every reply counts: the agent sends the next only when {@code taker} has completed for the
-     * last, which is then emitted. It waits for a connection and completes with it, so that the caller can ask again
-     * from where it is.
+     * For a request of which no reply may be lost. Each reply is emitted once {@code taker} has completed for it, and
+     * only then does the agent send the next. The Flux waits for a connection, and completes when that connection ends,
+     * so that the caller can ask again from where it has got to.
      *
      * @param concluded completes when the agent is to be sent {@link ServerMessage.Conclude}
      */
@@ -93,7 +94,7 @@ public final class AgentRequestChannel {
         });
     }
 
-    /** Completes once the asker has it, so that an agent which says too much slows its own socket. */
+    /** Completes once the caller has the answer, so that an agent which sends too much slows only its own socket. */
     public Mono<Void> answered(AgentLink link, AgentMessage.Answer answer) {
         return Mono.<Void>fromRunnable(() -> with(link.cluster(), requests -> requests.answered(link, answer)))
                 .subscribeOn(thread);

@@ -24,7 +24,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.WebsocketServerSpec;
 
-/** Where agents dial in. */
+/** Accepts the agents' WebSockets. */
 @RestController
 final class AgentRoute {
     private static final int MAX_SOCKETS_PER_CLUSTER = 8;
@@ -33,7 +33,7 @@ final class AgentRoute {
 
     private final KeyedRateLimiter dials = new KeyedRateLimiter(DIALS_PER_SECOND, DIALS_AT_ONCE);
     private final KeyedSemaphore sockets = new KeyedSemaphore(MAX_SOCKETS_PER_CLUSTER);
-    /** By cluster, so that dialling again earns nothing. */
+    /** Limits bytes a second. It is kept by cluster, so that reconnecting does not reset it. */
     private final KeyedRateLimiter paces;
 
     private final LimitSettings limits;
@@ -101,12 +101,12 @@ final class AgentRoute {
         links.closeAll("The server is shutting down");
     }
 
-    /** A server that is leaving says nothing about its members: their silence is its own doing. */
+    /** Tells the loop that the link has closed, unless the server is shutting down, which is no fault of the member. */
     private void closed(WebSocketAgentLink link) {
         links.remove(link);
         sockets.release(link.cluster());
         if (!shuttingDown) {
-            // If the loop cannot be told, it has forgotten every link anyway, or will find this one silent.
+            // If the loop cannot be told, it has either dropped all its links or will notice this one's silence.
             String why = link.closedBecause();
             loop.tell(
                             why.equals(WebSocketAgentLink.LOST)

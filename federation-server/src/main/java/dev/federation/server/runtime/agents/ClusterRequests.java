@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The requests to one cluster: those open on its connection, and those that wait for one or for their turn. */
+/** The requests to one cluster's agent: those that are open, and those that wait for a connection or a free slot. */
 final class ClusterRequests {
     private static final AgentReply NOT_CONNECTED = new AgentReply.Unavailable("its agent is not connected");
     private static final AgentReply BUSY = new AgentReply.Unavailable(
@@ -31,12 +31,12 @@ final class ClusterRequests {
     private @Nullable AgentLink link;
     private long lastId;
 
-    /** Two that ask the same are still two. */
+    /** Compared by identity, since two callers may make the same request. */
     static final class PendingRequest {
         private final AgentRequest request;
         private final Consumer<AgentReply> replies;
 
-        /** Null for a request that is made again on the next connection. */
+        /** Runs when the connection ends. Null for a request that is sent again on the next connection. */
         private final @Nullable Runnable ended;
 
         private boolean concluded;
@@ -81,7 +81,7 @@ final class ClusterRequests {
         }
     }
 
-    /** An answer to nothing that is open on this link is dropped: it may have crossed the cancellation. */
+    /** Drops an answer to a request that is not open on this link, since it may have crossed the cancellation. */
     void answered(AgentLink from, AgentMessage.Answer answer) {
         PendingRequest pending = open.get(answer.id());
         if (pending != null && from.equals(link)) {

@@ -5,7 +5,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.stereotype.Component;
 
-/** Every open connection. When the loop loses its memory they are closed, so that both sides state everything again. */
+/**
+ * All open connections to agents. They are closed when the loop drops its state, so that both sides resend everything.
+ */
 @Component
 final class OpenAgentLinks implements LoopParticipant {
     private final Set<WebSocketAgentLink> links = ConcurrentHashMap.newKeySet();

@@ -12,9 +12,9 @@ import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 
 /**
- * Builds the snapshot that began first before the others. If a fleet's snapshots shared the cores evenly, none would be
- * whole until all were, and each would lie half built beside its old one. A member whose next part has yet to arrive
- * holds no thread, so it delays nobody.
+ * Builds snapshots in the order in which they began. If a fleet's snapshots shared the cores evenly, none would be
+ * finished until all were, and each would take memory beside the snapshot that it replaces. A member whose next part
+ * has not arrived holds no thread, so it delays nobody.
  */
 @Component
 final class SnapshotBuildQueue implements AutoCloseable {
@@ -23,7 +23,7 @@ final class SnapshotBuildQueue implements AutoCloseable {
 
     private final AtomicLong places = new AtomicLong();
 
-    /** At most one part of each connection waits in its queue. */
+    /** The executor's queue holds at most one part for each connection. */
     private final ThreadPoolExecutor builders = new ThreadPoolExecutor(
             BUILDERS,
             BUILDERS,

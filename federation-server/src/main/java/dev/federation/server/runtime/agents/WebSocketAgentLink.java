@@ -25,11 +25,12 @@ import reactor.core.scheduler.Schedulers;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The way out to one agent. Documents are fetched and messages written off the loop, so a slow agent slows only itself.
+ * Sends messages to one agent. Documents are fetched and messages written off the loop, so a slow agent slows only
+ * itself.
  */
 final class WebSocketAgentLink implements AgentLink {
     private static final Logger LOG = LoggerFactory.getLogger(WebSocketAgentLink.class);
-    /** A new connection is sent an order for every attempt in its cluster at once. They wait here without documents. */
+    /** A new connection gets an order for every attempt in its cluster at once. Queued orders hold no documents. */
     private static final int MAX_BACKLOG = 250_000;
 
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
@@ -65,23 +66,26 @@ final class WebSocketAgentLink implements AgentLink {
         }
     }
 
-    /** Of the pings that come while the socket takes nothing, only the last is answered, as RFC 6455 allows. */
+    /** If several pings come while the socket is blocked, only the last is answered, as RFC 6455 allows. */
     void pinged(byte[] payload) {
         pings.tryEmitNext(payload);
     }
 
-    /** Completes once the loop has taken this link for its cluster's. */
+    /** Completes once the loop has accepted this link as its cluster's connection. */
     Mono<Void> welcomed() {
         return welcomed.asMono();
     }
 
-    /** If the workload is gone by the time that its turn comes, so is its order. */
+    /** Queues the workload's order. If the workload is deleted before the order is sent, the order is dropped. */
     @Override
     public void order(Workload workload) {
         enqueue(() -> OrderMessages.of(workload, cluster, order -> documents(workload, order)));
     }
 
-    /** A database that is away costs the connection, which is made again. A damaged row costs only its workload. */
+    /**
+     * If the database is unavailable, the connection is closed and the agent reconnects. If the row is damaged, only
+     * this workload's order is dropped.
+     */
     private Optional<List<ObjectNode>> documents(Workload workload, Order order) {
         try {
             return manifests.open(workload, order.revision()).map(manifest -> manifest.documents(order));
@@ -116,7 +120,7 @@ final class WebSocketAgentLink implements AgentLink {
         return !closed.isDone();
     }
 
-    /** Sends until the link is closed, and then says why. */
+    /** Sends messages until the link is closed, and then sends the reason. */
     Mono<Void> write(WebSocketSession session) {
         Mono<String> reason = Mono.fromFuture(closed, true);
         Flux<ServerMessage> messages = backlog.asFlux()
@@ -132,7 +136,8 @@ final class WebSocketAgentLink implements AgentLink {
                 .onBackpressureLatest()
                 .takeUntilOther(reason)
                 .map(payload -> session.pongMessage(buffers -> buffers.wrap(payload)));
-        // One at a time: given them all, the session would hold 128 for a slow agent, and an order may have megabytes.
+        // Send one at a time. Given the whole Flux, the session would buffer 128 messages for a slow agent, and an
+        // order may have megabytes.
         Mono<Void> sending = Flux.merge(1, texts, pongs)
                 .concatMap(message -> session.send(Mono.just(message)), 0)
                 .then();

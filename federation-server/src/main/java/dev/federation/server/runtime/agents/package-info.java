@@ -1,6 +1,6 @@
 /**
- * The server's end of the agents' WebSockets: what comes in is checked and handed to the loop in order, and orders go
- * out with their documents. The side channel shares the sockets, and bypasses the loop.
+ * The server's end of the agents' WebSockets. Incoming messages are validated and handed to the loop in order, and
+ * orders go out with their documents. {@code AgentRequestChannel} shares the sockets, but bypasses the loop.
  */
 @NullMarked
 package dev.federation.server.runtime.agents;

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Who is active, as far as this server knows. */
 public sealed interface Leadership {
-    /** This server. */
+    /** This server is active. */
     record ThisServer() implements Leadership {}
 
-    /** Another. The address is null if it has none yet, or none that leads to it from here. */
+    /** Another server is active. The address is null if it has none yet, or none that reaches it from here. */
     record OtherServer(UUID holder, @Nullable InetSocketAddress address) implements Leadership {}
 
-    /** None that is known, for a reason that callers may be told. */
+    /** No server is known to be active. Callers may be told the reason. */
     record NoServer(String why) implements Leadership {}
 }

@@ -27,8 +27,8 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
 /**
- * This server's hold on the lease. Its clock only decides when it stops answering; whether it may write is decided by
- * the database, in the {@link WriteFence}. The synchronized methods block.
+ * This server's hold on the lease. The local clock decides only when the server stops answering. The database decides
+ * whether it may write, in the {@link WriteFence}. The synchronized methods block.
  */
 @Component
 public final class Lease implements AutoCloseable {
@@ -87,7 +87,7 @@ public final class Lease implements AutoCloseable {
         return leadership() instanceof Leadership.ThisServer;
     }
 
-    /** That of this server's term, unless it has none, has not renewed it in time, or cannot write. */
+    /** The epoch of this server's term. Empty if it has no term, has not renewed it in time, or cannot write. */
     public OptionalLong epoch() {
         Term current = term;
         return current != null && current.runs() && health.writeFault().isEmpty()
@@ -108,7 +108,10 @@ public final class Lease implements AutoCloseable {
         listeners.add(listener);
     }
 
-    /** Ends whatever is left of this server's earlier transactions, so that what it reads next is final. */
+    /**
+     * Starts a new term, which ends any of this server's transactions that are still open. What the server reads next
+     * is therefore final.
+     */
     public synchronized long startNewTerm() {
         if (resigned || health.writeFault().isPresent() || !take(null)) {
             throw refusal();
@@ -116,7 +119,7 @@ public final class Lease implements AutoCloseable {
         return requireNonNull(term).epoch();
     }
 
-    /** For good. A standby takes over at its next look. */
+    /** Gives up the lease for good. A standby takes over when it next checks. */
     public synchronized void resign() {
         resigned = true;
         if (term != null) {
@@ -134,7 +137,7 @@ public final class Lease implements AutoCloseable {
         return self;
     }
 
-    /** This server now listens there, so a holder that gave the same address is no more. */
+    /** Records where this server listens. A holder with the same address must be dead, so its lease is taken. */
     synchronized void listensAt(InetSocketAddress own) {
         address = own;
         renewOrAcquire(true);
@@ -158,7 +161,7 @@ public final class Lease implements AutoCloseable {
         }
     }
 
-    /** Whether the lease should be tended before its next renewal is due. */
+    /** Whether {@link #renewOrAcquire} should run before the next renewal is due. */
     boolean needsEarlyCheck() {
         return !isHeld() || health.fault().isPresent();
     }
@@ -189,7 +192,10 @@ public final class Lease implements AutoCloseable {
         return true;
     }
 
-    /** Unless its term still runs. A standby goes on forwarding: the active server may well reach the database. */
+    /**
+     * Ends the term, unless it is still valid. A standby goes on forwarding, since the active server may still reach
+     * the database.
+     */
     private void stepDown() {
         if (epoch().isEmpty() && !(announced instanceof Leadership.OtherServer)) {
             term = null;
@@ -205,7 +211,7 @@ public final class Lease implements AutoCloseable {
 
     private boolean renew() {
         Term current = term;
-        // A term that has lapsed is not resumed: nobody was listening meanwhile, or another server was.
+        // A lapsed term is not resumed, since meanwhile either no server was listening or another one was.
         return current != null
                 && extend(() -> current.runs() && table.renew(current.epoch(), address)
                         ? Optional.of(current.epoch())

@@ -19,7 +19,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.stereotype.Component;
 
-/** Tends the lease on a thread of its own. */
+/** Renews or acquires the lease, on a thread of its own. */
 @Component
 final class LeaseKeeper implements SmartLifecycle {
     /** How soon a standby notices a free lease. */
@@ -70,7 +70,7 @@ final class LeaseKeeper implements SmartLifecycle {
         return thread != null;
     }
 
-    /** Before the loop, so that a lone server has loaded its state before it takes requests. */
+    /** Starts before the loop, so that a lone server has loaded its state before it takes requests. */
     @Override
     public int getPhase() {
         return WebServerApplicationContext.START_STOP_LIFECYCLE_PHASE - 2;
@@ -88,7 +88,7 @@ final class LeaseKeeper implements SmartLifecycle {
         try {
             InetAddress given = named.isBlank() ? null : InetAddress.getByName(named);
             InetAddress own = given == null || given.isAnyLocalAddress() ? InetAddress.getLocalHost() : given;
-            // Without its name, which another machine may not know.
+            // Drop the host name, which another machine may not be able to resolve.
             return InetAddress.getByAddress(own.getAddress());
         } catch (UnknownHostException e) {
             if (settings.peerHost() != null) {

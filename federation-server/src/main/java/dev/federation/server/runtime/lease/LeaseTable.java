@@ -20,12 +20,12 @@ final class LeaseTable implements AutoCloseable {
     private final JdbcClient jdbc = JdbcClient.create(connection);
 
     /**
-     * The lease as it stands.
+     * The lease's row, and the state of the database that a server must match to take the lease.
      *
      * @param holder null if the lease has run out
-     * @param address unresolved
-     * @param keyGeneration that of the newest data key
-     * @param migrations how many have been applied
+     * @param address the holder's address, unresolved
+     * @param keyGeneration the generation of the newest data key
+     * @param migrations how many migrations have been applied
      */
     record Row(@Nullable UUID holder, @Nullable InetSocketAddress address, int keyGeneration, int migrations) {}
 
@@ -63,7 +63,10 @@ final class LeaseTable implements AutoCloseable {
                 .single();
     }
 
-    /** The new term's epoch, unless another server has the lease. That of the predecessor is not waited for. */
+    /**
+     * Starts a term and returns its epoch, or empty if another server holds the lease. If the holder is {@code
+     * predecessor}, which is known to be dead, its lease is taken without waiting.
+     */
     Optional<Long> take(@Nullable UUID predecessor, @Nullable InetSocketAddress address) {
         return jdbc.sql("select take_lease(?, ?::uuid, ?::interval, ?, ?)")
                 .param(self)
@@ -108,7 +111,7 @@ final class LeaseTable implements AutoCloseable {
         connection.close();
     }
 
-    /** How long it lasts, the host and the port. */
+    /** The statement's parameters: the lease's duration, the host and the port. */
     private List<@Nullable Object> terms(@Nullable InetSocketAddress address) {
         return Arrays.asList(
                 lasts, address == null ? null : address.getHostString(), address == null ? 0 : address.getPort());

@@ -19,7 +19,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 public final class WriteFence {
     private static final String TERM_OVER = "FED01";
 
-    /** Whatever the database's default. A connection pooler may drop the setting that the pool gave the session. */
+    /** Set in each transaction, since a connection pooler may drop the session's setting. */
     private static final String READ_COMMITTED = "set transaction isolation level read committed; ";
 
     private final Lease lease;
@@ -32,7 +32,7 @@ public final class WriteFence {
         this.jdbc = jdbc;
     }
 
-    /** In the present term. */
+    /** Runs the write in the present term. */
     public <T> T call(Supplier<T> write) {
         return call(lease.epoch().orElseThrow(lease::refusal), null, write);
     }
@@ -41,7 +41,10 @@ public final class WriteFence {
         run(lease.epoch().orElseThrow(lease::refusal), null, write);
     }
 
-    /** For a write that rests on what was read in that term. A number is checked and stored by the same statement. */
+    /**
+     * Runs a write that depends on what was read in the term with this epoch. If the commit is numbered, the statement
+     * that checks the lease also checks and stores its number.
+     */
     public void run(long epoch, @Nullable Commit numbered, Runnable write) {
         call(epoch, numbered, () -> {
             write.run();

@@ -1,4 +1,4 @@
-/** Which server is active, and the fence that keeps every other from writing. */
+/** Decides which server is active, and keeps every other server from writing. */
 @NullMarked
 package dev.federation.server.runtime.lease;
 

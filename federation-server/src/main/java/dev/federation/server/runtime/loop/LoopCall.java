@@ -35,12 +35,12 @@ final class LoopCall<T> {
         return Stream.ofNullable(subject);
     }
 
-    /** Before it is handed to the loop. */
+    /** Must be called before the call is handed to the loop. */
     void madeFor(AuditedRequest audited) {
         request = audited;
     }
 
-    /** To commit with the turn in which it has run. */
+    /** The audit entries to commit with the turn in which the call has run. */
     Stream<AuditEntry> auditEntry() {
         return entries.stream();
     }

@@ -3,7 +3,7 @@ package dev.federation.server.runtime.loop;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.scheduling.annotation.EnableScheduling;
 
-/** Chores that need no haste, such as storing snapshots, run on a schedule of their own and call the loop. */
+/** Enables scheduled tasks. Work that is not urgent, such as storing snapshots, runs as one and calls the loop. */
 @Configuration(proxyBeanMethods = false)
 @EnableScheduling
 class LoopConfiguration {}

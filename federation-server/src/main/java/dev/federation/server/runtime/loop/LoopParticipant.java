@@ -24,8 +24,8 @@ public interface LoopParticipant {
     default void restore(ControlPlane plane) {}
 
     /**
-     * Brings back what the database knows of these names, which are not in memory. Returns those that it left
-     * out, because one turn has no memory for them all.
+     * Loads what the database knows of these workloads, which are not in memory. Returns the names that it left out
+     * because one turn has no memory for them all.
      */
     default Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
         return Set.of();
@@ -43,9 +43,12 @@ public interface LoopParticipant {
     /** How long that turn took, and its commit if it had one. */
     default void timed(Duration turn, @Nullable Duration commit) {}
 
-    /** The control plane was dropped, and a turn may have been committed without word of it. This must not block. */
+    /**
+     * The control plane was dropped after a failure. A turn may have been committed without a call to {@link
+     * #committed}. This must not block.
+     */
     default void interrupted() {}
 
-    /** This server is no longer the active one. If it is again, {@link #restore} follows. This must not block. */
+    /** This server is no longer active. If it becomes active again, {@link #restore} follows. This must not block. */
     default void retired() {}
 }

@@ -20,12 +20,12 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.StreamConstraintsException;
 
-/** The users' documents, which are in the clear only on their way in and out. */
+/** Encrypts users' documents when they are submitted, and decrypts them when they are needed. */
 @Component
 public final class EncryptedManifests {
     private static final int BYTES_PER_ENTRY = 300;
 
-    /** A larger manifest waits its turn with the large bundles, since its tree may be thirty times its size. */
+    /** A larger manifest queues with the large bundles for parsing, since its tree may be thirty times its size. */
     private static final int LIGHT_BYTES = 256 << 10;
 
     /** Leaves room in a message for the rest of the order. */
@@ -33,7 +33,7 @@ public final class EncryptedManifests {
 
     private final ManifestCipher cipher;
     private final JdbcClient jdbc;
-    /** Spares a read between a submission and its delegation. By the context that they were encrypted in. */
+    /** Saves a database read between a submission and its first order. The key is the encryption context. */
     private final Cache<String, byte[]> recent;
 
     EncryptedManifests(ManifestCipher cipher, JdbcClient jdbc, LimitSettings limits) {
@@ -91,7 +91,7 @@ public final class EncryptedManifests {
         return json;
     }
 
-    /** Reads every token as a tree's reader would, and keeps none. */
+    /** Applies the parser's length limits to every token, without building a tree. */
     private static void checkLengths(byte[] json) {
         try (JsonParser parser = Json.MAPPER.createParser(json)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {

@@ -9,9 +9,9 @@ import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A revision's documents, in the clear. This is what is stored, encrypted.
+ * A revision's decrypted documents. This record is stored as encrypted JSON, so its components must keep their names.
  *
- * @param objects as they were written, in the order of the content's objects
+ * @param objects as they were written, in the order of the spec's objects
  */
 public record Manifest(List<BundleObject> objects, List<Patch> patches) {
     public static Manifest of(Bundle bundle) {
@@ -19,7 +19,7 @@ public record Manifest(List<BundleObject> objects, List<Patch> patches) {
                 WorkloadSpecBuilder.inCreationOrder(bundle), bundle.overrides().patches());
     }
 
-    /** The objects under the overrides with these indexes. */
+    /** The objects after the patches with these indexes have been applied. */
     public List<BundleObject> under(List<Integer> overrides) {
         return objects.stream()
                 .map(object -> {
@@ -33,7 +33,7 @@ public record Manifest(List<BundleObject> objects, List<Patch> patches) {
                 .toList();
     }
 
-    /** What the order's cluster is to get. */
+    /** The documents to send to the order's cluster: patched, and without those that the cluster does not get. */
     public List<ObjectNode> documents(Order order) {
         return under(order.fitting().cut().overrides()).stream()
                 .filter(object -> !order.fitting().cut().omits(object.ref()))

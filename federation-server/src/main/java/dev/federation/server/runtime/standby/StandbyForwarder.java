@@ -29,15 +29,15 @@ final class StandbyForwarder implements NettyServerCustomizer {
     private static final AttributeKey<Boolean> PAST_THE_LIMIT =
             AttributeKey.valueOf(StandbyForwarder.class, "pastTheLimit");
 
-    /** For the replies that are on their way. */
+    /** How long a connection stays open after the active server changes, so that replies in flight arrive. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
     private final Lease lease;
     private final Environment environment;
     private final long maxRelays;
-    /** Its callers send their tokens unencrypted, and trust that those stay on this machine. */
+    /** If true, callers send their tokens unencrypted, and rely on those staying on this machine. */
     private final boolean plainOnLoopback;
-    /** With who was active when each was accepted. */
+    /** Each open connection, with the server that was active when it was accepted. */
     private final Map<Channel, Leadership> connections = new ConcurrentHashMap<>();
 
     StandbyForwarder(Lease lease, Environment environment, LimitSettings limits) {
@@ -57,7 +57,7 @@ final class StandbyForwarder implements NettyServerCustomizer {
         });
     }
 
-    /** What a request is told that this server has to answer without being active. */
+    /** The 503 for a request that reaches this server while it is not active. */
     ApiProblem refusal(ServerHttpRequest request) {
         if (lease.leadership() instanceof Leadership.OtherServer other && wouldLeak(other)) {
             return ApiProblem.unavailable("the active server is on another machine, and this standby forwards there"
@@ -91,7 +91,7 @@ final class StandbyForwarder implements NettyServerCustomizer {
         return plainOnLoopback && there != null && !there.getAddress().isLoopbackAddress();
     }
 
-    /** Nothing is closed while no server is active: its requests are answered with 503. */
+    /** Closes connections that lead to the wrong server. While no server is active they stay open, and get 503. */
     private void changed(Leadership now) {
         if (now instanceof Leadership.NoServer) {
             return;

@@ -14,14 +14,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Joins a new connection to the active server, byte for byte, so that TLS, WebSockets and streams pass unchanged. It
- * stands first in the pipeline. If that server cannot be reached, it steps aside and this one answers.
+ * Relays a new connection to the active server, byte for byte, so that TLS, WebSockets and streams pass unchanged. It
+ * is first in the pipeline. If the active server cannot be reached, the relay removes itself and this server answers.
  */
 final class TcpRelay extends ChannelInboundHandlerAdapter {
     private static final int CONNECT_WITHIN_MILLIS = 2_000;
 
     private final InetSocketAddress active;
-    /** What a handler behind had asked for already. Nothing more is read until it is known where it goes. */
+    /** Bytes that a later handler had asked for already. No more are read until it is known where they go. */
     private final List<Object> early = new ArrayList<>();
 
     TcpRelay(InetSocketAddress active) {
@@ -59,7 +59,7 @@ final class TcpRelay extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        // A decoder behind that heard of this would ask for more.
+        // Not passed on, since a later decoder would then ask for more bytes.
     }
 
     private void join(Channel client, Channel server) {
@@ -79,7 +79,7 @@ final class TcpRelay extends ChannelInboundHandlerAdapter {
         pipeline.fireChannelReadComplete();
     }
 
-    /** One direction. It reads no faster than the other side takes. */
+    /** Copies one direction. It reads no faster than the other side accepts. */
     private static final class Pump extends ChannelInboundHandlerAdapter {
         private final Channel other;
 

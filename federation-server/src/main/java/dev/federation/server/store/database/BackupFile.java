@@ -27,7 +27,7 @@ final class BackupFile {
     private static final String SEQUENCES = "sequences";
     private static final int MAX_VERSION_BYTES = 32;
 
-    /** The others describe the schema, and the server that is running. */
+    /** Leaves out the tables that describe the schema and the running server. */
     private static final String TABLES = """
             select tablename from pg_tables
             where schemaname = 'public' and tablename not in ('flyway_schema_history', 'lease') order by 1""";
@@ -55,7 +55,7 @@ final class BackupFile {
         }
     }
 
-    /** Fills an empty database. If this fails, what it has written is of no use. */
+    /** Fills an empty database. If this fails, the database is incomplete and must be discarded. */
     static void read(InputStream file, PostgresLogin empty) throws IOException, SQLException {
         try (Connection connection = empty.connect();
                 ZipInputStream zip = new ZipInputStream(file)) {

@@ -75,7 +75,7 @@ public final class Backups {
         if (!Files.isDirectory(folder)) {
             throw new IOException("there is no directory " + folder);
         }
-        // A temporary file is for its owner only.
+        // Only its owner can read a temporary file.
         Path draft = Files.createTempFile(folder, "backup", null);
         try {
             try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft))) {
@@ -102,7 +102,8 @@ public final class Backups {
         }
         try (Connection connection = empty.connect();
                 Statement statement = connection.createStatement()) {
-            // The server then holds its workloads at once, without waiting for an agent's word.
+            // Declares the restore, so that the server holds its workloads at once, and need not learn of it from an
+            // agent.
             statement.execute("delete from origin");
         }
     }

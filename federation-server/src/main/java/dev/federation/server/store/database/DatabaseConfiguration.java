@@ -19,7 +19,10 @@ import org.springframework.context.annotation.DependsOn;
 import org.springframework.core.env.Environment;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** Both ways to the database depend on the secrets, so that a wrong one stops the start before anything is written. */
+/**
+ * Sets up the embedded or external database. Either depends on the secrets, so that a wrong secret stops the start
+ * before anything is written.
+ */
 @Configuration(proxyBeanMethods = false)
 class DatabaseConfiguration {
     /** The pool depends on this bean, and so closes before it. */

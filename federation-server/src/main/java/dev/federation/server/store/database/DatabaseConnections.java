@@ -67,7 +67,7 @@ public final class DatabaseConnections {
         pools.add(pool);
     }
 
-    /** A pooler makes up the process id that it gives a client, so that differs from the session's own. */
+    /** Detects a pooler, which gives its client a made-up process id that differs from the session's own. */
     private Connection adapted(Connection connection, boolean keepPrepareThreshold) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet session = statement.executeQuery("select pg_catalog.pg_backend_pid()")) {
@@ -89,7 +89,7 @@ public final class DatabaseConnections {
         }
     }
 
-    /** Hears of every failed statement, on its thread. */
+    /** Called for every failed statement, on that statement's thread. */
     private void failed(DatabaseFault fault, SQLException failure) {
         // HikariCP would keep its connections to a demoted primary for half an hour.
         if (fault == DatabaseFault.READ_ONLY || (fault == DatabaseFault.SCHEMA_HIDDEN && behindPooler.get())) {

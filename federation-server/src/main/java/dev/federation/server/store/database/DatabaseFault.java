@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The ways in which a database fails that are no bug of the server, and that pass without a restart. */
+/** Failures of the database that are not bugs in the server, and from which it recovers without a restart. */
 public enum DatabaseFault {
     UNAVAILABLE("the database is unavailable"),
     READ_ONLY("the database is read-only, as during a failover"),
@@ -31,7 +31,7 @@ public enum DatabaseFault {
                 .findFirst();
     }
 
-    /** Whether {@link DatabaseHealth} logs this failure if it lasts, so that a caller who tries again need not. */
+    /** Whether {@link DatabaseHealth} logs this failure if it lasts, so that a caller who retries need not log it. */
     public static boolean isReported(Throwable failure) {
         return of(failure).filter(fault -> fault != SCHEMA_HIDDEN).isPresent();
     }

@@ -71,7 +71,10 @@ public final class DatabaseHealth implements ReactiveHealthIndicator {
         return Mono.fromSupplier(() -> (fault == null ? Health.up() : Health.down()).build());
     }
 
-    /** A refused write is the better explanation of the failed connections that follow it, so it stays. */
+    /**
+     * Records a fault. A fault that refuses writes is not replaced by the failed connections that follow, since it
+     * explains them.
+     */
     private synchronized void begin(DatabaseFault found, String evidence) {
         if (fault == null || (found != fault && found.refusesWrites())) {
             fault = found;
@@ -79,7 +82,7 @@ public final class DatabaseHealth implements ReactiveHealthIndicator {
         }
     }
 
-    /** A file system that reports no size has none to run out of. */
+    /** A file system that reports no size is never taken to be full. */
     private boolean hasLessRoomThan(long bytes) {
         return embeddedFiles != null && embeddedFiles.getTotalSpace() > 0 && embeddedFiles.getUsableSpace() < bytes;
     }

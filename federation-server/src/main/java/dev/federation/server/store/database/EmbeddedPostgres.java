@@ -44,14 +44,14 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
         this.files = files;
         this.programs = PostgresPrograms.install(directory.root());
         this.password = directory.secret(PASSWORD_FILE, Base64.getUrlEncoder().withoutPadding());
-        // Holding the directory's lock proves that the server of any PostgreSQL still running here is dead.
+        // We hold the directory's lock, so any PostgreSQL still running here was left by a server that has died.
         if (stop()) {
             LOG.info("Stopped the PostgreSQL that a killed server left running");
         }
         this.port = freePort();
     }
 
-    /** Returns once it accepts connections. */
+    /** Returns once PostgreSQL accepts connections. */
     public static EmbeddedPostgres start(DataDirectory directory) {
         return start(directory, directory.database());
     }
@@ -116,7 +116,10 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
         stop();
     }
 
-    /** Nothing else would, since the liveness probe does not depend on the database. Failed tries are logged once. */
+    /**
+     * Restarts PostgreSQL if it has died. Kubernetes would not, since the liveness probe does not depend on the
+     * database. Only the first failed try is logged.
+     */
     @Scheduled(fixedDelay = 2, timeUnit = TimeUnit.SECONDS)
     synchronized void restartIfDead() {
         try {
@@ -135,7 +138,7 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
         }
     }
 
-    /** Works beside the final place, so that an interrupted first start leaves no half-made database. */
+    /** Runs initdb in a temporary directory, so that an interrupted first start leaves no half-made database. */
     private void initialize() throws IOException {
         Path draft = Files.createTempDirectory(directory.root(), "postgres-new");
         try {
@@ -179,14 +182,15 @@ public final class EmbeddedPostgres implements JdbcConnectionDetails, AutoClosea
             control("stop", "--mode=fast");
             return true;
         }
-        // PostgreSQL clears a dead process's file itself, but would take a live stranger for a rival.
+        // PostgreSQL removes the pid file of a dead process itself, but would take an unrelated live process for
+        // another PostgreSQL.
         if (executable.isPresent()) {
             Files.delete(pidFile());
         }
         return false;
     }
 
-    /** What runs under the process id that PostgreSQL last wrote down. */
+    /** The executable of the process whose id is in PostgreSQL's pid file. */
     private Optional<Path> recordedProgram() throws IOException {
         if (Files.notExists(pidFile())) {
             return Optional.empty();

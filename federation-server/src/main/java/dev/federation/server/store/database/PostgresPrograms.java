@@ -33,7 +33,7 @@ final class PostgresPrograms {
         this.asRoot = asRoot;
     }
 
-    /** Unpacks them unless this very archive has been unpacked before. */
+    /** Unpacks the programs, unless the same archive has been unpacked before. */
     static PostgresPrograms install(Path dataDir) throws IOException {
         byte[] archive = archive().getContentAsByteArray();
         Path home = installations(dataDir).resolve(DigestUtils.md5DigestAsHex(archive));
@@ -57,7 +57,7 @@ final class PostgresPrograms {
 
     /** Runs a program to its end, even if this thread is interrupted: a half-started server could not be stopped. */
     void run(String program, String... arguments) throws IOException {
-        // PostgreSQL refuses to run as root. In a user namespace of its own it is nobody, yet owns our files.
+        // PostgreSQL refuses to run as root. In its own user namespace it runs as "nobody", yet still owns our files.
         List<String> command = new ArrayList<>(asRoot ? List.of("unshare", "--user") : List.of());
         command.add(home.resolve("bin").resolve(program).toString());
         command.addAll(List.of(arguments));

@@ -8,7 +8,10 @@ import org.flywaydb.core.api.MigrationInfo;
 import org.flywaydb.core.api.MigrationInfoService;
 import org.flywaydb.core.api.MigrationVersion;
 
-/** Flyway passes over migrations that it does not know, and the server would then drop what it cannot read. */
+/**
+ * Refuses a database that a newer server has migrated. Flyway ignores migrations that it does not know, and this server
+ * would then drop the data that it cannot read.
+ */
 final class SchemaVersionCheck {
     private SchemaVersionCheck() {}
 

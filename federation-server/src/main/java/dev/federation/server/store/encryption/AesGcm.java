@@ -17,7 +17,7 @@ final class AesGcm {
     private static final int TAG_BYTES = 16;
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    /** To look one up and to expand its key costs more than a manifest does to encrypt. */
+    /** Reused, since looking up a Cipher and expanding its key cost more than encrypting a manifest. */
     private static final ThreadLocal<Cipher> CIPHERS = new ThreadLocal<>();
 
     private AesGcm() {}
@@ -41,7 +41,7 @@ final class AesGcm {
         }
     }
 
-    /** Empty if the key or the context is another, or the message was changed. */
+    /** Empty if the key or the context is wrong, or the message was changed. */
     static Optional<byte[]> open(SecretKey key, int headerBytes, byte[] sealed, String context) {
         int start = headerBytes + NONCE_BYTES;
         if (sealed.length < start + TAG_BYTES) {

@@ -55,7 +55,10 @@ class DataKeys {
         });
     }
 
-    /** What is stored from now on gets a data key that the previous key has never protected. */
+    /**
+     * Wraps the data keys with the new key. It also adds a data key that the previous key has never protected, for all
+     * that is stored from now on.
+     */
     private void rotate(List<Row> rows) {
         for (Row row : rows) {
             byte[] key = Optional.ofNullable(secrets.previousEncryptionKey())

@@ -26,7 +26,7 @@ public final class ManifestCipher {
         this.digestKey = digestKey;
     }
 
-    /** That of the newest data key, which every server that is to be active must have. */
+    /** The generation of the newest data key, which a server must have to become active. */
     public int generation() {
         return keysByGeneration.lastKey();
     }

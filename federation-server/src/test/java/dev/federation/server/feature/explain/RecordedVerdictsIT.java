@@ -68,7 +68,7 @@ class RecordedVerdictsIT {
         assertThat(verdict.get("fits").asBoolean())
                 .isEqualTo(!probe.get("feasibleNodes").isEmpty());
         assertThat(reply.body().get("chosen")).isEmpty();
-        // A pod that it rules out before it looks at every node has no counts to compare.
+        // If kube-scheduler rules a pod out before it looks at every node, there are no counts to compare.
         if (!said.contains("laim") && !said.contains("plugin(s)")) {
             FILTERS.forEach((words, filter) -> assertThat(ourCount(verdict, filter))
                     .as("%s in %s", filter, said)

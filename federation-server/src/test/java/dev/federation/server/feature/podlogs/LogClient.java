@@ -59,7 +59,7 @@ record LogClient(RunningServer server) {
         return server.client(server.adminToken()).get().uri(path(route));
     }
 
-    /** Returns once the headers are there, and takes from the socket only what is read from it. */
+    /** Returns once the headers have arrived. The stream takes from the socket only what the test reads. */
     BufferedReader open(String route, String... headers) throws IOException, InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server.url() + path(route)))
                 .header("Authorization", "Bearer " + server.adminToken());

@@ -38,7 +38,7 @@ final class LogMessages {
         send(agent, id, new AgentReply.Logs(List.of(texts), List.of(), progress));
     }
 
-    /** Returns once it is stored. */
+    /** Returns once the reply is stored. */
     static void send(SocketAgent agent, long id, AgentReply.Logs reply) {
         agent.send(new AgentMessage.Answer(id, reply));
         awaitMessage(agent, new ServerMessage.More(id));

@@ -42,7 +42,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The route and its storage, with a scripted agent. One server, since its sizes are small and it is restarted. */
+/**
+ * The log route and its storage, with a scripted agent. It has its own server, which has small limits and is restarted.
+ */
 @Timeout(value = 45, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @ExtendWith(NoBlocking.class)
 class LogsIT {
@@ -224,7 +226,7 @@ class LogsIT {
         assertThat(accountFor(user.get("flood/logs").lines())).isEqualTo(lines);
     }
 
-    /** Checks that lines are in order and that a mark stands for those missing. Returns how many there were. */
+    /** Checks that lines are in order, and that a remark replaces any that are missing. Returns how many there were. */
     private static int accountFor(Stream<String> lines) {
         Pattern cut = Pattern.compile("\\[federation] the log is cut here: (\\d+) earlier .*");
         int next = 0;
@@ -242,7 +244,7 @@ class LogsIT {
         return next;
     }
 
-    /** A KiB. */
+    /** Each line is one KiB. */
     private static String line(int number) {
         return (100_000 + number) + PADDING;
     }

@@ -251,7 +251,7 @@ class SeveralAttemptsLogsIT {
         assertThat(user.get("cart/logs")).isEqualTo("still here\n");
     }
 
-    /** It has a server of its own, which gives up on a cluster soon. */
+    /** This test has a server of its own, which soon takes a silent cluster for lost. */
     @Test
     void aJobThatFailsOverShowsItsNewAttempt() throws Exception {
         try (RunningServer hasty = RunningServer.start(
@@ -299,7 +299,7 @@ class SeveralAttemptsLogsIT {
         user.put(name, Yaml.bundle(manifest, Yaml.placement(terms + ", clusterSelector: " + among)));
     }
 
-    /** The next attempt that an agent is given. Its one pod is named as its runnable is, in every cluster. */
+    /** The next attempt that an agent is given. In every cluster, its one pod has the name of its runnable. */
     private static final class Copy {
         final SocketAgent agent;
         final Delegation run;
@@ -317,7 +317,7 @@ class SeveralAttemptsLogsIT {
             return reaches(RunnableStatus.State.AVAILABLE);
         }
 
-        /** Returns once its log has been asked for. */
+        /** Returns once the server has asked for the attempt's log. */
         Copy reaches(RunnableStatus.State state) {
             agent.report(run, state, null, null);
             request = ask(agent, run).id();

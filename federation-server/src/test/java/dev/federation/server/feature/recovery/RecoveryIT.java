@@ -221,7 +221,7 @@ class RecoveryIT {
         return east.answer(AgentRequest.Survey.class, new AgentReply.Surveyed(objects, List.of()));
     }
 
-    /** Answers the route's survey, which names nothing, and not those that settle doubts. */
+    /** Answers the strays route's survey, which names no workload, and ignores the surveys about held workloads. */
     private <T> T surveyedFor(T call, List<MarkedObject> objects) {
         long id = east.next(ServerMessage.Ask.class, ask -> ask.request().equals(new AgentRequest.Survey(Map.of())))
                 .id();

@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 @ExtendWith(NoBlocking.class)
 class SetupRoutesIT {
-    /** No workload is submitted here, so no check is ever asked. */
+    /** No workload is submitted here, so no check ever runs. */
     private static final String ALLOWED = "federation.checks.allowed-hosts=127.0.0.1";
 
     private static final String SECRET = "whsec_" + Base64.getEncoder().encodeToString(new byte[32]);
@@ -219,7 +219,7 @@ class SetupRoutesIT {
                 .toList();
     }
 
-    /** The text of the manifests whose name or namespace starts so. */
+    /** The text of the manifests whose name or namespace has this prefix. */
     private static String exported(String prefix) {
         return api.get("/setup")
                 .body()

@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
 
-/** The input is read as the stored bytes, and as what they hold, since chance never gets past gzip's checksum. */
+/** Reads the input both as stored bytes and as their content, since random bytes never pass gzip's checksum. */
 public final class SnapshotContract implements Contract {
     private static final byte VERSION = SnapshotFormat.write(List.of())[0];
 

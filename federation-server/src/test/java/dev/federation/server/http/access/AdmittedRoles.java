@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.server.PathContainer;
 
-/** Asks {@link AccessRules} whom they let through. */
+/** Finds the roles that {@link AccessRules} let through to a route. */
 public final class AdmittedRoles {
     private AdmittedRoles() {}
 

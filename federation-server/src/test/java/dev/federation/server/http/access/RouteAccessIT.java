@@ -76,7 +76,7 @@ class RouteAccessIT {
             GET    | /agent                                  | agent
             """;
 
-    /** These take no token. A callback has one of its own. */
+    /** These routes take no API token. A callback has a token of its own. */
     private static final Set<String> OPEN = Set.of(
             "GET /api/openapi.yaml",
             "GET /api/openapi.json",
@@ -93,7 +93,7 @@ class RouteAccessIT {
         }
     }
 
-    /** The stray parameter keeps a permitted request from changing anything. */
+    /** The unknown parameter keeps a permitted request from changing anything. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = TABLE)
     void eachRouteAdmitsItsRolesInTheirNamespacesAndNobodyElse(String method, String path, String admitted) {

@@ -108,7 +108,7 @@ class AllLimitsAtOnceIT {
         assertThat(next.each("name")).isNotEmpty().doesNotContainAnyElementsOf(page.each("name"));
     }
 
-    /** None of them is read. The first few watches have megabytes to send. */
+    /** None of the watches is read. The first few have megabytes to send. */
     private void fillStreams(String token, String namespace, String whose) {
         String workloads = "/namespaces/" + namespace + "/workloads";
         IntStream.range(0, 5).forEach(i -> sockets.open(head("GET", workloads + "?watch=true", token)));
@@ -140,7 +140,7 @@ class AllLimitsAtOnceIT {
         String upload = head("PUT", "/namespaces/greedy/workloads/idle", token, "Content-Length: 16384");
         IntStream.range(0, 200).forEach(i -> sockets.open(upload));
         await().untilAsserted(() -> {
-            // An earlier try may have had the last place while the last uploads came.
+            // An earlier try may have held the last slot while the last uploads arrived.
             sockets.open(upload);
             expectLimit(new Curl(() -> url, token).get("/whoami"), whose, "requests");
         });

@@ -52,7 +52,7 @@ import org.springframework.test.web.reactive.server.WebTestClient;
 @Timeout(120)
 @ExtendWith(NoBlocking.class)
 class LimitsIT {
-    /** What a bundle of nothing but a comment gets, once it has been read. */
+    /** The reply to a bundle that holds only a comment, once the server has read it. */
     private static final int READ = 422;
 
     private static RunningServer server;
@@ -179,7 +179,7 @@ class LimitsIT {
                 socket.close();
             }
         }
-        // Three times this is more than its share, which one body alone may be.
+        // Three times this size exceeds a token's share, which is allowed for a single body.
         await().until(() ->
                 new Curl(server, idler).put(path, "#".repeat(2 << 20)).status() == READ);
     }

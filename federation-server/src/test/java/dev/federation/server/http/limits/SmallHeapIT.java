@@ -92,7 +92,9 @@ class SmallHeapIT {
                 .contains("body-memory");
     }
 
-    /** By text, and by values. Those that find no room are told to come back, and at least one is taken. */
+    /**
+     * Bundles at the limit on text, and at the limit on values. Some are told to retry, and at least one is accepted.
+     */
     private void theLargestBundlesAtOnce() {
         String longest = withExtra("\"" + "x".repeat(8 * MIB - 1000) + "\"");
         String densest = withExtra("[" + ("{k: " + "v".repeat(44) + "},").repeat(166_000) + "]");
@@ -103,7 +105,7 @@ class SmallHeapIT {
         }
     }
 
-    /** Each is within the limit of a message, and would be some 100 MiB as a tree. */
+    /** Each message is within the size limit, but would take some 100 MiB as a tree. */
     private void denseFirstMessagesAtOnce() {
         String token = tokenFor("dense");
         String dense = "[" + "{},".repeat(MIB + MIB / 4) + "{}]";

@@ -15,7 +15,9 @@ import org.springframework.test.web.reactive.server.EntityExchangeResult;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Calls operations by their ids, as a generated client would, and holds both directions to the description. */
+/**
+ * Calls operations by their ids, as a generated client would, and checks requests and replies against the description.
+ */
 final class CheckedCalls {
     private static final SchemaRegistry SCHEMAS = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12);
 
@@ -33,7 +35,7 @@ final class CheckedCalls {
         return call(status, id, value, query, "");
     }
 
-    /** Every variable of the path gets the one value. A JSON body that the server takes must fit its schema too. */
+    /** Every variable of the path gets the same value. A JSON body that the server accepts must fit its schema too. */
     JsonNode call(int status, String id, String value, String query, String body) {
         Route route = routes.get(id);
         JsonNode operation = route.operationIn(document);

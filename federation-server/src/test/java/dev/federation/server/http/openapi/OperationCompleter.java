@@ -53,7 +53,7 @@ final class OperationCompleter {
         Map<String, String> meanings = byKey(route.described().reads());
         meanings.keySet().forEach(name -> named.putIfAbsent(name, text(name, "query")));
         named.forEach((name, parameter) -> {
-            // springdoc writes an optional one as [type, null], but a query has no null.
+            // springdoc writes an optional parameter as [type, null], but a query has no null.
             ObjectNode schema = parameter.withObjectProperty("schema");
             if (schema.path("type").isArray()) {
                 schema.set("type", schema.get("type").get(0));

@@ -85,7 +85,7 @@ class AgentRequestChannelTest {
                 .isEqualTo(new AgentReply.Unavailable("a b"));
     }
 
-    /** Returns once this, and all before it, has had its effect. */
+    /** Returns once the channel has handled this answer, and all earlier calls. */
     private void answer(RecordingLink link, long id) {
         side.answered(link, new AgentMessage.Answer(id, REPLY)).block();
     }

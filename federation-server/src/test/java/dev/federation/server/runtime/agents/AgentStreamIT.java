@@ -57,7 +57,8 @@ class AgentStreamIT {
                         new SocketAgent(server, SocketAgent.tokenFor(server, "second-" + headStart)).hello()) {
             IntStream.range(0, SnapshotBuildQueue.BUILDERS)
                     .forEach(i -> line.submit(line.nextPosition(), blocker).subscribe());
-            // With a head start, the second began earlier, but has used its place up.
+            // With a head start, the second snapshot began earlier, but has sent enough parts to go to the back of the
+            // queue.
             IntStream.range(0, headStart)
                     .forEach(i -> second.send(new AgentMessage.SnapshotChunk(i, false, List.of())));
             second.flush();
@@ -74,7 +75,7 @@ class AgentStreamIT {
             }
             SocketAgent.join(server, "too-small-" + headStart, 1).close();
 
-            // The thread that is let go takes the first's part, and then the blocker behind it.
+            // The released thread takes the first snapshot's part, and then the blocking task behind it.
             gate.release();
 
             await().until(() ->

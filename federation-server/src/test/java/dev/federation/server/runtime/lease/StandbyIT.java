@@ -195,7 +195,7 @@ class StandbyIT {
             Lease lease = server.bean(Lease.class);
             long before = await().until(lease::epoch, OptionalLong::isPresent).getAsLong();
 
-            // As if the server were frozen: its keeper waits for this monitor.
+            // As if the server were frozen: its LeaseKeeper waits for this monitor.
             synchronized (lease) {
                 await().until(() -> !lease.isHeld());
             }

@@ -88,7 +88,8 @@ class DurabilityIT {
             assertThat(agent.unread()).noneMatch(ServerMessage.Run.class::isInstance);
         }
         try (SocketAgent agent = new SocketAgent(SERVER, token).hello().sync(4)) {
-            // It takes the whole node. Its order comes once a restarted server has stopped waiting for other members.
+            // A workload that takes the whole node. A restarted server orders it once it has stopped waiting for other
+            // members.
             submit("failing", "next", pod("next", 4));
             assertThat(agent.nextRun().objects().get(0).ref().name()).isEqualTo("next");
         }

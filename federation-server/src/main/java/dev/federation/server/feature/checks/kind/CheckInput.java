@@ -9,19 +9,19 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What a check is asked about.
+ * The revision that a check is run for.
  *
  * @param runnables the revision's runnables as they were written; no Secret is among them
- * @param patched the same as overrides make them in any cluster
+ * @param patched the runnables as each combination of overrides changes them
  */
 public record CheckInput(
         CheckRequest request, Map<String, String> labels, List<BundleObject> runnables, List<BundleObject> patched) {
-    /** Of all containers in all clusters, in the order in which they first appear. */
+    /** The images of all containers in all clusters, in the order in which they first appear. */
     public List<String> images() {
         return all().flatMap(CheckInput::imagesOf).distinct().toList();
     }
 
-    /** Each runnable in every form that it has. */
+    /** Each runnable as it was written, and in each patched form. */
     public Stream<BundleObject> all() {
         return Stream.concat(runnables.stream(), patched.stream());
     }

@@ -10,15 +10,15 @@ public interface CheckKind {
     CheckType type();
 
     /**
-     * Reads a definition when an admin sends it, and again before each question, since the operator's limits may have
-     * changed. It may block.
+     * Reads a definition when an admin sends it. It is read again before each run, since the operator's limits may have
+     * changed. May block.
      *
      * @param settings the definition without {@code type} and {@code required}
-     * @throws InvalidField if it is wrong
+     * @throws InvalidField if the definition is wrong
      */
     Check read(String namespace, Field settings);
 
-    /** The settings whose values no reply shows. Of a map, the keys are still shown. */
+    /** The settings whose values are hidden in every reply. If a setting is a map, its keys are still shown. */
     default Set<String> secretSettings() {
         return Set.of();
     }

@@ -1,6 +1,6 @@
 /**
- * What a kind of check is, and the kinds, one package each. A kind reads its definitions and asks its questions. It
- * knows nothing of deadlines, revisions or storage, which belong to the permit.
+ * The interfaces that a type of check implements, with one sub-package for each type. A kind reads its definitions and
+ * runs its checks. It knows nothing of deadlines, revisions or storage, which belong to the permit.
  */
 @NullMarked
 package dev.federation.server.feature.checks.kind;

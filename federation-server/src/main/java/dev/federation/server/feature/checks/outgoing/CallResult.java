@@ -6,12 +6,12 @@ import java.time.Instant;
 import org.springframework.http.HttpHeaders;
 import tools.jackson.databind.JsonNode;
 
-/** How a call ended. */
+/** How one outgoing HTTP call ended. */
 public sealed interface CallResult {
     /** The longer of our own pause and the one that the host asked for. */
     Duration pause(Duration own, Instant now);
 
-    /** No whole reply came. The problem reads on from the host's name. */
+    /** No whole reply came. The problem is worded to follow the host's name, as in "refused the connection". */
     record NoReply(String problem) implements CallResult {
         @Override
         public Duration pause(Duration own, Instant now) {
@@ -34,7 +34,7 @@ public sealed interface CallResult {
             return status >= 300 && status < 400;
         }
 
-        /** Reads on from the host's name. */
+        /** Worded to follow the host's name, as in "answered 503". */
         public String answered() {
             return "answered " + status + (isRedirect() ? ", and redirects are not followed" : "");
         }

@@ -18,7 +18,7 @@ public final class CheckEndpoint {
         this.headers = headers;
     }
 
-    /** With the port, if the URL names one. Messages show only this, since the rest of a URL may hold a secret. */
+    /** The host, with its port if the URL names one. Messages show only this, since the rest may hold a secret. */
     public String host() {
         return url.authority();
     }
@@ -31,7 +31,7 @@ public final class CheckEndpoint {
     /**
      * A call that goes wrong gives {@link CallResult.NoReply}, not an error.
      *
-     * @throws Placeholder.Unfilled if the subject lacks what the URL needs
+     * @throws Placeholder.Unfilled if the workload has no value for a placeholder in the URL
      */
     public Mono<CallResult> post(CheckInput input, Map<String, String> ownHeaders, byte[] body) {
         URI filled = url.fill(input);

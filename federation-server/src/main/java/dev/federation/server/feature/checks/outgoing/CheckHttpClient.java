@@ -30,9 +30,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
 
-/** The one HTTP client of all checks. It is reached only through an {@link CheckEndpoint}, whose host is allowed. */
+/** The HTTP client of all checks. It can be used only through a {@link CheckEndpoint}, whose host is allowed. */
 public final class CheckHttpClient implements AutoCloseable {
-    /** A reply that names its outcome twice has none. */
+    /** Refuses duplicate keys, so that a reply cannot have two outcomes. */
     private static final JsonMapper STRICT = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
@@ -78,7 +78,8 @@ public final class CheckHttpClient implements AutoCloseable {
 
     Mono<CallResult> post(URI url, Map<String, String> headers, byte[] body) {
         return Mono.defer(() -> {
-            // Time spent waiting for a turn is not the host's, or under load no call would have enough left.
+            // The timeout starts once connected. If waiting for a free connection counted, calls under load would have
+            // no time left.
             Sinks.Empty<Void> connected = Sinks.empty();
             return egress.clientFor(url, client)
                     .flatMap(via -> via.headers(sent -> {
@@ -118,7 +119,7 @@ public final class CheckHttpClient implements AutoCloseable {
         }
     }
 
-    /** In our own words, since the client's may quote the request or the reply. */
+    /** Says what went wrong without the exception's message, which may quote the request or the reply. */
     private String describe(Throwable failure) {
         String limit = Durations.format(settings.callTimeout());
         String problem = "broke off the connection, or did not speak HTTP";

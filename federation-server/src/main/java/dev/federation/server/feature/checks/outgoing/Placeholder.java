@@ -13,7 +13,7 @@ public record Placeholder(String name) {
     private static final String LABELS = "labels.";
     private static final Pattern NAME = Pattern.compile("namespace|name|cluster|revision|labels\\.[\\w./-]+");
 
-    /** The workload has no usable text for a placeholder, so the check cannot be asked. */
+    /** The workload has no usable text for a placeholder, so the check cannot run. */
     public static final class Unfilled extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -23,9 +23,9 @@ public record Placeholder(String name) {
     }
 
     /**
-     * The one that opens at the index.
+     * Reads the placeholder that starts at the index.
      *
-     * @throws IllegalArgumentException if it is none that we know
+     * @throws IllegalArgumentException if it is malformed or unknown
      */
     public static Placeholder at(String text, int index) {
         int end = text.indexOf(CLOSE, index);
@@ -56,7 +56,7 @@ public record Placeholder(String name) {
         return value;
     }
 
-    /** As it is written. */
+    /** The placeholder as it is written in a definition. */
     @Override
     public String toString() {
         return OPEN + name + CLOSE;

@@ -12,9 +12,9 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
 /**
- * What one call came to.
+ * The outcome of one call, for a check that calls until it has an answer.
  *
- * @param pause before the next call, or null if this was the last
+ * @param pause the time until the next call, or null if this call was the last
  */
 public record PollResult(CheckResult result, @Nullable Duration pause) {
     public static PollResult last(CheckResult verdict) {
@@ -25,7 +25,7 @@ public record PollResult(CheckResult result, @Nullable Duration pause) {
         return new PollResult(CheckResult.pending(why), pause);
     }
 
-    /** Plays rounds, which are numbered from 0, up to the last. A verdict that repeats is given once. */
+    /** Makes calls, numbered from 0, until one says that it was the last. A result that repeats is emitted once. */
     public static Flux<CheckResult> poll(Scheduler time, LongFunction<Mono<PollResult>> rounds) {
         return Flux.defer(() -> {
                     AtomicLong played = new AtomicLong();

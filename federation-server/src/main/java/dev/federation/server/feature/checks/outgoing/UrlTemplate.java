@@ -32,7 +32,7 @@ record UrlTemplate(String scheme, String authority, String path, String query) {
     URI fill(CheckInput input) {
         return URI.create(filled(placeholder -> {
             String value = placeholder.valueFor(input);
-            // Encoding does not help here: servers decode a path before they resolve its dots.
+            // Encoding the dots would not help: servers decode a path before they resolve its dots.
             if (value.equals(".") || value.equals("..")) {
                 throw new Placeholder.Unfilled(placeholder, "dots alone would lead to another path");
             }

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What a digest is taken of. These records are a format of their own, apart from the domain's, so that the same bundle
- * has the same digest in every release. Their names, order and spelling must not change. A new Placement field goes
- * last and is null at its default, which leaves it out.
+ * The documents that digests are computed from. These records are a format of their own, apart from the domain's, so
+ * that the same bundle has the same digest in every release. Their names, order and spelling must not change. A new
+ * Placement field goes last and is null at its default, which leaves it out.
  */
 final class DigestInput {
     private DigestInput() {}

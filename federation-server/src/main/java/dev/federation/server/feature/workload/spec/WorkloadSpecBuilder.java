@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** What the loop is told of a bundle. */
+/** Builds a bundle's {@link WorkloadSpec}: all that the loop needs to know, with digests in place of documents. */
 public final class WorkloadSpecBuilder {
     private final Bundle bundle;
     private final Function<Object, String> digest;
@@ -32,7 +32,7 @@ public final class WorkloadSpecBuilder {
         this.digest = digest;
     }
 
-    /** The digest must be equal for values that mean the same, and give nothing of them away. */
+    /** The digest function must give equal results for values that mean the same, and reveal nothing of them. */
     public static WorkloadSpec of(Bundle bundle, Function<Object, String> digest) {
         return new WorkloadSpecBuilder(bundle, digest).build();
     }
@@ -96,7 +96,7 @@ public final class WorkloadSpecBuilder {
                 .toList();
     }
 
-    /** A Pod or Job has the same digest under every override, so it is listed only if it asks for other privileges. */
+    /** A Pod or Job has the same digest under every override, so a variant lists it only if its privileges differ. */
     private Variants.Variant variant(BundleOverrides.Variant variant, Map<ObjectRef, Privileges> written) {
         return new Variants.Variant(
                 variant.patches(),
@@ -111,7 +111,7 @@ public final class WorkloadSpecBuilder {
     }
 
     /**
-     * A Pod or Job is the same run in whichever cluster, so its digest covers all its patches and is the same in each.
+     * A Pod or Job is the same run in every cluster. So its digest covers all its patches, and not only one cluster's.
      */
     private NamedObject named(BundleObject object) {
         List<Patch> patches = runsOnce(object.ref()) ? patchesOf(object) : List.of();

@@ -13,13 +13,13 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
-/** Turns a bundle into what the loop takes: its content, and its documents encrypted. This runs outside the loop. */
+/** Turns a bundle into what the loop takes and stores: its spec, and its encrypted documents. Runs outside the loop. */
 @Component
 public final class BundlePreparer {
     private final ManifestCipher cipher;
     private final EncryptedManifests manifests;
 
-    /** The buffer is the documents, encrypted. */
+    /** {@code manifest} holds the encrypted documents. */
     public record Prepared(WorkloadSpec spec, ByteBuffer manifest, List<String> warnings) {}
 
     BundlePreparer(ManifestCipher cipher, EncryptedManifests manifests) {

@@ -7,8 +7,8 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
- * Expires the rows that deleted workloads leave. Two things outlast such a row: a floor for its name's next revision,
- * and the version before which no watch can resume.
+ * Expires tombstones, the rows that deleted workloads leave. Two facts outlast a tombstone: the lowest revision number
+ * that its name may get next, and the version before which no watch can resume.
  */
 @Component
 final class TombstoneStore {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.MultiValueMap;
 
 /**
- * Which workloads a list or watch is about. It answers the same in memory and in SQL.
+ * Selects the workloads of a list or watch. It gives the same answer in memory and in SQL.
  *
  * @param namespaces null for all
  * @param phases empty for all
@@ -74,7 +74,7 @@ public record WorkloadFilter(
                 && labels.matches(workload.revision().content().labels());
     }
 
-    /** A condition on the workload table. The user's text goes only into the parameters, which this adds to. */
+    /** A condition on the workload table. The user's text never goes into it, but is added to {@code parameters}. */
     String sql(List<Object> parameters) {
         List<String> conditions = new ArrayList<>(List.of("true"));
         if (namespaces != null) {
@@ -91,7 +91,7 @@ public record WorkloadFilter(
         return String.join(" and ", conditions);
     }
 
-    /** An index gives the order too only where its column has one value. */
+    /** Uses {@code =} for a single value, since only then can PostgreSQL take the sort order from an index. */
     private static String oneOf(String column, Collection<String> values, List<Object> parameters) {
         parameters.add(values.size() == 1 ? values.iterator().next() : values.toArray(String[]::new));
         return column + (values.size() == 1 ? " = ?" : " = any(?)");

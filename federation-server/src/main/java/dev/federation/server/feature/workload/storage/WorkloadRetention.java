@@ -24,7 +24,7 @@ final class WorkloadRetention {
     private static final Logger LOG = LoggerFactory.getLogger(WorkloadRetention.class);
     static final int BATCH = 250;
 
-    /** Other chores wait for this thread. */
+    /** Short, since other scheduled tasks wait for this thread. */
     private static final Duration TIME_PER_RUN = Duration.ofSeconds(1);
 
     private final Loop loop;
@@ -60,7 +60,7 @@ final class WorkloadRetention {
         }
     }
 
-    /** A turn takes only a few large workloads. The next run finds the rest again. */
+    /** One turn loads only a few large workloads, and refuses the rest. The next run finds those again. */
     private static boolean isLeftForLater(Throwable failure) {
         return failure instanceof ApiProblem problem && problem.status() == HttpStatus.TOO_MANY_REQUESTS;
     }

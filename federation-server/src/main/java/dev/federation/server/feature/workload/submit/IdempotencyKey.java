@@ -4,7 +4,7 @@ import dev.federation.server.http.problem.ApiProblem;
 import java.util.Optional;
 import org.springframework.web.server.ServerWebExchange;
 
-/** The header by which a retry is told from a second request. */
+/** Reads the header that tells a retry from a second request. */
 final class IdempotencyKey {
     private static final String HEADER = "Idempotency-Key";
     private static final int LONGEST = 255;

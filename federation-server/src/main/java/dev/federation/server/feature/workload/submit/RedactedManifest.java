@@ -15,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A revision's documents as any reader may see them. */
+/** A revision's documents with the values of Secrets hidden, so that any reader may see them. */
 final class RedactedManifest {
     private static final Set<String> OPEN_FIELDS = Set.of("apiVersion", "kind", "metadata", "type", "immutable");
     private static final Set<String> OPEN_METADATA = Set.of("name", "generateName", "namespace", "labels");
@@ -52,7 +52,7 @@ final class RedactedManifest {
         return ref.kind().equals("Secret");
     }
 
-    /** Annotations go too: kubectl and other tools keep a copy of the whole object in one. */
+    /** Annotations are hidden too, since kubectl and other tools keep a copy of the whole object in one. */
     private static JsonNode withoutValues(ObjectNode secret) {
         ObjectNode shown = secret.deepCopy();
         hideAllBut(OPEN_FIELDS, shown);

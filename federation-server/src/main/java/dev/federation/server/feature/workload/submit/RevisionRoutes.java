@@ -38,14 +38,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.util.RawValue;
 
-/** A workload's history, and the way back. */
+/** Lists a workload's revisions, and rolls back to one. */
 @RestController
 @RequestMapping("/api/v1/namespaces/{namespace}/workloads/{name}")
 final class RevisionRoutes {
     /** A page ends early once its manifests pass this size. */
     private static final int PAGE_BYTES = 1 << 20;
 
-    /** Encrypted, as text, and as the reply. */
+    /** A manifest is in memory three times: encrypted, as text, and in the reply. */
     private static final int COPIES_OF_A_MANIFEST = 3;
 
     private final WorkloadReads reads;
@@ -140,7 +140,7 @@ final class RevisionRoutes {
 
     /** Empty if the revision has been trimmed meanwhile. */
     private Mono<RevisionView> view(Workload workload, RevisionStore.Entry entry, Caller caller) {
-        // The Job of a check is its definition, which only admins may read.
+        // A check's Job comes from the check's definition, which only admins may read.
         boolean hidden = workload.answers() != null && caller.role() != Role.ADMIN;
         return Blocking.call(() -> revisions.find(workload, entry.number()))
                 .flatMap(Mono::justOrEmpty)
@@ -160,7 +160,10 @@ final class RevisionRoutes {
                                                 stored.spec().placement())))));
     }
 
-    /** A tree may take thirty times the memory of its text, and a slow client would have the server hold it. */
+    /**
+     * Serializes the documents now. A tree may take thirty times the memory of its text, and the server would hold it
+     * for as long as a slow client reads.
+     */
     private static List<JsonNode> asText(List<JsonNode> documents) {
         return documents.stream()
                 .<JsonNode>map(document ->

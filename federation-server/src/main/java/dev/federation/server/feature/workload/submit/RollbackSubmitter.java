@@ -25,7 +25,10 @@ import org.springframework.stereotype.Component;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Submits a stored revision again. Its documents stay encrypted, since their context is the name and the content. */
+/**
+ * Submits a stored revision again. Its documents need no new encryption, since their context is the workload's name and
+ * the spec's digest, and neither changes.
+ */
 @Component
 final class RollbackSubmitter {
     private final Loop loop;
@@ -51,7 +54,7 @@ final class RollbackSubmitter {
         this.preparer = preparer;
     }
 
-    /** With no revision, it returns to the one before the latest. */
+    /** If no revision is given, returns to the one before the latest. */
     Mono<WorkloadView> rollBack(
             WorkloadKey key, @Nullable Integer revision, @Nullable String idempotencyKey, ServerWebExchange exchange) {
         String request = idempotencyKey == null ? null : preparer.digest(List.of("rollback", key, idempotencyKey));
@@ -77,7 +80,10 @@ final class RollbackSubmitter {
         return new Plan(workload, target, stored, estimate);
     }
 
-    /** A retry gets the revision that its first try made, or it would undo that. */
+    /**
+     * The revision to return to by default. A retry gets the revision that its first try made, since going back once
+     * more would undo the rollback.
+     */
     private static int previous(Workload workload, List<Integer> kept, @Nullable String request) {
         if (isRetry(workload, request)) {
             return workload.revision().number();
@@ -93,7 +99,7 @@ final class RollbackSubmitter {
         return request != null && request.equals(workload.revision().request());
     }
 
-    /** A known name passes the limit on waiting workloads, so that is not asked. */
+    /** Does not check the limit on waiting workloads, which applies only to new names. */
     private Supplier<WorkloadView> submit(
             WorkloadCache workloads, Plan plan, boolean relative, @Nullable String request) {
         WorkloadKey key = plan.seen().key();

@@ -50,7 +50,7 @@ final class SubmissionRoutes {
     private final WorkloadMemoryLimiter memory;
     private final long pendingPerNamespace;
 
-    /** The request is the digest of its idempotency key. */
+    /** {@code request} is the digest of the idempotency key, if there is one. */
     private record Terms(
             PlacementOverrides overrides,
             boolean uniqueNames,
@@ -84,7 +84,7 @@ final class SubmissionRoutes {
         return submit(exchange, terms, body -> read(namespace, name, body, terms));
     }
 
-    /** A key decides the suffix of a generated name, so that a retry finds the workload that the first try made. */
+    /** The idempotency key decides the suffix of a generated name, so that a retry finds its first try's workload. */
     @PostMapping
     @ApiOperation(
             id = "runWorkload",
@@ -102,7 +102,7 @@ final class SubmissionRoutes {
             String hex = requireNonNullElse(terms.request(), UUID.randomUUID().toString());
             Optional<String> name = ObjectNaming.afterFirstRunnable(body, hex.substring(hex.length() - SUFFIX_LENGTH));
             if (name.isEmpty()) {
-                // A misspelt kind is the likelier mistake, and the reader says where it is.
+                // A misspelt kind is the likelier mistake, so first let BundleReader report where it is.
                 BundleReader.read(body, namespace, terms.overrides());
                 throw ApiProblem.unprocessable(
                         "the bundle has no runnable to be named after; PUT it under a name instead");

@@ -22,14 +22,15 @@ import java.util.UUID;
 import org.springframework.stereotype.Component;
 
 /**
- * Counts the heap that unfinished workloads take in the loop, and refuses new revisions past a share of it. A workload
- * counts against its namespace, and until the next load also against the token that last submitted it.
+ * Counts the heap that unfinished workloads take in the loop, and refuses new revisions beyond a tenant's share. A
+ * workload counts against its namespace. Until the server next loads its state, it also counts against the token that
+ * last submitted it.
  */
 @Component
 final class WorkloadMemoryLimiter implements LoopParticipant {
     private static final String SETTING = " (federation.limits.workload-memory)";
 
-    /** Its entries in the queue and the indexes. */
+    /** What a workload's entries in the queue and the indexes take. */
     private static final long BYTES_PER_WORKLOAD = 1 << 10;
 
     private final FairSharePool shares;
@@ -39,7 +40,7 @@ final class WorkloadMemoryLimiter implements LoopParticipant {
 
     private record Charge(Tenant tenant, long bytes) {}
 
-    /** A bundle's content as the loop would keep it, and who sends it. */
+    /** The memory that a bundle's spec would take in the loop, and the tenant that it counts against. */
     record Estimate(Tenant tenant, long bytes) {}
 
     WorkloadMemoryLimiter(LimitSettings limits) {
@@ -47,7 +48,7 @@ final class WorkloadMemoryLimiter implements LoopParticipant {
         shares = new FairSharePool(bytes, bytes / 2);
     }
 
-    /** Weighs the content, outside the loop. A 413 if no one workload may be so large. */
+    /** Measures the spec, outside the loop. Throws a 413 if it is too large for any single workload. */
     Estimate estimate(Tenant sender, WorkloadKey key, WorkloadSpec content) {
         long bytes = HeapSize.of(content) + BYTES_PER_WORKLOAD;
         if (bytes > shares.capacity() / 8) {
@@ -78,7 +79,7 @@ final class WorkloadMemoryLimiter implements LoopParticipant {
                         .filter(after ->
                                 after.revision().number() != before.revision().number())
                         .isPresent()) {
-            // For the rest of this turn. The commit brings its true size.
+            // The estimate counts for the rest of this turn. After the commit, the workload is measured.
             Charge earlier = charges.get(key);
             charge(key, estimate.tenant(), estimate.bytes() + (earlier == null ? 0 : earlier.bytes()));
         }
@@ -108,7 +109,10 @@ final class WorkloadMemoryLimiter implements LoopParticipant {
         charges.clear();
     }
 
-    /** A rerun of a workload that has left the loop brings it back, unless it is that rerun's own retry. */
+    /**
+     * Whether the submission adds nothing to memory. A rerun of a settled workload does add, since it brings the
+     * workload back into the loop, unless it only repeats that rerun's request.
+     */
     private static boolean isRetry(Workload workload, Event.Submitted submission) {
         Revision latest = workload.revision();
         boolean repeated = submission.request() != null && submission.request().equals(latest.request());

@@ -26,8 +26,9 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /**
- * Hands committed changes to whoever waits or watches. A watch that falls behind is cut off, and delays nobody: when it
- * is too many changes behind, or is the furthest behind while all backlogs together take too much memory.
+ * Hands committed changes to the requests that wait or watch. A watch that falls behind is cut off, so that it delays
+ * nobody. That happens when its backlog has too many changes, or when all backlogs together take too much memory and it
+ * is the furthest behind.
  */
 @Component
 final class ChangeFeed implements LoopParticipant {
@@ -37,12 +38,12 @@ final class ChangeFeed implements LoopParticipant {
 
     private final long maxBacklogBytes;
 
-    /** Waits are many and watches few, so only waits are found by name. */
+    /** Waits are found by their workload's key. Watches are few, and all stand under the empty key. */
     private final Map<Optional<WorkloadKey>, Set<Reader>> readers = new HashMap<>();
 
     private long backlogBytes;
 
-    /** One change, which all its readers share. It leaves behind the documents and the earlier state. */
+    /** One change, shared by all its readers. To save memory, it keeps neither documents nor the earlier state. */
     static final class Change {
         final long version;
         final Workload after;
@@ -58,7 +59,7 @@ final class ChangeFeed implements LoopParticipant {
             bytes = HeapSize.of(after);
         }
 
-        /** It is written once, for all the watches that send it. */
+        /** Serializes the event once, for all the watches that send it. */
         synchronized byte[] event(Supplier<byte[]> writer) {
             if (event == null) {
                 event = writer.get();
@@ -93,7 +94,7 @@ final class ChangeFeed implements LoopParticipant {
             this.wants = wants;
         }
 
-        /** Completes once there is something to take, or never will be. That may be on the loop's thread. */
+        /** Completes once there is a change to take, or the reader has ended. It may complete on the loop's thread. */
         Mono<Void> nextChange() {
             synchronized (ChangeFeed.this) {
                 if (first != null || ended) {
@@ -118,7 +119,7 @@ final class ChangeFeed implements LoopParticipant {
             }
         }
 
-        /** Whether changes may have been missed, and all before those have been taken. */
+        /** Whether the reader has ended, so that later changes may be missed, and its backlog has been taken. */
         boolean isOver() {
             synchronized (ChangeFeed.this) {
                 return ended && first == null;
@@ -195,7 +196,7 @@ final class ChangeFeed implements LoopParticipant {
         publish(changes.workloads());
     }
 
-    /** A watch is not behind by the changes that have only just been made, however large they are. */
+    /** Cuts off slow watches before it adds the changes, so that one large commit alone cuts off no watch. */
     synchronized void publish(List<WorkloadChange> changes) {
         if (backlogBytes > maxBacklogBytes && !changes.isEmpty()) {
             readersOf(Optional.empty()).stream()

@@ -25,8 +25,8 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Streams workloads as server-sent events: first the present state, then each change. An event's id is its version;
- * from one, a watch resumes with the latest state of whatever has changed since. A watch holds its next events as
+ * Streams workloads as server-sent events: first the present state, then each change. An event's id is its version. A
+ * watch that resumes from an id gets the latest state of whatever has changed since. A watch holds its next events as
  * bytes, and reads no further until its client has taken them.
  */
 @Component
@@ -34,7 +34,7 @@ public final class WorkloadWatcher {
     private static final Duration KEEP_ALIVE_AFTER = Duration.ofSeconds(15);
     private static final byte[] KEEP_ALIVE = text(":keep-alive\n\n");
 
-    /** It sends the headers, so that the client knows that the watch has begun. */
+    /** A comment that sends the headers, so that the client knows that the watch has begun. */
     private static final byte[] WATCHING = text(":watching\n\n");
 
     private final ChangeFeed feed;
@@ -153,7 +153,7 @@ public final class WorkloadWatcher {
         return text("id:" + version + "\nevent:" + name + "\ndata:" + Json.MAPPER.writeValueAsString(data) + "\n\n");
     }
 
-    /** An id with no event. The last event of a quiet watch may be too old to resume from. */
+    /** An id without an event. In a quiet watch, the last real event may be too old to resume from. */
     private static byte[] bookmark(long version) {
         return text("id:" + version + "\n\n");
     }

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import reactor.core.Disposable;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
-/** Virtual time for checks whose calls are real, and which therefore begin a pause at a moment of their own. */
+/** Virtual time for checks that make real calls, so that a test cannot know when the next pause begins. */
 public final class PauseAwareScheduler extends VirtualTimeScheduler {
     private final BlockingQueue<Duration> begun = new LinkedBlockingQueue<>();
 

@@ -27,7 +27,7 @@ import reactor.core.publisher.Signal;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
-/** A check that is being asked, and what it has said. */
+/** A running check, and the results that it has emitted. */
 public final class RunningCheck implements AutoCloseable {
     private final BlockingQueue<Signal<CheckResult>> signals = new LinkedBlockingQueue<>();
     private final Disposable subscription;
@@ -36,7 +36,7 @@ public final class RunningCheck implements AutoCloseable {
         subscription = check.run(input).materialize().subscribe(signals::add);
     }
 
-    /** Of the workload shop/web, in the cluster east. */
+    /** The input for the workload shop/web, in the cluster east. */
     public static CheckInput subject(int revision, Map<String, String> labels) {
         CheckRequest question = new CheckRequest(
                 new UUID(1, 2),
@@ -52,7 +52,9 @@ public final class RunningCheck implements AutoCloseable {
                 question, labels, Yaml.read("shop", Yaml.pod("web", 1)).objects(), List.of());
     }
 
-    /** With 127.0.0.1 allowed, unless the settings say otherwise. They are written as {@code call-timeout=1s}. */
+    /**
+     * A client that may call 127.0.0.1, unless the settings say otherwise. They are written as {@code call-timeout=1s}.
+     */
     public static CheckHttpClient calls(String... settings) {
         return calls(Schedulers.parallel(), settings);
     }
@@ -79,7 +81,7 @@ public final class RunningCheck implements AutoCloseable {
         return signal.get();
     }
 
-    /** The next verdict, after which the check must end. */
+    /** The next result, after which the check must end. */
     public CheckResult last() throws InterruptedException {
         CheckResult verdict = next();
         assertThat(signals.poll(30, TimeUnit.SECONDS))

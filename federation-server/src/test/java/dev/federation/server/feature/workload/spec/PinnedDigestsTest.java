@@ -102,7 +102,7 @@ class PinnedDigestsTest {
         return "---\n{apiVersion: federation.dev/v1, kind: Placement, spec: {" + spec + "}}\n";
     }
 
-    /** Of the bundle, its objects, its templates and its objects under overrides. */
+    /** The digests of the bundle, its objects, its templates and its objects under overrides. */
     private static String digests(String manifest) {
         WorkloadSpec content = content(manifest);
         return content.digest() + " "

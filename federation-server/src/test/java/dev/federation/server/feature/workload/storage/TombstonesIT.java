@@ -93,7 +93,7 @@ class TombstonesIT {
                 .status();
     }
 
-    /** Makes the tombstone older than the default retention, and awaits its end. */
+    /** Makes the tombstone older than the default retention, and waits until it is deleted. */
     private void expire(String name) {
         assertThat(jdbc.sql("update workload_tombstone set deleted_at = now() - interval '8 days' where name = ?")
                         .param(name)

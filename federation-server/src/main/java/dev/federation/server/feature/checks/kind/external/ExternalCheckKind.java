@@ -7,7 +7,7 @@ import dev.federation.server.feature.checks.kind.CheckKind;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
 
-/** Has no settings and asks nobody: its answer comes over REST, from an approver. */
+/** Has no settings and calls nobody. An approver sends the answer over REST. */
 @Component
 final class ExternalCheckKind implements CheckKind {
     @Override

@@ -1,4 +1,4 @@
-/** The check that a person or another pipeline answers. */
+/** The {@code external} check, which a person or another pipeline answers. */
 @NullMarked
 package dev.federation.server.feature.checks.kind.external;
 

@@ -16,7 +16,10 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Stands outside the roles: only the question's own token opens it, and that token opens nothing else. */
+/**
+ * Takes the callbacks of {@code http} checks. No role gives access: only the check request's own token does, and that
+ * token is good for nothing else.
+ */
 @RestController
 class CallbackRoute {
     private final PendingCallbacks callbacks;

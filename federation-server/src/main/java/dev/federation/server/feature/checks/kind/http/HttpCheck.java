@@ -23,7 +23,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
-/** Posts the question until the receiver has taken it. */
+/** Posts the check request, and retries until the receiver has answered or accepted it. */
 record HttpCheck(CheckEndpoint endpoint, WebhookSigner signer, PendingCallbacks callbacks, Scheduler time)
         implements Check {
     private static final List<Duration> BACKOFF =

@@ -4,7 +4,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.server.core.workload.CheckResult;
 
-/** What the receiver says, in its reply or in a callback. */
+/** The outcome that an {@code http} check's receiver sends, in its reply or in a callback. */
 record HttpCheckAnswer(CheckOutcome outcome, String message) {
     static HttpCheckAnswer read(Field body) {
         Field outcome = body.get("outcome");

@@ -8,6 +8,7 @@ import dev.federation.server.feature.checks.outgoing.CheckHttpClient;
 import java.util.Set;
 import reactor.core.scheduler.Scheduler;
 
+/** Reads the definition of an {@code http} check. */
 record HttpCheckKind(CheckHttpClient calls, PendingCallbacks callbacks, Scheduler time) implements CheckKind {
     @Override
     public CheckType type() {

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 
-/** The questions that a callback can answer now. Tokens are derived, so nothing needs storing for a restart. */
+/**
+ * The check requests that a callback can answer now. Each token is derived from its request's id, so a restart loses
+ * none.
+ */
 final class PendingCallbacks {
     static final String PATH = "/api/v1/callbacks/";
 
@@ -23,7 +26,7 @@ final class PendingCallbacks {
     record Address(String url, String token) {}
 
     private record Open(String host, Sinks.One<CheckResult> verdict) {
-        /** Whether it was the first. */
+        /** Returns false if the request has a final result already. */
         boolean settle(CheckResult last) {
             return verdict.tryEmitValue(last).isSuccess();
         }
@@ -45,7 +48,10 @@ final class PendingCallbacks {
                 : new Address(advertiseUrl.toString().replaceFirst("/+$", "") + PATH + question, tokenFor(question));
     }
 
-    /** The call's verdicts, ended by its own final one or a callback's. A callback may overtake the call's reply. */
+    /**
+     * The results of the call, up to the first final result from either the call or a callback. A callback may arrive
+     * before the call's reply.
+     */
     Flux<CheckResult> orCallback(UUID question, String host, Flux<CheckResult> call) {
         return Flux.using(
                 () -> {
@@ -69,13 +75,16 @@ final class PendingCallbacks {
                 tokenFor(question).getBytes(StandardCharsets.UTF_8), token.getBytes(StandardCharsets.UTF_8));
     }
 
-    /** False if the question is not open. */
+    /** Returns false if the check request is not open. */
     boolean answer(UUID question, HttpCheckAnswer answer) {
         Open asked = open.get(question);
         return asked != null && asked.settle(answer.by(asked.host()));
     }
 
-    /** Users see digests of their documents under the same key. No document starts with NUL. */
+    /**
+     * Users see digests of their documents under the same key. No document starts with NUL, so none of those digests
+     * can be a token.
+     */
     private String tokenFor(UUID question) {
         return keyedDigest.apply(("\0callback " + question).getBytes(StandardCharsets.UTF_8));
     }

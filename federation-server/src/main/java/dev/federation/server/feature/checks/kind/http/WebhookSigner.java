@@ -9,7 +9,7 @@ import java.util.UUID;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Signs as Standard Webhooks does. */
+/** Signs requests by the Standard Webhooks specification. */
 final class WebhookSigner {
     private static final String ALGORITHM = "HmacSHA256";
     private static final String PREFIX = "whsec_";

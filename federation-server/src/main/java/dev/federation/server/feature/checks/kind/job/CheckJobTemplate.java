@@ -22,12 +22,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The Job in a check's definition, and what it becomes for one question. */
+/** The Job in a check's definition, from which each check request gets a bundle of its own. */
 record CheckJobTemplate(String namespace, ObjectNode document) {
-    /** Two of these and the suffix stay within the 63 characters of a Job's name. */
+    /** Two parts of this length and the suffix stay within the 63 characters of a Job's name. */
     private static final int LONGEST_NAME_PART = 25;
 
-    /** Its name may be left out, since each run gets its own. */
+    /** The Job's name may be left out, since each run gets its own. */
     static CheckJobTemplate read(String namespace, Field field) {
         if (!field.present()) {
             throw field.invalid("is required");
@@ -46,7 +46,7 @@ record CheckJobTemplate(String namespace, ObjectNode document) {
         return job;
     }
 
-    /** Of the Job and of its workload. */
+    /** The name of the request's Job, and of the workload that runs it. */
     static String name(CheckRequest question) {
         UUID id = question.id();
         return part(question.key().name()) + "-" + part(question.check()) + "-"
@@ -85,7 +85,10 @@ record CheckJobTemplate(String namespace, ObjectNode document) {
                 BundleOverrides.NONE);
     }
 
-    /** First, so that the container's own variables can refer to them. Kubernetes would expand {@code $(X)}. */
+    /**
+     * Adds the {@code FEDERATION_*} variables before the container's own, which can then refer to them. Dollar signs
+     * are doubled, since Kubernetes would expand {@code $(X)}.
+     */
     private static void addEnvironment(CheckInput input, ObjectNode container) {
         CheckRequest question = input.request();
         ArrayNode env = Json.MAPPER.createArrayNode();

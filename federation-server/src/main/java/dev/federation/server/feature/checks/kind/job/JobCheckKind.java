@@ -12,7 +12,10 @@ import dev.federation.server.store.database.Blocking;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
 
-/** Submits the definition's Job as a workload. Its outcome reaches the check inside the loop, and not through here. */
+/**
+ * Submits the definition's Job as a workload of its own. The loop turns that workload's outcome into the check's
+ * result, so the check itself emits nothing.
+ */
 @Component
 final class JobCheckKind implements CheckKind {
     private final Loop loop;

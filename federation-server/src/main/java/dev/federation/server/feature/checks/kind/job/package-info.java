@@ -1,4 +1,4 @@
-/** The check that runs a Job in the chosen cluster. */
+/** The {@code job} check, which runs a Job in the chosen cluster. */
 @NullMarked
 package dev.federation.server.feature.checks.kind.job;
 

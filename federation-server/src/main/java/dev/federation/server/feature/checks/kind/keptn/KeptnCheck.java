@@ -21,11 +21,11 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Passes once the KeptnWorkloadVersion of every runnable has passed with that runnable's images, and fails with the
- * first that fails. The name alone proves nothing, since the submitter writes what it is made of.
+ * Passes once every runnable's KeptnWorkloadVersion has passed with that runnable's images, and fails as soon as one
+ * fails. The images are compared because the submitter controls the labels that the name is made from.
  */
 record KeptnCheck(AgentRequestChannel agents, String cluster, String namespace) implements Check {
-    /** A pending verdict must stand this long, so that a member which keeps changing its word costs no commits. */
+    /** A pending result must last this long, so that a member whose status flaps causes no commits. */
     private static final Duration SETTLED = Duration.ofMillis(200);
 
     @Override

@@ -8,6 +8,7 @@ import dev.federation.server.feature.checks.kind.CheckKind;
 import dev.federation.server.runtime.agents.AgentRequestChannel;
 import org.springframework.stereotype.Component;
 
+/** Reads the definition of a {@code keptn} check. */
 @Component
 final class KeptnCheckKind implements CheckKind {
     private final AgentRequestChannel agents;

@@ -24,7 +24,7 @@ final class KeptnVersionName {
 
     private KeptnVersionName() {}
 
-    /** The runnable does not say which object is its own. */
+    /** The runnable's metadata is not enough to work out the name. */
     static final class Underivable extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -69,13 +69,16 @@ final class KeptnVersionName {
         return name;
     }
 
-    /** Keptn shortens only the first part of a name that is too long, and leaves some of that. */
+    /** If a name is too long, Keptn shortens only its first part, and to no less than {@link #SHORTEST_CUT}. */
     private static String joined(String first, String last) {
         int room = Math.max(SHORTEST_CUT, LONGEST_NAME - 1 - last.length());
         return first.substring(0, Math.min(first.length(), room)) + "-" + last;
     }
 
-    /** Without one, Keptn hashes the containers as other webhooks have left them, which cannot be known here. */
+    /**
+     * The container's image tag. Without a tag, Keptn hashes the containers as other webhooks have left them, and the
+     * server cannot know that hash.
+     */
     private static Optional<String> tag(JsonNode pod, String container) {
         String image = pod.at("/spec/containers")
                 .valueStream()

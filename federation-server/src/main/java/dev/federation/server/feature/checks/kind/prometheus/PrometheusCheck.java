@@ -18,7 +18,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import tools.jackson.databind.JsonNode;
 
-/** Asks until the threshold holds. Whatever Prometheus says, only the permit's timeout fails it. */
+/** Repeats the query until the threshold holds. No reply fails the check: only the permit's timeout does. */
 record PrometheusCheck(
         CheckEndpoint endpoint, QueryTemplate query, Threshold threshold, Duration interval, Scheduler time)
         implements Check {
@@ -26,7 +26,7 @@ record PrometheusCheck(
     private static final Pattern DECIMAL = Pattern.compile("-?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
     private static final int LONGEST_QUOTE = 200;
 
-    /** Its name is its labels, and may be empty. */
+    /** One series' value. The name is the series' labels, and may be empty. */
     private record Sample(String name, String value) {
         static Sample of(JsonNode labels, JsonNode timeAndValue) {
             return new Sample(
@@ -73,7 +73,7 @@ record PrometheusCheck(
         if (!status.equals("success")) {
             return trouble(reply.tooLarge() ? CallResult.Received.TOO_LARGE : "did not answer as Prometheus does");
         }
-        // A warning may mean that some store was not reached, and with it the series that would not hold.
+        // A warning may mean that a store was not reached, so a series that breaks the threshold may be missing.
         if (!json.path("warnings").isEmpty()) {
             return trouble("warns: " + quoted(json.path("warnings").path(0)));
         }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Set;
 import reactor.core.scheduler.Scheduler;
 
+/** Reads the definition of a {@code prometheus} check. */
 record PrometheusCheckKind(CheckHttpClient calls, Scheduler time) implements CheckKind {
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
 

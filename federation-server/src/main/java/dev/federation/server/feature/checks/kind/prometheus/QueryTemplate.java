@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * PromQL with placeholders. They stand only in the values of label matchers: other strings, such as the arguments of
- * {@code label_replace}, give their text meanings that cannot be told from here.
+ * PromQL with placeholders. They are allowed only in the values of label matchers. In other strings, such as the
+ * arguments of {@code label_replace}, this class could not tell how to escape the text.
  */
 final class QueryTemplate {
     private static final Pattern REGEX_SYNTAX = Pattern.compile("[\\\\.+*?()|\\[\\]{}^$]");
@@ -18,7 +18,7 @@ final class QueryTemplate {
     private final String text;
     private final List<Function<CheckInput, String>> parts = new ArrayList<>();
 
-    /** How far the text has gone into the parts. */
+    /** The index up to which the text has been split into parts. */
     private int taken;
 
     private QueryTemplate(String text) {
@@ -101,7 +101,7 @@ final class QueryTemplate {
                         .formatted(placeholder, placeholder));
     }
 
-    /** In a group, so that it joins with nothing on either side. */
+    /** A regex that matches exactly the value. It is a group, so that the text around it cannot change its meaning. */
     private static String literalRegex(String value) {
         return "(?:" + REGEX_SYNTAX.matcher(value).replaceAll("\\\\$0") + ")";
     }

@@ -4,7 +4,7 @@ import dev.federation.api.json.Field;
 import java.math.BigDecimal;
 import java.util.List;
 
-/** What every value must be, as in {@code < 0.01}. */
+/** The comparison that every value of a query must satisfy, such as {@code < 0.01}. */
 record Threshold(String operator, double limit) {
     private static final List<String> OPERATORS = List.of("<", "<=", "==", "!=", ">=", ">");
 
@@ -21,7 +21,7 @@ record Threshold(String operator, double limit) {
         return new Threshold(operator.text(), limit);
     }
 
-    /** Never for NaN or an infinity, which come of dividing by no traffic. */
+    /** False for NaN and the infinities, which a query gives when it divides by zero traffic. */
     boolean holdsFor(double value) {
         return Double.isFinite(value)
                 && switch (operator) {

@@ -1,4 +1,4 @@
-/** The check that holds a PromQL query against a threshold. */
+/** The {@code prometheus} check, which compares the result of a PromQL query with a threshold. */
 @NullMarked
 package dev.federation.server.feature.checks.kind.prometheus;
 

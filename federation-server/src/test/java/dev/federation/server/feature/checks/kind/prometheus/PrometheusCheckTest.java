@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What a real Prometheus does not readily do; {@code PrometheusIT} has the rest. */
+/** Replies that a real Prometheus cannot easily be made to give. {@code PrometheusIT} has the rest. */
 class PrometheusCheckTest {
     private static final String ZERO = "\"data\": {\"resultType\": \"scalar\", \"result\": [1, \"0\"]}";
     private static final String HOLDS = "{\"status\": \"success\", " + ZERO + "}";

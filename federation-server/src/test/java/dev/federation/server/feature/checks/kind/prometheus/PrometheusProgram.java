@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Assumptions;
 final class PrometheusProgram {
     private PrometheusProgram() {}
 
-    /** Without one it skips the test, or in CI fails it. */
+    /** If there is no Prometheus on the PATH, skips the test, or in CI fails it. */
     static Path find() {
         return Pattern.compile(":")
                 .splitAsStream(System.getenv().getOrDefault("PATH", ""))
