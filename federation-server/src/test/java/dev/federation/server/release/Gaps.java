@@ -15,6 +15,7 @@ import dev.federation.server.runtime.manifests.EncryptedManifests;
 import dev.federation.server.runtime.manifests.Manifest;
 import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.support.RunningServer;
+import dev.federation.server.support.UnusedFields;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +36,9 @@ final class Gaps {
     static final Set<String> NEVER_STORED = Set.of(
             // A stored pod is as its user wrote it. Its pins are in the order's Fitting.
             "Workload: PodTemplate.pinned",
-            "Content: PodTemplate.pinned",
+            "WorkloadSpec: PodTemplate.pinned",
+            // A recording has no row of an earlier release.
+            "workload_to_migrate",
             // A server that stops gives up its lease.
             "lease.holder",
             // A position that is gone is deleted.
@@ -94,7 +97,11 @@ final class Gaps {
                         .map(workload ->
                                 manifests.open(workload, workload.revision()).orElseThrow())
                         .toList());
-        json(WorkloadSpec.class, texts("workload_manifest", "content"));
+        fields(
+                WorkloadSpec.class,
+                cells("workload_manifest", "content")
+                        .map(content -> StoredForm.readSpec(content.asString()))
+                        .toList());
         json(Taint.class, cells("cluster", "taints").flatMap(JsonNode::valueStream));
         json(NodePool.class, cells("cluster", "scalable_nodes").flatMap(JsonNode::valueStream));
         json(LogPosition.class, texts("workload_log_position", "place"));

@@ -11,11 +11,10 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.release.scene.Scene;
 import dev.federation.server.release.scene.Sent;
-import dev.federation.server.store.formats.StoredForm;
+import dev.federation.server.store.migration.StateMigration;
 import dev.federation.server.support.Curl;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
-import dev.federation.server.support.TestDatabase;
 import dev.federation.server.support.Yaml;
 import java.io.IOException;
 import java.time.Instant;
@@ -55,20 +54,18 @@ class ReleasedDatabaseIT {
         }
     }
 
-    /** The mapper skips unknown fields, so one that was renamed without a migration would be lost in silence. */
     @ParameterizedTest
     @MethodSource("dev.federation.server.release.Release#all")
-    void noStoredFieldIsIgnored(Release release) throws IOException {
-        TestDatabase database = Recording.of(release).database().restore();
-        DatabaseDump.flyway(database).load().migrate();
+    void theMigrationLosesNoStoredValue(Release release) throws IOException {
+        Map<String, JsonNode> tables = Recording.of(release).database().tables();
 
-        assertThat(database.jdbc()
-                        .sql("select state from workload")
-                        .query(String.class)
-                        .list())
+        assertThat(tables.get("workload").findValuesAsString("state"))
                 .isNotEmpty()
-                .flatMap(state -> Losses.between(
-                        Json.MAPPER.readTree(state), Json.MAPPER.readTree(StoredForm.write(StoredForm.read(state)))))
+                .flatMap(state -> MigrationLosses.inState(state, StateMigration.currentState(state)))
+                .isEmpty();
+        assertThat(tables.get("workload_manifest").findValuesAsString("content"))
+                .isNotEmpty()
+                .flatMap(content -> MigrationLosses.inContent(content, StateMigration.currentContent(content)))
                 .isEmpty();
     }
 

@@ -1,5 +1,7 @@
 package dev.federation.server.support;
 
+import static java.util.Map.entry;
+
 import dev.federation.api.json.Json;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Values of a type that between them use every subtype, field and enum constant. No field has its default value. */
@@ -20,27 +23,19 @@ public final class Samples {
     /** The one workload that samples speak of. */
     public static final UUID WORKLOAD = new UUID(0, 1);
 
-    private static final Map<Class<?>, Object> LEAVES = Map.of(
-            int.class,
-            1,
-            Integer.class,
-            1,
-            long.class,
-            1L,
-            Long.class,
-            1L,
-            boolean.class,
-            true,
-            UUID.class,
-            WORKLOAD,
-            Duration.class,
-            Duration.ofMillis(1500),
-            Instant.class,
-            Instant.parse("2030-01-01T00:00:00.5Z"),
-            ByteBuffer.class,
-            ByteBuffer.wrap(new byte[] {'a', '\n'}),
-            ObjectNode.class,
-            Json.MAPPER.createObjectNode().put("kind", "Pod"));
+    private static final Map<Class<?>, Object> LEAVES = Map.ofEntries(
+            entry(int.class, 1),
+            entry(Integer.class, 1),
+            entry(long.class, 1L),
+            entry(Long.class, 1L),
+            entry(boolean.class, true),
+            entry(Boolean.class, true),
+            entry(UUID.class, WORKLOAD),
+            entry(Duration.class, Duration.ofMillis(1500)),
+            entry(Instant.class, Instant.parse("2030-01-01T00:00:00.5Z")),
+            entry(ByteBuffer.class, ByteBuffer.wrap(new byte[] {'a', '\n'})),
+            entry(ArrayNode.class, Json.MAPPER.createArrayNode().add("item")),
+            entry(ObjectNode.class, Json.MAPPER.createObjectNode().put("kind", "Pod")));
 
     private Samples() {}
 

@@ -1,16 +1,13 @@
 package dev.federation.server.feature.cluster;
 
-import dev.federation.api.facts.Taint;
-import dev.federation.api.json.Json;
-import dev.federation.server.core.scheduling.cluster.NodePool;
 import dev.federation.server.core.scheduling.cluster.Registration;
+import dev.federation.server.store.formats.StoredNodePool;
+import dev.federation.server.store.formats.StoredTaint;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.hibernate.annotations.JdbcTypeCode;
 import org.hibernate.type.SqlTypes;
@@ -26,12 +23,11 @@ class StoredCluster {
     private Map<String, String> labels = Map.of();
 
     @JdbcTypeCode(SqlTypes.JSON)
-    private List<Taint> taints = List.of();
+    private String taints = "[]";
 
     private boolean cordoned;
     private int weight;
 
-    /** As JSON, written by the mapper for stored state. */
     @JdbcTypeCode(SqlTypes.JSON)
     @Column(name = "scalable_nodes")
     private String scalableNodes = "[]";
@@ -42,19 +38,14 @@ class StoredCluster {
     StoredCluster(Registration registration) {
         name = registration.name();
         labels = new HashMap<>(registration.labels());
-        taints = new ArrayList<>(registration.taints());
+        taints = StoredTaint.write(registration.taints());
         cordoned = registration.cordoned();
         weight = registration.weight();
-        scalableNodes = Json.MAPPER.writeValueAsString(registration.scalableNodes());
+        scalableNodes = StoredNodePool.write(registration.scalableNodes());
     }
 
     Registration registration() {
         return new Registration(
-                name,
-                labels,
-                taints,
-                cordoned,
-                weight,
-                List.of(Json.MAPPER.readValue(scalableNodes, NodePool[].class)));
+                name, labels, StoredTaint.read(taints), cordoned, weight, StoredNodePool.read(scalableNodes));
     }
 }

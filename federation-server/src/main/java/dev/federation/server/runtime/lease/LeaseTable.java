@@ -2,6 +2,7 @@ package dev.federation.server.runtime.lease;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.federation.server.store.database.DatabaseConnections;
+import dev.federation.server.store.formats.StoredForm;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -68,10 +69,11 @@ final class LeaseTable implements AutoCloseable {
      * predecessor}, which is known to be dead, its lease is taken without waiting.
      */
     Optional<Long> take(@Nullable UUID predecessor, @Nullable InetSocketAddress address) {
-        return jdbc.sql("select take_lease(?, ?::uuid, ?::interval, ?, ?)")
+        return jdbc.sql("select take_lease(?, ?::uuid, ?::interval, ?, ?, ?)")
                 .param(self)
                 .param(predecessor == null ? null : predecessor.toString())
                 .params(terms(address))
+                .param(StoredForm.VERSION)
                 .query(Long.class)
                 .optional();
     }

@@ -13,6 +13,7 @@ import dev.federation.server.ops.settings.FederationProperties;
 import dev.federation.server.runtime.lease.Lease;
 import dev.federation.server.runtime.lease.WriteFence;
 import dev.federation.server.store.database.FederationId;
+import dev.federation.server.store.migration.StateMigration;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -32,6 +33,7 @@ final class TurnRunner {
     private final TransactionTemplate transaction;
     private final Lease lease;
     private final WriteFence fence;
+    private final StateMigration migration;
     private final AuditTrail audit;
     private final ControlSettings settings;
     /** In the microseconds that PostgreSQL keeps, so that a stored time equals the one in memory. */
@@ -52,6 +54,7 @@ final class TurnRunner {
             TransactionTemplate transaction,
             Lease lease,
             WriteFence fence,
+            StateMigration migration,
             AuditTrail audit,
             FederationProperties properties,
             FederationId id) {
@@ -59,6 +62,7 @@ final class TurnRunner {
         this.transaction = transaction;
         this.lease = lease;
         this.fence = fence;
+        this.migration = migration;
         this.audit = audit;
         this.settings = new ControlSettings(
                 id.value(),
@@ -79,6 +83,7 @@ final class TurnRunner {
 
     void load() {
         epoch = lease.startNewTerm();
+        migration.run(write -> fence.run(epoch, null, write));
         ControlPlane loaded = new ControlPlane(settings, clock);
         transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.restore(loaded)));
         loaded.recovery().loaded(lastCommit);

@@ -12,6 +12,7 @@ import dev.federation.server.http.limits.ParserPool;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.ops.settings.LimitSettings;
 import dev.federation.server.store.encryption.ManifestCipher;
+import dev.federation.server.store.formats.StoredManifest;
 import java.time.Duration;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -66,7 +67,7 @@ public final class EncryptedManifests {
     }
 
     public Manifest decrypt(WorkloadKey key, WorkloadSpec content, byte[] encrypted) {
-        return Json.MAPPER.readValue(cipher.decrypt(encrypted, context(key, content)), Manifest.class);
+        return StoredManifest.read(cipher.decrypt(encrypted, context(key, content)), Manifest::new);
     }
 
     public byte[] encrypt(WorkloadKey key, WorkloadSpec content, Manifest manifest) {
@@ -78,7 +79,7 @@ public final class EncryptedManifests {
 
     /** Nothing may be accepted that could not later be read back and sent to an agent. */
     private static byte[] sendable(Manifest manifest) {
-        byte[] json = Json.MAPPER.writeValueAsBytes(manifest);
+        byte[] json = StoredManifest.write(manifest.objects(), manifest.patches());
         if (json.length > MAX_JSON_BYTES) {
             throw ApiProblem.tooLarge("as JSON, the manifest is larger than " + (MAX_JSON_BYTES >> 20) + " MiB");
         }

@@ -1,103 +1,89 @@
 package dev.federation.server.store.formats;
 
+import static dev.federation.server.store.formats.Mapping.map;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.federation.api.json.Json;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.databind.DeserializationContext;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.SerializationContext;
-import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.ValueSerializer;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.JsonNode;
 
 /**
- * A workload as JSON. Its revisions and attempts mostly share one content, which is most of the text. So each content
- * is written once, and after that as its number among those written, counted from 0.
+ * The JSON in the columns {@code workload.state} and {@code workload_manifest.content}. Each text begins with the
+ * version of its format. A read throws if the version, a field or an enum value is unknown, and names it.
  */
 public final class StoredForm {
 
+    /** Raise it, and add a step to {@code store.migration}, when a release's rows can no longer be read. */
+    public static final int VERSION = 1;
+
+    private static final String HEAD = "{\"version\":" + VERSION + ",";
     private static final long CACHED_CHARS = 2 << 20;
 
     /**
-     * By identity. A workload is written several times in its first moments, and its content never changes. Entries
-     * expire, since a full cache would keep those that were used often and turn the new ones away.
+     * By identity. A workload is written several times in its first moments, and its spec, which is most of the text,
+     * never changes. Entries expire, since a full cache would keep those that were used often and turn new ones away.
      */
-    private static final Cache<WorkloadSpec, String> TEXTS = Caffeine.newBuilder()
+    private static final Cache<WorkloadSpec, String> SPEC_TEXTS = Caffeine.newBuilder()
             .weakKeys()
             .expireAfterWrite(Duration.ofSeconds(2))
             .maximumWeight(CACHED_CHARS)
-            .weigher((WorkloadSpec content, String text) -> text.length())
+            .weigher((WorkloadSpec spec, String text) -> text.length())
             .executor(Runnable::run)
             .build();
 
-    private static final JsonMapper MAPPER = Json.MAPPER
-            .rebuild()
-            .addModule(new SimpleModule()
-                    .addSerializer(WorkloadSpec.class, new Writing())
-                    .addDeserializer(WorkloadSpec.class, new Reading()))
-            .build();
+    /** The workload refers to each spec by its index. */
+    record WorkloadRow(int version, JsonNode workload, List<StoredSpec> specs) {}
 
-    private static final ObjectReader CONTENT =
-            Json.MAPPER.readerFor(WorkloadSpec.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-
-    /** The contents that one workload's text has had so far. */
-    private record Seen(List<WorkloadSpec> contents) {}
+    record RevisionRow(int version, StoredSpec spec) {}
 
     private StoredForm() {}
 
+    /** A {@link WorkloadRow}, joined as text so that the specs can come from the cache. */
     public static String write(Workload workload) {
-        return MAPPER.writer()
-                .withAttribute(Seen.class, new Seen(new ArrayList<>()))
-                .writeValueAsString(workload);
+        SpecTable specs = new SpecTable(List.of());
+        String rest = ReflectedWorkload.write(workload, specs);
+        return HEAD + "\"workload\":" + rest + ",\"specs\":[" + String.join(",", map(specs.all(), StoredForm::text))
+                + "]}";
     }
 
     public static Workload read(String text) {
-        return MAPPER.readerFor(Workload.class)
-                .withAttribute(Seen.class, new Seen(new ArrayList<>()))
-                .readValue(text);
+        WorkloadRow row = parse(text, WorkloadRow.class);
+        return ReflectedWorkload.read(row.workload(), new SpecTable(map(row.specs(), StoredSpec::toDomain)));
     }
 
-    /** Asking for it ahead of time spares the loop the work. */
-    public static String text(WorkloadSpec content) {
-        return TEXTS.get(content, Json.MAPPER::writeValueAsString);
+    /** A {@link RevisionRow}. */
+    public static String writeSpec(WorkloadSpec spec) {
+        return HEAD + "\"spec\":" + text(spec) + "}";
     }
 
-    private static final class Writing extends ValueSerializer<WorkloadSpec> {
+    public static WorkloadSpec readSpec(String text) {
+        return parse(text, RevisionRow.class).spec().toDomain();
+    }
 
-        @Override
-        public void serialize(WorkloadSpec content, JsonGenerator json, SerializationContext context) {
-            List<WorkloadSpec> seen = ((Seen) context.getAttribute(Seen.class)).contents();
-            int number = seen.indexOf(content);
-            if (number < 0) {
-                seen.add(content);
-                json.writeRawValue(text(content));
-            } else {
-                json.writeNumber(number);
+    /** Caches the spec's text on the caller's thread, which spares the loop the work. */
+    public static void prepare(WorkloadSpec spec) {
+        text(spec);
+    }
+
+    private static String text(WorkloadSpec spec) {
+        return SPEC_TEXTS.get(spec, unused -> StoredJson.MAPPER.writeValueAsString(StoredSpec.of(spec)));
+    }
+
+    /** The version is checked first, since another version's fields would be a misleading complaint. */
+    private static <T> T parse(String text, Class<T> row) {
+        if (!text.startsWith(HEAD)) {
+            JsonNode version = StoredJson.MAPPER.readTree(text).path("version");
+            if (version.isMissingNode()) {
+                throw new IllegalArgumentException("the row has no format version, like those of release 0.1.0");
+            }
+            if (!version.isInt() || version.intValue() != VERSION) {
+                throw new IllegalArgumentException(
+                        "the row has format version " + version + ", and this server reads version " + VERSION);
             }
         }
-    }
-
-    private static final class Reading extends ValueDeserializer<WorkloadSpec> {
-
-        @Override
-        public WorkloadSpec deserialize(JsonParser json, DeserializationContext context) {
-            List<WorkloadSpec> seen = ((Seen) context.getAttribute(Seen.class)).contents();
-            if (json.hasToken(JsonToken.VALUE_NUMBER_INT)) {
-                return seen.get(json.getIntValue());
-            }
-            WorkloadSpec content = CONTENT.readValue(json);
-            seen.add(content);
-            return content;
-        }
+        return StoredJson.MAPPER.readValue(text, row);
     }
 }

@@ -280,7 +280,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
     /** The workload as it is read from a row whose job check was asked about cluster a alone. */
     private Workload withoutClusters(String outcome) {
         ObjectNode row = (ObjectNode) Json.MAPPER.readTree(StoredForm.write(story.state("web")));
-        ObjectNode permit = row.withObject("/permit").remove(List.of("clusters", "nextNumber"));
+        ObjectNode permit = row.withObject("/workload/permit").remove(List.of("clusters", "nextNumber"));
         permit.withObject("/checks/0").put("outcome", outcome);
         permit.putObject("asking")
                 .put("cluster", "a")

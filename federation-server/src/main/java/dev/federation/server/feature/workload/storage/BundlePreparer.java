@@ -29,7 +29,7 @@ public final class BundlePreparer {
 
     public Prepared prepare(WorkloadKey key, Bundle bundle) {
         WorkloadSpec content = specOf(bundle);
-        StoredForm.text(content);
+        StoredForm.prepare(content);
         return new Prepared(
                 content, ByteBuffer.wrap(manifests.encrypt(key, content, Manifest.of(bundle))), bundle.warnings());
     }

@@ -1,12 +1,10 @@
 package dev.federation.server.feature.workload.storage;
 
-import dev.federation.api.json.Json;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;
 import dev.federation.server.store.formats.StoredForm;
@@ -60,7 +58,7 @@ public final class RevisionStore implements LoopParticipant {
         Sql.batch(jdbc, ADD, added, (row, revision) -> {
             row.setObject(1, revision.change().after().id());
             row.setInt(2, revision.number());
-            row.setString(3, StoredForm.text(revision.submission().content()));
+            row.setString(3, StoredForm.writeSpec(revision.submission().content()));
             row.setBytes(4, revision.change().manifests().get(revision.number()));
             row.setObject(5, revision.submission().rollbackTo(), Types.INTEGER);
         });
@@ -110,7 +108,7 @@ public final class RevisionStore implements LoopParticipant {
                 .sql("select content, documents from workload_manifest where workload = ? and revision = ?")
                 .params(workload.id(), revision)
                 .query((row, number) -> new BundlePreparer.Prepared(
-                        Json.MAPPER.readValue(row.getString("content"), WorkloadSpec.class),
+                        StoredForm.readSpec(row.getString("content")),
                         ByteBuffer.wrap(row.getBytes("documents")),
                         List.of()))
                 .optional();

@@ -1,4 +1,4 @@
-package dev.federation.server.release;
+package dev.federation.server.support;
 
 import dev.federation.api.model.placement.Placement;
 import java.lang.reflect.ParameterizedType;
@@ -16,13 +16,13 @@ import java.util.stream.Stream;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Finds what a record type could hold, and what no given value of it does. */
-final class UnusedFields {
+public final class UnusedFields {
     private static final Set<Object> ZEROS = Set.of(false, 0, 0L, "", Duration.ZERO, List.of(), Set.of(), Map.of());
 
     private UnusedFields() {}
 
-    /** Fields that are always null, zero, empty or a Placement's default, and enum values that never occur. */
-    static Set<String> of(Class<?> type, List<?> values) {
+    /** Fields that are always null, zero, empty or a Placement's default; enum values and subtypes that never occur. */
+    public static Set<String> of(Class<?> type, List<?> values) {
         Set<String> unused = new TreeSet<>();
         declare(type, unused);
         Set<List<Object>> defaults = new HashSet<>();
@@ -36,6 +36,7 @@ final class UnusedFields {
                 unused.remove(name);
             }
         });
+
         return unused;
     }
 
@@ -56,7 +57,12 @@ final class UnusedFields {
         if (plain.isEnum()) {
             Stream.of(plain.getEnumConstants()).forEach(value -> names.add(nameOf(value)));
         } else if (plain.isSealed()) {
-            Stream.of(plain.getPermittedSubclasses()).forEach(subtype -> declare(subtype, names));
+            Stream.of(plain.getPermittedSubclasses()).forEach(subtype -> {
+                if (subtype.isRecord()) {
+                    names.add(nameOf(subtype, "class"));
+                }
+                declare(subtype, names);
+            });
         } else if (plain.isRecord()) {
             for (RecordComponent field : plain.getRecordComponents()) {
                 if (names.add(nameOf(plain, field.getName()))) {
@@ -66,7 +72,7 @@ final class UnusedFields {
         }
     }
 
-    /** Shows the visitor each field that is not null, and each enum value, with its name. */
+    /** Shows the visitor each field that is not null, each enum value and each record's type, with its name. */
     private static void walk(Object value, BiConsumer<String, Object> visitor) {
         if (value instanceof Collection<?> items) {
             items.forEach(item -> walk(item, visitor));
@@ -75,6 +81,7 @@ final class UnusedFields {
         } else if (value instanceof Enum<?>) {
             visitor.accept(nameOf(value), value);
         } else if (value instanceof Record) {
+            visitor.accept(nameOf(value.getClass(), "class"), true);
             for (RecordComponent field : value.getClass().getRecordComponents()) {
                 Object held = ReflectionSupport.invokeMethod(field.getAccessor(), value);
                 if (held != null) {
