@@ -4,6 +4,33 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.federation.api.client.FederationException;
 import dev.federation.api.text.Durations;
+import dev.federation.cli.command.CompletionCommand;
+import dev.federation.cli.command.DeleteCommand;
+import dev.federation.cli.command.DescribeCommand;
+import dev.federation.cli.command.ExitCodes;
+import dev.federation.cli.command.GetCommand;
+import dev.federation.cli.command.admin.CreateCommand;
+import dev.federation.cli.command.admin.ExportCommand;
+import dev.federation.cli.command.admin.NamespaceCommand;
+import dev.federation.cli.command.cluster.ClusterCommand;
+import dev.federation.cli.command.cluster.CordonCommand;
+import dev.federation.cli.command.cluster.DrainCommand;
+import dev.federation.cli.command.cluster.RegisterCommand;
+import dev.federation.cli.command.cluster.StraysCommand;
+import dev.federation.cli.command.workload.AnswerCommand;
+import dev.federation.cli.command.workload.ApplyCommand;
+import dev.federation.cli.command.workload.CancelCommand;
+import dev.federation.cli.command.workload.ExplainCommand;
+import dev.federation.cli.command.workload.HistoryCommand;
+import dev.federation.cli.command.workload.LogsCommand;
+import dev.federation.cli.command.workload.RescheduleCommand;
+import dev.federation.cli.command.workload.ResumeCommand;
+import dev.federation.cli.command.workload.RollbackCommand;
+import dev.federation.cli.command.workload.RunCommand;
+import dev.federation.cli.command.workload.WaitCommand;
+import dev.federation.cli.connection.ConnectionSettings;
+import dev.federation.cli.output.Terminal;
+import dev.federation.cli.output.TerminalText;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStream;
@@ -66,16 +93,16 @@ public final class Fedctl {
             scope = ScopeType.INHERIT,
             description = "Default: default.")
     @Nullable
-    String namespace;
+    public String namespace;
 
-    final Connection connection;
-    final InputStream stdin;
+    public final ConnectionSettings connection;
+    public final InputStream stdin;
     /** For logs, which are bytes and not text. */
-    final OutputStream stdout;
+    public final OutputStream stdout;
 
-    final BooleanSupplier onTerminal;
+    public final BooleanSupplier onTerminal;
 
-    private Fedctl(Connection connection, InputStream stdin, OutputStream stdout, BooleanSupplier onTerminal) {
+    private Fedctl(ConnectionSettings connection, InputStream stdin, OutputStream stdout, BooleanSupplier onTerminal) {
         this.onTerminal = onTerminal;
         this.connection = connection;
         this.stdin = stdin;
@@ -91,31 +118,31 @@ public final class Fedctl {
                         .execute(args));
     }
 
-    static CommandLine commandLine(
+    public static CommandLine commandLine(
             Map<String, String> environment, InputStream stdin, OutputStream stdout, BooleanSupplier onTerminal) {
-        return new CommandLine(new Fedctl(new Connection(environment), stdin, stdout, onTerminal))
+        return new CommandLine(new Fedctl(new ConnectionSettings(environment), stdin, stdout, onTerminal))
                 .setOut(new PrintWriter(stdout, true, UTF_8))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Duration.class, Fedctl::duration)
-                .setParameterExceptionHandler(Fedctl::misused)
+                .setParameterExceptionHandler(Fedctl::reportUsageError)
                 .setExecutionExceptionHandler((failure, command, arguments) -> {
                     if (!(failure instanceof FederationException || failure instanceof IllegalArgumentException)) {
                         throw failure;
                     }
-                    command.getErr().println("error: " + Lines.printable(String.valueOf(failure.getMessage())));
+                    command.getErr().println("error: " + TerminalText.printable(String.valueOf(failure.getMessage())));
                     return ExitCodes.FAILURE;
                 });
     }
 
-    private static int misused(ParameterException mistake, String[] arguments) {
+    private static int reportUsageError(ParameterException mistake, String[] arguments) {
         CommandLine command = mistake.getCommandLine();
         if (arguments.length == 0) {
             command.usage(command.getErr());
             return ExitCodes.USAGE;
         }
         command.getErr()
-                .println("error: " + Lines.printable(String.valueOf(mistake.getMessage())) + "; see "
+                .println("error: " + TerminalText.printable(String.valueOf(mistake.getMessage())) + "; see "
                         + command.getCommandSpec().qualifiedName() + " --help");
         return ExitCodes.USAGE;
     }

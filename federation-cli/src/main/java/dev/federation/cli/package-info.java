@@ -1,4 +1,4 @@
-/** {@code fedctl}: one class for each command, over the Java client. */
+/** The entry point of {@code fedctl}, which has one class for each command, over the Java client. */
 @NullMarked
 package dev.federation.cli;
 

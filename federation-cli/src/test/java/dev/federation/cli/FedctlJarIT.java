@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class FedctlJarIT extends AgainstAScript {
+class FedctlJarIT extends ScriptedServerTestBase {
     private Process process;
 
     @AfterEach

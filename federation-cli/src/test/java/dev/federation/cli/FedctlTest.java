@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class FedctlTest extends AgainstAScript {
+class FedctlTest extends ScriptedServerTestBase {
     @Test
     void applySendsTheManifestAsItIsAndNamesStayNames() {
         server.reply(201, workload("Placed", ", \"warnings\": [\"skipped a hook\"]"));

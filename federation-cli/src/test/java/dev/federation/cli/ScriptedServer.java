@@ -18,15 +18,15 @@ import java.util.concurrent.LinkedBlockingQueue;
  * An HTTP server on loopback that gives the queued replies in order, and notes what it was asked. A request for which
  * none is queued waits for one.
  */
-final class ScriptedServer implements AutoCloseable {
+public final class ScriptedServer implements AutoCloseable {
     /** As a status, it closes the connection without a reply. */
-    static final int HANG_UP = -1;
+    public static final int HANG_UP = -1;
 
     private static final String EVENTS = "text/event-stream";
 
-    final List<String> requests = new CopyOnWriteArrayList<>();
-    final List<String> tokens = new CopyOnWriteArrayList<>();
-    final List<String> idempotencyKeys = new CopyOnWriteArrayList<>();
+    public final List<String> requests = new CopyOnWriteArrayList<>();
+    public final List<String> tokens = new CopyOnWriteArrayList<>();
+    public final List<String> idempotencyKeys = new CopyOnWriteArrayList<>();
 
     private final Map<String, BlockingQueue<Reply>> replies = new ConcurrentHashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -38,14 +38,14 @@ final class ScriptedServer implements AutoCloseable {
         this(0);
     }
 
-    ScriptedServer(int port) throws IOException {
+    public ScriptedServer(int port) throws IOException {
         server = HttpServer.create(new InetSocketAddress("127.0.0.1", port), 0);
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
     }
 
-    int port() {
+    public int port() {
         return server.getAddress().getPort();
     }
 
@@ -54,29 +54,29 @@ final class ScriptedServer implements AutoCloseable {
     }
 
     /** For anything but a stream or a cancellation, which run beside the other calls. */
-    ScriptedServer reply(int status, String body) {
+    public ScriptedServer reply(int status, String body) {
         queue("").add(new Reply(status, "application/json", body));
         return this;
     }
 
     /** Each character is sent as one byte. */
-    ScriptedServer stream(int status, String events) {
+    public ScriptedServer stream(int status, String events) {
         queue(EVENTS).add(new Reply(status, status == 200 ? EVENTS : "application/json", events));
         return this;
     }
 
     /** For logs that are not followed. */
-    ScriptedServer logsSoFar(String events) {
+    public ScriptedServer logsSoFar(String events) {
         queue("so far").add(new Reply(200, EVENTS, events));
         return this;
     }
 
-    ScriptedServer cancellation(int status, String body) {
+    public ScriptedServer cancellation(int status, String body) {
         queue("cancel").add(new Reply(status, "application/json", body));
         return this;
     }
 
-    List<String> requests(String part) {
+    public List<String> requests(String part) {
         return requests.stream().filter(request -> request.contains(part)).toList();
     }
 

@@ -11,8 +11,8 @@ public record AuditQuery(
         @Nullable String name,
         @Nullable AuditOutcome outcome,
         @Nullable Instant since) {
-    Route route() {
-        return Route.of("audit")
+    RequestPath route() {
+        return RequestPath.of("audit")
                 .with("subject", subject)
                 .with("namespace", namespace)
                 .with("name", name)

@@ -17,20 +17,20 @@ final class EventStream implements AutoCloseable {
     }
 
     private final Transport transport;
-    private final Route route;
-    private final Outage outage;
+    private final RequestPath route;
+    private final RetryLoop retryLoop;
     private @Nullable StreamedBody body;
     private @Nullable String lastId;
     private String openedWith = "";
     private long openedAtNanos;
 
     /** Whether this connection has carried an event or a comment. */
-    private boolean heard;
+    private boolean receivedData;
 
-    EventStream(Transport transport, Route route, Retries retries, @Nullable String lastId) {
+    EventStream(Transport transport, RequestPath route, Retries retries, @Nullable String lastId) {
         this.transport = transport;
         this.route = route;
-        this.outage = new Outage(retries);
+        this.retryLoop = new RetryLoop(retries);
         this.lastId = lastId;
     }
 
@@ -40,19 +40,19 @@ final class EventStream implements AutoCloseable {
     }
 
     Event next() {
-        return outage.outlast(() -> {
+        return retryLoop.call(() -> {
             while (true) {
                 if (body == null) {
                     openedWith = transport.token();
                     body = transport.stream(route, lastId);
                     openedAtNanos = System.nanoTime();
-                    heard = false;
+                    receivedData = false;
                 }
                 try {
                     return read(body);
                 } catch (IOException broken) {
                     close();
-                    if (heard && Outage.mayBeCutByProxy(openedAtNanos)) {
+                    if (receivedData && RetryLoop.mayBeCutByProxy(openedAtNanos)) {
                         continue;
                     }
                     // The server ends a stream when its token expires. With a newer token at hand, that is no outage.
@@ -72,8 +72,8 @@ final class EventStream implements AutoCloseable {
         while (true) {
             String line = line(from);
             if (line.isEmpty()) {
-                outage.end();
-                heard = true;
+                retryLoop.reset();
+                receivedData = true;
                 lastId = id;
                 if (data != null || !type.equals(DEFAULT_TYPE)) {
                     return new Event(type, data == null ? "" : data);

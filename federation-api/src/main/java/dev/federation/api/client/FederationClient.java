@@ -87,32 +87,32 @@ public final class FederationClient {
 
     /** Registers the cluster, or changes it. */
     public ClusterView registerCluster(String name, ClusterChange change) {
-        return put(Route.of("clusters", name), change).as(ClusterView.class);
+        return put(RequestPath.of("clusters", name), change).as(ClusterView.class);
     }
 
     public ClusterView cluster(String name) {
-        return get(Route.of("clusters", name)).as(ClusterView.class);
+        return get(RequestPath.of("clusters", name)).as(ClusterView.class);
     }
 
     public List<ClusterView> clusters() {
-        return all(Route.of("clusters"), ClusterView.class);
+        return all(RequestPath.of("clusters"), ClusterView.class);
     }
 
     /** Cordons the cluster, and starts to move its services away. Calling again shows what is left. */
     public Drain drain(String cluster) {
-        return new Outage(retries)
-                .outlast(() -> transport.send("POST", Route.of("clusters", cluster, "drain")))
+        return new RetryLoop(retries)
+                .call(() -> transport.send("POST", RequestPath.of("clusters", cluster, "drain")))
                 .as(Drain.class);
     }
 
     /** With {@code force}, unfinished workloads that are there fail. */
     public void deleteCluster(String name, boolean force) {
-        remove(Route.of("clusters", name).flag("force", force));
+        remove(RequestPath.of("clusters", name).flag("force", force));
     }
 
     /** Deletes the cluster by force, and returns what may remain there. */
     public Remains abandonCluster(String name) {
-        Transport.Reply reply = remove(Route.of("clusters", name).flag("force", true))
+        Transport.Reply reply = remove(RequestPath.of("clusters", name).flag("force", true))
                 .orElseThrow(() -> new FederationException(
                         NOT_FOUND,
                         "cluster " + name
@@ -123,7 +123,7 @@ public final class FederationClient {
 
     /** All of them. The pages are large, since the cluster is read again for each. */
     public Strays strays(String cluster) {
-        Route route = Route.of("clusters", cluster, "strays").with("limit", "5000");
+        RequestPath route = RequestPath.of("clusters", cluster, "strays").with("limit", "5000");
         Strays page = get(route).as(Strays.class);
         List<Strays.Stray> items = new ArrayList<>(page.items());
         while (page.next() != null) {
@@ -135,36 +135,36 @@ public final class FederationClient {
 
     /** Deletes the strays that have these UIDs, with their pods. */
     public void deleteStrays(String cluster, List<String> uids) {
-        transport.send("DELETE", Route.of("clusters", cluster, "strays").with("uid", String.join(",", uids)));
+        transport.send("DELETE", RequestPath.of("clusters", cluster, "strays").with("uid", String.join(",", uids)));
     }
 
     public NamespaceView changeNamespace(String name, NamespaceChange change) {
-        return put(Route.of("namespaces", name), change).as(NamespaceView.class);
+        return put(RequestPath.of("namespaces", name), change).as(NamespaceView.class);
     }
 
     public NamespaceView namespace(String name) {
-        return get(Route.of("namespaces", name)).as(NamespaceView.class);
+        return get(RequestPath.of("namespaces", name)).as(NamespaceView.class);
     }
 
     /** Those that were set, use room or wait for it. */
     public List<NamespaceView> namespaces() {
-        return all(Route.of("namespaces"), NamespaceView.class);
+        return all(RequestPath.of("namespaces"), NamespaceView.class);
     }
 
     public TokenSummary token(String id) {
-        return get(Route.of("tokens", id)).as(TokenSummary.class);
+        return get(RequestPath.of("tokens", id)).as(TokenSummary.class);
     }
 
     public List<TokenSummary> tokens() {
-        return all(Route.of("tokens"), TokenSummary.class);
+        return all(RequestPath.of("tokens"), TokenSummary.class);
     }
 
     public void revokeToken(String id) {
-        remove(Route.of("tokens", id));
+        remove(RequestPath.of("tokens", id));
     }
 
     public IssuedToken issueToken(TokenRequest request) {
-        return transport.sendJson("POST", Route.of("tokens"), request).as(IssuedToken.class);
+        return transport.sendJson("POST", RequestPath.of("tokens"), request).as(IssuedToken.class);
     }
 
     /** Submits a manifest of YAML or JSON. Sending the same one again has no effect. */
@@ -174,18 +174,21 @@ public final class FederationClient {
 
     /** Without a name, the server takes one from the first runnable. */
     public WorkloadView submit(String namespace, @Nullable String name, Submission submission) {
-        Route route = name == null ? Route.of("namespaces", namespace, "workloads") : workloadRoute(namespace, name);
-        return new Outage(retries)
-                .outlast(transport.once(name == null ? "POST" : "PUT", submission.query(route), submission.manifest()))
+        RequestPath route =
+                name == null ? RequestPath.of("namespaces", namespace, "workloads") : workloadRoute(namespace, name);
+        return new RetryLoop(retries)
+                .call(transport.idempotentCall(
+                        name == null ? "POST" : "PUT", submission.query(route), submission.manifest()))
                 .as(WorkloadView.class);
     }
 
     /** Changes nothing. With {@code nodes}, it lists those that fit the first pod. */
     public Explanation explain(String namespace, Submission submission, boolean nodes) {
-        Route route =
-                submission.query(Route.of("namespaces", namespace, "explain")).flag("nodes", nodes);
-        return new Outage(retries)
-                .outlast(() -> transport.send("POST", route, "application/yaml", submission.manifest()))
+        RequestPath route = submission
+                .query(RequestPath.of("namespaces", namespace, "explain"))
+                .flag("nodes", nodes);
+        return new RetryLoop(retries)
+                .call(() -> transport.send("POST", route, "application/yaml", submission.manifest()))
                 .as(Explanation.class);
     }
 
@@ -229,7 +232,7 @@ public final class FederationClient {
 
     /** The logs after the {@link LogStream#position} of an earlier stream, or with null from the start. */
     public LogStream logs(String namespace, String name, LogQuery query, @Nullable String after) {
-        Route route = query.query(Route.of("namespaces", namespace, "workloads", name, "logs"));
+        RequestPath route = query.query(RequestPath.of("namespaces", namespace, "workloads", name, "logs"));
         return new LogStream(new EventStream(transport, route, retries, after));
     }
 
@@ -237,7 +240,7 @@ public final class FederationClient {
     public WaitResult await(String namespace, String name, Milestone milestone, Duration timeout) {
         return new LongPoll(transport, retries, () -> workload(namespace, name))
                 .await(
-                        Route.of("namespaces", namespace, "workloads", name, "wait")
+                        RequestPath.of("namespaces", namespace, "workloads", name, "wait")
                                 .with("for", milestone.toString()),
                         timeout);
     }
@@ -249,16 +252,16 @@ public final class FederationClient {
 
     /** With {@code keepServing}, it is refused with 409 if it would take down a workload that serves. */
     public WorkloadView cancel(String namespace, String name, @Nullable Integer revision, boolean keepServing) {
-        Route route = Route.of("namespaces", namespace, "workloads", name, "cancel")
+        RequestPath route = RequestPath.of("namespaces", namespace, "workloads", name, "cancel")
                 .flag("keepServing", keepServing)
                 .with("revision", revision == null ? null : revision.toString());
-        return new Outage(retries).outlast(() -> transport.send("POST", route)).as(WorkloadView.class);
+        return new RetryLoop(retries).call(() -> transport.send("POST", route)).as(WorkloadView.class);
     }
 
     /** Lets a workload that came out of a backup go on from there. */
     public WorkloadView resume(String namespace, String name) {
         return transport
-                .send("POST", Route.of("namespaces", namespace, "workloads", name, "resume"))
+                .send("POST", RequestPath.of("namespaces", namespace, "workloads", name, "resume"))
                 .as(WorkloadView.class);
     }
 
@@ -266,26 +269,26 @@ public final class FederationClient {
     public void reschedule(String namespace, String name, boolean force) {
         transport.send(
                 "POST",
-                Route.of("namespaces", namespace, "workloads", name, "reschedule")
+                RequestPath.of("namespaces", namespace, "workloads", name, "reschedule")
                         .flag("force", force));
     }
 
     /** Those that are kept, oldest first. */
     public List<RevisionView> revisions(String namespace, String name) {
-        return all(Route.of("namespaces", namespace, "workloads", name, "revisions"), RevisionView.class);
+        return all(RequestPath.of("namespaces", namespace, "workloads", name, "revisions"), RevisionView.class);
     }
 
     /** Submits that revision's content as a new revision; with null, that of the one before the latest. */
     public WorkloadView rollBack(String namespace, String name, @Nullable Integer revision) {
-        Route route = Route.of("namespaces", namespace, "workloads", name, "rollback")
+        RequestPath route = RequestPath.of("namespaces", namespace, "workloads", name, "rollback")
                 .with("revision", revision == null ? null : revision.toString());
-        return new Outage(retries)
-                .outlast(transport.once("POST", route, new byte[0]))
+        return new RetryLoop(retries)
+                .call(transport.idempotentCall("POST", route, new byte[0]))
                 .as(WorkloadView.class);
     }
 
     public List<EventView> events(String namespace, String name) {
-        return all(Route.of("namespaces", namespace, "workloads", name, "events"), EventView.class);
+        return all(RequestPath.of("namespaces", namespace, "workloads", name, "events"), EventView.class);
     }
 
     /** Starts the deletion. The workload is {@code Deleting} until its members confirm. */
@@ -300,27 +303,27 @@ public final class FederationClient {
 
     /** Its name, {@code type} and {@code required}, and for an admin the settings of its type. */
     public JsonNode check(String namespace, String name) {
-        return get(Route.of("namespaces", namespace, "checks", name)).as(JsonNode.class);
+        return get(RequestPath.of("namespaces", namespace, "checks", name)).as(JsonNode.class);
     }
 
     public List<JsonNode> checks(String namespace) {
-        return all(Route.of("namespaces", namespace, "checks"), JsonNode.class);
+        return all(RequestPath.of("namespaces", namespace, "checks"), JsonNode.class);
     }
 
     /** Defines or changes a check. The definition has its {@code type}, {@code required}, and the type's settings. */
     public void defineCheck(String namespace, String name, Map<String, ?> definition) {
-        put(Route.of("namespaces", namespace, "checks", name), definition);
+        put(RequestPath.of("namespaces", namespace, "checks", name), definition);
     }
 
     public void deleteCheck(String namespace, String name) {
-        remove(Route.of("namespaces", namespace, "checks", name));
+        remove(RequestPath.of("namespaces", namespace, "checks", name));
     }
 
     /** Answers an external check, for the revision that was looked at. */
     public WorkloadView answerCheck(
             String namespace, String name, String check, int revision, CheckOutcome outcome, String message) {
         return put(
-                        Route.of("namespaces", namespace, "workloads", name, "checks", check),
+                        RequestPath.of("namespaces", namespace, "workloads", name, "checks", check),
                         Map.of("revision", revision, "outcome", outcome, "message", message))
                 .as(WorkloadView.class);
     }
@@ -330,38 +333,38 @@ public final class FederationClient {
         return first(most, query.route().with("limit", Integer.toString(most)), AuditEntry.class);
     }
 
-    private Transport.Reply get(Route route) {
-        return new Outage(retries).outlast(() -> transport.send("GET", route));
+    private Transport.Reply get(RequestPath route) {
+        return new RetryLoop(retries).call(() -> transport.send("GET", route));
     }
 
-    private Transport.Reply put(Route route, Object body) {
-        return new Outage(retries).outlast(() -> transport.sendJson("PUT", route, body));
+    private Transport.Reply put(RequestPath route, Object body) {
+        return new RetryLoop(retries).call(() -> transport.sendJson("PUT", route, body));
     }
 
     /** Empty if it is gone, after a try that may have removed it. */
-    private Optional<Transport.Reply> remove(Route route) {
-        Outage outage = new Outage(retries);
+    private Optional<Transport.Reply> remove(RequestPath route) {
+        RetryLoop retryLoop = new RetryLoop(retries);
         while (true) {
             try {
                 return Optional.of(transport.send("DELETE", route));
             } catch (FederationException failure) {
-                if (failure.status() == NOT_FOUND && outage.hasReachedTheServer()) {
+                if (failure.status() == NOT_FOUND && retryLoop.hasReachedTheServer()) {
                     return Optional.empty();
                 }
-                outage.endure(failure);
+                retryLoop.pauseOrThrow(failure);
             }
         }
     }
 
-    private static Route workloadRoute(String namespace, String name) {
-        return Route.of("namespaces", namespace, "workloads", name);
+    private static RequestPath workloadRoute(String namespace, String name) {
+        return RequestPath.of("namespaces", namespace, "workloads", name);
     }
 
-    private <T> List<T> all(Route route, Class<T> type) {
+    private <T> List<T> all(RequestPath route, Class<T> type) {
         return first(Integer.MAX_VALUE, route, type);
     }
 
-    private <T> List<T> first(int most, Route route, Class<T> type) {
+    private <T> List<T> first(int most, RequestPath route, Class<T> type) {
         List<T> items = new ArrayList<>();
         String next = null;
         do {

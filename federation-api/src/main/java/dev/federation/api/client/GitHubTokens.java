@@ -18,10 +18,10 @@ import tools.jackson.databind.JsonNode;
 
 /** The ID tokens of a GitHub Actions job, which expire long before a job may end. */
 final class GitHubTokens implements TokenSource {
-    private static final String NONE = "GitHub Actions gave no ID token: ";
+    private static final String NO_TOKEN = "GitHub Actions gave no ID token: ";
     private static final int TOO_MANY_REQUESTS = 429;
 
-    private final Wire wire;
+    private final HostClient hostClient;
     private final HttpRequest.Builder request;
     private @Nullable String token;
     private long renewAtNanos;
@@ -31,7 +31,7 @@ final class GitHubTokens implements TokenSource {
             throw new IllegalArgumentException("ACTIONS_ID_TOKEN_REQUEST_URL is not an HTTP URL");
         }
         PlainHttp.of(System::getenv).check(url);
-        wire = new Wire(url, null, proxies);
+        hostClient = new HostClient(url, null, proxies);
         String query = (url.getRawQuery() == null ? "?" : "&") + "audience="
                 + URLEncoder.encode(audience, StandardCharsets.UTF_8);
         request = HttpRequest.newBuilder(URI.create(url + query))
@@ -59,25 +59,26 @@ final class GitHubTokens implements TokenSource {
     private String fetch() {
         HttpResponse<String> reply;
         try {
-            reply = wire.send(request, BodyHandlers.ofString());
+            reply = hostClient.send(request, BodyHandlers.ofString());
         } catch (IOException failure) {
-            throw new FederationException(FederationException.NO_REPLY, NONE + wire.describe(failure), failure);
+            throw new FederationException(
+                    FederationException.NO_REPLY, NO_TOKEN + hostClient.describe(failure), failure);
         }
         int status = reply.statusCode();
         if (status >= 500 || status == TOO_MANY_REQUESTS) {
-            throw new FederationException(FederationException.NO_REPLY, NONE + "it answered " + status, null);
+            throw new FederationException(FederationException.NO_REPLY, NO_TOKEN + "it answered " + status, null);
         }
         if (status != 200) {
-            throw new IllegalArgumentException(NONE + "it answered " + status);
+            throw new IllegalArgumentException(NO_TOKEN + "it answered " + status);
         }
         try {
             return Json.MAPPER
                     .readTree(reply.body())
                     .path("value")
                     .stringValueOpt()
-                    .orElseThrow(GitHubTokens::foreign);
+                    .orElseThrow(GitHubTokens::notAJwt);
         } catch (JacksonException notJson) {
-            throw foreign();
+            throw notAJwt();
         }
     }
 
@@ -85,19 +86,19 @@ final class GitHubTokens implements TokenSource {
     private static Duration lifetime(String token) {
         String[] parts = token.split("\\.", -1);
         if (parts.length != 3) {
-            throw foreign();
+            throw notAJwt();
         }
         try {
             JsonNode claims = Json.MAPPER.readTree(Base64.getUrlDecoder().decode(parts[1]));
             long seconds = claims.path("exp").asLong(0) - claims.path("iat").asLong(0);
             return Duration.ofSeconds(Math.max(1, Math.min(seconds, 300)));
         } catch (JacksonException | IllegalArgumentException malformed) {
-            throw foreign();
+            throw notAJwt();
         }
     }
 
     /** With no cause, since a parser's message could quote the token. */
-    private static IllegalArgumentException foreign() {
-        return new IllegalArgumentException(NONE + "its reply holds no JWT");
+    private static IllegalArgumentException notAJwt() {
+        return new IllegalArgumentException(NO_TOKEN + "its reply holds no JWT");
     }
 }

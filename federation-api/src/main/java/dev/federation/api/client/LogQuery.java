@@ -13,7 +13,7 @@ public record LogQuery(
         return new LogQuery(follow, null, null, null, null);
     }
 
-    Route query(Route route) {
+    RequestPath query(RequestPath route) {
         return route.flag("follow", follow)
                 .with("cluster", cluster)
                 .with("pod", pod)

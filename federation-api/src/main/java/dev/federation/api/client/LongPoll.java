@@ -28,8 +28,8 @@ final class LongPoll {
         this.current = current;
     }
 
-    WaitResult await(Route route, Duration timeout) {
-        Outage outage = new Outage(retries);
+    WaitResult await(RequestPath route, Duration timeout) {
+        RetryLoop retryLoop = new RetryLoop(retries);
         Duration left = timeout;
         Duration longest = LONGEST_POLL;
         while (true) {
@@ -44,17 +44,17 @@ final class LongPoll {
                     return new WaitResult(Outcome.FAILED, workloadIn(refused));
                 }
                 if (refused.status() == REQUEST_TIMEOUT) {
-                    outage.end();
+                    retryLoop.reset();
                     left = left.minus(poll);
                     if (left.isZero()) {
                         return new WaitResult(Outcome.TIMED_OUT, workloadIn(refused));
                     }
                 } else {
-                    if (refused.isTemporary() && !poll.isZero() && Outage.mayBeCutByProxy(startNanos)) {
+                    if (refused.isTemporary() && !poll.isZero() && RetryLoop.mayBeCutByProxy(startNanos)) {
                         // A poll that is answered at once tells a proxy's limit from an outage.
                         longest = Duration.ZERO;
                     } else {
-                        outage.endure(refused);
+                        retryLoop.pauseOrThrow(refused);
                     }
                     left = left.minusMillis((System.nanoTime() - startNanos) / 1_000_000);
                     left = left.isNegative() ? Duration.ZERO : left;

@@ -20,16 +20,17 @@ public final class SetupClient {
      * @param namespace of the checks that name none
      */
     public SetupChanges apply(String namespace, byte[] manifests, boolean dryRun) {
-        Route route = (dryRun ? Route.of("setup", "diff") : Route.of("setup")).with("namespace", namespace);
-        return new Outage(retries)
-                .outlast(() -> transport.send("POST", route, "application/yaml", manifests))
+        RequestPath route =
+                (dryRun ? RequestPath.of("setup", "diff") : RequestPath.of("setup")).with("namespace", namespace);
+        return new RetryLoop(retries)
+                .call(() -> transport.send("POST", route, "application/yaml", manifests))
                 .as(SetupChanges.class);
     }
 
     /** Sorted, and with the checks' secrets hidden. */
     public List<JsonNode> export() {
-        return new Outage(retries)
-                .outlast(() -> transport.send("GET", Route.of("setup")))
+        return new RetryLoop(retries)
+                .call(() -> transport.send("GET", RequestPath.of("setup")))
                 .asPageOf(JsonNode.class)
                 .items();
     }

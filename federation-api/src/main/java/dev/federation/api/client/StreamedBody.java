@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * died in silence.
  */
 final class StreamedBody implements BodySubscriber<String>, AutoCloseable {
-    private record Arrival(
+    private record Received(
             List<ByteBuffer> buffers, @Nullable IOException end) {}
 
     private final Duration longestSilence;
-    private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Received> arrivals = new LinkedBlockingQueue<>();
     private final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();
     private Iterator<ByteBuffer> buffers = Collections.emptyIterator();
     private ByteBuffer buffer = ByteBuffer.allocate(0);
@@ -48,7 +48,7 @@ final class StreamedBody implements BodySubscriber<String>, AutoCloseable {
 
     private List<ByteBuffer> take() throws IOException {
         try {
-            Arrival arrival = arrivals.poll(longestSilence.toMillis(), TimeUnit.MILLISECONDS);
+            Received arrival = arrivals.poll(longestSilence.toMillis(), TimeUnit.MILLISECONDS);
             if (arrival == null) {
                 throw new IOException("the stream fell silent");
             }
@@ -80,17 +80,17 @@ final class StreamedBody implements BodySubscriber<String>, AutoCloseable {
 
     @Override
     public void onNext(List<ByteBuffer> item) {
-        arrivals.add(new Arrival(item, null));
+        arrivals.add(new Received(item, null));
     }
 
     @Override
     public void onError(Throwable failure) {
-        arrivals.add(new Arrival(List.of(), new IOException("the stream broke off", failure)));
+        arrivals.add(new Received(List.of(), new IOException("the stream broke off", failure)));
     }
 
     @Override
     public void onComplete() {
-        arrivals.add(new Arrival(List.of(), new IOException("the stream ended early")));
+        arrivals.add(new Received(List.of(), new IOException("the stream ended early")));
     }
 
     @Override

@@ -10,7 +10,7 @@ import dev.federation.api.manifest.PlacementOverrides;
  */
 @SuppressWarnings("ArrayRecordComponent") // Megabytes that are only passed on.
 public record Submission(byte[] manifest, PlacementOverrides overrides, boolean uniqueNames, boolean rerun) {
-    Route query(Route route) {
+    RequestPath query(RequestPath route) {
         return route.with("clusterSelector", overrides.clusterSelector())
                 .with("strategy", overrides.strategy())
                 .with("check", overrides.checks().isEmpty() ? null : String.join(",", overrides.checks()))

@@ -32,18 +32,18 @@ final class Transport {
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(50);
 
     /** With a 429, unless told otherwise. */
-    private static final Duration USUAL_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration DEFAULT_429_PATIENCE = Duration.ofSeconds(30);
 
     private static final int UNAUTHORIZED = 401;
     private static final int TOO_MANY_REQUESTS = 429;
     private static final int INTERNAL_SERVER_ERROR = 500;
-    private static final String FOREIGN = "the reply is not one of a Federation server";
+    private static final String NOT_A_FEDERATION_REPLY = "the reply is not one of a Federation server";
     private static final String EVENTS = "text/event-stream";
     private static final Pattern TOKEN = Pattern.compile("[\\x20-\\x7E]+");
 
     private final String server;
     private final TokenSource tokens;
-    private final Wire wire;
+    private final HostClient hostClient;
     private final Retries retries;
 
     Transport(URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies) {
@@ -56,15 +56,15 @@ final class Transport {
         }
         this.server = server.toString().replaceAll("/+$", "");
         this.tokens = tokens;
-        this.wire = new Wire(server, caFile, proxies);
-        this.retries = new Retries(USUAL_PATIENCE, failure -> {});
+        this.hostClient = new HostClient(server, caFile, proxies);
+        this.retries = new Retries(DEFAULT_429_PATIENCE, failure -> {});
     }
 
     /** A copy that is as patient with a 429. Nothing that gets one has taken effect, so it may be sent again. */
     Transport(Transport original, Retries retries) {
         this.server = original.server;
         this.tokens = original.tokens;
-        this.wire = original.wire;
+        this.hostClient = original.hostClient;
         this.retries = retries;
     }
 
@@ -96,26 +96,26 @@ final class Transport {
             try {
                 return reader.get();
             } catch (JacksonException malformed) {
-                throw new FederationException(status, FOREIGN, malformed);
+                throw new FederationException(status, NOT_A_FEDERATION_REPLY, malformed);
             }
         }
     }
 
-    Reply send(String method, Route route) {
+    Reply send(String method, RequestPath route) {
         return exchange(request(route).method(method, BodyPublishers.noBody()));
     }
 
-    Reply send(String method, Route route, String contentType, byte[] body) {
+    Reply send(String method, RequestPath route, String contentType, byte[] body) {
         return exchange(
                 request(route).header("Content-Type", contentType).method(method, BodyPublishers.ofByteArray(body)));
     }
 
-    Reply sendJson(String method, Route route, Object body) {
+    Reply sendJson(String method, RequestPath route, Object body) {
         return send(method, route, "application/json", Json.MAPPER.writeValueAsBytes(body));
     }
 
     /** A manifest that takes effect once, however often the result is called. */
-    Supplier<Reply> once(String method, Route route, byte[] manifest) {
+    Supplier<Reply> idempotentCall(String method, RequestPath route, byte[] manifest) {
         HttpRequest.Builder request = request(route)
                 .header("Content-Type", "application/yaml")
                 .header("Idempotency-Key", UUID.randomUUID().toString())
@@ -124,7 +124,7 @@ final class Transport {
     }
 
     /** Returns once the server has begun to send events. */
-    StreamedBody stream(Route route, @Nullable String lastEventId) {
+    StreamedBody stream(RequestPath route, @Nullable String lastEventId) {
         HttpRequest.Builder request = request(route).setHeader("Accept", EVENTS);
         if (lastEventId != null) {
             request.header("Last-Event-ID", lastEventId);
@@ -136,21 +136,21 @@ final class Transport {
                         ? body
                         : BodySubscribers.ofString(StandardCharsets.UTF_8));
         if (!isEvents(response.statusCode(), response.headers())) {
-            throw new FederationException(response.statusCode(), FOREIGN, null);
+            throw new FederationException(response.statusCode(), NOT_A_FEDERATION_REPLY, null);
         }
         return body;
     }
 
     FederationException noReply(IOException failure) {
         return new FederationException(
-                FederationException.NO_REPLY, "no reply from " + server + ": " + wire.describe(failure), failure);
+                FederationException.NO_REPLY, "no reply from " + server + ": " + hostClient.describe(failure), failure);
     }
 
     private static boolean isEvents(int status, HttpHeaders headers) {
         return status == 200 && headers.firstValue("Content-Type").orElse("").startsWith(EVENTS);
     }
 
-    private HttpRequest.Builder request(Route route) {
+    private HttpRequest.Builder request(RequestPath route) {
         return HttpRequest.newBuilder(URI.create(server + "/api/v1" + route.path() + route.query()))
                 .timeout(REPLY_TIMEOUT)
                 .header("Accept", "application/json, application/problem+json");
@@ -185,7 +185,7 @@ final class Transport {
         long startNanos = System.nanoTime();
         for (boolean first = true; ; first = false) {
             HttpResponse<String> response =
-                    wire.send(request.copy().header("Authorization", "Bearer " + token), reader);
+                    hostClient.send(request.copy().header("Authorization", "Bearer " + token), reader);
             if (response.statusCode() != TOO_MANY_REQUESTS) {
                 return response;
             }

@@ -16,8 +16,8 @@ public record WorkloadQuery(
         return new WorkloadQuery(namespace, null, null, null);
     }
 
-    Route route() {
-        return (namespace == null ? Route.of("workloads") : Route.of("namespaces", namespace, "workloads"))
+    RequestPath route() {
+        return (namespace == null ? RequestPath.of("workloads") : RequestPath.of("namespaces", namespace, "workloads"))
                 .with("labelSelector", labelSelector)
                 .with("phase", phase)
                 .with("cluster", cluster);

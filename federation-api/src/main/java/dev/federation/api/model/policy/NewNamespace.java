@@ -17,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class NewNamespace {
     private static final String POD_SECURITY = "pod-security.kubernetes.io/";
-    private static final String OURS = "federation.dev/";
+    private static final String FEDERATION_PREFIX = "federation.dev/";
 
     /** The API server overwrites the first. */
     private static final Set<String> PLAIN_LABELS = Set.of(
@@ -53,7 +53,7 @@ public final class NewNamespace {
             written.path("metadata")
                     .path(field)
                     .propertyStream()
-                    .filter(entry -> isWritten(entry.getKey(), entry.getValue()))
+                    .filter(entry -> isCopied(entry.getKey(), entry.getValue()))
                     .forEach(entry -> metadata.withObjectProperty(field).set(entry.getKey(), entry.getValue()));
         }
         if (agentsLevel == PodSecurityLevel.RESTRICTED) {
@@ -68,8 +68,8 @@ public final class NewNamespace {
                 List.of(),
                 List.of(),
                 false,
-                granting(labels, key -> PLAIN_LABELS.contains(key) || repeatsName(labels, key, name)),
-                granting(
+                keysNeedingPermission(labels, key -> PLAIN_LABELS.contains(key) || repeatsName(labels, key, name)),
+                keysNeedingPermission(
                         written.at("/metadata/annotations"),
                         key -> PLAIN_ANNOTATIONS.stream().anyMatch(key::startsWith)),
                 labels.path(PodSecurityLevel.ENFORCE_LABEL).stringValue("").equals("privileged"));
@@ -79,15 +79,17 @@ public final class NewNamespace {
         return NAME_LABELS.contains(key) && labels.path(key).stringValue("").equals(name);
     }
 
-    private static List<String> granting(JsonNode entries, Predicate<String> plain) {
+    private static List<String> keysNeedingPermission(JsonNode entries, Predicate<String> plain) {
         return entries.propertyStream()
                 .map(Map.Entry::getKey)
-                .filter(key -> !key.startsWith(POD_SECURITY) && !key.startsWith(OURS) && !plain.test(key))
+                .filter(key -> !key.startsWith(POD_SECURITY) && !key.startsWith(FEDERATION_PREFIX) && !plain.test(key))
                 .sorted()
                 .toList();
     }
 
-    private static boolean isWritten(String key, JsonNode value) {
-        return key.startsWith(POD_SECURITY) ? value.stringValue("").equals("restricted") : !key.startsWith(OURS);
+    private static boolean isCopied(String key, JsonNode value) {
+        return key.startsWith(POD_SECURITY)
+                ? value.stringValue("").equals("restricted")
+                : !key.startsWith(FEDERATION_PREFIX);
     }
 }

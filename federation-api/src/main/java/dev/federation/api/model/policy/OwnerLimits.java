@@ -101,7 +101,7 @@ public final class OwnerLimits {
     private Optional<String> lackOfPermission(OwnerPolicy allowed, Privileges asked) {
         if (!allowed.systemPriorityClasses() && !asked.systemPriorityClasses().isEmpty()) {
             return refusal(
-                    "the priority class " + some(asked.systemPriorityClasses()),
+                    "the priority class " + firstFew(asked.systemPriorityClasses()),
                     setting("allow.system-priority-classes", "allow.systemPriorityClasses"));
         }
         if (!allowed.externalIps() && asked.externalIps()) {
@@ -133,7 +133,7 @@ public final class OwnerLimits {
         return refused.isEmpty()
                 ? Optional.empty()
                 : refusal(
-                        "the " + what + (refused.size() > 1 ? "s " : " ") + some(refused) + " on a new namespace",
+                        "the " + what + (refused.size() > 1 ? "s " : " ") + firstFew(refused) + " on a new namespace",
                         setting);
     }
 
@@ -145,7 +145,7 @@ public final class OwnerLimits {
         return "the agent's setting federation." + property + " (chart value " + chartValue + ")";
     }
 
-    private static String some(List<String> names) {
+    private static String firstFew(List<String> names) {
         return names.stream().limit(MOST_NAMES).map(Excerpt::quoted).collect(Collectors.joining(", "))
                 + (names.size() > MOST_NAMES ? " and " + (names.size() - MOST_NAMES) + " more" : "");
     }

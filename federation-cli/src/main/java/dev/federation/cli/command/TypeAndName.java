@@ -1,0 +1,13 @@
+package dev.federation.cli.command;
+
+import java.util.List;
+
+/** One thing, written as {@code TYPE NAME}, as {@code TYPE/NAME}, or as a workload's name alone. */
+record TypeAndName(ObjectType type, String name) {
+    static TypeAndName of(List<String> words) {
+        List<String> parts = words.size() == 1 ? List.of(words.get(0).split("/", 2)) : words;
+        return parts.size() == 1
+                ? new TypeAndName(ObjectType.WORKLOAD, parts.get(0))
+                : new TypeAndName(ObjectType.parse(parts.get(0)), parts.get(1));
+    }
+}
