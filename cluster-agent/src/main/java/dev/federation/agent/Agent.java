@@ -10,13 +10,13 @@ public final class Agent implements AutoCloseable {
     private final ThreadLoop loop = new ThreadLoop();
     private final AgentSession session;
 
-    /** The member stays the caller's to close. */
+    /** The caller keeps ownership of {@code kubeApi}, and must close it. */
     public Agent(AgentSettings settings, KubeApi kubeApi) {
         Dialer dialer = new WebSocketDialer(settings.url(), settings.token(), settings.caFile(), settings.proxy());
         session = new AgentSession(loop, dialer, kubeApi, settings.limits(), settings.state());
     }
 
-    /** Returns at once. The agent keeps trying until it is closed, whatever is down. */
+    /** Returns at once. The agent keeps retrying until it is closed, whether the server or the cluster is down. */
     public void start() {
         loop.post(session::start);
     }
@@ -25,7 +25,7 @@ public final class Agent implements AutoCloseable {
         return session.status();
     }
 
-    /** How often it has put back an object that someone deleted or edited. */
+    /** How many times the agent has put back an object that someone deleted or edited. */
     public long repairCount() {
         return session.repairCount();
     }

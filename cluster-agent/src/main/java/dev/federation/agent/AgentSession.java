@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An agent's whole logic. It has no thread, clock or socket of its own, and belongs to the loop that it is handed. */
+/**
+ * All of an agent's logic. It has no thread, clock or socket of its own, and runs only on the loop that it is given.
+ */
 public final class AgentSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AgentSession.class);
     private static final String VERSION =
@@ -72,12 +74,12 @@ public final class AgentSession implements AutoCloseable {
         probe.start();
     }
 
-    /** Any thread may ask. */
+    /** Safe to call from any thread. */
     public AgentStatus status() {
         return status;
     }
 
-    /** How often an object was put back. Any thread may ask. */
+    /** How many times an object was put back. Safe to call from any thread. */
     public long repairCount() {
         return repairCount.get();
     }
@@ -108,7 +110,10 @@ public final class AgentSession implements AutoCloseable {
         refresh();
     }
 
-    /** The watches begin with the first welcome, as it says whose objects are ours. They outlast every connection. */
+    /**
+     * Starts the watches at the first welcome, because that carries the federation's id, which marks our objects. The
+     * watches keep running when the connection drops.
+     */
     private void onWelcome(String federationId) {
         connected = true;
         if (attempts == null || !attempts.federationId().equals(federationId)) {
@@ -136,7 +141,7 @@ public final class AgentSession implements AutoCloseable {
                 : attempts.cache().problem();
     }
 
-    /** The stream is open exactly while the server is there and the cluster is in sight, and opens with a snapshot. */
+    /** Opens the outbox, with a snapshot, while the server is connected and the watches work. Closes it otherwise. */
     private void refresh() {
         String problem = problem();
         Outbox outbox = link.outbox();

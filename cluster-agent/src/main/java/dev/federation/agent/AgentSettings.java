@@ -8,14 +8,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an agent reaches its server, and what it may do in its cluster.
- * Run one with {@code new Agent(settings, member)} and {@code start()}; {@code close()} stops it.
+ * How an agent reaches its server, and what it may do in its cluster. Run an agent with {@code new Agent(settings,
+ * kubeApi)} and {@code start()}; {@code close()} stops it.
  *
- * @param url the server's, with {@code http} or {@code https}
- * @param token asked before each connection, so that it can be rotated
+ * @param url the server's address, with {@code http} or {@code https}
+ * @param token called before each connection, so that the token can be rotated
  * @param caFile the certificates to trust, in PEM; null for the JVM's
  * @param proxy the HTTP proxy to tunnel through; null for none
- * @param state where it keeps what must outlast its restart
+ * @param state the ConfigMap for what must survive a restart of the agent
  */
 public record AgentSettings(
         URI url,

@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How an agent is doing.
  *
- * @param cluster its name in the federation; null until the server has welcomed it
- * @param problem why its cluster can take no work now; null if it can
- * @param attempts how many it has an order for
+ * @param cluster the cluster's name in the federation; null until the server has welcomed the agent
+ * @param problem why the cluster can take no work now; null if it can
+ * @param attempts how many attempts the agent has an order for
  */
 public record AgentStatus(
         boolean connected,

@@ -20,9 +20,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The number of the last commit that the agent has heard of, by federation. A server whose database lacks that commit
- * knows that it was restored. The numbers are kept in a ConfigMap, or only in memory while the cluster refuses that.
- * It belongs to the loop.
+ * Keeps the number of the last server commit that the agent has heard of, for each federation. A server whose database
+ * lacks that commit knows that it was restored. The numbers are kept in a ConfigMap, or only in memory while the
+ * cluster refuses that. Used only on the loop.
  */
 final class LastCommitStore {
     private static final Logger LOG = LoggerFactory.getLogger(LastCommitStore.class);
@@ -41,14 +41,14 @@ final class LastCommitStore {
 
     private final Deque<Waiting> waiting = new ArrayDeque<>();
 
-    /** These count changes: all, those that orders wait for, and those that are stored. */
+    /** Counters of changes to the numbers: all so far, those that orders must wait for, and those in the ConfigMap. */
     private long changes;
 
     private long required;
     private long stored;
     private boolean writing;
 
-    /** While this is set, nothing waits for the ConfigMap. */
+    /** Whether the last read or write of the ConfigMap failed. If so, tasks run without waiting for a write. */
     private boolean failing;
 
     private Instant nextWrite = Instant.MIN;
@@ -61,7 +61,7 @@ final class LastCommitStore {
         this.configMap = configMap;
     }
 
-    /** Reads what an earlier process has stored. The task follows even if that fails. */
+    /** Reads the numbers that an earlier process stored, and then runs the task, even if the read failed. */
     void load(Runnable then) {
         call(
                 () -> kubeApi.get(CONFIG_MAP, configMap.namespace(), configMap.name()),
@@ -81,9 +81,10 @@ final class LastCommitStore {
     }
 
     /**
-     * Replaces the federation's number. The server has judged the previous one before it sends any.
+     * Replaces the federation's number, even by a lower one: the server checks the agent's number for a restore before
+     * it sends its own.
      *
-     * @param ordersFollow whether {@link #runWhenStored} is to wait for it
+     * @param ordersFollow whether {@link #runWhenStored} must wait until this number is stored
      */
     void record(String federationId, long commit, boolean ordersFollow) {
         if (!Long.valueOf(commit).equals(numbers.put(federationId, commit))) {
@@ -97,13 +98,16 @@ final class LastCommitStore {
         write();
     }
 
-    /** Tasks run in order. Waiting keeps an agent that crashes from having acted on a commit that it cannot name. */
+    /**
+     * Runs the task, in order of arrival, once the number that it depends on is stored. Otherwise an agent could act on
+     * a commit, crash, and no longer know that commit.
+     */
     void runWhenStored(Runnable task) {
         waiting.addLast(new Waiting(required, task));
         runWaitingTasks();
     }
 
-    /** The connection has ended, and its messages with it. */
+    /** Drops the waiting tasks, because the connection that brought their messages has ended. */
     void dropWaiting() {
         waiting.clear();
     }
@@ -151,7 +155,7 @@ final class LastCommitStore {
                 });
     }
 
-    /** Blocks. A patch leaves alone the entry of another federation's agent that shares the ConfigMap. */
+    /** Blocks. Uses a patch, because another federation's agent may have its own entry in the same ConfigMap. */
     private ObjectNode store(ObjectNode data) {
         ObjectNode patch = Json.MAPPER.createObjectNode().set("data", data);
         try {
@@ -187,7 +191,7 @@ final class LastCommitStore {
         nextWrite = loop.now().plus(PAUSE_AFTER_FAILURE);
     }
 
-    /** Makes a blocking call off the loop, and repeats it a few times after a failure that may pass. */
+    /** Makes a blocking call off the loop, and retries it a few times after a transient failure. */
     private <T> void call(Supplier<T> call, Consumer<T> done, Consumer<RuntimeException> failed) {
         Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(1), loop.random());
         callWithRetries(call, done, failed, backoff, TRIES);

@@ -26,7 +26,7 @@ public class AgentApplication {
     private final ProcessEnvironment environment = new ProcessEnvironment(System.getenv());
 
     public static void main(String[] args) {
-        // With fewer, as on two cores, CompletableFuture starts a thread for each reply of the API server.
+        // With a smaller common pool, as on two cores, CompletableFuture starts a thread per API server reply.
         System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
         SpringApplication application = new SpringApplication(AgentApplication.class);
         application.setDefaultProperties(Map.of("spring.config.name", "cluster-agent"));
@@ -40,7 +40,7 @@ public class AgentApplication {
         }
     }
 
-    /** Spring's own complaint would not name the setting. */
+    /** Checked here because Spring's own error message would not name the setting. */
     private static void checkPort(String port) {
         if (!port.matches("-1|\\d{1,5}") || Integer.parseInt(port) > 65_535) {
             throw new AgentSettingException("server.port: \"" + port + "\" is not a port number");
@@ -78,7 +78,7 @@ public class AgentApplication {
         return new Agent(settings, member);
     }
 
-    /** Only once the whole program has started, so that one that fails to has touched nothing. */
+    /** Starts the agent after everything else, so that a program which fails to start has not touched the cluster. */
     @Bean
     ApplicationRunner starter(Agent agent) {
         return args -> {
@@ -87,7 +87,7 @@ public class AgentApplication {
         };
     }
 
-    /** Part of readiness but not of liveness: a restart mends neither the server nor the cluster. */
+    /** Part of readiness but not of liveness, because restarting the agent fixes neither the server nor the cluster. */
     @Bean
     HealthIndicator federationHealthIndicator(Agent agent) {
         return () -> {

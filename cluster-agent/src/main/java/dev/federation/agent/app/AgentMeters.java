@@ -14,7 +14,7 @@ import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
-/** The agent's own metrics. What it knows of its cluster is in the server's. */
+/** The agent's own metrics. Metrics about its cluster are exported by the server. */
 final class AgentMeters implements WebFilter {
     private final Agent agent;
     private final MultiGauge clusterName;
@@ -38,7 +38,7 @@ final class AgentMeters implements WebFilter {
                 .register(registry);
     }
 
-    /** A label cannot change during a scrape, so the name is taken up before each. */
+    /** Refreshes the label with the cluster's name before each request, since a label cannot change during a scrape. */
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         clusterName.register(List.of(MultiGauge.Row.of(

@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps memory near what the agent needs, where it was started with no flags. A JVM sizes its heap by the machine,
- * and would otherwise keep all that listing a large cluster has touched.
+ * Keeps memory use near what the agent needs when it was started without JVM flags. A JVM sizes its heap by the
+ * machine, and would otherwise keep all the memory that it used while listing a large cluster.
  */
 final class HeapTrimmer {
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 record ProcessEnvironment(Map<String, String> variables) {
     private static final Path OWN_NAMESPACE = Path.of("/var/run/secrets/kubernetes.io/serviceaccount/namespace");
 
-    /** It never falls back on {@code ~/.kube/config}, which could join a cluster that nobody meant. */
+    /** Never falls back on {@code ~/.kube/config}, which could join a cluster that nobody meant to join. */
     Fabric8KubeApi kubeApi(String context) {
         if (isInCluster()) {
             if (!context.isEmpty()) {

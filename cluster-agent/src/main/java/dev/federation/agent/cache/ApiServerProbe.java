@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the API server now and then whether it is there, which cluster it is, and what it serves. */
+/** Polls the API server to learn whether it is up, which cluster it is, and which resources it serves. */
 public final class ApiServerProbe {
     private static final Duration EVERY = Duration.ofSeconds(5);
     private static final Duration DISCOVER_EVERY = Duration.ofSeconds(30);
@@ -43,7 +43,7 @@ public final class ApiServerProbe {
         });
     }
 
-    /** The last that was read; null before the first answer. */
+    /** The UID from the last successful probe; null before the first. */
     public @Nullable String clusterUid() {
         return clusterUid;
     }

@@ -27,16 +27,18 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The cluster as its watches show it. It belongs to the loop. */
+/** The cluster as its watches show it. Used only on the loop. */
 public final class ClusterCache implements AutoCloseable {
-    /** The problem until every watch has listed once. */
+    /** The value of {@link #problem()} until every watch has finished its first list. */
     public static final String STILL_LISTING = "the agent is still listing the cluster";
 
     private static final int MAX_UNOBSERVED_PODS = 100;
 
-    /** Hears of changes, on the loop. A pod's fact always comes before the pod itself. */
+    /**
+     * Called on the loop for every change. For a pod, {@code factChanged} always comes before the call for the object.
+     */
     public interface Listener {
-        /** The fact is null when it is gone. */
+        /** {@code fact} is null if the object is gone. */
         void factChanged(Fact.Key key, @Nullable Fact fact);
 
         void objectChanged(AttemptId attempt, ObservedObject object);
@@ -48,7 +50,7 @@ public final class ClusterCache implements AutoCloseable {
         void problemChanged();
     }
 
-    /** Hears of one attempt's objects, on the loop. */
+    /** Called on the loop for every change of one attempt's objects. */
     public interface Observer {
         void changed(ObservedObject object, boolean gone);
     }
@@ -76,7 +78,7 @@ public final class ClusterCache implements AutoCloseable {
     public void watch(KubeApi kubeApi) {
         for (FactSource source : FactSource.values()) {
             ResourceType type = new ResourceType(source.apiVersion(), source.kind(), source.plural());
-            // One watch gives both a pod's fact and its status, so that the two cannot overtake each other.
+            // One watch gives both a pod's fact and its status, so that the two always change in the same order.
             addWatch(
                     kubeApi,
                     ListQuery.all(type),
@@ -95,7 +97,7 @@ public final class ClusterCache implements AutoCloseable {
                             new Fact.Key(kind.name(), object.at("/metadata/uid").stringValue("")),
                     object -> new Entry(null, ObservedController.of(kind, object)));
         }
-        // No selector finds the Jobs of our CronJobs: only their pod templates are sure to have our labels.
+        // All Jobs are watched: a Job of our CronJob may have our labels only in its pod template.
         addWatch(
                 kubeApi,
                 ListQuery.all(ResourceType.of(RunnableKind.JOB)),
@@ -110,7 +112,7 @@ public final class ClusterCache implements AutoCloseable {
                 })));
     }
 
-    /** Why the picture cannot be trusted now; null if it can. */
+    /** Why the cache may be incomplete or out of date; null if every watch works. */
     public @Nullable String problem() {
         return watchCaches.stream()
                 .map(WatchCache::problem)
@@ -131,14 +133,16 @@ public final class ClusterCache implements AutoCloseable {
         return ownByAttempt.getOrDefault(attempt, Map.of()).values();
     }
 
-    /** Returns what stops it. */
+    /** Registers the observer, and returns a task that unregisters it. */
     public Runnable observe(AttemptId attempt, Observer observer) {
         observers.computeIfAbsent(attempt, id -> new ArrayList<>()).add(observer);
         return () ->
                 observers.computeIfPresent(attempt, (id, all) -> all.remove(observer) && all.isEmpty() ? null : all);
     }
 
-    /** The UIDs of the services' pods that ran, and went while the attempt had no observer. Each is given once. */
+    /**
+     * Returns, and forgets, the UIDs of the services' pods that ran and were deleted while the attempt had no observer.
+     */
     public Set<String> takeUnobservedPods(AttemptId attempt) {
         return requireNonNullElse(unobservedPods.remove(attempt), Set.of());
     }
@@ -156,7 +160,7 @@ public final class ClusterCache implements AutoCloseable {
         watches.forEach(KubeApi.Watch::close);
     }
 
-    /** Null for someone's copy, which says nothing about the work. */
+    /** Null for a pod that someone copied from one of ours, which says nothing about the workload. */
     private static @Nullable ObservedObject ownPod(ObjectNode pod) {
         if (ObservedStandIn.isStandIn(pod)) {
             return ObservedStandIn.of(pod);
@@ -249,7 +253,7 @@ public final class ClusterCache implements AutoCloseable {
         return earlier instanceof ObservedPod was && latest instanceof ObservedPod is ? is.after(was) : latest;
     }
 
-    /** Jobs count their own pods. */
+    /** Skips bare Pods and the pods of Jobs, whose missed pods are found from the Job's own counts. */
     private void noteUnobserved(AttemptId attempt, ObservedPod pod) {
         if (!pod.runsOnce()
                 && !pod.isOf(RunnableKind.CRON_JOB)

@@ -21,9 +21,10 @@ import org.slf4j.event.Level;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Tells when a companion may have been changed or deleted. A kind is watched while one of it is followed, for the
- * metadata of this federation's objects alone. Secrets, and kinds that cannot be watched, take turns instead. It
- * belongs to the loop, and has no bearing on whether the cluster is in sight.
+ * Signals when a companion may have been changed or deleted. A kind is watched, for the metadata of this federation's
+ * objects only, while any companion of that kind has a callback. Secrets, and kinds that cannot be watched, are polled
+ * instead: their callbacks run in turn. Used only on the loop. A broken watch here is no
+ * {@link ClusterCache#problem()}.
  */
 public final class CompanionWatches implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CompanionWatches.class);
@@ -38,7 +39,7 @@ public final class CompanionWatches implements AutoCloseable {
     private final String federationId;
     private final Map<ListQuery, KindWatch> kinds = new HashMap<>();
 
-    /** Those that no watch serves, in the order of their turns. */
+    /** The callbacks of the companions that no watch covers, in the order in which they are polled. */
     private final Set<Runnable> polled = new LinkedHashSet<>();
 
     private boolean polling;
@@ -50,10 +51,10 @@ public final class CompanionWatches implements AutoCloseable {
     }
 
     /**
-     * Returns what stops it.
+     * Registers a callback for one companion, and returns a task that unregisters it.
      *
      * @param scope the namespace to watch; empty for all
-     * @param suspect serves this object alone
+     * @param callback runs when the companion may have changed; must not be registered for any other object
      */
     public Runnable watch(ResourceType type, String scope, String namespace, String name, Runnable suspect) {
         ListQuery query = new ListQuery(type, scope, Map.of(Marks.FEDERATION, federationId), Map.of(), true);
@@ -159,7 +160,8 @@ public final class CompanionWatches implements AutoCloseable {
                     callbacks.values().stream().flatMap(List::stream).toList();
             if (problem == null) {
                 all.forEach(polled::remove);
-                all.forEach(Runnable::run); // A list does not name what went before it.
+                // Check every companion, since a list does not show what was deleted before it.
+                all.forEach(Runnable::run);
                 return;
             }
             LOG.atLevel(warned ? Level.DEBUG : Level.INFO).log("Reading companions in turns, as the agent {}", problem);

@@ -9,7 +9,7 @@ import tools.jackson.databind.JsonNode;
 public final class KubeTimestamps {
     private KubeTimestamps() {}
 
-    /** Empty if the field is missing or is no time. */
+    /** Empty if the field is missing or is not a timestamp. */
     public static Optional<Instant> of(JsonNode field) {
         try {
             return field.isString() ? Optional.of(Instant.parse(field.stringValue())) : Optional.empty();

@@ -10,8 +10,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * A container that has started at least once, and so has a log.
  *
- * @param startedAt that of its latest run, by the node's clock
- * @param previousStartedAt that of the run before
+ * @param startedAt when its latest run started, by the node's clock
+ * @param previousStartedAt when the run before that started
  */
 public record ObservedContainer(
         String name,
@@ -27,7 +27,7 @@ public record ObservedContainer(
         BACKING_OFF
     }
 
-    /** Init containers first. */
+    /** The pod's containers that have started, with init containers first. */
     static List<ObservedContainer> allOf(JsonNode podStatus) {
         return Stream.concat(
                         started(podStatus.path("initContainerStatuses"), true),

@@ -12,10 +12,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A runnable other than a Pod, or one that such a runnable made.
+ * A runnable other than a Pod, or a ReplicaSet or Job that such a runnable made.
  *
- * @param editStamp changes whenever it is edited, and not with its status
- * @param spec only the fields that say how many pods there should be, by when, and how their ends are counted
+ * @param editStamp a hash that changes whenever the object is edited, but not when only its status changes
+ * @param spec only the fields that say how many pods there should be, by when, and how ended pods are counted
  */
 public record ObservedController(
         ObservedMetadata metadata,
@@ -62,12 +62,12 @@ public record ObservedController(
                 object.path("status"));
     }
 
-    /** Whether its status is about its present spec. */
+    /** Whether its controller has seen the present spec, so that the status is up to date. */
     public boolean observed() {
         return status.path("observedGeneration").longValue(0) >= generation;
     }
 
-    /** For a Job. */
+    /** Whether this Job is complete or has failed. */
     public boolean finished() {
         return isFinishedJob(status);
     }
@@ -81,7 +81,7 @@ public record ObservedController(
         return spec.path("progressDeadlineSeconds").intValue(600);
     }
 
-    /** A number in its status, where Kubernetes leaves out zeros. */
+    /** A counter in the status. Kubernetes omits zeros, so a missing field is 0. */
     public int count(String field) {
         return status.path(field).intValue(0);
     }

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * An object's identity and marks.
+ * An object's identity, and Federation's {@link Marks} on it.
  *
  * @param federation empty for an object that no federation made
- * @param attempt null unless it is fully marked
+ * @param attempt null unless the object has valid labels for both workload and attempt
  * @param digest empty for an object that a controller made
- * @param template empty unless it has {@link Marks#TEMPLATE}
- * @param controllerUid empty if no controller owns it
+ * @param template empty unless the object has the annotation {@link Marks#TEMPLATE}
+ * @param controllerUid empty if no controller owns the object
  */
 public record ObservedMetadata(
         String uid,

@@ -16,10 +16,10 @@ import tools.jackson.databind.JsonNode;
 /**
  * A pod of one of the federation's runnables.
  *
- * @param runnable as {@link ObjectRef#id()}
+ * @param runnable the runnable's {@link ObjectRef#id()}
  * @param exit the failed container that ended last, if any has failed
- * @param problem what keeps it from running, or why its kubelet ended it
- * @param revision for a StatefulSet's pod, that of the template it was made from
+ * @param problem what keeps the pod from running, or why its kubelet ended it
+ * @param revision for a StatefulSet's pod, the revision of the template that it was made from
  */
 public record ObservedPod(
         ObservedMetadata metadata,
@@ -38,7 +38,7 @@ public record ObservedPod(
     private static final Set<String> ORDINARY_WAITS = Set.of("ContainerCreating", "PodInitializing");
 
     /**
-     * A container's end.
+     * How a container ended.
      *
      * @param finishedAt in RFC 3339 and UTC, so that text order is time order
      */
@@ -77,27 +77,29 @@ public record ObservedPod(
                 PodTermination.of(pod));
     }
 
-    /** This version, with what an earlier one of the same pod has shown about its end. */
+    /** This version of the pod, combined with what an earlier version showed about how it ended. */
     ObservedPod after(ObservedPod earlier) {
         return with(phase, termination.after(earlier.termination));
     }
 
-    /** Once it has left the cluster, it has failed unless it had finished. */
+    /** The pod once it has been deleted. If it had not finished, it counts as failed. */
     public ObservedPod gone() {
         return finished() ? this : with("Failed", termination);
     }
 
-    /** For a pod that its own controller has stopped. */
+    /** The pod without its disruption. Used when its own controller stopped it, which is no fault. */
     public ObservedPod undisrupted() {
         return with(phase, new PodTermination(PodTermination.Kind.OWN_END, null, null));
     }
 
-    /** What ended it from outside, or is ending it. */
+    /** What ended the pod from outside, or is ending it, such as an eviction. */
     public @Nullable StatusCause disruption() {
         return termination.disruption();
     }
 
-    /** When it was deleted, or else when its last container failed. In RFC 3339 and UTC; empty if neither is known. */
+    /**
+     * When the pod was deleted, or else when its last container failed. In RFC 3339 and UTC; empty if neither is known.
+     */
     public String endedAt() {
         Instant deletedAt = termination.deletedAt();
         return deletedAt != null ? deletedAt.toString() : exit == null ? "" : exit.finishedAt();
@@ -107,7 +109,7 @@ public record ObservedPod(
         return node != null;
     }
 
-    /** Whether a gate other than ours holds it back. */
+    /** Whether the pod has a scheduling gate other than ours. */
     public boolean gated() {
         return gates.stream().anyMatch(gate -> !gate.equals(Marks.HANDOVER));
     }
@@ -116,12 +118,12 @@ public record ObservedPod(
         return gates.contains(Marks.HANDOVER);
     }
 
-    /** Whether the scheduler has tried it, and found no node. */
+    /** Whether the scheduler has tried the pod and found no node. */
     public boolean unschedulable() {
         return !bound() && problem != null && problem.reason().equals("Unschedulable");
     }
 
-    /** Whether it ran to its own end, and that was a success. */
+    /** Whether the pod succeeded by itself. A pod that was evicted and exited with 0 has not. */
     public boolean succeeded() {
         return phase.equals("Succeeded") && disruption() == null;
     }
@@ -159,7 +161,7 @@ public record ObservedPod(
                 end);
     }
 
-    /** A sidecar is killed when the others are done, so its code decides nothing. */
+    /** The failed container that ended last. Sidecars are ignored, since they are killed when the others are done. */
     private static @Nullable Exit exit(JsonNode pod) {
         Set<String> sidecars = pod.at("/spec/initContainers")
                 .valueStream()
@@ -198,7 +200,7 @@ public record ObservedPod(
                 .orElse(null);
     }
 
-    /** A crash loop's own message says only how long it backs off. */
+    /** Adds the container's last exit, because the message of a crash loop says only how long it backs off. */
     private static Optional<StatusCause> problem(String pod, JsonNode container) {
         StatusCause wait = StatusCause.of(container.at("/state/waiting"));
         Exit exit = lastExit(container);

@@ -10,11 +10,11 @@ import tools.jackson.databind.JsonNode;
 /**
  * A pod that holds room for a real one. It carries all that a restarted agent needs in order to release it in time.
  *
- * @param runnable the one that it stands in for, as {@code ObjectRef.id()}
+ * @param runnable the {@code ObjectRef.id()} of the runnable that it stands in for
  * @param peers how many stand-ins that runnable should have
- * @param node null unless it holds room there
- * @param boundAt by the cluster's clock; when it was created, if it does not say
- * @param releaseBy by the agent's clock, if it is neither reserved nor allowed first
+ * @param node where it holds room; null if it is unbound, finished or terminating
+ * @param boundAt by the cluster's clock; its creation time if it has no PodScheduled condition
+ * @param releaseBy when to delete it, by the agent's clock, unless the attempt is reserved or allowed first
  */
 public record ObservedStandIn(
         ObservedMetadata metadata,

@@ -6,7 +6,9 @@ import dev.federation.api.json.Json;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Tells our pods from those that someone made from a copy of a pod or template, marks included. */
+/**
+ * Tells our pods from copies: pods that someone made from one of our pods or templates, with our marks still on them.
+ */
 public final class PodOrigin {
     /** The API server shortens a {@code generateName} to this before it adds its suffix. */
     private static final int LONGEST_PREFIX = 58;
@@ -15,7 +17,7 @@ public final class PodOrigin {
 
     private PodOrigin() {}
 
-    /** Whether the pod names a runnable, and neither is that nor was made by it. */
+    /** Whether the pod's annotation names a runnable, although the pod is not that runnable and was not made by it. */
     public static boolean isCopy(JsonNode pod) {
         String runnable = pod.at("/metadata/annotations").path(Marks.RUNNABLE).stringValue("");
         if (runnable.isEmpty()) {
@@ -33,7 +35,7 @@ public final class PodOrigin {
         if (runnable.equals(RunnableKind.DEPLOYMENT.named(name).id())) {
             return !owner.startsWith(name);
         }
-        // Only the Job tells whether a CronJob started it.
+        // A pod cannot show whether a CronJob started its Job, so any owner is accepted for a CronJob.
         return !owner.equals(name)
                 && !runnable.equals(RunnableKind.CRON_JOB.named(name).id());
     }

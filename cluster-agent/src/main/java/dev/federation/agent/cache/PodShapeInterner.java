@@ -9,7 +9,7 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
 
-/** Lets equal pods share one shape, for as long as any of them lives. */
+/** Saves memory by letting equal pods share one {@link PodShape}, for as long as any of them exists. */
 final class PodShapeInterner {
     private final Map<PodShape, WeakReference<PodShape>> known = new WeakHashMap<>();
 

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Who ends a pod. Its phase does not say: a pod that is evicted becomes {@code Succeeded} if its containers exit with 0
- * on SIGTERM.
+ * What ended a pod, or is ending it. The phase does not say: an evicted pod becomes {@code Succeeded} if its containers
+ * exit with 0 on SIGTERM.
  *
  * @param disruption null unless something else ended the pod, or is ending it
  * @param deletedAt when its deletion was asked for, if that is what ends it
@@ -24,7 +24,7 @@ public record PodTermination(
     private static final String EVICTED = "Evicted";
     private static final String PREEMPTED = "Preempted";
 
-    /** What a kubelet says of a container that was gone when it looked, as after a reboot. */
+    /** The reasons that a kubelet gives for a container that it can no longer find, as after a reboot. */
     private static final Set<String> LOST_CONTAINER = Set.of("ContainerStatusUnknown", "Unknown");
 
     /** Once it has stopped a pod, the kubelet deletes it again, which can move its deletionTimestamp to that moment. */
@@ -33,19 +33,21 @@ public record PodTermination(
     public enum Kind {
         /** Nothing is ending it. */
         NONE,
-        /** It has the condition DisruptionTarget, but the deletion that should follow may never come. */
+        /**
+         * It has the condition DisruptionTarget and is still running. The deletion that should follow may never come.
+         */
         TARGETED,
-        /** Its containers came to their own end. */
+        /** Its containers ended by themselves. */
         OWN_END,
         /** It was deleted before its containers had ended. */
         DELETED,
         /** Its kubelet ended it, or it was lost with its node. */
         BY_NODE,
-        /** It was not deleted, but has ended with a fresh DisruptionTarget. */
+        /** It was not deleted, but it ended soon after it got the condition DisruptionTarget. */
         ENDED_AS_TARGET
     }
 
-    /** As far as one version of the pod shows it. */
+    /** What this one version of the pod shows. {@link #after} adds what earlier versions showed. */
     static PodTermination of(JsonNode pod) {
         JsonNode status = pod.path("status");
         boolean finished =
@@ -68,18 +70,21 @@ public record PodTermination(
         return new PodTermination(ended ? Kind.OWN_END : target.isPresent() ? Kind.TARGETED : Kind.NONE, null, null);
     }
 
-    /** The order in which the watch showed the versions says more than their timestamps, which two clocks wrote. */
+    /**
+     * Combines this with the previous version of the pod. The order in which the watch showed them is more reliable
+     * than their timestamps, which come from two clocks.
+     */
     PodTermination after(PodTermination earlier) {
         if (earlier.disruption != null) {
             return earlier;
         }
-        // A kubelet may report the containers' exits first, and only then that it caused them.
+        // BY_NODE wins: a kubelet may report the containers' exits first, and only then that it caused them.
         boolean ownEnd = kind != Kind.BY_NODE
                 && (earlier.kind == Kind.OWN_END || (earlier.kind == Kind.TARGETED && kind == Kind.ENDED_AS_TARGET));
         return ownEnd ? new PodTermination(Kind.OWN_END, null, null) : this;
     }
 
-    /** Whether it was deleted by someone who gave no reason, which may be its own Job. */
+    /** Whether the pod was deleted with no reason given, possibly by its own Job. */
     public boolean plainDelete() {
         return kind == Kind.DELETED && disruption != null && disruption.reason().equals(VANISHED);
     }
@@ -143,7 +148,9 @@ public record PodTermination(
         return "the kubelet of node " + pod.at("/spec/nodeName").stringValue("");
     }
 
-    /** A pod that outlived the condition by more than its grace period was not stopped for it. */
+    /**
+     * A pod that ran on for more than its grace period after DisruptionTarget was set was not stopped for that reason.
+     */
     private static boolean endedSoonAfterTargeted(JsonNode pod) {
         long graceSeconds = pod.at("/spec/terminationGracePeriodSeconds").longValue(30);
         return KubeTimestamps.ofCondition(pod.path("status"), "DisruptionTarget")
@@ -152,7 +159,7 @@ public record PodTermination(
                 .orElse(true);
     }
 
-    /** Its phase may still be {@code Running}, while its sidecars are being stopped. */
+    /** Whether all main containers exited with 0 for good. The phase stays {@code Running} while sidecars stop. */
     private static boolean containersSucceeded(JsonNode pod) {
         JsonNode containers = pod.at("/status/containerStatuses");
         return !pod.at("/spec/restartPolicy").stringValue("Always").equals("Always")
@@ -170,7 +177,7 @@ public record PodTermination(
                         container.at("/state/terminated/reason").stringValue("")));
     }
 
-    /** Init containers count only if no other has run, since sidecars are among them. */
+    /** When the last container ended. Init containers include sidecars, so they count only if no other has ended. */
     private static Optional<Instant> endOfContainers(JsonNode pod) {
         return lastEnd(pod.at("/status/containerStatuses")).or(() -> lastEnd(pod.at("/status/initContainerStatuses")));
     }

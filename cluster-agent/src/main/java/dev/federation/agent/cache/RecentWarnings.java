@@ -7,7 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The cluster's latest warnings. One may come before its object does, so all are kept until newer ones crowd in. */
+/**
+ * The cluster's latest Warning events. An event can arrive before its object does, so events about any object are kept,
+ * up to a limit at which the oldest are dropped.
+ */
 final class RecentWarnings {
     private static final int OBJECTS = 2000;
     private static final int PER_OBJECT = 4;

@@ -11,13 +11,13 @@ public record StatusCause(String reason, String message) {
         message = message.length() > LONGEST_MESSAGE ? message.substring(0, LONGEST_MESSAGE) + "..." : message;
     }
 
-    /** From anything with a {@code reason} and a {@code message}, such as a condition. */
+    /** Reads any JSON object that has a {@code reason} and a {@code message}, such as a condition. */
     public static StatusCause of(JsonNode source) {
         return new StatusCause(
                 source.path("reason").stringValue(""), source.path("message").stringValue(""));
     }
 
-    /** From the condition of this type, if it has this value. */
+    /** Reads the condition of this type. Empty unless the condition's status is {@code value}. */
     public static Optional<StatusCause> ofCondition(JsonNode status, String type, boolean value) {
         return condition(status, type, value).map(StatusCause::of);
     }

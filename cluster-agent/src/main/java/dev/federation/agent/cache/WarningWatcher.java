@@ -8,7 +8,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Passes warnings on. They only explain, so the agent works on without them while their watch is broken. */
+/**
+ * Passes Warning events to the loop. They only explain a status, so the agent keeps working while this watch is broken.
+ */
 final class WarningWatcher implements KubeApi.Watcher {
     private static final Logger LOG = LoggerFactory.getLogger(WarningWatcher.class);
 

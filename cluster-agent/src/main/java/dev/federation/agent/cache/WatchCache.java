@@ -14,13 +14,13 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Follows one watch, and keeps a small value for each object that matters. Objects are cut down on the watch's
- * thread, so that no whole one waits in the loop's queue. Everything else happens on the loop.
+ * Follows one watch, and keeps a small value for each object that matters. Each object is reduced to that value on the
+ * watch's thread, so that whole objects never wait in the loop's queue. Everything else happens on the loop.
  */
 final class WatchCache<K, V> implements KubeApi.Watcher {
     private static final Logger LOG = LoggerFactory.getLogger(WatchCache.class);
 
-    /** What to keep of a kind, and whom to tell. */
+    /** Says what to keep of each object, and is told of changes. */
     interface Projection<K, V> {
         K key(ObjectNode object);
 
@@ -88,14 +88,14 @@ final class WatchCache<K, V> implements KubeApi.Watcher {
         V value = project(key, object);
         loop.post(() -> {
             notListedYet.remove(key);
-            put(key, value); // Even for a deleted object: its last state may be its outcome.
+            put(key, value); // Also for a deleted object, because its last state may show how it ended.
             if (deleted) {
                 put(key, null);
             }
         });
     }
 
-    /** One unreadable object must not blind the agent to all others. */
+    /** An object that cannot be read is left out, so that it does not break the watch for all others. */
     private @Nullable V project(K key, ObjectNode object) {
         try {
             return projection.project(object);

@@ -20,9 +20,9 @@ import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Turns a delegation's items into what the member is sent. The items themselves stay as they are. */
+/** Turns a delegation's items into the documents that are sent to the API server. It never modifies the items. */
 public final class DocumentRenderer {
-    /** Keeps a bare Pod from being collected before the server has stored that it was created. */
+    /** Keeps a bare Pod from disappearing before the server has stored that it was created. */
     public static final String FINALIZER = "federation.dev/unrecorded";
 
     /** Annotation: the {@link FieldHashes} of the document that the object was last written from. */
@@ -71,7 +71,8 @@ public final class DocumentRenderer {
     public ObjectNode forCreate(Delegation.Item item) {
         ObjectNode document = marked(item);
         if (RunnableKind.of(item.ref()).filter(RunnableKind::runsOnce).isEmpty()) {
-            // Many tools show a Secret's annotations and hide its values, which a hash would give away to guessing.
+            // A Secret's values are not hashed. Many tools hide them but show annotations, and a hash lets them be
+            // guessed.
             ObjectNode recorded = SecretValues.isSecret(item.ref())
                     ? document.deepCopy().remove(List.of("data", "stringData"))
                     : document;
@@ -83,7 +84,7 @@ public final class DocumentRenderer {
         return document;
     }
 
-    /** The document to compare with a live object. */
+    /** The document as the API server would store it, for comparing with a live object. */
     ObjectNode asStored(Delegation.Item item) {
         return SecretValues.isSecret(item.ref()) ? SecretValues.asStored(marked(item)) : marked(item);
     }
@@ -94,11 +95,11 @@ public final class DocumentRenderer {
 
     private ObjectNode marked(Delegation.Item item) {
         ObjectRef ref = item.ref();
-        // The owner's limits were checked against the ref, so the document may not say otherwise.
+        // The owner's limits were checked against the ref, so the ref's type and name override the document's.
         ObjectNode document =
                 item.document().deepCopy().put("apiVersion", ref.apiVersion()).put("kind", ref.kind());
         ObjectNode metadata = mark(document).put("name", ref.name()).put("namespace", delegation.namespace());
-        // An export of an object that a federation made has these.
+        // The annotations removed here come with a document that was exported from a federation's object.
         metadata.withObjectProperty("annotations")
                 .put(Marks.DIGEST, item.digest())
                 .remove(List.of(FIELDS, RetentionAnnotations.KEPT_BY, RetentionAnnotations.REMOVING));
@@ -117,7 +118,7 @@ public final class DocumentRenderer {
                 String digest = digest(template);
                 metadata.withObjectProperty("annotations").put(Marks.TEMPLATE, digest);
                 if (kind == RunnableKind.REPLICA_SET) {
-                    // Its status does not say which of its pods are of an earlier template.
+                    // A ReplicaSet's status does not say which pods have an earlier template, so the pods are marked.
                     template.withObject("/metadata/annotations").put(Marks.TEMPLATE, digest);
                 }
             }
@@ -125,7 +126,7 @@ public final class DocumentRenderer {
         return document;
     }
 
-    /** The keys of a Secret for which someone else has written another value. None for any other kind. */
+    /** The keys of a Secret for which someone else has written a different value. Empty for any other kind. */
     public List<String> overwrittenKeys(Delegation.Item item, ObjectNode live) {
         return SecretValues.isSecret(item.ref()) ? SecretValues.overwritten(asStored(item), live) : List.of();
     }
@@ -143,7 +144,7 @@ public final class DocumentRenderer {
         } else if (marks.has(Marks.WORKLOAD)
                 && marks.has(Marks.ATTEMPT)
                 && live.at("/metadata/annotations").has(Marks.DIGEST)) {
-            // A shared companion names the workload that wrote it last.
+            // A shared companion has the labels of the workload that wrote it last, which is not an edit.
             metadata.withObjectProperty("labels").remove(List.of(Marks.WORKLOAD, Marks.ATTEMPT));
         }
         if (autoscaled) {
@@ -176,7 +177,7 @@ public final class DocumentRenderer {
         return pod;
     }
 
-    /** The runnable's pod, for a dry run before the bundle's ServiceAccount exists. */
+    /** The runnable's pod without the bundle's ServiceAccount, for a dry run before that exists. */
     public ObjectNode podWithoutCompanions(Delegation.Item item, RunnableKind kind) {
         ObjectNode pod = kind == RunnableKind.POD ? forCreate(item) : samplePod(item, kind);
         ObjectNode spec = pod.withObjectProperty("spec");
@@ -190,7 +191,7 @@ public final class DocumentRenderer {
         return pod;
     }
 
-    /** A Pod that no scheduler looks at until its stand-in's room is handed over. */
+    /** The Pod with a scheduling gate, so that it is not scheduled until its stand-in's room is handed over. */
     public ObjectNode withSchedulingGate(Delegation.Item item) {
         ObjectNode pod = forCreate(item);
         pod.withArray("/spec/schedulingGates").addObject().put("name", Marks.HANDOVER);
@@ -205,7 +206,7 @@ public final class DocumentRenderer {
                 .toString();
     }
 
-    /** Returns the metadata. */
+    /** Adds the attempt's labels to the object, and returns its metadata. */
     private ObjectNode mark(ObjectNode object) {
         ObjectNode metadata = object.withObjectProperty("metadata");
         labels(federationId, delegation.attempt()).forEach(metadata.withObjectProperty("labels")::put);
@@ -213,7 +214,10 @@ public final class DocumentRenderer {
         return metadata;
     }
 
-    /** A node need match only one term, so each term gets the requirement. An empty term matches none, and stays so. */
+    /**
+     * Adds a required node label. A node needs to match only one term, so every term gets the requirement. An empty
+     * term matches no node, and is left empty.
+     */
     private static void require(ObjectNode template, Requirement label) {
         ArrayNode terms = template.withArray(
                 "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms");
@@ -230,7 +234,7 @@ public final class DocumentRenderer {
         }
     }
 
-    /** One term for each node, as a term on a node's name takes a single value. */
+    /** Adds a preferred node. Each node needs its own term, because a term on a node's name takes a single value. */
     private static void prefer(ObjectNode template, String node) {
         template.withArray("/spec/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution")
                 .addObject()

@@ -17,8 +17,9 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Where someone has made a live object differ from the fields that its document sets. A field that the API server
- * leaves out, as unknown or empty, looks removed, so only a dry run of the patch tells whether there is work to do.
+ * The edits that someone has made to the fields that a live object's document sets. A field that the API server drops,
+ * as unknown or empty, looks as if it had been removed. So only a dry run of the patch shows whether there is anything
+ * to repair.
  */
 public final class Drift {
     private final ObjectNode wanted;
@@ -39,17 +40,23 @@ public final class Drift {
         reverted = revertFields("", wanted, live, ManagedFields.of(live));
     }
 
-    /** For when what was added cannot stand beside what is put back: an edited list or union is replaced whole. */
+    /**
+     * A variant that replaces an edited list or union whole. It is for when the API server rejects the restored fields
+     * next to what someone added.
+     */
     public Drift replacingWhole() {
         return new Drift(wanted, live, true);
     }
 
-    /** The places, as in {@code spec.template.spec.containers[main].image}. They quote only keys. */
+    /**
+     * The paths of the edits, as in {@code spec.template.spec.containers[main].image}. They show no value but list
+     * keys.
+     */
     public List<String> edits() {
         return List.copyOf(edits);
     }
 
-    /** Those of the edits that are otherwise in this result of the patch. */
+    /** The edits that the patch really changes, given the object that it results in. */
     public List<String> revertedIn(ObjectNode result) {
         Map<String, JsonNode> left = new Drift(wanted, result).differences;
         return edits.stream()
@@ -57,7 +64,7 @@ public final class Drift {
                 .toList();
     }
 
-    /** A merge patch, on condition that the object has not changed since. */
+    /** A merge patch that reverts the edits. It fails if the object has changed since it was read. */
     public ObjectNode patch() {
         return MergePatch.between(live, reverted);
     }
@@ -99,7 +106,7 @@ public final class Drift {
         return result;
     }
 
-    /** A missing element goes behind the one that it follows in the document, as their order may matter. */
+    /** A missing element is put back after the element that it follows in the document, since order may matter. */
     private JsonNode revertElements(
             String place, JsonNode want, JsonNode have, ManagedFields managers, List<String> keys) {
         List<JsonNode> result = new ArrayList<>(have.values());
@@ -128,7 +135,7 @@ public final class Drift {
         return Json.MAPPER.createArrayNode().addAll(result);
     }
 
-    /** Only an entry that is missing is a difference. It goes behind the one that it follows in the document. */
+    /** Only a missing entry counts as a difference. It is put back after the entry that it follows in the document. */
     private JsonNode revertSharedList(String place, JsonNode want, JsonNode have, ManagedFields managers) {
         List<JsonNode> result = new ArrayList<>(have.values());
         ArrayNode missing = Json.MAPPER.createArrayNode();
@@ -156,7 +163,7 @@ public final class Drift {
         return Json.MAPPER.createArrayNode().addAll(result);
     }
 
-    /** With no record, names are the best guess. */
+    /** The fields that identify a list's elements. Without {@code managedFields}, {@code name} is the best guess. */
     private List<String> keyFields(JsonNode list, ManagedFields managers) {
         boolean named = live.at("/metadata/managedFields").isEmpty()
                 && list.valueStream().allMatch(element -> element.has("name"));

@@ -11,8 +11,8 @@ import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
 /**
- * A short hash of each part of a document that was written to the member. The agent keeps no earlier revision on disk,
- * so this is how it tells which parts the next one changes. Paths are as in {@code spec.containers[main].image}.
+ * A short hash of each part of a document that was written to the cluster. The agent keeps no earlier revision on disk,
+ * so these hashes tell it which parts the next revision changes. Paths are as in {@code spec.containers[main].image}.
  */
 final class FieldHashes {
     /** For an object of which nothing is recorded. Every part counts as changed. */
@@ -20,7 +20,7 @@ final class FieldHashes {
 
     private static final int LENGTH = 8;
 
-    /** That is 32 KiB, of the 256 KiB that an object's annotations may have. */
+    /** This many hashes take 32 KiB, of the 256 KiB that an object's annotations may have. */
     private static final int MAX_HASHES = 4096;
 
     private final Set<String> hashes;
@@ -43,7 +43,7 @@ final class FieldHashes {
         return new FieldHashes(hashes);
     }
 
-    /** Empty if it is too long for an annotation. */
+    /** The annotation's value; empty if there are too many hashes. */
     Optional<String> text() {
         return hashes.size() > MAX_HASHES ? Optional.empty() : Optional.of(String.join("", hashes));
     }
@@ -52,22 +52,22 @@ final class FieldHashes {
         return !hashes.isEmpty();
     }
 
-    /** Whether the document had this value there. */
+    /** Whether the document had this value at this path. */
     boolean has(String path, JsonNode value) {
         return isKnown() && hashes.contains(hash(path + "=" + canonical(value)));
     }
 
-    /** Whether the document had any object there. */
+    /** Whether the document had any object at this path. */
     boolean hasObjectAt(String path) {
         return hashes.contains(hash(path));
     }
 
-    /** Whether the document had this entry in that one of the {@link SharedLists}. */
+    /** Whether the document had this entry in the list at this path, which is one of the {@link SharedLists}. */
     boolean hasEntry(String path, JsonNode entry) {
         return has(path + "[]", SharedLists.identity(entry));
     }
 
-    /** Empty unless the entry has a name that no other in its list has. */
+    /** The path of a list's entry; empty unless the entry has a name that is unique in the list. */
     static Optional<String> pathOfEntry(String path, JsonNode list, JsonNode entry) {
         JsonNode name = entry.path("name");
         boolean unique = name.isString()

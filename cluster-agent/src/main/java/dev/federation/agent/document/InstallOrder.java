@@ -7,8 +7,8 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The order in which a bundle's objects are made: companions in Helm's order of kinds, those of other kinds, and then
- * the runnables. Objects of equal rank stay in the order that the server gave.
+ * The order in which a bundle's objects are created: companions in Helm's order of kinds, then companions of other
+ * kinds, then the runnables. Objects of equal rank stay in the order that the server gave.
  */
 public final class InstallOrder {
     private static final List<String> KINDS = List.of(
@@ -22,7 +22,7 @@ public final class InstallOrder {
             "Secret",
             "ConfigMap",
             "PersistentVolumeClaim",
-            // Only those who may bind any role can create a binding before its Role.
+            // Creating a binding before its Role needs the right to bind any role.
             "Role.rbac.authorization.k8s.io",
             "RoleBinding.rbac.authorization.k8s.io",
             "Service",
@@ -31,7 +31,7 @@ public final class InstallOrder {
 
     private InstallOrder() {}
 
-    /** All but the Namespace. */
+    /** The delegation's items in that order, without the Namespace. */
     public static List<Delegation.Item> of(Delegation delegation) {
         return delegation.objects().stream()
                 .filter(item -> !item.ref().isNamespace())

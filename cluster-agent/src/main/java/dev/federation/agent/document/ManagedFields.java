@@ -12,15 +12,17 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Who has set one place of an object, by the API server's {@code managedFields}. What a default or a mutating webhook
- * changes is credited to nobody else, which is how it is told from an edit.
+ * Who has set one field of an object, according to its {@code managedFields}. A change by a default or a mutating
+ * webhook is attributed to no other client, which tells it apart from an edit.
  *
- * @param ours the agent's entries for the place
+ * @param ours the agent's entries for the field
  * @param theirs the entries of all other clients
  */
 public record ManagedFields(List<JsonNode> ours, List<JsonNode> theirs) {
 
-    /** With no record, anyone may have set anything. */
+    /**
+     * The managers of the whole object. If it has no {@code managedFields}, every field counts as set by someone else.
+     */
     public static ManagedFields of(JsonNode object) {
         Map<Boolean, List<JsonNode>> entries = object.at("/metadata/managedFields")
                 .valueStream()
@@ -32,9 +34,12 @@ public record ManagedFields(List<JsonNode> ours, List<JsonNode> theirs) {
                 : new ManagedFields(requireNonNull(entries.get(true)), requireNonNull(entries.get(false)));
     }
 
-    /** Whether a value that differs from the document is someone's doing. Who removes a field takes it from us. */
+    /**
+     * Whether another client caused this value to differ from the document. A client that removes a field leaves no
+     * entry of its own, but our entry for the field disappears.
+     */
     boolean wasEdited(JsonNode value) {
-        // A Scale leaves out a zero, so scaling to 0 is recorded as a removal.
+        // The Scale subresource omits a zero, so scaling to 0 is recorded as a removal.
         return (value.isMissingNode() || value.intValue(1) == 0) ? ours.isEmpty() : !theirs.isEmpty();
     }
 
@@ -46,7 +51,7 @@ public record ManagedFields(List<JsonNode> ours, List<JsonNode> theirs) {
         return below(entry -> entry.startsWith("k:") && hasKey.test(key(entry)));
     }
 
-    /** The fields by which the elements of this list are known; none if the list is one value. */
+    /** The fields that identify the elements of this list; empty if the list is atomic. */
     List<String> keyFields() {
         return Stream.concat(ours.stream(), theirs.stream())
                 .flatMap(fields -> fields.propertyNames().stream())
@@ -57,7 +62,10 @@ public record ManagedFields(List<JsonNode> ours, List<JsonNode> theirs) {
                 .toList();
     }
 
-    /** A key that the document leaves out has a default. Only that of ports is known, where two may share a number. */
+    /**
+     * Whether two list elements are the same element. A key that the document omits gets a default, so it matches any
+     * value. The exception is a port's {@code protocol}, which defaults to TCP: two ports may share a number.
+     */
     static boolean haveSameKey(List<String> keys, JsonNode element, JsonNode other) {
         return keys.stream()
                 .allMatch(key -> key.equals("protocol")
@@ -67,7 +75,11 @@ public record ManagedFields(List<JsonNode> ours, List<JsonNode> theirs) {
                         : !element.hasNonNull(key) || element.path(key).equals(other.path(key)));
     }
 
-    /** An entry without children is for a value that is set as a whole, or is all that is left of ours. */
+    /**
+     * Steps down to a child. Another client's entry without children means that it set the whole value, so it covers
+     * the child too. Our own entry without children does not, since it may be all that is left after others took its
+     * fields.
+     */
     private ManagedFields below(Predicate<String> which) {
         return new ManagedFields(
                 ours.stream().flatMap(fields -> children(fields, which)).toList(),

@@ -8,7 +8,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class MergePatch {
     private MergePatch() {}
 
-    /** It has only what differs, and holds on condition that the object has not changed since it was read. */
+    /** The patch has only the differences, and fails if the object has changed since {@code live} was read. */
     static ObjectNode between(ObjectNode live, JsonNode wanted) {
         ObjectNode patch = difference(live, wanted);
         ObjectNode metadata = patch.withObjectProperty("metadata");

@@ -34,7 +34,7 @@ public final class PodSpecReferences {
                 .anyMatch(name -> name.stringValue("").equals(companion.name()));
     }
 
-    /** Whether the pods of any runnable among the items would. */
+    /** Whether the pod template of any runnable among the items names the object. */
     public static boolean uses(List<Delegation.Item> items, ObjectRef companion) {
         return items.stream()
                 .anyMatch(item -> RunnableKind.of(item.ref())

@@ -9,10 +9,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The annotations that say whether an object outlives its workload, and how far its removal has come. */
 public final class RetentionAnnotations {
-    /** On a runnable that was left in the cluster: the attempt that left it. It stays when another takes it up. */
+    /** Names the attempt that left a runnable in the cluster. The annotation stays when another attempt adopts it. */
     static final String KEPT_BY = "federation.dev/kept-by";
 
-    /** On a runnable whose spec was changed to prepare its removal. An order that lists it again undoes that. */
+    /**
+     * Marks a runnable whose spec was changed to prepare its removal. A later order that lists it undoes the change.
+     */
     static final String REMOVING = "federation.dev/removing";
 
     private static final String HELM_POLICY = "helm.sh/resource-policy";
@@ -23,13 +25,13 @@ public final class RetentionAnnotations {
         return annotation(object, HELM_POLICY).strip().equalsIgnoreCase("keep");
     }
 
-    /** Whether its attempt has left it in the cluster, and no other has taken it up. */
+    /** Whether the object's attempt has left it in the cluster, and no other attempt has adopted it. */
     public static boolean isReleased(JsonNode object) {
         AttemptId attempt = ObservedMetadata.of(object).attempt();
         return attempt != null && annotation(object, KEPT_BY).equals(attempt.toString());
     }
 
-    /** Whether it is released, or was so before its present attempt took it up. */
+    /** Whether the object is released, or was released before its present attempt adopted it. */
     public static boolean wasKept(JsonNode object) {
         return !annotation(object, KEPT_BY).isEmpty();
     }
@@ -43,7 +45,7 @@ public final class RetentionAnnotations {
         return annotating(live, KEPT_BY, attempt.toString());
     }
 
-    /** The patch to which the caller adds its changes of the spec. */
+    /** A patch that marks the object as being removed. The caller adds its changes to the spec. */
     public static ObjectNode beginRemoval(JsonNode live) {
         return annotating(live, REMOVING, "true");
     }
@@ -61,9 +63,9 @@ public final class RetentionAnnotations {
         return object.at("/metadata/annotations").path(name).stringValue("");
     }
 
-    /** Whether it is a Secret with a value that someone else wrote, of which this may be the only copy. */
+    /** Whether the object is a Secret with a value that someone else wrote. The Secret may be the value's only copy. */
     public static boolean holdsOthersSecret(ObjectRef ref, ObjectNode live) {
-        // Kubernetes fills a ServiceAccount's token in any cluster.
+        // A ServiceAccount's token does not count, because Kubernetes fills it in again in any cluster.
         boolean token = live.path("type").stringValue("").equals("kubernetes.io/service-account-token");
         return SecretValues.isSecret(ref)
                 && !token

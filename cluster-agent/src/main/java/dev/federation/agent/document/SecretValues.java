@@ -22,7 +22,7 @@ final class SecretValues {
                 byte[] bytes = value.stringValue("").getBytes(StandardCharsets.UTF_8);
                 secret.withObjectProperty("data").put(key, Base64.getEncoder().encodeToString(bytes));
             } else {
-                // For the API server to refuse.
+                // Not a string, so it is passed on for the API server to refuse.
                 secret.withObjectProperty("data").set(key, value);
             }
         });
@@ -30,7 +30,7 @@ final class SecretValues {
         return secret;
     }
 
-    /** The keys of the document, which is as stored, for which someone else has written another value. */
+    /** The keys for which someone else has written a different value. The document must come from {@link #asStored}. */
     static List<String> overwritten(ObjectNode document, ObjectNode live) {
         ManagedFields data = ManagedFields.of(live).field("data");
         return document.path("data").propertyNames().stream()
@@ -49,7 +49,7 @@ final class SecretValues {
         document.withObjectProperty("data").set(key, live.path("data").path(key));
     }
 
-    /** Base64 may be broken into lines. */
+    /** The value without line breaks, which base64 may contain. */
     static String text(JsonNode value) {
         return value.stringValue("").replaceAll("[\r\n]", "");
     }

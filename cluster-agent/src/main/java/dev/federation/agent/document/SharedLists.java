@@ -7,15 +7,15 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The lists that platforms and controllers append to, although Kubernetes records no author for their single entries.
- * Any other list without keys, such as {@code args} or a NetworkPolicy's rules, means something else with one entry
- * more, and so is one value.
+ * The lists that platforms and controllers append to, although {@code managedFields} treats them as atomic. They are
+ * merged entry by entry. Any other list without keys, such as {@code args} or a NetworkPolicy's rules, changes its
+ * meaning with an extra entry, and so is treated as one value.
  */
 final class SharedLists {
     private static final Pattern PATHS = Pattern.compile(
             "secrets|imagePullSecrets|metadata\\.finalizers|.*\\.spec\\.(tolerations|imagePullSecrets)|.*]\\.envFrom");
 
-    /** The fields of their entries. The API server drops any other. */
+    /** The fields that entries of these lists can have. The API server drops any other. */
     private static final List<String> FIELDS = List.of(
             "name", "key", "operator", "value", "effect", "tolerationSeconds", "prefix", "configMapRef", "secretRef");
 

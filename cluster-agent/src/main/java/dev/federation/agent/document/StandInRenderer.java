@@ -13,7 +13,7 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Writes the pods that hold room: a scheduler sees in each what it would in the real one, and none runs its code. */
+/** Builds stand-in pods. To a scheduler each looks like the real pod, but it runs none of the real pod's code. */
 public final class StandInRenderer {
     private static final List<String> POD_FIELDS = List.of(
             "affinity",
@@ -46,7 +46,7 @@ public final class StandInRenderer {
         return delegation.objects().stream().mapToInt(StandInRenderer::count).sum();
     }
 
-    /** One for each pod that is due at first, under names that are the same each time. */
+    /** One stand-in for each pod that a Pod or Job starts with. The names are the same on every call. */
     public List<ObjectNode> pods(String namespaceUid, Instant now, Instant releaseBy) {
         List<ObjectNode> pods = new ArrayList<>();
         for (Delegation.Item item : delegation.objects()) {
@@ -101,7 +101,8 @@ public final class StandInRenderer {
         if (kind == RunnableKind.JOB) {
             addJobLabels(metadata.withObjectProperty("labels"), item, real.path("spec"));
         }
-        // A ReplicaSet adopts any matching pod that has no controller, and one whose owner is missing is collected.
+        // The Namespace is the controller, because a ReplicaSet adopts any matching pod that has none, and a pod whose
+        // owner does not exist is garbage collected.
         metadata.put("namespace", delegation.namespace())
                 .putArray("ownerReferences")
                 .addObject()
@@ -113,7 +114,7 @@ public final class StandInRenderer {
         return pod.set("metadata", metadata).set("spec", spec(real.path("spec")));
     }
 
-    /** Those that the Job controller would add, if the pod's own rules mention them. */
+    /** Adds the labels that the Job controller would add, if the pod's affinity or spread constraints mention them. */
     private void addJobLabels(ObjectNode labels, Delegation.Item job, JsonNode spec) {
         String rules = spec.path("affinity").toString() + spec.path("topologySpreadConstraints");
         String uid =
@@ -126,7 +127,7 @@ public final class StandInRenderer {
     }
 
     private ObjectNode spec(JsonNode real) {
-        // The API server refuses this policy unless the class has it too, so no setting can make a stand-in preempt.
+        // The API server refuses Never unless the PriorityClass has it too, so no setting can make a stand-in preempt.
         ObjectNode spec = copy(real, POD_FIELDS)
                 .put("priorityClassName", settings.priorityClass())
                 .put("preemptionPolicy", "Never")
@@ -139,7 +140,8 @@ public final class StandInRenderer {
         if (isLinux(real)) {
             security.putObject("seccompProfile").put("type", "RuntimeDefault");
         }
-        // One for one, so that init containers, sidecars and a LimitRange's defaults add up as in the real pod.
+        // One container for each real one, so that init containers, sidecars and a LimitRange's defaults add up the
+        // same.
         for (String list : List.of("initContainers", "containers")) {
             real.path(list).forEach(container -> spec.withArrayProperty(list).add(container(container, real)));
         }

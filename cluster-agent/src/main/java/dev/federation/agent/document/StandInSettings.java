@@ -3,8 +3,8 @@ package dev.federation.agent.document;
 /**
  * What the cluster's owner has chosen for stand-in pods.
  *
- * @param image one that does nothing, as a user other than root
- * @param priorityClass one with {@code preemptionPolicy: Never}
+ * @param image an image that does nothing, and runs as a user other than root
+ * @param priorityClass a PriorityClass with {@code preemptionPolicy: Never}
  */
 public record StandInSettings(String image, String priorityClass) {
     public static final StandInSettings DEFAULT =

@@ -13,8 +13,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Works out what a live object should become under a new document. What the earlier document had too stays as it is in
- * the cluster, what the new one changes is set, what it leaves out goes if it was ours, and what others added stays.
+ * Works out what a live object should become under a new document. A field that is the same in the earlier document
+ * keeps its live value. A field that the new document changes is set. A field that it omits is removed if it was ours.
+ * What others added stays.
  *
  * <p>Server-side apply would do part of this, but it rejects documents that a create accepts, such as one with an
  * unknown field, it does not remove what a create has set, and it replaces a ServiceAccount's pull secrets whole.
@@ -26,9 +27,9 @@ final class ThreeWayMerge {
     private final boolean replacesLists;
 
     /**
-     * One part of the object.
+     * One field of the object.
      *
-     * @param withinOurs whether it lies in a value that the API server credits to us as a whole
+     * @param withinOurs whether it is inside a value that {@code managedFields} attributes to us as a whole
      */
     private record Field(String path, ManagedFields managers, boolean withinOurs) {
         Field child(String name) {
@@ -45,7 +46,10 @@ final class ThreeWayMerge {
         }
     }
 
-    /** Changed lists with keys are replaced whole for when what others added cannot stand beside the new entries. */
+    /**
+     * With {@code replacesLists}, a changed list is replaced whole even if it has keys. That is for when the API server
+     * rejects the new entries next to those that others added.
+     */
     ThreeWayMerge(FieldHashes earlier, boolean replacesLists) {
         this.earlier = earlier;
         this.replacesLists = replacesLists;
@@ -73,7 +77,7 @@ final class ThreeWayMerge {
         if (have.isEmpty()) {
             return plain;
         }
-        // We are credited with an empty struct that the document never had, such as "resources". A webhook filled it.
+        // We manage an empty struct that the document never had, such as "resources". A webhook filled it, so it stays.
         if (have.isObject() && !place.withinOurs() && place.isWhollyOurs() && neverHadObjectAt(place)) {
             return have;
         }
@@ -100,7 +104,7 @@ final class ThreeWayMerge {
         return result;
     }
 
-    /** The last argument is the result for a list that is one value. */
+    /** {@code asOneValue} is the result if the list is atomic. */
     private JsonNode mergeList(Field place, JsonNode want, JsonNode have, JsonNode asOneValue) {
         List<String> keys = keyFields(place, have);
         if (!keys.isEmpty() && !replacesLists) {
@@ -125,7 +129,7 @@ final class ThreeWayMerge {
         return asOneValue;
     }
 
-    /** A list that only a webhook has written is credited to nobody, so names are the best guess. */
+    /** A list that only a webhook has written has no manager, so {@code name} is the best guess for its key. */
     private static List<String> keyFields(Field place, JsonNode have) {
         boolean injected = !place.isOurs()
                 && place.managers().theirs().isEmpty()
@@ -133,7 +137,10 @@ final class ThreeWayMerge {
         return injected ? List.of("name") : place.managers().keyFields();
     }
 
-    /** As a variable that is set twice. Nothing tells which entry of the earlier document it was written from. */
+    /**
+     * Whether several live entries have this key, as when an environment variable is set twice. Nothing then tells
+     * which entry of the earlier document each was written from.
+     */
     private static boolean isRepeated(JsonNode have, JsonNode found, List<String> keys) {
         return have.valueStream()
                         .filter(other -> ManagedFields.haveSameKey(keys, found, other))
@@ -142,7 +149,8 @@ final class ThreeWayMerge {
     }
 
     private JsonNode mergeEntry(Field list, JsonNode want, JsonNode entry, JsonNode found, List<String> keys) {
-        // Nothing is recorded below an entry that has no name of its own. Two mounts or ports may swap their names.
+        // Hashes exist only below an entry with a unique name. The name must also be the live one, because two mounts
+        // or ports may swap their names.
         String path = FieldHashes.pathOfEntry(list.path(), want, entry)
                 .filter(named -> entry.path("name").equals(found.path("name")))
                 .orElse(list.path() + "[]");
@@ -161,7 +169,7 @@ final class ThreeWayMerge {
                         .isPresent();
     }
 
-    /** Our entries come in the document's order. Another's stays behind the entry that it followed. */
+    /** Our entries come in the document's order. Another client's entry stays after the entry that it followed. */
     private static JsonNode mergeEntries(
             JsonNode want,
             JsonNode have,
@@ -180,7 +188,7 @@ final class ThreeWayMerge {
             groups.add(group);
             groupByLiveIndex.put(index, group);
         }
-        // Where ours are all replaced, a sidecar that followed them must not become the first container.
+        // If all our entries are replaced, an injected sidecar that followed them must not become the first container.
         List<JsonNode> last = groups.get(groups.size() - 1);
         List<JsonNode> current = groups.get(0);
         for (int i = 0; i < have.size(); i++) {

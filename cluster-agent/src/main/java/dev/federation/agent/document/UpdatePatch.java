@@ -11,7 +11,9 @@ import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Builds the patch that brings a live object to a new document. It has only what is ours and has changed. */
+/**
+ * Builds the patch that brings a live object to a new document. The patch has only our own fields that have changed.
+ */
 public final class UpdatePatch {
     private final DocumentRenderer renderer;
     private final Delegation.Item item;
@@ -42,7 +44,7 @@ public final class UpdatePatch {
         return patch(false);
     }
 
-    /** For when the API server will not have what others added to a changed list beside the document's entries. */
+    /** For when the API server rejects the document's entries in a changed list next to those that others added. */
     public ObjectNode patchReplacingLists() {
         return patch(true);
     }
@@ -64,7 +66,10 @@ public final class UpdatePatch {
         return MergePatch.between(live, result);
     }
 
-    /** Nothing in the cluster records a Secret's values, so only the earlier item tells which of them change. */
+    /**
+     * The hashes of the document that the live object was written from. The annotation has none for a Secret's values,
+     * so only the earlier item can tell which of those change.
+     */
     private FieldHashes written() {
         if (RetentionAnnotations.isBeingRemoved(live)) {
             return FieldHashes.UNKNOWN;
@@ -76,21 +81,24 @@ public final class UpdatePatch {
                 : recorded;
     }
 
-    /** Another's value gives way only to a value that is known to be new, and never to an empty placeholder. */
+    /**
+     * A Secret's value that someone else wrote is replaced only if this revision is known to change that value, and
+     * never by an empty placeholder.
+     */
     private void keepOverwrittenValues(ObjectNode wanted) {
         for (String key : SecretValues.overwritten(wanted, live)) {
             String value = SecretValues.text(wanted.path("data").path(key));
             JsonNode before = earlier == null
                     ? Json.MAPPER.missingNode()
                     : renderer.asStored(earlier).path("data").path(key);
-            // A key that comes back, as in a rollback, may bring its old placeholder.
+            // A key that the earlier revision lacked may be coming back with its old placeholder, as in a rollback.
             if (before.isMissingNode() || value.isEmpty() || value.equals(SecretValues.text(before))) {
                 SecretValues.accept(wanted, live, key);
             }
         }
     }
 
-    /** No volume shrinks, and the refusal would keep a rollback from everything that comes after its PVCs. */
+    /** A PVC cannot shrink. The refusal would stop a rollback before it reached the objects after its PVCs. */
     private void keepLargerSize(ObjectNode result) {
         String requests = "/spec/resources/requests";
         JsonNode present = live.at(requests).path("storage");
@@ -102,7 +110,9 @@ public final class UpdatePatch {
         }
     }
 
-    /** With no record of who set what, all is taken as ours but the metadata, the status and a Secret's keys. */
+    /**
+     * Without {@code managedFields}, every field counts as ours except the metadata, the status and a Secret's keys.
+     */
     private ManagedFields managers() {
         if (!live.at("/metadata/managedFields").isEmpty() || SecretValues.isSecret(item.ref())) {
             return ManagedFields.of(live);
@@ -112,7 +122,9 @@ public final class UpdatePatch {
         return new ManagedFields(List.of(fields.remove(List.of("f:metadata", "f:status"))), List.of());
     }
 
-    /** Whatever the earlier document had, since a shared companion may have the marks of another workload. */
+    /**
+     * Sets our marks even if the earlier document had the same, since a shared companion may have another workload's.
+     */
     private void mark(ObjectNode result) {
         ObjectNode created = renderer.forCreate(item);
         ObjectNode labels = result.withObject("/metadata/labels");
@@ -128,7 +140,10 @@ public final class UpdatePatch {
         setOrRemove(annotations, RetentionAnnotations.KEPT_BY, takenUp ? keptBy : Json.MAPPER.missingNode());
     }
 
-    /** An object without fingerprints has this digest, and no pod may be replaced for what a webhook rewrote. */
+    /**
+     * Keeps the live pod template if its digest is unchanged. For an object without {@link FieldHashes}, the merge
+     * would otherwise undo what a webhook rewrote, and so replace the pods.
+     */
     private void keepUnchangedTemplate(RunnableKind kind, ObjectNode wanted, ObjectNode result) {
         JsonNode digest = annotation(wanted, Marks.TEMPLATE);
         if (digest.isString() && digest.equals(annotation(live, Marks.TEMPLATE))) {
@@ -137,7 +152,10 @@ public final class UpdatePatch {
         }
     }
 
-    /** An autoscaler's count stays, unless a new share is larger. Without one, the document's is set. */
+    /**
+     * Keeps an autoscaler's replica count, unless this cluster's new share is larger. Without an autoscaler, sets the
+     * document's count.
+     */
     private void setReplicas(ObjectNode wanted, ObjectNode result) {
         JsonNode asked = wanted.at("/spec/replicas");
         JsonNode present = live.at("/spec/replicas");
@@ -145,7 +163,7 @@ public final class UpdatePatch {
         ManagedFields managers = ManagedFields.of(live).field("spec").field("replicas");
         // A HorizontalPodAutoscaler does nothing for a target that has no replicas.
         boolean stoppedByUs = present.intValue(1) == 0 && !managers.ours().isEmpty();
-        // Nobody is credited once it has been scaled to 0, so that may have been an autoscaler's doing.
+        // After scaling to 0 the field has no manager, so an autoscaler may have done that.
         boolean credited = !managers.ours().isEmpty() || !managers.theirs().isEmpty();
         if (autoscaled && !raised && !stoppedByUs) {
             setOrRemove(result.withObjectProperty("spec"), "replicas", present);

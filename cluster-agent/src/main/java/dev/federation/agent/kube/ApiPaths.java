@@ -29,7 +29,7 @@ final class ApiPaths {
         return collection(type, namespace) + "/" + segment(name);
     }
 
-    /** Ends in a parameter, so that more can follow after {@code &}. */
+    /** The path ends in a query parameter, so that the caller can add more with {@code &}. */
     static String of(ListQuery query) {
         return collection(query.type(), query.namespace()) + "?labelSelector=" + selector(query.labels())
                 + "&fieldSelector=" + selector(query.fields());
@@ -65,7 +65,9 @@ final class ApiPaths {
                 .collect(Collectors.joining(",")));
     }
 
-    /** Such a name would address something else, even when encoded, and no object can have it. */
+    /**
+     * Refuses names such as {@code ..}. They would address another path even when encoded, and no object can have them.
+     */
     private static String segment(String name) {
         if (name.isEmpty() || name.equals(".") || name.equals("..") || name.contains("/") || name.contains("%")) {
             throw new KubeApiException(422, "Invalid", "\"" + name + "\" cannot be the name of an object");

@@ -31,7 +31,7 @@ final class ApiServerHttp implements AutoCloseable {
 
     private final ReloadingClient reloadingClient;
     private final RetryAfterThrottle throttle = new RetryAfterThrottle(System::nanoTime, this::pause);
-    /** Sending a request may first renew the credentials, which blocks. */
+    /** Log requests are sent from this thread, because sending may first renew the credentials, which blocks. */
     private final ExecutorService logRequests = Executors.newSingleThreadExecutor(task -> {
         Thread thread = new Thread(task, "agent-log-requests");
         thread.setDaemon(true);
@@ -46,7 +46,7 @@ final class ApiServerHttp implements AutoCloseable {
         reloadingClient.reloadIfChanged();
     }
 
-    /** The timeout is for each try, and the patience for waiting out 429s. */
+    /** {@code timeout} applies to each try. {@code maxThrottleWait} limits the total wait after 429s. */
     byte[] get(String path, String accept, Duration timeout, Duration patience) {
         String kind = ApiPaths.kindOfCall("GET", path);
         return throttle.read(kind, patience, () -> send(kind, request(path).setHeader("Accept", accept), timeout));
@@ -62,7 +62,7 @@ final class ApiServerHttp implements AutoCloseable {
                         KubeApi.CALL_TIMEOUT)));
     }
 
-    /** Hands over the reply line by line until it ends, and fails if it has not ended in time. */
+    /** Passes on the reply line by line until it ends, and fails if it has not ended in time. */
     void stream(String path, String accept, Duration timeout, Duration patience, Consumer<byte[]> lines) {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         AsyncBody.Consumer<List<ByteBuffer>> splitter = (buffers, body) -> {

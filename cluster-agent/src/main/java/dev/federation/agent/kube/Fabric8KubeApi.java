@@ -24,23 +24,25 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A real cluster. */
+/** The API of a real cluster. */
 public final class Fabric8KubeApi implements KubeApi, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Fabric8KubeApi.class);
 
     private static final String MERGE_PATCH = "application/merge-patch+json";
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(8);
 
-    /** How long a read for a workload waits out 429s. It holds a worker meanwhile, and its caller tries again. */
+    /**
+     * How long a read for a workload waits after 429s. Short, because it holds a worker and its caller retries anyway.
+     */
     private static final Duration BRIEF_THROTTLE_WAIT = Duration.ofSeconds(3);
 
-    /** The API server gives a write up before we do. */
+    /** The timeout makes the API server abandon a write before the agent stops waiting for it. */
     private static final String WRITE = "?fieldManager=" + FIELD_MANAGER + "&timeout="
             + CALL_TIMEOUT.minusSeconds(2).toSeconds() + "s";
 
     private final ApiServerHttp api;
 
-    /** The last answer for each group and version, which stands in while an aggregated API is down. */
+    /** The last discovery result for each group and version, which is used while an aggregated API is down. */
     private final Map<String, List<ResourceType>> lastServed = new ConcurrentHashMap<>();
 
     private Fabric8KubeApi(Supplier<Config> config, List<Path> files) {
@@ -48,10 +50,10 @@ public final class Fabric8KubeApi implements KubeApi, AutoCloseable {
     }
 
     /**
-     * Reads the files as kubectl does, the earlier ones winning, and again whenever they change.
+     * Reads the files as kubectl does, with the earlier ones winning, and reads them again whenever they change.
      *
-     * @param context null for the current one
-     * @throws IllegalArgumentException saying what is wrong with them
+     * @param context null for the current context
+     * @throws IllegalArgumentException saying what is wrong with the files
      */
     public static Fabric8KubeApi fromKubeconfig(List<Path> files, @Nullable String context) {
         // The context is pinned, so that a later "kubectl config use-context" does not move the agent.
@@ -76,7 +78,7 @@ public final class Fabric8KubeApi implements KubeApi, AutoCloseable {
         return config;
     }
 
-    /** With the pod's service account. The API server is near, so no proxy is used. */
+    /** Uses the pod's service account. The API server is in the same cluster, so no proxy is used. */
     public static Fabric8KubeApi inCluster() {
         return new Fabric8KubeApi(Fabric8KubeApi::ofThisPod, List.of());
     }
@@ -107,7 +109,7 @@ public final class Fabric8KubeApi implements KubeApi, AutoCloseable {
                     lastServed.put(apiVersion, served(apiVersion));
                 } catch (KubeApiException e) {
                     if (e.code() == KubeApiException.NO_ANSWER && !lastServed.containsKey(apiVersion)) {
-                        clusterUid(); // Fails if it is the API server that is away, and not just this group.
+                        clusterUid(); // Throws if the whole API server is down, and not just this group.
                     }
                     LOG.debug("Cannot discover {}: {}", apiVersion, e.getMessage());
                 }
@@ -215,7 +217,7 @@ public final class Fabric8KubeApi implements KubeApi, AutoCloseable {
         try {
             return requireNonNull(KubeConfigUtils.parseConfig(file.toFile()));
         } catch (RuntimeException e) {
-            // The parser's own message quotes the file, credentials and all.
+            // The parser's own message is left out, because it quotes the file with its credentials.
             throw new IllegalArgumentException(file + " is not a kubeconfig", e);
         }
     }

@@ -9,17 +9,17 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One cluster's API server. Calls block, come from many threads at once, and fail with {@link KubeApiException}. A
- * write is never repeated behind the caller's back; a read waits out a short 429.
- * A namespace is empty for a cluster-wide type.
+ * write is never retried automatically; a read is retried after a short 429. The namespace is empty for a
+ * cluster-scoped type.
  *
- * <p>Neither side changes a tree after handing it over. Every stored object has {@code metadata.uid} and a {@code
- * metadata.resourceVersion} that changes with each write.
+ * <p>Neither the caller nor the implementation modifies a JSON tree after passing it to the other. Every stored object
+ * has {@code metadata.uid} and a {@code metadata.resourceVersion} that changes with each write.
  */
 public interface KubeApi {
     /** The name under which the API server records the fields that the agent has set. */
     String FIELD_MANAGER = Marks.FIELD_MANAGER;
 
-    /** A write that has had no effect this long after it was sent will have none. */
+    /** A write that has not taken effect this long after it was sent never will. */
     Duration CALL_TIMEOUT = Duration.ofSeconds(30);
 
     /** The UID of the {@code kube-system} namespace. It is read live, as the agent also uses it as a probe. */
@@ -37,8 +37,8 @@ public interface KubeApi {
     ObjectNode create(ResourceType type, String namespace, ObjectNode document);
 
     /**
-     * Answers as {@link #create} would, and stores nothing. The document may have only a {@code generateName}. One with
-     * a {@code metadata.resourceVersion} is about the object that it names, and is answered as {@link #patch} would.
+     * Answers as {@link #create} would, and stores nothing. The document may have only a {@code generateName}. A
+     * document with a {@code metadata.resourceVersion} is treated as a {@link #patch} of the object that it names.
      */
     ObjectNode dryRun(ResourceType type, String namespace, ObjectNode document);
 
@@ -52,8 +52,8 @@ public interface KubeApi {
     void patchStatus(ResourceType type, String namespace, String name, ObjectNode mergePatch);
 
     /**
-     * Fails with 404 if it is not there, and with 409 if a precondition does not hold. An object with finalizers only
-     * gets its {@code deletionTimestamp}.
+     * Fails with 404 if the object is missing, and with 409 if a precondition does not hold. An object with finalizers
+     * only gets its {@code deletionTimestamp}.
      */
     void delete(ResourceType type, String namespace, String name, Deletion deletion);
 
@@ -66,12 +66,12 @@ public interface KubeApi {
     /**
      * What the cluster serves.
      *
-     * @param types the namespaced ones, in every served version
+     * @param types the namespaced types, in every served version
      */
     record Discovery(String kubernetesVersion, List<ResourceType> types) {}
 
     /**
-     * The terms of a delete.
+     * The options of a delete.
      *
      * @param uid a precondition
      * @param resourceVersion a precondition, unless null
@@ -80,15 +80,16 @@ public interface KubeApi {
 
     /** What becomes of a deleted controller's pods. */
     enum Propagation {
-        /** They are deleted after it. */
+        /** The garbage collector deletes the pods after the controller. */
         BACKGROUND,
-        /** They stay. */
+        /** The pods stay. */
         ORPHAN
     }
 
     /**
-     * Hears of a watch, one call at a time and in order, on any thread. Calls return quickly. The sequence is {@link
-     * #listing}, {@link #changed} for each object, {@link #listed}, then changes; it may start over at any point.
+     * Receives a watch's events, one call at a time and in order, on any thread. Calls must return quickly. The
+     * sequence is {@link #listing}, {@link #changed} for each object, {@link #listed}, then changes; it may start over
+     * at any point.
      */
     interface Watcher {
         /** A full list begins. */
@@ -103,7 +104,7 @@ public interface KubeApi {
         /** The object is gone, and this was its last state. */
         void deleted(ObjectNode object);
 
-        /** The cluster cannot be seen. A new list follows as soon as it can. */
+        /** The watch has failed. A new list follows as soon as the API server answers. */
         void broken(String problem);
     }
 
@@ -113,11 +114,14 @@ public interface KubeApi {
         void close();
     }
 
-    /** Hears of a request for a log, one call at a time and in order, on any thread. Calls return quickly. */
+    /**
+     * Receives the response to a log request, one call at a time and in order, on any thread. Calls must return
+     * quickly.
+     */
     interface LogListener {
         void opened();
 
-        /** Once for each {@link LogStream#more}. The bytes may end anywhere. */
+        /** Called once for each {@link LogStream#more}. The bytes may end in the middle of a line. */
         void received(byte[] bytes);
 
         /** The failure is null if the response came to its end. */
@@ -126,7 +130,7 @@ public interface KubeApi {
 
     /** A request for a log. */
     interface LogStream extends AutoCloseable {
-        /** Asks for the next bytes, once it is open. */
+        /** Asks for the next bytes. Call it only after {@link LogListener#opened}. */
         void more();
 
         @Override

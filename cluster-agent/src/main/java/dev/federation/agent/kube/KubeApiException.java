@@ -2,7 +2,7 @@ package dev.federation.agent.kube;
 
 import static java.util.Objects.requireNonNullElse;
 
-/** The API server said no, or did not answer. */
+/** The API server refused a call, or did not answer. */
 public final class KubeApiException extends RuntimeException {
     /** The code when no answer came, so that a write may or may not have happened. */
     public static final int NO_ANSWER = 0;
@@ -46,7 +46,7 @@ public final class KubeApiException extends RuntimeException {
         return code == 409;
     }
 
-    /** Whether the same call may well succeed later: this is no verdict on the object. */
+    /** Whether the same call may succeed later, because the failure says nothing about the object. */
     public boolean isTransient() {
         return code < 400 || code == 401 || code == 408 || code == 409 || code == 429 || code >= 500;
     }

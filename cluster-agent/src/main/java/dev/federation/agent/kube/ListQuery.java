@@ -3,11 +3,11 @@ package dev.federation.agent.kube;
 import java.util.Map;
 
 /**
- * Some objects of one type.
+ * Selects objects of one type, for a list or a watch.
  *
- * @param namespace empty for all
- * @param labels that an object must have, with these values
- * @param fields likewise, for top-level fields such as an Event's {@code type}
+ * @param namespace empty for all namespaces
+ * @param labels the labels that an object must have, with these values
+ * @param fields likewise, for fields such as an Event's {@code type}
  * @param metadataOnly whether the rest of each object may be left out
  */
 public record ListQuery(

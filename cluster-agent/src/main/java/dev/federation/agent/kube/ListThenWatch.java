@@ -12,15 +12,17 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One watch, on a thread of its own. Unlike an informer, it keeps no objects. */
 final class ListThenWatch implements KubeApi.Watch {
-    /** The API server is asked to end each request this soon, so that a silent one is known to be dead. */
+    /** The API server is asked to end each watch request after this time, so a request that lasts longer is dead. */
     static final Duration REQUEST_LIFE = Duration.ofSeconds(20);
 
     private static final int GONE = 410;
 
-    /** Without news of these, the cluster's free room and its pods' states are unknown. */
+    /** Without watches of these resources, the cluster's free room and its pods' states are unknown. */
     private static final Set<String> VITAL = Set.of("nodes", "pods");
 
-    /** For other resources, the last picture serves this long before 429s put the whole cluster out of sight. */
+    /**
+     * For other resources, the cached state is used through this long a run of 429s before the watch counts as broken.
+     */
     private static final Duration LONG_THROTTLE_WAIT = Duration.ofMinutes(5);
 
     private final ApiServerHttp api;
@@ -70,7 +72,7 @@ final class ListThenWatch implements KubeApi.Watch {
         } while (pause());
     }
 
-    /** A request that was cut off is resumed. One that fails at once, or falls silent, breaks the watch. */
+    /** Resumes a request that was cut off. A request that fails at once, or falls silent, breaks the watch. */
     private void follow() {
         while (true) {
             long start = System.nanoTime();
@@ -108,7 +110,7 @@ final class ListThenWatch implements KubeApi.Watch {
         }
     }
 
-    /** Whether to go on afterwards. */
+    /** Backs off. Returns false if the watch was closed meanwhile. */
     private boolean pause() {
         try {
             return !closed.await(backoff.next().toMillis(), TimeUnit.MILLISECONDS);
@@ -118,7 +120,7 @@ final class ListThenWatch implements KubeApi.Watch {
         }
     }
 
-    /** The events of one request. None gets through after its end, where it would mix with the next list. */
+    /** The events of one request. Those that arrive after its end are dropped, or they would mix with the next list. */
     private final class Events implements Consumer<byte[]> {
         private boolean ended;
         private @Nullable KubeApiException error;
@@ -138,7 +140,7 @@ final class ListThenWatch implements KubeApi.Watch {
                             object.path("code").intValue(500),
                             "",
                             object.path("message").stringValue(""));
-                default -> {} // A bookmark only moves the version on.
+                default -> {} // A bookmark only advances the resource version.
             }
             resourceVersion = object.at("/metadata/resourceVersion").stringValue(resourceVersion);
         }

@@ -18,7 +18,7 @@ final class PagedList {
 
     private PagedList() {}
 
-    /** Returns the list's resource version. Each page waits out 429s for as long as the patience. */
+    /** Returns the list's resource version. {@code maxThrottleWait} limits the wait after 429s, for each page. */
     static String read(ApiServerHttp api, ListQuery query, Duration patience, Consumer<ObjectNode> objects) {
         String next = "";
         while (true) {

@@ -4,10 +4,10 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One container's log, with each line after its RFC 3339 timestamp and a space.
+ * Asks for one container's log. Each line starts with its RFC 3339 timestamp and a space.
  *
- * @param since null for all of it; it counts in whole seconds
- * @param previous for the run before the container's last restart
+ * @param since null for the whole log; rounded down to whole seconds
+ * @param previous whether to read the run before the container's last restart
  * @param follow whether to go on until the container ends
  */
 public record PodLogQuery(

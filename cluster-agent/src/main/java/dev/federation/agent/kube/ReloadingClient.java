@@ -16,7 +16,7 @@ import java.util.zip.CRC32;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The client for one API server, made anew when a file that it was made from has changed. */
+/** The client for one API server. It is rebuilt when its kubeconfig, certificate or key file changes. */
 final class ReloadingClient implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReloadingClient.class);
 
@@ -25,10 +25,10 @@ final class ReloadingClient implements AutoCloseable {
     private volatile Current current;
     private boolean closed;
 
-    /** The print is that of the files when the client was made. */
+    /** {@code checksum} is that of the watched files when the client was built. */
     private record Current(KubernetesClient client, String baseUrl, List<Path> watched, String checksum) {}
 
-    /** The files are those that the source reads; the certificates and keys that it names are watched as well. */
+    /** {@code files} are those that {@code source} reads. The certificates and keys that they name are watched too. */
     ReloadingClient(Supplier<Config> source, List<Path> files) {
         this.source = source;
         this.files = files;
@@ -43,7 +43,10 @@ final class ReloadingClient implements AutoCloseable {
         return current.baseUrl();
     }
 
-    /** Calls that are under way end unanswered. Files that cannot be used, half written perhaps, change nothing. */
+    /**
+     * A reload ends the calls in flight without an answer. If the files are unusable, as when half written, the old
+     * client stays.
+     */
     synchronized void reloadIfChanged() {
         Current old = current;
         String print = checksumOf(old.watched());
@@ -55,12 +58,12 @@ final class ReloadingClient implements AutoCloseable {
         try {
             fresh = open();
         } catch (RuntimeException e) {
-            // The message could quote a key.
+            // The exception is not logged, because its message could quote a private key.
             LOG.warn("The cluster's credentials have changed and cannot be used, so the previous ones stay");
             return;
         }
         if (!fresh.baseUrl().equals(old.baseUrl())) {
-            // It may be another cluster, where the standing orders must not be carried out.
+            // The new address may be another cluster, where the current orders must not be carried out.
             LOG.warn("The kubeconfig now names {}; restart the agent to go there", fresh.baseUrl());
             fresh.client().close();
             return;
@@ -77,7 +80,7 @@ final class ReloadingClient implements AutoCloseable {
     }
 
     private Current open() {
-        // Taken before they are read, so that a change in between is seen next time.
+        // The checksum is taken before the files are parsed, so that a change in between is seen next time.
         String ofFiles = checksumOf(files);
         Config config = source.get();
         List<Path> named = Stream.of(config.getCaCertFile(), config.getClientCertFile(), config.getClientKeyFile())

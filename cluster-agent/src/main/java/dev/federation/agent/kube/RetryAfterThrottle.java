@@ -11,15 +11,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Obeys an API server that answers 429: no call of the refused kind is made until the time that it names has passed.
+ * Obeys an API server that answers 429: no call of the refused kind is made until its {@code Retry-After} has passed.
  * Other calls go on, since a watch cache that is not ready refuses only the lists and watches of its own resource.
  *
- * <p>A kind of call is named as by {@link ApiPaths#kindOfCall}.
+ * <p>{@link ApiPaths#kindOfCall} defines the kinds of call.
  */
 final class RetryAfterThrottle {
     static final int TOO_MANY_REQUESTS = 429;
 
-    /** A patience that outlasts the longest {@code Retry-After} of an API server, which is about 30 s. */
+    /** Longer than the longest {@code Retry-After} of an API server, which is about 30 s. */
     static final Duration ONE_LONG_WAIT = Duration.ofSeconds(45);
 
     private static final Duration SHORTEST_WAIT = Duration.ofSeconds(1);
@@ -34,7 +34,7 @@ final class RetryAfterThrottle {
         this.pause = pause;
     }
 
-    /** Takes in a 429, whose header is a number of seconds, or else is ignored. */
+    /** Records a 429. A {@code Retry-After} that is not a number of seconds is ignored. */
     void refused(String kind, @Nullable String retryAfter) {
         long seconds = retryAfter != null && retryAfter.matches("\\d{1,9}") ? Long.parseLong(retryAfter) : 0;
         long wait = Math.max(SHORTEST_WAIT.toSeconds(), Math.min(seconds, LONGEST_WAIT.toSeconds()));
@@ -42,7 +42,10 @@ final class RetryAfterThrottle {
         quietUntil.merge(kind, until, (one, other) -> one - other > 0 ? one : other);
     }
 
-    /** Waits its turn, and tries again while it is refused. It fails as soon as a wait would outlast its patience. */
+    /**
+     * Makes the call once it is allowed, and retries after each 429. Fails as soon as the total wait would exceed
+     * {@code maxThrottleWait}.
+     */
     <T> T read(String kind, Duration patience, Supplier<T> call) {
         long giveUpAt = nanoTime.getAsLong() + patience.toNanos();
         while (true) {
@@ -65,7 +68,7 @@ final class RetryAfterThrottle {
         }
     }
 
-    /** A write never waits, since its order may not stand afterwards. Its caller tries again. */
+    /** Fails at once if throttled, because the write's order could be replaced during a wait. The caller retries. */
     <T> T write(String kind, Supplier<T> call) {
         if (quietNanos(kind) > 0) {
             throw busy(kind);

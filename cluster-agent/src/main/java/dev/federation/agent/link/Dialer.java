@@ -5,16 +5,16 @@ import dev.federation.api.wire.ServerMessage;
 
 /** Opens connections to the server. */
 public interface Dialer {
-    /** May block. If it throws, the listener hears nothing. */
+    /** May block. If it throws, the listener is never called. */
     void dial(Listener listener);
 
-    /** Hears of one connection, in order, on any thread. */
+    /** Receives the events of one connection, in order, on any thread. */
     interface Listener {
         void opened(Socket socket);
 
         void received(ServerMessage message);
 
-        /** The last call, also for a connection that never opened. */
+        /** Always the last call. It is also made for a connection that never opened. */
         void closed(String why);
     }
 

@@ -14,8 +14,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the server has not heard yet. A newer fact or report replaces the waiting one, so a slow socket costs no more
- * memory than the cluster's size, and batches grow with load alone.
+ * The facts and reports that are waiting to be sent. A newer fact or report replaces the waiting one about the same
+ * thing, so a slow socket costs no more memory than the cluster's size, and batches grow only under load.
  */
 public final class Outbox {
     static final int FACTS_PER_MESSAGE = 1000;
@@ -44,7 +44,7 @@ public final class Outbox {
         filled.run();
     }
 
-    /** Drops what waits, and all that comes until the next snapshot. */
+    /** Drops everything that is waiting, and ignores new facts and reports until the next {@link #open}. */
     public void close() {
         open = false;
         snapshot = null;
@@ -58,7 +58,7 @@ public final class Outbox {
         return open;
     }
 
-    /** The fact is null when it is gone. */
+    /** {@code fact} is null if the object is gone. */
     public void put(Fact.Key key, @Nullable Fact fact) {
         if (open) {
             facts.put(key, Optional.ofNullable(fact));
@@ -74,7 +74,7 @@ public final class Outbox {
         }
     }
 
-    /** Takes back a waiting answer to an order that has been replaced. */
+    /** Removes the attempt's waiting report, because it answers an order that has been replaced. */
     public void retract(AttemptId attempt) {
         reports.remove(new Topic(attempt, null));
     }
@@ -102,7 +102,7 @@ public final class Outbox {
         List<Fact.Key> removed = new ArrayList<>();
         drain(facts, FACTS_PER_MESSAGE, (key, fact) -> fact.ifPresentOrElse(changed::add, () -> removed.add(key)));
         List<Report> told = new ArrayList<>();
-        // A report may rest on any waiting fact, so it goes only with the last of them.
+        // A report may depend on any waiting fact, so reports are sent only with or after the last fact.
         if (facts.isEmpty()) {
             drain(reports, REPORTS_PER_MESSAGE, (topic, report) -> told.add(report));
         }

@@ -16,14 +16,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
-/** Keeps one connection to the server alive, and feeds it one message at a time. It belongs to the loop. */
+/** Keeps one connection to the server alive, and writes one message at a time to it. Used only on the loop. */
 public final class ServerLink implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ServerLink.class);
     private static final Duration WELCOME_WITHIN = Duration.ofSeconds(20);
     private static final Duration MIN_SILENCE = Duration.ofSeconds(5);
     private static final int MAX_SILENT_BEATS = 3;
 
-    /** The agent behind the link. */
+    /** What the link needs from the rest of the agent. */
     public interface Handler {
         AgentMessage.Hello hello();
 
@@ -31,7 +31,7 @@ public final class ServerLink implements AutoCloseable {
         @Nullable
         String problem();
 
-        /** The welcome, and after it the orders and the numbers of commits. */
+        /** Called with the welcome, and after that with orders, requests and commit numbers. */
         void received(ServerMessage message);
 
         void disconnected();
@@ -81,7 +81,9 @@ public final class ServerLink implements AutoCloseable {
         }
     }
 
-    /** Answers a request of this connection. It replaces a reply to that request that is still waiting. */
+    /**
+     * Answers a request of the present connection. An earlier reply to that request that is still unsent is replaced.
+     */
     public void reply(long id, AgentReply reply) {
         if (connection != null && !connection.ended) {
             connection.replies.put(id, reply);
@@ -89,7 +91,6 @@ public final class ServerLink implements AutoCloseable {
         }
     }
 
-    /** Sends a heartbeat ahead of its time. */
     public void sendHeartbeatNow() {
         if (connection != null && connection.welcomed) {
             connection.beatDue = true;
@@ -104,7 +105,7 @@ public final class ServerLink implements AutoCloseable {
         }
     }
 
-    /** Behind the tasks that are ready, so that their changes share one message. */
+    /** Flushes after the tasks that are already queued on the loop, so that their changes share one message. */
     private void flushSoon() {
         if (!flushPosted) {
             flushPosted = true;
@@ -117,7 +118,7 @@ public final class ServerLink implements AutoCloseable {
         }
     }
 
-    /** One connection. Once it has ended, nothing that it hears has any effect. */
+    /** One connection. Once it has ended, its callbacks have no effect. */
     private final class Connection implements Dialer.Listener {
         private final Map<Long, AgentReply> replies = new LinkedHashMap<>();
         private Dialer.@Nullable Socket socket;
@@ -159,7 +160,8 @@ public final class ServerLink implements AutoCloseable {
             if (message instanceof ServerMessage.Refused refused) {
                 end("the server refused this agent: " + refused.reason());
             } else if (message instanceof ServerMessage.HeartbeatAck ack) {
-                backoff.reset(); // Not at the welcome: two agents with one token would oust each other at full speed.
+                // Not reset at the welcome: two agents with one token would then disconnect each other at full speed.
+                backoff.reset();
                 if (ack.commit() > 0) {
                     handler.received(ack);
                 }
@@ -175,7 +177,10 @@ public final class ServerLink implements AutoCloseable {
             }
         }
 
-        /** Silence is counted in beats, so that a pause of this process is not held against the server. */
+        /**
+         * Silence is counted in heartbeats and not in time, so that a pause of this process is not blamed on the
+         * server.
+         */
         private void beat(Duration every) {
             if (ended) {
                 return;
@@ -199,7 +204,7 @@ public final class ServerLink implements AutoCloseable {
                 beatDue = false;
                 send(new AgentMessage.Heartbeat(handler.problem()));
             } else {
-                // In turns, so that neither the stream nor the side channel can starve the other.
+                // Replies and the outbox alternate, so that neither can starve the other.
                 repliesFirst = !repliesFirst;
                 (repliesFirst ? nextAnswer().or(outbox::next) : outbox.next().or(this::nextAnswer))
                         .ifPresent(this::send);

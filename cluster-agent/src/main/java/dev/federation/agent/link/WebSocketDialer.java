@@ -70,7 +70,7 @@ public final class WebSocketDialer implements Dialer {
             client = client.secure(spec -> spec.sslContext(tls));
         }
         HttpProxy via = proxy;
-        // Behind a proxy, only the proxy may be able to look the server's name up.
+        // Behind a proxy, only the proxy may be able to resolve the server's name.
         return via == null
                 ? client.resolver(DefaultAddressResolverGroup.INSTANCE)
                 : client.proxy(spec -> tunnel(spec, via));
@@ -110,7 +110,10 @@ public final class WebSocketDialer implements Dialer {
                                 error.getMessage(), error.getClass().getSimpleName()));
     }
 
-    /** Holds the channel itself: Reactor's connection swaps it for a stub that throws once the peer has left. */
+    /**
+     * Holds the Netty channel itself, because Reactor's connection swaps it for a stub that throws once the peer has
+     * left.
+     */
     private record ChannelSocket(Channel channel) implements Socket {
         @Override
         public void send(AgentMessage message, Runnable written) {
@@ -124,7 +127,7 @@ public final class WebSocketDialer implements Dialer {
                     });
         }
 
-        /** Without a closing handshake, which a dead peer would never let through. */
+        /** Skips the closing handshake, which would never finish with a dead peer. */
         @Override
         public void close() {
             channel.close().addListener(closed -> {});

@@ -24,9 +24,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one {@link AgentRequest.FollowLogs}, with one reply on its way at a time. */
+/** Answers one {@link Request.FollowLogs}. The next reply is sent only once the server has stored the previous one. */
 public final class AttemptLogReader implements AutoCloseable {
-    /** How long a container may run on once the work is over. A pod's default grace period is 30 s. */
+    /** How long a container's log is still followed once the work is over. A pod's default grace period is 30 s. */
     static final Duration GRACE_AFTER_END = Duration.ofSeconds(35);
 
     static final int MAX_FOLLOWS = 64;
@@ -40,17 +40,19 @@ public final class AttemptLogReader implements AutoCloseable {
     private final Consumer<AgentReply> asker;
     private final CoalescedTask reviews;
     private final ContainerLogReader.Context context;
-    /** By pod UID and container name: the stored positions of containers that have not been seen yet. */
+    /**
+     * The positions that the server has stored, by pod UID and container name, until the watch shows that container.
+     */
     private final Map<String, Map<String, LogPosition>> stored = new HashMap<>();
 
     private final Map<String, Map<String, ContainerLogReader>> pods = new HashMap<>();
-    /** Those that are not drained. A pod's init containers come before its others. */
+    /** The logs that still have lines to read. A pod's init containers come before its other containers. */
     private final Set<ContainerLogReader> active = new LinkedHashSet<>();
 
     private final UnfinishedPods unfinishedPods;
     private final MissedPodDetector missedPods;
 
-    /** The UIDs of the pods that had any stored position, until they are seen. */
+    /** The UIDs of the pods for which the server had stored any position, until the watch shows them. */
     private final Set<String> storedPods = new HashSet<>();
 
     private Runnable stopObserving = () -> {};
@@ -98,13 +100,13 @@ public final class AttemptLogReader implements AutoCloseable {
         reviews.soon();
     }
 
-    /** The server has stored the last reply. */
+    /** The server has stored the last reply, so the next may be sent. */
     public void more() {
         mayReply = true;
         reviews.soon();
     }
 
-    /** No further pod is to be expected. */
+    /** The attempt's work is over, so no further pod will appear. */
     public void conclude() {
         if (cutOffAt == null) {
             cutOffAt = loop.now().plus(GRACE_AFTER_END);
@@ -164,7 +166,7 @@ public final class AttemptLogReader implements AutoCloseable {
                     .update(container, pod.finished());
         }
         if (gone) {
-            // Only a gap in the watch lets a pod go without a sign of its deletion.
+            // A pod that is gone without having finished or been terminating was deleted during a gap in the watch.
             unfinishedPods.gone(uid, !pod.finished() && !pod.metadata().terminating() && isDrained(uid));
             logs.values().forEach(ContainerLogReader::podGone);
             pods.remove(uid);
@@ -190,7 +192,7 @@ public final class AttemptLogReader implements AutoCloseable {
         }
     }
 
-    /** While the cluster is out of sight, no pod is taken for gone and no log is given up. */
+    /** While the watches are broken, no pod counts as gone and no log is given up. */
     private void review() {
         if (closed) {
             return;
@@ -214,7 +216,7 @@ public final class AttemptLogReader implements AutoCloseable {
         }
     }
 
-    /** The pods that went while nobody was asking. */
+    /** Closes the stored positions of the pods that were deleted while no log request was open. */
     private void dropUnseen() {
         unfinishedPods.dropUnseen(uid -> stored.getOrDefault(uid, Map.of()).values().stream()
                 .anyMatch(position -> position.state() != LogPosition.State.DRAINED));

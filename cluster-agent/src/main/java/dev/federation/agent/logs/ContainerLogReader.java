@@ -18,13 +18,13 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One container's log, run after run. A run is followed while it lasts, and read once more from its position when it
- * has ended: only that read is known to reach the end.
+ * Reads one container's log across its restarts. Each run is followed while it lasts. When it has ended it is read once
+ * more from the stored position, because only that read is sure to reach the end.
  */
 final class ContainerLogReader {
     /**
-     * How long a log may fail to be read before a line says so. One whose container has ended is then given up. A new
-     * EKS node runs pods for over a minute before it has the certificate to serve their logs.
+     * How long reading a log may fail before a notice says so. The log is then given up if its container has ended. A
+     * new EKS node runs pods for over a minute before it has the certificate to serve their logs.
      */
     static final Duration UNREADABLE_AFTER = Duration.ofMinutes(2);
 
@@ -33,7 +33,7 @@ final class ContainerLogReader {
 
     private static final String ROTATED = "lines may be missing here: the node has rotated the log";
 
-    /** Between the reads of a running container for which no stream is free. */
+    /** How often a running container is polled when there is no free slot to follow it. */
     static final Duration POLL_EVERY = Duration.ofSeconds(5);
 
     private static final Duration ANSWER_WITHIN = Duration.ofSeconds(5);
@@ -46,7 +46,7 @@ final class ContainerLogReader {
 
     private static final byte[] NOTHING = {};
 
-    /** What the containers of one attempt share. */
+    /** What the readers of one attempt's containers share. */
     record Context(
             AgentLoop loop,
             String namespace,
@@ -87,14 +87,14 @@ final class ContainerLogReader {
     private boolean cutOff;
     private @Nullable OpenLogRequest openRequest;
     private Mode mode = Mode.FOLLOW;
-    /** The last response that had any bytes. It may hold a line that has not ended. */
+    /** The parser of the last response that had any bytes. It may hold an unfinished line. */
     private LogLineParser parser;
 
     private LogStartCheck start = new LogStartCheck();
     private Instant askedAt = Instant.EPOCH;
     private Instant notBefore = Instant.EPOCH;
     private @Nullable Instant failingSince;
-    /** Whether a stream of this run came to its end by itself, so that probably nothing is missing. */
+    /** Whether a followed stream of this run ended by itself, so that probably no line is missing. */
     private boolean followedToEnd;
 
     private boolean caughtUp;
@@ -124,12 +124,15 @@ final class ContainerLogReader {
         podGone = true;
     }
 
-    /** Streams also end when the API server goes away, and no status will say whether the container ran on. */
+    /**
+     * A stream also ends when the API server goes down. While no status can confirm the container's end, that stream
+     * does not count as followed to the end.
+     */
     void watchesBroken() {
         followedToEnd &= hasEnded();
     }
 
-    /** The attempt's work is over. Once it is cut off, a container that still runs counts as ended. */
+    /** The attempt's work is over. With {@code cut}, a container that still runs counts as ended. */
     void conclude(boolean cut) {
         if (!concluded || cut != cutOff) {
             notBefore = Instant.EPOCH;
@@ -147,7 +150,9 @@ final class ContainerLogReader {
         return isDrained() || (caughtUp && !hasEnded());
     }
 
-    /** Whether the pod's later containers should wait, so that their lines come after these. */
+    /**
+     * Whether this is an ended init container with unread lines. The pod's later containers wait, to keep the order.
+     */
     boolean comesFirst() {
         return container.init() && hasEnded() && !isDrained();
     }
@@ -160,7 +165,7 @@ final class ContainerLogReader {
             return;
         }
         if (podGone) {
-            // Its name may be another pod's by now.
+            // No further read, because another pod may have this name by now.
             boolean whole = run() > container.restarts() || (followedToEnd && run() == container.restarts());
             if (whole && run() == container.restarts()) {
                 emit(parser.rest());
@@ -211,7 +216,10 @@ final class ContainerLogReader {
         }
     }
 
-    /** A kubelet serves a container's latest run, and the one before it until the latest is backing off. */
+    /**
+     * Skips the runs that the kubelet no longer serves. It serves a container's latest run, and also the one before
+     * unless the container is backing off.
+     */
     private void skipLostRuns() {
         int oldest = container.restarts() - (container.state() == ObservedContainer.State.BACKING_OFF ? 0 : 1);
         int lost = oldest - run() - (followedToEnd ? 1 : 0);
@@ -229,7 +237,7 @@ final class ContainerLogReader {
             return;
         }
         if (hasEnded() && mode != Mode.LAST) {
-            failingSince = null; // However long it has failed while it ran, its end gets the whole time.
+            failingSince = null; // The last read gets the full time to succeed, however long earlier reads have failed.
         }
         mode = follow ? Mode.FOLLOW : hasEnded() ? Mode.LAST : Mode.POLL;
         LogLineParser response = new LogLineParser(position, hasLinesOfRun());
@@ -303,7 +311,7 @@ final class ContainerLogReader {
         close();
         failingSince = requireNonNullElse(failingSince, now());
         notBefore = now().plus(backoff.next());
-        // A stream that ended while the container runs on was cut, so it proves nothing.
+        // If the container still runs, the earlier stream was cut off and did not reach the end.
         followedToEnd &= mode == Mode.LAST;
         if (followedToEnd && failure == Failure.NOT_FOUND) {
             finish(null, LogPosition.State.DRAINED);
@@ -321,7 +329,7 @@ final class ContainerLogReader {
     private boolean hasLinesOfRun() {
         Instant at = position.at();
         Instant startedAt = startedAt();
-        // An unreadable run has the position of the run before it.
+        // A run that could not be read still has the timestamp of the run before it.
         return position.run() == run()
                 && at != null
                 && (position.state() != LogPosition.State.UNREADABLE || startedAt == null || !at.isBefore(startedAt));

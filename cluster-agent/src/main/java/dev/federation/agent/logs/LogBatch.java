@@ -10,9 +10,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What the next reply will carry. It fills while the server stores the last one, and a full one stops the reading. */
+/**
+ * The lines and positions for the next reply. It fills while the server stores the last reply. When it is full, reading
+ * stops.
+ */
 final class LogBatch {
-    /** Each open stream may add one more read to this. */
+    /** A soft limit: each open stream may add one more read. */
     static final int FULL_BYTES = 256 << 10;
 
     private final Map<Source, ByteArrayOutputStream> texts = new LinkedHashMap<>();
@@ -27,7 +30,7 @@ final class LogBatch {
         this.filled = filled;
     }
 
-    /** The position is the one after the lines. */
+    /** {@code position} is the position after the lines. */
     void add(byte[] lines, LogPosition position) {
         Source source = new Source(position.podUid(), position.pod(), position.container());
         if (lines.length > 0) {
@@ -42,7 +45,7 @@ final class LogBatch {
         add(new byte[0], position);
     }
 
-    /** A line of our own about the whole log. */
+    /** Adds a line from the agent itself, about the attempt's whole log. */
     void addNotice(String text) {
         texts.computeIfAbsent(new Source("", "", ""), unused -> new ByteArrayOutputStream())
                 .writeBytes(LogText.remark(text));

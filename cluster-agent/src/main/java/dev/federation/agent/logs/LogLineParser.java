@@ -11,8 +11,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one response of a kubelet into lines: without their timestamps, no longer than the limit, and only those after
- * a position. A line is split in the same places each time that it is read, so its parts count as lines.
+ * Turns one response of a kubelet into lines. It strips their timestamps, skips the lines up to a stored position, and
+ * splits lines that are too long. A line is split in the same places on every read, so a position can count its parts
+ * as lines.
  */
 final class LogLineParser {
     private static final int LONGEST_STAMP = 40;
@@ -36,7 +37,7 @@ final class LogLineParser {
         UNSTAMPED
     }
 
-    /** A position that is from an earlier run of the container is not expected to be in the response. */
+    /** {@code expectsPosition} is false if the position is from an earlier run, and so is not in this response. */
     LogLineParser(LogPosition after, boolean expectsPosition) {
         this.highest = after.at();
         this.sinceHighest = after.lines();
@@ -64,7 +65,7 @@ final class LogLineParser {
         return out.toByteArray();
     }
 
-    /** The last line, if it lacks its newline. To be asked once it is known that no more of it will come. */
+    /** The last line, if it lacks its newline. Call it only once no more bytes can come. */
     byte[] rest() {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         if (part == Part.TEXT && line.size() > 0) {
@@ -73,19 +74,19 @@ final class LogLineParser {
         return out.toByteArray();
     }
 
-    /** True once, if the lines just taken are the first and the position was not before them. */
+    /** Whether the response began after the stored position, so that lines are missing. True at most once. */
     boolean takeGap() {
         boolean found = gap;
         gap = false;
         return found;
     }
 
-    /** Whether a response that has ended never came to the position, as when the node has just begun a new file. */
+    /** Whether the response ended without containing the stored position, as when the node has just rotated the log. */
     boolean lacksPosition() {
         return expectsPosition && toSkip > 0 && !positionFound;
     }
 
-    /** The time of the first line that was passed on. */
+    /** The timestamp of the first line that was returned. */
     @Nullable
     Instant first() {
         return first;
@@ -115,7 +116,7 @@ final class LogLineParser {
         while (line.size() > LogText.MAX_LINE_BYTES) {
             byte[] all = line.toByteArray();
             int cut = LogText.MAX_LINE_BYTES;
-            // Not within a UTF-8 character, which has at most three bytes after its first.
+            // Do not cut within a UTF-8 character, which has at most three bytes after its first.
             while (cut > LogText.MAX_LINE_BYTES - 3 && (all[cut] & 0xC0) == 0x80) {
                 cut--;
             }

@@ -11,10 +11,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The member's logs, within the agent's limits. */
+/** Creates log readers, and limits them to the allowed namespaces and to a total number of open requests. */
 public final class LogReaderFactory {
     private static final int MAX_FOLLOWS = 256;
-    /** Apart from the streams that are followed, so that a container which has ended never waits for one that runs. */
+    /** Counted apart from followed streams, so that reading an ended container never waits for a running one. */
     private static final int MAX_READS = 64;
 
     private final AgentLoop loop;

@@ -5,11 +5,12 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether the log of one run of a container is read from its start. A kubelet serves only the newest file, and does not
- * say that there were others. So the start counts as whole only if there was no time to fill a file before it.
+ * Decides whether one run's log was read from its first line. A kubelet serves only the newest log file, and does not
+ * say whether there were older ones. So the start counts as complete only if there was no time to fill a file before
+ * the first read.
  */
 final class LogStartCheck {
-    /** A container's start time has whole seconds. */
+    /** A first line this soon after the start is the real first line. The start time has only whole seconds. */
     private static final Duration FIRST_LINE_WITHIN = Duration.ofSeconds(2);
 
     /** It takes the kubelet, the agent and the server a few seconds to pass on that a container has started. */
@@ -18,12 +19,14 @@ final class LogStartCheck {
     private @Nullable Instant emptyAt;
     private boolean checked;
 
-    /** A response that is known to have missed nothing has ended, and there was no line in it. */
+    /** Notes that the log was still empty at this time, as shown by a response that cannot have missed anything. */
     void stillEmpty(Instant now) {
         emptyAt = now;
     }
 
-    /** Whether a request at this time came too early to miss anything. Without a start time, nothing says otherwise. */
+    /**
+     * Whether a request at {@code askedAt} was too early to have missed anything. True if the start time is unknown.
+     */
     boolean isInTime(Instant askedAt, @Nullable Instant startedAt) {
         return startedAt == null
                 || !askedAt.isAfter(startedAt.plus(ASKED_WITHIN))
@@ -32,7 +35,7 @@ final class LogStartCheck {
                                 emptyAt.plus(ContainerLogReader.POLL_EVERY).plus(ASKED_WITHIN)));
     }
 
-    /** True at most once. The time of the first line is null if the run has ended without any. */
+    /** Only the first call can return true. {@code firstLineAt} is null if the run ended without any line. */
     boolean mayHaveMissedStart(Instant askedAt, @Nullable Instant startedAt, @Nullable Instant firstLineAt) {
         boolean first = !checked;
         checked = true;

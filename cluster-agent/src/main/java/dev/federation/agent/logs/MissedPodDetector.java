@@ -18,8 +18,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Marks the pods that came and went while nobody watched. It stores a tally for each bare Pod, Job and CronJob, and
- * holds that against what the server and the controllers know to have run.
+ * Adds a notice to the log for pods that came and went while nobody watched. It stores a tally of the pods seen for
+ * each bare Pod, Job and CronJob, and compares that with what the server and the controllers know to have run.
  */
 final class MissedPodDetector {
     /** How long the pods' watch gets to show a pod that its Job has counted. */
@@ -27,7 +27,7 @@ final class MissedPodDetector {
 
     private final LogBatch batch;
 
-    /** These maps and sets are by the UID of the Pod, Job or CronJob. */
+    /** This and the following maps and sets are keyed by the UID of the Pod, Job or CronJob. */
     private final Map<String, LogPosition> tallies = new HashMap<>();
 
     private final Set<String> resumed = new HashSet<>();
@@ -35,7 +35,7 @@ final class MissedPodDetector {
     private final Map<String, Instant> shortSince = new HashMap<>();
     private final Set<String> changedJobs = new HashSet<>();
 
-    /** The Jobs that first showed after the last gap in watching. */
+    /** The Jobs that first appeared after the last gap in watching. */
     private final Set<String> newJobs = new HashSet<>();
 
     private final List<String> ran = new ArrayList<>();
@@ -55,7 +55,7 @@ final class MissedPodDetector {
         ran.addAll(runnables);
     }
 
-    /** To be called once for each pod. One with stored positions is in its owner's stored tally, if there is one. */
+    /** Call once for each pod. A pod with stored positions is not counted again if its owner's tally was stored too. */
     void count(ObservedPod pod, boolean stored) {
         String owner = pod.isOf(RunnableKind.POD)
                 ? pod.metadata().uid()
@@ -102,7 +102,7 @@ final class MissedPodDetector {
         afterGap = true;
     }
 
-    /** To be called while the watches can be trusted. */
+    /** Call only while the watches work. */
     void review(Instant now) {
         if (afterGap) {
             afterGap = false;
@@ -121,7 +121,7 @@ final class MissedPodDetector {
         }
     }
 
-    /** Whether a mark may be about to come. */
+    /** Whether a Job has counted pods that the watch has not shown yet, so that a notice may follow. */
     boolean isWaiting() {
         return !shortSince.isEmpty();
     }
@@ -149,7 +149,7 @@ final class MissedPodDetector {
                 .forEach(this::forget);
     }
 
-    /** It has fired meanwhile, and the Jobs that are left may be only the last that its history limits keep. */
+    /** True if the CronJob fired during the gap, and its history limits or TTL may have deleted some of those Jobs. */
     private boolean mayHaveLostRuns(ObservedController cronJob) {
         Instant due = lastDue(cronJob);
         if (due == null || due.equals(tally(cronJob.metadata().uid(), "").at())) {
@@ -203,7 +203,10 @@ final class MissedPodDetector {
         }
     }
 
-    /** The runnable is that of a new tally, and is empty for a CronJob and its Jobs. */
+    /**
+     * Returns the tally, and creates it if needed. {@code runnable} names a new tally; it is empty for a CronJob and
+     * its Jobs.
+     */
     private LogPosition tally(String uid, String runnable) {
         LogPosition known = tallies.get(uid);
         return known != null ? known : store(new LogPosition(uid, runnable, LogPosition.TALLY, 0, null, 0, State.OPEN));
@@ -220,7 +223,7 @@ final class MissedPodDetector {
         return tally;
     }
 
-    /** The tally of a Pod or Job of the bundle stays, since the server goes on saying that it has run. */
+    /** Drops a tally, except that of a Pod or Job in the bundle: the server keeps listing that one as having run. */
     private void forget(String uid) {
         LogPosition tally = tallies.get(uid);
         if (tally != null && tally.pod().isEmpty()) {

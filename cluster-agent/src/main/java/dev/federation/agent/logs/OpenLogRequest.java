@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One request for a log, brought onto the loop. Once it is closed, nothing that it hears has any effect. */
+/** One request for a log, whose callbacks it moves onto the loop. Once it is closed, they have no effect. */
 final class OpenLogRequest implements KubeApi.LogListener {
     private final AgentLoop loop;
     private final LogBatch batch;
@@ -20,13 +20,13 @@ final class OpenLogRequest implements KubeApi.LogListener {
     private final Consumer<byte[]> bytes;
     private final Consumer<Optional<KubeApiException>> end;
     private KubeApi.@Nullable LogStream stream;
-    /** Null while it is we who hold the stream up. */
+    /** Since when we have waited for the kubelet; null while we are not asking it for more. */
     private @Nullable Instant waitingSince;
 
     private boolean open;
     private boolean closed;
 
-    /** It gives back the slot, which its maker has taken. */
+    /** The caller has taken a slot, and {@link #close} gives it back. */
     OpenLogRequest(
             AgentLoop loop,
             LogBatch batch,

@@ -16,7 +16,7 @@ final class RequestSlots {
         this.parent = parent;
     }
 
-    /** At most this many of them, so that one attempt cannot take all. */
+    /** A limit of {@code count} within this one, so that one attempt cannot take all slots. */
     RequestSlots share(int count) {
         return new RequestSlots(count, this);
     }

@@ -11,17 +11,18 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * The pods that may still write lines. Each has a stored position of its own, since a container has one only once it
- * has been read. If such a pod goes unwatched, a container of it may have started, or started again.
+ * The pods that may still write lines. Each gets a stored position of its own, because a container has one only once it
+ * has been read. If such a pod is deleted while nobody watches, a container may have started or restarted unseen, and
+ * the log gets a notice.
  */
 final class UnfinishedPods {
     private final LogBatch batch;
     private final Map<String, LogPosition> positions = new HashMap<>();
 
-    /** By UID, those that have finished and are still being read. */
+    /** The pods that have finished and are still being read, by UID. */
     private final Map<String, ObservedPod> finishing = new HashMap<>();
 
-    /** The UIDs of those that were stored, and have not been seen since. */
+    /** The UIDs of the pods with a stored position that the watch has not shown since. */
     private final Set<String> unseen = new HashSet<>();
 
     UnfinishedPods(LogBatch batch) {
@@ -49,7 +50,7 @@ final class UnfinishedPods {
         }
     }
 
-    /** @param unexplained whether lines may have gone with it, and none of its containers' logs will say so */
+    /** With {@code unexplained}, lines may have been lost with the pod, and no container's log will say so. */
     void gone(String uid, boolean unexplained) {
         finishing.remove(uid);
         LogPosition position = positions.get(uid);
@@ -62,13 +63,18 @@ final class UnfinishedPods {
         }
     }
 
-    /** The predicate says whether a container of the pod with that UID was left half read. */
+    /**
+     * Treats the unseen pods as gone. {@code halfRead} says, by pod UID, whether a container's log was left unfinished.
+     */
     void dropUnseen(Predicate<String> halfRead) {
         unseen.forEach(uid -> gone(uid, !halfRead.test(uid)));
         unseen.clear();
     }
 
-    /** A pod that has a container's position is known by that from now on. */
+    /**
+     * Closes the pods that have finished and are fully read. A pod with containers then needs no position of its own,
+     * because their positions identify it.
+     */
     void closeFinished(Predicate<String> drained) {
         for (ObservedPod pod : List.copyOf(finishing.values())) {
             String uid = pod.metadata().uid();

@@ -1,4 +1,4 @@
-/** Reads the logs of an attempt's containers, only as fast as the server stores them. It all belongs to the loop. */
+/** Reads the logs of an attempt's containers, only as fast as the server stores them. Used only on the loop. */
 @NullMarked
 package dev.federation.agent.logs;
 

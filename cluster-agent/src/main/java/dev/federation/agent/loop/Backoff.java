@@ -3,7 +3,7 @@ package dev.federation.agent.loop;
 import java.time.Duration;
 import java.util.random.RandomGenerator;
 
-/** Waits that double up to a cap. Each is cut by up to half at random, so that agents do not retry in step. */
+/** Delays that double up to a cap. Each is cut by up to half at random, so that agents do not retry in step. */
 public final class Backoff {
     private final long firstMillis;
     private final long capMillis;

@@ -3,7 +3,7 @@ package dev.federation.agent.loop;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Runs one task on the loop when it is asked for. Requests that are waiting together cost one run. */
+/** A task that runs on the loop on request. Several requests that are waiting at once cause a single run. */
 public final class CoalescedTask {
     private final AgentLoop loop;
     private final Runnable task;
@@ -15,7 +15,7 @@ public final class CoalescedTask {
         this.task = task;
     }
 
-    /** Behind the tasks that are ready. */
+    /** Runs the task after those that are already queued on the loop. */
     public void soon() {
         if (!posted) {
             posted = true;
@@ -26,7 +26,7 @@ public final class CoalescedTask {
         }
     }
 
-    /** Only the earliest time is kept, so the task must ask again for any later one. */
+    /** Runs the task at this time. Only the earliest time is kept, so the task must ask again for any later one. */
     public void at(Instant time) {
         if (time.isBefore(alarm)) {
             alarm = time;

@@ -19,7 +19,10 @@ import org.slf4j.MDC;
 
 /** The loop on real threads and real time. Once closed, it drops every task. */
 public final class ThreadLoop implements AgentLoop, AutoCloseable {
-    /** Of other threads' tasks. The loop's own, and its timers, are a few for each thing that it keeps. */
+    /**
+     * Limits the queued tasks from other threads. The loop's own tasks and timers need no limit, since there are only a
+     * few for each object.
+     */
     static final int MAX_WAITING = 10_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(ThreadLoop.class);
@@ -31,7 +34,7 @@ public final class ThreadLoop implements AgentLoop, AutoCloseable {
             pool("agent-worker", Integer.MAX_VALUE, new SynchronousQueue<>(), () -> {});
     private final RandomGenerator random = new Random();
 
-    /** The loop's. A task that fails costs it that thread, and it gets another. */
+    /** The loop's present thread. A task that throws ends that thread, and the pool starts another. */
     private volatile @Nullable Thread thread;
 
     /** Another thread waits here while the queue is full, and so stops reading its watch or socket. */
@@ -57,7 +60,7 @@ public final class ThreadLoop implements AgentLoop, AutoCloseable {
                 .execute(task);
     }
 
-    /** The task's log lines get the fields that the caller's have. */
+    /** The task logs with the caller's MDC fields. */
     @Override
     public void offload(Runnable task) {
         Map<String, String> fields = MDC.getCopyOfContextMap();
@@ -82,7 +85,7 @@ public final class ThreadLoop implements AgentLoop, AutoCloseable {
     public void close() {
         loop.shutdownNow();
         workers.shutdownNow();
-        room.release(); // Each thread that waits passes it on.
+        room.release(); // Wakes one thread that is blocked in post(), which then wakes the next.
         try {
             if (!loop.awaitTermination(5, TimeUnit.SECONDS) || !workers.awaitTermination(5, TimeUnit.SECONDS)) {
                 LOG.warn("Stopping with a task still running");

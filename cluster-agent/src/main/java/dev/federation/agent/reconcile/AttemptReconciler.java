@@ -44,10 +44,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt under an order: decides, on the loop, which pass is due and what to report. */
+/** Carries out the order for one attempt. On the loop, it decides which pass is due and what to report. */
 final class AttemptReconciler {
 
-    /** How long the watch gets to show what was just written, before a live read is spent on it. */
+    /** How long the watch gets to show what was just written, before a live read checks for it. */
     private static final Duration WATCH_LAG = Duration.ofSeconds(2);
 
     private final AttemptId id;
@@ -166,7 +166,7 @@ final class AttemptReconciler {
         statusTracker.objectDeleted(object);
         repairs.objectChanged(object, true);
         liveReadRetry.dueNow();
-        // Pods that are kept, or are someone's copies, may stay.
+        // Do not wait for every pod: those that were kept on purpose, or are someone's copies, may stay.
         if (object instanceof ObservedController
                 || context.cache().objectsOf(id).stream()
                         .noneMatch(left -> left.metadata().terminating())) {
@@ -174,12 +174,13 @@ final class AttemptReconciler {
         }
         AttemptOrder order = currentOrder.get();
         if (object instanceof ObservedStandIn && order != null && order.verb() == Verb.RESERVE) {
-            orderRetry.dueAfter(WATCH_LAG); // It is made again, but not as fast as someone can delete it.
+            // Recreate the stand-in after a delay, so that a client which keeps deleting it causes no busy loop.
+            orderRetry.dueAfter(WATCH_LAG);
         }
         reviewSoon();
     }
 
-    /** A removal waits for a controller to change or go, or for the last pod. */
+    /** Called when a controller has changed or gone, or the last pod has gone, which is what a removal waits for. */
     private void retryRemoval() {
         pruneRetry.dueNow();
         if (context.cluster().endingAttempts().contains(id)) {
@@ -187,7 +188,7 @@ final class AttemptReconciler {
         }
     }
 
-    /** After a snapshot the server knows nothing, and work that was paused goes on. */
+    /** Called after a new snapshot: sends all reports again, and continues the work that was paused. */
     void resume() {
         reporter.resume();
         repairs.resume();
@@ -196,7 +197,7 @@ final class AttemptReconciler {
         reviewSoon();
     }
 
-    /** Behind the tasks that are ready, so that a burst of changes costs one review. */
+    /** Reviews after the tasks that are already queued on the loop, so that a burst of changes costs one review. */
     void reviewSoon() {
         reviews.soon();
     }
@@ -278,7 +279,7 @@ final class AttemptReconciler {
             prune(order);
         }
         repairs.report();
-        // Before the first pass there is nothing to tell, and an unanswered create must not be told as absent.
+        // Report nothing before the first pass, or while an unanswered create could be misreported as an absent object.
         if (passHasRun && !memory.awaitsReadAfterCreate.get()) {
             reporter.sendProgress(
                     delegation,
@@ -294,7 +295,7 @@ final class AttemptReconciler {
             new DroppedObjectPruner(pass, order.delegation()).remove();
             return () -> {
                 pruneTracker.done();
-                memory.intact.clear(); // An autoscaler may have gone.
+                memory.intact.clear(); // Pruning may have removed an autoscaler, so replicas must be checked again.
                 repairs.recheckAll();
             };
         });
@@ -337,7 +338,10 @@ final class AttemptReconciler {
         }
     }
 
-    /** Runnables come last, so after a restart their presence shows that all was applied. */
+    /**
+     * Whether all is applied and no pod waits to be bound. Runnables are created last, so after a restart their
+     * presence shows that all was applied.
+     */
     private boolean hasStarted(Delegation delegation) {
         Collection<RunnableProgress> standings =
                 statusTracker.progress(delegation, null).values();
@@ -362,7 +366,7 @@ final class AttemptReconciler {
     }
 
     private void failed(AttemptOrder order, RetryTimer retry, RuntimeException e) {
-        // A removal that waits for pods is woken by the watch, and need not keep asking.
+        // A removal that waits for pods is woken by the watch, so it can retry slowly.
         boolean watched = e instanceof RetryLaterException
                 && context.cluster().endingAttempts().contains(id)
                 && !context.cache().objectsOf(id).isEmpty();

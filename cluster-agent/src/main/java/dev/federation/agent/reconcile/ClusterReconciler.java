@@ -36,7 +36,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The attempts that one federation has ordered in this cluster, and the inventory that they are judged by. */
+/**
+ * Holds a reconciler for each attempt that one federation has ordered in this cluster, and the cache that they read.
+ */
 public final class ClusterReconciler implements AutoCloseable {
     private final ReconcileContext context;
     private final StandInReservations reservations;
@@ -46,10 +48,16 @@ public final class ClusterReconciler implements AutoCloseable {
     private final Set<AttemptId> notRestated = new HashSet<>();
     private boolean ordersComplete;
 
-    /** Until the first orders are complete: by when the writes of the agent's previous process have landed. */
+    /**
+     * The time by which any write of the agent's previous process has taken effect. Null once the server's first list
+     * of orders is complete.
+     */
     private @Nullable Instant previousWritesEnd;
 
-    /** The callbacks are for changes of the inventory's {@link ClusterCache#problem()}, and for each repair. */
+    /**
+     * {@code problemChanged} runs when {@link ClusterCache#problem()} changes, and {@code countRepair} after each
+     * repair.
+     */
     public ClusterReconciler(
             AgentLoop loop,
             KubeApi kubeApi,
@@ -142,7 +150,7 @@ public final class ClusterReconciler implements AutoCloseable {
                         e -> asker.accept(new AgentReply.Unavailable(String.valueOf(e.getMessage()))));
     }
 
-    /** The orders are in doubt until the server has stated them again. Nothing in the cluster is touched for that. */
+    /** Pauses all work until the server has sent its orders again. Nothing in the cluster is changed. */
     public void disconnected() {
         ordersComplete = false;
         notRestated.addAll(attempts.keySet());
@@ -164,7 +172,10 @@ public final class ClusterReconciler implements AutoCloseable {
         context.companionWatches().close();
     }
 
-    /** The previous process can have acted only on an attempt that the server knew before this one connected. */
+    /**
+     * An attempt in the first list of orders may have creates in flight from the agent's previous process. An attempt
+     * that is ordered later cannot.
+     */
     private AttemptReconciler newReconciler(AttemptId id, AttemptOrder order) {
         AttemptMemory memory = new AttemptMemory();
         Instant deadline = previousWritesEnd;

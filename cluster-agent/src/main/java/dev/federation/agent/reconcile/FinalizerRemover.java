@@ -19,20 +19,23 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes the finalizer off bare Pods, whether or not they are still under an order. */
+/** Removes our finalizer from bare Pods, whether or not their attempt still has an order. */
 final class FinalizerRemover {
-    /** How long a deleted pod that may have run is held for the server, which would otherwise not know that it did. */
+    /**
+     * How long a deleted pod that may have run keeps its finalizer, so that the server can learn that it was created.
+     */
     private static final Duration LONGEST_HOLD = Duration.ofSeconds(30);
 
     /**
-     * A release costs the API server as much as a create. So that of a pod which has yet to start waits until no such
-     * pod has changed for a moment, and does not compete with the pods that are being created and bound.
+     * Removing a finalizer costs the API server as much as a create. So for a pod that has not started, the removal
+     * waits until no pod with our finalizer has changed for this long. It then does not compete with creating and
+     * binding pods.
      */
     private static final Duration QUIET_PERIOD = Duration.ofMillis(100);
 
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(10);
 
-    /** So that a lull in a burst lets no crowd of releases in ahead of the pods that follow. */
+    /** Limits delayed removals, so that a short lull in a burst does not put many of them ahead of the next creates. */
     private static final int MAX_DELAYED_AT_ONCE = 2;
 
     private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
@@ -50,7 +53,7 @@ final class FinalizerRemover {
     private final CoalescedTask wakeup;
     private Instant quietAt = Instant.MIN;
 
-    /** How many of the releases have failed, and wait to be tried again. */
+    /** How many removals have failed, and wait to be tried again. */
     private int awaitingRetry;
 
     private record Delayed(ObservedMetadata pod, Instant until) {}
@@ -62,7 +65,7 @@ final class FinalizerRemover {
         this.cluster = cluster;
     }
 
-    /** The digests are those that the server has stored as created. */
+    /** {@code stored} has the digests of the Pods that the server has stored as created. */
     void objectChanged(ObservedObject object, Set<String> stored) {
         ObservedMetadata metadata = object.metadata();
         if (!(object instanceof ObservedPod pod) || !metadata.finalizers().contains(DocumentRenderer.FINALIZER)) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs why an attempt's passes end early, once for each cause in a row. */
+/** Logs why an attempt's passes fail. A cause that repeats is logged once. */
 final class PassFailureLog {
     private static final Logger LOG = LoggerFactory.getLogger(PassFailureLog.class);
 

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The KeptnWorkloadVersions of one namespace, and who asks about them. */
+/** Watches the KeptnWorkloadVersions of one namespace, and answers the requests about them. */
 final class KeptnNamespaceWatch {
     private static final Duration REREAD_AFTER = Duration.ofSeconds(5);
 
@@ -30,7 +30,7 @@ final class KeptnNamespaceWatch {
     private final Map<String, List<Consumer<AgentReply>>> askers = new HashMap<>();
     private Map<String, KeptnVersion> versions = new HashMap<>();
 
-    /** The versions whose owners are still to be read. One is read at a time. */
+    /** The names of the versions whose owners are still to be read. They are read one at a time. */
     private final Set<String> unread = new LinkedHashSet<>();
 
     private final Set<String> retrying = new HashSet<>();
@@ -94,7 +94,7 @@ final class KeptnNamespaceWatch {
         reply(name, askers.getOrDefault(name, List.of()));
     }
 
-    /** A success is told only together with its owner's images, which are read afresh each time. */
+    /** A success is sent only together with the images of the version's owner, which are read afresh each time. */
     private void reply(String name, List<Consumer<AgentReply>> whom) {
         KeptnVersion version = versions.get(name);
         if (problem == null && version != null && version.hasSucceeded()) {
@@ -141,10 +141,10 @@ final class KeptnNamespaceWatch {
         readNext();
     }
 
-    /** Objects are cut down on the watch's thread. What a closed watch still says has no effect. */
+    /** Reduces each object on the watch's thread. Events from a watch that has been closed have no effect. */
     private final class Listener implements KubeApi.Watcher {
         private final ResourceType type;
-        /** The list that is coming in, which takes effect whole. */
+        /** The list that is being received. It replaces the versions only when it is complete. */
         private @Nullable Map<String, KeptnVersion> listing;
 
         Listener(ResourceType type) {

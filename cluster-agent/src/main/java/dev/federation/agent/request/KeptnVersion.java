@@ -73,8 +73,9 @@ record KeptnVersion(
     }
 
     /**
-     * Keptn evaluates a version once. If other pods come under the same version, it only points the reference at their
-     * owner. A Deployment makes a new ReplicaSet for them, and the other kinds are changed in place.
+     * Whether the owner's pods changed after the evaluation. Keptn evaluates a version once: if other pods come under
+     * the same version, it only points the reference at their owner. A Deployment makes a new ReplicaSet for them, and
+     * the other kinds are changed in place.
      */
     private boolean isNewer(RunnableKind kind, JsonNode owner) {
         if (kind == RunnableKind.REPLICA_SET) {

@@ -34,7 +34,7 @@ final class KeptnWatches {
         this.allowedNamespace = allowedNamespace;
     }
 
-    /** Returns what stops it. */
+    /** Starts answering the request, and returns a task that stops that. */
     Runnable follow(AgentRequest.WatchKeptn request, Consumer<AgentReply> asker) {
         String name = request.namespace();
         // To the API server, an empty namespace would mean all of them.

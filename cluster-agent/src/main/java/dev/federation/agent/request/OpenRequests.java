@@ -20,14 +20,14 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The requests that are open on this connection. It belongs to the loop. */
+/** The server's requests that are open on the present connection. Used only on the loop. */
 public final class OpenRequests implements AutoCloseable {
     private final BiConsumer<Long, AgentReply> replies;
     private final Supplier<ClusterReconciler> attempts;
     private final KeptnWatches keptn;
     private final LogReaderFactory logReaders;
     private final Map<Long, AttemptLogReader> logs = new HashMap<>();
-    /** What stops each. */
+    /** By request id, the task that cancels the request. */
     private final Map<Long, Runnable> open = new HashMap<>();
 
     private int connection;
@@ -62,7 +62,7 @@ public final class OpenRequests implements AutoCloseable {
         keptn.discovered(discovery);
     }
 
-    /** Ends every request. The next connection brings those that are still wanted. */
+    /** Ends every request. The server repeats those that it still wants on the next connection. */
     @Override
     public void close() {
         keptn.close();
@@ -88,7 +88,10 @@ public final class OpenRequests implements AutoCloseable {
         }
     }
 
-    /** For work that cannot be stopped. Its reply must not pass for that to a later request with the same id. */
+    /**
+     * For work that cannot be cancelled. Drops its reply once the request is closed, since a later one may reuse the
+     * id.
+     */
     private Consumer<AgentReply> whileOpen(long id, Consumer<AgentReply> asker) {
         AtomicBoolean cancelled = new AtomicBoolean();
         open.put(id, () -> cancelled.set(true));

@@ -1,4 +1,4 @@
-/** The agent's end of the side channel: what the server asks beside its orders. Nothing here changes the cluster. */
+/** Answers the requests that the server sends beside its orders: for logs, Keptn's status, surveys and strays. */
 @NullMarked
 package dev.federation.agent.request;
 

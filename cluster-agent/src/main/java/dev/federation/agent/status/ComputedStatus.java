@@ -32,8 +32,8 @@ record ComputedStatus(
     }
 
     /**
-     * That a Job ran out of retries says least, so what ended its last pod comes first. A disrupted pod that exited
-     * with 0 gives no exit code, which a script would take for success.
+     * Prefers what ended the last pod to the Job's own reason, since "out of retries" explains little. A disrupted pod
+     * that exited with 0 gets no exit code, because a script would take that for success.
      */
     static ComputedStatus failed(StatusCause cause, @Nullable ObservedPod culprit) {
         StatusCause disruption =
@@ -59,7 +59,7 @@ record ComputedStatus(
                 State.FAILED, 0, Start.BOUND, new StatusCause(ending.reason(), message), exit.code(), false);
     }
 
-    /** Neither finished nor available. */
+    /** The status of a runnable that is neither finished nor available. */
     static ComputedStatus underway(StatusInputs inputs, int wantedPods, Start start, @Nullable StatusCause cause) {
         boolean once = inputs.kind().runsOnce();
         boolean runs = inputs.count(pod -> pod.phase().equals("Running") || (once && hasRun(pod))) > 0;
@@ -74,7 +74,7 @@ record ComputedStatus(
                         && pod.containers().stream().anyMatch(container -> !container.init()));
     }
 
-    /** Whether the scheduler has taken this many pods, and every other one that is waiting for it. */
+    /** Whether the scheduler has bound {@code duePods} pods, and no other pod is waiting for it. */
     static Start start(StatusInputs inputs, int duePods) {
         int gated = inputs.countLive(ObservedPod::gated);
         int taken = inputs.count(pod -> pod.bound() || pod.finished());
@@ -84,7 +84,7 @@ record ComputedStatus(
         return gated > 0 ? Start.HELD : Start.BOUND;
     }
 
-    /** The trouble of the first live pod that has any, else why pods are missing or had to be replaced. */
+    /** The problem of the first live pod that has one, or else why pods are missing or had to be replaced. */
     static @Nullable StatusCause waitingFor(StatusInputs inputs, int wantedPods, Predicate<ObservedPod> current) {
         return inputs.pods().stream()
                 .filter(current)

@@ -17,8 +17,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * The Jobs that a CronJob has made.
  *
- * @param present those that are in the cluster
- * @param deleted the newest that has gone, as it last was
+ * @param present the Jobs that are in the cluster
+ * @param deleted the last state of the newest deleted Job, if any
  */
 public record CronJobRuns(List<ObservedController> present, List<ObservedController> deleted) {
     public static final CronJobRuns NONE = new CronJobRuns(List.of(), List.of());
@@ -29,7 +29,7 @@ public record CronJobRuns(List<ObservedController> present, List<ObservedControl
 
     private static final String FAILED = "LastRunFailed";
 
-    /** The UIDs of the Jobs whose pods are shown: the last that has ended, and those under way. */
+    /** The UIDs of the Jobs whose pods are shown: the last that has ended, and all active ones. */
     public Set<String> shown() {
         return Stream.concat(last().stream(), present.stream().filter(job -> !job.finished()))
                 .map(job -> job.metadata().uid())
@@ -42,7 +42,7 @@ public record CronJobRuns(List<ObservedController> present, List<ObservedControl
                 KubeTimestamps.of(cronJob.status().path("lastSuccessfulTime")).orElse(Instant.MIN);
         return unrecordedFailure(cronJob, succeededAt)
                 .or(() -> last()
-                        // A later run has succeeded, and its Job has gone unseen.
+                        // Ignore this Job if a later run has succeeded, whose own Job was deleted unseen.
                         .filter(job -> !succeededAt.isAfter(endOf(job)))
                         .flatMap(job -> failureOf(job, inputs.pods())))
                 .map(what -> new StatusCause(
@@ -70,8 +70,9 @@ public record CronJobRuns(List<ObservedController> present, List<ObservedControl
     }
 
     /**
-     * A CronJob that keeps no failed Job still records each success, unless a time to live deletes the Job before the
-     * controller has seen its end.
+     * Infers a failure whose Job was deleted unseen. A CronJob that keeps no failed Job still records each success, so
+     * a schedule time with no later success means a failure. That does not hold with a TTL, which can delete the Job
+     * before the controller has seen its end.
      */
     private Optional<String> unrecordedFailure(ObservedController cronJob, Instant succeededAt) {
         JsonNode spec = cronJob.spec();

@@ -11,7 +11,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** What a finished Job comes to. Its own conditions do not tell an evicted pod from one that ended by itself. */
+/**
+ * Decides whether a finished Job succeeded. Its own conditions do not tell an evicted pod from one that ended by
+ * itself.
+ */
 final class JobOutcome {
     /** A disruption whose time is unknown counts as the latest end. */
     private static final Comparator<ObservedPod> BY_END = Comparator.comparing((ObservedPod pod) ->
@@ -42,8 +45,8 @@ final class JobOutcome {
     }
 
     /**
-     * Whether the Job counts a pod that is being deleted only once it has stopped, and so always takes an exit with 0
-     * for a success. Any other Job counts it as failed, unless it stops before the controller has looked.
+     * Whether the Job waits for a deleted pod to stop before counting it, and so always counts an exit with 0 as a
+     * success. Any other Job counts a deleted pod as failed, unless it stops before the controller has looked.
      */
     static boolean countsPodsOnceStopped(ObservedController job) {
         return job.spec().path("podReplacementPolicy").stringValue("").equals("Failed")
@@ -55,9 +58,11 @@ final class JobOutcome {
         if (isSuccessProved(job, pods)) {
             return Optional.empty();
         }
-        // Successes may be unknown only because their pods are gone. Then the failures tell how these were counted.
+        // A success may be unproved only because its pod is gone. But if the Job counts fewer failures than we saw, it
+        // has counted a disrupted pod as a success.
         boolean tooFewFailures = pods.stream().filter(ObservedPod::failed).count() > job.count("failed");
-        // A pod may have gone before the watch showed its exit. Only a failure policy leaves such a one uncounted.
+        // A pod may be deleted before the watch shows its exit. The Job still counts it, unless it has a
+        // podFailurePolicy.
         boolean countsUnseenExits = tooFewFailures && !job.spec().has("podFailurePolicy");
         return pods.stream()
                 .filter(pod -> pod.disruption() != null)
@@ -66,7 +71,7 @@ final class JobOutcome {
                 .max(BY_END);
     }
 
-    /** The last pod to fail before the Job gave up. Those that the Job stopped afterwards come second. */
+    /** The last pod to fail before the Job gave up, or else the last of those that the Job stopped afterwards. */
     private static Optional<ObservedPod> culprit(ObservedController job, StatusCause failure, List<ObservedPod> pods) {
         List<ObservedPod> ended = pods.stream()
                 .filter(pod -> !pod.succeeded() && (pod.exit() != null || pod.disruption() != null))
@@ -76,7 +81,8 @@ final class JobOutcome {
                 .orElse(Instant.EPOCH);
         List<ObservedPod> before =
                 ended.stream().filter(pod -> !deletedSince(pod, gaveUpAt)).toList();
-        // Times have whole seconds. A pod deleted in that same second is the cause if nothing else accounts for it.
+        // Timestamps have whole seconds. A pod deleted in the second that the Job gave up is the cause only if nothing
+        // else explains the failure.
         boolean accountedFor = switch (failure.reason()) {
             case "DeadlineExceeded" -> true;
             case "BackoffLimitExceeded" ->
@@ -91,7 +97,7 @@ final class JobOutcome {
         return causes.stream().max(BY_END).or(() -> ended.stream().max(BY_END).map(ObservedPod::undisrupted));
     }
 
-    /** Such a Job deletes its pod when that has been restarted too often. */
+    /** Whether the Job has {@code restartPolicy: OnFailure}. It then deletes a pod that has restarted too often. */
     static boolean restartsInPlace(ObservedController job) {
         return job.spec().path("restartPolicy").stringValue("").equals("OnFailure");
     }

@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Judges a Job. */
+/** Computes the status of a Job. */
 final class JobStatusRules {
     private JobStatusRules() {}
 
@@ -55,7 +55,10 @@ final class JobStatusRules {
                 .sum();
     }
 
-    /** The Job's watch can overtake the pods', and an outcome is reported only once. */
+    /**
+     * Waits for the pods' states before giving an outcome: the Job's watch can be ahead of the pods' watch, and an
+     * outcome is reported only once.
+     */
     private static ComputedStatus finished(StatusInputs inputs, ObservedController job) {
         if (!inputs.podsConfirmed() && !podsCaughtUp(inputs, job)) {
             return new ComputedStatus(State.RUNNING, 0, Start.BOUND, null, null, true);
@@ -68,7 +71,7 @@ final class JobStatusRules {
                 && inputs.count(pod -> !pod.finished()
                                 && (failure.isEmpty() || !pod.metadata().terminating()))
                         > 0) {
-            // The live read came too late for this pod. Only its watch can still tell how it ended.
+            // The live read did not find this pod finished, so only the watch can still show how it ended.
             return new ComputedStatus(State.RUNNING, 0, Start.BOUND, null, null, false);
         }
         ComputedStatus computed = JobOutcome.of(job, inputs.pods());

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Judges a controller that never finishes. */
+/** Computes the status of a controller that never finishes: any runnable except a Pod or a Job. */
 final class LongRunningStatusRules {
     private static final Pattern ORDINAL = Pattern.compile("-(\\d{1,9})$");
 
@@ -23,7 +23,8 @@ final class LongRunningStatusRules {
                 inputs.kind().holdsRoom() ? controller.spec().path("replicas").intValue(1) : 0;
         if (inputs.outdated()
                 || !controller.metadata().digest().equals(inputs.item().digest())) {
-            // An earlier revision shows. If the update is made, its room must not be given away meanwhile.
+            // The watch still shows an earlier revision. If the update was made, ask for its pods too, so that the
+            // server does not give their room away meanwhile.
             boolean updated = inputs.existence() == StatusInputs.Existence.CREATED;
             int asked = updated || inputs.existence() == StatusInputs.Existence.MISSING
                     ? RunnableProgress.initialPods(inputs.kind(), inputs.item().document())
@@ -58,7 +59,7 @@ final class LongRunningStatusRules {
         return ComputedStatus.underway(inputs, replicas, start, cause);
     }
 
-    /** Whether it is of an earlier template, so that its trouble is not the present revision's. */
+    /** Whether the pod has an earlier template, so that its problem is not the present revision's. */
     private static boolean isOutdated(ObservedPod pod, StatusInputs inputs, ObservedController controller) {
         return switch (controller.kind()) {
             case STATEFUL_SET ->
@@ -127,7 +128,7 @@ final class LongRunningStatusRules {
         return controller.spec().at("/updateStrategy/type").stringValue("").equals("OnDelete");
     }
 
-    /** Why it will not replace its pods by itself. */
+    /** Why the controller will not replace its outdated pods by itself. */
     private static Optional<StatusCause> whyNotReplacing(
             StatusInputs inputs, ObservedController controller, int expected) {
         ObjectRef ref = inputs.item().ref();
@@ -169,14 +170,14 @@ final class LongRunningStatusRules {
         if (controller.kind() == RunnableKind.DAEMON_SET) {
             return Math.min(updated, controller.count("numberAvailable")) >= controller.count("desiredNumberScheduled");
         }
-        // A surplus pod would be counted in place of one that is missing.
+        // The total must match exactly, or a surplus pod would be counted in place of a missing one.
         return controller.count("replicas") == replicas
                 && controller.count("availableReplicas") >= replicas
                 && (controller.kind() != RunnableKind.REPLICA_SET || inputs.countLive(ObservedPod::ready) >= replicas)
                 && updated >= replicas - partition(controller);
     }
 
-    /** How many of its pods have its present template.  */
+    /** How many of the controller's pods have its present template. */
     private static int updated(StatusInputs inputs, ObservedController controller) {
         return switch (controller.kind()) {
             case REPLICA_SET ->

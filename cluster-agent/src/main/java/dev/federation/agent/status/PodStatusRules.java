@@ -5,7 +5,7 @@ import dev.federation.agent.cache.StatusCause;
 import dev.federation.api.wire.Report.Start;
 import dev.federation.api.wire.RunnableStatus.State;
 
-/** Judges a bare Pod. */
+/** Computes the status of a bare Pod. */
 final class PodStatusRules {
     private PodStatusRules() {}
 

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
- * How a runnable is doing.
+ * A runnable's status, and how far the scheduler is with its pods.
  *
  * @param needsLiveRead whether the watches leave a question open that a live read would answer
  */
@@ -53,7 +53,7 @@ public record RunnableProgress(RunnableStatus status, Start start, boolean needs
         return new RunnableProgress(status, computed.start(), computed.needsLiveRead());
     }
 
-    /** That of the one that is least far. */
+    /** The start state of the runnable that is furthest behind. */
     public static Start startOf(Collection<RunnableProgress> standings) {
         Set<Start> starts = standings.stream().map(RunnableProgress::start).collect(Collectors.toSet());
         return starts.contains(Start.WAITING) ? Start.WAITING : starts.contains(Start.HELD) ? Start.HELD : Start.BOUND;

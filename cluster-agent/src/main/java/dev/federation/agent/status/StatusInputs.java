@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that is known of one runnable.
  *
- * @param controller null for a bare Pod, or while the watch does not show it
- * @param pods those that the watch shows, and last states of others that tell how they ended
+ * @param controller null for a bare Pod, or while the watch does not show the controller
+ * @param pods the pods that the watch shows, and the last states of deleted pods that show how they ended
  * @param podsConfirmed whether the pods were read live after the Job had finished
- * @param blocker why the object or its pods are not being created, if that is known from elsewhere
- * @param outdated whether the controller has been patched or made anew since the watch showed it
+ * @param blocker why the object or its pods are not being created, if a failed pass or an event says so
+ * @param outdated whether the controller has been patched or recreated since the watch showed it
  * @param stalled whether a Deployment has passed its progress deadline under this document
  * @param runs for a CronJob, its Jobs
  */
@@ -31,7 +31,7 @@ public record StatusInputs(
         boolean outdated,
         boolean stalled,
         CronJobRuns runs) {
-    /** What is known of the item's present document, which the watch may be yet to show. */
+    /** Whether the item's present document was created. The watch may not show that yet. */
     public enum Existence {
         NOT_CREATED,
         CREATED,

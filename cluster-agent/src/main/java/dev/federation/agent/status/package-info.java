@@ -1,4 +1,4 @@
-/** How a runnable is doing, as pure functions of what was seen of it. */
+/** Computes a runnable's status, as pure functions of what was observed. */
 @NullMarked
 package dev.federation.agent.status;
 

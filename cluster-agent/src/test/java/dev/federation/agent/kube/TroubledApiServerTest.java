@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What a real API server cannot be made to do on cue. */
+/** Faults that a real API server cannot be made to show on cue. */
 @Timeout(60)
 class TroubledApiServerTest implements KubeApi.Watcher {
     private static final ListQuery NODES = ListQuery.all(new ResourceType("v1", "Node", "nodes"));

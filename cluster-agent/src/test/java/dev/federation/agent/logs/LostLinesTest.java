@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Lines that could be lost are waited for, or leave a mark. */
+/** Lines that could be lost are waited for, or else the log gets a notice. */
 class LostLinesTest extends LogScenario {
     @ParameterizedTest
     @CsvSource({"500, tls: internal error", "400, container is not available", "0, connection refused"})
@@ -65,7 +65,7 @@ class LostLinesTest extends LogScenario {
         assertThat(lines).containsExactly("p/main one", "p/main two");
     }
 
-    /** The times are seconds after the container's start. It writes no line at -1. */
+    /** The times are seconds after the container's start. A time of -1 means that the container writes no line. */
     @ParameterizedTest
     @CsvSource({"1, 600, false", "600, 1, false", "600, 30, true", "600, -1, true", "1, -1, false"})
     void aStartThatCannotBeProvedWholeIsMarked(long askedAfter, long firstLineAfter, boolean marked) {

@@ -34,7 +34,7 @@ class OpenRequestsTest {
     private final Map<Long, AgentReply> latest = new HashMap<>();
     private Optional<ObjectNode> owner = Optional.empty();
 
-    /** It fails on any call but {@code watch}, and {@code get} of an object of the apps group. */
+    /** A cluster that fails any call except {@code watch}, and {@code get} of an object of the apps group. */
     private final KubeApi kubeApi = (KubeApi) Proxy.newProxyInstance(
             KubeApi.class.getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, arguments) -> {
                 if (method.getName().equals("get")) {
@@ -195,7 +195,7 @@ class OpenRequestsTest {
         assertThat(latest.get(1L).toString()).contains("names no object whose images");
     }
 
-    /** Its evaluation began at 11 o'clock. */
+    /** A version that has succeeded, and whose evaluation began at 11 o'clock. */
     private static ObjectNode succeeded(String ownerKind) {
         return Yamls.tree("""
                 {metadata: {name: a}, spec: {resourceReference: {kind: %s, name: web, uid: u1}},

@@ -22,7 +22,7 @@ final class ObjectTrees {
         return object.at("/metadata/uid").asString("");
     }
 
-    /** Empty if it has no owner. */
+    /** Empty if the object has no owner. */
     static String ownerUid(JsonNode object) {
         return object.at("/metadata/ownerReferences/0/uid").asString("");
     }

@@ -38,7 +38,7 @@ final class SimulatedControllers {
                             ObjectTrees.namespace(object),
                             owner.path("name").asString(""))
                     .ifPresent(this::wake);
-            // Even an orphan's name may be what a StatefulSet waits for.
+            // Even a pod without an owner matters: a StatefulSet may be waiting for its name to be free.
             if (change.gone()) {
                 store.list("StatefulSet").forEach(this::wake);
             }
@@ -195,7 +195,9 @@ final class SimulatedControllers {
         return Integer.toHexString(hash(controller.at("/spec/template")));
     }
 
-    /** A tree's own hash is a plain sum, in which the changes of two fields can cancel each other. */
+    /**
+     * Does not use the tree's own hash. That is a plain sum, in which the changes of two fields can cancel each other.
+     */
     private static int hash(JsonNode tree) {
         int sum = tree.isContainer() ? 0 : tree.hashCode();
         for (Map.Entry<String, JsonNode> field : tree.properties()) {

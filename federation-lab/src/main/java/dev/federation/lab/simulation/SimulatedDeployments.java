@@ -10,7 +10,10 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Scales and rolls Deployments within their strategy and progress deadline. They own their pods themselves. */
+/**
+ * Scales and rolls Deployments within their strategy and progress deadline. There are no ReplicaSets: a Deployment owns
+ * its pods directly.
+ */
 final class SimulatedDeployments {
     private static final String COMPLETE = "NewReplicaSetAvailable";
     private static final String TIMED_OUT = "ProgressDeadlineExceeded";
@@ -55,7 +58,7 @@ final class SimulatedDeployments {
                 ready));
         Duration deadline = Duration.ofSeconds(
                 deployment.at("/spec/progressDeadlineSeconds").asInt(600));
-        // Scaling what is rolled out has no deadline.
+        // Scaling a Deployment that is rolled out has no progress deadline.
         if (old.isEmpty()
                 && (reason.equals(COMPLETE)
                         || ready == deployment.at("/spec/replicas").asInt(1))) {
@@ -97,7 +100,7 @@ final class SimulatedDeployments {
         }
     }
 
-    /** Its live pods of the present template, or of the others. Those to keep come first. */
+    /** The Deployment's live pods of the present template, or of earlier ones. The pods to keep longest come first. */
     private List<ObjectNode> pods(ObjectNode deployment, boolean current) {
         return store.podsOf(deployment).stream()
                 .filter(pod ->

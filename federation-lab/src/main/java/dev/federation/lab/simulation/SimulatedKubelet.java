@@ -9,8 +9,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Pretends to run bound pods. One that finishes does so after its run time, with the code of the {@code exit N} in its
- * first container's command, or else with 0. One with {@code never ready} there runs, and does not become ready.
+ * Pretends to run bound pods. A pod that finishes does so after the run time. Its exit code is that of an {@code exit
+ * N} in its first container's command, or else 0. A pod with {@code never ready} in that command runs, but does not
+ * become ready.
  */
 final class SimulatedKubelet {
     private static final Pattern EXIT = Pattern.compile("\\bexit (\\d{1,3})\\b");

@@ -10,7 +10,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One read of a simulated container's log: a line that says what it is, and one for each {@code echo} it was given. */
+/**
+ * One read of a simulated container's log: a line that says it is simulated, and one for each {@code echo} in its
+ * command.
+ */
 final class SimulatedLog implements KubeApi.LogStream, Consumer<SimulatedStore.Change> {
     private static final Pattern ECHO = Pattern.compile("\\becho +([^;&|\\n]+)");
 

@@ -16,8 +16,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A member's objects, which are never changed in place. All access holds this object's monitor, as the steps given to
- * {@link #after} do.
+ * A simulated cluster's objects, which are never changed in place. Every access holds this store's monitor, and so do
+ * the steps given to {@link #after}.
  */
 final class SimulatedStore {
     private final String member;
@@ -27,7 +27,7 @@ final class SimulatedStore {
     private final List<Consumer<Change>> observers = new ArrayList<>();
     private long version;
 
-    /** One write. For an object that is gone, its last state. */
+    /** One write. For a deleted object, it has the object's last state. */
     record Change(ObjectNode object, boolean gone) {
         boolean is(String kind) {
             return object.path("kind").asString("").equals(kind);
@@ -39,7 +39,7 @@ final class SimulatedStore {
         this.timeline = timeline;
     }
 
-    /** An observer is called within the write, so it leaves its own writes to a later step. */
+    /** The observer is called during the write, so it must leave its own writes to a later step. */
     void observe(Consumer<Change> observer) {
         observers.add(observer);
     }
@@ -74,13 +74,13 @@ final class SimulatedStore {
         return List.copyOf(ofKind(kind).values());
     }
 
-    /** Oldest first. */
+    /** The owner's pods, oldest first. */
     List<ObjectNode> podsOf(ObjectNode owner) {
         return List.copyOf(
                 podsByOwner.getOrDefault(ObjectTrees.uid(owner), Map.of()).values());
     }
 
-    /** Its pods and PVCs, which go when it does. */
+    /** The owner's pods and PVCs, which are deleted with it. */
     List<ObjectNode> dependentsOf(ObjectNode owner) {
         List<ObjectNode> dependents = new ArrayList<>(podsOf(owner));
         list(SimulatedVolumes.CLAIM).stream()
@@ -89,7 +89,7 @@ final class SimulatedStore {
         return dependents;
     }
 
-    /** Stores it under its name, or under its {@code generateName} and a suffix. */
+    /** Stores the object under its name, or under its {@code generateName} and a suffix. */
     ObjectNode create(ObjectNode document) {
         ObjectNode object = document.deepCopy();
         ObjectNode metadata = object.withObjectProperty("metadata");
@@ -111,7 +111,9 @@ final class SimulatedStore {
         return write(object);
     }
 
-    /** As an API server does. A pod that asks for GPUs often names only their limit. */
+    /**
+     * Defaults each request to its limit, as an API server does. A pod that asks for GPUs often names only the limit.
+     */
     private static void requestLimits(JsonNode container) {
         container
                 .at("/resources/limits")
@@ -142,7 +144,7 @@ final class SimulatedStore {
         return patch(object, ObjectTrees.of(Map.of("status", status)));
     }
 
-    /** It goes once it has no finalizer and, if it is a pod on a node with a grace period, once it has ended. */
+    /** The object is removed once it has no finalizer. A bound pod with a grace period must also have ended. */
     void delete(ObjectNode object) {
         if (!ObjectTrees.terminating(object)) {
             write(withMetadata(object, "deletionTimestamp", now()));

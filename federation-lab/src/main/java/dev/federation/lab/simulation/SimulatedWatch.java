@@ -10,13 +10,13 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One watch. It tells its watcher from the timeline, so never under the store's lock. */
+/** One watch. It calls its watcher from the timeline, and so never under the store's lock. */
 final class SimulatedWatch implements KubeApi.Watch, Consumer<SimulatedStore.Change> {
     private final SimulatedStore store;
     private final Timeline timeline;
     private final ListQuery query;
     private final KubeApi.Watcher watcher;
-    /** The UIDs that the watcher knows. To it, an object that stops matching is deleted. */
+    /** The UIDs that the watcher knows. An object that stops matching the query is reported as deleted. */
     private final Set<String> known = new HashSet<>();
 
     private volatile boolean closed;

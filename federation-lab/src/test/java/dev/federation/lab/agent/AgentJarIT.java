@@ -127,7 +127,7 @@ class AgentJarIT {
         agent.start();
     }
 
-    /** Without the warnings that newer JVMs print about libraries. */
+    /** The agent's log, without the warnings that newer JVMs print about libraries. */
     private List<String> log() throws IOException {
         return Files.readAllLines(directory.resolve("agent.log")).stream()
                 .filter(line -> !line.isBlank() && !line.startsWith("WARNING: "))

@@ -86,12 +86,13 @@ abstract class AgentScenario {
                         return real.call();
                     }
                     if (type.kind().equals("ConfigMap") && !args[1].equals(namespace)) {
-                        return real.call(); // The agent's own state.
+                        return real.call(); // Calls for the agent's own ConfigMap are not recorded.
                     }
                     String call = method.getName() + " " + type.kind();
                     if (call.equals("patch Namespace")
                             || (call.equals("dryRun Pod") && args[2].toString().contains("pod-security-probe"))) {
-                        return real.call(); // The label of a new namespace, which is no workload's.
+                        // Nor are those for a new namespace's Pod Security label, which belong to no workload.
+                        return real.call();
                     }
                     calls.add(call);
                     return interceptor.around(call, real);
@@ -150,7 +151,7 @@ abstract class AgentScenario {
                 new Delegation(earlier.attempt(), earlier.revision(), namespace, items, earlier.created(), List.of()));
     }
 
-    /** Runs them, and states them again as the server does once they are applied. */
+    /** Runs the documents, and then repeats the order as the server does once they are applied. */
     Delegation held(String... documents) {
         Delegation first = run(documents);
         progress(first, Report.Progress::applied);
@@ -183,7 +184,7 @@ abstract class AgentScenario {
         return delegation;
     }
 
-    /** Awaits the end of all that the revision drops. */
+    /** Waits until all objects that the revision drops are gone. */
     void pruned(Delegation delegation) {
         progress(delegation, report -> report.applied() && !report.droppedRemain());
     }
@@ -263,7 +264,7 @@ abstract class AgentScenario {
         return matching.get(0);
     }
 
-    /** A missing node if there is none. */
+    /** The live object, or a missing node. */
     JsonNode live(String apiVersion, String plural, String name) {
         return member.get(new ResourceType(apiVersion, "", plural), plural.equals("namespaces") ? "" : namespace, name)
                 .map(JsonNode.class::cast)

@@ -9,7 +9,7 @@ import java.util.UUID;
 import org.yaml.snakeyaml.Yaml;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Documents for delegations. They skip the server's reader, so that the member is the one to judge them. */
+/** Documents for delegations. They skip the server's validation, so that only the cluster validates them. */
 final class Manifests {
     /** Asks for more than any node has. */
     static final String TOO_BIG = "1000";

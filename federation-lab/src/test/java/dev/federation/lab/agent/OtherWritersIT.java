@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
-/** What others have written into our objects, through repairs and updates. */
+/** What other clients have written into our objects must survive repairs and updates. */
 class OtherWritersIT extends AgentScenario {
     private static final String ACCOUNT =
             "{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}, imagePullSecrets: [%s], secrets: [%s]}";
@@ -178,7 +178,7 @@ class OtherWritersIT extends AgentScenario {
     @Test
     void aDroppedAutoscalerKeepsItsReplicasUntilItGoes() {
         Delegation first = held(AUTOSCALER, WEB.formatted("one"));
-        scaleAs("kube-controller-manager", 3); // As the real one would, after 15 s.
+        scaleAs("kube-controller-manager", 3); // As the real autoscaler would, after 15 s.
 
         Delegation second = applied(update(first, WEB.formatted("two")));
         assertThat(replicas()).isEqualTo(3);

@@ -7,7 +7,7 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import org.junit.jupiter.api.Test;
 
-/** The agent holds its owner's limits against a server that orders anything. */
+/** The agent enforces its owner's limits, whatever the server orders. */
 class OwnerAdmissionIT extends AgentScenario {
     private static final String ENFORCE = "pod-security.kubernetes.io/enforce";
     private static final String NODES_ROOT = "volumes: [{name: root, hostPath: {path: /}}],";

@@ -27,7 +27,7 @@ class PuttingBackIT extends AgentScenario {
              spec: {maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}
             """;
 
-    /** Much of it is stored otherwise than written. */
+    /** The API server stores much of this in another form than it is written. */
     private static final String WEB = """
             {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: {}}, novelty: 1,
              spec: {replicas: 2, paused: false, minReadySeconds: 0, strategy: {type: Recreate},
@@ -175,7 +175,7 @@ class PuttingBackIT extends AgentScenario {
 
         startAgent();
 
-        // One pass looks at them all before it reports.
+        // One pass checks all objects before it reports.
         putBack(web, "ConfigMap c", "data.a");
         assertThat(calls).filteredOn(call -> call.startsWith("patch ")).containsExactly("patch ConfigMap");
     }

@@ -133,7 +133,7 @@ class RemovingIT extends AgentScenario {
     void aStatefulSetThatIsNotDeletedByItsUserLeavesItsClaims(String how) {
         Delegation first = held(DATABASE.formatted(2));
         SOON.until(() -> owners("data-db-0") == 1 && owners("data-db-1") == 1);
-        // The controller never looks at the claim of a pod that is gone again.
+        // The StatefulSet controller never updates the PVC of a replica that has been scaled away.
         Delegation work = applied(update(first, DATABASE.formatted(1)));
         SOON.until(() -> pods().size() == 1);
 

@@ -243,7 +243,9 @@ class StandInsIT extends AgentScenario {
                 report -> String.valueOf(report.message()).contains(words));
     }
 
-    /** Admission learns of classes and service accounts a moment after they are made. */
+    /**
+     * Retries, because admission learns of PriorityClasses and ServiceAccounts only a moment after they are created.
+     */
     private void occupy(String pod) {
         SOON.ignoreExceptions().untilAsserted(() -> createByHand(pod));
         SOON.until(() -> live("v1", "pods", "local").at("/spec").has("nodeName"));

@@ -41,7 +41,7 @@ class CandidateTest {
     private final VirtualAgent agent = new VirtualAgent(time, intercepted());
     private final Delegation first = job(1, "parallelism: 2");
 
-    /** Hears the name of each of the agent's calls, before it is made. */
+    /** Called with the name of each of the agent's calls, before it is made. */
     private Consumer<String> beforeCall = call -> {};
 
     @BeforeEach

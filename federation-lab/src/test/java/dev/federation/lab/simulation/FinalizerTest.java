@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-/** When a Pod that the server has stored loses its finalizer. No node takes these, so none starts. */
+/** When a Pod that the server has stored loses its finalizer. The Pods fit no node, so none starts. */
 class FinalizerTest {
 
     private final VirtualTime time = new VirtualTime();

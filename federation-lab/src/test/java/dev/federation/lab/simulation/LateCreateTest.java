@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A create that was not answered, and reaches the API server after its own repetition or its agent's restart. */
+/** A create that got no answer, and reaches the API server only after its retry, or after the agent has restarted. */
 class LateCreateTest {
     private static final AttemptId ATTEMPT = new AttemptId(new UUID(0, 1), 1);
     private static final ObjectRef POD = new ObjectRef("v1", "Pod", "once");

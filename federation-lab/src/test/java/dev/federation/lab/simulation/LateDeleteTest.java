@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
-/** What was begun for an earlier order must not cost a workload a companion that it has since come to need. */
+/** A delete that was begun for an earlier order must not remove a companion that a workload now needs. */
 class LateDeleteTest extends ServiceScenario {
     private static final ResourceType CONFIG_MAP = new ResourceType("v1", "ConfigMap", "configmaps");
 

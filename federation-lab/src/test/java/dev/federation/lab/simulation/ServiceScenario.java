@@ -36,7 +36,7 @@ abstract class ServiceScenario {
     /** The agent's calls about objects, as in {@code patch Deployment}. */
     final List<String> calls = new ArrayList<>();
 
-    /** Hears of each call before it is made, and may fail it. */
+    /** Called before each of the agent's calls, and may fail it. */
     Consumer<String> gate = call -> {};
 
     boolean forbidsWatches;
@@ -89,7 +89,7 @@ abstract class ServiceScenario {
                 new ServerMessage.Run(new Delegation(attempt, revision, "default", items, Set.of(), List.of())));
     }
 
-    /** Those since the last order. */
+    /** The progress reports since the last order. */
     List<Report.Progress> progress() {
         return agent.reports.stream()
                 .filter(Report.Progress.class::isInstance)
@@ -97,7 +97,7 @@ abstract class ServiceScenario {
                 .toList();
     }
 
-    /** The last word on the first runnable. */
+    /** The last reported status of the first runnable. */
     RunnableStatus status() {
         return progress().get(progress().size() - 1).runnables().get(0);
     }

@@ -41,7 +41,7 @@ final class VirtualAgent {
         time.pass(Duration.ZERO);
     }
 
-    /** It does nothing more, not even what was due. */
+    /** The agent does nothing more, not even the tasks that were due. */
     void kill() {
         life.over = true;
     }

@@ -61,13 +61,15 @@ public final class AutoscalerDetector {
         if (scalers.stream().anyMatch(manager -> !manager.equals(HPA_CONTROLLER))) {
             return true;
         }
-        // A Scale leaves out a zero, so nobody is credited with scaling to 0, nor with any scaling after that.
+        // The Scale subresource omits a zero. After scaling to 0 the field has no manager, even if it is scaled again,
+        // so the earlier answer stands.
         if (writers.isEmpty()
                 && pass.memory().autoscaled.contains(ref)
                 && live.at("/metadata").has("managedFields")) {
             return true;
         }
-        // The credit of a HorizontalPodAutoscaler outlives it, and one may be content with the document's count.
+        // Look for the HorizontalPodAutoscaler itself. Its managedFields entry stays after it is deleted, and it has no
+        // entry while it agrees with the document's count.
         boolean written = !scalers.isEmpty();
         return autoscalers()
                 .map(all -> all.stream()
@@ -81,7 +83,7 @@ public final class AutoscalerDetector {
         return delegation.dropped().stream().anyMatch(ref -> ref.id().equals(id));
     }
 
-    /** Empty if the agent may not list them. */
+    /** The namespace's HorizontalPodAutoscalers; empty if the agent may not list them. */
     private Optional<List<ObjectNode>> autoscalers() {
         try {
             return pass.cluster()

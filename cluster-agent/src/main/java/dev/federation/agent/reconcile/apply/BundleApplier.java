@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes a revision's objects exist, in order, and stops at the first that the member refuses. */
+/** Creates or updates a revision's objects, in order, and stops at the first that the cluster refuses. */
 public final class BundleApplier {
     private static final Logger LOG = LoggerFactory.getLogger(BundleApplier.class);
 
@@ -40,7 +40,7 @@ public final class BundleApplier {
     private final Set<ObjectRef> gated;
     private final Set<ObjectRef> repairable;
 
-    /** The gated ones are Pods to create behind the handover's scheduling gate. */
+    /** {@code gated} are the Pods to create with the handover's scheduling gate. */
     public BundleApplier(ReconcilePass pass, Delegation delegation, Set<ObjectRef> gated) {
         this.gated = gated;
         this.pass = pass;
@@ -52,7 +52,7 @@ public final class BundleApplier {
                 RepairRules.repairableItems(delegation).stream().map(Item::ref).collect(Collectors.toSet());
     }
 
-    /** Returns once all is applied, and throws {@link RefusedException} or {@link RetryLaterException} otherwise. */
+    /** Returns once all is applied. Otherwise throws {@link RefusedException} or {@link RetryLaterException}. */
     public void run() {
         List<Item> items = items();
         if (isFullyCreatedBatch(items)) {
@@ -70,7 +70,10 @@ public final class BundleApplier {
         });
     }
 
-    /** Finds what would stop the runnables, as far as can be told without companions. It creates only the namespace. */
+    /**
+     * Checks that the cluster would accept the runnables, as far as it can without companions. Creates only the
+     * namespace.
+     */
     public void dryRun() {
         inNamespace(() -> items().stream().filter(this::isDueRunnable).forEach(item -> {
             RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
@@ -103,7 +106,9 @@ public final class BundleApplier {
         }
     }
 
-    /** Pods and Jobs that were all created need nothing more, so what someone has cleared away since stays away. */
+    /**
+     * Once all Pods and Jobs of a batch bundle were created, nothing is applied again: what someone deleted stays gone.
+     */
     private boolean isFullyCreatedBatch(List<Item> items) {
         return items.stream().allMatch(item -> item.tenure() == Delegation.Tenure.HELD && !isDueRunnable(item))
                 && items.stream().anyMatch(item -> RunnableKind.of(item.ref()).isPresent());
@@ -113,7 +118,7 @@ public final class BundleApplier {
         return catalog.admit(pass.namespace(), item.ref());
     }
 
-    /** Its default service account is awaited by retrying, when a pod is refused for the lack of it. */
+    /** Does not wait for the default ServiceAccount. A pod that is refused for the lack of it is retried. */
     private void ensureNamespace() {
         String name = pass.namespace();
         if (cluster.namespaces().contains(name)) {
@@ -130,7 +135,7 @@ public final class BundleApplier {
         cluster.namespaces().add(name);
     }
 
-    /** Another workload may be making it at the same moment. */
+    /** Accepts a conflict, because another workload may be creating the namespace at the same moment. */
     private ObjectNode createNamespace(ObjectNode document) {
         new OwnerPolicyEnforcer(pass).admitNewNamespace(delegation);
         pass.requireCurrentOrder();
@@ -146,7 +151,7 @@ public final class BundleApplier {
         }
     }
 
-    /** Before anything is written, so that a revision which conflicts with another workload changes nothing. */
+    /** Runs before any write, so that a revision which conflicts with another workload changes nothing. */
     private void requireUncontested(Item item) {
         if (item.tenure() == Delegation.Tenure.HELD || !isContested(item, "")) {
             return;
@@ -174,7 +179,7 @@ public final class BundleApplier {
             throw notCreatedByUs(ref);
         }
         if (cluster.companions().isDeletePending(pass.namespace(), ref, found.uid())) {
-            // The deletion names this UID, so it cannot hit the one that is created next.
+            // An earlier delete may still arrive. It names this UID, so it cannot hit the object that is created next.
             pass.requireCurrentOrder();
             cluster.delete(type(item), found);
             throw stillDeleting(ref);
@@ -195,7 +200,7 @@ public final class BundleApplier {
         }
     }
 
-    /** Little of a claim can be changed, and the data in one that was kept matters more than its terms. */
+    /** A kept PVC that cannot be updated is reused as it is: its data matters more than its spec. */
     private void updateCompanion(Item item, ObjectNode live) {
         try {
             update(item, live);
@@ -214,7 +219,7 @@ public final class BundleApplier {
     }
 
     /**
-     * Finds what would stop a runnable's pods, once the companions are in place and before anything can start. Every
+     * Checks that a runnable's pods would be accepted, once the companions exist and before any pod can start. Every
      * such check belongs here.
      */
     private void preflight(Item item, boolean alone) {
@@ -223,18 +228,18 @@ public final class BundleApplier {
             MissingReferenceCheck.require(pass, delegation, item, kind);
         }
         if (kind == RunnableKind.POD && alone && item.tenure() == Delegation.Tenure.NEW) {
-            return; // Creating it is the same check.
+            return; // The create itself makes the same checks as a dry run.
         }
         Optional<ObjectNode> live = pass.read(type(item), item.ref());
         if (live.isPresent()) {
             ObservedMetadata found = ObservedMetadata.of(live.get());
             requireOwn(item, live.get());
             if (!kind.runsOnce() || found.digest().equals(item.digest())) {
-                return; // An update's pod could be refused for quota although the rollout would succeed.
+                return; // No dry run for an update: the pod could exceed a quota although the rollout would succeed.
             }
         }
         boolean bare = kind == RunnableKind.POD;
-        // Nothing may start, and no finished run be deleted, for a bundle of which a part is then refused.
+        // Check first, so that a bundle which is partly refused starts nothing and deletes no finished Job.
         if (!bare && (!alone || live.isPresent())) {
             dryRunController(item);
         }
@@ -253,7 +258,10 @@ public final class BundleApplier {
         }
     }
 
-    /** The name is checked last, so a clash with the Job that this one replaces means that all else passed. */
+    /**
+     * The API server checks the name last, so a conflict with the Job that this one replaces means that all else
+     * passed.
+     */
     private void dryRunController(Item item) {
         ObjectNode document = renderer.forCreate(item);
         try {
@@ -268,7 +276,7 @@ public final class BundleApplier {
     private void applyRunnable(Item item) {
         ObjectRef ref = item.ref();
         boolean runsOnce = RunnableKind.of(ref).orElseThrow().runsOnce();
-        // What may be there is looked for first. Anything else is just created, which for a lone Pod is the only call.
+        // Read first only if the object may exist. Otherwise just create it, so that a lone Pod costs one call.
         boolean mayExist = pass.memory().unansweredCreates.containsKey(ref)
                 || delegation.revision() > 1
                 || AttemptOrder.isChanged(item)
@@ -306,7 +314,7 @@ public final class BundleApplier {
         } else if (!runsOnce) {
             pass.memory().written.put(ref.id(), item);
             if (mayExist) {
-                // After a restart, the first report must not say that no autoscaler decides.
+                // Detect an autoscaler now, so that the first report after a restart does not say that there is none.
                 new AutoscalerDetector(pass, delegation).isAutoscaled(ref, live);
             }
         }
@@ -329,14 +337,16 @@ public final class BundleApplier {
                 : pass.createOrGet(type(item), item.ref(), document);
     }
 
-    /** Whether it is a service's object that the attempt has had. */
+    /** Whether the item is an object that is put back if deleted, and this attempt has had it in the cluster. */
     private boolean existedBefore(Item item) {
         return repairable.contains(item.ref())
                 && (item.tenure() == Delegation.Tenure.HELD
                         || pass.memory().uids.containsKey(item.ref()));
     }
 
-    /** It has only lost its digest, and an update could not tell what a webhook has rewritten from an edit. */
+    /**
+     * An object that only lost its digest is left to a repair. An update could not tell a webhook's changes from edits.
+     */
     private boolean isLeftToRepair(Item item, ObservedMetadata found) {
         return repairable.contains(item.ref())
                 && item.tenure() == Delegation.Tenure.HELD

@@ -11,11 +11,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Looks for the ConfigMaps and Secrets that a runnable's pods need from outside their bundle. No dry run notices that
- * one is missing: the pod would be bound, never start, and be too late to move.
+ * Checks that the ConfigMaps and Secrets which a runnable's pods need from outside their bundle exist. A dry run does
+ * not notice a missing one: the pod would be bound and never start, and a bound pod can no longer move to another
+ * cluster.
  */
 final class MissingReferenceCheck {
-    /** Kubernetes puts it into every namespace, but into a new one only after a moment. */
+    /** Never counts as missing. Kubernetes puts it into every namespace, but into a new one only after a moment. */
     private static final ObjectRef ROOT_CERTIFICATE = new ObjectRef("v1", "ConfigMap", "kube-root-ca.crt");
 
     private MissingReferenceCheck() {}
@@ -23,7 +24,7 @@ final class MissingReferenceCheck {
     static void require(ReconcilePass pass, Delegation delegation, Delegation.Item item, RunnableKind kind) {
         Set<ObjectRef> own =
                 delegation.objects().stream().map(Delegation.Item::ref).collect(Collectors.toSet());
-        // An operator may be about to make it from a custom resource in the bundle, as from a Certificate.
+        // An operator may create the missing object from a custom resource in the bundle, such as a Certificate.
         if (own.stream().anyMatch(MissingReferenceCheck::isCustom)) {
             return;
         }
@@ -44,7 +45,7 @@ final class MissingReferenceCheck {
         return ref.apiVersion().contains(".") && !ref.apiVersion().contains(".k8s.io/");
     }
 
-    /** What the agent may not read is taken to be there. */
+    /** An object that the agent may not read is assumed to exist. */
     private static boolean isMissing(ReconcilePass pass, ObjectRef ref) {
         try {
             return pass.cluster()

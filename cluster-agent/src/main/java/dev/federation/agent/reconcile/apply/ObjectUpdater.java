@@ -12,7 +12,7 @@ import dev.federation.api.wire.Delegation;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Brings a live object that was written from another document to the revision's. */
+/** Updates a live object that was written from another document to this revision's document. */
 public final class ObjectUpdater {
     private static final int INVALID = 422;
     private static final int MAX_KEYS = 10;
@@ -51,7 +51,10 @@ public final class ObjectUpdater {
         reportOverwrittenKeys(item, result);
     }
 
-    /** The same keys of the same document are one event, however often their values change. */
+    /**
+     * Reports the keys of a Secret that someone else has overwritten. The same keys of the same document give one
+     * event, however often their values change.
+     */
     public void reportOverwrittenKeys(Delegation.Item item, ObjectNode live) {
         List<String> keys = renderer.overwrittenKeys(item, live);
         if (keys.isEmpty()) {

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Refuses what the cluster's owner has not allowed. It reads the documents, and takes no word of the server's. */
+/**
+ * Refuses what the cluster's owner has not allowed. It checks the documents itself, and does not trust the server's
+ * check.
+ */
 public final class OwnerPolicyEnforcer {
     private final ReconcilePass pass;
     private final ResourceCatalog catalog;
@@ -32,11 +35,11 @@ public final class OwnerPolicyEnforcer {
     }
 
     /**
-     * To be called before anything of the revision is written. One that is in the cluster already passes, so that an
+     * Call before anything of the revision is written. A revision that is already in the cluster passes, so that an
      * upgrade or a stricter setting does not disturb what runs.
      */
     void admit(Delegation delegation) {
-        // The Namespace is judged when it is created.
+        // The Namespace is checked by admitNewNamespace.
         List<Item> items = delegation.objects().stream()
                 .filter(item -> !item.ref().isNamespace())
                 .toList();
@@ -44,7 +47,7 @@ public final class OwnerPolicyEnforcer {
         if (refusals.isEmpty()) {
             return;
         }
-        // A change of any object counts, since a ConfigMap may hold what a privileged pod runs.
+        // A change to any object is refused too, since a ConfigMap may hold the script that a privileged pod runs.
         boolean inPlace = items.stream()
                 .filter(item -> item.tenure() != Delegation.Tenure.HELD || refusals.containsKey(item.ref()))
                 .allMatch(this::needsNoWrite);
@@ -53,7 +56,7 @@ public final class OwnerPolicyEnforcer {
         }
     }
 
-    /** To be called before the object is put back. */
+    /** Call before the object is put back. */
     public void admit(Item item) {
         RefusedException refusal = refusals(List.of(item)).get(item.ref());
         if (refusal != null) {
@@ -61,7 +64,7 @@ public final class OwnerPolicyEnforcer {
         }
     }
 
-    /** To be called before the namespace is created from the bundle's Namespace, which may be missing. */
+    /** Call before the namespace is created. Checks the bundle's Namespace object, if it has one. */
     void admitNewNamespace(Delegation delegation) {
         OwnerLimits limits = new OwnerLimits(catalog.fact(), null);
         for (Item item : delegation.objects()) {
@@ -75,7 +78,7 @@ public final class OwnerPolicyEnforcer {
         }
     }
 
-    /** Only an object that the agent's own settings do not allow is worth a read of the namespace. */
+    /** Reads the namespace, whose labels may allow more, only if the agent's own settings refuse an object. */
     private Map<ObjectRef, RefusedException> refusals(List<Item> items) {
         MemberFact member = catalog.fact();
         OwnerLimits bySettings = new OwnerLimits(member, null);

@@ -19,9 +19,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Has the API server enforce {@code baseline} in a namespace that this federation made, which also covers the pods that
- * the agent never sees, such as an operator's. A label replaces the cluster's default level, which no client can read.
- * So it is written only once a dry run has shown that the default is not {@code restricted}.
+ * Labels a namespace that this federation created, so that the API server enforces {@code baseline} there. That also
+ * covers pods that the agent never sees, such as an operator's. The label overrides the cluster's default level, which
+ * no client can read. So it is written only once a dry run has shown that the default is not {@code restricted}.
  */
 final class PodSecurityLabeler {
     private static final ObjectRef PROBE = RunnableKind.POD.named("federation-pod-security-probe");
@@ -37,8 +37,8 @@ final class PodSecurityLabeler {
     }
 
     /**
-     * Throws {@link RetryLaterException} until the namespace can take pods. One that the agent may not label stays as
-     * it is.
+     * Throws {@link RetryLaterException} until the namespace can take pods. A namespace that the agent may not label
+     * stays as it is.
      */
     void addIfDue(ObjectNode namespace) {
         JsonNode labels = namespace.at("/metadata/labels");
@@ -71,14 +71,14 @@ final class PodSecurityLabeler {
         }
     }
 
-    /** A webhook may have hardened it, and then its admission shows nothing. */
+    /** Checks the probe as admitted: if a webhook hardened it to {@code restricted}, its admission proves nothing. */
     private static boolean isBelowRestricted(ObjectNode admitted) {
         return !OwnerLimits.reported(
                         RequestedPrivileges.of(PROBE, admitted), PodSecurityLevel.RESTRICTED, Integer.MAX_VALUE)
                 .isEmpty();
     }
 
-    /** It meets {@code baseline}, and not {@code restricted}. */
+    /** A pod that meets {@code baseline} but not {@code restricted}. */
     private ObjectNode probe() {
         ObjectNode pod = Json.MAPPER.createObjectNode().put("apiVersion", "v1").put("kind", "Pod");
         pod.putObject("metadata").put("generateName", PROBE.name() + "-");
@@ -90,7 +90,7 @@ final class PodSecurityLabeler {
         return pod;
     }
 
-    /** The version keeps it from overwriting a level that the owner has just set. */
+    /** The resource version keeps the patch from overwriting a level that the owner has just set. */
     private static ObjectNode patch(ObjectNode namespace) {
         ObjectNode patch = Json.MAPPER.createObjectNode();
         patch.putObject("metadata")

@@ -14,12 +14,12 @@ import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
-/** The last states of an attempt's deleted objects, as far as they tell how its Pods and Jobs ended. */
+/** The last states of those deleted pods and Jobs that show how an attempt's Pods and Jobs ended. */
 final class DeletedObjects {
     /** The oldest first. */
     private final List<ObservedPod> pods = new ArrayList<>();
 
-    /** By the UID of its CronJob, the newest Job that has gone. */
+    /** The newest deleted Job of each CronJob, by the CronJob's UID. */
     private final Map<String, ObservedController> runs = new HashMap<>();
 
     void add(ObservedObject object) {
@@ -34,7 +34,7 @@ final class DeletedObjects {
         }
     }
 
-    /** Forgets the bare Pods that have other digests. */
+    /** Forgets the bare Pods whose digests are not in this set. */
     void keepOnly(Set<String> digests) {
         pods.removeIf(pod ->
                 pod.isOf(RunnableKind.POD) && !digests.contains(pod.metadata().digest()));
@@ -54,7 +54,7 @@ final class DeletedObjects {
             pods.add(pod.gone());
         }
         if (pods.size() > RunnableStatus.MAX_PODS) {
-            // A disrupted pod is kept longest, as it may be the only sign that its Job's success is false.
+            // A disrupted pod is dropped last, since it may be the only sign that its Job did not really succeed.
             pods.remove(pods.stream()
                     .filter(old -> old.disruption() == null || !old.runsOnce())
                     .findFirst()

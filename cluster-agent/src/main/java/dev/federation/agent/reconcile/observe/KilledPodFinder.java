@@ -16,13 +16,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Finds a complete Job's pods that were stopped and deleted while the agent was away. All that is left of one is its
- * kubelet's event {@code Killing}, which a cluster keeps for an hour by default.
+ * Finds the pods of a complete Job that were stopped and deleted while the agent was down. The only trace of such a pod
+ * is its kubelet's {@code Killing} event, which a cluster keeps for an hour by default.
  */
 final class KilledPodFinder {
     private KilledPodFinder() {}
 
-    /** Each as if it had exited with 0. The Job's counts then tell whether it was taken for a success. */
+    /** Returns each pod as if it had exited with 0. The Job's counts then show whether it was counted as a success. */
     static List<ObservedPod> of(ReconcilePass pass, Delegation.Item item, ObservedController job) {
         Set<String> creations = events(
                         pass, Map.of("involvedObject.uid", job.metadata().uid()))

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Answers from the API server itself what the watches leave open: is it really gone, and how did its pods end? */
+/** Asks the API server what the watches leave open: whether a runnable is really gone, and how a Job's pods ended. */
 public final class LiveStatusReader {
     private LiveStatusReader() {}
 
@@ -48,7 +48,8 @@ public final class LiveStatusReader {
                 .toList());
         long succeeded =
                 pods.stream().filter(pod -> pod.phase().equals("Succeeded")).count();
-        // A failure policy may ignore a stopped pod, and then the counts cannot show that it was taken for a success.
+        // Skipped with a podFailurePolicy: it may ignore a stopped pod, and then the Job's counts cannot show whether
+        // that pod was counted as a success.
         if (succeeded < job.count("succeeded") && !job.spec().has("podFailurePolicy")) {
             Set<String> present = pods.stream().map(pod -> pod.metadata().uid()).collect(Collectors.toSet());
             KilledPodFinder.of(pass, item, job).stream()

@@ -9,8 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Tells whether a Deployment's progress deadline has passed under the present order. Kubernetes keeps the condition
- * through a rollback or a scaling until a pod makes progress, so one from before the order waits out a new deadline.
+ * Tells whether a Deployment has exceeded its progress deadline under the present order. Kubernetes keeps the condition
+ * through a rollback or a scaling until a pod makes progress. So a condition from before the order counts only after
+ * another full deadline.
  */
 public final class ProgressDeadlines {
     private record Inherited(String updatedAt, Instant countsFrom) {}
@@ -25,12 +26,12 @@ public final class ProgressDeadlines {
         this.reviews = reviews;
     }
 
-    /** Says whether a change is ordered and not yet applied. */
+    /** Sets whether a change has been ordered and is not yet applied. */
     public void updatePending(boolean now) {
         updatePending = now;
     }
 
-    /** It is current if it shows the ordered document, with all that was written to it. */
+    /** {@code current} says whether the watch shows the ordered document, including our last write. */
     void objectChanged(ObservedController controller, boolean current) {
         if (updatePending || !current) {
             Instant deadline = loop.now().plusSeconds(controller.progressDeadlineSeconds());

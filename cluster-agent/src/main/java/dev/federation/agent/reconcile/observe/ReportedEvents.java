@@ -16,7 +16,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The warnings about one attempt that the server was told of. A crash loop cannot flood it: there is a quota. */
+/**
+ * The events about one attempt that were sent to the server. A rate limit keeps a crash loop from flooding the server.
+ */
 public final class ReportedEvents {
     static final int MAX_EVENTS = 50;
     static final Duration WINDOW = Duration.ofMinutes(10);
@@ -26,7 +28,7 @@ public final class ReportedEvents {
     private final Map<String, Sent> sent = new LinkedHashMap<>();
     private Instant forgottenUpTo = Instant.MIN;
 
-    /** The report to send, unless the event is known or the quota is used up. */
+    /** The report to send; empty if the event was sent already or the rate limit is reached. */
     public Optional<Report> admit(AttemptId attempt, WarningEvent warning, Instant now) {
         if (sent.containsKey(warning.uid()) || !warning.at().isAfter(forgottenUpTo)) {
             return Optional.empty();
@@ -50,7 +52,7 @@ public final class ReportedEvents {
         return Optional.of(report);
     }
 
-    /** The reports to send on the warnings about the attempt's objects and pods. */
+    /** The reports to send for new warnings about the attempt's objects and pods. */
     public List<Report> warnings(AttemptId attempt, ClusterCache cache, AttemptMemory memory, Instant now) {
         return Stream.concat(
                         cache.objectsOf(attempt).stream()

@@ -26,7 +26,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one attempt's runnables, and remembers what the cluster forgets: outcomes, and deleted pods' exit codes. */
+/**
+ * Tracks the status of one attempt's runnables, and remembers what the cluster forgets: their outcomes, and the exit
+ * codes of deleted pods.
+ */
 public final class StatusTracker {
     private final AttemptId attempt;
     private final ClusterCache cache;
@@ -49,7 +52,7 @@ public final class StatusTracker {
     }
 
     public void objectChanged(ObservedObject object) {
-        // A Deployment's ReplicaSets inherit its digest, and may outlive it.
+        // Only objects without a controller count: a Deployment's ReplicaSets inherit its digest, and may outlive it.
         if (ordered.contains(object.metadata().digest())
                 && object.metadata().controllerUid().isEmpty()) {
             memory.created.add(object.metadata().digest());
@@ -67,7 +70,9 @@ public final class StatusTracker {
         deletedObjects.add(object);
     }
 
-    /** Follows these documents from now on. One that comes back after it was replaced starts afresh. */
+    /**
+     * Tracks the documents with these digests from now on. A document that was replaced and comes back starts afresh.
+     */
     public void track(Set<String> digests) {
         Set<String> unchanged = new HashSet<>(ordered);
         unchanged.retainAll(digests);
@@ -78,7 +83,7 @@ public final class StatusTracker {
         deletedObjects.keepOnly(unchanged);
     }
 
-    /** The standing of each runnable, in order. The hindrance is why objects are not being created. */
+    /** The progress of each runnable, in the bundle's order. {@code blocker} is why objects are not being created. */
     public Map<Delegation.Item, RunnableProgress> progress(Delegation delegation, @Nullable StatusCause hindrance) {
         Map<String, ObservedController> controllers = new HashMap<>();
         Map<String, List<ObservedPod>> pods = new HashMap<>();
@@ -119,7 +124,7 @@ public final class StatusTracker {
             List<ObservedPod> watched,
             @Nullable StatusCause hindrance) {
         String digest = item.digest();
-        // An earlier revision's Pod or Job is another run. Any other controller is the same one, about to be updated.
+        // A Pod or Job with another digest is an earlier run, and is ignored. Any other controller is updated in place.
         ObservedController controller =
                 named != null && kind.runsOnce() && !named.metadata().digest().equals(digest) ? null : named;
         CronJobRuns runs = controller != null && kind == RunnableKind.CRON_JOB ? runsOf(controller) : CronJobRuns.NONE;
@@ -138,7 +143,7 @@ public final class StatusTracker {
         Stream.concat(deletedObjects.podsOf(item.ref().id()), watched.stream())
                 .filter(belongs)
                 .forEach(pod -> pods.put(pod.metadata().uid(), pod));
-        // Of a deleted pod, the watch knows better than one read whether it had ended by itself.
+        // Prefer the watch's version of a finished or deleted pod: one read cannot show whether it ended by itself.
         memory.finalPods.getOrDefault(digest, List.of()).stream()
                 .filter(belongs)
                 .forEach(read -> pods.merge(
@@ -177,7 +182,7 @@ public final class StatusTracker {
         return created ? Existence.CREATED : Existence.NOT_CREATED;
     }
 
-    /** The only sign that a Job's or a StatefulSet's pods are being refused. */
+    /** A FailedCreate event is the only sign that a Job's or a StatefulSet's pods are being refused. */
     private Optional<StatusCause> failedCreate(ObservedController controller) {
         return cache.warningsAbout(controller.metadata().uid()).stream()
                 .map(WarningEvent::cause)

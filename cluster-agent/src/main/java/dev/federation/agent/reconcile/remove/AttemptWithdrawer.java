@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Takes an attempt back, in a way that shows whether a pod of a Pod or Job was ever bound.
+ * Withdraws an attempt in a way that proves whether any pod of its Pods and Jobs was ever bound.
  *
  * <p>Each unbound pod is deleted on condition that it is unchanged, and the API server binds no pod that is being
- * deleted. Then each Job is deleted without its pods, so that any it made meanwhile are there to be treated alike.
- * Suspending the Job would not do: its controller would delete pods, bound or not, behind our back.
+ * deleted. Then each Job is deleted without its pods, so that any pod it made meanwhile can be treated the same way.
+ * Suspending the Job would not do: its controller would delete pods, bound or not, without our seeing which.
  */
 final class AttemptWithdrawer {
     private final ReconcilePass pass;
@@ -44,7 +44,7 @@ final class AttemptWithdrawer {
                 .toList();
     }
 
-    /** The attempt has started if all is applied and no pod is waiting to be bound. */
+    /** {@code started} says that all is applied and no pod waits to be bound. Such an attempt is kept. */
     Ending run(boolean started) {
         if (started && !memory.withdrawing.get()) {
             return Ending.KEPT;
@@ -64,7 +64,10 @@ final class AttemptWithdrawer {
         return proved && !memory.everBound.get() ? Ending.WITHDRAWN : Ending.INTERRUPTED;
     }
 
-    /** It cannot be kept once a Job was deleted without its pods, or a Pod before it was bound. */
+    /**
+     * Whether the agent's previous process had begun the withdrawal, by deleting a Job without its pods or a Pod before
+     * it was bound. The attempt can then no longer be kept.
+     */
     private boolean wasBegunBeforeARestart() {
         List<ObservedPod> pods = runOnce.isEmpty() ? List.of() : pass.pods();
         boolean orphaned = pods.stream()
@@ -81,12 +84,15 @@ final class AttemptWithdrawer {
                         .allMatch(pod -> pod.metadata().terminating() && !pod.bound());
     }
 
-    /** Returns whether to look again. The Jobs are read first: once they are gone, the list of pods is final. */
+    /**
+     * Deletes unbound pods, then their Jobs, and returns whether to look again. The Jobs are read before the pods: once
+     * the Jobs are gone, the list of pods is final.
+     */
     private boolean deleteUnbound() {
         List<ObservedController> jobs = jobs();
         List<ObservedPod> pods =
                 pass.pods().stream().filter(ObservedPod::runsOnce).toList();
-        // A Job counts the pods that we delete as failed, so its counts tell something only until then.
+        // A Job counts the pods that we delete as failed, so its failures prove a binding only until we delete one.
         if (pods.stream().anyMatch(ObservedPod::bound)
                 || jobs.stream()
                         .anyMatch(job ->
@@ -139,7 +145,10 @@ final class AttemptWithdrawer {
         return jobs;
     }
 
-    /** If it is absent, a create may be under way, unless it is known to have been created and has gone since. */
+    /**
+     * Looks for a Pod or Job that the previous process may have sent. If it is absent, that create may still be in
+     * flight, unless the object is known to have been created and deleted since.
+     */
     private void checkPreRestartCreate(Delegation.Item item) {
         if (memory.preRestartCreates.containsKey(item.ref())) {
             pass.read(ResourceType.of(RunnableKind.of(item.ref()).orElseThrow()), item.ref());

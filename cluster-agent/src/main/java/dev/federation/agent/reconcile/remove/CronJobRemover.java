@@ -18,9 +18,12 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Looks after the Jobs of a CronJob when it, or what they use, is to go. A run is a Job that its schedule started. */
+/**
+ * Handles a CronJob's Jobs when the CronJob, or a companion that they use, is to be removed. A run is a Job that the
+ * schedule started.
+ */
 final class CronJobRemover {
-    /** How long its controller may still start a run after a suspension that it has yet to see. */
+    /** How long after a suspension the CronJob controller may still start a run, because it has not seen the change. */
     private static final Duration SUSPENSION_LAG = Duration.ofSeconds(1);
 
     private static final ResourceType JOB = ResourceType.of(RunnableKind.JOB);
@@ -36,7 +39,7 @@ final class CronJobRemover {
         return jobsOf(cronJob).stream().filter(CronJobRemover::isActiveRun).toList();
     }
 
-    /** Returns once the CronJob may be deleted, with the Jobs that it owns by then. */
+    /** Returns once the CronJob may be deleted together with the Jobs that it still owns. */
     void prepareDeletion(ObjectNode cronJob, boolean letsRunsEnd) {
         ObjectRef ref = RunnableKind.CRON_JOB.named(ObservedMetadata.of(cronJob).name());
         if (letsRunsEnd) {
@@ -66,7 +69,10 @@ final class CronJobRemover {
         }
     }
 
-    /** The garbage collector would take it along with the CronJob. Without the right to prevent that, it does. */
+    /**
+     * Removes the owner reference, so that the garbage collector does not delete the Job with the CronJob. If the agent
+     * may not patch Jobs, the Job is deleted with it.
+     */
     private void disown(ObjectNode job, String cronJobUid) {
         try {
             pass.patch(
@@ -81,7 +87,7 @@ final class CronJobRemover {
         }
     }
 
-    /** They need not have our labels. */
+    /** Lists all Jobs in the namespace, because a CronJob's Jobs need not have our labels. */
     private List<ObjectNode> jobsOf(ObjectNode cronJob) {
         String uid = ObservedMetadata.of(cronJob).uid();
         return pass.kubeApi().list(new ListQuery(JOB, pass.namespace(), Map.of(), Map.of())).stream()
@@ -94,7 +100,7 @@ final class CronJobRemover {
         return !isStartedByHand(job) && !ObservedController.isFinishedJob(job.path("status"));
     }
 
-    /** As by {@code kubectl create job --from}. */
+    /** Whether the Job was made by {@code kubectl create job --from}. */
     private static boolean isStartedByHand(JsonNode job) {
         return job.at("/metadata/annotations")
                 .path("cronjob.kubernetes.io/instantiate")

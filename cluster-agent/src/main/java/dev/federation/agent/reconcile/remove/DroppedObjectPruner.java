@@ -16,9 +16,12 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Removes what an available revision has dropped, but not from under what still runs from an earlier one. */
+/**
+ * Removes the objects that an available revision no longer has. A companion stays while a pod of an earlier revision
+ * may still use it.
+ */
 public final class DroppedObjectPruner {
-    /** No running pod depends on these. */
+    /** No running pod depends on objects of these kinds. */
     private static final Set<String> NEVER_USED = Set.of(
             "Ingress.networking.k8s.io",
             "HorizontalPodAutoscaler.autoscaling",
@@ -36,7 +39,7 @@ public final class DroppedObjectPruner {
         this.delegation = delegation;
     }
 
-    /** Those that the revision does not have again, in whichever API version. */
+    /** The dropped objects, except those that the revision lists again in any API version. */
     static List<ObjectRef> of(Delegation delegation) {
         Set<String> listed =
                 delegation.objects().stream().map(item -> item.ref().id()).collect(Collectors.toSet());
@@ -45,17 +48,17 @@ public final class DroppedObjectPruner {
                 .toList();
     }
 
-    /**
-     * Returns once all are gone, and throws {@link dev.federation.agent.reconcile.shared.RefusedException} or {@link
-     * RetryLaterException} otherwise.
-     */
+    /** Returns once all are gone. Throws if the cluster refuses, and {@link RetryLaterException} if any has to wait. */
     public void remove() {
         findEarlierRuns();
         findStatefulPods();
         new ObjectRemover(pass, of(delegation), RemovalReason.DROPPED).removeObjects(this::requireUnused);
     }
 
-    /** Only the runs that were under way at the first look count, since later ones may overlap for ever. */
+    /**
+     * Only the runs that were active at the first check count. Later runs may overlap, and would block pruning for
+     * ever.
+     */
     private void findEarlierRuns() {
         for (ObjectRef ref : listed(RunnableKind.CRON_JOB)) {
             pass.cluster()
@@ -72,7 +75,7 @@ public final class DroppedObjectPruner {
         runs.removeIf(run -> !earlier.contains(ObservedMetadata.of(run).uid()));
     }
 
-    /** A StatefulSet is available although the pods below its partition have an earlier template. */
+    /** A StatefulSet can be available while the pods below its partition still have an earlier template. */
     private void findStatefulPods() {
         List<String> sets =
                 listed(RunnableKind.STATEFUL_SET).stream().map(ObjectRef::id).toList();
@@ -99,7 +102,7 @@ public final class DroppedObjectPruner {
         }
     }
 
-    /** A pod's spec does not show whether it needs a Service, a NetworkPolicy or a Role. */
+    /** A pod's spec does not show whether it needs a Service, a NetworkPolicy or a Role, so those count as used. */
     private static boolean mayUse(JsonNode podSpec, ObjectRef companion) {
         return PodSpecReferences.isNamedInPodSpecs(companion)
                 ? PodSpecReferences.uses(podSpec, companion)

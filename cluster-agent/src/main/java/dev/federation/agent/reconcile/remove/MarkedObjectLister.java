@@ -25,7 +25,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads the federation's objects in the cluster, whoever's they are. It blocks, and changes nothing. */
+/**
+ * Answers a survey: lists the objects that have this federation's marks, of any attempt. It blocks, and changes
+ * nothing.
+ */
 public final class MarkedObjectLister {
     private static final int FORBIDDEN = 403;
 
@@ -44,8 +47,8 @@ public final class MarkedObjectLister {
     }
 
     /**
-     * Empty for what a controller owns, for a stand-in, which releases itself, for what is going already, for someone's
-     * copy of a pod, and for a runnable that its workload has left in the cluster at its user's wish.
+     * The object as a survey reports it. Empty for an object that has a controller or is terminating, for a stand-in,
+     * which has its own deadline, for someone's copy of a pod, and for a runnable that its user asked to keep.
      */
     static Optional<MarkedObject> marked(MemberCluster cluster, ResourceType type, ObjectNode object) {
         ObservedMetadata found = ObservedMetadata.of(object);
@@ -76,7 +79,7 @@ public final class MarkedObjectLister {
     }
 
     private AgentReply survey(AgentRequest.Survey request) {
-        // Runnables are watched in every namespace whatever the limits say, so their absence is a fact.
+        // The agent may list runnables in every namespace whatever its limits, so their lists are always complete.
         Stream.of(RunnableKind.values()).forEach(kind -> list(ResourceType.of(kind), ""));
         catalog.allowedCompanionTypes().forEach(this::listCompanions);
         request.named()

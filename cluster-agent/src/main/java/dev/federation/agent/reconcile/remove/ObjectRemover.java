@@ -52,7 +52,7 @@ public final class ObjectRemover {
         } else {
             new ObjectRemover(pass, order.delegation().dropped(), order.reason()).removeAll();
         }
-        // Last, so that the room that they free binds no pod that was to be withdrawn.
+        // Stand-ins go last, or a pod that is to be withdrawn could be bound in the room that they free.
         if (raced) {
             removeStandIns(pass);
         }
@@ -88,7 +88,7 @@ public final class ObjectRemover {
                 }));
     }
 
-    /** Returns once the attempt has none. */
+    /** Returns once the attempt has no stand-ins. */
     static void removeStandIns(ReconcilePass pass) {
         List<ObservedStandIn> standIns = pass.standIns();
         for (ObservedStandIn standIn : standIns) {
@@ -100,7 +100,7 @@ public final class ObjectRemover {
         }
     }
 
-    /** Returns whether it was deleted, and so may still be there for a while. */
+    /** Returns whether a delete was sent, after which the runnable may still exist for a while. */
     private boolean removeRunnable(ObjectRef ref) {
         ObjectNode live = find(ref).filter(this::isOwn).orElse(null);
         pass.requireNoDuplicateCreate(ref);
@@ -127,8 +127,9 @@ public final class ObjectRemover {
     }
 
     /**
-     * Helm's resource policy is about deletion. Work that is stopped or moved must not go on running here. A withdrawal
-     * only gives back what its attempt found.
+     * Whether the runnable stays in the cluster. Helm's {@code keep} policy applies only if the user is done with the
+     * object, since work that is stopped or moved must not go on running here. A withdrawal leaves only a kept runnable
+     * that its attempt had adopted.
      */
     private boolean isRetained(ObjectNode live) {
         return RetentionAnnotations.isReleased(live)
@@ -188,7 +189,8 @@ public final class ObjectRemover {
                 return pass.read(type.get(), ref);
             }
         } catch (RefusedException e) {
-            // We cannot have created what we cannot even name or read. A runnable that we may create, we must see.
+            // An object that we cannot name or read is not ours, so it counts as absent. But a runnable that we may
+            // create must be readable, so Forbidden is an error there.
             boolean forbidden = e.refusal().reason().equals("Forbidden");
             if (forbidden && runnables.contains(ref) && catalog.allows(pass.namespace(), ref)) {
                 throw e;

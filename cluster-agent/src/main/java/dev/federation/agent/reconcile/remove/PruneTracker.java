@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, on the loop, when an attempt's {@link DroppedObjectPruner} are due for removal. */
+/** Decides, on the loop, when to run {@link DroppedObjectPruner} for an attempt. */
 public final class PruneTracker {
-    /** A shorter wait is ordinary, and worth no event. */
+    /** A shorter wait is normal, and gets no event. */
     private static final Duration LONG_WAIT = Duration.ofSeconds(1);
 
     private final AttemptId id;
@@ -31,7 +31,9 @@ public final class PruneTracker {
         this.id = id;
     }
 
-    /** The server goes on listing objects as dropped until it has heard that they are gone. */
+    /**
+     * Remembers what was removed, because the server lists objects as dropped until it has heard that they are gone.
+     */
     public void orderReceived(Delegation delegation, boolean sameContent) {
         List<ObjectRef> dropped = DroppedObjectPruner.of(delegation);
         removed = sameContent ? removed : List.of();
@@ -42,7 +44,7 @@ public final class PruneTracker {
         return remaining;
     }
 
-    /** For a revision that is applied. */
+    /** Pruning is due once every long-running runnable is available. Call only for a revision that is applied. */
     public boolean isDue(Map<Delegation.Item, RunnableProgress> standings) {
         return !remaining.isEmpty()
                 && standings.entrySet().stream()
@@ -50,7 +52,7 @@ public final class PruneTracker {
                         .allMatch(entry -> entry.getValue().status().state() == RunnableStatus.State.AVAILABLE);
     }
 
-    /** A bare Pod that always restarts is a service too. */
+    /** A bare Pod with {@code restartPolicy: Always} is long-running too. */
     private static boolean isLongRunning(Delegation.Item runnable) {
         RunnableKind kind = RunnableKind.of(runnable.ref()).orElseThrow();
         return kind == RunnableKind.POD
@@ -66,7 +68,7 @@ public final class PruneTracker {
         remaining = List.of();
     }
 
-    /** The event that says what the removal waits for, once that has lasted. */
+    /** The event that says what pruning waits for; empty until the same cause has lasted for {@link #LONG_WAIT}. */
     public Optional<WarningEvent> waitEvent(Delegation delegation, StatusCause cause, Instant now) {
         if (!cause.equals(waitingFor)) {
             waitingFor = cause;

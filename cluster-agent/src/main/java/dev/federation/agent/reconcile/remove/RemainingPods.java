@@ -18,8 +18,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Waits for the pods of controllers that were deleted. Our labels alone do not make a pod theirs: whatever is made from
- * one of our templates has those too.
+ * Waits for the pods of deleted controllers to go. Our labels alone do not make a pod theirs, since any pod that
+ * someone made from one of our templates has them too.
  */
 final class RemainingPods {
     private final ReconcilePass pass;
@@ -27,7 +27,7 @@ final class RemainingPods {
     private final boolean orphansStatefulSets;
     private final Map<ObjectRef, Optional<ObjectNode>> owners = new HashMap<>();
 
-    /** The runnables' bare Pods are not looked at. */
+    /** Bare Pods among the runnables are ignored. */
     RemainingPods(ReconcilePass pass, List<ObjectRef> runnables, boolean orphansStatefulSets) {
         this.pass = pass;
         this.orphansStatefulSets = orphansStatefulSets;
@@ -67,7 +67,8 @@ final class RemainingPods {
                 throw new RetryLaterException(stillThere(name, object));
             }
         } else if (pod.isOf(RunnableKind.JOB) || (orphansStatefulSets && pod.isOf(RunnableKind.STATEFUL_SET))) {
-            // We orphan these ourselves. Any other orphan was set free by someone, and is theirs now.
+            // We orphaned these pods ourselves, so we delete them. Any other orphan was detached by someone, and is
+            // theirs.
             pass.requireCurrentOrder();
             pass.cluster().delete(ResourceType.POD, pod.metadata());
             throw new RetryLaterException(
@@ -75,7 +76,7 @@ final class RemainingPods {
         }
     }
 
-    /** Whether the garbage collector takes it. A Deployment or CronJob is two levels above its pods. */
+    /** Whether the garbage collector will delete the object. A Deployment or CronJob is two levels above its pods. */
     private boolean hasLostItsOwner(JsonNode object, int levels) {
         JsonNode reference = PodOrigin.controllerOf(object);
         ObjectRef ref = new ObjectRef(

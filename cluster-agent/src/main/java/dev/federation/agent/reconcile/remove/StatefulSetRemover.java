@@ -19,8 +19,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Deletes a StatefulSet and none of its PVCs. Under a retention policy of {@code Delete}, its controller makes the
- * StatefulSet or a pod the owner of each PVC, and the garbage collector does the rest. Changing the policy is not
- * enough: the controller then mends only the PVCs of pods that it gets to.
+ * StatefulSet or a pod the owner of each PVC, and the garbage collector deletes the PVC with its owner. Changing the
+ * policy is not enough, because the controller then updates only the PVCs of the pods that it still reconciles.
  */
 final class StatefulSetRemover {
     private static final ResourceType STATEFUL_SET = ResourceType.of(RunnableKind.STATEFUL_SET);
@@ -43,7 +43,7 @@ final class StatefulSetRemover {
                 pass.patch(CLAIM, ref, MemberCluster.withoutOwners(claim, owner -> isSetOrItsPod(owner, set)));
             }
         } catch (RefusedException e) {
-            // The cluster's owner has not allowed the kind.
+            // The agent may not patch PVCs, so the garbage collector must remove their owner references.
             pass.requireCurrentOrder();
             orphan(pass.cluster(), set);
             return;
@@ -61,7 +61,10 @@ final class StatefulSetRemover {
         }
     }
 
-    /** Until the controller has seen the new policy, it would put an owner back on a PVC. */
+    /**
+     * Sets the policy to Retain, and waits for the controller to see it. Until then it would add the owner to a PVC
+     * again.
+     */
     private static void setRetainPolicy(ReconcilePass pass, ObjectNode set) {
         ObjectRef ref = RunnableKind.STATEFUL_SET.named(ObservedMetadata.of(set).name());
         boolean deletes = set.path("spec")
@@ -83,7 +86,9 @@ final class StatefulSetRemover {
         }
     }
 
-    /** The garbage collector takes the owner off everything, and so the pods are for us to delete. */
+    /**
+     * Deletes the StatefulSet without its dependents. That keeps the pods as well as the PVCs, so we delete the pods.
+     */
     private static void orphan(MemberCluster cluster, ObjectNode set) {
         ObservedMetadata found = ObservedMetadata.of(set);
         List<ObservedMetadata> pods = list(cluster, ResourceType.POD, found.namespace()).stream()
@@ -111,7 +116,9 @@ final class StatefulSetRemover {
                 .toList();
     }
 
-    /** Unlike the PVC of a pod's ephemeral volume, which has to go with that pod. */
+    /**
+     * Whether the PVC comes from a {@code volumeClaimTemplate}. The PVC of an ephemeral volume must go with its pod.
+     */
     private static boolean isFromATemplate(JsonNode claim, JsonNode set) {
         return set.at("/spec/volumeClaimTemplates")
                 .valueStream()

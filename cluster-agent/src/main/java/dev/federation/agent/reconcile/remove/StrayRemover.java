@@ -15,21 +15,23 @@ import java.util.Set;
 import java.util.UUID;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Deletes the strays that an order names. Each is judged afresh, since work may have come for it meanwhile. */
+/**
+ * Deletes the strays that a request names. Each is checked again first, since a workload may have claimed it meanwhile.
+ */
 public final class StrayRemover {
-    /** It lists no companion, so one is removed only while no attempt at all does. */
+    /** An attempt that lists no companion. In its name, a companion is removed only if no attempt at all lists it. */
     private static final AttemptId NOBODY = new AttemptId(new UUID(0, 0), 0);
 
     private final MemberCluster cluster;
     private final Set<AttemptId> ordered;
 
-    /** The attempts are those under an order, whose runnables are not strays. */
+    /** {@code ordered} are the attempts that have an order. Their runnables are not strays. */
     public StrayRemover(MemberCluster cluster, Set<AttemptId> ordered) {
         this.cluster = cluster;
         this.ordered = ordered;
     }
 
-    /** It blocks, and stops at the first that has to stay. */
+    /** Blocks, and stops at the first object that has to stay. */
     public AgentReply run(AgentRequest.RemoveStrays request) {
         for (MarkedObject stray : request.objects()) {
             Optional<String> objection = remove(stray);

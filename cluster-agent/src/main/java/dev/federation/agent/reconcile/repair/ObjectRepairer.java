@@ -32,11 +32,11 @@ public final class ObjectRepairer {
         /** There is nothing to do. */
         INTACT,
         PUT_BACK,
-        /** It cannot be told or done yet. */
+        /** The object cannot be checked or repaired yet. */
         LATER,
-        /** The member will not let it be read or patched. */
+        /** The cluster refuses to let the agent read or patch the object. */
         REFUSED,
-        /** It is gone and cannot be made again, or its name is another's. The revision is no longer applied. */
+        /** The object cannot be recreated, or someone else's has its name. The revision no longer counts as applied. */
         LOST
     }
 
@@ -47,7 +47,7 @@ public final class ObjectRepairer {
     private final AutoscalerDetector autoscalerDetector;
     private final boolean applied;
 
-    /** Until the revision is applied, only objects that have its documents are mended. */
+    /** Until the revision is applied, only the objects that already have its documents are repaired. */
     public ObjectRepairer(ReconcilePass pass, Delegation delegation, boolean applied) {
         this.pass = pass;
         this.cluster = pass.cluster();
@@ -71,7 +71,7 @@ public final class ObjectRepairer {
         }
     }
 
-    /** An edit sets off its controller, whose writes of the status overtake ours. */
+    /** Retries conflicts: an edit makes the object's controller write the status, which conflicts with our patch. */
     private Result repairWithRetries(Item item) {
         for (int tries = 1; ; tries++) {
             try {
@@ -106,7 +106,8 @@ public final class ObjectRepairer {
         if (current) {
             pass.markCurrent(item);
         } else if (RunnableKind.of(ref).isEmpty() && !found.digest().isEmpty() && belongsToOtherAttempt(found)) {
-            return Result.INTACT; // Its content is that of another workload's revision.
+            // A shared companion has the content of another workload's revision, which is not an edit.
+            return Result.INTACT;
         } else {
             cluster.companions().requireNoNewerRepairer(pass.attempt(), pass.namespace(), item);
             if (!found.digest().isEmpty() && !DocumentRenderer.isClaim(ref)) {

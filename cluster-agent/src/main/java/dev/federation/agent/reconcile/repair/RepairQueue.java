@@ -26,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides, on the loop, which of a service's objects are due for a {@link ObjectRepairer}, and reports what was put
+ * Decides, on the loop, which of a service's objects {@link ObjectRepairer} should check, and reports what was put
  * back.
  */
 public final class RepairQueue {
@@ -35,7 +35,10 @@ public final class RepairQueue {
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
     private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
 
-    /** An object that is left alone this long after its pause is no longer fought over. */
+    /**
+     * The pause between repairs of an object doubles each time. It starts over if nobody touches the object for this
+     * long after a pause.
+     */
     private static final Duration PAUSE_RESETS_AFTER = Duration.ofMinutes(1);
 
     private final AttemptId id;
@@ -68,7 +71,7 @@ public final class RepairQueue {
         this.reviews = reviews;
     }
 
-    /** Keeps these from now on, and no others. */
+    /** Tracks these items from now on, and no others. */
     public void track(List<Item> items) {
         Map<ObjectRef, Entry> next = new LinkedHashMap<>();
         for (Item item : items) {
@@ -93,7 +96,7 @@ public final class RepairQueue {
         entries.values().forEach(object -> object.needsCheck = true);
     }
 
-    /** The watch shows every change of a controller's status too, and those need no look. */
+    /** Marks a controller for a check if it was edited or deleted. A change of only its status needs none. */
     public void objectChanged(ObservedObject seen, boolean gone) {
         if (seen instanceof ObservedController controller) {
             Entry object =
@@ -105,12 +108,12 @@ public final class RepairQueue {
         }
     }
 
-    /** The objects to look at now, in the order of their creation. Each needs a {@link #done}. */
+    /** The objects to check now, in the order of their creation. The caller must pass each result to {@link #done}. */
     public List<Item> takeDue(String namespace) {
         List<Item> due = new ArrayList<>();
         for (Entry object : entries.values()) {
             if (object.item.tenure() != Delegation.Tenure.HELD && !memory.uids.containsKey(object.item.ref())) {
-                continue; // It has never been there.
+                continue; // The object has never been created, so there is nothing to put back.
             }
             watchCompanion(namespace, object);
             if (object.needsCheck && context.loop().now().isBefore(object.notBefore)) {
@@ -139,7 +142,8 @@ public final class RepairQueue {
             object.failure = "";
             return;
         }
-        // Even what was put back: no watch would tell if it lost its marks again before the watch showed them.
+        // Check again even after a repair. If the object lost its marks again before the watch showed them, no watch
+        // event would follow.
         object.needsCheck = true;
         if (result == ObjectRepairer.Result.LATER) {
             object.notBefore = now.plus(RETRY_AFTER);
@@ -157,7 +161,7 @@ public final class RepairQueue {
         items.forEach(item -> done(item, ObjectRepairer.Result.REFUSED));
     }
 
-    /** Tells what the passes have noted. A failure that repeats is told once. */
+    /** Sends the events that the passes have added. A failure that repeats is sent once. */
     public void report() {
         for (WarningEvent note = memory.pendingEvents.poll(); note != null; note = memory.pendingEvents.poll()) {
             Entry object = entries.get(note.object());

@@ -19,17 +19,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides how the stand-ins' room gets to the real pods, from what the watch shows.
+ * Decides the next step in handing the stand-ins' room over to the real pods, from what the watch shows.
  *
- * <p>Freed room goes to the pod that has waited longest, unless another is nominated for it. And the scheduler clears
- * the nomination of each pod that it tries in vain, which it does whenever any pod is deleted. So the pods take turns:
- * nominate one, delete its stand-in, await its binding.
+ * <p>Freed room goes to the pod that has waited longest, unless another pod is nominated for it. But the scheduler
+ * clears the nomination of each pod that it fails to schedule, and it retries pods whenever any pod is deleted. So the
+ * pods take turns: nominate one, delete its stand-in, and wait until it is bound.
  */
 final class HandoverPlanner {
     /** How long a pod gets to be bound, before the next has its turn. */
     static final Duration TURN_TIMEOUT = Duration.ofSeconds(10);
 
-    /** One write. */
+    /** One write to the cluster. */
     sealed interface Step {}
 
     record Nominate(ObservedMetadata pod, String node) implements Step {}
@@ -58,7 +58,7 @@ final class HandoverPlanner {
         List<ObservedStandIn> holding =
                 standIns.stream().filter(ObservedStandIn::holdsRoom).toList();
         if (turn == null) {
-            // One that is still unbound would compete with the real pods.
+            // First delete the stand-ins that hold no room, since an unbound one would compete with the real pods.
             Optional<Step> tidying = release(standIns.stream()
                             .filter(standIn -> !standIn.holdsRoom())
                             .toList())
@@ -77,7 +77,7 @@ final class HandoverPlanner {
         return Optional.ofNullable(turn).map(Turn::endsAt);
     }
 
-    /** The room is then simply freed for each pod in turn. */
+    /** Called if the cluster refuses nominations. The room is then just freed for each pod in turn. */
     void goOnWithoutNominating() {
         mayNominate = false;
     }
@@ -92,7 +92,9 @@ final class HandoverPlanner {
         return release(own).or(() -> liftGate(List.of(), List.of(pod)));
     }
 
-    /** A pod that is nominated already comes first, with that node: its turn began before the agent's restart. */
+    /**
+     * A pod that is already nominated goes first, on the same node, because its turn began before the agent restarted.
+     */
     private Optional<Turn> nextTurn(List<ObservedStandIn> holding, List<ObservedPod> pods, Instant now) {
         return pods.stream()
                 .filter(pod -> !isSettled(pod) && (pod.unschedulable() || pod.awaitsHandover()))
@@ -110,7 +112,7 @@ final class HandoverPlanner {
                 .findFirst();
     }
 
-    /** The stand-ins of the pods that have found other room, or can use none. */
+    /** The stand-ins that are no longer needed, because their pods have found other room or cannot use any. */
     private List<ObservedStandIn> surplus(List<ObservedStandIn> holding, List<ObservedPod> pods) {
         Map<String, Long> settled = pods.stream()
                 .filter(this::isSettled)
@@ -150,7 +152,7 @@ final class HandoverPlanner {
         return present.isEmpty() ? Optional.empty() : Optional.of(new Release(present));
     }
 
-    /** For a pod whose stand-in is gone. */
+    /** The step that removes the gate of a pod whose stand-in is gone, if there is such a pod. */
     private static Optional<Step> liftGate(List<ObservedStandIn> holding, List<ObservedPod> pods) {
         return pods.stream()
                 .filter(pod -> pod.awaitsHandover() && !pod.metadata().terminating())

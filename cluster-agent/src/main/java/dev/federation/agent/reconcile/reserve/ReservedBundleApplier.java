@@ -39,10 +39,10 @@ public final class ReservedBundleApplier {
     }
 
     /**
-     * Returns once all is applied, and throws {@link RefusedException} or {@link RetryLaterException} otherwise.
+     * Returns once all is applied. Otherwise throws {@link RefusedException} or {@link RetryLaterException}.
      *
-     * @param onlyIfReserved whether to refuse an attempt that has neither room nor a runnable
-     * @param released whether its stand-ins are given up, even if some are still there
+     * @param onlyIfReserved whether to refuse an attempt that holds no room and has created no runnable
+     * @param released whether its reservation has been given up, even if some stand-ins still exist
      */
     public void run(boolean onlyIfReserved, boolean released) {
         List<ObservedStandIn> standIns = pass.standIns().stream()
@@ -85,8 +85,9 @@ public final class ReservedBundleApplier {
     }
 
     /**
-     * Returns the Pods to create behind a gate, lest they evict a local pod while their stand-in holds their room. A
-     * Job's template cannot lose a gate again, and a pod that names its node cannot wait, so their room is freed first.
+     * Returns the Pods to create with a scheduling gate. Without it, a Pod that can preempt would evict a local pod
+     * while its stand-in still holds its room. A gate cannot be removed from a Job's template, and a pod with
+     * {@code nodeName} cannot wait, so in those cases the stand-ins are deleted first.
      */
     private Set<ObjectRef> prepare(List<ObservedStandIn> standIns) {
         Set<ObjectRef> gated = new HashSet<>();
@@ -112,7 +113,7 @@ public final class ReservedBundleApplier {
         return gated;
     }
 
-    /** The spec of its pod as the API server would store it; empty if the Pod is there already. */
+    /** The spec of the item's pod as the API server would store it; empty if the Pod exists already. */
     private Optional<JsonNode> admitted(Delegation.Item item, RunnableKind kind) {
         ObjectNode pod =
                 new DocumentRenderer(pass.cluster().federationId(), delegation).podWithoutCompanions(item, kind);

@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Makes a candidate's stand-ins exist, once it is clear that the member would take the real pods. */
+/** Creates a candidate's stand-ins, after a dry run has shown that the cluster would accept the real pods. */
 public final class StandInCreator {
     private static final Logger LOG = LoggerFactory.getLogger(StandInCreator.class);
     private static final ResourceType PRIORITY_CLASS =
@@ -37,12 +37,12 @@ public final class StandInCreator {
         this.priorityClass = terms.priorityClass();
     }
 
-    /** Returns once all exist, and throws {@link RefusedException} or {@link RetryLaterException} otherwise. */
+    /** Returns once all stand-ins exist. Otherwise throws {@link RefusedException} or {@link RetryLaterException}. */
     public void run(Instant releaseBy) {
         Set<String> existing = pass.standIns().stream()
                 .map(standIn -> standIn.metadata().name())
                 .collect(Collectors.toSet());
-        // Later a dry run could be refused for the quota that the stand-ins themselves use.
+        // Only before the first stand-in: later the dry run could exceed a quota that the stand-ins themselves use.
         if (existing.isEmpty()) {
             new BundleApplier(pass, delegation, Set.of()).dryRun();
         }
@@ -64,7 +64,7 @@ public final class StandInCreator {
                 });
     }
 
-    /** One that is created although no answer came is found by the next pass, or released at its deadline. */
+    /** If an unanswered create succeeds, the next pass finds the stand-in, or else its deadline releases it. */
     private void create(ObjectNode pod) {
         pass.requireCurrentOrder();
         try {
@@ -79,12 +79,15 @@ public final class StandInCreator {
                         "Forbidden",
                         "the PriorityClass " + priorityClass + " lacks preemptionPolicy: Never, which stand-ins need");
             }
-            // The real pod has passed, so this says nothing about other clusters.
+            // The real pod passed its dry run, so this refusal says nothing about other clusters.
             throw RefusedException.ofUpdate("a stand-in pod", pod, e);
         }
     }
 
-    /** It ranks with the pods that name no class: they cannot evict a stand-in, and it does not jump their queue. */
+    /**
+     * Uses the default priority, so pods without a class cannot evict a stand-in, and a stand-in does not overtake
+     * them.
+     */
     private void createPriorityClass() {
         try {
             int value = pass.kubeApi().list(ListQuery.all(PRIORITY_CLASS)).stream()

@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The room that one attempt's stand-ins hold, until it is handed over or its deadline releases it. It lives on the loop
- * and needs neither an order nor the server.
+ * The room that one attempt's stand-ins hold, until it is handed over or its deadline releases it. It runs on the loop,
+ * and keeps working without an order or a server.
  */
 public final class StandInReservation {
     private static final Logger LOG = LoggerFactory.getLogger(StandInReservation.class);
@@ -74,7 +74,7 @@ public final class StandInReservation {
         this.writeRetry = new RetryTimer(loop, this::reviewSoon);
     }
 
-    /** An order that is stated again moves no deadline back. */
+    /** A repeated order never extends the deadline. */
     void reserve(int standIns, Duration within) {
         wanted = standIns;
         if (!allowed) {
@@ -100,7 +100,7 @@ public final class StandInReservation {
         return released;
     }
 
-    /** Whether neither a stand-in nor a gate is left in the cluster. */
+    /** Whether the attempt has no stand-in and no pod with our gate left in the cluster. */
     boolean isEmpty() {
         return cache.objectsOf(id).stream().noneMatch(StandInReservation::isStandInOrGatedPod);
     }
@@ -109,7 +109,7 @@ public final class StandInReservation {
         return object instanceof ObservedStandIn || (object instanceof ObservedPod pod && pod.awaitsHandover());
     }
 
-    /** The hindrance is why stand-ins are not being created. */
+    /** {@code blocker} is why stand-ins are not being created. */
     public Report.Reservation report(
             boolean created, Report.@Nullable Refusal refusal, @Nullable StatusCause hindrance) {
         if (isReleased()) {
@@ -143,7 +143,7 @@ public final class StandInReservation {
 
     private void review() {
         checkDeadline();
-        // The pods of an attempt that is being taken back get no help in starting.
+        // No handover for an attempt that is being withdrawn or removed, since its pods should not start.
         boolean mayHelp = cache.problem() == null && !cluster.endingAttempts().contains(id);
         Optional<HandoverPlanner.Step> step = Optional.empty();
         if (released) {
@@ -155,7 +155,7 @@ public final class StandInReservation {
         if (!released) {
             reviews.at(deadline);
         }
-        // The same step again means that the watch is yet to show its effect.
+        // If the next step equals the last one, the watch has not shown its effect yet.
         if (!busy && writeRetry.isDue()) {
             step.filter(next -> !next.equals(lastDone)).ifPresent(this::start);
         }
@@ -177,7 +177,7 @@ public final class StandInReservation {
 
     private void moveDeadline() {
         List<ObservedStandIn> standIns = standIns();
-        // Only an attempt that was allowed has anything else in the cluster.
+        // Any object besides stand-ins shows that the attempt was allowed, possibly before a restart.
         if (cache.objectsOf(id).size() > standIns.size()) {
             allow();
         }
@@ -192,7 +192,8 @@ public final class StandInReservation {
         standIns.forEach(standIn -> shorten(standIn.releaseBy()));
         if (!reserved && standIns.size() >= wanted && standIns.stream().allMatch(ObservedStandIn::holdsRoom)) {
             reserved = true;
-            // The cluster's clock may differ from ours, so it is asked only about what happened before our time.
+            // The cluster's clock may differ from ours, so it is used only for stand-ins that an earlier process
+            // created.
             Instant since = standIns.stream()
                     .map(ObservedStandIn::boundAt)
                     .max(Comparator.naturalOrder())

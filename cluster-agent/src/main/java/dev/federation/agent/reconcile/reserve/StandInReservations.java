@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** One reservation for each attempt that was ordered as a candidate, or that has left a stand-in or a gate. */
+/** One reservation for each attempt that was ordered as a candidate, or that has a stand-in or a gated pod. */
 public final class StandInReservations {
     private final Map<AttemptId, StandInReservation> byAttempt = new HashMap<>();
     private final Function<AttemptId, StandInReservation> factory;
@@ -39,7 +39,7 @@ public final class StandInReservations {
         find(id).ifPresent(StandInReservation::reviewSoon);
     }
 
-    /** For an attempt that has no order. */
+    /** Call only for an attempt that has no order. */
     public void dropIfEmpty(AttemptId id) {
         find(id).filter(StandInReservation::isEmpty).ifPresent(empty -> byAttempt.remove(id));
     }

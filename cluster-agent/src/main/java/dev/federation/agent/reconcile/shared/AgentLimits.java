@@ -9,7 +9,7 @@ import java.util.Set;
  * What the cluster's owner lets the federation do.
  *
  * @param allowedNamespaces names, or prefixes that end in {@code *}
- * @param deniedNamespaces written the same way; these win
+ * @param deniedNamespaces written the same way; they override the allowed ones
  * @param allowedKinds as in {@code Pod} or {@code Deployment.apps}
  * @param policy what the objects of those kinds may ask for
  */

@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 /**
  * What the server wants of an attempt.
  *
- * @param delegation for a removal, one whose objects are all dropped
+ * @param delegation for a removal, a delegation that lists every object as dropped
  * @param within for a reservation, how long the server waits for it
- * @param reason for a removal, why
+ * @param reason for a removal, why the objects go
  */
 public record AttemptOrder(Verb verb, Delegation delegation, Duration within, RemovalReason reason) {
     public enum Verb {
@@ -58,12 +58,12 @@ public record AttemptOrder(Verb verb, Delegation delegation, Duration within, Re
         return Optional.empty();
     }
 
-    /** A CronJob that is moved goes on using them until its runs have ended. */
+    /** Whether the attempt needs its companions. A CronJob that is moved needs them until its runs have ended. */
     public boolean usesCompanions() {
         return verb == Verb.REMOVE ? reason.letsRunsEnd() : verb != Verb.RESERVE;
     }
 
-    /** Whether both ask for the same documents. A new share of replicas changes one within a revision. */
+    /** Whether both orders ask for the same documents. A new share of replicas changes a document within a revision. */
     public boolean hasSameDocuments(AttemptOrder other) {
         return delegation.revision() == other.delegation.revision() && digests().equals(other.digests());
     }
@@ -72,7 +72,7 @@ public record AttemptOrder(Verb verb, Delegation delegation, Duration within, Re
         return delegation.objects().stream().map(Delegation.Item::digest).collect(Collectors.toSet());
     }
 
-    /** Whether the server has yet to hear that a change of this object was applied. */
+    /** Whether the item changes an existing object, and the server has not yet heard that the change was applied. */
     public static boolean isChanged(Delegation.Item item) {
         return item.tenure() == Delegation.Tenure.REVISED || item.tenure() == Delegation.Tenure.RESIZED;
     }

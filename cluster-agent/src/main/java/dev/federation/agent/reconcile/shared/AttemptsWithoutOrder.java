@@ -13,8 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The attempts that have runnables or pods in the cluster, and no order: strays, and what is held after a restore. Only
- * their pods show which companions they need.
+ * The attempts that have runnables or pods in the cluster but no order: strays, and workloads that are held after a
+ * restore. Only their pods show which companions they need.
  */
 public final class AttemptsWithoutOrder {
     private static final Set<String> FINISHED = Set.of("Succeeded", "Failed");
@@ -29,7 +29,7 @@ public final class AttemptsWithoutOrder {
         }
     }
 
-    /** Whether a live pod of theirs names the companion. It reads the cluster only while there are such attempts. */
+    /** Whether a live pod of such an attempt names the companion. Reads the cluster only if there are such attempts. */
     public boolean anyPodUses(MemberCluster cluster, String namespace, ObjectRef companion) {
         if (attempts.isEmpty() || !PodSpecReferences.isNamedInPodSpecs(companion)) {
             return false;

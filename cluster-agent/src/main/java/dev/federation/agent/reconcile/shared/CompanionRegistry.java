@@ -17,21 +17,21 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
- * Which wanted attempts list which companion. An attempt is entered before it looks at the cluster, and a companion is
- * removed only while nobody else is entered, and changed only while nobody else wants other content. So a newcomer
- * either prevents the change, or waits and sees its result.
+ * Tracks which attempts use which companion, since workloads can share one. An attempt registers before it reads the
+ * cluster. A companion is removed only while no other attempt is registered for it, and changed only while no other
+ * wants different content. So a newly registered attempt either prevents a change, or waits and sees its result.
  */
 public final class CompanionRegistry {
     private record Key(String namespace, String id) {}
 
-    /** The content that a companion was last seen with, and who would put that back. */
+    /** The digest that a companion was last seen with, and the attempts that would put that content back. */
     private record Content(String digest, Set<AttemptId> repairers) {}
 
     /**
      * What an attempt wants of a companion.
      *
-     * @param digest empty if it only needs the companion to stay as it is
-     * @param newcomer whether it has not had the companion yet
+     * @param digest empty if the attempt only needs the companion to stay as it is
+     * @param newcomer whether the attempt has not yet applied this companion
      */
     private record Use(String digest, boolean newcomer) {}
 
@@ -42,14 +42,14 @@ public final class CompanionRegistry {
     private final AttemptsWithoutOrder withoutOrder = new AttemptsWithoutOrder();
     private final Set<Key> changing = new HashSet<>();
 
-    /** The UIDs of those whose deletion was asked for and not confirmed, and so may yet happen. */
+    /** The UIDs of the companions whose delete was sent but not confirmed, and so may still take effect. */
     private final Map<Key, String> pendingDeletes = new HashMap<>();
 
     public AttemptsWithoutOrder withoutOrder() {
         return withoutOrder;
     }
 
-    /** Replaces what the attempt lists: the items of its revision, and the dropped objects that are still there. */
+    /** Replaces what the attempt uses: the items of its revision, and the dropped objects that are still there. */
     public synchronized void register(
             AttemptId attempt, String namespace, List<Delegation.Item> items, List<ObjectRef> dropped) {
         unregister(attempt);
@@ -70,7 +70,7 @@ public final class CompanionRegistry {
         requireNonNullElse(listed.remove(attempt), List.<Key>of()).forEach(key -> unregister(attempt, key));
     }
 
-    /** Only while the pass's order stands, since the next may list the companion again. */
+    /** Throws if the pass's order has been replaced, because the new order may list the companion again. */
     public synchronized void unregister(ReconcilePass pass, ObjectRef ref) {
         pass.requireCurrentOrder();
         unregister(pass.attempt(), new Key(pass.namespace(), ref.id()));
@@ -80,24 +80,27 @@ public final class CompanionRegistry {
         return List.copyOf(uses(namespace, ref).keySet());
     }
 
-    /** Whether the pods of the attempt that made it need it. That need not list it: it may be an install hook. */
+    /**
+     * Whether the pods of the attempt that wrote the companion name it. That attempt may no longer list it, as with an
+     * install hook.
+     */
     public synchronized boolean isUsedByItsWriter(ObjectRef ref, ObservedMetadata found) {
         return PodSpecReferences.uses(itemsByAttempt.getOrDefault(found.attempt(), List.of()), ref);
     }
 
-    /** Whether another attempt lists the companion with other content than the item's, and may be relying on that. */
+    /** Whether another attempt wants content other than the item's in this companion, and may be relying on that. */
     public synchronized boolean isContested(
             AttemptId attempt, String namespace, Delegation.Item item, String liveDigest) {
         return uses(namespace, item.ref()).entrySet().stream()
                 .filter(entry -> !entry.getKey().equals(attempt))
                 .map(Map.Entry::getValue)
                 .filter(use -> !use.digest().equals(item.digest()))
-                // A newcomer that is itself refused for the present content has no say.
+                // Ignore a new attempt that does not match the live content either, since it is refused itself.
                 .anyMatch(use ->
                         !use.newcomer() || liveDigest.isEmpty() || use.digest().equals(liveDigest));
     }
 
-    /** To be called before reading a companion in order to rely on it. */
+    /** Call before reading a companion to rely on it. Throws while another attempt is changing or deleting it. */
     public synchronized void requireNotChanging(String namespace, ObjectRef ref) {
         if (changing.contains(new Key(namespace, ref.id()))) {
             throw new RetryLaterException("another workload is changing " + ref);
@@ -117,7 +120,7 @@ public final class CompanionRegistry {
                 new Key(namespace, ref.id()), (unused, known) -> known.equals(uid) ? known : null));
     }
 
-    /** The companion has this attempt's content now, and the attempt looks after it. */
+    /** Records that the companion now has this attempt's content, and that the attempt will put that content back. */
     synchronized void markCurrent(AttemptId attempt, String namespace, Delegation.Item item) {
         Key key = new Key(namespace, item.ref().id());
         if (users(namespace, item.ref()).contains(attempt)) {
@@ -131,7 +134,10 @@ public final class CompanionRegistry {
         }
     }
 
-    /** To be called before putting a companion back, which is for the workload whose revision changed it last. */
+    /**
+     * Call before putting a companion back. Throws if another attempt's revision changed it last, since that attempt
+     * does the repair.
+     */
     public synchronized void requireNoNewerRepairer(AttemptId attempt, String namespace, Delegation.Item item) {
         Content content = contents.get(new Key(namespace, item.ref().id()));
         if (content != null

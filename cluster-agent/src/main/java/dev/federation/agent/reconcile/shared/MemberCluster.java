@@ -26,9 +26,9 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The cluster, and what all attempts in it share. Any thread may use it.
+ * The cluster, with the state and the calls that all attempts in it share. Any thread may use it.
  *
- * @param namespaces those known to exist, so that most attempts need not ask
+ * @param namespaces the namespaces known to exist, so that most attempts need not read theirs
  * @param endingAttempts the attempts that are ordered withdrawn or removed
  */
 public record MemberCluster(
@@ -44,14 +44,14 @@ public record MemberCluster(
         return podObjects(namespace, attempt).stream().map(ObservedPod::of).toList();
     }
 
-    /** Likewise, and whole. */
+    /** As {@link #pods}, but as whole objects. */
     public List<ObjectNode> podObjects(String namespace, AttemptId attempt) {
         return markedPods(namespace, attempt)
                 .filter(pod -> !ObservedStandIn.isStandIn(pod) && !PodOrigin.isCopy(pod))
                 .toList();
     }
 
-    /** Read live. */
+    /** The attempt's stand-ins, read live. */
     List<ObservedStandIn> standIns(String namespace, AttemptId attempt) {
         return markedPods(namespace, attempt)
                 .filter(ObservedStandIn::isStandIn)
@@ -65,7 +65,7 @@ public record MemberCluster(
                 .filter(object -> ObservedMetadata.of(object).belongsTo(federationId, attempt));
     }
 
-    /** Deletes exactly this object, with its pods, whatever it is doing. */
+    /** Deletes the object with this UID, and its pods, whatever state it is in. */
     public void delete(ResourceType type, ObservedMetadata object) {
         try {
             if (!object.terminating()) {
@@ -85,7 +85,7 @@ public record MemberCluster(
         }
     }
 
-    /** Takes our finalizer off a pod, and leaves the others. */
+    /** Removes our finalizer from a pod, and leaves any others. */
     public void removeFinalizer(ObservedMetadata pod) {
         ObservedMetadata latest = pod;
         while (latest != null
@@ -112,14 +112,17 @@ public record MemberCluster(
         }
     }
 
-    /** Keeps room that frees on the node for this pod. Does nothing if the pod has changed or gone. */
+    /**
+     * Makes the scheduler keep the room that is freed on the node for this pod. Does nothing if the pod has changed or
+     * gone.
+     */
     public void nominate(ObservedMetadata pod, String node) {
         ObjectNode patch = conditionalPatch(pod);
         patch.putObject("status").put("nominatedNodeName", node);
         ignoringConflict(() -> kubeApi.patchStatus(ResourceType.POD, pod.namespace(), pod.name(), patch));
     }
 
-    /** Takes our gate off the pod, and leaves the others. Does nothing if the pod has changed or gone. */
+    /** Removes our scheduling gate from the pod, and leaves any others. Does nothing if the pod has changed or gone. */
     public void liftGate(ObservedPod pod) {
         ObservedMetadata metadata = pod.metadata();
         ObjectNode patch = conditionalPatch(metadata);
@@ -130,7 +133,7 @@ public record MemberCluster(
         ignoringConflict(() -> kubeApi.patch(ResourceType.POD, metadata.namespace(), metadata.name(), patch));
     }
 
-    /** The patch that takes these owner references off the object, unless it has changed. */
+    /** A patch that removes the matching owner references. It fails if the object has changed since it was read. */
     public static ObjectNode withoutOwners(JsonNode object, Predicate<JsonNode> which) {
         ObjectNode patch = conditionalPatch(ObservedMetadata.of(object));
         ArrayNode others = patch.withArray("/metadata/ownerReferences");

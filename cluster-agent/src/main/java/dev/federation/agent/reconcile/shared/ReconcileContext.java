@@ -7,10 +7,10 @@ import dev.federation.agent.loop.AgentLoop;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * What every attempt works with.
+ * What the reconcilers of all attempts share.
  *
- * @param inSync whether the orders are complete and the cluster is in sight
- * @param countRepair counts a repair
+ * @param inSync whether the server has sent all orders and the watches work; passes start only then
+ * @param countRepair called for each object that was put back
  */
 public record ReconcileContext(
         AgentLoop loop,

@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One go at an attempt's order, in blocking calls off the loop. An attempt has one pass at a time. A pass that ends
- * early is simply run again from the top.
+ * One try at carrying out an attempt's order, in blocking calls off the loop. An attempt has one pass at a time. If a
+ * pass fails, the next starts again from the beginning.
  *
- * @param orderIsCurrent false once the order was replaced, or the server or the cluster is out of sight
+ * @param orderIsCurrent false once the order is replaced, the server disconnects or a watch breaks
  */
 public record ReconcilePass(
         MemberCluster cluster,
@@ -35,7 +35,7 @@ public record ReconcilePass(
         String namespace,
         AttemptMemory memory,
         BooleanSupplier orderIsCurrent) {
-    /** To be called before each step that writes. */
+    /** Call before each write. Ends the pass if its order is no longer current. */
     public void requireCurrentOrder() {
         if (!orderIsCurrent.getAsBoolean()) {
             throw new RetryLaterException("the order to be confirmed");
@@ -51,8 +51,8 @@ public record ReconcilePass(
     }
 
     /**
-     * Whether the object is the attempt's, or a companion of this federation. One that has lost its marks is known by
-     * its UID or, after a restart, by the API server's record that we wrote it.
+     * Whether the object is the attempt's, or a companion of this federation. An object that has lost its marks is
+     * recognised by its UID or, after a restart, by our entry in its {@code managedFields}.
      */
     public boolean recognises(Delegation.Item item, ObjectNode object) {
         ObservedMetadata found = ObservedMetadata.of(object);
@@ -67,7 +67,7 @@ public record ReconcilePass(
                 && !ManagedFields.of(object).ours().isEmpty();
     }
 
-    /** A service's object has the item's content. */
+    /** Records that a service's object now has the item's content. */
     public void markCurrent(Delegation.Item item) {
         if (RunnableKind.of(item.ref()).isPresent()) {
             memory.created.add(item.digest());
@@ -85,14 +85,14 @@ public record ReconcilePass(
         return object;
     }
 
-    /** For the workload's events. */
+    /** Queues an event for the workload. */
     public void addEvent(ObjectRef ref, String reason, String message) {
         Instant now = cluster.clock().instant();
         String uid = eventUid(attempt + "/" + ref + "/" + now + "/" + message);
         memory.pendingEvents.add(new WarningEvent(uid, now, namespace, ref, "", new StatusCause(reason, message)));
     }
 
-    /** Events with the same key are one. */
+    /** The same key gives the same UID, so that the event is reported once. */
     public static String eventUid(String key) {
         return UUID.nameUUIDFromBytes(key.getBytes(StandardCharsets.UTF_8)).toString();
     }
@@ -115,7 +115,7 @@ public record ReconcilePass(
         return cluster.standIns(namespace, attempt);
     }
 
-    /** Creates the object, or returns the one that has its name, which may be anyone's. */
+    /** Creates the object. If the name is taken, returns the existing object, which may be anyone's. */
     public ObjectNode createOrGet(ResourceType type, ObjectRef ref, ObjectNode document) {
         requireCurrentOrder();
         Optional.ofNullable(memory.unansweredCreates.get(ref)).ifPresent(earlier -> markDuplicateCreate(ref, earlier));
@@ -137,7 +137,7 @@ public record ReconcilePass(
         }
     }
 
-    /** A live read, which also settles an earlier create. */
+    /** A live read. If it finds the object, it also resolves an unanswered create. */
     public Optional<ObjectNode> read(ResourceType type, ObjectRef ref) {
         try {
             Optional<ObjectNode> object = kubeApi().get(type, namespace, ref.name());
@@ -156,7 +156,7 @@ public record ReconcilePass(
         }
     }
 
-    /** An object that is absent now may still appear, while a create that was not answered is under way. */
+    /** Throws while an unanswered create is in flight, because an object that is absent now may still appear. */
     public void requireNoCreateUnderWay(ObjectRef ref) {
         requirePassed(memory.unansweredCreates.get(ref), ref);
         if (isInFuture(memory.preRestartCreates.get(ref))) {
@@ -164,7 +164,10 @@ public record ReconcilePass(
         }
     }
 
-    /** To be called before freeing a name: only while it is taken is an overtaken create sure to fail. */
+    /**
+     * Call before deleting an object. Throws while a second create for it may be in flight: that create fails only as
+     * long as the name is taken.
+     */
     public void requireNoDuplicateCreate(ObjectRef ref) {
         requirePassed(memory.duplicateCreates.get(ref), ref);
     }
@@ -189,8 +192,9 @@ public record ReconcilePass(
     }
 
     /**
-     * The previous process may have sent a Pod or Job twice, with one create still under way. It sent none once the
-     * object was there, unless that was terminating. So only a young one has to keep its name for a while.
+     * The previous process may have sent the create of a Pod or Job twice, and one may still be in flight. It sent none
+     * after the object existed, unless that was terminating. So only a recently created object must keep its name for a
+     * while.
      */
     private void resolvePreRestartCreate(ObjectRef ref, ObjectNode object) {
         Instant deadline = memory.preRestartCreates.remove(ref);
@@ -198,7 +202,7 @@ public record ReconcilePass(
                 || RunnableKind.of(ref).filter(RunnableKind::runsOnce).isEmpty()) {
             return;
         }
-        // The timestamp is cut to whole seconds.
+        // One more second, because the timestamp is rounded down.
         Instant settled = Instant.parse(object.at("/metadata/creationTimestamp").stringValue(deadline.toString()))
                 .plus(KubeApi.CALL_TIMEOUT)
                 .plusSeconds(1);

@@ -11,17 +11,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Ends a pass at an object that the member will not take. */
+/** Ends a pass because the cluster does not accept one of the objects. */
 public final class RefusedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** Invalid, but by this cluster's own policy, ranges, allocations or features. */
+    /** Matches an Invalid error that is due to this cluster's own policy, ranges, allocations or features. */
     private static final Pattern LOCAL = Pattern.compile(
             "admission webhook|AdmissionPolicy|allocate|valid range|this cluster|cluster policy|feature.?gate"
                     + "|feature is|clusterIPs?\\[|ipFamil",
             Pattern.CASE_INSENSITIVE);
 
-    /** The namespace, its service account or a new quota's status is on its way, or will be made again. */
+    /** Matches an error that passes once the namespace, its ServiceAccount or a new quota's status has been created. */
     private static final Pattern NAMESPACE_NOT_READY = Pattern.compile(
             "^namespaces \"[^\"]*\" not found|serviceaccount \"default\" not found|status unknown for quota");
 
@@ -44,7 +44,7 @@ public final class RefusedException extends RuntimeException {
         return new RefusedException("Invalid", message, true);
     }
 
-    /** What a failed create means: a refusal, or a reason to wait. */
+    /** Turns a failed create into a refusal, or into a {@link RetryLaterException}. */
     public static RuntimeException ofCreate(String what, JsonNode document, KubeApiException e) {
         boolean malformed = e.code() == 400 || e.code() == 422;
         return of(
@@ -54,7 +54,7 @@ public final class RefusedException extends RuntimeException {
                 malformed && !LOCAL.matcher(e.getMessage()).find() && !blamesDefaultLimit(document, e));
     }
 
-    /** An update is judged against the object that is here, so its refusal says nothing about other clusters. */
+    /** An update is validated against the object in this cluster, so its refusal says nothing about other clusters. */
     public static RuntimeException ofUpdate(String what, JsonNode document, KubeApiException e) {
         return e.notFound() ? new RetryLaterException(what + " has just been deleted") : of(what, document, e, false);
     }
@@ -73,7 +73,7 @@ public final class RefusedException extends RuntimeException {
                 e.reason().isEmpty() || e.code() == 400 ? fallback : e.reason(), message, everywhere);
     }
 
-    /** A request above a limit that the document does not set is the doing of this cluster's LimitRange. */
+    /** If a request exceeds a limit that the document does not set, the limit comes from this cluster's LimitRange. */
     private static boolean blamesDefaultLimit(JsonNode document, KubeApiException e) {
         return e.getMessage().contains("must be less than or equal to")
                 && document.findValues("resources").stream()
@@ -83,7 +83,10 @@ public final class RefusedException extends RuntimeException {
                                 .containsAll(resources.path("requests").propertyNames()));
     }
 
-    /** A webhook may quote a value, and a patch that cannot be decoded is quoted whole, old values included. */
+    /**
+     * Redacts a Secret's values. A webhook may quote one, and the API server quotes a whole patch that it cannot
+     * decode, with the old values.
+     */
     private static String withoutSecrets(JsonNode document, String message) {
         if (!document.path("kind").stringValue("").equals("Secret")) {
             return message;
@@ -102,7 +105,10 @@ public final class RefusedException extends RuntimeException {
         return clean;
     }
 
-    /** The API server turns {@code stringData} into base64, and a webhook may decode {@code data}. */
+    /**
+     * The forms in which a value may be quoted: the API server encodes {@code stringData}, and a webhook may decode
+     * {@code data}.
+     */
     private static Stream<String> spellings(String value) {
         String encoded = Base64.getEncoder().encodeToString(value.getBytes(StandardCharsets.UTF_8));
         try {

@@ -2,9 +2,9 @@ package dev.federation.agent.reconcile.shared;
 
 import dev.federation.api.wire.ServerMessage;
 
-/** Why the objects go. */
+/** Why objects are being removed. */
 public enum RemovalReason {
-    /** A revision no longer has them. */
+    /** A new revision no longer has them. */
     DROPPED,
     DELETED,
     STOPPED,
@@ -19,7 +19,7 @@ public enum RemovalReason {
         };
     }
 
-    /** Whether the user is done with the objects, so that Helm's resource policy holds. */
+    /** Whether the user is done with the objects. Only then does Helm's {@code keep} policy apply to a runnable. */
     public boolean isFinal() {
         return this == DROPPED || this == DELETED;
     }

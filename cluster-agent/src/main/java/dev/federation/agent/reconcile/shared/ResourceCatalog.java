@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What the cluster serves, and what its owner allows of that. */
+/** The resource types that the cluster serves, and which types and namespaces its owner allows. */
 public final class ResourceCatalog {
     private final Map<String, ResourceType> byType = new HashMap<>();
     private final Map<String, ResourceType> byGroupKind = new HashMap<>();
@@ -59,7 +59,9 @@ public final class ResourceCatalog {
         return standIns;
     }
 
-    /** The type under which to create the object; a refusal if there is none, or if it is not allowed. */
+    /**
+     * The type under which to create the object. Throws {@link RefusedException} if it is not served or not allowed.
+     */
     public ResourceType admit(String namespace, ObjectRef ref) {
         admit(namespace);
         if (!fact.allowedKinds().contains(ref.groupKind())) {
@@ -81,7 +83,9 @@ public final class ResourceCatalog {
         }
     }
 
-    /** An agent that is limited to named namespaces has rights only there. */
+    /**
+     * Whether the agent has rights across namespaces. If it is limited to named namespaces, it has rights only there.
+     */
     public boolean spansNamespaces() {
         return fact.allowedNamespaces().stream().anyMatch(name -> name.endsWith("*"));
     }
@@ -90,7 +94,7 @@ public final class ResourceCatalog {
         return fact.allowsNamespace(namespace) && fact.allowedKinds().contains(ref.groupKind());
     }
 
-    /** Any version will do to find an object, and an upgrade may have taken its own away. */
+    /** Falls back on any served version of the kind, because a cluster upgrade may have removed the object's own. */
     public Optional<ResourceType> find(ObjectRef ref) {
         return Optional.ofNullable(byType.getOrDefault(ref.type(), byGroupKind.get(ref.groupKind())));
     }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Ends a pass that has to wait for the cluster. It is tried again, and is no refusal. */
+/** Ends a pass that has to wait for the cluster. The pass is tried again, and this does not count as a refusal. */
 public final class RetryLaterException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int MAX_NAMED = 3;
@@ -13,7 +13,7 @@ public final class RetryLaterException extends RuntimeException {
         super(waitingFor, null, false, false);
     }
 
-    /** Goes on past each that has to wait, and then throws one that says what the first few wait for. */
+    /** Runs the step for every subject, even if some have to wait. Then throws once, naming the first few waits. */
     public static <T> void tryEach(List<T> subjects, Consumer<T> step) {
         List<String> waits = new ArrayList<>();
         for (T subject : subjects) {

@@ -24,7 +24,7 @@ public final class RetryTimer {
         return due;
     }
 
-    /** The work begins, and is not due again until something says so. */
+    /** The work has started. It is not due again until one of the other methods makes it so. */
     public void markStarted() {
         due = false;
         timer++;
@@ -36,7 +36,7 @@ public final class RetryTimer {
         backoff.reset();
     }
 
-    /** After a failure. If the work fell due again while it ran, it stays due. */
+    /** Delays the next try after a failure. If the work fell due again while it ran, it stays due. */
     public void backOff(Duration atLeast) {
         if (!due) {
             dueAfter(Collections.max(List.of(atLeast, backoff.next())));

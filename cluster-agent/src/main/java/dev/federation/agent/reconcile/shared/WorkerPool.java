@@ -21,7 +21,7 @@ public final class WorkerPool {
         this.loop = loop;
     }
 
-    /** The work returns what to do next, on the loop. If it throws, the loop hears of that instead. */
+    /** {@code work} returns a task to run on the loop. If it throws, {@code failed} runs on the loop instead. */
     public void run(Supplier<Runnable> work, Consumer<RuntimeException> failed) {
         waiting.addLast(() -> {
             try {

@@ -36,8 +36,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What a runnable comes to, from the versions of its objects that the watches show. A pod's story is a list of steps,
- * ten seconds apart. The watch shows the pod after each, unless the step starts with a minus.
+ * A runnable's status, given the versions of its objects that the watches show. A pod's story is a list of steps, ten
+ * seconds apart. The watch shows the pod after each step, unless the step starts with a minus.
  */
 class StatusTrackerTest {
     private static final AttemptId ATTEMPT = new AttemptId(new UUID(1, 1), 1);
@@ -238,7 +238,7 @@ class StatusTrackerTest {
         }
     }
 
-    /** Returns when its Job ends. */
+    /** Plays the pod's story, and returns the time at which its Job ends. */
     private Instant tell(String name, String owner, String story) {
         ObjectNode pod = object(name, owner, "spec: {nodeName: n, restartPolicy: Never}, status: {}");
         Instant jobEnd = null;
