@@ -74,8 +74,8 @@ public class AgentApplication {
     }
 
     @Bean
-    Agent agent(AgentSettings settings, Fabric8KubeApi member) {
-        return new Agent(settings, member);
+    Agent agent(AgentSettings settings, Fabric8KubeApi kubeApi) {
+        return new Agent(settings, kubeApi);
     }
 
     /** Starts the agent after everything else, so that a program which fails to start has not touched the cluster. */

@@ -195,8 +195,8 @@ public final class ClusterCache implements AutoCloseable {
             KubeApi kubeApi,
             ListQuery query,
             Function<ObjectNode, Fact.Key> keys,
-            Function<ObjectNode, Entry> sightings) {
-        WatchCache.Projection<Fact.Key, Entry> subject = new WatchCache.Projection<>() {
+            Function<ObjectNode, Entry> entries) {
+        WatchCache.Projection<Fact.Key, Entry> projection = new WatchCache.Projection<>() {
             @Override
             public Fact.Key key(ObjectNode object) {
                 return keys.apply(object);
@@ -204,8 +204,8 @@ public final class ClusterCache implements AutoCloseable {
 
             @Override
             public @Nullable Entry project(ObjectNode object) {
-                Entry sighting = sightings.apply(object);
-                return sighting.fact() == null && sighting.own() == null ? null : sighting;
+                Entry entry = entries.apply(object);
+                return entry.fact() == null && entry.own() == null ? null : entry;
             }
 
             @Override
@@ -214,7 +214,7 @@ public final class ClusterCache implements AutoCloseable {
                 replace(key, requireNonNullElse(before, nothing), requireNonNullElse(now, nothing));
             }
         };
-        WatchCache<Fact.Key, Entry> watchCache = new WatchCache<>(loop, subject, listener::problemChanged);
+        WatchCache<Fact.Key, Entry> watchCache = new WatchCache<>(loop, projection, listener::problemChanged);
         watchCaches.add(watchCache);
         watches.add(kubeApi.watch(query, watchCache));
     }

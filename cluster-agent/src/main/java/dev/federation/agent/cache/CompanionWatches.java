@@ -56,12 +56,12 @@ public final class CompanionWatches implements AutoCloseable {
      * @param scope the namespace to watch; empty for all
      * @param callback runs when the companion may have changed; must not be registered for any other object
      */
-    public Runnable watch(ResourceType type, String scope, String namespace, String name, Runnable suspect) {
+    public Runnable watch(ResourceType type, String scope, String namespace, String name, Runnable callback) {
         ListQuery query = new ListQuery(type, scope, Map.of(Marks.FEDERATION, federationId), Map.of(), true);
         KindWatch kind = kinds.computeIfAbsent(query, KindWatch::new);
         Name key = new Name(namespace, name);
-        kind.add(key, suspect);
-        return () -> kind.remove(key, suspect);
+        kind.add(key, callback);
+        return () -> kind.remove(key, callback);
     }
 
     @Override
@@ -77,10 +77,10 @@ public final class CompanionWatches implements AutoCloseable {
         polling = true;
         loop.postAfter(Collections.max(List.of(MIN_POLL_GAP, POLL_PERIOD.dividedBy(polled.size()))), () -> {
             polling = false;
-            polled.stream().findFirst().ifPresent(suspect -> {
-                polled.remove(suspect);
-                polled.add(suspect);
-                suspect.run();
+            polled.stream().findFirst().ifPresent(callback -> {
+                polled.remove(callback);
+                polled.add(callback);
+                callback.run();
             });
             scheduleNextPoll();
         });
@@ -117,17 +117,17 @@ public final class CompanionWatches implements AutoCloseable {
             callbacks.getOrDefault(key, List.of()).forEach(Runnable::run);
         }
 
-        void add(Name key, Runnable suspect) {
-            callbacks.computeIfAbsent(key, unused -> new ArrayList<>()).add(suspect);
+        void add(Name key, Runnable callback) {
+            callbacks.computeIfAbsent(key, unused -> new ArrayList<>()).add(callback);
             if (watchCache == null || watchCache.problem() != null) {
-                polled.add(suspect);
+                polled.add(callback);
                 scheduleNextPoll();
             }
         }
 
-        void remove(Name key, Runnable suspect) {
-            polled.remove(suspect);
-            callbacks.computeIfPresent(key, (unused, all) -> all.remove(suspect) && all.isEmpty() ? null : all);
+        void remove(Name key, Runnable callback) {
+            polled.remove(callback);
+            callbacks.computeIfPresent(key, (unused, all) -> all.remove(callback) && all.isEmpty() ? null : all);
             if (callbacks.isEmpty()) {
                 close();
             }

@@ -60,7 +60,7 @@ public final class Drift {
     public List<String> revertedIn(ObjectNode result) {
         Map<String, JsonNode> left = new Drift(wanted, result).differences;
         return edits.stream()
-                .filter(place -> !Objects.equals(left.get(place), differences.get(place)))
+                .filter(path -> !Objects.equals(left.get(path), differences.get(path)))
                 .toList();
     }
 
@@ -69,28 +69,28 @@ public final class Drift {
         return MergePatch.between(live, reverted);
     }
 
-    private JsonNode revert(String place, JsonNode want, JsonNode have, ManagedFields managers) {
+    private JsonNode revert(String path, JsonNode want, JsonNode have, ManagedFields managers) {
         if (want.isNull() || want.equals(have)) {
             return have;
         }
         if (want.isObject() && have.isObject()) {
-            JsonNode result = revertFields(place + ".", want, have, managers);
-            boolean union = place.contains(".") && !result.path("type").equals(have.path("type"));
+            JsonNode result = revertFields(path + ".", want, have, managers);
+            boolean union = path.contains(".") && !result.path("type").equals(have.path("type"));
             return replacingWhole && union ? want : result;
         }
         List<String> keys = want.isArray() && have.isArray() ? keyFields(want, managers) : List.of();
         if (!keys.isEmpty()) {
-            JsonNode result = revertElements(place, want, have, managers, keys);
+            JsonNode result = revertElements(path, want, have, managers, keys);
             return replacingWhole && !result.equals(have) ? want : result;
         }
-        if (want.isArray() && have.isArray() && SharedLists.includes(place)) {
-            return revertSharedList(place, want, have, managers);
+        if (want.isArray() && have.isArray() && SharedLists.includes(path)) {
+            return revertSharedList(path, want, have, managers);
         }
-        differences.put(place, have);
+        differences.put(path, have);
         if (!managers.wasEdited(have)) {
             return have;
         }
-        edits.add(place);
+        edits.add(path);
         return want;
     }
 
@@ -108,7 +108,7 @@ public final class Drift {
 
     /** A missing element is put back after the element that it follows in the document, since order may matter. */
     private JsonNode revertElements(
-            String place, JsonNode want, JsonNode have, ManagedFields managers, List<String> keys) {
+            String path, JsonNode want, JsonNode have, ManagedFields managers, List<String> keys) {
         List<JsonNode> result = new ArrayList<>(have.values());
         Set<JsonNode> matched = Collections.newSetFromMap(new IdentityHashMap<>());
         int next = 0;
@@ -123,7 +123,7 @@ public final class Drift {
                     .map(key -> element.path(key).asString(""))
                     .collect(Collectors.joining("/", "[", "]"));
             JsonNode found = index < 0 ? Json.MAPPER.missingNode() : result.get(index);
-            JsonNode put = revert(place + name, element, found, managers.element(same));
+            JsonNode put = revert(path + name, element, found, managers.element(same));
             matched.add(put);
             if (index >= 0) {
                 result.set(index, put);
@@ -136,7 +136,7 @@ public final class Drift {
     }
 
     /** Only a missing entry counts as a difference. It is put back after the entry that it follows in the document. */
-    private JsonNode revertSharedList(String place, JsonNode want, JsonNode have, ManagedFields managers) {
+    private JsonNode revertSharedList(String path, JsonNode want, JsonNode have, ManagedFields managers) {
         List<JsonNode> result = new ArrayList<>(have.values());
         ArrayNode missing = Json.MAPPER.createArrayNode();
         int next = 0;
@@ -155,11 +155,11 @@ public final class Drift {
         if (missing.isEmpty()) {
             return have;
         }
-        differences.put(place, missing);
+        differences.put(path, missing);
         if (!managers.wasEdited(have)) {
             return have;
         }
-        edits.add(place);
+        edits.add(path);
         return Json.MAPPER.createArrayNode().addAll(result);
     }
 

@@ -59,82 +59,82 @@ final class ThreeWayMerge {
         return mergeFields(new Field("", managers, false), wanted, live).deepCopy();
     }
 
-    private JsonNode merge(Field place, JsonNode want, JsonNode have) {
+    private JsonNode merge(Field field, JsonNode want, JsonNode have) {
         if (want.isMissingNode() || want.isNull()) {
-            return withoutOurs(place, have);
+            return withoutOurs(field, have);
         }
-        if (earlier.has(place.path(), want)) {
+        if (earlier.has(field.path(), want)) {
             return have;
         }
         if (want.isObject() && have.isObject()) {
-            return mergeFields(place, want, have);
+            return mergeFields(field, want, have);
         }
-        return want.isArray() && have.isArray() ? mergeList(place, want, have, want) : want;
+        return want.isArray() && have.isArray() ? mergeList(field, want, have, want) : want;
     }
 
-    private JsonNode withoutOurs(Field place, JsonNode have) {
-        JsonNode plain = place.isOurs() || (!have.isMissingNode() && earlier.has(place.path(), have)) ? NOTHING : have;
+    private JsonNode withoutOurs(Field field, JsonNode have) {
+        JsonNode plain = field.isOurs() || (!have.isMissingNode() && earlier.has(field.path(), have)) ? NOTHING : have;
         if (have.isEmpty()) {
             return plain;
         }
         // We manage an empty struct that the document never had, such as "resources". A webhook filled it, so it stays.
-        if (have.isObject() && !place.withinOurs() && place.isWhollyOurs() && neverHadObjectAt(place)) {
+        if (have.isObject() && !field.withinOurs() && field.isWhollyOurs() && neverHadObjectAt(field)) {
             return have;
         }
         JsonNode left = have.isObject()
-                ? mergeFields(place, NOTHING, have)
-                : mergeList(place, Json.MAPPER.createArrayNode(), have, plain);
+                ? mergeFields(field, NOTHING, have)
+                : mergeList(field, Json.MAPPER.createArrayNode(), have, plain);
         return left.isEmpty() ? NOTHING : left;
     }
 
-    private boolean neverHadObjectAt(Field place) {
-        return earlier.isKnown() && !place.path().contains("[]") && !earlier.hasObjectAt(place.path());
+    private boolean neverHadObjectAt(Field field) {
+        return earlier.isKnown() && !field.path().contains("[]") && !earlier.hasObjectAt(field.path());
     }
 
-    private ObjectNode mergeFields(Field place, JsonNode want, JsonNode have) {
+    private ObjectNode mergeFields(Field field, JsonNode want, JsonNode have) {
         ObjectNode result = Json.MAPPER.createObjectNode();
         List<String> names = new ArrayList<>(have.propertyNames());
         want.propertyNames().stream().filter(name -> !have.has(name)).forEach(names::add);
         for (String name : names) {
-            JsonNode field = merge(place.child(name), want.path(name), have.path(name));
-            if (!field.isMissingNode()) {
-                result.set(name, field);
+            JsonNode merged = merge(field.child(name), want.path(name), have.path(name));
+            if (!merged.isMissingNode()) {
+                result.set(name, merged);
             }
         }
         return result;
     }
 
     /** {@code asOneValue} is the result if the list is atomic. */
-    private JsonNode mergeList(Field place, JsonNode want, JsonNode have, JsonNode asOneValue) {
-        List<String> keys = keyFields(place, have);
+    private JsonNode mergeList(Field field, JsonNode want, JsonNode have, JsonNode asOneValue) {
+        List<String> keys = keyFields(field, have);
         if (!keys.isEmpty() && !replacesLists) {
             return mergeEntries(
                     want,
                     have,
                     (entry, other) -> ManagedFields.haveSameKey(keys, entry, other),
                     (entry, found) ->
-                            isRepeated(have, found, keys) ? entry : mergeEntry(place, want, entry, found, keys),
-                    found -> isOurEntry(place, have, found, keys));
+                            isRepeated(have, found, keys) ? entry : mergeEntry(field, want, entry, found, keys),
+                    found -> isOurEntry(field, have, found, keys));
         }
-        if (SharedLists.includes(place.path())) {
+        if (SharedLists.includes(field.path())) {
             return mergeEntries(
                     want,
                     have,
                     SharedLists::same,
                     (entry, found) -> found,
                     found -> earlier.isKnown()
-                            ? earlier.hasEntry(place.path(), found)
-                            : place.isOurs() && place.managers().theirs().isEmpty());
+                            ? earlier.hasEntry(field.path(), found)
+                            : field.isOurs() && field.managers().theirs().isEmpty());
         }
         return asOneValue;
     }
 
     /** A list that only a webhook has written has no manager, so {@code name} is the best guess for its key. */
-    private static List<String> keyFields(Field place, JsonNode have) {
-        boolean injected = !place.isOurs()
-                && place.managers().theirs().isEmpty()
+    private static List<String> keyFields(Field field, JsonNode have) {
+        boolean injected = !field.isOurs()
+                && field.managers().theirs().isEmpty()
                 && have.valueStream().allMatch(entry -> entry.has("name"));
-        return injected ? List.of("name") : place.managers().keyFields();
+        return injected ? List.of("name") : field.managers().keyFields();
     }
 
     /**

@@ -47,9 +47,10 @@ final class ApiServerHttp implements AutoCloseable {
     }
 
     /** {@code timeout} applies to each try. {@code maxThrottleWait} limits the total wait after 429s. */
-    byte[] get(String path, String accept, Duration timeout, Duration patience) {
+    byte[] get(String path, String accept, Duration timeout, Duration maxThrottleWait) {
         String kind = ApiPaths.kindOfCall("GET", path);
-        return throttle.read(kind, patience, () -> send(kind, request(path).setHeader("Accept", accept), timeout));
+        return throttle.read(
+                kind, maxThrottleWait, () -> send(kind, request(path).setHeader("Accept", accept), timeout));
     }
 
     ObjectNode write(String method, String path, String contentType, ObjectNode body) {
@@ -63,14 +64,14 @@ final class ApiServerHttp implements AutoCloseable {
     }
 
     /** Passes on the reply line by line until it ends, and fails if it has not ended in time. */
-    void stream(String path, String accept, Duration timeout, Duration patience, Consumer<byte[]> lines) {
+    void stream(String path, String accept, Duration timeout, Duration maxThrottleWait, Consumer<byte[]> lines) {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         AsyncBody.Consumer<List<ByteBuffer>> splitter = (buffers, body) -> {
             buffers.forEach(buffer -> split(buffer, line, lines));
             body.consume();
         };
         HttpResponse<AsyncBody> response =
-                throttle.read(ApiPaths.kindOfCall("GET", path), patience, () -> open(path, accept, splitter));
+                throttle.read(ApiPaths.kindOfCall("GET", path), maxThrottleWait, () -> open(path, accept, splitter));
         try {
             response.body().consume();
             await(response.body().done(), timeout);

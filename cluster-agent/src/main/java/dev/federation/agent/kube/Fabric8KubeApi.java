@@ -146,15 +146,15 @@ public final class Fabric8KubeApi implements KubeApi, AutoCloseable {
 
     @Override
     public ObjectNode dryRun(ResourceType type, String namespace, ObjectNode document) {
-        String terms = WRITE + "&dryRun=All";
+        String parameters = WRITE + "&dryRun=All";
         JsonNode metadata = document.path("metadata");
         return metadata.has("resourceVersion")
                 ? api.write(
                         "PATCH",
-                        ApiPaths.object(type, namespace, metadata.path("name").stringValue("")) + terms,
+                        ApiPaths.object(type, namespace, metadata.path("name").stringValue("")) + parameters,
                         MERGE_PATCH,
                         document)
-                : api.write("POST", ApiPaths.collection(type, namespace) + terms, ApiServerHttp.JSON, document);
+                : api.write("POST", ApiPaths.collection(type, namespace) + parameters, ApiServerHttp.JSON, document);
     }
 
     @Override

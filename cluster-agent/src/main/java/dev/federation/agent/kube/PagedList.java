@@ -19,11 +19,12 @@ final class PagedList {
     private PagedList() {}
 
     /** Returns the list's resource version. {@code maxThrottleWait} limits the wait after 429s, for each page. */
-    static String read(ApiServerHttp api, ListQuery query, Duration patience, Consumer<ObjectNode> objects) {
+    static String read(ApiServerHttp api, ListQuery query, Duration maxThrottleWait, Consumer<ObjectNode> objects) {
         String next = "";
         while (true) {
             String path = ApiPaths.of(query) + "&limit=" + PAGE_SIZE + "&continue=" + ApiPaths.encode(next);
-            JsonNode metadata = readPage(api.get(path, query.accept(true), KubeApi.CALL_TIMEOUT, patience), objects);
+            JsonNode metadata =
+                    readPage(api.get(path, query.accept(true), KubeApi.CALL_TIMEOUT, maxThrottleWait), objects);
             next = metadata.path("continue").stringValue("");
             if (next.isEmpty()) {
                 return metadata.path("resourceVersion").stringValue("");

@@ -49,11 +49,11 @@ final class ReloadingClient implements AutoCloseable {
      */
     synchronized void reloadIfChanged() {
         Current old = current;
-        String print = checksumOf(old.watched());
-        if (closed || print.equals(old.checksum())) {
+        String checksum = checksumOf(old.watched());
+        if (closed || checksum.equals(old.checksum())) {
             return;
         }
-        current = new Current(old.client(), old.baseUrl(), old.watched(), print);
+        current = new Current(old.client(), old.baseUrl(), old.watched(), checksum);
         Current fresh;
         try {
             fresh = open();
@@ -81,13 +81,13 @@ final class ReloadingClient implements AutoCloseable {
 
     private Current open() {
         // The checksum is taken before the files are parsed, so that a change in between is seen next time.
-        String ofFiles = checksumOf(files);
+        String checksumOfFiles = checksumOf(files);
         Config config = source.get();
         List<Path> named = Stream.of(config.getCaCertFile(), config.getClientCertFile(), config.getClientKeyFile())
                 .filter(Objects::nonNull)
                 .map(Path::of)
                 .toList();
-        String print = ofFiles + checksumOf(named);
+        String checksum = checksumOfFiles + checksumOf(named);
         // No retries, which could repeat a create. No HTTP/2, where one dead connection would hang every call.
         KubernetesClient client = new KubernetesClientBuilder()
                 .withConfig(new ConfigBuilder(config)
@@ -100,20 +100,20 @@ final class ReloadingClient implements AutoCloseable {
                 client,
                 config.getMasterUrl().replaceAll("/+$", ""),
                 Stream.concat(files.stream(), named.stream()).toList(),
-                print);
+                checksum);
     }
 
     private static String checksumOf(List<Path> files) {
-        StringBuilder print = new StringBuilder();
+        StringBuilder checksum = new StringBuilder();
         for (Path file : files) {
             try {
                 CRC32 sum = new CRC32();
                 sum.update(Files.readAllBytes(file));
-                print.append(sum.getValue()).append(' ');
+                checksum.append(sum.getValue()).append(' ');
             } catch (IOException e) {
-                print.append("unreadable ");
+                checksum.append("unreadable ");
             }
         }
-        return print.toString();
+        return checksum.toString();
     }
 }

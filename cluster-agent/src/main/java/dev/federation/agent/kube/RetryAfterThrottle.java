@@ -46,8 +46,8 @@ final class RetryAfterThrottle {
      * Makes the call once it is allowed, and retries after each 429. Fails as soon as the total wait would exceed
      * {@code maxThrottleWait}.
      */
-    <T> T read(String kind, Duration patience, Supplier<T> call) {
-        long giveUpAt = nanoTime.getAsLong() + patience.toNanos();
+    <T> T read(String kind, Duration maxThrottleWait, Supplier<T> call) {
+        long giveUpAt = nanoTime.getAsLong() + maxThrottleWait.toNanos();
         while (true) {
             long quiet = quietNanos(kind);
             if (quiet > 0) {

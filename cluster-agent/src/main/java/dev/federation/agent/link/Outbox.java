@@ -69,7 +69,7 @@ public final class Outbox {
     public void put(Report report) {
         if (open) {
             reports.put(
-                    new Topic(report.attempt(), report instanceof Report.Observed seen ? seen.uid() : null), report);
+                    new Topic(report.attempt(), report instanceof Report.Observed event ? event.uid() : null), report);
             filled.run();
         }
     }
@@ -101,12 +101,12 @@ public final class Outbox {
         List<Fact> changed = new ArrayList<>();
         List<Fact.Key> removed = new ArrayList<>();
         drain(facts, FACTS_PER_MESSAGE, (key, fact) -> fact.ifPresentOrElse(changed::add, () -> removed.add(key)));
-        List<Report> told = new ArrayList<>();
+        List<Report> sent = new ArrayList<>();
         // A report may depend on any waiting fact, so reports are sent only with or after the last fact.
         if (facts.isEmpty()) {
-            drain(reports, REPORTS_PER_MESSAGE, (topic, report) -> told.add(report));
+            drain(reports, REPORTS_PER_MESSAGE, (topic, report) -> sent.add(report));
         }
-        return new AgentMessage.Delta(++sequence, changed, removed, told);
+        return new AgentMessage.Delta(++sequence, changed, removed, sent);
     }
 
     private static <K, V> void drain(Map<K, V> waiting, int most, BiConsumer<K, V> taker) {

@@ -352,10 +352,10 @@ final class ContainerLogReader {
         }
     }
 
-    private void finish(@Nullable String remark, LogPosition.State state) {
+    private void finish(@Nullable String notice, LogPosition.State state) {
         emit(parser.rest());
-        if (remark != null && position.state() != LogPosition.State.UNREADABLE) {
-            addNotice(remark);
+        if (notice != null && position.state() != LogPosition.State.UNREADABLE) {
+            addNotice(notice);
         }
         move(NOTHING, run(), state);
         start = new LogStartCheck();

@@ -20,21 +20,21 @@ public final class LogReaderFactory {
     private final AgentLoop loop;
     private final KubeApi kubeApi;
     private final Predicate<String> allowedNamespace;
-    private final Supplier<ClusterCache> inventory;
+    private final Supplier<ClusterCache> cache;
     private final RequestSlots follows = new RequestSlots(MAX_FOLLOWS);
     private final RequestSlots reads = new RequestSlots(MAX_READS);
 
     public LogReaderFactory(
-            AgentLoop loop, KubeApi kubeApi, Predicate<String> allowedNamespace, Supplier<ClusterCache> inventory) {
+            AgentLoop loop, KubeApi kubeApi, Predicate<String> allowedNamespace, Supplier<ClusterCache> cache) {
         this.loop = loop;
         this.kubeApi = kubeApi;
         this.allowedNamespace = allowedNamespace;
-        this.inventory = inventory;
+        this.cache = cache;
     }
 
     /** Reads only the pods that bear this federation's marks for the attempt. */
     public AttemptLogReader follow(AgentRequest.FollowLogs request, Consumer<AgentReply> asker) {
-        AttemptLogReader logs = new AttemptLogReader(loop, inventory.get(), request.namespace(), this, asker);
+        AttemptLogReader logs = new AttemptLogReader(loop, cache.get(), request.namespace(), this, asker);
         logs.start(request);
         return logs;
     }

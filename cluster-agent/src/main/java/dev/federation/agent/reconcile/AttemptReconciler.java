@@ -255,8 +255,8 @@ final class AttemptReconciler {
 
     private void applyAndReport(AttemptOrder order) {
         Delegation delegation = order.delegation();
-        Map<Delegation.Item, RunnableProgress> standings = statusTracker.progress(delegation, blocker);
-        List<Delegation.Item> unclear = standings.entrySet().stream()
+        Map<Delegation.Item, RunnableProgress> progress = statusTracker.progress(delegation, blocker);
+        List<Delegation.Item> unclear = progress.entrySet().stream()
                 .filter(entry -> entry.getValue().needsLiveRead())
                 .map(Map.Entry::getKey)
                 .toList();
@@ -271,11 +271,11 @@ final class AttemptReconciler {
         }
         if (!unclear.isEmpty() && passes.mayStart(liveReadRetry)) {
             start(order, liveReadRetry, pass -> {
-                boolean amiss = LiveStatusReader.run(pass, unclear);
-                return () -> afterLiveRead(amiss);
+                boolean needsRepair = LiveStatusReader.run(pass, unclear);
+                return () -> afterLiveRead(needsRepair);
             });
         }
-        if (applied && pruneTracker.isDue(standings) && passes.mayStart(pruneRetry)) {
+        if (applied && pruneTracker.isDue(progress) && passes.mayStart(pruneRetry)) {
             prune(order);
         }
         repairs.report();
@@ -283,7 +283,7 @@ final class AttemptReconciler {
         if (passHasRun && !memory.awaitsReadAfterCreate.get()) {
             reporter.sendProgress(
                     delegation,
-                    standings.values(),
+                    progress.values(),
                     applied,
                     refusal,
                     !pruneTracker.remaining().isEmpty());
@@ -331,9 +331,9 @@ final class AttemptReconciler {
         liveReadRetry.dueAfter(WATCH_LAG);
     }
 
-    private void afterLiveRead(boolean amiss) {
+    private void afterLiveRead(boolean needsRepair) {
         liveReadRetry.backOff(Duration.ZERO);
-        if (amiss) {
+        if (needsRepair) {
             repairs.recheckAll();
         }
     }
@@ -343,10 +343,9 @@ final class AttemptReconciler {
      * presence shows that all was applied.
      */
     private boolean hasStarted(Delegation delegation) {
-        Collection<RunnableProgress> standings =
+        Collection<RunnableProgress> progress =
                 statusTracker.progress(delegation, null).values();
-        return (applied || (!passHasRun && !standings.isEmpty()))
-                && RunnableProgress.startOf(standings) != Start.WAITING;
+        return (applied || (!passHasRun && !progress.isEmpty())) && RunnableProgress.startOf(progress) != Start.WAITING;
     }
 
     private void start(AttemptOrder order, RetryTimer retry, Function<ReconcilePass, Runnable> work) {

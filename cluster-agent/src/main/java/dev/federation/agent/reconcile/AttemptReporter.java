@@ -39,18 +39,18 @@ final class AttemptReporter {
     /** Sends the new Kubernetes warnings about the attempt's objects, and then the status of its runnables. */
     void sendProgress(
             Delegation delegation,
-            Collection<RunnableProgress> standings,
+            Collection<RunnableProgress> progress,
             boolean applied,
             Report.@Nullable Refusal refusal,
             boolean pruning) {
         reportedEvents
                 .warnings(id, context.cache(), memory, context.loop().now())
                 .forEach(context.outbox()::put);
-        List<RunnableStatus> runnables = standings.stream()
+        List<RunnableStatus> runnables = progress.stream()
                 .map(RunnableProgress::status)
                 .map(status -> status.withAutoscaled(memory.autoscaled.contains(status.ref())))
                 .toList();
-        Start start = applied ? RunnableProgress.startOf(standings) : Start.WAITING;
+        Start start = applied ? RunnableProgress.startOf(progress) : Start.WAITING;
         send(new Report.Progress(id, delegation.revision(), applied, start, refusal, runnables, pruning));
     }
 

@@ -65,7 +65,7 @@ public final class ClusterReconciler implements AutoCloseable {
             Supplier<ResourceCatalog> catalog,
             Outbox outbox,
             Runnable problemChanged,
-            Runnable putBack) {
+            Runnable countRepair) {
         MemberCluster cluster = new MemberCluster(
                 kubeApi,
                 federationId,
@@ -86,7 +86,7 @@ public final class ClusterReconciler implements AutoCloseable {
                 outbox,
                 new AtomicBoolean(),
                 new CompanionWatches(loop, kubeApi, federationId),
-                putBack);
+                countRepair);
         this.finalizers = new FinalizerRemover(loop, workers, cluster);
         this.problemChanged = problemChanged;
         this.previousWritesEnd = loop.now().plus(KubeApi.CALL_TIMEOUT);
@@ -159,8 +159,8 @@ public final class ClusterReconciler implements AutoCloseable {
 
     /** To be called when the outbox has opened or closed. */
     public void streamChanged() {
-        boolean acting = ordersComplete && context.outbox().isOpen();
-        if (!context.inSync().getAndSet(acting) && acting) {
+        boolean inSync = ordersComplete && context.outbox().isOpen();
+        if (!context.inSync().getAndSet(inSync) && inSync) {
             attempts.values().forEach(AttemptReconciler::resume);
         }
     }

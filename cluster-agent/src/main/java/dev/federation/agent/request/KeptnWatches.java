@@ -77,11 +77,11 @@ final class KeptnWatches {
     }
 
     private void assignWatches() {
-        int place = 0;
+        int rank = 0;
         for (KeptnNamespaceWatch namespace : namespaces.values()) {
             if (type == null) {
                 namespace.suspend("the cluster serves no KeptnWorkloadVersion of lifecycle.keptn.sh");
-            } else if (place++ < MAX_WATCHES) {
+            } else if (rank++ < MAX_WATCHES) {
                 namespace.watch(type);
             } else {
                 namespace.suspend(

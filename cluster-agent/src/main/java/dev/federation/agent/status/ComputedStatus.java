@@ -46,10 +46,10 @@ record ComputedStatus(
         if (disruption != null) {
             ending = disruption;
         } else if (cause.reason().equals("BackoffLimitExceeded")) {
-            StatusCause trouble = culprit.problem();
+            StatusCause problem = culprit.problem();
             boolean telling =
-                    trouble != null && culprit.failed() && !trouble.reason().equals("CrashLoopBackOff");
-            ending = requireNonNullElse(telling ? trouble : null, new StatusCause(cause.reason(), ""));
+                    problem != null && culprit.failed() && !problem.reason().equals("CrashLoopBackOff");
+            ending = requireNonNullElse(telling ? problem : null, new StatusCause(cause.reason(), ""));
         }
         String exited = exit.describe(culprit.metadata().name());
         String message = ending.message().isEmpty() || ending.message().equals(exited)

@@ -54,8 +54,8 @@ public record RunnableProgress(RunnableStatus status, Start start, boolean needs
     }
 
     /** The start state of the runnable that is furthest behind. */
-    public static Start startOf(Collection<RunnableProgress> standings) {
-        Set<Start> starts = standings.stream().map(RunnableProgress::start).collect(Collectors.toSet());
+    public static Start startOf(Collection<RunnableProgress> runnables) {
+        Set<Start> starts = runnables.stream().map(RunnableProgress::start).collect(Collectors.toSet());
         return starts.contains(Start.WAITING) ? Start.WAITING : starts.contains(Start.HELD) ? Start.HELD : Start.BOUND;
     }
 

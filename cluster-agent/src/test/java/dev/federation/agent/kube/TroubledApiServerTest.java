@@ -129,7 +129,7 @@ class TroubledApiServerTest implements KubeApi.Watcher {
         expect("listed", "changed");
     }
 
-    /** Cases 33 and 34: the API server answers every other call. */
+    /** Only the watch hangs: the API server still answers all other calls. */
     @Test
     void aWatchThatFallsSilentIsAProblemUntilItHasListedAgain() throws Exception {
         Config config = Config.empty();
@@ -144,7 +144,6 @@ class TroubledApiServerTest implements KubeApi.Watcher {
         expect("listed", "broken", "listed");
     }
 
-    /** Case 34. */
     @Test
     void aRotatedKubeconfigIsReloadedAndTheWatchesGoOn() throws Exception {
         KubeApi kubeApi = member();
@@ -168,7 +167,6 @@ class TroubledApiServerTest implements KubeApi.Watcher {
         }
     }
 
-    /** Case 34. */
     @Test
     void aRotatedServiceAccountTokenIsReloaded() throws Exception {
         Path file = Files.writeString(folder.resolve("token"), token);
@@ -178,16 +176,16 @@ class TroubledApiServerTest implements KubeApi.Watcher {
                 Config.KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN_FILE_SYSTEM_PROPERTY, file.toString());
         pod.forEach(System::setProperty);
         opened.add(() -> pod.keySet().forEach(System::clearProperty));
-        Fabric8KubeApi member = Fabric8KubeApi.inCluster();
-        opened.add(member);
-        assertThat(member.clusterUid()).isEqualTo("uid");
+        Fabric8KubeApi kubeApi = Fabric8KubeApi.inCluster();
+        opened.add(kubeApi);
+        assertThat(kubeApi.clusterUid()).isEqualTo("uid");
 
         token = "second";
         Files.writeString(file, token);
         script.add(new Answer(200, "", ADDED));
 
-        assertThat(member.clusterUid()).isEqualTo("uid");
-        opened.add(0, member.watch(NODES, this));
+        assertThat(kubeApi.clusterUid()).isEqualTo("uid");
+        opened.add(0, kubeApi.watch(NODES, this));
         expect("listed", "changed");
     }
 
@@ -215,9 +213,9 @@ class TroubledApiServerTest implements KubeApi.Watcher {
     }
 
     private KubeApi member() throws IOException {
-        Fabric8KubeApi member = Fabric8KubeApi.fromKubeconfig(List.of(writeKubeconfig()), null);
-        opened.add(member);
-        return member;
+        Fabric8KubeApi kubeApi = Fabric8KubeApi.fromKubeconfig(List.of(writeKubeconfig()), null);
+        opened.add(kubeApi);
+        return kubeApi;
     }
 
     private Path writeKubeconfig() throws IOException {

@@ -27,7 +27,7 @@ class FinalizerRemoverTest {
     private final FinalizerRemover finalizers = new FinalizerRemover(
             loop,
             new WorkerPool(loop),
-            new MemberCluster(member(), "f", null, new CompanionRegistry(), Set.of(), Set.of(), loop::now));
+            new MemberCluster(kubeApi(), "f", null, new CompanionRegistry(), Set.of(), Set.of(), loop::now));
 
     @Test
     void releasesThatFailHoldUpNoOtherAndAreTriedAgain() {
@@ -62,7 +62,7 @@ class FinalizerRemoverTest {
         finalizers.objectChanged(pod, Set.of(pod.metadata().digest()));
     }
 
-    private KubeApi member() {
+    private KubeApi kubeApi() {
         return (KubeApi) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, args) -> {
                     assertThat(method.getName()).isEqualTo("patch");

@@ -55,7 +55,6 @@ class AgentJarIT {
         agent.kill();
     }
 
-    /** Case 34. */
     @Test
     void itDialsOverTlsThroughAProxyAndIsReadyOnceItsCaAndTokenAreRotated() throws Exception {
         Path token = Files.writeString(directory.resolve("token"), "revoked\n");

@@ -246,7 +246,6 @@ class PuttingBackIT extends AgentScenario {
         assertAlwaysApplied();
     }
 
-    /** Case 22. */
     @Test
     void theMembersAutoscalerKeepsItsReplicasThroughAnUpdateARestartAndARepair() {
         Delegation first = held(AUTOSCALER, controller("Deployment", "web", "replicas: 1,", "1m"));

@@ -20,7 +20,6 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 class RecoveringIT extends AgentScenario {
-    /** Case 30. */
     @Test
     void aRestartedAgentCreatesNothingTwice() {
         Delegation work =
@@ -107,7 +106,6 @@ class RecoveringIT extends AgentScenario {
         bound(stuck);
     }
 
-    /** Case 29. */
     @Test
     void aLostConnectionAndAForgottenAttemptTouchNothing() {
         Delegation forgotten = run(configMap("c", "a: b"), controller("Deployment", "d", "", "1m"));

@@ -19,7 +19,7 @@ public final class LiveStatusReader {
 
     /** Returns whether a controller is missing or differs, and so must be put back. */
     public static boolean run(ReconcilePass pass, List<Delegation.Item> items) {
-        boolean amiss = false;
+        boolean needsRepair = false;
         for (Delegation.Item item : items) {
             RunnableKind kind = RunnableKind.of(item.ref()).orElseThrow();
             Optional<ObjectNode> live = pass.cluster()
@@ -29,7 +29,7 @@ public final class LiveStatusReader {
                 pass.memory().vanished.add(item.digest());
                 if (!kind.runsOnce()) {
                     pass.memory().created.remove(item.digest());
-                    amiss = true;
+                    needsRepair = true;
                 }
             } else if (kind == RunnableKind.JOB) {
                 ObservedController job = ObservedController.of(kind, live.get());
@@ -38,7 +38,7 @@ public final class LiveStatusReader {
                 }
             }
         }
-        return amiss;
+        return needsRepair;
     }
 
     private static List<ObservedPod> finalPods(ReconcilePass pass, Delegation.Item item, ObservedController job) {

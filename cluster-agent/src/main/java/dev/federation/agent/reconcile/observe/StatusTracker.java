@@ -84,7 +84,7 @@ public final class StatusTracker {
     }
 
     /** The progress of each runnable, in the bundle's order. {@code blocker} is why objects are not being created. */
-    public Map<Delegation.Item, RunnableProgress> progress(Delegation delegation, @Nullable StatusCause hindrance) {
+    public Map<Delegation.Item, RunnableProgress> progress(Delegation delegation, @Nullable StatusCause blocker) {
         Map<String, ObservedController> controllers = new HashMap<>();
         Map<String, List<ObservedPod>> pods = new HashMap<>();
         for (ObservedObject object : cache.objectsOf(attempt)) {
@@ -95,14 +95,14 @@ public final class StatusTracker {
                 pods.computeIfAbsent(pod.runnable(), id -> new ArrayList<>()).add(pod);
             }
         }
-        Map<Delegation.Item, RunnableProgress> standings = new LinkedHashMap<>();
+        Map<Delegation.Item, RunnableProgress> byItem = new LinkedHashMap<>();
         for (Delegation.Item item : delegation.objects()) {
             RunnableKind.of(item.ref()).ifPresent(kind -> {
                 String id = item.ref().id();
                 RunnableProgress progress = outcomes.get(item.digest());
                 if (progress == null) {
                     progress = RunnableProgress.of(
-                            inputs(item, kind, controllers.get(id), pods.getOrDefault(id, List.of()), hindrance),
+                            inputs(item, kind, controllers.get(id), pods.getOrDefault(id, List.of()), blocker),
                             started.contains(item.digest()));
                 }
                 if (kind.runsOnce() && progress.status().state().started()) {
@@ -111,10 +111,10 @@ public final class StatusTracker {
                 if (progress.status().state().finished()) {
                     outcomes.put(item.digest(), progress);
                 }
-                standings.put(item, progress);
+                byItem.put(item, progress);
             });
         }
-        return standings;
+        return byItem;
     }
 
     private StatusInputs inputs(
@@ -122,7 +122,7 @@ public final class StatusTracker {
             RunnableKind kind,
             @Nullable ObservedController named,
             List<ObservedPod> watched,
-            @Nullable StatusCause hindrance) {
+            @Nullable StatusCause blocker) {
         String digest = item.digest();
         // A Pod or Job with another digest is an earlier run, and is ignored. Any other controller is updated in place.
         ObservedController controller =
@@ -157,7 +157,7 @@ public final class StatusTracker {
                 controller,
                 List.copyOf(pods.values()),
                 memory.finalPods.containsKey(digest),
-                controller == null ? hindrance : failedCreate(controller).orElse(hindrance),
+                controller == null ? blocker : failedCreate(controller).orElse(blocker),
                 controller != null && memory.isAheadOf(controller),
                 controller != null && progressDeadlines.isExceeded(controller),
                 runs);

@@ -45,9 +45,9 @@ public final class PruneTracker {
     }
 
     /** Pruning is due once every long-running runnable is available. Call only for a revision that is applied. */
-    public boolean isDue(Map<Delegation.Item, RunnableProgress> standings) {
+    public boolean isDue(Map<Delegation.Item, RunnableProgress> progress) {
         return !remaining.isEmpty()
-                && standings.entrySet().stream()
+                && progress.entrySet().stream()
                         .filter(entry -> isLongRunning(entry.getKey()))
                         .allMatch(entry -> entry.getValue().status().state() == RunnableStatus.State.AVAILABLE);
     }

@@ -155,23 +155,23 @@ public final class ObjectRepairer {
         updater.reportOverwrittenKeys(item, live);
         Drift drift =
                 new Drift(renderer.forRepair(item, live, autoscalerDetector.isAutoscaled(item.ref(), live)), live);
-        List<String> places;
+        List<String> paths;
         try {
-            places = dryRun(type, drift);
+            paths = dryRun(type, drift);
         } catch (KubeApiException e) {
             if (e.code() != INVALID) {
                 throw e;
             }
             drift = drift.replacingWhole();
-            places = dryRun(type, drift);
+            paths = dryRun(type, drift);
         }
-        if (places.isEmpty()) {
+        if (paths.isEmpty()) {
             pass.memory().intact.put(item.ref(), version);
             return Result.INTACT;
         }
         new OwnerPolicyEnforcer(pass).admit(item);
-        String more = places.size() > MAX_PATHS ? " and " + (places.size() - MAX_PATHS) + " more" : "";
-        String named = places.stream().limit(MAX_PATHS).collect(Collectors.joining(", "));
+        String more = paths.size() > MAX_PATHS ? " and " + (paths.size() - MAX_PATHS) + " more" : "";
+        String named = paths.stream().limit(MAX_PATHS).collect(Collectors.joining(", "));
         pass.requireCurrentOrder();
         pass.memory()
                 .recordGeneration(cluster.kubeApi()

@@ -97,8 +97,8 @@ public final class RepairQueue {
     }
 
     /** Marks a controller for a check if it was edited or deleted. A change of only its status needs none. */
-    public void objectChanged(ObservedObject seen, boolean gone) {
-        if (seen instanceof ObservedController controller) {
+    public void objectChanged(ObservedObject observed, boolean gone) {
+        if (observed instanceof ObservedController controller) {
             Entry object =
                     entries.get(controller.kind().named(controller.metadata().name()));
             if (object != null && (gone || !object.stamp.equals(controller.editStamp()))) {

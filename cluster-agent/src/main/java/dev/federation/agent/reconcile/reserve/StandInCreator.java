@@ -30,11 +30,11 @@ public final class StandInCreator {
     private final String priorityClass;
 
     public StandInCreator(ReconcilePass pass, Delegation delegation) {
-        StandInSettings terms = pass.cluster().catalog().get().standIns();
+        StandInSettings settings = pass.cluster().catalog().get().standIns();
         this.pass = pass;
         this.delegation = delegation;
-        this.renderer = new StandInRenderer(pass.cluster().federationId(), delegation, terms);
-        this.priorityClass = terms.priorityClass();
+        this.renderer = new StandInRenderer(pass.cluster().federationId(), delegation, settings);
+        this.priorityClass = settings.priorityClass();
     }
 
     /** Returns once all stand-ins exist. Otherwise throws {@link RefusedException} or {@link RetryLaterException}. */

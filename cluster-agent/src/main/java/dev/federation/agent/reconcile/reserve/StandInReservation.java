@@ -110,8 +110,7 @@ public final class StandInReservation {
     }
 
     /** {@code blocker} is why stand-ins are not being created. */
-    public Report.Reservation report(
-            boolean created, Report.@Nullable Refusal refusal, @Nullable StatusCause hindrance) {
+    public Report.Reservation report(boolean created, Report.@Nullable Refusal refusal, @Nullable StatusCause blocker) {
         if (isReleased()) {
             String why = reserved
                     ? "it was not allowed within " + Protocol.RESERVATION_LASTS.toSeconds() + " s of being reserved"
@@ -131,7 +130,7 @@ public final class StandInReservation {
                 .map(ObservedStandIn::problem)
                 .filter(Objects::nonNull)
                 .findFirst()
-                .or(() -> Optional.ofNullable(hindrance))
+                .or(() -> Optional.ofNullable(blocker))
                 .map(StatusCause::message)
                 .orElse("the scheduler has not answered");
         return new Report.Reservation(id, Room.SOUGHT, bound + " of " + wanted + " stand-ins are bound: " + why);

@@ -13,10 +13,10 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-class LastCommitsTest {
+class LastCommitStoreTest {
     private final VirtualLoop loop = new VirtualLoop();
     private final List<String> happened = new ArrayList<>();
-    private final LastCommitStore commits = new LastCommitStore(loop, member(), StateConfigMap.DEFAULT);
+    private final LastCommitStore commits = new LastCommitStore(loop, kubeApi(), StateConfigMap.DEFAULT);
 
     /** What the API server answers to a write. */
     private int status = 200;
@@ -64,7 +64,7 @@ class LastCommitsTest {
         commits.runWhenStored(() -> happened.add("order " + commit));
     }
 
-    private KubeApi member() {
+    private KubeApi kubeApi() {
         return (KubeApi) Proxy.newProxyInstance(
                 KubeApi.class.getClassLoader(), new Class<?>[] {KubeApi.class}, (proxy, method, arguments) -> {
                     if (status != 200) {
