@@ -1,5 +1,8 @@
 package dev.federation.agent;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -7,7 +10,10 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
     private static final JavaClasses AGENT = new ClassFileImporter()
@@ -17,6 +23,37 @@ class ArchitectureTest {
     @Test
     void packagesHaveNoCycles() {
         slices().matching("dev.federation.(**)").should().beFreeOfCycles().check(AGENT);
+    }
+
+    /** From the bottom up. The root package and {@code app} put the parts together, so no row may use them. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        loop              | ''
+        kube              | loop
+        link              | loop
+        cache             | kube loop
+        logs              | cache kube loop
+        status            | cache
+        document          | status cache kube
+        reconcile.shared  | document cache link kube loop
+        reconcile.observe | reconcile.shared status cache kube loop
+        reconcile.apply   | reconcile.shared document status cache kube
+        reconcile.remove  | reconcile.shared document status cache kube
+        reconcile.reserve | reconcile.apply reconcile.shared document cache kube loop
+        reconcile.repair  | reconcile.apply reconcile.observe reconcile.shared document cache link kube loop
+        reconcile         | reconcile.* document status cache link kube loop
+        request           | reconcile logs cache kube loop
+        """)
+    void eachPackageUsesOnlyTheLayersBelowIt(String layer, String mayUse) {
+        String[] allowed = Stream.of((layer + " " + mayUse).split(" "))
+                .map(name -> "dev.federation.agent." + name)
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.federation.agent." + layer)
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.federation.agent..").and(not(resideInAnyPackage(allowed))))
+                .check(AGENT);
     }
 
     @Test
