@@ -115,7 +115,7 @@ public record PodTermination(
             case "Evicted" -> Optional.of(cause(EVICTED, pod, "was evicted by " + kubelet(pod), given.message()));
             case "Preempting" ->
                 Optional.of(cause(PREEMPTED, pod, "was preempted by " + kubelet(pod), given.message()));
-            case "Terminated", "Shutdown", "NodeShutdown" ->
+            case "Terminated", "NodeShutdown" ->
                 Optional.of(cause(EVICTED, pod, "was stopped by " + kubelet(pod), given.message()));
             case "DeadlineExceeded" -> Optional.of(given);
             default ->
@@ -128,8 +128,7 @@ public record PodTermination(
     private static StatusCause describe(JsonNode pod, StatusCause target) {
         String message = target.message();
         return switch (target.reason()) {
-            case "PreemptionByScheduler", "PreemptionByKubeScheduler" ->
-                cause(PREEMPTED, pod, "was preempted by the cluster's scheduler", message);
+            case "PreemptionByScheduler" -> cause(PREEMPTED, pod, "was preempted by the cluster's scheduler", message);
             case "EvictionByEvictionAPI" ->
                 cause(EVICTED, pod, "was evicted through the Eviction API, as in a node drain", message);
             case "DeletionByTaintManager" -> cause(EVICTED, pod, "was evicted by the taint manager", message);

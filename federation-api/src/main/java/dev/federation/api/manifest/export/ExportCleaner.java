@@ -22,7 +22,6 @@ public final class ExportCleaner {
             "deployment.kubernetes.io/desired-replicas",
             "deployment.kubernetes.io/max-replicas",
             "deprecated.daemonset.template.generation",
-            "batch.kubernetes.io/job-tracking",
             "batch.kubernetes.io/cronjob-scheduled-timestamp",
             "autoscaling.alpha.kubernetes.io/conditions",
             "autoscaling.alpha.kubernetes.io/current-metrics",

@@ -17,10 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Takes out of a Pod what admission and scheduling put in, which its next cluster does again in its own way. */
 final class ExportedPods {
     private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
-    private static final String TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
     private static final Pattern PROJECTED_TOKEN = Pattern.compile("kube-api-access-[a-z0-9]{5}");
-    /** Before Kubernetes 1.21 the token came from a Secret. */
-    private static final Pattern SECRET_TOKEN = Pattern.compile(".+-token-[a-z0-9]{5}");
 
     private ExportedPods() {}
 
@@ -59,19 +56,10 @@ final class ExportedPods {
         List<JsonNode> containers = Stream.of("initContainers", "containers")
                 .flatMap(list -> spec.path(list).valueStream())
                 .toList();
-        Set<String> atTokenPath = containers.stream()
-                .flatMap(container -> container.path("volumeMounts").valueStream())
-                .filter(mount -> ExportedObject.text(mount.path("mountPath")).equals(TOKEN_PATH))
-                .map(ExportedPods::nameOf)
-                .collect(Collectors.toSet());
         Set<String> injected = spec.path("volumes")
                 .valueStream()
                 .filter(volume -> volume.has("projected")
-                        ? PROJECTED_TOKEN.matcher(nameOf(volume)).matches()
-                        : atTokenPath.contains(nameOf(volume))
-                                && SECRET_TOKEN
-                                        .matcher(ExportedObject.text(volume.at("/secret/secretName")))
-                                        .matches())
+                        && PROJECTED_TOKEN.matcher(nameOf(volume)).matches())
                 .map(ExportedPods::nameOf)
                 .collect(Collectors.toSet());
         Predicate<JsonNode> isInjected = item -> injected.contains(nameOf(item));

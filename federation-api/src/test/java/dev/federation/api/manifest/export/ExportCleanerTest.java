@@ -23,10 +23,9 @@ class ExportCleanerTest {
     void theTokenVolumeGoesWithEveryMountOfIt() {
         assertCleaned("v1", "Pod", "uid: u", """
                 initContainers: [{volumeMounts: [{name: kube-api-access-x7k2p}]}],
-                containers: [{volumeMounts: [{name: own}, {name: kube-api-access-x7k2p}, {name: a-token-b4c5d,
+                containers: [{volumeMounts: [{name: own}, {name: kube-api-access-x7k2p,
                   mountPath: /var/run/secrets/kubernetes.io/serviceaccount}]}],
                 volumes: [{name: kube-api-access-x7k2p, projected: {}}, {name: own, projected: {}},
-                  {name: a-token-b4c5d, secret: {secretName: a-token-b4c5d}},
                   {name: api-token-store, secret: {secretName: api-token-store}}]""", """
                 initContainers: [{}], containers: [{volumeMounts: [{name: own}]}],
                 volumes: [{name: own, projected: {}},
