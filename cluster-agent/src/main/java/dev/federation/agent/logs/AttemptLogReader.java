@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one {@link AgentRequest.FollowLogs}. The next reply is sent only once the server has stored the previous one. */
+/** Answers one {@link AgentRequest.FollowLogs}. Each reply waits until the server has stored the previous one. */
 public final class AttemptLogReader implements AutoCloseable {
     /** How long a container's log is still followed once the work is over. A pod's default grace period is 30 s. */
     static final Duration GRACE_AFTER_END = Duration.ofSeconds(35);
