@@ -351,9 +351,9 @@ class StatusTrackerTest {
     }
 
     private Object hear(String method, Object[] arguments) {
-        if (method.equals("seen")) {
+        if (method.equals("objectChanged")) {
             statusTracker.objectChanged((ObservedObject) arguments[1]);
-        } else if (method.equals("departed")) {
+        } else if (method.equals("objectDeleted")) {
             statusTracker.objectDeleted((ObservedObject) arguments[1]);
         }
         return null;
