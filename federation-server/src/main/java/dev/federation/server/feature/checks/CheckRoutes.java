@@ -35,12 +35,12 @@ import tools.jackson.databind.node.ObjectNode;
 final class CheckRoutes {
     private final Loop loop;
     private final CheckStore store;
-    private final CheckDefinitionCodec definitions;
+    private final CheckDefinitionCodec codec;
 
-    CheckRoutes(Loop loop, CheckStore store, CheckDefinitionCodec definitions) {
+    CheckRoutes(Loop loop, CheckStore store, CheckDefinitionCodec codec) {
         this.loop = loop;
         this.store = store;
-        this.definitions = definitions;
+        this.codec = codec;
     }
 
     @PutMapping("/{name}")
@@ -55,10 +55,10 @@ final class CheckRoutes {
         QueryParameters.allowOnly(exchange);
         CheckDefinition.Key key = key(namespace, name);
         return RequestBodies.json(exchange)
-                .flatMap(body -> Blocking.call(() -> definitions.read(key, body)))
+                .flatMap(body -> Blocking.call(() -> codec.read(key, body)))
                 .flatMap(definition -> loop.ask(plane -> plane.checks().define(definition))
                         .map(created -> ResponseEntity.status(created ? HttpStatus.CREATED : HttpStatus.OK)
-                                .body(definitions.view(definition, true))));
+                                .body(codec.view(definition, true))));
     }
 
     @GetMapping("/{name}")
@@ -70,7 +70,7 @@ final class CheckRoutes {
             ServerWebExchange exchange) {
         QueryParameters.allowOnly(exchange);
         CheckDefinition.Key key = key(namespace, name);
-        return Blocking.call(() -> definitions.view(
+        return Blocking.call(() -> codec.view(
                 store.find(key).orElseThrow(() -> ApiProblem.notFound("There is no check " + namespace + "/" + name)),
                 caller.role() == Role.ADMIN));
     }
@@ -88,7 +88,7 @@ final class CheckRoutes {
         Paging paging = Paging.of(limit, next);
         return Blocking.call(() -> paging.page(
                 store.list(namespace, paging.after(), paging.limit() + 1).stream()
-                        .map(definition -> definitions.view(definition, caller.role() == Role.ADMIN))
+                        .map(definition -> codec.view(definition, caller.role() == Role.ADMIN))
                         .toList(),
                 view -> view.path("name").stringValue()));
     }

@@ -47,22 +47,22 @@ final class CheckRunner implements SmartLifecycle {
                     || (failure instanceof ApiProblem problem && problem.status() == HttpStatus.SERVICE_UNAVAILABLE));
 
     private final Map<CheckRequest, Disposable> running = new ConcurrentHashMap<>();
-    private final OpenCheckRequests questions;
+    private final OpenCheckRequests openRequests;
     private final CheckStore store;
-    private final CheckDefinitionCodec definitions;
+    private final CheckDefinitionCodec codec;
     private final EncryptedManifests manifests;
     private final Loop loop;
     private volatile @Nullable Disposable subscription;
 
     CheckRunner(
-            OpenCheckRequests questions,
+            OpenCheckRequests openRequests,
             CheckStore store,
-            CheckDefinitionCodec definitions,
+            CheckDefinitionCodec codec,
             EncryptedManifests manifests,
             Loop loop) {
-        this.questions = questions;
+        this.openRequests = openRequests;
         this.store = store;
-        this.definitions = definitions;
+        this.codec = codec;
         this.manifests = manifests;
         this.loop = loop;
     }
@@ -70,7 +70,7 @@ final class CheckRunner implements SmartLifecycle {
     /** Starts after the web server, since a check's receiver may call back at once. */
     @Override
     public void start() {
-        subscription = questions.changes().publishOn(Schedulers.parallel()).subscribe(this::onChange);
+        subscription = openRequests.changes().publishOn(Schedulers.parallel()).subscribe(this::onChange);
     }
 
     @Override
@@ -86,50 +86,50 @@ final class CheckRunner implements SmartLifecycle {
     }
 
     private void onChange(OpenCheckRequests.Change change) {
-        CheckRequest question = change.question();
+        CheckRequest request = change.request();
         Workload workload = change.workload();
         if (workload == null) {
-            Optional.ofNullable(running.remove(question)).ifPresent(Disposable::dispose);
+            Optional.ofNullable(running.remove(request)).ifPresent(Disposable::dispose);
         } else {
             running.put(
-                    question,
-                    results(question, workload)
+                    request,
+                    results(request, workload)
                             .concatMap(
-                                    verdict -> loop.tell(plane -> plane.checks().judge(question, verdict))
+                                    result -> loop.tell(plane -> plane.checks().judge(request, result))
                                             .retryWhen(WHILE_UNAVAILABLE))
                             .subscribe());
         }
     }
 
-    private Flux<CheckResult> results(CheckRequest question, Workload workload) {
-        return Blocking.call(() -> run(question, workload))
+    private Flux<CheckResult> results(CheckRequest request, Workload workload) {
+        return Blocking.call(() -> run(request, workload))
                 .flatMapMany(Function.identity())
                 .retryWhen(WHILE_UNAVAILABLE)
-                .onErrorResume(failure -> Mono.just(failed(question, failure)))
+                .onErrorResume(failure -> Mono.just(failed(request, failure)))
                 .takeUntil(CheckResult::isFinal)
                 .distinctUntilChanged()
                 .onBackpressureLatest();
     }
 
     /** Empty if the definition or the workload has changed since the request opened, which also closes the request. */
-    private Flux<CheckResult> run(CheckRequest question, Workload workload) {
-        return store.find(new CheckDefinition.Key(question.key().namespace(), question.check()))
-                .filter(definition -> definition.rule().edition().equals(question.edition()))
-                .map(definitions::toCheck)
-                .flatMap(check -> inputFor(question, workload).map(check::run))
+    private Flux<CheckResult> run(CheckRequest request, Workload workload) {
+        return store.find(new CheckDefinition.Key(request.key().namespace(), request.check()))
+                .filter(definition -> definition.rule().edition().equals(request.edition()))
+                .map(codec::toCheck)
+                .flatMap(check -> inputFor(request, workload).map(check::run))
                 .orElseGet(Flux::empty);
     }
 
-    private Optional<CheckInput> inputFor(CheckRequest question, Workload workload) {
-        Revision revision = Needs.subjectOf(workload, question);
-        WorkloadSpec content = revision.content();
+    private Optional<CheckInput> inputFor(CheckRequest request, Workload workload) {
+        Revision revision = Needs.subjectOf(workload, request);
+        WorkloadSpec spec = revision.content();
         return manifests
                 .open(workload, revision)
                 .map(manifest -> new CheckInput(
-                        question,
-                        content.labels(),
+                        request,
+                        spec.labels(),
                         runnables(manifest.objects().stream()),
-                        runnables(content.variants().all().stream()
+                        runnables(spec.variants().all().stream()
                                 .filter(variant -> variant.problem() == null)
                                 .flatMap(variant -> manifest.under(variant.overrides()).stream())
                                 .distinct())));
@@ -140,15 +140,15 @@ final class CheckRunner implements SmartLifecycle {
                 .toList();
     }
 
-    private static CheckResult failed(CheckRequest question, Throwable failure) {
+    private static CheckResult failed(CheckRequest request, Throwable failure) {
         if (failure instanceof InvalidField wrong) {
             return CheckResult.failed("Its definition is no longer valid: " + wrong.getMessage(), "the server");
         }
         LOG.atError()
-                .addKeyValue("namespace", question.key().namespace())
-                .addKeyValue("workload", question.key().name())
+                .addKeyValue("namespace", request.key().namespace())
+                .addKeyValue("workload", request.key().name())
                 .setCause(failure)
-                .log("Check {} of {} could not be asked", question.check(), question.key());
+                .log("Check {} of {} could not be asked", request.check(), request.key());
         return CheckResult.failed("It could not be asked; the server's log says why", "the server");
     }
 }

@@ -26,11 +26,11 @@ import tools.jackson.databind.node.ObjectNode;
 @Component
 final class CheckSetup implements SetupSource {
     private final CheckStore store;
-    private final CheckDefinitionCodec definitions;
+    private final CheckDefinitionCodec codec;
 
-    CheckSetup(CheckStore store, CheckDefinitionCodec definitions) {
+    CheckSetup(CheckStore store, CheckDefinitionCodec codec) {
         this.store = store;
-        this.definitions = definitions;
+        this.codec = codec;
     }
 
     @Override
@@ -41,7 +41,7 @@ final class CheckSetup implements SetupSource {
     @Override
     public List<SetupObject> export() {
         return store.all().stream()
-                .map(definition -> object(definition, definitions.shownSettings(definition)))
+                .map(definition -> object(definition, codec.shownSettings(definition)))
                 .toList();
     }
 
@@ -64,7 +64,7 @@ final class CheckSetup implements SetupSource {
     }
 
     private Step plan(CheckDefinition.Key key, Field spec, @Nullable CheckDefinition stored) {
-        JsonNode oldSettings = stored == null ? MissingNode.getInstance() : definitions.settings(stored);
+        JsonNode oldSettings = stored == null ? MissingNode.getInstance() : codec.settings(stored);
         for (HiddenSecrets.Place place : HiddenSecrets.in(spec.node())) {
             String value = place.valueIn(oldSettings)
                     .orElseThrow(() -> place.fieldIn(spec)
@@ -72,10 +72,10 @@ final class CheckSetup implements SetupSource {
                                     + " set " + place.variable(key.namespace(), key.name())));
             place.fill(spec.node(), value);
         }
-        CheckDefinition sent = definitions.read(key, spec);
+        CheckDefinition sent = codec.read(key, spec);
         return new Step(
-                stored == null ? null : object(stored, definitions.settings(stored)),
-                object(sent, definitions.settings(sent)),
+                stored == null ? null : object(stored, codec.settings(stored)),
+                object(sent, codec.settings(sent)),
                 plane -> plane.checks().define(sent));
     }
 

@@ -61,11 +61,11 @@ final class ExternalCheckRoute {
         if (revision.integer(0) < 1) {
             throw revision.invalid("must be at least 1");
         }
-        CheckResult verdict = new CheckResult(
+        CheckResult result = new CheckResult(
                 body.get("outcome").parsed(ExternalCheckRoute::outcome),
                 body.get("message").text(""),
                 caller.subject());
-        return new Event.Answered(revision.integer(0), check, verdict);
+        return new Event.Answered(revision.integer(0), check, result);
     }
 
     private static CheckOutcome outcome(String text) {

@@ -25,26 +25,26 @@ final class OpenCheckRequests implements LoopParticipant {
     /** Belongs to the loop's thread. */
     private final Set<CheckRequest> open = new HashSet<>();
 
-    private final OpenCloseQueue<CheckRequest, Change> backlog = new OpenCloseQueue<>();
+    private final OpenCloseQueue<CheckRequest, Change> queue = new OpenCloseQueue<>();
 
     /** The workload is null if the request has closed. */
-    record Change(CheckRequest question, @Nullable Workload workload) {}
+    record Change(CheckRequest request, @Nullable Workload workload) {}
 
     /** Allows only one subscriber. */
     Flux<Change> changes() {
-        return backlog.changes();
+        return queue.changes();
     }
 
     @Override
     public void restore(ControlPlane plane) {
         Set<CheckRequest> stale = new HashSet<>(open);
-        List<Workload> asking = plane.workloads()
+        List<Workload> withRequests = plane.workloads()
                 .all()
                 .filter(workload -> !Needs.questions(workload).isEmpty())
                 .toList();
-        asking.forEach(workload -> Needs.questions(workload).forEach(stale::remove));
+        withRequests.forEach(workload -> Needs.questions(workload).forEach(stale::remove));
         stale.forEach(this::close);
-        asking.forEach(this::open);
+        withRequests.forEach(this::open);
     }
 
     @Override
@@ -53,7 +53,7 @@ final class OpenCheckRequests implements LoopParticipant {
             if (change.before() != null) {
                 List<CheckRequest> still = change.gone() ? List.of() : Needs.questions(change.after());
                 Needs.questions(change.before()).stream()
-                        .filter(question -> !still.contains(question))
+                        .filter(request -> !still.contains(request))
                         .forEach(this::close);
             }
             if (!change.gone()) {
@@ -68,16 +68,16 @@ final class OpenCheckRequests implements LoopParticipant {
     }
 
     private void open(Workload workload) {
-        for (CheckRequest question : Needs.questions(workload)) {
-            if (open.add(question)) {
-                backlog.opened(question, new Change(question, workload));
+        for (CheckRequest request : Needs.questions(workload)) {
+            if (open.add(request)) {
+                queue.opened(request, new Change(request, workload));
             }
         }
     }
 
-    private void close(CheckRequest question) {
-        if (open.remove(question)) {
-            backlog.closed(question, new Change(question, null));
+    private void close(CheckRequest request) {
+        if (open.remove(request)) {
+            queue.closed(request, new Change(request, null));
         }
     }
 }

@@ -14,11 +14,11 @@ import reactor.core.publisher.Sinks;
 final class OpenCloseQueue<K, C> {
     private final Map<K, C> closings = new LinkedHashMap<>();
     private final Map<K, C> openings = new LinkedHashMap<>();
-    private final Sinks.Many<Boolean> news = Sinks.many().replay().latest();
+    private final Sinks.Many<Boolean> signals = Sinks.many().replay().latest();
 
     /** Allows only one subscriber. */
     Flux<C> changes() {
-        return news.asFlux().onBackpressureLatest().concatMapIterable(signal -> take(), 1);
+        return signals.asFlux().onBackpressureLatest().concatMapIterable(signal -> take(), 1);
     }
 
     /** Only one thread may call this and {@link #closed}, and for each key the two calls must alternate. */
@@ -26,7 +26,7 @@ final class OpenCloseQueue<K, C> {
         synchronized (this) {
             openings.put(key, change);
         }
-        news.tryEmitNext(true);
+        signals.tryEmitNext(true);
     }
 
     void closed(K key, C change) {
@@ -35,7 +35,7 @@ final class OpenCloseQueue<K, C> {
                 closings.put(key, change);
             }
         }
-        news.tryEmitNext(true);
+        signals.tryEmitNext(true);
     }
 
     /** Closings come first, since a key may have opened again. */

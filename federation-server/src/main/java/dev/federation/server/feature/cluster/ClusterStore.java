@@ -23,7 +23,7 @@ import org.springframework.stereotype.Component;
 @Component
 @Order(LoopParticipant.CLUSTERS)
 final class ClusterStore implements LoopParticipant, KnownClusters {
-    private static final String SAVE_STANDING = """
+    private static final String SAVE_STATUS = """
             insert into cluster_standing (cluster, uid, agent_version, last_seen, silent_millis, last_picked, offline)
             values (?, ?, ?, ?, ?, ?, ?)
             on conflict (cluster) do update set uid = excluded.uid, agent_version = excluded.agent_version,
@@ -45,15 +45,15 @@ final class ClusterStore implements LoopParticipant, KnownClusters {
 
     @Override
     public void restore(ControlPlane plane) {
-        Map<String, MemberStatus> standings =
-                jdbc.query("select * from cluster_standing", (row, number) -> standing(row)).stream()
+        Map<String, MemberStatus> statuses =
+                jdbc.query("select * from cluster_standing", (row, number) -> status(row)).stream()
                         .collect(Collectors.toMap(MemberStatus::cluster, Function.identity()));
         for (StoredCluster stored : repository.findAll()) {
             Registration registration = stored.registration();
             plane.registry()
                     .restore(
                             registration,
-                            standings.getOrDefault(registration.name(), MemberStatus.unknown(registration.name())));
+                            statuses.getOrDefault(registration.name(), MemberStatus.unknown(registration.name())));
         }
     }
 
@@ -66,18 +66,18 @@ final class ClusterStore implements LoopParticipant, KnownClusters {
             repository.saveAllAndFlush(
                     changes.registered().stream().map(StoredCluster::new).toList());
         }
-        Sql.batch(jdbc, SAVE_STANDING, changes.standings(), (row, standing) -> {
-            row.setString(1, standing.cluster());
-            row.setString(2, standing.uid());
-            row.setString(3, standing.agentVersion());
-            row.setObject(4, Sql.time(standing.lastSeen()), Types.TIMESTAMP_WITH_TIMEZONE);
-            row.setLong(5, standing.silentFor().toMillis());
-            row.setLong(6, standing.lastPicked());
-            row.setBoolean(7, standing.offline());
+        Sql.batch(jdbc, SAVE_STATUS, changes.standings(), (row, status) -> {
+            row.setString(1, status.cluster());
+            row.setString(2, status.uid());
+            row.setString(3, status.agentVersion());
+            row.setObject(4, Sql.time(status.lastSeen()), Types.TIMESTAMP_WITH_TIMEZONE);
+            row.setLong(5, status.silentFor().toMillis());
+            row.setLong(6, status.lastPicked());
+            row.setBoolean(7, status.offline());
         });
     }
 
-    private static MemberStatus standing(ResultSet row) throws SQLException {
+    private static MemberStatus status(ResultSet row) throws SQLException {
         OffsetDateTime lastSeen = row.getObject("last_seen", OffsetDateTime.class);
         return new MemberStatus(
                 row.getString("cluster"),

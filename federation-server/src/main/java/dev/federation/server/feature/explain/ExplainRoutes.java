@@ -54,9 +54,9 @@ final class ExplainRoutes {
     private final Loop loop;
     private final BundlePreparer preparer;
 
-    private record ExplainRequest(QueuedWorkload ticket, List<String> unchecked, List<String> warnings) {}
+    private record ExplainRequest(QueuedWorkload queued, List<String> unchecked, List<String> warnings) {}
 
-    private record Started(ExplainRequest question, PlacementQueries.Preview preview, List<String> clusters) {}
+    private record Started(ExplainRequest request, PlacementQueries.Preview preview, List<String> clusters) {}
 
     ExplainRoutes(Loop loop, BundlePreparer preparer) {
         this.loop = loop;
@@ -78,12 +78,12 @@ final class ExplainRoutes {
         PlacementOverrides overrides = SubmissionQuery.overrides(exchange, "nodes");
         return RequestBodies.bundle(
                         exchange,
-                        body -> question(
+                        body -> request(
                                 namespace,
                                 BundleReader.read(body, namespace, overrides, new ObjectNaming("", uniqueNames))))
-                .doOnNext(question -> BodyMemory.loanOf(exchange).raiseTo(HeapSize.of(question)))
-                .flatMap(question -> answer(
-                        namespace, inTurns(namespace, null, (plane, cycle) -> openNew(plane, question, cycle)), nodes));
+                .doOnNext(request -> BodyMemory.loanOf(exchange).raiseTo(HeapSize.of(request)))
+                .flatMap(request -> answer(
+                        namespace, inTurns(namespace, null, (plane, cycle) -> openNew(plane, request, cycle)), nodes));
     }
 
     @GetMapping("/api/v1/namespaces/{namespace}/workloads/{name}/explain")
@@ -102,52 +102,47 @@ final class ExplainRoutes {
         return answer(namespace, inTurns(namespace, key, (plane, cycle) -> openStored(plane, key, cycle)), nodes);
     }
 
-    private ExplainRequest question(String namespace, Bundle bundle) {
-        WorkloadSpec content = preparer.specOf(bundle);
-        PlacementRequest request = PlacementRequest.hypothetical(
-                namespace,
-                content.placement(),
-                content.podSets(),
-                content.services(),
-                content.objects(),
-                content.features());
+    private ExplainRequest request(String namespace, Bundle bundle) {
+        WorkloadSpec spec = preparer.specOf(bundle);
+        PlacementRequest placement = PlacementRequest.hypothetical(
+                namespace, spec.placement(), spec.podSets(), spec.services(), spec.objects(), spec.features());
         return new ExplainRequest(
-                QueuedWorkload.hypothetical(request, content.variants()), bundle.unchecked(), bundle.warnings());
+                QueuedWorkload.hypothetical(placement, spec.variants()), bundle.unchecked(), bundle.warnings());
     }
 
-    private Mono<Explanation> answer(String namespace, Mono<Started> opened, boolean listNodes) {
-        return opened.flatMap(opening -> Flux.fromIterable(opening.clusters())
+    private Mono<Explanation> answer(String namespace, Mono<Started> start, boolean listNodes) {
+        return start.flatMap(started -> Flux.fromIterable(started.clusters())
                 .concatMap(cluster -> inTurns(
                         namespace,
                         null,
                         (plane, cycle) -> plane.questions()
                                 .ask(
-                                        opening.preview().explainer(),
+                                        started.preview().explainer(),
                                         cluster,
                                         listNodes,
-                                        opening.question().unchecked(),
+                                        started.request().unchecked(),
                                         cycle)))
                 .concatMapIterable(answer -> answer.stream().toList())
                 .collectList()
                 .map(answers -> new Explanation(
-                        opening.preview().chosen(),
-                        opening.preview().chosen().isEmpty()
-                                ? requireNonNullElseGet(opening.preview().why(), () -> summary(answers))
+                        started.preview().chosen(),
+                        started.preview().chosen().isEmpty()
+                                ? requireNonNullElseGet(started.preview().why(), () -> summary(answers))
                                 : null,
                         answers.stream().map(Explainer.Answer::verdict).toList(),
-                        opening.question().warnings())));
+                        started.request().warnings())));
     }
 
     /**
      * Runs the query in the loop until it has an answer. A costly query takes several turns, and pauses between them.
      */
     private <T> Mono<T> inTurns(
-            String namespace, @Nullable WorkloadKey subject, BiFunction<ControlPlane, CycleState, T> question) {
+            String namespace, @Nullable WorkloadKey workload, BiFunction<ControlPlane, CycleState, T> request) {
         return Mono.defer(() -> {
             CycleState cycle = new CycleState();
             Function<ControlPlane, PlacementQueries.Progress<T>> step =
-                    plane -> plane.questions().workOn(namespace, cycle, () -> question.apply(plane, cycle));
-            return (subject == null ? loop.ask(step) : loop.ask(subject, step))
+                    plane -> plane.questions().workOn(namespace, cycle, () -> request.apply(plane, cycle));
+            return (workload == null ? loop.ask(step) : loop.ask(workload, step))
                     .delayUntil(progress -> progress.answer().isPresent()
                             ? Mono.empty()
                             : Mono.delay(progress.rest().plus(BETWEEN_TURNS)))
@@ -156,24 +151,24 @@ final class ExplainRoutes {
         });
     }
 
-    private static Started openNew(ControlPlane plane, ExplainRequest question, CycleState cycle) {
-        PlacementRequest request = question.ticket().request();
+    private static Started openNew(ControlPlane plane, ExplainRequest request, CycleState cycle) {
+        PlacementRequest placement = request.queued().request();
         plane.checks()
                 .requireDefined(
-                        request.namespace(), request.placement().permit().checks());
-        return open(plane, question, cycle);
+                        placement.namespace(), placement.placement().permit().checks());
+        return open(plane, request, cycle);
     }
 
     private static Started openStored(ControlPlane plane, WorkloadKey key, CycleState cycle) {
         return open(plane, new ExplainRequest(plane.workloads().queued(key), List.of(), List.of()), cycle);
     }
 
-    private static Started open(ControlPlane plane, ExplainRequest question, CycleState cycle) {
-        QueuedWorkload ticket = question.ticket();
+    private static Started open(ControlPlane plane, ExplainRequest request, CycleState cycle) {
+        QueuedWorkload queued = request.queued();
         return new Started(
-                question,
-                plane.questions().preview(ticket, cycle),
-                plane.questions().clusterNames(ticket));
+                request,
+                plane.questions().preview(queued, cycle),
+                plane.questions().clusterNames(queued));
     }
 
     private static String summary(List<Explainer.Answer> answers) {

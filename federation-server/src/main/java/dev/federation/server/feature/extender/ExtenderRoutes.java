@@ -104,10 +104,10 @@ final class ExtenderRoutes {
     private static BiFunction<PlacementQueries, String, Optional<String>> objection(Field pod) {
         try {
             PlacementRequest request = HostPodTranslator.request(pod);
-            return (questions, cluster) ->
-                    questions.objectionToGuest(request, cluster).map(RejectionSummary::describe);
+            return (queries, cluster) ->
+                    queries.objectionToGuest(request, cluster).map(RejectionSummary::describe);
         } catch (InvalidField invalid) {
-            return (questions, cluster) -> Optional.of("The pod cannot be judged: " + invalid.getMessage());
+            return (queries, cluster) -> Optional.of("The pod cannot be judged: " + invalid.getMessage());
         }
     }
 

@@ -27,8 +27,8 @@ final class FleetMeters implements LoopParticipant {
         for (MetricEvent metric : changes.occurrences()) {
             if (metric instanceof MetricEvent.Placed placed) {
                 of(placed.cluster()).placed();
-            } else if (metric instanceof MetricEvent.Withdrawn thought) {
-                of(thought.cluster()).withdrawing(thought.why());
+            } else if (metric instanceof MetricEvent.Withdrawn withdrawn) {
+                of(withdrawn.cluster()).withdrawing(withdrawn.why());
             } else if (metric instanceof MetricEvent.ScalingUp scaling) {
                 of(scaling.cluster()).scalingUp();
             } else if (metric instanceof MetricEvent.Evicted evicted) {
@@ -48,9 +48,9 @@ final class FleetMeters implements LoopParticipant {
 
     void read(List<MemberMetrics> fleet) {
         Set<String> gone = new HashSet<>(clusters.keySet());
-        for (MemberMetrics vitals : fleet) {
-            gone.remove(vitals.cluster());
-            of(vitals.cluster()).read(vitals);
+        for (MemberMetrics metrics : fleet) {
+            gone.remove(metrics.cluster());
+            of(metrics.cluster()).read(metrics);
         }
         gone.forEach(this::forget);
     }

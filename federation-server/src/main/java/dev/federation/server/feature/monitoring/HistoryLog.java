@@ -36,11 +36,11 @@ final class HistoryLog implements LoopParticipant {
         }
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
-            for (HistoryEntry note : change.notes()) {
+            for (HistoryEntry entry : change.notes()) {
                 // A member's own events come again with every connection.
-                Level level = note.source() == null ? Level.INFO : Level.DEBUG;
+                Level level = entry.source() == null ? Level.INFO : Level.DEBUG;
                 if (LOG.isEnabledForLevel(level)) {
-                    lines.add(() -> write(level, workload, note));
+                    lines.add(() -> write(level, workload, entry));
                 }
             }
         }
@@ -57,14 +57,14 @@ final class HistoryLog implements LoopParticipant {
                         Excerpt.of(became.why(), LONGEST_MESSAGE));
     }
 
-    private static void write(Level level, Workload workload, HistoryEntry note) {
-        String reason = Excerpt.of(note.reason(), LONGEST_MESSAGE);
+    private static void write(Level level, Workload workload, HistoryEntry entry) {
+        String reason = Excerpt.of(entry.reason(), LONGEST_MESSAGE);
         LoggingEventBuilder line = LOG.atLevel(level)
                 .addKeyValue("namespace", workload.key().namespace())
                 .addKeyValue("workload", workload.key().name())
                 .addKeyValue("workloadId", workload.id().toString())
                 .addKeyValue("reason", reason);
-        (note.cluster() == null ? line : line.addKeyValue("cluster", note.cluster()))
-                .log("Workload {} {}: {}", workload.key(), reason, Excerpt.of(note.message(), LONGEST_MESSAGE));
+        (entry.cluster() == null ? line : line.addKeyValue("cluster", entry.cluster()))
+                .log("Workload {} {}: {}", workload.key(), reason, Excerpt.of(entry.message(), LONGEST_MESSAGE));
     }
 }

@@ -49,10 +49,10 @@ final class LogCollectionController implements LoopParticipant {
 
     /** The loop is looked up late, as it is built from its participants. */
     LogCollectionController(
-            AgentRequestChannel side, LogWrites writes, ReaderRegistry readers, ObjectProvider<Loop> loop) {
+            AgentRequestChannel requests, LogWrites writes, ReaderRegistry readers, ObjectProvider<Loop> loop) {
         this.readers = readers;
         this.shared = new LogCollector.Dependencies(
-                side,
+                requests,
                 writes,
                 readers,
                 attempt -> loop.getObject().tell(plane -> plane.workloads().logsStored(attempt)));
@@ -141,9 +141,9 @@ final class LogCollectionController implements LoopParticipant {
 
     private void reconcile(Workload workload) {
         UUID id = workload.id();
-        Map<Integer, Attempt> authors = new TreeMap<>();
-        LogSources.of(workload).forEach(attempt -> authors.put(attempt.number(), attempt));
-        if (authors.values().stream().anyMatch(LogCollectionController::isPresent)) {
+        Map<Integer, Attempt> sources = new TreeMap<>();
+        LogSources.of(workload).forEach(attempt -> sources.put(attempt.number(), attempt));
+        if (sources.values().stream().anyMatch(LogCollectionController::isPresent)) {
             present.put(id, workload);
         } else {
             present.remove(id);
@@ -152,15 +152,15 @@ final class LogCollectionController implements LoopParticipant {
                 Needs.logs(workload).stream().map(Attempt::number).toList();
         // Update the running collectors first. One that did not know of a new attempt would drop that attempt's part.
         for (LogCollector collector : collectorsOf(id)) {
-            Attempt attempt = authors.get(collector.attemptId().number());
+            Attempt attempt = sources.get(collector.attemptId().number());
             if (attempt == null || !collector.serves(attempt) || isNoLongerNeeded(id, attempt, collector)) {
                 stop(collector);
             } else {
                 collector.update(workload, attempt, awaited.contains(attempt.number()));
-                authors.remove(attempt.number());
+                sources.remove(attempt.number());
             }
         }
-        for (Attempt attempt : authors.values()) {
+        for (Attempt attempt : sources.values()) {
             boolean cleanUpWaits = awaited.contains(attempt.number());
             if (!closed && (cleanUpWaits || (isPresent(attempt) && isWanted(id, attempt)))) {
                 LogCollector started = new LogCollector(shared, workload, attempt);

@@ -49,9 +49,9 @@ final class LogCollector {
 
     /** Shared by all collectors. {@code stored} tells the loop that an attempt's log is complete. */
     record Dependencies(
-            AgentRequestChannel side,
+            AgentRequestChannel requests,
             LogWrites writes,
-            ReaderRegistry audience,
+            ReaderRegistry readers,
             Function<AttemptId, Mono<Void>> stored) {}
 
     private final Dependencies shared;
@@ -88,7 +88,7 @@ final class LogCollector {
                 .doOnSuccess(done -> {
                     state = State.IDLE;
                     complete.run();
-                    shared.audience().logChanged(id);
+                    shared.readers().logChanged(id);
                 })
                 .then(cleanUpWaiting.asMono())
                 .then(Mono.defer(() -> shared.stored().apply(attemptId())).retryWhen(retryForever()))
@@ -162,14 +162,14 @@ final class LogCollector {
     private Flux<Boolean> pull(LogWrites.Opened opened) {
         AgentRequest request = new AgentRequest.FollowLogs(
                 attemptId(), key.namespace(), opened.positions(), AttemptProgress.ranOnce(attempt));
-        return shared.side()
+        return shared.requests()
                 .pull(attempt.cluster(), request, workEnded.asMono(), reply -> store(opened.part(), reply))
                 .map(reply -> {
                     AgentReply.Logs.Progress progress = reply instanceof AgentReply.Logs logs ? logs.progress() : null;
                     state = progress == null
                             ? State.AWAY
                             : progress == AgentReply.Logs.Progress.BEHIND ? State.BEHIND : State.CAUGHT_UP;
-                    shared.audience().logChanged(id);
+                    shared.readers().logChanged(id);
                     return progress == AgentReply.Logs.Progress.COMPLETE;
                 });
     }

@@ -28,7 +28,7 @@ final class LogReader {
 
     /** Shared by all readers. */
     record Dependencies(
-            BlockingExecutor lane, LogReads logs, WorkloadReads workloads, LogCollectionController collection) {}
+            BlockingExecutor executor, LogReads logs, WorkloadReads workloads, LogCollectionController controller) {}
 
     /**
      * What the client asked for.
@@ -37,7 +37,7 @@ final class LogReader {
      * @param several whether several of the manifest's containers match the filter
      */
     record Options(
-            LogFilter selection,
+            LogFilter filter,
             boolean follow,
             @Nullable Long tailLines,
             @Nullable Long after,
@@ -74,15 +74,15 @@ final class LogReader {
         this.id = workload.id();
         this.next = options.after();
         this.catchingUp = !options.follow() || needsTail();
-        this.registration = shared.collection().addReader(id);
+        this.registration = shared.controller().addReader(id);
     }
 
     Flux<OutgoingLines> read() {
-        Duration patience =
-                needsTail() && options.selection().attemptsOf(workload).size() > 1
+        Duration catchUpTimeout =
+                needsTail() && options.filter().attemptsOf(workload).size() > 1
                         ? SHARED_TAIL_WITHIN
                         : workload.outcome() == null ? CATCH_UP_WITHIN : END_WITHIN;
-        Disposable timer = Mono.delay(patience).subscribe(tick -> {
+        Disposable timer = Mono.delay(catchUpTimeout).subscribe(tick -> {
             catchUpTimedOut = true;
             registration.wake();
         });
@@ -93,7 +93,7 @@ final class LogReader {
     }
 
     void close() {
-        shared.collection().removeReader(id, registration, done);
+        shared.controller().removeReader(id, registration, done);
     }
 
     private boolean needsTail() {
@@ -101,10 +101,10 @@ final class LogReader {
     }
 
     private Mono<List<OutgoingLines>> step() {
-        Mono<Void> news = registration.nextChange();
-        return shared.lane()
+        Mono<Void> change = registration.nextChange();
+        return shared.executor()
                 .call(this::readNext)
-                .flatMap(found -> found.map(Mono::just).orElseGet(() -> news.thenReturn(List.of())));
+                .flatMap(found -> found.map(Mono::just).orElseGet(() -> change.thenReturn(List.of())));
     }
 
     /**
@@ -122,11 +122,11 @@ final class LogReader {
             }
             workload = current.get();
         }
-        Map<String, LogCollector.State> collectors = shared.collection().states(id);
-        collectors.keySet().removeIf(cluster -> !options.selection().hasCluster(cluster));
-        boolean arrived = catchingUp
+        Map<String, LogCollector.State> collectors = shared.controller().states(id);
+        collectors.keySet().removeIf(cluster -> !options.filter().hasCluster(cluster));
+        boolean caughtUp = catchingUp
                 && (catchUpTimedOut || collectors.values().stream().noneMatch(LogCollector.State::hasMoreComing));
-        catchingUp &= !arrived;
+        catchingUp &= !caughtUp;
         // A spread workload's lines are sent while catching up, so that no cluster's lines wait for another's.
         if (catchingUp && (needsTail() || !LogSources.isSpread(workload))) {
             return Optional.empty();
@@ -135,7 +135,7 @@ final class LogReader {
                 .metadata(id)
                 .filter(found -> found.isShownFor(workload))
                 .orElse(null);
-        if (arrived && options.follow()) {
+        if (caughtUp && options.follow()) {
             // Send the position first. Otherwise a client that is cut off before its first line would count the tail
             // back from a later end when it reconnects.
             long start = metadata != null
@@ -143,12 +143,12 @@ final class LogReader {
                     : shared.logs().metadata(id).map(LogMetadata::endLine).orElse(0L);
             return Optional.of(List.of(OutgoingLines.bookmark(start)));
         }
-        if (arrived) {
+        if (caughtUp) {
             stopAt = metadata == null ? 0 : metadata.endLine();
             missing = missing(metadata, collectors);
         }
         if (metadata != null) {
-            long from = position(metadata, arrived);
+            long from = position(metadata, caughtUp);
             if (from < Math.min(metadata.endLine(), stopAt)) {
                 return Optional.of(page(metadata, from));
             }
@@ -163,17 +163,17 @@ final class LogReader {
                 : Optional.empty();
     }
 
-    private long position(LogMetadata metadata, boolean arrived) {
+    private long position(LogMetadata metadata, boolean caughtUp) {
         if (runLine != metadata.runLine()) {
             runLine = metadata.runLine();
             sources.clear();
-            sources.addAll(options.several() ? List.of() : shared.logs().sources(id, options.selection()));
+            sources.addAll(options.several() ? List.of() : shared.logs().sources(id, options.filter()));
         }
         if (next == null) {
             Long tail = options.tailLines();
-            next = arrived && tail != null
+            next = caughtUp && tail != null
                     ? shared.logs()
-                            .tail(id, options.selection(), tail, metadata.endLine())
+                            .tail(id, options.filter(), tail, metadata.endLine())
                             .orElse(metadata.runLine())
                     : metadata.runLine();
         }
@@ -183,7 +183,7 @@ final class LogReader {
     private List<OutgoingLines> page(LogMetadata metadata, long from) {
         long to = Math.min(metadata.endLine(), stopAt);
         List<LogChunk> chunks =
-                from < metadata.firstLine() ? List.of() : shared.logs().page(id, options.selection(), from, to);
+                from < metadata.firstLine() ? List.of() : shared.logs().page(id, options.filter(), from, to);
         // Read after the page, since lines may have been trimmed between the two reads.
         long firstKept = shared.logs().metadata(id).map(LogMetadata::firstLine).orElse(0L);
         if (from < firstKept) {
@@ -191,9 +191,8 @@ final class LogReader {
             return List.of(OutgoingLines.cut(from, firstKept));
         }
         next = to;
-        boolean byCluster =
-                options.selection().cluster() == null && (metadata.spread() || LogSources.isSpread(workload));
-        List<OutgoingLines> passages = new ArrayList<>();
+        boolean byCluster = options.filter().cluster() == null && (metadata.spread() || LogSources.isSpread(workload));
+        List<OutgoingLines> outgoing = new ArrayList<>();
         for (LogChunk chunk : chunks) {
             String prefix = "";
             if (!chunk.text().pod().isEmpty()) {
@@ -205,15 +204,15 @@ final class LogReader {
                     prefix = "[" + (byCluster ? chunk.cluster() + "/" : "") + source + "] ";
                 }
             }
-            passages.add(new OutgoingLines(chunk, from, prefix));
+            outgoing.add(new OutgoingLines(chunk, from, prefix));
             next = chunk.endLine();
             registration.readUpTo(chunk.endByte());
         }
-        return passages;
+        return outgoing;
     }
 
     private List<String> missing(@Nullable LogMetadata metadata, Map<String, LogCollector.State> collectors) {
-        return options.selection().attemptsOf(workload).stream()
+        return options.filter().attemptsOf(workload).stream()
                 .filter(attempt -> metadata == null || !metadata.hasAllOf(attempt))
                 .filter(attempt -> {
                     LogCollector.State collector = collectors.getOrDefault(attempt.cluster(), LogCollector.State.IDLE);
@@ -232,7 +231,7 @@ final class LogReader {
     /** Whether a client that follows the log, and has had every stored line, will get no more. */
     private boolean isOver(@Nullable LogMetadata metadata, Map<String, LogCollector.State> collectors) {
         return workload.outcome() != null
-                && options.selection().attemptsOf(workload).stream()
+                && options.filter().attemptsOf(workload).stream()
                         .filter(attempt -> metadata == null || !metadata.hasAllOf(attempt))
                         .noneMatch(attempt -> isAwaited(
                                 attempt, collectors.getOrDefault(attempt.cluster(), LogCollector.State.IDLE)));

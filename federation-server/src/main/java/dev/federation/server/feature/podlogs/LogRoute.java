@@ -38,8 +38,8 @@ final class LogRoute implements AutoCloseable {
     private final LogReader.Dependencies shared;
     private final ExpectedContainersCache expectedContainers;
 
-    LogRoute(LogReads logs, WorkloadReads workloads, LogCollectionController collection, EncryptedManifests manifests) {
-        this.shared = new LogReader.Dependencies(new BlockingExecutor("log-reader"), logs, workloads, collection);
+    LogRoute(LogReads logs, WorkloadReads workloads, LogCollectionController controller, EncryptedManifests manifests) {
+        this.shared = new LogReader.Dependencies(new BlockingExecutor("log-reader"), logs, workloads, controller);
         this.expectedContainers = new ExpectedContainersCache(manifests);
     }
 
@@ -64,7 +64,7 @@ final class LogRoute implements AutoCloseable {
         String lastEventId = headers.getFirst("Last-Event-ID");
         boolean events = headers.getOrEmpty(HttpHeaders.ACCEPT).stream()
                 .anyMatch(accept -> accept.toLowerCase(Locale.ROOT).contains(MediaType.TEXT_EVENT_STREAM_VALUE));
-        return shared.lane()
+        return shared.executor()
                 .call(() -> {
                     Workload workload = shared.workloads().get(key);
                     Long after = lastEventId == null || lastEventId.isEmpty() ? null : resume(workload, lastEventId);
@@ -76,7 +76,7 @@ final class LogRoute implements AutoCloseable {
 
     @Override
     public void close() {
-        shared.lane().close();
+        shared.executor().close();
     }
 
     private Mono<Void> send(Workload workload, LogReader.Options options, boolean events, ServerHttpResponse response) {

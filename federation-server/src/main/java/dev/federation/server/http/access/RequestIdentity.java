@@ -28,14 +28,14 @@ public record RequestIdentity(String subject, @Nullable Role role) {
     static void store(Caller caller, ServerWebExchange exchange) {
         exchange.getAttributes().put(ATTRIBUTE, new RequestIdentity(caller.subject(), caller.role()));
         boolean privileged = caller.role() == Role.ADMIN || caller.role() == Role.AGENT;
-        new Tenant(caller.subject(), signIns(caller), caller.namespaces(), privileged).storeIn(exchange);
+        new Tenant(caller.subject(), oidcGroup(caller), caller.namespaces(), privileged).storeIn(exchange);
     }
 
     /**
      * Groups OIDC callers by issuer and rights. A subject reads {@code oidc ISSUER NAME}, and whoever can run a
      * pipeline may choose the name, so the name cannot be what is limited.
      */
-    private static @Nullable String signIns(Caller caller) {
+    private static @Nullable String oidcGroup(Caller caller) {
         String[] words = caller.subject().split(" ", 3);
         return words[0].equals("oidc") ? words[1] + " " + caller.role() + new TreeSet<>(caller.namespaces()) : null;
     }

@@ -59,11 +59,11 @@ final class TokenConcurrencyLimiter implements WebFilter {
                 STREAMS.matches(path) || "true".equals(request.getQueryParams().getFirst("watch"));
         FairSharePool pool = stream ? streams : requests;
         Tenant tenant = Tenant.of(exchange);
-        long places = places(request);
-        FairSharePool.Holder full = pool.tryTake(tenant, places).orElse(null);
+        long slots = slots(request);
+        FairSharePool.Holder full = pool.tryTake(tenant, slots).orElse(null);
         if (full == null) {
             ConnectionLimiter.countedFor(subject, exchange);
-            return Mono.using(() -> pool, taken -> chain.filter(exchange), taken -> taken.giveBack(tenant, places));
+            return Mono.using(() -> pool, taken -> chain.filter(exchange), taken -> taken.giveBack(tenant, slots));
         }
         // The extender is never refused. If it gets no slot, its request counts toward its connection's memory.
         return TokenRateLimiter.isForExtender(request)
@@ -72,7 +72,7 @@ final class TokenConcurrencyLimiter implements WebFilter {
     }
 
     /** A request with a very long URL or very many headers counts as several. */
-    private static long places(ServerHttpRequest request) {
+    private static long slots(ServerHttpRequest request) {
         List<Map.Entry<String, String>> headers = request.getHeaders().headerSet().stream()
                 .flatMap(header -> header.getValue().stream().map(value -> Map.entry(header.getKey(), value)))
                 .toList();

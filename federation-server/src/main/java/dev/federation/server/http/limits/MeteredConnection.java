@@ -45,7 +45,7 @@ final class MeteredConnection {
     private final Channel channel;
     private final PortMemory port;
     private final Bytes bytes = new Bytes();
-    private @Nullable ConnectionGroup<MeteredConnection> pool;
+    private @Nullable ConnectionGroup<MeteredConnection> group;
 
     /** The peer's address, or the token's subject once a token has been accepted on this connection. */
     private String owner;
@@ -102,7 +102,7 @@ final class MeteredConnection {
     /** Closes the connection, unless it has left that group meanwhile. Any thread may call this. */
     void evictFrom(ConnectionGroup<MeteredConnection> full) {
         channel.eventLoop().execute(() -> {
-            if (full.equals(pool)) {
+            if (full.equals(group)) {
                 close();
             }
         });
@@ -129,11 +129,11 @@ final class MeteredConnection {
     }
 
     private void update() {
-        ConnectionGroup<MeteredConnection> next = poolOfState();
-        if (pool != null && !pool.equals(next)) {
-            pool.remove(this);
+        ConnectionGroup<MeteredConnection> next = groupOfState();
+        if (group != null && !group.equals(next)) {
+            group.remove(this);
         }
-        pool = next;
+        group = next;
         if (next == null) {
             return;
         }
@@ -142,7 +142,7 @@ final class MeteredConnection {
         port.makeRoom(next);
     }
 
-    private @Nullable ConnectionGroup<MeteredConnection> poolOfState() {
+    private @Nullable ConnectionGroup<MeteredConnection> groupOfState() {
         if (released) {
             return null;
         }
@@ -236,9 +236,9 @@ final class MeteredConnection {
                 long size = REQUEST_BYTES + RequestHeadSize.bytes(request.uri().length(), request.headers());
                 requestBytes = unanswered++ == 0 ? size : requestBytes + size;
                 inBody = true;
-                if (pool != null && hasReplied && unanswered == 1) {
+                if (group != null && hasReplied && unanswered == 1) {
                     // The connection is in use again, so it rejoins its group as the youngest.
-                    pool.remove(MeteredConnection.this);
+                    group.remove(MeteredConnection.this);
                 }
             }
             inBody &= !(message instanceof LastHttpContent);

@@ -38,9 +38,9 @@ final class PortMemory {
     }
 
     /** Closes connections until the group is within its budget. To be called after the group has grown. */
-    void makeRoom(ConnectionGroup<MeteredConnection> pool) {
-        boolean isFresh = pool.equals(fresh);
-        evict(pool, isFresh ? GRACE : Duration.ZERO);
+    void makeRoom(ConnectionGroup<MeteredConnection> group) {
+        boolean isFresh = group.equals(fresh);
+        evict(group, isFresh ? GRACE : Duration.ZERO);
         if (isFresh && fresh.isOverfull() && paused.compareAndSet(false, true)) {
             listener.config().setAutoRead(false);
             resumeSoon();
@@ -59,11 +59,11 @@ final class PortMemory {
         });
     }
 
-    private static void evict(ConnectionGroup<MeteredConnection> pool, Duration leastAge) {
+    private static void evict(ConnectionGroup<MeteredConnection> group, Duration leastAge) {
         Optional<MeteredConnection> next;
         do {
-            next = pool.evict(leastAge.toNanos(), System.nanoTime());
-            next.ifPresent(connection -> connection.evictFrom(pool));
+            next = group.evict(leastAge.toNanos(), System.nanoTime());
+            next.ifPresent(connection -> connection.evictFrom(group));
         } while (next.isPresent());
     }
 }

@@ -58,7 +58,7 @@ final class AgentMessageReader {
     private final SnapshotBuildQueue buildQueue;
     private final Loop loop;
     private final AgentRequestChannel requests;
-    private final RateLimiter pace;
+    private final RateLimiter byteRate;
     private final LimitSettings limits;
     private volatile boolean greeted;
     private ClusterModel snapshot = new ClusterModel();
@@ -70,10 +70,10 @@ final class AgentMessageReader {
             Loop loop,
             AgentRequestChannel requests,
             SnapshotBuildQueue buildQueue,
-            RateLimiter pace,
+            RateLimiter byteRate,
             LimitSettings limits) {
         this.buildQueue = buildQueue;
-        this.pace = pace;
+        this.byteRate = byteRate;
         this.limits = limits;
         this.link = link;
         this.loop = loop;
@@ -82,7 +82,7 @@ final class AgentMessageReader {
 
     /** Reads until the agent hangs up. To stop earlier would close the socket before the agent has been told why. */
     Mono<Void> read(WebSocketSession session) {
-        Mono<Void> patience = Mono.delay(HELLO_WITHIN)
+        Mono<Void> helloTimeout = Mono.delay(HELLO_WITHIN)
                 .filter(tick -> !greeted)
                 .doOnNext(tick -> link.close("Its agent sent no Hello"))
                 .then(Mono.never());
@@ -94,7 +94,7 @@ final class AgentMessageReader {
                 .then()
                 .onErrorResume(this::fail)
                 .doOnSuccess(nothing -> link.close(WebSocketAgentLink.LOST))
-                .or(patience);
+                .or(helloTimeout);
     }
 
     /** The text of a text frame. Other frames are handled here, before their buffer is released, and give empty. */
@@ -120,20 +120,21 @@ final class AgentMessageReader {
             return Flux.empty();
         }
         int length = frame.map(String::length).orElse(0);
-        Duration debt = pace.take(Math.max(length, LEAST_COST_BYTES), System.nanoTime());
-        boolean inLine = nextChunk > 0 && length > LEAST_COST_BYTES;
-        Mono<Void> handing = frame.map(text -> dispatch(text, inLine)).orElse(Mono.empty());
-        Flux<Mono<Void>> work = inLine || length > LONG_MESSAGE ? handing.thenMany(Flux.empty()) : Flux.just(handing);
+        Duration debt = byteRate.take(Math.max(length, LEAST_COST_BYTES), System.nanoTime());
+        boolean queued = nextChunk > 0 && length > LEAST_COST_BYTES;
+        Mono<Void> dispatching = frame.map(text -> dispatch(text, queued)).orElse(Mono.empty());
+        Flux<Mono<Void>> work =
+                queued || length > LONG_MESSAGE ? dispatching.thenMany(Flux.empty()) : Flux.just(dispatching);
         return debt.isZero() ? work : work.concatWith(Mono.delay(debt).then(Mono.empty()));
     }
 
-    private Mono<Void> dispatch(String text, boolean inLine) {
+    private Mono<Void> dispatch(String text, boolean queued) {
         Supplier<Mono<Void>> work = () -> link.isOpen() ? route(text) : Mono.empty();
-        Mono<Void> handing = inLine
+        Mono<Void> dispatching = queued
                 ? Mono.firstWithSignal(buildQueue.submit(queuePosition, work), keepAlive())
                         .flatMap(Function.identity())
                 : Mono.defer(work);
-        return handing.onErrorResume(this::fail);
+        return dispatching.onErrorResume(this::fail);
     }
 
     /**

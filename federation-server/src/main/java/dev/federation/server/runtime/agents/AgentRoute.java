@@ -34,7 +34,7 @@ final class AgentRoute {
     private final KeyedRateLimiter dials = new KeyedRateLimiter(DIALS_PER_SECOND, DIALS_AT_ONCE);
     private final KeyedSemaphore sockets = new KeyedSemaphore(MAX_SOCKETS_PER_CLUSTER);
     /** Limits bytes a second. It is kept by cluster, so that reconnecting does not reset it. */
-    private final KeyedRateLimiter paces;
+    private final KeyedRateLimiter byteRates;
 
     private final LimitSettings limits;
     private final WebSocketService webSockets;
@@ -42,8 +42,8 @@ final class AgentRoute {
     private final TokenService tokens;
     private final EncryptedManifests manifests;
     private final OpenAgentLinks links;
-    private final AgentRequestChannel side;
-    private final SnapshotBuildQueue line;
+    private final AgentRequestChannel requests;
+    private final SnapshotBuildQueue buildQueue;
     private volatile boolean shuttingDown;
 
     AgentRoute(
@@ -51,12 +51,12 @@ final class AgentRoute {
             TokenService tokens,
             EncryptedManifests manifests,
             OpenAgentLinks links,
-            AgentRequestChannel side,
-            SnapshotBuildQueue line,
+            AgentRequestChannel requests,
+            SnapshotBuildQueue buildQueue,
             LimitSettings limits) {
-        this.line = line;
+        this.buildQueue = buildQueue;
         this.limits = limits;
-        paces = new KeyedRateLimiter(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
+        byteRates = new KeyedRateLimiter(limits.agentBytesPerSecond(), limits.agentBytesPerSecond());
         // Left to Reactor Netty, pings would be answered at any pace, and into a socket that nobody reads.
         webSockets =
                 new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy(() -> WebsocketServerSpec.builder()
@@ -66,7 +66,7 @@ final class AgentRoute {
         this.tokens = tokens;
         this.manifests = manifests;
         this.links = links;
-        this.side = side;
+        this.requests = requests;
     }
 
     @GetMapping(Protocol.PATH)
@@ -88,8 +88,9 @@ final class AgentRoute {
                     .doOnSuccess(nothing -> link.close("Its agent's token was revoked, or has expired"));
             return Mono.firstWithSignal(
                             link.write(session),
-                            new AgentMessageReader(link, loop, side, line, paces.of(cluster), limits).read(session),
-                            link.welcomed().then(side.serve(link)),
+                            new AgentMessageReader(link, loop, requests, buildQueue, byteRates.of(cluster), limits)
+                                    .read(session),
+                            link.welcomed().then(requests.serve(link)),
                             revocation.then(Mono.never()))
                     .doFinally(signal -> closed(link));
         });

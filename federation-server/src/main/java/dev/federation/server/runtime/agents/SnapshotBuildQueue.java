@@ -21,7 +21,7 @@ final class SnapshotBuildQueue implements AutoCloseable {
 
     static final int BUILDERS = Math.max(2, Runtime.getRuntime().availableProcessors());
 
-    private final AtomicLong places = new AtomicLong();
+    private final AtomicLong positions = new AtomicLong();
 
     /** The executor's queue holds at most one part for each connection. */
     private final ThreadPoolExecutor builders = new ThreadPoolExecutor(
@@ -29,10 +29,10 @@ final class SnapshotBuildQueue implements AutoCloseable {
             BUILDERS,
             0,
             TimeUnit.SECONDS,
-            new PriorityBlockingQueue<>(BUILDERS, Comparator.comparingLong(part -> ((Part) part).place())),
+            new PriorityBlockingQueue<>(BUILDERS, Comparator.comparingLong(part -> ((Part) part).position())),
             new CustomizableThreadFactory("federation-snapshots-"));
 
-    private record Part(long place, Runnable work) implements Runnable {
+    private record Part(long position, Runnable work) implements Runnable {
 
         @Override
         public void run() {
@@ -41,13 +41,13 @@ final class SnapshotBuildQueue implements AutoCloseable {
     }
 
     long nextPosition() {
-        return places.incrementAndGet();
+        return positions.incrementAndGet();
     }
 
     /** Work that is cancelled before its turn is not done. */
-    <T> Mono<T> submit(long place, Supplier<T> work) {
+    <T> Mono<T> submit(long position, Supplier<T> work) {
         return Mono.fromFuture(
-                () -> CompletableFuture.supplyAsync(work, task -> builders.execute(new Part(place, task))));
+                () -> CompletableFuture.supplyAsync(work, task -> builders.execute(new Part(position, task))));
     }
 
     @Override

@@ -66,12 +66,12 @@ public final class EncryptedManifests {
                 .map(encrypted -> decrypt(workload.key(), revision.content(), encrypted));
     }
 
-    public Manifest decrypt(WorkloadKey key, WorkloadSpec content, byte[] encrypted) {
-        return StoredManifest.read(cipher.decrypt(encrypted, context(key, content)), Manifest::new);
+    public Manifest decrypt(WorkloadKey key, WorkloadSpec spec, byte[] encrypted) {
+        return StoredManifest.read(cipher.decrypt(encrypted, context(key, spec)), Manifest::new);
     }
 
-    public byte[] encrypt(WorkloadKey key, WorkloadSpec content, Manifest manifest) {
-        String context = context(key, content);
+    public byte[] encrypt(WorkloadKey key, WorkloadSpec spec, Manifest manifest) {
+        String context = context(key, spec);
         byte[] encrypted = cipher.encrypt(sendable(manifest), context);
         recent.put(context, encrypted);
         return encrypted;
@@ -104,7 +104,7 @@ public final class EncryptedManifests {
     }
 
     /** Ties the encrypted bytes to their workload, so that they cannot be moved to another's row. */
-    private static String context(WorkloadKey key, WorkloadSpec content) {
-        return key + "@" + content.digest();
+    private static String context(WorkloadKey key, WorkloadSpec spec) {
+        return key + "@" + spec.digest();
     }
 }

@@ -1,10 +1,13 @@
 package dev.federation.server.runtime.manifests;
 
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
 import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.overrides.Patch;
 import dev.federation.api.manifest.validate.BundleObject;
+import dev.federation.server.core.scheduling.fit.BundleFit;
 import dev.federation.server.core.workload.Order;
-import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
+import java.util.Comparator;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -15,8 +18,20 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record Manifest(List<BundleObject> objects, List<Patch> patches) {
     public static Manifest of(Bundle bundle) {
-        return new Manifest(
-                WorkloadSpecBuilder.inCreationOrder(bundle), bundle.overrides().patches());
+        return new Manifest(inCreationOrder(bundle), bundle.overrides().patches());
+    }
+
+    /** The Namespace, the companions as they were written, then the runnables with the largest pods first. */
+    public static List<BundleObject> inCreationOrder(Bundle bundle) {
+        List<ObjectRef> runnables = bundle.podSets().stream()
+                .sorted(BundleFit.LARGEST_FIRST)
+                .map(PodSet::ref)
+                .toList();
+        return bundle.objects().stream()
+                .sorted(Comparator.comparing(
+                                (BundleObject object) -> !object.ref().isNamespace())
+                        .thenComparingInt(object -> runnables.indexOf(object.ref())))
+                .toList();
     }
 
     /** The objects after the patches with these indexes have been applied. */

@@ -9,7 +9,7 @@ import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 
 class OpenCloseQueueTest {
-    private final OpenCloseQueue<Integer, String> backlog = new OpenCloseQueue<>();
+    private final OpenCloseQueue<Integer, String> queue = new OpenCloseQueue<>();
     private final List<String> heard = new ArrayList<>();
     private final BaseSubscriber<String> reader = new BaseSubscriber<>() {
         @Override
@@ -23,26 +23,26 @@ class OpenCloseQueueTest {
 
     @Test
     void aReaderThatKeepsUpHearsEverythingAlsoFromBeforeItCame() {
-        backlog.opened(1, "open 1");
-        backlog.changes().subscribe(heard::add);
-        backlog.opened(2, "open 2");
-        backlog.closed(1, "close 1");
+        queue.opened(1, "open 1");
+        queue.changes().subscribe(heard::add);
+        queue.opened(2, "open 2");
+        queue.closed(1, "close 1");
 
         assertThat(heard).containsExactly("open 1", "open 2", "close 1");
     }
 
     @Test
     void whatCameAndWentWhileTheReaderWasBehindIsNotKeptAndWhatOpenedAgainIsClosedFirst() {
-        backlog.opened(0, "open 0");
-        backlog.opened(1, "open 1");
-        backlog.changes().subscribe(reader);
+        queue.opened(0, "open 0");
+        queue.opened(1, "open 1");
+        queue.changes().subscribe(reader);
         reader.request(1);
 
         for (int key = 2; key < 100_000; key++) {
-            backlog.opened(key, "open " + key);
-            backlog.closed(key, "close " + key);
-            backlog.closed(0, "close 0");
-            backlog.opened(0, "open 0 after " + key);
+            queue.opened(key, "open " + key);
+            queue.closed(key, "close " + key);
+            queue.closed(0, "close 0");
+            queue.opened(0, "open 0 after " + key);
         }
         reader.requestUnbounded();
 

@@ -23,7 +23,7 @@ class ClusterMetersTest {
         Map<String, Long> offered = new HashMap<>(Map.of("z.example/fpga", 4L));
         IntStream.range(0, 1000).forEach(i -> offered.put("a.example/" + i, 1L));
 
-        fleet.read(List.of(vitals(offered, Map.of("z.example/fpga", 3L), Map.of("z.example/fpga", 1L))));
+        fleet.read(List.of(metrics(offered, Map.of("z.example/fpga", 3L), Map.of("z.example/fpga", 1L))));
 
         assertThat(registry.find("federation.cluster.allocatable").gauges()).hasSize(32);
         assertThat(value("used", "z.example/fpga")).isEqualTo(2);
@@ -32,11 +32,11 @@ class ClusterMetersTest {
 
     @Test
     void seriesGoWithTheirResourceAndWithTheirCluster() {
-        fleet.read(List.of(vitals(Map.of("cpu", 1500L, "amd.com/gpu", 1L), Map.of(), Map.of())));
+        fleet.read(List.of(metrics(Map.of("cpu", 1500L, "amd.com/gpu", 1L), Map.of(), Map.of())));
         assertThat(value("allocatable", "cpu")).isEqualTo(1.5);
         assertThat(value("allocatable", "amd.com/gpu")).isEqualTo(1);
 
-        fleet.read(List.of(vitals(Map.of(), Map.of(), Map.of())));
+        fleet.read(List.of(metrics(Map.of(), Map.of(), Map.of())));
         assertThat(value("allocatable", "cpu")).isZero();
         assertThat(registry.find("federation.cluster.allocatable")
                         .tag("resource", "amd.com/gpu")
@@ -54,7 +54,7 @@ class ClusterMetersTest {
                 .value();
     }
 
-    private static MemberMetrics vitals(Map<String, Long> offered, Map<String, Long> used, Map<String, Long> held) {
+    private static MemberMetrics metrics(Map<String, Long> offered, Map<String, Long> used, Map<String, Long> held) {
         return new MemberMetrics(
                 "east",
                 ClusterState.READY,

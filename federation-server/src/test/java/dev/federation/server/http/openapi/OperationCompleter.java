@@ -30,7 +30,7 @@ final class OperationCompleter {
         List<String> roles = AdmittedRoles.of(route.method(), route.pathWith("x"));
         ObjectNode operation = YamlTrees.object()
                 .put("operationId", route.id())
-                .put("summary", route.described().summary())
+                .put("summary", route.annotation().summary())
                 .put("description", "Roles: " + String.join(", ", roles) + ".");
         operation.putArray("tags").add(lookUp("tags", home));
         roles.forEach(operation.putArray("x-roles")::add);
@@ -38,10 +38,10 @@ final class OperationCompleter {
         if (!parameters.isEmpty()) {
             operation.putArray("parameters").addAll(parameters);
         }
-        if (!route.described().body().isEmpty()) {
-            operation.set("requestBody", body(route.described().body()));
+        if (!route.annotation().body().isEmpty()) {
+            operation.set("requestBody", body(route.annotation().body()));
         }
-        return operation.set("responses", responses(route.described(), inferred.path("responses")));
+        return operation.set("responses", responses(route.annotation(), inferred.path("responses")));
     }
 
     private List<ObjectNode> parameters(Route route, JsonNode inferred) {
@@ -50,7 +50,7 @@ final class OperationCompleter {
                 .valueStream()
                 .filter(parameter -> !parameter.path("in").asString().equals("path"))
                 .forEach(parameter -> named.put(parameter.get("name").asString(), (ObjectNode) parameter));
-        Map<String, String> meanings = byKey(route.described().reads());
+        Map<String, String> meanings = byKey(route.annotation().reads());
         meanings.keySet().forEach(name -> named.putIfAbsent(name, text(name, "query")));
         named.forEach((name, parameter) -> {
             // springdoc writes an optional parameter as [type, null], but a query has no null.
@@ -79,12 +79,12 @@ final class OperationCompleter {
                 : YamlTrees.object().put("required", true).set("content", content("application/json", name));
     }
 
-    private static ObjectNode responses(ApiOperation described, JsonNode inferred) {
+    private static ObjectNode responses(ApiOperation annotation, JsonNode inferred) {
         String usual = inferred.propertyNames().iterator().next();
-        JsonNode result = described.returns().isEmpty()
+        JsonNode result = annotation.returns().isEmpty()
                 ? inferred.get(usual).path("content")
-                : content("application/json", described.returns());
-        Map<String, String> replies = byKey(described.replies());
+                : content("application/json", annotation.returns());
+        Map<String, String> replies = byKey(annotation.replies());
         if (replies.keySet().stream().noneMatch(OperationCompleter::isSuccess)) {
             replies.put(usual, HttpStatus.valueOf(Integer.parseInt(usual)).getReasonPhrase());
         }

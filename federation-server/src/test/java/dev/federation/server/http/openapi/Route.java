@@ -12,7 +12,7 @@ import org.springframework.web.reactive.result.method.annotation.RequestMappingH
 import tools.jackson.databind.JsonNode;
 
 /** One method on one path under {@code /api/v1}. */
-record Route(String path, HttpMethod method, String id, ApiOperation described, HandlerMethod handler) {
+record Route(String path, HttpMethod method, String id, ApiOperation annotation, HandlerMethod handler) {
     /** A handler that a parameter selects, as a watch's is, belongs to the route that serves the path without it. */
     static List<Route> of(RequestMappingHandlerMapping mappings) {
         List<Route> routes = new ArrayList<>();
@@ -25,14 +25,14 @@ record Route(String path, HttpMethod method, String id, ApiOperation described, 
             if (paths.isEmpty() || !mapping.getParamsCondition().isEmpty()) {
                 return;
             }
-            ApiOperation described = handler.getMethodAnnotation(ApiOperation.class);
-            assertThat(described).as("@Described on %s", handler).isNotNull();
-            assertThat(described.id()).as("the ids of %s", handler).hasSameSizeAs(paths);
+            ApiOperation annotation = handler.getMethodAnnotation(ApiOperation.class);
+            assertThat(annotation).as("@Described on %s", handler).isNotNull();
+            assertThat(annotation.id()).as("the ids of %s", handler).hasSameSizeAs(paths);
             for (String path : paths) {
-                String id = described.id()[paths.indexOf(path)];
+                String id = annotation.id()[paths.indexOf(path)];
                 mapping.getMethodsCondition()
                         .getMethods()
-                        .forEach(method -> routes.add(new Route(path, method.asHttpMethod(), id, described, handler)));
+                        .forEach(method -> routes.add(new Route(path, method.asHttpMethod(), id, annotation, handler)));
             }
         });
         routes.sort(Comparator.comparing(Route::path).thenComparing(Route::verb));

@@ -19,18 +19,18 @@ class AgentRequestChannelTest {
     private static final AgentReply REPLY = new AgentReply.KeptnStatus("Succeeded");
     private static final AgentReply NOT_CONNECTED = new AgentReply.Unavailable("its agent is not connected");
 
-    private final AgentRequestChannel side = new AgentRequestChannel();
+    private final AgentRequestChannel channel = new AgentRequestChannel();
     private final RecordingLink east = new RecordingLink("east");
     private final List<AgentReply> heard = new CopyOnWriteArrayList<>();
 
     @Test
     void aRequestIsMadeOnEveryConnectionUntilItIsCancelled() {
-        Disposable asking = side.ask("east", REQUEST).subscribe(heard::add);
-        side.serve(east).subscribe().dispose();
+        Disposable subscription = channel.ask("east", REQUEST).subscribe(heard::add);
+        channel.serve(east).subscribe().dispose();
         RecordingLink again = new RecordingLink("east");
-        side.serve(again).subscribe();
+        channel.serve(again).subscribe();
         answer(again, 1);
-        asking.dispose();
+        subscription.dispose();
         answer(again, 1);
 
         assertThat(heard).containsExactly(NOT_CONNECTED, NOT_CONNECTED, REPLY);
@@ -42,10 +42,10 @@ class AgentRequestChannelTest {
     void onlyTheConnectionThatWasAskedCanAnswer() {
         RecordingLink ousted = new RecordingLink("east");
         RecordingLink west = new RecordingLink("west");
-        Disposable old = side.serve(ousted).subscribe();
-        side.serve(west).subscribe();
-        side.ask("east", REQUEST).subscribe(heard::add);
-        side.serve(east).subscribe();
+        Disposable old = channel.serve(ousted).subscribe();
+        channel.serve(west).subscribe();
+        channel.ask("east", REQUEST).subscribe(heard::add);
+        channel.serve(east).subscribe();
         old.dispose();
 
         answer(west, 1);
@@ -61,12 +61,12 @@ class AgentRequestChannelTest {
 
     @Test
     void aRequestBeyondTheLimitSaysSoAndWaitsForItsTurn() {
-        side.serve(east).subscribe();
+        channel.serve(east).subscribe();
         List<Disposable> earlier = Stream.generate(
-                        () -> side.ask("east", REQUEST).subscribe())
+                        () -> channel.ask("east", REQUEST).subscribe())
                 .limit(Protocol.MAX_OPEN_REQUESTS)
                 .toList();
-        side.ask("east", REQUEST).subscribe(heard::add);
+        channel.ask("east", REQUEST).subscribe(heard::add);
         long id = Protocol.MAX_OPEN_REQUESTS + 1;
         answer(east, id);
         assertThat(heard).singleElement().asString().contains("the limit");
@@ -87,6 +87,6 @@ class AgentRequestChannelTest {
 
     /** Returns once the channel has handled this answer, and all earlier calls. */
     private void answer(RecordingLink link, long id) {
-        side.answered(link, new AgentMessage.Answer(id, REPLY)).block();
+        channel.answered(link, new AgentMessage.Answer(id, REPLY)).block();
     }
 }

@@ -8,12 +8,12 @@ import reactor.core.publisher.Mono;
 
 /** A definition's URL, on an allowed host, and the headers that go with each call to it. */
 public final class CheckEndpoint {
-    private final CheckHttpClient calls;
+    private final CheckHttpClient client;
     private final UrlTemplate url;
     private final Map<String, String> headers;
 
-    CheckEndpoint(CheckHttpClient calls, UrlTemplate url, Map<String, String> headers) {
-        this.calls = calls;
+    CheckEndpoint(CheckHttpClient client, UrlTemplate url, Map<String, String> headers) {
+        this.client = client;
         this.url = url;
         this.headers = headers;
     }
@@ -25,7 +25,7 @@ public final class CheckEndpoint {
 
     /** The endpoint at a path under this one's, with the same query. */
     public CheckEndpoint below(String path) {
-        return new CheckEndpoint(calls, url.below(path), headers);
+        return new CheckEndpoint(client, url.below(path), headers);
     }
 
     /**
@@ -37,6 +37,6 @@ public final class CheckEndpoint {
         URI filled = url.fill(input);
         Map<String, String> all = new LinkedHashMap<>(headers);
         all.putAll(ownHeaders);
-        return calls.post(filled, all, body);
+        return client.post(filled, all, body);
     }
 }

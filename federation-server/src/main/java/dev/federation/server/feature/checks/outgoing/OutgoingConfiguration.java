@@ -9,7 +9,7 @@ import reactor.core.scheduler.Schedulers;
 @Configuration(proxyBeanMethods = false)
 class OutgoingConfiguration {
     @Bean
-    CheckHttpClient calls(CheckSettings settings, EgressProxy egress) {
+    CheckHttpClient checkHttpClient(CheckSettings settings, EgressProxy egress) {
         return new CheckHttpClient(settings, egress, Schedulers.parallel());
     }
 }

@@ -42,12 +42,12 @@ public record Placeholder(String name) {
 
     /** Never empty, since an empty value would widen a prefix to everything. */
     public String valueFor(CheckInput input) {
-        CheckRequest question = input.request();
+        CheckRequest request = input.request();
         String value = switch (name) {
-            case "namespace" -> question.key().namespace();
-            case "name" -> question.key().name();
-            case "cluster" -> question.cluster();
-            case "revision" -> String.valueOf(question.revision());
+            case "namespace" -> request.key().namespace();
+            case "name" -> request.key().name();
+            case "cluster" -> request.cluster();
+            case "revision" -> String.valueOf(request.revision());
             default -> input.labels().getOrDefault(name.substring(LABELS.length()), "");
         };
         if (value.isEmpty()) {

@@ -17,8 +17,8 @@ import reactor.core.scheduler.Scheduler;
  * @param pause the time until the next call, or null if this call was the last
  */
 public record PollResult(CheckResult result, @Nullable Duration pause) {
-    public static PollResult last(CheckResult verdict) {
-        return new PollResult(verdict, null);
+    public static PollResult last(CheckResult result) {
+        return new PollResult(result, null);
     }
 
     public static PollResult again(String why, Duration pause) {
@@ -26,13 +26,13 @@ public record PollResult(CheckResult result, @Nullable Duration pause) {
     }
 
     /** Makes calls, numbered from 0, until one says that it was the last. A result that repeats is emitted once. */
-    public static Flux<CheckResult> poll(Scheduler time, LongFunction<Mono<PollResult>> rounds) {
+    public static Flux<CheckResult> poll(Scheduler time, LongFunction<Mono<PollResult>> calls) {
         return Flux.defer(() -> {
-                    AtomicLong played = new AtomicLong();
-                    Mono<PollResult> next = Mono.defer(() -> rounds.apply(played.getAndIncrement()));
-                    return next.expand(round -> round.pause == null
+                    AtomicLong callsMade = new AtomicLong();
+                    Mono<PollResult> next = Mono.defer(() -> calls.apply(callsMade.getAndIncrement()));
+                    return next.expand(previous -> previous.pause == null
                             ? Mono.empty()
-                            : Mono.delay(round.pause, time).then(next));
+                            : Mono.delay(previous.pause, time).then(next));
                 })
                 .map(PollResult::result)
                 .distinctUntilChanged()

@@ -71,7 +71,7 @@ final class DigestInput {
         return new Terms(
                 of(placement.clusterSelector()),
                 placement.tolerations().stream()
-                        .map(one -> new Tolerated(one.key(), one.value(), one.effect()))
+                        .map(toleration -> new Tolerated(toleration.key(), toleration.value(), toleration.effect()))
                         .toList(),
                 placement.prefer().stream().map(DigestInput::of).toList(),
                 switch (placement.strategy()) {

@@ -1,7 +1,6 @@
 package dev.federation.server.feature.workload.spec;
 
 import dev.federation.api.facts.ObjectRef;
-import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Privileges;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.manifest.Bundle;
@@ -9,11 +8,10 @@ import dev.federation.api.manifest.overrides.BundleOverrides;
 import dev.federation.api.manifest.overrides.Patch;
 import dev.federation.api.manifest.validate.BundleObject;
 import dev.federation.api.model.policy.RequestedPrivileges;
-import dev.federation.server.core.scheduling.fit.BundleFit;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.scheduling.request.Variants;
 import dev.federation.server.core.workload.WorkloadSpec;
-import java.util.Comparator;
+import dev.federation.server.runtime.manifests.Manifest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,22 +35,9 @@ public final class WorkloadSpecBuilder {
         return new WorkloadSpecBuilder(bundle, digest).build();
     }
 
-    /** The Namespace, the companions as they were written, then the runnables with the largest pods first. */
-    public static List<BundleObject> inCreationOrder(Bundle bundle) {
-        List<ObjectRef> runnables = bundle.podSets().stream()
-                .sorted(BundleFit.LARGEST_FIRST)
-                .map(PodSet::ref)
-                .toList();
-        return bundle.objects().stream()
-                .sorted(Comparator.comparing(
-                                (BundleObject object) -> !object.ref().isNamespace())
-                        .thenComparingInt(object -> runnables.indexOf(object.ref())))
-                .toList();
-    }
-
     private WorkloadSpec build() {
         List<NamedObject> objects =
-                inCreationOrder(bundle).stream().map(this::named).toList();
+                Manifest.inCreationOrder(bundle).stream().map(this::named).toList();
         List<Patch> patches = bundle.overrides().patches();
         Map<ObjectRef, Privileges> privileges = new HashMap<>();
         objects.forEach(object ->

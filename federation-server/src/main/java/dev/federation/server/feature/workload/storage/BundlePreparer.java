@@ -28,10 +28,10 @@ public final class BundlePreparer {
     }
 
     public Prepared prepare(WorkloadKey key, Bundle bundle) {
-        WorkloadSpec content = specOf(bundle);
-        StoredForm.prepare(content);
+        WorkloadSpec spec = specOf(bundle);
+        StoredForm.prepare(spec);
         return new Prepared(
-                content, ByteBuffer.wrap(manifests.encrypt(key, content, Manifest.of(bundle))), bundle.warnings());
+                spec, ByteBuffer.wrap(manifests.encrypt(key, spec, Manifest.of(bundle))), bundle.warnings());
     }
 
     public WorkloadSpec specOf(Bundle bundle) {

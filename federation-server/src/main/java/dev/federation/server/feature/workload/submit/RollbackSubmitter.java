@@ -39,7 +39,7 @@ final class RollbackSubmitter {
 
     /** What to submit, and the workload as it was when that was chosen. */
     private record Plan(
-            Workload seen, int target, BundlePreparer.Prepared stored, WorkloadMemoryLimiter.Estimate claim) {}
+            Workload seen, int target, BundlePreparer.Prepared stored, WorkloadMemoryLimiter.Estimate estimate) {}
 
     RollbackSubmitter(
             Loop loop,
@@ -108,8 +108,8 @@ final class RollbackSubmitter {
                 .filter(found -> found.id().equals(plan.seen().id()))
                 .orElseThrow(() ->
                         new DeclinedException(DeclinedException.Why.NOT_FOUND, "Workload " + key + " was deleted"));
-        WorkloadSpec content = plan.stored().spec();
-        boolean same = content.digest().equals(now.revision().content().digest());
+        WorkloadSpec spec = plan.stored().spec();
+        boolean same = spec.digest().equals(now.revision().content().digest());
         if (relative
                 && !same
                 && now.revision().number() != plan.seen().revision().number()) {
@@ -122,9 +122,9 @@ final class RollbackSubmitter {
                 workloads,
                 key,
                 now.id(),
-                new Event.Submitted(content, false, request, plan.target()),
+                new Event.Submitted(spec, false, request, plan.target()),
                 plan.stored().manifest().array(),
-                plan.claim());
+                plan.estimate());
         List<String> warnings = new ArrayList<>();
         if (same && !isRetry(now, request)) {
             warnings.add("The latest revision has the content of revision " + plan.target() + ", so nothing changes");

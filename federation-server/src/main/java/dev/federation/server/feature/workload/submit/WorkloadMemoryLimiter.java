@@ -49,8 +49,8 @@ final class WorkloadMemoryLimiter implements LoopParticipant {
     }
 
     /** Measures the spec, outside the loop. Throws a 413 if it is too large for any single workload. */
-    Estimate estimate(Tenant sender, WorkloadKey key, WorkloadSpec content) {
-        long bytes = HeapSize.of(content) + BYTES_PER_WORKLOAD;
+    Estimate estimate(Tenant sender, WorkloadKey key, WorkloadSpec spec) {
+        long bytes = HeapSize.of(spec) + BYTES_PER_WORKLOAD;
         if (bytes > shares.capacity() / 8) {
             throw ApiProblem.tooLarge("the bundle's labels, pods and overrides would take " + (bytes >> 10)
                     + " KiB of the server's memory, and the limit is an eighth of its " + limit() + SETTING);

@@ -81,7 +81,7 @@ final class ChangeFeed implements LoopParticipant {
 
     /** The changes that one wait or watch has yet to take. */
     final class Reader {
-        private final Optional<WorkloadKey> subject;
+        private final Optional<WorkloadKey> key;
         private final Predicate<WorkloadChange> wants;
         private @Nullable Link first;
         private @Nullable Link last;
@@ -89,8 +89,8 @@ final class ChangeFeed implements LoopParticipant {
         private boolean ended;
         private Sinks.@Nullable Empty<Void> wakeUp;
 
-        private Reader(Optional<WorkloadKey> subject, Predicate<WorkloadChange> wants) {
-            this.subject = subject;
+        private Reader(Optional<WorkloadKey> key, Predicate<WorkloadChange> wants) {
+            this.key = key;
             this.wants = wants;
         }
 
@@ -230,18 +230,18 @@ final class ChangeFeed implements LoopParticipant {
         interrupted();
     }
 
-    private Set<Reader> readersOf(Optional<WorkloadKey> subject) {
-        return readers.getOrDefault(subject, Set.of());
+    private Set<Reader> readersOf(Optional<WorkloadKey> key) {
+        return readers.getOrDefault(key, Set.of());
     }
 
     private synchronized Reader add(Reader reader) {
-        readers.computeIfAbsent(reader.subject, subject -> new HashSet<>()).add(reader);
+        readers.computeIfAbsent(reader.key, key -> new HashSet<>()).add(reader);
         return reader;
     }
 
     private synchronized void remove(Reader reader) {
         reader.wakeUp = null;
         reader.cutOff();
-        readers.computeIfPresent(reader.subject, (subject, all) -> all.remove(reader) && all.isEmpty() ? null : all);
+        readers.computeIfPresent(reader.key, (key, all) -> all.remove(reader) && all.isEmpty() ? null : all);
     }
 }

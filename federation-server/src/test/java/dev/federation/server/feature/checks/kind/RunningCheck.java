@@ -37,8 +37,8 @@ public final class RunningCheck implements AutoCloseable {
     }
 
     /** The input for the workload shop/web, in the cluster east. */
-    public static CheckInput subject(int revision, Map<String, String> labels) {
-        CheckRequest question = new CheckRequest(
+    public static CheckInput input(int revision, Map<String, String> labels) {
+        CheckRequest request = new CheckRequest(
                 new UUID(1, 2),
                 new WorkloadKey("shop", "web"),
                 revision,
@@ -49,17 +49,17 @@ public final class RunningCheck implements AutoCloseable {
                 0,
                 false);
         return new CheckInput(
-                question, labels, Yaml.read("shop", Yaml.pod("web", 1)).objects(), List.of());
+                request, labels, Yaml.read("shop", Yaml.pod("web", 1)).objects(), List.of());
     }
 
     /**
      * A client that may call 127.0.0.1, unless the settings say otherwise. They are written as {@code call-timeout=1s}.
      */
-    public static CheckHttpClient calls(String... settings) {
-        return calls(Schedulers.parallel(), settings);
+    public static CheckHttpClient client(String... settings) {
+        return client(Schedulers.parallel(), settings);
     }
 
-    public static CheckHttpClient calls(Scheduler time, String... settings) {
+    public static CheckHttpClient client(Scheduler time, String... settings) {
         Map<String, String> properties = new HashMap<>(Map.of("checks.allowed-hosts", "127.0.0.1"));
         for (String setting : settings) {
             String[] parts = setting.split("=", 2);
@@ -83,11 +83,11 @@ public final class RunningCheck implements AutoCloseable {
 
     /** The next result, after which the check must end. */
     public CheckResult last() throws InterruptedException {
-        CheckResult verdict = next();
+        CheckResult result = next();
         assertThat(signals.poll(30, TimeUnit.SECONDS))
-                .as("what follows %s", verdict)
+                .as("what follows %s", result)
                 .isEqualTo(Signal.complete());
-        return verdict;
+        return result;
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.federation.server.feature.checks.outgoing;
 
-import static dev.federation.server.feature.checks.kind.RunningCheck.calls;
+import static dev.federation.server.feature.checks.kind.RunningCheck.client;
 import static dev.federation.server.feature.checks.kind.RunningCheck.definition;
-import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.input;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,13 +34,13 @@ class CheckHttpClientTest {
     @AutoClose
     private final Receiver receiver = new Receiver();
 
-    private static CompletableFuture<CallResult> post(CheckHttpClient calls, String url) {
-        return post(calls, url, Map.of());
+    private static CompletableFuture<CallResult> post(CheckHttpClient client, String url) {
+        return post(client, url, Map.of());
     }
 
-    private static CompletableFuture<CallResult> post(CheckHttpClient calls, String url, Map<String, String> labels) {
-        return calls.endpoint(definition(Map.of("url", url)))
-                .post(subject(7, labels), Map.of(), new byte[] {'x'})
+    private static CompletableFuture<CallResult> post(CheckHttpClient client, String url, Map<String, String> labels) {
+        return client.endpoint(definition(Map.of("url", url)))
+                .post(input(7, labels), Map.of(), new byte[] {'x'})
                 .toFuture();
     }
 
@@ -67,7 +67,7 @@ class CheckHttpClientTest {
             ftp://scan.test/                   | must be an http or https URL
             """)
     void aUrlIsRefusedWithItsCause(String url, String cause) {
-        assertThatThrownBy(() -> calls("allowed-hosts=scan.test:443").endpoint(definition(Map.of("url", url))))
+        assertThatThrownBy(() -> client("allowed-hosts=scan.test:443").endpoint(definition(Map.of("url", url))))
                 .isInstanceOf(InvalidField.class)
                 .hasMessageStartingWith("url: ")
                 .hasMessageContaining(cause)
@@ -87,7 +87,7 @@ class CheckHttpClientTest {
     void aHeaderIsRefusedWithoutItsValue(String name, String value, String cause) {
         Map<String, ?> settings = Map.of("url", receiver.url(), "headers", Map.of(name, value, "X-Team", "a"));
 
-        assertThatThrownBy(() -> calls().endpoint(definition(settings)))
+        assertThatThrownBy(() -> client().endpoint(definition(settings)))
                 .hasMessageContaining(cause)
                 .hasMessageNotContaining("s3cret");
     }
@@ -95,25 +95,25 @@ class CheckHttpClientTest {
     @Test
     void theWorkloadsTextStaysOnePartOfTheUrl() throws Exception {
         String url = receiver.url() + "/{{namespace}}/{{labels.a/b}}?in={{cluster}}&r={{revision}}&l={{labels.a/b}}";
-        try (CheckHttpClient calls = calls()) {
-            CompletableFuture<CallResult> reply = post(calls, url, Map.of("a/b", "../x?y&z=#%2F {{name}}é"));
+        try (CheckHttpClient client = client()) {
+            CompletableFuture<CallResult> reply = post(client, url, Map.of("a/b", "../x?y&z=#%2F {{name}}é"));
 
             Receiver.Request request = receiver.next();
             request.answer(200, "{}");
             String encoded = "..%2Fx%3Fy%26z%3D%23%252F%20%7B%7Bname%7D%7D%C3%A9";
             assertThat(request.uri()).isEqualTo("/shop/" + encoded + "?in=east&r=7&l=" + encoded);
             assertThat(reply.get()).isInstanceOf(CallResult.Received.class);
-            assertThatThrownBy(() -> post(calls, url, Map.of("a/b", ".."))).hasMessageContaining("another path");
-            assertThatThrownBy(() -> post(calls, url, Map.of("a/b", ""))).hasMessageContaining("no value");
+            assertThatThrownBy(() -> post(client, url, Map.of("a/b", ".."))).hasMessageContaining("another path");
+            assertThatThrownBy(() -> post(client, url, Map.of("a/b", ""))).hasMessageContaining("no value");
         }
     }
 
     @Test
     void aReplyIsReadUpToTheLimitAndNoFurther() throws Exception {
-        try (CheckHttpClient calls = calls("max-reply-bytes=10")) {
-            CompletableFuture<CallResult> fits = post(calls, receiver.url());
+        try (CheckHttpClient client = client("max-reply-bytes=10")) {
+            CompletableFuture<CallResult> fits = post(client, receiver.url());
             receiver.next().answer(200, "\"12345678\"");
-            CompletableFuture<CallResult> endless = post(calls, receiver.url());
+            CompletableFuture<CallResult> endless = post(client, receiver.url());
             receiver.next().answerForever(Flux.just("\"12345678\"", " "));
 
             assertThat(((CallResult.Received) fits.get()).json().stringValue()).isEqualTo("12345678");
@@ -125,10 +125,10 @@ class CheckHttpClientTest {
     @Test
     void aHostThatStallsInItsBodyRunsOutOfTimeAndFreesItsTurn() throws Exception {
         PauseAwareScheduler time = new PauseAwareScheduler(Instant.EPOCH);
-        try (CheckHttpClient calls = calls(time, "call-timeout=1m", "max-calls-per-host=1")) {
-            CompletableFuture<CallResult> stalled = post(calls, receiver.url());
+        try (CheckHttpClient client = client(time, "call-timeout=1m", "max-calls-per-host=1")) {
+            CompletableFuture<CallResult> stalled = post(client, receiver.url());
             receiver.next().answerForever(Flux.just("{"));
-            CompletableFuture<CallResult> queued = post(calls, receiver.url());
+            CompletableFuture<CallResult> queued = post(client, receiver.url());
 
             assertThat(time.skip()).hasMinutes(1);
             assertThat(stalled.get()).isEqualTo(new CallResult.NoReply("did not answer within 1m"));
@@ -139,12 +139,12 @@ class CheckHttpClientTest {
 
     @Test
     void callsToOneHostTakeTurnsAndHoldUpNoOtherHost() throws Exception {
-        try (CheckHttpClient calls = calls("max-calls-per-host=1");
+        try (CheckHttpClient client = client("max-calls-per-host=1");
                 Receiver other = new Receiver()) {
-            CompletableFuture<CallResult> first = post(calls, receiver.url() + "/first");
+            CompletableFuture<CallResult> first = post(client, receiver.url() + "/first");
             Receiver.Request held = receiver.next();
-            CompletableFuture<CallResult> second = post(calls, receiver.url() + "/second");
-            CompletableFuture<CallResult> elsewhere = post(calls, other.url());
+            CompletableFuture<CallResult> second = post(client, receiver.url() + "/second");
+            CompletableFuture<CallResult> elsewhere = post(client, other.url());
             other.next().answer(200, "{}");
             assertThat(elsewhere.get()).isInstanceOf(CallResult.Received.class);
             assertThat(receiver.unread()).isEmpty();
@@ -160,8 +160,8 @@ class CheckHttpClientTest {
         Path pem = directory.resolve("ca.pem");
         SslContext identity = selfSigned(directory.resolve("keys.p12"), pem);
         try (Receiver tls = new Receiver(server -> server.secure(spec -> spec.sslContext(identity)));
-                CheckHttpClient trusting = calls("ca-file=" + pem, "allowed-hosts=127.0.0.1,localhost");
-                CheckHttpClient wary = calls()) {
+                CheckHttpClient trusting = client("ca-file=" + pem, "allowed-hosts=127.0.0.1,localhost");
+                CheckHttpClient wary = client()) {
             CompletableFuture<CallResult> trusted = post(trusting, "https://" + tls.host());
             tls.next().answer(200, "{}");
             CompletableFuture<CallResult> plain = post(trusting, receiver.url());
@@ -174,7 +174,7 @@ class CheckHttpClientTest {
                     .contains("federation.checks.ca-file");
         }
         Files.writeString(pem, "");
-        assertThatThrownBy(() -> calls("ca-file=" + pem))
+        assertThatThrownBy(() -> client("ca-file=" + pem))
                 .isInstanceOf(StartupException.class)
                 .hasMessageStartingWith("federation.checks.ca-file must be");
     }

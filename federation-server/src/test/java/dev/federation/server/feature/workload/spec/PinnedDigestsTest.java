@@ -77,14 +77,14 @@ class PinnedDigestsTest {
     void aBundleWithEveryPlacementFieldOfTheReleaseKeepsItsDigests() {
         assertThat(digests(OBJECTS + EVERY_FIELD))
                 .isEqualTo("026057fe [9a269ce8, c5a3c597, 3f7f538a, fecaee69] [bcde2e91] [c8c8e754, c8c8e754]");
-        assertThat(content(OBJECTS + placement("strategy: Pack, serviceAffinity: {labels: [zone]}"))
+        assertThat(spec(OBJECTS + placement("strategy: Pack, serviceAffinity: {labels: [zone]}"))
                         .digest())
                 .isEqualTo("b5b6bf0e");
         int deployment = OBJECTS.indexOf("---\napiVersion: apps");
-        assertThat(content(OBJECTS.substring(0, deployment) + placement("candidates: 2, failover: true"))
+        assertThat(spec(OBJECTS.substring(0, deployment) + placement("candidates: 2, failover: true"))
                         .digest())
                 .isEqualTo("35ee5807");
-        assertThat(content(OBJECTS.substring(deployment) + placement("replicas: Divided"))
+        assertThat(spec(OBJECTS.substring(deployment) + placement("replicas: Divided"))
                         .digest())
                 .isEqualTo("281f4acf");
     }
@@ -104,17 +104,17 @@ class PinnedDigestsTest {
 
     /** The digests of the bundle, its objects, its templates and its objects under overrides. */
     private static String digests(String manifest) {
-        WorkloadSpec content = content(manifest);
-        return content.digest() + " "
-                + content.objects().stream().map(NamedObject::digest).toList() + " "
-                + content.templates().values() + " "
-                + content.variants().all().stream()
+        WorkloadSpec spec = spec(manifest);
+        return spec.digest() + " "
+                + spec.objects().stream().map(NamedObject::digest).toList() + " "
+                + spec.templates().values() + " "
+                + spec.variants().all().stream()
                         .flatMap(variant -> variant.objects().stream())
                         .map(NamedObject::digest)
                         .toList();
     }
 
-    private static WorkloadSpec content(String manifest) {
+    private static WorkloadSpec spec(String manifest) {
         return WorkloadSpecBuilder.of(
                 BundleReader.read(manifest.getBytes(StandardCharsets.UTF_8), "ci", PlacementOverrides.NONE),
                 value -> DigestUtils.md5DigestAsHex(Json.canonical(value)).substring(0, 8));
@@ -122,8 +122,8 @@ class PinnedDigestsTest {
 
     @Test
     void aNewerPlacementFieldChangesTheDigestOnlyWhereItIsNotAtItsDefault() {
-        String plain = content(OBJECTS).digest();
-        assertThat(content(OBJECTS + placement("followClaims: true")).digest()).isEqualTo(plain);
-        assertThat(content(OBJECTS + placement("followClaims: false")).digest()).isNotEqualTo(plain);
+        String plain = spec(OBJECTS).digest();
+        assertThat(spec(OBJECTS + placement("followClaims: true")).digest()).isEqualTo(plain);
+        assertThat(spec(OBJECTS + placement("followClaims: false")).digest()).isNotEqualTo(plain);
     }
 }

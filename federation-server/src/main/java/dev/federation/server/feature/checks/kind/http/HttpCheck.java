@@ -46,38 +46,40 @@ record HttpCheck(CheckEndpoint endpoint, WebhookSigner signer, PendingCallbacks 
     public Flux<CheckResult> run(CheckInput input) {
         byte[] body = Json.MAPPER.writeValueAsBytes(describe(input));
         return callbacks.orCallback(
-                input.request().id(), endpoint.host(), PollResult.poll(time, round -> post(input, body, round)));
+                input.request().id(),
+                endpoint.host(),
+                PollResult.poll(time, callNumber -> post(input, body, callNumber)));
     }
 
     private Payload describe(CheckInput input) {
-        CheckRequest question = input.request();
+        CheckRequest request = input.request();
         return new Payload(
-                question.id(),
-                question.check(),
-                question.key().namespace(),
-                question.key().name(),
-                question.revision(),
-                question.cluster(),
+                request.id(),
+                request.check(),
+                request.key().namespace(),
+                request.key().name(),
+                request.revision(),
+                request.cluster(),
                 input.images(),
                 new TreeMap<>(input.labels()),
-                question.deadline().toString(),
-                callbacks.addressOf(question.id()));
+                request.deadline().toString(),
+                callbacks.addressOf(request.id()));
     }
 
-    private Mono<PollResult> post(CheckInput input, byte[] body, long round) {
+    private Mono<PollResult> post(CheckInput input, byte[] body, long callNumber) {
         Map<String, String> headers =
                 new HashMap<>(signer.headers(input.request().id(), PollResult.now(time), body));
         headers.put("Content-Type", "application/json");
-        return endpoint.post(input, headers, body).map(reply -> interpret(reply, round));
+        return endpoint.post(input, headers, body).map(reply -> interpret(reply, callNumber));
     }
 
-    private PollResult interpret(CallResult reply, long round) {
+    private PollResult interpret(CallResult reply, long callNumber) {
         if (!(reply instanceof CallResult.Received received)) {
-            return retry(((CallResult.NoReply) reply).problem(), reply, round);
+            return retry(((CallResult.NoReply) reply).problem(), reply, callNumber);
         }
         int status = received.status();
         if (status / 100 == 5 || status == 408 || status == 429) {
-            return retry(received.answered(), reply, round);
+            return retry(received.answered(), reply, callNumber);
         }
         if (status / 100 != 2) {
             return PollResult.last(failed(received.answered()));
@@ -85,8 +87,8 @@ record HttpCheck(CheckEndpoint endpoint, WebhookSigner signer, PendingCallbacks 
         return PollResult.last(status == 202 ? accepted(received) : answered(received));
     }
 
-    private PollResult retry(String problem, CallResult reply, long round) {
-        Duration pause = reply.pause(BACKOFF.get((int) Math.min(round, BACKOFF.size() - 1)), PollResult.now(time));
+    private PollResult retry(String problem, CallResult reply, long callNumber) {
+        Duration pause = reply.pause(BACKOFF.get((int) Math.min(callNumber, BACKOFF.size() - 1)), PollResult.now(time));
         return PollResult.again(
                 endpoint.host() + " " + problem + "; asking again after " + Durations.format(pause), pause);
     }

@@ -16,7 +16,7 @@ class HttpCheckConfiguration {
     }
 
     @Bean
-    CheckKind httpKind(CheckHttpClient calls, PendingCallbacks callbacks) {
-        return new HttpCheckKind(calls, callbacks, Schedulers.parallel());
+    CheckKind httpKind(CheckHttpClient client, PendingCallbacks callbacks) {
+        return new HttpCheckKind(client, callbacks, Schedulers.parallel());
     }
 }

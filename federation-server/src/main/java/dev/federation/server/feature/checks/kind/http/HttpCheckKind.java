@@ -9,7 +9,7 @@ import java.util.Set;
 import reactor.core.scheduler.Scheduler;
 
 /** Reads the definition of an {@code http} check. */
-record HttpCheckKind(CheckHttpClient calls, PendingCallbacks callbacks, Scheduler time) implements CheckKind {
+record HttpCheckKind(CheckHttpClient client, PendingCallbacks callbacks, Scheduler time) implements CheckKind {
     @Override
     public CheckType type() {
         return CheckType.HTTP;
@@ -19,7 +19,7 @@ record HttpCheckKind(CheckHttpClient calls, PendingCallbacks callbacks, Schedule
     public Check read(String namespace, Field settings) {
         settings.only("url", "secret", "headers");
         return new HttpCheck(
-                calls.endpoint(settings), settings.get("secret").parsed(WebhookSigner::of), callbacks, time);
+                client.endpoint(settings), settings.get("secret").parsed(WebhookSigner::of), callbacks, time);
     }
 
     @Override

@@ -25,10 +25,10 @@ final class PendingCallbacks {
 
     record Address(String url, String token) {}
 
-    private record Open(String host, Sinks.One<CheckResult> verdict) {
+    private record Open(String host, Sinks.One<CheckResult> result) {
         /** Returns false if the request has a final result already. */
         boolean settle(CheckResult last) {
-            return verdict.tryEmitValue(last).isSuccess();
+            return result.tryEmitValue(last).isSuccess();
         }
     }
 
@@ -42,50 +42,51 @@ final class PendingCallbacks {
     }
 
     @Nullable
-    Address addressOf(UUID question) {
+    Address addressOf(UUID requestId) {
         return advertiseUrl == null
                 ? null
-                : new Address(advertiseUrl.toString().replaceFirst("/+$", "") + PATH + question, tokenFor(question));
+                : new Address(advertiseUrl.toString().replaceFirst("/+$", "") + PATH + requestId, tokenFor(requestId));
     }
 
     /**
      * The results of the call, up to the first final result from either the call or a callback. A callback may arrive
      * before the call's reply.
      */
-    Flux<CheckResult> orCallback(UUID question, String host, Flux<CheckResult> call) {
+    Flux<CheckResult> orCallback(UUID requestId, String host, Flux<CheckResult> call) {
         return Flux.using(
                 () -> {
-                    Open asked = new Open(host, Sinks.one());
-                    open.put(question, asked);
-                    return asked;
+                    Open pendingRequest = new Open(host, Sinks.one());
+                    open.put(requestId, pendingRequest);
+                    return pendingRequest;
                 },
-                asked -> Flux.merge(asked.verdict().asMono(), call.<CheckResult>handle((verdict, pending) -> {
-                            if (verdict.isFinal()) {
-                                asked.settle(verdict);
-                            } else {
-                                pending.next(verdict);
-                            }
-                        }))
+                pendingRequest -> Flux.merge(
+                                pendingRequest.result().asMono(), call.<CheckResult>handle((result, pending) -> {
+                                    if (result.isFinal()) {
+                                        pendingRequest.settle(result);
+                                    } else {
+                                        pending.next(result);
+                                    }
+                                }))
                         .takeUntil(CheckResult::isFinal),
-                asked -> open.remove(question, asked));
+                pendingRequest -> open.remove(requestId, pendingRequest));
     }
 
-    boolean isTokenFor(UUID question, String token) {
+    boolean isTokenFor(UUID requestId, String token) {
         return MessageDigest.isEqual(
-                tokenFor(question).getBytes(StandardCharsets.UTF_8), token.getBytes(StandardCharsets.UTF_8));
+                tokenFor(requestId).getBytes(StandardCharsets.UTF_8), token.getBytes(StandardCharsets.UTF_8));
     }
 
     /** Returns false if the check request is not open. */
-    boolean answer(UUID question, HttpCheckAnswer answer) {
-        Open asked = open.get(question);
-        return asked != null && asked.settle(answer.by(asked.host()));
+    boolean answer(UUID requestId, HttpCheckAnswer answer) {
+        Open pendingRequest = open.get(requestId);
+        return pendingRequest != null && pendingRequest.settle(answer.by(pendingRequest.host()));
     }
 
     /**
      * Users see digests of their documents under the same key. No document starts with NUL, so none of those digests
      * can be a token.
      */
-    private String tokenFor(UUID question) {
-        return keyedDigest.apply(("\0callback " + question).getBytes(StandardCharsets.UTF_8));
+    private String tokenFor(UUID requestId) {
+        return keyedDigest.apply(("\0callback " + requestId).getBytes(StandardCharsets.UTF_8));
     }
 }

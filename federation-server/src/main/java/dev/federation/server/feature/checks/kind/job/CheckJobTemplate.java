@@ -47,17 +47,17 @@ record CheckJobTemplate(String namespace, ObjectNode document) {
     }
 
     /** The name of the request's Job, and of the workload that runs it. */
-    static String name(CheckRequest question) {
-        UUID id = question.id();
-        return part(question.key().name()) + "-" + part(question.check()) + "-"
+    static String name(CheckRequest request) {
+        UUID id = request.id();
+        return part(request.key().name()) + "-" + part(request.check()) + "-"
                 + HexFormat.of()
                         .toHexDigits(id.getMostSignificantBits() ^ id.getLeastSignificantBits())
                         .substring(6);
     }
 
     Bundle bundleFor(CheckInput input) {
-        CheckRequest question = input.request();
-        ObjectNode job = named(name(question));
+        CheckRequest request = input.request();
+        ObjectNode job = named(name(request));
         JsonNode pod = job.at("/spec/template/spec");
         Stream.of("initContainers", "containers")
                 .flatMap(list -> pod.path(list).valueStream())
@@ -74,7 +74,7 @@ record CheckJobTemplate(String namespace, ObjectNode document) {
         spec.putArray("tolerations").addObject().put("operator", "Exists");
         Bundle read = bundle(List.of(job, placement));
         Map<String, String> labels = new TreeMap<>(read.labels());
-        labels.put("federation.dev/check", question.check());
+        labels.put("federation.dev/check", request.check());
         return new Bundle(
                 read.objects(),
                 read.podSets(),
@@ -90,14 +90,14 @@ record CheckJobTemplate(String namespace, ObjectNode document) {
      * are doubled, since Kubernetes would expand {@code $(X)}.
      */
     private static void addEnvironment(CheckInput input, ObjectNode container) {
-        CheckRequest question = input.request();
+        CheckRequest request = input.request();
         ArrayNode env = Json.MAPPER.createArrayNode();
         BiConsumer<String, String> add =
                 (name, value) -> env.addObject().put("name", name).put("value", value.replace("$", "$$"));
-        add.accept("FEDERATION_NAMESPACE", question.key().namespace());
-        add.accept("FEDERATION_WORKLOAD", question.key().name());
-        add.accept("FEDERATION_REVISION", String.valueOf(question.revision()));
-        add.accept("FEDERATION_CLUSTER", question.cluster());
+        add.accept("FEDERATION_NAMESPACE", request.key().namespace());
+        add.accept("FEDERATION_WORKLOAD", request.key().name());
+        add.accept("FEDERATION_REVISION", String.valueOf(request.revision()));
+        add.accept("FEDERATION_CLUSTER", request.cluster());
         add.accept("FEDERATION_IMAGES", String.join(" ", input.images()));
         container.path("env").valueStream().forEach(env::add);
         container.set("env", env);

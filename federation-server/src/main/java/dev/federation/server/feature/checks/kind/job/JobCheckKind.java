@@ -36,13 +36,13 @@ final class JobCheckKind implements CheckKind {
         CheckJobTemplate job =
                 CheckJobTemplate.read(namespace, settings.only("job").get("job"));
         return input -> {
-            CheckRequest question = input.request();
-            WorkloadKey key = new WorkloadKey(namespace, CheckJobTemplate.name(question));
+            CheckRequest request = input.request();
+            WorkloadKey key = new WorkloadKey(namespace, CheckJobTemplate.name(request));
             return Blocking.call(() -> preparer.prepare(key, job.bundleFor(input)))
                     .flatMap(prepared -> loop.ask(key, plane -> {
                         plane.checks()
                                 .runJob(
-                                        question,
+                                        request,
                                         key,
                                         prepared.spec(),
                                         prepared.manifest().array());

@@ -48,9 +48,8 @@ record KeptnCheck(AgentRequestChannel agents, String cluster, String namespace) 
                 .toList();
         return Flux.combineLatest(each, this::combine)
                 .takeUntil(CheckResult::isFinal)
-                .switchMap(verdict -> verdict.isFinal()
-                        ? Mono.just(verdict)
-                        : Mono.just(verdict).delayElement(SETTLED))
+                .switchMap(result ->
+                        result.isFinal() ? Mono.just(result) : Mono.just(result).delayElement(SETTLED))
                 .distinctUntilChanged();
     }
 
@@ -103,7 +102,7 @@ record KeptnCheck(AgentRequestChannel agents, String cluster, String namespace) 
         List<CheckResult> all =
                 Arrays.stream(latest).map(CheckResult.class::cast).toList();
         return Stream.of(CheckOutcome.FAILED, CheckOutcome.PENDING)
-                .flatMap(outcome -> all.stream().filter(verdict -> verdict.outcome() == outcome))
+                .flatMap(outcome -> all.stream().filter(result -> result.outcome() == outcome))
                 .findFirst()
                 .orElseGet(() -> all.size() == 1
                         ? all.get(0)

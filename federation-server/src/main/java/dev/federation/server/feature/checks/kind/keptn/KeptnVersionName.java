@@ -82,8 +82,8 @@ final class KeptnVersionName {
     private static Optional<String> tag(JsonNode pod, String container) {
         String image = pod.at("/spec/containers")
                 .valueStream()
-                .filter(one -> one.path("name").stringValue("").equals(container))
-                .map(one -> one.path("image").stringValue(""))
+                .filter(each -> each.path("name").stringValue("").equals(container))
+                .map(each -> each.path("image").stringValue(""))
                 .findFirst()
                 .orElse("");
         int colon = image.lastIndexOf(':');

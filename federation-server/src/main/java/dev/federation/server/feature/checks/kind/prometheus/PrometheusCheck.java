@@ -46,18 +46,18 @@ record PrometheusCheck(
 
     @Override
     public Flux<CheckResult> run(CheckInput input) {
-        return PollResult.poll(time, round -> post(input));
+        return PollResult.poll(time, callNumber -> post(input));
     }
 
     private Mono<PollResult> post(CheckInput input) {
         String form = "query=" + URLEncoder.encode(query.fill(input), StandardCharsets.UTF_8);
         return endpoint.post(input, FORM, form.getBytes(StandardCharsets.UTF_8)).map(reply -> {
-            CheckResult verdict = reply instanceof CallResult.Received received
+            CheckResult result = reply instanceof CallResult.Received received
                     ? interpret(received)
-                    : trouble(((CallResult.NoReply) reply).problem());
-            return verdict.isFinal()
-                    ? PollResult.last(verdict)
-                    : new PollResult(verdict, reply.pause(interval, PollResult.now(time)));
+                    : pendingBecause(((CallResult.NoReply) reply).problem());
+            return result.isFinal()
+                    ? PollResult.last(result)
+                    : new PollResult(result, reply.pause(interval, PollResult.now(time)));
         });
     }
 
@@ -65,17 +65,18 @@ record PrometheusCheck(
         JsonNode json = reply.json();
         String status = json.path("status").stringValue("");
         if (status.equals("error")) {
-            return trouble(reply.answered() + ": " + quoted(json.path("error")));
+            return pendingBecause(reply.answered() + ": " + quoted(json.path("error")));
         }
         if (reply.status() != 200) {
-            return trouble(reply.answered());
+            return pendingBecause(reply.answered());
         }
         if (!status.equals("success")) {
-            return trouble(reply.tooLarge() ? CallResult.Received.TOO_LARGE : "did not answer as Prometheus does");
+            return pendingBecause(
+                    reply.tooLarge() ? CallResult.Received.TOO_LARGE : "did not answer as Prometheus does");
         }
         // A warning may mean that a store was not reached, so a series that breaks the threshold may be missing.
         if (!json.path("warnings").isEmpty()) {
-            return trouble("warns: " + quoted(json.path("warnings").path(0)));
+            return pendingBecause("warns: " + quoted(json.path("warnings").path(0)));
         }
         JsonNode result = json.at("/data/result");
         JsonNode type = json.at("/data/resultType");
@@ -107,7 +108,7 @@ record PrometheusCheck(
         return CheckResult.pending(off.get(0) + ", and must be " + finite + threshold + count);
     }
 
-    private CheckResult trouble(String problem) {
+    private CheckResult pendingBecause(String problem) {
         return CheckResult.pending(endpoint.host() + " " + problem);
     }
 

@@ -9,7 +9,7 @@ import reactor.core.scheduler.Schedulers;
 @Configuration(proxyBeanMethods = false)
 class PrometheusCheckConfiguration {
     @Bean
-    CheckKind prometheusKind(CheckHttpClient calls) {
-        return new PrometheusCheckKind(calls, Schedulers.parallel());
+    CheckKind prometheusKind(CheckHttpClient client) {
+        return new PrometheusCheckKind(client, Schedulers.parallel());
     }
 }

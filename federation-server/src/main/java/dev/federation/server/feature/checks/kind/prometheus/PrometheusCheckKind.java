@@ -11,7 +11,7 @@ import java.util.Set;
 import reactor.core.scheduler.Scheduler;
 
 /** Reads the definition of a {@code prometheus} check. */
-record PrometheusCheckKind(CheckHttpClient calls, Scheduler time) implements CheckKind {
+record PrometheusCheckKind(CheckHttpClient client, Scheduler time) implements CheckKind {
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
 
     @Override
@@ -23,7 +23,7 @@ record PrometheusCheckKind(CheckHttpClient calls, Scheduler time) implements Che
     public Check read(String namespace, Field settings) {
         settings.only("url", "query", "threshold", "interval", "headers");
         return new PrometheusCheck(
-                calls.endpoint(settings).below("/api/v1/query"),
+                client.endpoint(settings).below("/api/v1/query"),
                 settings.get("query").parsed(QueryTemplate::parse),
                 Threshold.read(settings.get("threshold")),
                 interval(settings.get("interval")),

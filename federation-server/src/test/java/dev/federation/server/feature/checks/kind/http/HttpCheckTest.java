@@ -1,7 +1,7 @@
 package dev.federation.server.feature.checks.kind.http;
 
 import static dev.federation.server.feature.checks.kind.RunningCheck.definition;
-import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.input;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -30,15 +30,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HttpCheckTest {
     private static final String SECRET = "whsec_" + "s3cret++".repeat(4);
     private static final Instant START = Instant.parse("2029-03-01T12:00:00Z");
-    private static final CheckInput SUBJECT = subject(7, Map.of("team", "a\"b é"));
-    private static final UUID ID = SUBJECT.request().id();
+    private static final CheckInput INPUT = input(7, Map.of("team", "a\"b é"));
+    private static final UUID ID = INPUT.request().id();
     private static final HttpCheckAnswer PASSED = new HttpCheckAnswer(CheckOutcome.PASSED, "clean");
 
     @AutoClose
     private final Receiver receiver = new Receiver();
 
     @AutoClose
-    private final CheckHttpClient calls = RunningCheck.calls("max-reply-bytes=100");
+    private final CheckHttpClient client = RunningCheck.client("max-reply-bytes=100");
 
     private final PauseAwareScheduler time = new PauseAwareScheduler(START);
     private PendingCallbacks callbacks =
@@ -47,24 +47,24 @@ class HttpCheckTest {
     private Check read(String secret) {
         Map<String, ?> settings =
                 Map.of("url", receiver.url() + "/hook", "secret", secret, "headers", Map.of("X-Key", "k"));
-        return new HttpCheckKind(calls, callbacks, time).read("shop", definition(settings));
+        return new HttpCheckKind(client, callbacks, time).read("shop", definition(settings));
     }
 
     private RunningCheck ask() {
-        return new RunningCheck(read(SECRET), SUBJECT);
+        return new RunningCheck(read(SECRET), INPUT);
     }
 
     @Test
     void theRequestDescribesTheWorkloadAndEachTryIsSignedAsTheReferenceLibrarySigns() throws Exception {
-        RunningCheck asking = ask();
+        RunningCheck running = ask();
         Receiver.Request first = receiver.next();
         first.answer(503, "");
         time.skip();
         Receiver.Request second = receiver.next();
         second.answer(200, "{\"outcome\": \"Passed\", \"message\": \"clean\", \"more\": 1}");
 
-        assertThat(asking.next().isFinal()).isFalse();
-        assertThat(asking.last()).isEqualTo(CheckResult.passed("clean", receiver.host()));
+        assertThat(running.next().isFinal()).isFalse();
+        assertThat(running.last()).isEqualTo(CheckResult.passed("clean", receiver.host()));
         assertThat(first.json()).isEqualTo(second.json()).isEqualTo(Json.MAPPER.readTree("""
                 {"id": "%1$s", "check": "gate", "namespace": "shop", "name": "web", "revision": 7, "cluster": "east",
                  "images": ["app"], "labels": {"team": "a\\"b é"}, "deadline": "2030-01-01T00:00:00Z",
@@ -109,57 +109,57 @@ class HttpCheckTest {
             401 | {"outcome": "Passed"}                       | answered 401
             """)
     void nothingButAClearPassPasses(int status, String body, String message) throws Exception {
-        RunningCheck asking = ask();
+        RunningCheck running = ask();
         receiver.next().answer(status, body);
 
-        CheckResult verdict = asking.last();
-        assertThat(verdict.outcome()).isEqualTo(CheckOutcome.FAILED);
-        assertThat(verdict.message()).contains(message);
+        CheckResult result = running.last();
+        assertThat(result.outcome()).isEqualTo(CheckOutcome.FAILED);
+        assertThat(result.message()).contains(message);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {301, 302, 303, 307, 308})
     void aRedirectFailsAndIsNotFollowed(int status) throws Exception {
         try (Receiver target = new Receiver()) {
-            RunningCheck asking = ask();
+            RunningCheck running = ask();
             receiver.next().answer(status, "", "Location", target.url());
 
             String message = receiver.host() + " answered " + status + ", and redirects are not followed";
-            assertThat(asking.last()).isEqualTo(CheckResult.failed(message, receiver.host()));
+            assertThat(running.last()).isEqualTo(CheckResult.failed(message, receiver.host()));
             assertThat(target.unread()).isEmpty();
         }
     }
 
     @Test
     void aLargeErrorPageIsRetriedAndALargeAnswerFails() throws Exception {
-        RunningCheck asking = ask();
+        RunningCheck running = ask();
         receiver.next().answer(502, "x".repeat(101));
         time.skip();
         receiver.next().answer(200, "{\"outcome\": \"Passed\"}" + " ".repeat(100));
 
-        assertThat(asking.next().message()).contains("answered 502");
-        assertThat(asking.last())
+        assertThat(running.next().message()).contains("answered 502");
+        assertThat(running.last())
                 .returns(CheckOutcome.FAILED, CheckResult::outcome)
-                .matches(verdict -> verdict.message().endsWith("federation.checks.max-reply-bytes"));
+                .matches(result -> result.message().endsWith("federation.checks.max-reply-bytes"));
     }
 
     @Test
     void retriesBackOffToHalfAMinuteAndEachSaysWhy() throws Exception {
         int[] statuses = {500, 503, 408, 429, 504, 500, 502};
         int[] seconds = {1, 2, 4, 8, 16, 30, 30};
-        try (RunningCheck asking = ask()) {
+        try (RunningCheck running = ask()) {
             for (int i = 0; i < statuses.length; i++) {
                 receiver.next().answer(statuses[i], "{\"outcome\": \"Passed\"}");
-                assertThat(asking.next())
+                assertThat(running.next())
                         .isEqualTo(CheckResult.pending("%s answered %d; asking again after %ds"
                                 .formatted(receiver.host(), statuses[i], seconds[i])));
                 assertThat(time.skip()).hasSeconds(seconds[i]);
             }
             receiver.next().hangUp();
-            assertThat(asking.next().message()).contains("broke off the connection");
+            assertThat(running.next().message()).contains("broke off the connection");
             assertThat(time.skip()).hasSeconds(30);
             receiver.next().answer(200, "{\"outcome\": \"Passed\"}");
-            assertThat(asking.last().outcome()).isEqualTo(CheckOutcome.PASSED);
+            assertThat(running.last().outcome()).isEqualTo(CheckOutcome.PASSED);
         }
     }
 
@@ -174,10 +174,10 @@ class HttpCheckTest {
             99999999999999999999999       | PT24H
             """)
     void retryAfterLengthensThePause(String header, Duration pause) throws Exception {
-        try (RunningCheck asking = ask()) {
+        try (RunningCheck running = ask()) {
             receiver.next().answer(429, "", "Retry-After", header);
 
-            assertThat(asking.next().isFinal()).isFalse();
+            assertThat(running.next().isFinal()).isFalse();
             assertThat(time.skip()).isEqualTo(pause);
             assertSigned(receiver.next(), START.plus(pause));
         }
@@ -185,15 +185,15 @@ class HttpCheckTest {
 
     @Test
     void after202OnlyTheFirstCallbackCounts() throws Exception {
-        RunningCheck asking = ask();
+        RunningCheck running = ask();
         receiver.next().answer(202, "{\"outcome\": \"Passed\", \"message\": \"scanning\"}");
-        assertThat(asking.next())
+        assertThat(running.next())
                 .isEqualTo(CheckResult.pending("waiting for " + receiver.host() + " to call back: scanning"));
 
         assertThat(callbacks.answer(ID, new HttpCheckAnswer(CheckOutcome.FAILED, "2 CVEs")))
                 .isTrue();
         assertThat(callbacks.answer(ID, PASSED)).isFalse();
-        assertThat(asking.last()).isEqualTo(CheckResult.failed("2 CVEs", receiver.host()));
+        assertThat(running.last()).isEqualTo(CheckResult.failed("2 CVEs", receiver.host()));
     }
 
     @Test
@@ -203,10 +203,10 @@ class HttpCheckTest {
         dropped.close();
         assertThat(callbacks.answer(ID, PASSED)).isFalse();
 
-        RunningCheck asking = ask();
+        RunningCheck running = ask();
         receiver.next();
         assertThat(callbacks.answer(ID, PASSED)).isTrue();
-        assertThat(asking.last()).isEqualTo(CheckResult.passed("clean", receiver.host()));
+        assertThat(running.last()).isEqualTo(CheckResult.passed("clean", receiver.host()));
     }
 
     @Test
@@ -214,20 +214,20 @@ class HttpCheckTest {
         String token = callbacks.addressOf(ID).token();
 
         assertThat(callbacks.isTokenFor(ID, token)).isTrue();
-        assertThat(callbacks.isTokenFor(subject(8, Map.of()).request().id(), token))
+        assertThat(callbacks.isTokenFor(input(8, Map.of()).request().id(), token))
                 .isFalse();
     }
 
     @Test
     void withNoAdvertisedUrlNoCallbackIsOfferedAnd202Fails() throws Exception {
         callbacks = new PendingCallbacks(null, Base64.getEncoder()::encodeToString);
-        RunningCheck asking = ask();
+        RunningCheck running = ask();
         Receiver.Request request = receiver.next();
         request.answer(202, "");
 
         assertThat(request.json().has("callback")).isFalse();
-        assertThat(asking.last())
+        assertThat(running.last())
                 .returns(CheckOutcome.FAILED, CheckResult::outcome)
-                .matches(verdict -> verdict.message().endsWith("federation.advertise-url is not set"));
+                .matches(result -> result.message().endsWith("federation.advertise-url is not set"));
     }
 }

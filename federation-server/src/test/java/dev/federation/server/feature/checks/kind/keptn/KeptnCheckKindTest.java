@@ -31,9 +31,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KeptnCheckKindTest {
-    private final AgentRequestChannel side = new AgentRequestChannel();
+    private final AgentRequestChannel channel = new AgentRequestChannel();
     private final RecordingLink staging = new RecordingLink("staging");
-    private final List<CheckResult> verdicts = new CopyOnWriteArrayList<>();
+    private final List<CheckResult> results = new CopyOnWriteArrayList<>();
     private List<BundleObject> patched = List.of();
 
     @Test
@@ -42,7 +42,7 @@ class KeptnCheckKindTest {
         awaitLast(CheckResult.pending(
                 "KeptnWorkloadVersion shop/web-web-3 in cluster staging: its agent is not connected"));
 
-        side.serve(staging).subscribe();
+        channel.serve(staging).subscribe();
         answer(1, "Succeeded");
         answer(2, "succeeded");
         awaitLast(CheckResult.pending("KeptnWorkloadVersion shop/db-db-3 in cluster staging: "
@@ -56,7 +56,7 @@ class KeptnCheckKindTest {
     @ParameterizedTest
     @ValueSource(strings = {"Failed", "Deprecated", "Warning"})
     void oneFailureIsEnough(String status) {
-        side.serve(staging).subscribe();
+        channel.serve(staging).subscribe();
         ask("{\"cluster\": \"staging\", \"namespace\": \"trial\"}", "A:workload=web", "A:workload=db");
 
         answer(2, status);
@@ -75,7 +75,7 @@ class KeptnCheckKindTest {
             web:3 | web:3 | true  | but ReplicaSet r has changed since Keptn evaluated that version
             """)
     void aSuccessOfOtherContentFails(String passed, String overridden, boolean newer, String why) {
-        side.serve(staging).subscribe();
+        channel.serve(staging).subscribe();
         patched = List.of(KeptnVersionNameTest.runnable("Deployment", "", "A:workload=web A:version=3", overridden));
         ask("{\"cluster\": \"staging\"}", "A:workload=web");
 
@@ -84,14 +84,14 @@ class KeptnCheckKindTest {
                 new AgentReply.KeptnStatus(
                         "Succeeded", new AgentReply.KeptnStatus.Owner("ReplicaSet r", List.of(passed), newer)));
 
-        await().untilAsserted(() -> assertThat(verdicts)
-                .anyMatch(verdict -> verdict.outcome() == CheckOutcome.FAILED
-                        && verdict.message().contains(why)));
+        await().untilAsserted(() -> assertThat(results)
+                .anyMatch(result -> result.outcome() == CheckOutcome.FAILED
+                        && result.message().contains(why)));
     }
 
     @Test
     void anAgentThatGivesNoImagesLetsNothingThroughAndIsToBeUpgraded() {
-        side.serve(staging).subscribe();
+        channel.serve(staging).subscribe();
         ask("{\"cluster\": \"staging\"}", "A:workload=web");
 
         answer(
@@ -99,8 +99,8 @@ class KeptnCheckKindTest {
                 Json.MAPPER.readValue("{\"type\": \"KeptnStatus\", \"evaluation\": \"Succeeded\"}", AgentReply.class));
 
         await().untilAsserted(() ->
-                assertThat(verdicts).anyMatch(verdict -> verdict.message().endsWith("upgrade the agent")));
-        assertThat(verdicts).noneMatch(CheckResult::isFinal);
+                assertThat(results).anyMatch(result -> result.message().endsWith("upgrade the agent")));
+        assertThat(results).noneMatch(CheckResult::isFinal);
     }
 
     @Test
@@ -108,9 +108,9 @@ class KeptnCheckKindTest {
         ask("{\"cluster\": \"staging\"}", "A:workload=web", "");
         ask("{\"cluster\": \"staging\"}");
 
-        assertThat(verdicts).extracting(CheckResult::outcome).containsExactly(CheckOutcome.FAILED, CheckOutcome.FAILED);
-        assertThat(verdicts.get(0).message()).contains("keptn.sh/workload");
-        assertThat(verdicts.get(1).message()).contains("no pods");
+        assertThat(results).extracting(CheckResult::outcome).containsExactly(CheckOutcome.FAILED, CheckOutcome.FAILED);
+        assertThat(results.get(0).message()).contains("keptn.sh/workload");
+        assertThat(results.get(1).message()).contains("no pods");
     }
 
     @ParameterizedTest
@@ -124,7 +124,7 @@ class KeptnCheckKindTest {
     }
 
     private void ask(String settings, String... pods) {
-        CheckRequest question = new CheckRequest(
+        CheckRequest checkRequest = new CheckRequest(
                 new UUID(0, 1),
                 new WorkloadKey("shop", "web"),
                 1,
@@ -137,10 +137,10 @@ class KeptnCheckKindTest {
         List<BundleObject> runnables = Stream.of(pods)
                 .map(pod -> KeptnVersionNameTest.runnable("Deployment", "", pod + " A:version=3", "web:3"))
                 .toList();
-        new KeptnCheckKind(side)
+        new KeptnCheckKind(channel)
                 .read("shop", Field.of(Json.MAPPER.readTree(settings)))
-                .run(new CheckInput(question, Map.of(), runnables, patched))
-                .subscribe(verdicts::add);
+                .run(new CheckInput(checkRequest, Map.of(), runnables, patched))
+                .subscribe(results::add);
     }
 
     private void answer(long id, String status) {
@@ -151,11 +151,11 @@ class KeptnCheckKindTest {
     }
 
     private void answer(long id, AgentReply reply) {
-        side.answered(staging, new AgentMessage.Answer(id, reply)).block();
+        channel.answered(staging, new AgentMessage.Answer(id, reply)).block();
     }
 
-    private void awaitLast(CheckResult verdict) {
-        await().untilAsserted(() -> assertThat(verdicts).endsWith(verdict));
+    private void awaitLast(CheckResult result) {
+        await().untilAsserted(() -> assertThat(results).endsWith(result));
     }
 
     private void awaitAllCancelled(int asks) {

@@ -1,7 +1,7 @@
 package dev.federation.server.feature.checks.kind.prometheus;
 
 import static dev.federation.server.feature.checks.kind.RunningCheck.definition;
-import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.input;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,7 +29,7 @@ class PrometheusCheckTest {
     private final Receiver receiver = new Receiver();
 
     @AutoClose
-    private final CheckHttpClient calls = RunningCheck.calls();
+    private final CheckHttpClient client = RunningCheck.client();
 
     private final PauseAwareScheduler time = new PauseAwareScheduler(Instant.EPOCH);
 
@@ -44,45 +44,45 @@ class PrometheusCheckTest {
                 "headers",
                 Map.of("Authorization", "Bearer k")));
         settings.putAll(changes);
-        return new PrometheusCheckKind(calls, time).read("shop", definition(settings));
+        return new PrometheusCheckKind(client, time).read("shop", definition(settings));
     }
 
     @Test
     void troubleNeverPassesAndIsAskedAgainAtTheIntervalOrAsTheHostAsks() throws Exception {
-        RunningCheck asking = new RunningCheck(read(Map.of()), subject(1, Map.of()));
+        RunningCheck running = new RunningCheck(read(Map.of()), input(1, Map.of()));
         Receiver.Request first = receiver.next();
         assertThat(first.uri()).isEqualTo("/prom/api/v1/query?tenant=shop");
         assertThat(first.body()).isEqualTo("query=a%7Bb%3D%22web%22%7D+%2B+1");
         assertThat(first.headers().get("Authorization")).isEqualTo("Bearer k");
 
         first.answer(429, HOLDS, "Retry-After", "60");
-        expectPending(asking, "answered 429", 60);
+        expectPending(running, "answered 429", 60);
         receiver.next().answer(302, HOLDS, "Location", receiver.url());
-        expectPending(asking, "answered 302, and redirects are not followed", 10);
+        expectPending(running, "answered 302, and redirects are not followed", 10);
         receiver.next().answer(200, "<html>Sign in</html>");
-        expectPending(asking, "did not answer as Prometheus does", 10);
+        expectPending(running, "did not answer as Prometheus does", 10);
         receiver.next().answer(200, "{\"status\": \"success\", \"warnings\": [\"a store is down\"], " + ZERO + "}");
-        expectPending(asking, "warns: a store is down", 10);
+        expectPending(running, "warns: a store is down", 10);
         receiver.next().hangUp();
-        expectPending(asking, "broke off the connection, or did not speak HTTP", 10);
+        expectPending(running, "broke off the connection, or did not speak HTTP", 10);
         receiver.next().hangUp();
         assertThat(time.skip()).hasSeconds(10);
         receiver.next().answer(200, HOLDS);
 
-        assertThat(asking.last()).isEqualTo(CheckResult.passed("the value is 0, which is < 1", receiver.host()));
+        assertThat(running.last()).isEqualTo(CheckResult.passed("the value is 0, which is < 1", receiver.host()));
     }
 
-    private void expectPending(RunningCheck asking, String problem, int seconds) throws InterruptedException {
-        assertThat(asking.next()).isEqualTo(CheckResult.pending(receiver.host() + " " + problem));
+    private void expectPending(RunningCheck running, String problem, int seconds) throws InterruptedException {
+        assertThat(running.next()).isEqualTo(CheckResult.pending(receiver.host() + " " + problem));
         assertThat(time.skip()).hasSeconds(seconds);
     }
 
     @Test
     void aWorkloadWithoutALabelThatTheQueryNeedsFailsWithNoCall() throws Exception {
-        RunningCheck asking =
-                new RunningCheck(read(Map.of("query", "a{b=~\"{{labels.app}}.*\"}")), subject(1, Map.of()));
+        RunningCheck running =
+                new RunningCheck(read(Map.of("query", "a{b=~\"{{labels.app}}.*\"}")), input(1, Map.of()));
 
-        assertThat(asking.last())
+        assertThat(running.last())
                 .isEqualTo(CheckResult.failed("cannot fill {{labels.app}}: the workload has no value for it", ""));
         assertThat(receiver.unread()).isEmpty();
     }

@@ -1,7 +1,7 @@
 package dev.federation.server.feature.checks.kind.prometheus;
 
 import static dev.federation.server.feature.checks.kind.RunningCheck.definition;
-import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.input;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -35,7 +35,7 @@ class PrometheusIT {
     private static final String AWKWARD = "a\"b'c\\d`e\n\t.*+?()|[]{}^$ &=%é#";
 
     @AutoClose
-    private static final CheckHttpClient CALLS = RunningCheck.calls();
+    private static final CheckHttpClient CLIENT = RunningCheck.client();
 
     @TempDir
     private static Path directory;
@@ -87,19 +87,17 @@ class PrometheusIT {
         Map<String, ?> threshold = Map.of("operator", operator, "value", limit);
         Map<String, ?> settings =
                 Map.of("url", "http://" + host, "query", query, "threshold", threshold, "interval", "1m");
-        return new PrometheusCheckKind(CALLS, time).read("shop", definition(settings));
+        return new PrometheusCheckKind(CLIENT, time).read("shop", definition(settings));
     }
 
     private static void awaitPass(String query, String operator, double limit) {
         Check check = read(query, operator, limit, new PauseAwareScheduler(Instant.EPOCH));
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> check.run(subject(1, Map.of())).blockFirst(), CheckResult::isFinal);
+                .until(() -> check.run(input(1, Map.of())).blockFirst(), CheckResult::isFinal);
     }
 
-    private CheckResult firstVerdict(String query, String label) {
-        return read(query, "<", 0.01, time)
-                .run(subject(1, Map.of("app", label)))
-                .blockFirst(Duration.ofMinutes(1));
+    private CheckResult firstResult(String query, String label) {
+        return read(query, "<", 0.01, time).run(input(1, Map.of("app", label))).blockFirst(Duration.ofMinutes(1));
     }
 
     @ParameterizedTest
@@ -117,10 +115,10 @@ class PrometheusIT {
             errors + on() errors          ; PENDING ; answered 422:
             """)
     void onlyNumbersThatAllHoldPass(String query, CheckOutcome outcome, String message) {
-        CheckResult verdict = firstVerdict(query, "");
+        CheckResult result = firstResult(query, "");
 
-        assertThat(verdict.message()).contains(message);
-        assertThat(verdict.outcome()).isEqualTo(outcome);
+        assertThat(result.message()).contains(message);
+        assertThat(result.outcome()).isEqualTo(outcome);
     }
 
     @ParameterizedTest
@@ -128,20 +126,18 @@ class PrometheusIT {
     void aLabelMatchesItselfAndNothingElse(String matcher) {
         String query = "sum(errors{app" + matcher + "})";
 
-        assertThat(firstVerdict(query, AWKWARD))
+        assertThat(firstResult(query, AWKWARD))
                 .isEqualTo(CheckResult.passed("the value is 0.003, which is < 0.01", host));
         for (String label : List.of("w.b", "x|web", "x\"} or errors{app=\"web", "x'} or errors{app='web", "web\\")) {
-            assertThat(firstVerdict(query, label))
-                    .as(label)
-                    .isEqualTo(CheckResult.pending("the query finds no series"));
+            assertThat(firstResult(query, label)).as(label).isEqualTo(CheckResult.pending("the query finds no series"));
         }
     }
 
     @Test
     void itIsAskedAgainUntilItHolds() throws Exception {
         String query = "sum(errors{app=\"canary\"})";
-        RunningCheck asking = new RunningCheck(read(query, "<", 0.01, time), subject(1, Map.of()));
-        assertThat(asking.next()).isEqualTo(CheckResult.pending("the value is 0.5, and must be < 0.01"));
+        RunningCheck running = new RunningCheck(read(query, "<", 0.01, time), input(1, Map.of()));
+        assertThat(running.next()).isEqualTo(CheckResult.pending("the value is 0.5, and must be < 0.01"));
 
         writeRules(0.002);
         HttpClient.newConnection()
@@ -152,6 +148,6 @@ class PrometheusIT {
         awaitPass(query, "==", 0.002);
 
         assertThat(time.skip()).hasMinutes(1);
-        assertThat(asking.last()).isEqualTo(CheckResult.passed("the value is 0.002, which is < 0.01", host));
+        assertThat(running.last()).isEqualTo(CheckResult.passed("the value is 0.002, which is < 0.01", host));
     }
 }

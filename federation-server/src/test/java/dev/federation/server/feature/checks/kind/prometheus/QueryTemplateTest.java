@@ -1,6 +1,6 @@
 package dev.federation.server.feature.checks.kind.prometheus;
 
-import static dev.federation.server.feature.checks.kind.RunningCheck.subject;
+import static dev.federation.server.feature.checks.kind.RunningCheck.input;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,7 +22,7 @@ class QueryTemplateTest {
             §up{a=~ # it's =\n"{{name}}"}§                    ; -      ; §up{a=~ # it's =\n"(?:web)"}§
             """)
     void aValueIsEscapedForThePlaceWhereItStands(String query, String label, String filled) {
-        assertThat(QueryTemplate.parse(query).fill(subject(7, Map.of("x", label))))
+        assertThat(QueryTemplate.parse(query).fill(input(7, Map.of("x", label))))
                 .isEqualTo(filled);
     }
 
