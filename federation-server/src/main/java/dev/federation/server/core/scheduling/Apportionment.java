@@ -7,18 +7,18 @@ import java.util.Queue;
 import java.util.function.Consumer;
 
 /**
- * Hands out replicas one at a time by Sainte-Laguë's rule: the next goes to the cluster with the fewest for its weight.
- * Unlike rounding each cluster's quota, it never takes one away when the total grows.
+ * Hands out replicas one at a time by Sainte-Laguë's rule: the next goes to the cluster that has the fewest for its
+ * weight. Unlike rounding each cluster's proportion, this never takes a replica from a cluster when the total grows.
  */
 final class Apportionment {
     private static final Comparator<Allocation> MOST_DESERVING = Comparator.comparingInt(
-                    (Allocation claim) -> claim.share().tier)
+                    (Allocation allocation) -> allocation.share().tier)
             .thenComparing((one, other) -> Long.compare(
                     one.divisor() * other.share().weight(),
                     other.divisor() * one.share().weight()))
             .thenComparingLong(Allocation::lastGrown);
 
-    /** A cluster's claim to one more replica than it has. */
+    /** A number of replicas for one cluster, which decides how much the cluster deserves one more. */
     record Allocation(ClusterShare share, int replicas, long lastGrown) {
         private long divisor() {
             return 2L * replicas + 1;
@@ -27,28 +27,31 @@ final class Apportionment {
 
     private Apportionment() {}
 
-    /** What each would have with this many more among them. Nothing is changed. Turns are counted on from the last. */
-    static List<Allocation> grow(List<ClusterShare> portions, String runnable, int more, long lastTurn) {
-        Queue<Allocation> claims = new PriorityQueue<>(MOST_DESERVING);
-        portions.forEach(portion -> claims.add(new Allocation(portion, portion.get(runnable), portion.lastGrown)));
-        for (int given = 1; given <= more && !claims.isEmpty(); given++) {
-            Allocation next = claims.remove();
-            claims.add(new Allocation(next.share(), next.replicas() + 1, lastTurn + given));
+    /**
+     * What each cluster would have if {@code more} replicas were added among them. The shares are not changed. Each
+     * added replica gets the next number after {@code latestGrowth}, to break later ties.
+     */
+    static List<Allocation> grow(List<ClusterShare> shares, String runnable, int more, long latestGrowth) {
+        Queue<Allocation> allocations = new PriorityQueue<>(MOST_DESERVING);
+        shares.forEach(share -> allocations.add(new Allocation(share, share.get(runnable), share.lastGrown)));
+        for (int given = 1; given <= more && !allocations.isEmpty(); given++) {
+            Allocation next = allocations.remove();
+            allocations.add(new Allocation(next.share(), next.replicas() + 1, latestGrowth + given));
         }
-        return List.copyOf(claims);
+        return List.copyOf(allocations);
     }
 
-    /** Takes this many away, each from the cluster that had the least claim to its last. */
-    static void shrink(List<ClusterShare> portions, String runnable, int fewer) {
-        Queue<Allocation> claims = new PriorityQueue<>(MOST_DESERVING.reversed());
-        Consumer<ClusterShare> offerLast = portion -> {
-            if (portion.get(runnable) > 0) {
-                claims.add(new Allocation(portion, portion.get(runnable) - 1, portion.lastGrown));
+    /** Removes {@code fewer} replicas, each from the cluster that least deserved its last replica. */
+    static void shrink(List<ClusterShare> shares, String runnable, int fewer) {
+        Queue<Allocation> allocations = new PriorityQueue<>(MOST_DESERVING.reversed());
+        Consumer<ClusterShare> offerLast = share -> {
+            if (share.get(runnable) > 0) {
+                allocations.add(new Allocation(share, share.get(runnable) - 1, share.lastGrown));
             }
         };
-        portions.forEach(offerLast);
+        shares.forEach(offerLast);
         for (int taken = 0; taken < fewer; taken++) {
-            Allocation last = claims.remove();
+            Allocation last = allocations.remove();
             last.share().set(runnable, last.replicas());
             offerLast.accept(last.share());
         }

@@ -17,27 +17,33 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Tries a ticket in one cluster: its filters, its nodes, and then the nodes that its autoscaler can add. */
+/**
+ * Tries a workload in one cluster: the cluster filters, then existing nodes, then nodes that the autoscaler can add.
+ */
 public final class ClusterEvaluation {
     public static final String SCALABLE_NODES = "ScalableNodes";
 
-    private final QueuedWorkload ticket;
+    private final QueuedWorkload workload;
     private final Cluster cluster;
     private final ServicePeers peers;
-    private final ClusterOverrides cut;
+    private final ClusterOverrides overrides;
     private final PlacementRequest request;
     private final @Nullable Reason objection;
     private final CycleState cycle;
     private @Nullable Fit explained;
 
     public ClusterEvaluation(
-            QueuedWorkload ticket, ServicePeers peers, Cluster cluster, ClusterOverrides cut, CycleState cycle) {
+            QueuedWorkload workload,
+            ServicePeers peers,
+            Cluster cluster,
+            ClusterOverrides overrides,
+            CycleState cycle) {
         this.cycle = cycle;
-        this.ticket = ticket;
+        this.workload = workload;
         this.cluster = cluster;
         this.peers = peers;
-        this.cut = cut;
-        this.request = ticket.in(cluster, cut);
+        this.overrides = overrides;
+        this.request = workload.in(cluster, overrides);
         this.objection = ClusterFilters.firstObjection(request, cluster).orElse(null);
     }
 
@@ -53,7 +59,7 @@ public final class ClusterEvaluation {
         return objection().isEmpty() ? chosen(fit(false)) : Optional.empty();
     }
 
-    /** The same, but a miss visits every node, which {@link #rejection} then need not. */
+    /** Like {@link #onRealNodes}, but a failure gathers its reasons at once, which saves {@link #rejection} a fit. */
     Optional<Decision.Chosen> onRealNodesOrWhyNot() {
         if (objection().isPresent()) {
             return Optional.empty();
@@ -70,23 +76,23 @@ public final class ClusterEvaluation {
         return onRealNodes().or(this::onScalableNodes);
     }
 
-    /** For a trial that has failed. It visits every node. */
+    /** Why the evaluation failed. Call it only after a failure. It visits every node. */
     public Rejection rejection() {
         return objection().or(this::nodeRejection).orElseThrow(() -> {
-            // It failed in an earlier turn, and room has come free since.
+            // The failure was cached in an earlier turn, and room has come free since.
             cycle.forget(cluster);
             return new CycleState.Paused();
         });
     }
 
-    /** Whether its pods fit the nodes that exist, whatever the cluster's filters say. */
+    /** Whether the pods fit the existing nodes, whatever the cluster filters say. */
     public boolean fitsRealNodes() {
         return fit(false) instanceof Fit.Fits;
     }
 
     /**
-     * How many of the runnable's pods found no node: zero if all the pods fit, and negative if something else is in the
-     * way. Unlike the other answers, this one leaves no list of nodes in the effort.
+     * How many of the runnable's pods found no node: zero if all pods fit, and negative if something else is in the
+     * way. Unlike the other methods, this one caches no list of nodes in the {@link CycleState}.
      */
     int shortfall(String runnable, boolean scalable) {
         if (objection != null) {
@@ -103,13 +109,13 @@ public final class ClusterEvaluation {
     }
 
     private static int shortfall(String runnable, Fit fit) {
-        if (fit instanceof Fit.NoFit misfit && misfit.pods().ref().id().equals(runnable)) {
-            return misfit.pods().replicas() - misfit.fitted();
+        if (fit instanceof Fit.NoFit noFit && noFit.pods().ref().id().equals(runnable)) {
+            return noFit.pods().replicas() - noFit.fitted();
         }
         return fit instanceof Fit.Fits ? 0 : -1;
     }
 
-    /** Why its pods fit no nodes there, whatever the cluster's filters say. It visits every node. */
+    /** Why the pods do not fit the cluster's nodes, whatever the cluster filters say. It visits every node. */
     public Optional<Rejection> nodeRejection() {
         Optional<Rejection> real = Rejection.of(explained == null ? fit(true) : explained, request);
         if (real.isEmpty() || !canScale()) {
@@ -137,7 +143,7 @@ public final class ClusterEvaluation {
 
     private Fit fit(boolean scaled, boolean explain) {
         return cycle.fit(
-                new CycleState.FitKey(ticket.revision(), cluster.name(), cut, scaled, explain),
+                new CycleState.FitKey(workload.revision(), cluster.name(), overrides, scaled, explain),
                 () -> cycle.spendOn(request, cluster, () -> onNodes(scaled, explain)));
     }
 
@@ -158,6 +164,6 @@ public final class ClusterEvaluation {
                 scaleUp = pool.readyWithin();
             }
         }
-        return Optional.of(new Decision.Chosen(ticket, cluster, request, cut, fits, scaleUp));
+        return Optional.of(new Decision.Chosen(workload, cluster, request, overrides, fits, scaleUp));
     }
 }

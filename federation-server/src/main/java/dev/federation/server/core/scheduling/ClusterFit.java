@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Tries a request in one cluster: admission, then nodes. Placing, explaining and the extender all come through here.
+ * Tries a request in one cluster: admission, then nodes. Placement, explanations and the extender all use this class.
  */
 public final class ClusterFit {
     static final String KEPT_ROOM = "KeptRoom";
@@ -32,7 +32,7 @@ public final class ClusterFit {
 
     private ClusterFit() {}
 
-    /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
+    /** With {@code explain}, a failed fit has reasons, at the cost of a visit to every node. */
     public static Fit of(PlacementRequest request, ServicePeers peers, Cluster cluster, boolean explain) {
         Fit fit = onAllNodes(request, peers, cluster, explain);
         KeptRoom kept = cluster.kept().filter(room -> room.blocks(request)).orElse(null);
@@ -81,7 +81,10 @@ public final class ClusterFit {
         return ResourceQuota.objection(quotas, wanted, held).map(reason -> new Fit.Refused(null, reason));
     }
 
-    /** A quota counts the pods that an update replaces, and a rollout gives their share back as it goes. */
+    /**
+     * The pods that an update adds. A ResourceQuota already counts the pods that the update replaces, and the rollout
+     * frees their share as it proceeds.
+     */
     private static int added(PlacementRequest request, PodSet pods) {
         PlacementRequest.Running running = request.running();
         return running == null
@@ -89,7 +92,7 @@ public final class ClusterFit {
                 : pods.replicas() - running.replicas().getOrDefault(pods.ref().id(), pods.replicas());
     }
 
-    /** If no choice fits, the first says why. */
+    /** If no choice fits, the result for the first choice gives the reasons. */
     private static Fit onNodes(List<List<PodSet>> choices, ClusterModel model, boolean explain) {
         Fit first = BundleFit.of(choices.get(0), model, explain);
         return first instanceof Fit.Fits

@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** One cluster's part in a {@link DividedPlanner}, while that is worked out. Runnables are given by their ids. */
+/**
+ * One cluster's replicas of a divided bundle, while {@link DividedPlanner} works them out. Runnables are given by their
+ * ids.
+ */
 final class ClusterShare {
     private static final int GUESSES = 2;
 
@@ -22,32 +25,32 @@ final class ClusterShare {
     final int tier;
     final Optional<ExistingCopy> copy;
 
-    /** Who was last given a replica comes last in a tie. */
+    /** When the cluster last got a replica, as a sequence number. In a tie, the lowest gets the next replica. */
     long lastGrown;
 
-    private final QueuedWorkload ticket;
-    private final ClusterOverrides cut;
+    private final QueuedWorkload workload;
+    private final ClusterOverrides overrides;
     private final CycleState cycle;
     private final Map<String, Integer> previous = new HashMap<>();
     private final Map<String, Integer> idle = new HashMap<>();
     private final Map<String, Integer> replicas = new HashMap<>();
 
-    /** Why it cannot be sent anything now. */
+    /** Why the cluster cannot be sent anything now. */
     private final Optional<Rejection> objection;
 
-    /** Why it gets no more replicas than it has. */
+    /** Why the cluster gets no more replicas than it already has. */
     private final Optional<Rejection> exclusion;
 
     private int probes;
 
-    ClusterShare(QueuedWorkload ticket, Cluster cluster, List<String> runnables, long lastGrown, CycleState cycle) {
+    ClusterShare(QueuedWorkload workload, Cluster cluster, List<String> runnables, long lastGrown, CycleState cycle) {
         this.cycle = cycle;
-        this.ticket = ticket;
+        this.workload = workload;
         this.cluster = cluster;
         this.lastGrown = lastGrown;
-        tier = Strategies.tier(ticket.request(), cluster);
-        copy = ticket.copyIn(cluster);
-        cut = ticket.cutFor(cluster);
+        tier = Strategies.tier(workload.request(), cluster);
+        copy = workload.copyIn(cluster);
+        overrides = workload.cutFor(cluster);
         Map<String, Integer> ordered = copy.map(ExistingCopy::replicas).orElse(Map.of());
         Map<String, Integer> notReady = copy.map(ExistingCopy::idle).orElse(Map.of());
         Iterator<String> dropped = ordered.keySet().stream()
@@ -55,14 +58,14 @@ final class ClusterShare {
                 .sorted()
                 .iterator();
         for (String runnable : runnables) {
-            // A renamed Deployment takes over its predecessor's share, which then shrinks no sooner than any other.
+            // A renamed Deployment inherits its predecessor's share, so the old one is not scaled down early.
             String predecessor = ordered.containsKey(runnable) || !dropped.hasNext() ? runnable : dropped.next();
             previous.put(runnable, ordered.getOrDefault(predecessor, 0));
             idle.put(runnable, notReady.getOrDefault(predecessor, 0));
-            replicas.put(runnable, MultiClusterRules.isDeselected(ticket, cluster) ? 0 : previous(runnable));
+            replicas.put(runnable, MultiClusterRules.isDeselected(workload, cluster) ? 0 : previous(runnable));
         }
         objection = evaluate(replicas).objection();
-        exclusion = MultiClusterRules.exclusion(ticket, cluster)
+        exclusion = MultiClusterRules.exclusion(workload, cluster)
                 .or(() -> Optional.of(Rejection.excluded(new Reason(DividedPlanner.WEIGHT, "Its weight is 0", 0)))
                         .filter(unused -> weight() == 0));
     }
@@ -87,7 +90,7 @@ final class ClusterShare {
         return copy.filter(there -> there.state() == state).isPresent();
     }
 
-    /** Whether it has a copy that the revision may update or displace. */
+    /** Whether the cluster has a copy that the revision may update or displace. */
     boolean hasOwnCopy() {
         return is(ExistingCopy.State.CURRENT) || is(ExistingCopy.State.OUTDATED);
     }
@@ -108,24 +111,24 @@ final class ClusterShare {
         return replicas.keySet().stream().anyMatch(runnable -> get(runnable) < previous(runnable));
     }
 
-    /** How many of the replicas that it has are ready, and stay so unless it shrinks. */
+    /** How many of the cluster's present replicas are ready, and stay ready unless its share shrinks. */
     int serving(String runnable) {
         return previous(runnable) - idle.getOrDefault(runnable, 0);
     }
 
-    /** How many of those its new share gives up. */
+    /** How many ready replicas the new share gives up. */
     int loss(String runnable) {
         return Math.max(0, serving(runnable) - get(runnable));
     }
 
-    /** Its new share, raised so that it gives up none of those. */
+    /** Evaluates the new share, raised so that it gives up no ready replica. */
     ClusterEvaluation evaluateWithoutLoss() {
         Map<String, Integer> raised = new HashMap<>(replicas);
         raised.replaceAll((runnable, count) -> count + loss(runnable));
         return evaluate(raised);
     }
 
-    /** A new revision may have larger pods. It keeps as many of the replicas that it has as still fit. */
+    /** A new revision may have larger pods. The cluster keeps as many of its present replicas as still fit. */
     void keepWhatFits() {
         if (is(ExistingCopy.State.OUTDATED)
                 && canChange()
@@ -137,10 +140,11 @@ final class ClusterShare {
     }
 
     /**
-     * How many fit beside the other runnables' shares: between the present number and the wanted one. A misfit tells
-     * how many pods were left over, so as a rule it takes two more fits to confirm the answer, and no search.
+     * The most replicas that fit beside the other runnables' shares, between the present number and {@code wanted}. A
+     * failed fit says how many pods were left over, so two more fits usually confirm the answer without a binary
+     * search.
      *
-     * @param scalable whether nodes count that have yet to be added
+     * @param scalable whether to count the nodes that the autoscaler can add
      */
     int maxFitting(String runnable, int wanted, boolean scalable) {
         int fitting = get(runnable);
@@ -156,18 +160,18 @@ final class ClusterShare {
         return fitting;
     }
 
-    /** Whether its present shares fit. */
+    /** Whether the present shares of all runnables fit. */
     boolean fits(boolean scalable) {
         return cycle.probe(probe("", 0), () -> evaluate().shortfall("", scalable)) == 0;
     }
 
-    /** Returns what puts its shares and its turn back to what they are now. */
+    /** Returns an action that restores the replicas and {@link #lastGrown} to their present values. */
     Runnable savepoint() {
         Map<String, Integer> before = Map.copyOf(replicas);
-        long turnBefore = lastGrown;
+        long lastGrownBefore = lastGrown;
         return () -> {
             replicas.putAll(before);
-            lastGrown = turnBefore;
+            lastGrown = lastGrownBefore;
         };
     }
 
@@ -177,14 +181,14 @@ final class ClusterShare {
     }
 
     private CycleState.ProbeKey probe(String runnable, int count) {
-        return new CycleState.ProbeKey(ticket.revision(), cluster.name(), probes++, runnable, count);
+        return new CycleState.ProbeKey(workload.revision(), cluster.name(), probes++, runnable, count);
     }
 
     ClusterEvaluation evaluate() {
         return evaluate(replicas);
     }
 
-    /** Why it takes no further replica of the runnable. */
+    /** Why the cluster takes no further replica of the runnable. */
     Rejection whyNoMore(String runnable) {
         return exclusion
                 .or(() -> objection)
@@ -193,7 +197,7 @@ final class ClusterShare {
                 .orElse(Rejection.NOT_ASKED);
     }
 
-    /** Why it does not get the revision, if it should. */
+    /** Why the cluster's outdated copy cannot be updated; {@link Rejection#NOT_ASKED} if nothing prevents that. */
     Rejection whyNotUpdated() {
         return is(ExistingCopy.State.OUTDATED)
                         && !isEmpty()
@@ -213,6 +217,6 @@ final class ClusterShare {
     }
 
     private ClusterEvaluation evaluate(Map<String, Integer> shares) {
-        return new ClusterEvaluation(ticket, ServicePeers.NONE, cluster, cut.withReplicas(shares), cycle);
+        return new ClusterEvaluation(workload, ServicePeers.NONE, cluster, overrides.withReplicas(shares), cycle);
     }
 }

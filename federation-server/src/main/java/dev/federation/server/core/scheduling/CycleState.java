@@ -12,17 +12,17 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * The fits that one decision has made so far. A decision that proves costly can be paused before any fit. It is then
- * started again in a later turn, and is given the earlier answers until it gets to where it was.
+ * The fits that one scheduling decision has made so far. A decision that proves costly can be paused before any fit. It
+ * is restarted in a later turn of the loop, and gets the cached results until it reaches the point where it paused.
  *
- * <p>Those answers may be out of date by then. A misfit is put right by the change that outdated it, which wakes the
- * ticket again. A fit must be made anew before anything is placed on it.
+ * <p>A cached result may be out of date by then. A stale failure is harmless, because the change that outdated it wakes
+ * the workload again. A stale success must be computed again before anything is placed on it.
  */
 public final class CycleState {
-    /** A fit of up to this {@link RequestSize} costs about as much as asking the cluster anything at all. */
+    /** A fit of up to this {@link RequestSize} costs little more than the fixed overhead of any fit. */
     private static final int SMALL_FIT = 32;
 
-    /** A decision is costly once its fits have passed {@link #SMALL_FIT} by this much in all. */
+    /** A decision is costly once the amounts by which its fits exceed {@link #SMALL_FIT} add up to more than this. */
     private static final int COSTLY = 500;
 
     private static final int STEPS_OF_ANY_FIT = 16;
@@ -37,12 +37,15 @@ public final class CycleState {
     private boolean costly;
     private boolean oldFits;
 
-    record FitKey(int revision, String cluster, ClusterOverrides cut, boolean scaled, boolean explained) {}
+    record FitKey(int revision, String cluster, ClusterOverrides overrides, boolean scaled, boolean explained) {}
 
-    /** The number counts the probes of one cluster, since each builds on those before it. */
+    /**
+     * A probe asks whether some number of replicas fits. {@code number} is its position among the probes of one
+     * cluster, because each probe builds on those before it.
+     */
     record ProbeKey(int revision, String cluster, int number, String runnable, int replicas) {}
 
-    /** Unwinds a decision whose time is up. It leaves every cluster as it was. */
+    /** Thrown to pause a decision whose time is up. Every cluster is left unchanged. */
     public static final class Paused extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -51,7 +54,7 @@ public final class CycleState {
         }
     }
 
-    /** Whether a decision that fits this once is costly. */
+    /** Whether a single fit of this request makes a decision costly. */
     public static boolean isCostly(PlacementRequest request) {
         return RequestSize.of(request) - SMALL_FIT > COSTLY;
     }
@@ -60,20 +63,20 @@ public final class CycleState {
         return costly;
     }
 
-    /** The work that its fits have taken, in {@linkplain NodeTable#steps() steps}. */
+    /** The work that the fits have taken, in {@linkplain NodeTable#steps() steps}. */
     public long steps() {
         return steps;
     }
 
-    /** Starts a turn. Once the decision is costly, the supplier is asked before each fit. */
+    /** Starts or resumes the decision. Once the decision is costly, {@code hasTime} is asked before each fit. */
     public void resume(BooleanSupplier hasTime) {
         hasTimeLeft = hasTime;
         oldFits |= fits.values().stream().anyMatch(Fit.Fits.class::isInstance);
     }
 
     /**
-     * Forgets the fits that succeeded in earlier turns, and lets the decision run to its end. Returns whether there
-     * were any, so that it must be made again.
+     * Forgets the successful fits if some date from earlier turns, and lets the decision run on without pausing.
+     * Returns whether it forgot any, in which case the caller must decide again.
      */
     public boolean dropOldFits() {
         hasTimeLeft = () -> true;
@@ -82,12 +85,12 @@ public final class CycleState {
         return dropped;
     }
 
-    /** By cluster name, when it was first tried. */
+    /** By cluster name, when this decision tried the cluster. */
     public Map<String, QueueingHints.Mark> marks() {
         return marks;
     }
 
-    /** The cluster is known to have changed. */
+    /** Drops the cached results for a cluster that is known to have changed. */
     public void forget(Cluster cluster) {
         fits.keySet().removeIf(key -> key.cluster().equals(cluster.name()));
         probes.clear();
@@ -101,7 +104,7 @@ public final class CycleState {
         return cached(probes, key, work);
     }
 
-    /** Makes a fit, or throws {@link Paused} if that has to wait. */
+    /** Runs a fit and counts its cost, or throws {@link Paused} if the decision is out of time. */
     <T> T spendOn(PlacementRequest request, Cluster cluster, Supplier<T> fit) {
         long more = Math.max(0, RequestSize.of(request) - SMALL_FIT);
         costly |= spent + more > COSTLY;

@@ -14,18 +14,18 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Where a ticket's revision goes, or why it goes nowhere. */
+/** Where a queued revision goes, or why no cluster can take it. */
 public sealed interface Decision {
-    /** The clusters that are given it now. */
+    /** The clusters that get the revision now. */
     default List<Chosen> chosen() {
         return List.of();
     }
 
     /**
-     * It goes to this cluster, whose nodes can seat it as in the fit.
+     * The revision goes to this cluster. The fit names a node for each pod.
      *
      * @param request what was asked of this cluster
-     * @param scaleUp how long the nodes may take that the fit counts on; zero if all of them exist
+     * @param scaleUp how long the autoscaler may take to add the nodes that the fit needs; zero if they all exist
      */
     record Chosen(
             QueuedWorkload workload,
@@ -42,22 +42,22 @@ public sealed interface Decision {
     }
 
     /**
-     * The next step of a bundle that is spread.
+     * The next step of a duplicated or divided bundle.
      *
-     * @param picked those that have had their turn in the rotation, the most recent last
-     * @param displaced the clusters whose copies are to go, once the others are available
+     * @param picked the clusters that have used their turn in the round robin, the most recent last
+     * @param displaced the clusters whose copies are to be removed once the other copies are available
      */
     record Step(List<Chosen> chosen, List<Cluster> picked, List<String> displaced) implements Decision {}
 
-    /** There is room, or may be, but its namespace has had its due. */
+    /** The namespace's quota does not allow the revision, whether or not a cluster has room. */
     record OverQuota(String why) implements Decision {}
 
     /**
-     * No cluster can take it, or no further one.
+     * No cluster can take the revision or, for a duplicated or divided bundle, no further cluster can.
      *
      * @param rejections by cluster name
-     * @param shortfall which replicas of a divided bundle have no cluster
-     * @param shares by cluster name, how many of such a bundle's other replicas each would have
+     * @param shortfall a message that says which replicas of a divided bundle have no cluster
+     * @param shares by cluster name, how many of that bundle's other replicas the cluster would get
      */
     record Unschedulable(
             Map<String, Rejection> rejections, @Nullable String shortfall, Map<String, Integer> shares)
@@ -66,7 +66,7 @@ public sealed interface Decision {
             this(rejections, shortfall, Map.of());
         }
 
-        /** For each cluster, the rejection that less would undo. */
+        /** Combines two results. For each cluster it keeps the rejection whose cause is easier to remove. */
         public Unschedulable mergedWith(Unschedulable other) {
             Map<String, Rejection> both = new HashMap<>(rejections);
             other.rejections.forEach((cluster, why) ->
@@ -74,7 +74,7 @@ public sealed interface Decision {
             return new Unschedulable(both, shortfall);
         }
 
-        /** The filters that objected, each once for every cluster in which it did. */
+        /** The names of the filters that objected, repeated once for each cluster in which they did. */
         public List<String> filters() {
             return rejections.values().stream()
                     .flatMap(rejection ->

@@ -25,20 +25,20 @@ final class DividedPlanner {
 
     private static final int GROWN_ONE_BY_ONE = 8;
 
-    private final QueuedWorkload ticket;
+    private final QueuedWorkload workload;
     private final List<PodSet> runnables;
     private final List<ClusterShare> clusterShares = new ArrayList<>();
 
-    DividedPlanner(QueuedWorkload ticket, Collection<Cluster> fleet, CycleState cycle) {
-        this.ticket = ticket;
-        runnables = ticket.request().podSets().stream()
+    DividedPlanner(QueuedWorkload workload, Collection<Cluster> fleet, CycleState cycle) {
+        this.workload = workload;
+        runnables = workload.request().podSets().stream()
                 .filter(pods -> pods.kind().holdsRoom())
                 .sorted(BundleFit.LARGEST_FIRST)
                 .toList();
         List<String> ids = runnables.stream().map(pods -> pods.ref().id()).toList();
-        Strategies.rank(ticket.request(), fleet)
+        Strategies.rank(workload.request(), fleet)
                 .forEach(cluster ->
-                        clusterShares.add(new ClusterShare(ticket, cluster, ids, clusterShares.size(), cycle)));
+                        clusterShares.add(new ClusterShare(workload, cluster, ids, clusterShares.size(), cycle)));
     }
 
     Decision next() {
@@ -47,24 +47,23 @@ final class DividedPlanner {
         grow(runnables, false);
         grow(runnables, true);
 
-        // A revision starts only if all of it fits. Later, as many replicas as do are better than none.
+        // A revision starts only if all its replicas fit. Once it has started, as many as fit are placed.
         Optional<PodSet> lacking =
                 runnables.stream().filter(pods -> missing(pods) > 0).findFirst();
         boolean covered = lacking.isEmpty()
-                && clusterShares.stream()
-                        .allMatch(portion -> !portion.is(ExistingCopy.State.GOING) || portion.isEmpty());
+                && clusterShares.stream().allMatch(share -> !share.is(ExistingCopy.State.GOING) || share.isEmpty());
         List<ClusterShare> wanted = sharesToKeep();
-        if (lacking.isEmpty() || ticket.hasBegun()) {
+        if (lacking.isEmpty() || workload.hasBegun()) {
             List<Decision.Chosen> chosen = chooseUpdates(wanted, covered);
             if (!chosen.isEmpty()) {
                 return new Decision.Step(chosen, picked(chosen), List.of());
             }
         }
         List<String> spare = clusterShares.stream()
-                .filter(portion -> portion.hasOwnCopy() && !wanted.contains(portion))
-                .map(portion -> portion.cluster.name())
+                .filter(share -> share.hasOwnCopy() && !wanted.contains(share))
+                .map(share -> share.cluster.name())
                 .toList();
-        return covered && MultiClusterRules.mayDisplace(ticket, spare)
+        return covered && MultiClusterRules.mayDisplace(workload, spare)
                 ? new Decision.Step(List.of(), List.of(), spare)
                 : unschedulable(
                         wanted.isEmpty() ? lacking.or(() -> runnables.stream().findFirst()) : lacking);
@@ -73,24 +72,27 @@ final class DividedPlanner {
     private int missing(PodSet pods) {
         return pods.replicas()
                 - clusterShares.stream()
-                        .mapToInt(portion -> portion.get(pods.ref().id()))
+                        .mapToInt(share -> share.get(pods.ref().id()))
                         .sum();
     }
 
-    /** Replicas that do not serve, and that no update can reach now, are the first to be too many. */
+    /** Removes surplus replicas, starting with unready ones in clusters that cannot be updated now. */
     private void shrink(PodSet pods) {
         String runnable = pods.ref().id();
         int surplus = -missing(pods);
-        for (ClusterShare portion : clusterShares) {
-            int idle = portion.canChange() ? 0 : portion.get(runnable) - portion.serving(runnable);
+        for (ClusterShare share : clusterShares) {
+            int idle = share.canChange() ? 0 : share.get(runnable) - share.serving(runnable);
             int fewer = Math.max(0, Math.min(surplus, idle));
-            portion.set(runnable, portion.get(runnable) - fewer);
+            share.set(runnable, share.get(runnable) - fewer);
             surplus -= fewer;
         }
         Apportionment.shrink(clusterShares, runnable, surplus);
     }
 
-    /** Each fit seats all the earlier runnables too. So many are tried together first, and then by halves. */
+    /**
+     * Every fit also has to fit the earlier runnables again, so growing many one by one is quadratic. A long list is
+     * tried all together first, and then by halves.
+     */
     private void grow(List<PodSet> some, boolean scalable) {
         List<PodSet> lacking = some.stream().filter(pods -> missing(pods) > 0).toList();
         if (lacking.size() <= GROWN_ONE_BY_ONE) {
@@ -101,7 +103,7 @@ final class DividedPlanner {
         }
     }
 
-    /** Gives every cluster its due of each runnable if all of that fits, and otherwise changes nothing. */
+    /** Gives every cluster its weighted share of each runnable if all of that fits. Otherwise changes nothing. */
     private boolean growTogether(List<PodSet> some, boolean scalable) {
         List<ClusterShare> open =
                 clusterShares.stream().filter(ClusterShare::canGrow).toList();
@@ -109,15 +111,16 @@ final class DividedPlanner {
         Set<ClusterShare> grown = new HashSet<>();
         for (PodSet pods : some) {
             String runnable = pods.ref().id();
-            for (Apportionment.Allocation claim : Apportionment.grow(open, runnable, missing(pods), latestGrowth())) {
-                if (claim.replicas() > claim.share().get(runnable)) {
-                    grown.add(claim.share());
+            for (Apportionment.Allocation allocation :
+                    Apportionment.grow(open, runnable, missing(pods), latestGrowth())) {
+                if (allocation.replicas() > allocation.share().get(runnable)) {
+                    grown.add(allocation.share());
                 }
-                claim.share().set(runnable, claim.replicas());
-                claim.share().lastGrown = claim.lastGrown();
+                allocation.share().set(runnable, allocation.replicas());
+                allocation.share().lastGrown = allocation.lastGrown();
             }
         }
-        boolean fits = open.stream().filter(grown::contains).allMatch(portion -> portion.fits(scalable));
+        boolean fits = open.stream().filter(grown::contains).allMatch(share -> share.fits(scalable));
         if (!fits) {
             undo.forEach(Runnable::run);
         }
@@ -125,120 +128,127 @@ final class DividedPlanner {
     }
 
     private long latestGrowth() {
-        return clusterShares.stream()
-                .mapToLong(portion -> portion.lastGrown)
-                .max()
-                .orElse(0);
+        return clusterShares.stream().mapToLong(share -> share.lastGrown).max().orElse(0);
     }
 
-    /** A cluster that cannot take its due is given what fits, and the rest is shared among the others again. */
+    /** A cluster that cannot take its weighted share gets what fits, and the other clusters divide the rest again. */
     private void grow(PodSet pods, boolean scalable) {
         String runnable = pods.ref().id();
         List<ClusterShare> open = new ArrayList<>(clusterShares);
-        open.removeIf(portion -> !portion.canGrow());
+        open.removeIf(share -> !share.canGrow());
         while (missing(pods) > 0 && !open.isEmpty()) {
-            List<Apportionment.Allocation> claims = Apportionment.grow(open, runnable, missing(pods), latestGrowth());
-            for (Apportionment.Allocation claim : claims) {
-                int fitting = claim.share().maxFitting(runnable, claim.replicas(), scalable);
-                if (fitting < claim.replicas()) {
-                    claim.share().set(runnable, fitting);
-                    open.remove(claim.share());
+            List<Apportionment.Allocation> allocations =
+                    Apportionment.grow(open, runnable, missing(pods), latestGrowth());
+            for (Apportionment.Allocation allocation : allocations) {
+                int fitting = allocation.share().maxFitting(runnable, allocation.replicas(), scalable);
+                if (fitting < allocation.replicas()) {
+                    allocation.share().set(runnable, fitting);
+                    open.remove(allocation.share());
                 }
             }
-            if (open.size() == claims.size()) {
-                for (Apportionment.Allocation claim : claims) {
-                    claim.share().set(runnable, claim.replicas());
-                    claim.share().lastGrown = claim.lastGrown();
+            if (open.size() == allocations.size()) {
+                for (Apportionment.Allocation allocation : allocations) {
+                    allocation.share().set(runnable, allocation.replicas());
+                    allocation.share().lastGrown = allocation.lastGrown();
                 }
             }
         }
     }
 
-    /** Those with a share. A bundle that is scaled to zero keeps its objects where they are, or somewhere. */
+    /**
+     * The shares that have replicas. A bundle that is scaled to zero keeps its objects in the clusters that have them,
+     * or else gets one cluster for them.
+     */
     private List<ClusterShare> sharesToKeep() {
         if (runnables.stream().anyMatch(pods -> pods.replicas() > 0)) {
-            return clusterShares.stream().filter(portion -> !portion.isEmpty()).toList();
+            return clusterShares.stream().filter(share -> !share.isEmpty()).toList();
         }
         List<ClusterShare> staying = clusterShares.stream()
-                .filter(portion -> portion.copy.isPresent() && !MultiClusterRules.isDeselected(ticket, portion.cluster))
+                .filter(share -> share.copy.isPresent() && !MultiClusterRules.isDeselected(workload, share.cluster))
                 .toList();
         return staying.isEmpty()
                 ? clusterShares.stream().filter(ClusterShare::canGrow).limit(1).toList()
                 : staying;
     }
 
-    /** A cluster gives replicas up only once those that take them over have them running. */
+    /** The clusters to change now. A cluster gives up replicas only once their replacements run elsewhere. */
     private List<Decision.Chosen> chooseUpdates(List<ClusterShare> wanted, boolean covered) {
-        boolean mayShrink = covered && MultiClusterRules.isSteady(ticket);
-        boolean othersGrow = wanted.stream().anyMatch(portion -> portion.grows() && !portion.shrinks());
+        boolean mayShrink = covered && MultiClusterRules.isSteady(workload);
+        boolean othersGrow = wanted.stream().anyMatch(share -> share.grows() && !share.shrinks());
         List<ClusterShare> due = wanted.stream()
-                .filter(portion -> portion.canChange()
-                        && (!portion.is(ExistingCopy.State.CURRENT) || portion.grows() || portion.shrinks()))
-                .filter(portion -> !portion.shrinks() || (mayShrink && !othersGrow))
-                .sorted(Comparator.comparing((ClusterShare portion) ->
-                                !MultiClusterRules.hasUnavailableOldCopy(ticket, portion.cluster))
-                        .thenComparing(portion -> !portion.grows()))
+                .filter(share -> share.canChange()
+                        && (!share.is(ExistingCopy.State.CURRENT) || share.grows() || share.shrinks()))
+                .filter(share -> !share.shrinks() || (mayShrink && !othersGrow))
+                .sorted(Comparator.comparing((ClusterShare share) ->
+                                !MultiClusterRules.hasUnavailableOldCopy(workload, share.cluster))
+                        .thenComparing(share -> !share.grows()))
                 .toList();
         List<Decision.Chosen> chosen = new ArrayList<>();
         List<ClusterShare> changed = new ArrayList<>();
-        int slots = ticket.slots();
-        for (ClusterShare portion : due) {
-            boolean resized = portion.is(ExistingCopy.State.CURRENT);
-            Optional<Decision.Chosen> fit = (resized || slots > 0) && keepsEnoughReady(portion, changed)
-                    ? portion.evaluate().onAnyNodes()
+        int slots = workload.slots();
+        for (ClusterShare share : due) {
+            boolean resized = share.is(ExistingCopy.State.CURRENT);
+            Optional<Decision.Chosen> fit = (resized || slots > 0) && keepsEnoughReady(share, changed)
+                    ? share.evaluate().onAnyNodes()
                     : Optional.empty();
             if (fit.isPresent()) {
                 chosen.add(fit.get());
-                changed.add(portion);
+                changed.add(share);
                 slots -= resized ? 0 : 1;
             }
         }
         return chosen.isEmpty() && slots > 0 ? updateWithoutLoss(due) : chosen;
     }
 
-    /** Whether it gives up no ready replica that the service needs, once these others have given up theirs. */
-    private boolean keepsEnoughReady(ClusterShare portion, List<ClusterShare> changed) {
+    /** Whether enough replicas stay ready if this share is applied after those in {@code changed}. */
+    private boolean keepsEnoughReady(ClusterShare share, List<ClusterShare> changed) {
         return runnables.stream().allMatch(pods -> {
             String runnable = pods.ref().id();
             int serving = clusterShares.stream()
                             .mapToInt(any -> any.serving(runnable))
                             .sum()
                     - changed.stream().mapToInt(other -> other.loss(runnable)).sum();
-            return portion.loss(runnable) <= Math.max(0, serving - pods.replicas());
+            return share.loss(runnable) <= Math.max(0, serving - pods.replicas());
         });
     }
 
-    /** Where each has the ready replicas of another Deployment, none could go first. One then shrinks later. */
+    /**
+     * Breaks a deadlock. If each cluster has the needed ready replicas of a different Deployment, none may shrink
+     * first. One cluster is then updated without giving up any, and shrinks later.
+     */
     private List<Decision.Chosen> updateWithoutLoss(List<ClusterShare> due) {
         return due.stream()
-                .filter(portion -> portion.is(ExistingCopy.State.OUTDATED) && !keepsEnoughReady(portion, List.of()))
-                .flatMap(portion -> portion.evaluateWithoutLoss().onAnyNodes().stream())
+                .filter(share -> share.is(ExistingCopy.State.OUTDATED) && !keepsEnoughReady(share, List.of()))
+                .flatMap(share -> share.evaluateWithoutLoss().onAnyNodes().stream())
                 .limit(1)
                 .toList();
     }
 
-    /** In the order in which they got their last replica, so that the next leftover goes to another. */
+    /**
+     * The clusters that grow, in the order in which they got their last replica, so that the next leftover replica goes
+     * to another cluster.
+     */
     private List<Cluster> picked(List<Decision.Chosen> chosen) {
         return clusterShares.stream()
-                .filter(portion -> portion.grows()
-                        && chosen.stream().anyMatch(one -> one.cluster().equals(portion.cluster)))
-                .sorted(Comparator.comparingLong(portion -> portion.lastGrown))
-                .map(portion -> portion.cluster)
+                .filter(share -> share.grows()
+                        && chosen.stream().anyMatch(one -> one.cluster().equals(share.cluster)))
+                .sorted(Comparator.comparingLong(share -> share.lastGrown))
+                .map(share -> share.cluster)
                 .toList();
     }
 
     private Decision unschedulable(Optional<PodSet> lacking) {
         Map<String, Rejection> rejections = new HashMap<>();
-        Map<String, Integer> shares = new HashMap<>();
-        for (ClusterShare portion : clusterShares) {
-            shares.put(
-                    portion.cluster.name(),
+        Map<String, Integer> totals = new HashMap<>();
+        for (ClusterShare share : clusterShares) {
+            totals.put(
+                    share.cluster.name(),
                     runnables.stream()
-                            .mapToInt(pods -> portion.get(pods.ref().id()))
+                            .mapToInt(pods -> share.get(pods.ref().id()))
                             .sum());
             rejections.put(
-                    portion.cluster.name(),
-                    lacking.map(pods -> portion.whyNoMore(pods.ref().id())).orElseGet(portion::whyNotUpdated));
+                    share.cluster.name(),
+                    lacking.map(pods -> share.whyNoMore(pods.ref().id())).orElseGet(share::whyNotUpdated));
         }
         return new Decision.Unschedulable(
                 rejections,
@@ -246,6 +256,6 @@ final class DividedPlanner {
                         .map(pods -> "No room for " + missing(pods) + " of the " + pods.replicas() + " replicas of "
                                 + pods.ref())
                         .orElse(null),
-                shares);
+                totals);
     }
 }

@@ -15,46 +15,46 @@ final class MultiClusterRules {
     private MultiClusterRules() {}
 
     /**
-     * A copy that is in trouble is updated first, since it has the least to lose and may be what a rollback is for.
-     * Clusters that have no copy come last.
+     * Clusters whose outdated copy is unavailable come first: they have the least to lose, and may be the reason for a
+     * rollback. Clusters without a copy come last.
      */
-    static List<Cluster> inRolloutOrder(QueuedWorkload ticket, Collection<Cluster> clusters) {
-        return Strategies.rank(ticket.request(), clusters).stream()
-                .sorted(Comparator.comparing((Cluster cluster) -> !hasUnavailableOldCopy(ticket, cluster))
-                        .thenComparing(cluster -> ticket.copyIn(cluster).isEmpty()))
+    static List<Cluster> inRolloutOrder(QueuedWorkload workload, Collection<Cluster> clusters) {
+        return Strategies.rank(workload.request(), clusters).stream()
+                .sorted(Comparator.comparing((Cluster cluster) -> !hasUnavailableOldCopy(workload, cluster))
+                        .thenComparing(cluster -> workload.copyIn(cluster).isEmpty()))
                 .toList();
     }
 
-    static boolean hasUnavailableOldCopy(QueuedWorkload ticket, Cluster cluster) {
-        return ticket.copyIn(cluster)
+    static boolean hasUnavailableOldCopy(QueuedWorkload workload, Cluster cluster) {
+        return workload.copyIn(cluster)
                 .filter(copy -> copy.state() == ExistingCopy.State.OUTDATED && !copy.available())
                 .isPresent();
     }
 
-    /** Why the cluster is owed no new pods. One that is only {@code Stale} is, and is waited for. */
-    static Optional<Rejection> exclusion(QueuedWorkload ticket, Cluster cluster) {
-        return ClusterFilters.firstExclusion(ticket.request(), cluster).map(Rejection::excluded);
+    /** Why the cluster should get no new pods. A {@code Stale} cluster is not excluded: the bundle waits for it. */
+    static Optional<Rejection> exclusion(QueuedWorkload workload, Cluster cluster) {
+        return ClusterFilters.firstExclusion(workload.request(), cluster).map(Rejection::excluded);
     }
 
-    /** Whether it has a copy from a revision that selected it, and this one does not. */
-    static boolean isDeselected(QueuedWorkload ticket, Cluster cluster) {
-        return ticket.copyIn(cluster)
+    /** Whether the cluster has a copy of an earlier revision, and the new revision does not select the cluster. */
+    static boolean isDeselected(QueuedWorkload workload, Cluster cluster) {
+        return workload.copyIn(cluster)
                         .filter(copy -> copy.state() == ExistingCopy.State.OUTDATED)
                         .isPresent()
-                && !cluster.isSelectedBy(ticket.request());
+                && !cluster.isSelectedBy(workload.request());
     }
 
-    /** Whether the revision has proved itself wherever it has gone, so that other copies may give up pods. */
-    static boolean isSteady(QueuedWorkload ticket) {
-        return ticket.copies().stream()
+    /** Whether the revision is available in every cluster that has it, so that other copies may give up pods. */
+    static boolean isSteady(QueuedWorkload workload) {
+        return workload.copies().stream()
                 .allMatch(copy -> copy.state() == ExistingCopy.State.OUTDATED
                         || copy.state() == ExistingCopy.State.GOING
                         || (copy.state() == ExistingCopy.State.CURRENT && copy.available()));
     }
 
-    /** Copies go last, once every other one is up to date. */
-    static boolean mayDisplace(QueuedWorkload ticket, List<String> clusters) {
-        List<ExistingCopy> rest = ticket.copies().stream()
+    /** Whether the copies in these clusters may be removed. They go last, once all others are current and available. */
+    static boolean mayDisplace(QueuedWorkload workload, List<String> clusters) {
+        List<ExistingCopy> rest = workload.copies().stream()
                 .filter(copy -> !clusters.contains(copy.cluster()) && copy.state() != ExistingCopy.State.GOING)
                 .toList();
         return !clusters.isEmpty()

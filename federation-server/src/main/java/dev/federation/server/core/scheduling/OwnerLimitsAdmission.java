@@ -9,7 +9,10 @@ import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
-/** What the agent or Pod Security admission would refuse. Like the agent, it judges all objects of a revision. */
+/**
+ * Predicts what the agent or Pod Security admission would refuse. Like the agent, it checks all the objects of a
+ * revision.
+ */
 final class OwnerLimitsAdmission {
     private OwnerLimitsAdmission() {}
 
@@ -25,7 +28,7 @@ final class OwnerLimitsAdmission {
                         .filter(any -> any.ref().equals(object.ref()))
                         .findFirst()
                         .orElse(null);
-                // A refusal that is about pods is told with their runnable's name where there are several.
+                // For pods, Rejection adds the runnable's name if the bundle has several.
                 String subject = pods == null ? object.ref() + ": " : "";
                 return Optional.of(new Fit.Refused(
                         pods,

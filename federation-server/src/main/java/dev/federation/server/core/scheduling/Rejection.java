@@ -12,21 +12,21 @@ import java.util.Optional;
 /**
  * Why one cluster cannot take a request.
  *
- * @param pod which pod it is about; empty if there is only one, or if it is about no pod
+ * @param pod the pod that the reasons are about; empty if there is only one, or if they are not about a pod
  */
 public record Rejection(Cause cause, String pod, List<Reason> reasons) {
-    /** From a cluster of which a bundle that is spread asks nothing now. */
+    /** For a cluster of which a duplicated or divided bundle needs nothing now. */
     public static final Rejection NOT_ASKED = new Rejection(Cause.NONE, "", List.of());
 
-    /** What would have to change. In the order in which a summary tells of them. */
+    /** What would have to change for the cluster to take the request. A summary lists causes in this order. */
     public enum Cause {
         /** Nodes, the room on them, or the cluster's rules for pods. */
         NODES,
-        /** The same, or where other pods are. */
+        /** As {@link #NODES}, or where other pods are. */
         PEERS,
         NAMES,
         CLUSTER,
-        /** Where its PVCs are, in any cluster. */
+        /** Where the bundle's PVCs are, in any cluster. */
         CLAIMS,
         /** The cluster is not among those that the bundle is meant for. */
         SELECTOR,
@@ -51,7 +51,10 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
         return new Rejection(cause, "", List.of(objection));
     }
 
-    /** Whether all that keeps its pods out of the clusters that are open to it is a request that a quota needs. */
+    /**
+     * Whether the only objection to the pods, in the clusters that are open to the bundle, is that they lack a resource
+     * request which the namespace's quota requires.
+     */
     public static boolean areAllForMissingRequests(Collection<Rejection> rejections) {
         List<Reason> ofPods = rejections.stream()
                 .filter(rejection -> rejection.cause == Cause.NODES || rejection.cause == Cause.PEERS)
@@ -61,7 +64,7 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
                 && ofPods.stream().allMatch(reason -> reason.filter().equals(ClusterFilters.REQUESTS));
     }
 
-    /** Empty if it fits. */
+    /** Empty if the fit succeeded. */
     public static Optional<Rejection> of(Fit fit, PlacementRequest request) {
         boolean several = request.podSets().size() > 1;
         if (fit instanceof Fit.Refused refused) {
@@ -70,17 +73,17 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
                     several && refused.pods() != null ? refused.pods().ref().toString() : "",
                     List.of(refused.reason())));
         }
-        if (!(fit instanceof Fit.NoFit misfit)) {
+        if (!(fit instanceof Fit.NoFit noFit)) {
             return Optional.empty();
         }
         List<String> pod = new ArrayList<>();
-        if (misfit.pods().replicas() > 1) {
-            pod.add("pod " + (misfit.fitted() + 1) + " of " + misfit.pods().replicas());
+        if (noFit.pods().replicas() > 1) {
+            pod.add("pod " + (noFit.fitted() + 1) + " of " + noFit.pods().replicas());
         }
         if (several) {
-            pod.add(misfit.pods().ref().toString());
+            pod.add(noFit.pods().ref().toString());
         }
         return Optional.of(new Rejection(
-                request.dependsOnPeers() ? Cause.PEERS : Cause.NODES, String.join(" of ", pod), misfit.reasons()));
+                request.dependsOnPeers() ? Cause.PEERS : Cause.NODES, String.join(" of ", pod), noFit.reasons()));
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Says in one line why no cluster can take a request. Clusters with the same reasons are told of together. */
+/** Says in one line why no cluster can take a request. Clusters with the same reasons are listed together. */
 public final class RejectionSummary {
     private static final int MAX_GROUPS = 6;
     private static final int MAX_NAMES = 4;
@@ -17,12 +17,12 @@ public final class RejectionSummary {
 
     private RejectionSummary() {}
 
-    /** Empty for a bundle that is spread, and that every cluster which it waits for has, or is about to get. */
-    public static Optional<String> of(Decision.Unschedulable nowhere) {
-        Map<String, Rejection> rejections = new HashMap<>(nowhere.rejections());
+    /** Empty for a duplicated or divided bundle if every selected cluster has it or is about to get it. */
+    public static Optional<String> of(Decision.Unschedulable unschedulable) {
+        Map<String, Rejection> rejections = new HashMap<>(unschedulable.rejections());
         boolean anyUnasked = rejections.values().removeIf(rejection -> rejection.cause() == Rejection.Cause.NONE);
-        if (nowhere.shortfall() != null) {
-            return Optional.of(nowhere.shortfall() + (rejections.isEmpty() ? "" : ". " + byReason(rejections)));
+        if (unschedulable.shortfall() != null) {
+            return Optional.of(unschedulable.shortfall() + (rejections.isEmpty() ? "" : ". " + byReason(rejections)));
         }
         if (!anyUnasked) {
             return Optional.of(of(rejections));
@@ -51,7 +51,7 @@ public final class RejectionSummary {
         return some(parts, MAX_GROUPS, "; ");
     }
 
-    /** One cluster's part. */
+    /** The reasons of one cluster, as text. */
     public static String describe(Rejection rejection) {
         String reasons = some(
                 rejection.reasons().stream().map(RejectionSummary::describe).toList(), MAX_REASONS, ", ");

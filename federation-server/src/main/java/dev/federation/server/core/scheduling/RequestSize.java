@@ -7,7 +7,7 @@ import dev.federation.server.core.scheduling.request.PlacementRequest;
 
 /** Says roughly how much work one fit of a request is: its objects, its pods, and the parts of their rules. */
 final class RequestSize {
-    /** How many times over a fit may seat pods that have affinity, or whose Service has. */
+    /** How many times one fit may have to assume pods that have pod affinity or service affinity. */
     private static final int TRIES = 16;
 
     private RequestSize() {}

@@ -25,7 +25,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Chooses clusters for one ticket. It changes nothing. */
+/** Chooses clusters for one queued workload. It changes no state. */
 public final class Scheduler {
     /** Every name that a {@link Reason} can give as its filter. */
     public static final List<String> FILTERS = Stream.of(
@@ -36,27 +36,40 @@ public final class Scheduler {
             .flatMap(Function.identity())
             .toList();
 
-    /** After this many misses, probably no cluster fits, and reasons are gathered on the way instead of afterwards. */
+    /**
+     * After this many clusters have failed, probably none fits. Reasons are then gathered during each fit, which saves
+     * a second pass.
+     */
     private static final int MISSES_BEFORE_EXPLAINING = 4;
 
     private Scheduler() {}
 
-    /** For a bundle that keeps together. It stops at the first cluster that fits, and says nothing of the others. */
-    public static Optional<Decision.Chosen> choose(QueuedWorkload ticket, Collection<Cluster> fleet, CycleState cycle) {
-        List<Cluster> clusters = fleet.stream().filter(ticket::mayGoTo).toList();
-        return search(ClaimLocator.follow(ticket, fleet), ServicePeers.of(ticket, fleet, false), clusters, false, cycle)
+    /** Finds the first cluster that fits a bundle which goes to one cluster. It gives no reasons for the others. */
+    public static Optional<Decision.Chosen> choose(
+            QueuedWorkload workload, Collection<Cluster> fleet, CycleState cycle) {
+        List<Cluster> clusters = fleet.stream().filter(workload::mayGoTo).toList();
+        return search(
+                        ClaimLocator.follow(workload, fleet),
+                        ServicePeers.of(workload, fleet, false),
+                        clusters,
+                        false,
+                        cycle)
                 .chosen()
                 .stream()
                 .findFirst();
     }
 
-    /** The same, but it passes over a cluster that fits and is not acceptable. */
+    /** Finds the first cluster that both fits and is {@code acceptable}. */
     public static Optional<Decision.Chosen> choose(
-            QueuedWorkload ticket, Collection<Cluster> fleet, Predicate<Decision.Chosen> acceptable, CycleState cycle) {
-        QueuedWorkload following = ClaimLocator.follow(ticket, fleet);
-        ServicePeers peers = ServicePeers.of(ticket, fleet, false);
+            QueuedWorkload workload,
+            Collection<Cluster> fleet,
+            Predicate<Decision.Chosen> acceptable,
+            CycleState cycle) {
+        QueuedWorkload following = ClaimLocator.follow(workload, fleet);
+        ServicePeers peers = ServicePeers.of(workload, fleet, false);
         return Strategies.rank(
-                        ticket.request(), fleet.stream().filter(ticket::mayGoTo).toList())
+                        workload.request(),
+                        fleet.stream().filter(workload::mayGoTo).toList())
                 .stream()
                 .flatMap(cluster -> evaluate(following, peers, cluster, cycle).onAnyNodes().stream())
                 .filter(acceptable)
@@ -64,36 +77,36 @@ public final class Scheduler {
     }
 
     /**
-     * If no cluster fits, all their nodes are visited, to say why.
+     * Decides for any kind of bundle. If no cluster fits, all nodes are visited to gather the reasons.
      *
-     * @param untried those not already known to reject the ticket
+     * @param untried accepts the clusters that are not already known to reject the workload
      */
     public static Decision decide(
-            QueuedWorkload ticket, Collection<Cluster> fleet, Predicate<Cluster> untried, CycleState cycle) {
-        return switch (ticket.spread()) {
-            case TOGETHER -> together(ClaimLocator.follow(ticket, fleet), fleet, untried, cycle);
-            case DUPLICATED -> DuplicatedPlanner.next(ClaimLocator.follow(ticket, fleet), fleet, untried, cycle);
-            case DIVIDED -> new DividedPlanner(ClaimLocator.follow(ticket, fleet), fleet, cycle).next();
+            QueuedWorkload workload, Collection<Cluster> fleet, Predicate<Cluster> untried, CycleState cycle) {
+        return switch (workload.spread()) {
+            case TOGETHER -> together(ClaimLocator.follow(workload, fleet), fleet, untried, cycle);
+            case DUPLICATED -> DuplicatedPlanner.next(ClaimLocator.follow(workload, fleet), fleet, untried, cycle);
+            case DIVIDED -> new DividedPlanner(ClaimLocator.follow(workload, fleet), fleet, cycle).next();
         };
     }
 
-    /** The nodes to keep for the first of the tickets that would fit the cluster without these runnables' pods. */
+    /** The nodes to keep for the first workload that would fit the cluster once the pods of {@code ending} are gone. */
     public static Optional<KeptRoom> roomToKeep(
-            List<QueuedWorkload> tickets, Cluster cluster, Set<PodFact.Owner> ending, Collection<Cluster> fleet) {
-        // An update is credited room of its own, and a divided bundle has no one cluster to wait for.
-        List<ClusterEvaluation> trials = tickets.stream()
-                .filter(ticket -> ticket.spread() != Spread.DIVIDED
-                        && ticket.copyIn(cluster).isEmpty())
-                .map(ticket -> evaluate(
-                        ClaimLocator.follow(ticket, fleet),
-                        ServicePeers.of(ticket, fleet, false),
+            List<QueuedWorkload> workloads, Cluster cluster, Set<PodFact.Owner> ending, Collection<Cluster> fleet) {
+        // An update reuses its own room, and a divided bundle does not wait for any single cluster.
+        List<ClusterEvaluation> evaluations = workloads.stream()
+                .filter(workload -> workload.spread() != Spread.DIVIDED
+                        && workload.copyIn(cluster).isEmpty())
+                .map(workload -> evaluate(
+                        ClaimLocator.follow(workload, fleet),
+                        ServicePeers.of(workload, fleet, false),
                         cluster,
                         new CycleState()))
                 .toList();
         return cluster.ledger()
                 .without(
                         ending,
-                        emptier -> trials.stream()
+                        emptier -> evaluations.stream()
                                 .map(ClusterEvaluation::onRealNodes)
                                 .flatMap(Optional::stream)
                                 .findFirst()
@@ -109,20 +122,20 @@ public final class Scheduler {
     }
 
     private static Decision together(
-            QueuedWorkload ticket, Collection<Cluster> fleet, Predicate<Cluster> untried, CycleState cycle) {
+            QueuedWorkload workload, Collection<Cluster> fleet, Predicate<Cluster> untried, CycleState cycle) {
         List<Cluster> clusters =
-                fleet.stream().filter(untried).filter(ticket::mayGoTo).toList();
+                fleet.stream().filter(untried).filter(workload::mayGoTo).toList();
         return clusters.isEmpty()
                 ? new Decision.Unschedulable(Map.of(), null)
-                : search(ticket, ServicePeers.of(ticket, fleet, false), clusters, true, cycle);
+                : search(workload, ServicePeers.of(workload, fleet, false), clusters, true, cycle);
     }
 
-    /** Real room in any cluster comes before nodes that have yet to be added. */
+    /** Existing nodes in any cluster are preferred to nodes that an autoscaler has yet to add. */
     private static Decision search(
-            QueuedWorkload ticket, ServicePeers peers, List<Cluster> clusters, boolean explain, CycleState cycle) {
+            QueuedWorkload workload, ServicePeers peers, List<Cluster> clusters, boolean explain, CycleState cycle) {
         Map<String, ClusterEvaluation> missed = new LinkedHashMap<>();
-        for (Cluster cluster : Strategies.rank(ticket.request(), clusters)) {
-            ClusterEvaluation evaluation = evaluate(ticket, peers, cluster, cycle);
+        for (Cluster cluster : Strategies.rank(workload.request(), clusters)) {
+            ClusterEvaluation evaluation = evaluate(workload, peers, cluster, cycle);
             Optional<Decision.Chosen> chosen = explain && missed.size() >= MISSES_BEFORE_EXPLAINING
                     ? evaluation.onRealNodesOrWhyNot()
                     : evaluation.onRealNodes();
@@ -145,7 +158,7 @@ public final class Scheduler {
     }
 
     private static ClusterEvaluation evaluate(
-            QueuedWorkload ticket, ServicePeers peers, Cluster cluster, CycleState cycle) {
-        return new ClusterEvaluation(ticket, peers, cluster, ticket.cutFor(cluster), cycle);
+            QueuedWorkload workload, ServicePeers peers, Cluster cluster, CycleState cycle) {
+        return new ClusterEvaluation(workload, peers, cluster, workload.cutFor(cluster), cycle);
     }
 }

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Every admission rule that looks at one pod. Quota, which looks at all of them, is {@link ResourceQuota}. */
+/** The registry of admission rules for a single pod. {@link ResourceQuota} is apart, as it checks all pods at once. */
 public final class Admission {
-    /** In the API server's order: a limit becomes the request before a LimitRange can give it a smaller one. */
+    /** In the API server's order: a missing request defaults to the limit before a LimitRange can supply one. */
     private static final List<AdmissionRule> ALL = List.of(
             new NamespaceLifecycle(),
             new RequestDefaults(),

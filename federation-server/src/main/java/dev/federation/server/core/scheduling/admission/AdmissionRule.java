@@ -6,12 +6,12 @@ import java.util.Optional;
 
 /** One step of admission. To add one, write a class and list it in {@link Admission}. */
 interface AdmissionRule {
-    /** The pod with this rule's defaults. It must return something even for a pod that it objects to. */
+    /** The pod with this rule's defaults applied. It must not fail, even for a pod that the rule objects to. */
     default PodTemplate mutate(PodTemplate pod, ClusterObjects cluster) {
         return pod;
     }
 
-    /** Why the API server would refuse the pod, which every rule has had its turn to change. */
+    /** Why the API server would refuse the pod. Called after every rule's {@link #mutate}. */
     default Optional<String> objection(PodTemplate pod, ClusterObjects cluster) {
         return Optional.empty();
     }

@@ -7,10 +7,7 @@ import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * A pod that says nothing about nodes that are not ready, or cannot be reached, tolerates their {@code NoExecute}
- * taint.
- */
+/** Adds tolerations for the {@code NoExecute} taints of unready and unreachable nodes, unless the pod has its own. */
 final class DefaultTolerationSeconds implements AdmissionRule {
     private static final List<String> KEYS = List.of("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable");
 

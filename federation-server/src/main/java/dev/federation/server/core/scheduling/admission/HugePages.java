@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Whoever asks for huge pages must name CPU or memory too. A LimitRange's default is enough. */
+/** A container or pod that asks for huge pages must also set CPU or memory. A LimitRange's default is enough. */
 final class HugePages implements AdmissionRule {
     @Override
     public Optional<String> objection(PodTemplate pod, ClusterObjects cluster) {

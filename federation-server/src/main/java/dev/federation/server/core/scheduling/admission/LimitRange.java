@@ -94,7 +94,7 @@ final class LimitRange implements AdmissionRule {
         return request > 0 && limit > 0 && (double) limit / request * 1000 <= maxMillis;
     }
 
-    /** One text for each resource that both name, and of which there is more than the bound. */
+    /** One message for each resource that is in both, and whose amount exceeds its bound. */
     private static Stream<String> above(Resources amounts, Resources bounds, String text) {
         return names(amounts)
                 .filter(resource ->

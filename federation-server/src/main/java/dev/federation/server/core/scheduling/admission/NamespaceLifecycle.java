@@ -5,7 +5,7 @@ import dev.federation.api.facts.PodTemplate;
 import dev.federation.server.core.scheduling.model.ClusterObjects;
 import java.util.Optional;
 
-/** Nothing can be created in a namespace that is being deleted. One that is missing, the agent creates. */
+/** Nothing can be created in a namespace that is being deleted. A missing namespace is fine: the agent creates it. */
 final class NamespaceLifecycle implements AdmissionRule {
     @Override
     public Optional<String> objection(PodTemplate pod, ClusterObjects cluster) {

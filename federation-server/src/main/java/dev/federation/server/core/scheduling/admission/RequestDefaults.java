@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A missing request is the limit. A pod with resources of its own takes on its containers' limits of huge pages, and
- * one with limits of its own gets requests of its own too, from its containers.
+ * A missing request defaults to the limit. A pod with pod-level resources inherits its containers' huge page limits. A
+ * pod with pod-level limits also gets pod-level requests, from its containers.
  */
 final class RequestDefaults implements AdmissionRule {
     @Override

@@ -18,17 +18,17 @@ public final class ResourceQuota {
     static final String NAME = "ResourceQuota";
 
     private static final Set<String> POD_COUNTS = Set.of(Resources.PODS, "count/pods");
-    /** Where a quota bounds one of these, each container must state it. */
+    /** If a quota limits one of these resources, each container must set it. */
     private static final Set<String> MUST_BE_STATED = Set.of(Resources.CPU, Resources.MEMORY);
 
     private ResourceQuota() {}
 
-    /** This many pods of one template, admitted already. */
+    /** A number of pods of one template, with admission's defaults already applied. */
     public record Pods(PodTemplate template, int count) {}
 
     /**
-     * A held pod that exists and is not bound yet is in the quota's own count too. For that moment it is counted twice,
-     * which can only make work wait.
+     * Why the wanted pods would exceed a quota. A held pod that exists but is not bound yet is also in the quota's own
+     * usage. For that moment it is counted twice, which can only make work wait.
      *
      * @param held the pods that have been placed in the namespace and are not bound yet
      */
@@ -42,7 +42,7 @@ public final class ResourceQuota {
                 .findFirst();
     }
 
-    /** Whether the quotas have room for one such pod, which is admitted already. */
+    /** Whether the quotas have room for one such pod. Admission's defaults must already be applied. */
     public static boolean admitsAlone(PodTemplate pod, ClusterObjects cluster) {
         return objection(cluster.quotas(pod.namespace()), List.of(new Pods(pod, 1)), List.of())
                 .isEmpty();
@@ -113,7 +113,7 @@ public final class ResourceQuota {
         Map<String, String> scopes = new HashMap<>();
         scopes.put(pod.traits().hasDeadline() ? "Terminating" : "NotTerminating", "");
         PodResources resources = pod.resources();
-        // A pod with resources of its own has its class from those alone.
+        // With pod-level resources, the QoS class depends on those alone.
         Resources asked = pod.traits().hasOwnResources()
                 ? resources.podRequests().max(resources.podLimits())
                 : resources.containerRequests().max(resources.limits());

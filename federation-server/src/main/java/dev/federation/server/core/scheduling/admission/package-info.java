@@ -1,6 +1,4 @@
-/**
- * What a member's API server makes of a pod before any scheduler sees it, each rule under its admission plugin's name.
- */
+/** Predicts how a member's API server changes or refuses a pod. Each rule is named after its admission plugin. */
 @NullMarked
 package dev.federation.server.core.scheduling.admission;
 

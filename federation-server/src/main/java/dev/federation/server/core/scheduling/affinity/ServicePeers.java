@@ -18,10 +18,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Where a request's peers are: the live or just-placed pods that share a Service with its pods.
+ * Where a request's peers are. Peers are the live or just-placed pods that share a Service with the request's pods.
  *
- * @param places by runnable id, the values at its oldest peer's place, less the labels that this place lacks. A
- *     runnable that has no peer is left out
+ * @param places by runnable id, the values of the affinity labels where its oldest peer runs. Labels that are not set
+ *     there, and runnables without a peer, are left out
  */
 public record ServicePeers(Map<String, Map<String, String>> places) {
     public static final ServicePeers NONE = new ServicePeers(Map.of());
@@ -29,21 +29,24 @@ public record ServicePeers(Map<String, Map<String, String>> places) {
             .thenComparing(peer -> peer.cluster().name())
             .thenComparing(Peer::id);
 
-    /** A pod that is not bound yet is younger than any that is. */
+    /** A pod that is not bound yet counts as younger than any bound pod. */
     private record Peer(Cluster cluster, String id, PodShape shape, String node, long createdAt) {}
 
-    /** Pods on lost clusters are not peers. Nor are those in a dump, except to a question about a dump. */
-    public static ServicePeers of(QueuedWorkload ticket, Collection<Cluster> fleet, boolean withOffline) {
-        List<String> labels = ticket.request().placement().serviceAffinity();
+    /**
+     * Pods in {@code Lost} clusters are not peers. Pods in {@code Offline} clusters, which are loaded from a dump,
+     * count only if {@code withOffline} is set.
+     */
+    public static ServicePeers of(QueuedWorkload workload, Collection<Cluster> fleet, boolean withOffline) {
+        List<String> labels = workload.request().placement().serviceAffinity();
         if (labels.isEmpty()) {
             return NONE;
         }
-        // The pods that an update leaves as they are, are its peers.
+        // The pods that an update does not change count as its peers.
         PlacementRequest request = fleet.stream()
-                .filter(cluster -> ticket.copyIn(cluster).isPresent())
+                .filter(cluster -> workload.copyIn(cluster).isPresent())
                 .findFirst()
-                .map(cluster -> ticket.in(cluster, ticket.cutFor(cluster)))
-                .orElse(ticket.request());
+                .map(cluster -> workload.in(cluster, workload.cutFor(cluster)))
+                .orElse(workload.request());
         List<Cluster> clusters = fleet.stream()
                 .filter(cluster -> cluster.state() != ClusterState.LOST
                         && (withOffline || cluster.state() != ClusterState.OFFLINE))
@@ -61,7 +64,7 @@ public record ServicePeers(Map<String, Map<String, String>> places) {
                     .min(OLDEST_FIRST)
                     .ifPresent(peer -> places.put(pods.ref().id(), valuesAt(peer.cluster(), peer.node(), labels)));
         }
-        // The bundle's own pods are peers to each other, as soon as one of them has its place.
+        // Once one runnable has a place, the bundle's other runnables in the same Service follow it.
         for (PodSet placed : request.podSets()) {
             Map<String, String> place = places.get(placed.ref().id());
             if (place != null) {

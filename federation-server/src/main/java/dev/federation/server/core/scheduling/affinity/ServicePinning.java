@@ -21,9 +21,9 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Turns label values into requirements on the nodes of one cluster. */
+/** Turns the label values of service affinity into node requirements for one cluster. */
 public final class ServicePinning {
-    /** With no peer, this many places are tried in a cluster. */
+    /** For pods without a peer, at most this many places (sets of label values) are tried in a cluster. */
     private static final int MAX_PLACES = 64;
 
     private final PlacementRequest request;
@@ -41,8 +41,8 @@ public final class ServicePinning {
     }
 
     /**
-     * The request's pods, pinned in each way that is worth a try; at least one. Pods that have no peer all go where the
-     * first of them does, so there is one way for each place in which that one fits.
+     * The ways to pin the request's pods that are worth trying; at least one. All pods without a peer go to the same
+     * place as the first of them, so there is one way for each place where that first pod fits.
      */
     public List<List<PodSet>> choices() {
         if (labels.isEmpty()) {
@@ -63,12 +63,12 @@ public final class ServicePinning {
         return pinned(Map.of());
     }
 
-    /** A DaemonSet is meant for every node, so it follows peers but is not tied to its bundle's first pod. */
+    /** A DaemonSet is meant for every node, so it follows existing peers but not its bundle's first pod. */
     private boolean needsPlace(PodSet pods) {
         return !peers.places().containsKey(pods.ref().id()) && pods.kind() != RunnableKind.DAEMON_SET;
     }
 
-    /** An update tries the place that it had first, so that it moves no pod without need. */
+    /** An update tries its previous place first, so that it moves no pod without need. */
     private List<Map<String, String>> placesFor(PodSet first) {
         PlacementRequest.Running running = request.running();
         LabelSelector before = running == null
@@ -76,7 +76,7 @@ public final class ServicePinning {
                 : running.pinned().getOrDefault(first.ref().id(), LabelSelector.EVERYTHING);
         NodeFilters filters = new NodeFilters(Admission.admit(first.template(), model.objects()), model);
         NodeTable nodes = model.nodes();
-        // A pod that fits only beside others of its bundle, or is not needed yet, still needs a place chosen for it.
+        // A pod that fits only beside others of its bundle, or has no replicas yet, still needs a place.
         boolean anywhere =
                 filters.nextFit(0) < 0 && (first.template().peers().canBeMetByArrivals() || first.replicas() == 0);
         IntStream slots = anywhere
@@ -114,7 +114,8 @@ public final class ServicePinning {
     }
 
     /**
-     * Where the cluster has the value, its nodes that lack the label have it too, and only the others are ruled out.
+     * If the cluster itself has the label value, nodes without the label inherit it. The requirement then rules out
+     * only the nodes that have another value.
      */
     private Optional<Requirement> requirement(String label, String value) {
         Topology topology = model.nodes().topology(label);

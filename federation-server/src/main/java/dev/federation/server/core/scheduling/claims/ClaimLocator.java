@@ -15,25 +15,25 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Finds the clusters that have a bundle's data. One that cannot be seen counts by its last snapshot. */
+/** Finds the clusters that have a bundle's data. An unreachable cluster is judged by its last snapshot. */
 public final class ClaimLocator {
     private static final String OPT_OUT_HINT = "; set followClaims: false to start without";
 
     private ClaimLocator() {}
 
-    /** The ticket, restricted to the clusters that have every one of its PVCs that exists. */
-    public static QueuedWorkload follow(QueuedWorkload ticket, Collection<Cluster> fleet) {
-        PlacementRequest request = ticket.request();
+    /** The workload, restricted to the clusters that have all of its existing PVCs. */
+    public static QueuedWorkload follow(QueuedWorkload workload, Collection<Cluster> fleet) {
+        PlacementRequest request = workload.request();
         if (request.claims() != null || request.tie() != null) {
-            return ticket;
+            return workload;
         }
-        Optional<String> leftBehind = leftBehind(ticket, fleet);
+        Optional<String> leftBehind = leftBehind(workload, fleet);
         if (leftBehind.isPresent()) {
-            return ticket.with(new PlacementRequest.Claims(Set.of(), leftBehind.get() + OPT_OUT_HINT));
+            return workload.with(new PlacementRequest.Claims(Set.of(), leftBehind.get() + OPT_OUT_HINT));
         }
         Set<String> common = null;
         List<String> places = new ArrayList<>();
-        for (ClaimName claim : ClaimName.followedBy(ticket)) {
+        for (ClaimName claim : ClaimName.followedBy(workload)) {
             Set<String> sites = clustersWith(claim, request, fleet);
             if (sites.isEmpty()) {
                 continue;
@@ -41,13 +41,13 @@ public final class ClaimLocator {
             String place = claim + " is in "
                     + String.join(" and ", sites.stream().limit(4).toList());
             if (!claim.isCreatedBy(request)) {
-                // Where it does not exist, no empty volume can come of it, and VolumeBinding gives the reason.
+                // A PVC that is only mounted cannot come up empty. Where it is missing, VolumeBinding objects.
                 fleet.stream()
                         .filter(cluster ->
                                 claim.in(cluster, request.namespace()).isEmpty())
                         .forEach(cluster -> sites.add(cluster.name()));
-            } else if (sites.size() > 1 && isAmbiguous(claim, ticket, fleet)) {
-                return ticket.with(new PlacementRequest.Claims(
+            } else if (sites.size() > 1 && isAmbiguous(claim, workload, fleet)) {
+                return workload.with(new PlacementRequest.Claims(
                         Set.of(), place + ", which may hold different data; choose one with clusterSelector"));
             }
             places.add(place);
@@ -58,46 +58,52 @@ public final class ClaimLocator {
             }
         }
         return common == null
-                ? followKept(ticket, fleet)
-                : ticket.with(new PlacementRequest.Claims(
+                ? followKept(workload, fleet)
+                : workload.with(new PlacementRequest.Claims(
                         common, String.join(", ", places.stream().limit(4).toList()) + OPT_OUT_HINT));
     }
 
-    /** The data that a spread revision would abandon, since it selects none of the clusters that the workload is in. */
-    private static Optional<String> leftBehind(QueuedWorkload ticket, Collection<Cluster> fleet) {
-        if (!ticket.followsClaims() || ticket.spread() == Spread.TOGETHER || ticket.hasBegun()) {
+    /**
+     * The data that a duplicated or divided revision would abandon, because it selects none of the clusters that the
+     * workload is in.
+     */
+    private static Optional<String> leftBehind(QueuedWorkload workload, Collection<Cluster> fleet) {
+        if (!workload.followsClaims() || workload.spread() == Spread.TOGETHER || workload.hasBegun()) {
             return Optional.empty();
         }
-        PlacementRequest request = ticket.request();
+        PlacementRequest request = workload.request();
         List<Cluster> present = fleet.stream()
-                .filter(cluster -> ticket.copyIn(cluster).isPresent())
+                .filter(cluster -> workload.copyIn(cluster).isPresent())
                 .toList();
         return present.stream().anyMatch(cluster -> cluster.isSelectedBy(request))
                 ? Optional.empty()
                 : present.stream()
-                        .flatMap(cluster -> ClaimName.namedBy(ticket, List.of()).stream()
+                        .flatMap(cluster -> ClaimName.namedBy(workload, List.of()).stream()
                                 .filter(claim -> claim.isCreatedBy(request) && isBound(claim, request, cluster))
                                 .map(claim -> claim + " is in " + cluster.name()))
                         .findFirst();
     }
 
-    /** No snapshot shows a kept Secret, so this goes by where it was left, if the bundle still selects that cluster. */
-    private static QueuedWorkload followKept(QueuedWorkload ticket, Collection<Cluster> fleet) {
+    /**
+     * Sends the workload to the cluster where an earlier workload of its name kept objects, if the bundle still selects
+     * that cluster. Snapshots cannot tell, because they do not show Secrets.
+     */
+    private static QueuedWorkload followKept(QueuedWorkload workload, Collection<Cluster> fleet) {
         return fleet.stream()
-                .filter(cluster -> ticket.followsClaims()
-                        && ticket.spread() == Spread.TOGETHER
-                        && cluster.name().equals(ticket.keptIn())
-                        && cluster.isSelectedBy(ticket.request()))
+                .filter(cluster -> workload.followsClaims()
+                        && workload.spread() == Spread.TOGETHER
+                        && cluster.name().equals(workload.keptIn())
+                        && cluster.isSelectedBy(workload.request()))
                 .findFirst()
-                .map(cluster -> ticket.with(new PlacementRequest.Claims(
+                .map(cluster -> workload.with(new PlacementRequest.Claims(
                         Set.of(cluster.name()), "The objects that it kept are in " + cluster.name() + OPT_OUT_HINT)))
-                .orElse(ticket);
+                .orElse(workload);
     }
 
     /**
-     * Of the clusters that have it, those that the bundle selects, then those where it is in use, then those where it
-     * has a volume. An unbound one holds no data, so it does not call the work back to a cluster that failed to start
-     * it.
+     * The clusters that have the PVC, narrowed by preference: where it is in use or bound, then those that the bundle
+     * selects, then where it is in use, then where it is bound. An unbound PVC holds no data, so it does not draw the
+     * work back to a cluster that failed to start it.
      */
     private static Set<String> clustersWith(ClaimName claim, PlacementRequest request, Collection<Cluster> fleet) {
         Predicate<Cluster> used = cluster -> claim.isUsedIn(cluster, request);
@@ -118,15 +124,16 @@ public final class ClaimLocator {
     }
 
     /**
-     * A forced move or a failover leaves a stale volume behind, and nothing here tells which one a database last wrote.
+     * Whether several clusters have a volume for the PVC and none is in use. A forced move or a failover leaves a stale
+     * volume behind, and nothing here shows which one was written last.
      */
-    private static boolean isAmbiguous(ClaimName claim, QueuedWorkload ticket, Collection<Cluster> fleet) {
-        PlacementRequest request = ticket.request();
+    private static boolean isAmbiguous(ClaimName claim, QueuedWorkload workload, Collection<Cluster> fleet) {
+        PlacementRequest request = workload.request();
         List<Cluster> selected = fleet.stream()
                 .filter(cluster -> cluster.state() != ClusterState.OFFLINE && cluster.isSelectedBy(request))
                 .toList();
-        return ticket.spread() == Spread.TOGETHER
-                && ticket.copies().isEmpty()
+        return workload.spread() == Spread.TOGETHER
+                && workload.copies().isEmpty()
                 && request.podSets().stream().anyMatch(pods -> !pods.finishes())
                 && selected.stream().noneMatch(cluster -> claim.isUsedIn(cluster, request))
                 && selected.stream()

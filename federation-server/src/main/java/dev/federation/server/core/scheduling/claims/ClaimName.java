@@ -22,36 +22,36 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A PVC that a bundle declares or mounts, or all those of one claim template of a StatefulSet.
+ * A PVC that a bundle declares or mounts, or all the PVCs of one claim template of a StatefulSet.
  *
- * @param name for a template, what comes before a pod's ordinal
+ * @param name for a template, the part of the PVCs' names before the pod's ordinal
  */
 public record ClaimName(String name, boolean template) {
-    /** Those that decide where the ticket may go. An update has followed the ones that its copy names already. */
-    public static Set<ClaimName> followedBy(QueuedWorkload ticket) {
-        boolean placed = !ticket.copies().isEmpty();
-        if (!ticket.followsClaims()
-                || ticket.spread() == Spread.DUPLICATED
-                || (ticket.spread() == Spread.DIVIDED && placed)) {
+    /** The PVCs that decide where the workload may go. An update ignores those that its copy already has. */
+    public static Set<ClaimName> followedBy(QueuedWorkload workload) {
+        boolean placed = !workload.copies().isEmpty();
+        if (!workload.followsClaims()
+                || workload.spread() == Spread.DUPLICATED
+                || (workload.spread() == Spread.DIVIDED && placed)) {
             return Set.of();
         }
-        return namedBy(ticket, ticket.copies());
+        return namedBy(workload, workload.copies());
     }
 
-    /** Those of the bundle, but for the ones that these copies have. */
-    static Set<ClaimName> namedBy(QueuedWorkload ticket, List<ExistingCopy> copies) {
+    /** The bundle's PVCs, except those that the given copies already have. */
+    static Set<ClaimName> namedBy(QueuedWorkload workload, List<ExistingCopy> copies) {
         Predicate<ObjectRef> isNew = ref -> copies.stream()
                 .flatMap(copy -> copy.objects().stream())
                 .noneMatch(object -> object.ref().equals(ref));
-        Stream<PodSet> patched = ticket.variants().all().stream().flatMap(variant -> variant.podSets().stream());
+        Stream<PodSet> patched = workload.variants().all().stream().flatMap(variant -> variant.podSets().stream());
         List<PodSet> podSets =
-                Stream.concat(ticket.request().podSets().stream(), patched).toList();
+                Stream.concat(workload.request().podSets().stream(), patched).toList();
         Stream<ClaimName> templates = podSets.stream()
                 .filter(pods -> pods.kind() == RunnableKind.STATEFUL_SET && isNew.test(pods.ref()))
                 .flatMap(pods -> pods.template().claims().stream())
                 .filter(ClaimUse::perPod)
                 .map(use -> new ClaimName(use.name(), true));
-        Stream<ClaimName> declared = ticket.request().objects().stream()
+        Stream<ClaimName> declared = workload.request().objects().stream()
                 .map(NamedObject::ref)
                 .filter(ref -> ref.kind().equals(ClaimFact.KIND) && isNew.test(ref))
                 .map(ref -> new ClaimName(ref.name(), false));
@@ -64,7 +64,7 @@ public record ClaimName(String name, boolean template) {
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    /** Whether the bundle would create it in a cluster that lacks it. Otherwise its pods only mount it. */
+    /** Whether the bundle would create the PVC in a cluster that lacks it. If not, the bundle only mounts it. */
     boolean isCreatedBy(PlacementRequest request) {
         return template
                 || request.objects().stream()
@@ -73,7 +73,7 @@ public record ClaimName(String name, boolean template) {
                                 ref.kind().equals(ClaimFact.KIND) && ref.name().equals(name));
     }
 
-    /** The cluster's PVCs of this name, but for those that are being deleted. */
+    /** The cluster's PVCs of this name, except those that are being deleted. */
     List<ClaimFact> in(Cluster cluster, String namespace) {
         ClusterObjects objects = cluster.ledger().model().objects();
         String id = namespace + "/" + name;
@@ -84,7 +84,7 @@ public record ClaimName(String name, boolean template) {
         return named.filter(claim -> claim.state() != ClaimFact.State.DELETING).toList();
     }
 
-    /** Whether another workload has it in the cluster, or is about to, or runs the StatefulSet that made it there. */
+    /** Whether another workload has the PVC in the cluster, is about to, or runs the StatefulSet that created it. */
     boolean isUsedIn(Cluster cluster, PlacementRequest request) {
         if (template) {
             return false;
@@ -95,7 +95,10 @@ public record ClaimName(String name, boolean template) {
                 .anyMatch(user -> !user.equals(request.name()));
     }
 
-    /** A StatefulSet's PVC is named TEMPLATE-SET-ORDINAL, and either of the first two may hold dashes. */
+    /**
+     * The StatefulSets that could have created the PVC. Its name is then TEMPLATE-SET-ORDINAL, and both TEMPLATE and
+     * SET may contain dashes.
+     */
     private Stream<ObjectRef> possibleStatefulSets() {
         int end = name.lastIndexOf('-');
         if (!name.substring(end + 1).matches("\\d+")) {

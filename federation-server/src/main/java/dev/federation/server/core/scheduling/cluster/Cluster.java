@@ -51,7 +51,7 @@ public final class Cluster {
         registration = changed;
     }
 
-    /** Tells it where to look up what the fleet's admin has given each namespace. */
+    /** Sets the lookup for the terms that the fleet's admin has given each namespace. */
     public void join(Function<String, NamespaceTerms> fleetNamespaces) {
         namespaces = fleetNamespaces;
     }
@@ -88,7 +88,7 @@ public final class Cluster {
         lastPicked = decision;
     }
 
-    /** Whether its agent can do this. Until one has connected, nothing speaks against it. */
+    /** Whether the cluster's agent has the feature. Until an agent has connected, every feature is assumed. */
     public boolean has(Feature feature) {
         return features.contains(feature.id());
     }
@@ -113,8 +113,8 @@ public final class Cluster {
     }
 
     /**
-     * Asks a question of the cluster as it would be with the nodes that its autoscaler can add. No pod needs more than
-     * one node, so a large pool costs no more than the pods that could use it.
+     * Runs a what-if query on the cluster with the nodes that its autoscaler can add. Each pool adds at most one node
+     * for each pod, so a large pool costs no more than the pods that could use it.
      */
     public <T> T scaledUpFor(int pods, Supplier<T> question) {
         int all = pods + ledger.podsWithoutNode();
@@ -129,7 +129,7 @@ public final class Cluster {
         return Admission.admit(pod, ledger.model().objects()).shape().requests();
     }
 
-    /** The ids of the CronJobs among these whose runs could pile up, and so pass the namespace's quota. */
+    /** The ids of the CronJobs among these whose runs could overlap, and so exceed the namespace's quota. */
     public Set<String> cronJobsUnderQuota(String namespace, List<PodSet> podSets) {
         Set<String> limited = termsOf(namespace).quota().amounts().keySet();
         return podSets.stream()
@@ -140,12 +140,12 @@ public final class Cluster {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** What its agent allows; empty for a cluster that has had none. */
+    /** What the cluster's agent allows; empty if no agent has ever connected. */
     public Optional<MemberFact> member() {
         return ledger.model().objects().member();
     }
 
-    /** States the selectors of the Services that a workload has here, which may not be in the snapshot yet. */
+    /** Records the selectors of a workload's Services here, which may not be in the snapshot yet. */
     public void declareServices(String namespace, String workload, List<LabelSelector> selectors) {
         ledger.rulesChanged(namespace);
         if (selectors.isEmpty()) {
@@ -160,7 +160,7 @@ public final class Cluster {
         }
     }
 
-    /** The selectors of the namespace's Services, in the snapshot or on their way. */
+    /** The selectors of the namespace's Services, both those in the snapshot and those only declared so far. */
     public Stream<LabelSelector> services(String namespace) {
         return Stream.concat(
                 ledger.model().objects().services(namespace).stream().map(ServiceFact::selector),

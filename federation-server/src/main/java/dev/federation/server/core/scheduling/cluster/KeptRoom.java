@@ -4,12 +4,15 @@ import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Set;
 
 /**
- * Nodes on which the room that frees is kept for a workload that has waited long.
+ * Nodes whose room, as it comes free, is kept for a workload that has waited long.
  *
- * @param request that workload's
+ * @param request the request of that workload
  */
 public record KeptRoom(PlacementRequest request, Set<String> nodes) {
-    /** Work that runs already may still be updated or moved, and higher priority in the namespace still goes first. */
+    /**
+     * Whether the other request must stay off these nodes. Updates and moves of running work need not, nor need work of
+     * higher priority in the same namespace.
+     */
     public boolean blocks(PlacementRequest other) {
         boolean outranks = other.namespace().equals(request.namespace())
                 && other.placement().priority() > request.placement().priority();

@@ -13,7 +13,7 @@ public final class NamesInUse {
     /** For each object, the digest that each of its workloads wants. */
     private final Map<Name, Map<String, String>> users = new HashMap<>();
 
-    /** By namespace and workload, the objects of the revision that waits to update it here. */
+    /** By namespace and workload, the objects of the revision that is waiting to update the workload here. */
     private final Map<String, Set<NamedObject>> next = new HashMap<>();
 
     private record Name(String namespace, String object) {}
@@ -33,7 +33,10 @@ public final class NamesInUse {
         }
     }
 
-    /** States what the revision has that waits to update the workload, if one does. Returns whether that is news. */
+    /**
+     * Records the objects of the revision that is waiting to update the workload; none if no revision waits. Returns
+     * whether there are objects, and they differ from those recorded before.
+     */
     public boolean await(String namespace, String workload, Set<NamedObject> objects) {
         String key = namespace + "/" + workload;
         Set<NamedObject> before = objects.isEmpty() ? next.remove(key) : next.put(key, objects);

@@ -14,9 +14,9 @@ import java.util.stream.IntStream;
 /**
  * Nodes of one shape that a member's autoscaler can add.
  *
- * @param labels every node of the pool has them, which is how those that exist are counted
- * @param count the most that the pool can have, those that exist included
- * @param readyWithin how long a new one may take to come
+ * @param labels the labels of every node in the pool, by which its existing nodes are counted
+ * @param count the most nodes that the pool can have, including existing ones
+ * @param readyWithin how long a new node may take to become ready
  */
 public record NodePool(
         String name,
@@ -28,8 +28,8 @@ public record NodePool(
     private static final String HOSTNAME = "kubernetes.io/hostname";
 
     /**
-     * The nodes that it has yet to add, but no more than this many. Their names are no real node's. A node that is
-     * known only from its pods may belong to any pool, so every pool counts it as its own until its labels arrive.
+     * The nodes that the pool can still add, up to {@code most}, under names that no real node can have. A node that is
+     * known only from its pods may belong to any pool, so every pool counts it until its labels arrive.
      */
     public List<NodeFact> missingFrom(ClusterModel cluster, int most) {
         int present = cluster.nodes().matching(LabelSelector.of(labels)).cardinality() + cluster.awaitedNodes();

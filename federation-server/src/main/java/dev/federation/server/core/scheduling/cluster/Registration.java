@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What the operator says about a member.
+ * What the fleet's admin has set for a member.
  *
- * @param weight its share where replicas are divided among clusters
+ * @param weight the cluster's share where replicas are divided among clusters
  */
 public record Registration(
         String name,

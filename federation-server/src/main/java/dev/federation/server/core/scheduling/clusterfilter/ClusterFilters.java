@@ -9,12 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Every cluster filter. */
+/** The registry of cluster filters. */
 public final class ClusterFilters {
-    /** The name of the one filter that tells apart requests that differ only in their objects' names. */
+    /** The name of the only filter that can tell apart requests which differ only in their objects' names. */
     public static final String CONFLICT = new Conflict().name();
 
-    /** The names of the filters by which a person, rather than circumstance, rules a cluster out. */
+    /** The names of the filters that express a person's choice of clusters, rather than a passing condition. */
     public static final Set<String> SELECTORS =
             Set.of(new NamespaceClusterSelector().name(), new ClusterSelector().name());
 
@@ -52,13 +52,16 @@ public final class ClusterFilters {
         return first(ALL, request, cluster);
     }
 
-    /** For a question about a cluster that takes no work. */
+    /** Like {@link #firstObjection}, but as if the cluster were {@code Ready}. For explaining an offline cluster. */
     public static Optional<Reason> firstObjectionIfReady(PlacementRequest request, Cluster cluster) {
         return first(
                 ALL.stream().filter(filter -> !(filter instanceof ClusterReady)).toList(), request, cluster);
     }
 
-    /** Why a bundle that is spread does not count the cluster as selected. A {@code Stale} one may soon be back. */
+    /**
+     * Why a duplicated or divided bundle leaves the cluster out. A {@code Stale} cluster is not left out, because it
+     * may soon be back.
+     */
     public static Optional<Reason> firstExclusion(PlacementRequest request, Cluster cluster) {
         return first(
                         List.of(
@@ -73,7 +76,10 @@ public final class ClusterFilters {
                         || !reason.filter().equals(new ClusterReady().name()));
     }
 
-    /** For a pod that has no placement, and that the agent will not create. */
+    /**
+     * For a pod that another system will create, as in the scheduler extender. Such a pod has no Placement, and the
+     * agent's limits do not apply to it.
+     */
     public static Optional<Reason> firstObjectionToGuest(PlacementRequest request, Cluster cluster) {
         return first(List.of(new NamespaceClusterSelector(), new ClusterReady(), new Cordoned()), request, cluster);
     }

@@ -5,7 +5,7 @@ import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
-/** Only a snapshot that an agent vouches for is good enough to place by. */
+/** The cluster must be {@code Ready}: only a snapshot that an agent keeps current is safe to place work by. */
 final class ClusterReady implements ClusterFilter {
     @Override
     public Optional<String> objection(PlacementRequest request, Cluster cluster) {

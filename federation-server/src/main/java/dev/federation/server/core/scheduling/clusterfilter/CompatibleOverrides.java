@@ -4,7 +4,7 @@ import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
-/** The overrides that the cluster's labels select must be able to go together. */
+/** The overrides that the cluster's labels select must be valid when applied together. */
 final class CompatibleOverrides implements ClusterFilter {
     @Override
     public Optional<String> objection(PlacementRequest request, Cluster cluster) {

@@ -9,8 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Workloads may share an identical companion. It changes only when each of them has a revision with the same new
- * content, so that none is changed past its own checks. No other name may be used twice.
+ * Two workloads may not use the same object name in a cluster, except to share an identical companion, such as a
+ * ConfigMap. A shared object changes only when every workload that uses it has a revision with the same new content, so
+ * that no workload is changed without passing its own checks.
  */
 final class Conflict implements ClusterFilter {
     @Override
@@ -29,7 +30,7 @@ final class Conflict implements ClusterFilter {
                     return Optional.of(
                             "Conflict: " + object.ref() + " is there already, as part of workload " + user.getKey());
                 }
-                // The agent makes the change once the last of them has been ordered it.
+                // The agent applies the change once every workload that shares the object has ordered it.
                 boolean agrees = users.containsKey(request.name())
                         && cluster.has(Feature.SAFE_REMOVAL)
                         && cluster.names().isAwaited(request.namespace(), user.getKey(), object);

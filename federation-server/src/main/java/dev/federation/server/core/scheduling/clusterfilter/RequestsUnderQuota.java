@@ -15,7 +15,7 @@ final class RequestsUnderQuota implements ClusterFilter {
     @Override
     public Optional<String> objection(PlacementRequest request, Cluster cluster) {
         Resources quota = cluster.termsOf(request.namespace()).quota();
-        // What runs already must be able to fail over.
+        // Running work must be able to fail over, even if it lacks requests.
         if (quota.amounts().isEmpty() || request.replacement()) {
             return Optional.empty();
         }

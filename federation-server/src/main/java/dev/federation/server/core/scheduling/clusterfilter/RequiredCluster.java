@@ -4,7 +4,7 @@ import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Optional;
 
-/** Work that depends on what has happened in one cluster goes to no other. */
+/** Work that depends on something in one cluster, such as a check's Job, may go to no other cluster. */
 final class RequiredCluster implements ClusterFilter {
     @Override
     public Optional<String> objection(PlacementRequest request, Cluster cluster) {

@@ -28,9 +28,9 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A question about one bundle, put to one cluster after another so that no step takes long. It is immutable. */
+/** Explains whether one bundle fits, one cluster per call so that no call takes long. It is immutable. */
 public final class Explainer {
-    private final QueuedWorkload ticket;
+    private final QueuedWorkload workload;
     private final Map<String, ClusterOverrides> planned = new HashMap<>();
     /** Set if some replicas of a divided bundle have no cluster. */
     private final Decision.@Nullable Unschedulable lacking;
@@ -46,26 +46,27 @@ public final class Explainer {
     public record Answer(
             Explanation.Verdict verdict, @Nullable Rejection rejection) {}
 
-    /** The decision is what would become of it now. */
-    public Explainer(QueuedWorkload ticket, Decision decision, Collection<Cluster> fleet) {
-        this.ticket = ClaimLocator.follow(ticket, fleet);
+    /** {@code decision} is what the scheduler would decide for the workload now. */
+    public Explainer(QueuedWorkload workload, Decision decision, Collection<Cluster> fleet) {
+        this.workload = ClaimLocator.follow(workload, fleet);
         decision.chosen().forEach(one -> planned.put(one.cluster().name(), one.overrides()));
-        this.lacking =
-                decision instanceof Decision.Unschedulable nowhere && nowhere.shortfall() != null ? nowhere : null;
-        this.peers = ServicePeers.of(ticket, fleet, false);
-        this.peersWithOffline = ServicePeers.of(ticket, fleet, true);
+        this.lacking = decision instanceof Decision.Unschedulable unschedulable && unschedulable.shortfall() != null
+                ? unschedulable
+                : null;
+        this.peers = ServicePeers.of(workload, fleet, false);
+        this.peersWithOffline = ServicePeers.of(workload, fleet, true);
     }
 
     /**
      * An {@code Offline} cluster is judged as if it were ready.
      *
      * @param listNodes whether to name the nodes that fit the first pod
-     * @param unchecked what cannot be judged in any cluster
+     * @param unchecked notes on what the server cannot check in any cluster
      */
     public Answer ask(Cluster cluster, boolean listNodes, List<String> unchecked, CycleState cycle) {
         boolean offline = cluster.state() == ClusterState.OFFLINE;
         ServicePeers known = offline ? peersWithOffline : peers;
-        ClusterEvaluation evaluation = new ClusterEvaluation(ticket, known, cluster, overridesFor(cluster), cycle);
+        ClusterEvaluation evaluation = new ClusterEvaluation(workload, known, cluster, overridesFor(cluster), cycle);
         PlacementRequest request = evaluation.request();
         Optional<Rejection> asItIs = evaluation.objection();
         Optional<Rejection> objection =
@@ -104,18 +105,18 @@ public final class Explainer {
 
     /** A cluster that would get no share of a divided bundle is asked about one replica of each runnable. */
     private ClusterOverrides overridesFor(Cluster cluster) {
-        ClusterOverrides cut = ticket.cutFor(cluster);
-        if (ticket.spread() == Spread.DIVIDED) {
-            cut = cut.withReplicas(ticket.request().podSets().stream()
+        ClusterOverrides overrides = workload.cutFor(cluster);
+        if (workload.spread() == Spread.DIVIDED) {
+            overrides = overrides.withReplicas(workload.request().podSets().stream()
                     .collect(Collectors.toMap(pods -> pods.ref().id(), pods -> Math.min(1, pods.replicas()))));
         }
-        return planned.getOrDefault(cluster.name(), cut);
+        return planned.getOrDefault(cluster.name(), overrides);
     }
 
-    /** One replica may well fit there, and it is for the lack of a further one that the bundle waits. */
+    /** For a divided bundle that lacks room: why the cluster takes no more replicas, even though one may fit. */
     private Optional<Rejection> whyNoMore(Cluster cluster) {
         return Optional.ofNullable(lacking)
-                .map(nowhere -> nowhere.rejections().get(cluster.name()))
+                .map(unschedulable -> unschedulable.rejections().get(cluster.name()))
                 .filter(rejection -> !rejection.reasons().isEmpty());
     }
 
@@ -123,13 +124,13 @@ public final class Explainer {
         if (lacking != null) {
             return lacking.shares().getOrDefault(cluster.name(), 0);
         }
-        return ticket.spread() == Spread.DIVIDED
+        return workload.spread() == Spread.DIVIDED
                 ? planned.getOrDefault(cluster.name(), ClusterOverrides.WHOLE).replicas().values().stream()
                         .reduce(0, Integer::sum)
                 : null;
     }
 
-    /** Empty if the bundle has no pod, or the API server would refuse its first. */
+    /** The node filters for the bundle's first pod. Empty if there is no pod, or the API server would refuse it. */
     private static Optional<NodeFilters> firstPod(PlacementRequest request, ServicePeers known, Cluster cluster) {
         ClusterModel model = cluster.ledger().settle();
         return new ServicePinning(request, known, cluster)

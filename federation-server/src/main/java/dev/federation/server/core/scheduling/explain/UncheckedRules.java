@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What bears on a bundle in one cluster and is not judged, so that the member has the last word. */
+/**
+ * Lists the rules of one cluster that affect a bundle but that the server cannot check. The member may still refuse the
+ * bundle for them.
+ */
 final class UncheckedRules {
     private UncheckedRules() {}
 
@@ -34,7 +37,7 @@ final class UncheckedRules {
         return unchecked;
     }
 
-    /** The levels that no fact tells. They are mentioned only for a pod that asks for something special. */
+    /** A note if the snapshot does not show the Pod Security level. It is given only for pods that touch the host. */
     private static Optional<String> podSecurity(PlacementRequest request, ClusterObjects cluster) {
         boolean touchesHost = request.podSets().stream()
                 .anyMatch(pods -> pods.template().traits().touchesHost());

@@ -10,14 +10,14 @@ import dev.federation.server.core.scheduling.volume.VolumePlan;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Pods that are counted on nodes although they are not bound. Closing it takes them off again. */
+/** Replicas of one pod that are counted on nodes although they are not bound. Closing it takes them off again. */
 final class AssumedPods implements AutoCloseable {
     private final ClusterModel cluster;
     private final IncomingPod first;
     private final List<String> nodes = new ArrayList<>();
     private final List<AssumedClaims.Binding> claims = new ArrayList<>();
 
-    /** The pods are numbered on from the first. */
+    /** Replica numbers count up from that of {@code first}. */
     AssumedPods(ClusterModel cluster, IncomingPod first) {
         this.cluster = cluster;
         this.first = first;
@@ -36,7 +36,7 @@ final class AssumedPods implements AutoCloseable {
         return first.shape();
     }
 
-    /** Takes its last pod on this node off, if it has one. Only for pods that mount no claims. */
+    /** Forgets the last pod assumed on this node, if there is one. Only for pods that mount no PVCs. */
     void forget(String node) {
         int index = nodes.lastIndexOf(node);
         if (index >= 0) {
@@ -44,7 +44,7 @@ final class AssumedPods implements AutoCloseable {
         }
     }
 
-    /** Takes all but the first pods off. Only for pods that mount no claims. */
+    /** Forgets all but the first {@code pods} pods. Only for pods that mount no PVCs. */
     void trimTo(int pods) {
         while (nodes.size() > pods) {
             cluster.nodes().vacate(nodes.remove(nodes.size() - 1), first.shape(), false);
@@ -60,15 +60,17 @@ final class AssumedPods implements AutoCloseable {
         return first.shape().requests().times(nodes.size());
     }
 
-    /** The pod that would be seated next. */
+    /** The pod that would be assumed next. */
     IncomingPod next() {
         return first.numbered(first.replica() + nodes.size());
     }
 
     /**
-     * Seats pods, each seeing the earlier ones, until there are this many. Returns whether there are.
+     * Assumes pods one by one, each filtered with the earlier ones in place, until there are {@code pods} of them.
+     * Returns whether that many fit.
      *
-     * @param from the slot at which the first search starts. Each goes on where the last ended, and wraps round
+     * @param from the slot at which the first search starts. Each search continues where the last ended, and wraps
+     *     round
      */
     boolean fillTo(int pods, int from) {
         int start = from;
@@ -88,7 +90,7 @@ final class AssumedPods implements AutoCloseable {
         return true;
     }
 
-    /** Seats a pod on each of these nodes that it fits, until there are this many. */
+    /** Assumes a pod on each of these nodes where it fits, until there are {@code pods} of them. */
     void tryNodes(List<String> tried, int pods) {
         NodeFilters filters = new NodeFilters(next(), cluster);
         for (int i = 0; i < tried.size() && nodes.size() < pods; i++) {
@@ -100,7 +102,7 @@ final class AssumedPods implements AutoCloseable {
         }
     }
 
-    /** The node must be in the cluster. */
+    /** Assumes the next pod on the node, which must exist, without running the filters. */
     void assume(String node) {
         if (!first.template().claims().isEmpty()) {
             List<AssumedClaims.Binding> bindings = new VolumePlan(next(), cluster)

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tries a bundle's pods on a cluster's nodes, and leaves the cluster as it was. Finding a packing is NP-hard, so only a
- * few are tried: a fit is always real, and a misfit may be unlucky.
+ * few are tried. A reported fit is always real, but a reported failure may have missed a packing.
  */
 public final class BundleFit {
     /** Pods with devices first, since they have the fewest nodes to choose from; then by CPU and memory. */
@@ -37,7 +37,7 @@ public final class BundleFit {
 
     public static final Comparator<PodSet> LARGEST_FIRST = Comparator.comparing(PodSet::template, LARGEST_POD_FIRST);
 
-    /** A large bundle gets fewer second tries, so that all of them together seat no more pods than this. */
+    /** A large bundle gets fewer retries, so that all its tries together assume no more pods than this. */
     private static final int RETRIED_PODS = 5_000;
 
     private static final int MAX_ORDERS = 4;
@@ -46,10 +46,10 @@ public final class BundleFit {
     private final ClusterModel cluster;
 
     /**
-     * A set that has yet to be seated in full.
+     * A pod set that is not fully assumed yet.
      *
-     * @param assumed null until it has been tried
-     * @param seen how many arrivals there had been by then
+     * @param assumed null until the set has been tried
+     * @param seen how many arrivals of other sets there had been at its last try
      */
     private record Waiting(PodSet pods, @Nullable AssumedPods assumed, int seen) {
         boolean mayFitAfter(List<PodShape> arrivals) {
@@ -65,14 +65,14 @@ public final class BundleFit {
         this.cluster = cluster;
     }
 
-    /** With {@code explain}, a misfit has reasons, at the cost of a visit to every node. */
+    /** With {@code explain}, a failed fit has reasons, at the cost of a visit to every node. */
     public static Fit of(List<PodSet> podSets, ClusterModel cluster, boolean explain) {
         BundleFit search = new BundleFit(cluster);
         List<PodSet> order = new ArrayList<>(podSets);
         order.sort(LARGEST_FIRST);
         Fit first = search.inOrder(order, 0, explain);
-        if (first instanceof Fit.NoFit misfit) {
-            return search.inOtherOrders(order, misfit)
+        if (first instanceof Fit.NoFit noFit) {
+            return search.inOtherOrders(order, noFit)
                     .or(() -> search.fromOtherNodes(order))
                     .orElse(first);
         }
@@ -88,15 +88,15 @@ public final class BundleFit {
         return (int) Math.max(1, Math.min(tries, RETRIED_PODS / size));
     }
 
-    /** An earlier set may have taken the only nodes that a choosier one can use: let that one go first. */
-    private Optional<Fit> inOtherOrders(List<PodSet> firstOrder, Fit.NoFit firstMisfit) {
+    /** An earlier set may have taken the only nodes that the failed set can use, so retry with the failed set first. */
+    private Optional<Fit> inOtherOrders(List<PodSet> firstOrder, Fit.NoFit firstFailure) {
         List<PodSet> order = new ArrayList<>(firstOrder);
-        Fit fit = firstMisfit;
+        Fit fit = firstFailure;
         for (int tried = 1;
-                tried < MAX_ORDERS && fit instanceof Fit.NoFit misfit && order.indexOf(misfit.pods()) > 0;
+                tried < MAX_ORDERS && fit instanceof Fit.NoFit noFit && order.indexOf(noFit.pods()) > 0;
                 tried++) {
-            order.remove(misfit.pods());
-            order.add(0, misfit.pods());
+            order.remove(noFit.pods());
+            order.add(0, noFit.pods());
             fit = inOrder(order, 0, false);
         }
         return Optional.of(fit).filter(Fit.Fits.class::isInstance);
@@ -119,9 +119,12 @@ public final class BundleFit {
                 .findFirst();
     }
 
-    /** A set that needs to be beside others goes to the back if it fails, for as long as that lets more pods in. */
+    /**
+     * Assumes the sets in order. A set that fails, but that other pods could help by affinity or topology spread, goes
+     * to the back of the list. That repeats for as long as each round fits more pods.
+     */
     private Fit inOrder(List<PodSet> order, int from, boolean explain) {
-        Map<String, AssumedPods> seatings = new HashMap<>();
+        Map<String, AssumedPods> assumedById = new HashMap<>();
         try {
             Deque<Waiting> waiting = new ArrayDeque<>();
             order.forEach(pods -> waiting.add(new Waiting(pods, null, 0)));
@@ -132,35 +135,35 @@ public final class BundleFit {
                 PodSet pods = next.pods();
                 AssumedPods assumed = requireNonNullElseGet(
                         next.assumed(),
-                        () -> seatings.computeIfAbsent(
+                        () -> assumedById.computeIfAbsent(
                                 pods.ref().id(),
                                 unused ->
                                         new AssumedPods(cluster, Admission.admit(pods.template(), cluster.objects()))));
                 int before = assumed.size();
-                boolean seated = next.mayFitAfter(arrivals) && assumed.fillTo(pods.replicas(), from);
+                boolean complete = next.mayFitAfter(arrivals) && assumed.fillTo(pods.replicas(), from);
                 if (assumed.size() > before) {
                     arrivals.add(assumed.shape());
                 }
-                fruitless = seated || assumed.size() > before ? 0 : fruitless + 1;
-                if (!seated && (!pods.template().peers().canBeMetByArrivals() || fruitless > waiting.size())) {
+                fruitless = complete || assumed.size() > before ? 0 : fruitless + 1;
+                if (!complete && (!pods.template().peers().canBeMetByArrivals() || fruitless > waiting.size())) {
                     return new Fit.NoFit(
                             pods,
                             assumed.size(),
                             explain ? new NodeFilters(assumed.next(), cluster).explain() : List.of());
                 }
-                if (!seated) {
+                if (!complete) {
                     waiting.addLast(new Waiting(pods, assumed, arrivals.size()));
                 }
             }
-            return fits(order, seatings);
+            return fits(order, assumedById);
         } finally {
-            seatings.values().forEach(AssumedPods::close);
+            assumedById.values().forEach(AssumedPods::close);
         }
     }
 
-    private static Fit fits(List<PodSet> podSets, Map<String, AssumedPods> seatings) {
+    private static Fit fits(List<PodSet> podSets, Map<String, AssumedPods> assumedById) {
         Map<String, List<String>> nodes = new HashMap<>();
-        seatings.forEach((runnable, assumed) -> nodes.put(runnable, assumed.nodes()));
+        assumedById.forEach((runnable, assumed) -> nodes.put(runnable, assumed.nodes()));
         Map<String, LabelSelector> pinned = new HashMap<>();
         for (PodSet pods : podSets) {
             if (!pods.template().pinned().requirements().isEmpty()) {

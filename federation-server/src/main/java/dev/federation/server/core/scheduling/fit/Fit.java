@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** Whether all the pods of a bundle fit in a cluster at once. Runnables are given by {@link ObjectRef#id()}. */
 public sealed interface Fit {
     /**
-     * They do.
+     * All the pods fit.
      *
-     * @param nodes by runnable, one for each pod
+     * @param nodes by runnable, one node for each pod
      * @param pinned by runnable, the node labels that service affinity requires; only where it requires some
      */
     record Fits(Map<String, List<String>> nodes, Map<String, LabelSelector> pinned) implements Fit {
@@ -26,16 +26,16 @@ public sealed interface Fit {
     /**
      * A pod finds no node.
      *
-     * @param pods the set that it belongs to
-     * @param fitted how many of that set did
-     * @param reasons why; empty unless they were asked for
+     * @param pods the set that the pod belongs to
+     * @param fitted how many pods of that set did find a node
+     * @param reasons empty unless they were asked for
      */
     record NoFit(PodSet pods, int fitted, List<Reason> reasons) implements Fit {}
 
     /**
-     * The API server would not take the pods, or their room is kept for others.
+     * The API server would refuse the pods, or the room is kept for another workload.
      *
-     * @param pods null if it is about all of them together
+     * @param pods the set that is refused; null if the reason is about all sets together
      */
     record Refused(@Nullable PodSet pods, Reason reason) implements Fit {}
 }

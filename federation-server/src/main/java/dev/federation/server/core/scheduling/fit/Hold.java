@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class Hold {
     private final PodFact.Owner owner;
     private Wanted wanted;
-    /** Where its pods sat before they were lifted, and would rather sit again. */
+    /** The nodes that its pods were last assumed on, which are tried first when they are assumed again. */
     private List<String> planned;
 
     private @Nullable AssumedPods assumed;
 
-    /** When it began, in the count of its cluster's {@link QueueingHints}. */
+    /** When the hold began, in the time of its cluster's {@link QueueingHints}. */
     final long since;
 
     Hold(PodFact.Owner owner, Wanted wanted, List<String> planned, long since) {
@@ -50,14 +50,17 @@ final class Hold {
         return wanted.missingFrom(cluster.livePods(owner));
     }
 
-    /** The first of its missing pods, which are taken to be the last ones. */
+    /** The first missing pod. The missing pods are taken to be those with the highest replica numbers. */
     IncomingPod pod(ClusterModel cluster) {
         int first = wanted.count() - missing(cluster);
         return Admission.admit(withoutAwaitedVolumes(cluster.objects(), first), cluster.objects())
                 .numbered(first);
     }
 
-    /** A PVC can be heard of as bound before its volume is. Its pods must keep their room in that moment. */
+    /**
+     * A bound PVC can reach the snapshot before its volume does. Such a PVC is ignored, so that its pods keep their
+     * room in the meantime.
+     */
     private PodTemplate withoutAwaitedVolumes(ClusterObjects objects, int first) {
         if (template().claims().isEmpty()) {
             return template();
@@ -84,7 +87,7 @@ final class Hold {
         return assumed == null ? Resources.NONE : assumed.taken();
     }
 
-    /** Takes its pods off their nodes, remembering which. */
+    /** Takes all its assumed pods off their nodes, and remembers those nodes. */
     void forgetAll() {
         if (assumed != null) {
             planned = new ArrayList<>(assumed.nodes());
@@ -93,7 +96,7 @@ final class Hold {
         }
     }
 
-    /** One of its pods was bound here, so this seat is the one to give up. */
+    /** One of its pods has been bound to this node, so a pod assumed on the same node is the one to forget. */
     void boundOn(String node) {
         if (assumed != null && hasIndependentPods()) {
             assumed.forget(node);
@@ -107,32 +110,32 @@ final class Hold {
         return assumed == null;
     }
 
-    /** Whether one of its pods can give up its seat with no bearing on the seats of the others. */
+    /** Whether one assumed pod can be forgotten without affecting where the others fit. */
     boolean hasIndependentPods() {
         return !template().peers().canBeMetByArrivals() && template().claims().isEmpty();
     }
 
-    /** Gives up seats on a node for as long as that lacks room for them. Returns whether it gave up any. */
+    /** Forgets its pods on a node for as long as the node is overcommitted. Returns whether it forgot any. */
     boolean yieldOn(String node, ClusterModel cluster) {
         int slot = cluster.nodes().slotOf(node);
-        boolean gaveWay = false;
+        boolean yielded = false;
         while (assumed != null
                 && slot >= 0
                 && cluster.nodes()
                         .resources()
                         .isOvercommitted(slot, assumed.shape().requests())
                 && assumed.uses(node)) {
-            gaveWay = true;
+            yielded = true;
             if (hasIndependentPods()) {
                 assumed.forget(node);
             } else {
                 forgetAll();
             }
         }
-        return gaveWay;
+        return yielded;
     }
 
-    /** Gives up the seats that it no longer needs. Returns whether there were any. */
+    /** Forgets the assumed pods that are no longer missing. Returns whether there were any. */
     boolean dropSurplus(ClusterModel cluster) {
         int missing = missing(cluster);
         if (assumed == null || assumed.size() <= missing) {
@@ -146,13 +149,16 @@ final class Hold {
         return true;
     }
 
-    /** Takes the planned seats unchecked. For a plan that was made against the cluster as it is now. */
+    /** Assumes pods on the planned nodes without running the filters. The plan must be for the cluster as it is now. */
     void assumeAsPlanned(ClusterModel cluster) {
         assumed = new AssumedPods(cluster, pod(cluster));
         planned.stream().limit(missing(cluster)).forEach(assumed::assume);
     }
 
-    /** Takes back those of its earlier seats that it still needs and that still fit. Returns whether that is all. */
+    /**
+     * Assumes the missing pods on their previous nodes, where they still fit. Returns whether it got all of those
+     * places back.
+     */
     boolean assumeOnPreviousNodes(ClusterModel cluster) {
         assumed = new AssumedPods(cluster, pod(cluster));
         assumed.tryNodes(planned, missing(cluster));
@@ -163,14 +169,14 @@ final class Hold {
         return assumed == null ? 0 : assumed.size();
     }
 
-    /** Gives up all but its first seats. */
-    void keepOnly(int seats, ClusterModel cluster) {
+    /** Forgets all but the first {@code count} assumed pods. */
+    void keepOnly(int count, ClusterModel cluster) {
         if (assumed != null && hasIndependentPods()) {
-            assumed.trimTo(seats);
+            assumed.trimTo(count);
             return;
         }
         forgetAll();
-        planned.subList(seats, planned.size()).clear();
+        planned.subList(count, planned.size()).clear();
         assumeAsPlanned(cluster);
     }
 
@@ -178,7 +184,10 @@ final class Hold {
         return assumed != null && assumed.size() == missing(cluster);
     }
 
-    /** Seats the rest where they fit, and returns whether any did. The others hold nothing until room comes free. */
+    /**
+     * Assumes the remaining pods wherever they fit, and returns whether any did. A pod that fits nowhere holds no room
+     * until some comes free.
+     */
     boolean assumeRest(ClusterModel cluster) {
         int before = requireNonNull(assumed).size();
         assumed.fillTo(missing(cluster), 0);

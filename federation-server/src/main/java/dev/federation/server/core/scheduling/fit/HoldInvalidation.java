@@ -13,11 +13,11 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * What has changed in a cluster since its holds were seated. It unseats only what those changes bear on, so that a
- * small pod costs the same beside a hold of 100,000 pods as without it.
+ * What has changed in a cluster since the pods of its holds were assumed. Only the pods that those changes affect are
+ * forgotten, so handling a small pod costs the same beside a hold of 100,000 pods as without it.
  */
 final class HoldInvalidation {
-    /** With more different changes than this, seating every hold again is quicker than asking each about each. */
+    /** Beyond this many different changes, assuming all holds again is quicker than checking each against each. */
     private static final int MAX_TRACKED = 64;
 
     private final Set<PodShape> arrived = new LinkedHashSet<>();
@@ -46,7 +46,7 @@ final class HoldInvalidation {
         storage = true;
     }
 
-    /** A node without pods has come, which may be a new domain to spread over. */
+    /** An empty node has been added, which may be a new topology domain to spread over. */
     void nodeAdded() {
         newNodes = true;
     }
@@ -56,10 +56,10 @@ final class HoldInvalidation {
     }
 
     /**
-     * Takes pods off the seats that are in doubt.
+     * Forgets the assumed pods whose nodes may no longer suit them.
      *
      * @param holds oldest first
-     * @param gaveUp hears of each hold that has given seats up for good
+     * @param gaveUp called for each hold that has given up room for good
      */
     void invalidate(Collection<Hold> holds, ClusterModel cluster, Consumer<Hold> gaveUp) {
         for (Hold hold : holds) {
@@ -85,7 +85,7 @@ final class HoldInvalidation {
         forgetDependents(all, smaller);
     }
 
-    /** A hold that may move takes along those that must be beside it, or be spread with it. */
+    /** If a hold may move, the holds that have affinity to it or spread with it must be assumed again too. */
     private static void forgetDependents(List<Hold> holds, Set<Hold> smaller) {
         List<Hold> followers = new ArrayList<>(holds);
         followers.removeIf(hold -> hold.isForgotten() || hold.hasIndependentPods());

@@ -16,7 +16,6 @@ import dev.federation.api.facts.VolumeFact;
 import dev.federation.server.core.scheduling.model.ChangeImpact;
 import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.core.scheduling.model.IncomingPod;
-import dev.federation.server.core.scheduling.nodefilter.NodeFilters;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -30,11 +29,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The room that one cluster has promised to pods that are not bound yet.
+ * The room that one cluster has promised to pods that are not bound yet. As in kube-scheduler's cache, such a pod is
+ * <em>assumed</em> on a node, where it counts as if it were bound, and is later <em>forgotten</em>.
  *
- * <p>Nothing is counted up and down. A hold is the pods that a runnable should have, less its live pods in the
- * snapshot, so room is counted once whatever the order of events. The member's scheduler may bind a pod where another
- * was planned; so after any change, and before anything new is fitted, the holds that it bears on are seated again.
+ * <p>A hold is derived, not counted up and down: it is the pods that a runnable should have, less its live pods in the
+ * snapshot. So room is counted once whatever the order of events. The member's scheduler may bind a pod where another
+ * was planned. So after any change, and before the next fit, the affected holds are assumed again.
  */
 public final class Ledger {
     private static final PodShape FILLS_A_NODE = new PodShape(
@@ -48,16 +48,18 @@ public final class Ledger {
 
     private ClusterModel model = new ClusterModel();
     private final QueueingHints hints = new QueueingHints();
-    /** By pod id, when it was bound, in the log's count. Only the latest are kept; the others count as ancient. */
+    /**
+     * By pod id, when the pod was bound, in the time of {@link #hints}. Only the latest are kept; others count as 0.
+     */
     private final Map<String, Long> boundAt = new LinkedHashMap<>();
 
-    /** Null while every hold is seated. */
+    /** The changes since the last {@link #settle()}; null if there are none. */
     private @Nullable HoldInvalidation invalidation;
 
     /**
      * A runnable's pods that are placed and not bound yet.
      *
-     * @param nodes where they are seated; fewer than are missing if some fit nowhere now
+     * @param nodes where they are assumed; fewer than {@code missing} if some fit nowhere now
      */
     public record Held(PodFact.Owner owner, IncomingPod pod, int missing, List<String> nodes) {}
 
@@ -66,7 +68,7 @@ public final class Ledger {
         return model;
     }
 
-    /** The snapshot with every hold seated in it. */
+    /** The snapshot, with the pods of every hold assumed in it. */
     public ClusterModel settle() {
         HoldInvalidation changes = invalidation;
         if (changes != null) {
@@ -84,24 +86,24 @@ public final class Ledger {
                 }
                 return complete;
             });
-            // Pods that counted on nodes to come, and now have real ones, leave those to others.
+            // Pods that were waiting for scalable nodes and now have real ones free the scalable ones for others.
             assumeRest().forEach(this::recordFreedRoom);
         }
         return model;
     }
 
-    /** What has changed here, with every hold seated. */
+    /** The record of this cluster's changes, brought up to date by settling. */
     public QueueingHints queueingHints() {
         settle();
         return hints;
     }
 
-    /** Something has changed that bears on fits here, and is no part of the snapshot. */
+    /** Something outside the snapshot has changed that affects what fits here. */
     public void rulesChanged() {
         hints.changedEverything();
     }
 
-    /** The same, if it bears only on the fits of one namespace. */
+    /** Something outside the snapshot has changed that affects what fits here for one namespace. */
     public void rulesChanged(String namespace) {
         hints.changedIn(namespace);
     }
@@ -180,7 +182,7 @@ public final class Ledger {
         }
     }
 
-    /** Asks a question of the cluster as it would be without these runnables' pods and holds. */
+    /** Runs a what-if query on the cluster without these runnables' pods and holds. */
     public <T> T without(Set<PodFact.Owner> owners, Function<ClusterModel, T> question) {
         settle();
         if (owners.isEmpty()) {
@@ -188,19 +190,19 @@ public final class Ledger {
         }
         List<PodFact> pods =
                 owners.stream().flatMap(owner -> model.livePods(owner).stream()).toList();
-        List<Hold> lifted =
+        List<Hold> forgotten =
                 owners.stream().map(open::get).filter(Objects::nonNull).toList();
         pods.forEach(pod -> model.nodes().vacate(pod.node(), pod.shape(), false));
-        lifted.forEach(Hold::forgetAll);
+        forgotten.forEach(Hold::forgetAll);
         try {
             return question.apply(model);
         } finally {
             pods.forEach(pod -> model.nodes().occupy(pod.node(), pod.shape(), false));
-            lifted.forEach(hold -> hold.assumeAsPlanned(model));
+            forgotten.forEach(hold -> hold.assumeAsPlanned(model));
         }
     }
 
-    /** Asks a question of the cluster as it would be with these nodes full. */
+    /** Runs a what-if query on the cluster with these nodes full. */
     public <T> T withFullNodes(Set<String> nodes, Supplier<T> question) {
         settle();
         nodes.forEach(node -> model.nodes().occupy(node, FILLS_A_NODE, false));
@@ -212,19 +214,19 @@ public final class Ledger {
     }
 
     /**
-     * Asks a question of the cluster as it would be with these nodes too. Held pods that fit no real one take theirs
-     * first.
+     * Runs a what-if query on the cluster with these nodes added. Held pods that fit no real node take their room on
+     * the added nodes first.
      */
     public <T> T with(List<NodeFact> nodes, Supplier<T> question) {
         settle();
-        Map<Hold, Integer> seated = new LinkedHashMap<>();
-        open.values().stream().filter(this::hasPodsWithoutNode).forEach(hold -> seated.put(hold, hold.assumedCount()));
+        Map<Hold, Integer> before = new LinkedHashMap<>();
+        open.values().stream().filter(this::hasPodsWithoutNode).forEach(hold -> before.put(hold, hold.assumedCount()));
         return model.nodes().with(nodes, () -> {
             try {
                 assumeRest();
                 return question.get();
             } finally {
-                seated.forEach((hold, seats) -> hold.keepOnly(seats, model));
+                before.forEach((hold, count) -> hold.keepOnly(count, model));
             }
         });
     }
@@ -238,64 +240,40 @@ public final class Ledger {
                 .sum();
     }
 
-    /**
-     * Whether the member's scheduler could strand a held pod by choosing other nodes than the ledger did. It cannot if
-     * the pods are all alike, nor if each has more spare nodes than there are pods to take them, unless one must be
-     * beside another.
-     */
+    /** Whether the member's scheduler could leave a held pod without a node by choosing other nodes than planned. */
     public boolean isTight() {
         settle();
-        Map<List<Object>, IncomingPod> kinds = new HashMap<>();
-        int pods = 0;
-        boolean leaning = false;
-        for (Hold hold : open.values()) {
-            IncomingPod pod = hold.pod(model);
-            PodTemplate template = pod.template();
-            kinds.putIfAbsent(
-                    List.of(
-                            pod.shape().requests(),
-                            template.nodeSelector(),
-                            template.pinned(),
-                            template.tolerations(),
-                            template.peers(),
-                            template.hostPorts()),
-                    pod);
-            leaning |= !template.peers().affinity().isEmpty();
-            pods += hold.missing(model);
-        }
-        int others = pods - 1;
-        return (leaning && others > 0)
-                || (kinds.size() > 1 && !kinds.values().stream().allMatch(pod -> hasSpareNodes(pod, others)));
+        return TightFit.isTight(open.values(), model);
     }
 
     /**
-     * As a fit does: the largest first, and round again for pods that need to be beside one that came later. Returns
-     * the holds that got seats.
+     * Assumes the held pods that have no node yet. As in a fit, the largest go first, and pods that depend on a later
+     * one get another round. Returns the holds that gained nodes.
      */
     private List<Hold> assumeRest() {
-        List<Hold> sat = new ArrayList<>();
-        List<Hold> standing = open.values().stream()
+        List<Hold> assumed = new ArrayList<>();
+        List<Hold> unassumed = open.values().stream()
                 .filter(this::hasPodsWithoutNode)
                 .sorted(Comparator.comparing(Hold::template, BundleFit.LARGEST_POD_FIRST))
                 .toList();
-        boolean anySat = true;
-        while (anySat) {
-            anySat = false;
-            for (Hold hold : standing) {
+        boolean anyAssumed = true;
+        while (anyAssumed) {
+            anyAssumed = false;
+            for (Hold hold : unassumed) {
                 if (hold.assumeRest(model)) {
-                    anySat = true;
-                    sat.add(hold);
+                    anyAssumed = true;
+                    assumed.add(hold);
                 }
             }
-            standing = standing.stream()
+            unassumed = unassumed.stream()
                     .filter(hold -> !hold.isFullyAssumed(model)
                             && hold.template().peers().canBeMetByArrivals())
                     .toList();
         }
-        return sat;
+        return assumed;
     }
 
-    /** Notes a change that has been made to the snapshot, and returns its impact. */
+    /** Records a change that has already been applied to the snapshot, and returns its impact. */
     private ChangeImpact recordChange(
             Fact.Key key, @Nullable PodFact before, @Nullable Fact after, ChangeImpact impact) {
         if (impact == ChangeImpact.NONE) {
@@ -341,7 +319,7 @@ public final class Ledger {
             }
             Hold hold = before == null ? open.get(after.owner()) : null;
             if (hold != null) {
-                // The pod has its room from the hold: from a seat here, from one elsewhere, or from a node to come.
+                // The pod takes over room from the hold, which had it on this node, another or a scalable one.
                 hold.boundOn(after.node());
                 recordFreedRoom(hold);
             }
@@ -363,13 +341,9 @@ public final class Ledger {
         hints.freed(hold.template().namespace(), hold.since);
     }
 
-    /** One that is lifted is left out of a question, and is to stay so. */
+    /** A forgotten hold does not count: a what-if query has left it out on purpose. */
     private boolean hasPodsWithoutNode(Hold hold) {
         return !hold.isForgotten() && !hold.isFullyAssumed(model);
-    }
-
-    private boolean hasSpareNodes(IncomingPod pod, int count) {
-        return new NodeFilters(pod, model).allFits().limit(count).count() == count;
     }
 
     private Hold add(PodFact.Owner owner, Wanted pods, List<String> planned) {

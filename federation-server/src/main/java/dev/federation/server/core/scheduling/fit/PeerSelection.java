@@ -8,11 +8,11 @@ import dev.federation.api.label.LabelSelector;
 import java.util.List;
 import java.util.Map;
 
-/** Says which pods may bear on each other's nodes. It looks at no cluster, and errs towards yes. */
+/** Says whether one pod can affect where another fits. It looks at no cluster, and errs towards yes. */
 final class PeerSelection {
     private PeerSelection() {}
 
-    /** Whether a pod of this shape that comes or goes could rule out the pod's seat, other than by taking its room. */
+    /** Whether adding or removing a pod of this shape could rule out the pod's node, other than by taking room. */
     static boolean dependsOn(PodTemplate pod, PodShape other) {
         boolean neighbours = other.namespace().equals(pod.namespace());
         return (!pod.claims().isEmpty() && neighbours && !other.claims().isEmpty())

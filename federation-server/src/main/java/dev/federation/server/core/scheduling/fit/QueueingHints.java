@@ -10,15 +10,15 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Says whether anything has happened in a cluster that could help pods which did not fit it at some moment. A pod that
- * has come since then gives back only what it took, so its coming, binding and going help none but its peers. Moments
- * are counts of changes.
+ * Says whether anything has happened in a cluster that could help pods which failed to fit it earlier, like
+ * kube-scheduler's queueing hints. A pod that arrived after the failure frees only the room that it took itself, so its
+ * arrival and removal help only pods that depend on it as a peer. Time is a counter of changes.
  */
 public final class QueueingHints {
     /** Past this many entries, the oldest are merged. That errs towards saying that a change could help. */
     private static final int MAX_ENTRIES = 1024;
 
-    /** By the moment at which room was freed, when that room had been taken. Both rise. */
+    /** Maps the time at which room was freed to the time at which it had been taken. Keys and values both increase. */
     private final NavigableMap<Long, Long> freed = new TreeMap<>();
 
     /** By namespace, when its pods, holds, quotas, PVCs or Services last changed. */
@@ -30,12 +30,12 @@ public final class QueueingHints {
     private long everythingAt;
 
     /**
-     * The first and the last moment at which some pods were tried, and what they depend on.
+     * The first and the last time at which some pods were tried, and what those pods depend on.
      *
-     * @param seeksOthers whether they have affinity to pods of other namespaces
+     * @param seeksOthers whether the pods have affinity to pods of other namespaces
      */
     public record Mark(long first, long last, String namespace, boolean mountsClaims, boolean seeksOthers) {
-        /** For both tries together. */
+        /** A mark that covers this try and a later one. */
         public Mark and(Mark later) {
             return new Mark(
                     first, later.last, namespace, mountsClaims || later.mountsClaims, seeksOthers || later.seeksOthers);
@@ -69,7 +69,7 @@ public final class QueueingHints {
         namespaces.clear();
     }
 
-    /** Returns the moment. */
+    /** Records a change in the namespace, and returns its time. */
     long changedIn(String namespace) {
         if (namespaces.size() >= MAX_ENTRIES && !namespaces.containsKey(namespace)) {
             changedEverything();
@@ -83,7 +83,7 @@ public final class QueueingHints {
         storageAt = ++now;
     }
 
-    /** A pod or a hold has given up room that it has had since that moment. */
+    /** A pod or a hold has freed room that it took at {@code takenAt}. */
     void freed(String namespace, long takenAt) {
         changedIn(namespace);
         while (!freed.isEmpty() && freed.lastEntry().getValue() >= takenAt) {

@@ -12,7 +12,10 @@ import java.util.Set;
  * @param revisedAt when its workload was last updated, in seconds since 1970; zero if never
  */
 public record Wanted(PodTemplate template, int count, long revisedAt) {
-    /** A smaller pod from before an update does not stand in for its successor, whose room must still be held. */
+    /**
+     * How many pods are missing. A smaller pod from before an update does not count, because room for its larger
+     * successor must still be held.
+     */
     int missingFrom(Set<PodFact> live) {
         if (revisedAt == 0) {
             return Math.max(0, count - live.size());

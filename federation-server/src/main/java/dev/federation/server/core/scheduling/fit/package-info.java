@@ -1,5 +1,5 @@
 /**
- * Seats pods on the nodes of one cluster: for a moment, to see whether a bundle fits, or in the ledger until they are
+ * Assumes pods on the nodes of one cluster: briefly, to see whether a bundle fits, or in the ledger until they are
  * bound.
  */
 @NullMarked

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One cluster as its agent last described it. It may be built on any thread, and then belongs to one. */
+/** One cluster as its agent last described it. Any thread may build it, but only one may use it afterwards. */
 public final class ClusterModel {
     private static final int MAX_RESOURCES = 1000;
 
@@ -69,8 +69,8 @@ public final class ClusterModel {
     }
 
     /**
-     * Why no more may be put, if the snapshot is past a limit or these facts would multiply it past one. Their own
-     * weight counts only once they are put.
+     * Why these facts must not be added: the snapshot is over a limit, or their new resource names and nodes would take
+     * it over. The facts' own size counts only once they are added.
      */
     public Optional<String> excess(List<Fact> coming, long maxBytes) {
         NodeResources nodeResources = nodes.resources();
@@ -122,7 +122,7 @@ public final class ClusterModel {
         return removed ? ChangeImpact.ROOM : ChangeImpact.NONE;
     }
 
-    /** Null for a pod, which is weighed where it is put and removed. */
+    /** The stored fact with this key. Null for a pod, whose memory is counted where it is put and removed. */
     private @Nullable Fact stored(Fact.Key key) {
         if (key.kind().equals(NodeFact.KIND)) {
             int slot = nodes.slotOf(key.id());
@@ -150,7 +150,7 @@ public final class ClusterModel {
         if (owner != null && !pod.terminating()) {
             livePodsByOwner.computeIfAbsent(owner, unused -> new HashSet<>()).add(pod);
         }
-        // One of our pods ends a hold, perhaps on another node than its own.
+        // A federation pod ends a hold, which frees room if the hold was on another node.
         return replaced || owner != null ? ChangeImpact.ROOM : ChangeImpact.PODS;
     }
 

@@ -30,7 +30,7 @@ public final class ClusterObjects {
 
     private final Map<String, NavigableMap<String, Fact>> byKind = new HashMap<>();
 
-    /** One decision admits its pod several times. Any change forgets it. */
+    /** The last admission result, because one decision admits its pod several times. Any change clears it. */
     private @Nullable Admitted last;
 
     /** Built on first use after a volume has changed. */
@@ -38,7 +38,7 @@ public final class ClusterObjects {
 
     private record Admitted(PodTemplate written, IncomingPod pod) {}
 
-    /** What admission, which must depend on these facts alone, makes of the template. */
+    /** The template after admission, cached. The admission function must depend only on these objects. */
     public IncomingPod admitted(PodTemplate template, BiFunction<PodTemplate, ClusterObjects, IncomingPod> admission) {
         if (last == null || !last.written().equals(template)) {
             last = new Admitted(template, admission.apply(template, this));
@@ -46,7 +46,7 @@ public final class ClusterObjects {
         return last.pod();
     }
 
-    /** Empty until an agent has told, and for a snapshot that was loaded from a dump. */
+    /** Empty until an agent has reported it, and for a snapshot that was loaded from a dump. */
     public Optional<MemberFact> member() {
         return find(MemberFact.KIND, "").map(MemberFact.class::cast);
     }
@@ -55,7 +55,7 @@ public final class ClusterObjects {
         return find(NamespaceFact.KIND, name).map(NamespaceFact.class::cast);
     }
 
-    /** A namespace that is yet to be created will have the label that every namespace has. */
+    /** A namespace that does not exist yet gets the name label that Kubernetes gives every namespace. */
     public Map<String, String> labelsOfNamespace(String name) {
         return namespace(name).map(NamespaceFact::labels).orElseGet(() -> Map.of(NAMESPACE_NAME, name));
     }
@@ -81,7 +81,7 @@ public final class ClusterObjects {
         return find(ClaimFact.KIND, id).map(ClaimFact.class::cast);
     }
 
-    /** Those whose ids begin with the text. */
+    /** The PVCs whose ids begin with the prefix. */
     public Stream<ClaimFact> claimsFrom(String prefix) {
         return all(ClaimFact.KIND).subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
                 .map(ClaimFact.class::cast);
@@ -91,7 +91,7 @@ public final class ClusterObjects {
         return find(VolumeFact.KIND, name).map(VolumeFact.class::cast);
     }
 
-    /** The volumes that name this claim, by its id; or with an empty one, those that name none. Smallest first. */
+    /** The volumes whose {@code claimRef} is the PVC with this id or, for an empty id, is unset. Smallest first. */
     public List<VolumeFact> volumesOf(String claim) {
         if (volumesByClaim == null) {
             volumesByClaim = all(VolumeFact.KIND).values().stream()
@@ -106,7 +106,7 @@ public final class ClusterObjects {
         return find(StorageClassFact.KIND, name).map(StorageClassFact.class::cast);
     }
 
-    /** Of several, the newest, and of those the first by name. */
+    /** If several classes are marked as default, the newest wins, and then the first by name. */
     public Optional<StorageClassFact> defaultStorageClass() {
         return all(StorageClassFact.KIND).values().stream()
                 .map(StorageClassFact.class::cast)

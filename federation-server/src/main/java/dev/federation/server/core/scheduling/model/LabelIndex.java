@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Things that are filed under labels. */
+/** An index of items by label key and value. */
 final class LabelIndex<T> {
 
     private final Map<String, Map<String, Set<T>>> byKey = new HashMap<>();
@@ -16,17 +16,16 @@ final class LabelIndex<T> {
         return byValue == null || value == null ? Set.of() : byValue.getOrDefault(value, Set.of());
     }
 
-    /** Files it, or takes it out. With no value there is nothing to do. */
-    void set(String key, @Nullable String value, T thing, boolean filed) {
+    /** Adds the item under the label, or removes it. A null value does nothing. */
+    void set(String key, @Nullable String value, T item, boolean indexed) {
         if (value == null) {
             return;
         }
         Map<String, Set<T>> byValue = byKey.computeIfAbsent(key, unused -> new HashMap<>());
-        if (filed) {
-            byValue.computeIfAbsent(value, unused -> new LinkedHashSet<>(2)).add(thing);
+        if (indexed) {
+            byValue.computeIfAbsent(value, unused -> new LinkedHashSet<>(2)).add(item);
         } else {
-            byValue.computeIfPresent(
-                    value, (unused, things) -> things.remove(thing) && things.isEmpty() ? null : things);
+            byValue.computeIfPresent(value, (unused, items) -> items.remove(item) && items.isEmpty() ? null : items);
         }
         if (byValue.isEmpty()) {
             byKey.remove(key);

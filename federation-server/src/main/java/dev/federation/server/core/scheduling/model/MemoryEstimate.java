@@ -7,14 +7,14 @@ import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates the memory that a snapshot's facts take. A record's text has every string in it, and a comma for each
- * field and element, so no kind of fact needs a rule of its own.
+ * Estimates the memory that a snapshot's facts take, from their {@code toString()}. That text contains every string,
+ * and a comma for each field and element, so no kind of fact needs a rule of its own.
  */
 final class MemoryEstimate {
     private static final int BYTES_PER_VALUE = 48;
     private static final int BYTES_PER_POD = 160;
 
-    /** How many pods have each shape, which they share. */
+    /** How many pods share each shape. A shape's memory is counted once. */
     private final IdentityHashMap<PodShape, Integer> shapes = new IdentityHashMap<>();
 
     private long bytes;
@@ -23,7 +23,7 @@ final class MemoryEstimate {
         return bytes;
     }
 
-    /** Counts a fact with sign 1, and takes it away with -1. A pod is one that {@link FactInterner} has made. */
+    /** Counts a fact with sign 1, and subtracts it with -1. A pod must have come from {@link FactInterner}. */
     void count(@Nullable Fact fact, int sign) {
         if (fact instanceof PodFact pod) {
             bytes += sign * (BYTES_PER_POD + pod.id().length() + pod.node().length() + of(pod.owner()));

@@ -14,12 +14,12 @@ public final class NodeResources {
     private final Map<String, ResourceColumn> columns = new HashMap<>();
     private int slots;
 
-    /** Replicas come and go in runs, so the columns of the last very object are kept. */
+    /** Caches the columns of the last requests, by identity, because replicas come in runs. */
     private final IdentityHashMap<Resources, List<Use>> last = new IdentityHashMap<>(1);
 
     private record Use(ResourceColumn column, long amount) {}
 
-    /** The live column. */
+    /** The resource's column itself, not a copy. */
     public ResourceColumn of(String resource) {
         return columns.getOrDefault(resource, ResourceColumn.NOTHING);
     }
@@ -29,7 +29,7 @@ public final class NodeResources {
         return totals(column -> column.allocatable.clamped());
     }
 
-    /** The sum over all pods, bound or held, which stops likewise. */
+    /** The sum over all pods, bound or held, which stops at the largest long. */
     public Resources used() {
         return totals(column -> column.used.clamped());
     }
@@ -73,7 +73,7 @@ public final class NodeResources {
         }
     }
 
-    /** Whether the node's pods take more than it has of something that is among these requests. */
+    /** Whether the node is overcommitted on any resource that these requests name. */
     public boolean isOvercommitted(int slot, Resources requests) {
         return usesOf(requests).stream().anyMatch(use -> use.column().free(slot) < 0);
     }

@@ -12,7 +12,9 @@ public interface NodeRule {
         return false;
     }
 
-    /** The slots of the nodes that it accepts, in a new set. Override it where the table's indexes spare the visits. */
+    /**
+     * The slots of the accepted nodes, in a new set. Override it if the table's indexes can avoid visiting each node.
+     */
     default BitSet acceptedIn(NodeTable nodes) {
         BitSet slots = nodes.slots();
         nodes.retain(slots, this::accepts);

@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster's nodes, each in a numbered slot. A slot lasts while its node exists or a pod is on it, since watches can
- * tell of a pod before its node, or after the node is gone.
+ * A cluster's nodes, each in a numbered slot. A slot lasts while its node exists or a pod is on it, because a watch can
+ * report a pod before its node, or after the node is gone.
  */
 public final class NodeTable {
     private static final int CACHED_RULES = 256;
@@ -43,7 +43,7 @@ public final class NodeTable {
 
     private long steps;
 
-    /** How often a pod was counted on a node, a node was put, or a search stopped at one. It measures work. */
+    /** A measure of work: how often a pod was counted on a node, a node was put, or a search stopped at a node. */
     public long steps() {
         return steps;
     }
@@ -91,7 +91,7 @@ public final class NodeTable {
         return (BitSet) present.clone();
     }
 
-    /** Takes out those whose nodes fail the test. */
+    /** Removes from the set the slots whose nodes fail the test. */
     public void retain(BitSet slots, Predicate<NodeFact> test) {
         for (int slot = slots.nextSetBit(0); slot >= 0; slot = slots.nextSetBit(slot + 1)) {
             slots.set(slot, test.test(node(slot)));
@@ -111,7 +111,7 @@ public final class NodeTable {
         return byTaints;
     }
 
-    /** It is built on first use, and node changes keep it current for as long as it is cached. */
+    /** The label's topology. It is built on first use, and node changes keep it current while it is cached. */
     public Topology topology(String label) {
         if (!labelKeys.containsKey(label)) {
             return new Topology();
@@ -163,11 +163,11 @@ public final class NodeTable {
         releaseIfEmpty(node, slot);
     }
 
-    /** Asks a question of the table as it would be with these nodes too. No real node may have one of their names. */
+    /** Runs a what-if query on the table with these nodes added. No real node may have one of their names. */
     public <T> T with(List<NodeFact> added, Supplier<T> question) {
         Map<NodeRule, BitSet> realAccepted = accepted;
         Map<String, Topology> realTopologies = topologies;
-        // Building the few indexes that the question needs is then quicker than keeping all of them current.
+        // For many nodes, building the few indexes that the query needs is quicker than updating all of them.
         boolean many = added.size() > MANY_NODES;
         if (many) {
             accepted = new LinkedHashMap<>(16, 0.75f, true);
@@ -212,7 +212,7 @@ public final class NodeTable {
         return true;
     }
 
-    /** Brings the room and every index up to date. */
+    /** Sets or clears the slot's node, and updates the free resources and every index. */
     private void replace(int slot, @Nullable NodeFact node) {
         NodeFact old = nodes[slot];
         nodes[slot] = node;

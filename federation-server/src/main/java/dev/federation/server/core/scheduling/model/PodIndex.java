@@ -27,16 +27,16 @@ public final class PodIndex {
     private final Map<String, Namespace> byNamespace = new HashMap<>();
     private final Set<Group> withHostPorts = new LinkedHashSet<>();
 
-    /** Those with anti-affinity, under a label that a pod must have to be repelled. */
+    /** The groups with anti-affinity, indexed by a label that a pod must have to be repelled. */
     private final LabelIndex<Group> repellingByLabel = new LabelIndex<>();
 
-    /** Those with a term that asks for no such label. */
+    /** The groups with an anti-affinity term that requires no particular label. */
     private final Set<Group> repellingAny = new LinkedHashSet<>();
 
-    /** Replicas come and go in runs, and a shape is slow to hash. So the group of the last very object is kept. */
+    /** Caches the group of the last shape, by identity: replicas come in runs, and a shape is slow to hash. */
     private final IdentityHashMap<PodShape, Group> last = new IdentityHashMap<>(1);
 
-    /** Its groups are indexed only by the keys that selectors have asked for. */
+    /** One namespace's groups, indexed only by the label keys that selectors have asked for. */
     private static final class Namespace {
         final Map<PodShape, Group> groups = new HashMap<>();
         final List<String> indexedKeys = new ArrayList<>();
@@ -104,7 +104,7 @@ public final class PodIndex {
         }
     }
 
-    /** Visits at least the groups whose anti-affinity selects these labels, and some of them twice. */
+    /** Visits every group whose anti-affinity selects these labels. It may visit others too, and some twice. */
     public void forEachThatMayRepel(Map<String, String> labels, Consumer<Group> action) {
         repellingAny.forEach(action);
         labels.forEach((key, value) -> repellingByLabel.under(key, value).forEach(action));
@@ -146,26 +146,26 @@ public final class PodIndex {
         return group;
     }
 
-    /** Puts the group into every index that is about it, or takes it out. */
-    private void setIndexed(Namespace namespace, Group group, boolean filed) {
+    /** Adds the group to every index that applies to it, or removes it. */
+    private void setIndexed(Namespace namespace, Group group, boolean indexed) {
         for (String key : namespace.indexedKeys) {
-            namespace.index.set(key, group.shape.labels().get(key), group, filed);
+            namespace.index.set(key, group.shape.labels().get(key), group, indexed);
         }
         for (AffinityTerm term : group.shape.antiAffinity()) {
             Requirement needed = firstIn(term.pods());
             if (needed == null) {
-                setIndexed(repellingAny, group, filed);
+                setIndexed(repellingAny, group, indexed);
             } else {
-                needed.values().forEach(value -> repellingByLabel.set(needed.key(), value, group, filed));
+                needed.values().forEach(value -> repellingByLabel.set(needed.key(), value, group, indexed));
             }
         }
         if (!group.shape.hostPorts().isEmpty()) {
-            setIndexed(withHostPorts, group, filed);
+            setIndexed(withHostPorts, group, indexed);
         }
     }
 
-    private static void setIndexed(Set<Group> groups, Group group, boolean filed) {
-        if (filed) {
+    private static void setIndexed(Set<Group> groups, Group group, boolean indexed) {
+        if (indexed) {
             groups.add(group);
         } else {
             groups.remove(group);

@@ -3,9 +3,9 @@ package dev.federation.server.core.scheduling.model;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 
-/** The slots of some pods, one entry for each pod, in no order. Taking many out takes linear time. */
+/** The slots of some pods, one entry for each pod, in no order. Removing many entries takes linear time. */
 final class PodSlots {
-    /** How far from the end an entry is looked for. One that is further back is struck out later, with others. */
+    /** How far from the end a removal searches. An entry that is further back is removed later, in a batch. */
     private static final int SEARCHED = 64;
 
     private static final int[] NONE = {};
@@ -15,7 +15,7 @@ final class PodSlots {
 
     private int size;
 
-    /** Those of the entries that are gone. */
+    /** The entries that have been removed but are still in {@code entries}. */
     private int[] removed = NONE;
 
     private int removedCount;
@@ -32,7 +32,7 @@ final class PodSlots {
         entries[size++] = entry(slot, terminating);
     }
 
-    /** Searches from the end, where the pods of a trial fit are. */
+    /** Searches from the end, where the briefly assumed pods of a fit are. */
     void remove(int slot, boolean terminating) {
         int entry = entry(slot, terminating);
         for (int i = size - 1; i >= Math.max(0, size - SEARCHED); i--) {

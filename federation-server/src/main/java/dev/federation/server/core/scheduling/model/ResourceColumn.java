@@ -5,8 +5,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * What is free of one resource on each node, by slot. It can be negative. Each block of 64 slots has bounds, so that a
- * search passes over full nodes, and a count over roomy ones, without reading them.
+ * How much of one resource is free on each node, by slot. It can be negative. Each block of 64 slots has a lower and an
+ * upper bound, so that blocks of only full nodes, or only free ones, need not be read.
  */
 public final class ResourceColumn {
 
@@ -20,10 +20,10 @@ public final class ResourceColumn {
 
     private long[] free = new long[0];
 
-    /** The true amounts of the slots whose pods ask for so much that {@code free} is clamped. As a rule it is empty. */
+    /** The exact amounts for slots whose pods request so much that {@code free} is clamped. Usually empty. */
     private final Map<Integer, ExactSum> overflowed = new HashMap<>();
 
-    /** By block. A change only widens them, and the next reading of the block makes them exact again. */
+    /** The bounds of each block. A change only widens them, and the next read of the block makes them exact again. */
     private long[] floors = new long[0];
 
     private long[] ceilings = new long[0];
@@ -50,7 +50,7 @@ public final class ResourceColumn {
         }
         long lacking = 0;
         for (int bit = 0; bit < BLOCK; bit++) {
-            // By the sign, since a branch would be mispredicted. The difference can overflow only below zero.
+            // Uses the sign bit to avoid a branch. The difference can overflow only if the free amount is negative.
             long there = free[block * BLOCK + bit];
             lacking |= (((there - amount) | there) >>> (Long.SIZE - 1)) << bit;
         }

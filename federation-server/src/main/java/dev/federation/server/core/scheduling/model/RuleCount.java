@@ -10,10 +10,10 @@ import java.util.List;
 
 /** Counts the parts of a pod's rules, as a rough measure of the work that it takes to try them. */
 public final class RuleCount {
-    /** Rules of ordinary pods count for no more than this. */
+    /** The rules of an ordinary pod add up to no more than this. */
     public static final int ORDINARY = 64;
 
-    /** A term or a claim is tried on every node. */
+    /** What one term or PVC counts for. It is more than 1, because each is tried on every node. */
     public static final int PER_RULE = 4;
 
     private RuleCount() {}

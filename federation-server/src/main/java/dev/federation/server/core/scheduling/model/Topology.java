@@ -64,7 +64,7 @@ public final class Topology {
         members.mark(domain, slots, marked);
     }
 
-    /** Takes out those whose nodes do not meet a requirement on this label. It reads no node. */
+    /** Removes from the set the slots whose nodes fail a requirement on this label. It reads no node. */
     void retain(BitSet slots, Requirement requirement) {
         switch (requirement.operator()) {
             case EXISTS -> slots.and(labelled);
@@ -95,7 +95,7 @@ public final class Topology {
         return numeric;
     }
 
-    /** Each value is null where the slot had, or has, no node with the label. */
+    /** Moves a slot between domains. A value is null if the slot had, or now has, no node with the label. */
     void change(int slot, @Nullable String from, @Nullable String to) {
         if (Objects.equals(from, to)) {
             return;

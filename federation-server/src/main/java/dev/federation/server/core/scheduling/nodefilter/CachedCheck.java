@@ -16,7 +16,7 @@ final class CachedCheck implements NodeCheck {
         this(cluster, rule, (failing, failures) -> failures.count(reason, failing.cardinality()));
     }
 
-    /** The last says why these nodes fail. */
+    /** {@code reasons} is given the failing nodes, and counts why they fail. */
     CachedCheck(ClusterModel cluster, NodeRule rule, BiConsumer<BitSet, FailureCounter> reasons) {
         this.accepted = cluster.nodes().acceptedBy(rule);
         this.reasons = reasons;

@@ -5,9 +5,9 @@ import java.util.BitSet;
 import java.util.function.IntPredicate;
 
 /**
- * A check that rules out a set of nodes, which a search passes over 64 at a time.
+ * A check that rules out a set of nodes, which a search skips 64 at a time.
  *
- * @param onAssumedPod brings the set up to date, and answers as {@link NodeCheck#addPod} does
+ * @param onAssumedPod updates the set after a pod is assumed, and returns what {@link NodeCheck#addPod} should
  */
 record ExcludedNodes(BitSet excluded, String reason, IntPredicate onAssumedPod) implements NodeCheck {
     @Override

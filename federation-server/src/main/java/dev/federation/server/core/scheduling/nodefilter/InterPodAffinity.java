@@ -23,7 +23,10 @@ final class InterPodAffinity implements NodeFilter {
                 List.of(affinity(pod, cluster), antiAffinity(pod, cluster), othersAntiAffinity(pod, cluster)));
     }
 
-    /** Only a pod that matches all the terms attracts. The first of a group that attracts itself may go anywhere. */
+    /**
+     * Only an existing pod that matches all the terms counts. If there is none, and the incoming pod matches its own
+     * terms, it may go to any node that has the topology keys.
+     */
     private static NodeCheck affinity(IncomingPod pod, ClusterModel cluster) {
         List<AffinityTerm> terms = pod.template().peers().affinity();
         if (terms.isEmpty()) {
@@ -39,10 +42,10 @@ final class InterPodAffinity implements NodeFilter {
         BitSet allowed = nodes.slots();
         attracting.forEach(
                 (key, domains) -> allowed.and(first ? nodes.topology(key).labelled() : domains.slots()));
-        BitSet barred = nodes.slots();
-        barred.andNot(allowed);
-        // Any replica but such a first one goes to domains that attract already.
-        return new ExcludedNodes(barred, "Node does not match the pod's affinity rules", slot -> !first);
+        BitSet excluded = nodes.slots();
+        excluded.andNot(allowed);
+        // Only such a first pod adds a domain. Later replicas go to domains that are allowed already.
+        return new ExcludedNodes(excluded, "Node does not match the pod's affinity rules", slot -> !first);
     }
 
     private static NodeCheck antiAffinity(IncomingPod pod, ClusterModel cluster) {
@@ -66,7 +69,7 @@ final class InterPodAffinity implements NodeFilter {
         });
     }
 
-    /** It need not follow the pod's replicas: where they repel the next one, its own rules bar it first. */
+    /** This check ignores the pod's own replicas: wherever they repel the next one, its own anti-affinity does too. */
     private static NodeCheck othersAntiAffinity(IncomingPod pod, ClusterModel cluster) {
         TopologyDomains repelling = new TopologyDomains(cluster.nodes());
         Set<PodIndex.Group> seen = new HashSet<>();

@@ -8,7 +8,7 @@ import java.util.function.IntPredicate;
 /** A filter, prepared for one pod in one cluster. Nodes are given by their slots. */
 interface NodeCheck {
 
-    /** For a pod that the filter has nothing to say about, wherever its other replicas are. */
+    /** For a pod that the filter does not restrict, wherever its other replicas go. */
     NodeCheck PASS = new NodeCheck() {
         @Override
         public boolean passes(int slot) {
@@ -24,14 +24,14 @@ interface NodeCheck {
         }
     };
 
-    /** Hears how many nodes fail for a reason, which may be none. A node may fail for several. */
+    /** Receives how many nodes fail for a reason, which may be none. A node may fail for several reasons. */
     interface FailureCounter {
         void count(String reason, int nodes);
     }
 
     boolean passes(int slot);
 
-    /** Takes out the nodes that do not pass, and says why. */
+    /** Removes from the set the nodes that fail, and counts why. */
     void retainPassing(BitSet slots, FailureCounter failures);
 
     /** The first node from this one on that passes, or -1. Override it where there is a faster way to skip. */
@@ -44,7 +44,8 @@ interface NodeCheck {
     }
 
     /**
-     * The pod has been seated there. Returns whether this now holds for its next replica; if not, it is prepared anew.
+     * Called after the pod has been assumed on this node. Returns whether the check is now valid for the pod's next
+     * replica. If not, the filter prepares a new check.
      */
     default boolean addPod(int slot) {
         return false;

@@ -14,9 +14,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every node filter, for one pod in one cluster. It holds until the cluster changes, but for {@link #addPod}. */
+/** Every node filter, for one pod in one cluster. Valid until the cluster changes, other than by {@link #addPod}. */
 public final class NodeFilters {
-    /** In kube-scheduler's order. A node's failure is put down to the first filter that it fails. */
+    /** In kube-scheduler's order. A node's failure is attributed to the first filter that it fails. */
     private static final List<NodeFilter> ALL = List.of(
             new NodeUnschedulable(),
             new NodeName(),
@@ -33,7 +33,7 @@ public final class NodeFilters {
 
     private static final String NO_NODES = "Nodes";
 
-    /** What is asked of a node whatever else runs in the cluster. */
+    /** The filters that depend only on the node and its free resources. */
     private static final List<NodeFilter> LOCAL = List.of(
             new NodeUnschedulable(), new NodeName(), new TaintToleration(), new NodeAffinity(), new NodeResourcesFit());
 
@@ -41,7 +41,7 @@ public final class NodeFilters {
     private final ClusterModel cluster;
     private final NodeTable nodes;
 
-    /** Each is prepared once a node has passed those before it. */
+    /** One for each filter, prepared only once some node has passed the filters before it. */
     private final @Nullable NodeCheck[] checks;
 
     private IncomingPod pod;
@@ -58,12 +58,12 @@ public final class NodeFilters {
         checks = new NodeCheck[filters.size()];
     }
 
-    /** Only those that look at neither the pod's labels, ports and claims, nor other pods' rules. */
+    /** Only the filters that ignore the pod's labels, ports and PVCs, and the rules of other pods. */
     public static NodeFilters local(IncomingPod pod, ClusterModel cluster) {
         return new NodeFilters(LOCAL, pod, cluster);
     }
 
-    /** The pod has been put on this node, and the filters are now to be about its next replica. */
+    /** Call it after assuming the pod on this node. The filters then apply to the pod's next replica. */
     public void addPod(int slot) {
         pod = pod.numbered(pod.replica() + 1);
         for (int filter = 0; filter < checks.length; filter++) {
@@ -86,7 +86,8 @@ public final class NodeFilters {
     }
 
     /**
-     * The first slot from this one on where the pod fits, or -1. A filter that objects skips ahead, until none does.
+     * The first slot from this one on where the pod fits, or -1. Each filter that objects skips ahead to a node that it
+     * accepts, until all filters agree.
      */
     public int nextFit(int from) {
 

@@ -39,7 +39,7 @@ final class NodePorts implements NodeFilter {
         List<NodeCheck> checks = new ArrayList<>();
         BitSet counted = new BitSet();
         taken.forEach((port, slots) -> {
-            // A node's failure is put down to the first port that is in use there, and a replica uses the very first.
+            // A node fails for the first port that is in use there. For a replica's node that is the pod's first port.
             slots.andNot(counted);
             counted.or(slots);
             if (checks.isEmpty() || !slots.isEmpty()) {

@@ -45,7 +45,7 @@ final class NodeResourcesFit implements NodeFilter {
             return true;
         }
 
-        /** A block at a time. An empty slot has no room for a pod, so it needs no test of its own. */
+        /** Searches 64 slots at a time. A slot without a node has no room for a pod, so it needs no extra test. */
         @Override
         public int next(int from, NodeTable nodes) {
             if (passes(from)) {

@@ -58,10 +58,10 @@ final class PodTopologySpread implements NodeFilter {
 
         private int emptiest;
 
-        /** The slots that pass. Null until a search has to skip, which that for a single pod often need not. */
+        /** The slots that pass. Null until a search has to skip a node, which a single pod's search often need not. */
         private @Nullable BitSet open;
 
-        /** While there is such a set: the domains that are not in it, by their pods. */
+        /** While {@code open} is set: the domains that are not in it, by their number of pods. */
         private final NavigableMap<Integer, List<Integer>> closed = new TreeMap<>();
 
         Skew(SpreadConstraint constraint, PodShape pod, NodeTable nodes, BitSet counted) {
@@ -144,7 +144,7 @@ final class PodTopologySpread implements NodeFilter {
             return counts;
         }
 
-        /** With fewer domains than the constraint asks for, the emptiest is one that does not exist. */
+        /** With fewer domains than {@code minDomains}, the minimum is taken as zero. */
         private void findFewest() {
             fewest = domains.cardinality() < constraint.minDomains()
                     ? 0

@@ -8,7 +8,7 @@ import dev.federation.server.core.scheduling.model.IncomingPod;
 import dev.federation.server.core.scheduling.model.NodeRule;
 import java.util.List;
 
-/** A node must have the label values that the pod's Service keeps to. The member enforces them as node affinity. */
+/** A node must have the label values that service affinity pins the pod to. The member gets them as node affinity. */
 final class ServiceAffinity implements NodeFilter {
     @Override
     public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {

@@ -5,7 +5,7 @@ import dev.federation.server.core.scheduling.model.IncomingPod;
 import dev.federation.server.core.scheduling.model.NodeTable;
 import dev.federation.server.core.scheduling.volume.VolumePlan;
 
-/** Each claim must exist, and have a volume that the node can reach or be able to get one there. */
+/** Each PVC must exist, and must have a volume that the node can reach or be able to get one there. */
 final class VolumeBinding implements NodeFilter {
     @Override
     public NodeCheck prepare(IncomingPod pod, ClusterModel cluster) {

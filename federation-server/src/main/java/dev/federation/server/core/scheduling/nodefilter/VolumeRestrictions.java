@@ -26,7 +26,7 @@ final class VolumeRestrictions implements NodeFilter {
                 return NodeCheck.of(slot -> false, "Claim " + name + " is ReadWriteOncePod, and another pod uses it");
             }
         }
-        // The next replica may be refused, so it must be asked about anew.
+        // This replica may take the PVC, so return a check that is prepared again for the next replica.
         return exclusive ? NodeCheck.of(slot -> true, "") : NodeCheck.PASS;
     }
 }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * A volume that is labelled with zones or regions can be used only there. A node with no such label is in all of them.
  */
 final class VolumeZone implements NodeFilter {
-    /** Each label, and the one that a node may carry in its place. */
+    /** Each volume label, and the label that a node may carry in its place. */
     private static final Map<String, String> LABELS = Map.of(
             "topology.kubernetes.io/zone", "topology.kubernetes.io/zone",
             "topology.kubernetes.io/region", "topology.kubernetes.io/region",

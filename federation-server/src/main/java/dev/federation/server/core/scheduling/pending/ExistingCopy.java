@@ -12,14 +12,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a workload has in one cluster, and is to keep there.
+ * What a workload already has in one cluster.
  *
- * @param available whether it is all there, and its services are rolled out
- * @param objects those of its revision, and those of earlier ones that may still be there
+ * @param available whether all its objects exist, and its services are rolled out
+ * @param objects those of the copy's revision, and those of earlier revisions that may still be there
  * @param replicas by runnable id, as they were ordered
- * @param idle by runnable id, those of its replicas that are not ready or are going, where that bears on a division
- * @param samePods the ids of the Deployments and ReplicaSets whose pods the revision leaves as they are
- * @param pinned by runnable id, what service affinity required
+ * @param idle by runnable id, how many replicas are unready or being removed; set only where a division needs it
+ * @param samePods the ids of the Deployments and ReplicaSets whose pods the queued revision does not change
+ * @param pinned by runnable id, the node labels that service affinity required
  */
 public record ExistingCopy(
         String cluster,
@@ -32,19 +32,22 @@ public record ExistingCopy(
         Map<String, Integer> idle,
         Set<String> samePods,
         Map<String, LabelSelector> pinned) {
-    /** How it stands to the revision that is looking for clusters. */
+    /** How the copy relates to the queued revision. */
     public enum State {
         CURRENT,
         OUTDATED,
-        /** It is not to be given that revision. */
+        /** The copy must not be updated to the queued revision. */
         FIXED,
-        /** It is being taken back. Its replicas go to no other cluster until it has gone, and make up for none. */
+        /**
+         * The copy is being withdrawn. Its replicas move to no other cluster until it is gone, and do not count as
+         * replacements for other replicas.
+         */
         GOING
     }
 
     /**
-     * If these runnables only grow, or only shrink, the pods that they add. Those that run need not fit again, as on a
-     * node that has been cordoned since.
+     * The pods to add, if the changed runnables only scale, and all in one direction; otherwise empty. Running pods
+     * then need not fit again, which they might not if their node has been cordoned since.
      */
     Optional<List<PodSet>> added(List<PodSet> changed, ClusterOverrides next) {
         List<PodSet> growth = new ArrayList<>();

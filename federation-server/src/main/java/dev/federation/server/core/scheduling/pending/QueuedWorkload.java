@@ -23,15 +23,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A revision's place in the queue. It makes a {@link PlacementRequest} of each cluster.
+ * A revision that is waiting for clusters. It produces a {@link PlacementRequest} for each cluster.
  *
- * @param request the bundle as it was written, asked of a cluster that has no copy
+ * @param request the bundle as it was submitted, which is what a cluster without a copy is asked for
  * @param autoscaled by runnable id, the replicas that a copy in a new cluster starts with
- * @param spared by cluster, the ids of the Pods and Jobs that have run there, and need no room
+ * @param spared by cluster, the ids of the Pods and Jobs that have already run there, and so need no room
  * @param slots how many more clusters may be given the revision now
- * @param followsClaims whether it is to go only where its PVCs are
- * @param keptIn the cluster that has the objects which an earlier workload of its name kept
- * @param otherwise what to try if this fits nowhere
+ * @param followsClaims whether the revision may go only where its PVCs are
+ * @param keptIn the cluster where an earlier workload of the same name kept objects
+ * @param otherwise another revision to try if this one fits nowhere
  */
 public record QueuedWorkload(
         PlacementRequest request,
@@ -44,7 +44,7 @@ public record QueuedWorkload(
         boolean followsClaims,
         @Nullable String keptIn,
         @Nullable QueuedWorkload otherwise) {
-    /** For a bundle that is no workload. */
+    /** For a bundle that has not been submitted, as for an explanation. */
     public static QueuedWorkload hypothetical(PlacementRequest request, Variants variants) {
         return new QueuedWorkload(
                 request,
@@ -100,14 +100,14 @@ public record QueuedWorkload(
         return request.replacement() || copies.stream().anyMatch(copy -> copy.state() == ExistingCopy.State.CURRENT);
     }
 
-    /** An update of a bundle that keeps together stays where it is. */
+    /** An update of a bundle that goes to one cluster must stay in that cluster. */
     public boolean mayGoTo(Cluster cluster) {
         return spread() != Spread.TOGETHER
                 || copies.isEmpty()
                 || copyIn(cluster).isPresent();
     }
 
-    /** A cluster's labels are matched when the revision goes there, and not again. */
+    /** The overrides for a cluster. Its labels are matched once, when the revision first goes there. */
     public ClusterOverrides cutFor(Cluster cluster) {
         Optional<ExistingCopy> copy = copyIn(cluster);
         return copy.filter(there -> there.state() == ExistingCopy.State.CURRENT)
@@ -121,46 +121,48 @@ public record QueuedWorkload(
                                         .orElseGet(() -> variants.omittedAt(HookEvent.INSTALL)))));
     }
 
-    private ClusterOverrides underQuota(Cluster cluster, ClusterOverrides cut) {
+    private ClusterOverrides underQuota(Cluster cluster, ClusterOverrides overrides) {
         return cluster.termsOf(request.namespace()).hasQuota()
-                ? cut.withOneRunAtATime(
-                        cluster.cronJobsUnderQuota(request.namespace(), variants.podSets(request.podSets(), cut)))
-                : cut;
+                ? overrides.withOneRunAtATime(
+                        cluster.cronJobsUnderQuota(request.namespace(), variants.podSets(request.podSets(), overrides)))
+                : overrides;
     }
 
     /**
-     * Where it has a copy, a runnable that does not change keeps its room, and one that does is credited its own.
+     * The request for one cluster. If the workload has a copy there, an unchanged runnable keeps its room, and a
+     * changed runnable may reuse the room of its old pods.
      */
-    public PlacementRequest in(Cluster cluster, ClusterOverrides cut) {
+    public PlacementRequest in(Cluster cluster, ClusterOverrides overrides) {
         Optional<ExistingCopy> copy = copyIn(cluster);
         Set<String> ran = spared.getOrDefault(cluster.name(), Set.of());
-        if (copy.isEmpty() && ran.isEmpty() && cut.equals(ClusterOverrides.WHOLE)) {
+        if (copy.isEmpty() && ran.isEmpty() && overrides.equals(ClusterOverrides.WHOLE)) {
             return request;
         }
-        List<NamedObject> objects = variants.objects(request.objects(), cut, spread());
+        List<NamedObject> objects = variants.objects(request.objects(), overrides, spread());
         Set<String> unchanged = copy.stream()
                 .flatMap(there -> there.objects().stream())
                 .filter(Set.copyOf(objects)::contains)
                 .map(object -> object.ref().id())
                 .collect(Collectors.toCollection(HashSet::new));
-        List<PodSet> changed = variants.podSets(request.podSets(), cut).stream()
+        List<PodSet> changed = variants.podSets(request.podSets(), overrides).stream()
                 .filter(pods -> !unchanged.contains(pods.ref().id())
                         && !ran.contains(pods.ref().id()))
                 .toList();
-        // Service affinity is worked out anew for whatever changes, which may change its pods.
+        // Service affinity is worked out again for a changed runnable, so even scaling may change its pods.
         Optional<List<PodSet>> added = copy.filter(
                         there -> request.placement().serviceAffinity().isEmpty())
-                .flatMap(there -> there.added(changed, cut));
+                .flatMap(there -> there.added(changed, overrides));
         if (added.isPresent()) {
             changed.forEach(pods -> unchanged.add(pods.ref().id()));
         }
-        Set<String> dropped = copy.map(there -> dropped(there, objects, cut)).orElse(Set.of());
+        Set<String> dropped =
+                copy.map(there -> dropped(there, objects, overrides)).orElse(Set.of());
         // What a revision drops keeps its room until the revision's services are available.
         boolean hasServices = request.podSets().stream().anyMatch(pods -> !pods.finishes());
         if (hasServices) {
             unchanged.addAll(dropped);
         }
-        unchanged.addAll(cut.omitted());
+        unchanged.addAll(overrides.omitted());
         Set<Feature> features = new HashSet<>(request.features());
         if (hasServices && !dropped.isEmpty()) {
             features.add(Feature.SAFE_REMOVAL);
@@ -172,22 +174,22 @@ public record QueuedWorkload(
                 request.since(),
                 request.placement(),
                 added.orElse(changed),
-                variants.services(request.services(), cut),
+                variants.services(request.services(), overrides),
                 objects,
                 request.avoided(),
                 copy.map(there -> running(there, unchanged)).orElse(null),
                 request.tie(),
                 request.replacement(),
-                variants.problem(cut).orElse(null),
+                variants.problem(overrides).orElse(null),
                 features,
                 request.claims());
     }
 
-    private static Set<String> dropped(ExistingCopy copy, List<NamedObject> objects, ClusterOverrides cut) {
+    private static Set<String> dropped(ExistingCopy copy, List<NamedObject> objects, ClusterOverrides overrides) {
         Set<String> kept = objects.stream().map(object -> object.ref().id()).collect(Collectors.toSet());
         return copy.objects().stream()
                 .map(NamedObject::ref)
-                .filter(ref -> !kept.contains(ref.id()) && !cut.omits(ref))
+                .filter(ref -> !kept.contains(ref.id()) && !overrides.omits(ref))
                 .map(ObjectRef::id)
                 .collect(Collectors.toSet());
     }

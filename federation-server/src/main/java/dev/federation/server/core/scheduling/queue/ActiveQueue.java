@@ -16,13 +16,13 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * The lines and shelves that are awake. The namespace with the least weighted share goes first, and equals take turns.
- * Within one, higher priority goes first, then age.
+ * The equivalence classes and groups that are to be tried. The namespace with the least weighted share goes first, and
+ * equal namespaces take turns. Within a namespace, higher priority goes first, then age.
  */
 final class ActiveQueue {
     private final Map<String, NavigableSet<QueueItem>> byNamespace = new LinkedHashMap<>();
 
-    /** Those that are awake, but wait for their namespace's {@link TimeBudget}: first come, first served. */
+    /** The items that wait for their namespace's {@link TimeBudget}: first come, first served. */
     private final Map<String, Set<QueueItem>> throttled = new LinkedHashMap<>();
 
     private final Map<String, Long> lastServed = new HashMap<>();
@@ -37,7 +37,7 @@ final class ActiveQueue {
         return byNamespace.isEmpty();
     }
 
-    /** One that rests keeps its place among those. */
+    /** An item that is already throttled keeps its place among the throttled. */
     void add(QueueItem item) {
         if (isThrottled(item)) {
             return;
@@ -47,16 +47,16 @@ final class ActiveQueue {
                 .add(item);
     }
 
-    /** Returns whether it was awake. */
+    /** Returns whether the item was in the queue, throttled or not. */
     boolean remove(QueueItem item) {
         if (isThrottled(item)) {
             throttled.computeIfPresent(
                     item.namespace(), (unused, all) -> all.remove(item) && all.isEmpty() ? null : all);
             return true;
         }
-        NavigableSet<QueueItem> turns = byNamespace.get(item.namespace());
-        boolean removed = turns != null && turns.remove(item);
-        if (turns != null && turns.isEmpty()) {
+        NavigableSet<QueueItem> items = byNamespace.get(item.namespace());
+        boolean removed = items != null && items.remove(item);
+        if (items != null && items.isEmpty()) {
             byNamespace.remove(item.namespace());
         }
         return removed;
@@ -67,7 +67,7 @@ final class ActiveQueue {
                 && throttled.getOrDefault(item.namespace(), Set.of()).contains(item);
     }
 
-    /** The namespaces in which something rests, to be read only. */
+    /** The namespaces that have throttled items, to be read only. */
     Set<String> throttledNamespaces() {
         return throttled.keySet();
     }
@@ -81,16 +81,16 @@ final class ActiveQueue {
         }
     }
 
-    /** The first that rests in a namespace which may go on. That namespace comes last next time. */
-    Optional<QueueItem> nextUnthrottled(Predicate<String> mayGoOn) {
-        return throttled.keySet().stream().filter(mayGoOn).findFirst().map(namespace -> {
-            Set<QueueItem> turns = requireNonNull(throttled.remove(namespace));
-            throttled.put(namespace, turns);
-            return turns.iterator().next();
+    /** The first throttled item of a namespace that may run again. That namespace comes last next time. */
+    Optional<QueueItem> nextUnthrottled(Predicate<String> mayRun) {
+        return throttled.keySet().stream().filter(mayRun).findFirst().map(namespace -> {
+            Set<QueueItem> items = requireNonNull(throttled.remove(namespace));
+            throttled.put(namespace, items);
+            return items.iterator().next();
         });
     }
 
-    /** The one whose turn it is. It stays awake. */
+    /** The next item to try. It stays in the queue. */
     QueueItem next(Supplier<Resources> fleet) {
         return byNamespace.values().stream()
                 .map(NavigableSet::first)
@@ -110,7 +110,7 @@ final class ActiveQueue {
         lastServed.put(namespace, ++served);
     }
 
-    /** Nothing waits, so no namespace is owed a turn. */
+    /** Call it when nothing waits any more, so that no namespace is owed a turn. */
     void startOver() {
         lastServed.clear();
     }

@@ -18,8 +18,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A quick test of whether a cluster may have room for pods of some size, under the rules of a sample. It never says no
- * to what would fit. It holds until the cluster changes.
+ * A quick test of whether a cluster may have room for pods of some size, given the node rules of a sample pod. It never
+ * rejects pods that would fit. It is valid until the cluster changes.
  */
 final class CapacityPrecheck {
 
@@ -36,7 +36,7 @@ final class CapacityPrecheck {
                 .orElse(Set.of());
     }
 
-    /** Empty if the cluster is ruled out for more than the sample's own names and requests. */
+    /** Empty if a cluster filter rejects the sample, other than for its own object names or missing requests. */
     static Optional<CapacityPrecheck> at(Cluster cluster, PlacementRequest request, PodTemplate template) {
         boolean ruledOut = ClusterFilters.firstObjection(request, cluster)
                 .filter(reason -> !reason.filter().equals(ClusterFilters.CONFLICT))
@@ -55,12 +55,12 @@ final class CapacityPrecheck {
         ClusterModel model = cluster.ledger().model();
         PodShape shape = new PodShape("", Map.of(), each, List.of(), List.of(), List.of());
         NodeFilters filters = NodeFilters.local(new IncomingPod(sample.template(), shape, 0), model);
-        long seats = 0;
+        long fitting = 0;
         for (int slot = filters.nextFit(0); slot >= 0; slot = filters.nextFit(slot + 1)) {
-            seats += keptNodes.contains(model.nodes().node(slot).name())
+            fitting += keptNodes.contains(model.nodes().node(slot).name())
                     ? 0
                     : podsFittingOn(model.nodes().resources(), slot, each);
-            if (seats >= pods) {
+            if (fitting >= pods) {
                 return true;
             }
         }
@@ -68,10 +68,10 @@ final class CapacityPrecheck {
     }
 
     private static long podsFittingOn(NodeResources nodeResources, int slot, Resources each) {
-        long seats = Integer.MAX_VALUE;
+        long fitting = Integer.MAX_VALUE;
         for (Map.Entry<String, Long> need : each.amounts().entrySet()) {
-            seats = Math.min(seats, nodeResources.of(need.getKey()).free(slot) / need.getValue());
+            fitting = Math.min(fitting, nodeResources.of(need.getKey()).free(slot) / need.getValue());
         }
-        return seats;
+        return fitting;
     }
 }

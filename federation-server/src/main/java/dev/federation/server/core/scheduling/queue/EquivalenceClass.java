@@ -17,10 +17,13 @@ import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Tickets that are alike, oldest first. Where the first does not fit, none does, so only the first is ever tried. */
+/**
+ * Workloads with the same {@link SchedulingKey}, oldest first. Where the first does not fit, none does, so only the
+ * first is ever tried.
+ */
 final class EquivalenceClass implements QueueItem {
 
-    /** Each change of words is a write for each ticket that hears it, so a long line hears of it bit by bit. */
+    /** A new message costs a database write for each workload, so a large class is updated this many at a time. */
     private static final int NOTIFIED_AT_ONCE = 50;
 
     private static final int CHEAP_RETRY_STEPS = 512;
@@ -28,38 +31,38 @@ final class EquivalenceClass implements QueueItem {
     final SchedulingKey key;
     final NavigableSet<QueuedWorkload> workloads = new TreeSet<>(WORKLOAD_ORDER);
 
-    /** The tickets that are to be told at once what the line waits for. */
+    /** The workloads that must get the class's message at the next opportunity. */
     final Set<UUID> toNotify = new LinkedHashSet<>();
 
-    /** By cluster name: the rejections that nothing has put in doubt since. */
+    /** By cluster name: the rejections that no event has invalidated since. */
     final Map<String, Rejection> rejections = new HashMap<>();
 
-    /** Room is or was kept for it, which a shelf would not know. */
+    /** Whether room is or was kept for it. It then joins no group, whose precheck would not count that room. */
     boolean hadRoomKept;
 
-    /** Whether a decision of it has taken long, so that the next is charged to its namespace. */
+    /** Whether one of its decisions took long, so that the next is charged to its namespace's time budget. */
     boolean costly;
 
     /** Whether it has been parked before. */
     boolean tried;
 
-    /** By cluster name, when it was last fitted there. Kept only if its decisions are charged for. */
+    /** By cluster name, when it was last tried there. Kept only if its decisions are charged to the time budget. */
     final Map<String, QueueingHints.Mark> marks = new HashMap<>();
 
-    /** Its decision, while that is paused. */
+    /** Null unless its decision is paused. */
     @Nullable
     PausedDecision paused;
 
     /**
      * A decision that has run out of time.
      *
-     * @param events by cluster name, what has changed since it began
+     * @param events by cluster name, what has changed since the decision began
      */
     record PausedDecision(QueuedWorkload workload, CycleState cycle, Map<String, Set<Rejection.Cause>> events) {}
 
     private String summary = "";
 
-    /** How many may have heard only an earlier summary. They follow the last that heard this one, and wrap round. */
+    /** How many workloads may still have an older message. They come after {@code lastNotified}, wrapping round. */
     private int staleMessages;
 
     private @Nullable QueuedWorkload lastNotified;
@@ -83,7 +86,10 @@ final class EquivalenceClass implements QueueItem {
         return key.namespace();
     }
 
-    /** A change in one cluster has a divided bundle tried in all of them again, and any other only in that one. */
+    /**
+     * Records whether retries are costly. After a change in one cluster, a divided bundle is tried in all clusters
+     * again, and any other bundle only in that cluster.
+     */
     void noteCost(CycleState cycle) {
         int clusters =
                 key.placement().replicas() == Spread.DIVIDED ? 1 : cycle.marks().size();
@@ -94,19 +100,19 @@ final class EquivalenceClass implements QueueItem {
         return staleMessages > 0;
     }
 
-    /** Whether it is known to lack room in the cluster, rather than to be ruled out there. */
+    /** Whether the cluster rejected it for lack of suitable nodes, rather than by a cluster filter. */
     boolean lacksRoomIn(String cluster) {
         Rejection rejection = rejections.get(cluster);
         return rejection != null && rejection.cause().compareTo(Rejection.Cause.PEERS) <= 0;
     }
 
-    /** The tickets that are to hear this summary now. */
+    /** Sets the class's message, and returns the workloads that are to get it now. */
     List<UUID> announce(String current) {
         if (!current.equals(summary)) {
             summary = current;
             staleMessages = toNotify.size() == workloads.size() ? 0 : workloads.size();
         }
-        for (int told = 0; told < NOTIFIED_AT_ONCE && staleMessages > 0; told++, staleMessages--) {
+        for (int notified = 0; notified < NOTIFIED_AT_ONCE && staleMessages > 0; notified++, staleMessages--) {
             lastNotified = requireNonNullElse(lastNotified == null ? null : workloads.higher(lastNotified), first());
             toNotify.add(lastNotified.id());
         }
@@ -119,7 +125,7 @@ final class EquivalenceClass implements QueueItem {
         return ids;
     }
 
-    /** Whether some cluster is ruled out by where its PVCs are, which a change in any other cluster can undo. */
+    /** Whether some cluster is ruled out by the location of the PVCs, which a change in any other cluster can undo. */
     boolean waitsForItsClaims() {
         return rejections.values().stream().anyMatch(known -> known.cause() == Rejection.Cause.CLAIMS);
     }

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** What each namespace may use of the fleet, and what it does. */
+/** What each namespace may use of the fleet, and what it uses now. */
 public final class NamespaceQuotas {
     private final Map<String, NamespaceTerms> terms = new HashMap<>();
     private final Map<String, NamespaceUsage> usages = new HashMap<>();
@@ -33,7 +33,7 @@ public final class NamespaceQuotas {
         terms.put(changed.namespace(), changed);
     }
 
-    /** Those that have terms or use anything, in order. */
+    /** The namespaces that have terms or use anything, sorted. */
     public List<String> namespaces() {
         return Stream.concat(terms.keySet().stream(), usages.keySet().stream())
                 .distinct()
@@ -41,17 +41,17 @@ public final class NamespaceQuotas {
                 .toList();
     }
 
-    /** What counts against its quota. */
+    /** What counts against the namespace's quota. */
     public Resources used(String namespace) {
         return usage(namespace).most();
     }
 
-    /** By runnable id, what the copy that a placement updates is charged. */
+    /** By runnable id, the present charge of the copy that a placement updates. */
     public Map<String, PodCost> earlierCosts(Decision.Chosen chosen) {
         return quota(chosen.request().namespace()).earlierCosts(chosen);
     }
 
-    /** States what each of a workload's runnables costs. Returns whether the namespace may now use less of anything. */
+    /** Records what each of a workload's runnables costs. Returns whether the usage of any resource may have fallen. */
     public boolean charge(String namespace, UUID workload, Map<PodFact.Owner, QuotaCharge> runnables) {
         boolean less = usages.computeIfAbsent(namespace, unused -> new NamespaceUsage())
                 .charge(workload, runnables);
@@ -66,22 +66,22 @@ public final class NamespaceQuotas {
         forgetIfUnused(namespace);
     }
 
-    /** Why the namespace cannot afford even the bundle as it was written. This needs no look at any cluster. */
-    public Optional<String> objection(QueuedWorkload ticket) {
-        PlacementRequest request = ticket.request();
+    /** Why the namespace cannot afford even the bundle as submitted. This quick check looks at no cluster. */
+    public Optional<String> objection(QueuedWorkload workload) {
+        PlacementRequest request = workload.request();
         if (isExempt(request)
-                || !ticket.copies().isEmpty()
-                || !ticket.variants().equals(Variants.NONE)) {
+                || !workload.copies().isEmpty()
+                || !workload.variants().equals(Variants.NONE)) {
             return Optional.empty();
         }
         return quota(request.namespace()).objection(leastCost(request));
     }
 
     /** Why the namespace cannot afford these placements. */
-    public Optional<String> objection(QueuedWorkload ticket, List<Decision.Chosen> chosen) {
-        return isExempt(ticket.request())
+    public Optional<String> objection(QueuedWorkload workload, List<Decision.Chosen> chosen) {
+        return isExempt(workload.request())
                 ? Optional.empty()
-                : quota(ticket.request().namespace()).objection(ticket, chosen);
+                : quota(workload.request().namespace()).objection(workload, chosen);
     }
 
     public boolean affordsCandidate(Decision.Chosen candidate) {
@@ -90,7 +90,7 @@ public final class NamespaceQuotas {
     }
 
     /**
-     * What the bundle requests as it was written, to which a cluster's defaults and nodes, and autoscalers, only add.
+     * What the bundle requests as submitted. Cluster defaults, DaemonSets' nodes and autoscalers can only add to it.
      */
     static Resources leastCost(PlacementRequest request) {
         return request.podSets().stream()
@@ -102,7 +102,7 @@ public final class NamespaceQuotas {
         return quota(namespace).objection(more).isEmpty();
     }
 
-    /** The largest part that the namespace uses of any of the fleet's resources, over its weight. */
+    /** The namespace's dominant share: the largest fraction that it uses of any resource, divided by its weight. */
     double weightedShare(String namespace, Resources fleet) {
         double share = 0;
         for (Map.Entry<String, Long> use : usage(namespace).now().amounts().entrySet()) {
@@ -112,7 +112,10 @@ public final class NamespaceQuotas {
         return share / terms(namespace).weight();
     }
 
-    /** A copy that takes another's place must not wait for that one's share, which it frees only once it runs. */
+    /**
+     * Whether no quota applies. A replacement is exempt, because the copy that it replaces frees its quota only once
+     * the replacement runs.
+     */
     private boolean isExempt(PlacementRequest request) {
         return request.replacement() || !terms(request.namespace()).hasQuota();
     }

@@ -4,7 +4,7 @@ import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Comparator;
 
-/** What has a place in the order of its namespace. That place must not change while it is awake. */
+/** An entry of the {@link ActiveQueue}. Its position in the order must not change while it is in that queue. */
 sealed interface QueueItem permits EquivalenceClass, UnschedulableGroup {
 
     /** Higher priority goes first, then age. */
@@ -16,7 +16,7 @@ sealed interface QueueItem permits EquivalenceClass, UnschedulableGroup {
                     .thenComparing(PlacementRequest::since)
                     .thenComparing(PlacementRequest::id));
 
-    /** A shelf's place is that of a line which may have left it since. */
+    /** A group takes the position of a class that may have left it since, so the two need a tie-break. */
     Comparator<QueueItem> ORDER =
             Comparator.comparing(QueueItem::first, WORKLOAD_ORDER).thenComparingLong(QueueItem::tieBreak);
 

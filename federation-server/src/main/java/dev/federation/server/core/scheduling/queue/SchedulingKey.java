@@ -21,9 +21,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything about a ticket that decides where it fits, but for its objects' names.
+ * Everything about a workload that decides where it fits, except its objects' names.
  *
- * @param uniqueTo set for a ticket whose names or whose past do matter, so that it is like no other
+ * @param uniqueTo the workload's id if its names or its history do matter, so that no other workload shares the key
  */
 record SchedulingKey(
         String namespace,
@@ -37,18 +37,18 @@ record SchedulingKey(
         Set<Feature> features,
         Set<ClaimName> claims,
         @Nullable UUID uniqueTo) {
-    static SchedulingKey of(QueuedWorkload ticket, boolean alone) {
-        PlacementRequest request = ticket.request();
-        // The reasons name the runnable only where there are several.
+    static SchedulingKey of(QueuedWorkload workload, boolean unique) {
+        PlacementRequest request = workload.request();
+        // Reasons name the runnable only if there are several, so a single runnable's name can be dropped.
         List<PodSet> podSets =
                 request.podSets().size() == 1 ? List.of(request.podSets().get(0).named("")) : request.podSets();
         Set<String> types =
                 request.objects().stream().map(object -> object.ref().type()).collect(Collectors.toSet());
-        boolean plain = ticket.spread() == Spread.TOGETHER
-                && ticket.copies().isEmpty()
-                && ticket.autoscaled().isEmpty()
-                && ticket.keptIn() == null
-                && ticket.variants().equals(Variants.NONE)
+        boolean plain = workload.spread() == Spread.TOGETHER
+                && workload.copies().isEmpty()
+                && workload.autoscaled().isEmpty()
+                && workload.keptIn() == null
+                && workload.variants().equals(Variants.NONE)
                 && !request.replacement();
         return new SchedulingKey(
                 request.namespace(),
@@ -60,11 +60,11 @@ record SchedulingKey(
                 request.avoided(),
                 request.tie(),
                 request.features(),
-                ClaimName.followedBy(ticket),
-                plain && !alone ? null : request.id());
+                ClaimName.followedBy(workload),
+                plain && !unique ? null : request.id());
     }
 
-    /** By object id, since the reasons name the object, unless it is the only runnable. */
+    /** Keyed by object id, because reasons name the object. The only runnable has the empty key, as they omit it. */
     private static Map<String, Privileges> privileges(PlacementRequest request) {
         ObjectRef only =
                 request.podSets().size() == 1 ? request.podSets().get(0).ref() : null;

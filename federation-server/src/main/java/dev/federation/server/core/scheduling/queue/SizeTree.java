@@ -9,8 +9,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lines in the order of their turns, each with a size in several dimensions. It is a treap whose every subtree knows
- * its least size in each, so a search for the first that fits passes over whole subtrees that cannot.
+ * Equivalence classes in queue order, each with a size in several dimensions. It is a treap in which every subtree
+ * knows its least size in each dimension, so a search for the first class that fits can skip whole subtrees.
  */
 final class SizeTree {
 
@@ -18,8 +18,8 @@ final class SizeTree {
     private @Nullable Node root;
 
     private static final class Node {
-        final QueuedWorkload place;
-        final EquivalenceClass line;
+        final QueuedWorkload position;
+        final EquivalenceClass eqClass;
         final long[] size;
         final long[] least;
         final int rank;
@@ -30,9 +30,9 @@ final class SizeTree {
         @Nullable
         Node right;
 
-        Node(EquivalenceClass line, long[] size, int rank) {
-            this.place = line.first();
-            this.line = line;
+        Node(EquivalenceClass eqClass, long[] size, int rank) {
+            this.position = eqClass.first();
+            this.eqClass = eqClass;
             this.size = size;
             this.least = size.clone();
             this.rank = rank;
@@ -56,21 +56,21 @@ final class SizeTree {
         return root == null;
     }
 
-    /** The line's first ticket must not change until it is removed. */
-    void add(EquivalenceClass line, long[] size) {
-        root = add(root, new Node(line, size, ranks.nextInt()));
+    /** The class's first workload must not change until the class is removed. */
+    void add(EquivalenceClass eqClass, long[] size) {
+        root = add(root, new Node(eqClass, size, ranks.nextInt()));
     }
 
-    void remove(EquivalenceClass line) {
-        root = remove(requireNonNull(root), line.first());
+    void remove(EquivalenceClass eqClass) {
+        root = remove(requireNonNull(root), eqClass.first());
     }
 
-    /** False only if no line fits. Whatever fits, something smaller must fit too. */
+    /** False only if no class fits. The test must be monotonic: if a size fits, every smaller size fits too. */
     boolean mayHold(Predicate<long[]> fits) {
         return root != null && fits.test(root.least);
     }
 
-    /** The first that fits, from this place on; from the start if there is none. */
+    /** The first class that fits, at or after {@code from}; or from the start if that is null. */
     Optional<EquivalenceClass> first(@Nullable QueuedWorkload from, Predicate<long[]> fits) {
         return Optional.ofNullable(first(root, from, fits));
     }
@@ -80,21 +80,21 @@ final class SizeTree {
         if (tree == null || !fits.test(tree.least)) {
             return null;
         }
-        if (from != null && QueueItem.WORKLOAD_ORDER.compare(tree.place, from) < 0) {
+        if (from != null && QueueItem.WORKLOAD_ORDER.compare(tree.position, from) < 0) {
             return first(tree.right, from, fits);
         }
         EquivalenceClass earlier = first(tree.left, from, fits);
         if (earlier != null) {
             return earlier;
         }
-        return fits.test(tree.size) ? tree.line : first(tree.right, null, fits);
+        return fits.test(tree.size) ? tree.eqClass : first(tree.right, null, fits);
     }
 
     private static Node add(@Nullable Node tree, Node added) {
         if (tree == null) {
             return added;
         }
-        if (QueueItem.WORKLOAD_ORDER.compare(added.place, tree.place) < 0) {
+        if (QueueItem.WORKLOAD_ORDER.compare(added.position, tree.position) < 0) {
             Node left = add(tree.left, added);
             return left.rank > tree.rank
                     ? left.with(left.left, tree.with(left.right, tree.right))
@@ -106,14 +106,14 @@ final class SizeTree {
                 : tree.with(tree.left, right);
     }
 
-    private static @Nullable Node remove(Node tree, QueuedWorkload place) {
-        int order = QueueItem.WORKLOAD_ORDER.compare(place, tree.place);
+    private static @Nullable Node remove(Node tree, QueuedWorkload position) {
+        int order = QueueItem.WORKLOAD_ORDER.compare(position, tree.position);
         if (order == 0) {
             return join(tree.left, tree.right);
         }
         return order < 0
-                ? tree.with(remove(requireNonNull(tree.left), place), tree.right)
-                : tree.with(tree.left, remove(requireNonNull(tree.right), place));
+                ? tree.with(remove(requireNonNull(tree.left), position), tree.right)
+                : tree.with(tree.left, remove(requireNonNull(tree.right), position));
     }
 
     private static @Nullable Node join(@Nullable Node before, @Nullable Node after) {

@@ -11,14 +11,15 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * Rations the loop's time for costly work, which all namespaces wait for. Ordinary decisions are never charged.
+ * Rations the loop's time for costly decisions, because all namespaces wait while one runs. Ordinary decisions are
+ * never charged.
  *
- * <p>Costly work gets a short slice of each turn. Besides, a namespace pays for it with a rest that is many times as
- * long, so that most turns have none at all. Only work that is done for the first time is free of that, and only while
- * no other namespace is having work placed.
+ * <p>Costly work gets a short slice of each turn of the loop. Its namespace then backs off for many times as long as
+ * the work took, so that most turns have no costly work at all. A first try causes no backoff, as long as no other
+ * namespace is having work placed.
  */
 public final class TimeBudget {
-    /** Of one turn. A fit that has begun runs to its end. */
+    /** The time for costly work in one turn. A fit that has begun runs to its end. */
     static final Duration SLICE = Duration.ofMillis(2);
 
     /** One namespace gets a twentieth of the time, and all together a fifth. */
@@ -26,17 +27,17 @@ public final class TimeBudget {
 
     private static final int PRICE_FOR_ALL = 5;
 
-    /** How much rest may be owed before any is taken, so that a large bundle now and then waits for nothing. */
+    /** How much backoff may be owed before any is taken, so that an occasional large bundle does not wait. */
     private static final Duration CREDIT = Duration.ofSeconds(1);
 
-    /** A pause of the whole process, or a jump of the clock, must not be paid for at the full price. */
+    /** Caps the backoff, so that a pause of the whole process or a jump of the clock is not charged in full. */
     private static final Duration MAX_BACKOFF = Duration.ofSeconds(10);
 
     private static final Duration ACTIVE_FOR = Duration.ofSeconds(5);
 
     private final InstantSource clock;
 
-    /** By namespace, when it will have paid for its work. */
+    /** By namespace, when the backoff that it owes will have passed. */
     private final Map<String, Instant> paidAt = new HashMap<>();
 
     private Instant allPaidAt = Instant.MIN;
@@ -45,7 +46,7 @@ public final class TimeBudget {
     private String lastServed = "";
     private Instant lastServedAt = Instant.MIN;
 
-    /** When a namespace other than that one was last served. */
+    /** When a namespace other than {@code lastServed} last had work placed. */
     private Instant otherServedAt = Instant.MIN;
 
     public TimeBudget(InstantSource clock) {
@@ -56,7 +57,7 @@ public final class TimeBudget {
         spentInTurn = Duration.ZERO;
     }
 
-    /** The namespace has had work placed, and so may be waiting for the loop for a while. */
+    /** Records that the namespace has had work placed. For a while it is then taken to be competing for the loop. */
     public void served(String namespace) {
         if (!namespace.equals(lastServed)) {
             lastServed = namespace;
@@ -70,7 +71,7 @@ public final class TimeBudget {
         return spentInTurn.compareTo(SLICE) < 0 && backoffOf(namespace).isZero();
     }
 
-    /** How long the namespace has yet to rest. */
+    /** How much longer the namespace's costly work must back off. */
     public Duration backoffOf(String namespace) {
         Instant now = clock.instant();
         Instant latest = now.plus(MAX_BACKOFF);
@@ -79,15 +80,15 @@ public final class TimeBudget {
         }
         paidAt.computeIfPresent(namespace, (unused, paid) -> paid.isAfter(latest) ? latest : paid);
         Instant paid = later(paidAt.getOrDefault(namespace, now), allPaidAt);
-        Duration rest = Duration.between(now, paid).minus(CREDIT);
-        return rest.isNegative() ? Duration.ZERO : rest;
+        Duration backoff = Duration.between(now, paid).minus(CREDIT);
+        return backoff.isNegative() ? Duration.ZERO : backoff;
     }
 
     /**
-     * Runs a decision for as long as it may. Empty if it has been paused.
+     * Runs a decision for as long as the budget allows. Empty if the decision has been paused.
      *
-     * @param repeated whether it has been made before, and has only been put in doubt
-     * @param always whether to charge for it even if it is not costly by itself
+     * @param repeated whether this is a retry after an event, rather than a first try
+     * @param always whether to charge for the decision even if it is not costly by itself
      */
     public <T> Optional<T> run(String namespace, CycleState cycle, boolean repeated, boolean always, Supplier<T> work) {
         Instant start = clock.instant();
@@ -103,7 +104,7 @@ public final class TimeBudget {
         }
     }
 
-    /** Runs work that cannot be paused, and that is done again and again, and charges for it. */
+    /** Runs recurring work that cannot be paused, and charges the namespace for it. */
     public <T> T charged(String namespace, Supplier<T> work) {
         Instant start = clock.instant();
         T result = work.get();
@@ -111,7 +112,7 @@ public final class TimeBudget {
         return result;
     }
 
-    /** The slice begins with the first new fit, so that a decision gets further in each turn that it is allowed. */
+    /** The slice begins at the first uncached fit, so that a resumed decision makes progress in each turn it gets. */
     private BooleanSupplier slice(String namespace) {
         return new BooleanSupplier() {
             private Instant end = Instant.MIN;

@@ -31,9 +31,10 @@ import org.jspecify.annotations.Nullable;
 final class UnschedulableGroup implements QueueItem {
 
     /**
-     * What the lines of one shelf share.
+     * What the classes of one group share.
      *
-     * @param resources those that they ask for, in the order of a size's dimensions. The last is the number of pods
+     * @param resources the resources that they request, in the order of a size's dimensions. A size has one more
+     *     dimension at the end, for the number of pods
      */
     record Key(
             String namespace,
@@ -45,9 +46,9 @@ final class UnschedulableGroup implements QueueItem {
             List<Object> nodeRules,
             List<String> resources) {
 
-        static Key of(EquivalenceClass line, boolean overQuota) {
-            SchedulingKey key = line.key;
-            PodTemplate pod = largest(line.first().request()).template();
+        static Key of(EquivalenceClass eqClass, boolean overQuota) {
+            SchedulingKey key = eqClass.key;
+            PodTemplate pod = largest(eqClass.first().request()).template();
             return new Key(
                     key.namespace(),
                     overQuota,
@@ -60,7 +61,7 @@ final class UnschedulableGroup implements QueueItem {
                             pod.nodeSelector(),
                             pod.tolerations(),
                             pod.traits().runtimeClass()),
-                    demand(line, overQuota).amounts().entrySet().stream()
+                    demand(eqClass, overQuota).amounts().entrySet().stream()
                             .filter(need -> need.getValue() > 0)
                             .map(Map.Entry::getKey)
                             .sorted()
@@ -74,10 +75,10 @@ final class UnschedulableGroup implements QueueItem {
     private final NamespaceQuotas quotas;
     private final SizeTree classes = new SizeTree();
 
-    /** Stands for all its lines before the filters. It is no workload, so no room is kept for it. */
+    /** Represents all the group's classes to the filters. Its id is no workload's, so it cannot use kept room. */
     private final PlacementRequest sample;
 
-    /** While it is awake: the clusters that have changed, and how far the search has come. */
+    /** While the group is active: the clusters that have changed. {@code position} is how far the search has come. */
     private final Set<Cluster> changed = new LinkedHashSet<>();
 
     private QueuedWorkload position;
@@ -107,15 +108,15 @@ final class UnschedulableGroup implements QueueItem {
                 null);
     }
 
-    /** Whether nothing but more room, or a change of a whole cluster, can help the line. */
-    static boolean canTake(EquivalenceClass line) {
-        PlacementRequest request = line.first().request();
-        return line.key.uniqueTo() == null
-                && !line.hadRoomKept
+    /** Whether the class may join a group: only more room, or a change of a whole cluster, can help it. */
+    static boolean canTake(EquivalenceClass eqClass) {
+        PlacementRequest request = eqClass.first().request();
+        return eqClass.key.uniqueTo() == null
+                && !eqClass.hadRoomKept
                 && !CycleState.isCostly(request)
-                && line.first().otherwise() == null
+                && eqClass.first().otherwise() == null
                 && !request.dependsOnPeers()
-                && !line.waitsForItsClaims()
+                && !eqClass.waitsForItsClaims()
                 && request.podSets().stream().anyMatch(pods -> pods.replicas() > 0);
     }
 
@@ -133,29 +134,29 @@ final class UnschedulableGroup implements QueueItem {
         return classes.isEmpty();
     }
 
-    /** Whether it has had a line that is costly to try, so that a search may be too. */
+    /** Whether the group has ever had a class that is costly to try, so that a search may be costly too. */
     boolean isCostly() {
         return costly;
     }
 
-    void add(EquivalenceClass line) {
-        costly |= line.costly;
-        Resources demand = demand(line, kind.overQuota());
-        LongStream pods = LongStream.of(largest(line.first().request()).replicas());
+    void add(EquivalenceClass eqClass) {
+        costly |= eqClass.costly;
+        Resources demand = demand(eqClass, kind.overQuota());
+        LongStream pods = LongStream.of(largest(eqClass.first().request()).replicas());
         classes.add(
-                line,
+                eqClass,
                 LongStream.concat(kind.resources().stream().mapToLong(demand::get), pods)
                         .toArray());
     }
 
-    void remove(EquivalenceClass line) {
-        classes.remove(line);
+    void remove(EquivalenceClass eqClass) {
+        classes.remove(eqClass);
     }
 
     /**
-     * Starts a search from the first line. It must be asleep.
+     * Starts a search from the first class. The group must not be in the active queue.
      *
-     * @param look whether to look now, and to start none if there is no line to find
+     * @param look whether to precheck now, and return false if no class can fit
      */
     boolean startSearch(Collection<Cluster> clusters, boolean look) {
         changed.addAll(clusters);
@@ -166,26 +167,29 @@ final class UnschedulableGroup implements QueueItem {
         return true;
     }
 
-    /** Moves on to the next line that may fit now, which may be where it stands. It must be asleep. */
+    /**
+     * Moves to the first class that may fit now, at or after the present position. The group must not be in the active
+     * queue.
+     */
     Optional<EquivalenceClass> search() {
         Optional<EquivalenceClass> found = classes.first(position, fits());
-        found.ifPresentOrElse(line -> position = line.first(), changed::clear);
+        found.ifPresentOrElse(eqClass -> position = eqClass.first(), changed::clear);
         return found;
     }
 
-    /** Moves past a line that has just been taken off. It must be asleep. */
+    /** Moves past a class that has just been removed. The group must not be in the active queue. */
     boolean advance() {
         Optional<EquivalenceClass> next = classes.first(position, size -> true);
-        next.ifPresentOrElse(line -> position = line.first(), changed::clear);
+        next.ifPresentOrElse(eqClass -> position = eqClass.first(), changed::clear);
         return next.isPresent();
     }
 
-    /** The first that may fit the cluster as it is now. */
+    /** The first class that may fit the cluster as it is now. */
     Optional<EquivalenceClass> firstFittingIn(Cluster cluster) {
         return fitsIn(cluster).flatMap(fits -> classes.first(null, fits));
     }
 
-    /** It drops the clusters that can take none of its lines. */
+    /** A test of whether a size may fit now. As a side effect, it drops the changed clusters that no class can fit. */
     private Predicate<long[]> fits() {
         if (kind.overQuota()) {
             return size -> quotas.affords(kind.namespace(), amounts(size));
@@ -201,7 +205,7 @@ final class UnschedulableGroup implements QueueItem {
 
     private Optional<Predicate<long[]>> fitsIn(Cluster cluster) {
         return CapacityPrecheck.at(cluster, sample, sample.podSets().get(0).template())
-                .map(glance -> size -> glance.mayFit(amounts(size), (int) size[size.length - 1]));
+                .map(precheck -> size -> precheck.mayFit(amounts(size), (int) size[size.length - 1]));
     }
 
     private Resources amounts(long[] size) {
@@ -212,9 +216,12 @@ final class UnschedulableGroup implements QueueItem {
         return new Resources(amounts);
     }
 
-    /** Of a quota, all that the bundle takes. Of a node, the least that admission can make of its largest pod. */
-    private static Resources demand(EquivalenceClass line, boolean overQuota) {
-        PlacementRequest request = line.first().request();
+    /**
+     * For a quota, what the whole bundle requests. For a node, the least that its largest pod can request after
+     * admission.
+     */
+    private static Resources demand(EquivalenceClass eqClass, boolean overQuota) {
+        PlacementRequest request = eqClass.first().request();
         if (overQuota) {
             return NamespaceQuotas.leastCost(request);
         }

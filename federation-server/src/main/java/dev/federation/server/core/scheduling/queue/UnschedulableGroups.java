@@ -9,14 +9,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Holds the parked lines of a long queue, so that a change costs the same however many there are. */
+/** Holds the parked classes of a long queue in groups, so that an event costs the same however many there are. */
 final class UnschedulableGroups {
 
     private final NamespaceQuotas quotas;
-    private final ActiveQueue awake;
+    private final ActiveQueue active;
     private final Map<String, Map<UnschedulableGroup.Key, UnschedulableGroup>> byNamespace = new LinkedHashMap<>();
 
-    /** The longest there first. */
+    /** In the order in which the classes joined their groups. */
     private final Map<EquivalenceClass, Membership> memberships = new LinkedHashMap<>();
 
     private long created;
@@ -24,16 +24,16 @@ final class UnschedulableGroups {
 
     private record Membership(UnschedulableGroup group, long sinceChange) {}
 
-    UnschedulableGroups(NamespaceQuotas quotas, ActiveQueue awake) {
+    UnschedulableGroups(NamespaceQuotas quotas, ActiveQueue active) {
         this.quotas = quotas;
-        this.awake = awake;
+        this.active = active;
     }
 
     boolean isEmpty() {
         return memberships.isEmpty();
     }
 
-    /** The namespaces that have shelves, to be read only. */
+    /** The namespaces that have groups, to be read only. */
     Set<String> namespaces() {
         return byNamespace.keySet();
     }
@@ -42,35 +42,35 @@ final class UnschedulableGroups {
         return byNamespace.getOrDefault(namespace, Map.of()).size();
     }
 
-    boolean holds(EquivalenceClass line) {
-        return memberships.containsKey(line);
+    boolean holds(EquivalenceClass eqClass) {
+        return memberships.containsKey(eqClass);
     }
 
-    /** Its rejections are forgotten: one for each line and cluster would fill the heap. */
-    void put(EquivalenceClass line, boolean overQuota) {
+    /** Adds the class to its group. Its rejections are dropped: one for each class and cluster would fill the heap. */
+    void put(EquivalenceClass eqClass, boolean overQuota) {
         UnschedulableGroup group = byNamespace
-                .computeIfAbsent(line.namespace(), unused -> new LinkedHashMap<>())
+                .computeIfAbsent(eqClass.namespace(), unused -> new LinkedHashMap<>())
                 .computeIfAbsent(
-                        UnschedulableGroup.Key.of(line, overQuota),
-                        kind -> new UnschedulableGroup(kind, ++created, line, quotas));
-        group.add(line);
-        line.rejections.clear();
-        line.marks.clear();
-        memberships.put(line, new Membership(group, changes));
+                        UnschedulableGroup.Key.of(eqClass, overQuota),
+                        kind -> new UnschedulableGroup(kind, ++created, eqClass, quotas));
+        group.add(eqClass);
+        eqClass.rejections.clear();
+        eqClass.marks.clear();
+        memberships.put(eqClass, new Membership(group, changes));
     }
 
-    /** Returns whether it was on a shelf. */
-    boolean remove(EquivalenceClass line) {
-        Membership stay = memberships.remove(line);
-        if (stay == null) {
+    /** Returns whether the class was in a group. */
+    boolean remove(EquivalenceClass eqClass) {
+        Membership membership = memberships.remove(eqClass);
+        if (membership == null) {
             return false;
         }
-        UnschedulableGroup group = stay.group();
-        group.remove(line);
+        UnschedulableGroup group = membership.group();
+        group.remove(eqClass);
         if (group.isEmpty()) {
-            awake.remove(group);
+            active.remove(group);
             byNamespace.computeIfPresent(
-                    line.namespace(), (unused, all) -> all.remove(group.kind, group) && all.isEmpty() ? null : all);
+                    eqClass.namespace(), (unused, all) -> all.remove(group.kind, group) && all.isEmpty() ? null : all);
         }
         return true;
     }
@@ -90,50 +90,53 @@ final class UnschedulableGroups {
                 .forEach(group -> activate(group, List.of()));
     }
 
-    /** A shelf's turn. The line that may fit is taken off only if the turn is really its own. */
+    /**
+     * Searches the group for a class that may fit. The class is released only if it stands at the group's position. If
+     * it stands later, the group moves there and waits for its turn again.
+     */
     Optional<EquivalenceClass> serve(UnschedulableGroup group) {
-        QueuedWorkload place = group.first();
-        awake.remove(group);
+        QueuedWorkload position = group.first();
+        active.remove(group);
         Optional<EquivalenceClass> found = group.search();
         Optional<EquivalenceClass> due =
-                found.filter(line -> QueueItem.WORKLOAD_ORDER.compare(line.first(), place) == 0);
+                found.filter(eqClass -> QueueItem.WORKLOAD_ORDER.compare(eqClass.first(), position) == 0);
         due.ifPresent(this::remove);
         if (due.isPresent() ? group.advance() : found.isPresent()) {
-            awake.add(group);
+            active.add(group);
         }
         return due;
     }
 
-    /** On each shelf that waits for room, the first that may fit the cluster as it is now. */
+    /** From each group that waits for room, the first class that may fit the cluster as it is now. */
     List<EquivalenceClass> firstFittingIn(Cluster cluster) {
         return all().filter(group -> !group.kind.overQuota())
                 .flatMap(group -> group.firstFittingIn(cluster).stream())
                 .toList();
     }
 
-    /** Those whose reasons are the oldest, if the fleet has changed since. */
+    /** The classes with the oldest messages, if the fleet has changed since those were written. */
     List<EquivalenceClass> outdated(int most) {
         return memberships.entrySet().stream()
                 .limit(most)
-                .filter(stay -> stay.getValue().sinceChange() < changes)
+                .filter(membership -> membership.getValue().sinceChange() < changes)
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
     private void activate(UnschedulableGroup group, List<Cluster> clusters) {
-        if (awake.isThrottled(group)) {
+        if (active.isThrottled(group)) {
             group.startSearch(clusters, false);
             return;
         }
-        awake.remove(group);
+        active.remove(group);
         if (group.startSearch(
                 clusters,
                 !group.isCostly() && countIn(group.kind.namespace()) <= UnschedulableWorkloads.MAX_FREE_RETRIES)) {
-            awake.add(group);
+            active.add(group);
         }
     }
 
     private Stream<UnschedulableGroup> all() {
-        return byNamespace.values().stream().flatMap(shelves -> shelves.values().stream());
+        return byNamespace.values().stream().flatMap(groups -> groups.values().stream());
     }
 }

@@ -22,50 +22,51 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The lines that fit nowhere, and what wakes them. The first few are watched one by one, each with its rejection by
- * every cluster, so that their reasons are always current. The rest go on {@link UnschedulableGroups}, if they can.
+ * The parked equivalence classes, which fit nowhere, and the events that activate them again. The first few are
+ * <em>watched</em>: each keeps its rejection by every cluster, so its message is always current. The rest go into
+ * {@link UnschedulableGroups} where possible.
  */
 final class UnschedulableWorkloads {
-    /** With more watched lines or more shelves than this, a namespace is charged for even its cheap retries. */
+    /** If a namespace has more watched classes or groups than this, even its cheap retries use its time budget. */
     static final int MAX_FREE_RETRIES = 40;
 
     private final TimeBudget budget;
-    private final ActiveQueue awake;
+    private final ActiveQueue active;
     private final UnschedulableGroups groups;
     private final Function<String, Optional<Cluster>> fleet;
     private final int maxWatched;
 
-    /** By namespace. They stay in here while they are awake, since their rejections do. */
+    /** By namespace. A class stays here while it is active, because its rejections are kept too. */
     private final Map<String, Set<EquivalenceClass>> watched = new LinkedHashMap<>();
 
-    /** Those of them that a shelf could take. */
+    /** The watched classes that could be in a group instead. */
     private final Set<EquivalenceClass> watchedGroupable = new HashSet<>();
 
-    /** By namespace: the watched lines that wait for its quota, and so for no cluster. */
+    /** By namespace: the watched classes that wait for its quota, and so for no cluster. */
     private final Map<String, Set<EquivalenceClass>> overQuota = new HashMap<>();
 
-    /** By namespace: the lines that wait for clusters, and have a second revision that may wait for its quota. */
+    /** By namespace: the classes that wait for clusters, and whose fallback revision may wait for the quota. */
     private final Map<String, Set<EquivalenceClass>> withFallback = new HashMap<>();
 
-    /** By cluster name: the kinds of rejection that are in doubt. */
+    /** By cluster name: the causes of rejection that unhandled events may have removed. */
     private final Map<String, Set<Rejection.Cause>> events = new HashMap<>();
 
-    /** By namespace: the doubts that wait for its time budget, since it has so much that they could wake. */
+    /** By namespace: the events that wait for its time budget, because they could activate so much of its work. */
     private final Map<String, Map<String, Set<Rejection.Cause>>> postponed = new LinkedHashMap<>();
 
-    /** The namespaces whose doubts were looked at more recently than anything that rests there was tried. */
+    /** The namespaces whose events have been handled since any of their throttled items was last tried. */
     private final Set<String> justScanned = new HashSet<>();
 
     private final Set<String> changedQuotas = new LinkedHashSet<>();
 
     UnschedulableWorkloads(
-            ActiveQueue awake,
+            ActiveQueue active,
             UnschedulableGroups groups,
             Function<String, Optional<Cluster>> fleet,
             TimeBudget budget,
             int maxWatched) {
         this.budget = budget;
-        this.awake = awake;
+        this.active = active;
         this.groups = groups;
         this.fleet = fleet;
         this.maxWatched = maxWatched;
@@ -79,85 +80,87 @@ final class UnschedulableWorkloads {
         return watched.values().stream().flatMap(Set::stream);
     }
 
-    /** The namespaces whose doubts wait for their time budget, to be read only. */
+    /** The namespaces whose events wait for their time budget, to be read only. */
     Set<String> postponedNamespaces() {
         return postponed.keySet();
     }
 
-    /** Whether trying it again is charged to its namespace. */
+    /** Whether retrying the item is charged to its namespace's time budget. */
     boolean isCharged(QueueItem item) {
-        if (item instanceof EquivalenceClass line) {
-            return line.costly || (line.tried && isCrowded(line.namespace()) && !UnschedulableGroup.canTake(line));
+        if (item instanceof EquivalenceClass eqClass) {
+            return eqClass.costly
+                    || (eqClass.tried && isCrowded(eqClass.namespace()) && !UnschedulableGroup.canTake(eqClass));
         }
         return ((UnschedulableGroup) item).isCostly() || groups.countIn(item.namespace()) > MAX_FREE_RETRIES;
     }
 
-    /** The line is to hear of changes, as one that is parked does. */
-    void watch(EquivalenceClass line) {
-        watchedIn(line.namespace()).add(line);
+    /** Subscribes the class to events, as if it were parked. */
+    void watch(EquivalenceClass eqClass) {
+        watchedIn(eqClass.namespace()).add(eqClass);
     }
 
-    /** The line has been parked by a decision of several turns, and these are the changes in between. */
-    void catchUp(EquivalenceClass line, Map<String, Set<Rejection.Cause>> missed) {
-        if (groups.holds(line)) {
+    /** Applies the events that the class missed while its decision was paused. */
+    void catchUp(EquivalenceClass eqClass, Map<String, Set<Rejection.Cause>> missed) {
+        if (groups.holds(eqClass)) {
             List<Cluster> changed = missed.keySet().stream()
                     .map(fleet)
                     .flatMap(Optional::stream)
                     .toList();
             if (!changed.isEmpty()) {
-                groups.roomChanged(line.namespace(), changed);
+                groups.roomChanged(eqClass.namespace(), changed);
             }
             return;
         }
         missed.forEach((cluster, causes) -> {
-            Rejection rejection = line.rejections.get(cluster);
-            // Its fits there have contradicted each other.
-            if (Rejection.NOT_ASKED.equals(rejection) && line.marks.containsKey(cluster)) {
-                line.rejections.remove(cluster);
-                awake.add(line);
+            Rejection rejection = eqClass.rejections.get(cluster);
+            // The cluster changed between the decision's fits, so they contradict each other.
+            if (Rejection.NOT_ASKED.equals(rejection) && eqClass.marks.containsKey(cluster)) {
+                eqClass.rejections.remove(cluster);
+                active.add(eqClass);
             } else {
-                activateAffected(line, cluster, causes, ledgerOf(cluster));
+                activateAffected(eqClass, cluster, causes, ledgerOf(cluster));
             }
         });
     }
 
-    boolean isOverQuota(EquivalenceClass line) {
-        return overQuota.getOrDefault(line.namespace(), Set.of()).contains(line);
+    boolean isOverQuota(EquivalenceClass eqClass) {
+        return overQuota.getOrDefault(eqClass.namespace(), Set.of()).contains(eqClass);
     }
 
-    /** Puts the line to sleep. */
-    void park(EquivalenceClass line, boolean forQuota) {
-        awake.remove(line);
-        boolean byChoice = UnschedulableGroup.canTake(line);
-        if (byChoice && !watchedGroupable.contains(line) && watchedGroupable.size() >= maxWatched) {
-            forget(line);
-            groups.put(line, forQuota);
+    /** Takes the class out of the active queue until an event could help it. */
+    void park(EquivalenceClass eqClass, boolean forQuota) {
+        active.remove(eqClass);
+        boolean groupable = UnschedulableGroup.canTake(eqClass);
+        if (groupable && !watchedGroupable.contains(eqClass) && watchedGroupable.size() >= maxWatched) {
+            forget(eqClass);
+            groups.put(eqClass, forQuota);
             return;
         }
-        watch(line);
-        if (byChoice) {
-            watchedGroupable.add(line);
+        watch(eqClass);
+        if (groupable) {
+            watchedGroupable.add(eqClass);
         }
-        if (forQuota || line.first().otherwise() != null) {
+        if (forQuota || eqClass.first().otherwise() != null) {
             (forQuota ? overQuota : withFallback)
-                    .computeIfAbsent(line.namespace(), unused -> new LinkedHashSet<>())
-                    .add(line);
+                    .computeIfAbsent(eqClass.namespace(), unused -> new LinkedHashSet<>())
+                    .add(eqClass);
         }
     }
 
-    /** The line is about to be decided. */
-    void stopWaitingForQuota(EquivalenceClass line) {
+    /** Call it before the class is decided again. */
+    void stopWaitingForQuota(EquivalenceClass eqClass) {
         for (Map<String, Set<EquivalenceClass>> waiting : List.of(overQuota, withFallback)) {
             waiting.computeIfPresent(
-                    line.namespace(), (unused, over) -> over.remove(line) && over.isEmpty() ? null : over);
+                    eqClass.namespace(), (unused, over) -> over.remove(eqClass) && over.isEmpty() ? null : over);
         }
     }
 
-    /** The line has no tickets left, or goes on a shelf. */
-    void forget(EquivalenceClass line) {
-        watched.computeIfPresent(line.namespace(), (unused, all) -> all.remove(line) && all.isEmpty() ? null : all);
-        watchedGroupable.remove(line);
-        stopWaitingForQuota(line);
+    /** Stops watching a class that has become empty, or that joins a group. */
+    void forget(EquivalenceClass eqClass) {
+        watched.computeIfPresent(
+                eqClass.namespace(), (unused, all) -> all.remove(eqClass) && all.isEmpty() ? null : all);
+        watchedGroupable.remove(eqClass);
+        stopWaitingForQuota(eqClass);
     }
 
     void onClusterEvent(String cluster, Rejection.Cause... causes) {
@@ -169,15 +172,15 @@ final class UnschedulableWorkloads {
 
     void onQuotaEvent(String namespace) {
         requireNonNullElse(overQuota.remove(namespace), Set.<EquivalenceClass>of())
-                .forEach(awake::add);
+                .forEach(active::add);
         requireNonNullElse(withFallback.remove(namespace), Set.<EquivalenceClass>of())
-                .forEach(awake::add);
+                .forEach(active::add);
         if (!groups.isEmpty()) {
             changedQuotas.add(namespace);
         }
     }
 
-    /** Wakes what the doubts are about. */
+    /** Activates the classes and groups that the recorded events could help. */
     void activateAffected() {
         if (!groups.isEmpty()) {
             changedQuotas.forEach(groups::quotaChanged);
@@ -195,10 +198,10 @@ final class UnschedulableWorkloads {
             }
         }
         dropEvents();
-        justScanned.retainAll(awake.throttledNamespaces());
+        justScanned.retainAll(active.throttledNamespaces());
         for (String namespace : List.copyOf(postponed.keySet())) {
-            // Looking at doubts takes turns with trying what they woke, or steady changes would use up the whole
-            // budget.
+            // Alternate between handling events and trying what they activated. Otherwise a steady stream of events
+            // would use up the whole budget.
             if (budget.allows(namespace) && justScanned.add(namespace)) {
                 budget.charged(namespace, () -> {
                     activateAffected(namespace, requireNonNull(postponed.remove(namespace)));
@@ -208,7 +211,7 @@ final class UnschedulableWorkloads {
         }
     }
 
-    /** Something that rested in the namespace has been tried. */
+    /** Records that a throttled item of the namespace has been tried. */
     void retried(String namespace) {
         justScanned.remove(namespace);
     }
@@ -226,8 +229,8 @@ final class UnschedulableWorkloads {
         return watched.computeIfAbsent(namespace, unused -> new LinkedHashSet<>());
     }
 
-    private static void add(Map<String, Set<Rejection.Cause>> doubts, String cluster, Set<Rejection.Cause> causes) {
-        doubts.computeIfAbsent(cluster, unused -> EnumSet.noneOf(Rejection.Cause.class))
+    private static void add(Map<String, Set<Rejection.Cause>> events, String cluster, Set<Rejection.Cause> causes) {
+        events.computeIfAbsent(cluster, unused -> EnumSet.noneOf(Rejection.Cause.class))
                 .addAll(causes);
     }
 
@@ -235,11 +238,12 @@ final class UnschedulableWorkloads {
         return fleet.apply(cluster).map(Cluster::ledger);
     }
 
-    private void activateAffected(String namespace, Map<String, Set<Rejection.Cause>> doubted) {
+    private void activateAffected(String namespace, Map<String, Set<Rejection.Cause>> changes) {
         List<Cluster> roomier = new ArrayList<>();
-        doubted.forEach((cluster, causes) -> {
+        changes.forEach((cluster, causes) -> {
             Optional<Ledger> ledger = ledgerOf(cluster);
-            watched.getOrDefault(namespace, Set.of()).forEach(line -> activateAffected(line, cluster, causes, ledger));
+            watched.getOrDefault(namespace, Set.of())
+                    .forEach(eqClass -> activateAffected(eqClass, cluster, causes, ledger));
             if (causes.contains(Rejection.Cause.NODES)) {
                 fleet.apply(cluster).ifPresent(roomier::add);
             }
@@ -249,45 +253,45 @@ final class UnschedulableWorkloads {
         }
     }
 
-    /** Whether the line lacks room in the cluster, and nothing has happened there since that could give it any. */
+    /** Whether the class lacks room in the cluster, and nothing has happened there since that could give it any. */
     private static boolean isUnaffected(
-            EquivalenceClass line, String cluster, Set<Rejection.Cause> causes, Optional<Ledger> ledger) {
-        QueueingHints.Mark mark = line.marks.get(cluster);
+            EquivalenceClass eqClass, String cluster, Set<Rejection.Cause> causes, Optional<Ledger> ledger) {
+        QueueingHints.Mark mark = eqClass.marks.get(cluster);
         return mark != null
                 && !causes.contains(Rejection.Cause.CLUSTER)
-                && line.lacksRoomIn(cluster)
-                && !line.waitsForItsClaims()
+                && eqClass.lacksRoomIn(cluster)
+                && !eqClass.waitsForItsClaims()
                 && ledger.filter(known -> !known.queueingHints().couldHelp(mark))
                         .isPresent();
     }
 
     private void activateAffected(
-            EquivalenceClass line, String cluster, Set<Rejection.Cause> causes, Optional<Ledger> ledger) {
-        if (line.paused != null) {
-            add(line.paused.events(), cluster, causes);
+            EquivalenceClass eqClass, String cluster, Set<Rejection.Cause> causes, Optional<Ledger> ledger) {
+        if (eqClass.paused != null) {
+            add(eqClass.paused.events(), cluster, causes);
             return;
         }
-        if (isUnaffected(line, cluster, causes, ledger)) {
+        if (isUnaffected(eqClass, cluster, causes, ledger)) {
             return;
         }
-        // Only a change of the cluster as a whole bears on what a ticket would cost.
-        if (isOverQuota(line) && !causes.contains(Rejection.Cause.CLUSTER)) {
+        // Only a change of the cluster as a whole affects what a workload would cost against its quota.
+        if (isOverQuota(eqClass) && !causes.contains(Rejection.Cause.CLUSTER)) {
             return;
         }
-        // Service affinity looks across the fleet, so what happens to peers in one cluster bears on all.
+        // Service affinity looks across the fleet, so a change of peers in one cluster affects all clusters.
         boolean peersMoved = causes.contains(Rejection.Cause.PEERS)
-                && !line.key.placement().serviceAffinity().isEmpty();
-        if (peersMoved && line.rejections.values().removeIf(known -> known.cause() == Rejection.Cause.PEERS)) {
-            awake.add(line);
+                && !eqClass.key.placement().serviceAffinity().isEmpty();
+        if (peersMoved && eqClass.rejections.values().removeIf(known -> known.cause() == Rejection.Cause.PEERS)) {
+            active.add(eqClass);
         }
-        if (line.waitsForItsClaims()) {
-            line.rejections.values().removeIf(known -> known.cause() == Rejection.Cause.CLAIMS);
-            awake.add(line);
+        if (eqClass.waitsForItsClaims()) {
+            eqClass.rejections.values().removeIf(known -> known.cause() == Rejection.Cause.CLAIMS);
+            active.add(eqClass);
         }
-        Rejection rejection = line.rejections.get(cluster);
+        Rejection rejection = eqClass.rejections.get(cluster);
         if (rejection == null || causes.contains(rejection.cause())) {
-            line.rejections.remove(cluster);
-            awake.add(line);
+            eqClass.rejections.remove(cluster);
+            active.add(eqClass);
         }
     }
 }

@@ -16,7 +16,7 @@ record DaemonNodes(String nodeName, NodeSelector selector, List<Toleration> tole
     /** Kubernetes taints a node with these for passing states, and lets a DaemonSet's pods tolerate them. */
     private static final String NODE_CONDITIONS = "node.kubernetes.io/";
 
-    /** Those that the cluster has, and those that its autoscaler can add. */
+    /** Counts the matching nodes that the cluster has, and those that its autoscaler can add. */
     static int count(PodTemplate pod, Cluster cluster) {
         DaemonNodes rule = new DaemonNodes(pod.nodeName(), pod.nodeSelector(), pod.tolerations());
         ClusterModel model = cluster.ledger().model();

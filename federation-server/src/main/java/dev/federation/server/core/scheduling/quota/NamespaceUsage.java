@@ -38,7 +38,7 @@ public final class NamespaceUsage {
         return most.positive();
     }
 
-    /** The same, without the pods that CronJobs and autoscalers have yet to make. */
+    /** The usage without the pods that CronJobs and autoscalers have yet to create. */
     public Resources now() {
         return now.positive();
     }
@@ -47,7 +47,7 @@ public final class NamespaceUsage {
         return terminating.positive();
     }
 
-    /** What an update of the runnable takes the place of: its charge, or its live pods if an update has added some. */
+    /** What an update of the runnable is credited: its charge, or its live pods if an earlier update has added more. */
     Resources replacedBy(PodFact.Owner owner) {
         RunnableUsage runnable = runnables.get(owner);
         if (runnable == null) {
@@ -67,7 +67,7 @@ public final class NamespaceUsage {
         return charges.getOrDefault(workload, Map.of());
     }
 
-    /** States what each of a workload's runnables costs. Returns whether one of them now counts with less. */
+    /** Records what each of a workload's runnables costs. Returns whether any of them now counts for less. */
     public boolean charge(UUID workload, Map<PodFact.Owner, QuotaCharge> next) {
         Set<PodFact.Owner> owners = new HashSet<>(chargesOf(workload).keySet());
         owners.addAll(next.keySet());

@@ -14,7 +14,7 @@ import dev.federation.server.core.scheduling.cluster.Cluster;
 public record PodCost(Resources each, int pods) {
     public static final PodCost NONE = new PodCost(Resources.NONE, 0);
 
-    /** The replicas are those that it should have now. Those of a CronJob or DaemonSet are not looked at. */
+    /** {@code replicas} is how many pods the runnable should have now. It is ignored for a CronJob or DaemonSet. */
     public static PodCost of(PodSet pods, int replicas, Cluster cluster) {
         int count = switch (pods.kind()) {
             case DAEMON_SET -> DaemonNodes.count(pods.template(), cluster);
@@ -26,8 +26,8 @@ public record PodCost(Resources each, int pods) {
     }
 
     /**
-     * Until an update is complete, a Deployment or StatefulSet can make any of its pods from the earlier template, and
-     * an autoscaler that the update drops goes on scaling it.
+     * The cost while an update is in progress. A Deployment or StatefulSet can still create any of its pods from the
+     * earlier template, and an autoscaler that the update drops can still scale it.
      */
     public PodCost duringUpdateFrom(PodCost earlier, RunnableKind kind, boolean dropsAutoscaler) {
         boolean mixesTemplates = kind == RunnableKind.DEPLOYMENT || kind == RunnableKind.STATEFUL_SET;

@@ -28,14 +28,14 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * Whether a namespace can afford more. Its messages leave out what is in use, or every pod that ends would rewrite
- * every workload that waits.
+ * Checks whether a namespace can afford more. Its messages do not say how much is in use or left: otherwise every pod
+ * that ends would change the stored message of every waiting workload.
  */
 public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
-    /** Stands for a runnable in the one charge that all the candidates of a race share. */
+    /** The runnable id of the single charge that all the candidates of a race share. */
     public static final String CANDIDATES = "candidates";
 
-    /** Why it cannot afford this much more. */
+    /** Why the namespace cannot afford this much more. */
     public Optional<String> objection(Resources more) {
         Resources quota = terms.quota();
         Resources used = usage.most();
@@ -48,12 +48,13 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
         return lacking.isEmpty() ? Optional.empty() : Optional.of(over("it needs " + String.join("; and ", lacking)));
     }
 
-    /** Why it cannot afford these placements. A runnable that is updated is credited its own charge. */
-    public Optional<String> objection(QueuedWorkload ticket, List<Decision.Chosen> chosen) {
+    /** Why the namespace cannot afford these placements. An updated runnable is credited its present charge. */
+    public Optional<String> objection(QueuedWorkload workload, List<Decision.Chosen> chosen) {
         ResourceTotals more = new ResourceTotals();
         Set<String> counted = new LinkedHashSet<>();
         for (Decision.Chosen one : chosen) {
-            List<PodSet> podSets = ticket.variants().podSets(ticket.request().podSets(), one.overrides());
+            List<PodSet> podSets =
+                    workload.variants().podSets(workload.request().podSets(), one.overrides());
             Optional<String> problem = uncountable(one.request(), podSets).or(() -> terminatingPodsObjection(one));
             if (problem.isPresent()) {
                 return problem.map(this::over);
@@ -65,7 +66,9 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                         counted.stream().limit(3).map(note -> ". " + note).collect(Collectors.joining("", why, "")));
     }
 
-    /** Whether it can afford that this further candidate wins, whose overrides may ask for more than the others'. */
+    /**
+     * Whether the namespace could afford this extra candidate winning. Its overrides may cost more than the others'.
+     */
     public boolean affordsCandidate(Decision.Chosen candidate) {
         ResourceTotals more = new ResourceTotals();
         add(candidate, candidate.request().podSets(), more, new HashSet<>());
@@ -78,7 +81,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                 && objection(more.positive()).isEmpty();
     }
 
-    /** The notes say where more is counted than a reader of the bundle's replicas would expect. */
+    /** Adds what a placement costs to {@code more}, with a note wherever that exceeds what the replicas suggest. */
     private void add(Decision.Chosen one, List<PodSet> podSets, ResourceTotals more, Set<String> notes) {
         Set<ObjectRef> changed =
                 one.request().podSets().stream().map(PodSet::ref).collect(Collectors.toSet());
@@ -118,7 +121,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                 notes.add("The maxSurge of " + pods.ref() + " counts where it is above " + Scaling.DEFAULT_MAX_SURGE);
             }
         }
-        // What is dropped stays until the new services are available. Where there are none, it makes way at once.
+        // A dropped runnable stays until the new services are available. Without services, it is credited at once.
         Optional.ofNullable(one.request().running())
                 .ifPresent(running -> running.owners()
                         .forEach(owner -> more.add(
@@ -127,7 +130,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                                 -1)));
     }
 
-    /** By runnable id, what the copy that a placement updates is charged. */
+    /** By runnable id, the present charge of the copy that a placement updates. */
     public Map<String, PodCost> earlierCosts(Decision.Chosen one) {
         AttemptId attempt =
                 one.workload().copyIn(one.cluster()).map(ExistingCopy::attempt).orElse(null);
@@ -149,7 +152,10 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** An update is credited pods that have yet to end, so one update after another could pile them up. */
+    /**
+     * An update is credited pods that are still terminating, so a series of updates could pile them up. It therefore
+     * waits while such pods keep the namespace over its quota.
+     */
     private Optional<String> terminatingPodsObjection(Decision.Chosen one) {
         if (!one.request().isUpdate()) {
             return Optional.empty();
@@ -168,7 +174,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                         + Quantities.format(resource, terms.quota().get(resource)) + " " + resource);
     }
 
-    /** Why the bundle could make pods that nothing is charged for. */
+    /** Why the bundle could create pods that no charge would cover. */
     private static Optional<String> uncountable(PlacementRequest request, List<PodSet> podSets) {
         Set<String> strays = autoscalers(request.objects());
         for (PodSet pods : podSets) {

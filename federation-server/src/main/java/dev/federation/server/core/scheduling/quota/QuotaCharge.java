@@ -7,19 +7,19 @@ import dev.federation.server.core.scheduling.cluster.Cluster;
 /**
  * What one runnable in one cluster costs its namespace.
  *
- * @param now what the pods that it should have now request. Fair shares go by this
- * @param most all the pods that it may make. The quota goes by this
+ * @param now the requests of the pods that it should have now, which count for fair sharing
+ * @param most all the pods that it may create, which count against the quota
  */
 public record QuotaCharge(Resources now, PodCost most) {
     public static final QuotaCharge NONE = new QuotaCharge(Resources.NONE, PodCost.NONE);
 
-    /** The replicas are those that it should have now. */
+    /** {@code replicas} is how many pods the runnable should have now. */
     public static QuotaCharge of(PodSet pods, int replicas, Cluster cluster) {
         PodCost cost = PodCost.of(pods, replicas, cluster);
         return new QuotaCharge(cost.each().times(replicas), cost);
     }
 
-    /** The two as one. */
+    /** The sum of both charges. The result no longer tells its pods apart. */
     public QuotaCharge plus(QuotaCharge other) {
         return new QuotaCharge(now.plus(other.now), new PodCost(most.total().plus(other.most.total()), 1));
     }

@@ -8,12 +8,12 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * How one cluster's copy of a bundle differs from what was written.
+ * How one cluster's copy of a bundle differs from what was submitted.
  *
- * @param overrides the indexes of those that apply there
- * @param replicas by runnable id: the cluster's share of a divided one, or what an autoscaler has made of one
- * @param omitted the ids of the Helm hooks that are for another event than the one in that cluster
- * @param oneRunAtATime the ids of the CronJobs whose runs must not overlap there, lest they pass a quota
+ * @param overrides the indexes of the Placement's overrides that apply in the cluster
+ * @param replicas by runnable id: the cluster's share of a divided runnable, or the count that an autoscaler has set
+ * @param omitted the ids of the Helm hooks that do not run for the event (such as install) in that cluster
+ * @param oneRunAtATime the ids of the CronJobs whose runs must not overlap there, so that they stay within a quota
  */
 public record ClusterOverrides(
         List<Integer> overrides, Map<String, Integer> replicas, Set<String> omitted, Set<String> oneRunAtATime) {
@@ -38,7 +38,9 @@ public record ClusterOverrides(
         return new ClusterOverrides(overrides, counts, omitted, oneRunAtATime);
     }
 
-    /** A CronJob whose runs must not overlap has a digest of its own, so that to its agent the change is an update. */
+    /**
+     * A CronJob whose runs must not overlap gets a different digest, so that its agent sees the change as an update.
+     */
     public NamedObject withConcurrency(NamedObject object) {
         String digest = object.digest();
         if (oneRunAtATime.contains(object.ref().id()) == digest.endsWith(ONE_RUN)) {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An object of a bundle without its content. Equal digests mean equal documents.
  *
- * @param privileges what it asks of a cluster's owner; null if nothing, or if release 0.1.0 stored it. They follow from
- *     the document, so they are no part of equality: an unchanged object is the same with them or without
+ * @param privileges what the object needs a cluster's owner to allow; null if nothing, or if release 0.1.0 stored it.
+ *     They follow from the document, so equality ignores them: an unchanged object is equal with or without them
  */
 public record NamedObject(
         ObjectRef ref, String digest, @Nullable Privileges privileges) {
@@ -30,7 +30,9 @@ public record NamedObject(
     public int hashCode() {
         return 31 * ref.hashCode() + digest.hashCode();
     }
-    /** The route's own Namespace, which all its workloads share and which is never changed or removed. */
+    /**
+     * Whether this is the workload's own Namespace, which its workloads share and which is never changed or removed.
+     */
     public boolean isNamespace() {
         return ref.isNamespace();
     }

@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a bundle asks of a cluster.
  *
- * @param id its workload's
- * @param since when it joined the queue
+ * @param id the workload's id
+ * @param since when the workload joined the queue
  * @param podSets the pods that need room
- * @param services the selectors of its Services
+ * @param services the selectors of the bundle's Services
  * @param avoided the clusters to leave alone for now, each with the reason
- * @param running for a new revision, the copy that it updates
+ * @param running for an update, what it replaces in the cluster
  * @param replacement whether it takes the place of a copy in a cluster that is lost or drained
  * @param overrideProblem why the overrides that the cluster selects cannot be applied
  * @param features what the cluster's agent must be able to do
- * @param claims where its PVCs exist already; null if they do nowhere, or have yet to be looked for
+ * @param claims where the bundle's PVCs already exist; null if nowhere, or if they have not been looked for yet
  */
 public record PlacementRequest(
         UUID id,
@@ -43,27 +43,27 @@ public record PlacementRequest(
         Set<Feature> features,
         @Nullable Claims claims) {
 
-    /** The clusters that have its data, which may be none, and why no other will do. */
+    /** The clusters that have the bundle's data, possibly none, and the reason to give for every other cluster. */
     public record Claims(Set<String> clusters, String why) {}
 
     /**
-     * The only cluster that will do.
+     * The only cluster that the request may go to.
      *
-     * @param despiteCordon whether it serves work that is there already
+     * @param despiteCordon whether a cordon is ignored, because the request serves work that is already there
      */
     public record Tie(String cluster, String why, boolean despiteCordon) {}
 
     /**
-     * What an update finds in its cluster.
+     * What an update replaces in its cluster.
      *
-     * @param owners the runnables that it replaces, whose room it is credited
-     * @param replicas by runnable id, how many of each it is credited
-     * @param pinned by runnable id, what service affinity required of them
+     * @param owners the runnables that it replaces, whose room counts as free for it
+     * @param replicas by runnable id, how many existing replicas it replaces
+     * @param pinned by runnable id, the node labels that service affinity required of them
      */
     public record Running(
             Set<PodFact.Owner> owners, Map<String, Integer> replicas, Map<String, LabelSelector> pinned) {}
 
-    /** A question about a bundle that is no workload. */
+    /** A request for a bundle that has not been submitted, as for an explanation. */
     public static PlacementRequest hypothetical(
             String namespace,
             Placement placement,
@@ -112,14 +112,14 @@ public record PlacementRequest(
         return running != null;
     }
 
-    /** Whether the pods of this owner make way for the request's. */
+    /** Whether the request replaces the pods of this owner. */
     public boolean replaces(PodFact.@Nullable Owner owner) {
         return owner != null
                 && owner.attempt().workload().equals(id)
                 && (running == null || running.owners().contains(owner));
     }
 
-    /** Whether a pod that arrives somewhere could let it fit. */
+    /** Whether the arrival of another pod could make the request fit. */
     public boolean dependsOnPeers() {
         return !placement.serviceAffinity().isEmpty()
                 || podSets.stream().anyMatch(pods -> pods.template().peers().canBeMetByArrivals());

@@ -19,20 +19,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a bundle's overrides and hooks make of it. The patches themselves are stored with the documents, encrypted.
+ * The forms that a bundle takes under its overrides and hooks. The patches themselves are stored with the documents,
+ * encrypted.
  *
- * @param selectors one for each override
- * @param all one for each set of overrides that a cluster's labels could select, but for the empty set
- * @param hooks by object id, the events of the Helm hooks that are not for every event
+ * @param selectors the cluster selector of each override
+ * @param all one variant for each non-empty set of overrides that a cluster's labels could select
+ * @param hooks by object id, the events of the Helm hooks that do not run for every event
  */
 public record Variants(List<LabelSelector> selectors, List<Variant> all, Map<String, Set<HookEvent>> hooks) {
     public static final Variants NONE = new Variants(List.of(), List.of(), Map.of());
 
     /**
-     * The bundle under some of its overrides.
+     * The bundle under one set of its overrides.
      *
-     * @param podSets only those that differ, like the objects
-     * @param problem why these overrides cannot go together
+     * @param podSets only those that the overrides change
+     * @param objects only those that the overrides change
+     * @param problem why these overrides cannot be applied together
      */
     public record Variant(
             List<Integer> overrides,
@@ -59,46 +61,46 @@ public record Variants(List<LabelSelector> selectors, List<Variant> all, Map<Str
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    public Optional<String> problem(ClusterOverrides cut) {
-        return variant(cut).map(Variant::problem);
+    public Optional<String> problem(ClusterOverrides overrides) {
+        return variant(overrides).map(Variant::problem);
     }
 
-    public List<LabelSelector> services(List<LabelSelector> written, ClusterOverrides cut) {
-        return variant(cut).map(Variant::services).orElse(written);
+    public List<LabelSelector> services(List<LabelSelector> written, ClusterOverrides overrides) {
+        return variant(overrides).map(Variant::services).orElse(written);
     }
 
-    public List<PodSet> podSets(List<PodSet> written, ClusterOverrides cut) {
-        return replaced(written, variant(cut).map(Variant::podSets), PodSet::ref, (unused, patched) -> patched)
-                .filter(pods -> !cut.omits(pods.ref()))
-                .map(pods ->
-                        pods.withReplicas(cut.replicas().getOrDefault(pods.ref().id(), pods.replicas())))
+    public List<PodSet> podSets(List<PodSet> written, ClusterOverrides overrides) {
+        return replaced(written, variant(overrides).map(Variant::podSets), PodSet::ref, (unused, patched) -> patched)
+                .filter(pods -> !overrides.omits(pods.ref()))
+                .map(pods -> pods.withReplicas(
+                        overrides.replicas().getOrDefault(pods.ref().id(), pods.replicas())))
                 .toList();
     }
 
     /**
-     * A share is part of its runnable's digest, so that a new share is an update, and so is a change of a CronJob's
-     * concurrency. An autoscaler's count is not.
+     * The objects for one cluster. A divided runnable's share is part of its digest, so a new share is an update. So is
+     * a change of a CronJob's concurrency. A count that an autoscaler has set is not.
      */
-    public List<NamedObject> objects(List<NamedObject> written, ClusterOverrides cut, Spread spread) {
-        return replaced(written, variant(cut).map(Variant::objects), NamedObject::ref, Variants::patched)
-                .filter(object -> !cut.omits(object.ref()))
+    public List<NamedObject> objects(List<NamedObject> written, ClusterOverrides overrides, Spread spread) {
+        return replaced(written, variant(overrides).map(Variant::objects), NamedObject::ref, Variants::patched)
+                .filter(object -> !overrides.omits(object.ref()))
                 .map(object -> {
                     Integer share = spread == Spread.DIVIDED
-                            ? cut.replicas().get(object.ref().id())
+                            ? overrides.replicas().get(object.ref().id())
                             : null;
                     return share == null ? object : object.withDigest(object.digest() + "-" + share);
                 })
-                .map(object -> cut.withConcurrency(object))
+                .map(object -> overrides.withConcurrency(object))
                 .toList();
     }
 
-    private Optional<Variant> variant(ClusterOverrides cut) {
+    private Optional<Variant> variant(ClusterOverrides overrides) {
         return all.stream()
-                .filter(variant -> variant.overrides().equals(cut.overrides()))
+                .filter(variant -> variant.overrides().equals(overrides.overrides()))
                 .findFirst();
     }
 
-    /** A Pod or Job is the same run in whichever cluster, so it keeps its digest. */
+    /** A Pod or Job is the same run in any cluster, so an override does not change its digest. */
     private static NamedObject patched(NamedObject written, NamedObject patched) {
         return RunnableKind.of(written.ref()).filter(RunnableKind::runsOnce).isPresent()
                 ? patched.withDigest(written.digest())

@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The emptiest cluster. Its load is the largest share in use, by bound and held pods, of CPU, memory and whatever else
- * the bundle asks for.
+ * Prefers the emptiest cluster. A cluster's load is the largest fraction in use, by bound and held pods, of CPU, memory
+ * or any other resource that the bundle requests.
  */
 final class LeastLoaded implements Strategy {
     @Override

@@ -5,8 +5,8 @@ import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Comparator;
 
 /**
- * The cluster that was picked longest ago. One counter modulo the matching clusters would starve some of them as soon
- * as two selectors alternate.
+ * Prefers the cluster that was picked longest ago. A single counter modulo the matching clusters would starve some
+ * clusters as soon as two selectors alternate.
  */
 final class RoundRobin implements Strategy {
     @Override

@@ -7,11 +7,11 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 
-/** Every strategy. */
+/** The registry of strategies. */
 public final class Strategies {
     private Strategies() {}
 
-    /** The clusters in the order in which to try them: by tier, then by strategy, and equals in turn. */
+    /** The clusters in the order in which to try them: by tier, then by strategy, then by round robin. */
     public static List<Cluster> rank(PlacementRequest request, Collection<Cluster> clusters) {
         Strategy strategy = switch (request.placement().strategy()) {
             case ROUND_ROBIN -> new RoundRobin();
@@ -26,7 +26,7 @@ public final class Strategies {
                 .toList();
     }
 
-    /** A cluster that is in no tier comes after them all. */
+    /** The index of the first {@code prefer} selector that matches. A cluster that matches none comes last. */
     public static int tier(PlacementRequest request, Cluster cluster) {
         List<LabelSelector> tiers = request.placement().prefer();
         int tier = 0;

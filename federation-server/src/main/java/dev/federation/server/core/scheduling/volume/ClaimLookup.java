@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Looks a claim up, and says what it asks of a node. */
+/** Looks up a PVC, and says what it requires of a node. */
 final class ClaimLookup {
     private final ClusterObjects objects;
     private final AssumedClaims assumed;
@@ -26,9 +26,10 @@ final class ClaimLookup {
     }
 
     /**
-     * A claim that is in the cluster counts, even if the bundle brings one of that name: a kept claim is reused.
+     * A PVC that exists in the cluster is used even if the bundle brings one of that name, since kept PVCs are reused.
      *
-     * @param again whether an earlier volume of the pod names it. kube-scheduler seeks a volume for each mention
+     * @param again whether an earlier volume of the pod names the same PVC. kube-scheduler looks for a volume for each
+     *     mention
      */
     VolumeRequirement requirementOf(String namespace, String name, @Nullable ClaimSpec brought, boolean again) {
         String id = namespace + "/" + name;
@@ -53,7 +54,9 @@ final class ClaimLookup {
                         "Volume " + volume + " of claim " + claim + " does not exist"));
     }
 
-    /** One of our own claims is about to be bound. Another's that is not bound by now is stuck. */
+    /**
+     * An unbound PVC of the bundle is about to be bound. Any other is stuck, unless it waits for its first consumer.
+     */
     private VolumeRequirement unbound(
             String id, String name, ClaimSpec spec, String selectedNode, boolean ours, boolean again) {
         String className = requireNonNullElse(
@@ -100,7 +103,7 @@ final class ClaimLookup {
                         && places.filter(allowed -> allowed.matches(node)).isPresent());
     }
 
-    /** A volume that is kept for the claim is its only choice, the first time. */
+    /** The volumes that the PVC could bind to. A volume reserved for it is the only choice for its first mention. */
     private List<VolumeFact> matching(String claim, String className, ClaimSpec spec, boolean again) {
         Predicate<VolumeFact> suitable =
                 volume -> className.equals(requireNonNullElse(volume.offer().storageClass(), ""))

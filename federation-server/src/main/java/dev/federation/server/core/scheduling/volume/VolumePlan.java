@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One pod's claims in one cluster. It holds until the cluster changes. */
+/** The volumes that one pod's PVCs have or would get in one cluster. Valid until the cluster changes. */
 public final class VolumePlan {
     private final List<VolumeRequirement> needs = new ArrayList<>();
     /** Smallest first, so that a small claim does not take the only volume that a large one could use. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What one claim asks of the pod's node. */
+/** What one PVC requires of the pod's node. */
 sealed interface VolumeRequirement {
     /** No node will do. */
     record Impossible(String why) implements VolumeRequirement {}
@@ -19,10 +19,10 @@ sealed interface VolumeRequirement {
     record Provisioned(NodeSelector places) implements VolumeRequirement {}
 
     /**
-     * The claim is bound once the pod has a node.
+     * The PVC is bound once the pod has a node.
      *
-     * @param volumes those that it could take, smallest first
-     * @param provisionable the nodes for which a volume could be made instead
+     * @param volumes the volumes that it could take, smallest first
+     * @param provisionable the nodes for which a volume could be provisioned instead
      */
     record Delayed(String claim, long bytes, List<VolumeFact> volumes, Predicate<NodeFact> provisionable)
             implements VolumeRequirement {}

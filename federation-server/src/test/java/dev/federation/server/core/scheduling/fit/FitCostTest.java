@@ -28,7 +28,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Fits and holds take work in step with their pods, and give the answers that a fresh look at each pod would. */
+/**
+ * Fits and holds take work in proportion to their pods, and agree with filters that are prepared afresh for each pod.
+ */
 class FitCostTest {
     private static final PodFact.Owner OWNER =
             new PodFact.Owner(new AttemptId(new UUID(0, 1), 1), "Deployment.apps/web");
@@ -55,20 +57,20 @@ class FitCostTest {
 
         Fit fit = BundleFit.of(List.of(web(5000, rules)), cluster, true);
 
-        long seated = fit instanceof Fit.NoFit misfit ? misfit.fitted() : 5000;
-        assertThat(seated).isGreaterThan(400);
-        assertThat(cluster.nodes().steps() - before).isLessThan(5 * seated + 3 * 4990);
+        long fitted = fit instanceof Fit.NoFit noFit ? noFit.fitted() : 5000;
+        assertThat(fitted).isGreaterThan(400);
+        assertThat(cluster.nodes().steps() - before).isLessThan(5 * fitted + 3 * 4990);
     }
 
     @ParameterizedTest
     @MethodSource("rules")
-    void filtersThatFollowTheSeatingAgreeWithFreshOnes(String rules) {
+    void filtersThatTrackAssumedPodsAgreeWithFreshOnes(String rules) {
         Random random = new Random(rules.hashCode());
         ClusterModel cluster = TestFacts.model(nodes(200));
         IncomingPod pod = Admission.admit(web(1, rules).template(), cluster.objects());
         NodeFilters following = new NodeFilters(pod, cluster);
-        int seated = 0;
-        for (; seated < 250; seated++) {
+        int fitted = 0;
+        for (; fitted < 250; fitted++) {
             NodeFilters fresh = new NodeFilters(pod, cluster);
             int[] fitting = IntStream.range(0, 200).filter(fresh::fits).toArray();
             assertThat(following.allFits().toArray()).isEqualTo(fitting);
@@ -80,12 +82,12 @@ class FitCostTest {
             cluster.nodes().occupy("n" + slot, pod.shape(), false);
             following.addPod(slot);
         }
-        assertThat(seated).isGreaterThanOrEqualTo(20);
+        assertThat(fitted).isGreaterThanOrEqualTo(20);
     }
 
     @ParameterizedTest
     @MethodSource("rules")
-    void aPodOfAnotherNamespaceLeavesALargeHoldSeated(String rules) {
+    void aPodOfAnotherNamespaceLeavesALargeHoldAssumed(String rules) {
         Ledger ledger = holding(web(400, rules), 4990);
         long before = ledger.model().nodes().steps();
 
@@ -99,7 +101,7 @@ class FitCostTest {
     }
 
     @Test
-    void aPodThatIsBoundOnHeldRoomMovesOnlyTheSeatsThatItTakes() {
+    void aPodThatIsBoundOnHeldRoomMovesOnlyThePodsThatItDisplaces() {
         Ledger ledger = holding(web(15_000, "hostname: web"), 4990);
         long before = ledger.model().nodes().steps();
 
@@ -128,7 +130,7 @@ class FitCostTest {
     }
 
     @Test
-    void aSetThatWaitsForItsPeersIsTriedAgainOnlyOnceTheyAreSeated() {
+    void aSetThatWaitsForItsPeersIsTriedAgainOnlyOnceTheyAreAssumed() {
         // Each needs the next, and the last needs none.
         List<PodSet> chain = IntStream.range(0, 200)
                 .mapToObj(i -> Yaml.withSpec(

@@ -21,7 +21,7 @@ class MemoryEstimateTest {
     }
 
     @Test
-    void whatIsReplacedOrRemovedWeighsNothingAnyMore() {
+    void whatIsReplacedOrRemovedNoLongerCounts() {
         ClusterModel model = new ClusterModel();
         for (int i = 0; i < 1000; i++) {
             List<Fact> facts = List.of(

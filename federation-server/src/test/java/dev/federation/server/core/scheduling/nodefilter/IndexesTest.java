@@ -17,7 +17,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Filters that have lived through changes must say what those of a model that is built afresh do. */
+/** After any changes, the filters must agree with those of a model that is built afresh. */
 class IndexesTest {
 
     private static final List<String> RULES = List.of(
@@ -33,13 +33,13 @@ class IndexesTest {
     private final Random random = new Random(1);
 
     @Test
-    void afterAnyChangesAndAnySeatingsTheSameNodesFitForTheSameReasons() {
+    void afterAnyChangesAndAnyAssumedPodsTheSameNodesFitForTheSameReasons() {
         List<IncomingPod> pods = RULES.stream()
                 .map(rule -> Yaml.read("ci", Yaml.withSpec(Yaml.deployment("web", 1, 3), rule)))
                 .map(bundle -> IncomingPod.of(bundle.podSets().get(0).template()))
                 .toList();
         ClusterModel model = new ClusterModel();
-        int seated = 0;
+        int assumed = 0;
         for (int round = 0; round < 120; round++) {
             IntStream.range(0, 40).forEach(i -> change(model, pods));
             IncomingPod pod = pods.get(round % pods.size());
@@ -55,12 +55,12 @@ class IndexesTest {
                 if (!fitting.isEmpty()) {
                     String node = fitting.get(random.nextInt(fitting.size()));
                     model.put(new PodFact(
-                            "ci/p" + random.nextInt(300) + "-" + ++seated, node, pod.shape(), 0, null, false));
+                            "ci/p" + random.nextInt(300) + "-" + ++assumed, node, pod.shape(), 0, null, false));
                     filters.addPod(model.nodes().slotOf(node));
                 }
             }
         }
-        assertThat(seated).isGreaterThan(400);
+        assertThat(assumed).isGreaterThan(400);
     }
 
     private void change(ClusterModel model, List<IncomingPod> pods) {

@@ -58,7 +58,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
 
     @Test
     void howManyReplicasFitIsFoundWithoutASearch() {
-        Decision decision = decide(ticket("noisy", apart("web", 2000), DIVIDED), any -> true, new CycleState());
+        Decision decision = decide(workload("noisy", apart("web", 2000), DIVIDED), any -> true, new CycleState());
 
         assertThat(((Decision.Unschedulable) decision).shortfall()).startsWith("No room for 8 of the 2000");
         assertThat(steps()).isLessThan(5 * stepsOfOneFit());
@@ -69,7 +69,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
         List<String> documents = new ArrayList<>(List.of(DIVIDED));
         IntStream.range(0, 200).forEach(i -> documents.add(Yaml.deployment("web-" + i, 1, 0)));
 
-        Decision decision = decide(ticket("noisy", documents.toArray(String[]::new)), any -> true, new CycleState());
+        Decision decision = decide(workload("noisy", documents.toArray(String[]::new)), any -> true, new CycleState());
 
         assertThat(decision.chosen()).hasSize(1);
         assertThat(steps()).isLessThan(200 * 10);
@@ -77,11 +77,11 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
 
     @Test
     void aCostlyDecisionTakesOneFitOfEachTurnAndAnotherNamespaceIsPlacedInBetween() {
-        IntStream.range(0, 20).forEach(i -> queue.offer(ticket("noisy", apart("web-" + i, 2000), DIVIDED)));
+        IntStream.range(0, 20).forEach(i -> queue.offer(workload("noisy", apart("web-" + i, 2000), DIVIDED)));
         long longest = turn();
         assertThat(reasons).isEmpty();
 
-        queue.offer(ticket("ci", Yaml.job("short", 1, 1)));
+        queue.offer(workload("ci", Yaml.job("short", 1, 1)));
         longest = Math.max(longest, turn());
         assertThat(placed).containsExactly("ci");
 
@@ -95,7 +95,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
 
     @Test
     void retriesThatKeepFailingGetATwentiethOfTheTimeAndEachHasItsTurn() {
-        IntStream.range(0, 5).forEach(i -> queue.offer(ticket("noisy", apart("web-" + i, 2000), DIVIDED)));
+        IntStream.range(0, 5).forEach(i -> queue.offer(workload("noisy", apart("web-" + i, 2000), DIVIDED)));
         finish();
         long before = steps();
         reasons.clear();
@@ -118,7 +118,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
                 PodFact old = TestFacts.foreignPod("old", "n0", 8);
                 change(List.of(old), List.of());
                 placed.clear();
-                queue.offer(ticket("noisy", apart("web", 1992), placement));
+                queue.offer(workload("noisy", apart("web", 1992), placement));
                 IntStream.range(0, pausedFor).forEach(i -> turn());
 
                 change(List.of(), List.of(old.key()));
@@ -137,7 +137,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
                         .<Fact>mapToObj(i -> TestFacts.node("n" + i, 8))
                         .toList(),
                 List.of());
-        queue.offer(ticket("noisy", apart("web", 3992), Yaml.placement(placement)));
+        queue.offer(workload("noisy", apart("web", 3992), Yaml.placement(placement)));
         turn();
         PodFact late = TestFacts.foreignPod("late", "n0", 8);
         change(List.of(late), List.of());
@@ -153,7 +153,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
     @Test
     void steadyChangesDoNotKeepACrowdedNamespaceFromBeingTried() {
         IntStream.rangeClosed(0, UnschedulableWorkloads.MAX_FREE_RETRIES)
-                .forEach(i -> queue.offer(ticket("crowd", Yaml.deployment("web-" + i, 1, 100), DIVIDED)));
+                .forEach(i -> queue.offer(workload("crowd", Yaml.deployment("web-" + i, 1, 100), DIVIDED)));
         finish();
         eachLookAtTheClock = TimeBudget.SLICE;
 
@@ -167,12 +167,12 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
     }
 
     @Test
-    void aQuestionThatIsAskedInALoopRestsWhileOthersHaveWorkPlaced() {
-        QueuedWorkload ticket = ticket("noisy", apart("web", 2000), DIVIDED);
+    void aQuestionThatIsAskedInALoopBacksOffWhileOthersHaveWorkPlaced() {
+        QueuedWorkload workload = workload("noisy", apart("web", 2000), DIVIDED);
 
         for (int asked = 0; asked < 30; asked++) {
             CycleState cycle = new CycleState();
-            while (budget.run("noisy", cycle, false, false, () -> decide(ticket, any -> true, cycle))
+            while (budget.run("noisy", cycle, false, false, () -> decide(workload, any -> true, cycle))
                     .isEmpty()) {
                 budget.endTurn();
                 idle = idle.plus(budget.backoffOf("noisy"));
@@ -184,27 +184,27 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
     }
 
     @Override
-    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
-        return Scheduler.decide(ticket, List.of(cluster), untried, cycle);
+    public Decision decide(QueuedWorkload workload, Predicate<Cluster> untried, CycleState cycle) {
+        return Scheduler.decide(workload, List.of(cluster), untried, cycle);
     }
 
     @Override
-    public void placed(QueuedWorkload ticket, Decision decision) {
-        placed.add(ticket.request().namespace());
-        budget.served(ticket.request().namespace());
+    public void placed(QueuedWorkload workload, Decision decision) {
+        placed.add(workload.request().namespace());
+        budget.served(workload.request().namespace());
     }
 
     @Override
-    public void parked(UUID ticket, String why) {
-        reasons.put(ticket, why);
+    public void parked(UUID workload, String why) {
+        reasons.put(workload, why);
     }
 
     @Override
-    public void overQuota(UUID ticket, String why) {
+    public void overQuota(UUID workload, String why) {
         throw new AssertionError(why);
     }
 
-    /** Of 2,000 pods that each need a node to be added. */
+    /** The steps of one fit of 2,000 pods that each need a node to be added. */
     private static long stepsOfOneFit() {
         return 2000 * 6;
     }
@@ -214,7 +214,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
         queue.wake("a", Rejection.Cause.NODES, Rejection.Cause.PEERS);
     }
 
-    /** Returns its steps. */
+    /** Runs one turn, and returns the steps that it took. */
     private long turn() {
         long before = steps();
         queue.drain(500, this);
@@ -242,7 +242,7 @@ class TimeBudgetTest implements SchedulingQueue.Listener {
         return Yaml.withSpec(Yaml.deployment(name, replicas, 1), APART.replace("APP", name));
     }
 
-    private QueuedWorkload ticket(String namespace, String... documents) {
+    private QueuedWorkload workload(String namespace, String... documents) {
         Bundle bundle = Yaml.read(namespace, Yaml.bundle(documents));
         offered++;
         PlacementRequest request = new PlacementRequest(

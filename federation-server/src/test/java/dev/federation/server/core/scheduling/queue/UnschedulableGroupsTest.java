@@ -52,10 +52,10 @@ class UnschedulableGroupsTest {
         int placements = 0;
         for (int seed = 0; seed < 40; seed++) {
             Fleet watched = new Fleet(seed, Integer.MAX_VALUE).live();
-            Fleet shelved = new Fleet(seed, 0).live();
+            Fleet grouped = new Fleet(seed, 0).live();
 
-            assertThat(shelved.placed).as("seed %d", seed).isEqualTo(watched.placed);
-            assertThat(shelved.decisions).isLessThan(watched.decisions);
+            assertThat(grouped.placed).as("seed %d", seed).isEqualTo(watched.placed);
+            assertThat(grouped.decisions).isLessThan(watched.decisions);
             placements += watched.placed.size();
         }
         assertThat(placements).isGreaterThan(2000);
@@ -93,7 +93,7 @@ class UnschedulableGroupsTest {
         for (int renewed : List.of(20, 30, 30)) {
             fleet.queue.refresh(20);
             fleet.drain();
-            assertThat(fleet.hearing("Insufficient cpu (1 node)")).isEqualTo(renewed);
+            assertThat(fleet.countWithReason("Insufficient cpu (1 node)")).isEqualTo(renewed);
             assertThat(fleet.decisions).isEqualTo(renewed);
         }
     }
@@ -103,12 +103,12 @@ class UnschedulableGroupsTest {
         Fleet fleet = new Fleet(0, 1);
         IntStream.range(0, 120).forEach(i -> fleet.offer("ci", sized(6000), 0));
         fleet.drain();
-        assertThat(fleet.hearing("no nodes")).isEqualTo(120);
+        assertThat(fleet.countWithReason("no nodes")).isEqualTo(120);
 
         fleet.put("a", TestFacts.node("small", 1));
-        for (int told : List.of(50, 100, 120)) {
+        for (int notified : List.of(50, 100, 120)) {
             fleet.drain();
-            assertThat(fleet.hearing("Insufficient cpu (1 node)")).isEqualTo(told);
+            assertThat(fleet.countWithReason("Insufficient cpu (1 node)")).isEqualTo(notified);
             fleet.queue.refresh(20);
         }
     }
@@ -131,14 +131,14 @@ class UnschedulableGroupsTest {
         private final Map<UUID, String> reasons = new HashMap<>();
         private long offered;
 
-        Fleet(int seed, int watchedLines) {
+        Fleet(int seed, int watchedClasses) {
             random = new Random(seed);
             queue = new SchedulingQueue(
                     quotas,
                     () -> TestFacts.resources("cpu=100"),
                     name -> Optional.of(clusters.get(name)),
                     new TimeBudget(InstantSource.fixed(Instant.EPOCH)),
-                    watchedLines);
+                    watchedClasses);
             for (String name : List.of("a", "b")) {
                 clusters.put(name, new Cluster(Registration.plain(name)));
                 clusters.get(name).become(ClusterState.READY);
@@ -215,41 +215,41 @@ class UnschedulableGroupsTest {
             }
         }
 
-        long hearing(String words) {
+        long countWithReason(String words) {
             return reasons.values().stream().filter(why -> why.contains(words)).count();
         }
 
         @Override
-        public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
+        public Decision decide(QueuedWorkload workload, Predicate<Cluster> untried, CycleState cycle) {
             decisions++;
-            return quotas.objection(ticket)
+            return quotas.objection(workload)
                     .<Decision>map(Decision.OverQuota::new)
-                    .orElseGet(() -> Scheduler.decide(ticket, clusters.values(), untried, cycle));
+                    .orElseGet(() -> Scheduler.decide(workload, clusters.values(), untried, cycle));
         }
 
         @Override
-        public void placed(QueuedWorkload ticket, Decision decision) {
+        public void placed(QueuedWorkload workload, Decision decision) {
             Decision.Chosen chosen = (Decision.Chosen) decision;
             Map<PodFact.Owner, QuotaCharge> costs = new HashMap<>();
-            for (PodSet pods : ticket.request().podSets()) {
+            for (PodSet pods : workload.request().podSets()) {
                 chosen.cluster().ledger().want(owner(chosen, pods), new Wanted(pods.template(), pods.replicas(), 0));
                 costs.put(owner(chosen, pods), QuotaCharge.of(pods, pods.replicas(), chosen.cluster()));
             }
-            quotas.charge(ticket.request().namespace(), ticket.id(), costs);
+            quotas.charge(workload.request().namespace(), workload.id(), costs);
             chosen.cluster().ledger().settle();
             running.add(chosen);
 
-            placed.add(ticket.request().name() + " in " + chosen.cluster().name());
+            placed.add(workload.request().name() + " in " + chosen.cluster().name());
         }
 
         @Override
-        public void parked(UUID ticket, String why) {
-            reasons.put(ticket, why);
+        public void parked(UUID workload, String why) {
+            reasons.put(workload, why);
         }
 
         @Override
-        public void overQuota(UUID ticket, String why) {
-            reasons.put(ticket, why);
+        public void overQuota(UUID workload, String why) {
+            reasons.put(workload, why);
         }
 
         private static PodFact.Owner owner(Decision.Chosen chosen, PodSet pods) {
