@@ -1,4 +1,4 @@
-# What docs/openapi.yaml cannot learn from the routes' signatures, their @Described, or the records that they return.
+# What docs/openapi.yaml cannot learn from the routes' signatures, their @ApiOperation, or the records that they return.
 
 # The tag of each package's routes.
 tags:

@@ -40,7 +40,7 @@ final class WebSocketAgentLink implements AgentLink {
 
     private final String cluster;
     private final EncryptedManifests manifests;
-    /** Filled by the loop and by the side channel, one at a time. */
+    /** Filled by the loop and by the request channel, one at a time. */
     private final Sinks.Many<Supplier<Optional<ServerMessage>>> backlog =
             Sinks.many().unicast().onBackpressureBuffer(new LinkedBlockingQueue<>(MAX_BACKLOG));
 

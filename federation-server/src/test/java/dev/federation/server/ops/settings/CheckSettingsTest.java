@@ -71,6 +71,6 @@ class CheckSettingsTest {
     })
     void refusesAWrongValueByName(String setting, String value, String rule) {
         assertThatThrownBy(() -> bind(Map.of("federation.checks." + setting, value)))
-                .hasStackTraceContaining("WrongSetting: federation.checks." + setting + " " + rule);
+                .hasStackTraceContaining("StartupException: federation.checks." + setting + " " + rule);
     }
 }

@@ -55,7 +55,7 @@ class FederationPropertiesTest {
     })
     void refusesAWrongValueByName(String setting, String value, String rule) {
         assertThatThrownBy(() -> bind(Map.of(setting, value)))
-                .hasStackTraceContaining("WrongSetting: " + setting + " " + rule);
+                .hasStackTraceContaining("StartupException: " + setting + " " + rule);
     }
 
     @Test
