@@ -30,7 +30,7 @@ class QuotaTest {
                 .returns(Phase.PENDING, WorkloadView::phase)
                 .returns("OverQuota", WorkloadView::reason)
                 .returns(
-                        "Over the quota of namespace ci: it needs 1 cpu, more than is left of 4",
+                        "Over the quota of namespace ci: it needs 1 cpu, but the quota of 4 has less than that left",
                         WorkloadView::message);
         assertThat(story.submit("other/one", job("one", 1, 2)).phase()).isEqualTo(Phase.PLACED);
         b.completes("two");

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** Finds the clusters that have a bundle's data. An unreachable cluster is judged by its last snapshot. */
 public final class ClaimLocator {
-    private static final String OPT_OUT_HINT = "; set followClaims: false to start without";
+    private static final String OPT_OUT_HINT = "; set followClaims: false to start without that data";
 
     private ClaimLocator() {}
 

@@ -200,7 +200,10 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
     }
 
     private static String describe(String resource, long need, long quota) {
-        return Quantities.format(resource, need) + " " + resource + ", more than "
-                + (need > quota ? "the whole " : "is left of ") + Quantities.format(resource, quota);
+        String limit = Quantities.format(resource, quota);
+        return Quantities.format(resource, need) + " " + resource
+                + (need > quota
+                        ? ", more than the whole " + limit
+                        : ", but the quota of " + limit + " has less than that left");
     }
 }
