@@ -35,17 +35,22 @@ class FairnessTest {
     private final Map<String, Integer> secondsLeft = new LinkedHashMap<>();
     private ScriptedMember member;
 
+    /** {@link FairnessIT} queues 10,000. */
     @Test
-    void tenThousandQueuedJobsDoNotHoldBackAnotherNamespacesFirst() {
+    void aBacklogDoesNotHoldBackAnotherNamespacesFirstJob() {
+        assertAnotherNamespaceOvertakes(200);
+    }
+
+    void assertAnotherNamespaceOvertakes(int backlog) {
         member = story.join("a", 1);
-        queue("flood", 10_000, job("NAME", 1, 1));
+        queue("flood", backlog, job("NAME", 1, 1));
         member.reports("flood/j0", Report.Start.BOUND, RunnableStatus.State.RUNNING);
         story.pass(Story.RESERVE_AFTER.multipliedBy(2));
         queue("quiet", 1, job("NAME", 1, 1));
 
         member.completes("flood/j0");
 
-        assertThat(story.phase("quiet/j10000")).isEqualTo(Phase.PLACED);
+        assertThat(story.phase("quiet/j" + backlog)).isEqualTo(Phase.PLACED);
     }
 
     /** Over twice {@code reserve-after}, and with jobs of other sizes and lengths, so that room is kept too. */

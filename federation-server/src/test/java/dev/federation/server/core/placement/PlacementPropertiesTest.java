@@ -32,6 +32,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.statistics.Statistics;
 
+/** A few tries of each property. {@link PlacementPropertiesIT} runs many more. */
 class PlacementPropertiesTest {
     private static final List<String> PLACEMENTS = List.of(
             "",
@@ -41,7 +42,7 @@ class PlacementPropertiesTest {
             "serviceAffinity: {labels: [zone]}",
             "clusterSelector: {matchLabels: {federation.dev/cluster: b}}");
 
-    @Property(tries = 40, seed = "2")
+    @Property(tries = 8, seed = "2")
     void explainChoosesWhereASubmissionGoes(@ForAll long seed) {
         Random random = new Random(seed);
         RandomFacts facts = new RandomFacts(random);
@@ -87,7 +88,7 @@ class PlacementPropertiesTest {
      * restarts. After each step, the room in use is exactly the pods that placed Jobs should have, and nothing waits
      * that fits.
      */
-    @Property(tries = 80, seed = "3")
+    @Property(tries = 12, seed = "3")
     void noOrderOfEventsCountsRoomTwiceOrNotAtAll(@ForAll long seed) {
         World world = new World(new Random(seed));
         for (int step = 0; step < 50; step++) {

@@ -42,23 +42,29 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Shelves must change what a long queue costs, and nothing of what it places. */
+/** Grouping must change only what a long queue costs, and not what it places. */
 class UnschedulableGroupsTest {
 
     private static final String GPU = "nvidia.com/gpu";
 
+    /** {@link UnschedulableGroupsIT} runs more seeds. */
     @Test
-    void aQueueOnShelvesPlacesTheSameInTheSameOrderAsOneThatWatchesEveryLine() {
+    void aGroupedQueuePlacesTheSameInTheSameOrderAsOneThatWatchesEveryClass() {
+        assertGroupingChangesNoPlacement(4);
+    }
+
+    static void assertGroupingChangesNoPlacement(int seeds) {
+        Map<List<String>, Bundle> parsed = new HashMap<>();
         int placements = 0;
-        for (int seed = 0; seed < 40; seed++) {
-            Fleet watched = new Fleet(seed, Integer.MAX_VALUE).live();
-            Fleet grouped = new Fleet(seed, 0).live();
+        for (int seed = 0; seed < seeds; seed++) {
+            Fleet watched = new Fleet(seed, Integer.MAX_VALUE).live(parsed);
+            Fleet grouped = new Fleet(seed, 0).live(parsed);
 
             assertThat(grouped.placed).as("seed %d", seed).isEqualTo(watched.placed);
             assertThat(grouped.decisions).isLessThan(watched.decisions);
             placements += watched.placed.size();
         }
-        assertThat(placements).isGreaterThan(2000);
+        assertThat(placements).isGreaterThan(50 * seeds);
     }
 
     @ParameterizedTest
@@ -82,7 +88,7 @@ class UnschedulableGroupsTest {
     }
 
     @Test
-    void reasonsOnShelvesAreRenewedAFewAtATimeAndOnlyAfterAChange() {
+    void reasonsInGroupsAreRenewedAFewAtATimeAndOnlyAfterAChange() {
         Fleet fleet = new Fleet(0, 0);
         IntStream.range(0, 30).forEach(i -> fleet.offer("ci", sized(6000 + i), 0));
         fleet.drain();
@@ -99,7 +105,7 @@ class UnschedulableGroupsTest {
     }
 
     @Test
-    void aLongLineHearsNewReasonsFiftyAtATime() {
+    void aLargeClassGetsNewReasonsFiftyAtATime() {
         Fleet fleet = new Fleet(0, 1);
         IntStream.range(0, 120).forEach(i -> fleet.offer("ci", sized(6000), 0));
         fleet.drain();
@@ -145,7 +151,8 @@ class UnschedulableGroupsTest {
             }
         }
 
-        Fleet live() {
+        /** Runs 400 random steps. {@code parsed} caches the bundles, by namespace and manifest. */
+        Fleet live(Map<List<String>, Bundle> parsed) {
             quotas.set(new NamespaceTerms("ns0", TestFacts.resources("cpu=12"), 1));
             NodePool pool = new NodePool(
                     "pool",
@@ -161,9 +168,16 @@ class UnschedulableGroupsTest {
                     case 0 -> put(cluster, anyNode());
                     case 1, 2, 3, 4 -> end(random.nextInt(100));
                     case 5 -> queue.withdraw(new UUID(0, random.nextLong(offered + 1)));
-                    default -> offer("ns" + random.nextInt(2), anyBundle(), random.nextInt(2));
+                    default -> {
+                        String namespace = "ns" + random.nextInt(2);
+                        String manifest = withPriority(anyBundle(), random.nextInt(2));
+                        offer(
+                                namespace,
+                                parsed.computeIfAbsent(
+                                        List.of(namespace, manifest), key -> Yaml.read(namespace, manifest)));
+                    }
                 }
-                // Where held pods sit depends on when the ledger is asked, which the two queues must not decide.
+                // Held pods' nodes depend on when the ledger settles, so settle at the same points for both queues.
                 clusters.values().forEach(one -> one.ledger().settle());
                 if (random.nextBoolean()) {
                     drain();
@@ -173,7 +187,14 @@ class UnschedulableGroupsTest {
         }
 
         void offer(String namespace, String manifest, int priority) {
-            Bundle bundle = Yaml.read(namespace, Yaml.bundle(manifest, Yaml.placement("priority: " + priority)));
+            offer(namespace, Yaml.read(namespace, withPriority(manifest, priority)));
+        }
+
+        private static String withPriority(String manifest, int priority) {
+            return Yaml.bundle(manifest, Yaml.placement("priority: " + priority));
+        }
+
+        private void offer(String namespace, Bundle bundle) {
             offered++;
             PlacementRequest request = new PlacementRequest(
                     new UUID(0, offered),
