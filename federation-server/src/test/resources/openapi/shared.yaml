@@ -1,20 +1,19 @@
 # What docs/openapi.yaml cannot learn from the routes' signatures, their @ApiOperation, or the records that they return.
 
-# The tag of each package's routes.
+# The tag of the routes in each package of a layer, such as feature.workload, and in its sub-packages.
 tags:
   workload: Workloads
-  log: Workloads
+  podlogs: Workloads
   explain: Workloads
   cluster: Clusters
   snapshot: Clusters
   recovery: Clusters
   namespace: Namespaces
   setup: Set-up
-  permit: Checks
-  http: Checks
+  checks: Checks
   access: Access
   audit: Access
-  delegation: Kubernetes
+  agents: Kubernetes
   extender: Kubernetes
 
 # By the segment before the variable.

@@ -26,7 +26,10 @@ final class OperationCompleter {
     }
 
     ObjectNode describe(Route route, JsonNode inferred) {
-        String home = route.handler().getBeanType().getPackageName().replaceAll(".*\\.", "");
+        String home = route.handler()
+                .getBeanType()
+                .getPackageName()
+                .replaceFirst("dev\\.federation\\.server\\.\\w+\\.(\\w+).*", "$1");
         List<String> roles = AdmittedRoles.of(route.method(), route.pathWith("x"));
         ObjectNode operation = YamlTrees.object()
                 .put("operationId", route.id())
