@@ -208,6 +208,21 @@ tests:
                 work with fedctl reschedule --force.
   - interval: 1m
     input_series:
+      - {series: 'federation_workloads_set_aside{instance="active"}', values: 0x9 1x10}
+      - {series: 'federation_workloads_set_aside{instance="standby"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: FederationWorkloadSetAside, eval_time: 9m}
+      - alertname: FederationWorkloadSetAside
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The server cannot handle a workload, and has set it aside.
+              description: >-
+                Run fedctl get workloads for the one with the reason SetAside, and find its name in the server's log. A
+                restart tries it again, and fedctl delete --force removes it.
+  - interval: 1m
+    input_series:
       - {series: 'federation_rollouts_halted', values: 0x19 1x9 0 1x20}
     alert_rule_test:
       - {alertname: FederationRolloutHalted, eval_time: 29m}

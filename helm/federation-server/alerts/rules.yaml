@@ -115,6 +115,15 @@ groups:
           description: >-
             Check the server's ingress and certificate. If those members are really gone, delete them or move their work
             with fedctl reschedule --force.
+      - alert: FederationWorkloadSetAside
+        expr: sum(federation_workloads_set_aside) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The server cannot handle a workload, and has set it aside.
+          description: >-
+            Run fedctl get workloads for the one with the reason SetAside, and find its name in the server's log. A
+            restart tries it again, and fedctl delete --force removes it.
       - alert: FederationRolloutHalted
         expr: sum(federation_rollouts_halted) > 0
         for: 15m

@@ -39,6 +39,9 @@ final class Gaps {
             "WorkloadSpec: PodTemplate.pinned",
             // A recording has no row of an earlier release.
             "workload_to_migrate",
+            // Only a fault of the server sets a workload aside.
+            "workload.set_aside",
+            "workload.missed_restore",
             // A server that stops gives up its lease.
             "lease.holder",
             // A position that is gone is deleted.

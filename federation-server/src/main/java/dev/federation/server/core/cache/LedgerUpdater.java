@@ -18,6 +18,7 @@ import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,8 @@ public final class LedgerUpdater {
         boolean costChanged = false;
         for (String cluster : Stream.concat(was.keySet().stream(), is.keySet().stream())
                 .distinct()
+                // A cluster may be removed while a workload in it is set aside.
+                .filter(name -> after != null || fleet.find(name).isPresent())
                 .toList()) {
             Attempt attempt = is.get(cluster);
             awaitRevision(fleet.get(cluster).cluster, workload, attempt);
@@ -80,6 +83,23 @@ public final class LedgerUpdater {
         if (costChanged) {
             charge(workload, is.values());
         }
+    }
+
+    /** Throws if the workload is in a cluster that is not registered. */
+    void requireClusters(Workload workload) {
+        byCluster(workload).keySet().forEach(fleet::get);
+    }
+
+    /** Takes the workload off its members' lists, and returns their names. What it holds there stays held. */
+    Set<String> unlist(UUID id) {
+        Set<String> clusters = new HashSet<>();
+        for (Member member : fleet.all()) {
+            member.departing.remove(id);
+            if (member.workloads.remove(id)) {
+                clusters.add(member.name());
+            }
+        }
+        return clusters;
     }
 
     private static boolean sameOrder(@Nullable Attempt one, @Nullable Attempt other) {

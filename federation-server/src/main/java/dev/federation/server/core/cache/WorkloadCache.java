@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.journal.WorkloadFailure;
+import dev.federation.server.core.metrics.MetricEvent;
 import dev.federation.server.core.metrics.MetricEvents;
 import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.scheduling.queue.SchedulingQueue;
-import dev.federation.server.core.workload.CheckJobs;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
@@ -22,17 +23,14 @@ import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.core.workload.WorkloadStatus;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,8 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class WorkloadCache {
     private final Map<UUID, Workload> byId = new HashMap<>();
     private final Map<WorkloadKey, UUID> ids = new HashMap<>();
-    private final NavigableSet<Deadline> deadlines =
-            new TreeSet<>(Comparator.comparing(Deadline::at).thenComparing(Deadline::workload));
+    private final Deadlines deadlines = new Deadlines();
     /** For this turn only: the last revision of names whose workloads were deleted. */
     private final Map<WorkloadKey, Integer> retired = new HashMap<>();
 
@@ -64,8 +61,7 @@ public final class WorkloadCache {
     private final SchedulingQueue queue;
     private final Journal journal;
     private final InstantSource clock;
-
-    private record Deadline(Instant at, UUID workload) {}
+    private final SetAsideWorkloads setAside;
 
     /**
      * What came of a submission.
@@ -86,6 +82,11 @@ public final class WorkloadCache {
         this.queue = queue;
         this.journal = journal;
         this.clock = clock;
+        setAside = new SetAsideWorkloads(this, footprints, journal, clock);
+    }
+
+    public SetAsideWorkloads setAside() {
+        return setAside;
     }
 
     /** Takes in a stored workload. Its cluster must have been restored. */
@@ -106,7 +107,9 @@ public final class WorkloadCache {
         journal.resumeAt(lastVersion);
     }
 
+    /** Declined if the workload is set aside. */
     public Optional<Workload> find(WorkloadKey key) {
+        setAside.refuse(key);
         return Optional.ofNullable(ids.get(key)).map(byId::get);
     }
 
@@ -248,7 +251,7 @@ public final class WorkloadCache {
 
     /** The member may have other nodes, or other defaults for pods. */
     public void chargeAgain(Member member) {
-        in(member).forEach(footprints::chargeAgain);
+        in(member).toList().forEach(each -> setAside.guard(each.id(), () -> footprints.chargeAgain(each)));
     }
 
     public boolean anyReleased() {
@@ -269,21 +272,27 @@ public final class WorkloadCache {
 
     /** Gives the workload as this turn leaves it, to be asked only after the turn. */
     public Supplier<Workload> applyAndFollow(UUID id, Event event) {
+        Workload before = get(id);
         apply(id, event);
-        return journal.outcomeOf(get(id));
+        return journal.outcomeOf(before);
     }
 
     public Workload get(UUID id) {
         return requireNonNull(byId.get(id));
     }
 
+    @Nullable
+    Workload lookUp(UUID id) {
+        return byId.get(id);
+    }
+
     public Stream<Workload> in(Member member) {
         return member.workloads.stream().map(this::get);
     }
 
+    /** If the step throws, the workload is set aside. */
     public void apply(UUID id, Event event) {
-        Workload before = get(id);
-        record(before, Lifecycle.step(before, event, clock.instant()));
+        setAside.guardRequest(id, () -> record(get(id), Lifecycle.step(get(id), event, clock.instant())));
     }
 
     public void applyIfKnown(UUID id, Event event) {
@@ -299,18 +308,19 @@ public final class WorkloadCache {
     /** An attempt whose cluster cannot be seen is first told so, since its pods may have started meanwhile. */
     public void passDeadlines(Function<String, Optional<Event>> unseen) {
         Instant now = clock.instant();
-        while (!deadlines.isEmpty() && !deadlines.first().at().isAfter(now)) {
-            UUID id = requireNonNull(deadlines.pollFirst()).workload();
-            get(id).presences()
-                    .forEach(attempt -> unseen.apply(attempt.cluster()).ifPresent(event -> applyIfKnown(id, event)));
-            applyIfKnown(id, new Event.DeadlinePassed());
+        while (deadlines.anyDue(now)) {
+            UUID id = deadlines.takeFirst();
+            setAside.guard(id, () -> {
+                get(id).presences()
+                        .forEach(
+                                attempt -> unseen.apply(attempt.cluster()).ifPresent(event -> applyIfKnown(id, event)));
+                applyIfKnown(id, new Event.DeadlinePassed());
+            });
         }
     }
 
     public Optional<Instant> nextDeadline() {
-        return deadlines.isEmpty()
-                ? Optional.empty()
-                : Optional.of(deadlines.first().at());
+        return deadlines.next();
     }
 
     public void forgetSettled() {
@@ -329,41 +339,35 @@ public final class WorkloadCache {
     private void record(@Nullable Workload before, Transition transition) {
         Workload after = transition.next();
         if (!Objects.equals(before, after)) {
+            List<MetricEvent> events = MetricEvents.between(before, after, clock.instant());
             index(before, after);
-            MetricEvents.between(before, after, clock.instant()).forEach(journal::occurred);
+            events.forEach(journal::occurred);
         } else if (transition.notes().isEmpty()) {
             return;
         }
         journal.changed(before, transition);
-        relay(before, after);
+        CheckJobRelay.relay(this, before, after);
     }
 
-    /** A check and its Job hear of each other within the turn, so that no restart can come between them. */
-    private void relay(@Nullable Workload before, @Nullable Workload after) {
-        Workload workload = after == null ? requireNonNull(before) : after;
-        CheckRequest question = workload.answers();
-        if (question != null) {
-            applyIfKnown(question.workload(), new Event.Judged(question, CheckJobs.verdict(workload, after == null)));
-            if (after != null && CheckJobs.hasNotBegun(after) && !isOpen(question)) {
-                // It was in a cluster when its question closed, and has been withdrawn since.
-                apply(after.id(), new Event.Deleted(false));
-            } else if (after != null && CheckJobs.lacksRoom(after)) {
-                applyIfKnown(
-                        question.workload(),
-                        new Event.HoldEnded("The Job of check " + question.check() + " has no room"));
-            }
-        } else if (before != null) {
-            for (CheckRequest asked : Needs.questions(before)) {
-                Workload job = byId.get(asked.id());
-                if (job != null && CheckJobs.hasNotBegun(job) && !isOpen(asked)) {
-                    apply(job.id(), new Event.Deleted(false));
-                }
-            }
-        }
+    /** Takes the workload out of all but the ledgers. */
+    void unlist(Workload workload) {
+        counts.remove(workload);
+        deadlines.remove(workload.id());
+        released.remove(workload.id());
+        byId.remove(workload.id());
+        ids.remove(workload.key());
+        queue.withdraw(workload.id());
     }
 
-    /** Brings everything that is derived from a workload up to date. */
+    /** Brings everything that is derived from a workload up to date. What can fail without harm comes first. */
     private void index(@Nullable Workload before, @Nullable Workload after) {
+        Optional<Workload> next = Optional.ofNullable(after);
+        next.ifPresent(WorkloadStatus::of);
+        Optional<QueuedWorkload> queued = next.flatMap(QueuedWorkloads::of);
+        WorkloadFailure.blame(next.orElseGet(() -> requireNonNull(before)).key(), () -> index(before, after, queued));
+    }
+
+    private void index(@Nullable Workload before, @Nullable Workload after, Optional<QueuedWorkload> queued) {
         footprints.update(before, after);
         if (after == null || Needs.releasedTo(after).isEmpty()) {
             released.remove(after == null ? requireNonNull(before).id() : after.id());
@@ -372,7 +376,7 @@ public final class WorkloadCache {
         }
         if (before != null) {
             counts.remove(before);
-            Needs.deadline(before).ifPresent(at -> deadlines.remove(new Deadline(at, before.id())));
+            Needs.deadline(before).ifPresent(at -> deadlines.remove(before.id(), at));
         }
         if (after == null) {
             byId.remove(requireNonNull(before).id());
@@ -385,11 +389,11 @@ public final class WorkloadCache {
         counts.add(after);
         byId.put(after.id(), after);
         ids.put(after.key(), after.id());
-        QueuedWorkloads.of(after).ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));
+        queued.ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));
         if (after.settled()) {
             settled.add(after.id());
         } else {
-            Needs.deadline(after).ifPresent(at -> deadlines.add(new Deadline(at, after.id())));
+            Needs.deadline(after).ifPresent(at -> deadlines.add(after.id(), at));
         }
     }
 }

@@ -63,6 +63,7 @@ public final class AgentMessageHandler {
             return;
         }
         Member member = fleet.get(link.cluster());
+        journal.changing();
         detector.connected(member.name(), hello.lastCommits().get(settings.federationId()));
         liveness.connected(member, clock.instant());
         member.link = link;
@@ -179,6 +180,7 @@ public final class AgentMessageHandler {
     }
 
     private void on(AgentLink link, Consumer<Member> action) {
+        journal.changing();
         fleet.find(link.cluster()).filter(member -> link.equals(member.link)).ifPresent(action);
     }
 }

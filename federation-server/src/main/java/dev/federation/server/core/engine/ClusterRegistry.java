@@ -17,6 +17,7 @@ import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -66,6 +67,7 @@ public final class ClusterRegistry {
         Optional<Member> known = fleet.find(name);
         Registration registration =
                 change.apply(known.map(member -> member.cluster.registration()).orElse(Registration.plain(name)));
+        journal.changing();
         if (known.isEmpty()) {
             restore(registration, MemberStatus.unknown(name));
         }
@@ -87,6 +89,7 @@ public final class ClusterRegistry {
                     "Cluster " + name + (member.link != null ? " has an agent" : " holds workloads")
                             + "; load the dump into a cluster registered for it");
         }
+        journal.changing();
         member.becomeOffline();
         snapshots.replace(member, model);
         journal.standingOf(member);
@@ -114,10 +117,13 @@ public final class ClusterRegistry {
     /** Nothing in the cluster is deleted. With {@code force}, the workloads that have not finished there fail. */
     public Remains unregister(String name, boolean force) {
         Member member = fleet.get(name);
-        List<String> busy = workloads
-                .in(member)
-                .filter(workload -> workload.idleSince().isEmpty())
-                .map(workload -> workload.key().toString())
+        List<String> busy = Stream.concat(
+                        workloads
+                                .in(member)
+                                .filter(workload -> workload.idleSince().isEmpty())
+                                .map(Workload::key),
+                        workloads.setAside().in(name).stream())
+                .map(WorkloadKey::toString)
                 .toList();
         if (!force && !busy.isEmpty()) {
             throw new DeclinedException(
@@ -129,6 +135,7 @@ public final class ClusterRegistry {
                 .in(member)
                 .flatMap(workload -> remnants(workload, name))
                 .toList());
+        journal.changing();
         workloads.clusterRemoved(member);
         liveness.hangUp(member, "Cluster " + name + " was removed from the federation");
         snapshots.stopCountingPods(member);

@@ -2,14 +2,17 @@ package dev.federation.server.core.engine;
 
 import dev.federation.server.core.cache.CheckRegistry;
 import dev.federation.server.core.cache.LedgerUpdater;
+import dev.federation.server.core.cache.SetAsideWorkloads;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.BoundPodCounter;
 import dev.federation.server.core.fleet.ControlSettings;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.journal.CommitNumbers;
 import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.placement.PlacementDecider;
 import dev.federation.server.core.placement.PlacementQueries;
 import dev.federation.server.core.placement.Placer;
@@ -22,6 +25,7 @@ import dev.federation.server.core.scheduling.queue.TimeBudget;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Puts the parts together, and ends each turn. It belongs to one thread. */
 public final class ControlPlane {
@@ -130,8 +134,31 @@ public final class ControlPlane {
         return snapshots;
     }
 
-    /** If the changes cannot be committed, this object is ahead of the database and must be dropped. */
+    public SetAsideWorkloads setAside() {
+        return workloads.setAside();
+    }
+
+    /** If work throws and this count has not moved, then this object is as the work found it. */
+    public long changeCount() {
+        return journal.changeCount();
+    }
+
+    /** For tests and benchmarks, in which a workload that is set aside must not go unnoticed: it fails the turn. */
     public TurnChanges endTurn() {
+        TurnChanges changes = endTurn(change -> {});
+        if (!changes.setAside().isEmpty()) {
+            SetAsideChange first = changes.setAside().get(0);
+            throw new WorkloadFailure(first.key(), first.cause());
+        }
+        return changes;
+    }
+
+    /**
+     * If the changes cannot be committed, this object is ahead of the database and must be dropped.
+     *
+     * @param prepare is shown each changed workload before any order is made, and throws if that cannot be stored
+     */
+    public TurnChanges endTurn(Consumer<WorkloadChange> prepare) {
         Instant now = clock.instant();
         liveness.passDeadlines(now);
         detector.passDeadlines(now);
@@ -145,9 +172,10 @@ public final class ControlPlane {
             workloads.passDeadlines(cluster -> liveness.asUnseen(cluster).or(() -> dispatcher.asUnreported(cluster)));
             placer.placeWhatFits();
         }
-        List<WorkloadChange> changed = journal.takeWorkloads();
+        List<WorkloadChange> changed = setAside().storable(journal.takeWorkloads(), prepare);
         dispatcher.dispatch(changed);
         workloads.forgetSettled();
+        setAside().endTurn();
         placingTime.endTurn();
         explainingTime.endTurn();
         return journal.close(changed, now);

@@ -13,6 +13,7 @@ import dev.federation.server.core.workload.Departing;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,7 +59,14 @@ public final class EvictionController {
                         ? () -> workload
                         : workloads.applyAndFollow(workload.id(), new Event.Evicted(cluster, EvictionReason.DRAINED)))
                 .toList();
-        return () -> describe(member, there.stream().map(Supplier::get).toList());
+        List<WorkloadKey> setAside = workloads.setAside().in(cluster);
+        return () -> describe(
+                member,
+                there.stream()
+                        .map(Supplier::get)
+                        .filter(workload -> !setAside.contains(workload.key()))
+                        .toList(),
+                setAside);
     }
 
     /** Whether most members are silent, so that the fault is probably ours. */
@@ -97,7 +105,7 @@ public final class EvictionController {
         return workload.attemptIn(member.name()).flatMap(attempt -> Rescheduler.unsafeToLeave(member, attempt));
     }
 
-    private static Drain describe(Member member, List<Workload> workloads) {
+    private static Drain describe(Member member, List<Workload> workloads, List<WorkloadKey> setAside) {
         String cluster = member.name();
         List<Drain.Entry> moving = new ArrayList<>();
         List<Drain.Entry> staying = new ArrayList<>();
@@ -112,6 +120,7 @@ public final class EvictionController {
                     .add(new Drain.Entry(
                             workload.key().namespace(), workload.key().name(), message));
         }
+        setAside.forEach(key -> staying.add(new Drain.Entry(key.namespace(), key.name(), "It is set aside")));
         return new Drain(cluster, true, moving, staying);
     }
 }

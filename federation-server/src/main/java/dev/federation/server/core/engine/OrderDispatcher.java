@@ -9,6 +9,7 @@ import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.CommitNumbers;
 import dev.federation.server.core.journal.Journal;
 import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.restore.RestoreDetector;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Event;
@@ -62,9 +63,7 @@ final class OrderDispatcher {
     }
 
     void dispatch(List<WorkloadChange> changes) {
-        changes.stream()
-                .filter(change -> change.after().doubt() == null)
-                .forEach(change -> change.after().presences().forEach(attempt -> dispatch(change, attempt)));
+        changes.stream().filter(change -> change.after().doubt() == null).forEach(this::dispatch);
         for (AgentLink link : List.copyOf(newLinks)) {
             Optional<Member> member = fleet.find(link.cluster()).filter(found -> link.equals(found.link));
             if (member.isEmpty()) {
@@ -79,6 +78,15 @@ final class OrderDispatcher {
             }
         }
         numbered.clear();
+    }
+
+    private void dispatch(WorkloadChange change) {
+        Runnable orders = () -> change.after().presences().forEach(attempt -> dispatch(change, attempt));
+        if (change.gone()) {
+            WorkloadFailure.blame(change.after().key(), orders);
+        } else {
+            workloads.setAside().guard(change.after().id(), orders);
+        }
     }
 
     private void dispatch(WorkloadChange change, Attempt is) {

@@ -10,6 +10,7 @@ import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.HistoryEntry;
 import dev.federation.server.core.workload.Transition;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +36,11 @@ public final class Journal {
     private final Map<UUID, Entry> workloads = new LinkedHashMap<>();
     private final List<MetricEvent> occurrences = new ArrayList<>();
     private final List<Runnable> deliveries = new ArrayList<>();
+    private final Map<UUID, LongFunction<SetAsideChange>> setAside = new LinkedHashMap<>();
     private final CommitNumbers numbers;
     private @Nullable String restoreEvidence;
     private long version;
+    private long changeCount;
 
     private static final class Entry {
         final @Nullable Workload before;
@@ -56,7 +60,22 @@ public final class Journal {
         this.numbers = numbers;
     }
 
+    /** Work that changes memory without storing anything calls this first. */
+    public void changing() {
+        changeCount++;
+    }
+
+    /** If work throws and this count has not moved, then memory is as the work found it. */
+    public long changeCount() {
+        return changeCount;
+    }
+
+    public void setAside(UUID id, WorkloadKey key, SetAsideChange.Kind kind, Throwable cause) {
+        setAside.put(id, number -> new SetAsideChange(id, key, kind, cause, number));
+    }
+
     public void noticedRestore(String evidence) {
+        changing();
         restoreEvidence = evidence;
     }
 
@@ -65,29 +84,35 @@ public final class Journal {
     }
 
     public void registered(Registration registration) {
+        changing();
         registered.put(registration.name(), registration);
     }
 
     public void unregistered(Member member) {
+        changing();
         unregistered.add(member.name());
         registered.remove(member.name());
         standings.remove(member);
     }
 
     public void standingOf(Member member) {
+        changing();
         standings.add(member);
     }
 
     public void defined(CheckDefinition definition) {
+        changing();
         defined.put(definition.key(), definition);
     }
 
     public void undefined(CheckDefinition.Key key) {
+        changing();
         undefined.add(key);
         defined.remove(key);
     }
 
     public void agreed(NamespaceTerms terms) {
+        changing();
         namespaces.put(terms.namespace(), terms);
     }
 
@@ -97,6 +122,7 @@ public final class Journal {
     }
 
     public void changed(@Nullable Workload before, Transition transition) {
+        changing();
         Workload last = transition.next() == null ? requireNonNull(before) : transition.next();
         Entry entry = workloads.computeIfAbsent(last.id(), unused -> new Entry(before, last));
         entry.after = last;
@@ -122,6 +148,7 @@ public final class Journal {
     }
 
     public void deliver(Runnable delivery) {
+        changing();
         deliveries.add(delivery);
     }
 
@@ -138,7 +165,11 @@ public final class Journal {
     public TurnChanges close(List<WorkloadChange> workloadChanges, Instant now) {
         boolean stores = restoreEvidence != null
                 || hasNewsOfMembers()
-                || !(undefined.isEmpty() && defined.isEmpty() && namespaces.isEmpty() && workloadChanges.isEmpty());
+                || !(undefined.isEmpty()
+                        && defined.isEmpty()
+                        && namespaces.isEmpty()
+                        && workloadChanges.isEmpty()
+                        && setAside.isEmpty());
         TurnChanges changes = new TurnChanges(
                 stores ? numbers.next() : null,
                 restoreEvidence,
@@ -149,6 +180,9 @@ public final class Journal {
                 List.copyOf(defined.values()),
                 List.copyOf(namespaces.values()),
                 workloadChanges,
+                setAside.values().stream()
+                        .map(change -> change.apply(++version))
+                        .toList(),
                 List.copyOf(occurrences),
                 List.copyOf(deliveries));
         restoreEvidence = null;
@@ -158,6 +192,7 @@ public final class Journal {
         undefined.clear();
         defined.clear();
         namespaces.clear();
+        setAside.clear();
         occurrences.clear();
         deliveries.clear();
         return changes;

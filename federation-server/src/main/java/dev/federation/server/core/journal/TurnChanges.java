@@ -25,6 +25,7 @@ public record TurnChanges(
         List<CheckDefinition> defined,
         List<NamespaceTerms> namespaces,
         List<WorkloadChange> workloads,
+        List<SetAsideChange> setAside,
         List<MetricEvent> occurrences,
         List<Runnable> deliveries) {
     public boolean needsCommit() {

@@ -24,8 +24,11 @@ public record WorkloadChange(
         List<HistoryEntry> notes,
         Map<Integer, Event.Submitted> submissions,
         Map<Integer, byte[]> manifests) {
-    /** False if only its history grew. */
+    /** False if only its history grew. A workload that is no longer set aside shows another state too. */
     public boolean changesState() {
-        return gone || !after.equals(before);
+        return gone
+                || !after.equals(before)
+                || notes.stream()
+                        .anyMatch(note -> note.source() == null && note.reason().equals(SetAsideChange.RETRIED));
     }
 }

@@ -1,11 +1,14 @@
 package dev.federation.server.core.placement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.metrics.MetricEvent;
 import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.Decision;
@@ -62,6 +65,16 @@ public final class Placer implements SchedulingQueue.Listener {
 
     private Instant refreshedAt;
 
+    /** Ends the draining of the queue, from which a workload cannot be taken in the middle of its own decision. */
+    private static final class DecisionFailure extends RuntimeException {
+        private final UUID workload;
+
+        DecisionFailure(UUID workload, Throwable cause) {
+            super(cause);
+            this.workload = workload;
+        }
+    }
+
     public Placer(
             PlacementDecider decider,
             StarvationGuard keeper,
@@ -99,8 +112,14 @@ public final class Placer implements SchedulingQueue.Listener {
             queue.refresh((int) Math.min(Math.abs(seconds) * REFRESHED_PER_SECOND, MAX_DECISIONS_PER_TURN / 2));
         }
         if (isRestless()) {
-            workloads.takeReleased().forEach(this::placeWhereAsked);
-            queue.drain(MAX_DECISIONS_PER_TURN, this);
+            workloads.takeReleased().forEach(id -> workloads.setAside().guard(id, () -> placeWhereAsked(id)));
+            try {
+                queue.drain(MAX_DECISIONS_PER_TURN, this);
+            } catch (DecisionFailure failure) {
+                workloads.setAside().add(failure.workload, requireNonNull(failure.getCause()));
+                // The workload's equivalence class may have missed changes while the decision was paused.
+                fleet.all().forEach(member -> queue.wakeAll(member.name()));
+            }
             steer();
         }
     }
@@ -116,6 +135,16 @@ public final class Placer implements SchedulingQueue.Listener {
 
     @Override
     public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
+        try {
+            return decideAndCount(ticket, untried, cycle);
+        } catch (CycleState.Paused | WorkloadFailure forTheCaller) {
+            throw forTheCaller;
+        } catch (RuntimeException | StackOverflowError e) {
+            throw new DecisionFailure(ticket.id(), e);
+        }
+    }
+
+    private Decision decideAndCount(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
         Instant start = clock.instant();
         Decision decision = decider.decide(ticket, untried, cycle);
         if (!decision.chosen().isEmpty() && cycle.dropOldFits()) {
@@ -141,6 +170,11 @@ public final class Placer implements SchedulingQueue.Listener {
 
     @Override
     public void placed(QueuedWorkload ticket, Decision decision) {
+        workloads.setAside().guard(ticket.id(), () -> carryOut(ticket, decision));
+        keeper.review(clock.instant());
+    }
+
+    private void carryOut(QueuedWorkload ticket, Decision decision) {
         // It had its turn when the checks were asked about it.
         Workload workload = workloads.get(ticket.id());
         Optional<String> asked = Needs.releasedTo(workload);
@@ -170,7 +204,6 @@ public final class Placer implements SchedulingQueue.Listener {
         if (decision.chosen().stream().anyMatch(one -> jobsFirst(workload, one))) {
             workloads.recheck(workloads.get(ticket.id()));
         }
-        keeper.review(clock.instant());
     }
 
     private static boolean jobsFirst(Workload workload, Decision.Chosen chosen) {
@@ -235,6 +268,12 @@ public final class Placer implements SchedulingQueue.Listener {
     /** Pods that count on nodes to come are held like any other, but have no seats to take or be steered to. */
     private void place(Decision.Chosen chosen) {
         QueuedWorkload ticket = chosen.workload();
+        Fitting fitting = new Fitting(
+                chosen.overrides(),
+                chosen.fit().pinned(),
+                chosen.scaleUp(),
+                decider.quotas().earlierCosts(chosen));
+        Workload before = workloads.get(ticket.id());
         if (!chosen.request().isUpdate()
                 && chosen.scaleUp().isZero()
                 && Needs.takesRoomWhenPlaced(
@@ -243,12 +282,14 @@ public final class Placer implements SchedulingQueue.Listener {
                         chosen.cluster().name())) {
             reserve(chosen);
         }
-        Fitting fitting = new Fitting(
-                chosen.overrides(),
-                chosen.fit().pinned(),
-                chosen.scaleUp(),
-                decider.quotas().earlierCosts(chosen));
         workloads.apply(ticket.id(), new Event.Placed(chosen.cluster().name(), ticket.revision(), fitting));
+        if (workloads.setAside().has(before.key())) {
+            chosen.request()
+                    .podSets()
+                    .forEach(pods -> chosen.cluster()
+                            .ledger()
+                            .release(Needs.owner(before.id(), before.lastAttempt() + 1, pods)));
+        }
     }
 
     private void pick(Cluster cluster) {

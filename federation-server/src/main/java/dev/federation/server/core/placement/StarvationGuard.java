@@ -147,9 +147,24 @@ public final class StarvationGuard {
     }
 
     private Optional<KeptRoom> roomForFirst(List<QueuedWorkload> tickets, Member member) {
-        return tickets.isEmpty()
-                ? Optional.empty()
-                : Scheduler.roomToKeep(tickets, member.cluster, ending(member), fleet.clusters());
+        if (tickets.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<PodFact.Owner> ending = ending(member);
+        try {
+            return Scheduler.roomToKeep(tickets, member.cluster, ending, fleet.clusters());
+        } catch (RuntimeException | StackOverflowError e) {
+            // The fault is with a workload that is tried here, and not with the one that overtakes it.
+            if (tickets.size() == 1) {
+                workloads.setAside().add(tickets.get(0).id(), e);
+                return Optional.empty();
+            }
+            return tickets.stream()
+                    .map(ticket -> roomForFirst(List.of(ticket), member))
+                    .filter(Optional::isPresent)
+                    .findFirst()
+                    .orElse(Optional.empty());
+        }
     }
 
     private List<UUID> frontOfShelves(Member member) {

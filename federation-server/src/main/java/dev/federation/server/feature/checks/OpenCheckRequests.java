@@ -3,10 +3,12 @@ package dev.federation.server.feature.checks;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.runtime.loop.LoopParticipant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -38,10 +40,14 @@ final class OpenCheckRequests implements LoopParticipant {
     @Override
     public void restore(ControlPlane plane) {
         Set<CheckRequest> stale = new HashSet<>(open);
-        List<Workload> withRequests = plane.workloads()
+        List<Workload> withRequests = new ArrayList<>();
+        plane.workloads()
                 .all()
-                .filter(workload -> !Needs.questions(workload).isEmpty())
-                .toList();
+                .forEach(workload -> WorkloadFailure.blame(workload.key(), () -> {
+                    if (!Needs.questions(workload).isEmpty()) {
+                        withRequests.add(workload);
+                    }
+                }));
         withRequests.forEach(workload -> Needs.questions(workload).forEach(stale::remove));
         stale.forEach(this::close);
         withRequests.forEach(this::open);

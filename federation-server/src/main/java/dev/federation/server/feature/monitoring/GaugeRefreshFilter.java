@@ -27,6 +27,7 @@ final class GaugeRefreshFilter implements WebFilter {
     private final FleetMeters fleet;
     private final ServiceMeters services;
     private final NamespaceMeters namespaces;
+    private final SetAsideMeter setAside;
     private final Environment environment;
     /** Allows one refresh at a time, so that they do not fill a stalled loop's inbox. */
     private final AtomicBoolean reading = new AtomicBoolean();
@@ -37,12 +38,14 @@ final class GaugeRefreshFilter implements WebFilter {
             FleetMeters fleet,
             ServiceMeters services,
             NamespaceMeters namespaces,
+            SetAsideMeter setAside,
             Environment environment) {
         this.loop = loop;
         this.queue = queue;
         this.fleet = fleet;
         this.services = services;
         this.namespaces = namespaces;
+        this.setAside = setAside;
         this.environment = environment;
     }
 
@@ -53,6 +56,7 @@ final class GaugeRefreshFilter implements WebFilter {
         }
         CompletableFuture<Void> read = loop.tell(plane -> {
                     queue.read(plane.workloads().census(), Instant.now());
+                    setAside.read(plane.setAside().count());
                     fleet.read(plane.registry().vitals());
                     services.read(plane.workloads().census(), plane.evictions().isFailoverPaused());
                     namespaces.read(plane.namespaces().all());

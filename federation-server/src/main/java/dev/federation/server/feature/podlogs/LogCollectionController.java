@@ -4,6 +4,7 @@ import dev.federation.api.facts.AttemptId;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
@@ -70,7 +71,7 @@ final class LogCollectionController implements LoopParticipant {
                 // have had time to return.
                 unregisterLater(workload.id(), readers.register(workload.id(), false));
             }
-            reconcile(workload);
+            WorkloadFailure.blame(workload.key(), () -> reconcile(workload));
         });
         readers.anyMayHaveChanged();
     }
@@ -83,7 +84,7 @@ final class LogCollectionController implements LoopParticipant {
                 present.remove(id);
                 collectorsOf(id).forEach(this::stop);
             } else if (change.changesState()) {
-                reconcile(change.after());
+                WorkloadFailure.blame(change.after().key(), () -> reconcile(change.after()));
             }
             readers.workloadChanged(id);
         }

@@ -51,6 +51,7 @@ final class LogRoute implements AutoCloseable {
             replies = {
                 "200: The lines, as events if Accept asks for them",
                 "404: There is no such workload, or it has no such cluster or pod",
+                "409: The workload is set aside",
                 "410: The stream cannot be resumed from there"
             })
     Mono<Void> logs(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {

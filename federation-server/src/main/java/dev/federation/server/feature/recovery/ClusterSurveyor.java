@@ -3,6 +3,8 @@ package dev.federation.server.feature.recovery;
 import dev.federation.api.text.Durations;
 import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.AgentRequest;
+import dev.federation.api.wire.MarkedObject;
+import dev.federation.server.core.cache.SetAsideWorkloads;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.runtime.agents.AgentRequestChannel;
@@ -96,8 +98,9 @@ final class ClusterSurveyor {
         return loop.ask(plane -> plane.recovery().surveyToVet(cluster))
                 .flatMap(request -> ask(cluster, request, AgentReply.Surveyed.class))
                 .flatMap(reply -> loop.tell(plane -> {
-                    plane.recovery().vet(cluster, reply.objects(), strays::attemptsOnRecord);
-                    strays.found(plane.recovery().holdings(cluster), reply.objects());
+                    List<MarkedObject> objects = withoutSetAside(plane, reply);
+                    plane.recovery().vet(cluster, objects, strays::attemptsOnRecord);
+                    strays.found(plane.recovery().holdings(cluster), objects);
                 }))
                 .onErrorResume(e -> {
                     LOG.warn("Cluster {} cannot be surveyed before its first orders: {}", cluster, e.getMessage());
@@ -105,12 +108,20 @@ final class ClusterSurveyor {
                 });
     }
 
+    /** What a workload that is set aside may own is neither a stray nor a sign of a restore. */
+    private static List<MarkedObject> withoutSetAside(ControlPlane plane, AgentReply.Surveyed survey) {
+        SetAsideWorkloads.Owners owners = plane.setAside().owners();
+        return survey.objects().stream()
+                .filter(object -> !owners.mayOwn(object))
+                .toList();
+    }
+
     private Mono<Void> compare(String cluster) {
         return loop.ask(plane -> plane.recovery().survey())
                 .flatMap(request -> ask(cluster, request, AgentReply.Surveyed.class))
                 .flatMap(reply -> loop.tell(plane -> {
                     plane.recovery().surveyed(cluster, reply.objects());
-                    strays.found(plane.recovery().holdings(cluster), reply.objects());
+                    strays.found(plane.recovery().holdings(cluster), withoutSetAside(plane, reply));
                 }))
                 .doOnError(e -> LOG.warn("Cannot compare the restored database with a member: {}", e.getMessage()))
                 .onErrorComplete()

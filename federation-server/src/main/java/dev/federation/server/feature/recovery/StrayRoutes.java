@@ -6,7 +6,7 @@ import dev.federation.api.text.Excerpt;
 import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
-import dev.federation.server.core.restore.RestoreRecovery;
+import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -92,26 +93,26 @@ final class StrayRoutes {
 
     /** Workloads come and go during the survey, so an object is a stray only if it had no owner before and after. */
     private Mono<AgentReply.Surveyed> strays(String cluster) {
-        Mono<RestoreRecovery.Holdings> holdings = read(recovery -> recovery.holdings(cluster));
+        Mono<Predicate<MarkedObject>> holdings = read(plane -> owned(plane, cluster));
         return holdings.flatMap(before -> surveyor.ask(
                         cluster, new AgentRequest.Survey(Map.of()), AgentReply.Surveyed.class)
                 .zipWhen(
                         survey -> holdings,
                         (survey, after) -> new AgentReply.Surveyed(
                                 survey.objects().stream()
-                                        .filter(object -> !before.own(object) && !after.own(object))
+                                        .filter(object -> !before.test(object) && !after.test(object))
                                         .toList(),
                                 survey.unchecked())));
     }
 
     /** Calls the loop without the audit context, so that a deletion's audit entry tells how the whole request ended. */
-    private <T> Mono<T> read(Function<RestoreRecovery, T> question) {
-        return loop.ask(plane -> question.apply(plane.recovery())).contextWrite(context -> Context.empty());
+    private <T> Mono<T> read(Function<ControlPlane, T> question) {
+        return loop.ask(question).contextWrite(context -> Context.empty());
     }
 
     /** Runnables come first. If the agent refuses to delete one, it stops before that runnable's companions. */
     private Mono<List<MarkedObject>> allDeletable(AgentReply.Surveyed strays) {
-        return read(RestoreRecovery::held)
+        return read(plane -> plane.recovery().held())
                 .map(held -> strays.objects().stream()
                         .filter(object -> !object.isClaim() && !object.kept() && !held.mayOwn(object))
                         .sorted(Comparator.comparing(object -> !object.isRunnable()))
@@ -136,6 +137,11 @@ final class StrayRoutes {
                     stray.ref() + " holds data, so only the cluster's owner deletes it." + " Nothing was deleted");
         }
         return stray;
+    }
+
+    private static Predicate<MarkedObject> owned(ControlPlane plane, String cluster) {
+        Predicate<MarkedObject> ordered = plane.recovery().holdings(cluster)::own;
+        return ordered.or(plane.setAside().owners()::mayOwn);
     }
 
     private static String cursor(Strays.Stray stray) {

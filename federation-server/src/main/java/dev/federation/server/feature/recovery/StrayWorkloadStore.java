@@ -2,6 +2,7 @@ package dev.federation.server.feature.recovery;
 
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.restore.RestoreRecovery;
@@ -31,6 +32,9 @@ final class StrayWorkloadStore implements LoopParticipant {
             insert into stray_workload (id, attempts) values (?, ?)
             on conflict (id) do update set attempts = excluded.attempts
             where stray_workload.attempts < excluded.attempts""";
+
+    /** For a workload whose attempts are not known. */
+    private static final int ANY_ATTEMPT = Integer.MAX_VALUE;
 
     private final JdbcTemplate jdbc;
 
@@ -62,11 +66,18 @@ final class StrayWorkloadStore implements LoopParticipant {
                 row -> attempts.merge(row.getObject("id", UUID.class), row.getInt("attempts"), Math::max);
         jdbc.query("select id, attempts from stray_workload where id = any(?::uuid[])", remembered, ids);
         RowCallbackHandler stored = row -> {
-            Workload workload = StoredForm.read(row.getString("state"));
-            attempts.merge(workload.id(), workload.lastAttempt(), Math::max);
+            attempts.merge(row.getObject("id", UUID.class), lastAttempt(row.getString("state")), Math::max);
         };
-        jdbc.query("select state from workload where id = any(?::uuid[])", stored, ids);
+        jdbc.query("select id, state from workload where id = any(?::uuid[])", stored, ids);
         return attempts;
+    }
+
+    private static int lastAttempt(String state) {
+        try {
+            return StoredForm.read(state).lastAttempt();
+        } catch (RuntimeException unreadable) {
+            return ANY_ATTEMPT;
+        }
     }
 
     /**
@@ -85,6 +96,9 @@ final class StrayWorkloadStore implements LoopParticipant {
                 unwritten.merge(change.after().id(), change.after().lastAttempt(), Math::max);
             }
         }
+        changes.setAside().stream()
+                .filter(change -> change.kind() == SetAsideChange.Kind.DELETED)
+                .forEach(change -> unwritten.put(change.id(), ANY_ATTEMPT));
         Sql.batch(jdbc, REMEMBER, unwritten.entrySet(), (row, stray) -> {
             row.setObject(1, stray.getKey());
             row.setInt(2, stray.getValue());

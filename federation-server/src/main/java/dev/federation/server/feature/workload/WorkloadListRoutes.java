@@ -2,9 +2,7 @@ package dev.federation.server.feature.workload;
 
 import dev.federation.api.rest.Page;
 import dev.federation.api.rest.WorkloadView;
-import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
 import dev.federation.server.feature.workload.storage.WorkloadFilter;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
 import dev.federation.server.feature.workload.watch.WorkloadWatcher;
@@ -93,11 +91,10 @@ final class WorkloadListRoutes {
         long bytes = 0;
         boolean hasMore = true;
         while (hasMore && views.size() <= limit) {
-            WorkloadReads.Batch<Workload> batch = reads.list(filter, after, limit + 1 - views.size());
-            for (Workload workload : batch.rows()) {
-                WorkloadView view = WorkloadViews.of(workload);
+            WorkloadReads.Batch<WorkloadView> batch = reads.list(filter, after, limit + 1 - views.size());
+            for (WorkloadView view : batch.rows()) {
                 views.add(view);
-                after = workload.key();
+                after = new WorkloadKey(view.namespace(), view.name());
                 bytes += HeapSize.of(view);
                 limit = bytes > pageBytes ? Math.min(limit, views.size()) : limit;
             }

@@ -6,6 +6,7 @@ import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Milestone;
+import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadViews;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
@@ -21,6 +22,7 @@ import dev.federation.server.store.database.Blocking;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -56,7 +58,7 @@ final class WorkloadRoutes {
     Mono<WorkloadView> get(@PathVariable String namespace, @PathVariable String name, ServerWebExchange exchange) {
         QueryParameters.allowOnly(exchange);
         WorkloadKey key = PathNames.workloadKey(namespace, name);
-        return Blocking.call(() -> WorkloadViews.of(reads.get(key)));
+        return Blocking.call(() -> reads.view(key));
     }
 
     @DeleteMapping
@@ -65,7 +67,8 @@ final class WorkloadRoutes {
             id = "deleteWorkload",
             summary = "Delete a workload and its objects",
             reads = "force: Does not wait for its cluster. If the agent is away, the objects stay",
-            replies = {"202: It is Deleting until its cluster confirms", "404"})
+            replies = {"202: It is Deleting until its cluster confirms", "404", "409: It is set aside, and needs force"
+            })
     Mono<WorkloadView> delete(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -73,7 +76,22 @@ final class WorkloadRoutes {
             ServerWebExchange exchange) {
         QueryParameters.allowOnly(exchange, "force");
         WorkloadKey key = PathNames.workloadKey(namespace, name);
-        return loop.ask(key, plane -> plane.workloads().delete(key, force)).map(WorkloadViews::of);
+        return force
+                ? deleteByForce(key)
+                : loop.ask(key, plane -> plane.workloads().delete(key, false)).map(WorkloadViews::of);
+    }
+
+    /** Only its row can show a workload that is set aside, so the row is read first. */
+    private Mono<WorkloadView> deleteByForce(WorkloadKey key) {
+        return Blocking.call(() -> reads.findView(key))
+                .flatMap(stored -> loop.ask(
+                                key,
+                                plane -> plane.setAside().delete(key)
+                                        ? Optional.<Workload>empty()
+                                        : Optional.of(plane.workloads().delete(key, true)))
+                        .map(deleted -> deleted.map(WorkloadViews::of)
+                                .or(() -> stored)
+                                .orElseThrow(() -> WorkloadReads.notFound(key))));
     }
 
     @PostMapping("/cancel")
@@ -112,7 +130,7 @@ final class WorkloadRoutes {
     @ApiOperation(
             id = "resumeWorkload",
             summary = "Let a workload go on from a restored backup, even if it may have run since",
-            replies = "404")
+            replies = {"404", "409: It is set aside"})
     Mono<WorkloadView> resume(
             @PathVariable String namespace,
             @PathVariable String name,
@@ -170,7 +188,7 @@ final class WorkloadRoutes {
         WorkloadKey key = PathNames.workloadKey(namespace, name);
         Paging paging = Paging.of(limit, next);
         long after = paging.afterNumber();
-        return Blocking.call(() -> reads.events(reads.get(key).id(), after, paging.limit() + 1))
+        return Blocking.call(() -> reads.events(reads.view(key).id(), after, paging.limit() + 1))
                 .map(rows -> paging.page(rows, row -> row.getKey().toString()))
                 .map(page -> new Page<>(
                         page.items().stream().map(Map.Entry::getValue).toList(), page.next()));

@@ -78,7 +78,7 @@ final class AgentRoute {
                     + " times a second, which is the limit");
         }
         return webSockets.handleRequest(exchange, session -> {
-            WebSocketAgentLink link = new WebSocketAgentLink(cluster, manifests);
+            WebSocketAgentLink link = new WebSocketAgentLink(cluster, manifests, loop);
             if (!sockets.tryAcquire(cluster)) {
                 link.close("Its agents have " + MAX_SOCKETS_PER_CLUSTER + " connections open, which is the limit");
                 return link.write(session);

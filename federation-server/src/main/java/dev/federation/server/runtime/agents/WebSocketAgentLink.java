@@ -6,6 +6,7 @@ import dev.federation.server.core.engine.OrderMessages;
 import dev.federation.server.core.fleet.AgentLink;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.runtime.loop.Loop;
 import dev.federation.server.runtime.manifests.EncryptedManifests;
 import java.time.Duration;
 import java.util.List;
@@ -40,6 +41,7 @@ final class WebSocketAgentLink implements AgentLink {
 
     private final String cluster;
     private final EncryptedManifests manifests;
+    private final Loop loop;
     /** Filled by the loop and by the request channel, one at a time. */
     private final Sinks.Many<Supplier<Optional<ServerMessage>>> backlog =
             Sinks.many().unicast().onBackpressureBuffer(new LinkedBlockingQueue<>(MAX_BACKLOG));
@@ -48,9 +50,10 @@ final class WebSocketAgentLink implements AgentLink {
     private final Sinks.Empty<Void> welcomed = Sinks.empty();
     private final CompletableFuture<String> closed = new CompletableFuture<>();
 
-    WebSocketAgentLink(String cluster, EncryptedManifests manifests) {
+    WebSocketAgentLink(String cluster, EncryptedManifests manifests, Loop loop) {
         this.cluster = cluster;
         this.manifests = manifests;
+        this.loop = loop;
     }
 
     @Override
@@ -79,7 +82,19 @@ final class WebSocketAgentLink implements AgentLink {
     /** Queues the workload's order. If the workload is deleted before the order is sent, the order is dropped. */
     @Override
     public void order(Workload workload) {
-        enqueue(() -> OrderMessages.of(workload, cluster, order -> documents(workload, order)));
+        enqueue(() -> {
+            try {
+                return OrderMessages.of(workload, cluster, order -> documents(workload, order));
+            } catch (DataAccessException away) {
+                throw away;
+            } catch (RuntimeException | StackOverflowError e) {
+                // To hang up would cost the cluster every connection, since each new one is sent this order again.
+                loop.tell(plane -> plane.setAside().add(workload.id(), e))
+                        .onErrorComplete()
+                        .subscribe();
+                return Optional.empty();
+            }
+        });
     }
 
     /**

@@ -87,6 +87,8 @@ public final class Loop implements SmartLifecycle {
     public void start() {
         if (lease.isHeld()) {
             turns.load();
+            // The load may have set workloads aside, which a turn has to store.
+            wake();
         }
         Thread started = new Thread(this::run, "federation-loop");
         thread = started;
@@ -140,7 +142,7 @@ public final class Loop implements SmartLifecycle {
             if (fault.filter(DatabaseFault::refusesWrites).isEmpty()) {
                 LOG.error("A turn failed; reloading from the database", cause);
             }
-            turns.drop();
+            turns.drop(cause);
         } else if (!DatabaseFault.isReported(cause)) {
             LOG.warn("Cannot reload from the database yet: {}", cause.toString());
         }

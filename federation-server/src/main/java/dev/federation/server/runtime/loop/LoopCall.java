@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.SetAsideChange;
+import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.audit.AuditedRequest;
@@ -13,17 +15,23 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpStatus;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** A piece of work for the loop, whose caller hears the result only once the turn is committed. */
 final class LoopCall<T> {
+    private static final Logger LOG = LoggerFactory.getLogger(LoopCall.class);
+
     private final @Nullable WorkloadKey subject;
     private final Function<ControlPlane, Optional<T>> work;
     private final Sinks.One<T> reply = Sinks.one();
     private @Nullable AuditedRequest request;
     private List<AuditEntry> entries = List.of();
     private Runnable answer = () -> {};
+    private boolean subjectWasSetAside;
 
     /** The subject is the workload that the work needs in memory, if there is one. */
     LoopCall(@Nullable WorkloadKey subject, Function<ControlPlane, Optional<T>> work) {
@@ -49,7 +57,10 @@ final class LoopCall<T> {
         return reply.asMono();
     }
 
+    /** Throws only if the work has failed half way, which leaves the plane unusable. */
     void run(ControlPlane plane) {
+        long changesBefore = plane.changeCount();
+        subjectWasSetAside = subject != null && plane.setAside().has(subject);
         try {
             Optional<T> result = work.apply(plane);
             if (request != null) {
@@ -64,7 +75,35 @@ final class LoopCall<T> {
                         case TOO_MANY -> ApiProblem.tooMany(requireNonNull(declined.getMessage()));
                         case CONFLICT -> ApiProblem.conflict(requireNonNull(declined.getMessage()));
                     });
+        } catch (WorkloadFailure halfWay) {
+            throw halfWay;
+        } catch (RuntimeException | StackOverflowError e) {
+            if (plane.changeCount() != changesBefore) {
+                if (subject == null) {
+                    throw e;
+                }
+                throw new WorkloadFailure(subject, e);
+            }
+            LOG.error("A request failed, and has changed nothing", e);
+            answer = () ->
+                    fail(internalError("The request failed, and has changed nothing. The server's log has the cause"));
         }
+    }
+
+    /** If this turn has set the call's subject aside, what the call did may not have been stored. */
+    void failIfSetAside(SetAsideChange change) {
+        if (change.key().equals(subject) && !subjectWasSetAside && change.kind() != SetAsideChange.Kind.DELETED) {
+            String cause = SetAsideChange.describe(change.cause());
+            entries = List.of();
+            answer = () -> fail(internalError(
+                    change.kind() == SetAsideChange.Kind.DISCARDED
+                            ? "Workload " + subject + " cannot be stored. The cause is " + cause
+                            : SetAsideChange.refusal(change.key(), cause)));
+        }
+    }
+
+    private static ApiProblem internalError(String detail) {
+        return ApiProblem.of(HttpStatus.INTERNAL_SERVER_ERROR, detail);
     }
 
     void answer() {

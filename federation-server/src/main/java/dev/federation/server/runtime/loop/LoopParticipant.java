@@ -2,6 +2,7 @@ package dev.federation.server.runtime.loop;
 
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.WorkloadKey;
 import java.time.Duration;
 import java.util.Set;
@@ -17,8 +18,9 @@ public interface LoopParticipant {
     int WORKLOADS = 3;
     int REVISIONS = 4;
     int CHECKS = 5;
-    int RECOVERY = 6;
-    int CHECK_REQUESTS = 7;
+    int SET_ASIDE = 6;
+    int RECOVERY = 7;
+    int CHECK_REQUESTS = 8;
 
     /** Fills a new control plane from the database. */
     default void restore(ControlPlane plane) {}
@@ -30,6 +32,9 @@ public interface LoopParticipant {
     default Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
         return Set.of();
     }
+
+    /** Works out what {@link #write} will need of a workload that is not gone. If this throws, it is set aside. */
+    default void prepare(WorkloadChange change) {}
 
     /** Stores a turn's changes, within its transaction. */
     default void write(TurnChanges changes) {}

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.fleet.ControlSettings;
+import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.audit.AuditTrail;
 import dev.federation.server.http.problem.ApiProblem;
@@ -17,8 +19,10 @@ import dev.federation.server.store.migration.StateMigration;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -38,6 +42,9 @@ final class TurnRunner {
     private final ControlSettings settings;
     /** In the microseconds that PostgreSQL keeps, so that a stored time equals the one in memory. */
     private final InstantSource clock = InstantSource.tick(InstantSource.system(), Duration.of(1, ChronoUnit.MICROS));
+
+    /** The workloads that have made this server reload. No load reads them again while it stays active. */
+    private final Map<WorkloadKey, WorkloadFailure> excluded = new HashMap<>();
 
     private @Nullable ControlPlane plane;
     /** The term in which it was last loaded; zero while standing by. */
@@ -84,13 +91,26 @@ final class TurnRunner {
     void load() {
         epoch = lease.startNewTerm();
         migration.run(write -> fence.run(epoch, null, write));
+        while (plane == null) {
+            try {
+                plane = loadPlane();
+            } catch (WorkloadFailure failure) {
+                if (excluded.putIfAbsent(failure.key(), failure) != null) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private ControlPlane loadPlane() {
         ControlPlane loaded = new ControlPlane(settings, clock);
+        excluded.values().forEach(loaded.setAside()::exclude);
         transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.restore(loaded)));
         loaded.recovery().loaded(lastCommit);
         if (membersAwaited) {
             loaded.recovery().awaitNoMember();
         }
-        plane = loaded;
+        return loaded;
     }
 
     Duration untilNextTurn() {
@@ -109,9 +129,14 @@ final class TurnRunner {
                 call.run(current);
             }
         }
-        TurnChanges changes = current.endTurn();
+        TurnChanges changes =
+                current.endTurn(change -> participants.forEach(participant -> participant.prepare(change)));
+        changes.setAside().forEach(change -> calls.forEach(call -> call.failIfSetAside(change)));
         List<AuditEntry> entries = calls.stream().flatMap(LoopCall::auditEntry).toList();
         Duration commit = changes.needsCommit() || !entries.isEmpty() ? commit(changes, entries) : null;
+        changes.setAside().stream()
+                .filter(change -> change.kind() == SetAsideChange.Kind.DELETED)
+                .forEach(change -> excluded.remove(change.key()));
         membersAwaited = !current.recovery().awaitsMembers();
         changes.deliveries().forEach(Runnable::run);
         Duration turn = Duration.ofNanos(System.nanoTime() - startNanos);
@@ -138,7 +163,10 @@ final class TurnRunner {
         return took;
     }
 
-    void drop() {
+    void drop(Throwable cause) {
+        if (cause instanceof WorkloadFailure failure) {
+            excluded.put(failure.key(), failure);
+        }
         plane = null;
         participants.forEach(LoopParticipant::interrupted);
     }
@@ -148,6 +176,7 @@ final class TurnRunner {
         if (epoch != 0) {
             epoch = 0;
             membersAwaited = false;
+            excluded.clear();
             plane = null;
             participants.forEach(LoopParticipant::retired);
         }
@@ -156,7 +185,8 @@ final class TurnRunner {
     private Set<WorkloadKey> recall(List<LoopCall<?>> calls, ControlPlane current) {
         Set<WorkloadKey> names = calls.stream()
                 .flatMap(LoopCall::subject)
-                .filter(key -> current.workloads().find(key).isEmpty())
+                .filter(key -> !current.setAside().has(key)
+                        && current.workloads().find(key).isEmpty())
                 .collect(Collectors.toSet());
         Set<WorkloadKey> leftOut = new HashSet<>();
         if (!names.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.federation.server.store.migration;
 
 import dev.federation.api.json.Json;
+import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.store.database.Sql;
 import dev.federation.server.store.formats.StoredForm;
 import java.util.ArrayList;
@@ -117,7 +118,7 @@ public final class StateMigration {
                 }
             } catch (RuntimeException e) {
                 LOG.error("Cannot rewrite workload {} in format {}", row.name(), StoredForm.VERSION, e);
-                failures.add(new Object[] {Sql.text(e.toString()), row.id()});
+                failures.add(new Object[] {Sql.text(SetAsideChange.describe(e)), row.id()});
             }
         }
         jdbc.batchUpdate("update workload set state = ? where id = ?", states);

@@ -54,6 +54,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -78,6 +79,9 @@ public final class Story {
 
     /** By cluster, the last commit that its agent has heard of. */
     public final Map<String, Long> lastCommits = new HashMap<>();
+
+    /** By default a workload that is set aside fails the story. */
+    public Function<ControlPlane, TurnChanges> endTurn = ControlPlane::endTurn;
 
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private ControlPlane plane;
@@ -131,7 +135,7 @@ public final class Story {
     public void turn(Consumer<ControlPlane> work) {
         work.accept(plane);
         do {
-            commit(plane.endTurn());
+            commit(endTurn.apply(plane));
         } while (!plane.nextTurn().isAfter(now));
     }
 
@@ -363,7 +367,9 @@ public final class Story {
             }
         }
         occurrences.addAll(changes.occurrences());
-        if (!changes.workloads().isEmpty() && stored.size() <= 100) {
+        if (!changes.workloads().isEmpty()
+                && stored.size() <= 100
+                && plane.setAside().count() == 0) {
             assertTheCensusIsWhatUsersSee();
         }
         changes.deliveries().forEach(Runnable::run);

@@ -26,7 +26,7 @@ import reactor.core.publisher.Mono;
 
 /** A peer that pings without end, and reads nothing. */
 class PingsTest {
-    private final WebSocketAgentLink link = new WebSocketAgentLink("east", null);
+    private final WebSocketAgentLink link = new WebSocketAgentLink("east", null, null);
     private final AtomicInteger pingsRead = new AtomicInteger();
     private final CompletableFuture<Void> writable = new CompletableFuture<>();
     private final List<String> pongs = new CopyOnWriteArrayList<>();

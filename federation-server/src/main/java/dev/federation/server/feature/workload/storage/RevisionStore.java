@@ -47,6 +47,14 @@ public final class RevisionStore implements LoopParticipant {
     }
 
     @Override
+    public void prepare(WorkloadChange change) {
+        change.submissions().values().forEach(submission -> StoredForm.prepare(submission.content()));
+        if (!change.submissions().isEmpty()) {
+            inUse(change.after());
+        }
+    }
+
+    @Override
     public void write(TurnChanges changes) {
         List<WorkloadChange> revised = changes.workloads().stream()
                 .filter(change -> !change.gone() && !change.submissions().isEmpty())

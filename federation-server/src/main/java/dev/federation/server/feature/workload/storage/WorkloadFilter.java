@@ -7,6 +7,7 @@ import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Requirement;
 import dev.federation.api.label.Selectors;
 import dev.federation.api.rest.Phase;
+import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadStatus;
 import dev.federation.server.core.workload.WorkloadViews;
@@ -64,8 +65,21 @@ public record WorkloadFilter(
         return new WorkloadFilter(namespaces, Set.of(), null, LabelSelector.EVERYTHING);
     }
 
+    public boolean coversNamespace(String namespace) {
+        return namespaces == null || namespaces.contains(namespace);
+    }
+
+    public boolean matches(WorkloadView view) {
+        return coversNamespace(view.namespace())
+                && (phases.isEmpty() || phases.contains(view.phase()))
+                && (cluster == null
+                        || view.placements().stream()
+                                .anyMatch(placement -> placement.cluster().equals(cluster)))
+                && labels.matches(view.labels());
+    }
+
     public boolean matches(Workload workload) {
-        return (namespaces == null || namespaces.contains(workload.key().namespace()))
+        return coversNamespace(workload.key().namespace())
                 && (phases.isEmpty()
                         || phases.contains(WorkloadStatus.of(workload).phase()))
                 && (cluster == null

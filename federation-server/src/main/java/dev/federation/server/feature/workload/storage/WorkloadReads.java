@@ -1,9 +1,14 @@
 package dev.federation.server.feature.workload.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Interner;
 import dev.federation.api.rest.EventView;
+import dev.federation.api.rest.WorkloadView;
+import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadViews;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.store.database.Sql;
 import dev.federation.server.store.formats.StoredForm;
@@ -16,18 +21,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
-import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Reads committed workloads, beside the loop. Every method blocks. */
 @Component
 public final class WorkloadReads {
+    private static final String COLUMNS = "version, namespace, name, state, set_aside";
     private static final int LIST_ROWS = 501;
     private static final int LIST_BYTES = 512 << 10;
     private static final int WATCH_ROWS = 128;
@@ -54,41 +61,63 @@ public final class WorkloadReads {
 
     private final JdbcClient jdbc;
     private final JdbcTemplate template;
+    private final SetAsideStore setAside;
 
     /** A name's state at a version; null if it was deleted then. */
     public record Version(
-            long number, WorkloadKey key, @Nullable Workload workload) {}
+            long number, WorkloadKey key, @Nullable WorkloadView view) {}
+
+    /** A row has a workload and its view, or the cause for which it is set aside. A tombstone has neither. */
+    private record Found(
+            long version,
+            WorkloadKey key,
+            @Nullable Workload workload,
+            @Nullable WorkloadView view,
+            @Nullable String setAside) {
+
+        /** A row that cannot be read is shown as set aside even before the loop has met it. */
+        static Found of(ResultSet row) throws SQLException {
+            long version = row.getLong("version");
+            WorkloadKey key = WorkloadReads.key(row);
+            String state = row.getString("state");
+            String cause = row.getString("set_aside");
+            if (state == null || cause != null) {
+                return new Found(version, key, null, null, cause);
+            }
+            try {
+                Workload workload = WorkloadReads.workload(state);
+                return new Found(version, key, workload, WorkloadViews.of(workload), null);
+            } catch (RuntimeException | StackOverflowError e) {
+                return new Found(version, key, null, null, SetAsideChange.describe(e));
+            }
+        }
+    }
 
     /** The first rows of a result, as many as are safe to hold at once. */
     public record Batch<T>(List<T> rows, boolean hasMore) {}
 
-    private static final class BatchReader<T> implements RowCallbackHandler {
-        private final RowMapper<T> mapper;
-        private final List<T> rows = new ArrayList<>();
+    private static final class BatchReader implements RowCallbackHandler {
+        private final List<Found> rows = new ArrayList<>();
         private int found;
-
-        BatchReader(RowMapper<T> mapper) {
-            this.mapper = mapper;
-        }
 
         @Override
         public void processRow(ResultSet row) throws SQLException {
             found = row.getInt("found");
-            rows.add(mapper.mapRow(row, rows.size()));
+            rows.add(Found.of(row));
         }
 
-        Batch<T> of(int limit) {
-            return new Batch<>(rows, found == limit || rows.size() < found);
+        <T> Batch<T> of(int limit, Function<Found, Stream<T>> shown) {
+            return new Batch<>(rows.stream().flatMap(shown).toList(), found == limit || rows.size() < found);
         }
     }
 
-    WorkloadReads(JdbcClient jdbc, JdbcTemplate template) {
+    WorkloadReads(JdbcClient jdbc, JdbcTemplate template, SetAsideStore setAside) {
         this.jdbc = jdbc;
         this.template = template;
+        this.setAside = setAside;
     }
 
-    static Workload workload(ResultSet row) throws SQLException {
-        String state = row.getString("state");
+    static Workload workload(String state) {
         if (state.length() <= LARGE_STATE_CHARS) {
             return state.length() <= SMALL_STATE_CHARS ? StoredForm.read(state) : SHARED.intern(StoredForm.read(state));
         }
@@ -97,30 +126,71 @@ public final class WorkloadReads {
         }
     }
 
+    /** Refused if the workload is set aside. */
     public Workload get(WorkloadKey key) {
-        return find(key).orElseThrow(() -> ApiProblem.notFound("There is no workload " + key));
+        return unlessSetAside(require(key));
     }
 
+    /** Empty if the workload is set aside. */
+    public Optional<Workload> getUnlessSetAside(WorkloadKey key) {
+        return Optional.ofNullable(require(key).workload());
+    }
+
+    /** Empty if the workload is gone. Refused if it is set aside. */
     public Optional<Workload> find(WorkloadKey key) {
-        return jdbc.sql("select state from workload where namespace = ? and name = ?")
+        return row(key).map(WorkloadReads::unlessSetAside);
+    }
+
+    private static Workload unlessSetAside(Found found) {
+        if (found.workload() == null) {
+            throw ApiProblem.conflict(SetAsideChange.refusal(found.key(), requireNonNull(found.setAside())));
+        }
+        return found.workload();
+    }
+
+    public WorkloadView view(WorkloadKey key) {
+        return findView(key).orElseThrow(() -> notFound(key));
+    }
+
+    public Optional<WorkloadView> findView(WorkloadKey key) {
+        return row(key).flatMap(this::view);
+    }
+
+    public static ApiProblem notFound(WorkloadKey key) {
+        return ApiProblem.notFound("There is no workload " + key);
+    }
+
+    private Found require(WorkloadKey key) {
+        return row(key).orElseThrow(() -> notFound(key));
+    }
+
+    /** To be called after the query has ended, since it may need a connection. */
+    private Optional<WorkloadView> view(Found found) {
+        return found.setAside() == null
+                ? Optional.ofNullable(found.view())
+                : setAside.view(found.key(), found.setAside());
+    }
+
+    private Optional<Found> row(WorkloadKey key) {
+        return jdbc.sql("select " + COLUMNS + " from workload where namespace = ? and name = ?")
                 .params(key.namespace(), key.name())
-                .query((row, number) -> workload(row))
+                .query((row, number) -> Found.of(row))
                 .optional();
     }
 
     /** In the order of their keys. */
-    public Batch<Workload> list(WorkloadFilter filter, WorkloadKey after, int atMost) {
+    public Batch<WorkloadView> list(WorkloadFilter filter, WorkloadKey after, int atMost) {
         int limit = Math.min(atMost, LIST_ROWS);
         List<Object> parameters = new ArrayList<>();
         List<String> parts = new ArrayList<>();
         for (String part : List.of("not settled", "settled")) {
-            parts.add("(select namespace, name, state from workload where " + part + " and " + filter.sql(parameters)
+            parts.add("(select " + COLUMNS + " from workload where " + part + " and " + filter.sql(parameters)
                     + " and (namespace, name) > (?, ?) order by namespace, name limit ?)");
             parameters.addAll(List.of(after.namespace(), after.name(), limit));
         }
         parameters.add(limit);
         String query = String.join(" union all ", parts) + " order by namespace, name limit ?";
-        BatchReader<Workload> batch = new BatchReader<>((row, number) -> workload(row));
+        BatchReader batch = new BatchReader();
         template.query(
                 FIRST_BYTES.formatted(query, "namespace, name", LIST_BYTES),
                 statement -> {
@@ -129,7 +199,7 @@ public final class WorkloadReads {
                     new ArgumentPreparedStatementSetter(parameters.toArray()).setValues(statement);
                 },
                 batch);
-        return batch.of(limit);
+        return batch.of(limit, found -> view(found).stream());
     }
 
     public long lastVersion() {
@@ -147,20 +217,22 @@ public final class WorkloadReads {
     /** The workloads whose last change lies in the range, oldest change first; optionally with the deletions. */
     public Batch<Version> changed(WorkloadFilter filter, boolean deletions, long after, long upTo) {
         List<Object> parameters = new ArrayList<>();
-        String rows = "select version, namespace, name, state from workload where " + filter.sql(parameters);
+        String rows = "select " + COLUMNS + " from workload where " + filter.sql(parameters);
         if (deletions) {
-            rows += " union all select version, namespace, name, null from workload_tombstone where "
+            rows += " union all select version, namespace, name, null, null from workload_tombstone where "
                     + filter.namespacesOnly().sql(parameters);
         }
         parameters.addAll(List.of(after, upTo, WATCH_ROWS));
         String query =
                 "select * from (" + rows + ") changed where version > ? and version <= ? order by version limit ?";
-        BatchReader<Version> batch = new BatchReader<>((row, number) ->
-                new Version(row.getLong("version"), key(row), row.getString("state") == null ? null : workload(row)));
+        BatchReader batch = new BatchReader();
         jdbc.sql(FIRST_BYTES.formatted(query, "version", WATCH_BYTES))
                 .params(parameters)
                 .query(batch);
-        return batch.of(WATCH_ROWS);
+        return batch.of(
+                WATCH_ROWS,
+                found -> Stream.of(
+                        new Version(found.version(), found.key(), view(found).orElse(null))));
     }
 
     /** Oldest first, each under its id. */
@@ -178,7 +250,8 @@ public final class WorkloadReads {
     }
 
     List<WorkloadKey> idleBefore(Instant time, int limit) {
-        return jdbc.sql("select namespace, name from workload where idle_since < ? order by idle_since limit ?")
+        return jdbc.sql("select namespace, name from workload where idle_since < ? and set_aside is null"
+                        + " order by idle_since limit ?")
                 .param(Sql.time(time))
                 .param(limit)
                 .query((row, number) -> key(row))

@@ -72,6 +72,7 @@ final class WorkloadRetention {
                 .flatMap(key -> loop.ask(
                                 key,
                                 plane -> !plane.recovery().awaitsMembers()
+                                        && !plane.setAside().has(key)
                                         && plane.workloads().expire(key, cutoff))
                         .onErrorReturn(WorkloadRetention::isLeftForLater, false))
                 .reduce(Boolean::logicalOr)

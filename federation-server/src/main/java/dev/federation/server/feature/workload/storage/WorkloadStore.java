@@ -1,21 +1,25 @@
 package dev.federation.server.feature.workload.storage;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.federation.api.json.Json;
+import dev.federation.api.rest.PlacementView;
+import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
-import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.HistoryEntry;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadStatus;
 import dev.federation.server.core.workload.WorkloadViews;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;
 import dev.federation.server.store.formats.StoredForm;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -42,7 +47,20 @@ final class WorkloadStore implements LoopParticipant {
             values (?, ?, ?, ?, ?, ?, ?::jsonb, ?, ?, ?)
             on conflict (id) do update set version = excluded.version, phase = excluded.phase,
                 clusters = excluded.clusters, labels = excluded.labels, settled = excluded.settled,
-                idle_since = excluded.idle_since, state = excluded.state""";
+                idle_since = excluded.idle_since, state = excluded.state,
+                set_aside = null, missed_restore = false""";
+    /** Settled workloads stay in the database, unless they are to be tried again. */
+    private static final String LOAD = """
+        select id, namespace, name, clusters, state, failure
+        from workload left join workload_to_migrate using (id) where not settled
+        union all
+        select id, namespace, name, clusters, state, failure
+        from (select id from workload where set_aside is not null union select id from workload_to_migrate) again
+        join workload using (id) left join workload_to_migrate using (id) where settled""";
+
+    /** A turn keeps this much of the states that it has prepared. The rest is worked out again as it is written. */
+    private static final int PREPARED_CHARS = 2 << 20;
+
     private static final String BURY = """
             insert into workload_tombstone (namespace, name, last_revision, version, kept_in) values (?, ?, ?, ?, ?)
             on conflict (namespace, name) do update
@@ -55,8 +73,10 @@ final class WorkloadStore implements LoopParticipant {
     private static final int LARGE_STATES_BYTES = 512 << 10;
 
     private static final String RECALL = """
-            select namespace, name, kept_in, last_revision, left_out, case when not left_out then state end as state
-            from (select asked.namespace, asked.name, workload.state, tombstone.kept_in,
+            select id, namespace, name, clusters, null as failure, kept_in, last_revision, left_out,
+                case when not left_out then state end as state
+            from (select asked.namespace, asked.name, workload.id, workload.clusters, workload.state,
+                    tombstone.kept_in,
                 coalesce(tombstone.last_revision, expired.last_revision) as last_revision,
                 coalesce(octet_length(state) > %1$d
                     and sum(octet_length(state)) filter (where octet_length(state) > %1$d)
@@ -80,6 +100,30 @@ final class WorkloadStore implements LoopParticipant {
     /** For the unsettled workloads that were made since the last load, the most events that each can have. */
     private final Map<UUID, Integer> eventCounts = new HashMap<>();
 
+    private final Map<UUID, Columns> prepared = new HashMap<>();
+    private int preparedChars;
+
+    /** The columns that are derived from a workload. */
+    private record Columns(
+            String phase,
+            List<String> clusters,
+            String labels,
+            boolean settled,
+            @Nullable Instant idleSince,
+            String state) {
+
+        static Columns of(Workload workload) {
+            WorkloadView view = WorkloadViews.of(workload);
+            return new Columns(
+                    view.phase().toString(),
+                    view.placements().stream().map(PlacementView::cluster).toList(),
+                    Json.MAPPER.writeValueAsString(view.labels()),
+                    workload.settled(),
+                    workload.retainedSince().orElse(null),
+                    StoredForm.write(workload));
+        }
+    }
+
     WorkloadStore(JdbcTemplate jdbc, WorkloadReads reads) {
         this.jdbc = jdbc;
         this.reads = reads;
@@ -88,12 +132,10 @@ final class WorkloadStore implements LoopParticipant {
     @Override
     public void restore(ControlPlane plane) {
         eventCounts.clear();
+        forgetPrepared();
         plane.workloads().restoreVersion(reads.lastVersion());
-        RowCallbackHandler restore = row -> plane.workloads().restore(WorkloadReads.workload(row));
-        JdbcClient.create(jdbc)
-                .sql("select state from workload where not settled")
-                .withFetchSize(1000)
-                .query(restore);
+        RowCallbackHandler restore = row -> load(row, plane);
+        JdbcClient.create(jdbc).sql(LOAD).withFetchSize(1000).query(restore);
     }
 
     @Override
@@ -108,7 +150,7 @@ final class WorkloadStore implements LoopParticipant {
                 Optional.ofNullable(row.getString("kept_in"))
                         .ifPresent(cluster -> plane.workloads().restoreKept(key, cluster));
             } else {
-                plane.workloads().restore(WorkloadReads.workload(row));
+                load(row, plane);
             }
         };
         jdbc.query(
@@ -119,12 +161,50 @@ final class WorkloadStore implements LoopParticipant {
         return leftOut;
     }
 
+    private static void load(ResultSet row, ControlPlane plane) throws SQLException {
+        String state = row.getString("state");
+        String migrationFailure = row.getString("failure");
+        plane.setAside()
+                .load(
+                        row.getObject("id", UUID.class),
+                        new WorkloadKey(row.getString("namespace"), row.getString("name")),
+                        Set.copyOf(List.of((String[]) row.getArray("clusters").getArray())),
+                        () -> read(state, migrationFailure));
+    }
+
+    private static Workload read(String state, @Nullable String migrationFailure) {
+        try {
+            return WorkloadReads.workload(state);
+        } catch (RuntimeException e) {
+            throw migrationFailure == null
+                    ? e
+                    : new IllegalStateException("its row cannot be migrated: " + migrationFailure, e);
+        }
+    }
+
+    @Override
+    public void prepare(WorkloadChange change) {
+        if (change.changesState()) {
+            Columns columns = Columns.of(change.after());
+            if (preparedChars < PREPARED_CHARS) {
+                preparedChars += columns.state().length();
+                prepared.put(change.after().id(), columns);
+            }
+        }
+    }
+
+    private void forgetPrepared() {
+        prepared.clear();
+        preparedChars = 0;
+    }
+
     @Override
     public void write(TurnChanges changes) {
         List<WorkloadChange> kept =
                 changes.workloads().stream().filter(change -> !change.gone()).toList();
         remove(changes.workloads().stream().filter(WorkloadChange::gone).toList());
-        Sql.batch(jdbc, SAVE, kept.stream().filter(WorkloadChange::changesState).toList(), WorkloadStore::setWorkload);
+        Sql.batch(jdbc, SAVE, kept.stream().filter(WorkloadChange::changesState).toList(), this::setWorkload);
+        forgetPrepared();
 
         saveEvents(kept);
         changes.workloads().stream()
@@ -150,20 +230,19 @@ final class WorkloadStore implements LoopParticipant {
         });
     }
 
-    private static void setWorkload(PreparedStatement row, WorkloadChange change) throws SQLException {
+    private void setWorkload(PreparedStatement row, WorkloadChange change) throws SQLException {
         Workload workload = change.after();
         row.setObject(1, workload.id());
         row.setString(2, workload.key().namespace());
         row.setString(3, workload.key().name());
         row.setLong(4, change.version());
-        row.setString(5, WorkloadStatus.of(workload).phase().toString());
-        row.setObject(
-                6, WorkloadViews.shown(workload).stream().map(Attempt::cluster).toArray(String[]::new));
-        row.setString(
-                7, Json.MAPPER.writeValueAsString(workload.revision().content().labels()));
-        row.setBoolean(8, workload.settled());
-        row.setObject(9, Sql.time(workload.retainedSince().orElse(null)), Types.TIMESTAMP_WITH_TIMEZONE);
-        row.setString(10, StoredForm.write(workload));
+        Columns columns = requireNonNullElseGet(prepared.get(workload.id()), () -> Columns.of(workload));
+        row.setString(5, columns.phase());
+        row.setObject(6, columns.clusters().toArray(String[]::new));
+        row.setString(7, columns.labels());
+        row.setBoolean(8, columns.settled());
+        row.setObject(9, Sql.time(columns.idleSince()), Types.TIMESTAMP_WITH_TIMEZONE);
+        row.setString(10, columns.state());
     }
 
     private void saveEvents(List<WorkloadChange> changes) {

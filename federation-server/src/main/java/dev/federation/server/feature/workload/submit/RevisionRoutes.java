@@ -62,7 +62,10 @@ final class RevisionRoutes {
     }
 
     @GetMapping("/revisions")
-    @ApiOperation(id = "listWorkloadRevisions", summary = "List a workload's revisions, oldest first", replies = "404")
+    @ApiOperation(
+            id = "listWorkloadRevisions",
+            summary = "List a workload's revisions, oldest first",
+            replies = {"404", "409: It is set aside"})
     Mono<Page<RevisionView>> list(
             @PathVariable String namespace,
             @PathVariable String name,

@@ -2,6 +2,7 @@ package dev.federation.server.feature.workload.submit;
 
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.DeclinedException;
@@ -101,6 +102,9 @@ final class WorkloadMemoryLimiter implements LoopParticipant {
                 recharge(change.after());
             }
         }
+        changes.setAside().stream()
+                .filter(change -> change.kind() == SetAsideChange.Kind.DISCARDED)
+                .forEach(change -> release(change.key()));
     }
 
     @Override

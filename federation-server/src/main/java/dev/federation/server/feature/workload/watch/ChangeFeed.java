@@ -1,9 +1,12 @@
 package dev.federation.server.feature.workload.watch;
 
+import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.feature.workload.storage.SetAsideStore;
+import dev.federation.server.feature.workload.storage.WorkloadReads;
 import dev.federation.server.http.limits.HeapSize;
 import dev.federation.server.ops.settings.LimitSettings;
 import dev.federation.server.runtime.loop.LoopParticipant;
@@ -18,8 +21,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -37,6 +41,7 @@ final class ChangeFeed implements LoopParticipant {
     private static final int BYTES_PER_BATCH = 128 << 10;
 
     private final long maxBacklogBytes;
+    private final SetAsideStore setAside;
 
     /** Waits are found by their workload's key. Watches are few, and all stand under the empty key. */
     private final Map<Optional<WorkloadKey>, Set<Reader>> readers = new HashMap<>();
@@ -46,7 +51,14 @@ final class ChangeFeed implements LoopParticipant {
     /** One change, shared by all its readers. To save memory, it keeps neither documents nor the earlier state. */
     static final class Change {
         final long version;
-        final Workload after;
+        final WorkloadKey key;
+
+        /** Null for a workload that is set aside, or was until it was deleted. */
+        final @Nullable Workload after;
+
+        /** The view of a workload that has been set aside. */
+        final @Nullable WorkloadView setAside;
+
         final boolean gone;
         private final long bytes;
         private int readers;
@@ -54,9 +66,20 @@ final class ChangeFeed implements LoopParticipant {
 
         private Change(WorkloadChange change) {
             version = change.version();
+            key = change.after().key();
             after = change.after();
+            setAside = null;
             gone = change.gone();
-            bytes = HeapSize.of(after);
+            bytes = HeapSize.of(change.after());
+        }
+
+        private Change(WorkloadReads.Version change) {
+            version = change.number();
+            key = change.key();
+            after = null;
+            setAside = change.view();
+            gone = setAside == null;
+            bytes = HeapSize.of(change);
         }
 
         /** Serializes the event once, for all the watches that send it. */
@@ -173,13 +196,9 @@ final class ChangeFeed implements LoopParticipant {
         }
     }
 
-    @Autowired
-    ChangeFeed(LimitSettings limits) {
-        this(limits.budget().watchBacklogBytes());
-    }
-
-    ChangeFeed(long maxBacklogBytes) {
-        this.maxBacklogBytes = maxBacklogBytes;
+    ChangeFeed(LimitSettings limits, SetAsideStore setAside) {
+        this.maxBacklogBytes = limits.budget().watchBacklogBytes();
+        this.setAside = setAside;
     }
 
     /** Changes are kept from before {@code body} is called, so it can read the database without a gap. */
@@ -193,7 +212,24 @@ final class ChangeFeed implements LoopParticipant {
 
     @Override
     public void committed(TurnChanges changes) {
-        publish(changes.workloads());
+        List<WorkloadReads.Version> others = setAside.written();
+        Set<WorkloadKey> deleted = others.stream()
+                .filter(other -> other.view() == null)
+                .map(WorkloadReads.Version::key)
+                .collect(Collectors.toSet());
+        publish(changes.workloads().stream()
+                .filter(change -> !deleted.contains(change.after().key()))
+                .toList());
+        others.forEach(this::publishSetAside);
+    }
+
+    /** Every watch gets the change, since what the workload was before may not be known. */
+    private synchronized void publishSetAside(WorkloadReads.Version change) {
+        Change shared = new Change(change);
+        Stream.concat(readersOf(Optional.of(change.key())).stream(), readersOf(Optional.empty()).stream())
+                .filter(reader -> !reader.ended)
+                .toList()
+                .forEach(reader -> reader.add(shared));
     }
 
     /** Cuts off slow watches before it adds the changes, so that one large commit alone cuts off no watch. */

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
@@ -35,13 +36,17 @@ public final class WorkloadWaiter {
     }
 
     public Mono<WorkloadView> await(WorkloadKey key, Milestone milestone, Duration timeout) {
-        Mono<Workload> stored = Blocking.call(() -> reads.get(key));
+        // A workload that is set aside may well be running, so the wait goes on.
+        Mono<Workload> stored =
+                Blocking.call(() -> reads.getUnlessSetAside(key)).flatMap(Mono::justOrEmpty);
+        Mono<Workload> stillSetAside =
+                Blocking.call(() -> reads.view(key)).flatMap(view -> Mono.error(timedOut(view, timeout)));
         return feed.follow(key, reader -> stored.concatWith(changes(reader)))
                 .filter(workload -> isDecided(workload, milestone))
                 .next()
                 .switchIfEmpty(Mono.error(
                         () -> ApiProblem.unavailable("The server lost track of changes for a moment; wait again")))
-                .timeout(timeout, stored)
+                .timeout(timeout, stored.switchIfEmpty(stillSetAside))
                 .map(workload -> answer(workload, milestone, timeout));
     }
 
@@ -51,12 +56,12 @@ public final class WorkloadWaiter {
                 .then(Mono.fromSupplier(reader::take))
                 .repeat(() -> !reader.isOver())
                 .concatMapIterable(Function.identity(), 1)
-                .map(WorkloadWaiter::stillThere);
+                .mapNotNull(WorkloadWaiter::stillThere);
     }
 
-    private static Workload stillThere(ChangeFeed.Change change) {
+    private static @Nullable Workload stillThere(ChangeFeed.Change change) {
         if (change.gone) {
-            throw ApiProblem.notFound("Workload " + change.after.key() + " was deleted");
+            throw ApiProblem.notFound("Workload " + change.key + " was deleted");
         }
         return change.after;
     }
@@ -75,11 +80,15 @@ public final class WorkloadWaiter {
         }
         throw workload.deleting()
                 ? problem(HttpStatus.FAILED_DEPENDENCY, "Workload " + workload.key() + " is being deleted", view)
-                : problem(
-                        HttpStatus.REQUEST_TIMEOUT,
-                        "Workload " + workload.key() + " is still " + view.phase() + " after "
-                                + Durations.format(timeout),
-                        view);
+                : timedOut(view, timeout);
+    }
+
+    private static ApiProblem timedOut(WorkloadView view, Duration timeout) {
+        return problem(
+                HttpStatus.REQUEST_TIMEOUT,
+                "Workload " + new WorkloadKey(view.namespace(), view.name()) + " is still " + view.phase() + " after "
+                        + Durations.format(timeout),
+                view);
     }
 
     /** The problem also has the workload's fields, so that a script finds {@code exitCode} whatever the status. */

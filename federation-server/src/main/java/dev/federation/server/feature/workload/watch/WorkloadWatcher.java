@@ -3,6 +3,7 @@ package dev.federation.server.feature.workload.watch;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
@@ -92,11 +93,8 @@ public final class WorkloadWatcher {
     private static byte[] events(WorkloadFilter filter, List<ChangeFeed.Change> changes, long after) {
         ByteArrayOutputStream events = new ByteArrayOutputStream();
         for (ChangeFeed.Change change : changes) {
-            if (change.version > after) {
-                events.writeBytes(
-                        !change.gone && filter.matches(change.after)
-                                ? change.event(() -> present(change.version, change.after))
-                                : absent(change.version, change.after.key(), change.gone));
+            if (change.version > after && filter.coversNamespace(change.key.namespace())) {
+                events.writeBytes(event(filter, change));
             }
         }
         return events.toByteArray();
@@ -135,14 +133,24 @@ public final class WorkloadWatcher {
     }
 
     private static byte[] event(WorkloadFilter filter, WorkloadReads.Version version) {
-        Workload workload = version.workload();
-        return workload != null && filter.matches(workload)
-                ? present(version.number(), workload)
-                : absent(version.number(), version.key(), workload == null);
+        WorkloadView view = version.view();
+        return view != null && filter.matches(view)
+                ? present(version.number(), view)
+                : absent(version.number(), version.key(), view == null);
     }
 
-    private static byte[] present(long version, Workload workload) {
-        return event(version, "workload", WorkloadViews.of(workload));
+    private static byte[] event(WorkloadFilter filter, ChangeFeed.Change change) {
+        Workload workload = change.after;
+        if (workload == null) {
+            return event(filter, new WorkloadReads.Version(change.version, change.key, change.setAside));
+        }
+        return !change.gone && filter.matches(workload)
+                ? change.event(() -> present(change.version, WorkloadViews.of(workload)))
+                : absent(change.version, change.key, change.gone);
+    }
+
+    private static byte[] present(long version, WorkloadView view) {
+        return event(version, "workload", view);
     }
 
     private static byte[] absent(long version, WorkloadKey key, boolean deleted) {

@@ -1,0 +1,246 @@
+package dev.federation.server.core.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.wire.MarkedObject;
+import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.journal.SetAsideChange;
+import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.journal.WorkloadFailure;
+import dev.federation.server.core.workload.DeclinedException;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.HistoryEntry;
+import dev.federation.server.core.workload.Transition;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadViews;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The workloads that the server cannot handle, because a step for one threw or its row cannot be read. Such a workload
+ * leaves the {@link WorkloadCache}, so it hears no event and gets no order, and its stored state stays as it is. What
+ * it held in the ledgers stays held. Each load tries it again.
+ */
+public final class SetAsideWorkloads {
+
+    /** Stands for the id of a workload that broke a turn before it was ever stored. */
+    private static final UUID NO_ROW = new UUID(0, 0);
+
+    private final Map<WorkloadKey, Entry> entries = new LinkedHashMap<>();
+
+    /** Deleted in this turn. Their names stay taken until its end, when their tombstones are stored. */
+    private final Set<WorkloadKey> deleted = new HashSet<>();
+
+    private final WorkloadCache cache;
+    private final LedgerUpdater ledgers;
+    private final Journal journal;
+    private final InstantSource clock;
+
+    /** The state is the one that the ledgers count, or null if they count none. */
+    private record Entry(
+            UUID id, Set<String> clusters, @Nullable Workload state, Throwable cause) {}
+
+    /** Tells which objects in a cluster may belong to a workload that is set aside. It may be read on any thread. */
+    public record Owners(Set<UUID> workloads, Set<String> namespaces) {
+
+        /** A companion may bear the marks of another workload in its namespace, which shares it. */
+        public boolean mayOwn(MarkedObject object) {
+            return workloads.contains(object.attempt().workload())
+                    || (!object.isRunnable() && namespaces.contains(object.namespace()));
+        }
+    }
+
+    SetAsideWorkloads(WorkloadCache cache, LedgerUpdater ledgers, Journal journal, InstantSource clock) {
+        this.cache = cache;
+        this.ledgers = ledgers;
+        this.journal = journal;
+        this.clock = clock;
+    }
+
+    public int count() {
+        return entries.size() - deleted.size();
+    }
+
+    public boolean has(WorkloadKey key) {
+        return entries.containsKey(key);
+    }
+
+    /** Those that were in the cluster when they were set aside. */
+    public List<WorkloadKey> in(String cluster) {
+        return entries.entrySet().stream()
+                .filter(entry -> entry.getValue().clusters().contains(cluster) && !deleted.contains(entry.getKey()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    public Owners owners() {
+        return new Owners(
+                entries.values().stream().map(Entry::id).collect(Collectors.toSet()),
+                entries.keySet().stream().map(WorkloadKey::namespace).collect(Collectors.toSet()));
+    }
+
+    /**
+     * Runs work for one workload, which is set aside if the work throws. The work must leave shared state whole when it
+     * throws, or else throw {@link WorkloadFailure}. It is skipped if the workload is no longer in the cache.
+     */
+    public void guard(UUID id, Runnable work) {
+        try {
+            guardRequest(id, work);
+        } catch (DeclinedException unasked) {
+            if (!add(id, unasked)) {
+                throw unasked;
+            }
+        }
+    }
+
+    /** The same, but a refusal goes to the caller. */
+    void guardRequest(UUID id, Runnable work) {
+        Workload workload = cache.lookUp(id);
+        if (workload == null) {
+            return;
+        }
+        try {
+            work.run();
+        } catch (DeclinedException | WorkloadFailure forTheCaller) {
+            throw forTheCaller;
+        } catch (RuntimeException | StackOverflowError e) {
+            if (!add(id, e) && !has(workload.key())) {
+                throw new WorkloadFailure(workload.key(), e);
+            }
+        }
+    }
+
+    /** Sets the workload aside in its present state. Returns false if it is not in the cache. */
+    public boolean add(UUID id, Throwable cause) {
+        Workload workload = cache.lookUp(id);
+        if (workload == null) {
+            return false;
+        }
+        WorkloadFailure.blame(workload.key(), () -> cache.unlist(workload));
+        put(workload.key(), new Entry(id, ledgers.unlist(id), workload, cause));
+        return true;
+    }
+
+    /** To be called before the rows are loaded, for each workload that has made this process reload. */
+    public void exclude(WorkloadFailure failure) {
+        entries.put(failure.key(), new Entry(NO_ROW, Set.of(), null, requireNonNull(failure.getCause())));
+    }
+
+    /** Takes a stored workload into the cache, or sets it aside. The other arguments come from its row's columns. */
+    public void load(UUID id, WorkloadKey key, Set<String> clusters, Supplier<Workload> read) {
+        Entry excluded = entries.get(key);
+        if (excluded != null) {
+            put(key, new Entry(id, clusters, null, excluded.cause()));
+            return;
+        }
+        try {
+            Workload workload = read.get();
+            WorkloadViews.of(workload);
+            ledgers.requireClusters(workload);
+            cache.restore(workload);
+        } catch (WorkloadFailure halfWay) {
+            throw halfWay;
+        } catch (RuntimeException | StackOverflowError e) {
+            put(key, new Entry(id, clusters, null, e));
+        }
+    }
+
+    /** The workload was set aside before this load. If it has loaded now, it hears what it has missed, and goes on. */
+    public void retry(UUID id, boolean missedRestore) {
+        if (missedRestore) {
+            guard(id, () -> cache.apply(id, new Event.Restored()));
+        }
+        guard(id, () -> cache.recheck(cache.get(id)));
+        Workload workload = cache.lookUp(id);
+        if (workload != null) {
+            HistoryEntry note = new HistoryEntry(
+                    clock.instant(), SetAsideChange.RETRIED, "It was set aside, and has been loaded again", null, null);
+            journal.changed(workload, new Transition(workload, List.of(note)));
+        }
+    }
+
+    /** Deletes a workload by force. Returns false if it is not set aside. */
+    public boolean delete(WorkloadKey key) {
+        Entry entry = entries.get(key);
+        if (entry == null) {
+            return false;
+        }
+        if (deleted.add(key)) {
+            Workload state = entry.state();
+            if (state != null) {
+                WorkloadFailure.blame(key, () -> ledgers.update(state, null));
+                journal.changed(state, new Transition(null, List.of()));
+            }
+            journal.setAside(entry.id(), key, SetAsideChange.Kind.DELETED, entry.cause());
+        }
+        return true;
+    }
+
+    /**
+     * Returns the changes that can be stored. A workload for which {@code prepare} throws goes back to its stored
+     * state, and is set aside in that.
+     */
+    public List<WorkloadChange> storable(List<WorkloadChange> changes, Consumer<WorkloadChange> prepare) {
+        List<WorkloadChange> storable = new ArrayList<>(changes.size());
+        for (WorkloadChange change : changes) {
+            try {
+                if (!change.gone()) {
+                    prepare.accept(change);
+                }
+                storable.add(change);
+            } catch (RuntimeException | StackOverflowError e) {
+                takeBack(change, e);
+            }
+        }
+        return storable;
+    }
+
+    public void endTurn() {
+        entries.keySet().removeAll(deleted);
+        deleted.clear();
+    }
+
+    void refuse(WorkloadKey key) {
+        Entry entry = entries.get(key);
+        if (entry != null) {
+            throw new DeclinedException(
+                    DeclinedException.Why.CONFLICT,
+                    SetAsideChange.refusal(key, SetAsideChange.describe(entry.cause())));
+        }
+    }
+
+    private void takeBack(WorkloadChange change, Throwable cause) {
+        UUID id = change.after().id();
+        WorkloadKey key = change.after().key();
+        Workload stored = change.before();
+        add(id, cause);
+        WorkloadFailure.blame(key, () -> {
+            ledgers.update(change.after(), null);
+            if (stored != null) {
+                ledgers.update(null, stored);
+            }
+        });
+        if (stored == null) {
+            entries.remove(key);
+            journal.setAside(id, key, SetAsideChange.Kind.DISCARDED, cause);
+        } else {
+            put(key, new Entry(id, ledgers.unlist(id), stored, cause));
+        }
+    }
+
+    private void put(WorkloadKey key, Entry entry) {
+        entries.put(key, entry);
+        journal.setAside(entry.id(), key, SetAsideChange.Kind.SET_ASIDE, entry.cause());
+    }
+}
