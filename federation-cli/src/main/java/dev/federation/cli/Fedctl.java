@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.federation.api.client.FederationException;
 import dev.federation.api.text.Durations;
+import dev.federation.cli.command.CommandContext;
 import dev.federation.cli.command.CompletionCommand;
 import dev.federation.cli.command.DeleteCommand;
 import dev.federation.cli.command.DescribeCommand;
@@ -39,12 +40,9 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ScopeType;
 
 /** The command line's entry point. */
 @Command(
@@ -79,34 +77,9 @@ import picocli.CommandLine.ScopeType;
             CreateCommand.class,
             CompletionCommand.class
         })
-public final class Fedctl {
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = ScopeType.INHERIT,
-            description = "Show this help.")
-    boolean help;
-
-    @Option(
-            names = {"-n", "--namespace"},
-            paramLabel = "NAMESPACE",
-            scope = ScopeType.INHERIT,
-            description = "Default: default.")
-    @Nullable
-    public String namespace;
-
-    public final ConnectionSettings connection;
-    public final InputStream stdin;
-    /** For logs, which are bytes and not text. */
-    public final OutputStream stdout;
-
-    public final BooleanSupplier onTerminal;
-
+public final class Fedctl extends CommandContext {
     private Fedctl(ConnectionSettings connection, InputStream stdin, OutputStream stdout, BooleanSupplier onTerminal) {
-        this.onTerminal = onTerminal;
-        this.connection = connection;
-        this.stdin = stdin;
-        this.stdout = stdout;
+        super(connection, stdin, stdout, onTerminal);
     }
 
     public static void main(String[] args) {

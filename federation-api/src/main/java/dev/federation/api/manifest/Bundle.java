@@ -9,6 +9,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.manifest.overrides.BundleOverrides;
 import dev.federation.api.manifest.validate.BundleObject;
+import dev.federation.api.manifest.validate.ConfigDataValidation;
 import dev.federation.api.manifest.validate.HookAnnotations;
 import dev.federation.api.manifest.validate.PodDependencies;
 import dev.federation.api.model.placement.Placement;
@@ -22,7 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
 /**
  * A manifest, read and checked.
@@ -41,7 +41,7 @@ public record Bundle(
         List<String> warnings,
         BundleOverrides overrides) {
     /** What a workload's history shows in place of a Secret's value. A bundle may not set a Secret to it. */
-    public static final String HIDDEN = "(hidden)";
+    public static final String HIDDEN = ConfigDataValidation.HIDDEN;
 
     /** What its pods depend on that the server cannot judge in any cluster. */
     public List<String> unchecked() {
@@ -95,14 +95,7 @@ public record Bundle(
 
     /** Whether some object is to outlast the workload, by Helm's resource policy. */
     public boolean keepsObjects() {
-        return withVariants().map(BundleObject::document).anyMatch(Bundle::isKept);
-    }
-
-    public static boolean isKept(JsonNode document) {
-        return document.at("/metadata/annotations/helm.sh~1resource-policy")
-                .stringValue("")
-                .strip()
-                .equalsIgnoreCase("keep");
+        return withVariants().anyMatch(BundleObject::isKept);
     }
 
     private Stream<BundleObject> withVariants() {

@@ -4,14 +4,12 @@ import dev.federation.api.json.InvalidField;
 import dev.federation.api.manifest.export.CleanedDocuments;
 import dev.federation.api.manifest.overrides.BundleOverrides;
 import dev.federation.api.manifest.overrides.OverridesReader;
-import dev.federation.api.manifest.parse.JsonReader;
 import dev.federation.api.manifest.parse.ManifestDocument;
 import dev.federation.api.manifest.parse.ManifestException;
 import dev.federation.api.manifest.parse.ManifestException.Kind;
-import dev.federation.api.manifest.parse.ParsedManifest;
+import dev.federation.api.manifest.parse.ManifestParser;
 import dev.federation.api.manifest.parse.TextDecoder;
 import dev.federation.api.manifest.parse.YamlProblems;
-import dev.federation.api.manifest.parse.YamlReader;
 import dev.federation.api.manifest.validate.BundleValidator;
 import dev.federation.api.manifest.validate.SpreadValidation;
 import dev.federation.api.model.placement.Placement;
@@ -20,9 +18,9 @@ import java.util.List;
 
 /** Reads a manifest into a bundle. It blocks on nothing, but a large manifest keeps a core busy for a while. */
 public final class BundleReader {
-    public static final int MAX_BYTES = 8 << 20;
+    public static final int MAX_BYTES = ManifestParser.MAX_BYTES;
 
-    public static final int MAX_OBJECTS = 1000;
+    public static final int MAX_OBJECTS = ManifestParser.MAX_OBJECTS;
 
     private BundleReader() {}
 
@@ -41,7 +39,7 @@ public final class BundleReader {
             throw new ManifestException(Kind.TOO_LARGE, "the manifest is larger than " + (MAX_BYTES >> 20) + " MiB");
         }
         String text = TextDecoder.text(body);
-        CleanedDocuments cleaned = CleanedDocuments.of(parse(text));
+        CleanedDocuments cleaned = CleanedDocuments.of(ManifestParser.parse(text));
         List<ManifestDocument> documents = cleaned.documents();
         naming.generate(documents);
         BundleValidator written = new BundleValidator(namespace).addAll(documents);
@@ -52,7 +50,9 @@ public final class BundleReader {
         // The first reading finds mistakes under the names that their author knows.
         UniqueNames names = UniqueNames.assign(naming.unique() ? written.objects() : List.of(), naming);
         BundleValidator validator = naming.unique() ? new BundleValidator(namespace).addAll(documents) : written;
-        Placement placement = validator.placement().overriddenBy(overrides);
+        Placement placement = validator
+                .placement()
+                .overriddenBy(overrides.clusterSelector(), overrides.strategy(), overrides.checks());
         List<String> warnings = new ArrayList<>(cleaned.warnings());
         warnings.addAll(written.warnings());
         BundleOverrides patched = BundleOverrides.NONE;
@@ -60,7 +60,7 @@ public final class BundleReader {
         if (source != null) {
             try {
                 validator.checkPlacement(source, placement);
-                patched = new OverridesReader(validator, source, written.objects(), names).read();
+                patched = new OverridesReader(validator, source, written.objects(), names::inOperation).read();
             } catch (InvalidField invalid) {
                 throw source.refused(invalid);
             }
@@ -75,24 +75,5 @@ public final class BundleReader {
                 validator.labels(),
                 List.copyOf(warnings),
                 patched);
-    }
-
-    /** YAML in flow style starts with a brace as JSON does, so it gets its turn where JSON fails. */
-    public static ParsedManifest parse(String text) {
-        if (!text.stripLeading().startsWith("{")) {
-            return YamlReader.read(text);
-        }
-        try {
-            return JsonReader.read(text);
-        } catch (ManifestException notJson) {
-            if (notJson.kind() != Kind.UNREADABLE) {
-                throw notJson;
-            }
-            try {
-                return YamlReader.read(text);
-            } catch (ManifestException notYaml) {
-                throw notYaml.kind() == Kind.UNREADABLE && JsonReader.looksLikeJson(text) ? notJson : notYaml;
-            }
-        }
     }
 }

@@ -3,10 +3,11 @@ package dev.federation.api.manifest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.manifest.parse.FederationGroup;
 import dev.federation.api.manifest.parse.ManifestDocument;
 import dev.federation.api.manifest.parse.ManifestException;
+import dev.federation.api.manifest.parse.ManifestParser;
 import dev.federation.api.manifest.parse.ParsedManifest;
-import dev.federation.api.manifest.parse.TextDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ public final class ManifestFiles {
     /** Throws {@link IllegalArgumentException}, naming the file, if it is not YAML or JSON. */
     public void add(String name, byte[] content) {
         try {
-            ParsedManifest parsed = BundleReader.parse(TextDecoder.text(content));
+            ParsedManifest parsed = ManifestParser.parse(content);
             int linesBefore = lines;
             byDocuments.put(documents, name);
             byLines.put(linesBefore, name);
@@ -57,7 +58,7 @@ public final class ManifestFiles {
                 if (ObjectNaming.isRunnable(document.tree())) {
                     runnables.add(document.tree());
                 }
-                isSetup |= SetupDocument.kindOf(document.tree()).isPresent();
+                isSetup |= FederationGroup.setupKindOf(document.tree()).isPresent();
             }
             repeatedKey = repeatedKey.or(
                     () -> SetupDocument.repeatedKeyProblem(parsed).map(said -> name + ": " + said));
@@ -76,8 +77,7 @@ public final class ManifestFiles {
     /** Reads a file of settings by the rules of a manifest. */
     public static JsonNode onlyDocument(String name, byte[] content) {
         try {
-            List<? extends JsonNode> all =
-                    BundleReader.parse(TextDecoder.text(content)).documents();
+            List<? extends JsonNode> all = ManifestParser.parse(content).documents();
             if (all.size() != 1) {
                 throw new IllegalArgumentException(name + " must hold one document, not " + all.size());
             }
@@ -104,7 +104,7 @@ public final class ManifestFiles {
         repeatedKey.ifPresent(problem -> {
             throw new IllegalArgumentException(problem);
         });
-        ParsedManifest parsed = BundleReader.parse(TextDecoder.text(body()));
+        ParsedManifest parsed = ManifestParser.parse(body());
         for (ManifestDocument document : ManifestDocument.all(parsed)) {
             JsonNode check = document.tree();
             String namespace = check.at("/metadata/namespace").stringValueOpt().orElse(defaultNamespace);

@@ -4,7 +4,7 @@ import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.manifest.parse.ManifestDocument;
-import dev.federation.api.manifest.parse.TextDecoder;
+import dev.federation.api.manifest.parse.ManifestParser;
 import dev.federation.api.manifest.validate.HookAnnotations;
 import dev.federation.api.model.projection.ObjectRefs;
 import java.nio.charset.StandardCharsets;
@@ -36,7 +36,7 @@ public record ObjectNaming(String workload, boolean unique) {
      * @throws ManifestException if the manifest is unreadable
      */
     public static Optional<String> afterFirstRunnable(byte[] body, String suffix) {
-        return ManifestDocument.all(BundleReader.parse(TextDecoder.text(body))).stream()
+        return ManifestDocument.all(ManifestParser.parse(body)).stream()
                 .map(ManifestDocument::tree)
                 .filter(ObjectNaming::isRunnable)
                 .findFirst()

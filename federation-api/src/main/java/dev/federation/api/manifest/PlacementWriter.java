@@ -6,6 +6,7 @@ import dev.federation.api.facts.Toleration;
 import dev.federation.api.json.Json;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.manifest.overrides.Patch;
+import dev.federation.api.manifest.parse.FederationGroup;
 import dev.federation.api.manifest.validate.PlacementDocument;
 import dev.federation.api.model.placement.Placement;
 import dev.federation.api.rest.SelectorView;
@@ -32,7 +33,7 @@ public final class PlacementWriter {
                     .put("name", patch.target().name());
             override.set("patch", patch.operations());
         }
-        return object().put("apiVersion", PlacementDocument.API_VERSION)
+        return object().put("apiVersion", FederationGroup.API_VERSION)
                 .put("kind", "Placement")
                 .set("spec", spec);
     }

@@ -3,11 +3,11 @@ package dev.federation.api.manifest;
 import dev.federation.api.json.Field;
 import dev.federation.api.json.InvalidField;
 import dev.federation.api.json.Json;
+import dev.federation.api.manifest.parse.FederationGroup;
 import dev.federation.api.manifest.parse.ManifestDocument;
 import dev.federation.api.manifest.parse.ManifestException;
+import dev.federation.api.manifest.parse.ManifestParser;
 import dev.federation.api.manifest.parse.ParsedManifest;
-import dev.federation.api.manifest.parse.TextDecoder;
-import dev.federation.api.manifest.validate.PlacementDocument;
 import dev.federation.api.rest.SetupKind;
 import dev.federation.api.text.Names;
 import java.util.ArrayList;
@@ -18,11 +18,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** A Cluster, Namespace or Check manifest whose metadata has been checked. The server checks its {@code spec}. */
 public final class SetupDocument {
-    public static final String API_VERSION = PlacementDocument.API_VERSION;
+    public static final String API_VERSION = FederationGroup.API_VERSION;
 
     /** As for the body of a single object's route. */
     private static final int MAX_KIB = 256;
@@ -35,7 +34,7 @@ public final class SetupDocument {
     private SetupDocument(ManifestDocument document, String defaultNamespace) {
         this.document = document;
         Field root = Field.of(document.tree());
-        kind = kindOf(document.tree()).orElseThrow(() -> ofAnotherKind(root));
+        kind = FederationGroup.setupKindOf(document.tree()).orElseThrow(() -> ofAnotherKind(root));
         Field metadata = root.only("apiVersion", "kind", "metadata", "spec").get("metadata");
         switch (kind) {
             case CLUSTER -> metadata.only("name", "labels", "annotations");
@@ -63,7 +62,7 @@ public final class SetupDocument {
      * @throws ManifestException at the first mistake
      */
     public static List<SetupDocument> readAll(byte[] body, String defaultNamespace) {
-        ParsedManifest parsed = BundleReader.parse(TextDecoder.text(body));
+        ParsedManifest parsed = ManifestParser.parse(body);
         repeatedKeyProblem(parsed).ifPresent(problem -> {
             throw new ManifestException(ManifestException.Kind.INVALID, problem);
         });
@@ -115,15 +114,6 @@ public final class SetupDocument {
         }
     }
 
-    public static Optional<SetupKind> kindOf(JsonNode object) {
-        return object.path("apiVersion")
-                        .stringValueOpt()
-                        .filter(API_VERSION::equals)
-                        .isPresent()
-                ? object.path("kind").stringValueOpt().flatMap(SetupKind::named)
-                : Optional.empty();
-    }
-
     /** kubectl lets the last value win, which here would drop a whole cluster or a quota in silence. */
     static Optional<String> repeatedKeyProblem(ParsedManifest parsed) {
         return parsed.firstRepeatedKeyLine()
@@ -140,7 +130,7 @@ public final class SetupDocument {
         if (SetupKind.named(kind.text()).isPresent()) {
             return root.get("apiVersion").invalid("must be " + API_VERSION);
         }
-        boolean ofOurGroup = apiVersion.toLowerCase(Locale.ROOT).startsWith(PlacementDocument.GROUP);
+        boolean ofOurGroup = apiVersion.toLowerCase(Locale.ROOT).startsWith(FederationGroup.NAME);
         return kind.invalid(
                 ofOurGroup && !kind.text().equals("Placement")
                         ? "must be Cluster, Namespace or Check"

@@ -17,7 +17,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Renames a bundle's Pods, Jobs, ConfigMaps and Secrets, and the references to them that Kubernetes defines. */
-public final class UniqueNames {
+final class UniqueNames {
     private static final String CONFIG_MAP = "ConfigMap";
     private static final String SECRET = "Secret";
     private static final String JOB = "Job.batch";
@@ -49,7 +49,7 @@ public final class UniqueNames {
     }
 
     /** A copy of a JSON Patch operation, with the references renamed that its value is or holds. */
-    public JsonNode inOperation(ObjectRef target, JsonNode operation) {
+    JsonNode inOperation(ObjectRef target, JsonNode operation) {
         ObjectNode copy = (ObjectNode) operation.deepCopy();
         if (newNames.isEmpty() || !copy.has("value")) {
             return copy;

@@ -124,7 +124,7 @@ public final class GetCommand extends ServerCommand {
                 show(
                         out,
                         false,
-                        audit.read(client, fedctl().namespace, name),
+                        audit.read(client, context().namespace, name),
                         entry -> requireNonNullElse(entry.name(), "-"),
                         StandardColumns.audit(output.wide()));
         }

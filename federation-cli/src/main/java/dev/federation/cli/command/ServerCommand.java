@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.federation.api.client.FederationClient;
-import dev.federation.cli.Fedctl;
 import dev.federation.cli.connection.RetryOption;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
@@ -24,7 +23,7 @@ public abstract class ServerCommand implements Callable<Integer> {
     @Override
     public final Integer call() {
         var commandLine = requireNonNull(spec).commandLine();
-        FederationClient client = fedctl().connection.newClient();
+        FederationClient client = context().connection.newClient();
         for (CommandSpec mixin : commandLine.getCommandSpec().mixins().values()) {
             if (mixin.userObject() instanceof RetryOption retry) {
                 client = retry.failFastClient(client, commandLine.getErr());
@@ -33,12 +32,12 @@ public abstract class ServerCommand implements Callable<Integer> {
         return run(client, commandLine.getOut(), commandLine.getErr());
     }
 
-    public final Fedctl fedctl() {
-        return (Fedctl) requireNonNull(spec).root().userObject();
+    protected final CommandContext context() {
+        return (CommandContext) requireNonNull(spec).root().userObject();
     }
 
-    public final String namespace() {
-        return requireNonNullElse(fedctl().namespace, "default");
+    protected final String namespace() {
+        return requireNonNullElse(context().namespace, "default");
     }
 
     public final ParameterException usageError(String problem) {

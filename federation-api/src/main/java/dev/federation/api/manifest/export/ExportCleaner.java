@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The objects of one bundle that were read out of a cluster. No other object is touched. */
-public final class ExportCleaner {
+final class ExportCleaner {
     /** An API server sets these, and nobody writes them by hand. */
     private static final List<String> SERVER_SET_METADATA =
             List.of("uid", "resourceVersion", "creationTimestamp", "managedFields", "selfLink");
@@ -43,17 +43,17 @@ public final class ExportCleaner {
     private final GeneratedObjects generated;
 
     /** Takes all of the bundle's objects, before any is cleaned. */
-    public ExportCleaner(List<ObjectNode> objects) {
+    ExportCleaner(List<ObjectNode> objects) {
         generated = new GeneratedObjects(objects);
     }
 
     /** Why the object is to be left out, if it is an export that the member will make for itself. */
-    public Optional<String> reasonToSkip(ObjectNode object) {
+    Optional<String> reasonToSkip(ObjectNode object) {
         return isExport(object) ? generated.reasonToSkip(object) : Optional.empty();
     }
 
     /** Removes what belongs to the cluster that the object came from, and returns the names of what it removed. */
-    public static List<String> clean(ObjectNode object) {
+    static List<String> clean(ObjectNode object) {
         if (!isExport(object)) {
             return List.of();
         }

@@ -1,50 +1,16 @@
 package dev.federation.api.manifest.overrides;
 
-import dev.federation.api.json.Field;
 import io.fabric8.zjsonpatch.JsonPatch;
 import io.fabric8.zjsonpatch.JsonPatchException;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Single operations of a JSON Patch (RFC 6902). No message quotes a value, as those of the library do. */
-public final class JsonPatchApplier {
-    static final int LONGEST_PATH = 1000;
-
-    private static final Set<String> MEMBERS = Set.of("op", "path", "value", "from");
-    private static final Pattern LONE_TILDE = Pattern.compile("~(?![01])");
+final class JsonPatchApplier {
 
     private JsonPatchApplier() {}
-
-    /** Checks what can be checked without a document. */
-    public static void check(Field operation) {
-        operation.entries().forEach((name, member) -> {
-            if (!MEMBERS.contains(name)) {
-                // A comma in an unquoted value makes a key of the rest of it.
-                throw member.invalidKey("has a field other than op, path, value and from");
-            }
-        });
-        String op = operation.get("op").text();
-        String needed = switch (op) {
-            case "add", "replace", "test" -> "value";
-            case "move", "copy" -> "from";
-            case "remove" -> "";
-            default -> throw operation.get("op").invalid("must be add, remove, replace, move, copy or test");
-        };
-        for (String member : List.of("value", "from")) {
-            if (operation.node().has(member) != member.equals(needed)) {
-                throw operation.get(member).invalid(member.equals(needed) ? "is required" : "does not go with " + op);
-            }
-        }
-        operation.get("path").checked(JsonPatchApplier::pointerProblem).text();
-        if (needed.equals("from")) {
-            operation.get("from").checked(JsonPatchApplier::pointerProblem).text();
-        }
-    }
 
     /** Returns a changed copy, or throws {@link IllegalArgumentException}. The operation must have been checked. */
     static ObjectNode apply(JsonNode operation, ObjectNode document) {
@@ -94,15 +60,5 @@ public final class JsonPatchApplier {
     private static String forLibrary(String pointer) {
         int last = pointer.lastIndexOf('/') + 1;
         return pointer.substring(0, last) + pointer.substring(last).replace("~0", "~00");
-    }
-
-    private static Optional<String> pointerProblem(String pointer) {
-        if (pointer.length() > LONGEST_PATH) {
-            return Optional.of("is longer than " + LONGEST_PATH + " characters");
-        }
-        return (pointer.isEmpty() || pointer.startsWith("/"))
-                        && !LONE_TILDE.matcher(pointer).find()
-                ? Optional.empty()
-                : Optional.of("must be a JSON Pointer such as /spec/replicas, with ~1 for a / in a key and ~0 for a ~");
     }
 }

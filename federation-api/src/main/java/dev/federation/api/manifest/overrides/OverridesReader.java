@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.json.InvalidField;
-import dev.federation.api.manifest.UniqueNames;
 import dev.federation.api.manifest.overrides.BundleOverrides.Variant;
 import dev.federation.api.manifest.parse.ManifestDocument;
 import dev.federation.api.manifest.parse.ManifestException;
@@ -19,10 +18,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -30,7 +31,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class OverridesReader {
     private final BundleValidator base;
     private final ManifestDocument source;
-    private final UniqueNames names;
+    private final BiFunction<ObjectRef, JsonNode, JsonNode> renameReferences;
     private final OverrideLimits limits;
     private final Map<ObjectRef, PatchTarget> targets = new LinkedHashMap<>();
     private final Map<ObjectRef, TreeSize> sizes = new HashMap<>();
@@ -38,10 +39,13 @@ public final class OverridesReader {
 
     /** The written objects are those of the base, in the same order, before they got unique names. */
     public OverridesReader(
-            BundleValidator base, ManifestDocument source, List<BundleObject> written, UniqueNames names) {
+            BundleValidator base,
+            ManifestDocument source,
+            List<BundleObject> written,
+            BiFunction<ObjectRef, JsonNode, JsonNode> renameReferences) {
         this.base = base;
         this.source = source;
-        this.names = names;
+        this.renameReferences = renameReferences;
         this.limits = new OverrideLimits(source);
         Map<ObjectRef, PodSet> pods = base.podSets().stream().collect(Collectors.toMap(PodSet::ref, set -> set));
         List<BundleObject> objects = base.objects();
@@ -97,7 +101,8 @@ public final class OverridesReader {
             limits.countKept(size);
             PatchTarget target = all.get(found);
             List<PatchStep> steps = override.operations().stream()
-                    .map(field -> new PatchStep(index, target, field, names.inOperation(target.ref(), field.node())))
+                    .map(field ->
+                            new PatchStep(index, target, field, renameReferences.apply(target.ref(), field.node())))
                     .toList();
             ArrayNode operations = source.tree().arrayNode();
             steps.forEach(step -> operations.add(step.operation()));

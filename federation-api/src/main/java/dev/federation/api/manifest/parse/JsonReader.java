@@ -18,7 +18,7 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Builds trees from a stream of JSON documents. */
-public final class JsonReader {
+final class JsonReader {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final Pattern QUOTED_FIRST_KEY = Pattern.compile("\\s*+\\{\\s*+\"");
     private static final Pattern YAML_SEPARATOR = Pattern.compile("(?m)^---");
@@ -30,14 +30,14 @@ public final class JsonReader {
         this.parser = parser;
     }
 
-    public static ParsedManifest read(String text) {
+    static ParsedManifest read(String text) {
         try (JsonParser parser = Json.MAPPER.createParser(text)) {
             return new JsonReader(parser).documents();
         }
     }
 
     /** Whether the author of a text that nothing can read is better served by hearing what is wrong with it as JSON. */
-    public static boolean looksLikeJson(String text) {
+    static boolean looksLikeJson(String text) {
         return QUOTED_FIRST_KEY.matcher(text).lookingAt()
                 && !YAML_SEPARATOR.matcher(text).find();
     }

@@ -1,8 +1,6 @@
 package dev.federation.api.manifest.parse;
 
 import dev.federation.api.json.InvalidField;
-import dev.federation.api.manifest.BundleReader;
-import dev.federation.api.manifest.SetupDocument;
 import dev.federation.api.manifest.parse.ManifestException.Kind;
 import dev.federation.api.text.Excerpt;
 import java.util.ArrayList;
@@ -75,9 +73,9 @@ public record ManifestDocument(String position, int line, ObjectNode tree, LineN
         JsonNode items = tree.path("items");
         if (!kind.equals(LIST) && !(kind.endsWith(LIST) && items.isArray())) {
             // The export of a large fleet has more, and is bounded by the limits on its size.
-            if (all.size() >= BundleReader.MAX_OBJECTS
-                    && SetupDocument.kindOf(tree).isEmpty()) {
-                throw refused(Kind.TOO_LARGE, "a bundle may hold at most " + BundleReader.MAX_OBJECTS + " objects");
+            if (all.size() >= ManifestParser.MAX_OBJECTS
+                    && FederationGroup.setupKindOf(tree).isEmpty()) {
+                throw refused(Kind.TOO_LARGE, "a bundle may hold at most " + ManifestParser.MAX_OBJECTS + " objects");
             }
             all.add(this);
             return;

@@ -1,6 +1,5 @@
 package dev.federation.api.manifest.parse;
 
-import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.parse.ManifestException.Kind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,7 +14,7 @@ public final class ParsedManifest {
     public static final int MAX_DEPTH = 100;
     public static final int MAX_VALUES = 500_000;
     /** As JSON, with aliases expanded. It keeps a bundle well within one message to an agent. */
-    public static final int MAX_EXPANDED_BYTES = 2 * BundleReader.MAX_BYTES;
+    public static final int MAX_EXPANDED_BYTES = 2 * ManifestParser.MAX_BYTES;
 
     /** With a heap below 1 GiB, the densest manifests reach this before the other limits. */
     public static final long MAX_MEMORY_BYTES =

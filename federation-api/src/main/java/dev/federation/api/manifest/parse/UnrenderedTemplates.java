@@ -1,8 +1,6 @@
 package dev.federation.api.manifest.parse;
 
-import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Field;
-import dev.federation.api.manifest.validate.BuiltInTypes;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -29,13 +27,6 @@ public final class UnrenderedTemplates {
         return field.node().isString() && field.node().stringValue().contains("{{");
     }
 
-    /** Custom resources are passed over: many of them hold templates, for their operator to fill in. */
-    public static void check(ObjectRef ref, Field object) {
-        if (BuiltInTypes.isBuiltIn(ref)) {
-            checkNames(object);
-        }
-    }
-
     /** The first text that only Helm could have been meant to render. */
     public static Optional<Field> findHelmTemplate(Field value) {
         JsonNode node = value.node();
@@ -49,7 +40,8 @@ public final class UnrenderedTemplates {
                 .findFirst();
     }
 
-    private static void checkNames(Field value) {
+    /** Rejects a template in a field that names something, such as {@code image}. */
+    public static void checkNames(Field value) {
         itemsOf(value).forEach(UnrenderedTemplates::checkNames);
         if (value.node().isObject()) {
             value.entries().forEach((name, field) -> {

@@ -29,7 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Builds trees from YAML as kubectl does. It walks the parser's events, not composed nodes, so that the limits apply
  * before the memory is spent.
  */
-public final class YamlReader {
+final class YamlReader {
     private static final int LONGEST_PATH_SHOWN = 200;
 
     private final Parser parser;
@@ -51,7 +51,7 @@ public final class YamlReader {
         this.parser = parser;
     }
 
-    public static ParsedManifest read(String text) {
+    static ParsedManifest read(String text) {
         LoaderOptions options = new LoaderOptions();
         // The size is already bounded, and SnakeYAML's own default is below what a manifest may have.
         options.setCodePointLimit(Integer.MAX_VALUE);

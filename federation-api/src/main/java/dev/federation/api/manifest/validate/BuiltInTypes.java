@@ -2,7 +2,7 @@ package dev.federation.api.manifest.validate;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Field;
-import dev.federation.api.manifest.SetupDocument;
+import dev.federation.api.manifest.parse.FederationGroup;
 import dev.federation.api.manifest.parse.ManifestDocument;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.text.Names;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** What Kubernetes 1.34 has built in, as far as it takes to refuse what no member could create. */
-public final class BuiltInTypes {
+final class BuiltInTypes {
     /** Namespaced kinds by API version. Where a kind has several, the first is the one to recommend. */
     private static final Map<String, List<String>> NAMESPACED = table("""
             v1 Pod ConfigMap Secret Service ServiceAccount PersistentVolumeClaim Endpoints Event LimitRange
@@ -106,12 +106,12 @@ public final class BuiltInTypes {
         if (lists(REMOVED, apiVersion, kind)) {
             throw versionField.invalid("Kubernetes has removed " + apiVersion + " " + kind + advice(kind));
         }
-        if (group.equals(PlacementDocument.GROUP)) {
+        if (group.equals(FederationGroup.NAME)) {
             throw kindField.invalid(
-                    SetupDocument.kindOf(object.node()).isPresent()
+                    FederationGroup.setupKindOf(object.node()).isPresent()
                             ? "a " + kind + " of " + apiVersion + " sets the fleet up, and is no part of a workload;"
                                     + " an admin applies it on its own, with fedctl apply or POST /api/v1/setup"
-                            : "a workload's only type of this group is " + PlacementDocument.API_VERSION
+                            : "a workload's only type of this group is " + FederationGroup.API_VERSION
                                     + " Placement; the fleet's set-up has its Cluster, Namespace and Check");
         }
         if (isBuiltIn(group)) {
@@ -119,7 +119,7 @@ public final class BuiltInTypes {
         }
     }
 
-    public static boolean isBuiltIn(ObjectRef ref) {
+    static boolean isBuiltIn(ObjectRef ref) {
         return lists(NAMESPACED, ref.apiVersion(), ref.kind());
     }
 
@@ -132,7 +132,7 @@ public final class BuiltInTypes {
 
     private static String advice(String kind) {
         if (kind.equalsIgnoreCase("Placement")) {
-            return "; use " + PlacementDocument.API_VERSION + " Placement";
+            return "; use " + FederationGroup.API_VERSION + " Placement";
         }
         return NAMESPACED.entrySet().stream()
                 .flatMap(version -> version.getValue().stream()

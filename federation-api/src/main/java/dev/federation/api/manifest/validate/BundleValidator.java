@@ -91,7 +91,10 @@ public final class BundleValidator {
             throw root.get("metadata").get("name").invalid("a duplicate of " + earlier);
         }
         MisspelledFields.check(ref, root);
-        UnrenderedTemplates.check(ref, root);
+        // Many custom resources hold templates on purpose, for their operator to fill in.
+        if (BuiltInTypes.isBuiltIn(ref)) {
+            UnrenderedTemplates.checkNames(root);
+        }
         UnrenderedTemplates.findHelmTemplate(root)
                 .ifPresent(field -> warnings.add(document.describe(field.invalid(UnrenderedTemplates.HELM_WARNING))));
         Map<String, String> labels = MetadataValidation.labels(root);

@@ -1,7 +1,6 @@
 package dev.federation.api.manifest.validate;
 
 import dev.federation.api.json.Field;
-import dev.federation.api.manifest.Bundle;
 import dev.federation.api.manifest.parse.ManifestDocument;
 import dev.federation.api.text.Names;
 import java.util.List;
@@ -13,7 +12,10 @@ import java.util.stream.Stream;
  * Checks ConfigMaps and Secrets in words that quote nothing. It goes before the checks that do quote, and before the
  * member's: a slip in quotes or indentation can put a Secret's value into a name, a label or a key.
  */
-final class ConfigDataValidation {
+public final class ConfigDataValidation {
+    /** Replaces a Secret's values in a workload's history, and so is rejected as a value. */
+    public static final String HIDDEN = "(hidden)";
+
     private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]*+={0,2}");
     private static final Pattern KEY = Pattern.compile("(?!\\.$|\\.\\.)[\\w.-]{1,253}");
 
@@ -31,7 +33,7 @@ final class ConfigDataValidation {
             object.get("type").checked(ManifestDocument::whitespaceProblem);
             for (String entries : List.of("stringData", "data")) {
                 for (Field value : object.get(entries).entries().values()) {
-                    if (value.node().stringValue("").equals(Bundle.HIDDEN)) {
+                    if (value.node().stringValue("").equals(HIDDEN)) {
                         throw value.invalid("is the placeholder that a workload's history shows; send the"
                                 + " real value, or use rollback");
                     }

@@ -3,6 +3,7 @@ package dev.federation.api.manifest.validate;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
+import dev.federation.api.manifest.parse.FederationGroup;
 import dev.federation.api.text.Excerpt;
 import dev.federation.api.text.Names;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** Checks the {@code metadata} of objects and templates. */
 final class MetadataValidation {
-    private static final String RESERVED_PREFIX = PlacementDocument.GROUP + "/";
+    private static final String RESERVED_PREFIX = FederationGroup.NAME + "/";
     /** The loosest rule that Kubernetes has for a name, which Roles and some other kinds use. */
     private static final Pattern PATH_SEGMENT = Pattern.compile("(?!\\.{1,2}$)[^/%\\p{Cc}]{1,253}");
 

@@ -4,7 +4,6 @@ import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.json.Field;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.label.Selectors;
-import dev.federation.api.manifest.overrides.JsonPatchApplier;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -55,7 +54,7 @@ public record OverrideEntry(Field field, LabelSelector clusterSelector, List<Fie
         if (!patch.present()) {
             throw patch.invalid("is required");
         }
-        patch.items().forEach(JsonPatchApplier::check);
+        patch.items().forEach(JsonPatchValidation::check);
         return new OverrideEntry(override, Selectors.read(override.get("clusterSelector")), patch.items());
     }
 }

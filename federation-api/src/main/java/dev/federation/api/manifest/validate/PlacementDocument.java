@@ -3,7 +3,7 @@ package dev.federation.api.manifest.validate;
 import dev.federation.api.facts.Toleration;
 import dev.federation.api.json.Field;
 import dev.federation.api.label.Selectors;
-import dev.federation.api.manifest.PlacementOverrides;
+import dev.federation.api.manifest.parse.FederationGroup;
 import dev.federation.api.manifest.parse.ManifestException;
 import dev.federation.api.model.placement.PermitTerms;
 import dev.federation.api.model.placement.Placement;
@@ -24,12 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A bundle's Placement document. */
 public record PlacementDocument(Placement placement, Map<String, String> labels, List<OverrideEntry> overrides) {
-    public static final String GROUP = "federation.dev";
-    public static final String API_VERSION = GROUP + "/v1";
     static final PlacementDocument ABSENT = new PlacementDocument(Placement.DEFAULT, Map.of(), List.of());
 
     static boolean is(String apiVersion, String kind) {
-        return apiVersion.equals(API_VERSION) && kind.equals("Placement");
+        return apiVersion.equals(FederationGroup.API_VERSION) && kind.equals("Placement");
     }
 
     static PlacementDocument read(Field document, String namespace) {
@@ -77,15 +75,14 @@ public record PlacementDocument(Placement placement, Map<String, String> labels,
                 placement, MetadataValidation.labels(document), OverrideEntry.readAll(spec.get("overrides")));
     }
 
-    public Placement overriddenBy(PlacementOverrides query) {
+    /** The placement with the query parameters of a submission applied. A blank parameter overrides nothing. */
+    public Placement overriddenBy(@Nullable String clusterSelector, @Nullable String strategy, List<String> checks) {
         return placement.with(
-                parameter("clusterSelector", query.clusterSelector(), Selectors::parse)
-                        .orElse(placement.clusterSelector()),
-                parameter("strategy", query.strategy(), PlacementDocument::strategy)
-                        .orElse(placement.strategy()),
+                parameter("clusterSelector", clusterSelector, Selectors::parse).orElse(placement.clusterSelector()),
+                parameter("strategy", strategy, PlacementDocument::strategy).orElse(placement.strategy()),
                 placement
                         .permit()
-                        .with(parameter("check", String.join(",", query.checks()), PlacementDocument::checkNames)
+                        .with(parameter("check", String.join(",", checks), PlacementDocument::checkNames)
                                 .filter(names -> !names.isEmpty())
                                 .orElse(placement.permit().checks())));
     }

@@ -4,7 +4,6 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.facts.Scaling;
 import dev.federation.api.json.Field;
-import dev.federation.api.manifest.Bundle;
 import dev.federation.api.model.projection.Autoscalers;
 import dev.federation.api.text.Durations;
 import java.time.Duration;
@@ -24,7 +23,7 @@ final class ScalingFields {
     private ScalingFields() {}
 
     static @Nullable Scaling read(RunnableKind kind, Field object) {
-        boolean kept = Bundle.isKept(object.node());
+        boolean kept = BundleObject.isKept(object.node());
         if (kind == RunnableKind.POD || (kind == RunnableKind.JOB && !kept)) {
             return null;
         }
@@ -57,7 +56,7 @@ final class ScalingFields {
                 own.stream()
                         .collect(Collectors.toMap(
                                 object -> object.ref().name(), object -> maxReplicas(Field.of(object.document())))),
-                own.stream().map(BundleObject::document).anyMatch(Bundle::isKept)));
+                own.stream().anyMatch(BundleObject::isKept)));
     }
 
     /** Throws {@link InvalidField} unless it is a whole number. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.label.LabelSelector;
-import dev.federation.api.manifest.BundleReader;
+import dev.federation.api.manifest.parse.ManifestParser;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
@@ -75,6 +75,6 @@ class PatchTest {
     }
 
     private static JsonNode yaml(String value) {
-        return BundleReader.parse("value: " + value).documents().get(0).get("value");
+        return ManifestParser.parse("value: " + value).documents().get(0).get("value");
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.Documents;
 import dev.federation.api.json.Json;
-import dev.federation.api.manifest.BundleReader;
 import dev.federation.api.manifest.Manifests;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
@@ -34,7 +33,7 @@ class KubectlAgreementTest {
             return;
         }
         ArrayNode read = Json.MAPPER.createArrayNode();
-        ManifestDocument.all(BundleReader.parse(TextDecoder.text(input.getBytes(StandardCharsets.UTF_8))))
+        ManifestDocument.all(ManifestParser.parse(input.getBytes(StandardCharsets.UTF_8)))
                 .forEach(document -> read.add(document.tree()));
 
         assertThat(read.equals(KubectlAgreementTest::compare, objects))

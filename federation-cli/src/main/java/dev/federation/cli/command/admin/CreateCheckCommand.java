@@ -60,7 +60,7 @@ final class CreateCheckCommand extends ServerCommand {
 
     private JsonNode read(Path path) {
         try {
-            InputFile input = InputFile.read(path, fedctl().stdin);
+            InputFile input = InputFile.read(path, context().stdin);
             return ManifestFiles.onlyDocument(input.name, input.content);
         } catch (IOException unreadable) {
             throw new IllegalArgumentException("cannot read the definition: " + unreadable.getMessage(), unreadable);

@@ -79,7 +79,7 @@ public final class ExportCommand extends ServerCommand {
         if ((kind != null && !itsKind.equals(kind.toString())) || (name != null && !itsName.equals(name))) {
             return false;
         }
-        String namespace = fedctl().namespace;
+        String namespace = context().namespace;
         return namespace == null
                 || kind == SetupKind.CLUSTER
                 || (kind == SetupKind.NAMESPACE && name != null)

@@ -107,7 +107,7 @@ final class JoinCommand extends ServerCommand {
     private List<String> helmFlags(URI server) {
         List<String> flags = new ArrayList<>(List.of("--set-literal=server.url=" + server));
         if (PlainHttp.crossesNetwork(server) && settings.stream().noneMatch(text -> text.contains(ALLOW_PLAIN_HTTP))) {
-            fedctl().connection.plainHttp().check(server);
+            context().connection.plainHttp().check(server);
             flags.add("--set=" + ALLOW_PLAIN_HTTP);
         }
         if (!namespaces.isEmpty()) {
@@ -170,6 +170,6 @@ final class JoinCommand extends ServerCommand {
     }
 
     private String variable(String variable) {
-        return fedctl().connection.environment().getOrDefault(variable, "").strip();
+        return context().connection.environment().getOrDefault(variable, "").strip();
     }
 }

@@ -66,7 +66,7 @@ public abstract class AnswerCommand extends WorkloadCommand {
 
     @Override
     protected int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        if (revision == null && !fedctl().onTerminal.getAsBoolean()) {
+        if (revision == null && !context().onTerminal.getAsBoolean()) {
             throw usageError("--revision is required where there is no terminal to show the revision on");
         }
         WorkloadView seen = client.workload(namespace(), name());
@@ -102,7 +102,7 @@ public abstract class AnswerCommand extends WorkloadCommand {
 
     private boolean readConfirmation() {
         try {
-            String line = new BufferedReader(new InputStreamReader(fedctl().stdin, UTF_8)).readLine();
+            String line = new BufferedReader(new InputStreamReader(context().stdin, UTF_8)).readLine();
             return line != null && line.strip().matches("(?i)y|yes");
         } catch (IOException unreadable) {
             throw new IllegalArgumentException("cannot read the answer: " + unreadable.getMessage(), unreadable);

@@ -52,7 +52,7 @@ public final class ApplyCommand extends ServerCommand {
 
     @Override
     protected int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        ManifestFiles files = manifest.read(fedctl().stdin, err);
+        ManifestFiles files = manifest.read(context().stdin, err);
         if (files.isSetup()) {
             return setUp(client, files, out, err);
         }
@@ -74,7 +74,7 @@ public final class ApplyCommand extends ServerCommand {
             throw usageError("the manifest has a Cluster, Namespace or Check, and only a workload takes NAME,"
                     + " --unique-names, --rerun, --cluster-selector, --strategy or --check");
         }
-        byte[] body = files.setupBody(namespace(), fedctl().connection.environment());
+        byte[] body = files.setupBody(namespace(), context().connection.environment());
         SetupChanges changes = manifest.send(() -> new SetupClient(client).apply(namespace(), body, dryRun));
         output.print(
                 out,

@@ -38,7 +38,7 @@ public final class ExplainCommand extends ServerCommand {
 
     @Override
     protected int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        manifest.read(fedctl().stdin, err);
+        manifest.read(context().stdin, err);
         boolean nodes = output.format != OutputOption.Format.TABLE;
         Explanation explanation =
                 manifest.send(() -> client.explain(namespace(), manifest.submission(uniqueNames, false), nodes));

@@ -47,7 +47,7 @@ public final class LogsCommand extends WorkloadCommand {
         LogQuery query = new LogQuery(follow, cluster, pod, container, tail < 0 ? null : tail);
         try (LogStream logs =
                 (follow ? retry.waitingClient(client, err) : client).logs(namespace(), name(), query, null)) {
-            logs.transferTo(fedctl().stdout);
+            logs.transferTo(context().stdout);
             return 0;
         } catch (IOException unwritable) {
             throw new IllegalArgumentException("cannot write the logs: " + unwritable.getMessage(), unwritable);

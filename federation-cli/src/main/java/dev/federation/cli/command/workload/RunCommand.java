@@ -66,7 +66,7 @@ public final class RunCommand extends ServerCommand {
 
     @Override
     protected int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        ManifestFiles files = manifest.read(fedctl().stdin, err);
+        ManifestFiles files = manifest.read(context().stdin, err);
         FederationClient patient = retry.waitingClient(client, err);
         // Only a bundle that ends by itself can run any number of times. Any other is sent as apply would send it.
         boolean ends = files.hasJobs() && !files.hasServices();
@@ -75,7 +75,7 @@ public final class RunCommand extends ServerCommand {
         String workload = name != null
                 ? name
                 : ends ? randomName(files.firstRunnableName().orElse("")) : nameOfService(files);
-        WorkloadRun run = new WorkloadRun(patient, namespace(), workload, fedctl().stdout, err);
+        WorkloadRun run = new WorkloadRun(patient, namespace(), workload, context().stdout, err);
         Supplier<Integer> perform = () -> {
             WorkloadView before = standalone ? null : run.existing().orElse(null);
             boolean idle = before == null || WorkloadRun.isIdle(before);
