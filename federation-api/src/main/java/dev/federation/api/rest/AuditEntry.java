@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request in the audit trail.
  *
- * @param role null for a check's callback, which has none
- * @param address of the connection's peer, which may be a load balancer
- * @param path with its query if the request was done
- * @param name of the object that it was about, also if the server chose it
- * @param status of the reply, unless the request was done or got none
+ * @param role the caller's role; null for a check's callback, which has none
+ * @param address the address of the connection's peer, which may be a load balancer
+ * @param path the request's path, with its query if the outcome is {@code Done}
+ * @param name the name of the object that the request was about, even if the server chose that name
+ * @param status the reply's HTTP status; absent if the outcome is {@code Done} or no reply was sent
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record AuditEntry(

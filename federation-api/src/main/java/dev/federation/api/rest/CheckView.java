@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One check of a workload's latest revision.
  *
- * @param message the last word of whoever answers it
- * @param answeredBy null, like {@code answeredAt}, while it is pending
+ * @param message the latest message from whoever answers the check
+ * @param answeredBy null, like {@code answeredAt}, while the check is pending
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record CheckView(

@@ -2,7 +2,7 @@ package dev.federation.api.rest;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 
-/** Whether a member can be seen. Only a {@code Ready} one takes work. */
+/** Whether the server can see a member cluster. Only a {@code Ready} cluster gets new work. */
 public enum ClusterState {
     PENDING("Pending"),
     READY("Ready"),

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scalableNodes the nodes that its autoscaler can add
  * @param allocatable the sum over its nodes, as Kubernetes quantities
- * @param used by bound pods, and by placements whose pods are not bound yet
+ * @param used the requests of bound pods, and of placed pods that are not bound yet
  * @param held the part of {@code used} that is kept for pods that are not bound yet
- * @param workloads how many have objects there
+ * @param workloads how many workloads have objects in the cluster
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ClusterView(

@@ -7,23 +7,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a bundle would go now, and why not elsewhere.
  *
- * @param chosen empty if it would wait
- * @param message why it would wait, as a {@code Pending} workload says it
- * @param warnings about the manifest
+ * @param chosen the chosen clusters; empty if the workload would wait
+ * @param message why the workload would wait, in the words of a {@code Pending} workload
+ * @param warnings warnings about the manifest
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Explanation(
         List<String> chosen, @Nullable String message, List<Verdict> clusters, List<String> warnings) {
 
     /**
-     * One cluster's part.
+     * Whether the bundle fits one cluster.
      *
-     * @param replicas its share of a divided bundle. With none, it is judged by one replica of each Deployment
+     * @param replicas the cluster's share of a divided bundle. A cluster without a share is tested with one replica of
+     *     each Deployment
      * @param feasibleNodes the nodes that fit the bundle's first pod; only if they were asked for
-     * @param pod which pod found no node, where the bundle has several
+     * @param pod which pod found no node, if the bundle has several
      * @param reasons why the bundle does not fit; empty if it does
-     * @param excluded where it does fit, why its first pod cannot go on the other nodes
-     * @param unchecked what the member has the last word on
+     * @param excluded if the bundle fits, why its first pod cannot go on the other nodes
+     * @param unchecked what the server cannot check, so that the member may still refuse the bundle
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Verdict(

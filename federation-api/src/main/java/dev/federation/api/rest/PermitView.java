@@ -5,10 +5,10 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The terms of a workload that is waiting for its checks.
+ * The cluster and the deadlines of a workload that is waiting for its checks.
  *
- * @param cluster the one that the checks were asked about
- * @param roomHeldUntil null if no room is held for it
+ * @param cluster the cluster that the checks were asked about
+ * @param roomHeldUntil null if no room is held for the workload
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record PermitView(

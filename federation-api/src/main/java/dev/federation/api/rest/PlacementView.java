@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param readyReplicas zero while the cluster cannot be seen
  * @param lastSeen when the cluster was last heard; only while it cannot be seen
- * @param leaving {@code Lost}, {@code Drained} or {@code Displaced}, if it runs only until others have taken its place
+ * @param leaving {@code Lost}, {@code Drained} or {@code Displaced}, if this copy runs only until it has been replaced
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record PlacementView(

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record SetupChanges(List<SetupChange> items) {
     /**
-     * What becomes of one cluster, namespace or check.
+     * The change to one cluster, namespace or check.
      *
-     * @param namespace of a check
-     * @param created whether it is new
-     * @param changedFields of one that is not new; empty if it stays as it is
+     * @param namespace set only for a check
+     * @param created whether the object is new
+     * @param changedFields the fields that change in an existing object; empty if it is unchanged
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record SetupChange(

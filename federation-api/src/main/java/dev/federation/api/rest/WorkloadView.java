@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A workload.
  *
  * @param done whether every Job and finishing Pod has succeeded, and every service is rolled out and available
- * @param replicas the sum over its placements, but for those that are leaving and have been replaced
+ * @param replicas the sum over its placements, except those that are leaving and have been replaced
  * @param readyReplicas the sum over all its placements
  * @param permit only while it waits for its checks
  * @param placements the current ones, or the last of a finished workload
