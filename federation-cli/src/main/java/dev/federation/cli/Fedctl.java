@@ -83,9 +83,9 @@ public final class Fedctl extends CommandContext {
     }
 
     public static void main(String[] args) {
-        // By default the JDK keeps back a proxy's password, even one that HTTPS_PROXY gives for this very use.
+        // By default the JDK does not send a password to a proxy, even the one that HTTPS_PROXY gives.
         System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
-        // System.out would hide that the reader has gone.
+        // System.out would swallow the error when a pipe is closed.
         System.exit(
                 commandLine(System.getenv(), System.in, new FileOutputStream(FileDescriptor.out), Terminal::isAttached)
                         .execute(args));

@@ -53,7 +53,7 @@ public final class ScriptedServer implements AutoCloseable {
         return Map.of("FEDERATION_URL", "http://127.0.0.1:" + port() + "/", "FEDERATION_TOKEN", "key\n");
     }
 
-    /** For anything but a stream or a cancellation, which run beside the other calls. */
+    /** Queues an ordinary reply. Streams and cancellations have their own queues, because they run concurrently. */
     public ScriptedServer reply(int status, String body) {
         queue("").add(new Reply(status, "application/json", body));
         return this;

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 
-/** fedctl in this JVM, against a scripted server. */
+/** Runs fedctl in this JVM against a {@link ScriptedServer}. */
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 public abstract class ScriptedServerTestBase {
     public static final String WORKLOADS = "/api/v1/namespaces/default/workloads";
@@ -46,7 +46,7 @@ public abstract class ScriptedServerTestBase {
                 .execute(arguments);
     }
 
-    /** Each byte as one character. */
+    /** Standard output, with each byte as one character. */
     public String out() {
         return stdout.toString(StandardCharsets.ISO_8859_1);
     }

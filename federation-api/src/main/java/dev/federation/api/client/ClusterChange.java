@@ -12,7 +12,7 @@ public record ClusterChange(
         @Nullable Boolean cordoned,
         @Nullable Integer weight,
         @Nullable List<NodePoolRequest> scalableNodes) {
-    /** Leaves its scalable nodes as they are. */
+    /** Leaves the cluster's scalable nodes unchanged. */
     public ClusterChange(
             @Nullable Map<String, String> labels,
             @Nullable List<Taint> taints,

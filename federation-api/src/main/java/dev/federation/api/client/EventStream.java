@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Server-sent events, read one at a time, and resumed after the last whole one when the connection breaks. */
+/** Reads server-sent events one at a time. If the connection breaks, it resumes after the last complete event. */
 final class EventStream implements AutoCloseable {
     static final String DEFAULT_TYPE = "message";
 
@@ -17,7 +17,7 @@ final class EventStream implements AutoCloseable {
     }
 
     private final Transport transport;
-    private final RequestPath route;
+    private final RequestPath path;
     private final RetryLoop retryLoop;
     private @Nullable StreamedBody body;
     private @Nullable String lastId;
@@ -27,9 +27,9 @@ final class EventStream implements AutoCloseable {
     /** Whether this connection has carried an event or a comment. */
     private boolean receivedData;
 
-    EventStream(Transport transport, RequestPath route, Retries retries, @Nullable String lastId) {
+    EventStream(Transport transport, RequestPath path, Retries retries, @Nullable String lastId) {
         this.transport = transport;
-        this.route = route;
+        this.path = path;
         this.retryLoop = new RetryLoop(retries);
         this.lastId = lastId;
     }
@@ -44,7 +44,7 @@ final class EventStream implements AutoCloseable {
             while (true) {
                 if (body == null) {
                     openedWith = transport.token();
-                    body = transport.stream(route, lastId);
+                    body = transport.stream(path, lastId);
                     openedAtNanos = System.nanoTime();
                     receivedData = false;
                 }
@@ -55,7 +55,7 @@ final class EventStream implements AutoCloseable {
                     if (receivedData && RetryLoop.mayBeCutByProxy(openedAtNanos)) {
                         continue;
                     }
-                    // The server ends a stream when its token expires. With a newer token at hand, that is no outage.
+                    // The server ends a stream when its token expires. If a newer token exists, just reconnect.
                     if (Thread.currentThread().isInterrupted()
                             || transport.token().equals(openedWith)) {
                         throw transport.noReply(broken);

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Calls one server as one caller. It is safe to share between threads. Every call blocks, and throws
- * {@link FederationException} if it fails. Lists come whole: the client follows their pages.
+ * A client for one server and one identity. It is safe to share between threads. Every call blocks, and throws {@link
+ * FederationException} if it fails. Lists are complete: the client fetches every page.
  */
 public final class FederationClient {
     private static final int NO_CONTENT = 204;
@@ -49,22 +49,22 @@ public final class FederationClient {
      *
      * @param server the URL without {@code /api/v1}
      * @param caFile PEM certificates to trust instead of the JDK's
-     * @throws IllegalArgumentException if one of the three is unusable, or the URL is plain {@code http} to another
-     *     machine and the variable {@link PlainHttp#VARIABLE} does not allow that
+     * @throws IllegalArgumentException if an argument is unusable, or the URL is plain {@code http} to another machine
+     *     and the variable {@link PlainHttp#VARIABLE} does not allow that
      */
     public FederationClient(URI server, String token, @Nullable Path caFile) {
         this(server, TokenSource.of(token), caFile, Proxies.NONE);
     }
 
     /**
-     * The same, with a token that may be renewed, and with a proxy as from {@code Proxies.of(System::getenv)}. The JDK
-     * sends a proxy's password only if it was started with {@code -Djdk.http.auth.tunneling.disabledSchemes=}.
+     * With a token that may be renewed, and with proxies, as from {@code Proxies.of(System::getenv)}. The JDK sends a
+     * proxy's password only if it was started with {@code -Djdk.http.auth.tunneling.disabledSchemes=}.
      */
     public FederationClient(URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies) {
         this(server, tokens, caFile, proxies, PlainHttp.of(System::getenv));
     }
 
-    /** The same, but the caller says where plain {@code http} may go, in place of {@link PlainHttp#VARIABLE}. */
+    /** Lets the caller say where plain {@code http} is allowed, instead of {@link PlainHttp#VARIABLE}. */
     public FederationClient(
             URI server, TokenSource tokens, @Nullable Path caFile, Proxies proxies, PlainHttp plainHttp) {
         this(new Transport(server, tokens, caFile, proxies), Retries.NONE);
@@ -77,9 +77,9 @@ public final class FederationClient {
     }
 
     /**
-     * A client whose calls ride out a server that is away, and wait out a 429 for as long, in place of 30 seconds.
-     * These ask once, since a repeat could differ: {@link #issueToken}, {@link #reschedule}, {@link #resume} and
-     * {@link #deleteStrays}.
+     * Returns a client that retries while the server is unavailable. It retries after a 429 for the same time, instead
+     * of 30 seconds. These calls are not retried after an outage, because a repeat could have another effect: {@link
+     * #issueToken}, {@link #reschedule}, {@link #resume} and {@link #deleteStrays}.
      */
     public FederationClient with(Retries wanted) {
         return new FederationClient(new Transport(transport, wanted), wanted);
@@ -121,13 +121,16 @@ public final class FederationClient {
         return reply.status() == NO_CONTENT ? new Remains(List.of()) : reply.as(Remains.class);
     }
 
-    /** All of them. The pages are large, since the cluster is read again for each. */
+    /**
+     * All of the federation's objects in the cluster that no workload owns. The pages are large, because the server
+     * reads the cluster again for each page.
+     */
     public Strays strays(String cluster) {
-        RequestPath route = RequestPath.of("clusters", cluster, "strays").with("limit", "5000");
-        Strays page = get(route).as(Strays.class);
+        RequestPath path = RequestPath.of("clusters", cluster, "strays").with("limit", "5000");
+        Strays page = get(path).as(Strays.class);
         List<Strays.Stray> items = new ArrayList<>(page.items());
         while (page.next() != null) {
-            page = get(route.with("continue", page.next())).as(Strays.class);
+            page = get(path.with("continue", page.next())).as(Strays.class);
             items.addAll(page.items());
         }
         return new Strays(List.copyOf(items), page.unchecked(), null);
@@ -146,7 +149,7 @@ public final class FederationClient {
         return get(RequestPath.of("namespaces", name)).as(NamespaceView.class);
     }
 
-    /** Those that were set, use room or wait for it. */
+    /** The namespaces that have settings, use resources or have waiting workloads. */
     public List<NamespaceView> namespaces() {
         return all(RequestPath.of("namespaces"), NamespaceView.class);
     }
@@ -174,26 +177,29 @@ public final class FederationClient {
 
     /** Without a name, the server takes one from the first runnable. */
     public WorkloadView submit(String namespace, @Nullable String name, Submission submission) {
-        RequestPath route =
-                name == null ? RequestPath.of("namespaces", namespace, "workloads") : workloadRoute(namespace, name);
+        RequestPath path =
+                name == null ? RequestPath.of("namespaces", namespace, "workloads") : workloadPath(namespace, name);
         return new RetryLoop(retries)
                 .call(transport.idempotentCall(
-                        name == null ? "POST" : "PUT", submission.query(route), submission.manifest()))
+                        name == null ? "POST" : "PUT", submission.query(path), submission.manifest()))
                 .as(WorkloadView.class);
     }
 
-    /** Changes nothing. With {@code nodes}, it lists those that fit the first pod. */
+    /**
+     * Says where a manifest would go, and changes nothing. With {@code nodes}, also lists the nodes that fit the first
+     * pod.
+     */
     public Explanation explain(String namespace, Submission submission, boolean nodes) {
-        RequestPath route = submission
+        RequestPath path = submission
                 .query(RequestPath.of("namespaces", namespace, "explain"))
                 .flag("nodes", nodes);
         return new RetryLoop(retries)
-                .call(() -> transport.send("POST", route, "application/yaml", submission.manifest()))
+                .call(() -> transport.send("POST", path, "application/yaml", submission.manifest()))
                 .as(Explanation.class);
     }
 
     public WorkloadView workload(String namespace, String name) {
-        return get(workloadRoute(namespace, name)).as(WorkloadView.class);
+        return get(workloadPath(namespace, name)).as(WorkloadView.class);
     }
 
     public List<WorkloadView> workloads(String namespace) {
@@ -201,15 +207,15 @@ public final class FederationClient {
     }
 
     public List<WorkloadView> workloads(WorkloadQuery query) {
-        return all(query.route(), WorkloadView.class);
+        return all(query.path(), WorkloadView.class);
     }
 
-    /** Tells of every matching workload and then of each change, until the listener throws. */
+    /** Calls the listener for every matching workload and then for each change, until the listener throws. */
     public void watch(WorkloadQuery query, Consumer<WorkloadEvent> listener) {
-        // A resumed watch hears of all that has changed and does not match, even if it never did.
+        // A resumed watch reports every changed workload that does not match, even one that never matched.
         Set<String> shown = new HashSet<>();
         while (true) {
-            EventStream events = new EventStream(transport, query.route().flag("watch", true), retries, null);
+            EventStream events = new EventStream(transport, query.path().flag("watch", true), retries, null);
             try (events) {
                 while (true) {
                     WorkloadEvent event = WorkloadEvent.of(events.next());
@@ -222,7 +228,7 @@ public final class FederationClient {
                     }
                 }
             } catch (FederationException failure) {
-                // The server's data went back in time, as after a restore.
+                // A 410 means that the server's data went back in time, as after a restore. Start the watch again.
                 if (failure.status() != GONE || events.lastId() == null) {
                     throw failure;
                 }
@@ -230,10 +236,13 @@ public final class FederationClient {
         }
     }
 
-    /** The logs after the {@link LogStream#position} of an earlier stream, or with null from the start. */
+    /**
+     * Opens the logs after the {@link LogStream#position} of an earlier stream, or from the start if {@code after} is
+     * null.
+     */
     public LogStream logs(String namespace, String name, LogQuery query, @Nullable String after) {
-        RequestPath route = query.query(RequestPath.of("namespaces", namespace, "workloads", name, "logs"));
-        return new LogStream(new EventStream(transport, route, retries, after));
+        RequestPath path = query.query(RequestPath.of("namespaces", namespace, "workloads", name, "logs"));
+        return new LogStream(new EventStream(transport, path, retries, after));
     }
 
     /** Returns when the workload reaches the milestone or fails, or after the timeout, which may be of any length. */
@@ -245,20 +254,20 @@ public final class FederationClient {
                         timeout);
     }
 
-    /** Stops the workload as {@code Failed}. With a revision, any other is refused with 409. */
+    /** Stops the workload as {@code Failed}. If a revision is given and is not the latest, the call fails with 409. */
     public WorkloadView cancel(String namespace, String name, @Nullable Integer revision) {
         return cancel(namespace, name, revision, false);
     }
 
-    /** With {@code keepServing}, it is refused with 409 if it would take down a workload that serves. */
+    /** With {@code keepServing}, the call fails with 409 if it would take down a workload that is serving. */
     public WorkloadView cancel(String namespace, String name, @Nullable Integer revision, boolean keepServing) {
-        RequestPath route = RequestPath.of("namespaces", namespace, "workloads", name, "cancel")
+        RequestPath path = RequestPath.of("namespaces", namespace, "workloads", name, "cancel")
                 .flag("keepServing", keepServing)
                 .with("revision", revision == null ? null : revision.toString());
-        return new RetryLoop(retries).call(() -> transport.send("POST", route)).as(WorkloadView.class);
+        return new RetryLoop(retries).call(() -> transport.send("POST", path)).as(WorkloadView.class);
     }
 
-    /** Lets a workload that came out of a backup go on from there. */
+    /** Releases a workload that is held after a database restore, to continue from its restored state. */
     public WorkloadView resume(String namespace, String name) {
         return transport
                 .send("POST", RequestPath.of("namespaces", namespace, "workloads", name, "resume"))
@@ -273,17 +282,17 @@ public final class FederationClient {
                         .flag("force", force));
     }
 
-    /** Those that are kept, oldest first. */
+    /** The revisions that the server still keeps, oldest first. */
     public List<RevisionView> revisions(String namespace, String name) {
         return all(RequestPath.of("namespaces", namespace, "workloads", name, "revisions"), RevisionView.class);
     }
 
-    /** Submits that revision's content as a new revision; with null, that of the one before the latest. */
+    /** Submits an earlier revision's content as a new revision. Null means the revision before the latest. */
     public WorkloadView rollBack(String namespace, String name, @Nullable Integer revision) {
-        RequestPath route = RequestPath.of("namespaces", namespace, "workloads", name, "rollback")
+        RequestPath path = RequestPath.of("namespaces", namespace, "workloads", name, "rollback")
                 .with("revision", revision == null ? null : revision.toString());
         return new RetryLoop(retries)
-                .call(transport.idempotentCall("POST", route, new byte[0]))
+                .call(transport.idempotentCall("POST", path, new byte[0]))
                 .as(WorkloadView.class);
     }
 
@@ -296,12 +305,14 @@ public final class FederationClient {
         delete(namespace, name, false);
     }
 
-    /** With {@code force}, it is gone at once, and its objects stay if the agent is away. */
+    /**
+     * With {@code force}, the workload is gone at once, and its objects stay in a cluster whose agent is disconnected.
+     */
     public void delete(String namespace, String name, boolean force) {
-        remove(workloadRoute(namespace, name).flag("force", force));
+        remove(workloadPath(namespace, name).flag("force", force));
     }
 
-    /** Its name, {@code type} and {@code required}, and for an admin the settings of its type. */
+    /** The check's name, {@code type} and {@code required}. An admin also gets the settings of its type. */
     public JsonNode check(String namespace, String name) {
         return get(RequestPath.of("namespaces", namespace, "checks", name)).as(JsonNode.class);
     }
@@ -319,7 +330,7 @@ public final class FederationClient {
         remove(RequestPath.of("namespaces", namespace, "checks", name));
     }
 
-    /** Answers an external check, for the revision that was looked at. */
+    /** Answers an external check, for the revision that the caller reviewed. */
     public WorkloadView answerCheck(
             String namespace, String name, String check, int revision, CheckOutcome outcome, String message) {
         return put(
@@ -330,23 +341,23 @@ public final class FederationClient {
 
     /** The newest entries of the audit trail, newest first. */
     public List<AuditEntry> audit(AuditQuery query, int most) {
-        return first(most, query.route().with("limit", Integer.toString(most)), AuditEntry.class);
+        return first(most, query.path().with("limit", Integer.toString(most)), AuditEntry.class);
     }
 
-    private Transport.Reply get(RequestPath route) {
-        return new RetryLoop(retries).call(() -> transport.send("GET", route));
+    private Transport.Reply get(RequestPath path) {
+        return new RetryLoop(retries).call(() -> transport.send("GET", path));
     }
 
-    private Transport.Reply put(RequestPath route, Object body) {
-        return new RetryLoop(retries).call(() -> transport.sendJson("PUT", route, body));
+    private Transport.Reply put(RequestPath path, Object body) {
+        return new RetryLoop(retries).call(() -> transport.sendJson("PUT", path, body));
     }
 
-    /** Empty if it is gone, after a try that may have removed it. */
-    private Optional<Transport.Reply> remove(RequestPath route) {
+    /** Empty if the object is not found after an earlier try that may have deleted it. */
+    private Optional<Transport.Reply> remove(RequestPath path) {
         RetryLoop retryLoop = new RetryLoop(retries);
         while (true) {
             try {
-                return Optional.of(transport.send("DELETE", route));
+                return Optional.of(transport.send("DELETE", path));
             } catch (FederationException failure) {
                 if (failure.status() == NOT_FOUND && retryLoop.hasReachedTheServer()) {
                     return Optional.empty();
@@ -356,19 +367,19 @@ public final class FederationClient {
         }
     }
 
-    private static RequestPath workloadRoute(String namespace, String name) {
+    private static RequestPath workloadPath(String namespace, String name) {
         return RequestPath.of("namespaces", namespace, "workloads", name);
     }
 
-    private <T> List<T> all(RequestPath route, Class<T> type) {
-        return first(Integer.MAX_VALUE, route, type);
+    private <T> List<T> all(RequestPath path, Class<T> type) {
+        return first(Integer.MAX_VALUE, path, type);
     }
 
-    private <T> List<T> first(int most, RequestPath route, Class<T> type) {
+    private <T> List<T> first(int most, RequestPath path, Class<T> type) {
         List<T> items = new ArrayList<>();
         String next = null;
         do {
-            Page<T> page = get(route.with("continue", next)).asPageOf(type);
+            Page<T> page = get(path.with("continue", next)).asPageOf(type);
             items.addAll(page.items());
             next = page.next();
         } while (next != null && !next.isEmpty() && items.size() < most);

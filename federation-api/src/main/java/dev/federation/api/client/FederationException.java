@@ -39,8 +39,8 @@ public final class FederationException extends RuntimeException {
     }
 
     /**
-     * Whether the server is away, or a proxy says so: with 502 to 504, or Cloudflare's 520 to 524. A write that failed
-     * this way may have taken effect.
+     * Whether the server is unavailable: there was no reply, or a proxy answered 502 to 504, or Cloudflare's 520 to
+     * 524. A write that failed this way may have taken effect.
      */
     public boolean isTemporary() {
         for (Throwable cause = getCause(); cause != null; cause = cause.getCause()) {
@@ -51,7 +51,7 @@ public final class FederationException extends RuntimeException {
         return status == NO_REPLY || (status >= 502 && status <= 504) || (status >= 520 && status <= 524);
     }
 
-    /** Whether no connection came about, as with a wrong URL. */
+    /** Whether no connection could be made, as with a wrong URL. */
     boolean isUnconnected() {
         for (Throwable cause = getCause(); cause != null; cause = cause.getCause()) {
             if (cause instanceof ConnectException

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/** The ID tokens of a GitHub Actions job, which expire long before a job may end. */
+/** Fetches and renews the ID token of a GitHub Actions job. A token expires long before a job may end. */
 final class GitHubTokens implements TokenSource {
     private static final String NO_TOKEN = "GitHub Actions gave no ID token: ";
     private static final int TOO_MANY_REQUESTS = 429;
@@ -82,7 +82,7 @@ final class GitHubTokens implements TokenSource {
         }
     }
 
-    /** By the token's own two times, so that this machine's clock does not matter. */
+    /** Computed from the token's {@code iat} and {@code exp}, so that this machine's clock does not matter. */
     private static Duration lifetime(String token) {
         String[] parts = token.split("\\.", -1);
         if (parts.length != 3) {
@@ -97,7 +97,7 @@ final class GitHubTokens implements TokenSource {
         }
     }
 
-    /** With no cause, since a parser's message could quote the token. */
+    /** Has no cause, because a parser's message could quote the token. */
     private static IllegalArgumentException notAJwt() {
         return new IllegalArgumentException(NO_TOKEN + "its reply holds no JWT");
     }

@@ -20,7 +20,7 @@ import java.time.Duration;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** The JDK's HTTP client for one host, with its authorities and its proxy. */
+/** The JDK's HTTP client, set up with the certificate authorities and the proxy for one host. */
 final class HostClient {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final int PROXY_REFUSED = 407;
@@ -44,7 +44,7 @@ final class HostClient {
 
     <T> HttpResponse<T> send(HttpRequest.Builder request, BodyHandler<T> reader) throws IOException {
         HttpRequest.Builder sent = request.copy();
-        // The JDK puts it on the request for the tunnel only. An Authenticator would also meddle with the server's 401.
+        // The JDK sends this header only to the proxy. An Authenticator would also intercept the server's 401.
         if (proxy != null && proxy.user() != null) {
             byte[] login = (proxy.user() + ":" + proxy.password()).getBytes(StandardCharsets.UTF_8);
             sent.header("Proxy-Authorization", "Basic " + Base64.getEncoder().encodeToString(login));

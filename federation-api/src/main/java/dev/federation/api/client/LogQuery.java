@@ -2,7 +2,7 @@ package dev.federation.api.client;
 
 import org.jspecify.annotations.Nullable;
 
-/** Which of a workload's logs to read. What is null narrows nothing. */
+/** Which of a workload's logs to read. A null field does not filter. */
 public record LogQuery(
         boolean follow,
         @Nullable String cluster,
@@ -13,8 +13,8 @@ public record LogQuery(
         return new LogQuery(follow, null, null, null, null);
     }
 
-    RequestPath query(RequestPath route) {
-        return route.flag("follow", follow)
+    RequestPath query(RequestPath path) {
+        return path.flag("follow", follow)
                 .with("cluster", cluster)
                 .with("pod", pod)
                 .with("container", container)

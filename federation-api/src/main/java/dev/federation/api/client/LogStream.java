@@ -5,7 +5,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
-/** A workload's logs, of which one line at a time is in memory. It is for one thread. */
+/** A workload's logs, read one line at a time. Not thread-safe. */
 public final class LogStream implements AutoCloseable {
     private final EventStream events;
 
@@ -24,7 +24,7 @@ public final class LogStream implements AutoCloseable {
         }
     }
 
-    /** Where another stream can go on; null before the first line. */
+    /** The position from which another stream can continue; null before the first line. */
     public @Nullable String position() {
         return events.lastId();
     }

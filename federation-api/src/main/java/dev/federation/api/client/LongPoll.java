@@ -28,7 +28,7 @@ final class LongPoll {
         this.current = current;
     }
 
-    WaitResult await(RequestPath route, Duration timeout) {
+    WaitResult await(RequestPath path, Duration timeout) {
         RetryLoop retryLoop = new RetryLoop(retries);
         Duration left = timeout;
         Duration longest = LONGEST_POLL;
@@ -37,7 +37,7 @@ final class LongPoll {
             longest = LONGEST_POLL;
             long startNanos = System.nanoTime();
             try {
-                Transport.Reply reply = transport.send("GET", route.with("timeout", Durations.format(poll)));
+                Transport.Reply reply = transport.send("GET", path.with("timeout", Durations.format(poll)));
                 return new WaitResult(Outcome.REACHED, reply.as(WorkloadView.class));
             } catch (FederationException refused) {
                 if (refused.status() == FAILED_DEPENDENCY) {
@@ -51,7 +51,8 @@ final class LongPoll {
                     }
                 } else {
                     if (refused.isTemporary() && !poll.isZero() && RetryLoop.mayBeCutByProxy(startNanos)) {
-                        // A poll that is answered at once tells a proxy's limit from an outage.
+                        // Next, poll with no timeout. If that works, the failure was a proxy's time limit and no
+                        // outage.
                         longest = Duration.ZERO;
                     } else {
                         retryLoop.pauseOrThrow(refused);
@@ -63,7 +64,10 @@ final class LongPoll {
         }
     }
 
-    /** The server's problem carries the workload as it was when the wait ended; a proxy's does not. */
+    /**
+     * The server's error body holds the workload as it was when the wait ended. A proxy's does not, so then the
+     * workload is read again.
+     */
     private WorkloadView workloadIn(FederationException problem) {
         try {
             JsonNode fields = Json.MAPPER.readTree(problem.body());

@@ -6,12 +6,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Nodes of one shape that a member's autoscaler can add. The server fills in what is null.
+ * A pool of identical nodes that a member's autoscaler can add. The server gives null fields their defaults.
  *
- * @param labels every node of the pool has them, which is how those that exist are counted
- * @param allocatable of one node, as Kubernetes quantities
- * @param count the most that the pool can have, those that exist included
- * @param readyWithin how long a new one may take to come, as in {@code 10m}
+ * @param labels labels that every node of the pool has; the server counts the pool's existing nodes by them
+ * @param allocatable the resources of one node, as Kubernetes quantities
+ * @param count the most nodes that the pool can have, including existing ones
+ * @param readyWithin how long a new node may take to become ready, as in {@code 10m}
  */
 public record NodePoolRequest(
         @Nullable String name,

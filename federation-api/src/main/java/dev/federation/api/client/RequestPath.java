@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A path below {@code /api/v1} and its query, with every part encoded so that a name stays a name. */
+/** A path below {@code /api/v1} and its query. Every part is URL-encoded, so that no name can change the route. */
 record RequestPath(String path, String query) {
     static RequestPath of(String... segments) {
         StringBuilder path = new StringBuilder();

@@ -5,7 +5,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
-/** The failures in a row of one call or stream, and the pauses between its tries. */
+/** Retries one call or stream with exponential backoff while the server is unavailable. */
 final class RetryLoop {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
     private static final int MOST_DOUBLINGS = 4;
@@ -22,8 +22,8 @@ final class RetryLoop {
     }
 
     /**
-     * Whether a stream or a long poll that began then has lasted so long that its end may be a load balancer's limit
-     * on requests. That is no outage, unless the next request fails too.
+     * Whether a stream or long poll that was opened at this time has lasted long enough for a load balancer's time
+     * limit to have ended it. That does not count as an outage, unless the next request fails too.
      */
     static boolean mayBeCutByProxy(long openedAtNanos) {
         return System.nanoTime() - openedAtNanos >= SHORTEST_PROXY_TIMEOUT.toNanos()
@@ -41,7 +41,7 @@ final class RetryLoop {
         }
     }
 
-    /** Returns when it is time to try again, or throws the failure if that is of no use. */
+    /** Sleeps until the next try. Throws the failure instead if it is permanent, or the time for retries is used up. */
     void pauseOrThrow(FederationException failure) {
         if (failures == 0) {
             startNanos = System.nanoTime();
@@ -53,13 +53,13 @@ final class RetryLoop {
                 || Duration.ofNanos(System.nanoTime() - startNanos).compareTo(patience) >= 0) {
             throw failure;
         }
-        // What may be a wrong URL is not yet an outage.
+        // Report no outage while the shorter limit for connecting applies, because the URL may just be wrong.
         if (!outageReported && patience.equals(retries.patience())) {
             outageReported = true;
             retries.onOutage().accept(failure);
         }
         long pauseNanos = FIRST_PAUSE.toNanos() << Math.min(failures++, MOST_DOUBLINGS);
-        // Spread out, so that a restarted server does not meet all its pipelines at once.
+        // Jitter keeps all clients from reaching a restarted server at the same moment.
         LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos));
     }
 
@@ -68,7 +68,7 @@ final class RetryLoop {
         return reached;
     }
 
-    /** The server has answered. */
+    /** Call when the server has answered, so that the next failure starts a new outage. */
     void reset() {
         failures = 0;
         reached = true;

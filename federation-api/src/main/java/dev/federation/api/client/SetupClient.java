@@ -4,7 +4,7 @@ import dev.federation.api.rest.SetupChanges;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** The fleet's clusters, namespaces and checks as manifests, through an admin's client. */
+/** Applies and exports the fleet's clusters, namespaces and checks as manifests. It needs an admin's client. */
 public final class SetupClient {
     private final Transport transport;
     private final Retries retries;
@@ -17,13 +17,13 @@ public final class SetupClient {
     /**
      * Applies all of the manifests, or none.
      *
-     * @param namespace of the checks that name none
+     * @param namespace for a Check that names no namespace
      */
     public SetupChanges apply(String namespace, byte[] manifests, boolean dryRun) {
-        RequestPath route =
+        RequestPath path =
                 (dryRun ? RequestPath.of("setup", "diff") : RequestPath.of("setup")).with("namespace", namespace);
         return new RetryLoop(retries)
-                .call(() -> transport.send("POST", route, "application/yaml", manifests))
+                .call(() -> transport.send("POST", path, "application/yaml", manifests))
                 .as(SetupChanges.class);
     }
 

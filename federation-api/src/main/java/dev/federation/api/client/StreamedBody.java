@@ -34,7 +34,10 @@ final class StreamedBody implements BodySubscriber<String>, AutoCloseable {
         this.longestSilence = longestSilence;
     }
 
-    /** @throws IOException at any end, since a stream says by its last event that it is complete */
+    /**
+     * @throws IOException whenever the body ends, because a complete stream is closed by its reader after the last
+     *     event
+     */
     byte next() throws IOException {
         while (!buffer.hasRemaining()) {
             if (buffers.hasNext()) {
@@ -63,7 +66,7 @@ final class StreamedBody implements BodySubscriber<String>, AutoCloseable {
         }
     }
 
-    /** Empty and ready, so that the call returns with the headers. */
+    /** Already complete, so that the HTTP call returns as soon as the headers arrive. */
     @Override
     public CompletionStage<String> getBody() {
         return CompletableFuture.completedStage("");

@@ -3,15 +3,15 @@ package dev.federation.api.client;
 import dev.federation.api.manifest.PlacementOverrides;
 
 /**
- * A manifest of YAML or JSON, and how to take it.
+ * A manifest of YAML or JSON, with the options for submitting it.
  *
  * @param uniqueNames gives its Pods, Jobs, ConfigMaps and Secrets a suffix
  * @param rerun runs a finished workload again
  */
 @SuppressWarnings("ArrayRecordComponent") // Megabytes that are only passed on.
 public record Submission(byte[] manifest, PlacementOverrides overrides, boolean uniqueNames, boolean rerun) {
-    RequestPath query(RequestPath route) {
-        return route.with("clusterSelector", overrides.clusterSelector())
+    RequestPath query(RequestPath path) {
+        return path.with("clusterSelector", overrides.clusterSelector())
                 .with("strategy", overrides.strategy())
                 .with("check", overrides.checks().isEmpty() ? null : String.join(",", overrides.checks()))
                 .flag("uniqueNames", uniqueNames)

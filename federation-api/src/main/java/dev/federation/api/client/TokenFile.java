@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A token in a file. While the file is missing or empty, as when it is being written, the last token stands. */
+/** A token in a file. While the file is missing or empty, as when it is being written, the last token read is used. */
 final class TokenFile implements TokenSource {
     private final Path file;
     private String last;

@@ -4,12 +4,14 @@ import dev.federation.api.net.Proxies;
 import java.net.URI;
 import java.nio.file.Path;
 
-/** Where a client gets its token, which it asks for before each request. It must be safe to share between threads. */
+/** Supplies a client's token, and is called before each request. An implementation must be thread-safe. */
 @FunctionalInterface
 public interface TokenSource {
     String current();
 
-    /** The server has answered 401. If {@link #current} then gives another token, the request is sent again. */
+    /**
+     * Called when the server has answered 401. If {@link #current} then gives another token, the request is sent again.
+     */
     default void refused(String token) {}
 
     static TokenSource of(String token) {
@@ -26,7 +28,7 @@ public interface TokenSource {
      * ID tokens of the running GitHub Actions job, renewed halfway through their life.
      *
      * @param url the value of {@code ACTIONS_ID_TOKEN_REQUEST_URL}
-     * @param credential that of {@code ACTIONS_ID_TOKEN_REQUEST_TOKEN}
+     * @param credential the value of {@code ACTIONS_ID_TOKEN_REQUEST_TOKEN}
      */
     static TokenSource ofGitHubActions(URI url, String credential, String audience, Proxies proxies) {
         return new GitHubTokens(url, credential, audience, proxies);

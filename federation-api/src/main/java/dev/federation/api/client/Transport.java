@@ -28,10 +28,10 @@ import tools.jackson.databind.JsonNode;
 final class Transport {
     /** Longer than the longest wait that the client asks for. */
     private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(80);
-    /** Three keep-alives. */
+    /** Long enough for three of the server's keep-alive comments. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(50);
 
-    /** With a 429, unless told otherwise. */
+    /** How long to retry after a 429, unless the client was given its own {@link Retries}. */
     private static final Duration DEFAULT_429_PATIENCE = Duration.ofSeconds(30);
 
     private static final int UNAUTHORIZED = 401;
@@ -60,7 +60,9 @@ final class Transport {
         this.retries = new Retries(DEFAULT_429_PATIENCE, failure -> {});
     }
 
-    /** A copy that is as patient with a 429. Nothing that gets one has taken effect, so it may be sent again. */
+    /**
+     * A copy that retries a 429 within these limits. A request that got a 429 had no effect, so it is safe to repeat.
+     */
     Transport(Transport original, Retries retries) {
         this.server = original.server;
         this.tokens = original.tokens;
@@ -68,7 +70,7 @@ final class Transport {
         this.retries = retries;
     }
 
-    /** The JDK's own refusal of a header would quote the token. */
+    /** Validates the token here, because the JDK's error for an invalid header would quote it. */
     static String checked(String token) {
         if (!TOKEN.matcher(token.strip()).matches()) {
             throw new IllegalArgumentException("the token must be one line of ASCII text");
@@ -101,22 +103,22 @@ final class Transport {
         }
     }
 
-    Reply send(String method, RequestPath route) {
-        return exchange(request(route).method(method, BodyPublishers.noBody()));
+    Reply send(String method, RequestPath path) {
+        return exchange(request(path).method(method, BodyPublishers.noBody()));
     }
 
-    Reply send(String method, RequestPath route, String contentType, byte[] body) {
+    Reply send(String method, RequestPath path, String contentType, byte[] body) {
         return exchange(
-                request(route).header("Content-Type", contentType).method(method, BodyPublishers.ofByteArray(body)));
+                request(path).header("Content-Type", contentType).method(method, BodyPublishers.ofByteArray(body)));
     }
 
-    Reply sendJson(String method, RequestPath route, Object body) {
-        return send(method, route, "application/json", Json.MAPPER.writeValueAsBytes(body));
+    Reply sendJson(String method, RequestPath path, Object body) {
+        return send(method, path, "application/json", Json.MAPPER.writeValueAsBytes(body));
     }
 
-    /** A manifest that takes effect once, however often the result is called. */
-    Supplier<Reply> idempotentCall(String method, RequestPath route, byte[] manifest) {
-        HttpRequest.Builder request = request(route)
+    /** Returns a call that sends the manifest with one idempotency key, so that repeating it has no further effect. */
+    Supplier<Reply> idempotentCall(String method, RequestPath path, byte[] manifest) {
+        HttpRequest.Builder request = request(path)
                 .header("Content-Type", "application/yaml")
                 .header("Idempotency-Key", UUID.randomUUID().toString())
                 .method(method, BodyPublishers.ofByteArray(manifest));
@@ -124,8 +126,8 @@ final class Transport {
     }
 
     /** Returns once the server has begun to send events. */
-    StreamedBody stream(RequestPath route, @Nullable String lastEventId) {
-        HttpRequest.Builder request = request(route).setHeader("Accept", EVENTS);
+    StreamedBody stream(RequestPath path, @Nullable String lastEventId) {
+        HttpRequest.Builder request = request(path).setHeader("Accept", EVENTS);
         if (lastEventId != null) {
             request.header("Last-Event-ID", lastEventId);
         }
@@ -150,8 +152,8 @@ final class Transport {
         return status == 200 && headers.firstValue("Content-Type").orElse("").startsWith(EVENTS);
     }
 
-    private HttpRequest.Builder request(RequestPath route) {
-        return HttpRequest.newBuilder(URI.create(server + "/api/v1" + route.path() + route.query()))
+    private HttpRequest.Builder request(RequestPath path) {
+        return HttpRequest.newBuilder(URI.create(server + "/api/v1" + path.path() + path.query()))
                 .timeout(REPLY_TIMEOUT)
                 .header("Accept", "application/json, application/problem+json");
     }
@@ -165,7 +167,7 @@ final class Transport {
         try {
             String token = token();
             HttpResponse<String> response = sendAs(token, request, reader);
-            // Nothing that gets a 401 has taken effect, so any request may be sent again.
+            // A request that got a 401 had no effect, so it is safe to repeat.
             if (response.statusCode() == UNAUTHORIZED) {
                 tokens.refused(token);
                 String renewed = token();
@@ -196,7 +198,7 @@ final class Transport {
             if (first) {
                 retries.onOutage().accept(new FederationException(TOO_MANY_REQUESTS, detail(response), null));
             }
-            // Spread out, so that those who were refused together do not come back together.
+            // Jitter keeps clients that were throttled together from retrying together.
             LockSupport.parkNanos(pauseNanos + ThreadLocalRandom.current().nextLong(pauseNanos / 2));
         }
     }

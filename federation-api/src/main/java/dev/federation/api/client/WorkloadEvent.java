@@ -8,8 +8,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * A change that a watch has seen.
  *
- * @param type {@code workload}, {@code deleted}, or {@code left} for one that matches the query no more
- * @param workload only for the first of these
+ * @param type {@code workload}, {@code deleted}, or {@code left} for a workload that no longer matches the query
+ * @param workload set only for the type {@code workload}
  */
 public record WorkloadEvent(
         String type,

@@ -3,9 +3,9 @@ package dev.federation.api.client;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which workloads to list or watch. What is null narrows nothing.
+ * Which workloads to list or watch. A null field does not filter.
  *
- * @param phase one, or several with commas between them
+ * @param phase one phase, or several separated by commas
  */
 public record WorkloadQuery(
         @Nullable String namespace,
@@ -16,7 +16,7 @@ public record WorkloadQuery(
         return new WorkloadQuery(namespace, null, null, null);
     }
 
-    RequestPath route() {
+    RequestPath path() {
         return (namespace == null ? RequestPath.of("workloads") : RequestPath.of("namespaces", namespace, "workloads"))
                 .with("labelSelector", labelSelector)
                 .with("phase", phase)

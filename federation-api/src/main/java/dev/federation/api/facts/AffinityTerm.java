@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A required term of pod affinity or anti-affinity: the pods that it is about, and how near counts as beside them.
+ * A required term of pod affinity or anti-affinity.
  *
- * @param namespaces with the pod's own filled in, if the term names none in either way
+ * @param namespaces the term's namespaces, or the pod's own if the term has neither a list nor a selector of them
  */
 public record AffinityTerm(
         LabelSelector pods, List<String> namespaces, LabelSelector namespaceSelector, String topologyKey) {

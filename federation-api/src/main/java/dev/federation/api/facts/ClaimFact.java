@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 /**
  * A PersistentVolumeClaim.
  *
- * @param selectedNode the node for which its volume is being provisioned; else empty
+ * @param selectedNode the node for which the PVC's volume is being provisioned, or empty
  */
 public record ClaimFact(String id, ClaimSpec spec, State state, String selectedNode) implements Fact {
     public static final String KIND = "PersistentVolumeClaim";

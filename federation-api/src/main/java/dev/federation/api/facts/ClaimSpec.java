@@ -7,10 +7,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The volume that a claim asks for.
+ * The volume that a PVC asks for.
  *
- * @param storageClass null for the cluster's default; empty for none
- * @param volumeName empty unless it names its volume
+ * @param storageClass null for the cluster's default class; empty for no class
+ * @param volumeName empty unless the PVC names its volume
  */
 public record ClaimSpec(
         @Nullable String storageClass,

@@ -3,10 +3,11 @@ package dev.federation.api.facts;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A claim that a pod mounts.
+ * A PVC that a pod mounts.
  *
- * @param name for one that each pod gets for itself, what comes before the pod's number
- * @param spec set if the bundle or its controllers make the claim; otherwise it must be in the cluster already
+ * @param name the PVC's name or, if {@code perPod}, the prefix to which the pod's index is appended
+ * @param spec set if the bundle or one of its controllers creates the PVC; otherwise the PVC must already exist
+ * @param perPod whether each pod gets its own PVC, as from a StatefulSet's template or an ephemeral volume
  */
 public record ClaimUse(String name, @Nullable ClaimSpec spec, boolean perPod) {
     public String nameFor(int replica) {

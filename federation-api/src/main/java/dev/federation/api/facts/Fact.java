@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 
-/** One object of a member cluster, cut down to what bears on scheduling. A snapshot is a set of these. */
+/** One object of a member cluster, reduced to the fields that affect scheduling. A snapshot is a set of these. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "fact")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = MemberFact.class, name = MemberFact.KIND),

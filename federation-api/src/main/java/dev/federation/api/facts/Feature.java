@@ -5,13 +5,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What an agent can do beyond protocol 1. It lists these in its first message, by {@link #id}, so that a server can
- * skip those that it does not know. The server gives a cluster no work that needs a feature which its agent lacks.
+ * What an agent can do beyond protocol 1. An agent lists its features by {@link #id} in its first message, so that a
+ * server can ignore those that it does not know. The server gives a cluster no work that needs a feature which its
+ * agent lacks.
  */
 public enum Feature {
     /**
-     * It honours the cause of a removal and Helm's resource policy, and removes what a revision drops only
-     * once that revision is available. It changes a shared companion only when all its users are ordered to.
+     * The agent honours the cause of a removal and Helm's resource policy. It removes the objects that a revision drops
+     * only once that revision is available. It changes an object that several workloads share only when the orders of
+     * all of them ask for the change.
      */
     SAFE_REMOVAL("SafeRemoval");
 
@@ -21,7 +23,7 @@ public enum Feature {
         this.id = id;
     }
 
-    /** Those of this release's agent. */
+    /** The ids of all features, which is what this release's agent supports. */
     public static Set<String> all() {
         return Stream.of(values()).map(Feature::id).collect(Collectors.toUnmodifiableSet());
     }

@@ -1,6 +1,6 @@
 package dev.federation.api.facts;
 
-/** What is being done to a bundle in one cluster. An object that is a Helm hook goes there only at its own events. */
+/** What is being done to a bundle in one cluster. A Helm hook is sent there only at the events that it names. */
 public enum HookEvent {
     INSTALL,
     UPGRADE,

@@ -27,7 +27,7 @@ public record LimitRangeFact(
         return new Key(KIND, id);
     }
 
-    /** The ratios are of limit to request, in thousandths. */
+    /** {@code maxRatioMillis} is {@code maxLimitRequestRatio}, in thousandths. */
     public record Bounds(Resources min, Resources max, Resources maxRatioMillis) {
         public Bounds {
             requireNonNull(min);

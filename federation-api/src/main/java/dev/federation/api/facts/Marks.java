@@ -1,6 +1,6 @@
 package dev.federation.api.facts;
 
-/** The names under which the agent marks what it creates. */
+/** The labels, annotations and other names that the agent puts on the objects that it creates. */
 public final class Marks {
     /** Label: the federation's id. */
     public static final String FEDERATION = "federation.dev/federation";
@@ -12,16 +12,16 @@ public final class Marks {
     public static final String RUNNABLE = "federation.dev/runnable";
     /** Annotation: the digest of the user's document. */
     public static final String DIGEST = "federation.dev/digest";
-    /** Annotation of a service, and of a bare ReplicaSet's pods: the digest of the pod template alone. */
+    /** Annotation of a long-running runnable, and of a bare ReplicaSet's pods: the digest of the pod template alone. */
     public static final String TEMPLATE = "federation.dev/template";
 
-    /** Label of a pod that only holds room for one of its runnable's. */
+    /** Label of a stand-in: a placeholder pod that holds room for a real pod during a reservation. */
     public static final String STAND_IN = "federation.dev/stand-in";
-    /** Annotation of a stand-in: how many its runnable has. */
+    /** Annotation of a stand-in: how many stand-ins its runnable has. */
     public static final String STAND_INS = "federation.dev/stand-ins";
-    /** Annotation of a stand-in: the latest time at which it is released, unless its attempt is allowed. */
+    /** Annotation of a stand-in: when it is deleted at the latest, unless its attempt has won the race by then. */
     public static final String RELEASE_BY = "federation.dev/release-by";
-    /** Scheduling gate of a Pod that waits for its stand-in's room. */
+    /** Scheduling gate of a Pod that waits to take over the room of its stand-in. */
     public static final String HANDOVER = "federation.dev/handover";
 
     /** The agent's name in an object's {@code managedFields}. */

@@ -5,13 +5,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a cluster serves, and what its owner lets the federation do there.
+ * The API types that a cluster serves, and what its owner lets the federation do there.
  *
  * @param allowedNamespaces names, or prefixes that end in {@code *}
- * @param deniedNamespaces written the same way; these win
+ * @param deniedNamespaces written the same way; a denial beats an allowance
  * @param allowedKinds each as {@link ObjectRef#groupKind()}
  * @param servedTypes namespaced types, each as {@link ObjectRef#type()}
- * @param policy null if the agent states none, as that of release 0.1.0
+ * @param policy null if the agent reports none, as the agent of release 0.1.0 does
  */
 public record MemberFact(
         String kubernetesVersion,
@@ -30,7 +30,7 @@ public record MemberFact(
         servedTypes = Set.copyOf(servedTypes);
     }
 
-    /** Of an agent that states no policy. */
+    /** For an agent that reports no policy. */
     public MemberFact(
             String kubernetesVersion,
             List<String> allowedNamespaces,

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.util.Map;
 
 /**
- * A namespace, whose labels pod affinity and Pod Security read.
+ * A namespace. Pod affinity and Pod Security depend on its labels.
  *
- * @param levelSetByAgent whether its Pod Security label is still the one that an agent created it with
+ * @param levelSetByAgent whether an agent set the Pod Security label when it created the namespace, and nobody has
+ *     changed the label since
  */
 public record NamespaceFact(String name, Map<String, String> labels, boolean terminating, boolean levelSetByAgent)
         implements Fact {
@@ -18,7 +19,9 @@ public record NamespaceFact(String name, Map<String, String> labels, boolean ter
         labels = Map.copyOf(labels);
     }
 
-    /** Whether the cluster's owner has chosen its Pod Security level, which then replaces the agent's. */
+    /**
+     * Whether the cluster's owner set the namespace's Pod Security level. That level then replaces the agent's setting.
+     */
     public boolean hasOwnersLevel() {
         return labels.containsKey(PodSecurityLevel.ENFORCE_LABEL) && !levelSetByAgent;
     }

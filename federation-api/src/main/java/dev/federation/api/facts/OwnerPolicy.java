@@ -6,8 +6,8 @@ import java.util.List;
  * Which {@link Privileges} a cluster's owner allows, by the agent's settings.
  *
  * @param podSecurity the level for namespaces on which the owner has set none
- * @param namespaceLabels the keys, or prefixes that end in {@code *}, that a bundle may give a new Namespace
- * @param namespaceAnnotations written the same way
+ * @param namespaceLabels the label keys, or prefixes that end in {@code *}, that a bundle may give a new Namespace
+ * @param namespaceAnnotations the same for annotations
  */
 public record OwnerPolicy(
         PodSecurityLevel podSecurity,

@@ -2,7 +2,9 @@ package dev.federation.api.facts;
 
 import java.util.List;
 
-/** What a pod requires of where other pods are. Their {@code matchLabelKeys} are merged into the selectors. */
+/**
+ * A pod's required affinity, anti-affinity and topology spread, with {@code matchLabelKeys} merged into the selectors.
+ */
 public record PeerRules(List<AffinityTerm> affinity, List<AffinityTerm> antiAffinity, List<SpreadConstraint> spread) {
     public static final PeerRules NONE = new PeerRules(List.of(), List.of(), List.of());
 
@@ -12,7 +14,7 @@ public record PeerRules(List<AffinityTerm> affinity, List<AffinityTerm> antiAffi
         spread = List.copyOf(spread);
     }
 
-    /** Whether a pod that arrives somewhere can make room for this one. */
+    /** Whether scheduling some other pod can make this pod schedulable. */
     public boolean canBeMetByArrivals() {
         return !affinity.isEmpty() || !spread.isEmpty();
     }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pod that takes room: bound to a node and not finished. A terminating pod still does.
+ * A pod that uses a node's resources: it is bound and has not finished. A terminating pod still counts.
  *
  * @param id {@code namespace/name}
  * @param createdAt in seconds since 1970
- * @param owner null for a pod that this federation did not cause
+ * @param owner null for a pod that this federation did not create, directly or through a controller
  */
 public record PodFact(
         String id,
@@ -26,7 +26,7 @@ public record PodFact(
         requireNonNull(shape);
     }
 
-    /** The same pod, made of equal parts that others share. */
+    /** An equal fact that uses these shared instances of the node name and the shape, to save memory. */
     public PodFact sharing(String sharedNode, PodShape sharedShape) {
         return new PodFact(id, sharedNode, sharedShape, createdAt, owner, terminating);
     }

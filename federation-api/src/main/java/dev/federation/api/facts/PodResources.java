@@ -28,7 +28,7 @@ public record PodResources(List<Container> containers, Resources podRequests, Re
 
     public record Container(Role role, Resources requests, Resources limits) {}
 
-    /** The room that the pod takes on its node. Where a request is missing, the limit stands in for it. */
+    /** The resources that the pod uses on its node. A missing request defaults to the limit. */
     public Resources demand() {
 
         return podRequests
@@ -47,12 +47,14 @@ public record PodResources(List<Container> containers, Resources podRequests, Re
         return limits.plus(new Resources(added));
     }
 
-    /** What the containers request at their peak. Where a request is missing, the limit stands in for it. */
+    /** What the containers request at their peak. A missing request defaults to the limit. */
     public Resources containerRequests() {
         return peak(container -> container.requests().orElse(container.limits()));
     }
 
-    /** Huge pages cannot be overcommitted, so a pod's limit of them is its request whatever its containers ask. */
+    /**
+     * Huge pages cannot be overcommitted, so the pod-level limit is the pod's request, whatever the containers ask for.
+     */
     private Resources podHugePageLimits() {
         if (podLimits.amounts().isEmpty()) {
             return Resources.NONE;
@@ -62,7 +64,10 @@ public record PodResources(List<Container> containers, Resources podRequests, Re
         return new Resources(limits);
     }
 
-    /** The most that runs at once: an init container beside the sidecars before it, or all that keeps running. */
+    /**
+     * The most that runs at once: either one init container with the sidecars that start before it, or all sidecars
+     * with all app containers.
+     */
     private Resources peak(Function<Container, Resources> amount) {
         Resources running = Resources.NONE;
         Resources peak = Resources.NONE;

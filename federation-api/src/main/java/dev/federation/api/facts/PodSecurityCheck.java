@@ -68,7 +68,7 @@ public enum PodSecurityCheck {
         };
     }
 
-    /** What an API server calls a violation. */
+    /** The words that an API server uses for a violation of this check. */
     public String reason() {
         return reason;
     }

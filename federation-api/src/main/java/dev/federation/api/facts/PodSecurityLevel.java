@@ -10,7 +10,7 @@ public enum PodSecurityLevel {
     BASELINE,
     RESTRICTED;
 
-    /** The label with which a Namespace has the API server enforce a level. */
+    /** The Namespace label that makes the API server enforce a level. */
     public static final String ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
 
     public static Optional<PodSecurityLevel> named(String name) {

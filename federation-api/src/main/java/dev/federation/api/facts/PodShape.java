@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How a pod bears on the pods that come after it. The replicas of one controller share a shape.
+ * The parts of a bound pod that affect the scheduling of other pods. The replicas of one controller share a shape.
  *
- * @param requests the pod's whole demand on its node, with {@code pods: 1}
- * @param claims the names of the claims that it mounts
+ * @param requests the pod's whole demand on its node, including {@code pods: 1}
+ * @param claims the names of the PVCs that the pod mounts
  */
 public record PodShape(
         String namespace,

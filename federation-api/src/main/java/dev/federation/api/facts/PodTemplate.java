@@ -8,7 +8,7 @@ import java.util.Map;
  * A pod that is yet to be placed.
  *
  * @param nodeName empty unless the spec names its node
- * @param pinned the node labels that service affinity requires of it; nothing, as its user wrote it
+ * @param pinned the node labels that service affinity requires. It selects every node until the scheduler sets it
  */
 public record PodTemplate(
         String namespace,
@@ -29,7 +29,9 @@ public record PodTemplate(
         claims = List.copyOf(claims);
     }
 
-    /** What the pod is to others, once it is bound. A claim of its own is nothing to them. */
+    /**
+     * The pod's effect on other pods once it is bound. Per-pod PVCs are left out, because no other pod can mount them.
+     */
     public PodShape shape() {
         List<String> shared = claims.stream()
                 .filter(claim -> !claim.perPod())

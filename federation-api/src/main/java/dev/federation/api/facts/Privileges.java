@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * What one object of a bundle asks for that a cluster's owner may not allow. Each list is sorted.
  *
- * @param failedChecks those that its pods fail, of any level
+ * @param failedChecks the Pod Security checks, of any level, that the object's pods fail
  * @param systemPriorityClasses the {@code system-*} classes that its pods name
  * @param externalIps whether it is a Service with external IPs
  * @param namespaceLabels for a Namespace, the keys of the labels that may grant something

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.label.LabelSelector;
 
 /**
- * A ResourceQuota. Amounts are named as it names them, as in {@code limits.cpu}.
+ * A ResourceQuota. Amounts have the quota's own names, such as {@code limits.cpu}.
  *
- * @param scopes each a condition on the scope that its key names; all must hold for a pod to count
+ * @param scopes one requirement for each scope, with the scope's name as its key. A pod counts only if it meets all
  */
 public record QuotaFact(String id, Resources hard, Resources used, LabelSelector scopes) implements Fact {
     public static final String KIND = "ResourceQuota";

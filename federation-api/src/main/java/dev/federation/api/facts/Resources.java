@@ -29,12 +29,12 @@ public record Resources(@JsonValue Map<String, Long> amounts) {
         return amounts.getOrDefault(resource, 0L);
     }
 
-    /** The sums, which stop at {@link Long#MAX_VALUE} rather than wrap round into something that fits. */
+    /** Adds the amounts. A sum stops at {@link Long#MAX_VALUE}, so that an overflow cannot make a huge request fit. */
     public Resources plus(Resources other) {
         return merge(other, (a, b) -> a + b < 0 ? Long.MAX_VALUE : a + b);
     }
 
-    /** The products, which stop as the sums do. */
+    /** Multiplies the amounts. A product stops at {@link Long#MAX_VALUE}. */
     public Resources times(int factor) {
         Map<String, Long> products = new HashMap<>(amounts);
         products.replaceAll((resource, amount) ->

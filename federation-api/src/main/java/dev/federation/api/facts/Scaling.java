@@ -3,14 +3,14 @@ package dev.federation.api.facts;
 import java.util.Map;
 
 /**
- * How a controller can come to have more pods than its written replicas.
+ * The settings that let a controller run more pods than its {@code replicas}.
  *
- * @param autoscalers the {@code maxReplicas} of each of the bundle's HorizontalPodAutoscalers that scales it, by name
+ * @param autoscalers the {@code maxReplicas} of each HorizontalPodAutoscaler in the bundle that scales it, by name
  * @param maxSurge the pods that a rolling update adds, as in {@code 3} or {@code 25%}
- * @param runs how many runs of a CronJob can have pods at once, if it does not let them overlap
- * @param overlappingRuns whether it is a CronJob that starts a run while earlier ones go on
- * @param partitioned whether it is a StatefulSet that goes on making some pods from an earlier template
- * @param kept whether it or its autoscaler outlasts the workload, by Helm's resource policy
+ * @param runs for a CronJob that forbids overlap, how many runs can still have pods at once
+ * @param overlappingRuns whether it is a CronJob that starts a run while earlier runs continue
+ * @param partitioned whether it is a StatefulSet whose {@code partition} keeps some pods on an earlier template
+ * @param kept whether it or its autoscaler stays after the workload is deleted, by Helm's resource policy
  */
 public record Scaling(
         Map<String, Integer> autoscalers,
@@ -29,13 +29,13 @@ public record Scaling(
         return new Scaling(maxReplicas, maxSurge, runs, overlappingRuns, partitioned, kept || anyKept);
     }
 
-    /** The most pods that it may have outside an update, if it has this many now. */
+    /** The most pods that the controller may have outside a rolling update, given its {@code replicas}. */
     public int mostPods(int replicas) {
         int most = autoscalers.values().stream().reduce(replicas, Math::max);
         return (int) Math.min((long) most * runs, Integer.MAX_VALUE);
     }
 
-    /** How many more pods an update of this many may add than it would by Kubernetes' default. */
+    /** For a rolling update of this many pods, how far {@code maxSurge} exceeds Kubernetes' default surge. */
     public int surgeBeyondDefault(int pods) {
         return Math.max(0, surge(maxSurge, pods) - surge(DEFAULT_MAX_SURGE, pods));
     }

@@ -5,8 +5,8 @@ import dev.federation.api.label.LabelSelector;
 /**
  * A topology spread constraint with {@code whenUnsatisfiable: DoNotSchedule}.
  *
- * @param honorsAffinity whether only the nodes that the pod selects make up the domains
- * @param honorsTaints whether only the nodes that the pod tolerates do
+ * @param honorsAffinity whether only nodes that match the pod's node selector and affinity count as domains
+ * @param honorsTaints whether only nodes whose taints the pod tolerates count as domains
  */
 public record SpreadConstraint(
         LabelSelector pods,

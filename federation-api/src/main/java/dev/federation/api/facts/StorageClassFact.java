@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 /**
  * A StorageClass.
  *
- * @param waitsForConsumer whether a claim is bound only once a pod has a node
- * @param provisions whether it makes volumes, rather than only grouping those that exist
+ * @param waitsForConsumer whether a PVC is bound only once a pod has a node
+ * @param provisions whether the class creates volumes, rather than only grouping existing ones
  * @param createdAt in seconds since 1970; of several default classes, the newest counts
  */
 public record StorageClassFact(

@@ -16,7 +16,7 @@ public record Taint(String key, String value, String effect) {
         requireNonNull(effect);
     }
 
-    /** Whether this keeps away what has only these tolerations. A mere preference keeps nothing away. */
+    /** Whether this taint blocks something that has these tolerations. {@code PreferNoSchedule} never blocks. */
     public boolean repels(List<Toleration> tolerations) {
         return !effect.equals(PREFER_NO_SCHEDULE) && !toleratedBy(tolerations);
     }

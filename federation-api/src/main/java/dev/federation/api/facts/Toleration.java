@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A toleration. An empty key or effect stands for every one.
+ * A toleration. An empty key matches every key, and an empty effect every effect.
  *
  * @param value null for the operator {@code Exists}
  */

@@ -7,9 +7,9 @@ import java.util.Map;
 /**
  * A PersistentVolume.
  *
- * @param offer its class, size and modes
- * @param claim the id of the claim that it is bound to or kept for; else empty
- * @param available whether it is in the phase {@code Available}, and is not being deleted
+ * @param offer the volume's class, size and modes
+ * @param claim the id of the PVC that the volume is bound to or reserved for, or empty
+ * @param available whether the volume is in the phase {@code Available} and is not being deleted
  */
 public record VolumeFact(
         String name,

@@ -14,8 +14,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
 /**
- * A place in a document. It converts nothing: a value of the wrong type throws {@link InvalidField}, which names the
- * path and the type but not the value, since that may be a secret. Null counts as absent, as it does in Kubernetes.
+ * A value in a document, with its path. Nothing is coerced: a value of the wrong type throws {@link InvalidField},
+ * which names the path and the type but not the value, since that may be a secret. Null counts as absent, as it does in
+ * Kubernetes.
  */
 public final class Field {
     private static final Pattern PLAIN_NAME = Pattern.compile("[\\w-]+");
@@ -23,7 +24,7 @@ public final class Field {
 
     private final JsonNode node;
     private final @Nullable Field parent;
-    /** In a list, the index. */
+    /** The field's name or, in a list, its index. */
     private final String key;
 
     private Field(JsonNode node, @Nullable Field parent, String key) {
@@ -64,7 +65,10 @@ public final class Field {
         return holds(node.isString(), "a string") ? node.stringValue() : fallback;
     }
 
-    /** The required text, as a parser reads it that refuses with {@link IllegalArgumentException}. */
+    /**
+     * Parses the text, which is required. An {@link IllegalArgumentException} from the parser becomes an {@link
+     * InvalidField}.
+     */
     public <T> T parsed(Function<String, T> parser) {
         try {
             return parser.apply(text());
@@ -73,7 +77,7 @@ public final class Field {
         }
     }
 
-    /** This field, unless the rule finds a problem with its text. Absent text is checked as empty. */
+    /** Returns this field, or throws if the rule finds a problem with its text. Absent text is checked as empty. */
     public Field checked(Function<String, Optional<String>> rule) {
         Optional<String> problem = rule.apply(text(""));
         if (problem.isPresent()) {
@@ -124,7 +128,7 @@ public final class Field {
         return texts;
     }
 
-    /** This object, unless it has a field that is not named here. */
+    /** Returns this object, or throws if it has a field that is not listed. */
     public Field only(String... names) {
         List<String> known = List.of(names);
         entries().forEach((name, value) -> {
@@ -139,13 +143,16 @@ public final class Field {
         return new InvalidField(this, path(), problem);
     }
 
-    /** Names only the object that has this field, since a wrong key may be part of a secret. */
+    /** An error that names only the parent object and not this key, because a wrong key may be part of a secret. */
     public InvalidField invalidKey(String problem) {
         return new InvalidField(
                 new Field(MissingNode.getInstance(), parent, key), parent == null ? "" : parent.path(), problem);
     }
 
-    /** The first answer, going outwards from this field, of a lookup by an object and a key or a list and an index. */
+    /**
+     * Calls the lookup with this field's parent and key, then with each enclosing field's, and returns the first
+     * result.
+     */
     public <T> Optional<T> nearest(BiFunction<JsonNode, String, Optional<T>> lookup) {
         Field around = parent;
         return around == null
@@ -153,7 +160,7 @@ public final class Field {
                 : lookup.apply(around.node, key).or(() -> around.nearest(lookup));
     }
 
-    /** Whether there is a value, which must then be of the expected type. */
+    /** Whether a value is present. Throws if it is present with the wrong type. */
     private boolean holds(boolean typeMatches, String expected) {
         if (!typeMatches && present()) {
             throw invalid("must be " + expected + ", not " + type());

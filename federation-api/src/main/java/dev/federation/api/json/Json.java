@@ -23,7 +23,7 @@ public final class Json {
 
     private Json() {}
 
-    /** The same bytes whatever the order of keys, for telling whether two values mean the same. */
+    /** Serializes with sorted keys, so that equal values give equal bytes. */
     public static byte[] canonical(Object value) {
         return CANONICAL.writeValueAsBytes(value);
     }

@@ -4,7 +4,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Finds what an escape in JSON or YAML can put into text, and what cannot be stored or sent on. No problem quotes the
+ * Finds characters that a JSON or YAML escape can produce, but that cannot be stored or sent on. No message quotes the
  * text, which may be a Secret's.
  */
 public final class Unicode {

@@ -48,7 +48,7 @@ public record Requirement(String key, Operator operator, List<String> values) {
         };
     }
 
-    /** False for most values that {@code Gt} and {@code Lt} never accept. It is quicker than a parse that fails. */
+    /** A cheap test that rules out most values that are not integers, to avoid the cost of a failed parse. */
     public static boolean mayBeNumber(String value) {
         for (int i = 1; i < value.length(); i++) {
             if (!Character.isDigit(value.charAt(i))) {
@@ -58,7 +58,7 @@ public record Requirement(String key, Operator operator, List<String> values) {
         return !value.isEmpty() && !Character.isLetter(value.charAt(0));
     }
 
-    /** Zero, which meets neither operator, unless both sides are single integers. */
+    /** Returns zero, which satisfies neither {@code Gt} nor {@code Lt}, unless each side is a single integer. */
     private int compareAsNumbers(String value) {
         try {
             return values.size() == 1 && mayBeNumber(value) && mayBeNumber(values.get(0))

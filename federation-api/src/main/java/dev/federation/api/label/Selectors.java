@@ -23,7 +23,7 @@ public final class Selectors {
         return SelectorSyntax.parse(text);
     }
 
-    /** What {@link #parse} reads back; empty for the selector of everything. */
+    /** The inverse of {@link #parse}. The text is empty for a selector that matches everything. */
     public static String format(LabelSelector selector) {
         return selector.requirements().stream().map(SelectorSyntax::format).collect(Collectors.joining(","));
     }

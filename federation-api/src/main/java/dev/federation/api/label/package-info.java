@@ -1,4 +1,9 @@
-/** Kubernetes labels and the selectors over them. */
+/**
+ * Kubernetes labels and the selectors over them.
+ *
+ * <p>This package is part of the model. It is outside {@code api.model} because the public API names {@code
+ * LabelSelector} and {@code Requirement}.
+ */
 @NullMarked
 package dev.federation.api.label;
 

@@ -25,12 +25,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A manifest, read and checked.
+ * A manifest that has been parsed and validated. A runnable is an object that makes pods, such as a Job or a
+ * Deployment.
  *
  * @param objects the Kubernetes objects in the order written, without the Placement document
- * @param podSets one for each runnable among them, in the same order
- * @param services the selectors of the Services among them
- * @param labels the workload's labels: the first runnable's, and over them the Placement document's
+ * @param podSets the pods of each runnable, in the same order
+ * @param services the pod selectors of the bundle's Services
+ * @param labels the workload's labels: those of the first runnable, overridden by those of the Placement document
  */
 public record Bundle(
         List<BundleObject> objects,
@@ -43,12 +44,15 @@ public record Bundle(
     /** What a workload's history shows in place of a Secret's value. A bundle may not set a Secret to it. */
     public static final String HIDDEN = ConfigDataValidation.HIDDEN;
 
-    /** What its pods depend on that the server cannot judge in any cluster. */
+    /** Messages for what the pods depend on but the server cannot check in any cluster, such as a PriorityClass. */
     public List<String> unchecked() {
         return PodDependencies.unchecked(objects);
     }
 
-    /** How long its objects stay after it has finished: the longest {@code ttlSecondsAfterFinished} of its Jobs. */
+    /**
+     * How long the objects stay after the workload has finished: the longest {@code ttlSecondsAfterFinished} of the
+     * bundle's Jobs.
+     */
     public Duration keptAfterFinish() {
         return Duration.ofSeconds(withVariants()
                 .filter(object -> RunnableKind.of(object.ref()).equals(Optional.of(RunnableKind.JOB)))
@@ -57,7 +61,7 @@ public record Bundle(
                 .reduce(0, Math::max));
     }
 
-    /** The ids of the runnables whose replicas an autoscaler of the bundle decides. */
+    /** The ids of the runnables that a HorizontalPodAutoscaler in the bundle scales. */
     public Set<String> autoscaled() {
         return podSets.stream()
                 .map(PodSet::ref)
@@ -67,12 +71,12 @@ public record Bundle(
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** By object id, the events of the Helm hooks that are not for every event. */
+    /** For each Helm hook that is sent only at some events, those events. The key is the object's id. */
     public Map<String, Set<HookEvent>> hooks() {
         Map<String, Set<HookEvent>> hooks = new HashMap<>();
         for (BundleObject object : objects) {
             Set<HookEvent> events = HookAnnotations.events(Field.of(object.document()));
-            // The shares of a divided Deployment must add up at every event.
+            // A divided Deployment is sent at every event, or its shares would not add up to its replicas.
             boolean divided = placement.replicas() == Spread.DIVIDED
                     && RunnableKind.of(object.ref()).isPresent();
             if (events.size() < HookEvent.values().length && !divided) {
@@ -82,7 +86,10 @@ public record Bundle(
         return Map.copyOf(hooks);
     }
 
-    /** What a cluster's agent must be able to do, lest it delete an object or a PVC that is to stay. */
+    /**
+     * The features that a cluster's agent needs for this bundle. An agent without them could delete an object or a PVC
+     * that must stay.
+     */
     public Set<Feature> features() {
         boolean spares = keepsObjects()
                 || withVariants()
@@ -93,7 +100,7 @@ public record Bundle(
         return spares ? Set.of(Feature.SAFE_REMOVAL) : Set.of();
     }
 
-    /** Whether some object is to outlast the workload, by Helm's resource policy. */
+    /** Whether any object stays after the workload is deleted, because of {@code helm.sh/resource-policy: keep}. */
     public boolean keepsObjects() {
         return withVariants().anyMatch(BundleObject::isKept);
     }

@@ -16,7 +16,7 @@ import dev.federation.api.model.placement.Placement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads a manifest into a bundle. It blocks on nothing, but a large manifest keeps a core busy for a while. */
+/** Reads a manifest into a {@link Bundle}. Reading does no I/O, but a large manifest keeps a core busy for a while. */
 public final class BundleReader {
     public static final int MAX_BYTES = ManifestParser.MAX_BYTES;
 
@@ -31,7 +31,7 @@ public final class BundleReader {
     /**
      * Reads and checks a whole manifest.
      *
-     * @param namespace the only one that its objects may name
+     * @param namespace the workload's namespace; an object that names another is rejected
      * @throws ManifestException at the first mistake
      */
     public static Bundle read(byte[] body, String namespace, PlacementOverrides overrides, ObjectNaming naming) {
@@ -47,7 +47,7 @@ public final class BundleReader {
             throw new ManifestException(
                     Kind.INVALID, "the manifest holds no object to create" + YamlProblems.lostLineBreaksHint(text));
         }
-        // The first reading finds mistakes under the names that their author knows.
+        // Validating before the objects are renamed lets error messages use the names that the author wrote.
         UniqueNames names = UniqueNames.assign(naming.unique() ? written.objects() : List.of(), naming);
         BundleValidator validator = naming.unique() ? new BundleValidator(namespace).addAll(documents) : written;
         Placement placement = validator

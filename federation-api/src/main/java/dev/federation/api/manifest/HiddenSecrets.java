@@ -11,21 +11,21 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The places in a check's settings where a placeholder stands for a secret, as in replies and exports. */
+/** Finds the placeholders that replace secrets in a check's settings, in replies and exports. */
 public final class HiddenSecrets {
     public static final String PLACEHOLDER = "(hidden)";
 
     private HiddenSecrets() {}
 
     /**
-     * One placeholder.
+     * The position of one placeholder.
      *
-     * @param key within the setting, if that is a map such as {@code headers}
+     * @param key the entry within the setting, if the setting is a map such as {@code headers}
      */
     public record Place(String setting, @Nullable String key) {
         /**
-         * Where fedctl looks for the value. A manifest cannot choose the variable, or whoever may change the manifest
-         * could have any secret of the pipeline sent to a check's URL.
+         * The environment variable from which fedctl takes the secret. The name is derived and not configurable,
+         * because otherwise whoever can edit the manifest could have any secret of the pipeline sent to a check's URL.
          */
         public String variable(String namespace, String check) {
             return Stream.concat(Stream.of("FEDCTL_SECRET", namespace, check), Stream.ofNullable(key))
@@ -44,7 +44,7 @@ public final class HiddenSecrets {
                     .stringValueOpt();
         }
 
-        /** The settings are those in which the place was found. */
+        /** Replaces the placeholder, in the same settings in which {@link HiddenSecrets#in} found this place. */
         public void fill(JsonNode settings, String value) {
             if (key == null) {
                 ((ObjectNode) settings).put(setting, value);

@@ -21,14 +21,14 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Files that are sent as one manifest. They may differ in encoding and format, so several are joined as a stream of
- * JSON in which each field keeps its line. A single file is sent as it is.
+ * Joins files into one manifest for the server. The files may differ in encoding and format, so several files become a
+ * stream of JSON in which each field keeps its line. A single file is sent unchanged.
  */
 public final class ManifestFiles {
     private static final Pattern PLACE = Pattern.compile("\\b(document|line) (\\d{1,9})\\b");
 
     private final List<String> names = new ArrayList<>();
-    /** The names by how many documents, and by how many lines, come before that file. */
+    /** File names, keyed by the number of documents (and, below, of lines) that come before the file. */
     private final NavigableMap<Integer, String> byDocuments = new TreeMap<>();
 
     private final NavigableMap<Integer, String> byLines = new TreeMap<>();
@@ -74,7 +74,7 @@ public final class ManifestFiles {
         }
     }
 
-    /** Reads a file of settings by the rules of a manifest. */
+    /** Parses a file that holds exactly one document, such as a check's definition, by the same rules as a manifest. */
     public static JsonNode onlyDocument(String name, byte[] content) {
         try {
             List<? extends JsonNode> all = ManifestParser.parse(content).documents();
@@ -91,14 +91,14 @@ public final class ManifestFiles {
         return names.size() == 1 ? lastFile.clone() : joined.toString().getBytes(UTF_8);
     }
 
-    /** Whether it has a Cluster, Namespace or Check of the fleet, and so is no workload. */
+    /** Whether the files hold a Cluster, Namespace or Check of the fleet. They are then a set-up, not a workload. */
     public boolean isSetup() {
         return isSetup;
     }
 
     /**
-     * The {@link #body} of a set-up, in which each {@linkplain HiddenSecrets hidden secret} whose variable is set has
-     * that value. Documents and lines keep their numbers.
+     * The {@link #body} of a set-up, with each {@linkplain HiddenSecrets hidden secret} filled in from its environment
+     * variable, if that is set. Documents and lines keep their numbers.
      */
     public byte[] setupBody(String defaultNamespace, Map<String, String> environment) {
         repeatedKey.ifPresent(problem -> {
@@ -121,12 +121,12 @@ public final class ManifestFiles {
         return filled.joined.toString().getBytes(UTF_8);
     }
 
-    /** Those that the server cannot give, because it does not see the files' own text. */
+    /** The parser's warnings for joined files. The server cannot give them, because it sees only the joined JSON. */
     public List<String> warnings() {
         return names.size() == 1 ? List.of() : List.copyOf(warnings);
     }
 
-    /** Turns the documents and lines that a message about {@link #body} names into those of the files. */
+    /** Rewrites the document and line numbers in a server's message about {@link #body} to those of the files. */
     public String locate(String message) {
         Matcher places = PLACE.matcher(message);
         if (!places.find()) {
@@ -149,17 +149,17 @@ public final class ManifestFiles {
                         .or(() -> metadata.path("generateName").stringValueOpt()));
     }
 
-    /** Whether a runnable does not finish by itself. */
+    /** Whether any runnable keeps running rather than finishing, as a Deployment does. */
     public boolean hasServices() {
         return !runnables.stream().allMatch(ManifestFiles::finishes);
     }
 
-    /** Whether it has a Job, or a Pod that finishes. */
+    /** Whether the files hold a Job, or a Pod that finishes. */
     public boolean hasJobs() {
         return runnables.stream().anyMatch(ManifestFiles::finishes);
     }
 
-    /** Whether a runnable has only a {@code generateName}. */
+    /** Whether any runnable has a {@code generateName} and no name. */
     public boolean generatesNames() {
         return runnables.stream()
                 .anyMatch(runnable -> text(runnable.at("/metadata/name")).isEmpty()

@@ -15,24 +15,27 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * How objects get the names that their documents leave open. It depends on the workload's name alone, so the same file
- * under the same name is the same content, and under another name it clashes with nothing.
+ * Chooses names for objects that have only a {@code generateName}, and the suffixes for unique names. Both depend only
+ * on the workload's name. So the same file submitted under the same name gives the same content, and submitted under
+ * another name it gives objects that do not clash.
  *
  * @param unique whether Pods, Jobs, ConfigMaps and Secrets get a suffix
  */
 public record ObjectNaming(String workload, boolean unique) {
-    /** For a bundle that is no workload's. */
+    /** For a bundle that belongs to no workload. */
     public static final ObjectNaming NONE = new ObjectNaming("", false);
 
     private static final int SUFFIX_BYTES = 4;
-    /** The shortest limit that a kind has, which is a CronJob's. */
+    /** The strictest limit on a name's length, which is a CronJob's. */
     private static final int LONGEST_GENERATED = 52;
     /** Leaves room for ten random characters. */
     private static final int LONGEST_PREFIX = LONGEST_GENERATED - 10;
 
     /**
-     * The first runnable's {@code name}, or else its {@code generateName} and the suffix, of ten characters at most.
+     * A default name for the workload: the first runnable's {@code name}, or else its {@code generateName} followed by
+     * the suffix.
      *
+     * @param suffix at most ten characters
      * @throws ManifestException if the manifest is unreadable
      */
     public static Optional<String> afterFirstRunnable(byte[] body, String suffix) {
@@ -45,12 +48,15 @@ public record ObjectNaming(String workload, boolean unique) {
                         : ObjectRefs.of(tree).name());
     }
 
-    /** A hook that is never run is none. */
+    /** A hook that is skipped does not count as a runnable. */
     static boolean isRunnable(JsonNode tree) {
         return RunnableKind.of(ObjectRefs.of(tree)).isPresent() && !isSkippedHook(tree);
     }
 
-    /** Names each object that has only a {@code generateName}. The first whose prefix fits gets the workload's name. */
+    /**
+     * Names each object that has only a {@code generateName}. The first runnable whose prefix starts the workload's
+     * name gets that name, and the others get a suffix.
+     */
     void generate(List<ManifestDocument> documents) {
         boolean ownNameFree = workload.length() <= LONGEST_GENERATED;
         int generated = 0;
@@ -71,7 +77,7 @@ public record ObjectNaming(String workload, boolean unique) {
         }
     }
 
-    /** A name that must be cut short gets a suffix of its own, so that it stays apart from those that begin alike. */
+    /** A name that must be truncated is hashed into its suffix, so that names with the same beginning stay distinct. */
     String suffixed(String name, int longest) {
         int room = longest - 1 - 2 * SUFFIX_BYTES;
         return name.length() <= room
@@ -89,7 +95,7 @@ public record ObjectNaming(String workload, boolean unique) {
         return prefix.substring(0, Math.min(prefix.length(), LONGEST_PREFIX));
     }
 
-    /** What is malformed is left for the reader to refuse, with its place. */
+    /** Ignores a malformed annotation here. Validation rejects it later, with its position. */
     private static boolean isSkippedHook(JsonNode tree) {
         try {
             return HookAnnotations.whySkipped(Field.of(tree)).isPresent();

@@ -15,11 +15,13 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Writes a Placement as users do. {@link PlacementDocument} reads it back. */
+/** Writes a Placement in the form that users write. {@link PlacementDocument} reads it back. */
 public final class PlacementWriter {
     private PlacementWriter() {}
 
-    /** The document, without the fields that are at their defaults. An override is given once for each target. */
+    /**
+     * The document, without the fields that are at their defaults. An override is written once for each of its targets.
+     */
     public static JsonNode write(Placement placement, List<Patch> overrides) {
         ObjectNode spec = spec(placement);
         ObjectNode defaults = spec(Placement.DEFAULT);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class SetupDocument {
     public static final String API_VERSION = FederationGroup.API_VERSION;
 
-    /** As for the body of a single object's route. */
+    /** The same limit as for a request to the REST route of a single object. */
     private static final int MAX_KIB = 256;
 
     private final ManifestDocument document;
@@ -56,9 +56,9 @@ public final class SetupDocument {
     }
 
     /**
-     * Reads a manifest that holds nothing else.
+     * Reads a manifest that holds only Clusters, Namespaces and Checks.
      *
-     * @param defaultNamespace of the checks that name none
+     * @param defaultNamespace for a Check that names no namespace
      * @throws ManifestException at the first mistake
      */
     public static List<SetupDocument> readAll(byte[] body, String defaultNamespace) {
@@ -100,12 +100,15 @@ public final class SetupDocument {
         return name;
     }
 
-    /** Only a check has one. */
+    /** Null for a Cluster or Namespace. */
     public @Nullable String namespace() {
         return namespace;
     }
 
-    /** Hands the whole document to a reader, whose {@link InvalidField} comes out with the document and the line. */
+    /**
+     * Passes the whole document to a reader. An {@link InvalidField} from the reader becomes a {@link
+     * ManifestException} that names the document and the line.
+     */
     public <T> T read(Function<Field, T> reader) {
         try {
             return reader.apply(Field.of(document.tree()));
@@ -114,7 +117,7 @@ public final class SetupDocument {
         }
     }
 
-    /** kubectl lets the last value win, which here would drop a whole cluster or a quota in silence. */
+    /** kubectl keeps the last value of a repeated key. In a set-up that could silently drop a cluster or a quota. */
     static Optional<String> repeatedKeyProblem(ParsedManifest parsed) {
         return parsed.firstRepeatedKeyLine()
                 .map(line -> "line " + line + ": a key is repeated; between two objects, write a line with ---");

@@ -22,7 +22,9 @@ final class UniqueNames {
     private static final String SECRET = "Secret";
     private static final String JOB = "Job.batch";
 
-    /** A Job's name is also a label's value, and with an index its pods' host name. */
+    /**
+     * A Job's limit is lower, because its name is also a label value and, with an index appended, a pod's host name.
+     */
     private static final Map<String, Integer> LONGEST_BY_KIND =
             Map.of("Pod", 253, JOB, 57, CONFIG_MAP, 253, SECRET, 253);
 
@@ -34,7 +36,7 @@ final class UniqueNames {
 
     private UniqueNames() {}
 
-    /** Changes the documents. */
+    /** Chooses the new names, and rewrites the objects' documents in place. */
     static UniqueNames assign(List<BundleObject> objects, ObjectNaming naming) {
         UniqueNames names = new UniqueNames();
         for (BundleObject object : objects) {
@@ -48,13 +50,13 @@ final class UniqueNames {
         return names;
     }
 
-    /** A copy of a JSON Patch operation, with the references renamed that its value is or holds. */
+    /** Returns a copy of a JSON Patch operation in which the references within {@code value} are renamed. */
     JsonNode inOperation(ObjectRef target, JsonNode operation) {
         ObjectNode copy = (ObjectNode) operation.deepCopy();
         if (newNames.isEmpty() || !copy.has("value")) {
             return copy;
         }
-        // Where a name stands tells what it names, so the value is put at its path in an empty document.
+        // Only its path shows that a string is a reference, so the value is put at that path in an empty document.
         JsonPointer place = JsonPointer.compile(copy.path("path").stringValue().replaceAll("/(-|\\d+)(?=/|$)", "/0"));
         Deque<JsonPointer> outwards = new ArrayDeque<>();
         for (JsonPointer part = place; !part.matches(); part = part.tail()) {
@@ -93,7 +95,7 @@ final class UniqueNames {
         secrets(spec.path("imagePullSecrets"));
         for (JsonNode volume : spec.path("volumes")) {
             rename(CONFIG_MAP, volume.path("configMap"), "name");
-            // Each kind of volume is one field, and they name their Secrets in these three ways.
+            // Each volume type is one field of the volume, and names its Secret in one of these three ways.
             for (JsonNode source : volume) {
                 rename(SECRET, source, "secretName");
                 rename(SECRET, source.path("secretRef"), "name");
@@ -132,7 +134,7 @@ final class UniqueNames {
                         .toList());
     }
 
-    /** Kubernetes labels a Job's pods with its name, and rules about peers select by that. */
+    /** Kubernetes labels a Job's pods with the Job's name, and affinity and spread rules may select by that label. */
     private void jobSelectors(JsonNode spec) {
         spec.findValues("matchLabels").forEach(this::jobLabels);
         spec.findValues("matchExpressions").stream()

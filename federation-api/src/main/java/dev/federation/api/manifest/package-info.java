@@ -1,4 +1,7 @@
-/** Reads what {@code kubectl apply -f} takes into a checked bundle, or says where the mistake is. */
+/**
+ * Reads what {@code kubectl apply -f} takes into a validated bundle, or says where the mistake is. {@code BundleReader}
+ * runs the stages in the packages below: {@code parse}, {@code export}, {@code validate} and {@code overrides}.
+ */
 @NullMarked
 package dev.federation.api.manifest;
 

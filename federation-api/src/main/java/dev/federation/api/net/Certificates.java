@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
-/** Reads a file of authorities, and says why a peer's certificate was refused. */
+/** Reads a file of CA certificates, and explains why a peer's certificate was rejected. */
 public final class Certificates {
     private static final Pattern OTHER_NAME = Pattern.compile("No (subject alternative|name matching)");
 

@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A proxy that is spoken to in plain HTTP, and asked for a tunnel.
+ * A proxy that is reached over plain HTTP, and opens tunnels with {@code CONNECT}.
  *
  * @param user null if it needs no credentials
  */

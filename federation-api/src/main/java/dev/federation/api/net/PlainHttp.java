@@ -11,7 +11,7 @@ public enum PlainHttp {
 
     public static final String VARIABLE = "FEDERATION_ALLOW_PLAIN_HTTP";
 
-    /** As {@link #VARIABLE} says. Any value but {@code true} allows nothing. */
+    /** Reads {@link #VARIABLE}. Any value except {@code true} allows only loopback addresses. */
     public static PlainHttp of(Function<String, @Nullable String> environment) {
         String value = environment.apply(VARIABLE);
         return value != null && value.strip().equalsIgnoreCase("true") ? ANYWHERE : LOOPBACK_ONLY;

@@ -42,7 +42,7 @@ public final class Proxies {
         return this;
     }
 
-    /** As curl has it: a plain {@code http} URL is called directly. */
+    /** As in curl, a plain {@code http} URL does not use {@code HTTPS_PROXY}. */
     public @Nullable HttpProxy forHttps(URI url) {
         return "https".equalsIgnoreCase(url.getScheme()) ? forAnyScheme(url) : null;
     }
@@ -89,7 +89,7 @@ public final class Proxies {
         return new BigInteger(1, network).xor(new BigInteger(1, address)).bitLength() <= hostBits;
     }
 
-    /** Empty for a name, which is never looked up. */
+    /** Empty for a host name, which is never resolved. */
     private static byte[] address(String text) {
         String literal = IPV6.matcher(text).matches() ? "[" + text + "]" : text;
         try {

@@ -2,7 +2,7 @@ package dev.federation.api.text;
 
 import java.util.regex.Pattern;
 
-/** Users' text made fit for a message: short, and on one line. */
+/** Shortens a user's text and puts it on one line, for quoting in a message. */
 public final class Excerpt {
     private static final int LONGEST_QUOTE = 80;
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\p{Zs}&&[^ ]]");

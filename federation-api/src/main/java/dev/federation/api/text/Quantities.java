@@ -12,11 +12,11 @@ public final class Quantities {
     private static final Pattern QUANTITY =
             Pattern.compile("([+-]?(?:\\d+(?:\\.\\d*)?|\\.\\d+))(?:([KMGTPE])i|[eE]([+-]?\\d+)|([numkMGTPE]))?");
     private static final String BINARY_PREFIXES = "KMGTPE";
-    /** Each is a thousand times the one before; the space is the unit itself. */
+    /** Each prefix is a thousand times the one before. The space stands for no prefix. */
     private static final String DECIMAL_PREFIXES = "num kMGTPE";
 
     private static final int LONGEST = 256;
-    /** No number of {@link #LONGEST} digits comes back into range from a greater exponent than this. */
+    /** Exponents are clamped to this. With at most {@link #LONGEST} digits, a larger one cannot change the result. */
     private static final int GREATEST_EXPONENT = 2 * LONGEST;
 
     private static final BigDecimal MOST = BigDecimal.valueOf(Long.MAX_VALUE);
@@ -51,7 +51,7 @@ public final class Quantities {
         return binary.length() <= decimal.length() ? binary : decimal;
     }
 
-    /** Each amount's spelling, in the order of the resources' names. */
+    /** Formats each amount, sorted by resource name. */
     public static Map<String, String> format(Map<String, Long> amounts) {
         Map<String, String> quantities = new TreeMap<>();
         amounts.forEach((resource, amount) -> quantities.put(resource, format(resource, amount)));

@@ -1,4 +1,4 @@
-/** The small languages of Kubernetes: quantities, durations and names. */
+/** Parses and formats Kubernetes quantities, durations and names. */
 @NullMarked
 package dev.federation.api.text;
 

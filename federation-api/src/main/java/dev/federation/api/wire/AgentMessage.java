@@ -12,11 +12,12 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 public sealed interface AgentMessage {
     /**
-     * Opens every connection. The cluster is known by the UID of its {@code kube-system} namespace.
+     * The first message of every connection.
      *
+     * @param clusterUid the UID of the {@code kube-system} namespace, which identifies the cluster
      * @param features the ids of the agent's {@link Feature}s
-     * @param lastCommits by the id of each federation that it has served, the last {@link
-     *     ServerMessage.HeartbeatAck#commit} that the agent has heard
+     * @param lastCommits the last {@link ServerMessage.HeartbeatAck#commit} that the agent has heard from each
+     *     federation that it has served, by the federation's id
      */
     record Hello(
             int protocol, String agentVersion, String clusterUid, Set<String> features, Map<String, Long> lastCommits)
@@ -32,22 +33,26 @@ public sealed interface AgentMessage {
     }
 
     /**
-     * A part of a full snapshot, counted from 0. The snapshot takes effect whole, with its last part. The deltas after
-     * it count from 1, and report afresh on every attempt that the agent has an order for.
+     * One part of a full snapshot; {@code index} starts at 0. The snapshot takes effect as a whole when its last part
+     * arrives. The deltas after it are numbered from 1, and report again on every attempt that the agent has an order
+     * for.
      */
     record SnapshotChunk(int index, boolean last, List<Fact> facts) implements AgentMessage {}
 
-    /** Takes effect whole. No key is both changed and removed, and no report is newer than the facts. */
+    /**
+     * Changes since the previous message, which take effect together. No key is both changed and removed, and no report
+     * is newer than the facts.
+     */
     record Delta(long sequence, List<Fact> changed, List<Fact.Key> removed, List<Report> reports)
             implements AgentMessage {}
 
     /**
-     * Vouches for the watches, not just the socket.
+     * Says that the agent's watches on its cluster work, not only that the socket is open.
      *
-     * @param problem why the agent cannot see its cluster, which then takes no work until a new snapshot comes
+     * @param problem why the agent cannot see its cluster. The cluster then gets no work until a new snapshot arrives
      */
     record Heartbeat(@Nullable String problem) implements AgentMessage {}
 
-    /** To the {@link ServerMessage.Ask} with this id. It is in no order with snapshots and deltas. */
+    /** Answers the {@link ServerMessage.Ask} with this id. Answers are not ordered relative to snapshots and deltas. */
     record Answer(long id, AgentReply reply) implements AgentMessage {}
 }

@@ -4,17 +4,17 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One of the answers to a {@link AgentRequest}. */
+/** An agent's reply to an {@link AgentRequest}. One request can get several replies. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 public sealed interface AgentReply {
     /** There is no answer for now. The request stays open, and another reply follows when that changes. */
     record Unavailable(String why) implements AgentReply {}
 
     /**
-     * Where a KeptnWorkloadVersion stands.
+     * The status of a KeptnWorkloadVersion.
      *
-     * @param evaluation its {@code status.preDeploymentEvaluationStatus}, which is empty if it has none yet
-     * @param owner only with {@code Succeeded}, and never from an agent of release 0.1.0
+     * @param evaluation its {@code status.preDeploymentEvaluationStatus}, or empty if it has none yet
+     * @param owner set only if the evaluation is {@code Succeeded}, and never by an agent of release 0.1.0
      */
     record KeptnStatus(String evaluation, @Nullable Owner owner) implements AgentReply {
         public KeptnStatus(String evaluation) {
@@ -22,10 +22,10 @@ public sealed interface AgentReply {
         }
 
         /**
-         * The object that its {@code resourceReference} names.
+         * The object that the KeptnWorkloadVersion's {@code resourceReference} names.
          *
-         * @param object its kind and name
-         * @param newer whether it got its pod template after Keptn's evaluation
+         * @param object that object's kind and name
+         * @param newer whether that object got its pod template after Keptn's evaluation
          */
         public record Owner(String object, List<String> images, boolean newer) {}
     }
@@ -44,12 +44,12 @@ public sealed interface AgentReply {
     /**
      * The federation's objects in the cluster.
      *
-     * @param unchecked the kinds that the agent may not list. No runnable's is among them
+     * @param unchecked the kinds that the agent may not list. They never include a kind that makes pods
      */
     record Surveyed(List<MarkedObject> objects, List<String> unchecked) implements AgentReply {
         public static final int MAX_OBJECTS = 50_000;
     }
 
-    /** The objection names the first that had to stay, and is null if all are deleted. */
+    /** {@code objection} names the first object that could not be deleted, and is null if all were deleted. */
     record StraysRemoved(@Nullable String objection) implements AgentReply {}
 }

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What the server can ask of an agent on the side channel. Each is narrow, so that no request can read a Secret. */
+/** What the server can ask an agent for, apart from orders. Each request is narrow, so that none can read a Secret. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "type")
 public sealed interface AgentRequest {
-    /** Follows one KeptnWorkloadVersion. {@link AgentReply.KeptnStatus} answers, at first and at each change. */
+    /** Watches one KeptnWorkloadVersion. The agent sends {@link AgentReply.KeptnStatus} at once and at each change. */
     record WatchKeptn(String namespace, String name) implements AgentRequest {}
 
     /**
@@ -18,16 +18,16 @@ public sealed interface AgentRequest {
      *
      * <p>The agent sends one {@link AgentReply.Logs} at once, and one more after each {@link ServerMessage.More}.
      *
-     * @param positions how far the server has stored them
+     * @param positions how far the server has stored each container's log
      * @param ran the ids of the attempt's Pods and Jobs that are known to have run, and so should have a log
      */
     record FollowLogs(AttemptId attempt, String namespace, List<LogPosition> positions, List<String> ran)
             implements AgentRequest {}
 
     /**
-     * Reads the marks of the federation's objects. {@link AgentReply.Surveyed} answers, once.
+     * Lists the objects that carry this federation's labels. The agent sends one {@link AgentReply.Surveyed}.
      *
-     * @param named by namespace, those to read by name if their kind may not be listed
+     * @param named the objects, by namespace, that the agent should get by name if it may not list their kind
      */
     record Survey(Map<String, Set<ObjectRef>> named) implements AgentRequest {}
 

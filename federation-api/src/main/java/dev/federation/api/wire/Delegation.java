@@ -10,9 +10,11 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * One revision of a workload, as one cluster should run it.
  *
- * @param objects in the order in which to create them: the Namespace, companions, then runnables, largest pods first
- * @param created the digests of the Pods and Jobs that the server has stored as created; none is ever created again
- * @param dropped objects of the attempt's earlier revisions, to remove once this one is applied
+ * @param objects in the order in which to create them: the Namespace, then objects that make no pods, then runnables,
+ *     with the largest pods first
+ * @param created the digests of the Pods and Jobs that the server has recorded as created. The agent never creates
+ *     these again
+ * @param dropped objects of the attempt's earlier revisions, to remove once this revision is applied
  */
 public record Delegation(
         AttemptId attempt,
@@ -23,12 +25,13 @@ public record Delegation(
         List<ObjectRef> dropped) {
 
     /**
-     * One object.
+     * One object to apply.
      *
-     * @param digest equal for equal documents
+     * @param digest a hash of the document
      * @param document as the user wrote it
-     * @param preferredNodes where the pods of a Pod or Job should go, if another choice could strand a pod
-     * @param requiredNodeLabels what service affinity requires of the nodes of a runnable's pods
+     * @param preferredNodes the nodes planned for the pods of a Pod or Job, if other nodes could leave one of the pods
+     *     unschedulable
+     * @param requiredNodeLabels the node labels that service affinity requires for a runnable's pods
      */
     public record Item(
             ObjectRef ref,
@@ -38,15 +41,21 @@ public record Delegation(
             List<Requirement> requiredNodeLabels,
             Tenure tenure) {}
 
-    /** How an attempt stands to an object, which decides what happens to a shared companion that differs from it. */
+    /**
+     * The attempt's history with an object. It decides what the agent does when the cluster's copy of a shared object,
+     * such as a ConfigMap, differs from the document.
+     */
     public enum Tenure {
-        /** It has not had the object yet, so another's different one is a conflict. */
+        /** The attempt has not applied the object before, so a different copy from another workload is a conflict. */
         NEW,
-        /** It has had the object, and another workload may have updated it since. */
+        /** The attempt has applied the object before, and another workload may have updated it since. */
         HELD,
-        /** This revision changes the object, for all who share it. */
+        /** This revision changes the object, for every workload that shares it. */
         REVISED,
-        /** The revision is the same, and the cluster has a new share of its replicas. An autoscaler may add to that. */
+        /**
+         * The revision is unchanged, but this cluster's share of the replicas is new. An autoscaler may add to the
+         * share.
+         */
         RESIZED
     }
 }

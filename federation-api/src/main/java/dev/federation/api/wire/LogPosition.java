@@ -4,15 +4,15 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one container's log has been read. Timestamps repeat and may step back, so a place is the first line that
- * bears the highest one, and a count from there.
+ * How far one container's log has been read. Timestamps can repeat and go backwards, so a position is the first line
+ * with the highest timestamp so far, plus a count of lines from there.
  *
- * <p>The server only stores these and hands them back. So the agent also keeps two other notes in this form, under
- * names that no container can have: {@link #WHOLE_POD} and {@link #TALLY}.
+ * <p>The server only stores positions and hands them back. The agent uses that to store two other kinds of record,
+ * under container names that cannot occur: {@link #WHOLE_POD} and {@link #TALLY}.
  *
  * @param run the container's restart count when it wrote the last line
  * @param at the highest timestamp so far; null before the first line
- * @param lines how many have been read from the first that bears it, that one included
+ * @param lines how many lines have been read, starting with the first that has this timestamp
  */
 public record LogPosition(
         String podUid,
@@ -22,12 +22,13 @@ public record LogPosition(
         @Nullable Instant at,
         int lines,
         State state) {
-    /** In place of a container: the pod has been seen, and while this is open it may write more. */
+    /** Marks a record about a whole pod: the agent has seen it, and while the state is open it may write more. */
     public static final String WHOLE_POD = "";
 
     /**
-     * In place of a container: the UID is that of a bare Pod, Job or CronJob, and {@code pod} is the runnable's id if
-     * it runs once. {@code lines} is how many of its pods are accounted for, and {@code at} when a CronJob last fired.
+     * Marks a record that counts pods. {@code podUid} is the UID of a bare Pod, Job or CronJob, and {@code pod} is the
+     * runnable's id if it runs once. {@code lines} is how many of its pods are accounted for, and {@code at} is when a
+     * CronJob last started a Job.
      */
     public static final String TALLY = "*";
 
@@ -37,11 +38,11 @@ public record LogPosition(
 
     public enum State {
         OPEN,
-        /** A line in the log says why it cannot be read. It is still being tried. */
+        /** The log cannot be read, and a remark in it says why. The agent keeps trying. */
         UNREADABLE,
-        /** Nothing more will come of this run. */
+        /** This run of the container has been read to its end. */
         DRAINED,
-        /** Nor of its pod, so the position can be forgotten. */
+        /** The pod will write nothing more either, so the position can be forgotten. */
         GONE
     }
 }

@@ -12,7 +12,7 @@ public record LogText(String pod, String container, ByteBuffer lines) {
     /** A longer line is split. */
     public static final int MAX_LINE_BYTES = 64 << 10;
 
-    /** A line of our own, which is marked as such. */
+    /** A line that Federation adds to a log, with a prefix that shows its origin. */
     public static byte[] remark(String text) {
         return ("[federation] " + text.replaceAll("\\p{Cc}+", " ").strip() + "\n").getBytes(StandardCharsets.UTF_8);
     }

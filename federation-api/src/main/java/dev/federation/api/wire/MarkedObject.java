@@ -7,13 +7,13 @@ import dev.federation.api.facts.RunnableKind;
 /**
  * An object that an agent of this federation created, as it is in its cluster now.
  *
- * @param attempt the one that last wrote it
- * @param digest that of its {@link Delegation.Item}; empty for a pod that its controller has left behind
- * @param kept whether its {@code helm.sh/resource-policy} says that it is to outlive its workload
+ * @param attempt the attempt that last wrote the object
+ * @param digest the digest of its {@link Delegation.Item}; empty for a pod that its controller has left behind
+ * @param kept whether its {@code helm.sh/resource-policy} says that it stays after its workload is deleted
  */
 public record MarkedObject(
         String namespace, ObjectRef ref, String uid, AttemptId attempt, String digest, boolean kept) {
-    /** One that has no resource policy. */
+    /** For an object without a resource policy. */
     public MarkedObject(String namespace, ObjectRef ref, String uid, AttemptId attempt, String digest) {
         this(namespace, ref, uid, attempt, digest, false);
     }

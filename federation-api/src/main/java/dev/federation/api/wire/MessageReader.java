@@ -8,13 +8,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.exc.InvalidTypeIdException;
 
 /**
- * Reads the messages in which another release may show. In every protocol, each side's first message is a JSON object
- * whose {@code protocol} is a number, so a mismatch can be named however the rest has changed.
+ * Parses messages that may come from another release. In every protocol version, each side's first message is a JSON
+ * object with a numeric {@code protocol}, so a mismatch can be reported however the rest has changed.
  */
 public final class MessageReader {
     private MessageReader() {}
 
-    /** Says why, and quotes no value of the message, which could be a Secret's. */
+    /** A message that cannot be read. The reason quotes none of its values, which could be a Secret's. */
     public static final class Unreadable extends IllegalArgumentException {
         private static final long serialVersionUID = 1L;
 
@@ -23,7 +23,7 @@ public final class MessageReader {
         }
     }
 
-    /** The first message of a connection. Of one in another protocol, only the number is kept. */
+    /** Parses an agent's first message. If that is in another protocol version, only the version is kept. */
     public static AgentMessage firstFromAgent(String text) {
         if (text.length() > Protocol.MAX_HELLO_CHARS) {
             throw new Unreadable("Hello comes first, and the limit is " + Protocol.MAX_HELLO_CHARS + " characters");
@@ -36,7 +36,10 @@ public final class MessageReader {
                 : new AgentMessage.Hello(protocol, "", "");
     }
 
-    /** Any message of the server. An order that is not understood is never skipped, since the server relies on it. */
+    /**
+     * Parses any message from the server. An unknown order throws rather than being skipped, because the server relies
+     * on it being carried out.
+     */
     public static ServerMessage fromServer(String text) {
         ServerMessage message;
         try {

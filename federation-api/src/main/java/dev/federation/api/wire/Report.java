@@ -42,7 +42,7 @@ public sealed interface Report {
     /**
      * The present state of an attempt under a {@code Reserve} order, sent whenever it changes.
      *
-     * @param message for any state but {@code RESERVED}, why
+     * @param message the reason for any state except {@code RESERVED}
      */
     record Reservation(
             AttemptId attempt, Room room, @Nullable String message) implements Report {}
@@ -56,23 +56,23 @@ public sealed interface Report {
     /**
      * A Kubernetes event about one of the attempt's objects or pods.
      *
-     * @param uid the event's own, by which a repeat is known
+     * @param uid the event's UID, by which the server recognizes a repeat
      * @param object as in {@code Pod web-0}
      */
     record Observed(AttemptId attempt, String uid, Instant at, String object, String reason, String message)
             implements Report {}
 
-    /** Whether the member's scheduler has taken the pods. */
+    /** Whether the member's scheduler has bound the pods. */
     enum Start {
         /** Objects are still to be created, or a pod that should be bound by now is not. */
         WAITING,
         /** The only pods that are missing are suspended or gated, by their user's wish. */
         HELD,
-        /** Every pod that is due is bound. */
+        /** Every pod that should exist by now is bound. */
         BOUND
     }
 
-    /** How far a reservation is. */
+    /** The state of a reservation, which holds room with placeholder pods (stand-ins). */
     enum Room {
         /** A stand-in is yet to be made or bound. */
         SOUGHT,
@@ -80,9 +80,9 @@ public sealed interface Report {
         RESERVED,
         /** The member will not take the pods. */
         REFUSED,
-        /** No cluster could accept them. */
+        /** The pods are invalid, so no cluster could accept them. */
         INVALID,
-        /** It was not allowed in time, and has released itself. It does not reserve again. */
+        /** No {@code Allow} order came in time, so the agent released the room. It does not reserve again. */
         LAPSED
     }
 
@@ -91,14 +91,15 @@ public sealed interface Report {
         REMOVED,
         /** Removed, and no pod of a Pod or Job was ever bound. */
         WITHDRAWN,
-        /** Not withdrawn, and untouched: it has started after all. */
+        /** The attempt had already started, so it was not withdrawn and nothing was removed. */
         KEPT,
         /** Removed, but a pod of a Pod or Job may have been bound. */
         INTERRUPTED
     }
 
     /**
-     * Why the member will not take an object. The agent has created nothing that comes after it.
+     * Why the member will not take an object. The agent has created none of the objects that come after it in the
+     * order.
      *
      * @param reason {@code Invalid}, {@code Forbidden}, {@code Conflict}, {@code NotAllowed} or the like
      * @param message names the object, and quotes the API server

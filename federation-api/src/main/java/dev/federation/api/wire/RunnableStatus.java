@@ -27,7 +27,7 @@ public record RunnableStatus(
         boolean autoscaled) {
     public static final int MAX_PODS = 100;
 
-    /** For one that no autoscaler is known to scale. */
+    /** For a runnable that no autoscaler is known to scale. */
     public RunnableStatus(
             ObjectRef ref,
             String digest,
@@ -51,12 +51,12 @@ public record RunnableStatus(
     }
 
     public enum State {
-        /** Not created yet. Every other state says that it was. */
+        /** Not created yet. In every other state the object has been created. */
         ABSENT,
         /** None of its pods runs. */
         PENDING,
         RUNNING,
-        /** A service that is rolled out and available. A CronJob is so once it exists. */
+        /** A long-running runnable that is rolled out and available. A CronJob is available as soon as it exists. */
         AVAILABLE,
         SUCCEEDED,
         FAILED;

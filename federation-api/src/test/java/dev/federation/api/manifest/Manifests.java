@@ -38,7 +38,9 @@ public final class Manifests {
                 + "}";
     }
 
-    /** The labels and the target are the insides of flow maps, and the patch is that of a flow list. */
+    /**
+     * The labels and the target are written as the contents of YAML flow maps, and the patch as those of a flow list.
+     */
     public static String override(String labels, String target, String patch) {
         return "{clusterSelector: {matchLabels: {%s}}, target: {%s}, patch: [%s]}".formatted(labels, target, patch);
     }

@@ -23,7 +23,7 @@ class RealManifestsTest {
     private static final Pattern NAMESPACE = Pattern.compile("(?m)^ +namespace: \"?([\\w-]+)");
     private static final Pattern OBJECT_START = Pattern.compile("(?m)^(kind:|\\{$)");
 
-    /** The files that must be refused, by a word of the reason. */
+    /** The files that must be rejected, each with a word that the error must hold. */
     private static final Map<String, String> REFUSED = Map.of(
             "kubernetes-examples/databases_cassandra_cassandra-statefulset.yaml", "StorageClass is cluster-wide",
             "kubernetes-examples/archived_cockroachdb_cockroachdb-statefulset.yaml",

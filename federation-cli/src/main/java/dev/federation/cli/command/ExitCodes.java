@@ -2,11 +2,11 @@ package dev.federation.cli.command;
 
 import dev.federation.api.rest.WorkloadView;
 
-/** What the process exits with. On a signal the JVM itself gives 128 and the signal's number. */
+/** The exit codes of the process. On a signal, the JVM itself exits with 128 plus the signal's number. */
 public final class ExitCodes {
     public static final int FAILURE = 1;
     public static final int USAGE = 2;
-    /** As timeout(1) gives. */
+    /** The same code as timeout(1). */
     public static final int TIMED_OUT = 124;
 
     private ExitCodes() {}

@@ -131,7 +131,7 @@ public final class GetCommand extends ServerCommand {
         return 0;
     }
 
-    /** A filter that is ignored would select too much. */
+    /** Rejects a filter that does not apply, because ignoring it would list more than the user asked for. */
     private void rejectUnusedOptions(ObjectType type, boolean named) {
         boolean filtersWorkloads = allNamespaces || phase != null || cluster != null;
         if (named && (filtersWorkloads || selector != null)) {

@@ -28,7 +28,7 @@ public final class InputFile {
         if (isStdin(path)) {
             return new InputFile("standard input", stdin);
         }
-        // Unbuffered, the JDK seeks in it, which fails on the pipe of -f <(helm template .).
+        // Without a buffer the JDK seeks in the file, which fails on a pipe such as -f <(helm template .).
         try (InputStream source = new BufferedInputStream(new FileInputStream(path.toFile()))) {
             return new InputFile(path.toString(), source);
         }

@@ -5,7 +5,7 @@ import java.util.Iterator;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** What can be read or deleted. */
+/** The types of object that {@code get}, {@code describe}, {@code delete} and {@code export} take. */
 public enum ObjectType {
     WORKLOAD,
     CLUSTER,

@@ -2,7 +2,7 @@ package dev.federation.cli.command;
 
 import java.util.List;
 
-/** One thing, written as {@code TYPE NAME}, as {@code TYPE/NAME}, or as a workload's name alone. */
+/** An object on the command line: {@code TYPE NAME}, {@code TYPE/NAME}, or a workload's name alone. */
 record TypeAndName(ObjectType type, String name) {
     static TypeAndName of(List<String> words) {
         List<String> parts = words.size() == 1 ? List.of(words.get(0).split("/", 2)) : words;

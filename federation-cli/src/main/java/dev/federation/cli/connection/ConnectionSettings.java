@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The server that the environment names. It is read only when a command runs, so that help needs no settings. */
+/**
+ * Reads the server's URL and the credentials from environment variables. They are read only when a command runs, so
+ * that help works without them.
+ */
 public record ConnectionSettings(Map<String, String> environment) {
     private static final String TOKEN = "FEDERATION_TOKEN";
     private static final String TOKEN_FILE = "FEDERATION_TOKEN_FILE";

@@ -11,7 +11,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The option of the commands that outlast a restart of the server. Having it gives a command a client that does. */
+/**
+ * The option {@code --retry-for}. A command that has this mixin gets a client that retries while the server restarts.
+ */
 public final class RetryOption {
     private static final Duration DEFAULT_OUTAGE_LIMIT = Duration.ofMinutes(5);
 
@@ -25,12 +27,12 @@ public final class RetryOption {
     @Nullable
     Duration retryFor;
 
-    /** Gives up soon if it cannot connect at all, unless the option is given. */
+    /** A client that gives up after a few seconds if it cannot connect at all, unless {@code --retry-for} is given. */
     public FederationClient failFastClient(FederationClient client, PrintWriter err) {
         return client.with(retries(outageLimit(), requireNonNullElse(retryFor, DEFAULT_CONNECT_LIMIT), err));
     }
 
-    /** Also waits for a server that is not there yet. */
+    /** A client that waits the full time even for a server that it has never reached. */
     public FederationClient waitingClient(FederationClient client, PrintWriter err) {
         return waitingClient(client, err, outageLimit());
     }

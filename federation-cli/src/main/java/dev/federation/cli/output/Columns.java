@@ -7,7 +7,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How things of one type are laid out in a table. */
+/** The columns of a table, and how to get each cell from an item. */
 public record Columns<T>(List<Column<T>> all) {
     record Column<T>(String title, Function<T, @Nullable Object> cell) {}
 
@@ -28,7 +28,7 @@ public record Columns<T>(List<Column<T>> all) {
         return all.stream().map(Column::title).toList();
     }
 
-    /** A dash stands for nothing, except in a message, so that scripts can count columns. */
+    /** An empty cell is printed as a dash, so that scripts can count columns. An empty message stays empty. */
     List<String> row(T item) {
         List<String> row = new ArrayList<>();
         for (Column<T> column : all) {

@@ -16,9 +16,9 @@ import org.yaml.snakeyaml.resolver.Resolver;
 import picocli.CommandLine.Option;
 import tools.jackson.core.json.JsonWriteFeature;
 
-/** {@code -o}. JSON and YAML are escaped, and so the same whatever encoding the terminal has. */
+/** The option {@code -o}. JSON and YAML escape all non-ASCII text, so they do not depend on the terminal's encoding. */
 public final class OutputOption {
-    /** What kubectl and the manifest reader take for a boolean or a number, though SnakeYAML may not. */
+    /** Strings that kubectl and our parser read as a boolean or a number, but that SnakeYAML might leave unquoted. */
     private static final Pattern NEEDS_QUOTES = Pattern.compile(
             "(?i)[yn]|[-+.\\d][\\d_.]*(e[-+_]*[\\d_]+)?|[-+]?_*0_*[xob][\\p{XDigit}_]+|[-+]?\\.(inf|nan)");
 
@@ -66,7 +66,7 @@ public final class OutputOption {
         style.setAllowUnicode(false);
         style.setSplitLines(false);
         Resolver resolver = new Resolver();
-        // SnakeYAML quotes a text that would be read as anything else.
+        // SnakeYAML quotes any string that a resolver would read as another type.
         resolver.addImplicitResolver(new Tag("!ambiguous"), NEEDS_QUOTES, null);
         return new Yaml(new Constructor(new LoaderOptions()), new Representer(style), style, resolver)
                 .dump(Json.MAPPER.readValue(Json.MAPPER.writeValueAsBytes(document), Object.class));

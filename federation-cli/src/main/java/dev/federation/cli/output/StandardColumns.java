@@ -9,7 +9,7 @@ import dev.federation.api.rest.SelectorView;
 import dev.federation.api.rest.WorkloadView;
 import tools.jackson.databind.JsonNode;
 
-/** The columns of each type. */
+/** The table columns for each type of object that {@code get} lists. */
 public final class StandardColumns {
     private StandardColumns() {}
 

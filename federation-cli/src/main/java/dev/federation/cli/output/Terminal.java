@@ -3,7 +3,7 @@ package dev.federation.cli.output;
 import java.io.Console;
 import java.util.Optional;
 
-/** Whether a person is there to read and to answer. */
+/** Detects whether standard input and output are a terminal, so that fedctl can ask a question. */
 public final class Terminal {
     private Terminal() {}
 
@@ -11,7 +11,9 @@ public final class Terminal {
         return Optional.ofNullable(System.console()).filter(Terminal::isReal).isPresent();
     }
 
-    /** From Java 22 on there may be a console although input or output is redirected, and only it can tell. */
+    /**
+     * From Java 22 on, a Console may exist although input or output is redirected, and only {@code isTerminal} tells.
+     */
     private static boolean isReal(Console console) {
         try {
             return Runtime.version().feature() < 22

@@ -12,13 +12,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What fedctl prints for people to read. */
+/** Formats values and messages for a person at a terminal. */
 public final class TerminalText {
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+");
 
     private TerminalText() {}
 
-    /** Messages can come from containers, which must not be able to steer the terminal or start a line. */
+    /**
+     * Replaces control characters. A message can come from a container, which must not be able to send escape sequences
+     * or forge a line.
+     */
     public static String printable(String text) {
         return CONTROLS.matcher(text).replaceAll(" ");
     }

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The commands that return at once, during a rolling upgrade. */
+/** Commands that do not wait for a workload, while the server restarts as in a rolling upgrade. */
 class RetryOptionTest extends ScriptedServerTestBase {
     private static final String CLUSTER = "{\"name\": \"east\", \"state\": \"Ready\"}";
     private static final String AWAY = "{\"detail\": \"no server is active\"}";

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A manifest's documents with the exports among them cleaned or left out, and all that there is to say of that. */
+/**
+ * A manifest's documents after {@link ExportCleaner} has cleaned or dropped the exported ones, with a warning for each
+ * change.
+ */
 public record CleanedDocuments(List<ManifestDocument> documents, List<String> warnings) {
     public static CleanedDocuments of(ParsedManifest parsed) {
         List<ManifestDocument> all = ManifestDocument.all(parsed);

@@ -5,16 +5,16 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The objects of one bundle that were read out of a cluster. No other object is touched. */
+/** Cleans objects that were exported from a cluster, as by {@code kubectl get -o yaml}. Others are not changed. */
 final class ExportCleaner {
-    /** An API server sets these, and nobody writes them by hand. */
+    /** Only an API server sets these fields, so any of them marks the object as an export. */
     private static final List<String> SERVER_SET_METADATA =
             List.of("uid", "resourceVersion", "creationTimestamp", "managedFields", "selfLink");
 
     private static final List<String> LIFECYCLE_METADATA =
             List.of("generation", "deletionTimestamp", "deletionGracePeriodSeconds", "ownerReferences", "finalizers");
 
-    /** What controllers and network plug-ins note on an object about its life in one cluster. */
+    /** Annotations that controllers and network plugins add, which are true only in the original cluster. */
     private static final List<String> CONTROLLER_ANNOTATIONS = List.of(
             UserSetFields.LAST_APPLIED,
             "deployment.kubernetes.io/revision",
@@ -47,7 +47,7 @@ final class ExportCleaner {
         generated = new GeneratedObjects(objects);
     }
 
-    /** Why the object is to be left out, if it is an export that the member will make for itself. */
+    /** The reason to drop the object, if it is an export that the member cluster will create by itself. */
     Optional<String> reasonToSkip(ObjectNode object) {
         return isExport(object) ? generated.reasonToSkip(object) : Optional.empty();
     }

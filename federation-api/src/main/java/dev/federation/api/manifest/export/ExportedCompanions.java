@@ -6,11 +6,14 @@ import dev.federation.api.model.projection.ObjectRefs;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** Takes out of Services, claims and token Secrets what their cluster allocated, bound or issued. */
+/** Removes from exported Services, PVCs and token Secrets what their cluster allocated, bound or issued. */
 final class ExportedCompanions {
     static final String BOUND_BY_CONTROLLER = "pv.kubernetes.io/bound-by-controller";
 
-    /** Kubernetes leaves this band of its default range to be asked for, until the rest is used up. */
+    /**
+     * Kubernetes allocates node ports from this band only when the rest of the default range is used up, so a port here
+     * was almost certainly chosen by a user.
+     */
     private static final int FIRST_STATIC_PORT = 30_000;
 
     private static final int LAST_STATIC_PORT = 30_085;
@@ -29,7 +32,7 @@ final class ExportedCompanions {
     }
 
     private static void cleanService(ExportedObject export) {
-        UserSetFields userSet = export.authorship();
+        UserSetFields userSet = export.userSet();
         if (!export.text("/spec/clusterIP").equals("None")
                 && !userSet.contains("clusterIP")
                 && !userSet.contains("clusterIPs")) {
@@ -55,7 +58,7 @@ final class ExportedCompanions {
         if (export.object().at("/metadata/annotations").has(BOUND_BY_CONTROLLER)) {
             export.remove("spec", "volumeName");
         }
-        if (export.authorship().isRecorded() && !export.authorship().contains("storageClassName")) {
+        if (export.userSet().isRecorded() && !export.userSet().contains("storageClassName")) {
             export.remove("spec", "storageClassName");
         }
     }

@@ -8,7 +8,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One object while it is cleaned. Nothing here minds a value of the wrong type: the reader refuses that later. */
+/**
+ * An exported object while it is being cleaned. Values of the wrong type are ignored; validation rejects them later.
+ */
 final class ExportedObject {
     private static final String MARK_PREFIX = "federation.dev/";
 
@@ -29,7 +31,7 @@ final class ExportedObject {
         return object;
     }
 
-    UserSetFields authorship() {
+    UserSetFields userSet() {
         return userSet;
     }
 
@@ -37,7 +39,7 @@ final class ExportedObject {
         return text(object.at(pointer));
     }
 
-    /** In our own words, never the object's. */
+    /** Descriptions of what was removed. They never quote the object, which may be a Secret. */
     List<String> removed() {
         return List.copyOf(removed);
     }
@@ -56,7 +58,7 @@ final class ExportedObject {
         }
     }
 
-    /** From the map in this field, which goes too if that empties it. */
+    /** Removes keys from the map in this field, and the field too if the map becomes empty. */
     void removeKeys(String parentPointer, String field, Predicate<String> unwanted, String what) {
         if (object.at(parentPointer) instanceof ObjectNode parent && parent.path(field) instanceof ObjectNode map) {
             List<String> keys = map.propertyNames().stream().filter(unwanted).toList();
@@ -68,7 +70,7 @@ final class ExportedObject {
         }
     }
 
-    /** From the list in this field, which goes too if that empties it. */
+    /** Removes items from the list in this field, and the field too if the list becomes empty. */
     void removeItems(JsonNode parent, String field, Predicate<JsonNode> unwanted, String what) {
         if (parent.path(field) instanceof ArrayNode list && list.valueStream().anyMatch(unwanted)) {
             list.removeIf(unwanted);

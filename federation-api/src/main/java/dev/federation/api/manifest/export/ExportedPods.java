@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Takes out of a Pod what admission and scheduling put in, which its next cluster does again in its own way. */
+/** Removes from an exported Pod what admission and scheduling added. The next cluster adds its own. */
 final class ExportedPods {
     private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
     private static final Pattern PROJECTED_TOKEN = Pattern.compile("kube-api-access-[a-z0-9]{5}");
@@ -23,7 +23,7 @@ final class ExportedPods {
 
     static void clean(ExportedObject export) {
         JsonNode spec = export.object().path("spec");
-        UserSetFields userSet = export.authorship();
+        UserSetFields userSet = export.userSet();
         Optional<ObjectRef> controller = GeneratedObjects.controllerOf(export.object());
         if (!userSet.contains("nodeName")) {
             export.remove("spec", "nodeName");
@@ -51,7 +51,7 @@ final class ExportedPods {
                 && ExportedObject.text(term.at("/matchFields/0/operator")).equals("In");
     }
 
-    /** The volume and its mounts go together: a mount that is left behind has the pod refused. */
+    /** Removes the token's volume together with its mounts, because an API server rejects a mount without a volume. */
     private static void removeToken(ExportedObject export, JsonNode spec) {
         List<JsonNode> containers = Stream.of("initContainers", "containers")
                 .flatMap(list -> spec.path(list).valueStream())
@@ -68,7 +68,10 @@ final class ExportedPods {
         containers.forEach(container -> export.removeItems(container, "volumeMounts", isInjected, what));
     }
 
-    /** An API server turns these keys into expressions, and refuses a pod that arrives with both. */
+    /**
+     * An API server merges {@code matchLabelKeys} and {@code mismatchLabelKeys} into the selector, and rejects a new
+     * pod that has both the keys and the merged expressions.
+     */
     private static void unmergeLabelKeys(ExportedObject export, JsonNode spec) {
         for (String keys : List.of("matchLabelKeys", "mismatchLabelKeys")) {
             String operator = keys.equals("matchLabelKeys") ? "In" : "NotIn";

@@ -9,12 +9,15 @@ import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.IntNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Takes out of a runnable what its API server, its controller and our agent put in. */
+/** Removes from an exported runnable what its API server, its controller and our agent added. */
 final class ExportedRunnables {
 
     private ExportedRunnables() {}
 
-    /** No API server takes such a Job, so it is an export even if its metadata has been tidied by hand. */
+    /**
+     * An API server rejects a new Job with a generated selector. So such a Job is an export, even if someone has
+     * removed its metadata by hand.
+     */
     static boolean hasGeneratedSelector(ObjectNode object) {
         return ObjectRefs.of(object).groupKind().equals("Job.batch")
                 && !hasManualSelector(object)
@@ -57,7 +60,7 @@ final class ExportedRunnables {
                 "the Job's generated labels");
     }
 
-    /** The agent writes a term of just this shape for each node that the server planned. */
+    /** Removes the preferred node affinity that the agent adds for each node that the server planned. */
     private static void removePlannedNodes(ExportedObject export, JsonNode spec) {
         export.removeItems(
                 spec.at("/affinity/nodeAffinity"),

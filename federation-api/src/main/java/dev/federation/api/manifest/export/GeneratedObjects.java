@@ -12,7 +12,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Knows the objects that a cluster makes for itself. With them, {@code kubectl get all} would run everything twice. */
+/**
+ * Recognizes objects that a cluster creates by itself, such as a Deployment's Pods. If they were sent too, the output
+ * of {@code kubectl get all} would run everything twice.
+ */
 final class GeneratedObjects {
     private static final Set<String> IN_EVERY_NAMESPACE =
             Set.of("ConfigMap/kube-root-ca.crt", "ServiceAccount/default");
@@ -53,7 +56,7 @@ final class GeneratedObjects {
     }
 
     private boolean isMadeAgain(ObjectNode object, ObjectRef owner) {
-        // Tools hang these on a runnable so that they go with it. No runnable makes them.
+        // Tools make a runnable the owner of these only to have them deleted with it. No runnable creates them.
         if (Set.of("ConfigMap", "Secret", "Service")
                         .contains(ObjectRefs.of(object).groupKind())
                 && RunnableKind.of(owner).isPresent()) {

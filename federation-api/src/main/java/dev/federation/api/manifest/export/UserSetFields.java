@@ -7,7 +7,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What an export says of which fields somebody asked for, as opposed to those that its cluster filled in. */
+/**
+ * Tells the fields that a user set from those that the cluster filled in, by an export's {@code managedFields} and
+ * last-applied annotation.
+ */
 final class UserSetFields {
     static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -25,14 +28,14 @@ final class UserSetFields {
                 .toList();
     }
 
-    /** Without a record, no field is known to be asked for, and none is known not to be. */
+    /** Whether the export has either record. Without one, nothing is known about who set a field. */
     boolean isRecorded() {
         return applied.isObject() || !managed.isEmpty();
     }
 
     boolean contains(String specField) {
         JsonNode value = applied.path(specField);
-        // Charts often write clusterIP: "" and the like, which asks for nothing.
+        // Charts often write clusterIP: "" and the like, which sets nothing.
         if (value.isString() && !specField.equals("storageClassName")) {
             return !value.stringValue().isEmpty();
         }

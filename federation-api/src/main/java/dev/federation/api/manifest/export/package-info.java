@@ -1,4 +1,4 @@
-/** Turns what {@code kubectl get -o yaml} printed into what its author could have written. */
+/** Cleans objects that were exported from a cluster, so that another cluster accepts them. */
 @NullMarked
 package dev.federation.api.manifest.export;
 

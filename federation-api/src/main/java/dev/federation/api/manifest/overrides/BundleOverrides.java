@@ -7,23 +7,24 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a bundle is in the clusters for which it is patched. Every outcome is worked out when the bundle is read, so
- * that a cluster that joins later is judged without a look at the documents.
+ * A bundle's per-cluster patches and their results. Every possible result is computed when the bundle is read, so that
+ * a cluster that joins later can be scheduled without reading the documents again.
  *
  * @param patches in the order in which they are applied
- * @param variants one for each set of patches, other than none, that one cluster's labels could select
+ * @param variants one for each non-empty set of patches that a cluster's labels could select
  */
 public record BundleOverrides(List<Patch> patches, List<Variant> variants) {
     public static final BundleOverrides NONE = new BundleOverrides(List.of(), List.of());
 
     /**
-     * The bundle under some of the patches.
+     * The bundle with one set of patches applied.
      *
-     * @param patches their indexes, ascending
-     * @param objects only those that they change
-     * @param podSets only those that they change
-     * @param services the selectors of all its Services
-     * @param problem why these patches cannot go together, without any value of a Secret. The lists are then empty
+     * @param patches the indexes of those patches, ascending
+     * @param objects only the objects that the patches change
+     * @param podSets only the pod sets that the patches change
+     * @param services the selectors of all the bundle's Services
+     * @param problem why these patches cannot be applied together; it quotes no Secret. If it is set, {@code objects},
+     *     {@code podSets} and {@code services} are empty
      */
     public record Variant(
             List<Integer> patches,

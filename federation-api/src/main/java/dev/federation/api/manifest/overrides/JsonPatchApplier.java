@@ -7,16 +7,16 @@ import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Single operations of a JSON Patch (RFC 6902). No message quotes a value, as those of the library do. */
+/** Applies one operation of a JSON Patch (RFC 6902). Unlike the library's messages, ours never quote a value. */
 final class JsonPatchApplier {
-
     private JsonPatchApplier() {}
 
     /** Returns a changed copy, or throws {@link IllegalArgumentException}. The operation must have been checked. */
     static ObjectNode apply(JsonNode operation, ObjectNode document) {
         String op = operation.path("op").stringValue();
         String path = operation.path("path").stringValue();
-        // The library would remove the element "-" of a list, and move a list's element into the next one.
+        // Check these paths first: the library would remove the element "-" of a list, and would move a list element
+        // into the one after it.
         if (Set.of("remove", "replace", "test").contains(op)
                 && document.at(path).isMissingNode()) {
             throw new IllegalArgumentException("nothing is at that path");
@@ -56,7 +56,7 @@ final class JsonPatchApplier {
                 : "no object or list is there to hold it; add that first";
     }
 
-    /** The library unescapes a pointer's last part twice. */
+    /** The library unescapes the last segment of a pointer twice, so that segment is escaped once more. */
     private static String forLibrary(String pointer) {
         int last = pointer.lastIndexOf('/') + 1;
         return pointer.substring(0, last) + pointer.substring(last).replace("~0", "~00");

@@ -20,7 +20,7 @@ final class OverrideLimits {
     private static final TreeSize READ = new TreeSize(5_000_000, 256 << 20, Integer.MAX_VALUE);
     private static final TreeSize KEPT = new TreeSize(500_000, 32 << 20, Integer.MAX_VALUE);
 
-    /** As in a tree of nothing but small objects. */
+    /** In bytes, for a tree that holds only small objects. */
     private static final int MEMORY_PER_VALUE = 200;
 
     private final ManifestDocument source;
@@ -31,7 +31,7 @@ final class OverrideLimits {
         this.source = source;
     }
 
-    /** The sets of overrides that one cluster could get, the smaller first. */
+    /** The sets of overrides that could apply to one cluster together, smallest first. */
     List<BitSet> combinations(List<OverrideEntry> overrides) {
         if (overrides.size() > MAX_OVERRIDES) {
             throw tooLarge("a Placement may hold at most " + MAX_OVERRIDES);
@@ -57,7 +57,7 @@ final class OverrideLimits {
                 .toList();
     }
 
-    /** A patched bundle goes to an agent as any other does, and so has the same limits. */
+    /** A patched bundle is sent to an agent like any other, so the same limits apply. */
     void checkPatched(TreeSize size) {
         if (size.exceeds(BUNDLE)) {
             throw tooLarge("they take the bundle past " + stated(BUNDLE) + ", or " + BUNDLE.depth() + " levels");
@@ -65,7 +65,7 @@ final class OverrideLimits {
         checkMemory(size);
     }
 
-    /** The bundle, its patched copy and what is kept are in memory together. */
+    /** The bundle, its patched copy and the variants computed so far are all in memory at once. */
     void checkMemory(TreeSize bundle) {
         if ((2 * bundle.values() + kept.values()) * MEMORY_PER_VALUE > ParsedManifest.MAX_MEMORY_BYTES) {
             throw tooLarge("they and the bundle take more than " + ParsedManifest.memoryLimit());

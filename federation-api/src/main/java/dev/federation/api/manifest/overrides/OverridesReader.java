@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads a bundle again under each combination of overrides that one cluster could get. */
+/** Patches and validates a bundle once for each combination of overrides that one cluster could get. */
 public final class OverridesReader {
     private final BundleValidator base;
     private final ManifestDocument source;
@@ -37,7 +37,13 @@ public final class OverridesReader {
     private final Map<ObjectRef, TreeSize> sizes = new HashMap<>();
     private final List<PlannedPatch> planned = new ArrayList<>();
 
-    /** The written objects are those of the base, in the same order, before they got unique names. */
+    /**
+     * Prepares to read the overrides of one bundle.
+     *
+     * @param source the Placement document
+     * @param written the objects of {@code base}, in the same order, before they got unique names
+     * @param renameReferences gives an operation on a target the unique names in place of the written ones
+     */
     public OverridesReader(
             BundleValidator base,
             ManifestDocument source,
@@ -55,7 +61,7 @@ public final class OverridesReader {
         }
     }
 
-    /** Throws {@link InvalidField}, of the Placement document, for an override that would work in no cluster. */
+    /** Throws {@link InvalidField} for the Placement document if an override would work in no cluster. */
     public BundleOverrides read() {
         List<OverrideEntry> overrides = base.placement().overrides();
         if (overrides.isEmpty()) {
@@ -114,10 +120,10 @@ public final class OverridesReader {
     private Variant variant(List<Integer> patches) {
         List<PatchStep> steps =
                 patches.stream().flatMap(i -> planned.get(i).steps().stream()).toList();
-        PatchedBundle draft = new PatchedBundle(steps);
-        steps.forEach(draft::apply);
-        for (ObjectRef ref : draft.trees.keySet()) {
-            draft.problemOf(ref).ifPresent(problem -> {
+        PatchedBundle patched = new PatchedBundle(steps);
+        steps.forEach(patched::apply);
+        for (ObjectRef ref : patched.trees.keySet()) {
+            patched.problemOf(ref).ifPresent(problem -> {
                 List<PatchStep> own = steps.stream()
                         .filter(step -> step.target().ref().equals(ref))
                         .toList();
@@ -126,7 +132,7 @@ public final class OverridesReader {
         }
         BundleValidator validator;
         try {
-            validator = draft.readAll();
+            validator = patched.readAll();
         } catch (ManifestException refused) {
             throw blame(steps, String.valueOf(refused.getMessage()), PatchedBundle::problemOfAll);
         }
@@ -139,7 +145,7 @@ public final class OverridesReader {
                 .toList();
         Stream.concat(objects.stream().map(BundleObject::ref), podSets.stream().map(PodSet::ref))
                 .distinct()
-                .forEach(ref -> limits.countKept(requireNonNull(draft.grown.get(ref))));
+                .forEach(ref -> limits.countKept(requireNonNull(patched.grown.get(ref))));
         validator
                 .services()
                 .forEach(selector -> limits.countKept(
@@ -147,13 +153,16 @@ public final class OverridesReader {
         return new Variant(patches, objects, podSets, validator.services(), null);
     }
 
-    /** Blames the step from which on the problem stays, since a patch may pass through states that are invalid. */
+    /**
+     * Blames the step after which the problem never goes away again, because a patch may pass through invalid states on
+     * its way to a valid one.
+     */
     private InvalidField blame(List<PatchStep> steps, String problem, Function<PatchedBundle, Optional<String>> judge) {
-        PatchedBundle draft = new PatchedBundle(steps);
+        PatchedBundle patched = new PatchedBundle(steps);
         int cause = 0;
         for (int i = 0; i < steps.size() - 1; i++) {
-            draft.apply(steps.get(i));
-            if (!judge.apply(draft).equals(Optional.of(problem))) {
+            patched.apply(steps.get(i));
+            if (!judge.apply(patched).equals(Optional.of(problem))) {
                 cause = i + 1;
             }
         }

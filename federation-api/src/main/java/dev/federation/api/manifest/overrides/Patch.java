@@ -7,7 +7,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One of a Placement's {@code overrides}, for one object. It may hold a Secret's values.
+ * One of a Placement's {@code overrides}, for one target object. The operations may hold a Secret's values.
  *
  * @param operations a JSON Patch
  */

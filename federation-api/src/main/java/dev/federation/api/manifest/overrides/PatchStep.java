@@ -9,19 +9,20 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One operation of an override, on one of its targets.
+ * One operation of an override, on one of the override's targets.
  *
- * @param override its index in the Placement
- * @param operation as it is applied, which is with unique names
+ * @param override the override's index in the Placement
+ * @param written the operation as its author wrote it
+ * @param operation the operation as it is applied, with unique names filled in
  */
 record PatchStep(int override, PatchTarget target, Field written, JsonNode operation) {
     private static final Pattern WELL_FORMED = Pattern.compile("[\\w./~-]*");
     private static final int LONGEST_PATH_SHOWN = 200;
 
-    /** Names this step as the cause, and the other overrides of its target among the steps. */
+    /** An error that names this step as the cause, and lists the other overrides that patch the same target. */
     InvalidField asCauseOf(String problem, List<PatchStep> steps) {
         String path = operation.path("path").stringValue();
-        // A Secret's malformed key may be a value that slipped.
+        // A malformed path in a Secret may hold a misplaced value, so it is not quoted.
         String shown = target.ref().groupKind().equals("Secret")
                         && !WELL_FORMED.matcher(path).matches()
                 ? "at a malformed path"

@@ -16,8 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * An object that overrides may patch.
  *
- * @param written as its author named it
- * @param ref as members will know it
+ * @param written the reference with the name that the author wrote
+ * @param ref the reference with the name that members will see, which may have a suffix
  */
 record PatchTarget(
         ObjectRef written,
@@ -31,7 +31,7 @@ record PatchTarget(
         return new ManifestDocument(document.position(), document.line(), patched, document.lines());
     }
 
-    /** What is wrong with the object in this form, whatever else the bundle holds. */
+    /** Validates the patched object by itself, without the rest of the bundle. */
     Optional<String> problemIn(ObjectNode patched, String namespace, Spread spread) {
         for (String pointer : IDENTITY) {
             if (changes(patched, pointer)) {

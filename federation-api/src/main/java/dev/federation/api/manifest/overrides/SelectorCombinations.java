@@ -13,16 +13,19 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Which selectors can match one cluster together. */
+/** Finds the combinations of cluster selectors that can match one cluster at the same time. */
 final class SelectorCombinations {
-    /** Sets that differ can still become one under a later key, so more are allowed on the way than at the end. */
+    /**
+     * Sets that differ after one label key can become equal after a later key, so this many times the limit is allowed
+     * until the last key.
+     */
     private static final int SLACK = 4;
 
     private SelectorCombinations() {}
 
     /**
-     * Exactly the sets, other than the empty one, of the indexes of those that match some labels. Smaller sets come
-     * first. Absent if there are too many.
+     * Every non-empty set of selectors, as indexes, for which some labels match exactly those selectors. Smaller sets
+     * come first. The result is absent if there are more than {@code most}.
      */
     static Optional<List<BitSet>> of(List<LabelSelector> selectors, int most) {
         BitSet all = new BitSet();
@@ -49,7 +52,10 @@ final class SelectorCombinations {
         return found.size() > most ? Optional.empty() : Optional.of(found);
     }
 
-    /** The keys that most selectors ask about come first, since they split the sets without multiplying them. */
+    /**
+     * Groups the conditions by label key. The most used keys come first, because they split the sets without
+     * multiplying them.
+     */
     private static List<List<Condition>> byKey(List<LabelSelector> selectors) {
         Map<String, List<Condition>> byKey = new TreeMap<>();
         for (int i = 0; i < selectors.size(); i++) {
@@ -63,7 +69,10 @@ final class SelectorCombinations {
                 .toList();
     }
 
-    /** The selectors that fail where the label is absent, has a value that none names, or has each named one. */
+    /**
+     * For each possible state of one label, the selectors that fail. The label is absent, has a value that no selector
+     * names, or has one of the named values.
+     */
     private static Set<BitSet> outcomes(List<Condition> conditions) {
         Set<BitSet> outcomes = new LinkedHashSet<>();
         outcomes.add(failing(conditions, null));

@@ -3,7 +3,7 @@ package dev.federation.api.manifest.overrides;
 import dev.federation.api.manifest.parse.ParsedManifest;
 import tools.jackson.databind.JsonNode;
 
-/** How large trees are, counted as {@link ParsedManifest} counts a manifest. */
+/** The size of one or more JSON trees, counted as {@link ParsedManifest} counts a manifest. */
 record TreeSize(long values, long bytes, int depth) {
     static final TreeSize ZERO = new TreeSize(0, 0, 0);
 
@@ -27,7 +27,7 @@ record TreeSize(long values, long bytes, int depth) {
         return new TreeSize(values + other.values, bytes + other.bytes, Math.max(depth, other.depth));
     }
 
-    /** The depth stays, as the greatest that was seen. */
+    /** The depth is not reduced: it stays the greatest depth seen. */
     TreeSize minus(TreeSize part) {
         return new TreeSize(values - part.values, bytes - part.bytes, depth);
     }

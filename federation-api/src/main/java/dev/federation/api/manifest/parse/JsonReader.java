@@ -17,7 +17,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Builds trees from a stream of JSON documents. */
+/** Parses a stream of JSON documents. */
 final class JsonReader {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final Pattern QUOTED_FIRST_KEY = Pattern.compile("\\s*+\\{\\s*+\"");
@@ -36,7 +36,7 @@ final class JsonReader {
         }
     }
 
-    /** Whether the author of a text that nothing can read is better served by hearing what is wrong with it as JSON. */
+    /** For a text that is neither valid JSON nor valid YAML: whether the JSON error is the more helpful one to show. */
     static boolean looksLikeJson(String text) {
         return QUOTED_FIRST_KEY.matcher(text).lookingAt()
                 && !YAML_SEPARATOR.matcher(text).find();

@@ -9,11 +9,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Where in the text each part of a tree was written. What an alias stands for has no lines of its own, nor
- * have the last parts of a very large text, whose mistakes are shown at the nearest part around them.
+ * The line on which each object, field and list item was written, for error messages. No lines are kept for the copy
+ * that a YAML alias makes, or for the last parts of a very large text. A mistake there is reported at the nearest
+ * enclosing part that has a line.
  */
 public final class LineNumbers {
-    /** A part's line takes as much memory as the part. */
+    /** Recording a part's line takes as much memory as the part itself. */
     private static final int MAX_PARTS = 100_000;
 
     private final IdentityHashMap<JsonNode, Integer> starts = new IdentityHashMap<>();
@@ -41,13 +42,13 @@ public final class LineNumbers {
         return starts.getOrDefault(object, fallback);
     }
 
-    /** Of the field, or else of the nearest one around it that is in the text. */
+    /** The line of the field, or else of the nearest enclosing field that has one. */
     int of(Field field, int fallback) {
         return field.nearest(this::ofMember).orElse(fallback);
     }
 
     public Optional<Integer> ofMember(JsonNode container, String key) {
-        // An object keeps its line when cleaning an export moves it up its list.
+        // Look up the object itself first, because cleaning an export can change its index in the list.
         Integer start = container.isArray() ? starts.get(container.path(Integer.parseInt(key))) : null;
         return Optional.ofNullable(start)
                 .or(() -> Optional.ofNullable(members.get(container)).map(lines -> lines.get(key)));

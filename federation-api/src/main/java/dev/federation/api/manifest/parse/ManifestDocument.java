@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One object of a manifest, and where its author finds it.
+ * One object of a manifest, with its position in the text for error messages.
  *
  * @param position as in {@code document 2} or {@code document 1, items[3]}; empty documents are not counted
  */
@@ -32,7 +32,10 @@ public record ManifestDocument(String position, int line, ObjectNode tree, LineN
         return all;
     }
 
-    /** An open quote or a wrong indent makes one text of several lines, and any of them may be a Secret's. */
+    /**
+     * An unclosed quote or a wrong indent joins several lines into one value, and one of those lines may be a Secret's
+     * value. So a value with whitespace is rejected before any message can quote it.
+     */
     public static Optional<String> whitespaceProblem(String text) {
         return SPACE.matcher(text).find()
                 ? Optional.of("must hold no space or line break; check its quotes and the next line's indentation")
@@ -45,7 +48,7 @@ public record ManifestDocument(String position, int line, ObjectNode tree, LineN
                 + invalid.getMessage();
     }
 
-    /** Whatever rule a template breaks, the cause is that it was not rendered. */
+    /** If the invalid value holds an unrendered template, reports that instead of the rule that the value broke. */
     public static InvalidField cause(InvalidField invalid) {
         return UnrenderedTemplates.isIn(invalid.field())
                 ? invalid.field().invalid(UnrenderedTemplates.UNRENDERED)
@@ -72,7 +75,7 @@ public record ManifestDocument(String position, int line, ObjectNode tree, LineN
         String kind = tree.path("kind").stringValueOpt().orElse("");
         JsonNode items = tree.path("items");
         if (!kind.equals(LIST) && !(kind.endsWith(LIST) && items.isArray())) {
-            // The export of a large fleet has more, and is bounded by the limits on its size.
+            // A large fleet's set-up may have more objects than a bundle. The limits on size still bound it.
             if (all.size() >= ManifestParser.MAX_OBJECTS
                     && FederationGroup.setupKindOf(tree).isEmpty()) {
                 throw refused(Kind.TOO_LARGE, "a bundle may hold at most " + ManifestParser.MAX_OBJECTS + " objects");

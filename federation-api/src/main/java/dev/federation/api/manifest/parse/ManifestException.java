@@ -15,7 +15,7 @@ public final class ManifestException extends RuntimeException {
         TOO_LARGE
     }
 
-    /** It takes no cause, because the parsers' exceptions quote their input. */
+    /** Takes no cause, because the parsers' exceptions quote their input, which may hold a Secret. */
     public ManifestException(Kind kind, String message) {
         super(message);
         this.kind = kind;

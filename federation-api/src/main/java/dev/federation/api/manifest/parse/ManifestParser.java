@@ -15,7 +15,7 @@ public final class ManifestParser {
         return parse(TextDecoder.text(body));
     }
 
-    /** YAML in flow style starts with a brace as JSON does, so it gets its turn where JSON fails. */
+    /** Text that starts with a brace is tried as JSON first and then as YAML, whose flow style starts the same way. */
     public static ParsedManifest parse(String text) {
         if (!text.stripLeading().startsWith("{")) {
             return YamlReader.read(text);

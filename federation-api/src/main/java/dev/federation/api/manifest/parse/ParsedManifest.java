@@ -9,11 +9,14 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The documents of one text as they are built, within limits that bound the memory and stack they take. */
+/**
+ * The documents that a parser has read from one text. The parser counts each value here as it goes, so that the limits
+ * on memory and depth apply before the memory is spent.
+ */
 public final class ParsedManifest {
     public static final int MAX_DEPTH = 100;
     public static final int MAX_VALUES = 500_000;
-    /** As JSON, with aliases expanded. It keeps a bundle well within one message to an agent. */
+    /** The size as JSON, with YAML aliases expanded. This keeps a bundle well within one message to an agent. */
     public static final int MAX_EXPANDED_BYTES = 2 * ManifestParser.MAX_BYTES;
 
     /** With a heap below 1 GiB, the densest manifests reach this before the other limits. */
@@ -25,7 +28,7 @@ public final class ParsedManifest {
     private static final int MEMORY_PER_OBJECT = 88;
     private static final int MEMORY_PER_TEXT = 64;
 
-    /** A copy has maps of its own, and shares the texts. */
+    /** The copy that an alias makes has its own maps, but shares its strings with the original. */
     private static final int MEMORY_PER_COPIED_OBJECT = 136;
 
     private static final int MEMORY_PER_COPIED_KEY = 40;
@@ -68,7 +71,6 @@ public final class ParsedManifest {
         return object;
     }
 
-    /** Its line. */
     public Optional<Integer> firstRepeatedKeyLine() {
         return firstRepeatedKeyLine;
     }

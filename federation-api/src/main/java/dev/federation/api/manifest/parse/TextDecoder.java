@@ -6,9 +6,9 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
 
-/** From bytes to text: UTF-8, or UTF-16 after a byte order mark. */
+/** Decodes a manifest as UTF-8, or as UTF-16 if it starts with that byte order mark. */
 public final class TextDecoder {
-    /** Files that were joined into one keep their marks, each at the start of a line. */
+    /** Concatenated files keep their byte order marks, each at the start of a line. */
     private static final Pattern BYTE_ORDER_MARK = Pattern.compile("(?md)^\\x{FEFF}");
 
     private TextDecoder() {}

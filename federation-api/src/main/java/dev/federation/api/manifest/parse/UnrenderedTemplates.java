@@ -13,7 +13,7 @@ public final class UnrenderedTemplates {
     static final String UNRENDERED = "{{ }} looks like a template that was not rendered";
     public static final String HELM_WARNING = "looks like a Helm template that was not rendered, and is sent as it is";
 
-    /** Fields that name something, where no template can be meant for the program in the container. */
+    /** Fields that name something. A template in one of them cannot be meant for the program in the container. */
     private static final Pattern NAMING = Pattern.compile(
             "name|\\w+Name|image|imagePullPolicy|serviceAccount|schedule|host|key|type|port|targetPort|mountPath");
 
@@ -27,7 +27,7 @@ public final class UnrenderedTemplates {
         return field.node().isString() && field.node().stringValue().contains("{{");
     }
 
-    /** The first text that only Helm could have been meant to render. */
+    /** The first string that uses {@code .Values}, {@code .Release} or {@code .Chart}, which only Helm could render. */
     public static Optional<Field> findHelmTemplate(Field value) {
         JsonNode node = value.node();
         if (node.isString()) {

@@ -7,11 +7,11 @@ import java.util.Map;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
-/** Says what is wrong with YAML in our own words, because SnakeYAML's quote the text, which may be a secret. */
+/** Explains YAML errors in our own words, because SnakeYAML's messages quote the text, which may hold a secret. */
 public final class YamlProblems {
     static final String UNRENDERED_TEMPLATE = UnrenderedTemplates.UNRENDERED + "; render it first, or put it in quotes";
 
-    /** Advice by a phrase of SnakeYAML's problem or context. The first that occurs applies. */
+    /** Pairs of a phrase in SnakeYAML's message and our advice for it. The first phrase that matches wins. */
     private static final List<Map.Entry<String, String>> ADVICE = List.of(
             Map.entry("(TAB)", "a tab cannot indent YAML; use spaces"),
             Map.entry("cannot start any token", "text that starts with this character must be in quotes"),
@@ -32,7 +32,7 @@ public final class YamlProblems {
         String said = malformed.getContext() + " " + malformed.getProblem();
         Mark found = malformed.getProblemMark();
         Mark begun = requireNonNullElse(malformed.getContextMark(), found);
-        // The parser notices these only further down, but the mistake is where they began.
+        // The parser notices an unfinished key, quote or file only later, so point to where the construct began.
         Mark where = found.getIndex() == YamlSource.withFinalNewline(text).length()
                         || said.contains("a simple key")
                         || said.contains("a quoted scalar")

@@ -26,8 +26,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Builds trees from YAML as kubectl does. It walks the parser's events, not composed nodes, so that the limits apply
- * before the memory is spent.
+ * Parses YAML as kubectl does. It reads the parser's events rather than composed nodes, so that the limits apply before
+ * the memory is spent.
  */
 final class YamlReader {
     private static final int LONGEST_PATH_SHOWN = 200;
@@ -68,7 +68,10 @@ final class YamlReader {
         }
     }
 
-    /** Names no field of what may be a Secret, where broken YAML can turn a value into a key. */
+    /**
+     * Adds the document's number and the field's path. The path is left out if the document may be a Secret, because
+     * broken YAML can turn a value into a key.
+     */
     private ManifestException located(ManifestException refusal) {
         boolean mayBeSecret =
                 kind.isEmpty() || kind.toLowerCase(Locale.ROOT).contains("secret") || kind.endsWith("List");
@@ -99,7 +102,7 @@ final class YamlReader {
             return copyOf(event.getAnchor(), depth, line);
         }
         parsed.countValue(depth, line);
-        // An anchor that is set again hides the old value at once, but has its new one only when that is complete.
+        // A redefined anchor loses its old value at once, and gets the new one only when that has been read in full.
         anchors.remove(event.getAnchor());
         JsonNode value;
         if (event instanceof ScalarEvent scalar) {
@@ -187,7 +190,7 @@ final class YamlReader {
         }
     }
 
-    /** As in kubectl, a merge replaces the keys written above it, and the first of several sources wins. */
+    /** As in kubectl, a merge key ({@code <<}) overwrites the keys above it, and the first of several sources wins. */
     private static void merge(ObjectNode into, JsonNode sources, int line) {
         int count = sources.isArray() ? sources.size() : 1;
         for (int i = count - 1; i >= 0; i--) {

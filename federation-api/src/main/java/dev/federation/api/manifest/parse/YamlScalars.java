@@ -14,7 +14,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 
-/** What kubectl makes of a YAML scalar: the booleans and integers of YAML 1.1, but no dates and no base 60. */
+/** Types a YAML scalar as kubectl does: with the booleans and integers of YAML 1.1, but no dates and no base 60. */
 final class YamlScalars {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final Set<String> TRUE =
@@ -48,7 +48,7 @@ final class YamlScalars {
         };
     }
 
-    /** Empty for what is no number, or too large for one. Whole numbers come out as integers however written. */
+    /** Empty if the text is not a number, or is too large. A whole number becomes an integer however it was written. */
     static Optional<JsonNode> number(String text) {
         Matcher integer = INTEGER.matcher(text);
         if (integer.matches()) {
@@ -72,7 +72,9 @@ final class YamlScalars {
         return Optional.of(whole ? whole((long) value) : NODES.numberNode(value));
     }
 
-    /** The node that Jackson makes of the same number, so that a tree equals itself after being stored. */
+    /**
+     * Uses the node type that Jackson would for this number, so that a tree is still equal after being stored and read.
+     */
     private static JsonNode whole(long value) {
         return value == (int) value ? NODES.numberNode((int) value) : NODES.numberNode(value);
     }

@@ -5,16 +5,19 @@ import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.reader.StreamReader;
 
 /**
- * The scanner's view of a text that is wholly in memory. SnakeYAML's own reader copies its window for every 1,024
- * characters of a token, so that one base64 value of some megabytes costs half a minute.
+ * Feeds SnakeYAML's scanner from a string. SnakeYAML's own reader copies its buffer after every 1,024 characters of a
+ * token, so that one base64 value of a few megabytes takes half a minute.
  */
 final class YamlSource extends StreamReader {
     private static final int[] NO_SNIPPET = {};
 
-    /** The scanner is shown each half of a surrogate pair by itself, and copies both into the same value. */
+    /** The scanner sees the two halves of a surrogate pair as separate characters, and copies both into the value. */
     private final String text;
 
-    /** kubectl lets a tab separate tokens and SnakeYAML does not, so it is shown a space. Values keep their tabs. */
+    /**
+     * kubectl accepts a tab between tokens and SnakeYAML does not, so the scanner sees a space at these positions.
+     * Values keep their tabs.
+     */
     private final BitSet separatingTabs = new BitSet();
 
     private int index;
@@ -39,7 +42,7 @@ final class YamlSource extends StreamReader {
         }
     }
 
-    /** kubectl ends the last line, which gives a block scalar there its line break. */
+    /** kubectl adds a missing final newline, so a block scalar at the end of the file ends with a line break. */
     static String withFinalNewline(String text) {
         return text.endsWith("\n") ? text : text + "\n";
     }

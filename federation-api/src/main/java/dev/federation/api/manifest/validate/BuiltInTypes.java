@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** What Kubernetes 1.34 has built in, as far as it takes to refuse what no member could create. */
+/** The built-in types of Kubernetes 1.34, in just enough detail to reject an object that no member could create. */
 final class BuiltInTypes {
     /** Namespaced kinds by API version. Where a kind has several, the first is the one to recommend. */
     private static final Map<String, List<String>> NAMESPACED = table("""
@@ -82,7 +82,10 @@ final class BuiltInTypes {
 
     private BuiltInTypes() {}
 
-    /** Passes a Namespace, a built-in namespaced type, and any type of another group, which the member decides on. */
+    /**
+     * Accepts a Namespace, a built-in namespaced type, and any custom resource. Whether a custom resource exists is for
+     * each member to say.
+     */
     static void check(Field object) {
         Field versionField = object.get("apiVersion").checked(ManifestDocument::whitespaceProblem);
         Field kindField = object.get("kind").checked(ManifestDocument::whitespaceProblem);

@@ -25,10 +25,13 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The documents of a bundle, each checked as it is added. */
+/** Validates a bundle's documents one at a time, and collects the objects, pod sets and Placement that they hold. */
 public final class BundleValidator {
     static final int MAX_PODS = 100_000;
-    /** Such pods are fitted one by one, and nothing else can be placed during one fit. */
+    /**
+     * The limit for pods with pod affinity, topology spread, host ports or PVCs. The scheduler fits such pods one by
+     * one, and can place nothing else in the meantime.
+     */
     static final int MAX_INTERDEPENDENT_PODS = 5_000;
 
     private final String namespace;
@@ -176,7 +179,10 @@ public final class BundleValidator {
         return Collections.unmodifiableMap(labels);
     }
 
-    /** Throws {@link InvalidField}, of the Placement document, if it asks for what these runnables cannot do. */
+    /**
+     * Throws {@link InvalidField} for the Placement document if its {@code candidates} or {@code replicas} do not suit
+     * these runnables.
+     */
     public void checkPlacement(ManifestDocument source, Placement terms) {
         Field spec = Field.of(source.tree()).get("spec");
         CandidatesValidation.problem(terms, podSets()).ifPresent(problem -> {

@@ -7,10 +7,10 @@ import dev.federation.api.model.placement.Spread;
 import java.util.List;
 import java.util.Optional;
 
-/** Which bundles can race for a reservation. */
+/** Validates a Placement's {@code candidates}, the number of clusters that race to reserve room for the bundle. */
 final class CandidatesValidation {
     static final int MAX = 10;
-    /** Each pod gets a stand-in in every candidate. */
+    /** Each pod needs a placeholder pod (a stand-in) in every candidate cluster. */
     static final int MAX_PODS = 500;
 
     private CandidatesValidation() {}

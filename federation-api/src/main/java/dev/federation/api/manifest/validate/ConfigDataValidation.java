@@ -9,8 +9,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Checks ConfigMaps and Secrets in words that quote nothing. It goes before the checks that do quote, and before the
- * member's: a slip in quotes or indentation can put a Secret's value into a name, a label or a key.
+ * Validates ConfigMaps and Secrets with messages that quote nothing. It runs before the other validations and the
+ * member's API server, which do quote: a mistake in quotes or indentation can put a Secret's value into a name, a label
+ * or a key.
  */
 public final class ConfigDataValidation {
     /** Replaces a Secret's values in a workload's history, and so is rejected as a value. */

@@ -32,7 +32,9 @@ public final class HookAnnotations {
 
     private HookAnnotations() {}
 
-    /** The events at which the object goes to a cluster: all of them, unless it is a Helm hook. */
+    /**
+     * The events at which the object is sent to a cluster. An object that is not a Helm hook is sent at every event.
+     */
     public static Set<HookEvent> events(Field object) {
         List<String> hooks = named(object, HELM);
         return hooks.isEmpty()
@@ -42,7 +44,9 @@ public final class HookAnnotations {
                         .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** Why the object is left out of its bundle, as a hook of neither an install nor an upgrade is. */
+    /**
+     * The reason to leave the object out of its bundle, if it is a hook that runs at neither an install nor an upgrade.
+     */
     public static Optional<String> whySkipped(Field object) {
         List<String> helm = named(object, HELM);
         if (helm.isEmpty()) {

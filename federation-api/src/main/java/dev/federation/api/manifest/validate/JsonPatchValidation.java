@@ -14,11 +14,11 @@ final class JsonPatchValidation {
 
     private JsonPatchValidation() {}
 
-    /** Checks what can be checked without a document. */
+    /** Checks the operation's form. Whether its paths exist shows only when it is applied. */
     static void check(Field operation) {
         operation.entries().forEach((name, member) -> {
             if (!MEMBERS.contains(name)) {
-                // A comma in an unquoted value makes a key of the rest of it.
+                // In flow style, an unquoted value's text after a comma becomes a key, so do not quote the key.
                 throw member.invalidKey("has a field other than op, path, value and from");
             }
         });

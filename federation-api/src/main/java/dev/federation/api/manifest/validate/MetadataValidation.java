@@ -49,7 +49,10 @@ final class MetadataValidation {
         }
     }
 
-    /** The labels, once they and the annotations are found to be text and to hold none of the agent's marks. */
+    /**
+     * Returns the labels, after checking that all labels and annotations are strings and that none uses Federation's
+     * reserved prefix.
+     */
     static Map<String, String> labels(Field object) {
         Field labels = object.get("metadata").get("labels");
         for (Field texts : List.of(labels, object.get("metadata").get("annotations"))) {

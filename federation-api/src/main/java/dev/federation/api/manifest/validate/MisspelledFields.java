@@ -19,7 +19,10 @@ final class MisspelledFields {
     private static final Pattern SEPARATORS = Pattern.compile("[-_\\s\\p{Z}\\p{Cf}]");
     private static final Pattern RESOURCE_NAME = Pattern.compile("cpu|memory|gpu|(ephemeral-)?storage|.+/.+");
     private static final int LONGEST_COMPARED = 64;
-    /** Among shorter names, two edits lead to names that make sense: from minDomains to maxDomains. */
+    /**
+     * Names of this length may differ by two edits. In a shorter name, two edits can give a plausible new field, as
+     * from minDomains to maxDomains.
+     */
     private static final int LONG_NAME = 20;
 
     private static final int SHORTEST_ABBREVIATION = 8;
@@ -30,7 +33,7 @@ final class MisspelledFields {
         SchedulingFields.of(ref).ifPresent(part -> check(part, object));
     }
 
-    /** Values of the wrong type are passed over, for those who read them to refuse. */
+    /** Skips a value of the wrong type, which the reader of that field rejects. */
     private static void check(SchedulingFields.Part part, Field value) {
         if (value.node().isArray()) {
             value.items().forEach(item -> check(part, item));
@@ -53,7 +56,7 @@ final class MisspelledFields {
     private static Optional<String> advice(SchedulingFields.Part part, String name, Field object) {
         String written = plain(name);
         for (String known : part.fields()) {
-            // A plural beside its singular is how Kubernetes widens a field, as with clusterIP and clusterIPs.
+            // Kubernetes extends a field by adding its plural, as with clusterIP and clusterIPs, so allow that pair.
             boolean widens = name.equals(known + "s") && object.get(known).present();
             if (!widens && resembles(written, known.toLowerCase(Locale.ROOT))) {
                 return Optional.of("did you mean " + known + "?");

@@ -17,7 +17,7 @@ public record OverrideEntry(Field field, LabelSelector clusterSelector, List<Fie
         return overrides.items().stream().map(OverrideEntry::read).toList();
     }
 
-    /** The indexes of its targets, of which there is at least one. */
+    /** The indexes of the objects that this override targets. Throws if there is none. */
     public List<Integer> targetsAmong(List<ObjectRef> objects) {
         Field target = field.get("target");
         String kind = target.get("kind").text();

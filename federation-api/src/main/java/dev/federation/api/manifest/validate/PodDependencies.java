@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** What the objects of a bundle are to each other, and what its pods need from outside it. */
+/** Tracks the PVCs and Services that a bundle brings for its pods, and lists what the pods need from outside it. */
 public final class PodDependencies {
     private static final List<String> EXCLUSIVE_DISKS =
             List.of("awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd");
@@ -45,7 +45,7 @@ public final class PodDependencies {
         return List.copyOf(services);
     }
 
-    /** Tells the pods which of their claims the bundle brings. */
+    /** Adds to each PVC that the pods mount its spec, if the bundle holds that PVC. */
     PodSet withClaims(PodSet pods) {
         return pods.with(pods.template()
                 .mounting(pods.template().claims().stream()
@@ -53,7 +53,7 @@ public final class PodDependencies {
                         .toList()));
     }
 
-    /** What no snapshot lets the server judge, whatever the cluster. */
+    /** Messages for the dependencies that no cluster's snapshot shows, so that the server cannot check them. */
     public static List<String> unchecked(List<BundleObject> objects) {
         Set<ObjectRef> own = objects.stream().map(BundleObject::ref).collect(Collectors.toSet());
         List<String> unchecked = new ArrayList<>();

@@ -7,7 +7,7 @@ import dev.federation.api.json.Field;
 import dev.federation.api.model.projection.PodTemplates;
 import java.util.List;
 
-/** Reads the pods that a runnable stands for. */
+/** Reads which pods a runnable will create, and how many. */
 final class PodSetReader {
     private static final String ALWAYS = "Always";
 
@@ -39,7 +39,7 @@ final class PodSetReader {
                 ScalingFields.read(kind, object));
     }
 
-    /** A suspended Job counts as any other, since it must fit once it is resumed. */
+    /** A suspended Job counts like any other, because its pods must fit once it is resumed. */
     private static int replicas(RunnableKind kind, Field spec) {
         return switch (kind) {
             case POD -> 1;
@@ -64,7 +64,7 @@ final class PodSetReader {
         return kind.runsOnce() && !policy.equals(ALWAYS);
     }
 
-    /** These are where YAML most often turns text into a number or a boolean, which every member would refuse. */
+    /** In these fields YAML most often turns a string into a number or a boolean, which every member would reject. */
     private static void checkTexts(Field container) {
         container.get("image").text("");
         container.get("command").items().forEach(word -> word.text(""));

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the fields by which a controller can come to have more pods than its replicas. */
+/** Reads the fields that let a controller run more pods than its {@code replicas}, such as {@code maxSurge}. */
 final class ScalingFields {
     private static final Pattern PERCENTAGE = Pattern.compile("\\d{1,9}%");
     private static final int DEFAULT_GRACE_SECONDS = 30;
@@ -43,7 +43,7 @@ final class ScalingFields {
                 kept);
     }
 
-    /** The runnable, with the autoscalers among these objects that scale it. */
+    /** Adds to the pod set the {@code maxReplicas} of each autoscaler that scales it. */
     static PodSet withAutoscalers(PodSet pods, List<BundleObject> autoscalers) {
         Scaling scaling = pods.scaling();
         if (scaling == null) {
@@ -59,7 +59,7 @@ final class ScalingFields {
                 own.stream().anyMatch(BundleObject::isKept)));
     }
 
-    /** Throws {@link InvalidField} unless it is a whole number. */
+    /** Throws {@link InvalidField} unless {@code maxReplicas} is a whole number. */
     static int maxReplicas(Field autoscaler) {
         return autoscaler.get("spec").get("maxReplicas").integer(0);
     }
@@ -81,7 +81,10 @@ final class ScalingFields {
         return field.text();
     }
 
-    /** A new run starts while the pods of those that it replaces still use their grace period. */
+    /**
+     * How many runs of a CronJob with {@code concurrencyPolicy: Replace} can have pods at once. A new run starts while
+     * the pods of the replaced runs are still in their grace period.
+     */
     private static int replacedRuns(Field spec) {
         long grace = spec.node()
                 .at("/jobTemplate/spec/template/spec/terminationGracePeriodSeconds")

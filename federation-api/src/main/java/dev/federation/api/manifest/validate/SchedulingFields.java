@@ -10,11 +10,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The fields that bear on placing, by the part of an object that has them. It is not a whole schema. */
+/** The fields that affect scheduling, grouped by the part of an object that has them. This is not a full schema. */
 final class SchedulingFields {
     /**
-     * A row is a part, its name in messages, and its fields. {@code field>part} holds that part, or a list of them.
-     * After {@code ~} comes a field that does not bear on placing, but that a slip in indentation puts others into.
+     * Each row has a part's id, its name in messages, and its fields. {@code field>part} means that the field holds
+     * that part, or a list of them. {@code ~field} does not affect scheduling, but is searched because a wrong indent
+     * often moves other fields into it.
      */
     private static final String TABLE = """
             Pod | a Pod | metadata>metadata spec>pod
@@ -86,7 +87,7 @@ final class SchedulingFields {
                                 .add(part.title())));
     }
 
-    /** The children are the ids of the parts that its fields hold. */
+    /** One row of the table. {@code children} maps a field to the id of the part that the field holds. */
     record Part(String id, String title, List<String> fields, Map<String, String> children) {
         Optional<Part> child(String field) {
             return Optional.ofNullable(children.get(field)).map(child -> PARTS.getOrDefault(child, PLAIN));
@@ -99,7 +100,10 @@ final class SchedulingFields {
         return Optional.ofNullable(PARTS.get(ref.groupKind()));
     }
 
-    /** The titles of the parts that have this field, given in lower case; none for a common name. */
+    /**
+     * The titles of the parts that have this field, whose name is given in lower case. Empty for a {@link #COMMON}
+     * name.
+     */
     static List<String> partsWithField(String field) {
         return PARTS_BY_FIELD.getOrDefault(field, List.of());
     }

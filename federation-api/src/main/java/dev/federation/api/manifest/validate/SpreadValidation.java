@@ -8,7 +8,7 @@ import dev.federation.api.model.projection.Autoscalers;
 import java.util.List;
 import java.util.Optional;
 
-/** Which bundles can go to more than one cluster. */
+/** Validates a Placement's {@code replicas}: whether the bundle can be divided among clusters or duplicated. */
 public final class SpreadValidation {
     private SpreadValidation() {}
 

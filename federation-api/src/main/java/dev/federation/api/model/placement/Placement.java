@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tolerations of cluster taints
  * @param prefer tiers of clusters, tried in order before the rest
- * @param serviceAffinity the labels on whose values the pods of one Service agree
+ * @param serviceAffinity node label keys; all pods of one Service run on nodes with the same values for them
  * @param candidates how many clusters race for a real reservation; zero for no race
  * @param priority higher goes first within a namespace
  * @param startWithin how long a pod may stay unbound before another cluster is tried
- * @param giveUpAfter how long it may wait for a cluster; null for ever
- * @param failover whether it moves from a cluster that is lost or drained; null if its kinds are to decide
- * @param followClaims whether it goes only where its PVCs exist already, if they do anywhere
+ * @param giveUpAfter how long the workload may wait for a cluster; null for no limit
+ * @param failover whether the workload moves away from a lost or drained cluster; null for the default of its kinds
+ * @param followClaims whether a workload whose PVCs already exist in some cluster may go only there
  */
 public record Placement(
         LabelSelector clusterSelector,
@@ -56,7 +56,7 @@ public record Placement(
         tolerations = List.copyOf(tolerations);
         prefer = List.copyOf(prefer);
         serviceAffinity = List.copyOf(serviceAffinity);
-        // A stored placement may lack it.
+        // A placement that was stored by an earlier release may lack this field.
         followClaims = requireNonNullElse(followClaims, true);
     }
 

@@ -3,7 +3,7 @@ package dev.federation.api.model.placement;
 import java.time.Duration;
 
 /**
- * How a new revision takes the place of the last.
+ * How a new revision replaces the previous one.
  *
  * @param maxConcurrent how many clusters are updated at a time
  * @param progressDeadline how long the services in one cluster have to become available

@@ -4,13 +4,13 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 
 /** How many clusters a bundle goes to. */
 public enum Spread {
-    /** All of it goes to one. */
+    /** The whole bundle goes to one cluster. */
     @JsonProperty("Together")
     TOGETHER,
     /** Each Deployment's replicas are shared among the selected clusters. */
     @JsonProperty("Divided")
     DIVIDED,
-    /** All of it goes to every selected cluster. */
+    /** The whole bundle goes to every selected cluster. */
     @JsonProperty("Duplicated")
     DUPLICATED
 }

@@ -11,22 +11,24 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What a bundle's Namespace may bring to a cluster that lacks the namespace. Network policies, gateways, webhooks and
- * admission plugins select namespaces by keys of the owner's choice, so any key may grant something. Only those that
- * tools add to describe an object need no permission.
+ * Decides which labels and annotations a bundle's Namespace may set when the agent creates the namespace. Network
+ * policies, gateways, webhooks and admission plugins select namespaces by keys that the cluster's owner chooses, so any
+ * key may grant a privilege. Only the descriptive keys that common tools add need no permission.
  */
 public final class NewNamespace {
     private static final String POD_SECURITY = "pod-security.kubernetes.io/";
     private static final String FEDERATION_PREFIX = "federation.dev/";
 
-    /** The API server overwrites the first. */
+    /** Labels that need no permission. The API server overwrites the first one anyway. */
     private static final Set<String> PLAIN_LABELS = Set.of(
             "kubernetes.io/metadata.name",
             "app.kubernetes.io/managed-by",
             "app.kubernetes.io/version",
             "helm.sh/chart");
 
-    /** Policies do select by these, so they pass only if they repeat the namespace's own name. */
+    /**
+     * Policies do select by these labels, so they need no permission only if their value is the namespace's own name.
+     */
     private static final Set<String> NAME_LABELS =
             Set.of("name", "app", "app.kubernetes.io/name", "app.kubernetes.io/instance", "app.kubernetes.io/part-of");
 
@@ -40,10 +42,11 @@ public final class NewNamespace {
     private NewNamespace() {}
 
     /**
-     * The Namespace to create. It has only the bundle's labels and annotations, so no finalizer or owner reference.
+     * The Namespace to create. Only the bundle's labels and annotations are copied, so it has no finalizer or owner
+     * reference.
      *
      * <p>A Pod Security label replaces the cluster's default level, which an agent cannot read. So the only level that
-     * it is created with is {@code restricted}, which weakens no default.
+     * is ever set is {@code restricted}, which cannot weaken any default.
      */
     public static ObjectNode document(String name, JsonNode written, PodSecurityLevel agentsLevel) {
         ObjectNode namespace =

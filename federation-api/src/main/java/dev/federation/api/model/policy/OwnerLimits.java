@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Judges what objects ask for against what the owner of one cluster allows in one namespace. */
+/** Checks the privileges that an object asks for against what a cluster's owner allows in one namespace. */
 public final class OwnerLimits {
     public static final String POD_SECURITY = "PodSecurity";
     public static final String OWNER_LIMITS = "OwnerLimits";
@@ -47,7 +47,7 @@ public final class OwnerLimits {
         this.namespace = namespace;
     }
 
-    /** The message does not name the object. It says what would allow it. */
+    /** Why the object is not allowed. The message says which setting would allow it, and does not name the object. */
     public Optional<Objection> objection(ObjectRef ref, Privileges asked) {
         return atNamespacesLevel(ref, asked)
                 .or(() -> atAgentsLevel(asked))
@@ -57,7 +57,10 @@ public final class OwnerLimits {
                         .map(message -> new Objection(OWNER_LIMITS, message)));
     }
 
-    /** What the API server will enforce. It sees the pods of other kinds only once their operator has made them. */
+    /**
+     * Checks the level that the API server will enforce from the namespace's label. This covers only built-in
+     * runnables: the API server sees a custom resource's pods only once its operator has created them.
+     */
     private Optional<String> atNamespacesLevel(ObjectRef ref, Privileges asked) {
         String label = namespace == null ? null : namespace.labels().get(ENFORCE_LABEL);
         if (namespace == null || label == null || RunnableKind.of(ref).isEmpty()) {
@@ -107,7 +110,7 @@ public final class OwnerLimits {
         if (!allowed.externalIps() && asked.externalIps()) {
             return refusal("externalIPs", setting("allow.external-ips", "allow.externalIPs"));
         }
-        // The agent changes no namespace, so a bundle's Namespace grants nothing where it exists.
+        // The agent never changes an existing namespace, so the bundle's Namespace cannot grant anything there.
         if (namespace != null) {
             return Optional.empty();
         }

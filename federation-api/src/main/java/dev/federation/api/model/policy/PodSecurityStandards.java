@@ -78,7 +78,7 @@ final class PodSecurityStandards {
                         .toList());
     }
 
-    /** For an object of a custom resource that may have some fields of a pod's spec, or of a container. */
+    /** For a JSON object within a custom resource, which may have some fields of a pod's spec or of a container. */
     static PodSecurityStandards ofFragment(JsonNode object) {
         return new PodSecurityStandards(object, object, List.of(object));
     }
@@ -167,7 +167,7 @@ final class PodSecurityStandards {
         return isOneOf(spec.at("/os/name"), Set.of("windows"));
     }
 
-    /** The pointers of these three methods begin at a {@code securityContext}. */
+    /** In this method and the next two, the pointer is relative to a {@code securityContext}. */
     private boolean inAnyContainer(String pointer, Predicate<JsonNode> forbidden) {
         return containers.stream()
                 .anyMatch(container ->

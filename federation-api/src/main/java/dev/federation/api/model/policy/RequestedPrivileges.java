@@ -15,14 +15,16 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Reads from a document what it asks for that a cluster's owner may not allow. It takes any JSON. */
+/** Finds the privileges that a document asks for and a cluster's owner may forbid. Accepts any JSON, valid or not. */
 public final class RequestedPrivileges {
     /** Kubernetes keeps this prefix for the classes that outrank all others. */
     private static final String SYSTEM_CLASS = "system-";
 
     private static final int LONGEST_NAME = 253;
 
-    /** An object with none of these can fail no baseline check, which spares most of a custom resource the checks. */
+    /**
+     * A JSON object with none of these fields cannot fail a baseline check, so most of a custom resource is skipped.
+     */
     private static final Set<String> POD_FIELDS = Set.of(
             "annotations",
             "hostIPC",
@@ -45,7 +47,7 @@ public final class RequestedPrivileges {
 
     private RequestedPrivileges() {}
 
-    /** The kind is the reference's, whatever the document says. */
+    /** The kind is taken from {@code ref}, whatever the document says. */
     public static Privileges of(ObjectRef ref, JsonNode document) {
         if (ref.isNamespace()) {
             return NewNamespace.privileges(ref.name(), document);
@@ -66,8 +68,9 @@ public final class RequestedPrivileges {
     }
 
     /**
-     * In a kind whose schema is unknown, whatever lists containers counts as a pod's spec. Elsewhere a field counts if
-     * it has the name and a value that {@code baseline} forbids, as operators copy such fields into their pods.
+     * Searches a kind whose schema is unknown. Any object with a list of containers counts as a pod's spec. Elsewhere,
+     * a field counts if it has a pod field's name and a value that {@code baseline} forbids, because operators copy
+     * such fields into their pods.
      */
     private void search(JsonNode node, JsonNode metadataBeside) {
         if (listsContainers(node)) {

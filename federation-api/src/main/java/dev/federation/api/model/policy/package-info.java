@@ -1,6 +1,6 @@
 /**
- * What a cluster's owner must allow before a bundle may have it. The agent enforces these rules, and the server asks
- * the same ones before it chooses a cluster.
+ * The privileges that a bundle gets only if a cluster's owner allows them. The agent enforces these rules, and the
+ * server checks the same rules before it chooses a cluster.
  */
 @NullMarked
 package dev.federation.api.model.policy;

@@ -14,7 +14,7 @@ import dev.federation.api.facts.VolumeFact;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** The kinds that are watched in a member, each with the way from a stored object to its fact. */
+/** The kinds that an agent watches in its cluster, and how to turn an object of each kind into a {@link Fact}. */
 public enum FactSource {
     NODES("v1", NodeFact.KIND, "nodes"),
     PODS("v1", PodFact.KIND, "pods"),
@@ -54,7 +54,7 @@ public enum FactSource {
         return new Fact.Key(kind, LenientFields.id(object));
     }
 
-    /** Empty for an object that has no bearing on scheduling, such as an unbound or finished pod. */
+    /** Empty for an object that does not affect scheduling, such as an unbound or finished pod. */
     public Optional<Fact> project(JsonNode object, String federationId) {
         return switch (this) {
             case NODES -> Optional.of(NodeProjection.project(object));

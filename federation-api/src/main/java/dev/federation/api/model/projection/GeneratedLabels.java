@@ -8,13 +8,13 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The labels that a controller adds to its pods, which rules such as {@code matchLabelKeys: [pod-template-hash]} rely
- * on. A value that the member will make up is stood in for by one that no other pod has.
+ * Predicts the labels that a controller adds to its pods, which rules such as {@code matchLabelKeys:
+ * [pod-template-hash]} rely on. Where the member will generate the value, a placeholder that no other pod has is used.
  */
 final class GeneratedLabels {
     private GeneratedLabels() {}
 
-    /** Only those that the pod's own rules mention, so that pods which differ in nothing else stay alike. */
+    /** Returns only the labels that the pod's own rules mention, so that otherwise identical pods stay equal. */
     static Map<String, String> of(ObjectRef runnable, Field template) {
         String madeUp = "new-" + runnable.name() + "-"
                 + Integer.toHexString(template.node().hashCode());

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Reads the ports that a pod takes on its node. An ordinary init container has ended by then, so its ports do not
+ * Reads the host ports that a pod uses. An ordinary init container exits before the pod runs, so its ports do not
  * count.
  */
 final class HostPorts {
@@ -27,7 +27,7 @@ final class HostPorts {
                 .toList();
     }
 
-    /** Refuses what an API server would. An init container's ports can clash only with its own. */
+    /** Rejects the ports that an API server would reject. An init container's ports can clash only with each other. */
     static void check(Field spec) {
         boolean hostNetwork = spec.get("hostNetwork").bool(false);
         for (Field container : spec.get("initContainers").items()) {

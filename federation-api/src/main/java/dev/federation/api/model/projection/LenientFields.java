@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 
-/** Reads the parts that stored objects have in common. Nothing here throws. */
+/** Reads common fields of objects that come from an API server. No method throws, however odd the object is. */
 final class LenientFields {
     private LenientFields() {}
 
@@ -36,7 +36,7 @@ final class LenientFields {
         return object.path("metadata").hasNonNull("deletionTimestamp");
     }
 
-    /** In seconds since 1970; zero if it does not say. */
+    /** In seconds since 1970; zero if the object has no valid timestamp. */
     static long createdAt(JsonNode object) {
         try {
             return Instant.parse(text(object.path("metadata").path("creationTimestamp")))
@@ -46,7 +46,7 @@ final class LenientFields {
         }
     }
 
-    /** Empty for what is absent. */
+    /** Empty if the value is absent. */
     static String text(JsonNode value) {
         return value.isValueNode() && !value.isNull() ? value.asString() : "";
     }
@@ -62,8 +62,9 @@ final class LenientFields {
     }
 
     /**
-     * Uses a reader that was written for users' documents. Empty where it objects, which takes an object from before
-     * Kubernetes checked that field; kube-scheduler cannot use such a field either.
+     * Applies a strict reader that was written for users' documents, and returns empty if it rejects the value. That
+     * happens only for an object stored before Kubernetes validated the field, and kube-scheduler cannot use such a
+     * field either.
      */
     static <T> Optional<T> tryRead(JsonNode value, Function<Field, T> reader) {
         try {

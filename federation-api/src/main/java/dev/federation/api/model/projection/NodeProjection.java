@@ -5,7 +5,7 @@ import dev.federation.api.facts.Taint;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** From a stored Node to its fact. */
+/** Turns a Node from an API server into its fact. */
 final class NodeProjection {
     private NodeProjection() {}
 

@@ -3,7 +3,7 @@ package dev.federation.api.model.projection;
 import dev.federation.api.facts.ObjectRef;
 import tools.jackson.databind.JsonNode;
 
-/** Tells what a document is before anything has checked it. */
+/** Reads the type and name of a document that has not been validated yet. */
 public final class ObjectRefs {
     private ObjectRefs() {}
 

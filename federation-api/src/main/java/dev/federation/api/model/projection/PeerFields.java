@@ -20,7 +20,10 @@ final class PeerFields {
     private final String namespace;
     private final Map<String, String> labels;
 
-    /** The labels give {@code matchLabelKeys} their values. Pass none for a stored pod, whose keys are merged. */
+    /**
+     * The pod's labels supply the values for {@code matchLabelKeys}. Pass no labels for a pod from an API server, which
+     * has already merged those keys into the selectors.
+     */
     PeerFields(String namespace, Map<String, String> labels) {
         this.namespace = namespace;
         this.labels = labels;
@@ -77,7 +80,7 @@ final class PeerFields {
                 .and(ownValues(rule.get("mismatchLabelKeys"), Requirement.Operator.NOT_IN));
     }
 
-    /** A key that the pod does not carry is passed over. */
+    /** Ignores a key that is not among the pod's labels. */
     private LabelSelector ownValues(Field keys, Requirement.Operator operator) {
         return new LabelSelector(keys.items().stream()
                 .map(Field::text)

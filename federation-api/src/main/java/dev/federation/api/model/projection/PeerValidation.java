@@ -7,14 +7,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What an API server refuses in the affinity and spread rules of a new pod, preferences included. */
+/** Rejects the affinity and spread rules, required or preferred, that an API server would reject in a new pod. */
 final class PeerValidation {
     private static final String MATCH = "matchLabelKeys";
     private static final String MISMATCH = "mismatchLabelKeys";
 
     private PeerValidation() {}
 
-    /** The keys are those of the labels that are yet to be merged into selectors: none for a stored pod. */
+    /**
+     * {@code unmergedKeys} are the label keys that an API server has yet to merge into the selectors. The set is empty
+     * for a pod that came from an API server.
+     */
     static void check(Field spec, Set<String> unmergedKeys) {
         terms(spec).forEach(term -> checkKeys(term, unmergedKeys));
         Set<List<String>> seen = new HashSet<>();
@@ -30,7 +33,7 @@ final class PeerValidation {
         }
     }
 
-    /** Of affinity and anti-affinity, required or preferred. */
+    /** All terms of pod affinity and anti-affinity, required or preferred. */
     static Stream<Field> terms(Field spec) {
         return Stream.of("podAffinity", "podAntiAffinity")
                 .map(spec.get("affinity")::get)

@@ -18,10 +18,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** From a stored Pod to its fact, counting its requests as kube-scheduler does. */
+/** Turns a Pod from an API server into its fact, counting requests as kube-scheduler does. */
 final class PodProjection {
     private static final Set<String> FINISHED = Set.of("Succeeded", "Failed");
-    /** Left out of a shape, so that the pods of different workloads can share one. */
+    /** These labels are left out of a {@link PodShape}, so that pods of different workloads can share one shape. */
     private static final Set<String> MARK_LABELS = Set.of(Marks.FEDERATION, Marks.WORKLOAD, Marks.ATTEMPT);
 
     private PodProjection() {}
@@ -60,7 +60,7 @@ final class PodProjection {
                 LenientFields.isTerminating(pod)));
     }
 
-    /** Null where someone has edited the marks: the pod then takes room as a stranger's would. */
+    /** Null if someone has edited the agent's labels or annotation. The pod then counts as a foreign pod. */
     private static PodFact.@Nullable Owner owner(JsonNode pod, Map<String, String> labels) {
         String runnable =
                 LenientFields.text(pod.path("metadata").path("annotations").path(Marks.RUNNABLE));
@@ -95,7 +95,10 @@ final class PodProjection {
                 .demand();
     }
 
-    /** While a container is resized it holds the larger of old and new, unless its node has refused the new. */
+    /**
+     * During a resize, a container uses the larger of its old and new requests, unless its node has found the resize
+     * infeasible.
+     */
     private static Resources allocatedRequests(JsonNode pod, JsonNode container, String statusList) {
         for (JsonNode status : pod.path("status").path(statusList)) {
             if (status.path("name").equals(container.path("name")) && status.hasNonNull("resources")) {

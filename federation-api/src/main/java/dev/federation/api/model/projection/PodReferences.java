@@ -5,13 +5,13 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
-/** Finds the objects without which a pod cannot start. A reference that is marked optional is none of those. */
+/** Finds the objects that a pod needs in order to start. References marked {@code optional} are left out. */
 public final class PodReferences {
     private final Set<ObjectRef> found = new LinkedHashSet<>();
 
     private PodReferences() {}
 
-    /** The ConfigMaps, Secrets and claims that a pod's spec needs. Nothing here throws. */
+    /** The ConfigMaps, Secrets and PVCs that a pod's spec needs. Nothing here throws. */
     public static Set<ObjectRef> of(JsonNode podSpec) {
         PodReferences references = new PodReferences();
         podSpec.path("volumes").forEach(references::volume);

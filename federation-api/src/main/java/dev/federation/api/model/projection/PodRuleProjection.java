@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** From the stored objects that govern pods to their facts. */
+/** Turns Namespaces, Services, LimitRanges, ResourceQuotas and RuntimeClasses into their facts. */
 final class PodRuleProjection {
     private PodRuleProjection() {}
 
@@ -29,7 +29,9 @@ final class PodRuleProjection {
                 isLevelSetByAgent(namespace));
     }
 
-    /** Whoever changes the label, or applies it on the server's side, becomes a manager of that field. */
+    /**
+     * Anyone who changes the label, or sets it with server-side apply, appears in {@code managedFields} as its manager.
+     */
     private static boolean isLevelSetByAgent(JsonNode namespace) {
         JsonNode labels = namespace.at("/metadata/labels");
         return labels.has(Marks.FEDERATION)
@@ -63,7 +65,8 @@ final class PodRuleProjection {
                     LenientFields.resources(item.path("maxLimitRequestRatio"), resource -> Resources.CPU));
             String type = LenientFields.text(item.path("type"));
             if (type.equals("Container")) {
-                // The API server fills these in as it stores the range. A dump that was written by hand lacks them.
+                // An API server fills in these defaults when it stores a LimitRange, but a hand-written dump lacks
+                // them.
                 Resources itemLimits =
                         LenientFields.resources(item.path("default")).orElse(bounds.max());
                 limits = itemLimits.orElse(limits);
@@ -79,7 +82,7 @@ final class PodRuleProjection {
         return new LimitRangeFact(LenientFields.id(range), limits, requests, containers, pods);
     }
 
-    /** Admission goes by the status, which a new quota lacks for a moment. */
+    /** Admission uses {@code status.hard}. A new quota briefly has no status, and then {@code spec.hard} is used. */
     static QuotaFact quota(JsonNode quota) {
         JsonNode spec = quota.path("spec");
         JsonNode hard = quota.path("status").has("hard") ? quota.path("status").path("hard") : spec.path("hard");

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads a pod as its user wrote it. Only the fields that bear on placing it are looked at. */
+/** Reads a pod as its user wrote it. Only the fields that affect scheduling are read. */
 public final class PodTemplates {
     private static final List<String> HOST_SWITCHES = List.of("hostNetwork", "hostPID", "hostIPC");
 
@@ -27,7 +27,7 @@ public final class PodTemplates {
      * Reads the pod of a runnable.
      *
      * @param template the object that holds the pod's {@code metadata} and {@code spec}; for a Pod, itself
-     * @param claimTemplates a StatefulSet's
+     * @param claimTemplates a StatefulSet's {@code volumeClaimTemplates}; otherwise empty
      * @throws InvalidField for a wrong type or value
      */
     public static PodTemplate read(Field template, String namespace, ObjectRef runnable, List<Field> claimTemplates) {
@@ -84,7 +84,10 @@ public final class PodTemplates {
                 || term.get("namespaceSelector").present();
     }
 
-    /** Errs on the side of yes: the answer only decides whether Pod Security is listed as unchecked. */
+    /**
+     * May give false positives, which are harmless: the answer only decides whether Pod Security is listed as
+     * unchecked.
+     */
     private static boolean touchesHost(Field spec) {
         return HOST_SWITCHES.stream().anyMatch(name -> spec.get(name).bool(false))
                 || spec.get("volumes").node().findValue("hostPath") != null

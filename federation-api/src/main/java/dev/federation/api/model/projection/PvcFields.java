@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Reads and checks claims: what one asks for, and which ones a pod mounts. */
+/** Reads and validates PVCs: what a PVC asks for, and which PVCs a pod mounts. */
 public final class PvcFields {
     private static final String CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 
@@ -20,7 +20,7 @@ public final class PvcFields {
         return spec(claim, claim.get("spec").get("resources").get("requests").get("storage"));
     }
 
-    /** A PersistentVolume describes itself in the same fields, but for its size. */
+    /** Also reads a PersistentVolume, which has the same fields except for its size. */
     static ClaimSpec spec(Field object, Field size) {
         Field spec = object.get("spec");
         Field annotated = object.get("metadata").get("annotations").get(CLASS_ANNOTATION);
@@ -34,7 +34,7 @@ public final class PvcFields {
                 spec.get("volumeName").text(""));
     }
 
-    /** The claims of a runnable's pods. A StatefulSet's claim template takes the place of a volume of its name. */
+    /** The PVCs that a runnable's pods mount. A StatefulSet's claim template replaces a volume of the same name. */
     static List<ClaimUse> mounted(Field podSpec, String runnable, List<Field> claimTemplates) {
         Map<String, ClaimUse> byVolume = new LinkedHashMap<>();
         for (Field volume : podSpec.get("volumes").items()) {
@@ -49,7 +49,7 @@ public final class PvcFields {
                                 null,
                                 false));
             } else if (volume.get("ephemeral").present()) {
-                // Its real name comes from the pod's, which is not known yet. This one can be no other claim's.
+                // The PVC is named after the pod, whose name is not known yet. With "#" this name matches no real PVC.
                 byVolume.put(
                         name,
                         new ClaimUse(

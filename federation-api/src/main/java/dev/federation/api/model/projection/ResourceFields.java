@@ -39,12 +39,12 @@ public final class ResourceFields {
         return pod;
     }
 
-    /** An amount of room, as on a node or in a quota: of anything that a pod can request, or of {@code pods}. */
+    /** Reads a capacity, as of a node or a quota. The resource is one that a pod can request, or {@code pods}. */
     public static long room(String resource, Field quantity) {
         return resource.equals(Resources.PODS) ? quantity(resource, quantity) : amount(resource, quantity);
     }
 
-    /** Whether it is counted in whole devices, or the like. */
+    /** Whether this is an extended resource, such as {@code nvidia.com/gpu}, which is counted in whole units. */
     static boolean isExtended(String resource) {
         return resource.contains("/") && !resource.contains("kubernetes.io/");
     }

@@ -5,11 +5,11 @@ import dev.federation.api.facts.Resources;
 import dev.federation.api.json.Field;
 import dev.federation.api.text.Quantities;
 
-/** Requests and limits that no API server accepts together. */
+/** Rejects the combinations of requests and limits that an API server would reject. */
 final class ResourceValidation {
     private ResourceValidation() {}
 
-    /** Devices and huge pages cannot be overcommitted, and huge pages come whole. */
+    /** Extended resources and huge pages need equal requests and limits, and huge pages come in whole pages. */
     static void checkIndivisible(Field resources, Resources requests, Resources limits) {
         resources.get("requests").entries().forEach((resource, request) -> {
             boolean exact = ResourceFields.isExtended(resource) || resource.startsWith(Resources.HUGE_PAGES_PREFIX);
@@ -28,7 +28,7 @@ final class ResourceValidation {
         });
     }
 
-    /** What is set for the whole pod must cover its containers. */
+    /** Pod-level requests and limits must cover those of the containers. */
     static void checkPodLevel(Field podLevel, PodResources pod) {
         Resources requested = pod.containerRequests();
         covers(podLevel.get("requests"), pod.podRequests(), requested, "the containers request");
@@ -47,7 +47,7 @@ final class ResourceValidation {
         });
     }
 
-    /** Zero for what is no size. */
+    /** Zero if the text is not a quantity. */
     private static long pageBytes(String size) {
         try {
             return Quantities.parse(Resources.MEMORY, size);

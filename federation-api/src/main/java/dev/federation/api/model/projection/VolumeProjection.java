@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** From stored claims, volumes and storage classes to their facts. One that cannot be read is as good as absent. */
+/** Turns PVCs, PersistentVolumes and StorageClasses into their facts. An unreadable object is treated as absent. */
 final class VolumeProjection {
     private VolumeProjection() {}
 
@@ -59,7 +59,7 @@ final class VolumeProjection {
                         available));
     }
 
-    /** For a volume, kube-scheduler looks at a node's labels alone: any condition on its name holds. */
+    /** For a volume, kube-scheduler looks only at a node's labels, so every condition on the node's name is met. */
     private static NodeSelector nodeAffinity(Field volume) {
         List<Requirement> anyName = List.of(new Requirement("metadata.name", Requirement.Operator.EXISTS, List.of()));
         return new NodeSelector(

@@ -1,6 +1,6 @@
 /**
- * Cuts raw Kubernetes objects down to facts. What a user wrote is checked, and a mistake is named by its field; what
- * an API server has stored is taken as it is, so that no odd object can keep a cluster from being seen.
+ * Reduces raw Kubernetes objects to facts. A user's document is validated, and an error names the field. An object from
+ * an API server is read leniently, so that one odd object cannot hide a whole cluster from the server.
  */
 @NullMarked
 package dev.federation.api.model.projection;

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What a registration may say of a cluster. */
+/** The options of {@code register} and {@code cluster join} that describe the cluster. */
 final class ClusterOptions {
     private static final Pattern TAINT = Pattern.compile("([^=:]+)(?:=([^:]*))?:(\\w+)");
 
@@ -69,7 +69,9 @@ final class ClusterOptions {
                 : texts.stream().filter(text -> !text.isEmpty()).map(parser).toList();
     }
 
-    /** Any key that is not the pool's own names a resource, and the server refuses one that is none. */
+    /**
+     * Every key except name, count, readyWithin, label and taint is taken as a resource. The server validates those.
+     */
     private static NodePoolRequest pool(String text, ServerCommand command) {
         Map<String, String> nodeLabels = new TreeMap<>();
         List<Taint> nodeTaints = new ArrayList<>();

@@ -39,7 +39,7 @@ public abstract class CordonCommand extends ServerCommand {
 
     @Override
     protected int run(FederationClient client, PrintWriter out, PrintWriter err) {
-        // It is read first, because the change alone would register a misspelt name.
+        // Read the cluster first, because the change alone would register a misspelled name as a new cluster.
         client.registerCluster(client.cluster(name).name(), new ClusterChange(null, null, cordoned, null));
         out.println("cluster " + name + " is " + (cordoned ? "cordoned" : "uncordoned"));
         return 0;

@@ -63,7 +63,7 @@ public final class DrainCommand extends ServerCommand {
                 : 0;
     }
 
-    /** It only reads, since to drain again would undo someone's uncordon. */
+    /** Polls with reads only, because repeating the drain request would undo someone's uncordon. */
     private int await(FederationClient client, Set<String> moving, PrintWriter err) {
         long startNanos = System.nanoTime();
         Set<String> shown = Set.of();
@@ -90,7 +90,7 @@ public final class DrainCommand extends ServerCommand {
         }
     }
 
-    /** A finished workload goes on listing its last cluster. */
+    /** A finished workload still lists its last cluster, although it no longer runs there. */
     private static boolean runsOn(WorkloadView workload) {
         return workload.finishedAt() == null
                 || workload.placements().stream().anyMatch(placement -> placement.leaving() != null);

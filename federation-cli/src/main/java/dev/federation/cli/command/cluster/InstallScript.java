@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The lines for a POSIX shell that install an agent. The token goes to kubectl's standard input, so neither the list of
  * processes nor Helm's record of the release has it.
  *
- * @param context null for the kubeconfig's current one
+ * @param context null for the kubeconfig's current context
  * @param certificates in PEM, for the agent to trust
  */
 record InstallScript(
@@ -22,7 +22,7 @@ record InstallScript(
 
     List<String> lines(String token) {
         List<String> lines = new ArrayList<>();
-        // Applied by the client, the token would be copied into an annotation.
+        // A client-side apply would copy the token into the last-applied annotation.
         lines.add("kubectl" + contextFlag("--context=") + " apply --server-side -f - <<'END' &&");
         lines.add("{apiVersion: v1, kind: Namespace, metadata: {name: \"" + namespace + "\"}}");
         lines.addAll(object("Secret", "cluster-agent-token"));
@@ -38,7 +38,7 @@ record InstallScript(
         lines.add("END");
         lines.add(
                 "helm" + contextFlag("--kube-context=") + " upgrade --install cluster-agent " + quoted(chart) + " \\");
-        // Joining again must not widen what the owner has narrowed.
+        // Reuse the release's values, so that joining again does not undo limits that the cluster's owner has set.
         lines.add("  --namespace=" + namespace + " --reset-then-reuse-values \\");
         lines.add("  " + flags.stream().map(InstallScript::quoted).collect(Collectors.joining(" \\\n  ")));
         return lines;

@@ -141,7 +141,7 @@ final class JoinCommand extends ServerCommand {
         }
     }
 
-    /** The archive's launcher sets the variable. */
+    /** The launcher script in the release archive sets {@code FEDERATION_HOME}. */
     private String chart() {
         return requireNonNullElse(
                 chart,

@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Answers an external check, for one revision and no other. */
+/** Answers an external check, for exactly one revision. */
 public abstract class AnswerCommand extends WorkloadCommand {
     @Option(names = "--check", paramLabel = "CHECK", description = "Default: the only external check that is open.")
     @Nullable

@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Work on a thread of its own, so that a limit holds even while a call hangs. It does not keep the JVM alive. */
+/** Runs work on a daemon thread, so that the caller's time limit holds even if a call hangs. */
 record BackgroundTask<T>(Thread thread, FutureTask<T> result) {
     static <T> BackgroundTask<T> start(String name, Callable<T> work) {
         FutureTask<T> result = new FutureTask<>(work);
@@ -19,7 +19,7 @@ record BackgroundTask<T>(Thread thread, FutureTask<T> result) {
         return new BackgroundTask<>(thread, result);
     }
 
-    /** Empty past the limit, or if the caller is interrupted. Throws what the work threw. */
+    /** Empty if the limit passes or the caller is interrupted. Rethrows an exception from the work. */
     Optional<T> await(@Nullable Duration limit) {
         try {
             return Optional.of(limit == null ? result.get() : result.get(limit.toNanos(), TimeUnit.NANOSECONDS));

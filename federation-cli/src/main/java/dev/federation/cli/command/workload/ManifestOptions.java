@@ -55,7 +55,7 @@ final class ManifestOptions {
 
     private final ManifestFiles files = new ManifestFiles();
 
-    /** Comes first, and once. */
+    /** Reads the files. Call it once, before the other methods. */
     ManifestFiles read(InputStream stdin, PrintWriter err) {
         try {
             for (Path path : paths) {
@@ -80,7 +80,7 @@ final class ManifestOptions {
         return clusterSelector != null || strategy != null || !checks.isEmpty();
     }
 
-    /** Makes the call, and lets a refusal name the file. */
+    /** Makes the call. If the server rejects the manifest, the error names the file and its own line. */
     <T> T send(Supplier<T> call) {
         try {
             return call.get();

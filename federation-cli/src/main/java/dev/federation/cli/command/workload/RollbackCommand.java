@@ -40,7 +40,10 @@ public final class RollbackCommand extends WorkloadCommand {
                 : 0;
     }
 
-    /** By its number, so that two who roll back at once do not undo each other. With none, the server says so. */
+    /**
+     * Names the previous revision by number, so that two simultaneous rollbacks do not undo each other. Null if there
+     * is no previous revision, which the server then reports.
+     */
     private @Nullable Integer previous(FederationClient client) {
         int latest = client.workload(namespace(), name()).revision();
         return latest > 1 ? Integer.valueOf(latest - 1) : null;

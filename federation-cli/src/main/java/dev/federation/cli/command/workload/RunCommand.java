@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
 public final class RunCommand extends ServerCommand {
     private static final int LONGEST_STEM = 40;
     private static final int SUFFIX_LENGTH = 8;
-    /** With no vowel, a suffix spells no word. */
+    /** Without vowels, a suffix cannot spell a word. */
     private static final String SUFFIX_LETTERS = "bcdfghjkmnpqrstvwxz23456789";
 
     @Mixin
@@ -67,15 +67,15 @@ public final class RunCommand extends ServerCommand {
     @Override
     protected int run(FederationClient client, PrintWriter out, PrintWriter err) {
         ManifestFiles files = manifest.read(context().stdin, err);
-        FederationClient patient = retry.waitingClient(client, err);
-        // Only a bundle that ends by itself can run any number of times. Any other is sent as apply would send it.
+        FederationClient waitingClient = retry.waitingClient(client, err);
+        // Only a bundle that finishes can safely run many times side by side. Any other is sent as apply sends it.
         boolean ends = files.hasJobs() && !files.hasServices();
         boolean standalone = name == null && ends;
         boolean namedByServer = name == null && !ends;
         String workload = name != null
                 ? name
                 : ends ? randomName(files.firstRunnableName().orElse("")) : nameOfService(files);
-        WorkloadRun run = new WorkloadRun(patient, namespace(), workload, context().stdout, err);
+        WorkloadRun run = new WorkloadRun(waitingClient, namespace(), workload, context().stdout, err);
         Supplier<Integer> perform = () -> {
             WorkloadView before = standalone ? null : run.existing().orElse(null);
             boolean idle = before == null || WorkloadRun.isIdle(before);
@@ -89,7 +89,7 @@ public final class RunCommand extends ServerCommand {
                     ends,
                     () -> {
                         WorkloadView submitted = manifest.send(
-                                () -> patient.submit(namespace(), namedByServer ? null : workload, submission));
+                                () -> waitingClient.submit(namespace(), namedByServer ? null : workload, submission));
                         manifest.warn(submitted.warnings(), err);
                         return submitted;
                     },
@@ -120,7 +120,7 @@ public final class RunCommand extends ServerCommand {
         try {
             return Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException signalled) {
-            // The JVM is on its way out with the signal's code, and lets the hook finish.
+            // A signal is already shutting the JVM down. The hook finishes, and the signal decides the exit code.
             return false;
         }
     }

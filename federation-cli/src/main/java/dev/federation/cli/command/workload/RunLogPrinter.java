@@ -13,7 +13,7 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Copies a run's logs to standard output from the moment it is made. Trouble with them does not fail the run. */
+/** Copies a run's logs to standard output, starting at construction. A failure to read them does not fail the run. */
 final class RunLogPrinter {
     private final FederationClient client;
     private final String namespace;
@@ -33,7 +33,7 @@ final class RunLogPrinter {
         following = BackgroundTask.start("logs", () -> copy(followed));
     }
 
-    /** Gives up after a silence, since the end never comes from a cluster that has gone away. */
+    /** Waits for the end of the logs. Gives up after a silence, because a lost cluster never sends the end. */
     void awaitEnd(Duration longestSilence) {
         long seen;
         do {
@@ -45,7 +45,9 @@ final class RunLogPrinter {
         TerminalText.warn(err, "the logs are incomplete: no more came for " + Durations.format(longestSilence));
     }
 
-    /** For logs that have no end, as a service's: stops following, and shows what is left of those written so far. */
+    /**
+     * For logs that never end, such as a Deployment's: stops following, and prints the rest of what was written so far.
+     */
     void catchUp() {
         following.thread().interrupt();
         if (following.await(null).orElse(false)) {
@@ -53,7 +55,7 @@ final class RunLogPrinter {
         }
     }
 
-    /** Returns whether it was stopped with more to come. */
+    /** Returns true if the copy was interrupted before the end of the logs. */
     private boolean copy(LogStream logs) {
         try (logs) {
             logs.transferTo(stdout);
@@ -66,7 +68,7 @@ final class RunLogPrinter {
         return false;
     }
 
-    /** A write that waits for a slow reader is no silence. */
+    /** Tracks writes, so that a write that blocks on a slow reader is not mistaken for silence. */
     private static final class WriteTrackingStream extends FilterOutputStream {
         /** Odd during a write. */
         private final AtomicLong steps = new AtomicLong();

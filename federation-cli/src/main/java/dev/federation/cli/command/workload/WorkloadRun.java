@@ -17,11 +17,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a manifest, from its submission to its exit code or its cancellation. */
+/** One {@code fedctl run}, from the submission to the exit code or the cancellation. */
 final class WorkloadRun {
     private static final int NOT_FOUND = 404;
     private static final int CONFLICT = 409;
-    /** The end is heard at once; these only bound how late other progress is shown. */
+    /** A poll returns as soon as the run ends. These intervals only limit how late other progress is shown. */
     private static final Duration POLL_WHILE_STARTING = Duration.ofSeconds(1);
 
     private static final Duration POLL_WHILE_RUNNING = Duration.ofSeconds(5);
@@ -32,11 +32,11 @@ final class WorkloadRun {
     private final OutputStream stdout;
     private final PrintWriter err;
     private @Nullable BackgroundTask<WorkloadView> submission;
-    /** The revision that was there already, and is not this run's to cancel. */
+    /** The revision that existed before this run, which the run must not cancel. */
     private int earlierRevision;
-    /** Whether the workload may serve, so that a plain cancel could take it down. */
+    /** Whether the workload may be serving, so that a plain cancel could take it down. */
     private boolean mayServe;
-    /** Whether the manifest joined Pods or Jobs that someone else had started. */
+    /** Whether someone else's Pods or Jobs were still running under this name when the manifest was submitted. */
     private boolean wasAlreadyRunning;
 
     private boolean cancelRequested;
@@ -50,7 +50,7 @@ final class WorkloadRun {
         this.err = err;
     }
 
-    /** The workload that has its name already. */
+    /** The workload that already has this name, if there is one. */
     Optional<WorkloadView> existing() {
         try {
             return Optional.of(client.workload(namespace, name));
@@ -62,13 +62,15 @@ final class WorkloadRun {
         }
     }
 
-    /** Whether it has finished, and no pod of it serves on. */
+    /** Whether the workload has finished and has no ready pod left. */
     static boolean isIdle(WorkloadView workload) {
         return hasFinished(workload) && workload.readyReplicas() == 0;
     }
 
     /**
-     * @param before what had its name before the submission
+     * Submits the manifest, shows its progress and logs, and returns the exit code.
+     *
+     * @param before the workload that had this name before the submission
      * @param ends whether the manifest runs only Jobs and Pods that finish
      */
     int submitAndWait(@Nullable WorkloadView before, boolean ends, Supplier<WorkloadView> submit, Duration logWait) {
@@ -150,7 +152,7 @@ final class WorkloadRun {
             if (refused.status() != CONFLICT) {
                 throw refused;
             }
-            // It serves, has finished, or has been replaced.
+            // A 409 means that the workload is serving, has finished, or has a newer revision.
             if (mayServe) {
                 TerminalText.warn(err, String.valueOf(refused.getMessage()));
             }
