@@ -9,7 +9,7 @@ import java.util.Map;
  * @param maxSurge the pods that a rolling update adds, as in {@code 3} or {@code 25%}
  * @param runs for a CronJob that forbids overlap, how many runs can still have pods at once
  * @param overlappingRuns whether it is a CronJob that starts a run while earlier runs continue
- * @param partitioned whether it is a StatefulSet whose {@code partition} keeps some pods on an earlier template
+ * @param partitioned whether it is a StatefulSet whose update strategy keeps some pods on an earlier template
  * @param kept whether it or its autoscaler stays after the workload is deleted, by Helm's resource policy
  */
 public record Scaling(
