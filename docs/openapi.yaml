@@ -2296,26 +2296,26 @@ components:
           type: string
         role:
           type: string
-          description: Absent for a check's callback, which has none
+          description: The caller's role; absent for a check's callback, which has none
         address:
           type: string
-          description: Of the connection's peer, which may be a load balancer
+          description: The address of the connection's peer, which may be a load balancer
         method:
           type: string
         path:
           type: string
-          description: With its query if the request was done
+          description: The request's path, with its query if the outcome is `Done`
         namespace:
           type: string
         name:
           type: string
-          description: Of the object that it was about, also if the server chose it
+          description: The name of the object that the request was about, even if the server chose that name
         outcome:
           $ref: '#/components/schemas/AuditOutcome'
         status:
           type: integer
           format: int32
-          description: Of the reply, unless the request was done or got none
+          description: The reply's HTTP status; absent if the outcome is `Done` or no reply was sent
     AuditEntryPage:
       type: object
       description: One page of a list.
@@ -2364,10 +2364,10 @@ components:
           $ref: '#/components/schemas/CheckOutcome'
         message:
           type: string
-          description: The last word of whoever answers it
+          description: The latest message from whoever answers the check
         answeredBy:
           type: string
-          description: Absent, like `answeredAt`, while it is pending
+          description: Absent, like `answeredAt`, while the check is pending
         answeredAt:
           type: string
           format: date-time
@@ -2502,7 +2502,7 @@ components:
           type: object
           additionalProperties:
             type: string
-          description: By bound pods, and by placements whose pods are not bound yet
+          description: The requests of bound pods, and of placed pods that are not bound yet
         held:
           type: object
           additionalProperties:
@@ -2511,7 +2511,7 @@ components:
         workloads:
           type: integer
           format: int32
-          description: How many have objects there
+          description: How many workloads have objects in the cluster
         lastSeen:
           type: string
           format: date-time
@@ -2590,7 +2590,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Entry'
-          description: Those that are not moved
+          description: The workloads that are not moved
     Entry:
       type: object
       description: One workload.
@@ -2605,7 +2605,7 @@ components:
           type: string
         message:
           type: string
-          description: What it waits for, or why it stays
+          description: What the workload waits for, or why it stays
     Event:
       type: object
       description: Something that happened to a workload.
@@ -2648,10 +2648,10 @@ components:
           type: array
           items:
             type: string
-          description: Empty if it would wait
+          description: The chosen clusters; empty if the workload would wait
         message:
           type: string
-          description: Why it would wait, as a `Pending` workload says it
+          description: Why the workload would wait, in the words of a `Pending` workload
         clusters:
           type: array
           items:
@@ -2660,7 +2660,7 @@ components:
           type: array
           items:
             type: string
-          description: About the manifest
+          description: Warnings about the manifest
     ExtenderArguments:
       type: object
       description: What kube-scheduler sends to an extender that has `nodeCacheCapable` off.
@@ -2862,7 +2862,7 @@ components:
           description: What to pass as `continue` for the next page; absent on the last
     NodePool:
       type: object
-      description: Nodes of one shape that a member's autoscaler can add.
+      description: A pool of identical nodes that a member's autoscaler can add.
       required:
       - name
       - labels
@@ -2877,7 +2877,7 @@ components:
           type: object
           additionalProperties:
             type: string
-          description: Every node of the pool has them, which is how those that exist are counted
+          description: Labels that every node of the pool has; the server counts the pool's existing nodes by them
         taints:
           type: array
           items:
@@ -2886,14 +2886,14 @@ components:
           type: object
           additionalProperties:
             type: string
-          description: Of one node, as Kubernetes quantities
+          description: The resources of one node, as Kubernetes quantities
         count:
           type: integer
           format: int32
-          description: The most that the pool can have, those that exist included
+          description: The most nodes that the pool can have, including existing ones
         readyWithin:
           type: string
-          description: How long a new one may take to come, as in `10m`
+          description: How long a new node may take to become ready, as in `10m`
     NodePoolRequest:
       type: object
       description: Nodes of one shape that a member's autoscaler can add.
@@ -2948,7 +2948,7 @@ components:
       - Lt
     Permit:
       type: object
-      description: The terms of a workload that is waiting for its checks.
+      description: The cluster and the deadlines of a workload that is waiting for its checks.
       required:
       - cluster
       - askedAt
@@ -2956,14 +2956,14 @@ components:
       properties:
         cluster:
           type: string
-          description: The one that the checks were asked about
+          description: The cluster that the checks were asked about
         askedAt:
           type: string
           format: date-time
         roomHeldUntil:
           type: string
           format: date-time
-          description: Absent if no room is held for it
+          description: Absent if no room is held for the workload
         timesOutAt:
           type: string
           format: date-time
@@ -3011,7 +3011,7 @@ components:
           description: When the cluster was last heard; only while it cannot be seen
         leaving:
           type: string
-          description: '`Lost`, `Drained` or `Displaced`, if it runs only until others have taken its place'
+          description: '`Lost`, `Drained` or `Displaced`, if this copy runs only until it has been replaced'
         pods:
           type: array
           items:
@@ -3105,7 +3105,7 @@ components:
         nodes:
           type: integer
           format: int32
-          description: How many it rules out; zero if it is about the whole cluster
+          description: How many nodes it rules out; zero if it applies to the whole cluster
     Remains:
       type: object
       description: What may remain in a cluster that was removed by force. Nothing there was deleted.
@@ -3118,7 +3118,7 @@ components:
             $ref: '#/components/schemas/Remnant'
     Remnant:
       type: object
-      description: One object that was ordered there, and is not known to be gone.
+      description: One object that was sent to the cluster, and is not known to be gone.
       required:
       - namespace
       - apiVersion
@@ -3136,7 +3136,7 @@ components:
           type: string
         workload:
           type: string
-          description: The name of the workload that it was ordered for
+          description: The name of the object's workload
     Requirement:
       type: object
       description: One condition on one label. Only node selectors may use `Gt` and `Lt`.
@@ -3231,7 +3231,7 @@ components:
           description: Requirements that must all hold
     SetupChange:
       type: object
-      description: What becomes of one cluster, namespace or check.
+      description: The change to one cluster, namespace or check.
       required:
       - kind
       - name
@@ -3242,17 +3242,17 @@ components:
           $ref: '#/components/schemas/SetupKind'
         namespace:
           type: string
-          description: Of a check
+          description: Set only for a check
         name:
           type: string
         created:
           type: boolean
-          description: Whether it is new
+          description: Whether the object is new
         changedFields:
           type: array
           items:
             type: string
-          description: Of one that is not new; empty if it stays as it is
+          description: The fields that change in an existing object; empty if it is unchanged
     SetupChanges:
       type: object
       description: What manifests of the fleet's set-up change.
@@ -3426,7 +3426,7 @@ components:
         expiresIn: 720h
     Verdict:
       type: object
-      description: One cluster's part.
+      description: Whether the bundle fits one cluster.
       required:
       - name
       - state
@@ -3443,7 +3443,7 @@ components:
         replicas:
           type: integer
           format: int32
-          description: Its share of a divided bundle. With none, it is judged by one replica of each Deployment
+          description: The cluster's share of a divided bundle. A cluster without a share is tested with one replica of each Deployment
         feasibleNodes:
           type: array
           items:
@@ -3451,7 +3451,7 @@ components:
           description: The nodes that fit the bundle's first pod; only if they were asked for
         pod:
           type: string
-          description: Which pod found no node, where the bundle has several
+          description: Which pod found no node, if the bundle has several
         reasons:
           type: array
           items:
@@ -3461,12 +3461,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Reason'
-          description: Where it does fit, why its first pod cannot go on the other nodes
+          description: If the bundle fits, why its first pod cannot go on the other nodes
         unchecked:
           type: array
           items:
             type: string
-          description: What the member has the last word on
+          description: What the server cannot check, so that the member may still refuse the bundle
     Workload:
       type: object
       description: A workload.
@@ -3506,7 +3506,7 @@ components:
         replicas:
           type: integer
           format: int32
-          description: The sum over its placements, but for those that are leaving and have been replaced
+          description: The sum over its placements, except those that are leaving and have been replaced
         readyReplicas:
           type: integer
           format: int32
