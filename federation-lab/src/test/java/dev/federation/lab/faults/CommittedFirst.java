@@ -42,7 +42,12 @@ final class CommittedFirst extends Promise {
             require(
                     site,
                     stored.attempt(),
-                    attempt -> attempt.sighting().created().containsAll(stored.created()));
+                    attempt -> world.database
+                            .find(stored.attempt().workload())
+                            .orElseThrow()
+                            .runs()
+                            .createdBy(attempt)
+                            .containsAll(stored.created()));
         }
     }
 
@@ -50,7 +55,7 @@ final class CommittedFirst extends Promise {
         require(
                 site,
                 order.attempt(),
-                attempt -> attempt.goal() == goal && attempt.order().revision().number() == order.revision());
+                attempt -> attempt.goal() == goal && attempt.order().revision() == order.revision());
     }
 
     private void require(Site site, AttemptId id, Predicate<Attempt> agrees) {

@@ -3,8 +3,9 @@ package dev.federation.lab.faults;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.journal.TurnChanges;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.Permit;
-import dev.federation.server.core.workload.Prospect;
 import dev.federation.server.core.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,7 +53,7 @@ final class DeadlinesSurvive extends Promise {
         }
         Instant overdue = world.clock.instant().minusMillis(SLACK_MILLIS);
         for (Workload workload : world.database.workloads()) {
-            if (workload.doubt() != null) {
+            if (workload.isOnHold()) {
                 continue;
             }
             Permit.Asking asking = workload.permit().asking();
@@ -63,8 +64,8 @@ final class DeadlinesSurvive extends Promise {
             if (asks && asking.deadline().isBefore(overdue)) {
                 throw broken("the permit of " + workload.key() + " should have timed out");
             }
-            for (Prospect prospect : workload.prospects()) {
-                if (prospect.until().isBefore(overdue)) {
+            for (Attempt prospect : workload.attempts(Attempt::isTentative)) {
+                if (Deadlines.ofPhase(prospect).orElseThrow().isBefore(overdue)) {
                     throw broken(workload.key() + " should have given its room back");
                 }
             }

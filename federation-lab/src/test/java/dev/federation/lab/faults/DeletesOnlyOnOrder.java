@@ -32,14 +32,14 @@ final class DeletesOnlyOnOrder extends Promise {
             for (Attempt attempt : change.after().presences()) {
                 Order order = attempt.order();
                 AttemptId id = new AttemptId(change.after().id(), attempt.number());
-                boolean ends = order.goal() == Order.Goal.REMOVE || order.goal() == Order.Goal.WITHDRAW;
-                (ends ? order.objects() : order.dropped())
+                boolean ends = attempt.goal() == Order.Goal.REMOVE || attempt.goal() == Order.Goal.WITHDRAW;
+                (ends ? order.objects() : order.update().dropped())
                         .forEach(object -> named.add(Named.of(
                                 attempt.cluster(), namespace, id, object.ref().id())));
                 // A Pod or Job cannot be changed, so a revision that changes one orders the old one removed.
                 share(attempt).stream()
                         .filter(pods -> pods.kind().runsOnce()
-                                && order.updated().contains(pods.ref().id()))
+                                && order.update().changed().contains(pods.ref().id()))
                         .forEach(pods -> named.add(Named.of(
                                 attempt.cluster(), namespace, id, pods.ref().id())));
             }

@@ -20,11 +20,11 @@ final class FailsOverWithCare extends Promise {
 
     /** Whether the change has stopped waiting for a cluster to confirm that the attempt has left. */
     static boolean isGivenUp(WorkloadChange change, Attempt is) {
-        return change.after().abandoned().contains(is)
-                && is.sighting().lastSeen() != null
+        return change.after().attempts(Attempt::isAbandoned).contains(is)
+                && is.observed().lastSeen() != null
                 && earlier(change, is)
                         .filter(was -> was.goal() != Order.Goal.RUN
-                                && change.before().attempts().contains(was))
+                                && change.before().placed().contains(was))
                         .isPresent();
     }
 
@@ -33,7 +33,7 @@ final class FailsOverWithCare extends Promise {
         for (WorkloadChange change : changes.workloads()) {
             for (Attempt is : change.after().presences()) {
                 if (earlier(change, is)
-                        .filter(was -> was.departure() != is.departure())
+                        .filter(was -> was.eviction() != is.eviction())
                         .isPresent()) {
                     judge(change.after(), is);
                 }
@@ -49,26 +49,26 @@ final class FailsOverWithCare extends Promise {
         Workload workload = change.after();
         boolean latestReplaces = workload.outcome() == null && spread(workload.revision()) != Spread.DUPLICATED;
         for (Attempt attempt : workload.presences()) {
-            boolean givenUp = workload.abandoned().contains(attempt)
-                    && earlier(change, attempt).filter(Attempt::stands).isPresent()
+            boolean givenUp = workload.attempts(Attempt::isAbandoned).contains(attempt)
+                    && earlier(change, attempt).filter(Attempt::mayRun).isPresent()
                     && !world.users.haveJustStopped(workload);
-            boolean exposed = attempt.stands() && latestReplaces;
-            if (attempt.departure() == EvictionReason.LOST && (givenUp || exposed)) {
+            boolean exposed = attempt.mayRun() && latestReplaces;
+            if (attempt.eviction() == EvictionReason.LOST && (givenUp || exposed)) {
                 throw broken(workload.key() + " is replaced in " + attempt.cluster() + ", and did not ask to be");
             }
         }
     }
 
     private void judge(Workload workload, Attempt attempt) {
-        boolean lost = attempt.departure() == EvictionReason.LOST;
+        boolean lost = attempt.eviction() == EvictionReason.LOST;
         // A lost duplicate of a service only ceases to be waited for.
         boolean passedOver = lost
                 && serviceDigest(attempt).isPresent()
                 && Stream.concat(
                                 Stream.of(workload.revision()),
-                                Stream.ofNullable(workload.rollout().previous()))
+                                Stream.ofNullable(workload.revisions().previous()))
                         .anyMatch(revision -> spread(revision) == Spread.DUPLICATED);
-        if ((lost || attempt.departure() == EvictionReason.DRAINED)
+        if ((lost || attempt.eviction() == EvictionReason.DRAINED)
                 && !passedOver
                 && !world.users.mayFailOver(workload)) {
             throw broken(workload.key() + " leaves " + attempt.cluster() + ", and did not ask to");

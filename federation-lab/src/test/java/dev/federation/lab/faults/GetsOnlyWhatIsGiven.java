@@ -54,8 +54,8 @@ final class GetsOnlyWhatIsGiven extends Promise {
     private void judge(Workload workload, Attempt attempt) {
         String namespace = workload.key().namespace();
         Place place = new Place(id(workload, attempt), namespace, attempt.cluster());
-        Grant grant = new Grant(place, attempt.order().revision().number(), attempt.goal());
-        int replicas = Resting.replicas(attempt.order().revision());
+        Grant grant = new Grant(place, attempt.order().revision(), attempt.goal());
+        int replicas = Resting.replicas(attempt.spec());
         if (world.database.selects(namespace, place.cluster()) || beforeTheTurn.selects(namespace, place.cluster())) {
             granted.merge(grant, replicas, Math::max);
             grantedPlaces.add(place);

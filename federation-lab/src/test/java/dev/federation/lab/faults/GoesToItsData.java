@@ -23,7 +23,7 @@ final class GoesToItsData extends Promise {
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
             for (Attempt attempt : placements(change)) {
-                if (spread(attempt.order().revision()) == Spread.TOGETHER
+                if (attempt.spec().placement().replicas() == Spread.TOGETHER
                         && !share(attempt).isEmpty()
                         && !mayLeaveItsData(workload)) {
                     judge(workload, attempt);
@@ -57,7 +57,7 @@ final class GoesToItsData extends Promise {
                 .workloadsIn(workload.key().namespace())
                 .filter(other -> !other.id().equals(workload.id()))
                 .flatMap(other -> other.presenceIn(cluster).stream())
-                .flatMap(other -> other.order().objects().stream())
+                .flatMap(other -> other.objects().stream())
                 .anyMatch(
                         object -> world.users.mountClaim(workload, object.ref().name()));
     }

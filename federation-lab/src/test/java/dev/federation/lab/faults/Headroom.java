@@ -7,10 +7,10 @@ import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.core.workload.demand.Needs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,16 +40,17 @@ final class Headroom {
 
     /** The runnables that the cluster would get, and does not have. */
     private List<PodSet> needed(Site site) {
-        WorkloadSpec content = wanted.content();
+        WorkloadSpec content = wanted.spec();
         Map<String, String> labels =
                 world.database.registration(site.name).orElseThrow().labels();
         ClusterOverrides cut = new ClusterOverrides(content.variants().selectedBy(labels), Map.of(), Set.of());
         List<NamedObject> there = workload.attemptIn(site.name)
-                .filter(attempt -> attempt.departure() == null)
-                .map(attempt -> attempt.content().objects())
+                .filter(attempt -> attempt.eviction() == null)
+                .map(attempt -> attempt.spec().objects())
                 .orElse(List.of());
         return content.variants().podSets(content.podSets(), cut).stream()
-                .filter(pods -> !wanted.inherited().hasRun(pods.ref())
+                .filter(pods -> workload.skippedRuns(wanted).stream()
+                                .noneMatch(run -> run.object().equals(pods.ref()))
                         && !there.contains(content.find(pods.ref()).orElseThrow()))
                 .toList();
     }
@@ -72,8 +73,8 @@ final class Headroom {
         long live = Resting.objectsOf(world, workload, attempt)
                 .filter(pod -> pod.takesRoom() && pod.isOfService())
                 .count();
-        return attempt.content().templates().equals(wanted.content().templates())
-                ? Math.max(0, live - Resting.replicas(attempt.order().revision()))
+        return attempt.spec().templates().equals(wanted.spec().templates())
+                ? Math.max(0, live - Resting.replicas(attempt.spec()))
                 : 0;
     }
 

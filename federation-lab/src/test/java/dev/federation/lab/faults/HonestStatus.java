@@ -6,10 +6,10 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Milestone;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.WorkloadStatus;
+import dev.federation.server.core.workload.status.WaitCondition;
+import dev.federation.server.core.workload.status.WorkloadStatus;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
@@ -45,7 +45,7 @@ final class HonestStatus extends Promise {
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
             WorkloadStatus status = WorkloadStatus.of(workload);
-            WorkloadSpec content = workload.revision().content();
+            WorkloadSpec content = workload.revision().spec();
             if (status.phase() == Phase.SUCCEEDED
                     && !content.podSets().stream()
                             .map(pods -> content.find(pods.ref()).orElseThrow().digest())
@@ -57,9 +57,9 @@ final class HonestStatus extends Promise {
                     && !withFailedPod.contains(workload.id())) {
                 throw broken(workload.key() + " has an exit code, and no pod of it has failed");
             }
-            workload.attempts().forEach(attempt -> requireVanishedToBeGone(workload, attempt));
+            workload.placed().forEach(attempt -> requireVanishedToBeGone(workload, attempt));
             if (workload.outcome() == null
-                    && Milestone.DONE.reachedBy(workload)
+                    && WaitCondition.DONE.reachedBy(workload)
                     && !workload.staying().stream().allMatch(attempt -> hasProved(workload, attempt))) {
                 throw broken(workload.key() + " is done, and some copy of it has not been available");
             }
@@ -78,7 +78,7 @@ final class HonestStatus extends Promise {
         }
         for (Workload workload : world.database.workloads()) {
             for (Attempt attempt : workload.staying()) {
-                if (attempt.stands()
+                if (attempt.mayRun()
                         && world.site(attempt.cluster()).isUnheardFor(PATIENCE_MILLIS)
                         && EnumSet.of(Phase.PLACED, Phase.RUNNING)
                                 .contains(WorkloadStatus.of(workload).phase())) {
@@ -89,7 +89,7 @@ final class HonestStatus extends Promise {
     }
 
     private void requireVanishedToBeGone(Workload workload, Attempt attempt) {
-        for (RunnableStatus status : attempt.sighting().runnables()) {
+        for (RunnableStatus status : attempt.observed().runnables()) {
             // A Job that goes on has this reason while it is short of a pod that was deleted.
             boolean ofAPod = !status.state().finished() && withDeletedPod.contains(id(workload, attempt));
             if ("Vanished".equals(status.reason())

@@ -92,7 +92,7 @@ abstract class Promise {
 
     /** Empty if it has no Deployment or StatefulSet. */
     static Optional<String> serviceDigest(Attempt attempt) {
-        return attempt.content().objects().stream()
+        return attempt.spec().objects().stream()
                 .filter(object -> RealObject.SERVICE_KINDS.contains(object.ref().kind()))
                 .map(NamedObject::digest)
                 .findFirst();
@@ -106,7 +106,7 @@ abstract class Promise {
     }
 
     static Spread spread(Revision revision) {
-        return revision.content().placement().replicas();
+        return revision.spec().placement().replicas();
     }
 
     /** The attempts that a change has just given room. One that a survey has found after a restore has it already. */
@@ -132,9 +132,8 @@ abstract class Promise {
 
     /** Its runnables, but for those that ran in an earlier attempt. */
     static List<PodSet> share(Attempt attempt) {
-        Revision revision = attempt.order().revision();
-        return revision.content().podSets().stream()
-                .filter(pods -> !revision.inherited().hasRun(pods.ref()))
+        return attempt.spec().podSets().stream()
+                .filter(pods -> !attempt.order().skips(pods.ref()))
                 .toList();
     }
 

@@ -47,7 +47,7 @@ final class RemovesForCause extends Promise {
                 }
                 if (was != null
                         && is.goal() == Order.Goal.RUN
-                        && spread(is.order().revision()) == Spread.DIVIDED
+                        && is.spec().placement().replicas() == Spread.DIVIDED
                         && replicas(is) < replicas(was)) {
                     requireOthersToMakeUp(change, is);
                 }
@@ -58,22 +58,22 @@ final class RemovesForCause extends Promise {
     /** An earlier revision's replicas count whatever their state, and so do those that shrink in the same step. */
     private void requireOthersToMakeUp(WorkloadChange change, Attempt shrunk) {
         Workload workload = change.after();
-        int revision = shrunk.order().revision().number();
+        int revision = shrunk.order().revision();
         int serving = 0;
-        for (Attempt is : workload.attempts()) {
+        for (Attempt is : workload.placed()) {
             int had = earlier(change, is).map(RemovesForCause::replicas).orElse(0);
-            boolean counts = is.order().revision().number() != revision || hasProved(workload, is);
-            serving += is.stands() ? (counts ? replicas(is) : Math.min(had, replicas(is))) : 0;
+            boolean counts = is.order().revision() != revision || hasProved(workload, is);
+            serving += is.mayRun() ? (counts ? replicas(is) : Math.min(had, replicas(is))) : 0;
         }
         int wanted = Resting.replicas(
                 revision == workload.revision().number()
                         ? workload.revision()
-                        : workload.rollout().previous());
+                        : workload.revisions().previous());
         // One turn may first make up what the previous revision lacked, and then update that.
-        Revision previous = workload.rollout().previous();
+        Revision previous = workload.revisions().previous();
         boolean lacked = previous != null
                 && change.before().staying().stream()
-                                .filter(Attempt::stands)
+                                .filter(Attempt::mayRun)
                                 .mapToInt(RemovesForCause::replicas)
                                 .sum()
                         < Resting.replicas(previous);
@@ -84,21 +84,21 @@ final class RemovesForCause extends Promise {
     }
 
     private static int replicas(Attempt attempt) {
-        return Resting.replicas(attempt.order().revision());
+        return Resting.replicas(attempt.spec());
     }
 
     private boolean hasCause(WorkloadChange change, Attempt was, Attempt is) {
         Workload workload = change.after();
         if (world.users.haveJustStopped(workload)
-                || (workload.revision().afresh()
+                || (workload.revision().origin().fromScratch()
                         && world.users.haveRerun(workload)
                         && serviceDigest(was).isEmpty())) {
             return true;
         }
         if (is.goal() == Order.Goal.WITHDRAW) {
-            return was.probation() != null;
+            return was.isProvisional();
         }
-        return hasEnded(workload, was) || (is.departure() != null && isReplaced(change, was));
+        return hasEnded(workload, was) || (is.eviction() != null && isReplaced(change, was));
     }
 
     private boolean hasEnded(Workload workload, Attempt attempt) {
@@ -109,7 +109,7 @@ final class RemovesForCause extends Promise {
     /** A backup that is resumed may name Pods and Jobs that a lost commit has replaced or removed. */
     private boolean hasVanished(Workload workload, Attempt attempt, Ending ending) {
         return world.users.haveResumed(workload)
-                && attempt.content().finishes()
+                && attempt.spec().finishes()
                 && world.site(attempt.cluster())
                         .objectsIn(workload.key().namespace())
                         .noneMatch(object -> object.metadata().digest().equals(ending.digest()));
@@ -119,18 +119,18 @@ final class RemovesForCause extends Promise {
         return share(attempt).stream()
                 .map(pods -> new Ending(
                         id(workload, attempt),
-                        attempt.content().find(pods.ref()).orElseThrow().digest()));
+                        attempt.spec().find(pods.ref()).orElseThrow().digest()));
     }
 
     /** A Pod or Job is replaced by one that has got in, or by the outcome of one. */
     private boolean isReplaced(WorkloadChange change, Attempt old) {
         Workload workload = change.after();
         // The same turn may go on to drain the cluster of one that has made the old copy needless.
-        List<Attempt> staying = workload.attempts().stream()
-                .filter(is -> is.stands() && is.number() != old.number())
-                .filter(is -> is.departure() == null
+        List<Attempt> staying = workload.placed().stream()
+                .filter(is -> is.mayRun() && is.number() != old.number())
+                .filter(is -> is.eviction() == null
                         || earlier(change, is)
-                                .filter(was -> was.departure() == null)
+                                .filter(was -> was.eviction() == null)
                                 .isPresent())
                 .toList();
         if (serviceDigest(old).isEmpty()) {
@@ -152,7 +152,7 @@ final class RemovesForCause extends Promise {
                 && Stream.of(change.before(), workload)
                         .flatMap(state -> Stream.concat(
                                 Stream.of(state.revision()),
-                                Stream.ofNullable(state.rollout().previous())))
+                                Stream.ofNullable(state.revisions().previous())))
                         .anyMatch(revision ->
                                 spread(revision) != Spread.DIVIDED || replicas >= Resting.replicas(revision));
     }

@@ -10,10 +10,10 @@ import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Order;
-import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.WorkloadStatus;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.core.workload.status.WorkloadStatus;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -33,15 +33,19 @@ final class Resting {
         this.world = world;
         this.workload = workload;
         this.status = WorkloadStatus.of(workload);
-        this.staying = workload.staying().stream().filter(Attempt::stands).toList();
-        Revision previous = workload.rollout().previous();
-        boolean goesOn = workload.outcome() == null && (workload.rollout().halt() == null || previous == null);
+        this.staying = workload.staying().stream().filter(Attempt::mayRun).toList();
+        Revision previous = workload.revisions().previous();
+        boolean goesOn = workload.outcome() == null && (workload.halt() == null || previous == null);
         this.wanted = goesOn ? workload.revision() : previous;
     }
 
     /** Of its service; zero if it has none. */
     static int replicas(Revision revision) {
-        return revision.content().podSets().stream()
+        return replicas(revision.spec());
+    }
+
+    static int replicas(WorkloadSpec spec) {
+        return spec.podSets().stream()
                 .filter(pods -> !pods.finishes())
                 .mapToInt(PodSet::replicas)
                 .sum();
@@ -52,7 +56,7 @@ final class Resting {
     }
 
     private String objection() {
-        if (workload.doubt() != null && !workload.settled()) {
+        if (workload.isOnHold() && !workload.settled()) {
             return "is held";
         }
         if (workload.staying().stream().anyMatch(attempt -> attempt.goal() != Order.Goal.NONE && isAway(attempt))) {
@@ -70,12 +74,12 @@ final class Resting {
                 return "does not run as ordered in " + attempt.cluster();
             }
             if (!isAway(attempt)
-                    && attempt.stands()
-                    && !attempt.order().dropped().isEmpty()
+                    && attempt.mayRun()
+                    && !attempt.order().update().dropped().isEmpty()
                     && isAvailable(attempt)) {
                 return "keeps what it has dropped in " + attempt.cluster();
             }
-            if (attempt.stands() && attempt.departure() != null && !mayLinger(attempt)) {
+            if (attempt.mayRun() && attempt.eviction() != null && !mayLinger(attempt)) {
                 return "has an old copy in " + attempt.cluster();
             }
         }
@@ -86,11 +90,11 @@ final class Resting {
             return headroom().isOverQuota() ? null : "is within its quota";
         }
         // Its reason is then that the revision before it has no room.
-        if (!workload.permit().granted() && namesTheQuota() && headroom().isOverQuota()) {
+        if (!workload.revision().wasSent() && namesTheQuota() && headroom().isOverQuota()) {
             return null;
         }
         if (updates()
-                && !workload.rollout().reverting()
+                && !workload.isReverting()
                 && isOverdue()
                 && !staying.stream().allMatch(this::isWanted)) {
             return "neither goes on nor halts";
@@ -108,13 +112,11 @@ final class Resting {
     }
 
     private String holdup() {
-        return workload.waiting().why() == null
-                ? null
-                : workload.waiting().why().reason();
+        return workload.queue().why() == null ? null : workload.queue().why().reason();
     }
 
     private boolean namesTheQuota() {
-        return holdup() != null && workload.waiting().why().message().startsWith("Over the quota");
+        return holdup() != null && workload.queue().why().message().startsWith("Over the quota");
     }
 
     /** A rollout stays halted while the previous revision stands in for it. */
@@ -124,7 +126,8 @@ final class Resting {
     }
 
     private boolean awaitsRemoval() {
-        return "Moving".equals(status.reason()) && workload.abandoned().stream().anyMatch(this::isAway);
+        return "Moving".equals(status.reason())
+                && workload.attempts(Attempt::isAbandoned).stream().anyMatch(this::isAway);
     }
 
     private boolean isAway(Attempt attempt) {
@@ -137,7 +140,7 @@ final class Resting {
                 .allMatch(site -> world.server.view(site.name).lastSeen() != null);
         return workload.outcome() == null
                 && !workload.deleting()
-                && workload.permit().granted()
+                && workload.revision().wasSent()
                 && world.users.mayFailOver(workload)
                 && allWereSeen
                 && 2 * silent.size() <= world.sites.size()
@@ -149,12 +152,12 @@ final class Resting {
         if (wanted == null || (isAway(old) && Promise.spread(wanted) == Spread.DUPLICATED)) {
             return true;
         }
-        Revision kept = workload.permit().granted() || workload.rollout().previous() == null
+        Revision kept = workload.revision().wasSent() || workload.revisions().previous() == null
                 ? wanted
-                : workload.rollout().previous();
+                : workload.revisions().previous();
         boolean covered = !staying.isEmpty() && (Promise.spread(kept) != Spread.DIVIDED || shares() >= replicas(kept));
         boolean hasReason = isAway(old)
-                || old.departure() == EvictionReason.DISPLACED
+                || old.eviction() == EvictionReason.DISPLACED
                 || registration(world.site(old.cluster())).cordoned();
         return covered
                 ? (isAway(old) && Promise.spread(kept) == Spread.DUPLICATED)
@@ -171,14 +174,13 @@ final class Resting {
     }
 
     private boolean isWanted(Attempt attempt) {
-        return attempt.order().revision().number() == wanted.number();
+        return attempt.order().revision() == wanted.number();
     }
 
     /** After a halt or a refused revision, what is there stays as it is, and only what is missing is made up.
      * A cancelled update is undone like any other update. */
     private boolean updates() {
-        return workload.rollout().reverting()
-                || (workload.outcome() == null && workload.rollout().halt() == null);
+        return workload.isReverting() || (workload.outcome() == null && workload.halt() == null);
     }
 
     private boolean isComplete() {
@@ -237,7 +239,7 @@ final class Resting {
                                                 .anyMatch(attempt ->
                                                         attempt.cluster().equals(site.name))))
                                         .mapToLong(site -> headroom()
-                                                .seats(site, wanted.content().podSets()))
+                                                .seats(site, wanted.spec().podSets()))
                                         .sum()
                                 >= Math.max(1, replicas(wanted));
         };
@@ -245,16 +247,12 @@ final class Resting {
 
     /** By the member's owner and by the revision's job check. A check's own Job is for one member. */
     private boolean isAdmitted(Site site) {
-        Permit permit = wanted.number() == workload.revision().number()
-                ? workload.permit()
-                : workload.permit().previous();
-        boolean checkFailed = Stream.ofNullable(permit)
-                .flatMap(present -> present.clusters().stream())
+        boolean checkFailed = wanted.permit().clusters().stream()
                 .filter(jobs -> jobs.cluster().equals(site.name))
                 .flatMap(jobs -> jobs.checks().stream())
                 .anyMatch(check -> check.outcome() == CheckOutcome.FAILED);
         return site.owner.allows(workload.key().namespace())
-                && wanted.content().objects().stream()
+                && wanted.spec().objects().stream()
                         .map(object -> world.users.document(object.digest()))
                         .allMatch(site.owner::allows)
                 && !checkFailed
@@ -285,12 +283,12 @@ final class Resting {
 
     private boolean runsNothingTwice(Site site) {
         List<NamedObject> there =
-                workload.attemptIn(site.name).orElseThrow().content().objects();
+                workload.attemptIn(site.name).orElseThrow().spec().objects();
         return staying.stream()
-                .flatMap(attempt -> attempt.content().objects().stream())
+                .flatMap(attempt -> attempt.spec().objects().stream())
                 .filter(object ->
                         object.ref().kind().equals("Job") || object.ref().kind().equals("Pod"))
-                .filter(wanted.content().objects()::contains)
+                .filter(wanted.spec().objects()::contains)
                 .allMatch(there::contains);
     }
 
@@ -302,7 +300,7 @@ final class Resting {
 
     private boolean isSelected(Site site) {
         return world.database.selects(workload.key().namespace(), site.name)
-                && wanted.content()
+                && wanted.spec()
                         .placement()
                         .clusterSelector()
                         .matches(registration(site).labels());
@@ -313,7 +311,7 @@ final class Resting {
     }
 
     private boolean isAvoided(Site site) {
-        return workload.waiting().avoided().stream()
+        return workload.queue().avoided().stream()
                 .anyMatch(avoided ->
                         avoided.cluster().equals(site.name) && avoided.until().isAfter(world.clock.instant()));
     }
@@ -328,17 +326,16 @@ final class Resting {
     /** All its objects are there, and each pod that has yet to end is a service's, or has no room. */
     private boolean runs(Attempt attempt) {
         Site site = world.site(attempt.cluster());
-        Revision revision = attempt.order().revision();
         List<RealObject> pods = objectsOf(attempt)
                 .filter(object -> object.isPod() && !object.hasEnded())
                 .toList();
         return attempt.goal() == Order.Goal.RUN
-                && (attempt.probation() == null || attempt.departure() != null)
-                && (!attempt.content().finishes()
+                && (!attempt.isProvisional() || attempt.eviction() != null)
+                && (!attempt.spec().finishes()
                         || workload.outcome() == null
                         || staying.stream().flatMap(this::objectsOf).anyMatch(pod -> pod.isPod() && !pod.hasEnded()))
-                && revision.content().objects().stream()
-                        .filter(object -> !revision.inherited().hasRun(object.ref()) && !mayBeGone(attempt, object))
+                && attempt.spec().objects().stream()
+                        .filter(object -> !attempt.order().skips(object.ref()) && !mayBeGone(attempt, object))
                         .allMatch(object -> site.objectsIn(workload.key().namespace())
                                 .anyMatch(real -> real.metadata().digest().equals(object.digest())))
                 && pods.stream()
@@ -352,11 +349,11 @@ final class Resting {
      * the bundle has no service.
      */
     private boolean mayBeGone(Attempt attempt, NamedObject object) {
-        boolean needless = attempt.content().finishes()
+        boolean needless = attempt.spec().finishes()
                 && RunnableKind.of(object.ref()).isEmpty()
                 && objectsOf(attempt).noneMatch(pod -> pod.isPod() && !pod.hasEnded());
         return world.users.haveResumed(workload)
-                && (needless || attempt.sighting().created().contains(object.digest()));
+                && (needless || workload.runs().createdBy(attempt).contains(object.digest()));
     }
 
     private Headroom headroom() {
@@ -370,7 +367,7 @@ final class Resting {
     /** Without those that it has dropped, and their pods. */
     static Stream<RealObject> objectsOf(Simulation world, Workload workload, Attempt attempt) {
         return world.site(attempt.cluster()).objects().stream()
-                .filter(object -> attempt.order().dropped().stream()
+                .filter(object -> attempt.order().update().dropped().stream()
                         .noneMatch(dropped -> dropped.ref().id().equals(object.runnable())))
                 .filter(object ->
                         Promise.id(workload, attempt).equals(object.metadata().attempt()));

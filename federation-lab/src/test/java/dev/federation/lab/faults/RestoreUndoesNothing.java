@@ -52,7 +52,7 @@ final class RestoreUndoesNothing extends Promise {
         static Stream<Version> orderedFor(Workload workload) {
             return workload.presences().stream()
                     .filter(attempt -> attempt.goal() == Order.Goal.RUN)
-                    .flatMap(attempt -> attempt.content().objects().stream()
+                    .flatMap(attempt -> attempt.spec().objects().stream()
                             .map(object -> new Version(
                                     attempt.cluster(),
                                     workload.id(),
@@ -136,7 +136,7 @@ final class RestoreUndoesNothing extends Promise {
     /** A person's word frees the whole workload. Otherwise the server must first have learnt what the member has. */
     private void release(WorkloadChange change) {
         Workload workload = change.after();
-        if (workload.doubt() != null && !change.gone()) {
+        if (workload.isOnHold() && !change.gone()) {
             return;
         }
         boolean revised = change.before() != null

@@ -52,7 +52,7 @@ final class Restores extends Promise {
             return;
         }
         List<Workload> held = world.database.workloads().stream()
-                .filter(workload -> workload.doubt() != null && !workload.settled())
+                .filter(workload -> workload.isOnHold() && !workload.settled())
                 .toList();
         if (!held.isEmpty() && world.random.nextInt(3) == 0) {
             settle(held.get(world.random.nextInt(held.size())).key());

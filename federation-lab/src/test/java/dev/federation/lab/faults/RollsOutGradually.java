@@ -25,15 +25,15 @@ final class RollsOutGradually extends Promise {
     }
 
     private void judge(WorkloadChange change, Workload before, Workload after) {
-        Predicate<Attempt> latest = attempt ->
-                attempt.order().revision().number() == after.revision().number();
+        Predicate<Attempt> latest =
+                attempt -> attempt.order().revision() == after.revision().number();
         List<Attempt> running = after.staying().stream()
                 .filter(attempt -> attempt.goal() == Order.Goal.RUN)
                 .toList();
         List<Attempt> given = running.stream()
                 .filter(latest)
                 .filter(is -> earlier(change, is)
-                        .filter(Attempt::stands)
+                        .filter(Attempt::mayRun)
                         .filter(latest)
                         .isEmpty())
                 .toList();
@@ -41,21 +41,19 @@ final class RollsOutGradually extends Promise {
             return;
         }
         if (Stream.of(before, after)
-                .allMatch(state ->
-                        state.rollout().halt() != null && state.rollout().previous() != null)) {
+                .allMatch(state -> state.halt() != null && state.revisions().previous() != null)) {
             throw broken(
                     after.key() + " has halted, and goes on to " + given.get(0).cluster());
         }
         boolean replaces = !running.stream().allMatch(latest)
                 || given.stream()
                         .anyMatch(is ->
-                                earlier(change, is).filter(Attempt::stands).isPresent());
+                                earlier(change, is).filter(Attempt::mayRun).isPresent());
         long unproven = running.stream()
                 .filter(latest)
                 .filter(attempt -> isUnproven(after, attempt))
                 .count();
-        if (replaces
-                && unproven > after.revision().content().placement().rollout().maxConcurrent()) {
+        if (replaces && unproven > after.revision().spec().placement().rollout().maxConcurrent()) {
             throw broken(after.key() + " is unproven in " + unproven + " clusters");
         }
     }

@@ -63,15 +63,14 @@ final class RunsAtMostOnce extends Promise {
             Workload before = change.before();
             Workload after = change.after();
             for (Attempt attempt : after.presences()) {
-                if (spread(attempt.order().revision()) == Spread.DUPLICATED) {
-                    attempt.content()
+                if (attempt.spec().placement().replicas() == Spread.DUPLICATED) {
+                    attempt.spec()
                             .objects()
                             .forEach(object -> duplicated.add(new Users.Run(after.id(), object.digest())));
                 }
                 // A cluster that a revision leaves out, and a later one selects again, is like one that joins.
-                boolean leftOut =
-                        attempt.departure() == EvictionReason.DISPLACED && attempt.goal() == Order.Goal.REMOVE;
-                boolean moves = attempt.departure() != null || FailsOverWithCare.isGivenUp(change, attempt);
+                boolean leftOut = attempt.eviction() == EvictionReason.DISPLACED && attempt.goal() == Order.Goal.REMOVE;
+                boolean moves = attempt.eviction() != null || FailsOverWithCare.isGivenUp(change, attempt);
                 if (leftOut || (moves && world.users.mayFailOver(after))) {
                     failedOver
                             .computeIfAbsent(after.id(), any -> new HashSet<>())

@@ -13,7 +13,7 @@ import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadStatus;
+import dev.federation.server.core.workload.status.WorkloadStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -276,14 +276,14 @@ final class Server {
         WorkloadStatus status = WorkloadStatus.of(workload);
         StringBuilder text =
                 new StringBuilder(workload.key() + " r" + workload.revision().number() + " "
-                        + workload.revision().content().placement().replicas() + " ");
+                        + workload.revision().spec().placement().replicas() + " ");
         text.append(change.gone() ? "gone" : status.phase() + (status.reason() == null ? "" : "/" + status.reason()));
         for (Attempt attempt : workload.presences()) {
             text.append(", #" + attempt.number() + " " + attempt.goal() + " r"
-                            + attempt.order().revision().number())
+                            + attempt.order().revision())
                     .append(" in " + attempt.cluster()
-                            + attempt.order().fitting().cut().replicas().values())
-                    .append(attempt.departure() == null ? "" : " " + attempt.departure());
+                            + attempt.order().fitting().overrides().replicas().values())
+                    .append(attempt.eviction() == null ? "" : " " + attempt.eviction());
         }
         return text.toString();
     }

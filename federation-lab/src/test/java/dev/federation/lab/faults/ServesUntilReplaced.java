@@ -39,7 +39,10 @@ final class ServesUntilReplaced extends Promise {
                 }
                 serviceDigest(attempt).map(digest -> new Successor(id, digest)).ifPresent(successor -> {
                     Set<String> ids = dropped.computeIfAbsent(successor, any -> new HashSet<>());
-                    attempt.order().dropped().forEach(old -> ids.add(old.ref().id()));
+                    attempt.order()
+                            .update()
+                            .dropped()
+                            .forEach(old -> ids.add(old.ref().id()));
                     if (hasProved(change.after(), attempt)) {
                         serves(successor);
                     }

@@ -71,8 +71,8 @@ final class Settlement {
 
     /** The Pods that an attempt rightly says it cannot create, since the member's owner has one of that name. */
     static Stream<PodSet> inConflict(Simulation world, Workload workload, Attempt attempt) {
-        Report.Refusal refusal = attempt.sighting().refusal();
-        if (refusal == null || !refusal.reason().equals("Conflict") || !attempt.stands()) {
+        Report.Refusal refusal = attempt.observed().refusal();
+        if (refusal == null || !refusal.reason().equals("Conflict") || !attempt.mayRun()) {
             return Stream.empty();
         }
         return Promise.share(attempt).stream()
@@ -109,7 +109,7 @@ final class Settlement {
     /** Nothing looks after what only waits for its successor. */
     private boolean isDropped(Site site, RealObject object) {
         return world.committed(site, object.metadata().attempt()).stream()
-                .flatMap(attempt -> attempt.order().dropped().stream())
+                .flatMap(attempt -> attempt.order().update().dropped().stream())
                 .anyMatch(dropped -> dropped.ref().id().equals(object.id()));
     }
 
@@ -123,7 +123,7 @@ final class Settlement {
                         .workloadsIn(object.namespace())
                         .flatMap(workload -> workload.presenceIn(site.name).stream())
                 : world.committed(site, attempt).stream();
-        return users.flatMap(user -> user.order().objects().stream())
+        return users.flatMap(user -> user.objects().stream())
                 .anyMatch(named -> named.ref().id().equals(object.runnable()));
     }
 }

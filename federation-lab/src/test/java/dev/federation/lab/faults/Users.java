@@ -8,12 +8,13 @@ import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.CheckResult;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import dev.federation.server.runtime.manifests.Manifest;
 import java.util.ArrayList;
@@ -90,7 +91,7 @@ final class Users {
     }
 
     List<ObjectNode> documents(Order order) {
-        return manifests.get(order.revision().content().digest()).documents(order).stream()
+        return manifests.get(order.spec().digest()).documents(order).stream()
                 .map(ObjectNode::deepCopy)
                 .toList();
     }
@@ -193,7 +194,7 @@ final class Users {
                     world.server.tell(plane -> plane.workloads().logsStored(Promise.id(workload, finished)));
                 }
             }
-            Needs.questions(workload).forEach(this::runJob);
+            Permits.requests(workload).forEach(this::runJob);
             if (Needs.permit(workload).isPresent() && !workload.permit().hasPassed() && random.nextInt(10) == 0) {
                 world.clock.after(random.nextInt(10_000), () -> answer(workload, random.nextInt(5) > 0));
             }
@@ -293,7 +294,7 @@ final class Users {
 
     private void answer(Workload asked, boolean passes) {
         if (passes && world.clock.instant().isBefore(asked.permit().asking().deadline())) {
-            WorkloadSpec content = asked.revision().content();
+            WorkloadSpec content = asked.revision().spec();
             Stream.concat(
                             content.objects().stream(),
                             content.variants().all().stream().flatMap(variant -> variant.objects().stream()))
@@ -318,10 +319,7 @@ final class Users {
         Revision revision = asked.revision();
         return now.revision().number() == revision.number()
                 && !(now.id().equals(asked.id())
-                        && now.revision()
-                                .content()
-                                .digest()
-                                .equals(revision.content().digest()));
+                        && now.revision().spec().digest().equals(revision.spec().digest()));
     }
 
     private void stop(WorkloadKey key, String what, Consumer<ControlPlane> work) {

@@ -10,8 +10,8 @@ import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.scheduling.fit.Wanted;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.CheckRequest;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.demand.Needs;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -32,8 +32,8 @@ final class WithinQuota extends Promise {
         // The order of a turn's placements is not known, so a free one may have come last.
         boolean replaces = changes.workloads().stream()
                 .flatMap(change -> Stream.concat(Stream.ofNullable(change.before()), Stream.of(change.after())))
-                .flatMap(workload -> workload.attempts().stream())
-                .anyMatch(attempt -> attempt.departure() != null);
+                .flatMap(workload -> workload.placed().stream())
+                .anyMatch(attempt -> attempt.eviction() != null);
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
             String namespace = change.after().key().namespace();
@@ -101,10 +101,10 @@ final class WithinQuota extends Promise {
     }
 
     private static int reportedInThisTurn(Workload after, Attempt was, PodSet pods) {
-        return after.attempts().stream()
+        return after.placed().stream()
                 .filter(is -> is.number() == was.number()
-                        && is.sighting().revision() != was.sighting().revision())
-                .flatMap(is -> is.sighting().runnables().stream())
+                        && is.observed().revision() != was.observed().revision())
+                .flatMap(is -> is.observed().runnables().stream())
                 .filter(status -> status.ref().equals(pods.ref()))
                 .mapToInt(RunnableStatus::wantedPods)
                 .sum();
@@ -118,7 +118,7 @@ final class WithinQuota extends Promise {
     /** Only one candidate of a race will run. */
     private static Stream<Attempt> charged(Workload workload) {
         return workload.presences().stream()
-                .filter(attempt -> attempt.takesRoom() && attempt.departure() == null)
+                .filter(attempt -> attempt.takesRoom() && attempt.eviction() == null)
                 .limit(workload.candidates().isEmpty() ? Long.MAX_VALUE : 1);
     }
 }

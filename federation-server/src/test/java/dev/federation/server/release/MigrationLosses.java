@@ -16,6 +16,10 @@ final class MigrationLosses {
     private static final Pattern NEVER_READ =
             Pattern.compile(".*/(namespace|cancellation) was (true|false) and is missing");
 
+    /** An order had a copy of its revision, and these fields were read only from the original. */
+    private static final Pattern ORDERS_COPY =
+            Pattern.compile(".*/order/revision/(afresh|request|inherited/claimsIn) was .* and is missing");
+
     private MigrationLosses() {}
 
     static List<String> inState(String released, String migrated) {
@@ -24,12 +28,18 @@ final class MigrationLosses {
         if (before.has("version")) {
             return between(before, after);
         }
+        // An attempt that was removed kept its start deadline, which was never read again.
+        before.findParents("probation").stream()
+                .filter(attempt -> attempt.at("/order/goal").asString().equals("NONE")
+                        || (attempt.at("/order/goal").asString().equals("REMOVE")
+                                && attempt.at("/probation/failure").isMissingNode()))
+                .forEach(attempt -> attempt.asObject().remove("probation"));
         List<JsonNode> specs =
                 before.findValues("content").stream().filter(JsonNode::isObject).toList();
         return between(
                 withSpecs(before, specs),
                 withSpecs(
-                        after.get("workload"),
+                        ReleasedShape.of(after.get("workload")),
                         after.get("specs")
                                 .valueStream()
                                 .map(MigrationLosses::withReleasedNames)
@@ -45,7 +55,8 @@ final class MigrationLosses {
     private static List<String> between(JsonNode before, JsonNode after) {
         return Losses.between(before, after).stream()
                 .filter(loss -> !DEFAULT_LEFT_OUT.matcher(loss).matches()
-                        && !NEVER_READ.matcher(loss).matches())
+                        && !NEVER_READ.matcher(loss).matches()
+                        && !ORDERS_COPY.matcher(loss).matches())
                 .toList();
     }
 

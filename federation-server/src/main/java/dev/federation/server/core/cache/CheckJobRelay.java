@@ -2,11 +2,11 @@ package dev.federation.server.core.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.server.core.workload.CheckJobs;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.demand.CheckJobs;
 import org.jspecify.annotations.Nullable;
 
 /** A check and its Job hear of each other within the turn, so that no restart can come between them. */
@@ -29,7 +29,7 @@ final class CheckJobRelay {
                         new Event.HoldEnded("The Job of check " + question.check() + " has no room"));
             }
         } else if (before != null) {
-            for (CheckRequest asked : Needs.questions(before)) {
+            for (CheckRequest asked : Permits.requests(before)) {
                 Workload job = cache.lookUp(asked.id());
                 if (job != null && CheckJobs.hasNotBegun(job) && !cache.isOpen(asked)) {
                     cache.apply(job.id(), new Event.Deleted(false));

@@ -14,9 +14,9 @@ import dev.federation.server.core.scheduling.queue.NamespaceQuotas;
 import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.demand.Needs;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -40,9 +40,9 @@ public final class LedgerUpdater {
             return attempt == null
                     ? new Footprint(List.of(), Map.of(), List.of())
                     : new Footprint(
-                            attempt.order().objects(),
+                            attempt.objects(),
                             Needs.pods(workload, attempt),
-                            attempt.takesRoom() ? attempt.content().services() : List.of());
+                            attempt.takesRoom() ? attempt.spec().services() : List.of());
         }
     }
 
@@ -71,7 +71,7 @@ public final class LedgerUpdater {
                 list(
                         member.departing,
                         workload.id(),
-                        attempt != null && attempt.stands() && attempt.departure() != null);
+                        attempt != null && attempt.mayRun() && attempt.eviction() != null);
                 Footprint old = Footprint.of(workload.id(), was.get(cluster));
                 Footprint present = Footprint.of(workload.id(), attempt);
                 update(member.cluster, workload.key(), old, present);
@@ -109,7 +109,7 @@ public final class LedgerUpdater {
     /** Its charge follows the cluster's nodes, and its status changes when they do. */
     private static boolean hasDaemonSet(@Nullable Attempt attempt) {
         return attempt != null
-                && attempt.content().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET);
+                && attempt.spec().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET);
     }
 
     private void charge(Workload workload, Collection<Attempt> attempts) {
@@ -129,7 +129,7 @@ public final class LedgerUpdater {
     private void awaitRevision(Cluster cluster, Workload workload, @Nullable Attempt attempt) {
         Set<NamedObject> next = attempt == null
                 ? Set.of()
-                : workload.objectsAwaitedBy(attempt, cluster.registration().labels());
+                : Needs.namesFor(workload, attempt, cluster.registration().labels());
         if (cluster.names().await(workload.key().namespace(), workload.key().name(), next)) {
             queue.wake(cluster.name(), Rejection.Cause.NAMES);
         }

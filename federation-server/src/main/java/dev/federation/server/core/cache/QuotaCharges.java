@@ -13,8 +13,8 @@ import dev.federation.server.core.scheduling.quota.Quota;
 import dev.federation.server.core.scheduling.quota.QuotaCharge;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.demand.Needs;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +63,7 @@ final class QuotaCharges {
         }
         boolean dropsAutoscaler = !Quota.autoscalers(dropped).isEmpty();
         Map<PodFact.Owner, Wanted> wanted = Needs.pods(workload, attempt);
-        for (PodSet pods : attempt.content().podSets()) {
+        for (PodSet pods : attempt.spec().podSets()) {
             PodFact.Owner owner = new PodFact.Owner(id, pods.ref().id());
             int replicas =
                     Optional.ofNullable(wanted.get(owner)).map(Wanted::count).orElse(0);

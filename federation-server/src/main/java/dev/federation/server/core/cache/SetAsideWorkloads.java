@@ -10,10 +10,10 @@ import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.HistoryEntry;
-import dev.federation.server.core.workload.Transition;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.lifecycle.Lifecycle;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -166,7 +166,7 @@ public final class SetAsideWorkloads {
         if (workload != null) {
             HistoryEntry note = new HistoryEntry(
                     clock.instant(), SetAsideChange.RETRIED, "It was set aside, and has been loaded again", null, null);
-            journal.changed(workload, new Transition(workload, List.of(note)));
+            journal.changed(workload, new Lifecycle.Result(workload, List.of(note)));
         }
     }
 
@@ -180,7 +180,7 @@ public final class SetAsideWorkloads {
             Workload state = entry.state();
             if (state != null) {
                 WorkloadFailure.blame(key, () -> ledgers.update(state, null));
-                journal.changed(state, new Transition(null, List.of()));
+                journal.changed(state, new Lifecycle.Result(null, List.of()));
             }
             journal.setAside(entry.id(), key, SetAsideChange.Kind.DELETED, entry.cause());
         }

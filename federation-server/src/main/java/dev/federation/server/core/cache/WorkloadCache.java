@@ -11,16 +11,17 @@ import dev.federation.server.core.metrics.MetricEvents;
 import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Lifecycle;
-import dev.federation.server.core.workload.Needs;
-import dev.federation.server.core.workload.QueuedWorkloads;
-import dev.federation.server.core.workload.Transition;
+import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.WorkloadStatus;
+import dev.federation.server.core.workload.demand.Needs;
+import dev.federation.server.core.workload.demand.QueuedWorkloads;
+import dev.federation.server.core.workload.lifecycle.Lifecycle;
+import dev.federation.server.core.workload.status.WorkloadStatus;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -44,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 public final class WorkloadCache {
     private final Map<UUID, Workload> byId = new HashMap<>();
     private final Map<WorkloadKey, UUID> ids = new HashMap<>();
-    private final Deadlines deadlines = new Deadlines();
+    private final DeadlineQueue deadlines = new DeadlineQueue();
     /** For this turn only: the last revision of names whose workloads were deleted. */
     private final Map<WorkloadKey, Integer> retired = new HashMap<>();
 
@@ -149,20 +150,17 @@ public final class WorkloadCache {
      */
     public Accepted submit(WorkloadKey key, UUID id, Event.Submitted submission, byte[] manifest) {
         Workload before = find(key).orElse(null);
-        Transition transition = before == null
-                ? Lifecycle.begin(id, key, lastRevisionOfDeleted(key), submission, null, clock.instant())
+        Lifecycle.Result result = before == null
+                ? Lifecycle.begin(
+                        id, key, lastRevisionOfDeleted(key), submission, null, keptIn.get(key), clock.instant())
                 : Lifecycle.step(before, submission, clock.instant());
-        String kept = before == null ? keptIn.get(key) : null;
-        if (kept != null) {
-            transition = new Transition(requireNonNull(transition.next()).following(kept), transition.notes());
-        }
-        Workload after = requireNonNull(transition.next());
+        Workload after = requireNonNull(result.next());
         boolean revised =
                 before == null || after.revision().number() != before.revision().number();
         if (revised) {
             checks.requireDefined(
-                    key.namespace(), submission.content().placement().permit().checks());
-            record(before, transition);
+                    key.namespace(), submission.spec().placement().permit().checks());
+            record(before, result);
             recheck(after);
             journal.submitted(after, submission, manifest);
         }
@@ -202,14 +200,15 @@ public final class WorkloadCache {
         Event.Submitted submission = new Event.Submitted(content, false, null);
         record(
                 null,
-                Lifecycle.begin(question.id(), key, lastRevisionOfDeleted(key), submission, question, clock.instant()));
+                Lifecycle.begin(
+                        question.id(), key, lastRevisionOfDeleted(key), submission, question, null, clock.instant()));
         journal.submitted(get(question.id()), submission, manifest);
     }
 
     /** Whether an answer is still wanted. */
     public boolean isOpen(CheckRequest question) {
         Workload asker = byId.get(question.workload());
-        return asker != null && Needs.awaits(asker, question);
+        return asker != null && Permits.awaits(asker, question);
     }
 
     public int lastRevisionOfDeleted(WorkloadKey key) {
@@ -336,16 +335,16 @@ public final class WorkloadCache {
         keptIn.clear();
     }
 
-    private void record(@Nullable Workload before, Transition transition) {
-        Workload after = transition.next();
+    private void record(@Nullable Workload before, Lifecycle.Result result) {
+        Workload after = result.next();
         if (!Objects.equals(before, after)) {
             List<MetricEvent> events = MetricEvents.between(before, after, clock.instant());
             index(before, after);
             events.forEach(journal::occurred);
-        } else if (transition.notes().isEmpty()) {
+        } else if (result.history().isEmpty()) {
             return;
         }
-        journal.changed(before, transition);
+        journal.changed(before, result);
         CheckJobRelay.relay(this, before, after);
     }
 
@@ -369,14 +368,14 @@ public final class WorkloadCache {
 
     private void index(@Nullable Workload before, @Nullable Workload after, Optional<QueuedWorkload> queued) {
         footprints.update(before, after);
-        if (after == null || Needs.releasedTo(after).isEmpty()) {
+        if (after == null || Permits.clearedFor(after).isEmpty()) {
             released.remove(after == null ? requireNonNull(before).id() : after.id());
-        } else if (before == null || !Needs.releasedTo(before).equals(Needs.releasedTo(after))) {
+        } else if (before == null || !Permits.clearedFor(before).equals(Permits.clearedFor(after))) {
             released.add(after.id());
         }
         if (before != null) {
             counts.remove(before);
-            Needs.deadline(before).ifPresent(at -> deadlines.remove(before.id(), at));
+            Deadlines.next(before).ifPresent(at -> deadlines.remove(before.id(), at));
         }
         if (after == null) {
             byId.remove(requireNonNull(before).id());
@@ -393,7 +392,7 @@ public final class WorkloadCache {
         if (after.settled()) {
             settled.add(after.id());
         } else {
-            Needs.deadline(after).ifPresent(at -> deadlines.add(after.id(), at));
+            Deadlines.next(after).ifPresent(at -> deadlines.add(after.id(), at));
         }
     }
 }

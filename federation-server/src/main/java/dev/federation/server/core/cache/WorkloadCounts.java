@@ -1,10 +1,10 @@
 package dev.federation.server.core.cache;
 
 import dev.federation.api.rest.Phase;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.WorkloadStatus;
+import dev.federation.server.core.workload.demand.Needs;
+import dev.federation.server.core.workload.status.WorkloadStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -79,7 +79,7 @@ public final class WorkloadCounts {
     private void count(Workload workload, int change) {
         if (workload.outcome() == null || workload.deleting()) {
             phases.merge(WorkloadStatus.of(workload).phase(), change, Integer::sum);
-            halted += workload.rollout().halt() == null ? 0 : change;
+            halted += workload.halt() == null ? 0 : change;
         }
     }
 
@@ -90,6 +90,6 @@ public final class WorkloadCounts {
     }
 
     private static Waiter waiter(Workload workload) {
-        return new Waiter(workload.waiting().since(), workload.id());
+        return new Waiter(workload.queue().since(), workload.id());
     }
 }

@@ -148,8 +148,8 @@ public final class ClusterRegistry {
     /** A hold has told the cluster nothing, and a candidate has made only stand-ins, which release themselves. */
     private static Stream<Remains.Remnant> remnants(Workload workload, String cluster) {
         return workload.presenceIn(cluster).stream()
-                .filter(attempt -> attempt.stands() || attempt.goal() == Order.Goal.REMOVE)
-                .flatMap(attempt -> attempt.order().objects().stream())
+                .filter(attempt -> attempt.mayRun() || attempt.goal() == Order.Goal.REMOVE)
+                .flatMap(attempt -> attempt.objects().stream())
                 .map(NamedObject::ref)
                 .filter(ref -> !ref.isNamespace())
                 .map(ref -> new Remains.Remnant(

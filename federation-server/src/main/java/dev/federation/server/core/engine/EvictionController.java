@@ -9,12 +9,12 @@ import dev.federation.server.core.fleet.ControlSettings;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.scheduling.cluster.Registration;
-import dev.federation.server.core.workload.Departing;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
+import dev.federation.server.core.workload.EvictionRules;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadStatus;
+import dev.federation.server.core.workload.status.WorkloadStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -111,8 +111,8 @@ public final class EvictionController {
         List<Drain.Entry> staying = new ArrayList<>();
         for (Workload workload : workloads) {
             Optional<String> objection = workload.attemptIn(cluster)
-                    .filter(attempt -> attempt.departure() == null)
-                    .flatMap(attempt -> Departing.objection(workload, attempt, EvictionReason.DRAINED)
+                    .filter(attempt -> attempt.eviction() == null)
+                    .flatMap(attempt -> EvictionRules.objection(workload, attempt, EvictionReason.DRAINED)
                             .or(() -> Rescheduler.unsafeToLeave(member, attempt)));
             String message = objection.orElse(
                     requireNonNullElse(WorkloadStatus.of(workload).message(), "Its copy there is being removed"));

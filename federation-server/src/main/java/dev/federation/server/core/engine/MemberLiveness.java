@@ -59,7 +59,7 @@ final class MemberLiveness {
                 member.name(), member.cluster.registration().labels());
         workloads
                 .in(member)
-                .filter(workload -> workload.revision().content().placement().replicas() != Spread.TOGETHER)
+                .filter(workload -> workload.revision().spec().placement().replicas() != Spread.TOGETHER)
                 .toList()
                 .forEach(workload -> workloads.applyIfKnown(workload.id(), labelled));
     }

@@ -82,14 +82,15 @@ public final class NamespaceAccounts {
     private void limitRuns(String namespace, Member member) {
         for (Workload workload : workloads
                 .in(member)
-                .filter(any -> any.key().namespace().equals(namespace) && any.doubt() == null)
+                .filter(any -> any.key().namespace().equals(namespace) && !any.isOnHold())
                 .toList()) {
             workload.presenceIn(member.name())
-                    .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.departure() == null)
+                    .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.eviction() == null)
                     .ifPresent(attempt -> {
                         Set<String> cronJobs = member.cluster.cronJobsUnderQuota(
-                                namespace, attempt.content().podSets());
-                        if (!cronJobs.equals(attempt.order().fitting().cut().oneRunAtATime())) {
+                                namespace, attempt.spec().podSets());
+                        if (!cronJobs.equals(
+                                attempt.order().fitting().overrides().oneRunAtATime())) {
                             workloads.apply(workload.id(), new Event.RunsLimited(member.name(), cronJobs));
                         }
                     });

@@ -1,5 +1,7 @@
 package dev.federation.server.core.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.cache.WorkloadCache;
@@ -63,7 +65,7 @@ final class OrderDispatcher {
     }
 
     void dispatch(List<WorkloadChange> changes) {
-        changes.stream().filter(change -> change.after().doubt() == null).forEach(this::dispatch);
+        changes.stream().filter(change -> !change.after().isOnHold()).forEach(this::dispatch);
         for (AgentLink link : List.copyOf(newLinks)) {
             Optional<Member> member = fleet.find(link.cluster()).filter(found -> link.equals(found.link));
             if (member.isEmpty()) {
@@ -72,7 +74,7 @@ final class OrderDispatcher {
                 newLinks.remove(link);
                 workloads
                         .in(member.get())
-                        .filter(workload -> workload.doubt() == null)
+                        .filter(workload -> !workload.isOnHold())
                         .forEach(workload -> deliver(link, () -> link.order(workload)));
                 deliver(link, () -> link.send(new ServerMessage.OrdersComplete()));
             }
@@ -92,7 +94,7 @@ final class OrderDispatcher {
     private void dispatch(WorkloadChange change, Attempt is) {
         Workload workload = change.after();
         Attempt was = Optional.ofNullable(change.before())
-                .filter(before -> before.doubt() == null)
+                .filter(before -> !before.isOnHold())
                 .flatMap(before -> before.presenceIn(is.cluster()))
                 .filter(earlier -> earlier.number() == is.number())
                 .orElse(null);
@@ -102,14 +104,17 @@ final class OrderDispatcher {
         if (change.gone()) {
             // Deleted without waiting. If the agent does not hear this, the objects stay. Its answer is met by Forget.
             tell(is, link -> link.send(OrderMessages.remove(workload, is)));
-        } else if (was == null || is.order().differsFrom(was.order())) {
+        } else if (was == null || is.orderDiffersFrom(was)) {
             tell(is, link -> link.order(workload));
-        } else if (!was.sighting().created().equals(is.sighting().created())) {
+        } else if (!requireNonNull(change.before())
+                .runs()
+                .createdBy(was)
+                .equals(workload.runs().createdBy(is))) {
             tell(
                     is,
                     link -> link.send(new ServerMessage.Stored(
                             new AttemptId(workload.id(), is.number()),
-                            is.sighting().created())));
+                            workload.runs().createdBy(is))));
         }
     }
 

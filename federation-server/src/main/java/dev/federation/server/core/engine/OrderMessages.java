@@ -7,9 +7,9 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.CronJobHandover;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.lifecycle.CronJobHandover;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -50,21 +50,17 @@ public final class OrderMessages {
         return new ServerMessage.Remove(
                 new AttemptId(workload.id(), attempt.number()),
                 workload.key().namespace(),
-                attempt.goal() == Order.Goal.RESERVE
-                        ? List.of()
-                        : refs(attempt.order().objects()),
+                attempt.goal() == Order.Goal.RESERVE ? List.of() : refs(attempt.objects()),
                 cause(workload, attempt));
     }
 
     private static ServerMessage.Remove.Cause cause(Workload workload, Attempt attempt) {
         if (workload.deleting()) {
             // A copy that was moved away keeps the PVCs that its move left behind.
-            return workload.abandoned().contains(attempt)
-                    ? ServerMessage.Remove.Cause.STOPPED
-                    : ServerMessage.Remove.Cause.DELETED;
+            return attempt.isAbandoned() ? ServerMessage.Remove.Cause.STOPPED : ServerMessage.Remove.Cause.DELETED;
         }
-        boolean moving = attempt.departure() != null
-                || (workload.outcome() == null && workload.waiting().letsRunsEnd());
+        boolean moving = attempt.eviction() != null
+                || (workload.outcome() == null && workload.queue().letsRunsEnd());
         return moving ? ServerMessage.Remove.Cause.MOVED : ServerMessage.Remove.Cause.STOPPED;
     }
 
@@ -72,18 +68,21 @@ public final class OrderMessages {
         Order order = attempt.order();
         Iterator<ObjectNode> document = documents.iterator();
         List<Delegation.Item> items = new ArrayList<>();
-        for (NamedObject object : order.revision().content().objects()) {
+        for (NamedObject object : order.spec().objects()) {
             ObjectNode written = scaled(
                     document.next(),
-                    order.fitting().cut().replicas().get(object.ref().id()));
-            if (order.revision().inherited().hasRun(object.ref())) {
+                    order.fitting().overrides().replicas().get(object.ref().id()));
+            if (order.skips(object.ref())) {
                 continue;
             }
             if (CronJobHandover.isSuspended(object)) {
                 written = written.deepCopy();
                 written.withObjectProperty("spec").put("suspend", true);
             }
-            if (order.fitting().cut().oneRunAtATime().contains(object.ref().id())) {
+            if (order.fitting()
+                    .overrides()
+                    .oneRunAtATime()
+                    .contains(object.ref().id())) {
                 written = withoutOverlappingRuns(written);
             }
             items.add(new Delegation.Item(
@@ -96,10 +95,10 @@ public final class OrderMessages {
         }
         return new Delegation(
                 new AttemptId(workload.id(), attempt.number()),
-                order.revision().number(),
+                order.revision(),
                 workload.key().namespace(),
                 items,
-                attempt.sighting().created(),
+                workload.runs().createdBy(attempt),
                 refs(dropped(workload, attempt)));
     }
 
@@ -107,12 +106,12 @@ public final class OrderMessages {
     private static List<NamedObject> dropped(Workload workload, Attempt attempt) {
         Order order = attempt.order();
         if (attempt.goal() == Order.Goal.WITHDRAW) {
-            return order.dropped();
+            return order.update().dropped();
         }
         List<NamedObject> cancelled =
-                workload.rollout().reverting() ? workload.revision().content().runOnce() : List.of();
-        return order.dropped().stream()
-                .filter(object -> !order.fitting().cut().omits(object.ref()) || cancelled.contains(object))
+                workload.isReverting() ? workload.revision().spec().runOnce() : List.of();
+        return order.update().dropped().stream()
+                .filter(object -> !order.fitting().overrides().omits(object.ref()) || cancelled.contains(object))
                 .toList();
     }
 
@@ -144,10 +143,10 @@ public final class OrderMessages {
         if (attempt.goal() == Order.Goal.RESERVE) {
             return Delegation.Tenure.NEW;
         }
-        if (attempt.order().updated().contains(object.ref().id())) {
-            return attempt.order().resized() ? Delegation.Tenure.RESIZED : Delegation.Tenure.REVISED;
+        if (attempt.order().update().changed().contains(object.ref().id())) {
+            return attempt.order().update().resized() ? Delegation.Tenure.RESIZED : Delegation.Tenure.REVISED;
         }
-        return attempt.probation() == null || attempt.sighting().applied()
+        return !attempt.isProvisional() || attempt.observed().applied()
                 ? Delegation.Tenure.HELD
                 : Delegation.Tenure.NEW;
     }

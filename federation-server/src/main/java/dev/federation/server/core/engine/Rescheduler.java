@@ -12,10 +12,10 @@ import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Lifecycle;
-import dev.federation.server.core.workload.QueuedWorkloads;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.demand.QueuedWorkloads;
+import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -38,15 +38,17 @@ public final class Rescheduler {
         Event event = new Event.Rescheduled(force);
         // Stepping changes nothing, and lets the life cycle's own objections come first.
         Lifecycle.step(workload, event, clock.instant());
-        workload.presence()
-                .filter(attempt -> attempt.sighting().lastSeen() == null)
+        workload.staying().stream()
+                .findFirst()
+                .filter(attempt -> attempt.observed().lastSeen() == null)
                 .flatMap(attempt -> unsafeToLeave(fleet.get(attempt.cluster()), attempt))
                 .ifPresent(why -> {
                     throw new DeclinedException(
                             DeclinedException.Why.CONFLICT, "Workload " + key + " cannot be moved. " + why);
                 });
-        Optional<QueuedWorkload> moving = workload.presence()
-                .filter(attempt -> !force && attempt.stands())
+        Optional<QueuedWorkload> moving = workload.staying().stream()
+                .findFirst()
+                .filter(attempt -> !force && attempt.mayRun())
                 .map(attempt -> QueuedWorkloads.toMove(workload, attempt));
         if (moving.isPresent()
                 && Scheduler.decide(moving.get(), fleet.clusters(), cluster -> true, new CycleState())
@@ -61,7 +63,7 @@ public final class Rescheduler {
 
     /** Why the member's agent cannot be trusted to remove the attempt and spare its PVCs and runs; empty if it can. */
     static Optional<String> unsafeToLeave(Member member, Attempt attempt) {
-        return attempt.content().needsSafeRemoval() && !member.cluster.has(Feature.SAFE_REMOVAL)
+        return attempt.spec().needsSafeRemoval() && !member.cluster.has(Feature.SAFE_REMOVAL)
                 ? Optional.of("The agent of " + member.name() + " lacks the feature " + Feature.SAFE_REMOVAL.id()
                         + "; upgrade it")
                 : Optional.empty();

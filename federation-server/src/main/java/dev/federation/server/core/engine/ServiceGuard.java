@@ -6,11 +6,11 @@ import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Lifecycle;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.core.workload.demand.Needs;
+import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +41,7 @@ public final class ServiceGuard {
             if (other.key().namespace().equals(key.namespace())
                     && other.idleSince().isEmpty()
                     && !other.deleting()) {
-                Optional<ObjectRef> shared = servicesOf(other.revision().content())
+                Optional<ObjectRef> shared = servicesOf(other.revision().spec())
                         .filter(services::contains)
                         .findFirst();
                 if (shared.isPresent()) {
@@ -63,8 +63,7 @@ public final class ServiceGuard {
     public void requireToKeepServing(WorkloadKey key, Event.Cancelled request) {
         Workload workload = workloads.require(key);
         Workload after = Lifecycle.step(workload, request, clock.instant()).next();
-        if (Needs.serves(workload)
-                && (after == null || after.attempts().stream().noneMatch(Attempt::stands))) {
+        if (Needs.serves(workload) && (after == null || after.placed().stream().noneMatch(Attempt::mayRun))) {
             throw new DeclinedException(
                     DeclinedException.Why.CONFLICT,
                     "Workload " + key + " is not cancelled: it serves, and no update of it is under way");

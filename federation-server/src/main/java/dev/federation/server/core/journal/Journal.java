@@ -8,9 +8,9 @@ import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import dev.federation.server.core.scheduling.cluster.Registration;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.HistoryEntry;
-import dev.federation.server.core.workload.Transition;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -121,13 +121,13 @@ public final class Journal {
         return !(registered.isEmpty() && unregistered.isEmpty() && standings.isEmpty());
     }
 
-    public void changed(@Nullable Workload before, Transition transition) {
+    public void changed(@Nullable Workload before, Lifecycle.Result result) {
         changing();
-        Workload last = transition.next() == null ? requireNonNull(before) : transition.next();
+        Workload last = result.next() == null ? requireNonNull(before) : result.next();
         Entry entry = workloads.computeIfAbsent(last.id(), unused -> new Entry(before, last));
         entry.after = last;
-        entry.gone = transition.next() == null;
-        entry.notes.addAll(transition.notes());
+        entry.gone = result.next() == null;
+        entry.notes.addAll(result.history());
     }
 
     /** Keeps the revision that the workload has just been given, with its documents. */

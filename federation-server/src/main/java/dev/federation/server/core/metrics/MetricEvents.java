@@ -1,10 +1,10 @@
 package dev.federation.server.core.metrics;
 
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.demand.Needs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,15 +29,15 @@ public final class MetricEvents {
             permit(before, continued, now).ifPresent(found::add);
             race(before, continued).ifPresent(found::add);
             if (continued != null) {
-                for (Attempt is : continued.attempts()) {
-                    Attempt was = before.attempts().stream()
+                for (Attempt is : continued.placed()) {
+                    Attempt was = before.placed().stream()
                             .filter(earlier -> earlier.number() == is.number())
                             .findFirst()
                             .orElse(null);
                     attempt(before, continued, was, is, now).ifPresent(found::add);
                     scalingUp(was, is).ifPresent(found::add);
                 }
-                if (before.rollout().halt() == null && continued.rollout().halt() != null) {
+                if (before.halt() == null && continued.halt() != null) {
                     found.add(new MetricEvent.Halted());
                 }
                 if (before.outcome() == null && continued.outcome() != null) {
@@ -78,12 +78,13 @@ public final class MetricEvents {
             return Optional.of(new MetricEvent.RaceEnded(MetricEvent.RaceEnd.ABANDONED));
         }
         return Optional.of(new MetricEvent.RaceEnded(
-                continued.presence().isPresent() ? MetricEvent.RaceEnd.WON : MetricEvent.RaceEnd.LOST));
+                continued.staying().stream().anyMatch(Attempt::isPresent)
+                        ? MetricEvent.RaceEnd.WON
+                        : MetricEvent.RaceEnd.LOST));
     }
 
     private static Optional<MetricEvent> scalingUp(@Nullable Attempt was, Attempt is) {
-        boolean ordered =
-                is.goal() == Order.Goal.RUN && (was == null || is.order().differsFrom(was.order()));
+        boolean ordered = is.goal() == Order.Goal.RUN && (was == null || is.orderDiffersFrom(was));
         return ordered && !is.order().fitting().scaleUp().isZero()
                 ? Optional.of(new MetricEvent.ScalingUp(is.cluster()))
                 : Optional.empty();
@@ -94,27 +95,28 @@ public final class MetricEvents {
         if (was == null) {
             return Optional.of(new MetricEvent.Placed(is.cluster()));
         }
-        if (is.departure() != null && is.departure() != was.departure()) {
-            return Optional.of(new MetricEvent.Evicted(is.cluster(), is.departure()));
+        if (is.eviction() != null && is.eviction() != was.eviction()) {
+            return Optional.of(new MetricEvent.Evicted(is.cluster(), is.eviction()));
         }
         // A move on request withdraws too, and starts the wait afresh.
         if (was.goal() == Order.Goal.RUN
                 && is.goal() == Order.Goal.WITHDRAW
-                && before.waiting().equals(after.waiting())) {
+                && before.queue().equals(after.queue())) {
             return Optional.of(new MetricEvent.Withdrawn(
                     is.cluster(),
-                    is.sighting().refusal() == null
+                    is.observed().refusal() == null
                             ? MetricEvent.WithdrawalCause.NOT_STARTED
                             : MetricEvent.WithdrawalCause.REFUSED));
         }
-        boolean bound = was.probation() != null
-                && is.probation() == null
-                && is.sighting().runnables().stream()
+        boolean bound = was.isProvisional()
+                && is.goal() == Order.Goal.RUN
+                && !is.isProvisional()
+                && is.observed().runnables().stream()
                         .flatMap(runnable -> runnable.pods().stream())
                         .anyMatch(pod -> pod.node() != null);
         return bound
                 ? Optional.of(
-                        new MetricEvent.Bound(Duration.between(after.waiting().since(), now)))
+                        new MetricEvent.Bound(Duration.between(after.queue().since(), now)))
                 : Optional.empty();
     }
 }

@@ -21,10 +21,11 @@ import dev.federation.server.core.scheduling.request.PlacementRequest;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Fitting;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.PendingReason;
-import dev.federation.server.core.workload.QueuedWorkloads;
+import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.demand.Needs;
+import dev.federation.server.core.workload.demand.QueuedWorkloads;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -177,7 +178,7 @@ public final class Placer implements SchedulingQueue.Listener {
     private void carryOut(QueuedWorkload ticket, Decision decision) {
         // It had its turn when the checks were asked about it.
         Workload workload = workloads.get(ticket.id());
-        Optional<String> asked = Needs.releasedTo(workload);
+        Optional<String> asked = Permits.clearedFor(workload);
         if (decision instanceof Decision.Step step) {
             // With job checks its turn comes after them, so that the same clusters are chosen before and after.
             step.picked().stream()
@@ -251,7 +252,7 @@ public final class Placer implements SchedulingQueue.Listener {
      * changed during the wait; if it no longer fits, the workload is in the queue like any other.
      */
     private void placeWhereAsked(UUID id) {
-        String asked = Needs.releasedTo(workloads.get(id)).orElseThrow();
+        String asked = Permits.clearedFor(workloads.get(id)).orElseThrow();
         workloads.apply(id, new Event.HoldEnded("Its checks have passed"));
         QueuedWorkloads.of(workloads.get(id)).ifPresent(ticket -> {
             Decision decision = decider.decide(

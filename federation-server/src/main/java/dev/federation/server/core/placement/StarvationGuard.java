@@ -13,7 +13,7 @@ import dev.federation.server.core.scheduling.cluster.KeptRoom;
 import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.scheduling.queue.TimeBudget;
-import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.demand.Needs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -176,7 +176,7 @@ public final class StarvationGuard {
         return workloads
                 .in(member)
                 .flatMap(workload -> workload.presenceIn(member.name()).stream()
-                        .flatMap(attempt -> attempt.content().podSets().stream()
+                        .flatMap(attempt -> attempt.spec().podSets().stream()
                                 .filter(PodSet::finishes)
                                 .map(pods -> Needs.owner(workload.id(), attempt.number(), pods))))
                 .collect(Collectors.toSet());

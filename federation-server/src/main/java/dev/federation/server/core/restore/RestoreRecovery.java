@@ -160,7 +160,7 @@ public final class RestoreRecovery {
                             || object.digest().isEmpty()
                             || object.attempt().number()
                                     <= onRecord.getOrDefault(object.attempt().workload(), 0)
-                    : workload.doubt() != null || explains(workload, cluster, object, holdings);
+                    : workload.isOnHold() || explains(workload, cluster, object, holdings);
             if (!explained) {
                 return Optional.of(object);
             }
@@ -175,23 +175,24 @@ public final class RestoreRecovery {
         }
         return workload.presenceIn(cluster)
                 .filter(attempt -> attempt.number() == number)
-                .map(attempt -> couldHaveMade(attempt.order(), object, holdings))
+                .map(attempt -> couldHaveMade(attempt, object, holdings))
                 .orElse(true);
     }
 
-    private static boolean couldHaveMade(Order order, MarkedObject object, Holdings holdings) {
-        if (order.goal() == Order.Goal.RESERVE) {
+    private static boolean couldHaveMade(Attempt attempt, MarkedObject object, Holdings holdings) {
+        Order order = attempt.order();
+        if (attempt.goal() == Order.Goal.RESERVE) {
             return false;
         }
         String id = object.ref().id();
         // The digests of earlier revisions are not kept, so any passes for one of those.
-        boolean earlier = order.updated().contains(id)
-                || order.dropped().stream()
+        boolean earlier = order.update().changed().contains(id)
+                || order.update().dropped().stream()
                         .anyMatch(dropped -> dropped.ref().id().equals(id));
         if (earlier || object.isClaim() || object.digest().isEmpty()) {
             return true;
         }
-        return order.objects().stream()
+        return attempt.objects().stream()
                 .filter(ordered -> ordered.ref().id().equals(id))
                 .findFirst()
                 .map(ordered -> ordered.digest().equals(object.digest()))
@@ -249,8 +250,7 @@ public final class RestoreRecovery {
         workloads.in(fleet.get(cluster)).forEach(workload -> {
             Attempt attempt = workload.presenceIn(cluster).orElseThrow();
             AttemptId id = new AttemptId(workload.id(), attempt.number());
-            attempt.order()
-                    .objects()
+            attempt.objects()
                     .forEach(object -> all.add(Holding.of(workload.key().namespace(), object.ref(), id)));
         });
         return new Holdings(all);
@@ -265,13 +265,13 @@ public final class RestoreRecovery {
     }
 
     private Stream<Workload> inDoubt() {
-        return workloads.all().filter(workload -> workload.doubt() != null);
+        return workloads.all().filter(workload -> workload.isOnHold());
     }
 
     private static Stream<ObjectRef> objectsOf(Workload workload) {
         return Stream.concat(
-                        workload.revision().content().objects().stream(),
-                        workload.attempts().stream().flatMap(attempt -> attempt.order().objects().stream()))
+                        workload.revision().spec().objects().stream(),
+                        workload.placed().stream().flatMap(attempt -> attempt.objects().stream()))
                 .map(NamedObject::ref)
                 .distinct();
     }

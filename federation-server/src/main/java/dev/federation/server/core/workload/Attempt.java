@@ -1,268 +1,249 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.PodSet;
-import dev.federation.api.model.placement.Spread;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.wire.RunnableStatus.State;
+import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One try at running a workload in one cluster.
  *
- * @param probation null once it is there to stay
- * @param availableBy when the rollout halts, unless its services have become available
- * @param departure null unless it runs only until others have taken its place
- * @param deselected whether its cluster has lost the labels that selected it
- * @param removalWaitsFor what keeps it from being removed, in its member's words
+ * @param availableBy when the rollout halts, unless the attempt's services have become available
+ * @param logsStored whether the logs of its finished Pods and Jobs no longer depend on the cluster
+ * @param deselected whether the cluster has lost the labels that selected it
  */
 public record Attempt(
         int number,
         String cluster,
+        AttemptPhase phase,
         Order order,
-        ObservedStatus sighting,
-        @Nullable StartDeadline probation,
+        ObservedStatus observed,
         @Nullable Instant availableBy,
-        @Nullable EvictionReason departure,
         boolean logsStored,
-        boolean deselected,
-        @Nullable String removalWaitsFor) {
-    static Attempt of(int number, String cluster, Order order) {
-        ObservedStatus nothingYet =
-                new ObservedStatus(0, false, null, order.revision().inherited().finished(), null);
-        return new Attempt(number, cluster, order, nothingYet, null, null, null, false, false, null);
-    }
-
-    static Attempt next(Workload workload, Event.Placed placed, Order.Goal goal) {
-        Revision revision = workload.revision(placed.revision()).in(placed.cluster());
-        return of(workload.lastAttempt() + 1, placed.cluster(), Order.first(goal, revision, placed.fitting()));
-    }
+        boolean deselected) {
 
     public Order.Goal goal() {
-        return order.goal();
+        return phase.goal();
     }
 
-    /** Whether its pods may run, or be about to. */
-    public boolean stands() {
+    public @Nullable EvictionReason eviction() {
+        return phase.eviction();
+    }
+
+    /** The bundle as this cluster gets it. */
+    public WorkloadSpec spec() {
+        return order.spec();
+    }
+
+    public boolean isAt(Revision revision) {
+        return order.revision() == revision.number();
+    }
+
+    /** Whether its pods may be running, or be about to. */
+    public boolean mayRun() {
         return goal() == Order.Goal.RUN || goal() == Order.Goal.WITHDRAW;
+    }
+
+    /** Whether it only keeps room, for a permit or as a candidate. */
+    public boolean isTentative() {
+        return goal() == Order.Goal.HOLD || goal() == Order.Goal.RESERVE;
     }
 
     /** Whether the ledger keeps room for its pods. */
     public boolean takesRoom() {
-        return stands() || goal() == Order.Goal.HOLD || goal() == Order.Goal.RESERVE;
+        return mayRun() || isTentative();
     }
 
-    /** Whether it won a race, and is not known to have made anything of its reservation yet. */
+    /** Whether the workload goes on without waiting for its removal. */
+    public boolean isAbandoned() {
+        return phase instanceof AttemptPhase.Abandoned || phase instanceof AttemptPhase.Releasing;
+    }
+
+    public boolean isPlaced() {
+        return !isTentative() && !isAbandoned();
+    }
+
+    /** Whether it is placed, and not yet gone. */
+    public boolean isPresent() {
+        return isPlaced() && goal() != Order.Goal.NONE;
+    }
+
+    /** Why it is being withdrawn or moved away, so that the workload can try another cluster; otherwise null. */
+    public @Nullable String withdrawnBecause() {
+        if (phase instanceof AttemptPhase.Withdrawing withdrawing) {
+            return withdrawing.why();
+        }
+        return phase instanceof AttemptPhase.Removing removing ? removing.why() : null;
+    }
+
+    /** Whether it has yet to start, or is being taken back. */
+    public boolean isProvisional() {
+        return phase.withEviction(null) instanceof AttemptPhase.Starting || withdrawnBecause() != null;
+    }
+
+    /** The objects that may be in the cluster, or whose names are kept for the attempt there. */
+    public List<NamedObject> objects() {
+        return goal() == Order.Goal.NONE || goal() == Order.Goal.RELEASE ? List.of() : order.objects();
+    }
+
+    /** Whether a cluster that was sent the other's order must be sent this one's. */
+    public boolean orderDiffersFrom(Attempt other) {
+        return goal() != other.goal() || order.differsFrom(other.order);
+    }
+
+    /** What keeps it from being removed, in its member's words. */
+    public @Nullable String removalWaitsFor() {
+        return isTentative() ? null : observed.waitingFor();
+    }
+
+    /** Whether it won a race, and is not known to have created a Pod or Job in the reserved room yet. */
     public boolean reliesOnReservation() {
-        return content().placement().candidates() > 0
-                && order.revisedAt() == 0
-                && sighting.created().size()
-                        == order.revision().inherited().finished().size();
+        return spec().placement().candidates() > 0
+                && order.update().revisedAt() == 0
+                && order.runs().stream().noneMatch(run -> observed.wasCreated(run.digest()));
     }
 
-    public WorkloadSpec content() {
-        return order.revision().content();
+    /** False while its cluster is unreachable. */
+    public boolean isSeen() {
+        return observed.lastSeen() == null;
     }
 
-    boolean isAt(Revision revision) {
-        return order.revision().number() == revision.number();
-    }
-
-    boolean isSeen() {
-        return sighting.lastSeen() == null;
+    /** Whether the member has reported on the revision that it was last ordered. */
+    public boolean reported() {
+        return observed.revision() == order.revision();
     }
 
     /** Whether it has only Pods and Jobs, and all have finished. */
-    boolean isOver() {
-        return content().finishes() && content().runOnce().stream().allMatch(sighting::hasFinished);
+    public boolean hasFinished() {
+        return spec().finishes() && spec().runOnce().stream().allMatch(observed::hasFinished);
     }
 
-    /** Whether one of its runnables was seen to run or to end. What it inherited ran in another attempt. */
-    boolean hasStarted() {
-        return sighting.runnables().stream()
-                .filter(status -> !order.revision().inherited().hasRun(status.ref()))
-                .anyMatch(status -> status.state().started());
+    /** Whether something of it is left in the cluster that has not come to an end. */
+    boolean runsOn() {
+        return isPresent() && (!spec().finishes() || (mayRun() && !hasFinished()));
     }
 
-    /** A bundle with no runnable runs once its objects are there. */
-    boolean runs() {
-        return content().podSets().isEmpty() ? sighting.applied() : hasStarted();
+    /** Whether one of its runnables was seen to run or to end. A skipped one ran in another attempt. */
+    public boolean hasStarted() {
+        return observed.runnables().stream().anyMatch(status -> status.state().started() && !order.skips(status.ref()));
     }
 
-    /** Whether the member has spoken of the revision that it was last ordered. */
-    boolean reported() {
-        return sighting.revision() == order.revision().number();
+    /** A bundle with no runnable counts as running once its objects exist. */
+    public boolean runs() {
+        return spec().podSets().isEmpty() ? observed.applied() : hasStarted();
     }
 
-    /** Whether all that it was last ordered is known to be there now. */
-    boolean isApplied() {
-        return goal() == Order.Goal.RUN && isSeen() && reported() && sighting.applied();
+    /** Whether everything that it was last ordered is known to exist now. */
+    public boolean isApplied() {
+        return goal() == Order.Goal.RUN && isSeen() && reported() && observed.applied();
     }
 
-    /** Whether it is applied, and every service of it is rolled out and available. */
-    boolean isAvailable() {
+    /** Whether it is applied, and each of its services is rolled out and available. */
+    public boolean isAvailable() {
         return isApplied()
-                && content().podSets().stream()
-                        .allMatch(pods -> pods.finishes() || isIn(pods, RunnableStatus.State.AVAILABLE));
+                && spec().podSets().stream().allMatch(pods -> pods.finishes() || isIn(pods, State.AVAILABLE));
     }
 
-    /** Whether its Jobs and finishing Pods have succeeded as well. */
-    boolean isDone() {
+    /** Whether it is available, and its Jobs and finishing Pods have succeeded too. */
+    public boolean isDone() {
         return isAvailable()
-                && content().podSets().stream()
-                        .allMatch(pods -> !pods.finishes() || isIn(pods, RunnableStatus.State.SUCCEEDED));
+                && spec().podSets().stream().allMatch(pods -> !pods.finishes() || isIn(pods, State.SUCCEEDED));
     }
 
-    /** The same by its last report, even if its cluster has gone out of sight since. */
-    boolean wasDone() {
-        return with(sighting.unseenSince(null)).isDone();
+    /** Whether it was done at its last report, even if its cluster has become unreachable since. */
+    public boolean wasDone() {
+        return with(observed.unseenSince(null)).isDone();
+    }
+
+    public Optional<RunnableStatus> statusOf(PodSet pods) {
+        return observed.of(spec().objectOf(pods).digest());
     }
 
     /** How many live pods the runnable should have now. */
-    int wantedPods(PodSet pods) {
-        // Until an update is made, the member tells of the revision before it, which may be smaller. Only an invalid
-        // one is sure never to be made.
-        Report.Refusal refusal = sighting.refusal();
+    public int wantedPods(PodSet pods) {
+        // Until the member has made an update, it reports the earlier revision's count, which may be smaller.
+        // Only an invalid update is sure never to be made.
         boolean updating = !pods.kind().runsOnce()
-                && (refusal == null || !RollingOut.isHopeless(refusal))
-                && order.updated().contains(pods.ref().id());
-        return sighting.of(content().objectOf(pods))
+                && !observed.isRefusedForGood()
+                && order.update().changed().contains(pods.ref().id());
+        return statusOf(pods)
                 .map(status -> ObservedStatus.isFinal(status) ? 0 : status.wantedPods())
                 .map(reported -> updating ? Math.max(reported, pods.replicas()) : reported)
                 .orElse(pods.replicas());
     }
 
-    /** By its last report, which may be of an earlier revision or share. */
-    int readyPods(PodSet pods) {
-        return sighting.runnables().stream()
-                .filter(status -> status.ref().equals(pods.ref()))
-                .mapToInt(RunnableStatus::readyPods)
-                .sum();
+    /** By its last report, which may be about an earlier revision or share. */
+    public int readyPods(PodSet pods) {
+        return observed.of(pods.ref()).map(RunnableStatus::readyPods).orElse(0);
     }
 
-    Attempt with(Order next) {
-        boolean stored = logsStored && isAt(next.revision());
-        return new Attempt(
-                number,
-                cluster,
-                next,
-                sighting,
-                probation,
-                availableBy,
-                departure,
-                stored,
-                deselected && isAt(next.revision()),
-                next.goal() == goal() ? removalWaitsFor : null);
+    /** By runnable id, the replicas that an autoscaler has set, or that one in the next bundle will take over. */
+    public Map<String, Integer> autoscaled(WorkloadSpec next) {
+        Map<String, Integer> replicas = new HashMap<>();
+        for (PodSet pods : spec().podSets()) {
+            Optional<RunnableStatus> scaled = observed.of(pods.ref()).filter(RunnableStatus::autoscaled);
+            if (scaled.isPresent() || next.autoscaled().contains(pods.ref().id())) {
+                replicas.put(
+                        pods.ref().id(), scaled.map(RunnableStatus::wantedPods).orElse(wantedPods(pods)));
+            }
+        }
+        return replicas;
     }
 
-    Attempt with(ObservedStatus next) {
-        return new Attempt(
-                number,
-                cluster,
-                order,
-                next,
-                probation,
-                availableBy,
-                departure,
-                logsStored,
-                deselected,
-                removalWaitsFor);
+    /** The first runnable that says what it waits for. The failed run of an available CronJob comes after any other. */
+    public Optional<RunnableStatus> trouble() {
+        return observed.runnables().stream()
+                .filter(status -> reported() && status.reason() != null && !ObservedStatus.isFinal(status))
+                .min(Comparator.comparing(status -> status.state() == State.AVAILABLE));
     }
 
-    Attempt on(@Nullable StartDeadline next) {
-        return new Attempt(
-                number,
-                cluster,
-                order,
-                sighting,
-                next,
-                availableBy,
-                departure,
-                logsStored,
-                deselected,
-                removalWaitsFor);
+    /** What it waits for, in its member's words, after this separator. Empty if the member has named nothing. */
+    public String problem(String separator) {
+        Report.Refusal refusal = observed.refusal();
+        String message = refusal != null
+                ? refusal.message()
+                : trouble().map(RunnableStatus::message).orElse(null);
+        return message == null ? "" : separator + message;
     }
 
-    Attempt dueBy(@Nullable Instant deadline) {
-        return new Attempt(
-                number,
-                cluster,
-                order,
-                sighting,
-                probation,
-                deadline,
-                departure,
-                logsStored,
-                deselected,
-                removalWaitsFor);
+    /** Only {@code WorkloadUpdate} calls this, once it has looked the change up in the table of transitions. */
+    public Attempt in(AttemptPhase next) {
+        ObservedStatus status = next.goal() == goal() ? observed : observed.waitingFor(null);
+        return new Attempt(number, cluster, next, order, status, availableBy, logsStored, deselected);
     }
 
-    Attempt departing(@Nullable EvictionReason why) {
-        return new Attempt(
-                number, cluster, order, sighting, probation, null, why, logsStored, deselected, removalWaitsFor);
+    public Attempt with(Order next) {
+        boolean same = next.revision() == order.revision();
+        return new Attempt(number, cluster, phase, next, observed, availableBy, same && logsStored, same && deselected);
     }
 
-    Attempt withLogsStored() {
-        return new Attempt(
-                number, cluster, order, sighting, probation, availableBy, departure, true, deselected, removalWaitsFor);
+    public Attempt with(ObservedStatus next) {
+        return new Attempt(number, cluster, phase, order, next, availableBy, logsStored, deselected);
     }
 
-    Attempt selectedBy(Map<String, String> labels) {
-        boolean lost = content().placement().replicas() != Spread.TOGETHER
-                && !content().placement().clusterSelector().matches(labels);
-        return new Attempt(
-                number, cluster, order, sighting, probation, availableBy, departure, logsStored, lost, removalWaitsFor);
+    public Attempt availableBy(@Nullable Instant deadline) {
+        return new Attempt(number, cluster, phase, order, observed, deadline, logsStored, deselected);
     }
 
-    Attempt removing(String waitingFor) {
-        return new Attempt(
-                number,
-                cluster,
-                order,
-                sighting,
-                probation,
-                availableBy,
-                departure,
-                logsStored,
-                deselected,
-                waitingFor);
+    public Attempt withLogsStored() {
+        return new Attempt(number, cluster, phase, order, observed, availableBy, true, deselected);
     }
 
-    /** Whether nothing of it is known to have been created. */
-    boolean isUntouched() {
-        return probation != null
-                && !sighting.applied()
-                && sighting.runnables().stream().allMatch(status -> status.state() == RunnableStatus.State.ABSENT);
+    public Attempt withClusterLabels(Map<String, String> labels) {
+        boolean lost = !spec().policy().usesOneCluster()
+                && !spec().placement().clusterSelector().matches(labels);
+        return new Attempt(number, cluster, phase, order, observed, availableBy, logsStored, lost);
     }
 
-    /** By runnable id, the replicas of those that an autoscaler decides, whether the bundle or the member has it. */
-    Map<String, Integer> autoscaled(WorkloadSpec next) {
-        return content().podSets().stream()
-                .filter(pods -> next.autoscaled().contains(pods.ref().id())
-                        || sighting.runnables().stream()
-                                .anyMatch(status ->
-                                        status.autoscaled() && status.ref().equals(pods.ref())))
-                .collect(Collectors.toMap(pods -> pods.ref().id(), this::autoscaledPods));
-    }
-
-    /** Its last report holds the autoscaler's count even while an update is on its way. */
-    private int autoscaledPods(PodSet pods) {
-        return sighting.runnables().stream()
-                .filter(status -> status.autoscaled() && status.ref().equals(pods.ref()))
-                .findFirst()
-                .map(RunnableStatus::wantedPods)
-                .orElseGet(() -> wantedPods(pods));
-    }
-
-    Attempt to(Order.Goal goal) {
-        return with(order.to(goal));
-    }
-
-    private boolean isIn(PodSet pods, RunnableStatus.State state) {
-        return sighting.of(content().objectOf(pods))
-                .filter(status -> status.state() == state)
-                .isPresent();
+    private boolean isIn(PodSet pods, State state) {
+        return statusOf(pods).filter(status -> status.state() == state).isPresent();
     }
 }

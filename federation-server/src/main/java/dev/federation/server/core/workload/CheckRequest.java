@@ -22,7 +22,21 @@ public record CheckRequest(
         Instant deadline,
         int clusterNumber,
         boolean failover) {
-    /** The same for the same question, and for no other. */
+    /** For a check that is asked once for all clusters. */
+    static CheckRequest of(Workload workload, CheckRule rule, Permit.Asking asking) {
+        return new CheckRequest(
+                workload.id(),
+                workload.key(),
+                workload.revision().number(),
+                rule.name(),
+                rule.edition(),
+                asking.cluster(),
+                asking.deadline(),
+                0,
+                false);
+    }
+
+    /** Equal for equal requests, also after a restart. It is the id of a job check's workload too. */
     public UUID id() {
         return new UUID(
                 workload.getMostSignificantBits() ^ edition.getMostSignificantBits(),

@@ -16,6 +16,10 @@ public final class DeclinedException extends RuntimeException {
         this.why = why;
     }
 
+    public static DeclinedException conflict(String message) {
+        return new DeclinedException(Why.CONFLICT, message);
+    }
+
     public Why why() {
         return why;
     }

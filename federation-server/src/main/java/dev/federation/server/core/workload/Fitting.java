@@ -1,7 +1,5 @@
 package dev.federation.server.core.workload;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.core.scheduling.quota.PodCost;
 import dev.federation.server.core.scheduling.request.ClusterOverrides;
@@ -12,14 +10,16 @@ import java.util.Map;
  * How a revision was fitted to one cluster.
  *
  * @param pinned by runnable id, the node labels that service affinity requires
- * @param scaleUp how long the nodes may take that it counts on; zero if all of them exist
- * @param earlierCosts by runnable id, what was charged before this update, for as long as earlier revisions can make
- * pods
+ * @param scaleUp how long an autoscaler may take to add the nodes that the fit counts on; zero if all of them exist
+ * @param earlierCosts by runnable id, the quota charge from before this update, while earlier revisions can make pods
  */
 public record Fitting(
-        ClusterOverrides cut, Map<String, LabelSelector> pinned, Duration scaleUp, Map<String, PodCost> earlierCosts) {
-    public Fitting {
-        earlierCosts = requireNonNullElse(earlierCosts, Map.of());
+        ClusterOverrides overrides,
+        Map<String, LabelSelector> pinned,
+        Duration scaleUp,
+        Map<String, PodCost> earlierCosts) {
+    public Fitting waitingAtLeast(Duration time) {
+        return time.compareTo(scaleUp) > 0 ? new Fitting(overrides, pinned, time, earlierCosts) : this;
     }
 
     Fitting with(ClusterOverrides changed) {
@@ -27,14 +27,10 @@ public record Fitting(
     }
 
     Fitting pinnedTo(Map<String, LabelSelector> pins) {
-        return new Fitting(cut, pins, scaleUp, earlierCosts);
-    }
-
-    Fitting waitingAtLeast(Duration time) {
-        return time.compareTo(scaleUp) > 0 ? new Fitting(cut, pinned, time, earlierCosts) : this;
+        return new Fitting(overrides, pins, scaleUp, earlierCosts);
     }
 
     Fitting withoutEarlierCosts() {
-        return new Fitting(cut, pinned, scaleUp, Map.of());
+        return new Fitting(overrides, pinned, scaleUp, Map.of());
     }
 }

@@ -1,113 +1,132 @@
 package dev.federation.server.core.workload;
 
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the member last said of an attempt.
+ * What the member last reported of an attempt. Pods and Jobs that have finished are shown as {@link Runs} has them.
  *
- * @param revision the one that it spoke of; zero before its first word
- * @param lastSeen set while the cluster cannot be seen, so that the rest may be out of date
+ * @param revision the one that the report was about; zero before the first report
+ * @param start whether the pods are bound; null until the member has reported on the present order
+ * @param waitingFor what the attempt's reservation or removal waits for
+ * @param lastSeen set while the cluster is unreachable, when the rest may be out of date
  */
 public record ObservedStatus(
         int revision,
         boolean applied,
+        Report.@Nullable Start start,
         Report.@Nullable Refusal refusal,
         List<RunnableStatus> runnables,
+        @Nullable String waitingFor,
         @Nullable Instant lastSeen) {
 
-    Optional<RunnableStatus> of(NamedObject runnable) {
+    public static final ObservedStatus NOTHING = new ObservedStatus(0, false, null, null, List.of(), null, null);
+
+    public static boolean isFinal(RunnableStatus status) {
+        return runsOnce(status) && status.state().finished();
+    }
+
+    public Optional<RunnableStatus> of(String digest) {
         return runnables.stream()
-                .filter(status -> status.digest().equals(runnable.digest()))
+                .filter(status -> status.digest().equals(digest))
                 .findFirst();
     }
 
-    boolean hasFinished(NamedObject runnable) {
-        return of(runnable).filter(ObservedStatus::isFinal).isPresent();
-    }
-
-    /** Takes in a report. What has started stays so, as does a Pod or Job that was created or has finished. */
-    ObservedStatus updatedBy(Report.Progress report, WorkloadSpec content) {
-        ObservedStatus reported =
-                new ObservedStatus(report.revision(), report.applied(), report.refusal(), report.runnables(), null);
-        List<RunnableStatus> merged = new ArrayList<>();
-        for (PodSet pods : content.podSets()) {
-            NamedObject runnable = content.objectOf(pods);
-            Optional<RunnableStatus> known = of(runnable);
-            known.filter(ObservedStatus::isFinal)
-                    .or(() -> reported.of(runnable)
-                            .filter(status -> status.ref().equals(runnable.ref()))
-                            .filter(status -> known.isEmpty()
-                                    || !pods.kind().runsOnce()
-                                    || status.state() != RunnableStatus.State.ABSENT))
-                    .or(() -> known)
-                    .map(this::neverUnstarted)
-                    .ifPresent(merged::add);
-        }
-        return new ObservedStatus(report.revision(), report.applied(), report.refusal(), merged, null);
-    }
-
-    /** A Job between two tries has no running pod, nor has a service whose pods are all being replaced. */
-    private RunnableStatus neverUnstarted(RunnableStatus status) {
-        boolean hadStarted = runnables.stream()
-                .anyMatch(known -> known.state().started() && known.ref().equals(status.ref()));
-        return hadStarted && status.state() == RunnableStatus.State.PENDING
-                ? status.in(RunnableStatus.State.RUNNING)
-                : status;
-    }
-
-    /** Forgets the Pods and Jobs that a new revision replaces or drops, and learns of those that ran elsewhere. */
-    ObservedStatus carriedInto(Revision next) {
-        Stream<RunnableStatus> kept = runnables.stream()
-                .filter(status -> !next.inherited().hasRun(status.ref()))
-                .filter(status -> next.content()
-                        .find(status.ref())
-                        .filter(object -> !runsOnce(status) || object.digest().equals(status.digest()))
-                        .isPresent());
-        List<RunnableStatus> known =
-                Stream.concat(kept, next.inherited().finished().stream()).toList();
-        return new ObservedStatus(revision, false, null, known, lastSeen);
-    }
-
-    /** Counts these Pods and Jobs as created, so that each is followed if it is there and has vanished if not. */
-    ObservedStatus assumingCreated(List<NamedObject> runs) {
-        Stream<RunnableStatus> assumed = runs.stream()
-                .filter(run -> of(run).isEmpty())
-                .map(run -> new RunnableStatus(
-                        run.ref(), run.digest(), RunnableStatus.State.PENDING, 0, 0, null, null, null, List.of()));
-        return new ObservedStatus(
-                revision,
-                applied,
-                refusal,
-                Stream.concat(runnables.stream(), assumed).toList(),
-                lastSeen);
-    }
-
-    ObservedStatus unseenSince(@Nullable Instant when) {
-        return new ObservedStatus(revision, applied, refusal, runnables, when);
-    }
-
-    /** The digests of the Pods and Jobs that are known to have been created. */
-    public Set<String> created() {
+    /** The status may be about an earlier revision of the runnable. */
+    Optional<RunnableStatus> of(ObjectRef runnable) {
         return runnables.stream()
-                .filter(status -> runsOnce(status) && status.state() != RunnableStatus.State.ABSENT)
-                .map(RunnableStatus::digest)
-                .collect(Collectors.toUnmodifiableSet());
+                .filter(status -> status.ref().equals(runnable))
+                .findFirst();
     }
 
-    static boolean isFinal(RunnableStatus status) {
-        return runsOnce(status) && status.state().finished();
+    public boolean hasFinished(NamedObject runnable) {
+        return of(runnable.digest()).filter(ObservedStatus::isFinal).isPresent();
+    }
+
+    public boolean wasCreated(String digest) {
+        return of(digest).filter(status -> status.state() != State.ABSENT).isPresent();
+    }
+
+    /** Whether the member refuses the order for a reason that no retry will change. */
+    public boolean isRefusedForGood() {
+        return refusal != null && (refusal.everywhere() || refusal.reason().equals(Outcome.INVALID));
+    }
+
+    /** A runnable keeps its status if the report leaves it out, or calls a known Pod or Job absent. */
+    public ObservedStatus updatedBy(Report.Progress report, WorkloadSpec spec) {
+        List<RunnableStatus> merged = new ArrayList<>();
+        for (PodSet pods : spec.podSets()) {
+            String digest = spec.objectOf(pods).digest();
+            Optional<RunnableStatus> known = of(digest);
+            report.runnables().stream()
+                    .filter(status ->
+                            status.digest().equals(digest) && status.ref().equals(pods.ref()))
+                    .filter(status -> known.isEmpty() || !pods.kind().runsOnce() || status.state() != State.ABSENT)
+                    .findFirst()
+                    .or(() -> known)
+                    .ifPresent(status -> merged.add(stillStarted(status)));
+        }
+        return new ObservedStatus(
+                report.revision(), report.applied(), report.start(), report.refusal(), merged, waitingFor, null);
+    }
+
+    /** A Job between two tries has no running pod, nor has a Deployment that is being recreated. Both have started. */
+    private RunnableStatus stillStarted(RunnableStatus status) {
+        boolean hadStarted =
+                of(status.ref()).filter(known -> known.state().started()).isPresent();
+        return hadStarted && status.state() == State.PENDING ? status.in(State.RUNNING) : status;
+    }
+
+    /** The attempt has a new order. What that drops is forgotten, and so is a Pod or Job that it replaces. */
+    public ObservedStatus carriedInto(WorkloadSpec next) {
+        List<RunnableStatus> kept = runnables.stream()
+                .filter(status -> next.find(status.ref())
+                        .filter(object -> !runsOnce(status) || object.digest().equals(status.digest()))
+                        .isPresent())
+                .toList();
+        return new ObservedStatus(revision, false, null, null, kept, waitingFor, lastSeen);
+    }
+
+    /** Adds the runnable's status, or replaces its earlier one. */
+    public ObservedStatus with(RunnableStatus status) {
+        List<RunnableStatus> next = new ArrayList<>(runnables);
+        of(status.ref()).ifPresentOrElse(old -> next.set(next.indexOf(old), status), () -> next.add(status));
+        return new ObservedStatus(revision, applied, start, refusal, next, waitingFor, lastSeen);
+    }
+
+    /** Counts the Pod or Job as created. The agent then follows it if it exists, and reports it as vanished if not. */
+    public ObservedStatus assumingCreated(RunKey run) {
+        RunnableStatus pending =
+                new RunnableStatus(run.object(), run.digest(), State.PENDING, 0, 0, null, null, null, List.of());
+        return wasCreated(run.digest()) ? this : with(pending);
+    }
+
+    /** A survey has found all the attempt's objects. */
+    public ObservedStatus foundApplied() {
+        return new ObservedStatus(revision, true, start, null, runnables, waitingFor, lastSeen);
+    }
+
+    /** The last report is too old to count as one. */
+    public ObservedStatus outdated() {
+        return new ObservedStatus(0, applied, start, refusal, runnables, waitingFor, lastSeen);
+    }
+
+    public ObservedStatus waitingFor(@Nullable String what) {
+        return new ObservedStatus(revision, applied, start, refusal, runnables, what, lastSeen);
+    }
+
+    public ObservedStatus unseenSince(@Nullable Instant when) {
+        return new ObservedStatus(revision, applied, start, refusal, runnables, waitingFor, when);
     }
 
     private static boolean runsOnce(RunnableStatus status) {

@@ -1,5 +1,8 @@
 package dev.federation.server.core.workload;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
@@ -14,154 +17,163 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What the server wants of an attempt's cluster.
+ * What an attempt's cluster is to have.
  *
- * @param revision with its content cut to that cluster
- * @param revisedAt when a new revision or share last came, in seconds since 1970; zero if none has
- * @param resized whether that was a new share of the same revision
- * @param dropped objects of earlier revisions that may still be there
- * @param updated the ids of the objects that it changes, until it is applied
- * @param preferredNodes by runnable id, for those that are steered
+ * @param spec the revision's, with this cluster's overrides and share
+ * @param runs the Pods and Jobs that the attempt creates and follows
+ * @param skipped those that had finished when the order was made. They are in the spec, but are not sent
+ * @param preferredNodes by runnable id, the nodes that its pods are steered to
  */
 public record Order(
-        Goal goal,
-        Revision revision,
+        int revision,
+        WorkloadSpec spec,
         Fitting fitting,
-        long revisedAt,
-        boolean resized,
-        List<NamedObject> dropped,
-        Set<String> updated,
+        List<RunKey> runs,
+        List<RunKey> skipped,
+        Update update,
         Map<String, List<String>> preferredNodes) {
+
+    /** What the agent is to do with the order. Each {@link AttemptPhase} has one. */
     public enum Goal {
-        /** Room is kept in the ledger until the permit comes. The cluster is told nothing. */
         HOLD,
-        /** A candidate: room is kept by stand-ins, and nothing else is made. */
         RESERVE,
-        /** A candidate that lost, whose stand-ins are to go. */
         RELEASE,
         RUN,
         WITHDRAW,
         REMOVE,
-        /** The attempt is over, and is kept only to say where the workload last was. */
         NONE
     }
 
-    static Order first(Goal goal, Revision written, Fitting fitting) {
-        return new Order(goal, written.cutTo(fitting.cut()), fitting, 0, false, List.of(), Set.of(), Map.of());
+    /**
+     * How the order differs from what the cluster had before.
+     *
+     * @param revisedAt when a new revision or share last came, in seconds since 1970; zero if none has
+     * @param resized whether the last change kept the revision, as a new share does
+     * @param dropped the objects of earlier revisions that may still be in the cluster
+     * @param changed the ids of the objects that are to be updated, until the member has applied the order
+     */
+    public record Update(long revisedAt, boolean resized, List<NamedObject> dropped, Set<String> changed) {
+        static final Update NONE = new Update(0, false, List.of(), Set.of());
     }
 
-    /** Everything of the attempt's that may be in the cluster, or whose name is kept for it there. */
+    /** The first order of an attempt. */
+    public static Order of(Revision revision, Fitting fitting, List<RunKey> finished) {
+        WorkloadSpec spec = revision.spec().withOverrides(fitting.overrides());
+        Map<Boolean, List<RunKey>> runs = revision.runs().stream()
+                .filter(run -> !fitting.overrides().omits(run.object()))
+                .collect(Collectors.partitioningBy(finished::contains, Collectors.toUnmodifiableList()));
+        return new Order(
+                revision.number(),
+                spec,
+                fitting,
+                requireNonNull(runs.get(false)),
+                requireNonNull(runs.get(true)),
+                Update.NONE,
+                Map.of());
+    }
+
+    /** The objects of its revision, and those that it drops. */
     public List<NamedObject> objects() {
-        return goal == Goal.NONE || goal == Goal.RELEASE
-                ? List.of()
-                : Stream.concat(revision.content().objects().stream(), dropped.stream())
-                        .toList();
+        return Stream.concat(spec.objects().stream(), update.dropped().stream()).toList();
     }
 
+    public List<RunKey> allRuns() {
+        return Stream.concat(runs.stream(), skipped.stream()).toList();
+    }
+
+    public boolean skips(ObjectRef object) {
+        return skipped.stream().anyMatch(run -> run.object().equals(object));
+    }
+
+    /** The node labels that service affinity requires of the runnable's pods. */
     public LabelSelector pinnedOf(String runnable) {
         return fitting.pinned().getOrDefault(runnable, LabelSelector.EVERYTHING);
     }
 
     /** How long its pods may stay unbound. */
     public Duration startWithin() {
-        return revision.content().placement().startWithin().plus(fitting.scaleUp());
-    }
-
-    /** Whether the cluster that had the other must be told this one. */
-    public boolean differsFrom(Order other) {
-        return goal != other.goal
-                || revision.number() != other.revision.number()
-                || !fitting.cut().equals(other.fitting.cut())
-                || !revision.content().objects().equals(other.revision.content().objects());
-    }
-
-    Order to(Goal next) {
-        return new Order(next, revision, fitting, revisedAt, resized, dropped, updated, preferredNodes);
-    }
-
-    /** A runnable that does not change keeps its pins. */
-    Order revisedTo(Revision written, Fitting refitted, Instant now) {
-        Revision next = written.cutTo(refitted.cut());
-        WorkloadSpec content = next.content();
-        List<NamedObject> gone = objects().stream()
-                .filter(object -> content.find(object.ref())
-                        // A Job that has run is not sent again, so another run of that name must be removed.
-                        .filter(kept -> kept.equals(object) || !next.inherited().hasRun(kept.ref()))
-                        .isEmpty())
-                .distinct()
-                .toList();
-        Set<String> changed = content.objects().stream()
-                .filter(object -> updated.contains(object.ref().id())
-                        || !revision.content().objects().contains(object))
-                .map(object -> object.ref().id())
-                .collect(Collectors.toUnmodifiableSet());
-        Map<String, LabelSelector> pins = new HashMap<>(refitted.pinned());
-        revision.content().objects().stream()
-                .filter(content.objects()::contains)
-                .map(object -> object.ref().id())
-                .filter(fitting.pinned()::containsKey)
-                .forEach(id -> pins.put(id, pinnedOf(id)));
-        boolean same = next.number() == revision.number();
-        return new Order(goal, next, refitted.pinnedTo(pins), now.getEpochSecond(), same, gone, changed, Map.of());
-    }
-
-    /** The same revision, with some of its objects under other digests. */
-    Order with(List<NamedObject> objects) {
-        Set<String> changed = new HashSet<>(updated);
-        objects.stream()
-                .filter(object -> !revision.content().objects().contains(object))
-                .forEach(object -> changed.add(object.ref().id()));
-        return new Order(
-                goal,
-                revision.with(revision.content().with(objects)),
-                fitting,
-                revisedAt,
-                true,
-                dropped,
-                Set.copyOf(changed),
-                preferredNodes);
-    }
-
-    Order withOneRunAtATime(Set<String> cronJobs) {
-        ClusterOverrides cut = fitting.cut().withOneRunAtATime(cronJobs);
-        return new Order(goal, revision, fitting.with(cut), revisedAt, resized, dropped, updated, preferredNodes)
-                .with(revision.content().objects().stream()
-                        .map(cut::withConcurrency)
-                        .toList());
-    }
-
-    Order steered(Map<String, List<String>> nodes) {
-        return new Order(goal, revision, fitting, revisedAt, resized, dropped, updated, nodes);
+        return spec.placement().startWithin().plus(fitting.scaleUp());
     }
 
     /** The dropped objects that are to go now. A hook of an earlier event stays until the attempt is removed. */
     public List<NamedObject> toRemove() {
-        return dropped.stream()
-                .filter(object -> !fitting.cut().omits(object.ref()))
+        return update.dropped().stream()
+                .filter(object -> !fitting.overrides().omits(object.ref()))
                 .toList();
     }
 
-    /** Its services are available. No earlier revision makes pods any more, once what it dropped is gone. */
-    Order available() {
-        boolean partitioned = revision.content().podSets().stream()
+    boolean differsFrom(Order other) {
+        return revision != other.revision
+                || !fitting.overrides().equals(other.fitting.overrides())
+                || !spec.objects().equals(other.spec.objects());
+    }
+
+    /** The next order, as an update of this one. A runnable that does not change keeps its pins. */
+    public Order revisedTo(Order next, Instant now) {
+        Set<String> changed = new HashSet<>();
+        Map<String, LabelSelector> pins = new HashMap<>(next.fitting.pinned());
+        for (NamedObject object : next.spec.objects()) {
+            String id = object.ref().id();
+            boolean same = spec.objects().contains(object);
+            if (!same || update.changed().contains(id)) {
+                changed.add(id);
+            }
+            if (same && fitting.pinned().containsKey(id)) {
+                pins.put(id, pinnedOf(id));
+            }
+        }
+        List<NamedObject> dropped =
+                objects().stream().filter(next::drops).distinct().toList();
+        Update difference = new Update(now.getEpochSecond(), next.revision == revision, dropped, Set.copyOf(changed));
+        return next.with(next.spec, next.fitting.pinnedTo(pins), difference);
+    }
+
+    /** A skipped Job is not sent, so it cannot replace another run of its name. That one must be dropped. */
+    private boolean drops(NamedObject old) {
+        return spec.find(old.ref())
+                .map(next -> !next.equals(old) && skips(next.ref()))
+                .orElse(true);
+    }
+
+    /** The same revision, with some objects under other digests, so that the agent updates those. */
+    public Order with(List<NamedObject> objects) {
+        Set<String> changed = new HashSet<>(update.changed());
+        objects.stream()
+                .filter(one -> !spec.objects().contains(one))
+                .forEach(one -> changed.add(one.ref().id()));
+        return with(
+                spec.with(objects),
+                fitting,
+                new Update(update.revisedAt(), true, update.dropped(), Set.copyOf(changed)));
+    }
+
+    public Order withOneRunAtATime(Set<String> cronJobs) {
+        ClusterOverrides overrides = fitting.overrides().withOneRunAtATime(cronJobs);
+        List<NamedObject> objects =
+                spec.objects().stream().map(overrides::withConcurrency).toList();
+        return with(spec, fitting.with(overrides), update).with(objects);
+    }
+
+    public Order steered(Map<String, List<String>> nodes) {
+        return new Order(revision, spec, fitting, runs, skipped, update, nodes);
+    }
+
+    /** The member has applied the order, and may still be removing what it drops. */
+    public Order applied(boolean droppedRemain) {
+        List<NamedObject> left = update.dropped().stream()
+                .filter(object -> droppedRemain || fitting.overrides().omits(object.ref()))
+                .toList();
+        return with(spec, fitting, new Update(update.revisedAt(), update.resized(), left, Set.of()));
+    }
+
+    /** Its services are available, so earlier revisions cost no more quota, unless they can still make pods. */
+    public Order available() {
+        boolean partitioned = spec.podSets().stream()
                 .anyMatch(pods -> pods.scaling() != null && pods.scaling().partitioned());
-        return partitioned || !toRemove().isEmpty()
-                ? this
-                : new Order(
-                        goal,
-                        revision,
-                        fitting.withoutEarlierCosts(),
-                        revisedAt,
-                        resized,
-                        dropped,
-                        updated,
-                        preferredNodes);
+        return partitioned || !toRemove().isEmpty() ? this : with(spec, fitting.withoutEarlierCosts(), update);
     }
 
-    Order applied(boolean droppedRemain) {
-        List<NamedObject> left = dropped.stream()
-                .filter(object -> droppedRemain || fitting.cut().omits(object.ref()))
-                .toList();
-        return new Order(goal, revision, fitting, revisedAt, resized, left, Set.of(), preferredNodes);
+    private Order with(WorkloadSpec nextSpec, Fitting nextFitting, Update nextUpdate) {
+        return new Order(revision, nextSpec, nextFitting, runs, skipped, nextUpdate, preferredNodes);
     }
 }

@@ -10,10 +10,10 @@ public record Outcome(
         @Nullable String reason,
         @Nullable String message,
         Instant at) {
-    static final String INTERRUPTED = "Interrupted";
-    static final String CLUSTER_REMOVED = "ClusterRemoved";
-    static final String CANCELLED = "Cancelled";
-    static final String INVALID = "Invalid";
+    public static final String INTERRUPTED = "Interrupted";
+    public static final String CLUSTER_REMOVED = "ClusterRemoved";
+    public static final String CANCELLED = "Cancelled";
+    public static final String INVALID = "Invalid";
     public static final String CHECK_FAILED = "CheckFailed";
     public static final String PERMIT_TIMEOUT = "PermitTimeout";
 
@@ -21,12 +21,12 @@ public record Outcome(
      * Whether its Pods and Jobs may have run, or run still, without the server's seeing it. A failed permit says
      * nothing of how the previous revision's attempt ended.
      */
-    boolean leavesDoubt() {
+    public boolean leavesDoubt() {
         return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason) || isOfPermit() || isCancellation();
     }
 
     /** Whether the revision never got its permit, so that whatever ran was an earlier one's. */
-    boolean isOfPermit() {
+    public boolean isOfPermit() {
         return CHECK_FAILED.equals(reason) || PERMIT_TIMEOUT.equals(reason);
     }
 
@@ -34,7 +34,7 @@ public record Outcome(
         return CANCELLED.equals(reason);
     }
 
-    static Outcome failure(String reason, String message, Instant at) {
+    public static Outcome failure(String reason, String message, Instant at) {
         return new Outcome(false, null, reason, message, at);
     }
 }

@@ -4,11 +4,11 @@ import java.util.List;
 
 /** What keeps a revision from going to a cluster. */
 public record PendingReason(String reason, String message) {
-    static final String QUEUED = "Queued";
-    static final String UNSCHEDULABLE = "Unschedulable";
-    static final String OVER_QUOTA = "OverQuota";
-    static final String CHECKS_PENDING = "ChecksPending";
-    static final String NOT_RESERVED_YET = "NotReservedYet";
+    public static final String QUEUED = "Queued";
+    public static final String UNSCHEDULABLE = "Unschedulable";
+    public static final String OVER_QUOTA = "OverQuota";
+    public static final String CHECKS_PENDING = "ChecksPending";
+    public static final String NOT_RESERVED_YET = "NotReservedYet";
 
     /** Every reason for which a revision has not gone to a cluster. */
     public static final List<String> REASONS =

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A workload's place in the queue.
  *
- * @param why what it waits for; null until it has been tried
+ * @param why what it waits for; null until the scheduler has tried it
  * @param avoided the clusters that failed to start it lately
  * @param move set once its user has asked for this revision to move
- * @param keptIn the cluster in which an earlier workload of this name left objects for it to take up
+ * @param keptIn the cluster in which an earlier workload of this name left objects for it to take over
  */
 public record QueueState(
         Instant since,
@@ -23,44 +23,44 @@ public record QueueState(
     public record Avoided(String cluster, String why, Instant until) {}
 
     /**
-     * A move on request.
+     * A move that a user asked for.
      *
-     * @param forced whether it leaves its PVCs behind, and stops what runs
+     * @param forced whether it leaves PVCs behind, and stops what runs
      * @param autoscaled by runnable id, the replicas that an autoscaler had set
      */
     public record Move(boolean forced, Map<String, Integer> autoscaled) {}
 
-    static QueueState moving(Instant now, Move move) {
-        return new QueueState(now, null, List.of(), move, null);
+    public static QueueState from(Instant now, @Nullable Move move, @Nullable String keptIn) {
+        return new QueueState(now, null, List.of(), move, keptIn);
     }
 
-    QueueState following(@Nullable String cluster) {
-        return new QueueState(since, why, avoided, move, cluster);
-    }
-
-    /** Whether it was asked to move, and what runs may come to its end first. */
+    /** Whether the workload is being moved without force, so that a CronJob's run may end first. */
     public boolean letsRunsEnd() {
         return move != null && !move.forced();
     }
 
-    static QueueState from(Instant now) {
-        return new QueueState(now, null, List.of(), null, null);
+    /** Whether the scheduler has tried the workload, and found no room or no quota for it. */
+    public boolean isUnschedulable() {
+        return why != null
+                && !why.reason().equals(PendingReason.QUEUED)
+                && !why.reason().equals(PendingReason.CHECKS_PENDING);
     }
 
-    QueueState restarted(Instant now) {
+    public QueueState restarted(Instant now) {
         return new QueueState(now, null, avoided, move, keptIn);
     }
 
-    QueueState because(@Nullable PendingReason reason) {
+    public QueueState because(@Nullable PendingReason reason) {
         return new QueueState(since, reason, avoided, move, keptIn);
     }
 
-    QueueState avoiding(Avoided cluster) {
+    public QueueState avoiding(Avoided cluster) {
         return new QueueState(
                 since, null, Stream.concat(avoided.stream(), Stream.of(cluster)).toList(), move, keptIn);
     }
 
-    QueueState forgiving(Instant now) {
+    /** Without the clusters whose time of avoidance has ended by then. */
+    public QueueState forgiving(Instant now) {
         return new QueueState(
                 since,
                 why,

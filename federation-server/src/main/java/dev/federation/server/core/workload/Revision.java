@@ -1,108 +1,49 @@
 package dev.federation.server.core.workload;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.federation.api.model.placement.Spread;
-import dev.federation.api.wire.RunnableStatus;
-import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A numbered submission. A name's numbers never restart, even after deletion.
+ * A numbered submission. A name's numbers never restart, even after its workload is deleted.
  *
- * @param afresh whether it is a rerun, which takes the place of what is there rather than updating it
- * @param request the digest of the {@code Idempotency-Key} that it came with
- * @param rollback whether it brings back earlier content, at which Helm's upgrade hooks do not run
- * @param lastGood what a cancellation goes back to; only for an update of services, and until it is done everywhere
- * @param overtaken the revision that was still rolling out when this one came, and that may yet become the last good
- * one
+ * @param runs one key for each of its Pods and Jobs
  */
 public record Revision(
-        int number,
-        WorkloadSpec content,
-        boolean afresh,
-        Inheritance inherited,
-        @Nullable String request,
-        boolean rollback,
-        @Nullable Revision lastGood,
-        DuplicateRuns duplicateRuns,
-        @Nullable Revision overtaken) {
-    /** A stored revision may lack its duplicates' runs. */
-    public Revision {
-        duplicateRuns = requireNonNullElse(duplicateRuns, DuplicateRuns.NONE);
+        int number, WorkloadSpec spec, Origin origin, List<RunKey> runs, Permit permit, RevisionPhase phase) {
+    /**
+     * How the revision came about.
+     *
+     * @param request the digest of the {@code Idempotency-Key} that it came with
+     * @param rollback whether it brings back an earlier bundle, so that Helm's upgrade hooks do not run
+     * @param fromScratch whether it is a rerun that replaces the attempts, rather than updating them
+     * @param claimsIn the cluster in which an attempt that has been removed left its PVCs
+     */
+    public record Origin(
+            @Nullable String request,
+            boolean rollback,
+            boolean fromScratch,
+            @Nullable String claimsIn) {}
+
+    public SpreadPolicy policy() {
+        return spec.policy();
     }
 
-    static Revision of(int number, Event.Submitted submitted, boolean afresh, Inheritance inherited) {
-        return new Revision(
-                number,
-                submitted.content(),
-                afresh,
-                inherited,
-                submitted.request(),
-                submitted.rollbackTo() != null,
-                null,
-                DuplicateRuns.NONE,
-                null);
+    /** Whether it has gone to a cluster. From then on only its {@code job} checks gate it, cluster by cluster. */
+    public boolean wasSent() {
+        return phase instanceof RevisionPhase.Ended end ? end.wasSent() : !(phase instanceof RevisionPhase.Pending);
     }
 
-    Revision cutTo(ClusterOverrides cut) {
-        return new Revision(
-                number, content.cutTo(cut), afresh, inherited, request, rollback, null, DuplicateRuns.NONE, null);
+    /** Whether no check can still keep it from every cluster. */
+    public boolean isSureOfPermit() {
+        return wasSent() || (permit.hasPassed() && permit.jobs().isEmpty());
     }
 
-    Revision inheriting(List<RunnableStatus> runs) {
-        Stream<RunnableStatus> finished = Stream.concat(inherited.finished().stream(), runs.stream());
-        return new Revision(
-                number,
-                content,
-                afresh,
-                Inheritance.of(finished, inherited.claimsIn(), content),
-                request,
-                rollback,
-                lastGood,
-                duplicateRuns,
-                overtaken);
+    public Revision with(Permit next) {
+        return new Revision(number, spec, origin, runs, next, phase);
     }
 
-    Revision withLastGood(@Nullable Revision good) {
-        return new Revision(
-                number,
-                content,
-                afresh,
-                inherited,
-                request,
-                rollback,
-                good,
-                duplicateRuns,
-                good == null ? null : overtaken);
-    }
-
-    Revision overtaking(@Nullable Revision earlier) {
-        return new Revision(number, content, afresh, inherited, request, rollback, lastGood, duplicateRuns, earlier);
-    }
-
-    Revision with(WorkloadSpec other) {
-        return new Revision(number, other, afresh, inherited, request, rollback, lastGood, duplicateRuns, overtaken);
-    }
-
-    Revision with(DuplicateRuns runs) {
-        return new Revision(number, content, afresh, inherited, request, rollback, lastGood, runs, overtaken);
-    }
-
-    /** As it goes to the cluster, which does not run again what it has run. */
-    Revision in(String cluster) {
-        List<RunnableStatus> runs = duplicateRuns.in(cluster);
-        return runs.isEmpty() ? this : inheriting(runs);
-    }
-
-    /** No later attempt runs again what these have finished: in any cluster, or for duplicates in their own. */
-    Revision after(List<Attempt> attempts) {
-        return content.placement().replicas() == Spread.DUPLICATED
-                ? with(duplicateRuns.with(attempts, content))
-                : inheriting(attempts.stream()
-                        .flatMap(attempt -> attempt.sighting().runnables().stream())
-                        .toList());
+    /** Only {@code WorkloadUpdate} calls this, once it has looked the change up in the table of transitions. */
+    public Revision in(RevisionPhase next) {
+        return new Revision(number, spec, origin, runs, permit, next);
     }
 }

@@ -8,7 +8,6 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.model.placement.Placement;
-import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.scheduling.request.Variants;
@@ -46,6 +45,10 @@ public record WorkloadSpec(
         Variants variants,
         Set<Feature> features,
         boolean keepsObjects) {
+    public SpreadPolicy policy() {
+        return SpreadPolicy.of(placement.replicas());
+    }
+
     public Optional<NamedObject> find(ObjectRef ref) {
         return objects.stream()
                 .filter(object -> object.ref().id().equals(ref.id()))
@@ -58,16 +61,16 @@ public record WorkloadSpec(
     }
 
     /** What one cluster gets of it. */
-    WorkloadSpec cutTo(ClusterOverrides cut) {
-        return cut.equals(ClusterOverrides.WHOLE) && variants.equals(Variants.NONE)
+    public WorkloadSpec withOverrides(ClusterOverrides overrides) {
+        return overrides.equals(ClusterOverrides.WHOLE) && variants.equals(Variants.NONE)
                 ? this
                 : new WorkloadSpec(
                         digest,
                         labels,
                         placement,
-                        variants.podSets(podSets, cut),
-                        variants.services(services, cut),
-                        variants.objects(objects, cut, placement.replicas()),
+                        variants.podSets(podSets, overrides),
+                        variants.services(services, overrides),
+                        variants.objects(objects, overrides, placement.replicas()),
                         keptAfterFinish,
                         autoscaled,
                         templates,
@@ -76,7 +79,7 @@ public record WorkloadSpec(
                         keepsObjects);
     }
 
-    WorkloadSpec with(List<NamedObject> renamed) {
+    public WorkloadSpec with(List<NamedObject> renamed) {
         return new WorkloadSpec(
                 digest,
                 labels,
@@ -107,7 +110,7 @@ public record WorkloadSpec(
     }
 
     /** The same, but for a cluster that can be seen, whose agent can suspend a CronJob. */
-    Optional<String> tiedDownBy(boolean reachable) {
+    public Optional<String> tiedDownBy(boolean reachable) {
         if (placement.failover() != null) {
             return placement.failover() ? Optional.empty() : Optional.of("Its placement has failover: false");
         }
@@ -124,7 +127,7 @@ public record WorkloadSpec(
                         .findFirst()
                         .map(claim -> "The data in " + claim.ref() + " would stay behind"))
                 .or(() -> podSets.stream()
-                        .filter(pods -> placement.replicas() == Spread.TOGETHER)
+                        .filter(pods -> policy().usesOneCluster())
                         .filter(pods -> pods.kind() == RunnableKind.STATEFUL_SET
                                 || (pods.kind() == RunnableKind.CRON_JOB && !reachable))
                         .findFirst()
@@ -133,13 +136,13 @@ public record WorkloadSpec(
                 .map(why -> why + ", and its placement lacks failover: true");
     }
 
-    Set<String> samePodsAs(WorkloadSpec other) {
+    public Set<String> samePodsAs(WorkloadSpec other) {
         return templates.keySet().stream()
                 .filter(id -> Objects.equals(templates.get(id), other.templates.get(id)))
                 .collect(Collectors.toSet());
     }
 
-    boolean sharesClaimWith(WorkloadSpec other) {
+    public boolean sharesClaimWith(WorkloadSpec other) {
         return !Collections.disjoint(claimNames(), other.claimNames());
     }
 
@@ -156,7 +159,7 @@ public record WorkloadSpec(
         return Stream.concat(declared, mounted).collect(Collectors.toSet());
     }
 
-    NamedObject objectOf(PodSet pods) {
+    public NamedObject objectOf(PodSet pods) {
         return find(pods.ref()).orElseThrow();
     }
 

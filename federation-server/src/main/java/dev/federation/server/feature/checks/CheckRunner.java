@@ -6,7 +6,6 @@ import dev.federation.api.manifest.validate.BundleObject;
 import dev.federation.server.core.journal.CheckDefinition;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.CheckResult;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
@@ -121,8 +120,8 @@ final class CheckRunner implements SmartLifecycle {
     }
 
     private Optional<CheckInput> inputFor(CheckRequest request, Workload workload) {
-        Revision revision = Needs.subjectOf(workload, request);
-        WorkloadSpec spec = revision.content();
+        Revision revision = workload.revisions().get(request.revision());
+        WorkloadSpec spec = revision.spec();
         return manifests
                 .open(workload, revision)
                 .map(manifest -> new CheckInput(

@@ -7,7 +7,7 @@ import dev.federation.api.text.Excerpt;
 import dev.federation.server.core.workload.CheckResult;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.http.access.Caller;
 import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.web.PathNames;

@@ -5,7 +5,7 @@ import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.CheckRequest;
-import dev.federation.server.core.workload.Needs;
+import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import java.util.ArrayList;
@@ -44,11 +44,11 @@ final class OpenCheckRequests implements LoopParticipant {
         plane.workloads()
                 .all()
                 .forEach(workload -> WorkloadFailure.blame(workload.key(), () -> {
-                    if (!Needs.questions(workload).isEmpty()) {
+                    if (!Permits.requests(workload).isEmpty()) {
                         withRequests.add(workload);
                     }
                 }));
-        withRequests.forEach(workload -> Needs.questions(workload).forEach(stale::remove));
+        withRequests.forEach(workload -> Permits.requests(workload).forEach(stale::remove));
         stale.forEach(this::close);
         withRequests.forEach(this::open);
     }
@@ -57,8 +57,8 @@ final class OpenCheckRequests implements LoopParticipant {
     public void committed(TurnChanges committed) {
         for (WorkloadChange change : committed.workloads()) {
             if (change.before() != null) {
-                List<CheckRequest> still = change.gone() ? List.of() : Needs.questions(change.after());
-                Needs.questions(change.before()).stream()
+                List<CheckRequest> still = change.gone() ? List.of() : Permits.requests(change.after());
+                Permits.requests(change.before()).stream()
                         .filter(request -> !still.contains(request))
                         .forEach(this::close);
             }
@@ -74,7 +74,7 @@ final class OpenCheckRequests implements LoopParticipant {
     }
 
     private void open(Workload workload) {
-        for (CheckRequest request : Needs.questions(workload)) {
+        for (CheckRequest request : Permits.requests(workload)) {
             if (open.add(request)) {
                 queue.opened(request, new Change(request, workload));
             }

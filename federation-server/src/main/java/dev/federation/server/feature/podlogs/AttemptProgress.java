@@ -13,14 +13,14 @@ final class AttemptProgress {
 
     /** Whether a pod runs or has run. */
     static boolean hasRun(Attempt attempt) {
-        return attempt.sighting().runnables().stream()
+        return attempt.observed().runnables().stream()
                 .anyMatch(status -> status.state().started());
     }
 
     /** A pod that is bound but still Pending may have a log, from its init containers. */
     static boolean mayHaveLog(Attempt attempt) {
         return hasRun(attempt)
-                || attempt.sighting().runnables().stream()
+                || attempt.observed().runnables().stream()
                         .flatMap(status -> status.pods().stream())
                         .anyMatch(pod -> pod.node() != null);
     }
@@ -29,9 +29,8 @@ final class AttemptProgress {
      * The ids of the Pods and Jobs that have started in this attempt, without those that finished in an earlier one.
      */
     static List<String> ranOnce(Attempt attempt) {
-        List<RunnableStatus> inherited = attempt.order().revision().inherited().finished();
-        return attempt.sighting().runnables().stream()
-                .filter(status -> status.state().started() && !inherited.contains(status))
+        return attempt.observed().runnables().stream()
+                .filter(status -> status.state().started() && !attempt.order().skips(status.ref()))
                 .map(RunnableStatus::ref)
                 .filter(ref ->
                         RunnableKind.of(ref).filter(RunnableKind::runsOnce).isPresent())
@@ -41,11 +40,11 @@ final class AttemptProgress {
 
     /** Whether the attempt has a Pod, Job or CronJob. Their pods end by themselves, and the log must outlive them. */
     static boolean hasWorkThatEnds(Attempt attempt) {
-        return hasCronJob(attempt) || attempt.content().podSets().stream().anyMatch(PodSet::finishes);
+        return hasCronJob(attempt) || attempt.spec().podSets().stream().anyMatch(PodSet::finishes);
     }
 
     /** A CronJob's pods end, but the CronJob itself never does. */
     static boolean hasCronJob(Attempt attempt) {
-        return attempt.content().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB);
+        return attempt.spec().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB);
     }
 }

@@ -28,7 +28,7 @@ final class ExpectedContainersCache {
     /** The containers of the workload's latest revision. Blocks. */
     ExpectedContainers of(Workload workload) {
         return byRevision.get(
-                workload.id() + "@" + workload.revision().content().digest(),
+                workload.id() + "@" + workload.revision().spec().digest(),
                 unused -> ExpectedContainers.of(manifests
                         .open(workload, workload.revision())
                         .map(Manifest::objects)

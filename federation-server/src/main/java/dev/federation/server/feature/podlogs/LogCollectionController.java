@@ -6,9 +6,9 @@ import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.runtime.agents.AgentRequestChannel;
 import dev.federation.server.runtime.loop.Loop;
 import dev.federation.server.runtime.loop.LoopParticipant;
@@ -178,7 +178,7 @@ final class LogCollectionController implements LoopParticipant {
     }
 
     private boolean isWanted(UUID id, Attempt attempt) {
-        if (readers.isReading(id) || (!attempt.stands() && AttemptProgress.hasWorkThatEnds(attempt))) {
+        if (readers.isReading(id) || (!attempt.mayRun() && AttemptProgress.hasWorkThatEnds(attempt))) {
             return AttemptProgress.mayHaveLog(attempt);
         }
         return AttemptProgress.hasWorkThatEnds(attempt) && AttemptProgress.hasRun(attempt) && hasPlaceFor(attempt);

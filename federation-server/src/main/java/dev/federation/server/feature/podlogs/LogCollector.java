@@ -101,14 +101,14 @@ final class LogCollector {
         if (!concluded) {
             attempt = now;
         }
-        if (cleanUpWaits || !now.stands()) {
+        if (cleanUpWaits || !now.mayRun()) {
             concluded = true;
             workEnded.tryEmitEmpty();
         }
         if (cleanUpWaits) {
             cleanUpWaiting.tryEmitEmpty();
         }
-        if (!now.stands()) {
+        if (!now.mayRun()) {
             removalOrdered.tryEmitEmpty();
         }
     }
@@ -123,9 +123,7 @@ final class LogCollector {
      */
     boolean serves(Attempt now) {
         return now.number() == attempt.number()
-                && (!concluded
-                        || now.order().revision().number()
-                                == attempt.order().revision().number());
+                && (!concluded || now.order().revision() == attempt.order().revision());
     }
 
     boolean isConcluded() {

@@ -33,7 +33,7 @@ record LogMetadata(
      */
     record Part(int attempt, int revision, long epoch, boolean complete) {
         static Part of(Attempt attempt, long epoch, boolean complete) {
-            return new Part(attempt.number(), attempt.order().revision().number(), epoch, complete);
+            return new Part(attempt.number(), attempt.order().revision(), epoch, complete);
         }
     }
 
@@ -41,8 +41,8 @@ record LogMetadata(
     Optional<Part> partOf(Attempt attempt) {
         return parts.stream()
                 .filter(part -> part.attempt() == attempt.number())
-                .filter(part -> !part.complete()
-                        || part.revision() == attempt.order().revision().number())
+                .filter(part ->
+                        !part.complete() || part.revision() == attempt.order().revision())
                 .findFirst();
     }
 
@@ -64,11 +64,10 @@ record LogMetadata(
      */
     boolean isContinuedBy(Workload workload, Attempt attempt) {
         return LogSources.isSpread(workload)
-                ? attempt.order().revision().number() <= revision
-                        || partsOf(workload).anyMatch(part -> !part.complete())
+                ? attempt.order().revision() <= revision || partsOf(workload).anyMatch(part -> !part.complete())
                 : partOf(attempt).isPresent()
                         || (AttemptProgress.hasCronJob(attempt)
-                                && attempt.order().revision().number() <= revision);
+                                && attempt.order().revision() <= revision);
     }
 
     /** Whether the attempt continues the log of another attempt, whose last lines will now never arrive. */
@@ -88,7 +87,7 @@ record LogMetadata(
         boolean shared = LogSources.isSpread(workload);
         List<Part> kept = parts.stream()
                 .filter(part ->
-                        shared && workload.attempts().stream().anyMatch(other -> other.number() == part.attempt()))
+                        shared && workload.placed().stream().anyMatch(other -> other.number() == part.attempt()))
                 .toList();
         return new LogMetadata(revision, spread || shared, epoch + 1, kept, runLine, firstLine, endLine, endByte)
                 .appendedBy(Part.of(attempt, epoch + 1, hasAllOf(attempt)), endLine, endByte);

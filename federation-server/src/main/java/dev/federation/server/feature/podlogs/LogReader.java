@@ -1,9 +1,9 @@
 package dev.federation.server.feature.podlogs;
 
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -217,7 +217,7 @@ final class LogReader {
                 .filter(attempt -> {
                     LogCollector.State collector = collectors.getOrDefault(attempt.cluster(), LogCollector.State.IDLE);
                     boolean away = collector == LogCollector.State.AWAY
-                            || attempt.sighting().lastSeen() != null;
+                            || attempt.observed().lastSeen() != null;
                     // A running workload in one cluster needs no remark: its log has no gap, and nobody takes it to be
                     // complete.
                     return collector.hasMoreComing()
@@ -238,13 +238,13 @@ final class LogReader {
     }
 
     private boolean isAwaited(Attempt attempt, LogCollector.State collector) {
-        if (!attempt.stands()) {
+        if (!attempt.mayRun()) {
             return collector != LogCollector.State.IDLE
                     || (attempt.goal() != Order.Goal.NONE && AttemptProgress.mayHaveLog(attempt));
         }
         // A duplicated Job fails as soon as it fails in one cluster, but its other copies still run to their end.
         boolean ends = !Needs.logs(workload).isEmpty()
-                || (LogSources.isSpread(workload) && attempt.content().finishes());
+                || (LogSources.isSpread(workload) && attempt.spec().finishes());
         // In other cases a service runs on beside the finished work, so the log has no end to wait for.
         return ends || collector.hasMoreComing();
     }

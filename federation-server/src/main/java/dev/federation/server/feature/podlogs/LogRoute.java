@@ -148,7 +148,7 @@ final class LogRoute implements AutoCloseable {
 
     private static boolean mayHavePod(List<Attempt> attempts, String name) {
         return attempts.stream()
-                .flatMap(attempt -> attempt.sighting().runnables().stream())
+                .flatMap(attempt -> attempt.observed().runnables().stream())
                 .anyMatch(status -> status.pods().size() >= RunnableStatus.MAX_PODS
                         || status.pods().stream().anyMatch(pod -> pod.name().equals(name)));
     }

@@ -3,14 +3,14 @@ package dev.federation.server.feature.podlogs;
 import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import java.util.Comparator;
 import java.util.List;
 
 /** The attempts whose lines make up a workload's log. */
 final class LogSources {
     private static final Comparator<Attempt> PREFERRED = Comparator.comparing(AttemptProgress::mayHaveLog)
-            .thenComparing(attempt -> attempt.departure() == null)
+            .thenComparing(attempt -> attempt.eviction() == null)
             .thenComparing(Attempt::number);
 
     private LogSources() {}
@@ -32,7 +32,7 @@ final class LogSources {
      */
     static boolean isSpread(Workload workload) {
         return workload.staying().size() > 1
-                || workload.attempts().stream()
-                        .anyMatch(attempt -> attempt.content().placement().replicas() != Spread.TOGETHER);
+                || workload.placed().stream()
+                        .anyMatch(attempt -> attempt.spec().placement().replicas() != Spread.TOGETHER);
     }
 }

@@ -119,7 +119,7 @@ final class StrayWorkloadStore implements LoopParticipant {
         return change.gone()
                 && last.presences().stream()
                         .anyMatch(attempt -> !last.deleting()
-                                || last.doubt() != null
+                                || last.isOnHold()
                                 || !readyClusters.get().contains(attempt.cluster()));
     }
 

@@ -5,10 +5,10 @@ import dev.federation.api.rest.Page;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Milestone;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WaitCondition;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
 import dev.federation.server.feature.workload.watch.WorkloadWaiter;
 import dev.federation.server.http.access.Caller;
@@ -194,8 +194,8 @@ final class WorkloadRoutes {
                         page.items().stream().map(Map.Entry::getValue).toList(), page.next()));
     }
 
-    private static Milestone milestone(String text) {
-        return Arrays.stream(Milestone.values())
+    private static WaitCondition milestone(String text) {
+        return Arrays.stream(WaitCondition.values())
                 .filter(milestone -> milestone.name().equalsIgnoreCase(text))
                 .findFirst()
                 .orElseThrow(() -> ApiProblem.unprocessable("for must be placed, running or done, not " + text));

@@ -103,7 +103,7 @@ final class WebSocketAgentLink implements AgentLink {
      */
     private Optional<List<ObjectNode>> documents(Workload workload, Order order) {
         try {
-            return manifests.open(workload, order.revision()).map(manifest -> manifest.documents(order));
+            return manifests.open(workload, order.revision(), order.spec()).map(manifest -> manifest.documents(order));
         } catch (DataAccessException away) {
             throw away;
         } catch (RuntimeException damaged) {

@@ -50,20 +50,25 @@ public final class EncryptedManifests {
 
     /** A revision's documents; empty if the workload is gone. Blocks. */
     public Optional<Manifest> open(Workload workload, Revision revision) {
-        return openUpTo(LIGHT_BYTES, workload, revision)
-                .or(() -> ParserPool.withLargeTreePermit(() -> openUpTo(Integer.MAX_VALUE, workload, revision)));
+        return open(workload, revision.number(), revision.spec());
     }
 
-    private Optional<Manifest> openUpTo(int maxBytes, Workload workload, Revision revision) {
-        String context = context(workload.key(), revision.content());
+    /** The same for the revision of an order. Its spec may have a cluster's overrides. */
+    public Optional<Manifest> open(Workload workload, int revision, WorkloadSpec spec) {
+        return openUpTo(LIGHT_BYTES, workload, revision, spec)
+                .or(() -> ParserPool.withLargeTreePermit(() -> openUpTo(Integer.MAX_VALUE, workload, revision, spec)));
+    }
+
+    private Optional<Manifest> openUpTo(int maxBytes, Workload workload, int revision, WorkloadSpec spec) {
+        String context = context(workload.key(), spec);
         return Optional.ofNullable(recent.getIfPresent(context))
                 .or(() -> jdbc.sql("select documents from workload_manifest"
                                 + " where workload = ? and revision = ? and octet_length(documents) <= ?")
-                        .params(workload.id(), revision.number(), maxBytes)
+                        .params(workload.id(), revision, maxBytes)
                         .query((row, number) -> row.getBytes(1))
                         .optional())
                 .filter(encrypted -> encrypted.length <= maxBytes)
-                .map(encrypted -> decrypt(workload.key(), revision.content(), encrypted));
+                .map(encrypted -> decrypt(workload.key(), spec, encrypted));
     }
 
     public Manifest decrypt(WorkloadKey key, WorkloadSpec spec, byte[] encrypted) {

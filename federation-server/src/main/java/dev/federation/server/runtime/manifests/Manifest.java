@@ -50,8 +50,8 @@ public record Manifest(List<BundleObject> objects, List<Patch> patches) {
 
     /** The documents to send to the order's cluster: patched, and without those that the cluster does not get. */
     public List<ObjectNode> documents(Order order) {
-        return under(order.fitting().cut().overrides()).stream()
-                .filter(object -> !order.fitting().cut().omits(object.ref()))
+        return under(order.fitting().overrides().overrides()).stream()
+                .filter(object -> !order.fitting().overrides().omits(object.ref()))
                 .map(BundleObject::document)
                 .toList();
     }

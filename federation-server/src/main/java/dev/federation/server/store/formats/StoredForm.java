@@ -35,7 +35,7 @@ public final class StoredForm {
             .build();
 
     /** The workload refers to each spec by its index. */
-    record WorkloadRow(int version, JsonNode workload, List<StoredSpec> specs) {}
+    record WorkloadRow(int version, StoredWorkload workload, List<StoredSpec> specs) {}
 
     record RevisionRow(int version, StoredSpec spec) {}
 
@@ -44,14 +44,14 @@ public final class StoredForm {
     /** A {@link WorkloadRow}, joined as text so that the specs can come from the cache. */
     public static String write(Workload workload) {
         SpecTable specs = new SpecTable(List.of());
-        String rest = ReflectedWorkload.write(workload, specs);
+        String rest = StoredJson.MAPPER.writeValueAsString(StoredWorkload.of(workload, specs));
         return HEAD + "\"workload\":" + rest + ",\"specs\":[" + String.join(",", map(specs.all(), StoredForm::text))
                 + "]}";
     }
 
     public static Workload read(String text) {
         WorkloadRow row = parse(text, WorkloadRow.class);
-        return ReflectedWorkload.read(row.workload(), new SpecTable(map(row.specs(), StoredSpec::toDomain)));
+        return row.workload().toDomain(new SpecTable(map(row.specs(), StoredSpec::toDomain)));
     }
 
     /** A {@link RevisionRow}. */

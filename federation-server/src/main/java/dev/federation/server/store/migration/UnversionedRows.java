@@ -18,8 +18,9 @@ final class UnversionedRows {
     static ObjectNode workloadRow(ObjectNode old) {
         ArrayNode specs = old.arrayNode();
         moveSpecs(old, specs);
+        dropNamespaceFlags(old);
         ObjectNode row = old.objectNode().put("version", 1);
-        row.set("workload", workload(old));
+        row.set("workload", UnversionedWorkload.convert(old, specs));
         return row.set("specs", specs);
     }
 
@@ -39,15 +40,6 @@ final class UnversionedRows {
             bundle.path("objects").forEach(UnversionedRows::dropNamespaceFlags);
         }
         return spec;
-    }
-
-    /** All but the specs. Each revision's {@code content} is by now the index of its spec. */
-    private static ObjectNode workload(ObjectNode workload) {
-        dropNamespaceFlags(workload);
-        if (workload.get("outcome") instanceof ObjectNode outcome) {
-            outcome.remove("cancellation");
-        }
-        return workload;
     }
 
     /** Release 0.1.0 wrote a spec where it first occurred, and after that its index among those written. */

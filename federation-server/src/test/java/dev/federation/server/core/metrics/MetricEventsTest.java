@@ -103,7 +103,7 @@ class MetricEventsTest {
         story.turn(plane -> plane.moves().reschedule(Story.key("moved"), false));
         story.pass(Duration.ofSeconds(30));
 
-        assertThat(story.state("moved").attempt().goal()).isEqualTo(Order.Goal.WITHDRAW);
+        assertThat(story.state("moved").staying().get(0).goal()).isEqualTo(Order.Goal.WITHDRAW);
         assertThat(story.occurred(MetricEvent.Withdrawn.class))
                 .containsExactly(
                         new MetricEvent.Withdrawn("a", MetricEvent.WithdrawalCause.REFUSED),

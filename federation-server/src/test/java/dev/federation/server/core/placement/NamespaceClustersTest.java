@@ -56,7 +56,7 @@ class NamespaceClustersTest {
 
         assertThat(story.shares("copies")).isEqualTo("dev=1 test=1");
         assertThat(story.shares("shares")).isEqualTo("dev=3 test=3");
-        assertThat(story.state("copies").waiting().why()).isNull();
+        assertThat(story.state("copies").queue().why()).isNull();
     }
 
     @Test

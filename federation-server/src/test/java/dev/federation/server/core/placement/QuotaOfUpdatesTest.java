@@ -145,7 +145,13 @@ class QuotaOfUpdatesTest extends UnderQuota {
 
         story.submit("web", deployment("web", 1, 1));
 
-        assertThat(story.state("web").attempt().order().fitting().cut().replicas())
+        assertThat(story.state("web")
+                        .staying()
+                        .get(0)
+                        .order()
+                        .fitting()
+                        .overrides()
+                        .replicas())
                 .isEmpty();
     }
 }

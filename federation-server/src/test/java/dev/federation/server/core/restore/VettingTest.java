@@ -116,7 +116,7 @@ class VettingTest {
 
         story.join("b", 1);
         story.turn(plane -> plane.recovery().vet("b", later, ids -> Map.of()));
-        assertThat(story.state("web").doubt()).isNull();
+        assertThat(story.state("web").isOnHold()).isFalse();
     }
 
     @Test

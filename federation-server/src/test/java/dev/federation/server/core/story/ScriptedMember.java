@@ -61,8 +61,8 @@ public final class ScriptedMember implements AgentLink {
         OrderMessages.of(
                         workload,
                         name,
-                        order -> Optional.of(Collections.nCopies(
-                                order.revision().content().objects().size(), Json.MAPPER.createObjectNode())))
+                        order -> Optional.of(
+                                Collections.nCopies(order.spec().objects().size(), Json.MAPPER.createObjectNode())))
                 .ifPresent(received::add);
     }
 
@@ -212,7 +212,7 @@ public final class ScriptedMember implements AgentLink {
     private WorkloadSpec content(String workload) {
         return story.state(workload)
                 .presenceIn(name)
-                .orElseGet(story.state(workload)::attempt)
-                .content();
+                .orElseGet(() -> story.state(workload).staying().get(0))
+                .spec();
     }
 }

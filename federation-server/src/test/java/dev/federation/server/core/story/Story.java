@@ -33,12 +33,13 @@ import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.CheckResult;
 import dev.federation.server.core.workload.CheckRule;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Needs;
 import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.demand.Needs;
+import dev.federation.server.core.workload.lifecycle.Lifecycle;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.support.TestFacts;
@@ -255,7 +256,8 @@ public final class Story {
     public void storeLogs(String name) {
         Workload workload = state(name);
         turn(plane -> plane.workloads()
-                .logsStored(new AttemptId(workload.id(), workload.attempt().number())));
+                .logsStored(
+                        new AttemptId(workload.id(), workload.staying().get(0).number())));
     }
 
     public void delete(String name, boolean force) {
@@ -361,8 +363,10 @@ public final class Story {
                 keptIn.put(workload.key(), workload.keepsObjectsIn());
             } else {
                 stored.put(workload.key(), StoredForm.read(StoredForm.write(workload)));
-                assertThat(stored.get(workload.key()))
-                        .as("a workload read back from its stored form")
+                assertThat(stored.get(workload.key())).as("read back").isEqualTo(workload);
+                assertThat(Lifecycle.step(workload, new Event.LogsStored(0), now)
+                                .next())
+                        .as("reconciled again")
                         .isEqualTo(workload);
             }
         }

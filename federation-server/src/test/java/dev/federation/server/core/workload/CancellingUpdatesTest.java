@@ -18,6 +18,7 @@ import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
+import dev.federation.server.core.workload.status.WaitCondition;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -46,7 +47,7 @@ class CancellingUpdatesTest {
         assertThat(story.view("web"))
                 .extracting(WorkloadView::phase, WorkloadView::reason, WorkloadView::message, WorkloadView::done)
                 .containsExactly(Phase.FAILED, "Cancelled", "Cancelled by token 1. It is back at revision 1", false);
-        assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isTrue();
         assertThat(story.state("web").idleSince())
                 .as("what serves never expires")
                 .isEmpty();

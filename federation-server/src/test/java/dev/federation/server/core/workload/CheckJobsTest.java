@@ -28,7 +28,7 @@ class CheckJobsTest {
     void gateAPod() {
         story.define("migrate", CheckType.JOB, true, "");
         story.submit("p", pod("p", 3));
-        question = Needs.questions(story.state("p")).get(0);
+        question = Permits.requests(story.state("p")).get(0);
     }
 
     @Test
@@ -73,7 +73,7 @@ class CheckJobsTest {
 
         story.rerun("p", pod("p", 3));
         story.submit("m2", job("m2", 1, 1));
-        story.runJob(Needs.questions(story.state("p")).get(0), "m2", job("m2", 1, 1));
+        story.runJob(Permits.requests(story.state("p")).get(0), "m2", job("m2", 1, 1));
         assertThat(story.view("p").message()).endsWith("Another workload has the name of its Job");
     }
 
@@ -86,7 +86,7 @@ class CheckJobsTest {
         story.runJob(question, "stale", job("stale", 1, 1));
         assertThat(story.exists("stale")).isFalse();
 
-        story.runJob(Needs.questions(story.state("p")).get(0), "runs", job("runs", 1, 1));
+        story.runJob(Permits.requests(story.state("p")).get(0), "runs", job("runs", 1, 1));
         story.delete("p", false);
         assertThat(story.phase("runs")).isEqualTo(Phase.PLACED);
     }

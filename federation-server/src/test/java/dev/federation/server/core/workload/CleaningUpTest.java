@@ -14,6 +14,7 @@ import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
+import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
 import java.util.List;

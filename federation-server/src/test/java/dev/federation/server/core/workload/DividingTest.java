@@ -20,6 +20,7 @@ import dev.federation.server.core.scheduling.CycleState;
 import dev.federation.server.core.scheduling.explain.Explainer;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
+import dev.federation.server.core.workload.demand.QueuedWorkloads;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;

@@ -165,7 +165,7 @@ class GoingBackTest {
     }
 
     private void passJobCheck(String name) {
-        story.runJob(Needs.questions(story.state("app")).get(0), name, job(name, 1, 1));
+        story.runJob(Permits.requests(story.state("app")).get(0), name, job(name, 1, 1));
         a.completes(name);
     }
 }

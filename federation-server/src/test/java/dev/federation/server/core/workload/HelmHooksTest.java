@@ -67,7 +67,7 @@ class HelmHooksTest {
     void noUpgradeHookRunsAtARollback() {
         story.submit("app", chart("v1", ""));
         a.completes("app");
-        WorkloadSpec first = story.state("app").revision().content();
+        WorkloadSpec first = story.state("app").revision().spec();
         story.submit("app", chart("v2", ""));
         a.completes("app");
 

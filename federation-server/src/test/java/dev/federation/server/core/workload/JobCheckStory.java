@@ -62,7 +62,7 @@ abstract class JobCheckStory {
     }
 
     List<CheckRequest> questions() {
-        return Needs.questions(story.state("web"));
+        return Permits.requests(story.state("web"));
     }
 
     /** Each open question as its check, revision and cluster. */

@@ -5,13 +5,12 @@ import static dev.federation.server.support.Yaml.job;
 import static dev.federation.server.support.Yaml.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.api.json.Json;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.metrics.MetricEvent;
-import dev.federation.server.store.formats.StoredForm;
+import dev.federation.server.core.workload.status.WaitCondition;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +19,6 @@ import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.node.ObjectNode;
 
 /** A job check comes after the other checks, and runs once for each revision in each cluster that gets it. */
 class JobChecksInEachClusterTest extends JobCheckStory {
@@ -180,7 +178,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         assertThat(story.revisions("web")).isEqualTo(revisions);
         assertThat(story.shares("web")).isEqualTo(shares);
         assertThat(story.view("web").message()).startsWith(second + ": Check migrate failed");
-        assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isTrue();
         assertThat(members.values())
                 .allMatch(member -> member.received(ServerMessage.Remove.class).isEmpty());
     }
@@ -210,7 +208,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         story.restart(Duration.ofMinutes(1), false);
         List.of("a", "b", "c").forEach(cluster -> story.connect(cluster, TestFacts.nodes(8)));
 
-        assertThat(story.state("web").rollout().halt().reason()).isEqualTo("PermitTimeout");
+        assertThat(story.state("web").halt().reason()).isEqualTo("PermitTimeout");
         assertThat(story.revisions("web")).isEqualTo("a@1 b@1");
     }
 
@@ -250,42 +248,5 @@ class JobChecksInEachClusterTest extends JobCheckStory {
 
         assertThat(story.revisions("web")).isEqualTo("a@1 b@1");
         assertThat(story.view("web").message()).endsWith("No job check of this name is defined any more");
-    }
-
-    @Test
-    void aPermitThatWasStoredWithoutClustersKeepsTheIdOfItsQuestion() {
-        story.submit("web", WEB);
-        CheckRequest question = questions().get(0);
-        UUID workload = question.workload();
-
-        assertThat(Needs.questions(withoutClusters("Pending")))
-                .extracting(CheckRequest::id)
-                .containsExactly(new UUID(
-                        workload.getMostSignificantBits() ^ question.edition().getMostSignificantBits(),
-                        (workload.getLeastSignificantBits() ^ question.edition().getLeastSignificantBits()) + 1));
-    }
-
-    @Test
-    void aPermitThatWasGrantedWithoutClustersRunsNoJobWhereItsWorkIs() {
-        serving(WEB, DUPLICATED);
-
-        Workload stored = withoutClusters("Passed");
-
-        assertThat(Needs.questions(stored)).isEmpty();
-        assertThat(List.of("a", "b", "c"))
-                .filteredOn(cluster -> Needs.jobsFirst(stored, 1, cluster))
-                .containsExactly("c");
-    }
-
-    /** The workload as it is read from a row whose job check was asked about cluster a alone. */
-    private Workload withoutClusters(String outcome) {
-        ObjectNode row = (ObjectNode) Json.MAPPER.readTree(StoredForm.write(story.state("web")));
-        ObjectNode permit = row.withObject("/workload/permit").remove(List.of("clusters", "nextNumber"));
-        permit.withObject("/checks/0").put("outcome", outcome);
-        permit.putObject("asking")
-                .put("cluster", "a")
-                .put("since", "2030-01-01T00:00:00Z")
-                .put("deadline", "2030-01-01T01:00:00Z");
-        return StoredForm.read(row.toString());
     }
 }

@@ -44,7 +44,8 @@ class KeepingWhatServesTest {
         story.submit("web", deployment("new", 1, 1));
         Report.Progress stuck = a.progress("web", BOUND, State.PENDING);
         a.report(new Report.Progress(stuck.attempt(), 3, true, BOUND, null, stuck.runnables(), true));
-        assertThat(story.state("web").attempt().order().dropped()).hasSize(1);
+        assertThat(story.state("web").staying().get(0).order().update().dropped())
+                .hasSize(1);
 
         story.submit("web", deployment("old", 1, 3));
         assertThat(story.revisions("web")).isEqualTo("a@4");
@@ -163,11 +164,11 @@ class KeepingWhatServesTest {
 
         b.completes("web");
         story.submit("web", Yaml.withImage(WEB, "app:2"));
-        assertThat(story.state("web").attempt().content().podSets().get(0).replicas())
+        assertThat(story.state("web").staying().get(0).spec().podSets().get(0).replicas())
                 .isEqualTo(3);
         b.completes("web");
         story.submit("web", deployment("web", 2, 1));
-        assertThat(story.state("web").attempt().content().podSets().get(0).replicas())
+        assertThat(story.state("web").staying().get(0).spec().podSets().get(0).replicas())
                 .isEqualTo(2);
     }
 

@@ -287,7 +287,7 @@ class PermitTest {
     void onlyTheVerdictOfTheOpenQuestionCounts() {
         story.define("scan", CheckType.HTTP, true, "");
         story.submit("p", pod("p", 1));
-        CheckRequest first = Needs.questions(story.state("p")).get(0);
+        CheckRequest first = Permits.requests(story.state("p")).get(0);
         assertConflict("p", "scan", 1, "only an external check");
         story.turn(plane -> plane.checks().judge(first, CheckResult.pending("two\nlines")));
         assertThat(story.view("p").message()).isEqualTo("Waiting for check scan (two lines)");
@@ -296,7 +296,7 @@ class PermitTest {
         story.turn(plane -> plane.checks().judge(first, CheckResult.passed("", "old")));
         assertThat(story.phase("p")).isEqualTo(Phase.WAITING);
 
-        CheckRequest second = Needs.questions(story.state("p")).get(0);
+        CheckRequest second = Permits.requests(story.state("p")).get(0);
         story.turn(plane -> plane.checks().judge(second, CheckResult.passed("", "new")));
         assertThat(story.where("p")).isEqualTo("a");
     }

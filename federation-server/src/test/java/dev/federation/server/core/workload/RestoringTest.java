@@ -221,13 +221,13 @@ public class RestoringTest {
     void noCheckIsAskedAgainAboutWorkThatHasPassedItSince() {
         story.define("scan", CheckType.HTTP, true, "");
         story.submit("j", job("j", 1, 2));
-        assertThat(Needs.questions(story.state("j"))).hasSize(1);
+        assertThat(Permits.requests(story.state("j"))).hasSize(1);
         restore();
-        assertThat(Needs.questions(story.state("j"))).isEmpty();
+        assertThat(Permits.requests(story.state("j"))).isEmpty();
 
         survey("a", objectsOf("j", 1));
 
-        assertThat(Needs.questions(story.state("j"))).isEmpty();
+        assertThat(Permits.requests(story.state("j"))).isEmpty();
         assertThat(story.phase("j")).isEqualTo(Phase.PLACED);
     }
 
@@ -260,7 +260,7 @@ public class RestoringTest {
     }
 
     public static List<MarkedObject> objectsOf(Workload workload, int attempt) {
-        return workload.revision().content().objects().stream()
+        return workload.revision().spec().objects().stream()
                 .map(object -> new MarkedObject(
                         "ci", object.ref(), "uid", new AttemptId(workload.id(), attempt), object.digest()))
                 .toList();

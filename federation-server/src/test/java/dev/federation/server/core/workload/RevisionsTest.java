@@ -19,6 +19,7 @@ import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
+import dev.federation.server.core.workload.status.WaitCondition;
 import dev.federation.server.support.TestFacts;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -121,7 +122,7 @@ class RevisionsTest {
                 .extracting(WorkloadView::phase, WorkloadView::reason)
                 .containsExactly(Phase.RUNNING, "Unschedulable");
         assertThat(waiting.message()).endsWith("a: Insufficient cpu (1 node)");
-        assertThat(Milestone.PLACED.reachedBy(story.state("web"))).isFalse();
+        assertThat(WaitCondition.PLACED.reachedBy(story.state("web"))).isFalse();
 
         a.add(TestFacts.node("more", 4));
         assertThat(a.delegation("web").revision()).isEqualTo(2);
@@ -169,7 +170,7 @@ class RevisionsTest {
                 new Report.Refusal("Invalid", "field is immutable", false),
                 List.of()));
 
-        assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isTrue();
         assertThat(story.view("web").message()).isEqualTo("field is immutable");
         assertThat(a.last()).isInstanceOf(ServerMessage.Run.class);
     }

@@ -15,6 +15,7 @@ import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.metrics.MetricEvent;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
+import dev.federation.server.core.workload.status.WaitCondition;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;
@@ -68,10 +69,10 @@ class RollingOutTest {
                 .map(name -> story.connect(name, TestFacts.nodes(8)))
                 .toList();
         story.pass(Duration.ofSeconds(9));
-        assertThat(Milestone.outOfReach(story.state("web"))).isFalse();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isFalse();
 
         story.pass(Duration.ofSeconds(1));
-        assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isTrue();
         assertThat(story.view("web"))
                 .returns("ProgressDeadlineExceeded", WorkloadView::reason)
                 .returns("a: Not available within 1m. The rollout has halted before b, c", WorkloadView::message);
@@ -86,7 +87,7 @@ class RollingOutTest {
 
         a.refuses("web", true);
 
-        assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isTrue();
         assertThat(story.revisions("web")).isEqualTo("a@2 b@1 c@1");
     }
 
@@ -108,7 +109,7 @@ class RollingOutTest {
         story.submit("web", GOOD, TERMS);
 
         assertThat(story.revisions("web")).isEqualTo("a@2 b@3 c@1");
-        assertThat(Milestone.outOfReach(story.state("web"))).isFalse();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isFalse();
     }
 
     @Test
@@ -159,7 +160,7 @@ class RollingOutTest {
         story.submit("api", deployment("api", 1, 1));
         a.reports("api", Report.Start.BOUND, RunnableStatus.State.RUNNING);
         story.pass(Duration.ofMinutes(10));
-        assertThat(Milestone.outOfReach(story.state("api"))).isTrue();
+        assertThat(WaitCondition.outOfReach(story.state("api"))).isTrue();
 
         a.completes("api");
 
@@ -187,7 +188,7 @@ class RollingOutTest {
         story.pass(Duration.ofMinutes(1));
 
         assertThat(story.revisions("web")).isEqualTo("a@2 b@2 c@1");
-        assertThat(Milestone.outOfReach(story.state("web"))).isTrue();
+        assertThat(WaitCondition.outOfReach(story.state("web"))).isTrue();
     }
 
     @Test

@@ -170,7 +170,7 @@ class StartTimeoutTest {
         story.pass(Duration.ofSeconds(30));
 
         assertThat(story.phase("two")).isEqualTo(Phase.FAILED);
-        assertThat(story.state("two").attempt().goal()).isEqualTo(Order.Goal.WITHDRAW);
+        assertThat(story.state("two").staying().get(0).goal()).isEqualTo(Order.Goal.WITHDRAW);
         a.ends("two", Ending.WITHDRAWN);
         assertThat(story.cluster("a").held()).as("what p needs").containsEntry("cpu", "1");
     }

@@ -1,21 +1,33 @@
 package dev.federation.server.store.formats;
 
 import dev.federation.api.json.Json;
+import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.DuplicateRuns;
+import dev.federation.server.core.workload.AttemptPhase;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Fitting;
-import dev.federation.server.core.workload.Inheritance;
+import dev.federation.server.core.workload.Mode;
 import dev.federation.server.core.workload.ObservedStatus;
 import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Outcome;
+import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.QueueState;
 import dev.federation.server.core.workload.Revision;
-import dev.federation.server.core.workload.Rollout;
+import dev.federation.server.core.workload.RevisionPhase;
+import dev.federation.server.core.workload.Revisions;
+import dev.federation.server.core.workload.Run;
+import dev.federation.server.core.workload.RunKey;
+import dev.federation.server.core.workload.Runs;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.support.Samples;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +45,18 @@ final class SampleWorkloads {
             .toList();
 
     private static final Instant CREATED = Instant.parse("2030-01-01T00:00:00Z");
+
+    static final List<AttemptPhase> PHASES = List.of(
+            new AttemptPhase.Held(CREATED),
+            new AttemptPhase.Reserving(CREATED),
+            new AttemptPhase.Releasing(),
+            new AttemptPhase.Starting(CREATED, true),
+            new AttemptPhase.Running(),
+            new AttemptPhase.Evicting(EvictionReason.LOST, new AttemptPhase.Starting(null, false)),
+            new AttemptPhase.Withdrawing("refused", EvictionReason.DISPLACED),
+            new AttemptPhase.Removing("moved", EvictionReason.DRAINED),
+            new AttemptPhase.Abandoned(EvictionReason.LOST),
+            new AttemptPhase.Gone());
 
     private SampleWorkloads() {}
 
@@ -60,29 +84,66 @@ final class SampleWorkloads {
         node.forEach(child -> shorten(child, seen));
     }
 
+    /** It has every phase at once, which no real workload does. */
     private static Workload running(int index, WorkloadSpec spec) {
-        Revision revision = new Revision(
-                1, spec, false, new Inheritance(List.of(), null), null, false, null, new DuplicateRuns(Map.of()), null);
-        Order order = new Order(
-                Order.Goal.RUN, revision, sample(Fitting.class, index), 0, false, List.of(), Set.of(), Map.of());
-        Attempt attempt = new Attempt(
-                1, "east", order, sample(ObservedStatus.class, index), null, null, null, false, false, null);
+        List<RunKey> keys = List.of(sample(RunKey.class, index));
+        List<RevisionPhase> phases = List.of(
+                new RevisionPhase.Ended(sample(Outcome.class, index), true, true),
+                new RevisionPhase.Halted(sample(PendingReason.class, index)),
+                new RevisionPhase.Complete(),
+                new RevisionPhase.RollingOut(),
+                new RevisionPhase.Pending());
+        List<Revision> revisions = IntStream.range(0, 4)
+                .mapToObj(older -> new Revision(
+                        4 - older,
+                        older == 3 ? SPECS.get(0) : spec,
+                        sample(Revision.Origin.class, index),
+                        keys,
+                        older == 0 ? sample(Permit.class, index) : Permit.NO_CHECKS,
+                        phases.get((index + older) % phases.size())))
+                .toList();
+        Run finished = new Run.Finished(1, sample(RunnableStatus.class, index));
         return new Workload(
                 Samples.WORKLOAD,
                 new WorkloadKey("ci", "sample-" + index),
                 CREATED,
-                revision,
-                new Rollout(null, null, false),
-                new Permit(List.of(), null, true, List.of(), 0, null),
-                new QueueState(CREATED, null, List.of(), null, null),
+                sample(CheckRequest.class, index),
+                sample(Mode.class, index),
+                new Revisions(revisions.get(0), revisions.get(1), revisions.get(2), revisions.get(3), 1),
+                attempts(index, spec, keys),
                 1,
-                List.of(attempt),
-                List.of(),
-                List.of(),
-                null,
-                false,
-                null,
-                null);
+                Runs.NONE.with(keys.get(0), "east", finished).with(keys.get(0), "west", new Run.MayHaveStarted(2)),
+                sample(QueueState.class, index));
+    }
+
+    /** The first has every field set, and a spec of its own in all workloads but the first. */
+    private static List<Attempt> attempts(int index, WorkloadSpec spec, List<RunKey> keys) {
+        Order full = new Order(
+                1,
+                SPECS.get(index == 1 ? 0 : index),
+                sample(Fitting.class, index),
+                keys,
+                keys,
+                sample(Order.Update.class, index),
+                Map.of("Job.batch/j", List.of("n0")));
+        List<Attempt> attempts = new ArrayList<>(List.of(new Attempt(
+                1,
+                "east",
+                new AttemptPhase.Running(),
+                full,
+                sample(ObservedStatus.class, index),
+                CREATED,
+                true,
+                true)));
+        Fitting whole = new Fitting(ClusterOverrides.WHOLE, Map.of(), Duration.ZERO, Map.of());
+        Order plain = new Order(
+                1, spec, whole, List.of(), List.of(), new Order.Update(0, false, List.of(), Set.of()), Map.of());
+        for (AttemptPhase phase : index == 0 ? PHASES : List.<AttemptPhase>of()) {
+            int number = attempts.size() + 1;
+            attempts.add(
+                    new Attempt(number, "cluster-" + number, phase, plain, ObservedStatus.NOTHING, null, false, false));
+        }
+        return attempts;
     }
 
     private static <T> T sample(Class<T> type, int index) {

@@ -10,6 +10,10 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import dev.federation.api.facts.Taint;
 import dev.federation.api.json.Json;
 import dev.federation.server.core.scheduling.cluster.NodePool;
+import dev.federation.server.core.workload.AttemptPhase;
+import dev.federation.server.core.workload.Mode;
+import dev.federation.server.core.workload.RevisionPhase;
+import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.runtime.manifests.Manifest;
 import dev.federation.server.support.Samples;
@@ -140,9 +144,6 @@ class StoredFormatTest {
             for (JsonNode row : column.golden()) {
                 Object value = StoredJson.MAPPER.treeToValue(row, column.stored());
                 stored.addAll(value instanceof Object[] items ? List.of(items) : List.of(value));
-                if (value instanceof StoredForm.WorkloadRow workload) {
-                    stored.addAll(recordsInReflectedPart(workload.workload()));
-                }
             }
         }
 
@@ -155,6 +156,20 @@ class StoredFormatTest {
                                 .distinct())
                 .as("missing from %s; set each in SampleWorkloads, and run this test with -Dgolden=write", GOLDEN)
                 .isEmpty();
+    }
+
+    @Test
+    void theSamplesHaveEveryPhaseAndMode() {
+        List<Workload> samples = SampleWorkloads.all();
+        assertThat(SampleWorkloads.PHASES)
+                .extracting(phase -> (Object) phase.getClass())
+                .containsExactlyInAnyOrder((Object[]) AttemptPhase.class.getPermittedSubclasses());
+        assertThat(samples.stream()
+                        .flatMap(workload -> workload.revisions().all().stream())
+                        .map(revision -> (Object) revision.phase().getClass()))
+                .contains((Object[]) RevisionPhase.class.getPermittedSubclasses());
+        assertThat(samples.stream().map(workload -> (Object) workload.mode().getClass()))
+                .contains((Object[]) Mode.class.getPermittedSubclasses());
     }
 
     /** Samples have the same value in all booleans and numbers, which hides a mapper that mixes up two of them. */
@@ -205,15 +220,6 @@ class StoredFormatTest {
         String row = StoredForm.write(SampleWorkloads.all().get(0));
 
         assertThat(row).containsOnlyOnce("keptAfterFinish").doesNotContain("\"namespace\":false");
-    }
-
-    private static List<Object> recordsInReflectedPart(JsonNode workload) {
-        JsonNode attempt = workload.at("/attempts/0");
-        return List.of(
-                List.of(StoredJson.MAPPER.treeToValue(attempt.at("/sighting/runnables"), StoredRunnableStatus[].class)),
-                StoredJson.MAPPER.treeToValue(attempt.at("/sighting/refusal"), StoredRefusal.class),
-                StoredJson.MAPPER.treeToValue(attempt.at("/order/fitting/cut"), StoredOverrides.class),
-                StoredJson.MAPPER.treeToValue(attempt.at("/order/fitting/earlierCosts/key"), StoredPodCost.class));
     }
 
     /** Runs the check once for each boolean and number, with only that one changed. */

@@ -13,9 +13,8 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -48,7 +47,7 @@ public final class RevisionStore implements LoopParticipant {
 
     @Override
     public void prepare(WorkloadChange change) {
-        change.submissions().values().forEach(submission -> StoredForm.prepare(submission.content()));
+        change.submissions().values().forEach(submission -> StoredForm.prepare(submission.spec()));
         if (!change.submissions().isEmpty()) {
             inUse(change.after());
         }
@@ -66,7 +65,7 @@ public final class RevisionStore implements LoopParticipant {
         Sql.batch(jdbc, ADD, added, (row, revision) -> {
             row.setObject(1, revision.change().after().id());
             row.setInt(2, revision.number());
-            row.setString(3, StoredForm.writeSpec(revision.submission().content()));
+            row.setString(3, StoredForm.writeSpec(revision.submission().spec()));
             row.setBytes(4, revision.change().manifests().get(revision.number()));
             row.setObject(5, revision.submission().rollbackTo(), Types.INTEGER);
         });
@@ -82,16 +81,10 @@ public final class RevisionStore implements LoopParticipant {
     }
 
     private static int[] inUse(Workload workload) {
-        Stream<Revision> ordered = Stream.concat(workload.attempts().stream(), workload.presences().stream())
-                .map(attempt -> attempt.order().revision());
-        return Stream.concat(
-                        ordered,
-                        Stream.of(
-                                        workload.rollout().previous(),
-                                        workload.revision().lastGood(),
-                                        workload.revision().overtaken())
-                                .filter(Objects::nonNull))
-                .mapToInt(Revision::number)
+        return IntStream.concat(
+                        workload.attempts().stream()
+                                .mapToInt(attempt -> attempt.order().revision()),
+                        workload.revisions().all().stream().mapToInt(Revision::number))
                 .toArray();
     }
 

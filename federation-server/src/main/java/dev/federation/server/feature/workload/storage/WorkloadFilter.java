@@ -9,8 +9,8 @@ import dev.federation.api.label.Selectors;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.WorkloadStatus;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadStatus;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.store.database.Sql;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ public record WorkloadFilter(
                 && (cluster == null
                         || WorkloadViews.shown(workload).stream()
                                 .anyMatch(attempt -> attempt.cluster().equals(cluster)))
-                && labels.matches(workload.revision().content().labels());
+                && labels.matches(workload.revision().spec().labels());
     }
 
     /** A condition on the workload table. The user's text never goes into it, but is added to {@code parameters}. */

@@ -8,7 +8,7 @@ import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.store.database.Sql;
 import dev.federation.server.store.formats.StoredForm;

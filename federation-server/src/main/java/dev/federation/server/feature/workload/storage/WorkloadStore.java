@@ -11,7 +11,7 @@ import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.HistoryEntry;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import dev.federation.server.store.database.Sql;
 import dev.federation.server.store.formats.StoredForm;

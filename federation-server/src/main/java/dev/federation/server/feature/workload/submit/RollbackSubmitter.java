@@ -7,7 +7,7 @@ import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.storage.BundlePreparer;
 import dev.federation.server.feature.workload.storage.RevisionStore;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
@@ -96,7 +96,7 @@ final class RollbackSubmitter {
     }
 
     private static boolean isRetry(Workload workload, @Nullable String request) {
-        return request != null && request.equals(workload.revision().request());
+        return request != null && request.equals(workload.revision().origin().request());
     }
 
     /** Does not check the limit on waiting workloads, which applies only to new names. */
@@ -109,7 +109,7 @@ final class RollbackSubmitter {
                 .orElseThrow(() ->
                         new DeclinedException(DeclinedException.Why.NOT_FOUND, "Workload " + key + " was deleted"));
         WorkloadSpec spec = plan.stored().spec();
-        boolean same = spec.digest().equals(now.revision().content().digest());
+        boolean same = spec.digest().equals(now.revision().spec().digest());
         if (relative
                 && !same
                 && now.revision().number() != plan.seen().revision().number()) {

@@ -10,7 +10,7 @@ import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.storage.BundlePreparer;
 import dev.federation.server.http.limits.BodyMemory;
 import dev.federation.server.http.limits.Tenant;

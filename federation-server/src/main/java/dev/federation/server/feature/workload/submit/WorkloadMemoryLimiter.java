@@ -119,8 +119,9 @@ final class WorkloadMemoryLimiter implements LoopParticipant {
      */
     private static boolean isRetry(Workload workload, Event.Submitted submission) {
         Revision latest = workload.revision();
-        boolean repeated = submission.request() != null && submission.request().equals(latest.request());
-        return latest.content().digest().equals(submission.content().digest())
+        boolean repeated = submission.request() != null
+                && submission.request().equals(latest.origin().request());
+        return latest.spec().digest().equals(submission.spec().digest())
                 && (repeated || !submission.rerun() || !workload.settled());
     }
 

@@ -3,10 +3,10 @@ package dev.federation.server.feature.workload.watch;
 import dev.federation.api.json.Json;
 import dev.federation.api.rest.WorkloadView;
 import dev.federation.api.text.Durations;
-import dev.federation.server.core.workload.Milestone;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WaitCondition;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.store.database.Blocking;
@@ -35,7 +35,7 @@ public final class WorkloadWaiter {
         this.reads = reads;
     }
 
-    public Mono<WorkloadView> await(WorkloadKey key, Milestone milestone, Duration timeout) {
+    public Mono<WorkloadView> await(WorkloadKey key, WaitCondition milestone, Duration timeout) {
         // A workload that is set aside may well be running, so the wait goes on.
         Mono<Workload> stored =
                 Blocking.call(() -> reads.getUnlessSetAside(key)).flatMap(Mono::justOrEmpty);
@@ -66,13 +66,13 @@ public final class WorkloadWaiter {
         return change.after;
     }
 
-    private static boolean isDecided(Workload workload, Milestone milestone) {
-        return milestone.reachedBy(workload) || Milestone.outOfReach(workload) || workload.deleting();
+    private static boolean isDecided(Workload workload, WaitCondition milestone) {
+        return milestone.reachedBy(workload) || WaitCondition.outOfReach(workload) || workload.deleting();
     }
 
-    private static WorkloadView answer(Workload workload, Milestone milestone, Duration timeout) {
+    private static WorkloadView answer(Workload workload, WaitCondition milestone, Duration timeout) {
         WorkloadView view = WorkloadViews.of(workload);
-        if (Milestone.outOfReach(workload)) {
+        if (WaitCondition.outOfReach(workload)) {
             throw problem(HttpStatus.FAILED_DEPENDENCY, "Workload " + workload.key() + " failed", view);
         }
         if (milestone.reachedBy(workload)) {

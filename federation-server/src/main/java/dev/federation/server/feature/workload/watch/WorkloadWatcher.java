@@ -7,7 +7,7 @@ import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.WorkloadViews;
+import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.storage.WorkloadFilter;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
 import dev.federation.server.http.problem.ApiProblem;

@@ -1,0 +1,224 @@
+package dev.federation.server.core.workload.demand;
+
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.server.core.scheduling.pending.ExistingCopy;
+import dev.federation.server.core.scheduling.pending.ExistingCopy.State;
+import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.request.PlacementRequest;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.ClusterPermit;
+import dev.federation.server.core.workload.EvictionReason;
+import dev.federation.server.core.workload.Mode;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Permit;
+import dev.federation.server.core.workload.Permits;
+import dev.federation.server.core.workload.QueueState;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Run;
+import dev.federation.server.core.workload.RunKey;
+import dev.federation.server.core.workload.Workload;
+import dev.federation.server.core.workload.WorkloadSpec;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What a workload asks of the scheduling queue. */
+public final class QueuedWorkloads {
+    private QueuedWorkloads() {}
+
+    /** Empty unless one of its revisions is looking for a cluster. */
+    public static Optional<QueuedWorkload> of(Workload workload) {
+        if (!(workload.mode() instanceof Mode.Active)
+                || workload.attempts().stream().anyMatch(Attempt::isTentative)) {
+            return Optional.empty();
+        }
+        Permit permit = workload.permit();
+        Optional<Revision> served = workload.revisionToServe();
+        boolean latestMayGo =
+                workload.isLive() && workload.halt() == null && (permit.hasPassed() || permit.asking() == null);
+        Optional<QueuedWorkload> latest =
+                latestMayGo ? of(workload, workload.revision(), State.OUTDATED) : Optional.empty();
+        if (latestMayGo && (workload.revision().wasSent() || served.isEmpty() || workload.isCovered())) {
+            return latest;
+        }
+        // A lost copy is replaced with the revision that is known to run. The latest is tried if that fits nowhere.
+        return served.flatMap(revision -> of(workload, revision, workload.isReverting() ? State.OUTDATED : State.FIXED))
+                .map(first -> latest.map(first::or).orElse(first))
+                .or(() -> latest);
+    }
+
+    /** What the workload would ask for if it left the attempt's cluster. */
+    public static QueuedWorkload toMove(Workload workload, Attempt attempt) {
+        Attempt leaving = new Attempt(
+                attempt.number(),
+                attempt.cluster(),
+                attempt.phase().withEviction(EvictionReason.DISPLACED),
+                attempt.order(),
+                attempt.observed(),
+                null,
+                false,
+                false);
+        return entry(workload.with(leaving), workload.revision(), List.of());
+    }
+
+    /** @param ofOthers what the copies of other revisions count as */
+    private static Optional<QueuedWorkload> of(Workload workload, Revision revision, State ofOthers) {
+        List<Attempt> staying = workload.attempts(attempt -> attempt.isPresent() && attempt.eviction() == null);
+        Predicate<Attempt> outdated = attempt -> ExistingCopies.state(attempt, revision, ofOthers) == State.OUTDATED;
+        if (!revision.policy().needsScheduling(revision, staying, outdated) || waitsForJobs(workload, revision)) {
+            return Optional.empty();
+        }
+        List<ExistingCopy> copies = revision.policy().updatable(revision, staying).stream()
+                .map(attempt -> ExistingCopies.of(workload, attempt, revision, ofOthers))
+                .toList();
+        return Optional.of(entry(workload, revision, copies));
+    }
+
+    /**
+     * While check Jobs run, the revision stays out of the queue, or it would be given other clusters and run Jobs there
+     * too. A duplicate stays in, since it wants every cluster anyway. The previous revision never waits for the latest.
+     */
+    private static boolean waitsForJobs(Workload workload, Revision revision) {
+        return Permits.jobWaits(workload).stream()
+                .anyMatch(wait -> !wait.revision().policy().usesEveryCluster()
+                        && wait.revision().number() <= revision.number());
+    }
+
+    private static QueuedWorkload entry(Workload workload, Revision revision, List<ExistingCopy> copies) {
+        WorkloadSpec spec = revision.spec();
+        QueueState queue = workload.queue();
+        Optional<Attempt> evicted = workload.placed().stream()
+                .filter(one -> one.eviction() != null && !spec.policy().usesEveryCluster())
+                .findFirst();
+        boolean failover = evicted.filter(attempt -> attempt.eviction() != EvictionReason.DISPLACED)
+                .isPresent();
+        boolean served = workload.revisionToServe()
+                .filter(one -> one.number() == revision.number())
+                .isPresent();
+        // A failover waits for no quota, and so neither does a check's Job that a failover waits for.
+        boolean replacement = (failover && served)
+                || (workload.answers() != null && workload.answers().failover());
+        // A rerun replaces the copy that is there, and is in the queue only to be asked its checks.
+        boolean needsRoom = !revision.origin().fromScratch()
+                || copies.isEmpty()
+                || !spec.policy().usesOneCluster();
+        List<ObjectRef> skipped =
+                workload.skippedRuns(revision).stream().map(RunKey::object).toList();
+        PlacementRequest request = new PlacementRequest(
+                workload.id(),
+                workload.key().namespace(),
+                workload.key().name(),
+                queue.since(),
+                spec.placement(),
+                spec.podSets().stream()
+                        .filter(pods -> needsRoom && !skipped.contains(pods.ref()))
+                        .toList(),
+                spec.services(),
+                spec.objects(),
+                avoided(workload, revision),
+                null,
+                spec.policy().usesOneCluster() && evicted.isEmpty() ? tie(workload) : null,
+                replacement,
+                null,
+                spec.features(),
+                null);
+        QueueState.Move move = queue.move();
+        // A cancelled update may have had leave to fail over, which the revision that it goes back to lacks.
+        boolean leavesClaims = (move != null && move.forced())
+                || (failover && (!workload.isReverting() || spec.tiedDownBy().isEmpty()));
+        return new QueuedWorkload(
+                request,
+                revision.number(),
+                spec.variants(),
+                copies,
+                evicted.map(old -> ExistingCopies.autoscaled(workload, old, revision))
+                        .orElse(move == null ? Map.of() : move.autoscaled()),
+                finishedByCluster(workload, revision),
+                slots(workload, revision),
+                spec.placement().followClaims() && !leavesClaims,
+                spec.keepsObjects() && workload.placed().isEmpty() ? queue.keptIn() : null,
+                null);
+    }
+
+    private static Map<String, Set<String>> finishedByCluster(Workload workload, Revision revision) {
+        Map<String, Set<String>> ids = new HashMap<>();
+        for (RunKey key : revision.runs()) {
+            workload.runs().byCluster(key).forEach((cluster, run) -> {
+                if (run instanceof Run.Finished) {
+                    ids.computeIfAbsent(cluster, unused -> new HashSet<>())
+                            .add(key.object().id());
+                }
+            });
+        }
+        return ids;
+    }
+
+    /** How many more clusters may get the revision now. Only one that replaces another goes a few at a time. */
+    private static int slots(Workload workload, Revision revision) {
+        Revision previous = workload.revisions().previous();
+        List<Attempt> underWay = workload.staying().stream()
+                // The revision that a cancelled update goes back to may have a Job that failed, and so never be done.
+                .filter(one -> one.isAt(revision) && !one.wasDone() && !(workload.isReverting() && one.isAvailable()))
+                .toList();
+        boolean outdates = revision.number() == workload.revision().number()
+                && workload.staying().stream()
+                        .anyMatch(attempt -> attempt.goal() == Order.Goal.RUN && !attempt.isAt(revision));
+        boolean replaces = (previous != null && previous.number() != revision.number())
+                || outdates
+                || underWay.stream()
+                        .map(one -> one.order().update())
+                        .anyMatch(update -> update.revisedAt() != 0 && !update.resized());
+        int busy = underWay.size() + Permits.jobWaits(workload, revision).size();
+        return replaces ? Math.max(0, revision.spec().placement().rollout().maxConcurrent() - busy) : Integer.MAX_VALUE;
+    }
+
+    /** By name, the clusters that the revision cannot go to now, each with the reason. */
+    private static Map<String, String> avoided(Workload workload, Revision revision) {
+        Map<String, String> avoided = new HashMap<>();
+        Permits.jobWaits(workload, revision)
+                .forEach(wait -> avoided.put(
+                        wait.cluster(), "Waiting for check " + wait.check().name()));
+        for (ClusterPermit permit : revision.permit().clusters()) {
+            permit.failure().ifPresent(check -> avoided.put(permit.cluster(), check.describeOutcome()));
+        }
+        workload.queue().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
+        for (Attempt old : workload.attempts(attempt -> attempt.isAbandoned() || attempt.eviction() != null)) {
+            avoided.put(
+                    old.cluster(),
+                    old.isAbandoned() ? "Attempt " + old.number() + " has yet to be removed there" : "It is there now");
+        }
+        return avoided;
+    }
+
+    /** A check's Job runs in the cluster that was asked about. A first placement follows its Jobs, or else its PVCs. */
+    private static PlacementRequest.@Nullable Tie tie(Workload workload) {
+        CheckRequest request = workload.answers();
+        if (request != null) {
+            return new PlacementRequest.Tie(
+                    request.cluster(), "It checks work that is bound for " + request.cluster(), true);
+        }
+        if (workload.revision().wasSent()) {
+            return null;
+        }
+        ClusterPermit last = workload.permit().lastCluster().orElse(null);
+        if (last != null && workload.placed().isEmpty() && !last.checks().isEmpty()) {
+            return new PlacementRequest.Tie(
+                    last.cluster(),
+                    "The Job of check " + last.checks().get(0).name() + " ran in " + last.cluster(),
+                    false);
+        }
+        String claimsIn = workload.revision().origin().claimsIn();
+        return claimsIn == null
+                ? null
+                : new PlacementRequest.Tie(
+                        claimsIn,
+                        "Its claims are in " + claimsIn + "; set followClaims: false to start without that data",
+                        true);
+    }
+}

@@ -1,0 +1,200 @@
+package dev.federation.server.core.workload.lifecycle;
+
+import dev.federation.api.text.Durations;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.AttemptPhase;
+import dev.federation.server.core.workload.CheckState;
+import dev.federation.server.core.workload.ClusterPermit;
+import dev.federation.server.core.workload.Deadlines;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.Outcome;
+import dev.federation.server.core.workload.Permit;
+import dev.federation.server.core.workload.Permits;
+import dev.federation.server.core.workload.Revision;
+import dev.federation.server.core.workload.Workload;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Holds a revision back until its checks have passed. A check that fails or times out lets nothing through. */
+final class PermitGate {
+    private PermitGate() {}
+
+    /**
+     * Asks the checks that are not Jobs, once, about the first cluster that has room. A first placement holds that room
+     * meanwhile. An update needs no hold, because it has the room of what it replaces.
+     */
+    static void ask(WorkloadUpdate update, Event.Placed placed) {
+        Workload workload = update.workload();
+        if (workload.placed().isEmpty()) {
+            holdRoom(update, workload.revision(), placed);
+        }
+        if (workload.permit().asking() == null) {
+            Instant deadline = update.now.plus(workload.placement().permit().timeout());
+            update.set(workload.permit().asked(new Permit.Asking(placed.cluster(), update.now, deadline)));
+            update.note(
+                    placed.cluster(),
+                    "Waiting",
+                    "Asking " + CheckState.list(workload.permit().unpassed()));
+        }
+    }
+
+    /** The Jobs run one at a time in the chosen cluster. Those that have passed there do not run again. */
+    static void startJobs(WorkloadUpdate update, Revision revision, Event.Placed placed) {
+        Workload workload = update.workload();
+        List<CheckState> jobs =
+                revision.permit().jobs().stream().map(CheckState::unanswered).toList();
+        int number = workload.revisions().lastPermitNumber() + 1;
+        boolean failover = workload.staying().size() < workload.placed().size();
+        ClusterPermit started = revision.permit()
+                .in(placed.cluster())
+                .orElse(new ClusterPermit(placed.cluster(), number, jobs, failover, null))
+                .until(update.now.plus(revision.spec().placement().permit().timeout()));
+        if (Permits.holdsRoomForJobs(workload, revision)) {
+            holdRoom(update, revision, placed);
+        }
+        update.set(revision.with(revision.permit().with(started)));
+        update.note(placed.cluster(), "Waiting", "Asking " + CheckState.list(started.checks()));
+    }
+
+    /** Acts on the checks that have failed, and on the clusters whose Jobs have all passed. */
+    static void settleChecks(WorkloadUpdate update) {
+        Workload workload = update.workload();
+        if (workload.isLive() && !workload.revision().wasSent()) {
+            workload.permit().checks().stream()
+                    .filter(CheckState::hasFailed)
+                    .findFirst()
+                    .ifPresent(check -> fail(update, Outcome.CHECK_FAILED, check.describeOutcome()));
+            if (!workload.permit().hasPassed() && workload.permit().asking() == null) {
+                // A new check has been defined, and the room was held for an earlier wait.
+                workload.attempts(one -> one.isTentative() && one.isAt(workload.revision()))
+                        .forEach(update::drop);
+            }
+        }
+        settleJobs(update, Outcome.CHECK_FAILED);
+    }
+
+    static void passDeadlines(WorkloadUpdate update) {
+        Workload workload = update.workload();
+        if (update.isDue(Permits.awaited(workload).map(Permit.Asking::deadline))) {
+            String within = within(workload.revision());
+            List<CheckState> unpassed = workload.permit().unpassed();
+            unpassed.forEach(check -> update.set(update.workload().permit().with(check.timedOut(within, update.now))));
+            fail(update, Outcome.PERMIT_TIMEOUT, "Did not pass " + within + ": " + CheckState.list(unpassed));
+        }
+        for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
+            if (update.isDue(Optional.of(wait.deadline()))
+                    && Permits.jobWaits(update.workload()).stream()
+                            .anyMatch(open -> open.permit().equals(wait.permit()))) {
+                CheckRecorder.store(
+                        update, wait, wait.permit().with(wait.check().timedOut(within(wait.revision()), update.now)));
+                settleJobs(update, Outcome.PERMIT_TIMEOUT);
+            }
+        }
+        hold(update)
+                .filter(hold -> update.isDue(Deadlines.ofPhase(hold)))
+                .ifPresent(hold -> giveRoomBack(
+                        update,
+                        new Event.HoldEnded("It has been held for "
+                                + Durations.format(
+                                        hold.spec().placement().permit().holdFor()))));
+    }
+
+    static void giveRoomBack(WorkloadUpdate update, Event.HoldEnded ended) {
+        hold(update).ifPresent(hold -> {
+            if (!update.workload().permit().hasPassed()
+                    || !Permits.jobWaits(update.workload()).isEmpty()) {
+                update.note(hold.cluster(), "RoomGivenBack", ended.why());
+            }
+            update.releaseRoom();
+        });
+    }
+
+    /** Ends the waits in clusters that a revision can no longer go to. If one is chosen again, its Jobs go on. */
+    static void stopNeedlessWaits(WorkloadUpdate update) {
+        for (Revision revision : update.workload().revisions().all()) {
+            List<ClusterPermit> needed = Permits.jobWaits(update.workload(), revision).stream()
+                    .map(Permits.JobWait::permit)
+                    .toList();
+            stopWaiting(update, revision, one -> needed.contains(one) ? one : one.until(null));
+        }
+    }
+
+    /** A cluster that joins under this name later is another one, and must pass the Jobs itself. */
+    static void forgetCluster(WorkloadUpdate update, String cluster) {
+        for (Revision revision : update.workload().revisions().all()) {
+            Revision stopped =
+                    stopWaiting(update, revision, one -> one.cluster().equals(cluster) ? one.until(null) : one);
+            update.set(stopped.with(stopped.permit().without(cluster)));
+        }
+    }
+
+    private static void settleJobs(WorkloadUpdate update, String reasonIfFailed) {
+        for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
+            if (wait.permit().hasPassed() || wait.permit().failure().isPresent()) {
+                Revision revision =
+                        wait.revision().number() == update.workload().revision().number()
+                                ? update.workload().revision()
+                                : wait.revision();
+                stopWaiting(update, revision, one -> one.equals(wait.permit()) ? one.until(null) : one);
+                wait.permit()
+                        .failure()
+                        .ifPresent(check -> failJob(update, wait, check.describeOutcome(), reasonIfFailed));
+                settleJobs(update, reasonIfFailed);
+                return;
+            }
+        }
+    }
+
+    /** What runs is left alone. A failed Job of the previous revision only closes that cluster to that revision. */
+    private static void failJob(WorkloadUpdate update, Permits.JobWait wait, String failure, String reason) {
+        Revision revision = wait.revision();
+        String message = wait.cluster() + ": " + failure;
+        if (revision.number() != update.workload().revision().number()) {
+            update.note(wait.cluster(), reason, failure);
+        } else if (!revision.wasSent() || revision.spec().finishes()) {
+            fail(update, reason, !revision.wasSent() && revision.policy().usesOneCluster() ? failure : message);
+        } else {
+            Rollouts.halt(update, wait.cluster(), reason, message);
+        }
+    }
+
+    /** Once no Job is waited for, the held room is given up. The placer takes it again in the same turn. */
+    private static Revision stopWaiting(WorkloadUpdate update, Revision revision, UnaryOperator<ClusterPermit> change) {
+        List<ClusterPermit> clusters =
+                revision.permit().clusters().stream().map(change).toList();
+        Revision next = revision.with(revision.permit().withClusters(clusters));
+        if (!clusters.equals(revision.permit().clusters())) {
+            update.set(next);
+            if (clusters.stream().allMatch(one -> one.deadline() == null)
+                    && next.permit().hasPassed()
+                    && hold(update).isPresent()) {
+                update.releaseRoom();
+            }
+        }
+        return next;
+    }
+
+    private static void fail(WorkloadUpdate update, String reason, String message) {
+        Workload workload = update.workload();
+        boolean previousRuns = !workload.revision().wasSent()
+                && !workload.attempts(Attempt::mayRun).isEmpty();
+        update.fail(reason, message + (previousRuns ? ". The previous revision stays as it is" : ""));
+    }
+
+    private static void holdRoom(WorkloadUpdate update, Revision revision, Event.Placed placed) {
+        Instant until = update.now.plus(revision.spec().placement().permit().holdFor());
+        update.set(Placing.newAttempt(update.workload(), placed, new AttemptPhase.Held(until)));
+    }
+
+    private static Optional<Attempt> hold(WorkloadUpdate update) {
+        return update.workload().attempts(attempt -> attempt.goal() == Order.Goal.HOLD).stream()
+                .findFirst();
+    }
+
+    private static String within(Revision revision) {
+        return "within " + Durations.format(revision.spec().placement().permit().timeout());
+    }
+}

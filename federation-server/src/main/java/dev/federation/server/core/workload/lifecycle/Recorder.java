@@ -1,0 +1,143 @@
+package dev.federation.server.core.workload.lifecycle;
+
+import dev.federation.api.wire.Report;
+import dev.federation.server.core.scheduling.request.NamedObject;
+import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.HistoryEntry;
+import dev.federation.server.core.workload.Mode;
+import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.PendingReason;
+import dev.federation.server.core.workload.Permits;
+import dev.federation.server.core.workload.QueueState;
+import dev.federation.server.core.workload.Workload;
+import java.util.Set;
+
+/** Stores the facts that an event brings. It changes no phase: {@link Reconciler} decides what follows from them. */
+final class Recorder {
+    private Recorder() {}
+
+    static void record(WorkloadUpdate update) {
+        update.on(Event.Reported.class, Recorder::report);
+        update.on(Event.ClusterUnseen.class, Recorder::clusterUnseen);
+        update.on(Event.ClusterLabelled.class, Recorder::clusterLabels);
+        update.on(Event.Steered.class, Recorder::preferredNodes);
+        update.on(Event.RunsLimited.class, Recorder::runLimits);
+        update.on(Event.LogsStored.class, Recorder::logsStored);
+        update.on(Event.Parked.class, Recorder::pendingReason);
+        update.on(Event.ChecksDefined.class, CheckRecorder::definitions);
+        update.on(Event.Answered.class, CheckRecorder::externalAnswer);
+        update.on(Event.Judged.class, CheckRecorder::result);
+        update.on(Event.Deleted.class, Recorder::deletion);
+        update.on(Event.Restored.class, Recorder::restore);
+    }
+
+    private static void report(WorkloadUpdate update, Event.Reported reported) {
+        Attempt attempt = reported.subjectIn(update.workload()).orElse(null);
+        if (attempt == null) {
+            return;
+        }
+        Report report = reported.report();
+        if (report instanceof Report.Progress progress && attempt.mayRun() && answers(progress, attempt.order())) {
+            progress(update, attempt, progress);
+        } else if (report instanceof Report.Observed event && attempt.isPlaced()) {
+            String message = event.object() + ": " + event.message();
+            update.note(new HistoryEntry(event.at(), event.reason(), message, attempt.cluster(), event.uid()));
+        } else if (report instanceof Report.Removing removal
+                && attempt.goal() != Order.Goal.RUN
+                && !attempt.isTentative()) {
+            update.set(attempt.with(attempt.observed().waitingFor(removal.waitingFor())));
+        } else if (report instanceof Report.Reservation race
+                && race.room() == Report.Room.SOUGHT
+                && attempt.goal() == Order.Goal.RESERVE) {
+            update.set(attempt.with(attempt.observed().waitingFor(race.message())));
+        }
+    }
+
+    /** A report from before the cluster got its present revision or share may still be on its way. */
+    private static boolean answers(Report.Progress report, Order order) {
+        return report.revision() == order.revision()
+                && (!order.update().resized()
+                        || report.runnables().stream()
+                                .allMatch(status -> order.spec()
+                                        .objects()
+                                        .contains(new NamedObject(status.ref(), status.digest()))));
+    }
+
+    private static void progress(WorkloadUpdate update, Attempt attempt, Report.Progress report) {
+        Order order = report.applied() ? attempt.order().applied(report.droppedRemain()) : attempt.order();
+        update.set(attempt.with(order).with(attempt.observed().updatedBy(report, attempt.spec())));
+        Report.Refusal refusal = report.refusal();
+        if (refusal != null && !refusal.equals(attempt.observed().refusal()) && attempt.eviction() == null) {
+            update.note(attempt.cluster(), "Refused", refusal.message());
+        }
+    }
+
+    /** What has come to its end stays known, so an outage does not make it {@code Unknown}. */
+    private static void clusterUnseen(WorkloadUpdate update, Event.ClusterUnseen unseen) {
+        boolean idle = update.workload().idleSince().isPresent();
+        update.workload()
+                .presenceIn(unseen.cluster())
+                .filter(attempt ->
+                        attempt.isSeen() && attempt.goal() != Order.Goal.HOLD && !(idle && attempt.isPlaced()))
+                .ifPresent(attempt -> update.set(attempt.with(attempt.observed().unseenSince(unseen.lastSeen()))));
+    }
+
+    private static void clusterLabels(WorkloadUpdate update, Event.ClusterLabelled event) {
+        update.workload()
+                .attemptIn(event.cluster())
+                .ifPresent(one -> update.set(one.withClusterLabels(event.labels())));
+    }
+
+    private static void preferredNodes(WorkloadUpdate update, Event.Steered event) {
+        update.workload()
+                .presenceIn(event.cluster())
+                .filter(attempt -> attempt.isPlaced() || attempt.goal() == Order.Goal.RESERVE)
+                .ifPresent(attempt -> update.set(attempt.with(attempt.order().steered(event.preferredNodes()))));
+    }
+
+    private static void runLimits(WorkloadUpdate update, Event.RunsLimited event) {
+        update.workload()
+                .attemptIn(event.cluster())
+                .ifPresent(one -> update.set(one.with(one.order().withOneRunAtATime(event.cronJobs()))));
+    }
+
+    /** The event comes only once, so it counts even while a later revision waits, which may yet come to nothing. */
+    private static void logsStored(WorkloadUpdate update, Event.LogsStored stored) {
+        update.workload()
+                .attempts(one -> one.number() == stored.attempt() && one.goal() == Order.Goal.RUN && one.hasFinished())
+                .forEach(attempt -> update.set(attempt.withLogsStored()));
+    }
+
+    /** Only the first reason goes into the history, because the message changes with the fleet. */
+    private static void pendingReason(WorkloadUpdate update, Event.Parked parked) {
+        Workload workload = update.workload();
+        QueueState queue = workload.queue();
+        PendingReason why = parked.why();
+        if (!Permits.jobWaits(workload).isEmpty()) {
+            // The checks' Jobs stay the reason, since they are what closes their clusters to the revision.
+            return;
+        }
+        if (why != null && queue.why() == null) {
+            update.note(why.reason(), why.message());
+            // The wait for a cluster that joined later starts now, not at the submission.
+            queue = workload.hasBegun() && workload.isCovered() ? queue.restarted(update.now) : queue;
+        }
+        update.set(queue.because(why));
+    }
+
+    /** Deleting ends a restore's hold, since only the removal that the user asked for can be ordered from now on. */
+    private static void deletion(WorkloadUpdate update, Event.Deleted unused) {
+        if (!update.workload().deleting()) {
+            update.note("Deleting", "Removing its objects");
+        }
+        update.set(update.workload().markedDeleting());
+    }
+
+    private static void restore(WorkloadUpdate update, Event.Restored unused) {
+        update.set(update.workload().with(new Mode.RestoreHold(update.workload().deleting(), null, Set.of())));
+        update.note(
+                Mode.RestoreHold.REASON,
+                "It came out of a backup. Nothing is done for it until its state is confirmed");
+    }
+}
