@@ -15,7 +15,7 @@ import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.KubePrograms;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
@@ -48,7 +48,7 @@ import tools.jackson.databind.JsonNode;
 abstract class AgentScenario {
     static final ConditionFactory SOON = await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(25));
 
-    final ControlPlane plane = SharedPlanes.east();
+    final KubeControlPlane plane = SharedPlanes.east();
     final ScriptedServer server = new ScriptedServer();
     final String namespace = "agent-" + server.federationId.substring(0, 8);
     final Fabric8KubeApi member = Fabric8KubeApi.fromKubeconfig(List.of(plane.kubeconfig()), null);

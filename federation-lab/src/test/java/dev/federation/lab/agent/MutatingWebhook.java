@@ -4,7 +4,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.federation.api.json.Json;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.secure.Authority;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.io.IOException;
@@ -26,7 +26,8 @@ final class MutatingWebhook implements AutoCloseable {
     private final HttpsServer server;
     private final Resource<?> registration;
 
-    MutatingWebhook(ControlPlane plane, String namespace, Path directory) throws IOException, GeneralSecurityException {
+    MutatingWebhook(KubeControlPlane plane, String namespace, Path directory)
+            throws IOException, GeneralSecurityException {
         Authority authority = Authority.create(directory.resolve("webhook"));
         server = HttpsServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(authority.identity()));

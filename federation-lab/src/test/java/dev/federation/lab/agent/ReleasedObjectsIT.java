@@ -14,7 +14,7 @@ import dev.federation.api.json.Json;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
 import java.io.IOException;
@@ -45,7 +45,7 @@ class ReleasedObjectsIT {
     private static final String FILE = "member-writes.json";
     private static final int PODS = 8;
 
-    private final ControlPlane plane = SharedPlanes.east();
+    private final KubeControlPlane plane = SharedPlanes.east();
     private final Fabric8KubeApi member = Fabric8KubeApi.fromKubeconfig(List.of(plane.kubeconfig()), null);
     private final ScriptedServer server = new ScriptedServer();
     private final List<Write> writes = new CopyOnWriteArrayList<>();

@@ -80,7 +80,7 @@ final class Core {
         TurnChanges changes = plane.endTurn();
         double turn = Figures.millisSince(startNanos) * 1000;
         changes.deliveries().forEach(Runnable::run);
-        MetricEvent.Decided decided = changes.occurrences().stream()
+        MetricEvent.Decided decided = changes.metricEvents().stream()
                 .flatMap(one -> one instanceof MetricEvent.Decided it ? Stream.of(it) : Stream.empty())
                 .findFirst()
                 .orElseThrow();

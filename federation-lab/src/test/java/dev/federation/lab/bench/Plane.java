@@ -1,7 +1,7 @@
 package dev.federation.lab.bench;
 
 import dev.federation.api.json.Json;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import java.io.BufferedReader;
@@ -21,10 +21,10 @@ import tools.jackson.databind.node.ObjectNode;
 /** A real control plane, as a user who talks to it directly sees it. */
 final class Plane {
 
-    final ControlPlane programs;
+    final KubeControlPlane programs;
     final Http api;
 
-    Plane(ControlPlane programs, Collection<String> namespaces) throws Exception {
+    Plane(KubeControlPlane programs, Collection<String> namespaces) throws Exception {
         this.programs = programs;
         Config config = programs.client().getConfiguration();
         api = new Http(

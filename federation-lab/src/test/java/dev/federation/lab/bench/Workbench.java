@@ -1,7 +1,7 @@
 package dev.federation.lab.bench;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.KubePrograms;
 import dev.federation.lab.process.AgentProcess;
 import dev.federation.lab.process.Directories;
@@ -90,7 +90,7 @@ final class Workbench implements AutoCloseable {
 
     /** Only its API server and scheduler run, which is all that a bare Pod needs. */
     Plane plane(String name, Collection<String> namespaces) throws Exception {
-        ControlPlane plane = closing(ControlPlane.start(name, programs(), logs.resolve(name)));
+        KubeControlPlane plane = closing(KubeControlPlane.start(name, programs(), logs.resolve(name)));
         plane.stopControllers();
         return new Plane(plane, namespaces);
     }

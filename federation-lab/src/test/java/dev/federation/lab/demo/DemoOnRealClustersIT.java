@@ -4,7 +4,7 @@ import static dev.federation.lab.demo.DemoIT.DEMO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.Command;
@@ -20,13 +20,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(SharedPlanes.class)
 class DemoOnRealClustersIT {
-    private final List<ControlPlane> planes = List.of(SharedPlanes.east(), SharedPlanes.west());
+    private final List<KubeControlPlane> planes = List.of(SharedPlanes.east(), SharedPlanes.west());
     private final Map<String, String> environment = Map.of(
             "KUBECONFIG", planes.get(0).kubeconfig() + ":" + planes.get(1).kubeconfig(), "NO_PROXY", "127.0.0.1");
 
     @Test
     void itKeepsToANamespaceOfItsOwnAndLeavesNothingBehind() throws IOException {
-        for (ControlPlane plane : planes) {
+        for (KubeControlPlane plane : planes) {
             plane.reset();
             plane.addNode(Machine.named(plane.name() + "-1"));
             plane.kubelet().startPods(true);
@@ -51,7 +51,7 @@ class DemoOnRealClustersIT {
         }
 
         assertThat(namespaces).singleElement().asString().startsWith("federation-demo-");
-        for (ControlPlane plane : planes) {
+        for (KubeControlPlane plane : planes) {
             assertThat(pods(plane)).isEmpty();
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> plane.client()
@@ -69,11 +69,11 @@ class DemoOnRealClustersIT {
                 .doesNotContain("Starting", "Exception");
     }
 
-    private static List<Pod> pods(ControlPlane plane) {
+    private static List<Pod> pods(KubeControlPlane plane) {
         return plane.client().pods().inAnyNamespace().list().getItems();
     }
 
-    private static void finishIfOfAJob(ControlPlane plane, Pod pod) {
+    private static void finishIfOfAJob(KubeControlPlane plane, Pod pod) {
         if (pod.getStatus().getPhase().equals("Running")
                 && pod.getSpec().getRestartPolicy().equals("Never")) {
             plane.kubelet().finish(pod, pod.getMetadata().getName().startsWith("failing") ? 3 : 0);

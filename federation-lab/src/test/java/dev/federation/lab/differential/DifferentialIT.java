@@ -4,7 +4,7 @@ import static dev.federation.lab.differential.Documents.nameOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.KubePrograms;
 import dev.federation.lab.kube.SharedPlanes;
 import java.io.IOException;
@@ -53,7 +53,7 @@ class DifferentialIT {
     @Test
     void everyPodFitsExactlyTheNodesThatKubernetesAccepts() throws IOException, KubePrograms.Unavailable {
         KubePrograms programs = KubePrograms.find(System.getenv(), System.err::println);
-        try (ControlPlane plane = ControlPlane.start("differential", programs, LOGS);
+        try (KubeControlPlane plane = KubeControlPlane.start("differential", programs, LOGS);
                 OurScheduler ours = new OurScheduler(LOGS)) {
             plane.stopControllers();
             kube = new KubeApi(plane.client());

@@ -4,7 +4,7 @@ import static dev.federation.lab.differential.Documents.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.process.AgentProcess;
 import dev.federation.lab.process.ServerProcess;
 import java.net.URI;
@@ -32,7 +32,7 @@ final class OurScheduler implements AutoCloseable {
     }
 
     /** Returns once the server has the agent's first snapshot. */
-    void join(ControlPlane plane) {
+    void join(KubeControlPlane plane) {
         server.start();
         body(send("PUT", CLUSTER, object()));
         String token = body(send("POST", "/tokens", object("role", "agent", "cluster", "member")))

@@ -5,7 +5,7 @@ import static dev.federation.lab.differential.Documents.object;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.federation.api.json.Json;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -27,7 +27,7 @@ final class RealScheduler implements AutoCloseable {
     private final KubeApi kube;
     private final HttpServer extender;
 
-    RealScheduler(ControlPlane plane, KubeApi kube) throws IOException {
+    RealScheduler(KubeControlPlane plane, KubeApi kube) throws IOException {
         this.kube = kube;
         extender = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         extender.createContext("/filter", RealScheduler::rejectAll);

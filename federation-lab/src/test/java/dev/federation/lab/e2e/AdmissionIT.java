@@ -8,7 +8,7 @@ import static dev.federation.lab.e2e.Manifests.pod;
 import static dev.federation.lab.e2e.Manifests.preferring;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,7 +66,7 @@ class AdmissionIT extends EndToEnd {
 
     @Test
     void aLimitBecomesTheRequestBeforeALimitRangeGivesItsDefault() {
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             createByHand(plane, """
                     apiVersion: v1
                     kind: LimitRange

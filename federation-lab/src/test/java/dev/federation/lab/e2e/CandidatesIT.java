@@ -6,7 +6,7 @@ import static dev.federation.lab.e2e.Manifests.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.Marks;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,7 +18,7 @@ class CandidatesIT extends EndToEnd {
     private static final int JOBS = 8;
     private static final int PODS = 2 * JOBS;
 
-    private final List<ControlPlane> planes = List.of(east, west);
+    private final List<KubeControlPlane> planes = List.of(east, west);
 
     @BeforeEach
     void addNodes() {
@@ -51,7 +51,7 @@ class CandidatesIT extends EndToEnd {
         submitJobsThatNoSchedulerSees();
 
         fleet.server().kill();
-        planes.forEach(ControlPlane::startScheduler);
+        planes.forEach(KubeControlPlane::startScheduler);
         planes.forEach(plane -> awaitBound(plane, PODS));
         fleet.server().start();
 
@@ -76,7 +76,7 @@ class CandidatesIT extends EndToEnd {
     }
 
     private void submitJobsThatNoSchedulerSees() {
-        planes.forEach(ControlPlane::stopScheduler);
+        planes.forEach(KubeControlPlane::stopScheduler);
         submitJobs();
         planes.forEach(plane -> eventually()
                 .untilAsserted(
@@ -93,7 +93,7 @@ class CandidatesIT extends EndToEnd {
                         .doesNotContainNull());
         List<String> names = IntStream.range(0, JOBS).mapToObj(i -> "job" + i).toList();
         for (String name : names) {
-            ControlPlane winner = clusterOf(awaitPhase(name, "Placed")).equals(east.name()) ? east : west;
+            KubeControlPlane winner = clusterOf(awaitPhase(name, "Placed")).equals(east.name()) ? east : west;
             assertThat(winner.pods(namespace))
                     .filteredOn(pod -> appOf(pod).equals(name))
                     .hasSize(2);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.process.AgentProcess;
 import dev.federation.lab.process.Command;
 import dev.federation.lab.process.Directories;
@@ -39,7 +39,7 @@ import java.util.stream.Stream;
  * folders, and container ports become free ports on loopback.
  */
 final class ChartPod {
-    private final ControlPlane plane;
+    private final KubeControlPlane plane;
     private final String namespace;
     private final Path root;
     private final PodSpec spec;
@@ -48,7 +48,7 @@ final class ChartPod {
     private final Map<String, String> ports = new HashMap<>();
 
     /** @param root stands for the container's file system */
-    ChartPod(ControlPlane plane, String namespace, String deployment, Path root) {
+    ChartPod(KubeControlPlane plane, String namespace, String deployment, Path root) {
         this.plane = plane;
         this.namespace = namespace;
         this.root = root.toAbsolutePath();
@@ -88,7 +88,7 @@ final class ChartPod {
     }
 
     /** Installs the agent's chart where emptying the plane leaves it, and with no pod to take up a test's nodes. */
-    static ChartPod ofNewAgent(ControlPlane plane, URI server, String token, String... values) {
+    static ChartPod ofNewAgent(KubeControlPlane plane, URI server, String token, String... values) {
         Path home = Directories.emptied(Path.of("target/pods", plane.name()).toAbsolutePath());
         new Tools(plane, home)
                 .helm(

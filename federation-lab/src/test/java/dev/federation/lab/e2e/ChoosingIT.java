@@ -7,7 +7,7 @@ import static dev.federation.lab.e2e.Manifests.only;
 import static dev.federation.lab.e2e.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -70,7 +70,7 @@ class ChoosingIT extends EndToEnd {
 
     @Test
     void placementsTakeRoomBeforeTheirPodsAreBound() {
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             fleet.addNodes(plane, 1, "2");
             plane.stopScheduler();
         }
@@ -78,7 +78,7 @@ class ChoosingIT extends EndToEnd {
         submitAtOnce(20, "web", name -> deployment(name, 1, "busybox"));
 
         awaitUnschedulable(16);
-        List.of(east, west).forEach(ControlPlane::startScheduler);
+        List.of(east, west).forEach(KubeControlPlane::startScheduler);
         awaitBound(east, 2);
         awaitBound(west, 2);
         awaitUnschedulable(16);

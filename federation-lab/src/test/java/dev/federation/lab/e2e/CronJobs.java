@@ -2,7 +2,7 @@ package dev.federation.lab.e2e;
 
 import static dev.federation.lab.e2e.Fleet.eventually;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
 import io.fabric8.kubernetes.api.model.batch.v1.JobBuilder;
@@ -32,7 +32,7 @@ final class CronJobs {
     }
 
     /** Does what {@code kubectl create job --from} does, and returns the pod once it is bound. */
-    static Pod fire(ControlPlane plane, String namespace, String name, String job) {
+    static Pod fire(KubeControlPlane plane, String namespace, String name, String job) {
         CronJob cronJob = plane.client()
                 .batch()
                 .v1()

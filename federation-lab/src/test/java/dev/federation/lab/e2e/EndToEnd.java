@@ -3,7 +3,7 @@ package dev.federation.lab.e2e;
 import static dev.federation.lab.e2e.Fleet.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.SharedPlanes;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -28,8 +28,8 @@ import tools.jackson.databind.JsonNode;
 abstract class EndToEnd {
     private static final AtomicInteger TESTS = new AtomicInteger();
 
-    final ControlPlane east = SharedPlanes.east();
-    final ControlPlane west = SharedPlanes.west();
+    final KubeControlPlane east = SharedPlanes.east();
+    final KubeControlPlane west = SharedPlanes.west();
     final String namespace = "test-" + TESTS.incrementAndGet();
     /** Every pod that the test's namespace has had in either cluster, each as it was created. */
     final List<Pod> podsEverCreated = new CopyOnWriteArrayList<>();
@@ -50,7 +50,7 @@ abstract class EndToEnd {
         String token =
                 fleet.admin().issueToken("{\"role\": \"submitter\", \"namespaces\": [\"%s\"]}".formatted(namespace));
         api = new Api(fleet.server().url(), token);
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             watches.add(plane.client().pods().inNamespace(namespace).inform(new ResourceEventHandler<>() {
                 @Override
                 public void onAdd(Pod pod) {
@@ -94,13 +94,13 @@ abstract class EndToEnd {
     }
 
     /** Submits it, and sees that it goes there without having tried another cluster. */
-    void placeAtOnceIn(ControlPlane plane, String name, String manifest) {
+    void placeAtOnceIn(KubeControlPlane plane, String name, String manifest) {
         assertThat(place(name, manifest)).isEqualTo(plane.name());
         assertThat(workload(name).at("/placements/0/attempt").asInt()).isEqualTo(1);
     }
 
     /** The cluster's part of the bundle's explanation. */
-    JsonNode explain(ControlPlane plane, String manifest) {
+    JsonNode explain(KubeControlPlane plane, String manifest) {
         return api.post("/namespaces/" + namespace + "/explain?nodes=true", manifest)
                 .expect(200)
                 .path("clusters")
@@ -111,7 +111,7 @@ abstract class EndToEnd {
     }
 
     /** Waits until the server has learnt why the bundle does not fit there. */
-    void awaitObjection(ControlPlane plane, String manifest, String... words) {
+    void awaitObjection(KubeControlPlane plane, String manifest, String... words) {
         eventually().untilAsserted(() -> {
             JsonNode cluster = explain(plane, manifest);
             assertThat(cluster.path("reasons").toString()).contains(words);
@@ -119,7 +119,7 @@ abstract class EndToEnd {
         });
     }
 
-    void awaitFeasibleNodes(ControlPlane plane, String manifest, String... nodes) {
+    void awaitFeasibleNodes(KubeControlPlane plane, String manifest, String... nodes) {
         eventually()
                 .untilAsserted(() -> assertThat(explain(plane, manifest).path("feasibleNodes"))
                         .extracting(JsonNode::asString)
@@ -127,7 +127,7 @@ abstract class EndToEnd {
     }
 
     /** Creates the test's namespace and these objects, as the cluster's owner would. */
-    void createByHand(ControlPlane plane, String... objects) {
+    void createByHand(KubeControlPlane plane, String... objects) {
         plane.client()
                 .resource("apiVersion: v1\nkind: Namespace\nmetadata: {name: " + namespace + "}")
                 .serverSideApply();
@@ -144,7 +144,7 @@ abstract class EndToEnd {
     }
 
     /** The agent's word on later work comes after all that it has said so far. */
-    void hearOut(ControlPlane plane) {
+    void hearOut(KubeControlPlane plane) {
         submit("later", Manifests.only(plane, Manifests.configMap("later", "any")));
         api.get(path("later") + "/wait").expect(200);
     }
@@ -161,7 +161,7 @@ abstract class EndToEnd {
     }
 
     /** The ConfigMap named settings, or null. */
-    static ConfigMap settingsIn(ControlPlane plane, String namespace) {
+    static ConfigMap settingsIn(KubeControlPlane plane, String namespace) {
         return plane.client()
                 .configMaps()
                 .inNamespace(namespace)
@@ -200,7 +200,7 @@ abstract class EndToEnd {
     }
 
     /** Waits until the namespace has exactly this many pods there, all of them bound. */
-    List<Pod> awaitBound(ControlPlane plane, int count) {
+    List<Pod> awaitBound(KubeControlPlane plane, int count) {
         eventually()
                 .untilAsserted(() -> assertThat(plane.pods(namespace))
                         .extracting(pod -> pod.getSpec().getNodeName())

@@ -7,7 +7,7 @@ import static dev.federation.lab.e2e.Manifests.only;
 import static dev.federation.lab.e2e.Manifests.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -67,7 +67,7 @@ class ExportsIT extends EndToEnd {
 
     @AfterEach
     void deleteVolumes() {
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             plane.client().persistentVolumes().withName(plane.name() + "-disk").delete();
         }
     }
@@ -145,7 +145,7 @@ class ExportsIT extends EndToEnd {
     }
 
     /** A PriorityClass of the same name in both, and a volume of another name in each. */
-    private void prepare(ControlPlane plane, int priority) {
+    private void prepare(KubeControlPlane plane, int priority) {
         createByHand(plane);
         plane.client().resource("""
                 apiVersion: scheduling.k8s.io/v1
@@ -169,7 +169,7 @@ class ExportsIT extends EndToEnd {
                         .equals("Available"));
     }
 
-    private void awaitClaimBoundIn(ControlPlane plane) {
+    private void awaitClaimBoundIn(KubeControlPlane plane) {
         eventually()
                 .untilAsserted(() -> assertThat(plane.client()
                                 .persistentVolumeClaims()
@@ -181,7 +181,7 @@ class ExportsIT extends EndToEnd {
                                 plane.name() + "-disk", claim -> claim.getSpec().getVolumeName()));
     }
 
-    private ServiceSpec service(ControlPlane plane, String name) {
+    private ServiceSpec service(KubeControlPlane plane, String name) {
         return plane.client()
                 .services()
                 .inNamespace(namespace)

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
@@ -81,7 +81,7 @@ class ExtenderIT extends EndToEnd {
         east.client().resource(pod).inNamespace(namespace).create();
     }
 
-    private static Machine virtualNodeFor(ControlPlane member) {
+    private static Machine virtualNodeFor(KubeControlPlane member) {
         return Machine.named("to-" + member.name())
                 .cpu("100")
                 .label("type", "virtual-kubelet")

@@ -6,7 +6,7 @@ import static dev.federation.lab.e2e.Manifests.preferring;
 import static dev.federation.lab.e2e.Manifests.withPodField;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,7 +27,7 @@ class FittingIT extends EndToEnd {
     @Test
     void threeReplicasWithOneHostPortAvoidATwoNodeCluster() {
         // The agent's own Pod Security level forbids host ports.
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             plane.client().resource("""
                     apiVersion: v1
                     kind: Namespace

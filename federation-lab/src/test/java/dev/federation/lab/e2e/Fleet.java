@@ -3,7 +3,7 @@ package dev.federation.lab.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.AgentProcess;
@@ -28,7 +28,7 @@ final class Fleet implements AutoCloseable {
             .with("LOGGING_STRUCTURED_FORMAT_FILE", "ecs")
             .with("LOGGING_FILE_NAME", structuredLog("server").toString());
     private final Api admin = new Api(server.url(), server.adminToken());
-    private final Map<ControlPlane, AgentProcess> agents = new LinkedHashMap<>();
+    private final Map<KubeControlPlane, AgentProcess> agents = new LinkedHashMap<>();
 
     /** A limit that only a hang reaches. */
     static ConditionFactory eventually() {
@@ -42,7 +42,7 @@ final class Fleet implements AutoCloseable {
         return server;
     }
 
-    AgentProcess agent(ControlPlane plane) {
+    AgentProcess agent(KubeControlPlane plane) {
         return agents.get(plane);
     }
 
@@ -58,7 +58,7 @@ final class Fleet implements AutoCloseable {
     /** Starts whatever is not running, and leaves two Ready clusters with no workload and no node. */
     void reset() {
         server.start();
-        List<ControlPlane> planes = List.of(SharedPlanes.east(), SharedPlanes.west());
+        List<KubeControlPlane> planes = List.of(SharedPlanes.east(), SharedPlanes.west());
         planes.forEach(plane -> agents.computeIfAbsent(plane, this::register).start());
         for (JsonNode workload : admin.get("/workloads").expect(200).path("items")) {
             admin.delete("/namespaces/%s/workloads/%s"
@@ -72,13 +72,13 @@ final class Fleet implements AutoCloseable {
                 .untilAsserted(
                         () -> assertThat(admin.get("/workloads").expect(200).path("items"))
                                 .isEmpty());
-        planes.forEach(ControlPlane::reset);
+        planes.forEach(KubeControlPlane::reset);
         planes.forEach(this::resetRegistration);
         planes.forEach(this::addNodes);
     }
 
     /** Returns once the server knows all of the plane's nodes. */
-    void addNodes(ControlPlane plane, Machine... machines) {
+    void addNodes(KubeControlPlane plane, Machine... machines) {
         Stream.of(machines).forEach(plane::addNode);
         int nodes = plane.client().nodes().list().getItems().size();
         eventually()
@@ -86,7 +86,7 @@ final class Fleet implements AutoCloseable {
                         () -> assertThat(cluster(plane).path("nodes").asInt()).isEqualTo(nodes));
     }
 
-    void addNodes(ControlPlane plane, int count, String cpu) {
+    void addNodes(KubeControlPlane plane, int count, String cpu) {
         addNodes(
                 plane,
                 IntStream.range(0, count)
@@ -94,23 +94,23 @@ final class Fleet implements AutoCloseable {
                         .toArray(Machine[]::new));
     }
 
-    JsonNode cluster(ControlPlane plane) {
+    JsonNode cluster(KubeControlPlane plane) {
         return admin.get("/clusters/" + plane.name()).expect(200);
     }
 
-    void awaitReady(ControlPlane plane) {
+    void awaitReady(KubeControlPlane plane) {
         agent(plane).awaitJoined(() -> cluster(plane).path("state").asString().equals("Ready"));
     }
 
     /** Returns once the server has noticed. */
-    void killAgent(ControlPlane plane) {
+    void killAgent(KubeControlPlane plane) {
         agent(plane).kill();
         eventually()
                 .untilAsserted(() ->
                         assertThat(cluster(plane).path("state").asString()).isEqualTo("Stale"));
     }
 
-    void startAgent(ControlPlane plane) {
+    void startAgent(KubeControlPlane plane) {
         agent(plane).start();
         awaitReady(plane);
     }
@@ -121,12 +121,12 @@ final class Fleet implements AutoCloseable {
         server.close();
     }
 
-    private void resetRegistration(ControlPlane plane) {
+    private void resetRegistration(KubeControlPlane plane) {
         String settings = "{\"labels\": {\"site\": \"%s\"}, \"cordoned\": false}".formatted(plane.name());
         assertThat(admin.put("/clusters/" + plane.name(), settings).status()).isIn(200, 201);
     }
 
-    private AgentProcess register(ControlPlane plane) {
+    private AgentProcess register(KubeControlPlane plane) {
         String name = plane.name();
         plane.client().resource(Manifests.WIDGET_DEFINITION).serverSideApply();
         resetRegistration(plane);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.client.FederationClient;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.AgentProcess;
 import dev.federation.lab.process.Command;
@@ -31,7 +31,7 @@ class GeneratedSecretsIT {
     private static final String CHART = ChartPod.chart(SERVER);
     private static final String NO_PODS = "--set=replicas=0";
 
-    private final ControlPlane plane = SharedPlanes.west();
+    private final KubeControlPlane plane = SharedPlanes.west();
     private final String home = "hub-" + UUID.randomUUID().toString().substring(0, 8);
     private final String inHome = "--namespace=" + home;
 

@@ -4,7 +4,7 @@ import static dev.federation.lab.e2e.Fleet.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.process.AgentProcess;
 import dev.federation.lab.process.Command;
 import dev.federation.lab.process.Directories;
@@ -54,10 +54,10 @@ final class Installation implements AutoCloseable {
     }
 
     /** The servers start together, and so race to migrate the empty database and to take the lease. */
-    void start(List<ControlPlane> planes) throws IOException {
+    void start(List<KubeControlPlane> planes) throws IOException {
         database.start();
         servers.parallelStream().forEach(ServerProcess::start);
-        for (ControlPlane plane : planes) {
+        for (KubeControlPlane plane : planes) {
             insist("PUT", "/clusters/" + plane.name(), "{}");
             String token = insist(
                             "POST", "/tokens", "{\"role\": \"agent\", \"cluster\": \"%s\"}".formatted(plane.name()))

@@ -11,7 +11,7 @@ import static dev.federation.lab.e2e.Manifests.statefulSet;
 import static dev.federation.lab.e2e.Manifests.withClaim;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -30,7 +30,7 @@ class KeepingDataIT extends OnTwoClusters {
         String database =
                 kind.equals("Deployment") ? withClaim(deployment("db", 1, "postgres")) : statefulSet("db", "Delete");
         String manifest = bundle(database, job("schema", "1"), job("load", "1"));
-        ControlPlane home = place("shop", manifest).equals("east") ? east : west;
+        KubeControlPlane home = place("shop", manifest).equals("east") ? east : west;
         List<Pod> serving = eventually().until(() -> readyPods(home, "db"), pods -> !pods.isEmpty());
         List<String> claims = uids(claimsIn(home));
         finish(home, "schema", 0);
@@ -128,7 +128,7 @@ class KeepingDataIT extends OnTwoClusters {
     @Test
     void aCancelledDatabaseIsRerunOnItsOwnVolume() {
         String manifest = statefulSet("db", "Retain");
-        ControlPlane home = clusterOf(rollOut("db", manifest)).equals("east") ? east : west;
+        KubeControlPlane home = clusterOf(rollOut("db", manifest)).equals("east") ? east : west;
         List<String> claims = uids(claimsIn(home));
         api.post(path("db") + "/cancel", "").expect(202);
         awaitBound(home, 0);
@@ -180,7 +180,7 @@ class KeepingDataIT extends OnTwoClusters {
     }
 
     /** They are there, and the garbage collector has no cause to take them: any owner of theirs exists. */
-    private void assertClaimsStay(ControlPlane plane, List<String> expected) {
+    private void assertClaimsStay(KubeControlPlane plane, List<String> expected) {
         List<PersistentVolumeClaim> claims = claimsIn(plane);
         assertThat(uids(claims)).as("the PVCs").isNotEmpty().isEqualTo(expected);
         List<String> owners = uids(plane.client()
@@ -195,7 +195,7 @@ class KeepingDataIT extends OnTwoClusters {
         }
     }
 
-    private List<PersistentVolumeClaim> claimsIn(ControlPlane plane) {
+    private List<PersistentVolumeClaim> claimsIn(KubeControlPlane plane) {
         return plane.client()
                 .persistentVolumeClaims()
                 .inNamespace(namespace)

@@ -3,7 +3,7 @@ package dev.federation.lab.e2e;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.process.Command;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -60,7 +60,7 @@ final class LogServer implements AutoCloseable {
         server.start();
     }
 
-    void serve(ControlPlane plane, String node) {
+    void serve(KubeControlPlane plane, String node) {
         plane.client()
                 .nodes()
                 .withName(node)

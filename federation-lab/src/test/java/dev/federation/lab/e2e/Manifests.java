@@ -1,6 +1,6 @@
 package dev.federation.lab.e2e;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 
 /** Small manifests. Each labels its pods {@code app=NAME}. */
 final class Manifests {
@@ -134,11 +134,11 @@ final class Manifests {
         return controller + field.indent(6);
     }
 
-    static String only(ControlPlane plane, String manifest) {
+    static String only(KubeControlPlane plane, String manifest) {
         return manifest + placement("clusterSelector: {matchLabels: {site: %s}}".formatted(plane.name()));
     }
 
-    static String preferring(ControlPlane plane, String manifest) {
+    static String preferring(KubeControlPlane plane, String manifest) {
         return manifest + placement("prefer: [{matchLabels: {site: %s}}]".formatted(plane.name()));
     }
 

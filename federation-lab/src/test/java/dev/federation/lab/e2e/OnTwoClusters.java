@@ -4,7 +4,7 @@ import static dev.federation.lab.e2e.Fleet.eventually;
 import static dev.federation.lab.e2e.Manifests.statefulSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Provisioner;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -24,12 +24,12 @@ abstract class OnTwoClusters extends EndToEnd {
 
     @BeforeEach
     void equipTheClusters() {
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             provisioners.add(new Provisioner(plane));
             fleet.addNodes(plane, 1, "8");
             plane.kubelet().startPods(true);
         }
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             awaitFeasibleNodes(plane, statefulSet("probe", "Retain"), plane.name() + "-0");
         }
     }
@@ -60,12 +60,12 @@ abstract class OnTwoClusters extends EndToEnd {
     }
 
     /** Changes its registration, as the fleet's admin. */
-    void configure(ControlPlane plane, String settings) {
+    void configure(KubeControlPlane plane, String settings) {
         fleet.admin().put("/clusters/" + plane.name(), settings).expect(200);
     }
 
     /** Drains it, and sees that this workload is to move. */
-    void drain(ControlPlane plane, String name) {
+    void drain(KubeControlPlane plane, String name) {
         JsonNode reply =
                 fleet.admin().post("/clusters/" + plane.name() + "/drain", "").expect(202);
         assertThat(reply.path("moving").findValuesAsString("name"))
@@ -74,7 +74,7 @@ abstract class OnTwoClusters extends EndToEnd {
     }
 
     /** The object of the test's namespace, or null. */
-    <T extends HasMetadata> T find(ControlPlane plane, Class<T> kind, String name) {
+    <T extends HasMetadata> T find(KubeControlPlane plane, Class<T> kind, String name) {
         return plane.client()
                 .resources(kind)
                 .inNamespace(namespace)
@@ -83,27 +83,27 @@ abstract class OnTwoClusters extends EndToEnd {
     }
 
     /** The names of the objects of this kind in the test's namespace. */
-    List<String> names(ControlPlane plane, Class<? extends HasMetadata> kind) {
+    List<String> names(KubeControlPlane plane, Class<? extends HasMetadata> kind) {
         return plane.client().resources(kind).inNamespace(namespace).list().getItems().stream()
                 .map(object -> object.getMetadata().getName())
                 .toList();
     }
 
-    String passwordIn(ControlPlane plane, String secret) {
+    String passwordIn(KubeControlPlane plane, String secret) {
         assertThat(names(plane, Secret.class)).contains(secret);
         String encoded = find(plane, Secret.class, secret).getData().get("password");
         return new String(Base64.getDecoder().decode(encoded), StandardCharsets.UTF_8);
     }
 
     /** The pods with this {@code app} label that are ready, and not terminating. */
-    List<Pod> readyPods(ControlPlane plane, String app) {
+    List<Pod> readyPods(KubeControlPlane plane, String app) {
         return plane.client().pods().inNamespace(namespace).withLabel("app", app).list().getItems().stream()
                 .filter(pod -> Readiness.isPodReady(pod) && !pod.isMarkedForDeletion())
                 .toList();
     }
 
     /** Waits until the Job's pod runs, and ends it. */
-    void finish(ControlPlane plane, String job, int exitCode) {
+    void finish(KubeControlPlane plane, String job, int exitCode) {
         List<Pod> running = eventually().until(() -> readyPods(plane, job), pods -> !pods.isEmpty());
         plane.kubelet().finish(running.get(0), exitCode);
     }

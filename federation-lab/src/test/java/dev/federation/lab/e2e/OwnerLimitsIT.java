@@ -10,7 +10,7 @@ import static dev.federation.lab.e2e.Manifests.preferring;
 import static dev.federation.lab.e2e.Manifests.withPodField;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,7 +83,7 @@ class OwnerLimitsIT extends EndToEnd {
         assertWaitsFor("meshed", "istio-injection", "federation.allow.namespace-labels");
         assertWaitsFor("lax", "enforce=privileged", "federation.pod-security");
         assertWaitsFor("steered", "node-selector", "federation.allow.namespace-annotations");
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             assertThat(plane.client().namespaces().withName(namespace).get()).isNull();
         }
     }
@@ -119,7 +119,7 @@ class OwnerLimitsIT extends EndToEnd {
         return "apiVersion: v1\nkind: Namespace\nmetadata: {name: %s, %s}\n".formatted(namespace, metadata);
     }
 
-    private void enforce(ControlPlane plane, String level) {
+    private void enforce(KubeControlPlane plane, String level) {
         plane.client()
                 .resource(namespaceWith("labels: {pod-security.kubernetes.io/enforce: " + level + "}"))
                 .serverSideApply();

@@ -6,7 +6,7 @@ import static dev.federation.lab.e2e.Manifests.job;
 import static dev.federation.lab.e2e.Manifests.withPodField;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.AgentProcess;
@@ -39,7 +39,7 @@ class OwnerSettingsIT {
             throws IOException {
         Path admission = Files.writeString(directory.resolve("admission.yaml"), RESTRICTED_BY_DEFAULT);
         Path logs = Directories.emptied(Path.of("target/logs/owner-settings"));
-        try (ControlPlane plane = SharedPlanes.another("strict", "--admission-control-config-file=" + admission);
+        try (KubeControlPlane plane = SharedPlanes.another("strict", "--admission-control-config-file=" + admission);
                 ServerProcess server = new ServerProcess(Fleet.REPOSITORY, logs.resolve("server.log"))) {
             server.start();
             plane.addNode(Machine.named("n1").cpu("8"));
@@ -65,7 +65,7 @@ class OwnerSettingsIT {
         }
     }
 
-    private static void aBaselinePodIsRefused(ControlPlane plane, Api admin) {
+    private static void aBaselinePodIsRefused(KubeControlPlane plane, Api admin) {
         admin.put("/namespaces/plain/workloads/build", bundle("""
                         apiVersion: v1
                         kind: Namespace
@@ -88,7 +88,7 @@ class OwnerSettingsIT {
                 .doesNotContainKey("pod-security.kubernetes.io/enforce");
     }
 
-    private static void whatIsAllowedArrives(ControlPlane plane, Api admin) {
+    private static void whatIsAllowedArrives(KubeControlPlane plane, Api admin) {
         String confined = "securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}";
         String job = withPodField(job("build", "1").replace("name: main,", "name: main, " + confined + ","), """
                 priorityClassName: system-cluster-critical

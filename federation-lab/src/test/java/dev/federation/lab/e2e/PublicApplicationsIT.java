@@ -4,7 +4,7 @@ import static dev.federation.lab.e2e.Manifests.placement;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,7 +105,7 @@ class PublicApplicationsIT extends OnTwoClusters {
     }
 
     /** The objects of the applications' kinds, but for those that Kubernetes puts in every namespace. */
-    private List<String> leftOver(ControlPlane plane) {
+    private List<String> leftOver(KubeControlPlane plane) {
         return Stream.of(
                         "v1 Pod",
                         "v1 Service",

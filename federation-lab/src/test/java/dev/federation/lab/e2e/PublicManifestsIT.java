@@ -3,7 +3,7 @@ package dev.federation.lab.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.json.Json;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.process.Command;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ class PublicManifestsIT extends EndToEnd {
         "kubernetes-website/controllers_job.yaml, 1"
     })
     void aManifestSentWithCurlHasAllOfItsPodsBound(String file, int pods) throws IOException {
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             fleet.addNodes(plane, 2, "2");
             plane.kubelet().startPods(true);
         }

@@ -2,7 +2,7 @@ package dev.federation.lab.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.node.NodePrograms;
 import dev.federation.lab.node.RealNode;
 import dev.federation.lab.process.AgentProcess;
@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
 /** The packaged server, and a packaged agent in a cluster with one real node. They end with their enclosure. */
-record RealCluster(ControlPlane plane, Api admin) {
+record RealCluster(KubeControlPlane plane, Api admin) {
     static final Path LOGS = Path.of("target/logs/containers");
 
     static RealCluster start() throws IOException, NodePrograms.Unavailable {
@@ -20,7 +20,7 @@ record RealCluster(ControlPlane plane, Api admin) {
         ServerProcess server =
                 new ServerProcess(Fleet.REPOSITORY, LOGS.resolve("server.log")).with("JAVA_TOOL_OPTIONS", memory(72));
         CompletableFuture<Void> serving = CompletableFuture.runAsync(server::start);
-        ControlPlane plane = ControlPlane.start("real", programs.kubernetes(), LOGS.resolve("plane"));
+        KubeControlPlane plane = KubeControlPlane.start("real", programs.kubernetes(), LOGS.resolve("plane"));
         RealNode.join(plane, "real-0", programs, LOGS.resolve("node.log"));
         serving.join();
 

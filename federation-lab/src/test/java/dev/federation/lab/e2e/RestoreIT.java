@@ -13,7 +13,7 @@ import dev.federation.agent.kube.Fabric8KubeApi;
 import dev.federation.agent.kube.KubeApi;
 import dev.federation.agent.kube.KubeApiException;
 import dev.federation.agent.kube.ListQuery;
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.Command;
@@ -64,8 +64,8 @@ class RestoreIT {
     private final List<String> podsEverCreated = new CopyOnWriteArrayList<>();
     private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(server));
     private final List<Runnable> agentRestarts = new ArrayList<>();
-    private ControlPlane east;
-    private ControlPlane west;
+    private KubeControlPlane east;
+    private KubeControlPlane west;
 
     @AfterEach
     void leaveThePlanes() throws Exception {
@@ -249,7 +249,7 @@ class RestoreIT {
         east = SharedPlanes.east();
         west = SharedPlanes.west();
         started.join();
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             plane.reset();
             plane.kubelet().confirmDeletions(true);
             opened.addLast(plane::reset);
@@ -318,7 +318,7 @@ class RestoreIT {
                 .until(() -> workload(name), found -> EndToEnd.phaseOf(found).equals(phase));
     }
 
-    private void awaitBound(ControlPlane plane, int count) {
+    private void awaitBound(KubeControlPlane plane, int count) {
         eventually()
                 .untilAsserted(() -> assertThat(plane.pods(namespace))
                         .extracting(pod -> pod.getSpec().getNodeName())

@@ -11,7 +11,7 @@ import static dev.federation.lab.e2e.Manifests.preferring;
 import static dev.federation.lab.e2e.Manifests.withPodField;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -133,7 +133,7 @@ class SecondThoughtsIT extends EndToEnd {
         assertNothingIsLeftIn(east);
     }
 
-    private void release(ControlPlane plane, String pod) {
+    private void release(KubeControlPlane plane, String pod) {
         plane.client()
                 .pods()
                 .inNamespace(namespace)
@@ -142,7 +142,7 @@ class SecondThoughtsIT extends EndToEnd {
     }
 
     /** The namespace stays, with what Kubernetes puts into it. */
-    private void assertNothingIsLeftIn(ControlPlane plane) {
+    private void assertNothingIsLeftIn(KubeControlPlane plane) {
         KubernetesClient client = plane.client();
         assertThat(plane.pods(namespace)).isEmpty();
         assertThat(client.batch().v1().jobs().inNamespace(namespace).list().getItems())

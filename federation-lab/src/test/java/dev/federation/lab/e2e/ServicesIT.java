@@ -6,7 +6,7 @@ import static dev.federation.lab.e2e.Manifests.job;
 import static dev.federation.lab.e2e.Manifests.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.Machine;
 import dev.federation.lab.kube.SharedPlanes;
 import dev.federation.lab.process.AgentProcess;
@@ -31,9 +31,9 @@ import tools.jackson.databind.JsonNode;
 /** Services across three real control planes, under a server that soon takes a silent member for lost. */
 class ServicesIT extends EndToEnd {
     private static final String DIVIDED = placement("replicas: Divided");
-    private static final Map<ControlPlane, AgentProcess> AGENTS = new LinkedHashMap<>();
+    private static final Map<KubeControlPlane, AgentProcess> AGENTS = new LinkedHashMap<>();
 
-    private static ControlPlane north;
+    private static KubeControlPlane north;
     private static ServerProcess server;
 
     @BeforeAll
@@ -45,7 +45,7 @@ class ServicesIT extends EndToEnd {
                 .with("FEDERATION_CLUSTERS_LOST_AFTER", "15s");
         server.start();
         Api admin = new Api(server.url(), server.adminToken());
-        for (ControlPlane plane : List.of(SharedPlanes.east(), SharedPlanes.west(), north)) {
+        for (KubeControlPlane plane : List.of(SharedPlanes.east(), SharedPlanes.west(), north)) {
             admin.put(
                             "/clusters/" + plane.name(),
                             "{\"labels\": {\"site\": \"%s\"}, \"weight\": %d}"
@@ -75,7 +75,7 @@ class ServicesIT extends EndToEnd {
         api = new Api(server.url(), server.adminToken());
         north.reset();
         AGENTS.values().forEach(AgentProcess::start);
-        for (ControlPlane plane : AGENTS.keySet()) {
+        for (KubeControlPlane plane : AGENTS.keySet()) {
             api.put("/clusters/" + plane.name(), "{\"cordoned\": false}").expect(200);
             plane.addNode(Machine.named(namespace).cpu("16"));
         }
@@ -186,7 +186,7 @@ class ServicesIT extends EndToEnd {
                         () -> assertThat(pods().filter(pod -> pod.getSpec().getNodeName() != null))
                                 .hasSize(4 + before.get(0)));
         int ready = 4;
-        for (ControlPlane plane : List.of(west, north)) {
+        for (KubeControlPlane plane : List.of(west, north)) {
             for (Pod pod : plane.pods(namespace).stream()
                     .filter(any -> !Readiness.isPodReady(any))
                     .toList()) {
@@ -235,7 +235,7 @@ class ServicesIT extends EndToEnd {
         return api.get(path("web") + "/wait?timeout=100s").expect(200);
     }
 
-    private void awaitReady(ControlPlane plane) {
+    private void awaitReady(KubeControlPlane plane) {
         String probe = Manifests.only(
                 plane,
                 Manifests.withPodField(job("probe", "1"), "nodeSelector: {kubernetes.io/hostname: " + namespace + "}"));

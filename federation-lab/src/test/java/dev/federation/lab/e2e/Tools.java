@@ -1,6 +1,6 @@
 package dev.federation.lab.e2e;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.kube.KubePrograms;
 import dev.federation.lab.process.Command;
 import java.io.IOException;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The real kubectl and Helm, which know only this control plane and this home directory. */
-record Tools(ControlPlane plane, Path home) {
+record Tools(KubeControlPlane plane, Path home) {
     String kubectl(String... arguments) {
         return run(0, "kubectl", arguments);
     }

@@ -3,7 +3,7 @@ package dev.federation.lab.e2e;
 import static dev.federation.lab.e2e.Fleet.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -37,7 +37,7 @@ abstract class UnderFaults extends EndToEnd {
 
     @BeforeEach
     void install() throws IOException {
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             fleet.addNodes(plane, 2, "8");
             plane.kubelet().startPods(true);
             watches.add(plane.client().pods().inNamespace(namespace).inform(new Deletions()));
@@ -89,7 +89,7 @@ abstract class UnderFaults extends EndToEnd {
     }
 
     private void finishWhatRuns() {
-        for (ControlPlane plane : List.of(east, west)) {
+        for (KubeControlPlane plane : List.of(east, west)) {
             plane.pods(namespace).stream()
                     .filter(pod -> pod.getStatus().getPhase().equals("Running")
                             && !appOf(pod).equals("web"))

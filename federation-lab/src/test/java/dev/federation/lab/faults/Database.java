@@ -119,7 +119,7 @@ final class Database {
     void commit(TurnChanges changes) {
         commits.put(changes.commit().range().first(), changes.commit().range());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
-        changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
+        changes.memberStatuses().forEach(standing -> standings.put(standing.cluster(), standing));
         changes.defined().forEach(definition -> checks.put(definition.key(), definition));
         changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms));
         for (WorkloadChange change : changes.workloads()) {

@@ -25,7 +25,7 @@ final class DeadlinesSurvive extends Promise {
 
     @Override
     void committed(TurnChanges changes) {
-        for (MemberStatus standing : changes.standings()) {
+        for (MemberStatus standing : changes.memberStatuses()) {
             if (standing.lastSeen() != null
                     && world.server.view(standing.cluster()).state() == ClusterState.READY) {
                 long agoMillis = Duration.between(standing.lastSeen(), world.clock.instant())

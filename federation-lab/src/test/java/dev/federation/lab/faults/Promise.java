@@ -127,7 +127,7 @@ abstract class Promise {
     }
 
     static boolean isConfirmed(WorkloadChange change) {
-        return change.notes().stream().anyMatch(note -> note.reason().equals("Confirmed"));
+        return change.history().stream().anyMatch(note -> note.reason().equals("Confirmed"));
     }
 
     /** Its runnables, but for those that ran in an earlier attempt. */

@@ -204,7 +204,7 @@ final class Server {
 
     private void noteReasons(WorkloadChange change) {
         WorkloadStatus status = WorkloadStatus.of(change.after());
-        change.notes().forEach(note -> world.reasons.add(note.reason()));
+        change.history().forEach(note -> world.reasons.add(note.reason()));
         Optional.ofNullable(status.reason()).ifPresent(world.reasons::add);
         if (change.after().answers() != null && change.after().outcome() != null) {
             world.reasons.add("CheckJob");

@@ -39,7 +39,7 @@ final class Surveys {
                                 current.recovery().vet(cluster, objects, world.database::attemptsOnRecord));
             }
         }
-        for (String cluster : recovery.anyInDoubt() ? recovery.readyClusters() : List.<String>of()) {
+        for (String cluster : recovery.anyOnHold() ? recovery.readyClusters() : List.<String>of()) {
             if (takeTurn(cluster)) {
                 survey(
                         cluster,

@@ -280,7 +280,7 @@ final class Users {
 
     private void reschedule(WorkloadKey key, boolean force) {
         stop(key, force ? "move by force" : "move", plane -> {
-            plane.moves().reschedule(key, force);
+            plane.rescheduler().reschedule(key, force);
             if (force) {
                 forced.add(plane.workloads().find(key).orElseThrow().id());
                 allowAnotherRun(plane, key);

@@ -25,7 +25,7 @@ class ControlPlaneIT {
                   containers: [{name: main, image: busybox}]
             """;
 
-    private final ControlPlane plane = SharedPlanes.east();
+    private final KubeControlPlane plane = SharedPlanes.east();
     private final ConditionFactory soon = await().atMost(Duration.ofMinutes(1));
 
     @BeforeEach

@@ -20,7 +20,7 @@ public final class Provisioner implements AutoCloseable {
     private final KubernetesClient client;
     private final SharedIndexInformer<PersistentVolumeClaim> claims;
 
-    public Provisioner(ControlPlane plane) {
+    public Provisioner(KubeControlPlane plane) {
         client = plane.client();
         client.resource(STORAGE_CLASS).serverSideApply();
         claims = client.persistentVolumeClaims().inAnyNamespace().inform(new ResourceEventHandler<>() {

@@ -11,25 +11,25 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * Two control planes for all the tests of a run, each started on first use. Put {@code @ExtendWith(SharedPlanes.class)}
- * on the class, and {@link ControlPlane#reset()} a plane before using it.
+ * on the class, and {@link KubeControlPlane#reset()} a plane before using it.
  */
 public final class SharedPlanes implements BeforeAllCallback {
-    private static final Map<String, ControlPlane> PLANES = new ConcurrentHashMap<>();
+    private static final Map<String, KubeControlPlane> PLANES = new ConcurrentHashMap<>();
     private static KubePrograms programs;
     private static String unavailable;
 
-    public static ControlPlane east() {
+    public static KubeControlPlane east() {
         return plane("east");
     }
 
-    public static ControlPlane west() {
+    public static KubeControlPlane west() {
         return plane("west");
     }
 
     /** One that is not shared, for the caller to close. */
-    public static ControlPlane another(String name, String... apiServerFlags) {
+    public static KubeControlPlane another(String name, String... apiServerFlags) {
         requireNonNull(programs, "the test class lacks @ExtendWith(SharedPlanes.class)");
-        return ControlPlane.start(name, programs, Path.of("target/logs", name), apiServerFlags);
+        return KubeControlPlane.start(name, programs, Path.of("target/logs", name), apiServerFlags);
     }
 
     @Override
@@ -48,13 +48,13 @@ public final class SharedPlanes implements BeforeAllCallback {
             System.err.println("!!! SKIPPING " + context.getDisplayName() + " !!! " + unavailable);
             Assumptions.abort(unavailable);
         }
-        AutoCloseable closeAll = () -> PLANES.values().forEach(ControlPlane::close);
+        AutoCloseable closeAll = () -> PLANES.values().forEach(KubeControlPlane::close);
         context.getRoot()
                 .getStore(ExtensionContext.Namespace.GLOBAL)
                 .computeIfAbsent(SharedPlanes.class, key -> closeAll);
     }
 
-    private static ControlPlane plane(String name) {
+    private static KubeControlPlane plane(String name) {
         return PLANES.computeIfAbsent(name, SharedPlanes::another);
     }
 }

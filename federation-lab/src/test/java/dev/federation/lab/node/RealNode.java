@@ -1,6 +1,6 @@
 package dev.federation.lab.node;
 
-import dev.federation.lab.kube.ControlPlane;
+import dev.federation.lab.kube.KubeControlPlane;
 import dev.federation.lab.process.Program;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -17,7 +17,7 @@ public final class RealNode {
     private RealNode() {}
 
     /** Returns once the node is ready. */
-    public static void join(ControlPlane plane, String name, NodePrograms programs, Path log) {
+    public static void join(KubeControlPlane plane, String name, NodePrograms programs, Path log) {
         // A deletion is now the real kubelet's to confirm, once the containers have stopped.
         plane.kubelet().confirmDeletions(false);
         Program program = new Program(

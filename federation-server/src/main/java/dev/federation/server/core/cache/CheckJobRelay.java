@@ -20,7 +20,7 @@ final class CheckJobRelay {
         if (question != null) {
             cache.applyIfKnown(
                     question.workload(), new Event.Judged(question, CheckJobs.verdict(workload, after == null)));
-            if (after != null && CheckJobs.hasNotBegun(after) && !cache.isOpen(question)) {
+            if (after != null && CheckJobs.hasNotBegun(after) && !cache.awaitsResult(question)) {
                 // It was in a cluster when its question closed, and has been withdrawn since.
                 cache.apply(after.id(), new Event.Deleted(false));
             } else if (after != null && CheckJobs.lacksRoom(after)) {
@@ -31,7 +31,7 @@ final class CheckJobRelay {
         } else if (before != null) {
             for (CheckRequest asked : Permits.requests(before)) {
                 Workload job = cache.lookUp(asked.id());
-                if (job != null && CheckJobs.hasNotBegun(job) && !cache.isOpen(asked)) {
+                if (job != null && CheckJobs.hasNotBegun(job) && !cache.awaitsResult(asked)) {
                     cache.apply(job.id(), new Event.Deleted(false));
                 }
             }

@@ -35,11 +35,12 @@ public final class LedgerUpdater {
     private final SchedulingQueue queue;
 
     /** What one attempt takes up in its cluster. */
-    private record Footprint(List<NamedObject> objects, Map<PodFact.Owner, Wanted> pods, List<LabelSelector> services) {
-        static Footprint of(UUID workload, @Nullable Attempt attempt) {
+    private record AttemptUsage(
+            List<NamedObject> objects, Map<PodFact.Owner, Wanted> pods, List<LabelSelector> services) {
+        static AttemptUsage of(UUID workload, @Nullable Attempt attempt) {
             return attempt == null
-                    ? new Footprint(List.of(), Map.of(), List.of())
-                    : new Footprint(
+                    ? new AttemptUsage(List.of(), Map.of(), List.of())
+                    : new AttemptUsage(
                             attempt.objects(),
                             Needs.pods(workload, attempt),
                             attempt.takesRoom() ? attempt.spec().services() : List.of());
@@ -68,12 +69,9 @@ public final class LedgerUpdater {
             if (!Objects.equals(was.get(cluster), attempt)) {
                 Member member = fleet.get(cluster);
                 list(member.workloads, workload.id(), attempt != null);
-                list(
-                        member.departing,
-                        workload.id(),
-                        attempt != null && attempt.mayRun() && attempt.eviction() != null);
-                Footprint old = Footprint.of(workload.id(), was.get(cluster));
-                Footprint present = Footprint.of(workload.id(), attempt);
+                list(member.evicting, workload.id(), attempt != null && attempt.mayRun() && attempt.eviction() != null);
+                AttemptUsage old = AttemptUsage.of(workload.id(), was.get(cluster));
+                AttemptUsage present = AttemptUsage.of(workload.id(), attempt);
                 update(member.cluster, workload.key(), old, present);
                 costChanged |= !old.pods().equals(present.pods())
                         || !sameOrder(was.get(cluster), attempt)
@@ -94,7 +92,7 @@ public final class LedgerUpdater {
     Set<String> unlist(UUID id) {
         Set<String> clusters = new HashSet<>();
         for (Member member : fleet.all()) {
-            member.departing.remove(id);
+            member.evicting.remove(id);
             if (member.workloads.remove(id)) {
                 clusters.add(member.name());
             }
@@ -151,7 +149,7 @@ public final class LedgerUpdater {
         }
     }
 
-    private void update(Cluster cluster, WorkloadKey key, Footprint before, Footprint after) {
+    private void update(Cluster cluster, WorkloadKey key, AttemptUsage before, AttemptUsage after) {
         if (!before.objects().equals(after.objects())) {
             cluster.names().remove(key.namespace(), key.name(), before.objects());
             cluster.names().add(key.namespace(), key.name(), after.objects());

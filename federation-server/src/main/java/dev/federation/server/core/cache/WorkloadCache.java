@@ -57,7 +57,7 @@ public final class WorkloadCache {
     private final Set<UUID> released = new LinkedHashSet<>();
 
     private final WorkloadCounts counts = new WorkloadCounts();
-    private final LedgerUpdater footprints;
+    private final LedgerUpdater ledgers;
     private final CheckRegistry checks;
     private final SchedulingQueue queue;
     private final Journal journal;
@@ -73,17 +73,13 @@ public final class WorkloadCache {
     public record Accepted(Supplier<Workload> workload, boolean created, boolean runsNothing) {}
 
     public WorkloadCache(
-            LedgerUpdater footprints,
-            SchedulingQueue queue,
-            CheckRegistry checks,
-            Journal journal,
-            InstantSource clock) {
+            LedgerUpdater ledgers, SchedulingQueue queue, CheckRegistry checks, Journal journal, InstantSource clock) {
         this.checks = checks;
-        this.footprints = footprints;
+        this.ledgers = ledgers;
         this.queue = queue;
         this.journal = journal;
         this.clock = clock;
-        setAside = new SetAsideWorkloads(this, footprints, journal, clock);
+        setAside = new SetAsideWorkloads(this, ledgers, journal, clock);
     }
 
     public SetAsideWorkloads setAside() {
@@ -114,7 +110,7 @@ public final class WorkloadCache {
         return Optional.ofNullable(ids.get(key)).map(byId::get);
     }
 
-    public WorkloadCounts census() {
+    public WorkloadCounts counts() {
         return counts;
     }
 
@@ -196,7 +192,7 @@ public final class WorkloadCache {
         return expired;
     }
 
-    public void submitJobOf(CheckRequest question, WorkloadKey key, WorkloadSpec content, byte[] manifest) {
+    public void submitCheckJob(CheckRequest question, WorkloadKey key, WorkloadSpec content, byte[] manifest) {
         Event.Submitted submission = new Event.Submitted(content, false, null);
         record(
                 null,
@@ -206,7 +202,7 @@ public final class WorkloadCache {
     }
 
     /** Whether an answer is still wanted. */
-    public boolean isOpen(CheckRequest question) {
+    public boolean awaitsResult(CheckRequest question) {
         Workload asker = byId.get(question.workload());
         return asker != null && Permits.awaits(asker, question);
     }
@@ -250,14 +246,14 @@ public final class WorkloadCache {
 
     /** The member may have other nodes, or other defaults for pods. */
     public void chargeAgain(Member member) {
-        in(member).toList().forEach(each -> setAside.guard(each.id(), () -> footprints.chargeAgain(each)));
+        in(member).toList().forEach(each -> setAside.guard(each.id(), () -> ledgers.chargeAgain(each)));
     }
 
-    public boolean anyReleased() {
+    public boolean anyCleared() {
         return !released.isEmpty();
     }
 
-    public List<UUID> takeReleased() {
+    public List<UUID> takeCleared() {
         List<UUID> taken = List.copyOf(released);
         released.clear();
         return taken;
@@ -340,7 +336,7 @@ public final class WorkloadCache {
         if (!Objects.equals(before, after)) {
             List<MetricEvent> events = MetricEvents.between(before, after, clock.instant());
             index(before, after);
-            events.forEach(journal::occurred);
+            events.forEach(journal::recordMetric);
         } else if (result.history().isEmpty()) {
             return;
         }
@@ -367,7 +363,7 @@ public final class WorkloadCache {
     }
 
     private void index(@Nullable Workload before, @Nullable Workload after, Optional<QueuedWorkload> queued) {
-        footprints.update(before, after);
+        ledgers.update(before, after);
         if (after == null || Permits.clearedFor(after).isEmpty()) {
             released.remove(after == null ? requireNonNull(before).id() : after.id());
         } else if (before == null || !Permits.clearedFor(before).equals(Permits.clearedFor(after))) {

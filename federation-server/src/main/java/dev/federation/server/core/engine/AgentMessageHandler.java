@@ -59,7 +59,7 @@ public final class AgentMessageHandler {
             journal.deliver(() -> link.close(objection.get()));
             fleet.find(link.cluster())
                     .filter(member -> member.link == null)
-                    .ifPresent(member -> liveness.unseen(member, "An agent was refused: " + objection.get()));
+                    .ifPresent(member -> liveness.markUnseen(member, "An agent was refused: " + objection.get()));
             return;
         }
         Member member = fleet.get(link.cluster());
@@ -71,8 +71,8 @@ public final class AgentMessageHandler {
         member.agentVersion = hello.agentVersion();
         member.cluster.offer(hello.features());
         member.heard(clock.instant());
-        journal.standingOf(member);
-        journal.occurred(new MetricEvent.Connected(member.name()));
+        journal.statusChanged(member);
+        journal.recordMetric(new MetricEvent.Connected(member.name()));
         journal.deliver(() -> link.send(
                 new ServerMessage.Welcome(settings.federationId(), link.cluster(), settings.heartbeatEvery())));
         dispatcher.opened(link);
@@ -90,7 +90,7 @@ public final class AgentMessageHandler {
         on(link, member -> {
             member.sequence = 0;
             snapshots.replace(member, model);
-            liveness.ready(member, clock.instant());
+            liveness.markReady(member, clock.instant());
         });
     }
 
@@ -129,7 +129,7 @@ public final class AgentMessageHandler {
     public void heartbeat(AgentLink link, AgentMessage.Heartbeat heartbeat) {
         on(link, member -> {
             if (heartbeat.problem() != null) {
-                liveness.unseen(member, "Its agent cannot see it: " + heartbeat.problem());
+                liveness.markUnseen(member, "Its agent cannot see it: " + heartbeat.problem());
             }
             member.heard(clock.instant());
             dispatcher.acknowledgeHeartbeat(member, link);

@@ -86,7 +86,7 @@ public final class CheckCommands {
         return workloads.applyAndFollow(workloads.require(key).id(), answer);
     }
 
-    public void judge(CheckRequest question, CheckResult verdict) {
+    public void recordResult(CheckRequest question, CheckResult verdict) {
         workloads.applyIfKnown(question.workload(), new Event.Judged(question, verdict));
     }
 
@@ -94,13 +94,13 @@ public final class CheckCommands {
     public void runJob(CheckRequest question, WorkloadKey key, WorkloadSpec content, byte[] manifest) {
         Optional<Workload> namesake = workloads.find(key);
         if (namesake.isPresent()) {
-            judge(
+            recordResult(
                     question,
                     namesake.get().id().equals(question.id())
                             ? CheckJobs.verdict(namesake.get(), false)
                             : CheckResult.failed("Another workload has the name of its Job", "workload " + key));
-        } else if (workloads.isOpen(question)) {
-            workloads.submitJobOf(question, key, content, manifest);
+        } else if (workloads.awaitsResult(question)) {
+            workloads.submitCheckJob(question, key, content, manifest);
         }
     }
 }

@@ -74,7 +74,7 @@ public final class ClusterRegistry {
         Member member = fleet.get(name);
         member.cluster.register(registration);
         journal.registered(registration);
-        liveness.tellOfLabels(member);
+        liveness.notifyOfLabels(member);
         workloads.releaseExcludedCandidates(member);
         queue.wakeAll(name);
         return new Registered(view(name), known.isEmpty());
@@ -92,7 +92,7 @@ public final class ClusterRegistry {
         journal.changing();
         member.becomeOffline();
         snapshots.replace(member, model);
-        journal.standingOf(member);
+        journal.statusChanged(member);
         return view(name);
     }
 
@@ -109,9 +109,9 @@ public final class ClusterRegistry {
                 .toList();
     }
 
-    public List<MemberMetrics> vitals() {
+    public List<MemberMetrics> metrics() {
         Instant now = clock.instant();
-        return fleet.all().stream().map(member -> member.vitals(now)).toList();
+        return fleet.all().stream().map(member -> member.metrics(now)).toList();
     }
 
     /** Nothing in the cluster is deleted. With {@code force}, the workloads that have not finished there fail. */

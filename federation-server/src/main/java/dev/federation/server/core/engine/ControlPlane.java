@@ -45,8 +45,8 @@ public final class ControlPlane {
     private final ClusterSnapshots snapshots;
     private final ClusterRegistry registry;
     private final AgentMessageHandler agents;
-    private final PlacementQueries questions;
-    private final Rescheduler moves;
+    private final PlacementQueries placementQueries;
+    private final Rescheduler rescheduler;
     private final CheckCommands checks;
     private final RestoreRecovery recovery;
     private final EvictionController evictions;
@@ -83,9 +83,9 @@ public final class ControlPlane {
         registry = new ClusterRegistry(fleet, workloads, liveness, snapshots, queue, journal, settings, clock);
         evictions = new EvictionController(fleet, workloads, registry, settings);
         namespaces = new NamespaceAccounts(quotas, fleet, workloads, queue, journal);
-        questions = new PlacementQueries(decider, explainingTime);
+        placementQueries = new PlacementQueries(decider, explainingTime);
         recovery = new RestoreRecovery(fleet, workloads, numbers, detector);
-        moves = new Rescheduler(fleet, workloads, clock);
+        rescheduler = new Rescheduler(fleet, workloads, clock);
         agents = new AgentMessageHandler(
                 fleet, workloads, liveness, detector, dispatcher, snapshots, journal, settings, clock);
     }
@@ -102,8 +102,8 @@ public final class ControlPlane {
         return agents;
     }
 
-    public PlacementQueries questions() {
-        return questions;
+    public PlacementQueries placementQueries() {
+        return placementQueries;
     }
 
     public CheckCommands checks() {
@@ -114,8 +114,8 @@ public final class ControlPlane {
         return new ServiceGuard(workloads, clock);
     }
 
-    public Rescheduler moves() {
-        return moves;
+    public Rescheduler rescheduler() {
+        return rescheduler;
     }
 
     public RestoreRecovery recovery() {
@@ -163,10 +163,10 @@ public final class ControlPlane {
         liveness.passDeadlines(now);
         detector.passDeadlines(now);
         if (paused) {
-            placer.tellOfPause();
+            placer.parkAllAsPaused();
         } else if (!detector.isWaiting()) {
             // Every checkpoint is such news, which makes this due every few seconds too.
-            if (journal.hasNewsOfMembers()) {
+            if (journal.anyMemberChanged()) {
                 evictions.review(now);
             }
             workloads.passDeadlines(cluster -> liveness.asUnseen(cluster).or(() -> dispatcher.asUnreported(cluster)));
@@ -187,7 +187,7 @@ public final class ControlPlane {
         if (paused || detector.isWaiting()) {
             return ofMembers;
         }
-        return placer.isRestless()
+        return placer.hasWork()
                 ? clock.instant()
                 : MemberLiveness.earlier(
                         MemberLiveness.earlier(ofMembers, workloads.nextDeadline()), placer.nextTurn());

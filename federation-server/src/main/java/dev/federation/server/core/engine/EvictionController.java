@@ -89,7 +89,7 @@ public final class EvictionController {
             } else if (member.isReady()) {
                 Event usable = new Event.ClusterUsable(
                         member.name(), member.cluster.registration().cordoned());
-                List.copyOf(member.departing).forEach(id -> workloads.applyIfKnown(id, usable));
+                List.copyOf(member.evicting).forEach(id -> workloads.applyIfKnown(id, usable));
             }
         }
     }

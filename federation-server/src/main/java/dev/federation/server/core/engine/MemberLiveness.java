@@ -41,12 +41,12 @@ final class MemberLiveness {
         this.nextCheckpoint = now.plus(settings.staleAfter());
     }
 
-    void ready(Member member, Instant now) {
+    void markReady(Member member, Instant now) {
         boolean unnoticed = member.reconnecting;
         member.becomeReady(now);
-        tellOfLabels(member);
+        notifyOfLabels(member);
         if (unnoticed) {
-            journal.standingOf(member);
+            journal.statusChanged(member);
             queue.wakeAll(member.name());
         } else {
             changed(member);
@@ -54,7 +54,7 @@ final class MemberLiveness {
     }
 
     /** Lets the workloads that are spread see whether they still select the member. */
-    void tellOfLabels(Member member) {
+    void notifyOfLabels(Member member) {
         Event labelled = new Event.ClusterLabelled(
                 member.name(), member.cluster.registration().labels());
         workloads
@@ -64,7 +64,7 @@ final class MemberLiveness {
                 .forEach(workload -> workloads.applyIfKnown(workload.id(), labelled));
     }
 
-    void unseen(Member member, String why) {
+    void markUnseen(Member member, String why) {
         boolean wasShownReady = member.shownState() == ClusterState.READY;
         member.becomeUnseen(why);
         if (wasShownReady) {
@@ -77,7 +77,7 @@ final class MemberLiveness {
 
     void hangUp(Member member, String why) {
         closeLink(member, why);
-        unseen(member, why);
+        markUnseen(member, why);
     }
 
     /** As {@link #hangUp}, but the agent of a ready cluster has one heartbeat's time to come back unnoticed. */
@@ -140,7 +140,7 @@ final class MemberLiveness {
             }
             // Stores when it was last seen, and how long it has been silent.
             if (checkpoint && (member.isReady() || member.cluster.state() == ClusterState.STALE)) {
-                journal.standingOf(member);
+                journal.statusChanged(member);
             }
         }
     }
@@ -171,8 +171,8 @@ final class MemberLiveness {
     }
 
     private void changed(Member member) {
-        journal.occurred(member.news());
-        journal.standingOf(member);
+        journal.recordMetric(member.stateChangedEvent());
+        journal.statusChanged(member);
         queue.wakeAll(member.name());
     }
 }

@@ -39,7 +39,7 @@ public final class NamespaceAccounts {
         this.quotas = quotas;
         this.fleet = fleet;
         this.workloads = workloads;
-        this.counts = workloads.census();
+        this.counts = workloads.counts();
         this.queue = queue;
         this.journal = journal;
     }
@@ -53,7 +53,7 @@ public final class NamespaceAccounts {
         NamespaceTerms before = quotas.terms(namespace);
         NamespaceTerms terms = change.apply(before);
         quotas.set(terms);
-        journal.agreed(terms);
+        journal.namespaceChanged(terms);
         queue.wakeNamespace(namespace);
         if (!terms.equals(before)) {
             for (Member member : fleet.all()) {

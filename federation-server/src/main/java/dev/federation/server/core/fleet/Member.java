@@ -46,7 +46,7 @@ public final class Member {
     public final Set<UUID> workloads = new LinkedHashSet<>();
 
     /** Those of them that are to leave. */
-    public final Set<UUID> departing = new LinkedHashSet<>();
+    public final Set<UUID> evicting = new LinkedHashSet<>();
 
     @Nullable
     public AgentLink link;
@@ -76,22 +76,22 @@ public final class Member {
 
     private String message = "";
 
-    public Member(Registration registration, MemberStatus standing, Instant now, ControlSettings settings) {
+    public Member(Registration registration, MemberStatus status, Instant now, ControlSettings settings) {
         cluster = new Cluster(registration);
-        cluster.picked(standing.lastPicked());
-        uid = standing.uid();
-        agentVersion = standing.agentVersion();
-        lastSeen = standing.lastSeen();
+        cluster.picked(status.lastPicked());
+        uid = status.uid();
+        agentVersion = status.agentVersion();
+        lastSeen = status.lastSeen();
         heardAt = now;
-        silentSince = now.minus(standing.silentFor());
-        if (standing.offline()) {
+        silentSince = now.minus(status.silentFor());
+        if (status.offline()) {
             becomeOffline();
         } else if (lastSeen == null) {
             message = "No agent has connected yet";
         } else {
             message = "Its agent has not connected since the server started";
             cluster.become(
-                    standing.silentFor().compareTo(settings.lostAfter()) < 0 ? ClusterState.STALE : ClusterState.LOST);
+                    status.silentFor().compareTo(settings.lostAfter()) < 0 ? ClusterState.STALE : ClusterState.LOST);
             graceUntil = now.plus(settings.staleAfter());
         }
     }
@@ -158,7 +158,7 @@ public final class Member {
                 : Optional.empty();
     }
 
-    public MemberStatus standing(Instant now) {
+    public MemberStatus status(Instant now) {
         Duration silentFor = isReady() || lastSeen == null ? Duration.ZERO : Duration.between(silentSince, now);
         return new MemberStatus(
                 name(),
@@ -170,11 +170,11 @@ public final class Member {
                 cluster.state() == ClusterState.OFFLINE);
     }
 
-    public MetricEvent news() {
+    public MetricEvent stateChangedEvent() {
         return new MetricEvent.ClusterStateChanged(name(), shownState(), message);
     }
 
-    public MemberMetrics vitals(Instant now) {
+    public MemberMetrics metrics(Instant now) {
         NodeTable nodes = cluster.ledger().settle().nodes();
         return new MemberMetrics(
                 name(),
@@ -184,7 +184,7 @@ public final class Member {
                 lastSeen == null ? Duration.ZERO : Duration.between(lastSeen, now),
                 nodes.count(),
                 workloads.size(),
-                departing.size(),
+                evicting.size(),
                 cluster.kept().isPresent(),
                 nodes.resources().allocatable(),
                 nodes.resources().used(),

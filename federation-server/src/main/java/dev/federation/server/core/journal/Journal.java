@@ -95,7 +95,7 @@ public final class Journal {
         standings.remove(member);
     }
 
-    public void standingOf(Member member) {
+    public void statusChanged(Member member) {
         changing();
         standings.add(member);
     }
@@ -111,13 +111,13 @@ public final class Journal {
         defined.remove(key);
     }
 
-    public void agreed(NamespaceTerms terms) {
+    public void namespaceChanged(NamespaceTerms terms) {
         changing();
         namespaces.put(terms.namespace(), terms);
     }
 
     /** Whether a member has been registered or changed in this turn, or has had its standing stored. */
-    public boolean hasNewsOfMembers() {
+    public boolean anyMemberChanged() {
         return !(registered.isEmpty() && unregistered.isEmpty() && standings.isEmpty());
     }
 
@@ -143,7 +143,7 @@ public final class Journal {
         return () -> entry == null ? workload : entry.after;
     }
 
-    public void occurred(MetricEvent metric) {
+    public void recordMetric(MetricEvent metric) {
         occurrences.add(metric);
     }
 
@@ -164,7 +164,7 @@ public final class Journal {
 
     public TurnChanges close(List<WorkloadChange> workloadChanges, Instant now) {
         boolean stores = restoreEvidence != null
-                || hasNewsOfMembers()
+                || anyMemberChanged()
                 || !(undefined.isEmpty()
                         && defined.isEmpty()
                         && namespaces.isEmpty()
@@ -175,7 +175,7 @@ public final class Journal {
                 restoreEvidence,
                 Set.copyOf(unregistered),
                 List.copyOf(registered.values()),
-                standings.stream().map(member -> member.standing(now)).toList(),
+                standings.stream().map(member -> member.status(now)).toList(),
                 Set.copyOf(undefined),
                 List.copyOf(defined.values()),
                 List.copyOf(namespaces.values()),

@@ -20,13 +20,13 @@ public record TurnChanges(
         @Nullable String restoreEvidence,
         Set<String> unregistered,
         List<Registration> registered,
-        List<MemberStatus> standings,
+        List<MemberStatus> memberStatuses,
         Set<CheckDefinition.Key> undefined,
         List<CheckDefinition> defined,
         List<NamespaceTerms> namespaces,
         List<WorkloadChange> workloads,
         List<SetAsideChange> setAside,
-        List<MetricEvent> occurrences,
+        List<MetricEvent> metricEvents,
         List<Runnable> deliveries) {
     public boolean needsCommit() {
         return commit != null;

@@ -21,14 +21,14 @@ public record WorkloadChange(
         Workload after,
         boolean gone,
         long version,
-        List<HistoryEntry> notes,
+        List<HistoryEntry> history,
         Map<Integer, Event.Submitted> submissions,
         Map<Integer, byte[]> manifests) {
     /** False if only its history grew. A workload that is no longer set aside shows another state too. */
     public boolean changesState() {
         return gone
                 || !after.equals(before)
-                || notes.stream()
+                || history.stream()
                         .anyMatch(note -> note.source() == null && note.reason().equals(SetAsideChange.RETRIED));
     }
 }

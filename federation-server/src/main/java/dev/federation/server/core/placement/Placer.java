@@ -95,8 +95,8 @@ public final class Placer implements SchedulingQueue.Listener {
         refreshedAt = clock.instant();
     }
 
-    public boolean isRestless() {
-        return queue.hasWork() || workloads.anyReleased();
+    public boolean hasWork() {
+        return queue.hasWork() || workloads.anyCleared();
     }
 
     /** When costly work that is resting may go on. */
@@ -112,8 +112,8 @@ public final class Placer implements SchedulingQueue.Listener {
             refreshedAt = now;
             queue.refresh((int) Math.min(Math.abs(seconds) * REFRESHED_PER_SECOND, MAX_DECISIONS_PER_TURN / 2));
         }
-        if (isRestless()) {
-            workloads.takeReleased().forEach(id -> workloads.setAside().guard(id, () -> placeWhereAsked(id)));
+        if (hasWork()) {
+            workloads.takeCleared().forEach(id -> workloads.setAside().guard(id, () -> placeWhereAsked(id)));
             try {
                 queue.drain(MAX_DECISIONS_PER_TURN, this);
             } catch (DecisionFailure failure) {
@@ -126,7 +126,7 @@ public final class Placer implements SchedulingQueue.Listener {
     }
 
     /** A bundle that is spread always has a ticket, and may well lack nothing. */
-    public void tellOfPause() {
+    public void parkAllAsPaused() {
         queue.drainWithoutPlacing(ticket -> {
             if (ticket.copies().isEmpty() || !ticket.hasBegun()) {
                 workloads.apply(ticket.id(), new Event.Parked(PendingReason.PAUSED));
@@ -151,7 +151,7 @@ public final class Placer implements SchedulingQueue.Listener {
         if (!decision.chosen().isEmpty() && cycle.dropOldFits()) {
             decision = decider.decide(ticket, untried, cycle);
         }
-        while (decision.chosen().stream().anyMatch(chosen -> keeper.intervenes(ticket, chosen, start))) {
+        while (decision.chosen().stream().anyMatch(chosen -> keeper.startsKeepingRoom(ticket, chosen, start))) {
             decision.chosen().forEach(chosen -> cycle.forget(chosen.cluster()));
             decision = decider.decide(ticket, untried, cycle);
         }
@@ -160,11 +160,11 @@ public final class Placer implements SchedulingQueue.Listener {
         }
         Duration took = Duration.between(start, clock.instant());
         if (!decision.chosen().isEmpty()) {
-            journal.occurred(new MetricEvent.Decided(took, true, List.of()));
+            journal.recordMetric(new MetricEvent.Decided(took, true, List.of()));
         } else if (decision instanceof Decision.Unschedulable nowhere
                 && !nowhere.rejections().isEmpty()
                 && RejectionSummary.of(nowhere).isPresent()) {
-            journal.occurred(new MetricEvent.Decided(took, false, nowhere.filters()));
+            journal.recordMetric(new MetricEvent.Decided(took, false, nowhere.filters()));
         }
         return decision;
     }
@@ -299,7 +299,7 @@ public final class Placer implements SchedulingQueue.Listener {
                         .max()
                         .orElseThrow()
                 + 1);
-        journal.standingOf(fleet.get(cluster.name()));
+        journal.statusChanged(fleet.get(cluster.name()));
     }
 
     private void reserve(Decision.Chosen decision) {

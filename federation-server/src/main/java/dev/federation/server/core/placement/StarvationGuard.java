@@ -60,7 +60,7 @@ public final class StarvationGuard {
     }
 
     /** Returns whether it now keeps room in the chosen cluster, so that the ticket must be decided again. */
-    boolean intervenes(QueuedWorkload ticket, Decision.Chosen chosen, Instant now) {
+    boolean startsKeepingRoom(QueuedWorkload ticket, Decision.Chosen chosen, Instant now) {
         Member member = fleet.get(chosen.cluster().name());
         if (keptFor.containsKey(member)
                 || chosen.request().isUpdate()

@@ -93,7 +93,7 @@ public final class RestoreRecovery {
     }
 
     /** The database that this plane was loaded from came out of a backup. */
-    public void doubtAll() {
+    public void holdAll() {
         detector.notice("it is marked as restored");
     }
 
@@ -107,7 +107,7 @@ public final class RestoreRecovery {
         return detector.isSuspected();
     }
 
-    public boolean anyInDoubt() {
+    public boolean anyOnHold() {
         return inDoubt().findAny().isPresent();
     }
 

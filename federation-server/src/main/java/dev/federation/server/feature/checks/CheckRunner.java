@@ -94,7 +94,7 @@ final class CheckRunner implements SmartLifecycle {
                     request,
                     results(request, workload)
                             .concatMap(
-                                    result -> loop.tell(plane -> plane.checks().judge(request, result))
+                                    result -> loop.tell(plane -> plane.checks().recordResult(request, result))
                                             .retryWhen(WHILE_UNAVAILABLE))
                             .subscribe());
         }

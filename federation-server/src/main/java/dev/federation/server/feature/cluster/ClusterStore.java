@@ -66,7 +66,7 @@ final class ClusterStore implements LoopParticipant, KnownClusters {
             repository.saveAllAndFlush(
                     changes.registered().stream().map(StoredCluster::new).toList());
         }
-        Sql.batch(jdbc, SAVE_STATUS, changes.standings(), (row, status) -> {
+        Sql.batch(jdbc, SAVE_STATUS, changes.memberStatuses(), (row, status) -> {
             row.setString(1, status.cluster());
             row.setString(2, status.uid());
             row.setString(3, status.agentVersion());

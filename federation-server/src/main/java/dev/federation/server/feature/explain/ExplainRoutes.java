@@ -115,7 +115,7 @@ final class ExplainRoutes {
                 .concatMap(cluster -> inTurns(
                         namespace,
                         null,
-                        (plane, cycle) -> plane.questions()
+                        (plane, cycle) -> plane.placementQueries()
                                 .ask(
                                         started.preview().explainer(),
                                         cluster,
@@ -141,7 +141,7 @@ final class ExplainRoutes {
         return Mono.defer(() -> {
             CycleState cycle = new CycleState();
             Function<ControlPlane, PlacementQueries.Progress<T>> step =
-                    plane -> plane.questions().workOn(namespace, cycle, () -> request.apply(plane, cycle));
+                    plane -> plane.placementQueries().workOn(namespace, cycle, () -> request.apply(plane, cycle));
             return (workload == null ? loop.ask(step) : loop.ask(workload, step))
                     .delayUntil(progress -> progress.answer().isPresent()
                             ? Mono.empty()
@@ -167,8 +167,8 @@ final class ExplainRoutes {
         QueuedWorkload queued = request.queued();
         return new Started(
                 request,
-                plane.questions().preview(queued, cycle),
-                plane.questions().clusterNames(queued));
+                plane.placementQueries().preview(queued, cycle),
+                plane.placementQueries().clusterNames(queued));
     }
 
     private static String summary(List<Explainer.Answer> answers) {

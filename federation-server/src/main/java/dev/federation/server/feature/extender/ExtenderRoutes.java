@@ -92,10 +92,10 @@ final class ExtenderRoutes {
         return loop.ask(plane -> {
             Map<String, String> objections = new HashMap<>();
             // The scheduler shows reasons without their nodes, so each names its cluster.
-            plane.questions().clusterNames().stream()
+            plane.placementQueries().clusterNames().stream()
                     .filter(clusters::contains)
                     .forEach(cluster -> objection
-                            .apply(plane.questions(), cluster)
+                            .apply(plane.placementQueries(), cluster)
                             .ifPresent(why -> objections.put(cluster, "cluster " + cluster + ": " + why)));
             return objections;
         });

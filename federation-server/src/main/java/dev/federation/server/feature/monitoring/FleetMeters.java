@@ -24,7 +24,7 @@ final class FleetMeters implements LoopParticipant {
 
     @Override
     public void ended(TurnChanges changes) {
-        for (MetricEvent metric : changes.occurrences()) {
+        for (MetricEvent metric : changes.metricEvents()) {
             if (metric instanceof MetricEvent.Placed placed) {
                 of(placed.cluster()).placed();
             } else if (metric instanceof MetricEvent.Withdrawn withdrawn) {

@@ -55,10 +55,10 @@ final class GaugeRefreshFilter implements WebFilter {
             return chain.filter(exchange);
         }
         CompletableFuture<Void> read = loop.tell(plane -> {
-                    queue.read(plane.workloads().census(), Instant.now());
+                    queue.read(plane.workloads().counts(), Instant.now());
                     setAside.read(plane.setAside().count());
-                    fleet.read(plane.registry().vitals());
-                    services.read(plane.workloads().census(), plane.evictions().isFailoverPaused());
+                    fleet.read(plane.registry().metrics());
+                    services.read(plane.workloads().counts(), plane.evictions().isFailoverPaused());
                     namespaces.read(plane.namespaces().all());
                 })
                 .doFinally(signal -> reading.set(false))

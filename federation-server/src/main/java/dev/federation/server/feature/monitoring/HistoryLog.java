@@ -29,14 +29,14 @@ final class HistoryLog implements LoopParticipant {
 
     @Override
     public void ended(TurnChanges changes) {
-        for (MetricEvent metric : changes.occurrences()) {
+        for (MetricEvent metric : changes.metricEvents()) {
             if (metric instanceof MetricEvent.ClusterStateChanged became) {
                 lines.add(() -> write(became));
             }
         }
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
-            for (HistoryEntry entry : change.notes()) {
+            for (HistoryEntry entry : change.history()) {
                 // A member's own events come again with every connection.
                 Level level = entry.source() == null ? Level.INFO : Level.DEBUG;
                 if (LOG.isEnabledForLevel(level)) {

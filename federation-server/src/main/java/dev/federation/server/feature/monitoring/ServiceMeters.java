@@ -35,7 +35,7 @@ final class ServiceMeters implements LoopParticipant {
 
     @Override
     public void ended(TurnChanges changes) {
-        for (MetricEvent metric : changes.occurrences()) {
+        for (MetricEvent metric : changes.metricEvents()) {
             if (metric instanceof MetricEvent.Halted) {
                 halts.increment();
             }

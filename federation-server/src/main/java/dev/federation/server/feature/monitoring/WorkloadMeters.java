@@ -63,7 +63,7 @@ final class WorkloadMeters implements LoopParticipant {
 
     @Override
     public void ended(TurnChanges changes) {
-        changes.occurrences().forEach(this::count);
+        changes.metricEvents().forEach(this::count);
     }
 
     private void count(MetricEvent metric) {

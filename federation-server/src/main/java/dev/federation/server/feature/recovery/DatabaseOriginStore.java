@@ -50,7 +50,7 @@ final class DatabaseOriginStore implements LoopParticipant {
 
     /** To be called on the loop. */
     void refreshAnyHeld(ControlPlane plane) {
-        anyHeld = plane.recovery().anyInDoubt();
+        anyHeld = plane.recovery().anyOnHold();
     }
 
     @Override
@@ -63,7 +63,7 @@ final class DatabaseOriginStore implements LoopParticipant {
         List<Boolean> same = jdbc.queryForList("select identity = database_identity() from origin", Boolean.class);
         outdated = !same.contains(true);
         if (same.isEmpty()) {
-            recovery.doubtAll();
+            recovery.holdAll();
         } else if (outdated) {
             recovery.suspectRestore();
         }

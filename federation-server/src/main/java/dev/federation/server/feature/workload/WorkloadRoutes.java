@@ -156,7 +156,7 @@ final class WorkloadRoutes {
             ServerWebExchange exchange) {
         QueryParameters.allowOnly(exchange, "force");
         WorkloadKey key = PathNames.workloadKey(namespace, name);
-        return loop.ask(key, plane -> plane.moves().reschedule(key, force))
+        return loop.ask(key, plane -> plane.rescheduler().reschedule(key, force))
                 .map(workload -> WorkloadViews.of(workload.get()));
     }
 

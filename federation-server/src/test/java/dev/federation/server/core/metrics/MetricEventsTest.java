@@ -100,7 +100,7 @@ class MetricEventsTest {
         story.submit("moved", job("moved", 1, 1));
         a.refuses("refused", false);
         story.pass(Duration.ofSeconds(1));
-        story.turn(plane -> plane.moves().reschedule(Story.key("moved"), false));
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key("moved"), false));
         story.pass(Duration.ofSeconds(30));
 
         assertThat(story.state("moved").staying().get(0).goal()).isEqualTo(Order.Goal.WITHDRAW);
@@ -138,11 +138,11 @@ class MetricEventsTest {
 
         assertThat(story.occurred(MetricEvent.Evicted.class))
                 .containsExactly(new MetricEvent.Evicted("a", EvictionReason.DRAINED));
-        story.turn(plane -> assertThat(plane.registry().vitals())
+        story.turn(plane -> assertThat(plane.registry().metrics())
                 .extracting(MemberMetrics::leaving)
                 .containsExactly(1, 0));
         b.completes("web");
-        story.turn(plane -> assertThat(plane.registry().vitals())
+        story.turn(plane -> assertThat(plane.registry().metrics())
                 .extracting(MemberMetrics::leaving)
                 .containsExactly(0, 0));
     }
@@ -152,10 +152,10 @@ class MetricEventsTest {
         story.submit("web", Yaml.deployment("web", 1, 1));
         a.reports("web", Report.Start.BOUND, RunnableStatus.State.RUNNING);
         story.pass(Duration.ofMinutes(10));
-        story.turn(plane -> assertThat(plane.workloads().census().halted()).isOne());
+        story.turn(plane -> assertThat(plane.workloads().counts().halted()).isOne());
 
         story.submit("web", Yaml.deployment("web", 2, 1));
-        story.turn(plane -> assertThat(plane.workloads().census().halted()).isZero());
+        story.turn(plane -> assertThat(plane.workloads().counts().halted()).isZero());
     }
 
     private static void bind(ScriptedMember member, String name) {

@@ -111,8 +111,10 @@ class HoldingRoomTest {
 
         story.turn(plane -> {
             var update = plane.workloads().queued(Story.key("web"));
-            assertThat(plane.questions().clusterNames(update)).containsExactly("a");
-            assertThat(plane.questions().preview(update, new CycleState()).chosen())
+            assertThat(plane.placementQueries().clusterNames(update)).containsExactly("a");
+            assertThat(plane.placementQueries()
+                            .preview(update, new CycleState())
+                            .chosen())
                     .isEmpty();
         });
     }

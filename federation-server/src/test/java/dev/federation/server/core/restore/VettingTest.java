@@ -141,7 +141,7 @@ class VettingTest {
         AtomicBoolean given = new AtomicBoolean();
         story.turn(plane -> {
             plane.recovery().vet("a", objects, ids -> Map.of());
-            given.set(plane.recovery().anyInDoubt());
+            given.set(plane.recovery().anyOnHold());
         });
         return given.get();
     }

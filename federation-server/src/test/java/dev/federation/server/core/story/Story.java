@@ -321,7 +321,7 @@ public final class Story {
     }
 
     public PlacementQueries questions() {
-        return plane.questions();
+        return plane.placementQueries();
     }
 
     public ClusterView cluster(String name) {
@@ -348,13 +348,13 @@ public final class Story {
         registrations.keySet().removeAll(changes.unregistered());
         standings.keySet().removeAll(changes.unregistered());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
-        changes.standings().forEach(standing -> standings.put(standing.cluster(), standing));
+        changes.memberStatuses().forEach(standing -> standings.put(standing.cluster(), standing));
         changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms));
         checks.keySet().removeAll(changes.undefined());
         changes.defined().forEach(definition -> checks.put(definition.key(), definition));
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
-            change.notes()
+            change.history()
                     .forEach(note -> history.computeIfAbsent(workload.id(), id -> new ArrayList<>())
                             .add(note.reason()));
             if (change.gone()) {
@@ -370,7 +370,7 @@ public final class Story {
                         .isEqualTo(workload);
             }
         }
-        occurrences.addAll(changes.occurrences());
+        occurrences.addAll(changes.metricEvents());
         if (!changes.workloads().isEmpty()
                 && stored.size() <= 100
                 && plane.setAside().count() == 0) {
@@ -380,7 +380,7 @@ public final class Story {
     }
 
     private void assertTheCensusIsWhatUsersSee() {
-        WorkloadCounts counts = plane.workloads().census();
+        WorkloadCounts counts = plane.workloads().counts();
         List<WorkloadView> views =
                 stored.values().stream().map(WorkloadViews::of).toList();
         for (Phase phase : EnumSet.complementOf(EnumSet.of(Phase.SUCCEEDED, Phase.FAILED))) {

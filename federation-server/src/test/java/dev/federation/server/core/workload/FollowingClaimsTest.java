@@ -114,7 +114,7 @@ class FollowingClaimsTest {
         a.add(volume(), bound("data-db-0"));
         a.completes("db");
 
-        story.turn(plane -> plane.moves().reschedule(Story.key("db"), true));
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key("db"), true));
         assertThat(a.received(ServerMessage.Remove.class))
                 .extracting(ServerMessage.Remove::cause)
                 .containsExactly(ServerMessage.Remove.Cause.STOPPED);
@@ -165,7 +165,7 @@ class FollowingClaimsTest {
         story.submit("db", DB);
         a.add(volume(), bound("data-db-0"));
         a.completes("db");
-        story.turn(plane -> plane.moves().reschedule(Story.key("db"), true));
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key("db"), true));
         a.ends("db", Report.Ending.REMOVED);
         b.add(volume(), bound("data-db-0"));
         b.completes("db");

@@ -57,7 +57,7 @@ abstract class JobCheckStory {
     }
 
     void move(String from) {
-        story.turn(plane -> plane.moves().reschedule(Story.key("web"), false));
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key("web"), false));
         member(from).ends("web", Report.Ending.REMOVED);
     }
 

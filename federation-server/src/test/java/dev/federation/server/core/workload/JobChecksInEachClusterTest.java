@@ -30,7 +30,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         CheckRequest scan = questions().get(0);
         assertThat(asked()).containsExactly("scan 1 a");
 
-        story.turn(plane -> plane.checks().judge(scan, CheckResult.passed("", "scanner")));
+        story.turn(plane -> plane.checks().recordResult(scan, CheckResult.passed("", "scanner")));
         assertThat(asked()).isEmpty();
         story.answer("web", "ok", 1, CheckOutcome.PASSED);
 

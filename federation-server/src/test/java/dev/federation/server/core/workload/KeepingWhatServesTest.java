@@ -103,7 +103,7 @@ class KeepingWhatServesTest {
         story.submit("cron", cronJob("cron", 1));
         a.completes("cron");
         ScriptedMember b = story.join("b", 4);
-        story.turn(plane -> plane.moves().reschedule(Story.key("cron"), false));
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key("cron"), false));
         a.ends("cron", Report.Ending.REMOVED);
         b.completes("cron");
         story.cancel("cron", null);
@@ -150,7 +150,7 @@ class KeepingWhatServesTest {
         if (drain) {
             story.drain("a");
         } else {
-            story.turn(plane -> plane.moves().reschedule(Story.key("web"), false));
+            story.turn(plane -> plane.rescheduler().reschedule(Story.key("web"), false));
             a.ends("web", Report.Ending.REMOVED);
         }
 

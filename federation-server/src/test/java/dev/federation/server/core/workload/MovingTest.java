@@ -29,7 +29,7 @@ class MovingTest {
     private final ScriptedMember b = story.join("b", 2);
 
     private void reschedule(String name, boolean force) {
-        story.turn(plane -> plane.moves().reschedule(Story.key(name), force));
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key(name), force));
     }
 
     @Test

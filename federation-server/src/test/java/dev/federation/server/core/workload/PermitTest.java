@@ -179,7 +179,7 @@ class PermitTest {
         a.received.clear();
 
         assertThat(story.submit("web", deployment("web", 1, 2), GATED).phase()).isEqualTo(Phase.WAITING);
-        assertThatThrownBy(() -> story.turn(plane -> plane.moves().reschedule(Story.key("web"), true)))
+        assertThatThrownBy(() -> story.turn(plane -> plane.rescheduler().reschedule(Story.key("web"), true)))
                 .hasMessageContaining("no permit yet");
         story.answer("web", "ok", 2, FAILED);
         assertThat(story.view("web").message()).endsWith("The previous revision stays as it is");
@@ -289,15 +289,15 @@ class PermitTest {
         story.submit("p", pod("p", 1));
         CheckRequest first = Permits.requests(story.state("p")).get(0);
         assertConflict("p", "scan", 1, "only an external check");
-        story.turn(plane -> plane.checks().judge(first, CheckResult.pending("two\nlines")));
+        story.turn(plane -> plane.checks().recordResult(first, CheckResult.pending("two\nlines")));
         assertThat(story.view("p").message()).isEqualTo("Waiting for check scan (two lines)");
 
         story.define("scan", CheckType.HTTP, true, "elsewhere");
-        story.turn(plane -> plane.checks().judge(first, CheckResult.passed("", "old")));
+        story.turn(plane -> plane.checks().recordResult(first, CheckResult.passed("", "old")));
         assertThat(story.phase("p")).isEqualTo(Phase.WAITING);
 
         CheckRequest second = Permits.requests(story.state("p")).get(0);
-        story.turn(plane -> plane.checks().judge(second, CheckResult.passed("", "new")));
+        story.turn(plane -> plane.checks().recordResult(second, CheckResult.passed("", "new")));
         assertThat(story.where("p")).isEqualTo("a");
     }
 

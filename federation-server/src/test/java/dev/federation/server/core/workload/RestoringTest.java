@@ -141,7 +141,7 @@ public class RestoringTest {
         for (String name : List.of("placed", "queued")) {
             assertThat(story.phase(name)).isEqualTo(Phase.UNKNOWN);
             assertThat(story.view(name).message()).contains("may have run", "Resume it");
-            assertThatThrownBy(() -> story.turn(plane -> plane.moves().reschedule(Story.key(name), true)))
+            assertThatThrownBy(() -> story.turn(plane -> plane.rescheduler().reschedule(Story.key(name), true)))
                     .hasMessageContaining("resume it first");
             story.turn(plane -> plane.recovery().resume(Story.key(name), "token 1"));
         }
@@ -246,7 +246,7 @@ public class RestoringTest {
 
     private void restore() {
         story.restart(Duration.ofHours(1), false);
-        story.turn(plane -> plane.recovery().doubtAll());
+        story.turn(plane -> plane.recovery().holdAll());
         a = story.connect("a", TestFacts.nodes(4));
         b = story.connect("b", TestFacts.nodes(1));
     }

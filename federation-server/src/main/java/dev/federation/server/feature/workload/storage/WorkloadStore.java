@@ -247,7 +247,7 @@ final class WorkloadStore implements LoopParticipant {
 
     private void saveEvents(List<WorkloadChange> changes) {
         List<Map.Entry<UUID, HistoryEntry>> events = changes.stream()
-                .flatMap(change -> change.notes().stream()
+                .flatMap(change -> change.history().stream()
                         .map(note -> Map.entry(change.after().id(), note)))
                 .toList();
         Sql.batch(jdbc, ADD_EVENT, events, (row, event) -> {
@@ -266,8 +266,8 @@ final class WorkloadStore implements LoopParticipant {
                 eventCounts.put(id, 0);
             }
             Integer most = eventCounts.computeIfPresent(
-                    id, (unused, count) -> count + change.notes().size());
-            if (!change.notes().isEmpty() && (most == null || most > MAX_EVENTS)) {
+                    id, (unused, count) -> count + change.history().size());
+            if (!change.history().isEmpty() && (most == null || most > MAX_EVENTS)) {
                 crowded.add(id);
             }
         }

@@ -13,14 +13,14 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A real etcd, API server, scheduler and controller manager, with state and credentials of their own. */
-public final class ControlPlane implements AutoCloseable {
+public final class KubeControlPlane implements AutoCloseable {
     private final String name;
     private final PlaneFiles files;
     private final Components components;
     private final KubernetesClient client;
     private final Kubelet kubelet;
 
-    private ControlPlane(String name, PlaneFiles files, Components components) {
+    private KubeControlPlane(String name, PlaneFiles files, Components components) {
         this.name = name;
         this.files = files;
         this.components = components;
@@ -49,14 +49,14 @@ public final class ControlPlane implements AutoCloseable {
      * @param logs a directory, which is emptied
      * @param apiServerFlags added to the usual ones
      */
-    public static ControlPlane start(String name, KubePrograms programs, Path logs, String... apiServerFlags) {
+    public static KubeControlPlane start(String name, KubePrograms programs, Path logs, String... apiServerFlags) {
         PlaneFiles files = new PlaneFiles(Directories.temporary("plane"));
         int apiPort = Ports.free();
         files.write(name, apiPort);
         Components components =
                 Components.of(programs, files, apiPort, Directories.emptied(logs), List.of(apiServerFlags));
         try {
-            return new ControlPlane(name, files, components);
+            return new KubeControlPlane(name, files, components);
         } catch (RuntimeException e) {
             components.kill();
             Directories.delete(files.directory());
