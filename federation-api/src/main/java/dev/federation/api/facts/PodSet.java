@@ -11,33 +11,33 @@ import org.jspecify.annotations.Nullable;
  */
 public record PodSet(
         RunnableKind kind,
-        String name,
+        String objectName,
         PodTemplate template,
         int replicas,
         boolean finishes,
         @Nullable Scaling scaling) {
     /** For one that never has more pods than this. */
-    public PodSet(RunnableKind kind, String name, PodTemplate template, int replicas, boolean finishes) {
-        this(kind, name, template, replicas, finishes, null);
+    public PodSet(RunnableKind kind, String objectName, PodTemplate template, int replicas, boolean finishes) {
+        this(kind, objectName, template, replicas, finishes, null);
     }
 
     public PodSet with(Scaling changed) {
-        return new PodSet(kind, name, template, replicas, finishes, changed);
+        return new PodSet(kind, objectName, template, replicas, finishes, changed);
     }
 
     public PodSet withReplicas(int count) {
-        return new PodSet(kind, name, template, count, finishes, scaling);
+        return new PodSet(kind, objectName, template, count, finishes, scaling);
     }
 
-    public PodSet named(String other) {
+    public PodSet withObjectName(String other) {
         return new PodSet(kind, other, template, replicas, finishes, scaling);
     }
 
     public PodSet with(PodTemplate changed) {
-        return new PodSet(kind, name, changed, replicas, finishes, scaling);
+        return new PodSet(kind, objectName, changed, replicas, finishes, scaling);
     }
 
     public ObjectRef ref() {
-        return kind.named(name);
+        return kind.named(objectName);
     }
 }

@@ -76,7 +76,7 @@ class ObjectNamingTest {
                         "build build+",
                         "key key+",
                         "settings+ key");
-        assertThat(bundle.podSets().get(0).name()).isEqualTo("build" + suffix);
+        assertThat(bundle.podSets().get(0).objectName()).isEqualTo("build" + suffix);
         assertThat(bundle.services()).containsExactly(Selectors.parse("job-name=build" + suffix));
     }
 

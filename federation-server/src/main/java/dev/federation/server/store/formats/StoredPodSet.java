@@ -25,7 +25,7 @@ record StoredPodSet(
     static StoredPodSet of(PodSet pods) {
         return new StoredPodSet(
                 StoredKind.of(pods.kind()),
-                pods.name(),
+                pods.objectName(),
                 StoredPodTemplate.of(pods.template()),
                 pods.replicas(),
                 pods.finishes(),

@@ -40,8 +40,9 @@ record SchedulingKey(
     static SchedulingKey of(QueuedWorkload workload, boolean unique) {
         PlacementRequest request = workload.request();
         // Reasons name the runnable only if there are several, so a single runnable's name can be dropped.
-        List<PodSet> podSets =
-                request.podSets().size() == 1 ? List.of(request.podSets().get(0).named("")) : request.podSets();
+        List<PodSet> podSets = request.podSets().size() == 1
+                ? List.of(request.podSets().get(0).withObjectName(""))
+                : request.podSets();
         Set<String> types =
                 request.objects().stream().map(object -> object.ref().type()).collect(Collectors.toSet());
         boolean plain = workload.spread() == Spread.TOGETHER
