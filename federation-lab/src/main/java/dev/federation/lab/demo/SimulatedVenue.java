@@ -2,8 +2,8 @@ package dev.federation.lab.demo;
 
 import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.lab.kube.Machine;
-import dev.federation.lab.simulation.RealTime;
-import dev.federation.lab.simulation.SimulatedMember;
+import dev.federation.lab.member.RealTime;
+import dev.federation.lab.member.SimulatedMember;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -45,7 +45,7 @@ final class Decisions implements Bench.Benchmark {
     /** Returns kube-scheduler's mean for pods without rules about other pods. */
     private double compare(Workbench bench, Plane plane, String state, List<Fact> facts) throws Exception {
         warmUp(facts);
-        Core core = new Core(InstantSource.system());
+        InProcessEngine core = new InProcessEngine(InstantSource.system());
         core.join(CLUSTER, facts);
         try (MeteredScheduler scheduler = new MeteredScheduler(bench, plane)) {
             bindings.await(plane.create(arrivals.any()));
@@ -58,26 +58,29 @@ final class Decisions implements Bench.Benchmark {
 
     /** Pods come one at a time, so that kube-scheduler hardly waits for a core. Both see them bound where it chose. */
     private double compare(
-            String measure, Plane plane, MeteredScheduler scheduler, Core core, Supplier<ObjectNode> kind) {
+            String measure, Plane plane, MeteredScheduler scheduler, InProcessEngine core, Supplier<ObjectNode> kind) {
         List<Double> turns = new ArrayList<>();
         List<Figures.Pair> rounds = Figures.rounds(1, 5, round -> {
             List<ObjectNode> pods = arrivals.next(PODS_PER_ROUND, kind);
             double theirs = scheduler.meanDuring(() -> pods.forEach(pod -> bindings.await(plane.create(pod))));
-            List<Core.Cost> costs = pods.stream()
+            List<InProcessEngine.Cost> costs = pods.stream()
                     .map(pod -> place(core, pod, (PodFact) Estate.fact(bindings.await(pod))))
                     .toList();
-            turns.add(Figures.mean(costs.stream().map(Core.Cost::turn).toList()));
+            turns.add(
+                    Figures.mean(costs.stream().map(InProcessEngine.Cost::turn).toList()));
             return new Figures.Pair(
-                    Figures.mean(costs.stream().map(Core.Cost::decision).toList()), theirs);
+                    Figures.mean(
+                            costs.stream().map(InProcessEngine.Cost::decision).toList()),
+                    theirs);
         });
         Figures.print(measure, "us", rounds);
         Figures.print("    the whole turn around it", "%s us", Figures.number(Figures.median(turns)));
         return Figures.median(rounds, Figures.Pair::theirs);
     }
 
-    private static Core.Cost place(Core core, ObjectNode pod, PodFact bound) {
-        Core.Cost cost = core.decide(pod);
-        Core.Order order = core.takeOrders().get(0);
+    private static InProcessEngine.Cost place(InProcessEngine core, ObjectNode pod, PodFact bound) {
+        InProcessEngine.Cost cost = core.decide(pod);
+        InProcessEngine.Order order = core.takeOrders().get(0);
         Delegation delegation = order.delegation();
         PodFact.Owner owner = new PodFact.Owner(
                 delegation.attempt(), delegation.objects().get(0).ref().id());
@@ -89,7 +92,7 @@ final class Decisions implements Bench.Benchmark {
     /** For the JIT compiler, on models of their own. */
     private void warmUp(List<Fact> facts) {
         for (int model = 0; model < 40; model++) {
-            Core core = new Core(InstantSource.system());
+            InProcessEngine core = new InProcessEngine(InstantSource.system());
             core.join(CLUSTER, facts);
             MemberScheduler member = new MemberScheduler(facts);
             for (int i = 0; i < 1000; i++) {

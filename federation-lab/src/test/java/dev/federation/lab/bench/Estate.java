@@ -4,7 +4,7 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.MemberFact;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.model.projection.FactSource;
-import dev.federation.lab.simulation.SimulatedMember;
+import dev.federation.lab.member.SimulatedMember;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

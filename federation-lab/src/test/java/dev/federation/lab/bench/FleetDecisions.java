@@ -21,7 +21,7 @@ final class FleetDecisions {
     private static final int PODS_REPLACED_PER_DECISION = 10;
     private static final int DECISIONS_PER_ROUND = 3000;
 
-    private final Core core = new Core(InstantSource.system());
+    private final InProcessEngine core = new InProcessEngine(InstantSource.system());
     private final Arrivals arrivals = new Arrivals(Estate.NAMESPACES);
     private final Random random = new Random(1);
     private final List<Churning> clusters = new ArrayList<>();
@@ -51,8 +51,8 @@ final class FleetDecisions {
         List<Double> times = new ArrayList<>();
         for (int i = 0; i < DECISIONS_PER_ROUND; i++) {
             churn();
-            Core.Cost cost = core.decide(i % 5 == 0 ? arrivals.keptApart() : arrivals.any());
-            Core.Order order = core.takeOrders().get(0);
+            InProcessEngine.Cost cost = core.decide(i % 5 == 0 ? arrivals.keptApart() : arrivals.any());
+            InProcessEngine.Order order = core.takeOrders().get(0);
             core.bound(
                     order,
                     schedulers.get(order.cluster()).bind(order.delegation()).orElseThrow());
@@ -65,7 +65,7 @@ final class FleetDecisions {
         List<Double> times = new ArrayList<>();
         for (ObjectNode pod : arrivals.next(60, arrivals::impossible)) {
             churn();
-            Core.Cost cost = core.decide(pod);
+            InProcessEngine.Cost cost = core.decide(pod);
             assertThat(cost.placed()).isFalse();
             core.forget(pod);
             times.add(cost.decision());

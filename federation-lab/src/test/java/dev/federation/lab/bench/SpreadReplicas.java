@@ -13,7 +13,7 @@ final class SpreadReplicas implements Bench.Benchmark {
 
     @Override
     public void run(Workbench bench) {
-        Core core = new Core(InstantSource.system());
+        InProcessEngine core = new InProcessEngine(InstantSource.system());
         core.join("sim", Estate.nearlyFull("sim", Decisions.NODES).facts());
         measure(core, 100);
         Map<String, Double> usual = measure(core, 100);
@@ -22,17 +22,17 @@ final class SpreadReplicas implements Bench.Benchmark {
         Figures.printGrowth(usual, tenfold);
     }
 
-    private static Map<String, Double> measure(Core core, int replicas) {
-        List<Core.Cost> costs = Figures.rounds(30, 21, round -> {
+    private static Map<String, Double> measure(InProcessEngine core, int replicas) {
+        List<InProcessEngine.Cost> costs = Figures.rounds(30, 21, round -> {
             ObjectNode deployment = deployment("web-" + round, replicas);
-            Core.Cost cost = core.decide(deployment);
+            InProcessEngine.Cost cost = core.decide(deployment);
             assertThat(cost.placed()).isTrue();
             core.forget(deployment);
             return cost;
         });
         Map<String, Double> figures = new LinkedHashMap<>();
-        figures.put("The decision, ms", Figures.median(costs, Core.Cost::decision) / 1000);
-        figures.put("The whole turn around it, ms", Figures.median(costs, Core.Cost::turn) / 1000);
+        figures.put("The decision, ms", Figures.median(costs, InProcessEngine.Cost::decision) / 1000);
+        figures.put("The whole turn around it, ms", Figures.median(costs, InProcessEngine.Cost::turn) / 1000);
         return figures;
     }
 

@@ -2,7 +2,7 @@ package dev.federation.lab.bench;
 
 import dev.federation.api.json.Json;
 import dev.federation.lab.kube.Machine;
-import dev.federation.lab.simulation.SimulatedMember;
+import dev.federation.lab.member.SimulatedMember;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -75,7 +75,7 @@ final class TraceReplay implements Bench.Benchmark {
     private static Tally simulate(Trace trace, int members, String strategy) {
         AtomicLong micros = new AtomicLong();
         InstantSource clock = () -> Instant.EPOCH.plus(micros.get(), ChronoUnit.MICROS);
-        Core core = new Core(clock);
+        InProcessEngine core = new InProcessEngine(clock);
         Map<String, MemberScheduler> schedulers = new HashMap<>();
         trace.clusters(members).forEach((name, nodes) -> {
             core.join(name, facts(nodes));
@@ -89,7 +89,7 @@ final class TraceReplay implements Bench.Benchmark {
         Tally tally = new Tally();
         while (core.isDueBy(clock.instant())) {
             core.settle();
-            for (Core.Order order : core.takeOrders()) {
+            for (InProcessEngine.Order order : core.takeOrders()) {
                 Optional<PodFact> bound = schedulers.get(order.cluster()).bind(order.delegation());
                 bound.ifPresent(pod -> core.bound(order, pod));
                 tally.count(order.delegation().objects().get(0).document(), bound.isPresent());
