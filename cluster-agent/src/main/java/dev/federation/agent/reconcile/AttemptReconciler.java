@@ -29,6 +29,7 @@ import dev.federation.agent.reconcile.shared.RetryLaterException;
 import dev.federation.agent.reconcile.shared.RetryTimer;
 import dev.federation.agent.status.RunnableProgress;
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.Report.Ending;
@@ -90,6 +91,14 @@ final class AttemptReconciler {
         this.reporter = new AttemptReporter(id, context, memory);
         this.pruneTracker = new PruneTracker(id);
         this.failures = new PassFailureLog(id);
+    }
+
+    /** Whether the present order names the object. Any thread may ask. */
+    boolean lists(ObjectRef object) {
+        AttemptOrder order = currentOrder.get();
+        return order != null
+                && AttemptOrder.allObjects(order.delegation()).stream()
+                        .anyMatch(ref -> ref.id().equals(object.id()));
     }
 
     void receive(AttemptOrder order) {

@@ -136,7 +136,11 @@ public final class ClusterReconciler implements AutoCloseable {
             asker.accept(new AgentReply.Unavailable("its agent is not in sync yet"));
             return;
         }
-        StrayRemover removal = new StrayRemover(context.cluster(), Set.copyOf(attempts.keySet()));
+        Map<AttemptId, AttemptReconciler> ordered = Map.copyOf(attempts);
+        StrayRemover removal = new StrayRemover(
+                context.cluster(),
+                stray -> ordered.containsKey(stray.attempt())
+                        && ordered.get(stray.attempt()).lists(stray.ref()));
         answer(() -> removal.run(request), asker);
     }
 

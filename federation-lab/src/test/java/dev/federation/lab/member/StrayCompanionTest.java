@@ -5,12 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.federation.agent.kube.ResourceType;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -43,5 +48,28 @@ class StrayCompanionTest extends ServiceScenario {
 
         assertThat(agent.reports).contains(new Report.Ended(OTHER, Report.Ending.REMOVED));
         assertThat(member.get(CONFIG_MAP, "default", "c").isPresent()).isEqualTo(stays);
+    }
+
+    @Test
+    void whatALostRevisionAddedToAnAttemptCanBeDeletedAsAStrayAndWhatIsOrderedCannot() {
+        String web = deployment(1, "serve");
+        run(1, Delegation.Tenure.NEW, web);
+        run(2, Delegation.Tenure.REVISED, web, web.replace("name: web", "name: added"));
+        run(1, Delegation.Tenure.HELD, web);
+
+        assertThat(deleteAsStray("added")).isNull();
+        assertThat(deleteAsStray("web")).endsWith("belongs to a workload");
+
+        assertThat(member.get(DEPLOYMENT, "default", "added")).isEmpty();
+        assertThat(member.get(DEPLOYMENT, "default", "web")).isPresent();
+    }
+
+    private String deleteAsStray(String name) {
+        List<MarkedObject> found = ((AgentReply.Surveyed) agent.ask(new AgentRequest.Survey(Map.of())))
+                .objects().stream()
+                        .filter(object -> object.ref().name().equals(name))
+                        .toList();
+        assertThat(found).hasSize(1);
+        return ((AgentReply.StraysRemoved) agent.ask(new AgentRequest.RemoveStrays(found))).objection();
     }
 }

@@ -7,6 +7,8 @@ import dev.federation.agent.loop.AgentLoop;
 import dev.federation.agent.reconcile.shared.AgentLimits;
 import dev.federation.api.facts.AttemptId;
 import dev.federation.api.wire.AgentMessage;
+import dev.federation.api.wire.AgentReply;
+import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
 import java.time.Duration;
@@ -22,6 +24,7 @@ import java.util.random.RandomGenerator;
 final class VirtualAgent {
     final List<Report> reports = new ArrayList<>();
 
+    private final List<AgentReply> replies = new ArrayList<>();
     private final VirtualTime time;
     private final KubeApi kubeApi;
     private final Map<AttemptId, ServerMessage> orders = new LinkedHashMap<>();
@@ -51,6 +54,12 @@ final class VirtualAgent {
         orders.put(attempt, order);
         connection.received(order);
         time.pass(Duration.ZERO);
+    }
+
+    AgentReply ask(AgentRequest request) {
+        connection.received(new ServerMessage.Ask(replies.size(), request));
+        time.pass(Duration.ofSeconds(1));
+        return replies.get(replies.size() - 1);
     }
 
     /** From the next connection on, the server knows no attempt. */
@@ -92,6 +101,8 @@ final class VirtualAgent {
             listener.received(new ServerMessage.OrdersComplete());
         } else if (message instanceof AgentMessage.Delta delta) {
             reports.addAll(delta.reports());
+        } else if (message instanceof AgentMessage.Answer answer) {
+            replies.add(answer.reply());
         } else {
             listener.received(new ServerMessage.HeartbeatAck());
         }

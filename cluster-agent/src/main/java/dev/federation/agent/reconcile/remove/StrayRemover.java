@@ -11,8 +11,8 @@ import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.MarkedObject;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -23,12 +23,15 @@ public final class StrayRemover {
     private static final AttemptId NOBODY = new AttemptId(new UUID(0, 0), 0);
 
     private final MemberCluster cluster;
-    private final Set<AttemptId> ordered;
+    private final Predicate<MarkedObject> isOrdered;
 
-    /** {@code ordered} are the attempts that have an order. Their runnables are not strays. */
-    public StrayRemover(MemberCluster cluster, Set<AttemptId> ordered) {
+    /**
+     * @param isOrdered whether the order of the object's attempt lists it. After a restore, an attempt that goes on
+     *     may have objects of a revision that the database has lost, and those are strays
+     */
+    public StrayRemover(MemberCluster cluster, Predicate<MarkedObject> isOrdered) {
         this.cluster = cluster;
-        this.ordered = ordered;
+        this.isOrdered = isOrdered;
     }
 
     /** Blocks, and stops at the first object that has to stay. */
@@ -66,7 +69,7 @@ public final class StrayRemover {
                     ? Optional.empty()
                     : Optional.of("is used by a workload");
         }
-        if (ordered.contains(stray.attempt()) && !stray.digest().isEmpty()) {
+        if (isOrdered.test(stray) && !stray.digest().isEmpty()) {
             return Optional.of("belongs to a workload");
         }
         delete.run();
