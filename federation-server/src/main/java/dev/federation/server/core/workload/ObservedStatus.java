@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What the member last reported of an attempt. Pods and Jobs that have finished are shown as {@link Runs} has them.
  *
  * @param revision the one that the report was about; zero before the first report
- * @param start whether the pods are bound; null until the member has reported on the present order
+ * @param start whether the pods are bound, for as long as that matters; null before a report on the present order
  * @param waitingFor what the attempt's reservation or removal waits for
  * @param lastSeen set while the cluster is unreachable, when the rest may be out of date
  */
@@ -63,7 +63,8 @@ public record ObservedStatus(
     }
 
     /** A runnable keeps its status if the report leaves it out, or calls a known Pod or Job absent. */
-    public ObservedStatus updatedBy(Report.Progress report, WorkloadSpec spec) {
+    public ObservedStatus updatedBy(Report.Progress report, Attempt attempt) {
+        WorkloadSpec spec = attempt.spec();
         List<RunnableStatus> merged = new ArrayList<>();
         for (PodSet pods : spec.podSets()) {
             String digest = spec.objectOf(pods).digest();
@@ -76,8 +77,9 @@ public record ObservedStatus(
                     .or(() -> known)
                     .ifPresent(status -> merged.add(stillStarted(status)));
         }
+        Report.Start bound = attempt.isProvisional() ? report.start() : start;
         return new ObservedStatus(
-                report.revision(), report.applied(), report.start(), report.refusal(), merged, waitingFor, null);
+                report.revision(), report.applied(), bound, report.refusal(), merged, waitingFor, null);
     }
 
     /** A Job between two tries has no running pod, nor has a Deployment that is being recreated. Both have started. */

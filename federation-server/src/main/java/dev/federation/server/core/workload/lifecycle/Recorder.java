@@ -66,7 +66,7 @@ final class Recorder {
 
     private static void progress(WorkloadUpdate update, Attempt attempt, Report.Progress report) {
         Order order = report.applied() ? attempt.order().applied(report.droppedRemain()) : attempt.order();
-        update.set(attempt.with(order).with(attempt.observed().updatedBy(report, attempt.spec())));
+        update.set(attempt.with(order).with(attempt.observed().updatedBy(report, attempt)));
         Report.Refusal refusal = report.refusal();
         if (refusal != null && !refusal.equals(attempt.observed().refusal()) && attempt.eviction() == null) {
             update.note(attempt.cluster(), "Refused", refusal.message());
