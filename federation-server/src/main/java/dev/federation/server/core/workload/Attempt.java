@@ -1,6 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.PodSet;
+import dev.federation.api.model.placement.Placement;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
@@ -30,6 +31,11 @@ public record Attempt(
         boolean logsStored,
         boolean deselected) {
 
+    /** A new attempt, of which its member has reported nothing. */
+    public static Attempt of(int number, String cluster, AttemptPhase phase, Order order) {
+        return new Attempt(number, cluster, phase, order, ObservedStatus.NOTHING, null, false, false);
+    }
+
     public Order.Goal goal() {
         return phase.goal();
     }
@@ -47,14 +53,47 @@ public record Attempt(
         return order.revision() == revision.number();
     }
 
+    public Placement placement() {
+        return spec().placement();
+    }
+
+    public SpreadPolicy policy() {
+        return spec().policy();
+    }
+
+    public boolean finishes() {
+        return spec().finishes();
+    }
+
+    public boolean isEvicted() {
+        return eviction() != null;
+    }
+
+    /** Whether its cluster is ordered to run it: it is starting, running or being evicted. */
+    public boolean isActive() {
+        return goal() == Order.Goal.RUN;
+    }
+
+    public boolean isHeld() {
+        return phase instanceof AttemptPhase.Held;
+    }
+
+    public boolean isCandidate() {
+        return phase instanceof AttemptPhase.Reserving;
+    }
+
+    public boolean isGone() {
+        return phase instanceof AttemptPhase.Gone;
+    }
+
     /** Whether its pods may be running, or be about to. */
     public boolean mayRun() {
-        return goal() == Order.Goal.RUN || goal() == Order.Goal.WITHDRAW;
+        return isActive() || goal() == Order.Goal.WITHDRAW;
     }
 
     /** Whether it only keeps room, for a permit or as a candidate. */
     public boolean isTentative() {
-        return goal() == Order.Goal.HOLD || goal() == Order.Goal.RESERVE;
+        return isHeld() || isCandidate();
     }
 
     /** Whether the ledger keeps room for its pods. */
@@ -73,7 +112,7 @@ public record Attempt(
 
     /** Whether it is placed, and not yet gone. */
     public boolean isPresent() {
-        return isPlaced() && goal() != Order.Goal.NONE;
+        return isPlaced() && !isGone();
     }
 
     /** Why it is being withdrawn or moved away, so that the workload can try another cluster; otherwise null. */
@@ -91,7 +130,7 @@ public record Attempt(
 
     /** The objects that may be in the cluster, or whose names are kept for the attempt there. */
     public List<NamedObject> objects() {
-        return goal() == Order.Goal.NONE || goal() == Order.Goal.RELEASE ? List.of() : order.objects();
+        return isGone() || goal() == Order.Goal.RELEASE ? List.of() : order.objects();
     }
 
     /** Whether a cluster that was sent the other's order must be sent this one's. */
@@ -143,7 +182,7 @@ public record Attempt(
 
     /** Whether everything that it was last ordered is known to exist now. */
     public boolean isApplied() {
-        return goal() == Order.Goal.RUN && isSeen() && reported() && observed.applied();
+        return isActive() && isSeen() && reported() && observed.applied();
     }
 
     /** Whether it is applied, and each of its services is rolled out and available. */

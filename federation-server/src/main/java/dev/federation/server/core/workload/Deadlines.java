@@ -48,10 +48,7 @@ public final class Deadlines {
 
     /** Whether the latest revision's rollout can halt at this attempt. */
     public static boolean isRollingOut(Workload workload, Attempt attempt) {
-        return workload.isLive()
-                && workload.halt() == null
-                && attempt.goal() == Order.Goal.RUN
-                && attempt.isAt(workload.revision());
+        return workload.isLive() && workload.halt() == null && attempt.isActive() && attempt.isAt(workload.revision());
     }
 
     /** Empty until the scheduler has found no cluster, so that giving up always comes with the reasons. */
@@ -74,9 +71,7 @@ public final class Deadlines {
     /** The attempts that can be cleaned up: their Pods and Jobs have finished, and nothing else is to come. */
     public static List<Attempt> finished(Workload workload) {
         List<Attempt> running = workload.outcome() == null ? List.of() : workload.attempts(Attempt::mayRun);
-        return running.stream().allMatch(one -> one.goal() == Order.Goal.RUN && one.hasFinished())
-                ? running
-                : List.of();
+        return running.stream().allMatch(one -> one.isActive() && one.hasFinished()) ? running : List.of();
     }
 
     /** For one of the {@link #finished} attempts. Empty until its logs are stored. */

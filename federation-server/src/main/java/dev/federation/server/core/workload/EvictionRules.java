@@ -16,7 +16,7 @@ public final class EvictionRules {
         if (spec == null) {
             return Optional.of(workload.deleting() ? "It is being deleted" : "Its revision has ended");
         }
-        if (why == EvictionReason.DRAINED && attempt.spec().finishes()) {
+        if (why == EvictionReason.DRAINED && attempt.finishes()) {
             return Optional.of("It is left to finish");
         }
         if (why == EvictionReason.LOST && wouldFailOverUnasked(workload, attempt)) {
@@ -29,9 +29,7 @@ public final class EvictionRules {
 
     /** Whether the attempt is a duplicate in a lost cluster. It is left alone, since an outage deletes nothing. */
     public static boolean awaitsReturn(Workload workload, Attempt attempt) {
-        return attempt.eviction() == EvictionReason.LOST
-                && isDuplicated(workload)
-                && !attempt.spec().finishes();
+        return attempt.eviction() == EvictionReason.LOST && isDuplicated(workload) && !attempt.finishes();
     }
 
     public static boolean isDuplicated(Workload workload) {

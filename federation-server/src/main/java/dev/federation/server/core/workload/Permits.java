@@ -128,13 +128,13 @@ public final class Permits {
                 .map(ClusterPermit::cluster)
                 .filter(cluster -> mayGo(workload, revision, cluster))
                 .filter(cluster -> workload.presenceIn(cluster)
-                        .filter(there -> there.isAt(revision) && there.goal() != Order.Goal.HOLD)
+                        .filter(there -> there.isAt(revision) && !there.isHeld())
                         .isEmpty());
     }
 
     /** Whether the revision could go to the cluster if its Jobs passed there. */
     private static boolean mayGo(Workload workload, Revision revision, String cluster) {
-        boolean latest = revision.number() == workload.revision().number();
+        boolean latest = workload.isLatest(revision);
         boolean inUse = workload.revisionToServe()
                         .filter(served -> served.number() == revision.number())
                         .isPresent()

@@ -1,5 +1,6 @@
 package dev.federation.server.core.workload;
 
+import dev.federation.api.model.placement.Placement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,10 @@ public record Revision(
             boolean rollback,
             boolean fromScratch,
             @Nullable String claimsIn) {}
+
+    public Placement placement() {
+        return spec.placement();
+    }
 
     public SpreadPolicy policy() {
         return spec.policy();

@@ -39,8 +39,16 @@ public record Workload(
         return revision().permit();
     }
 
+    public boolean isLatest(Revision revision) {
+        return revision.number() == revision().number();
+    }
+
+    public SpreadPolicy policy() {
+        return revision().policy();
+    }
+
     public Placement placement() {
-        return revision().spec().placement();
+        return revision().placement();
     }
 
     /** How the latest revision ended; null until it has. */
@@ -86,6 +94,10 @@ public record Workload(
         return Optional.ofNullable(latest ? revision() : revisions.previous());
     }
 
+    public boolean hasAttempt(Predicate<Attempt> test) {
+        return attempts.stream().anyMatch(test);
+    }
+
     public List<Attempt> attempts(Predicate<Attempt> test) {
         return attempts.stream().filter(test).toList();
     }
@@ -97,11 +109,11 @@ public record Workload(
 
     /** The placed attempts that are not being evicted. A bundle that keeps together has one. */
     public List<Attempt> staying() {
-        return attempts(attempt -> attempt.isPlaced() && attempt.eviction() == null);
+        return attempts(attempt -> attempt.isPlaced() && !attempt.isEvicted());
     }
 
     public List<Attempt> candidates() {
-        return attempts(attempt -> attempt.goal() == Order.Goal.RESERVE);
+        return attempts(Attempt::isCandidate);
     }
 
     /** The placed attempt in this cluster, unless it is gone. */
@@ -111,19 +123,19 @@ public record Workload(
 
     /** Every attempt that may have room or objects in its cluster, whatever its phase. */
     public List<Attempt> presences() {
-        return attempts(attempt -> attempt.goal() != Order.Goal.NONE);
+        return attempts(attempt -> !attempt.isGone());
     }
 
     public Optional<Attempt> presenceIn(String cluster) {
         return attempts.stream()
-                .filter(one -> one.cluster().equals(cluster) && one.goal() != Order.Goal.NONE)
+                .filter(one -> one.cluster().equals(cluster) && !one.isGone())
                 .findFirst();
     }
 
     /** Whether the attempts that stay have been given everything that should run. */
     public boolean isCovered() {
         WorkloadSpec spec = revisionToServe().orElse(revision()).spec();
-        return spec.policy().covers(spec, attempts(attempt -> attempt.mayRun() && attempt.eviction() == null));
+        return spec.policy().covers(spec, attempts(attempt -> attempt.mayRun() && !attempt.isEvicted()));
     }
 
     /**
@@ -132,7 +144,7 @@ public record Workload(
      */
     public List<RunKey> skippedRuns(Revision revision, String cluster) {
         Predicate<String> counts = revision.policy().sharesRunsWith(cluster);
-        List<Attempt> followers = attempts(one -> one.mayRun() && one.eviction() == null && counts.test(one.cluster()));
+        List<Attempt> followers = attempts(one -> one.mayRun() && !one.isEvicted() && counts.test(one.cluster()));
         return revision.runs().stream()
                 .filter(run -> runs.result(run, counts).isPresent())
                 .filter(run ->
@@ -167,7 +179,7 @@ public record Workload(
     public Optional<String> keepsObjectsIn() {
         return staying().stream()
                 .filter(attempt ->
-                        attempt.spec().keepsObjects() && attempt.spec().policy().usesOneCluster())
+                        attempt.spec().keepsObjects() && attempt.policy().usesOneCluster())
                 .map(Attempt::cluster)
                 .findFirst()
                 .or(() -> Optional.ofNullable(placed().isEmpty() ? queue.keptIn() : null));
@@ -211,7 +223,7 @@ public record Workload(
         List<Attempt> all = new ArrayList<>(without(next).attempts);
         all.add(next);
         all.sort(Comparator.comparingInt(Attempt::number));
-        return with(List.copyOf(all), next.goal() == Order.Goal.HOLD ? 0 : next.number());
+        return with(List.copyOf(all), next.isHeld() ? 0 : next.number());
     }
 
     public Workload without(Attempt gone) {

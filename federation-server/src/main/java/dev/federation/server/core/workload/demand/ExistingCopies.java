@@ -10,7 +10,6 @@ import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.Variants;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.ObservedStatus;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
@@ -25,7 +24,7 @@ final class ExistingCopies {
     private ExistingCopies() {}
 
     static State state(Attempt attempt, Revision revision, State ofOthers) {
-        if (attempt.goal() != Order.Goal.RUN) {
+        if (!attempt.isActive()) {
             return State.GOING;
         }
         return attempt.isAt(revision) ? State.CURRENT : ofOthers;

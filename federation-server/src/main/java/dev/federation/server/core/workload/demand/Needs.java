@@ -93,7 +93,7 @@ public final class Needs {
 
     /** Whether one of its services has ready pods, is available, or was there before its latest revision. */
     public static boolean serves(Workload workload) {
-        return workload.attempts(attempt -> attempt.mayRun() && !attempt.spec().finishes()).stream()
+        return workload.attempts(attempt -> attempt.mayRun() && !attempt.finishes()).stream()
                 .anyMatch(attempt -> attempt.order().update().revisedAt() != 0
                         || !attempt.isAt(workload.revision())
                         || attempt.wasDone()

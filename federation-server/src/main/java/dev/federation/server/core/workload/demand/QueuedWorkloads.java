@@ -6,11 +6,11 @@ import dev.federation.server.core.scheduling.pending.ExistingCopy.State;
 import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.AttemptPhase;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.ClusterPermit;
 import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Mode;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.QueueState;
@@ -55,21 +55,15 @@ public final class QueuedWorkloads {
 
     /** What the workload would ask for if it left the attempt's cluster. */
     public static QueuedWorkload toMove(Workload workload, Attempt attempt) {
-        Attempt leaving = new Attempt(
-                attempt.number(),
-                attempt.cluster(),
-                attempt.phase().withEviction(EvictionReason.DISPLACED),
-                attempt.order(),
-                attempt.observed(),
-                null,
-                false,
-                false);
+        AttemptPhase evicting = attempt.phase().withEviction(EvictionReason.DISPLACED);
+        Attempt leaving = Attempt.of(attempt.number(), attempt.cluster(), evicting, attempt.order())
+                .with(attempt.observed());
         return entry(workload.with(leaving), workload.revision(), List.of());
     }
 
     /** @param ofOthers what the copies of other revisions count as */
     private static Optional<QueuedWorkload> of(Workload workload, Revision revision, State ofOthers) {
-        List<Attempt> staying = workload.attempts(attempt -> attempt.isPresent() && attempt.eviction() == null);
+        List<Attempt> staying = workload.attempts(attempt -> attempt.isPresent() && !attempt.isEvicted());
         Predicate<Attempt> outdated = attempt -> ExistingCopies.state(attempt, revision, ofOthers) == State.OUTDATED;
         if (!revision.policy().needsScheduling(revision, staying, outdated) || waitsForJobs(workload, revision)) {
             return Optional.empty();
@@ -94,7 +88,7 @@ public final class QueuedWorkloads {
         WorkloadSpec spec = revision.spec();
         QueueState queue = workload.queue();
         Optional<Attempt> evicted = workload.placed().stream()
-                .filter(one -> one.eviction() != null && !spec.policy().usesEveryCluster())
+                .filter(one -> one.isEvicted() && !spec.policy().usesEveryCluster())
                 .findFirst();
         boolean failover = evicted.filter(attempt -> attempt.eviction() != EvictionReason.DISPLACED)
                 .isPresent();
@@ -166,16 +160,15 @@ public final class QueuedWorkloads {
                 // The revision that a cancelled update goes back to may have a Job that failed, and so never be done.
                 .filter(one -> one.isAt(revision) && !one.wasDone() && !(workload.isReverting() && one.isAvailable()))
                 .toList();
-        boolean outdates = revision.number() == workload.revision().number()
-                && workload.staying().stream()
-                        .anyMatch(attempt -> attempt.goal() == Order.Goal.RUN && !attempt.isAt(revision));
+        boolean outdates = workload.isLatest(revision)
+                && workload.staying().stream().anyMatch(attempt -> attempt.isActive() && !attempt.isAt(revision));
         boolean replaces = (previous != null && previous.number() != revision.number())
                 || outdates
                 || underWay.stream()
                         .map(one -> one.order().update())
                         .anyMatch(update -> update.revisedAt() != 0 && !update.resized());
         int busy = underWay.size() + Permits.jobWaits(workload, revision).size();
-        return replaces ? Math.max(0, revision.spec().placement().rollout().maxConcurrent() - busy) : Integer.MAX_VALUE;
+        return replaces ? Math.max(0, revision.placement().rollout().maxConcurrent() - busy) : Integer.MAX_VALUE;
     }
 
     /** By name, the clusters that the revision cannot go to now, each with the reason. */
@@ -188,7 +181,7 @@ public final class QueuedWorkloads {
             permit.failure().ifPresent(check -> avoided.put(permit.cluster(), check.describeOutcome()));
         }
         workload.queue().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
-        for (Attempt old : workload.attempts(attempt -> attempt.isAbandoned() || attempt.eviction() != null)) {
+        for (Attempt old : workload.attempts(attempt -> attempt.isAbandoned() || attempt.isEvicted())) {
             avoided.put(
                     old.cluster(),
                     old.isAbandoned() ? "Attempt " + old.number() + " has yet to be removed there" : "It is there now");

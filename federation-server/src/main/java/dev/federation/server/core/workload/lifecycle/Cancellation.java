@@ -61,11 +61,11 @@ final class Cancellation {
     /** The queue does the rest, since the good revision must fit like any other update. */
     private static void revert(WorkloadUpdate update, Revision good) {
         update.move(new RevisionPhase.Ended(requireNonNull(update.workload().outcome()), true, true));
-        update.set(update.workload().revisions().withPrevious(good));
-        update.set(update.workload().queue().because(null));
+        update.set(update.revisions().withPrevious(good));
+        update.set(update.queue().because(null));
         // An evicted copy gets no update, so one that is being drained stays if it has no replacement yet.
         boolean unreplaced = update.workload().staying().isEmpty();
-        for (Attempt attempt : update.workload().attempts(Attempt::mayRun)) {
+        for (Attempt attempt : update.attempts(Attempt::mayRun)) {
             if (attempt.eviction() == EvictionReason.DISPLACED
                     || (unreplaced && attempt.eviction() == EvictionReason.DRAINED)) {
                 update.moveEviction(attempt, null);

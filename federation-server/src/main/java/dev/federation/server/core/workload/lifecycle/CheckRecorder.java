@@ -30,7 +30,7 @@ final class CheckRecorder {
             update.set(redefined(workload, defined.rules(), update.now));
         }
         for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
-            List<String> named = wait.revision().spec().placement().permit().checks();
+            List<String> named = wait.revision().placement().permit().checks();
             List<CheckState> checks = wait.permit().checks().stream()
                     .flatMap(check -> redefinedJob(check, defined.rules(), named.contains(check.name()), update.now))
                     .toList();
@@ -92,7 +92,7 @@ final class CheckRecorder {
     }
 
     static void store(WorkloadUpdate update, Permits.JobWait wait, ClusterPermit next) {
-        Revision revision = update.workload().revisions().get(wait.revision().number());
+        Revision revision = update.revisions().get(wait.revision().number());
         update.set(revision.with(revision.permit().with(next)));
     }
 
@@ -147,7 +147,7 @@ final class CheckRecorder {
         if (update.workload().deleting()) {
             return Optional.of("it is being deleted");
         }
-        if (update.workload().revision().wasSent()) {
+        if (update.revision().wasSent()) {
             return Optional.of("the revision has been let through already");
         }
         if (outcome != null) {

@@ -3,7 +3,6 @@ package dev.federation.server.core.workload.lifecycle;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Order;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,12 +21,11 @@ public final class CronJobHandover {
 
     /** The CronJobs are resumed if the replacement is withdrawn, or the eviction is called off. */
     static void suspendReplaced(WorkloadUpdate update) {
-        for (Attempt attempt : update.workload()
-                .attempts(one ->
-                        one.goal() == Order.Goal.RUN && one.spec().policy().usesOneCluster())) {
+        for (Attempt attempt :
+                update.attempts(one -> one.isActive() && one.policy().usesOneCluster())) {
             if (attempt.spec().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB)) {
-                boolean replaced = attempt.eviction() != null
-                        && update.workload().staying().stream().anyMatch(other -> other.goal() == Order.Goal.RUN);
+                boolean replaced = attempt.isEvicted()
+                        && update.workload().staying().stream().anyMatch(Attempt::isActive);
                 List<NamedObject> objects = attempt.spec().objects().stream()
                         .map(object -> suspended(object, replaced))
                         .toList();

@@ -29,7 +29,7 @@ final class Evictions {
                 || EvictionRules.objection(workload, attempt, why).isPresent()) {
             return;
         }
-        if (attempt.goal() == Order.Goal.RUN) {
+        if (attempt.isActive()) {
             update.set(workload.queue().restarted(update.now));
             boolean stays = EvictionRules.awaitsReturn(workload, update.moveEviction(attempt, why));
             update.note(
@@ -51,8 +51,7 @@ final class Evictions {
         workload.attemptIn(usable.cluster())
                 .filter(one -> one.eviction() == EvictionReason.LOST
                         || (one.eviction() == EvictionReason.DRAINED && !usable.cordoned()))
-                .filter(one ->
-                        one.goal() == Order.Goal.RUN && (!workload.isCovered() || EvictionRules.isDuplicated(workload)))
+                .filter(one -> one.isActive() && (!workload.isCovered() || EvictionRules.isDuplicated(workload)))
                 .ifPresent(attempt -> {
                     keep(update, attempt);
                     update.note(
@@ -92,28 +91,27 @@ final class Evictions {
                 keep(update, lost);
             }
         }
-        if (workload.halt() == null && workload.revision().policy().usesOneCluster()) {
+        if (workload.halt() == null && workload.policy().usesOneCluster()) {
             // While the rollout was halted, the previous revision may have kept a second copy. The newest stays.
-            List<Attempt> copies = update.workload()
-                    .attempts(one ->
-                            one.goal() == Order.Goal.RUN && one.eviction() == null && one.isAt(workload.revision()));
+            List<Attempt> copies =
+                    update.attempts(one -> one.isActive() && !one.isEvicted() && one.isAt(workload.revision()));
             copies.stream()
                     .limit(Math.max(0, copies.size() - 1))
                     .forEach(old -> update.moveEviction(old, EvictionReason.DISPLACED));
         }
     }
 
-    /** A drain adds nothing to an earlier eviction, and a loss nothing to any but the one that it replaces. */
+    /** The first reason for an eviction stands, except that a drain replaces a loss. */
     private static boolean isEvictedAlready(Attempt attempt, EvictionReason why) {
-        return attempt.eviction() != null && (attempt.eviction() != EvictionReason.LOST || why == EvictionReason.LOST);
+        return attempt.isEvicted() && (attempt.eviction() != EvictionReason.LOST || why == EvictionReason.LOST);
     }
 
     private static List<Attempt> evicted(WorkloadUpdate update) {
-        return update.workload().attempts(one -> one.isPlaced() && one.eviction() != null);
+        return update.attempts(one -> one.isPlaced() && one.isEvicted());
     }
 
     private static void keep(WorkloadUpdate update, Attempt attempt) {
-        if (update.workload().revision().wasSent()) {
+        if (update.revision().wasSent()) {
             update.releaseRoom();
         }
         Attempt kept = update.moveEviction(attempt, null);
@@ -130,14 +128,13 @@ final class Evictions {
                         || old.isAt(latest)
                         || workload.staying().stream()
                                 .anyMatch(attempt -> attempt.isAt(latest) && attempt.hasStarted()));
-        return ran ? old.spec().finishes() : outcome != null && old.hasFinished();
+        return ran ? old.finishes() : outcome != null && old.hasFinished();
     }
 
     /** An attempt that is being withdrawn replaces nothing, and its cluster may be slow to say that it has gone. */
     private static boolean isReplaced(Workload workload) {
         WorkloadSpec spec =
                 workload.revisionToServe().orElse(workload.revision()).spec();
-        return spec.policy()
-                .replaceEvicted(spec, workload.attempts(one -> one.goal() == Order.Goal.RUN && one.eviction() == null));
+        return spec.policy().replaceEvicted(spec, workload.attempts(one -> one.isActive() && !one.isEvicted()));
     }
 }

@@ -1,7 +1,6 @@
 package dev.federation.server.core.workload.lifecycle;
 
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Workload;
 import java.util.List;
@@ -19,7 +18,7 @@ final class Invariants {
         require(after.revision().wasSent() || !after.hasBegun(), "No cluster runs a revision before its permit");
         for (Attempt attempt : after.attempts()) {
             require(
-                    attempt.goal() == Order.Goal.HOLD || attempt.number() <= after.lastAttempt(),
+                    attempt.isHeld() || attempt.number() <= after.lastAttempt(),
                     "An attempt's number is not used again");
             require(!after.deleting() || !attempt.takesRoom(), "A workload that is being deleted takes no room");
             for (RunKey run : attempt.mayRun() ? attempt.order().runs() : List.<RunKey>of()) {

@@ -6,7 +6,6 @@ import dev.federation.server.core.workload.CheckState;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.Permits;
@@ -59,9 +58,7 @@ final class NewRevision {
         CheckJobs.requireNone(before);
         boolean rerun = submitted.rerun() && before.outcome() != null;
         // A rerun must not disturb what still runs, so then only the failed Pods and Jobs run again.
-        boolean inPlace = rerun
-                && !before.attempts(one -> one.goal() == Order.Goal.RUN && !one.hasFinished())
-                        .isEmpty();
+        boolean inPlace = rerun && before.hasAttempt(one -> one.isActive() && !one.hasFinished());
         WorkloadSpec spec = Reruns.withRunDigests(before, submitted.spec(), inPlace);
         if (changesNothing(before, submitted, rerun)) {
             return;
@@ -91,13 +88,12 @@ final class NewRevision {
             for (RunKey run : before.skippedRuns(before.revision())) {
                 Run finished = new Run.Finished(
                         0, before.runs().result(run, any -> true).orElseThrow());
-                update.set(update.workload().runs().with(run, Runs.ANY_CLUSTER, finished));
+                update.set(update.runs().with(run, Runs.ANY_CLUSTER, finished));
             }
         }
         Evictions.reconsider(update);
         // The last revision had no use for these clusters, but this one may.
-        update.workload()
-                .attempts(one -> one.eviction() == EvictionReason.DISPLACED && one.mayRun())
+        update.attempts(one -> one.eviction() == EvictionReason.DISPLACED && one.mayRun())
                 .forEach(one -> update.moveEviction(one, null));
         takeOverAttempts(update, before, rerun);
         String origin = submitted.rollbackTo() == null ? "" : ", a rollback to revision " + submitted.rollbackTo();
@@ -142,18 +138,15 @@ final class NewRevision {
         Revision latest = old.target();
         List<Attempt> running = next.origin().fromScratch() ? List.of() : workload.attempts(Attempt::mayRun);
         List<Attempt> services =
-                running.stream().filter(attempt -> !attempt.spec().finishes()).toList();
+                running.stream().filter(attempt -> !attempt.finishes()).toList();
         boolean proved = workload.placed().stream().anyMatch(attempt -> attempt.isAt(latest) && attempt.wasDone());
         Revision previous = Optional.ofNullable(proved ? null : old.previous())
                 .or(workload::revisionToServe)
                 .filter(revision -> !revision.spec().finishes() && !running.isEmpty())
                 .orElse(null);
-        Revision good = Optional.ofNullable(old.lastGood())
-                .or(() -> Optional.ofNullable(old.previous()))
-                .or(() -> Optional.ofNullable(
-                        services.stream().anyMatch(attempt -> attempt.isAt(latest)) ? latest : null))
-                .filter(unused -> !services.isEmpty())
-                .orElse(null);
+        Revision earlier = old.lastGood() == null ? old.previous() : old.lastGood();
+        boolean latestServes = services.stream().anyMatch(attempt -> attempt.isAt(latest));
+        Revision good = earlier != null && !services.isEmpty() ? earlier : latestServes ? latest : null;
         boolean overtakes =
                 workload.hasBegun() && old.lastGood() != null && !latest.spec().finishes();
         Revision overtaken = overtakes ? latest : old.overtaken();
@@ -184,7 +177,7 @@ final class NewRevision {
 
     /** The attempts are updated where they are, unless the new revision is free to be placed afresh. */
     private static void takeOverAttempts(WorkloadUpdate update, Workload before, boolean rerun) {
-        Revision revision = update.workload().revision();
+        Revision revision = update.revision();
         WorkloadSpec spec = revision.spec();
         Outcome outcome = rerun ? null : before.outcome();
         List<Attempt> staying = update.workload().staying();
@@ -202,7 +195,7 @@ final class NewRevision {
                 // What a backup says of Pods and Jobs is out of date, and nothing is ordered until that is settled.
                 Reruns.requireReplacedToHaveFinished(attempt, revision);
             }
-            if (attempt.goal() == Order.Goal.NONE) {
+            if (attempt.isGone()) {
                 update.drop(attempt);
             } else if (attempt.hasFinished()
                     && (!attempt.mayRun() || revision.origin().fromScratch() || sharesNothing(attempt, spec))) {

@@ -7,7 +7,6 @@ import dev.federation.server.core.workload.CheckState;
 import dev.federation.server.core.workload.ClusterPermit;
 import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.Permits;
@@ -51,7 +50,7 @@ final class PermitGate {
         ClusterPermit started = revision.permit()
                 .in(placed.cluster())
                 .orElse(new ClusterPermit(placed.cluster(), number, jobs, failover, null))
-                .until(update.now.plus(revision.spec().placement().permit().timeout()));
+                .until(update.now.plus(revision.placement().permit().timeout()));
         if (Permits.holdsRoomForJobs(workload, revision)) {
             holdRoom(update, revision, placed);
         }
@@ -98,8 +97,7 @@ final class PermitGate {
                 .ifPresent(hold -> giveRoomBack(
                         update,
                         new Event.HoldEnded("It has been held for "
-                                + Durations.format(
-                                        hold.spec().placement().permit().holdFor()))));
+                                + Durations.format(hold.placement().permit().holdFor()))));
     }
 
     static void giveRoomBack(WorkloadUpdate update, Event.HoldEnded ended) {
@@ -114,7 +112,7 @@ final class PermitGate {
 
     /** Ends the waits in clusters that a revision can no longer go to. If one is chosen again, its Jobs go on. */
     static void stopNeedlessWaits(WorkloadUpdate update) {
-        for (Revision revision : update.workload().revisions().all()) {
+        for (Revision revision : update.revisions().all()) {
             List<ClusterPermit> needed = Permits.jobWaits(update.workload(), revision).stream()
                     .map(Permits.JobWait::permit)
                     .toList();
@@ -124,7 +122,7 @@ final class PermitGate {
 
     /** A cluster that joins under this name later is another one, and must pass the Jobs itself. */
     static void forgetCluster(WorkloadUpdate update, String cluster) {
-        for (Revision revision : update.workload().revisions().all()) {
+        for (Revision revision : update.revisions().all()) {
             Revision stopped =
                     stopWaiting(update, revision, one -> one.cluster().equals(cluster) ? one.until(null) : one);
             update.set(stopped.with(stopped.permit().without(cluster)));
@@ -134,10 +132,7 @@ final class PermitGate {
     private static void settleJobs(WorkloadUpdate update, String reasonIfFailed) {
         for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
             if (wait.permit().hasPassed() || wait.permit().failure().isPresent()) {
-                Revision revision =
-                        wait.revision().number() == update.workload().revision().number()
-                                ? update.workload().revision()
-                                : wait.revision();
+                Revision revision = update.workload().isLatest(wait.revision()) ? update.revision() : wait.revision();
                 stopWaiting(update, revision, one -> one.equals(wait.permit()) ? one.until(null) : one);
                 wait.permit()
                         .failure()
@@ -152,7 +147,7 @@ final class PermitGate {
     private static void failJob(WorkloadUpdate update, Permits.JobWait wait, String failure, String reason) {
         Revision revision = wait.revision();
         String message = wait.cluster() + ": " + failure;
-        if (revision.number() != update.workload().revision().number()) {
+        if (!update.workload().isLatest(revision)) {
             update.note(wait.cluster(), reason, failure);
         } else if (!revision.wasSent() || revision.spec().finishes()) {
             fail(update, reason, !revision.wasSent() && revision.policy().usesOneCluster() ? failure : message);
@@ -179,22 +174,20 @@ final class PermitGate {
 
     private static void fail(WorkloadUpdate update, String reason, String message) {
         Workload workload = update.workload();
-        boolean previousRuns = !workload.revision().wasSent()
-                && !workload.attempts(Attempt::mayRun).isEmpty();
+        boolean previousRuns = !workload.revision().wasSent() && workload.hasAttempt(Attempt::mayRun);
         update.fail(reason, message + (previousRuns ? ". The previous revision stays as it is" : ""));
     }
 
     private static void holdRoom(WorkloadUpdate update, Revision revision, Event.Placed placed) {
-        Instant until = update.now.plus(revision.spec().placement().permit().holdFor());
+        Instant until = update.now.plus(revision.placement().permit().holdFor());
         update.set(Placing.newAttempt(update.workload(), placed, new AttemptPhase.Held(until)));
     }
 
     private static Optional<Attempt> hold(WorkloadUpdate update) {
-        return update.workload().attempts(attempt -> attempt.goal() == Order.Goal.HOLD).stream()
-                .findFirst();
+        return update.attempts(Attempt::isHeld).stream().findFirst();
     }
 
     private static String within(Revision revision) {
-        return "within " + Durations.format(revision.spec().placement().permit().timeout());
+        return "within " + Durations.format(revision.placement().permit().timeout());
     }
 }

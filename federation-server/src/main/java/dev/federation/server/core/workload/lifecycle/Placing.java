@@ -25,10 +25,10 @@ final class Placing {
     private Placing() {}
 
     static void place(WorkloadUpdate update, Event.Placed placed) {
-        update.set(update.workload().queue().because(null));
+        update.set(update.queue().because(null));
         Workload workload = update.workload();
         Revision revision = workload.revisions().get(placed.revision());
-        boolean latest = revision.number() == workload.revision().number();
+        boolean latest = workload.isLatest(revision);
         if (latest && !revision.permit().hasPassed()) {
             PermitGate.ask(update, placed);
             return;
@@ -42,11 +42,11 @@ final class Placing {
         }
         Optional<Attempt> existing = workload.attemptIn(placed.cluster());
         Instant startBy = update.now
-                .plus(revision.spec().placement().startWithin())
+                .plus(revision.placement().startWithin())
                 .plus(placed.fitting().scaleUp());
         if (existing.isPresent()) {
             revise(update, existing.get(), revision, placed.fitting());
-        } else if (revision.spec().placement().candidates() > 0) {
+        } else if (revision.placement().candidates() > 0) {
             Attempt candidate = newAttempt(workload, placed, new AttemptPhase.Reserving(startBy));
             update.set(candidate);
             update.note(placed.cluster(), "Reserving", "Attempt " + candidate.number() + " asks for a reservation");
@@ -59,8 +59,7 @@ final class Placing {
     static Attempt newAttempt(Workload workload, Event.Placed placed, AttemptPhase phase) {
         Revision revision = workload.revisions().get(placed.revision());
         Order order = Order.of(revision, placed.fitting(), workload.skippedRuns(revision, placed.cluster()));
-        return new Attempt(
-                workload.lastAttempt() + 1, placed.cluster(), phase, order, ObservedStatus.NOTHING, null, false, false);
+        return Attempt.of(workload.lastAttempt() + 1, placed.cluster(), phase, order);
     }
 
     private static void revise(WorkloadUpdate update, Attempt attempt, Revision revision, Fitting fitting) {
@@ -108,7 +107,7 @@ final class Placing {
                 attempt.cluster(),
                 reason,
                 message
-                        + (attempt.spec().policy().dividesReplicas() ? ", with a share of " + share : "")
+                        + (attempt.policy().dividesReplicas() ? ", with a share of " + share : "")
                         + (scaleUp.isZero()
                                 ? ""
                                 : ", whose autoscaler has " + Durations.format(scaleUp) + " to add nodes"));

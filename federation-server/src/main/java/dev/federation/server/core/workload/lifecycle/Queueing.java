@@ -28,11 +28,11 @@ final class Queueing {
 
     static void passDeadlines(WorkloadUpdate update) {
         if (update.isDue(Deadlines.ofQueue(update.workload()))) {
-            giveUp(update, requireNonNull(update.workload().queue().why()));
+            giveUp(update, requireNonNull(update.queue().why()));
         }
         update.on(
                 Event.DeadlinePassed.class,
-                (unused, event) -> update.set(update.workload().queue().forgiving(update.now)));
+                (unused, event) -> update.set(update.queue().forgiving(update.now)));
     }
 
     /** The checks' Jobs are the reason while any is waited for. A workload that needs no further cluster has none. */
@@ -56,7 +56,7 @@ final class Queueing {
         int doublings = Math.min(failed.number() - 1, MAX_DOUBLINGS);
         Instant until = update.now.plus(FIRST_AVOIDANCE.multipliedBy(1L << doublings));
         String why = failure + " (avoided until " + until.truncatedTo(ChronoUnit.SECONDS) + ")";
-        update.set(update.workload().queue().avoiding(new QueueState.Avoided(failed.cluster(), why, until)));
+        update.set(update.queue().avoiding(new QueueState.Avoided(failed.cluster(), why, until)));
     }
 
     /** For a workload that would go back to the queue. Returns whether it has failed instead. */
@@ -73,9 +73,8 @@ final class Queueing {
     private static void giveUp(WorkloadUpdate update, PendingReason why) {
         String after =
                 Durations.format(requireNonNull(update.workload().placement().giveUpAfter()));
-        String previous = update.workload().attempts(Attempt::isPresent).isEmpty()
-                ? ""
-                : "; the previous revision stays as it is";
+        String previous =
+                !update.workload().hasAttempt(Attempt::isPresent) ? "" : "; the previous revision stays as it is";
         update.fail(why.reason(), "Gave up after " + after + previous + ". " + why.message());
     }
 }

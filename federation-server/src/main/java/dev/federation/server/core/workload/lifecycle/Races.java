@@ -8,7 +8,6 @@ import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.AttemptPhase;
 import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.Event;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 
 /** The race of candidates. The first to reserve its room runs, and the others are released in the same step. */
@@ -33,14 +32,14 @@ final class Races {
     static void exclude(WorkloadUpdate update, Event.ClusterExcluded excluded) {
         update.workload()
                 .presenceIn(excluded.cluster())
-                .filter(attempt -> attempt.goal() == Order.Goal.RESERVE)
+                .filter(Attempt::isCandidate)
                 .ifPresent(candidate -> lose(update, candidate, "Its namespace may no longer use the cluster"));
     }
 
     private static void takeReservation(WorkloadUpdate update, Event.Reported reported) {
         Attempt candidate = reported.subjectIn(update.workload()).orElse(null);
         if (candidate == null
-                || candidate.goal() != Order.Goal.RESERVE
+                || !candidate.isCandidate()
                 || !(reported.report() instanceof Report.Reservation report)) {
             return;
         }
@@ -69,7 +68,7 @@ final class Races {
     private static void lose(WorkloadUpdate update, Attempt candidate, String why) {
         update.move(candidate, new AttemptPhase.Releasing());
         update.note(candidate.cluster(), "NotReserved", why);
-        if (update.workload().attempts(Attempt::isTentative).isEmpty()) {
+        if (!update.workload().hasAttempt(Attempt::isTentative)) {
             Queueing.giveUpIfLate(update, candidate, why);
         }
     }

@@ -43,13 +43,11 @@ final class Recorder {
         } else if (report instanceof Report.Observed event && attempt.isPlaced()) {
             String message = event.object() + ": " + event.message();
             update.note(new HistoryEntry(event.at(), event.reason(), message, attempt.cluster(), event.uid()));
-        } else if (report instanceof Report.Removing removal
-                && attempt.goal() != Order.Goal.RUN
-                && !attempt.isTentative()) {
+        } else if (report instanceof Report.Removing removal && !attempt.isActive() && !attempt.isTentative()) {
             update.set(attempt.with(attempt.observed().waitingFor(removal.waitingFor())));
         } else if (report instanceof Report.Reservation race
                 && race.room() == Report.Room.SOUGHT
-                && attempt.goal() == Order.Goal.RESERVE) {
+                && attempt.isCandidate()) {
             update.set(attempt.with(attempt.observed().waitingFor(race.message())));
         }
     }
@@ -68,7 +66,7 @@ final class Recorder {
         Order order = report.applied() ? attempt.order().applied(report.droppedRemain()) : attempt.order();
         update.set(attempt.with(order).with(attempt.observed().updatedBy(report, attempt)));
         Report.Refusal refusal = report.refusal();
-        if (refusal != null && !refusal.equals(attempt.observed().refusal()) && attempt.eviction() == null) {
+        if (refusal != null && !refusal.equals(attempt.observed().refusal()) && !attempt.isEvicted()) {
             update.note(attempt.cluster(), "Refused", refusal.message());
         }
     }
@@ -78,8 +76,7 @@ final class Recorder {
         boolean idle = update.workload().idleSince().isPresent();
         update.workload()
                 .presenceIn(unseen.cluster())
-                .filter(attempt ->
-                        attempt.isSeen() && attempt.goal() != Order.Goal.HOLD && !(idle && attempt.isPlaced()))
+                .filter(attempt -> attempt.isSeen() && !attempt.isHeld() && !(idle && attempt.isPlaced()))
                 .ifPresent(attempt -> update.set(attempt.with(attempt.observed().unseenSince(unseen.lastSeen()))));
     }
 
@@ -92,7 +89,7 @@ final class Recorder {
     private static void preferredNodes(WorkloadUpdate update, Event.Steered event) {
         update.workload()
                 .presenceIn(event.cluster())
-                .filter(attempt -> attempt.isPlaced() || attempt.goal() == Order.Goal.RESERVE)
+                .filter(attempt -> attempt.isPlaced() || attempt.isCandidate())
                 .ifPresent(attempt -> update.set(attempt.with(attempt.order().steered(event.preferredNodes()))));
     }
 
@@ -104,8 +101,7 @@ final class Recorder {
 
     /** The event comes only once, so it counts even while a later revision waits, which may yet come to nothing. */
     private static void logsStored(WorkloadUpdate update, Event.LogsStored stored) {
-        update.workload()
-                .attempts(one -> one.number() == stored.attempt() && one.goal() == Order.Goal.RUN && one.hasFinished())
+        update.attempts(one -> one.number() == stored.attempt() && one.isActive() && one.hasFinished())
                 .forEach(attempt -> update.set(attempt.withLogsStored()));
     }
 

@@ -14,7 +14,7 @@ final class Removals {
     private Removals() {}
 
     static void removeEverything(WorkloadUpdate update) {
-        update.workload().attempts(Attempt::mayRun).forEach(update::remove);
+        update.attempts(Attempt::mayRun).forEach(update::remove);
         update.releaseRoom();
     }
 
@@ -61,7 +61,7 @@ final class Removals {
     static void left(WorkloadUpdate update, Attempt attempt) {
         if (update.workload().outcome() != null
                 && update.workload().revisionToServe().isEmpty()
-                && attempt.eviction() == null) {
+                && !attempt.isEvicted()) {
             update.move(attempt, new AttemptPhase.Gone());
         } else {
             update.drop(attempt);
@@ -77,14 +77,13 @@ final class Removals {
         }
         if (!attempt.isPlaced()) {
             update.drop(attempt);
-        } else if (attempt.eviction() != null
-                || update.workload().attempts(Attempt::isPresent).size() > 1) {
+        } else if (attempt.isEvicted() || update.attempts(Attempt::isPresent).size() > 1) {
             update.drop(attempt);
             update.note(
                     attempt.cluster(), Outcome.CLUSTER_REMOVED, "Attempt " + attempt.number() + " may still run there");
-            if (attempt.spec().policy().usesEveryCluster()) {
+            if (attempt.policy().usesEveryCluster()) {
                 // A cluster that joins under this name later is another one, and has run nothing.
-                update.set(update.workload().runs().without(attempt));
+                update.set(update.runs().without(attempt));
             }
         } else {
             update.fail(

@@ -31,7 +31,7 @@ final class Rescheduling {
         if (staying.isEmpty()) {
             update.set(workload.queue().forgiving(Instant.MAX));
             update.note(REASON, "No cluster is avoided any more");
-        } else if (staying.size() == 1 && workload.revision().policy().usesOneCluster()) {
+        } else if (staying.size() == 1 && workload.policy().usesOneCluster()) {
             leave(update, staying.get(0), request.force());
         } else {
             abandonUnseen(update, request.force());
@@ -86,7 +86,7 @@ final class Rescheduling {
 
     /** A bundle that is spread has no one cluster to leave, but can be made to give up its unreachable copies. */
     private static void abandonUnseen(WorkloadUpdate update, boolean force) {
-        List<Attempt> unseen = update.workload().attempts(attempt -> attempt.isPresent() && !attempt.isSeen());
+        List<Attempt> unseen = update.attempts(attempt -> attempt.isPresent() && !attempt.isSeen());
         require(
                 update.workload(),
                 force && !unseen.isEmpty(),
@@ -102,8 +102,8 @@ final class Rescheduling {
     /** A forced move runs the attempt's Jobs again, unless it was being evicted anyway. */
     private static void abandon(WorkloadUpdate update, Attempt attempt) {
         update.abandon(attempt);
-        if (attempt.eviction() == null) {
-            update.set(update.workload().runs().without(attempt));
+        if (!attempt.isEvicted()) {
+            update.set(update.runs().without(attempt));
         }
     }
 

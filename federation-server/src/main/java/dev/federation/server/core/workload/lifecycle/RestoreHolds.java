@@ -36,9 +36,9 @@ final class RestoreHolds {
         }
         release(update);
         update.set(QueueState.from(update.now, null, null));
-        for (Attempt attempt : update.workload().attempts(one -> one.goal() == Order.Goal.RUN)) {
+        for (Attempt attempt : update.attempts(Attempt::isActive)) {
             // A service that was available in the backup may have been replaced since, so it must be reported again.
-            Attempt resumed = attempt.spec().finishes()
+            Attempt resumed = attempt.finishes()
                     ? attempt
                     : attempt.with(attempt.observed().outdated());
             update.set(attempt.isProvisional() ? StartTimeout.restart(update, resumed) : resumed);
@@ -57,7 +57,7 @@ final class RestoreHolds {
         if (workload.mode() instanceof Mode.RestoreHold hold) {
             Attempt known = workload.attemptIn(survey.cluster()).orElse(null);
             int number = numbers.stream().findFirst().orElse(known == null ? 0 : known.number());
-            if (workload.placed().size() > 1 || !workload.revision().policy().usesOneCluster()) {
+            if (workload.placed().size() > 1 || !workload.policy().usesOneCluster()) {
                 compareOneOfSeveral(update, hold, survey, runnables);
             } else if (numbers.isEmpty()
                     && known != null
@@ -82,7 +82,7 @@ final class RestoreHolds {
         Workload workload = update.workload();
         String cluster = survey.cluster();
         boolean asOrdered = workload.attemptIn(cluster)
-                .filter(known -> known.goal() == Order.Goal.RUN && matches(known.order(), survey, runnables))
+                .filter(known -> known.isActive() && matches(known.order(), survey, runnables))
                 .filter(known ->
                         runnables.stream().allMatch(found -> found.attempt().number() == known.number()))
                 .isPresent();
@@ -102,8 +102,7 @@ final class RestoreHolds {
                 && workload.attempts(Attempt::isPresent).stream()
                         .allMatch(one -> confirmed.contains(one.cluster())
                                 && one.order().allRuns().isEmpty())) {
-            workload.attempts(one -> one.goal() == Order.Goal.RUN)
-                    .forEach(one -> update.move(one, new AttemptPhase.Running()));
+            workload.attempts(Attempt::isActive).forEach(one -> update.move(one, new AttemptPhase.Running()));
             confirm(update, "Each of its clusters has its objects as expected");
         }
     }
@@ -113,10 +112,10 @@ final class RestoreHolds {
             WorkloadUpdate update, int number, Event.Surveyed survey, List<MarkedObject> runnables) {
         Workload workload = update.workload();
         Revision latest = workload.revision();
+        boolean superseded = workload.hasAttempt(one -> one.isPlaced() && one.number() > number);
         if (workload.deleting()
-                || workload.attempts().stream()
-                        .anyMatch(one ->
-                                one.isPlaced() ? one.number() > number : one.isAbandoned() && one.number() == number)) {
+                || superseded
+                || workload.hasAttempt(one -> one.isAbandoned() && one.number() == number)) {
             return false;
         }
         Attempt known = workload.placed().stream()
@@ -125,7 +124,7 @@ final class RestoreHolds {
                 .orElse(null);
         // A revision that was waiting in the backup may have run its Jobs elsewhere since.
         if (known != null
-                && known.goal() == Order.Goal.RUN
+                && known.isActive()
                 && matches(known.order(), survey, runnables)
                 && (known.isAt(latest) || !workload.isLive() || latest.runs().isEmpty())) {
             update.move(found(known.with(known.order().applied(true)), runnables), new AttemptPhase.Running());
@@ -144,17 +143,7 @@ final class RestoreHolds {
             return false;
         }
         workload.attempts().forEach(update::drop);
-        update.set(found(
-                new Attempt(
-                        number,
-                        survey.cluster(),
-                        new AttemptPhase.Running(),
-                        order,
-                        ObservedStatus.NOTHING,
-                        null,
-                        false,
-                        false),
-                runnables));
+        update.set(found(Attempt.of(number, survey.cluster(), new AttemptPhase.Running(), order), runnables));
         // The revision is in a cluster, so the checks that are open in the backup must have passed since.
         update.set(latest.permit()
                 .with(latest.permit().checks().stream()
@@ -202,15 +191,14 @@ final class RestoreHolds {
 
     /** The backup's other attempts are dropped without an order, so whatever is left of them is a stray. */
     private static void confirm(WorkloadUpdate update, String how) {
-        update.workload().attempts(attempt -> !attempt.isPlaced()).forEach(update::drop);
+        update.attempts(attempt -> !attempt.isPlaced()).forEach(update::drop);
         release(update);
         update.note("Confirmed", how);
     }
 
     private static void release(WorkloadUpdate update) {
         update.set(update.workload().with(update.workload().deleting() ? new Mode.Deleting() : new Mode.Active()));
-        update.workload()
-                .attempts(attempt -> attempt.availableBy() != null)
+        update.attempts(attempt -> attempt.availableBy() != null)
                 .forEach(attempt -> update.set(Rollouts.withDeadline(attempt, update.now)));
     }
 }

@@ -10,7 +10,6 @@ import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.AttemptPhase;
 import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.ObservedStatus;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Permits;
@@ -32,12 +31,11 @@ final class Rollouts {
 
     /** For an attempt that has just been ordered something new. Only services have a deadline to become available. */
     static Attempt withDeadline(Attempt attempt, Instant now) {
-        Duration time = attempt.spec()
-                .placement()
+        Duration time = attempt.placement()
                 .rollout()
                 .progressDeadline()
                 .plus(attempt.order().fitting().scaleUp());
-        return attempt.availableBy(attempt.spec().finishes() ? null : now.plus(time));
+        return attempt.availableBy(attempt.finishes() ? null : now.plus(time));
     }
 
     /** The revision fails with its first Pod or Job. It succeeds once all have, and no cluster is still to run it. */
@@ -53,15 +51,13 @@ final class Rollouts {
         boolean nothingWaits = workload.queue().why() == null
                 && workload.queue().avoided().isEmpty()
                 && Permits.jobWaits(workload).isEmpty();
-        boolean all =
-                heard.size() == staying.size() && (workload.revision().policy().usesOneCluster() || nothingWaits);
+        boolean all = heard.size() == staying.size() && (workload.policy().usesOneCluster() || nothingWaits);
         outcomeOf(workload, heard, update.now)
                 .filter(outcome -> all || !outcome.succeeded())
                 .ifPresent(outcome -> {
                     // The outcome may come from another cluster, so an attempt that has created nothing can still be
                     // withdrawn.
-                    workload.attempts(one -> one.goal() == Order.Goal.RUN
-                                    && (one.observed().applied() || one.hasStarted()))
+                    workload.attempts(one -> one.isActive() && (one.observed().applied() || one.hasStarted()))
                             .forEach(attempt -> update.move(attempt, new AttemptPhase.Running()));
                     update.end(outcome);
                 });
@@ -85,27 +81,27 @@ final class Rollouts {
 
     /** Halts the rollout at the first cluster in which the revision does not become available. */
     static void haltIfStuck(WorkloadUpdate update) {
-        Revision latest = update.workload().revision();
+        Revision latest = update.revision();
         boolean othersWait = update.workload().staying().stream().anyMatch(other -> !other.isAt(latest));
-        for (Attempt attempt : update.workload().attempts(one -> one.goal() == Order.Goal.RUN)) {
-            boolean watched = attempt.eviction() == null && Deadlines.isRollingOut(update.workload(), attempt);
+        for (Attempt attempt : update.attempts(Attempt::isActive)) {
+            boolean watched = !attempt.isEvicted() && Deadlines.isRollingOut(update.workload(), attempt);
             if (attempt.isAvailable()) {
                 if (attempt.availableBy() != null
                         || !attempt.order().fitting().earlierCosts().isEmpty()) {
                     update.set(attempt.with(attempt.order().available()).availableBy(null));
                 }
             } else if (watched && attempt.availableBy() != null) {
-                haltIfStuck(update, attempt);
+                checkProgress(update, attempt);
             } else if (watched && othersWait && attempt.isSeen() && attempt.reported()) {
                 // It was available and is no longer, which holds up the clusters that are still to be updated.
                 Attempt again = withDeadline(attempt, update.now);
                 update.set(again);
-                haltIfStuck(update, again);
+                checkProgress(update, again);
             }
         }
     }
 
-    private static void haltIfStuck(WorkloadUpdate update, Attempt attempt) {
+    private static void checkProgress(WorkloadUpdate update, Attempt attempt) {
         Report.Refusal refusal = attempt.observed().refusal();
         Optional<RunnableStatus> stalled =
                 attempt.trouble().filter(status -> DEADLINE_EXCEEDED.equals(status.reason()));
@@ -173,7 +169,7 @@ final class Rollouts {
         boolean nowhere = workload.placed().isEmpty();
         // After a check's Job has failed, only a bundle that keeps together can make up for it in another cluster.
         boolean staysHalted = halted
-                && (nowhere || !workload.revision().policy().usesOneCluster())
+                && (nowhere || !workload.policy().usesOneCluster())
                 && workload.permit().clusters().stream()
                         .anyMatch(one -> one.failure().isPresent());
         if (!workload.isLive() || staysHalted || workload.revision().phase() instanceof RevisionPhase.Complete) {

@@ -21,13 +21,13 @@ final class RunTracker {
 
     /** Takes new runs and results from the members' reports, and corrects a report that would take either back. */
     static void settleRuns(WorkloadUpdate update) {
-        for (Attempt attempt : update.workload().attempts(Attempt::takesRoom)) {
+        for (Attempt attempt : update.attempts(Attempt::takesRoom)) {
             ObservedStatus observed = attempt.observed();
             for (RunKey key : attempt.order().runs()) {
                 observed = settle(update, attempt, key, observed);
             }
             for (RunKey key : attempt.order().skipped()) {
-                Runs runs = update.workload().runs();
+                Runs runs = update.runs();
                 observed = observed.hasFinished(key.named())
                         ? observed
                         : runs.result(key, attempt.cluster()::equals)
@@ -42,7 +42,7 @@ final class RunTracker {
     }
 
     private static ObservedStatus settle(WorkloadUpdate update, Attempt attempt, RunKey key, ObservedStatus observed) {
-        Runs runs = update.workload().runs();
+        Runs runs = update.runs();
         Run known = runs.by(attempt, key).orElse(null);
         RunnableStatus status = observed.of(key.digest()).orElse(null);
         if (known instanceof Run.Finished finished) {

@@ -62,7 +62,7 @@ final class StartTimeout {
     /** Nothing of the attempt is left. The workload goes back to the queue, and avoids that cluster for a while. */
     static void requeue(WorkloadUpdate update, Attempt attempt) {
         update.drop(attempt);
-        update.set(update.workload().runs().without(attempt));
+        update.set(update.runs().without(attempt));
         Queueing.avoid(update, attempt, requireNonNull(attempt.withdrawnBecause()));
         update.note(attempt.cluster(), "Withdrawn", "Nothing of attempt " + attempt.number() + " is left");
     }

@@ -5,7 +5,6 @@ import dev.federation.server.core.workload.AttemptPhase;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.HistoryEntry;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.QueueState;
@@ -19,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A workload while one event is applied to it, with the history entries so far. Only this class changes phases. */
@@ -36,6 +36,26 @@ final class WorkloadUpdate {
 
     Workload workload() {
         return workload;
+    }
+
+    List<Attempt> attempts(Predicate<Attempt> test) {
+        return workload.attempts(test);
+    }
+
+    Revision revision() {
+        return workload.revision();
+    }
+
+    Revisions revisions() {
+        return workload.revisions();
+    }
+
+    QueueState queue() {
+        return workload.queue();
+    }
+
+    Runs runs() {
+        return workload.runs();
     }
 
     List<HistoryEntry> history() {
@@ -117,7 +137,7 @@ final class WorkloadUpdate {
 
     /** Gives up all holds and candidates. A hold just ends, but a candidate has stand-in pods to remove. */
     void releaseRoom() {
-        workload.attempts(attempt -> attempt.goal() == Order.Goal.HOLD).forEach(this::drop);
+        workload.attempts(Attempt::isHeld).forEach(this::drop);
         workload.candidates().forEach(candidate -> move(candidate, new AttemptPhase.Releasing()));
     }
 
@@ -128,9 +148,7 @@ final class WorkloadUpdate {
         }
         boolean sent = workload.revision().wasSent();
         Revision previous = workload.revisions().previous();
-        if (previous != null
-                && sent
-                && workload.attempts(one -> one.mayRun() && one.isAt(previous)).isEmpty()) {
+        if (previous != null && sent && !workload.hasAttempt(one -> one.mayRun() && one.isAt(previous))) {
             forgetPrevious();
         }
         if (outcome.succeeded()) {

@@ -2,7 +2,6 @@ package dev.federation.server.core.workload.status;
 
 import dev.federation.api.rest.Phase;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
@@ -24,7 +23,7 @@ public enum WaitCondition {
         List<Attempt> staying = workload.staying();
         boolean placed = workload.queue().why() == null
                 && workload.isCovered()
-                && staying.stream().allMatch(attempt -> attempt.goal() == Order.Goal.RUN && attempt.isAt(latest));
+                && staying.stream().allMatch(attempt -> attempt.isActive() && attempt.isAt(latest));
         boolean running = placed
                 && staying.stream().allMatch(attempt -> attempt.isApplied() && attempt.runs())
                 && WorkloadStatus.of(workload).phase() == Phase.RUNNING;

@@ -68,7 +68,7 @@ public record WorkloadStatus(
     private static WorkloadStatus live(Workload workload) {
         List<Attempt> running = workload.attempts(Attempt::mayRun);
         List<Attempt> staying =
-                running.stream().filter(attempt -> attempt.eviction() == null).toList();
+                running.stream().filter(attempt -> !attempt.isEvicted()).toList();
         for (Attempt attempt : staying.isEmpty() ? running : staying) {
             Instant lastSeen = attempt.observed().lastSeen();
             if (lastSeen != null) {
@@ -165,7 +165,7 @@ public record WorkloadStatus(
                             + " clusters");
         }
         for (Attempt old : workload.placed()) {
-            if (old.eviction() != null && !EvictionRules.awaitsReturn(workload, old)) {
+            if (old.isEvicted() && !EvictionRules.awaitsReturn(workload, old)) {
                 return new WorkloadStatus(
                         phase, "Moving", "Its copy in " + old.cluster() + " goes once the others are available");
             }

@@ -11,13 +11,13 @@ import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.CheckRule;
 import dev.federation.server.core.workload.CheckState;
 import dev.federation.server.core.workload.Deadlines;
-import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +61,7 @@ public final class WorkloadViews {
     public static List<Attempt> shown(Workload workload) {
         return workload.placed().stream()
                 .filter(attempt -> attempt.mayRun() || !workload.isLive())
-                .sorted(Comparator.comparing(attempt -> attempt.eviction() != null))
+                .sorted(Comparator.comparing(Attempt::isEvicted))
                 .toList();
     }
 
@@ -75,7 +75,7 @@ public final class WorkloadViews {
         int written = workload.revision().spec().podSets().stream()
                 .mapToInt(PodSet::replicas)
                 .sum();
-        return !covered && workload.revision().policy().dividesReplicas() ? Math.min(sum, written) : sum;
+        return !covered && workload.policy().dividesReplicas() ? Math.min(sum, written) : sum;
     }
 
     private static CheckView of(CheckState check) {
@@ -85,8 +85,7 @@ public final class WorkloadViews {
     }
 
     private static PermitView terms(Workload workload, Permit.Asking asking) {
-        Optional<Attempt> hold =
-                workload.attempts(one -> one.goal() == Order.Goal.HOLD).stream().findFirst();
+        Optional<Attempt> hold = workload.attempts(Attempt::isHeld).stream().findFirst();
         return new PermitView(
                 asking.cluster(),
                 asking.since(),
@@ -98,7 +97,7 @@ public final class WorkloadViews {
         List<RunnableStatus> runnables = attempt.observed().runnables();
         // A member stops reporting on pods that it has been told to remove.
         boolean seen = attempt.isSeen() && attempt.mayRun();
-        boolean stopped = cancelled && attempt.goal() == Order.Goal.NONE && attempt.isSeen();
+        boolean stopped = cancelled && attempt.isGone() && attempt.isSeen();
         int replicas = attempt.spec().podSets().stream()
                 .mapToInt(pods -> replicas(attempt, pods))
                 .sum();
@@ -115,7 +114,7 @@ public final class WorkloadViews {
                 replicas,
                 ready,
                 attempt.observed().lastSeen(),
-                attempt.eviction() == null ? null : attempt.eviction().toString(),
+                Objects.toString(attempt.eviction(), null),
                 pods);
     }
 

@@ -67,7 +67,9 @@ class LifecycleRulesTest {
                         .filter(access ->
                                 !access.getTargetOwner().getSimpleName().endsWith("Recorder"))
                         .map(JavaAccess::getName))
-                .containsOnly("on", "workload", "now", "set", "note");
+                .isSubsetOf(
+                        "on", "now", "set", "note", "workload", "attempts", "revision", "revisions", "queue", "runs")
+                .contains("set");
     }
 
     @Test
