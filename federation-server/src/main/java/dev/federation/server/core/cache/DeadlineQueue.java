@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.UUID;
 
-/** When each workload must next be stepped, soonest first. */
+/** Each workload's next deadline, soonest first. */
 final class DeadlineQueue {
 
     private final NavigableSet<Deadline> all =
@@ -25,7 +25,7 @@ final class DeadlineQueue {
         all.remove(new Deadline(at, workload));
     }
 
-    /** Visits every deadline. */
+    /** Takes linear time, since it scans all deadlines. */
     void remove(UUID workload) {
         all.removeIf(deadline -> deadline.workload().equals(workload));
     }

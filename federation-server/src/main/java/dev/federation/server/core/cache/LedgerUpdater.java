@@ -68,8 +68,11 @@ public final class LedgerUpdater {
             awaitRevision(fleet.get(cluster).cluster, workload, attempt);
             if (!Objects.equals(was.get(cluster), attempt)) {
                 Member member = fleet.get(cluster);
-                list(member.workloads, workload.id(), attempt != null);
-                list(member.evicting, workload.id(), attempt != null && attempt.mayRun() && attempt.eviction() != null);
+                if (attempt == null) {
+                    member.removeWorkload(workload.id());
+                } else {
+                    member.attemptChanged(workload.id(), attempt.mayRun() && attempt.eviction() != null);
+                }
                 AttemptUsage old = AttemptUsage.of(workload.id(), was.get(cluster));
                 AttemptUsage present = AttemptUsage.of(workload.id(), attempt);
                 update(member.cluster, workload.key(), old, present);
@@ -88,12 +91,11 @@ public final class LedgerUpdater {
         byCluster(workload).keySet().forEach(fleet::get);
     }
 
-    /** Takes the workload off its members' lists, and returns their names. What it holds there stays held. */
+    /** Takes the workload off the members' lists, and returns those members' names. The ledgers keep its room. */
     Set<String> unlist(UUID id) {
         Set<String> clusters = new HashSet<>();
         for (Member member : fleet.all()) {
-            member.evicting.remove(id);
-            if (member.workloads.remove(id)) {
+            if (member.removeWorkload(id)) {
                 clusters.add(member.name());
             }
         }
@@ -104,7 +106,7 @@ public final class LedgerUpdater {
         return one != null && other != null && one.order().equals(other.order());
     }
 
-    /** Its charge follows the cluster's nodes, and its status changes when they do. */
+    /** A DaemonSet's charge depends on the cluster's nodes, and its status changes whenever they do. */
     private static boolean hasDaemonSet(@Nullable Attempt attempt) {
         return attempt != null
                 && attempt.spec().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET);
@@ -117,7 +119,7 @@ public final class LedgerUpdater {
         }
     }
 
-    /** One of its clusters may have other nodes, or other defaults for pods. */
+    /** Computes the workload's quota charge again, because a cluster's nodes or pod defaults may have changed. */
     void chargeAgain(Workload workload) {
         if (quotas.terms(workload.key().namespace()).hasQuota()) {
             charge(workload, byCluster(workload).values());
@@ -141,14 +143,6 @@ public final class LedgerUpdater {
         return attempts;
     }
 
-    private static void list(Set<UUID> ids, UUID id, boolean belongs) {
-        if (belongs) {
-            ids.add(id);
-        } else {
-            ids.remove(id);
-        }
-    }
-
     private void update(Cluster cluster, WorkloadKey key, AttemptUsage before, AttemptUsage after) {
         if (!before.objects().equals(after.objects())) {
             cluster.names().remove(key.namespace(), key.name(), before.objects());
@@ -165,7 +159,7 @@ public final class LedgerUpdater {
                     .forEach(cluster.ledger()::release);
             after.pods().forEach(cluster.ledger()::want);
             queue.wake(cluster.name(), Rejection.Cause.PEERS);
-            // A new hold makes no room.
+            // Room can have been freed only if the attempt had pods before.
             if (!before.pods().isEmpty()) {
                 queue.wake(cluster.name(), Rejection.Cause.NODES);
             }

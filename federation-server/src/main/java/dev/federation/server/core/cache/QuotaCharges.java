@@ -26,7 +26,7 @@ import java.util.UUID;
 final class QuotaCharges {
     private QuotaCharges() {}
 
-    /** Of the candidates of a race only one will run, so they share the charge of the dearest. */
+    /** Only one candidate of a race will run, so all of them together are charged as the most expensive one. */
     static Map<PodFact.Owner, QuotaCharge> of(UUID workload, Collection<Attempt> attempts, Fleet fleet) {
         Map<PodFact.Owner, QuotaCharge> charges = new HashMap<>();
         for (Attempt attempt : attempts) {

@@ -76,7 +76,7 @@ public final class SetAsideWorkloads {
         return entries.containsKey(key);
     }
 
-    /** Those that were in the cluster when they were set aside. */
+    /** The workloads that were in the cluster when they were set aside. */
     public List<WorkloadKey> in(String cluster) {
         return entries.entrySet().stream()
                 .filter(entry -> entry.getValue().clusters().contains(cluster) && !deleted.contains(entry.getKey()))
@@ -97,14 +97,14 @@ public final class SetAsideWorkloads {
     public void guard(UUID id, Runnable work) {
         try {
             guardRequest(id, work);
-        } catch (DeclinedException unasked) {
-            if (!add(id, unasked)) {
-                throw unasked;
+        } catch (DeclinedException declined) {
+            if (!add(id, declined)) {
+                throw declined;
             }
         }
     }
 
-    /** The same, but a refusal goes to the caller. */
+    /** Like {@link #guard}, but a {@link DeclinedException} goes to the caller. */
     void guardRequest(UUID id, Runnable work) {
         Workload workload = cache.lookUp(id);
         if (workload == null) {
@@ -156,7 +156,10 @@ public final class SetAsideWorkloads {
         }
     }
 
-    /** The workload was set aside before this load. If it has loaded now, it hears what it has missed, and goes on. */
+    /**
+     * Resumes a workload that was set aside before this load, if it has loaded this time. It is first told of any
+     * restore and any change of checks that it has missed.
+     */
     public void retry(UUID id, boolean missedRestore) {
         if (missedRestore) {
             guard(id, () -> cache.apply(id, new Event.Restored()));
@@ -164,9 +167,9 @@ public final class SetAsideWorkloads {
         guard(id, () -> cache.recheck(cache.get(id)));
         Workload workload = cache.lookUp(id);
         if (workload != null) {
-            HistoryEntry note = new HistoryEntry(
+            HistoryEntry retried = new HistoryEntry(
                     clock.instant(), SetAsideChange.RETRIED, "It was set aside, and has been loaded again", null, null);
-            journal.changed(workload, new Lifecycle.Result(workload, List.of(note)));
+            journal.changed(workload, new Lifecycle.Result(workload, List.of(retried)));
         }
     }
 
@@ -189,7 +192,7 @@ public final class SetAsideWorkloads {
 
     /**
      * Returns the changes that can be stored. A workload for which {@code prepare} throws goes back to its stored
-     * state, and is set aside in that.
+     * state, and is set aside.
      */
     public List<WorkloadChange> storable(List<WorkloadChange> changes, Consumer<WorkloadChange> prepare) {
         List<WorkloadChange> storable = new ArrayList<>(changes.size());

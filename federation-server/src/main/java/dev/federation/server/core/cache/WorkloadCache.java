@@ -39,22 +39,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The workloads to which something can still happen. One that is settled lives only in the database, and is recalled
- * for the turn in which a request names it.
+ * The workloads to which something can still happen. A settled workload lives only in the database, and is loaded for
+ * the turn in which a request names it.
  */
 public final class WorkloadCache {
     private final Map<UUID, Workload> byId = new HashMap<>();
     private final Map<WorkloadKey, UUID> ids = new HashMap<>();
     private final DeadlineQueue deadlines = new DeadlineQueue();
     /** For this turn only: the last revision of names whose workloads were deleted. */
-    private final Map<WorkloadKey, Integer> retired = new HashMap<>();
+    private final Map<WorkloadKey, Integer> lastRevisions = new HashMap<>();
 
-    /** Likewise, where those workloads left the objects that were to be kept. */
+    /** For this turn only: the cluster in which each deleted workload left the objects that were to be kept. */
     private final Map<WorkloadKey, String> keptIn = new HashMap<>();
 
     private final Set<UUID> settled = new HashSet<>();
-    /** Those whose last check has passed since the placer last looked. */
-    private final Set<UUID> released = new LinkedHashSet<>();
+    /** The workloads whose last check has passed since the placer last looked. */
+    private final Set<UUID> cleared = new LinkedHashSet<>();
 
     private final WorkloadCounts counts = new WorkloadCounts();
     private final LedgerUpdater ledgers;
@@ -67,7 +67,7 @@ public final class WorkloadCache {
     /**
      * What came of a submission.
      *
-     * @param workload as the turn leaves it, to be asked only after the turn
+     * @param workload its state at the end of the turn; call the supplier only then
      * @param runsNothing whether it made a revision whose Pods and Jobs have all run already
      */
     public record Accepted(Supplier<Workload> workload, boolean created, boolean runsNothing) {}
@@ -93,7 +93,7 @@ public final class WorkloadCache {
 
     /** Takes in the last revision of a deleted workload. */
     public void restoreName(WorkloadKey key, int lastRevision) {
-        retired.put(key, lastRevision);
+        lastRevisions.put(key, lastRevision);
     }
 
     public void restoreKept(WorkloadKey key, String cluster) {
@@ -128,7 +128,10 @@ public final class WorkloadCache {
         return byId.values().stream();
     }
 
-    /** Declines a new name in a namespace where this many wait. A known one passes, so that a retry finds its work. */
+    /**
+     * Declines a new workload if {@code limit} workloads already wait in its namespace. An existing name passes, so
+     * that a retried submission finds its workload.
+     */
     public void requireRoomInQueue(WorkloadKey key, long limit) {
         if (!ids.containsKey(key) && counts.pendingIn(key.namespace()) >= limit) {
             throw new DeclinedException(
@@ -139,9 +142,9 @@ public final class WorkloadCache {
     }
 
     /**
-     * Makes a workload, or a new revision of one, unless it has this content already.
+     * Makes a workload, or a new revision of one, unless it has this spec already.
      *
-     * @param id for the workload, if it is new
+     * @param id the workload's id, if it is new
      * @param manifest the encrypted documents
      */
     public Accepted submit(WorkloadKey key, UUID id, Event.Submitted submission, byte[] manifest) {
@@ -170,7 +173,7 @@ public final class WorkloadCache {
         return workload.markedDeleting();
     }
 
-    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    /** The supplier gives the workload's state at the end of the turn; call it only then. */
     public Supplier<Workload> cancel(WorkloadKey key, Event.Cancelled request) {
         return applyAndFollow(require(key).id(), request);
     }
@@ -192,26 +195,26 @@ public final class WorkloadCache {
         return expired;
     }
 
-    public void submitCheckJob(CheckRequest question, WorkloadKey key, WorkloadSpec content, byte[] manifest) {
-        Event.Submitted submission = new Event.Submitted(content, false, null);
+    public void submitCheckJob(CheckRequest request, WorkloadKey key, WorkloadSpec spec, byte[] manifest) {
+        Event.Submitted submission = new Event.Submitted(spec, false, null);
         record(
                 null,
                 Lifecycle.begin(
-                        question.id(), key, lastRevisionOfDeleted(key), submission, question, null, clock.instant()));
-        journal.submitted(get(question.id()), submission, manifest);
+                        request.id(), key, lastRevisionOfDeleted(key), submission, request, null, clock.instant()));
+        journal.submitted(get(request.id()), submission, manifest);
     }
 
-    /** Whether an answer is still wanted. */
-    public boolean awaitsResult(CheckRequest question) {
-        Workload asker = byId.get(question.workload());
-        return asker != null && Permits.awaits(asker, question);
+    /** Whether the request's workload still waits for this check's result. */
+    public boolean awaitsResult(CheckRequest request) {
+        Workload gated = byId.get(request.workload());
+        return gated != null && Permits.awaits(gated, request);
     }
 
     public int lastRevisionOfDeleted(WorkloadKey key) {
-        return retired.getOrDefault(key, 0);
+        return lastRevisions.getOrDefault(key, 0);
     }
 
-    /** The namespace's checks have changed. */
+    /** Tells every workload in the namespace that its checks have changed. */
     public void recheck(String namespace) {
         Event defined = new Event.ChecksDefined(checks.rules(namespace));
         all().filter(workload -> workload.key().namespace().equals(namespace))
@@ -225,7 +228,10 @@ public final class WorkloadCache {
         apply(workload.id(), new Event.ChecksDefined(checks.rules(workload.key().namespace())));
     }
 
-    /** Those that wait for check Jobs there hear of it first, so that they go elsewhere rather than fail with these. */
+    /**
+     * Workloads that wait for check Jobs in the cluster are told first. They then go elsewhere, and do not fail along
+     * with those Jobs.
+     */
     public void clusterRemoved(Member member) {
         Event removed = new Event.ClusterRemoved(member.name());
         all().filter(workload -> Needs.hasJobChecksIn(workload, member.name()))
@@ -244,18 +250,18 @@ public final class WorkloadCache {
                 .forEach(id -> applyIfKnown(id, new Event.ClusterExcluded(member.name())));
     }
 
-    /** The member may have other nodes, or other defaults for pods. */
+    /** Computes the quota charges in the member again, because its nodes or pod defaults may have changed. */
     public void chargeAgain(Member member) {
         in(member).toList().forEach(each -> setAside.guard(each.id(), () -> ledgers.chargeAgain(each)));
     }
 
     public boolean anyCleared() {
-        return !released.isEmpty();
+        return !cleared.isEmpty();
     }
 
     public List<UUID> takeCleared() {
-        List<UUID> taken = List.copyOf(released);
-        released.clear();
+        List<UUID> taken = List.copyOf(cleared);
+        cleared.clear();
         return taken;
     }
 
@@ -265,7 +271,7 @@ public final class WorkloadCache {
                         () -> new DeclinedException(DeclinedException.Why.NOT_FOUND, "There is no workload " + key));
     }
 
-    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    /** The supplier gives the workload's state at the end of the turn; call it only then. */
     public Supplier<Workload> applyAndFollow(UUID id, Event event) {
         Workload before = get(id);
         apply(id, event);
@@ -282,7 +288,7 @@ public final class WorkloadCache {
     }
 
     public Stream<Workload> in(Member member) {
-        return member.workloads.stream().map(this::get);
+        return member.workloads().stream().map(this::get);
     }
 
     /** If the step throws, the workload is set aside. */
@@ -297,18 +303,21 @@ public final class WorkloadCache {
     }
 
     public void applyToAllIn(Member member, Event event) {
-        List.copyOf(member.workloads).forEach(id -> applyIfKnown(id, event));
+        List.copyOf(member.workloads()).forEach(id -> applyIfKnown(id, event));
     }
 
-    /** An attempt whose cluster cannot be seen is first told so, since its pods may have started meanwhile. */
-    public void passDeadlines(Function<String, Optional<Event>> unseen) {
+    /**
+     * Applies the deadlines that are due. A workload first learns which of its clusters cannot be seen, since its pods
+     * may have started there meanwhile.
+     */
+    public void passDeadlines(Function<String, Optional<Event>> asUnseen) {
         Instant now = clock.instant();
         while (deadlines.anyDue(now)) {
             UUID id = deadlines.takeFirst();
             setAside.guard(id, () -> {
                 get(id).presences()
-                        .forEach(
-                                attempt -> unseen.apply(attempt.cluster()).ifPresent(event -> applyIfKnown(id, event)));
+                        .forEach(attempt ->
+                                asUnseen.apply(attempt.cluster()).ifPresent(event -> applyIfKnown(id, event)));
                 applyIfKnown(id, new Event.DeadlinePassed());
             });
         }
@@ -327,7 +336,7 @@ public final class WorkloadCache {
                     ids.remove(workload.key());
                 });
         settled.clear();
-        retired.clear();
+        lastRevisions.clear();
         keptIn.clear();
     }
 
@@ -344,17 +353,20 @@ public final class WorkloadCache {
         CheckJobRelay.relay(this, before, after);
     }
 
-    /** Takes the workload out of all but the ledgers. */
+    /** Removes the workload from the cache and the queue. The ledgers keep its room. */
     void unlist(Workload workload) {
         counts.remove(workload);
         deadlines.remove(workload.id());
-        released.remove(workload.id());
+        cleared.remove(workload.id());
         byId.remove(workload.id());
         ids.remove(workload.key());
         queue.withdraw(workload.id());
     }
 
-    /** Brings everything that is derived from a workload up to date. What can fail without harm comes first. */
+    /**
+     * Brings everything that is derived from a workload up to date. The steps that change nothing come first, so that a
+     * failure in them leaves memory consistent.
+     */
     private void index(@Nullable Workload before, @Nullable Workload after) {
         Optional<Workload> next = Optional.ofNullable(after);
         next.ifPresent(WorkloadStatus::of);
@@ -365,9 +377,9 @@ public final class WorkloadCache {
     private void index(@Nullable Workload before, @Nullable Workload after, Optional<QueuedWorkload> queued) {
         ledgers.update(before, after);
         if (after == null || Permits.clearedFor(after).isEmpty()) {
-            released.remove(after == null ? requireNonNull(before).id() : after.id());
+            cleared.remove(after == null ? requireNonNull(before).id() : after.id());
         } else if (before == null || !Permits.clearedFor(before).equals(Permits.clearedFor(after))) {
-            released.add(after.id());
+            cleared.add(after.id());
         }
         if (before != null) {
             counts.remove(before);
@@ -376,7 +388,7 @@ public final class WorkloadCache {
         if (after == null) {
             byId.remove(requireNonNull(before).id());
             ids.remove(before.key());
-            retired.put(before.key(), before.revision().number());
+            lastRevisions.put(before.key(), before.revision().number());
             before.keepsObjectsIn().ifPresent(cluster -> keptIn.put(before.key(), cluster));
             queue.withdraw(before.id());
             return;

@@ -75,7 +75,7 @@ public final class WorkloadCounts {
         });
     }
 
-    /** Finished ones leave memory unnoticed, so they are not counted. */
+    /** Finished workloads are dropped from memory without a call to {@link #remove}, so they are not counted. */
     private void count(Workload workload, int change) {
         if (workload.outcome() == null || workload.deleting()) {
             phases.merge(WorkloadStatus.of(workload).phase(), change, Integer::sum);

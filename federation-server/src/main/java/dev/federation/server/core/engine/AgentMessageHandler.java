@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Takes in what agents say. A message on a link that is not its cluster's current one is ignored. */
+/** Handles the agents' messages. A message on a link that is not its cluster's current one is ignored. */
 public final class AgentMessageHandler {
     private final Fleet fleet;
     private final WorkloadCache workloads;
@@ -58,7 +58,7 @@ public final class AgentMessageHandler {
         if (objection.isPresent()) {
             journal.deliver(() -> link.close(objection.get()));
             fleet.find(link.cluster())
-                    .filter(member -> member.link == null)
+                    .filter(member -> member.link() == null)
                     .ifPresent(member -> liveness.markUnseen(member, "An agent was refused: " + objection.get()));
             return;
         }
@@ -66,11 +66,7 @@ public final class AgentMessageHandler {
         journal.changing();
         detector.connected(member.name(), hello.lastCommits().get(settings.federationId()));
         liveness.connected(member, clock.instant());
-        member.link = link;
-        member.uid = hello.clusterUid();
-        member.agentVersion = hello.agentVersion();
-        member.cluster.offer(hello.features());
-        member.heard(clock.instant());
+        member.connected(link, hello, clock.instant());
         journal.statusChanged(member);
         journal.recordMetric(new MetricEvent.Connected(member.name()));
         journal.deliver(() -> link.send(
@@ -80,21 +76,18 @@ public final class AgentMessageHandler {
 
     /** A part of a snapshot came, which shows that the link is alive. */
     public void heard(AgentLink link) {
-        on(link, member -> {
-            member.heard(clock.instant());
-            member.sendingSnapshot = true;
-        });
+        on(link, member -> member.snapshotPartReceived(clock.instant()));
     }
 
     public void snapshot(AgentLink link, ClusterModel model) {
         on(link, member -> {
-            member.sequence = 0;
+            member.snapshotReceived();
             snapshots.replace(member, model);
             liveness.markReady(member, clock.instant());
         });
     }
 
-    /** Hangs up if the cluster's snapshot has no room for these facts, so that their delta is ignored. */
+    /** Hangs up if these facts would take the cluster's snapshot past its size limit. Their delta is then ignored. */
     public void requireRoom(AgentLink link, List<Fact> coming, long maxBytes) {
         on(link, member -> {
             if (member.isReady()) {
@@ -113,14 +106,14 @@ public final class AgentMessageHandler {
             if (!member.isReady()) {
                 return;
             }
-            if (delta.sequence() != member.sequence + 1) {
+            if (delta.sequence() != member.lastDelta() + 1) {
                 liveness.hangUp(
                         member,
-                        "Delta " + delta.sequence() + " came after " + member.sequence
+                        "Delta " + delta.sequence() + " came after " + member.lastDelta()
                                 + ", so a new snapshot is needed");
                 return;
             }
-            member.sequence++;
+            member.deltaReceived();
             snapshots.apply(member, delta);
             delta.reports().forEach(report -> report(member, link, report));
         });
@@ -148,11 +141,11 @@ public final class AgentMessageHandler {
 
     /** An agent speaks only for the workloads in its own cluster. */
     private void report(Member member, AgentLink link, Report report) {
-        if (member.workloads.contains(report.attempt().workload())) {
+        if (member.workloads().contains(report.attempt().workload())) {
             workloads.apply(report.attempt().workload(), new Event.Reported(member.name(), report));
         }
         if (report instanceof Report.Ended
-                && !member.workloads.contains(report.attempt().workload())) {
+                && !member.workloads().contains(report.attempt().workload())) {
             journal.deliver(() -> link.send(new ServerMessage.Forget(report.attempt())));
         }
     }
@@ -166,14 +159,14 @@ public final class AgentMessageHandler {
             return Optional.of("The agent speaks protocol " + hello.protocol() + " and the server " + Protocol.VERSION
                     + "; upgrade the older one");
         }
-        if (member.uid != null && !member.uid.equals(hello.clusterUid())) {
+        if (member.uid() != null && !member.uid().equals(hello.clusterUid())) {
             return Optional.of("The name " + link.cluster() + " belongs to the cluster whose kube-system has the UID "
-                    + member.uid + ", not " + hello.clusterUid()
+                    + member.uid() + ", not " + hello.clusterUid()
                     + "; register this cluster under another name, or delete the registration first");
         }
         // Two live agents would take the connection from each other for ever, and both create pods.
-        boolean taken = member.link != null
-                && member.heardAt
+        boolean taken = member.link() != null
+                && member.heardAt()
                         .plus(settings.heartbeatEvery().multipliedBy(2))
                         .isAfter(clock.instant());
         return taken ? Optional.of("Another agent is connected for " + link.cluster()) : Optional.empty();
@@ -181,6 +174,6 @@ public final class AgentMessageHandler {
 
     private void on(AgentLink link, Consumer<Member> action) {
         journal.changing();
-        fleet.find(link.cluster()).filter(member -> link.equals(member.link)).ifPresent(action);
+        fleet.find(link.cluster()).filter(member -> link.equals(member.link())).ifPresent(action);
     }
 }

@@ -19,29 +19,33 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /**
- * Defines checks and takes their answers. A change of definition applies at once to all that has not been let through.
+ * Defines checks and records their results. A changed definition applies at once to every revision that has not been
+ * let through yet.
  */
 public final class CheckCommands {
     public static final int MAX_PER_NAMESPACE = 100;
 
-    private final CheckRegistry book;
+    private final CheckRegistry registry;
     private final WorkloadCache workloads;
     private final Journal journal;
 
-    CheckCommands(CheckRegistry book, WorkloadCache workloads, Journal journal) {
-        this.book = book;
+    CheckCommands(CheckRegistry registry, WorkloadCache workloads, Journal journal) {
+        this.registry = registry;
         this.workloads = workloads;
         this.journal = journal;
     }
 
     public void restore(CheckDefinition definition) {
-        book.put(definition);
+        registry.put(definition);
     }
 
-    /** Returns whether the check is new. With unchanged settings it keeps its edition, and so its outcomes. */
+    /**
+     * Returns whether the check is new. With unchanged settings it keeps its edition, so the results that it has given
+     * stay valid.
+     */
     public boolean define(CheckDefinition sent) {
-        Optional<CheckDefinition> known = book.find(sent.key());
-        if (known.isEmpty() && book.rules(sent.namespace()).size() >= MAX_PER_NAMESPACE) {
+        Optional<CheckDefinition> known = registry.find(sent.key());
+        if (known.isEmpty() && registry.rules(sent.namespace()).size() >= MAX_PER_NAMESPACE) {
             throw new DeclinedException(
                     DeclinedException.Why.UNPROCESSABLE,
                     "Namespace " + sent.namespace() + " has " + MAX_PER_NAMESPACE + " checks, which is the limit");
@@ -56,27 +60,27 @@ public final class CheckCommands {
                 new CheckRule(rule.name(), rule.type(), rule.required(), edition),
                 sent.digest(),
                 sent.settings());
-        book.put(definition);
+        registry.put(definition);
         journal.defined(definition);
         workloads.recheck(sent.namespace());
         return known.isEmpty();
     }
 
     public void delete(CheckDefinition.Key key) {
-        if (book.find(key).isEmpty()) {
+        if (registry.find(key).isEmpty()) {
             throw new DeclinedException(
                     DeclinedException.Why.NOT_FOUND, "There is no check " + key.namespace() + "/" + key.name());
         }
-        book.remove(key);
+        registry.remove(key);
         journal.undefined(key);
         workloads.recheck(key.namespace());
     }
 
     public void requireDefined(String namespace, List<String> names) {
-        book.requireDefined(namespace, names);
+        registry.requireDefined(namespace, names);
     }
 
-    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    /** The supplier gives the workload's state at the end of the turn; call it only then. */
     public Supplier<Workload> answer(WorkloadKey key, Event.Answered answer) {
         if (workloads.find(key).isEmpty() && answer.revision() <= workloads.lastRevisionOfDeleted(key)) {
             throw new DeclinedException(
@@ -86,21 +90,21 @@ public final class CheckCommands {
         return workloads.applyAndFollow(workloads.require(key).id(), answer);
     }
 
-    public void recordResult(CheckRequest question, CheckResult verdict) {
-        workloads.applyIfKnown(question.workload(), new Event.Judged(question, verdict));
+    public void recordResult(CheckRequest request, CheckResult result) {
+        workloads.applyIfKnown(request.workload(), new Event.Judged(request, result));
     }
 
-    /** Submits the Job whose outcome answers the question, unless it is there already or no answer is wanted. */
-    public void runJob(CheckRequest question, WorkloadKey key, WorkloadSpec content, byte[] manifest) {
-        Optional<Workload> namesake = workloads.find(key);
-        if (namesake.isPresent()) {
+    /** Submits the Job of a {@code job} check, unless that Job exists already or its result is no longer wanted. */
+    public void runJob(CheckRequest request, WorkloadKey key, WorkloadSpec spec, byte[] manifest) {
+        Optional<Workload> existing = workloads.find(key);
+        if (existing.isPresent()) {
             recordResult(
-                    question,
-                    namesake.get().id().equals(question.id())
-                            ? CheckJobs.verdict(namesake.get(), false)
+                    request,
+                    existing.get().id().equals(request.id())
+                            ? CheckJobs.verdict(existing.get(), false)
                             : CheckResult.failed("Another workload has the name of its Job", "workload " + key));
-        } else if (workloads.awaitsResult(question)) {
-            workloads.submitCheckJob(question, key, content, manifest);
+        } else if (workloads.awaitsResult(request)) {
+            workloads.submitCheckJob(request, key, spec, manifest);
         }
     }
 }

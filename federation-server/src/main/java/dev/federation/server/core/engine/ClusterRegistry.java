@@ -36,7 +36,7 @@ public final class ClusterRegistry {
     private final ControlSettings settings;
     private final InstantSource clock;
 
-    /** A cluster as a registration left it, and whether that made it. */
+    /** A cluster after its registration, and whether it is new. */
     public record Registered(ClusterView cluster, boolean created) {}
 
     ClusterRegistry(
@@ -58,8 +58,8 @@ public final class ClusterRegistry {
         this.clock = clock;
     }
 
-    public void restore(Registration registration, MemberStatus standing) {
-        fleet.add(new Member(registration, standing, clock.instant(), settings));
+    public void restore(Registration registration, MemberStatus status) {
+        fleet.add(new Member(registration, status, clock.instant(), settings));
     }
 
     /** Changes the cluster's registration, starting from a plain one if it is new. What is placed there stays. */
@@ -80,13 +80,13 @@ public final class ClusterRegistry {
         return new Registered(view(name), known.isEmpty());
     }
 
-    /** Gives a cluster that has no agent a snapshot to be explained by. */
+    /** Gives a cluster without an agent a snapshot from a dump, so that placements can be explained against it. */
     public ClusterView loadDump(String name, ClusterModel model) {
         Member member = fleet.get(name);
-        if (member.link != null || !member.workloads.isEmpty()) {
+        if (member.link() != null || !member.workloads().isEmpty()) {
             throw new DeclinedException(
                     DeclinedException.Why.CONFLICT,
-                    "Cluster " + name + (member.link != null ? " has an agent" : " holds workloads")
+                    "Cluster " + name + (member.link() != null ? " has an agent" : " holds workloads")
                             + "; load the dump into a cluster registered for it");
         }
         journal.changing();
@@ -145,7 +145,10 @@ public final class ClusterRegistry {
         return remains;
     }
 
-    /** A hold has told the cluster nothing, and a candidate has made only stand-ins, which release themselves. */
+    /**
+     * The workload's objects that may remain in the cluster. A hold has created none, and a candidate has created only
+     * stand-in pods, which end by themselves.
+     */
     private static Stream<Remains.Remnant> remnants(Workload workload, String cluster) {
         return workload.presenceIn(cluster).stream()
                 .filter(attempt -> attempt.mayRun() || attempt.goal() == Order.Goal.REMOVE)

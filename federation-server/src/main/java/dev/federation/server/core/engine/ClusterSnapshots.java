@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The members' snapshots: applies changes, wakes what they could help, and remembers which are not stored yet. */
+/**
+ * The members' snapshots: applies changes, wakes the queued workloads that they could help, and remembers which are not
+ * stored yet.
+ */
 public final class ClusterSnapshots {
     private final Fleet fleet;
     private final WorkloadCache workloads;
@@ -43,7 +46,7 @@ public final class ClusterSnapshots {
         }
     }
 
-    /** The clusters whose snapshots have changed since this was last asked. */
+    /** The clusters whose snapshots have changed since the last call. */
     public Set<String> takeUnsaved() {
         Set<String> clusters = Set.copyOf(unsaved);
         unsaved.clear();

@@ -34,7 +34,7 @@ public final class ControlPlane {
     private final InstantSource clock;
     private final boolean paused;
     private final TimeBudget placingTime;
-    /** Apart from that for placing, so that a viewer's questions hold up no workload. */
+    /** Separate from {@link #placingTime}, so that a viewer's explanations delay no placement. */
     private final TimeBudget explainingTime;
 
     private final WorkloadCache workloads;
@@ -61,12 +61,12 @@ public final class ControlPlane {
         journal = new Journal(numbers);
         NamespaceQuotas quotas = new NamespaceQuotas();
         Fleet fleet = new Fleet(quotas);
-        CheckRegistry book = new CheckRegistry();
+        CheckRegistry checkRegistry = new CheckRegistry();
         SchedulingQueue queue = new SchedulingQueue(
                 quotas, fleet::capacity, name -> fleet.find(name).map(member -> member.cluster), placingTime);
         PlacementDecider decider = new PlacementDecider(fleet, quotas);
-        workloads = new WorkloadCache(new LedgerUpdater(fleet, quotas, queue), queue, book, journal, clock);
-        checks = new CheckCommands(book, workloads, journal);
+        workloads = new WorkloadCache(new LedgerUpdater(fleet, quotas, queue), queue, checkRegistry, journal, clock);
+        checks = new CheckCommands(checkRegistry, workloads, journal);
         snapshots = new ClusterSnapshots(fleet, workloads, queue, new BoundPodCounter(quotas, queue));
         liveness = new MemberLiveness(fleet, workloads, snapshots, queue, journal, settings, clock.instant());
         placer = new Placer(
@@ -156,7 +156,7 @@ public final class ControlPlane {
     /**
      * If the changes cannot be committed, this object is ahead of the database and must be dropped.
      *
-     * @param prepare is shown each changed workload before any order is made, and throws if that cannot be stored
+     * @param prepare gets each changed workload before any order is made, and throws if it cannot be stored
      */
     public TurnChanges endTurn(Consumer<WorkloadChange> prepare) {
         Instant now = clock.instant();
@@ -165,7 +165,7 @@ public final class ControlPlane {
         if (paused) {
             placer.parkAllAsPaused();
         } else if (!detector.isWaiting()) {
-            // Every checkpoint is such news, which makes this due every few seconds too.
+            // A checkpoint counts as a change to the members, so this also runs every few seconds.
             if (journal.anyMemberChanged()) {
                 evictions.review(now);
             }
@@ -195,7 +195,7 @@ public final class ControlPlane {
 
     private void served(String namespace) {
         placingTime.served(namespace);
-        // A viewer may ask about the very namespace whose work it would delay.
+        // A viewer may ask about the namespace just served, so the work is counted under a name that none has.
         explainingTime.served("");
     }
 }

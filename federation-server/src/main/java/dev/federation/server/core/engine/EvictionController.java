@@ -33,7 +33,7 @@ public final class EvictionController {
     private final Duration timeForSnapshots;
 
     /** Since when no more than half of the members have been silent; null while more are. */
-    private @Nullable Instant audibleSince;
+    private @Nullable Instant majorityHeardSince;
 
     EvictionController(Fleet fleet, WorkloadCache workloads, ClusterRegistry registry, ControlSettings settings) {
         this.fleet = fleet;
@@ -44,7 +44,7 @@ public final class EvictionController {
         this.timeForSnapshots = settings.lostAfter();
     }
 
-    /** Gives the drain as this turn leaves it, to be asked only after the turn. */
+    /** Cordons the cluster and evicts its workloads. Call the supplier only after the turn. */
     public Supplier<Drain> drain(String cluster) {
         Member member = fleet.get(cluster);
         registry.register(cluster, Registration::underCordon);
@@ -69,27 +69,28 @@ public final class EvictionController {
                 setAside);
     }
 
-    /** Whether most members are silent, so that the fault is probably ours. */
+    /** Whether most members are silent, which points to a fault on the server's side. */
     public boolean isFailoverPaused() {
         return fleet.isMostlySilent();
     }
 
     /**
-     * To be called when a member has changed, and now and then. After an outage, the last agents get time to return.
+     * Evicts from lost clusters, and calls off evictions from those that are usable again. To be called when a member
+     * has changed, and periodically. After an outage, failover waits for the last agents to return.
      */
     void review(Instant now) {
-        audibleSince = isFailoverPaused() ? null : requireNonNullElse(audibleSince, now);
+        majorityHeardSince = isFailoverPaused() ? null : requireNonNullElse(majorityHeardSince, now);
         for (Member member : fleet.all()) {
             // A large fleet's snapshots are built one after another.
-            Duration patience = member.sendingSnapshot ? timeForSnapshots : settlingTime;
+            Duration wait = member.isSendingSnapshot() ? timeForSnapshots : settlingTime;
             boolean failingOver =
-                    audibleSince != null && !audibleSince.plus(patience).isAfter(now);
+                    majorityHeardSince != null && !majorityHeardSince.plus(wait).isAfter(now);
             if (failingOver && member.cluster.state() == ClusterState.LOST) {
                 workloads.applyToAllIn(member, new Event.Evicted(member.name(), EvictionReason.LOST));
             } else if (member.isReady()) {
                 Event usable = new Event.ClusterUsable(
                         member.name(), member.cluster.registration().cordoned());
-                List.copyOf(member.evicting).forEach(id -> workloads.applyIfKnown(id, usable));
+                List.copyOf(member.evicting()).forEach(id -> workloads.applyIfKnown(id, usable));
             }
         }
     }

@@ -42,10 +42,10 @@ final class MemberLiveness {
     }
 
     void markReady(Member member, Instant now) {
-        boolean unnoticed = member.reconnecting;
+        boolean stillShownReady = member.isReconnecting();
         member.becomeReady(now);
         notifyOfLabels(member);
-        if (unnoticed) {
+        if (stillShownReady) {
             journal.statusChanged(member);
             queue.wakeAll(member.name());
         } else {
@@ -68,8 +68,7 @@ final class MemberLiveness {
         boolean wasShownReady = member.shownState() == ClusterState.READY;
         member.becomeUnseen(why);
         if (wasShownReady) {
-            member.reconnecting = false;
-            member.graceUntil = null;
+            member.endGrace();
             changed(member);
             workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
         }
@@ -80,15 +79,17 @@ final class MemberLiveness {
         markUnseen(member, why);
     }
 
-    /** As {@link #hangUp}, but the agent of a ready cluster has one heartbeat's time to come back unnoticed. */
+    /**
+     * As {@link #hangUp}, but the agent of a ready cluster has one heartbeat's time to come back before users see any
+     * change.
+     */
     void awaitReconnect(Member member, String why, Instant now) {
         closeLink(member, why);
         if (member.isReady()) {
-            member.reconnecting = true;
             // Never past the time at which its silence would have made it stale.
-            member.graceUntil = earlier(
+            member.awaitReconnectUntil(earlier(
                     now.plus(settings.heartbeatEvery()),
-                    Optional.of(member.lastSeen().plus(settings.staleAfter())));
+                    Optional.of(member.lastSeen().plus(settings.staleAfter()))));
         }
         member.becomeUnseen(why);
     }
@@ -97,24 +98,24 @@ final class MemberLiveness {
     void connected(Member member, Instant now) {
         awaitReconnect(member, "A newer connection has taken over", now);
         member.becomeUnseen("Its agent is connected, and has yet to send a snapshot");
-        if (member.reconnecting) {
-            // From its last sign of life, so that an agent which keeps dialling and never syncs gains nothing.
-            member.graceUntil = member.lastSeen().plus(settings.staleAfter());
+        if (member.isReconnecting()) {
+            // Counted from when it was last seen, so that an agent which keeps dialling and never syncs gains nothing.
+            member.awaitReconnectUntil(member.lastSeen().plus(settings.staleAfter()));
         }
     }
 
     private void closeLink(Member member, String why) {
-        AgentLink link = member.link;
+        AgentLink link = member.link();
         if (link != null) {
-            member.link = null;
+            member.disconnected();
             journal.deliver(() -> link.close(why));
         }
     }
 
     private void endGrace(Member member) {
-        member.graceUntil = null;
-        if (member.reconnecting) {
-            member.reconnecting = false;
+        boolean wasReconnecting = member.isReconnecting();
+        member.endGrace();
+        if (wasReconnecting) {
             changed(member);
         }
         workloads.applyToAllIn(member, new Event.ClusterUnseen(member.name(), member.lastSeen()));
@@ -129,23 +130,22 @@ final class MemberLiveness {
             if (isDue(member.hangUpAt(settings), now)) {
                 hangUp(member, "Nothing was heard from its agent for " + Durations.format(settings.staleAfter()));
             }
-            if (isDue(Optional.ofNullable(member.graceUntil), now)) {
+            if (isDue(member.graceUntil(), now)) {
                 endGrace(member);
             }
             if (isDue(member.lostAt(settings), now)) {
-                member.reconnecting = false;
-                member.cluster.become(ClusterState.LOST);
+                member.becomeLost();
                 snapshots.stopCountingPods(member);
                 changed(member);
             }
-            // Stores when it was last seen, and how long it has been silent.
+            // Stores when the member was last seen, and how long it has been silent.
             if (checkpoint && (member.isReady() || member.cluster.state() == ClusterState.STALE)) {
                 journal.statusChanged(member);
             }
         }
     }
 
-    /** Empty for a cluster that is ready. */
+    /** The event that tells a workload that this cluster cannot be seen; empty if the cluster is ready. */
     Optional<Event> asUnseen(String cluster) {
         return fleet.find(cluster)
                 .filter(member -> !member.isReady())
@@ -156,7 +156,7 @@ final class MemberLiveness {
         Instant next = nextCheckpoint;
         for (Member member : fleet.all()) {
             next = earlier(next, member.hangUpAt(settings));
-            next = earlier(next, Optional.ofNullable(member.graceUntil));
+            next = earlier(next, member.graceUntil());
             next = earlier(next, member.lostAt(settings));
         }
         return next;

@@ -27,7 +27,7 @@ public final class NamespaceAccounts {
     private final Journal journal;
 
     /**
-     * A namespace now.
+     * A namespace's terms and its present use.
      *
      * @param used what counts against its quota
      * @param waiting how many of its workloads wait, for whatever reason
@@ -69,7 +69,7 @@ public final class NamespaceAccounts {
         return new Account(quotas.terms(namespace), quotas.used(namespace), counts.pendingIn(namespace));
     }
 
-    /** Those that have terms, use anything or wait, in the order of their names. */
+    /** The namespaces that have terms, use anything or have waiting workloads, in the order of their names. */
     public List<Account> all() {
         return Stream.concat(quotas.namespaces().stream(), counts.namespacesThatWait())
                 .distinct()
@@ -78,7 +78,10 @@ public final class NamespaceAccounts {
                 .toList();
     }
 
-    /** The namespace's quota has changed. A copy that is leaving or held after a restore stays as it is. */
+    /**
+     * After a change of quota, updates which of the namespace's CronJobs may have only one run at a time. A copy that
+     * is leaving or held after a restore stays as it is.
+     */
     private void limitRuns(String namespace, Member member) {
         for (Workload workload : workloads
                 .in(member)

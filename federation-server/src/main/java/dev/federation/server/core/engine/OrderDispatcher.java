@@ -24,7 +24,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Works out, from what a turn changed, what each agent must be told. Of a workload in doubt, that is nothing. */
+/**
+ * Works out, from what a turn changed, what each agent must be told. No order is sent for a workload that is held after
+ * a restore.
+ */
 final class OrderDispatcher {
     private final Fleet fleet;
     private final WorkloadCache workloads;
@@ -54,11 +57,14 @@ final class OrderDispatcher {
     /** A ready cluster that has had no orders has reported on no attempt, so a deadline must treat it as unseen. */
     Optional<Event> asUnreported(String cluster) {
         return fleet.find(cluster)
-                .filter(member -> member.isReady() && newLinks.contains(member.link))
+                .filter(member -> member.isReady() && newLinks.contains(member.link()))
                 .map(member -> new Event.ClusterUnseen(cluster, member.lastSeen()));
     }
 
-    /** An agent that has yet to vouch for the database gets no number, or it would vouch with that next time. */
+    /**
+     * An agent that has yet to vouch for the database gets no commit number. Otherwise it would present that number on
+     * its next connection, and so hide a restore.
+     */
     void acknowledgeHeartbeat(Member member, AgentLink link) {
         boolean vouched = detector.hasVouched(member);
         journal.deliver(() -> link.send(new ServerMessage.HeartbeatAck(vouched ? numbers.last() : 0, false)));
@@ -67,7 +73,7 @@ final class OrderDispatcher {
     void dispatch(List<WorkloadChange> changes) {
         changes.stream().filter(change -> !change.after().isOnHold()).forEach(this::dispatch);
         for (AgentLink link : List.copyOf(newLinks)) {
-            Optional<Member> member = fleet.find(link.cluster()).filter(found -> link.equals(found.link));
+            Optional<Member> member = fleet.find(link.cluster()).filter(found -> link.equals(found.link()));
             if (member.isEmpty()) {
                 newLinks.remove(link);
             } else if (!detector.isWaiting() && detector.hasVouched(member.get())) {
@@ -102,7 +108,7 @@ final class OrderDispatcher {
             return;
         }
         if (change.gone()) {
-            // Deleted without waiting. If the agent does not hear this, the objects stay. Its answer is met by Forget.
+            // Deleted without waiting. If the agent does not hear this, the objects stay. Its report gets a Forget.
             tell(is, link -> link.send(OrderMessages.remove(workload, is)));
         } else if (was == null || is.orderDiffersFrom(was)) {
             tell(is, link -> link.order(workload));
@@ -120,7 +126,7 @@ final class OrderDispatcher {
 
     private void tell(Attempt attempt, Consumer<AgentLink> message) {
         fleet.find(attempt.cluster())
-                .map(member -> member.link)
+                .map(member -> member.link())
                 .filter(link -> !newLinks.contains(link))
                 .ifPresent(link -> deliver(link, () -> message.accept(link)));
     }

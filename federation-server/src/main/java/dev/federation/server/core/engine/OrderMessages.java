@@ -22,7 +22,10 @@ import tools.jackson.databind.node.ObjectNode;
 public final class OrderMessages {
     private OrderMessages() {}
 
-    /** Empty for a hold, and if the documents, patched and in the order of the objects, are needed and are gone. */
+    /**
+     * Empty for a hold, and if the order needs its documents and they are gone. {@code documents} gives them patched,
+     * and in the order of the objects.
+     */
     public static Optional<ServerMessage> of(
             Workload workload, String cluster, Function<Order, Optional<List<ObjectNode>>> documents) {
         Attempt attempt = workload.presenceIn(cluster).orElseThrow();
@@ -102,7 +105,10 @@ public final class OrderMessages {
                 refs(dropped(workload, attempt)));
     }
 
-    /** The hooks of other events stay, unless they are the Jobs of an update that was cancelled. */
+    /**
+     * The objects that the agent is to remove. A Helm hook that is omitted because it belongs to another event stays,
+     * unless it is a Job of an update that was cancelled.
+     */
     private static List<NamedObject> dropped(Workload workload, Attempt attempt) {
         Order order = attempt.order();
         if (attempt.goal() == Order.Goal.WITHDRAW) {

@@ -36,7 +36,7 @@ public final class Rescheduler {
     public Supplier<Workload> reschedule(WorkloadKey key, boolean force) {
         Workload workload = workloads.require(key);
         Event event = new Event.Rescheduled(force);
-        // Stepping changes nothing, and lets the life cycle's own objections come first.
+        // A dry run, so that the life cycle's own objections come first.
         Lifecycle.step(workload, event, clock.instant());
         workload.staying().stream()
                 .findFirst()

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Declines requests that would double a service or take it down, where their sender has not asked for that. */
+/** Declines requests that would start a second copy of a service, or take one down, without their sender meaning to. */
 public final class ServiceGuard {
     private final WorkloadCache workloads;
     private final InstantSource clock;
@@ -28,11 +28,12 @@ public final class ServiceGuard {
     }
 
     /**
-     * For a name that nobody chose. Declines a new workload if another in its namespace has one of its services: the
-     * bundle is then an update of that one, whose first runnable has changed or which was given another name.
+     * For a workload whose name was derived from its bundle. Declines it if it is new and another workload in its
+     * namespace has one of its services. The bundle is then an update of that other workload, whose first runnable has
+     * changed or which was submitted under another name.
      */
-    public void requireNoSecondCopy(WorkloadKey key, WorkloadSpec content) {
-        Set<ObjectRef> services = servicesOf(content).collect(Collectors.toSet());
+    public void requireNoSecondCopy(WorkloadKey key, WorkloadSpec spec) {
+        Set<ObjectRef> services = servicesOf(spec).collect(Collectors.toSet());
         if (services.isEmpty()
                 || workloads.find(key).filter(known -> !known.settled()).isPresent()) {
             return;
@@ -55,8 +56,8 @@ public final class ServiceGuard {
         }
     }
 
-    private static Stream<ObjectRef> servicesOf(WorkloadSpec content) {
-        return content.podSets().stream().filter(pods -> !pods.finishes()).map(PodSet::ref);
+    private static Stream<ObjectRef> servicesOf(WorkloadSpec spec) {
+        return spec.podSets().stream().filter(pods -> !pods.finishes()).map(PodSet::ref);
     }
 
     /** Declines a cancellation that would leave nothing of a workload that serves. */

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the federation's bound pods to their namespaces. Those of a lost cluster do not count, since nobody can tell
- * whether they still run, and an outage must not use up a quota.
+ * Counts the federation's bound pods against their namespaces' quotas. Pods in a lost cluster do not count, since
+ * nobody can tell whether they still run, and an outage must not use up a quota.
  */
 public final class BoundPodCounter {
     private final NamespaceQuotas quotas;
@@ -75,7 +75,7 @@ public final class BoundPodCounter {
         }
     }
 
-    /** Stand-ins do not, since the candidates of a race share one charge. */
+    /** Stand-in pods do not count, since the candidates of a race share one charge. */
     private static boolean counts(PodFact pod) {
         return pod.owner() != null && !pod.shape().labels().containsKey(Marks.STAND_IN);
     }

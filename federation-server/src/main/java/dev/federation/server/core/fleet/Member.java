@@ -9,6 +9,7 @@ import dev.federation.api.rest.ClusterView;
 import dev.federation.api.rest.NodePoolView;
 import dev.federation.api.text.Durations;
 import dev.federation.api.text.Quantities;
+import dev.federation.api.wire.AgentMessage;
 import dev.federation.server.core.metrics.MetricEvent;
 import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.cluster.NodePool;
@@ -18,6 +19,7 @@ import dev.federation.server.core.scheduling.model.NodeResources;
 import dev.federation.server.core.scheduling.model.NodeTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -42,33 +44,18 @@ public final class Member {
             ". Most members are silent, so failover is paused and nothing is moved away";
 
     public final Cluster cluster;
-    /** The workloads that have an attempt here. */
-    public final Set<UUID> workloads = new LinkedHashSet<>();
 
-    /** Those of them that are to leave. */
-    public final Set<UUID> evicting = new LinkedHashSet<>();
+    private final Set<UUID> workloads = new LinkedHashSet<>();
+    private final Set<UUID> evicting = new LinkedHashSet<>();
 
-    @Nullable
-    public AgentLink link;
-    /** When the link last carried anything, even if it did not vouch for the cluster. */
-    public Instant heardAt;
-
-    public long sequence;
-
-    /** Whether a part of a snapshot has come, and neither its last part nor any trouble since. */
-    public boolean sendingSnapshot;
-
-    @Nullable
-    public String uid;
-
-    @Nullable
-    public String agentVersion;
-    /** After a restart or a dropped connection, when its workloads turn {@code Unknown} unless its agent is back. */
-    @Nullable
-    public Instant graceUntil;
-
-    /** Whether its connection dropped while it was ready, and its grace has not ended. */
-    public boolean reconnecting;
+    private @Nullable AgentLink link;
+    private Instant heardAt;
+    private long lastDelta;
+    private boolean sendingSnapshot;
+    private @Nullable String uid;
+    private @Nullable String agentVersion;
+    private @Nullable Instant graceUntil;
+    private boolean reconnecting;
 
     private @Nullable Instant lastSeen;
     /** When its silence began, moved forward by any time in which no server was listening. */
@@ -113,6 +100,103 @@ public final class Member {
         return requireNonNull(lastSeen);
     }
 
+    /** The workloads that have an attempt here. The set is a live view. */
+    public Set<UUID> workloads() {
+        return Collections.unmodifiableSet(workloads);
+    }
+
+    /** The workloads whose attempt here may still run, and is being evicted. The set is a live view. */
+    public Set<UUID> evicting() {
+        return Collections.unmodifiableSet(evicting);
+    }
+
+    /** The workload has a new or changed attempt here. */
+    public void attemptChanged(UUID workload, boolean isEvicting) {
+        workloads.add(workload);
+        if (isEvicting) {
+            evicting.add(workload);
+        } else {
+            evicting.remove(workload);
+        }
+    }
+
+    /** Returns whether the workload had an attempt here. */
+    public boolean removeWorkload(UUID workload) {
+        evicting.remove(workload);
+        return workloads.remove(workload);
+    }
+
+    /** The agent's connection; null if there is none. */
+    public @Nullable AgentLink link() {
+        return link;
+    }
+
+    /** The UID of the cluster's {@code kube-system} namespace; null until an agent has connected. */
+    public @Nullable String uid() {
+        return uid;
+    }
+
+    /** When the link last carried a message, even one that did not show the cluster to be ready. */
+    public Instant heardAt() {
+        return heardAt;
+    }
+
+    /** The sequence number of the last delta, which is zero after a snapshot. */
+    public long lastDelta() {
+        return lastDelta;
+    }
+
+    /** Whether a part of a snapshot has come, and neither its last part nor any trouble since. */
+    public boolean isSendingSnapshot() {
+        return sendingSnapshot;
+    }
+
+    /** Whether its connection dropped while it was ready, and its grace period has not ended. */
+    public boolean isReconnecting() {
+        return reconnecting;
+    }
+
+    /** After a restart or a dropped connection, when its workloads turn {@code Unknown} unless its agent is back. */
+    public Optional<Instant> graceUntil() {
+        return Optional.ofNullable(graceUntil);
+    }
+
+    public void connected(AgentLink newLink, AgentMessage.Hello hello, Instant now) {
+        link = newLink;
+        uid = hello.clusterUid();
+        agentVersion = hello.agentVersion();
+        cluster.offer(hello.features());
+        heard(now);
+    }
+
+    public void disconnected() {
+        link = null;
+    }
+
+    public void snapshotPartReceived(Instant now) {
+        heard(now);
+        sendingSnapshot = true;
+    }
+
+    public void snapshotReceived() {
+        lastDelta = 0;
+    }
+
+    public void deltaReceived() {
+        lastDelta++;
+    }
+
+    /** The cluster is shown as ready until then, although it has no working connection. */
+    public void awaitReconnectUntil(Instant deadline) {
+        reconnecting = true;
+        graceUntil = deadline;
+    }
+
+    public void endGrace() {
+        reconnecting = false;
+        graceUntil = null;
+    }
+
     public void heard(Instant now) {
         heardAt = now;
         if (isReady()) {
@@ -123,22 +207,20 @@ public final class Member {
     public void becomeReady(Instant now) {
         cluster.become(ClusterState.READY);
         message = "Its agent is connected and in sync";
-        graceUntil = null;
-        reconnecting = false;
+        endGrace();
         sendingSnapshot = false;
         heard(now);
     }
 
-    /** It has a dump in place of an agent's snapshot, until an agent sends one. */
+    /** The cluster has a dump in place of an agent's snapshot, until an agent sends one. */
     public void becomeOffline() {
         cluster.become(ClusterState.OFFLINE);
         message = "Its snapshot was loaded from a dump: it is explained, and never given work";
         lastSeen = null;
-        graceUntil = null;
-        reconnecting = false;
+        endGrace();
     }
 
-    /** Says why it cannot be seen, and starts its silence if it was ready. */
+    /** Records why the cluster cannot be seen. If it was ready, it becomes stale. */
     public void becomeUnseen(String why) {
         message = why;
         sendingSnapshot = false;
@@ -146,6 +228,11 @@ public final class Member {
             cluster.become(ClusterState.STALE);
             silentSince = lastSeen();
         }
+    }
+
+    public void becomeLost() {
+        reconnecting = false;
+        cluster.become(ClusterState.LOST);
     }
 
     public Optional<Instant> hangUpAt(ControlSettings settings) {

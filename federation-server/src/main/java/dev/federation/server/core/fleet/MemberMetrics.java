@@ -5,10 +5,10 @@ import dev.federation.api.rest.ClusterState;
 import java.time.Duration;
 
 /**
- * A member in numbers.
+ * The values of a member's gauges.
  *
- * @param snapshotAge since its agent last vouched for the snapshot; zero if none ever has
- * @param leaving the workloads whose attempts there are to go, once others have taken their place
+ * @param snapshotAge since an agent last confirmed the snapshot; zero if none ever has
+ * @param leaving how many workloads are being evicted from it
  * @param keepsRoom whether room that frees there is kept for a workload that has waited long
  * @param used by bound pods and holds together
  */

@@ -52,7 +52,7 @@ public final class CommitNumbers {
         return number > noticedFrom && (range == null || range.getValue().last() < number);
     }
 
-    /** It is stored with the next commit. */
+    /** Records that a restore was noticed. The next commit stores that. */
     public void noticeRestore() {
         restored = true;
     }

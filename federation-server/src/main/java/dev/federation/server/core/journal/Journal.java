@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
 public final class Journal {
     private final Set<String> unregistered = new HashSet<>();
     private final Map<String, Registration> registered = new LinkedHashMap<>();
-    private final Set<Member> standings = new LinkedHashSet<>();
+    private final Set<Member> memberStatuses = new LinkedHashSet<>();
     private final Set<CheckDefinition.Key> undefined = new HashSet<>();
     private final Map<CheckDefinition.Key, CheckDefinition> defined = new LinkedHashMap<>();
     private final Map<String, NamespaceTerms> namespaces = new LinkedHashMap<>();
     private final Map<UUID, Entry> workloads = new LinkedHashMap<>();
-    private final List<MetricEvent> occurrences = new ArrayList<>();
+    private final List<MetricEvent> metricEvents = new ArrayList<>();
     private final List<Runnable> deliveries = new ArrayList<>();
     private final Map<UUID, LongFunction<SetAsideChange>> setAside = new LinkedHashMap<>();
     private final CommitNumbers numbers;
@@ -44,7 +44,7 @@ public final class Journal {
 
     private static final class Entry {
         final @Nullable Workload before;
-        final List<HistoryEntry> notes = new ArrayList<>();
+        final List<HistoryEntry> history = new ArrayList<>();
         final Map<Integer, Event.Submitted> submissions = new HashMap<>();
         final Map<Integer, byte[]> manifests = new HashMap<>();
         Workload after;
@@ -92,12 +92,12 @@ public final class Journal {
         changing();
         unregistered.add(member.name());
         registered.remove(member.name());
-        standings.remove(member);
+        memberStatuses.remove(member);
     }
 
     public void statusChanged(Member member) {
         changing();
-        standings.add(member);
+        memberStatuses.add(member);
     }
 
     public void defined(CheckDefinition definition) {
@@ -116,9 +116,9 @@ public final class Journal {
         namespaces.put(terms.namespace(), terms);
     }
 
-    /** Whether a member has been registered or changed in this turn, or has had its standing stored. */
+    /** Whether a member has been registered or changed in this turn, or is to have its status stored. */
     public boolean anyMemberChanged() {
-        return !(registered.isEmpty() && unregistered.isEmpty() && standings.isEmpty());
+        return !(registered.isEmpty() && unregistered.isEmpty() && memberStatuses.isEmpty());
     }
 
     public void changed(@Nullable Workload before, Lifecycle.Result result) {
@@ -127,7 +127,7 @@ public final class Journal {
         Entry entry = workloads.computeIfAbsent(last.id(), unused -> new Entry(before, last));
         entry.after = last;
         entry.gone = result.next() == null;
-        entry.notes.addAll(result.history());
+        entry.history.addAll(result.history());
     }
 
     /** Keeps the revision that the workload has just been given, with its documents. */
@@ -137,14 +137,14 @@ public final class Journal {
         entry.manifests.put(workload.revision().number(), encrypted);
     }
 
-    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    /** The supplier gives the workload's state at the end of the turn; call it only then. */
     public Supplier<Workload> outcomeOf(Workload workload) {
         Entry entry = workloads.get(workload.id());
         return () -> entry == null ? workload : entry.after;
     }
 
     public void recordMetric(MetricEvent metric) {
-        occurrences.add(metric);
+        metricEvents.add(metric);
     }
 
     public void deliver(Runnable delivery) {
@@ -156,7 +156,13 @@ public final class Journal {
         List<WorkloadChange> changes = new ArrayList<>();
         for (Entry entry : workloads.values()) {
             changes.add(new WorkloadChange(
-                    entry.before, entry.after, entry.gone, ++version, entry.notes, entry.submissions, entry.manifests));
+                    entry.before,
+                    entry.after,
+                    entry.gone,
+                    ++version,
+                    entry.history,
+                    entry.submissions,
+                    entry.manifests));
         }
         workloads.clear();
         return changes;
@@ -175,7 +181,7 @@ public final class Journal {
                 restoreEvidence,
                 Set.copyOf(unregistered),
                 List.copyOf(registered.values()),
-                standings.stream().map(member -> member.status(now)).toList(),
+                memberStatuses.stream().map(member -> member.status(now)).toList(),
                 Set.copyOf(undefined),
                 List.copyOf(defined.values()),
                 List.copyOf(namespaces.values()),
@@ -183,17 +189,17 @@ public final class Journal {
                 setAside.values().stream()
                         .map(change -> change.apply(++version))
                         .toList(),
-                List.copyOf(occurrences),
+                List.copyOf(metricEvents),
                 List.copyOf(deliveries));
         restoreEvidence = null;
         unregistered.clear();
         registered.clear();
-        standings.clear();
+        memberStatuses.clear();
         undefined.clear();
         defined.clear();
         namespaces.clear();
         setAside.clear();
-        occurrences.clear();
+        metricEvents.clear();
         deliveries.clear();
         return changes;
     }

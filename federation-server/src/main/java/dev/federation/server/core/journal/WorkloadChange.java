@@ -24,11 +24,12 @@ public record WorkloadChange(
         List<HistoryEntry> history,
         Map<Integer, Event.Submitted> submissions,
         Map<Integer, byte[]> manifests) {
-    /** False if only its history grew. A workload that is no longer set aside shows another state too. */
+    /** False if only its history grew. True for a workload that is no longer set aside, since users see that change. */
     public boolean changesState() {
         return gone
                 || !after.equals(before)
                 || history.stream()
-                        .anyMatch(note -> note.source() == null && note.reason().equals(SetAsideChange.RETRIED));
+                        .anyMatch(entry ->
+                                entry.source() == null && entry.reason().equals(SetAsideChange.RETRIED));
     }
 }

@@ -11,7 +11,7 @@ public sealed interface MetricEvent {
     record Submitted() implements MetricEvent {}
 
     /**
-     * The scheduler judged a request.
+     * The scheduler made a decision.
      *
      * @param filters if it fits nowhere, the filters that objected, each once for every cluster in which it did
      */
@@ -20,7 +20,7 @@ public sealed interface MetricEvent {
     /** An attempt was ordered to run. */
     record Placed(String cluster) implements MetricEvent {}
 
-    /** An attempt was ordered something that counts on nodes which its cluster has yet to add. */
+    /** An attempt's new order needs nodes that its cluster has yet to add. */
     record ScalingUp(String cluster) implements MetricEvent {}
 
     /** The pods of a first placement are bound, this long after its submission. */
@@ -30,7 +30,7 @@ public sealed interface MetricEvent {
 
     record RaceEnded(RaceEnd how) implements MetricEvent {}
 
-    /** An attempt is being withdrawn unasked. */
+    /** An attempt is being withdrawn, and no user asked for that. */
     record Withdrawn(String cluster, WithdrawalCause why) implements MetricEvent {}
 
     /** An attempt is to leave its cluster, once others have taken its place. */

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what has occurred off one step of a workload. */
+/** Derives metric events by comparing a workload before and after one step. */
 public final class MetricEvents {
     private MetricEvents() {}
 

@@ -14,14 +14,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Decides a ticket by the fleet's room and by its namespace's quota. It changes nothing. */
+/** Decides where a queued workload goes, given the fleet's room and its namespace's quota. It changes nothing. */
 public record PlacementDecider(Fleet fleet, NamespaceQuotas quotas) {
-    Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
-        QueuedWorkload otherwise = ticket.otherwise();
+    Decision decide(QueuedWorkload queued, Predicate<Cluster> untried, CycleState cycle) {
+        QueuedWorkload otherwise = queued.otherwise();
         if (otherwise == null) {
-            return decideAlone(ticket, untried, cycle);
+            return decideAlone(queued, untried, cycle);
         }
-        Decision first = decideAlone(ticket, untried, cycle);
+        Decision first = decideAlone(queued, untried, cycle);
         if (first instanceof Decision.OverQuota) {
             return decideAlone(otherwise, untried, cycle);
         }
@@ -33,56 +33,59 @@ public record PlacementDecider(Fleet fleet, NamespaceQuotas quotas) {
             return nowhere.mergedWith(too);
         }
         if (second instanceof Decision.OverQuota over) {
-            // It stays parked by its clusters, since room for the earlier revision must wake it too.
+            // Unschedulable rather than OverQuota, since room for the earlier revision must wake the workload too.
             String shortfall = nowhere.shortfall() == null ? "" : ". " + nowhere.shortfall();
             return new Decision.Unschedulable(
                     nowhere.rejections(),
-                    over.why() + ". Revision " + ticket.revision() + " cannot stand in for it" + shortfall,
+                    over.why() + ". Revision " + queued.revision() + " cannot stand in for it" + shortfall,
                     nowhere.shares());
         }
         return second.chosen().isEmpty() ? first : second;
     }
 
-    private Decision decideAlone(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
-        Optional<String> unaffordable = quotas.objection(ticket);
+    private Decision decideAlone(QueuedWorkload queued, Predicate<Cluster> untried, CycleState cycle) {
+        Optional<String> unaffordable = quotas.objection(queued);
         if (unaffordable.isPresent()) {
             return new Decision.OverQuota(unaffordable.get());
         }
-        return withinQuota(ticket, Scheduler.decide(ticket, fleet.clusters(), untried, cycle), cycle);
+        return withinQuota(queued, Scheduler.decide(queued, fleet.clusters(), untried, cycle), cycle);
     }
 
-    /** The same, but a bundle that keeps together and fits nowhere costs no visit to every node, and has no reasons. */
-    Decision preview(QueuedWorkload ticket, CycleState cycle) {
-        if (ticket.spread() != Spread.TOGETHER
-                || ticket.otherwise() != null
-                || quotas.objection(ticket).isPresent()) {
-            return decide(ticket, cluster -> true, cycle);
+    /**
+     * Like {@link #decide}, but cheaper: if a bundle that keeps together fits nowhere, no reasons are collected, which
+     * would take a visit to every node.
+     */
+    Decision preview(QueuedWorkload queued, CycleState cycle) {
+        if (queued.spread() != Spread.TOGETHER
+                || queued.otherwise() != null
+                || quotas.objection(queued).isPresent()) {
+            return decide(queued, cluster -> true, cycle);
         }
-        return Scheduler.choose(ticket, fleet.clusters(), cycle)
-                .map(chosen -> withinQuota(ticket, chosen, cycle))
+        return Scheduler.choose(queued, fleet.clusters(), cycle)
+                .map(chosen -> withinQuota(queued, chosen, cycle))
                 .orElseGet(() -> new Decision.Unschedulable(Map.of(), null));
     }
 
-    private Decision withinQuota(QueuedWorkload ticket, Decision decision, CycleState cycle) {
-        return quotas.objection(ticket, decision.chosen())
+    private Decision withinQuota(QueuedWorkload queued, Decision decision, CycleState cycle) {
+        return quotas.objection(queued, decision.chosen())
                 .map(why -> cheaperThan(decision, cycle).orElseGet(() -> new Decision.OverQuota(why)))
                 .orElse(decision);
     }
 
-    /** A DaemonSet or an override costs more in one cluster than in another. */
+    /** Looks for a cluster that the quota can afford, since a DaemonSet's or an override's cost differs by cluster. */
     private Optional<Decision> cheaperThan(Decision decision, CycleState cycle) {
-        if (!(decision instanceof Decision.Chosen dear)) {
+        if (!(decision instanceof Decision.Chosen expensive)) {
             return Optional.empty();
         }
-        QueuedWorkload ticket = dear.workload();
-        if (ticket.variants().selectors().isEmpty()
-                && ticket.request().podSets().stream().noneMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET)) {
+        QueuedWorkload queued = expensive.workload();
+        if (queued.variants().selectors().isEmpty()
+                && queued.request().podSets().stream().noneMatch(pods -> pods.kind() == RunnableKind.DAEMON_SET)) {
             return Optional.empty();
         }
         return Scheduler.choose(
-                        ticket,
+                        queued,
                         fleet.clusters(),
-                        chosen -> quotas.objection(ticket, List.of(chosen)).isEmpty(),
+                        chosen -> quotas.objection(queued, List.of(chosen)).isEmpty(),
                         cycle)
                 .map(Decision.class::cast);
     }

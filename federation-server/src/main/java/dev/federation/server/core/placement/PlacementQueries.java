@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Questions about where a bundle would go. None changes anything, and each step is short. */
+/** Queries about where a bundle would go. None changes anything, and each step is short. */
 public final class PlacementQueries {
     private final Fleet fleet;
     private final PlacementDecider decider;
@@ -31,14 +31,14 @@ public final class PlacementQueries {
      * Where a submission would go now.
      *
      * @param chosen empty if it would wait
-     * @param why it would wait, where the clusters' own answers would not say
+     * @param why the reason for that wait, if the clusters' own answers do not tell
      */
     public record Preview(List<String> chosen, @Nullable String why, Explainer explainer) {}
 
     /**
-     * What came of one turn's work on a question.
+     * The result of one turn's work on a query.
      *
-     * @param answer empty if it is to be asked again, with the same effort
+     * @param answer empty if the query is to be run again, with the same {@link CycleState}
      * @param rest how long to wait before that
      */
     public record Progress<T>(Optional<T> answer, Duration rest) {}
@@ -49,20 +49,20 @@ public final class PlacementQueries {
         this.decider = decider;
     }
 
-    /** Works on a question for as long as the namespace's costly questions may take of this turn. */
-    public <T> Progress<T> workOn(String namespace, CycleState cycle, Supplier<T> question) {
+    /** Runs a query for as long as the namespace's time budget allows in this turn. */
+    public <T> Progress<T> workOn(String namespace, CycleState cycle, Supplier<T> query) {
         Optional<T> answer = cycle.isCostly() && !budget.allows(namespace)
                 ? Optional.empty()
-                : budget.run(namespace, cycle, false, false, question);
+                : budget.run(namespace, cycle, false, false, query);
         return new Progress<>(answer, answer.isPresent() ? Duration.ZERO : budget.backoffOf(namespace));
     }
 
-    public Preview preview(QueuedWorkload ticket, CycleState cycle) {
-        Decision decision = decider.preview(ticket, cycle);
+    public Preview preview(QueuedWorkload queued, CycleState cycle) {
+        Decision decision = decider.preview(queued, cycle);
         String why = null;
         if (decision instanceof Decision.OverQuota over) {
             why = over.why();
-        } else if (decision instanceof Decision.Unschedulable nowhere && ticket.spread() != Spread.TOGETHER) {
+        } else if (decision instanceof Decision.Unschedulable nowhere && queued.spread() != Spread.TOGETHER) {
             why = RejectionSummary.of(nowhere).orElse("It asks nothing more of any cluster now");
         }
         return new Preview(
@@ -71,18 +71,18 @@ public final class PlacementQueries {
                         .sorted()
                         .toList(),
                 why,
-                new Explainer(ticket, decision, fleet.clusters()));
+                new Explainer(queued, decision, fleet.clusters()));
     }
 
     public List<String> clusterNames() {
         return fleet.all().stream().map(Member::name).toList();
     }
 
-    /** Those that the ticket may go to. */
-    public List<String> clusterNames(QueuedWorkload ticket) {
+    /** The clusters that the workload may go to. */
+    public List<String> clusterNames(QueuedWorkload queued) {
         return fleet.all().stream()
                 .map(member -> member.cluster)
-                .filter(ticket::mayGoTo)
+                .filter(queued::mayGoTo)
                 .map(Cluster::name)
                 .toList();
     }

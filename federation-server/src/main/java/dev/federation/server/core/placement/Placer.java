@@ -47,15 +47,15 @@ public final class Placer implements SchedulingQueue.Listener {
 
     private static final int MAX_PREFERRED_NODES = 100;
 
-    /** How many lines of a long queue have their reasons renewed each second. */
+    /** How many equivalence classes of a long queue have their reasons renewed each second. */
     private static final int REFRESHED_PER_SECOND = 50;
 
     private final Fleet fleet;
     private final PlacementDecider decider;
-    private final StarvationGuard keeper;
+    private final StarvationGuard starvationGuard;
     private final WorkloadCache workloads;
     private final SchedulingQueue queue;
-    /** Hears the namespace of each placement. */
+    /** Is called with the namespace of each placement. */
     private final Consumer<String> served;
 
     private final Journal journal;
@@ -78,7 +78,7 @@ public final class Placer implements SchedulingQueue.Listener {
 
     public Placer(
             PlacementDecider decider,
-            StarvationGuard keeper,
+            StarvationGuard starvationGuard,
             WorkloadCache workloads,
             SchedulingQueue queue,
             Consumer<String> served,
@@ -87,7 +87,7 @@ public final class Placer implements SchedulingQueue.Listener {
         this.served = served;
         this.fleet = decider.fleet();
         this.decider = decider;
-        this.keeper = keeper;
+        this.starvationGuard = starvationGuard;
         this.workloads = workloads;
         this.queue = queue;
         this.journal = journal;
@@ -99,21 +99,21 @@ public final class Placer implements SchedulingQueue.Listener {
         return queue.hasWork() || workloads.anyCleared();
     }
 
-    /** When costly work that is resting may go on. */
+    /** When the next backoff of costly work ends. */
     public Optional<Instant> nextTurn() {
         return queue.shortestBackoff().map(clock.instant()::plus);
     }
 
     public void placeWhatFits() {
         Instant now = clock.instant();
-        keeper.review(now);
+        starvationGuard.review(now);
         long seconds = Duration.between(refreshedAt, now).toSeconds();
         if (seconds != 0) {
             refreshedAt = now;
             queue.refresh((int) Math.min(Math.abs(seconds) * REFRESHED_PER_SECOND, MAX_DECISIONS_PER_TURN / 2));
         }
         if (hasWork()) {
-            workloads.takeCleared().forEach(id -> workloads.setAside().guard(id, () -> placeWhereAsked(id)));
+            workloads.takeCleared().forEach(id -> workloads.setAside().guard(id, () -> placeAfterChecks(id)));
             try {
                 queue.drain(MAX_DECISIONS_PER_TURN, this);
             } catch (DecisionFailure failure) {
@@ -125,38 +125,42 @@ public final class Placer implements SchedulingQueue.Listener {
         }
     }
 
-    /** A bundle that is spread always has a ticket, and may well lack nothing. */
+    /**
+     * Gives queued workloads the pause as their reason. A spread bundle that has begun gets none, since it can be
+     * queued without lacking anything.
+     */
     public void parkAllAsPaused() {
-        queue.drainWithoutPlacing(ticket -> {
-            if (ticket.copies().isEmpty() || !ticket.hasBegun()) {
-                workloads.apply(ticket.id(), new Event.Parked(PendingReason.PAUSED));
+        queue.drainWithoutPlacing(queued -> {
+            if (queued.copies().isEmpty() || !queued.hasBegun()) {
+                workloads.apply(queued.id(), new Event.Parked(PendingReason.PAUSED));
             }
         });
     }
 
     @Override
-    public Decision decide(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
+    public Decision decide(QueuedWorkload queued, Predicate<Cluster> untried, CycleState cycle) {
         try {
-            return decideAndCount(ticket, untried, cycle);
+            return decideAndCount(queued, untried, cycle);
         } catch (CycleState.Paused | WorkloadFailure forTheCaller) {
             throw forTheCaller;
         } catch (RuntimeException | StackOverflowError e) {
-            throw new DecisionFailure(ticket.id(), e);
+            throw new DecisionFailure(queued.id(), e);
         }
     }
 
-    private Decision decideAndCount(QueuedWorkload ticket, Predicate<Cluster> untried, CycleState cycle) {
+    private Decision decideAndCount(QueuedWorkload queued, Predicate<Cluster> untried, CycleState cycle) {
         Instant start = clock.instant();
-        Decision decision = decider.decide(ticket, untried, cycle);
+        Decision decision = decider.decide(queued, untried, cycle);
         if (!decision.chosen().isEmpty() && cycle.dropOldFits()) {
-            decision = decider.decide(ticket, untried, cycle);
+            decision = decider.decide(queued, untried, cycle);
         }
-        while (decision.chosen().stream().anyMatch(chosen -> keeper.startsKeepingRoom(ticket, chosen, start))) {
+        while (decision.chosen().stream()
+                .anyMatch(chosen -> starvationGuard.startsKeepingRoom(queued, chosen, start))) {
             decision.chosen().forEach(chosen -> cycle.forget(chosen.cluster()));
-            decision = decider.decide(ticket, untried, cycle);
+            decision = decider.decide(queued, untried, cycle);
         }
         if (!decision.chosen().isEmpty()) {
-            served.accept(ticket.request().namespace());
+            served.accept(queued.request().namespace());
         }
         Duration took = Duration.between(start, clock.instant());
         if (!decision.chosen().isEmpty()) {
@@ -170,40 +174,41 @@ public final class Placer implements SchedulingQueue.Listener {
     }
 
     @Override
-    public void placed(QueuedWorkload ticket, Decision decision) {
-        workloads.setAside().guard(ticket.id(), () -> carryOut(ticket, decision));
-        keeper.review(clock.instant());
+    public void placed(QueuedWorkload queued, Decision decision) {
+        workloads.setAside().guard(queued.id(), () -> carryOut(queued, decision));
+        starvationGuard.review(clock.instant());
     }
 
-    private void carryOut(QueuedWorkload ticket, Decision decision) {
-        // It had its turn when the checks were asked about it.
-        Workload workload = workloads.get(ticket.id());
-        Optional<String> asked = Permits.clearedFor(workload);
+    private void carryOut(QueuedWorkload queued, Decision decision) {
+        // The cluster that the checks were asked about had its round-robin turn then, and gets no second one.
+        Workload workload = workloads.get(queued.id());
+        Optional<String> clearedFor = Permits.clearedFor(workload);
         if (decision instanceof Decision.Step step) {
-            // With job checks its turn comes after them, so that the same clusters are chosen before and after.
+            // With job checks, a cluster's turn is counted after them, so that the same clusters are chosen before and
+            // after.
             step.picked().stream()
                     .filter(cluster -> step.chosen().stream()
                                     .anyMatch(one -> Needs.hasJobChecks(
                                             workload, one.workload().revision()))
                             ? step.chosen().stream().noneMatch(one -> jobsFirst(workload, one))
-                            : asked.isEmpty())
+                            : clearedFor.isEmpty())
                     .forEach(this::pick);
             step.chosen().forEach(this::place);
             step.displaced()
                     .forEach(cluster ->
-                            workloads.apply(ticket.id(), new Event.Evicted(cluster, EvictionReason.DISPLACED)));
+                            workloads.apply(queued.id(), new Event.Evicted(cluster, EvictionReason.DISPLACED)));
         } else if (decision instanceof Decision.Chosen chosen) {
             // A check's Job goes where the work is bound, and must not cost that cluster its turn.
             if (!chosen.request().isUpdate()
                     && workload.answers() == null
-                    && !asked.equals(Optional.of(chosen.cluster().name()))) {
+                    && !clearedFor.equals(Optional.of(chosen.cluster().name()))) {
                 pick(chosen.cluster());
             }
             place(chosen);
             addCandidates(chosen);
         }
         if (decision.chosen().stream().anyMatch(one -> jobsFirst(workload, one))) {
-            workloads.recheck(workloads.get(ticket.id()));
+            workloads.recheck(workloads.get(queued.id()));
         }
     }
 
@@ -213,25 +218,26 @@ public final class Placer implements SchedulingQueue.Listener {
     }
 
     @Override
-    public void parked(UUID ticket, @Nullable String why) {
-        String kept = keeper.clusterOf(ticket)
+    public void parked(UUID queued, @Nullable String why) {
+        String kept = starvationGuard
+                .clusterOf(queued)
                 .map(cluster -> ". Room that frees in " + cluster + " is kept for it")
                 .orElse("");
-        workloads.applyIfKnown(ticket, new Event.Parked(why == null ? null : PendingReason.unschedulable(why + kept)));
+        workloads.applyIfKnown(queued, new Event.Parked(why == null ? null : PendingReason.unschedulable(why + kept)));
     }
 
     @Override
-    public void overQuota(UUID ticket, String why) {
-        workloads.applyIfKnown(ticket, new Event.Parked(PendingReason.overQuota(why)));
+    public void overQuota(UUID queued, String why) {
+        workloads.applyIfKnown(queued, new Event.Parked(PendingReason.overQuota(why)));
     }
 
-    /** No cluster is made to add nodes for a race. */
+    /** Adds the other candidates of a race. A cluster that would have to add nodes is not among them. */
     private void addCandidates(Decision.Chosen first) {
-        QueuedWorkload ticket = first.workload();
+        QueuedWorkload queued = first.workload();
         List<Cluster> others = new ArrayList<>(List.of(first.cluster()));
-        while (Needs.moreCandidates(workloads.get(ticket.id()), ticket.revision())) {
+        while (Needs.moreCandidates(workloads.get(queued.id()), queued.revision())) {
             Optional<Decision.Chosen> next = Scheduler.choose(
-                            ticket,
+                            queued,
                             fleet.clusters().stream()
                                     .filter(cluster -> !others.contains(cluster))
                                     .toList(),
@@ -248,42 +254,44 @@ public final class Placer implements SchedulingQueue.Listener {
     }
 
     /**
-     * Trades a hold for a placement before the queue can take the room. The cluster is judged afresh, since it may have
-     * changed during the wait; if it no longer fits, the workload is in the queue like any other.
+     * Trades a hold for a placement before the queue can take the room. The fit is checked again, since the cluster may
+     * have changed during the wait. If the workload no longer fits, it is in the queue like any other.
      */
-    private void placeWhereAsked(UUID id) {
-        String asked = Permits.clearedFor(workloads.get(id)).orElseThrow();
+    private void placeAfterChecks(UUID id) {
+        String clearedFor = Permits.clearedFor(workloads.get(id)).orElseThrow();
         workloads.apply(id, new Event.HoldEnded("Its checks have passed"));
-        QueuedWorkloads.of(workloads.get(id)).ifPresent(ticket -> {
+        QueuedWorkloads.of(workloads.get(id)).ifPresent(queued -> {
             Decision decision = decider.decide(
-                    ticket,
+                    queued,
                     cluster ->
-                            ticket.spread() != Spread.TOGETHER || cluster.name().equals(asked),
+                            queued.spread() != Spread.TOGETHER || cluster.name().equals(clearedFor),
                     new CycleState());
             if (!decision.chosen().isEmpty()) {
-                placed(ticket, decision);
+                placed(queued, decision);
             }
         });
     }
 
-    /** Pods that count on nodes to come are held like any other, but have no seats to take or be steered to. */
+    /**
+     * Pods that need nodes which do not exist yet are held like any other, but are not assumed on a node or steered.
+     */
     private void place(Decision.Chosen chosen) {
-        QueuedWorkload ticket = chosen.workload();
+        QueuedWorkload queued = chosen.workload();
         Fitting fitting = new Fitting(
                 chosen.overrides(),
                 chosen.fit().pinned(),
                 chosen.scaleUp(),
                 decider.quotas().earlierCosts(chosen));
-        Workload before = workloads.get(ticket.id());
+        Workload before = workloads.get(queued.id());
         if (!chosen.request().isUpdate()
                 && chosen.scaleUp().isZero()
                 && Needs.takesRoomWhenPlaced(
-                        workloads.get(ticket.id()),
-                        ticket.revision(),
+                        workloads.get(queued.id()),
+                        queued.revision(),
                         chosen.cluster().name())) {
             reserve(chosen);
         }
-        workloads.apply(ticket.id(), new Event.Placed(chosen.cluster().name(), ticket.revision(), fitting));
+        workloads.apply(queued.id(), new Event.Placed(chosen.cluster().name(), queued.revision(), fitting));
         if (workloads.setAside().has(before.key())) {
             chosen.request()
                     .podSets()
@@ -330,7 +338,10 @@ public final class Placer implements SchedulingQueue.Listener {
         }
     }
 
-    /** Comes last, since it takes a later pod to make the choice of node for an earlier one matter. */
+    /**
+     * Tells this turn's new attempts which nodes to prefer, where room is tight. It comes last, since a pod that was
+     * placed later can make an earlier pod's choice of node matter.
+     */
     private void steer() {
         plans.forEach((cluster, byWorkload) -> {
             if (cluster.kept().isPresent() || cluster.ledger().isTight()) {

@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
  * is stored: after a restart, the next overtaking does the same.
  */
 public final class StarvationGuard {
-    /** How long it is taken as known whether a workload would fit an emptier cluster. */
+    /** How long the answer is cached to whether a workload would fit an emptier cluster. */
     private static final Duration TRUSTED_FOR = Duration.ofSeconds(30);
 
     private static final int TRIED_AT_ONCE = 32;
@@ -44,11 +44,11 @@ public final class StarvationGuard {
     private final TimeBudget budget;
     private final Duration reserveAfter;
     private final Map<Member, UUID> keptFor = new LinkedHashMap<>();
-    private final Map<Member, Set<UUID>> hopeless = new HashMap<>();
-    /** Of the queue's shelves, the first workloads that may fit each member once it is emptier. */
+    private final Map<Member, Set<UUID>> neverFit = new HashMap<>();
+    /** From the queue's unschedulable groups, the first workloads that may fit each member once it is emptier. */
     private final Map<Member, List<UUID>> contenders = new HashMap<>();
 
-    private Instant nextLook = Instant.MIN;
+    private Instant nextRecheck = Instant.MIN;
 
     public StarvationGuard(
             Fleet fleet, WorkloadCache workloads, SchedulingQueue queue, TimeBudget budget, Duration reserveAfter) {
@@ -59,28 +59,29 @@ public final class StarvationGuard {
         this.reserveAfter = reserveAfter;
     }
 
-    /** Returns whether it now keeps room in the chosen cluster, so that the ticket must be decided again. */
-    boolean startsKeepingRoom(QueuedWorkload ticket, Decision.Chosen chosen, Instant now) {
+    /** Returns whether it now keeps room in the chosen cluster, so that the queued workload must be decided again. */
+    boolean startsKeepingRoom(QueuedWorkload queued, Decision.Chosen chosen, Instant now) {
         Member member = fleet.get(chosen.cluster().name());
         if (keptFor.containsKey(member)
                 || chosen.request().isUpdate()
                 || chosen.request().replacement()) {
             return false;
         }
-        Set<UUID> known = hopeless.computeIfAbsent(member, unused -> new HashSet<>());
-        List<UUID> shelved = queue.hasGroups() ? contenders.computeIfAbsent(member, this::frontOfShelves) : List.of();
+        Set<UUID> misfits = neverFit.computeIfAbsent(member, unused -> new HashSet<>());
+        List<UUID> grouped = queue.hasGroups() ? contenders.computeIfAbsent(member, this::firstOfGroups) : List.of();
         List<QueuedWorkload> overtaken =
-                new ArrayList<>(queue.overtakenBy(ticket, member.name(), now.minus(reserveAfter), shelved));
+                new ArrayList<>(queue.overtakenBy(queued, member.name(), now.minus(reserveAfter), grouped));
         overtaken.removeIf(starving ->
-                known.contains(starving.id()) || clusterOf(starving.id()).isPresent());
-        Optional<KeptRoom> room = roomWithinBudget(overtaken, member, known);
+                misfits.contains(starving.id()) || clusterOf(starving.id()).isPresent());
+        Optional<KeptRoom> room = roomWithinBudget(overtaken, member, misfits);
         if (room.isEmpty()) {
             return false;
         }
         member.cluster.keep(room.get());
         keptFor.put(member, room.get().request().id());
         queue.keptRoomChanged(room.get().request().id());
-        queue.wake(member.name()); // It helps none, but a decision that is paused must hear of it.
+        // Kept room helps no other workload, but a paused decision must learn of it.
+        queue.wake(member.name());
         return true;
     }
 
@@ -93,18 +94,18 @@ public final class StarvationGuard {
 
     /** Gives up the room of a workload that no longer waits for it, or would no longer fit. */
     void review(Instant now) {
-        boolean afresh = !nextLook.isAfter(now);
+        boolean afresh = !nextRecheck.isAfter(now);
         if (afresh) {
-            nextLook = now.plus(TRUSTED_FOR);
-            hopeless.clear();
+            nextRecheck = now.plus(TRUSTED_FOR);
+            neverFit.clear();
             contenders.clear();
         }
         for (Member member : List.copyOf(keptFor.keySet())) {
             KeptRoom kept = member.cluster.kept().orElseThrow();
             Optional<KeptRoom> room = queue.atFront(kept.request().id())
-                    .filter(ticket -> fleet.find(member.name()).equals(Optional.of(member)))
-                    .filter(ticket -> ticket.copyIn(member.cluster).isEmpty())
-                    .flatMap(ticket -> afresh ? roomForFirst(List.of(ticket), member) : Optional.of(kept));
+                    .filter(queued -> fleet.find(member.name()).equals(Optional.of(member)))
+                    .filter(queued -> queued.copyIn(member.cluster).isEmpty())
+                    .flatMap(queued -> afresh ? roomForFirst(List.of(queued), member) : Optional.of(kept));
             member.cluster.keep(room.orElse(null));
             if (room.isEmpty()) {
                 keptFor.remove(member);
@@ -116,58 +117,59 @@ public final class StarvationGuard {
     }
 
     /**
-     * The work that overtakes waits for this. So a workload that is costly to try is charged to its own namespace, and
-     * is left for a later overtaking while that has no time.
+     * Finds the first candidate that would fit the emptier member. The overtaking workload waits meanwhile. So a
+     * candidate that is costly to try is charged to its own namespace's time budget, and is skipped while that budget
+     * is used up.
      *
-     * @param known gets those that would not fit
+     * @param misfits receives the ids of the candidates that would not fit
      */
-    private Optional<KeptRoom> roomWithinBudget(List<QueuedWorkload> tickets, Member member, Set<UUID> known) {
+    private Optional<KeptRoom> roomWithinBudget(List<QueuedWorkload> candidates, Member member, Set<UUID> misfits) {
         List<QueuedWorkload> batch = new ArrayList<>();
-        for (QueuedWorkload ticket : tickets) {
-            String namespace = ticket.request().namespace();
-            boolean charged = queue.isCharged(ticket.id());
+        for (QueuedWorkload queued : candidates) {
+            String namespace = queued.request().namespace();
+            boolean charged = queue.isCharged(queued.id());
             if (charged && !budget.allows(namespace)) {
                 continue;
             }
-            batch.add(ticket);
-            if (charged && (CycleState.isCostly(ticket.request()) || batch.size() >= TRIED_AT_ONCE)) {
+            batch.add(queued);
+            if (charged && (CycleState.isCostly(queued.request()) || batch.size() >= TRIED_AT_ONCE)) {
                 Optional<KeptRoom> room = budget.charged(namespace, () -> roomForFirst(batch, member));
                 if (room.isPresent()) {
                     return room;
                 }
-                batch.forEach(tried -> known.add(tried.id()));
+                batch.forEach(tried -> misfits.add(tried.id()));
                 batch.clear();
             }
         }
         Optional<KeptRoom> room = roomForFirst(batch, member);
         if (room.isEmpty()) {
-            batch.forEach(tried -> known.add(tried.id()));
+            batch.forEach(tried -> misfits.add(tried.id()));
         }
         return room;
     }
 
-    private Optional<KeptRoom> roomForFirst(List<QueuedWorkload> tickets, Member member) {
-        if (tickets.isEmpty()) {
+    private Optional<KeptRoom> roomForFirst(List<QueuedWorkload> candidates, Member member) {
+        if (candidates.isEmpty()) {
             return Optional.empty();
         }
         Set<PodFact.Owner> ending = ending(member);
         try {
-            return Scheduler.roomToKeep(tickets, member.cluster, ending, fleet.clusters());
+            return Scheduler.roomToKeep(candidates, member.cluster, ending, fleet.clusters());
         } catch (RuntimeException | StackOverflowError e) {
             // The fault is with a workload that is tried here, and not with the one that overtakes it.
-            if (tickets.size() == 1) {
-                workloads.setAside().add(tickets.get(0).id(), e);
+            if (candidates.size() == 1) {
+                workloads.setAside().add(candidates.get(0).id(), e);
                 return Optional.empty();
             }
-            return tickets.stream()
-                    .map(ticket -> roomForFirst(List.of(ticket), member))
+            return candidates.stream()
+                    .map(queued -> roomForFirst(List.of(queued), member))
                     .filter(Optional::isPresent)
                     .findFirst()
                     .orElse(Optional.empty());
         }
     }
 
-    private List<UUID> frontOfShelves(Member member) {
+    private List<UUID> firstOfGroups(Member member) {
         return member.cluster.ledger().without(ending(member), emptier -> queue.firstOfGroups(member.cluster));
     }
 

@@ -47,10 +47,10 @@ public final class RestoreDetector {
     /** The clusters that had joined before the load, and have not vouched since. */
     private final Set<String> unchecked = new HashSet<>();
 
-    /** Those of them that the whole fleet waits for. */
+    /** The unchecked clusters that the whole fleet waits for. */
     private final Set<String> awaited = new HashSet<>();
 
-    /** Those of them that are ready, and how long each one's survey may take. */
+    /** The unchecked clusters that are ready, each with the deadline for its survey. */
     private final Map<String, Instant> surveyBy = new HashMap<>();
 
     private @Nullable Instant waitUntil;
@@ -65,13 +65,16 @@ public final class RestoreDetector {
         this.clock = clock;
     }
 
-    /** Takes stock at the first use, by when the database has been loaded. Returns when the wait for members ends. */
+    /**
+     * At the first call, which comes after the load, notes which workloads and members there are. Returns when the wait
+     * for members ends.
+     */
     private Instant begin() {
         if (waitUntil == null) {
             waitUntil = clock.instant().plus(WAIT_FOR_MEMBERS);
             workloads.all().map(Workload::id).forEach(loaded::add);
             for (Member member : fleet.all()) {
-                if (member.uid != null && !loaded.isEmpty()) {
+                if (member.uid() != null && !loaded.isEmpty()) {
                     unchecked.add(member.name());
                     if (member.cluster.state() == ClusterState.STALE) {
                         awaited.add(member.name());
@@ -95,7 +98,7 @@ public final class RestoreDetector {
         return suspected;
     }
 
-    /** The number is null if the agent has none of this federation's. */
+    /** {@code lastCommit} is null if the agent knows no commit of this federation. */
     public void connected(String cluster, @Nullable Long lastCommit) {
         begin();
         if (lastCommit != null) {
@@ -127,7 +130,10 @@ public final class RestoreDetector {
         suspected &= !awaited.isEmpty();
     }
 
-    /** Holds what was loaded. Every restore is followed by a load, so there is at most one to notice. */
+    /**
+     * Records a restore, and holds the workloads that were loaded. Every restore is followed by a load, so there is at
+     * most one to notice.
+     */
     void notice(String evidence) {
         begin();
         if (numbers.isRestored()) {
@@ -139,7 +145,7 @@ public final class RestoreDetector {
         unchecked.clear();
         awaited.clear();
         surveyBy.clear();
-        // A check's Job may be new here, and yet have run for the same question in the history that was lost.
+        // A check's Job may be new here, and yet have run for the same request in the history that was lost.
         workloads
                 .all()
                 .filter(workload -> loaded.contains(workload.id()) || workload.answers() != null)
@@ -183,7 +189,7 @@ public final class RestoreDetector {
         return !unchecked.contains(member.name());
     }
 
-    /** The ready clusters whose agents had no number. */
+    /** The ready clusters whose agents knew no commit number. */
     Set<String> toSurvey() {
         return Collections.unmodifiableSet(surveyBy.keySet());
     }

@@ -53,7 +53,10 @@ public final class RestoreRecovery {
         }
     }
 
-    /** The workloads in doubt, and the companions that their bundles name. It may be read on any thread. */
+    /**
+     * The workloads that are held after a restore, and the companions that their bundles name. It may be read on any
+     * thread.
+     */
     public record Held(Set<UUID> workloads, Holdings named) {
         /** A companion may bear the marks of another workload that shares it. */
         public boolean mayOwn(MarkedObject object) {
@@ -87,12 +90,15 @@ public final class RestoreRecovery {
         return detector.isWaiting();
     }
 
-    /** This process has been active since the members last vouched, so none can know of a commit that it does not. */
+    /**
+     * Ends the wait for members. This process has been active since they last vouched, so it knows every commit that
+     * they know.
+     */
     public void awaitNoMember() {
         detector.awaitNobody();
     }
 
-    /** The database that this plane was loaded from came out of a backup. */
+    /** Holds every workload that was loaded, because the database is marked as restored. */
     public void holdAll() {
         detector.notice("it is marked as restored");
     }
@@ -108,10 +114,10 @@ public final class RestoreRecovery {
     }
 
     public boolean anyOnHold() {
-        return inDoubt().findAny().isPresent();
+        return onHold().findAny().isPresent();
     }
 
-    /** Those that are to be vetted first are left out. */
+    /** The ready clusters, without those that still wait for {@link #vet}. */
     public List<String> readyClusters() {
         return fleet.all().stream()
                 .filter(member -> member.isReady() && detector.hasVouched(member))
@@ -130,7 +136,7 @@ public final class RestoreRecovery {
     }
 
     /**
-     * Lets the cluster's orders go out. If it holds what this database never ordered, all work is first put in doubt.
+     * Lets the cluster's orders go out. If it holds what this database never ordered, all workloads are held first.
      *
      * @param attemptsOnRecord for workloads that are not in memory, the last attempt that the database knows of
      */
@@ -154,7 +160,7 @@ public final class RestoreRecovery {
         Holdings holdings = holdings(cluster);
         for (MarkedObject object : objects) {
             Workload workload = known.get(object.attempt().workload());
-            // Claims, shared companions and orphaned pods outlive their workloads in the ordinary way.
+            // PVCs, shared companions and orphaned pods outlive their workloads in the ordinary way.
             boolean explained = workload == null
                     ? !object.isRunnable()
                             || object.digest().isEmpty()
@@ -185,7 +191,7 @@ public final class RestoreRecovery {
             return false;
         }
         String id = object.ref().id();
-        // The digests of earlier revisions are not kept, so any passes for one of those.
+        // The digests of earlier revisions are not kept, so any digest is accepted for an object of one.
         boolean earlier = order.update().changed().contains(id)
                 || order.update().dropped().stream()
                         .anyMatch(dropped -> dropped.ref().id().equals(id));
@@ -201,10 +207,10 @@ public final class RestoreRecovery {
 
     /** The survey that {@link #surveyed} needs. */
     public AgentRequest.Survey survey() {
-        return surveyFor(inDoubt());
+        return surveyFor(onHold());
     }
 
-    /** It names their companions, since an agent may be unable to list them. */
+    /** The survey names the workloads' companions, since an agent may be unable to list them. */
     private static AgentRequest.Survey surveyFor(Stream<Workload> subjects) {
         Map<String, Set<ObjectRef>> named = new TreeMap<>();
         subjects.forEach(workload -> objectsOf(workload)
@@ -214,7 +220,7 @@ public final class RestoreRecovery {
         return new AgentRequest.Survey(named);
     }
 
-    /** Takes in all that a cluster holds of this federation's. */
+    /** Takes in a survey's result: all of this federation's objects in the cluster. */
     public void surveyed(String cluster, List<MarkedObject> objects) {
         if (fleet.find(cluster).isEmpty()) {
             return;
@@ -227,7 +233,7 @@ public final class RestoreRecovery {
                 .filter(object -> !object.isRunnable())
                 .forEach(object -> companions.put(
                         new Holding(object.namespace(), object.ref().id(), null), object));
-        for (Workload workload : inDoubt().toList()) {
+        for (Workload workload : onHold().toList()) {
             String namespace = workload.key().namespace();
             List<MarkedObject> found = Stream.concat(
                             runnables.getOrDefault(workload.id(), List.of()).stream()
@@ -240,7 +246,7 @@ public final class RestoreRecovery {
         }
     }
 
-    /** Gives the workload as this turn leaves it, to be asked only after the turn. */
+    /** The supplier gives the workload's state at the end of the turn; call it only then. */
     public Supplier<Workload> resume(WorkloadKey key, String by) {
         return workloads.applyAndFollow(workloads.require(key).id(), new Event.Resumed(by));
     }
@@ -261,10 +267,10 @@ public final class RestoreRecovery {
         survey().named()
                 .forEach((namespace, refs) ->
                         refs.forEach(ref -> companions.add(new Holding(namespace, ref.id(), null))));
-        return new Held(inDoubt().map(Workload::id).collect(Collectors.toSet()), new Holdings(companions));
+        return new Held(onHold().map(Workload::id).collect(Collectors.toSet()), new Holdings(companions));
     }
 
-    private Stream<Workload> inDoubt() {
+    private Stream<Workload> onHold() {
         return workloads.all().filter(workload -> workload.isOnHold());
     }
 

@@ -36,7 +36,7 @@ public final class SetAsideStore implements LoopParticipant {
 
     private static final String MARK = "update workload set set_aside = ?, phase = 'Unknown', version = ? where id = ?";
 
-    private static final String BURY = """
+    private static final String ADD_TOMBSTONE = """
         insert into workload_tombstone as tombstone (namespace, name, last_revision, version)
         select namespace, name, greatest(0,
                 (select max(revision) from workload_manifest where workload = id),
@@ -81,7 +81,7 @@ public final class SetAsideStore implements LoopParticipant {
                 jdbc.update(MARK, cause, change.version(), change.id());
                 view(key, cause).ifPresent(view -> written.add(new WorkloadReads.Version(change.version(), key, view)));
             } else if (change.kind() == SetAsideChange.Kind.DELETED) {
-                jdbc.update(BURY, change.id(), key.namespace(), key.name(), change.version());
+                jdbc.update(ADD_TOMBSTONE, change.id(), key.namespace(), key.name(), change.version());
                 jdbc.update("delete from workload where id = ?", change.id());
                 written.add(new WorkloadReads.Version(change.version(), key, null));
             }
@@ -107,7 +107,7 @@ public final class SetAsideStore implements LoopParticipant {
         }
     }
 
-    /** Empty if the row is gone. Of each placement only the cluster is known. */
+    /** Empty if the row is gone. Each placement shows only its cluster, since the rest is in the stored state. */
     Optional<WorkloadView> view(WorkloadKey key, String cause) {
         return jdbc.query(SHOW, (row, number) -> view(row, key, cause), key.namespace(), key.name()).stream()
                 .findFirst();

@@ -31,7 +31,7 @@ import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Reads committed workloads, beside the loop. Every method blocks. */
+/** Reads committed workloads, outside the loop. Every method blocks. */
 @Component
 public final class WorkloadReads {
     private static final String COLUMNS = "version, namespace, name, state, set_aside";
@@ -56,14 +56,14 @@ public final class WorkloadReads {
 
     private static final Object LARGE_STATES = new Object();
 
-    /** All who follow one workload's log hold one copy of it. */
+    /** Lets all readers of one workload's log share one copy of the workload. */
     private static final Interner<Workload> SHARED = Interner.newWeakInterner();
 
     private final JdbcClient jdbc;
     private final JdbcTemplate template;
     private final SetAsideStore setAside;
 
-    /** A name's state at a version; null if it was deleted then. */
+    /** A workload at one version. The view is null if that version deleted it. */
     public record Version(
             long number, WorkloadKey key, @Nullable WorkloadView view) {}
 
@@ -194,7 +194,7 @@ public final class WorkloadReads {
         template.query(
                 FIRST_BYTES.formatted(query, "namespace, name", LIST_BYTES),
                 statement -> {
-                    // Planned for these values: a plan for any would scan the history for a label that nothing has.
+                    // Forces a custom plan. A generic one would scan all settled rows for a label that none has.
                     statement.unwrap(PGStatement.class).setPrepareThreshold(0);
                     new ArgumentPreparedStatementSetter(parameters.toArray()).setValues(statement);
                 },

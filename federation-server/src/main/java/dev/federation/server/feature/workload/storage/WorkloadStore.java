@@ -61,13 +61,16 @@ final class WorkloadStore implements LoopParticipant {
     /** A turn keeps this much of the states that it has prepared. The rest is worked out again as it is written. */
     private static final int PREPARED_CHARS = 2 << 20;
 
-    private static final String BURY = """
+    private static final String ADD_TOMBSTONE = """
             insert into workload_tombstone (namespace, name, last_revision, version, kept_in) values (?, ?, ?, ?, ?)
             on conflict (namespace, name) do update
             set last_revision = excluded.last_revision, version = excluded.version, deleted_at = now(),
                 kept_in = excluded.kept_in""";
 
-    /** A turn recalls any number of states up to this size, and larger ones only until they pass the next. */
+    /**
+     * A turn recalls any number of states up to this size, and larger ones until they add up to
+     * {@link #LARGE_STATES_BYTES}.
+     */
     private static final int SMALL_STATE_BYTES = 16 << 10;
 
     private static final int LARGE_STATES_BYTES = 512 << 10;
@@ -221,7 +224,7 @@ final class WorkloadStore implements LoopParticipant {
         // One statement may not write a row twice, and a name can be deleted twice in a turn.
         Map<WorkloadKey, WorkloadChange> lastByName = new HashMap<>();
         gone.forEach(change -> lastByName.put(change.after().key(), change));
-        Sql.batch(jdbc, BURY, lastByName.values(), (row, change) -> {
+        Sql.batch(jdbc, ADD_TOMBSTONE, lastByName.values(), (row, change) -> {
             row.setString(1, change.after().key().namespace());
             row.setString(2, change.after().key().name());
             row.setInt(3, change.after().revision().number());
@@ -248,16 +251,16 @@ final class WorkloadStore implements LoopParticipant {
     private void saveEvents(List<WorkloadChange> changes) {
         List<Map.Entry<UUID, HistoryEntry>> events = changes.stream()
                 .flatMap(change -> change.history().stream()
-                        .map(note -> Map.entry(change.after().id(), note)))
+                        .map(entry -> Map.entry(change.after().id(), entry)))
                 .toList();
         Sql.batch(jdbc, ADD_EVENT, events, (row, event) -> {
-            HistoryEntry note = event.getValue();
+            HistoryEntry entry = event.getValue();
             row.setObject(1, event.getKey());
-            row.setObject(2, Sql.time(note.at()));
-            row.setString(3, Sql.text(note.reason()));
-            row.setString(4, Sql.text(note.message()));
-            row.setString(5, note.cluster());
-            row.setString(6, note.source());
+            row.setObject(2, Sql.time(entry.at()));
+            row.setString(3, Sql.text(entry.reason()));
+            row.setString(4, Sql.text(entry.message()));
+            row.setString(5, entry.cluster());
+            row.setString(6, entry.source());
         });
         List<UUID> crowded = new ArrayList<>();
         for (WorkloadChange change : changes) {
