@@ -33,7 +33,7 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
-/** One workload that the server cannot handle costs no other anything. */
+/** A workload that the server cannot handle affects no other workload. */
 class SetAsideTest {
 
     private final Story story = new Story();
@@ -75,7 +75,7 @@ class SetAsideTest {
     }
 
     @Test
-    void itGetsNoOrdersAndNoDeadlineOfItsPasses() {
+    void aWorkloadThatIsSetAsideGetsNoOrdersAndItsDeadlinesDoNotPass() {
         story.submit("bad", pod("bad", 1));
         Workload stored = story.state("bad");
         breakAStepOf("bad");
@@ -147,7 +147,7 @@ class SetAsideTest {
     }
 
     @Test
-    void aDecisionThatThrowsHoldsUpNoneBehindIt() {
+    void aDecisionThatThrowsDelaysNoWorkloadBehindIt() {
         WorkloadSpec spec = WorkloadSpecBuilder.of(Yaml.read("ci", pod("bad", 1)), Object::toString);
 
         story.turn(plane -> {

@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 
-/** A message is refused before the loop, where that costs one connection, or the loop takes it and goes on placing. */
+/**
+ * Any message is either refused before the loop, which costs only its connection, or the loop takes it and goes on
+ * placing.
+ */
 public final class AgentMessageContract implements Contract {
     private static final String PROBE = Yaml.bundle(
             Yaml.withSpec(Yaml.job("plain", 1, 1), "runtimeClassName: name, tolerations: [{operator: Exists}]"),
@@ -49,7 +52,7 @@ public final class AgentMessageContract implements Contract {
                 chunk.facts().forEach(snapshot::put);
             }
         } catch (JacksonException | IllegalArgumentException | NullPointerException refused) {
-            // The last is how Cleaning refuses a missing field.
+            // The last is how AgentMessageSanitizer refuses a missing field.
             return false;
         }
         assertThat(ReceivedMessages.cleaned(Json.MAPPER.writeValueAsString(message)))

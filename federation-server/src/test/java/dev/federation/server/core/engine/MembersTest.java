@@ -51,7 +51,6 @@ class MembersTest {
                 .containsExactly(ClusterState.READY, 2);
     }
 
-    /** Case 29. */
     @Test
     void silenceMakesAClusterStaleAndThenLostAndDeletesNothing() {
         runWeb();
@@ -148,7 +147,7 @@ class MembersTest {
         assertThat(story.phase("web")).isEqualTo(Phase.UNKNOWN);
     }
 
-    /** Case 34: a live socket does not vouch for dead watches. */
+    /** A live socket does not prove that the agent's watches work. */
     @Test
     void anAgentThatCannotSeeItsClusterTakesNoWork() {
         story.turn(plane -> plane.agents().heartbeat(a, new AgentMessage.Heartbeat("the pod watch is down")));
@@ -160,7 +159,7 @@ class MembersTest {
         assertThat(story.phase("p")).isEqualTo(Phase.PLACED);
     }
 
-    /** Case 35: no endless wait. */
+    /** Otherwise repeated restarts could keep a dead cluster from ever being lost. */
     @Test
     void silenceCountsOnlyWhileAServerListensAndIsNotForgotten() {
         a.disconnect();
@@ -173,7 +172,7 @@ class MembersTest {
         assertThat(state()).isEqualTo(ClusterState.LOST);
     }
 
-    /** Case 35: no mass eviction. */
+    /** Otherwise a server outage would evict the work of every cluster. */
     @Test
     void afterARestartAClusterTakesNoWorkAndItsAgentHasAWhileToReturn() {
         runWeb();
@@ -206,7 +205,6 @@ class MembersTest {
         assertThat(story.dial("a").hello("another").closedBecause).contains("has the UID uid-a, not another");
     }
 
-    /** Case 31. */
     @Test
     void aDeadClusterThatHoldsWorkIsRemovedOnlyByForceWhichListsWhatMayRemain() {
         runWeb();

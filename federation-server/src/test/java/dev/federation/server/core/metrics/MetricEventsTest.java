@@ -94,7 +94,7 @@ class MetricEventsTest {
     }
 
     @Test
-    void aSecondThoughtNamesItsCauseAndAMoveOnRequestIsNone() {
+    void aWithdrawalNamesItsCauseAndAMoveOnRequestIsNotCountedAsOne() {
         story.submit("refused", job("refused", 1, 1));
         story.submit("slow", job("slow", 1, 1));
         story.submit("moved", job("moved", 1, 1));

@@ -49,7 +49,7 @@ class ChoosingTest {
     }
 
     @Test
-    void theTurnSurvivesARestartAndNothingMoves() {
+    void theRoundRobinPositionSurvivesARestartAndNothingMoves() {
         story.join("a", 64);
         story.join("b", 64);
         place("before", 1, "");

@@ -120,7 +120,7 @@ class HoldingRoomTest {
     }
 
     @Test
-    void aPodBoundOnAnothersPlannedNodeFreesNothing() {
+    void aPodBoundOnTheNodePlannedForAnotherPodFreesNothing() {
         ScriptedMember a = story.join("a", 4, 4);
         Stream.of("first", "second", "third").forEach(name -> story.submit(name, pod(name, 4)));
 
@@ -156,7 +156,7 @@ class HoldingRoomTest {
     }
 
     @Test
-    void holdsOfSeveralSizesAllFindTheirSeatsAgainAfterARestart() {
+    void holdsOfSeveralSizesAllFitAgainAfterARestart() {
         story.join("a", 4, 2);
         story.submit("mixed", pod("small", 2), pod("large", 4));
 

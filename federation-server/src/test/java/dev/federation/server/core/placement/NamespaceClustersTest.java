@@ -32,7 +32,7 @@ class NamespaceClustersTest {
     }
 
     @Test
-    void aPlacementCannotNameAClusterOutsideItUntilItIsWidened() {
+    void aPlacementCannotNameAClusterOutsideTheSelectorUntilThatIsWidened() {
         story.confine("ci", "env!=prod");
         story.restart(Duration.ZERO, false);
         story.connect("prod", TestFacts.nodes(8));
@@ -48,7 +48,7 @@ class NamespaceClustersTest {
     }
 
     @Test
-    void duplicatesAndSharesStayInsideItAndAreDoneThere() {
+    void duplicatesAndSharesStayInsideTheSelectorAndAreDoneThere() {
         story.confine("ci", "env!=prod");
 
         story.submit("copies", deployment("copies", 1, 1), placement("replicas: Duplicated"));
@@ -60,7 +60,7 @@ class NamespaceClustersTest {
     }
 
     @Test
-    void neitherAFailoverNorADrainLeavesIt() {
+    void neitherAFailoverNorADrainLeavesTheSelector() {
         story.confine("ci", "env=dev");
         story.submit("web", deployment("web", 1, 1));
         dev.completes("web");
@@ -76,7 +76,7 @@ class NamespaceClustersTest {
     }
 
     @Test
-    void aCandidateIsAskedOnlyInsideItAndLosesOnceItIsOutside() {
+    void aCandidateMustBeInsideTheSelectorAndLosesOnceItIsOutside() {
         story.confine("ci", "env!=prod");
         story.submit("race", job("race", 1, 1), placement("candidates: 3"));
         assertThat(prod.received(ServerMessage.Reserve.class)).isEmpty();
@@ -102,7 +102,7 @@ class NamespaceClustersTest {
     }
 
     @Test
-    void whatRunsOutsideItStaysButGetsNoUpdateOrRerun() {
+    void whatRunsOutsideTheSelectorStaysButGetsNoUpdateOrRerun() {
         story.submit("web", deployment("web", 1, 1), placement(IN_PROD));
         story.submit("build", job("build", 1, 1), placement(IN_PROD));
         prod.completes("web");
@@ -120,7 +120,7 @@ class NamespaceClustersTest {
     }
 
     @Test
-    void theNextRevisionOfADuplicateLeavesAClusterThatIsOutsideIt() {
+    void theNextRevisionOfADuplicateLeavesAClusterOutsideTheSelector() {
         story.submit("web", deployment("web", 1, 1), placement("replicas: Duplicated, rollout: {maxConcurrent: 3}"));
         List.of(dev, prod, test).forEach(member -> member.completes("web"));
 

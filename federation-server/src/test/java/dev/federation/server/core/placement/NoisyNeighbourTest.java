@@ -45,7 +45,7 @@ class NoisyNeighbourTest {
     }
 
     @Test
-    void norIsAJobOfAHundredThousandPodsRefitted() {
+    void aSmallPodCausesNoRefitOfAJobOfAHundredThousandPods() {
         story.submit("noisy/wide", job("wide", 100_000, 1));
         int decisions = decisions();
 
@@ -69,7 +69,7 @@ class NoisyNeighbourTest {
     }
 
     @Test
-    void soDoesAHoldThatEndsAndANodeThatComes() {
+    void aHoldThatEndsAndANodeThatComesMakeRoom() {
         story.submit("first", job("first", 1, 8));
         story.submit("noisy/web", apart("web", 4993), DIVIDED);
         assertThat(story.view("noisy/web").message()).startsWith("No room for 2 of");
@@ -82,7 +82,7 @@ class NoisyNeighbourTest {
     }
 
     @Test
-    void aPodThatItSeeksInAnotherNamespaceWakesIt() {
+    void aPodInAnotherNamespaceWakesALargeBundleWhoseAffinitySelectsIt() {
         String seeking = """
                 affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
                   {topologyKey: kubernetes.io/hostname, namespaces: [other], labelSelector: {}}]}}""";

@@ -59,14 +59,13 @@ class PlacementPropertiesTest {
             Bundle bundle = Yaml.read("ci", manifest);
             PlacementRequest request = PlacementRequest.hypothetical(
                     "ci", bundle.placement(), bundle.podSets(), bundle.services(), List.of(), Set.of());
-            PlacementQueries questions = story.questions();
+            PlacementQueries queries = story.questions();
             PlacementQueries.Preview preview =
-                    questions.preview(QueuedWorkload.hypothetical(request, Variants.NONE), new CycleState());
+                    queries.preview(QueuedWorkload.hypothetical(request, Variants.NONE), new CycleState());
             String chosen = preview.chosen().stream().findFirst().orElse("-");
             Explainer explainer = preview.explainer();
-            List<String> fitting = questions.clusterNames().stream()
-                    .filter(name -> questions
-                            .ask(explainer, name, false, List.of(), new CycleState())
+            List<String> fitting = queries.clusterNames().stream()
+                    .filter(name -> queries.ask(explainer, name, false, List.of(), new CycleState())
                             .orElseThrow()
                             .verdict()
                             .fits())

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** No way of making pods passes a quota. */
+/** No way of making pods gets around a quota. */
 class QuotaLoopholesTest extends UnderQuota {
     private static final Fact LIMIT_RANGE =
             new LimitRangeFact("ci/defaults", Resources.NONE, TestFacts.resources("cpu=1"), List.of(), List.of());
@@ -145,7 +145,7 @@ class QuotaLoopholesTest extends UnderQuota {
     }
 
     @Test
-    void anOverrideCannotRaiseAnAutoscalerPastIt() {
+    void anOverrideCannotRaiseAnAutoscalerPastTheQuota() {
         String raised = placement("overrides: [{clusterSelector: {}, target: {kind:"
                 + " HorizontalPodAutoscaler, name: web}, patch: [{op: replace, path: /spec/maxReplicas, value: 9}]}]");
 
@@ -221,7 +221,7 @@ class QuotaLoopholesTest extends UnderQuota {
     }
 
     @Test
-    void noCandidateIsAskedWhoseOverrideWouldPassIt() {
+    void noClusterIsACandidateIfItsOverrideWouldExceedTheQuota() {
         ScriptedMember b = story.join("b", 32);
 
         story.submit(

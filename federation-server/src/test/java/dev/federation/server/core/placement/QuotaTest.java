@@ -21,7 +21,7 @@ class QuotaTest {
     private final ScriptedMember b = story.join("b", 16);
 
     @Test
-    void itCountsAcrossTheFleetNamesTheResourceAndFreesWithTheWork() {
+    void aQuotaCountsAcrossTheFleetNamesTheResourceAndFreesWithTheWork() {
         story.agree("ci", "cpu=4,nvidia.com/gpu=1", 1);
         story.submit("one", job("one", 1, 2));
         story.submit("two", job("two", 1, 2));
@@ -39,7 +39,7 @@ class QuotaTest {
     }
 
     @Test
-    void itSurvivesARestartAndARaiseReleasesWhatWaits() {
+    void aQuotaSurvivesARestartAndARaiseReleasesWhatWaits() {
         story.agree("ci", "nvidia.com/gpu=1", 1);
         story.submit("train", Yaml.withGpus(job("train", 1, 1), 2));
         story.restart(Duration.ZERO, false);
@@ -91,7 +91,7 @@ class QuotaTest {
     }
 
     @Test
-    void aRevisionThatIsWithinItDoesNotWaitForAnEarlierOneThatIsNot() {
+    void aRevisionWithinTheQuotaDoesNotWaitForAnEarlierOneThatExceedsIt() {
         story.submit("web", deployment("web", 1, 4), placement("replicas: Duplicated"));
         story.register("c", 1);
         story.agree("ci", "cpu=9", 1);
@@ -105,7 +105,7 @@ class QuotaTest {
     }
 
     @Test
-    void itIsNamedEvenIfTheEarlierRevisionLacksRoom() {
+    void theQuotaIsNamedEvenIfTheEarlierRevisionLacksRoom() {
         story.submit(
                 "web",
                 deployment("web", 4, 1),

@@ -38,7 +38,6 @@ class ScalingUpTest {
         story.register("cloud", 1, GPUS);
     }
 
-    /** Case 11. */
     @Test
     void aPoolAtZeroIsTriedWaitedForAndThenGivenUp() {
         assertThat(train("one")).returns(Phase.PLACED, WorkloadView::phase).returns("ScalingUp", WorkloadView::reason);

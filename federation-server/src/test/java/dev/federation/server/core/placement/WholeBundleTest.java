@@ -73,7 +73,7 @@ class WholeBundleTest {
     }
 
     @Test
-    void theTemplateHashKeepsAnotherRevisionsPodsOutOfIt() {
+    void theTemplateHashKeepsAnotherRevisionsPodsFromMatching() {
         story.join("a", 8).add(Stored.pod("old", "n0", "app: web, pod-template-hash: abc", 2020));
 
         assertThat(story.submit(
@@ -209,7 +209,7 @@ class WholeBundleTest {
     }
 
     @Test
-    void aLimitIsTheRequestBeforeALimitRangeHasItsSay() {
+    void aMissingRequestDefaultsToTheLimitBeforeALimitRangeApplies() {
         story.join("a", 8)
                 .add(inCi(
                         FactSource.LIMIT_RANGES,

@@ -93,7 +93,7 @@ class VettingTest {
     }
 
     @Test
-    void whatOutlivesAWorkloadInTheOrdinaryWayIsNoSignAndItsJobIs() {
+    void objectsThatNormallyOutliveAWorkloadShowNoRestoreButItsJobDoes() {
         story.submit("queued", job("queued", 1, 8));
         restartBoth();
         assertThat(givesARestoreAway(List.of(
@@ -107,7 +107,7 @@ class VettingTest {
     }
 
     @Test
-    void aSecondMembersSurpriseDoesNotHoldAgainWhatWasResumed() {
+    void unexplainedObjectsInASecondMemberDoNotHoldAgainWhatWasResumed() {
         story.submit("web", deployment("web", 1, 1));
         restartBoth();
         List<MarkedObject> later = List.of(new MarkedObject("ci", JOB, "4", UNHEARD_OF, "d"));

@@ -24,7 +24,7 @@ class CancellingTest {
     private final ScriptedMember a = story.join("a", 4);
 
     @Test
-    void itIsFinalAtOnceAndItsObjectsAreRemoved() {
+    void aCancellationIsFinalAtOnceAndTheObjectsAreRemoved() {
         story.submit("j", job("j", 1, 4));
         a.reports("j", BOUND, State.RUNNING);
 

@@ -22,21 +22,21 @@ import org.junit.jupiter.api.Test;
 class CheckJobsTest {
     private final Story story = new Story();
     private final ScriptedMember a = story.join("a", 4);
-    private CheckRequest question;
+    private CheckRequest request;
 
     @BeforeEach
     void gateAPod() {
         story.define("migrate", CheckType.JOB, true, "");
         story.submit("p", pod("p", 3));
-        question = Permits.requests(story.state("p")).get(0);
+        request = Permits.requests(story.state("p")).get(0);
     }
 
     @Test
     void theJobRunsOnceAcrossARestartAndItsSuccessReleasesTheWorkload() {
-        story.runJob(question, "m", job("m", 1, 1));
+        story.runJob(request, "m", job("m", 1, 1));
         story.restart(Duration.ZERO, false);
         ScriptedMember back = story.connect("a", TestFacts.nodes(4));
-        story.runJob(question, "m", job("m", 1, 1));
+        story.runJob(request, "m", job("m", 1, 1));
         assertThat(story.view("p").message()).isEqualTo("Waiting for check migrate (workload ci/m is Placed)");
 
         back.reports("m", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED);
@@ -46,8 +46,8 @@ class CheckJobsTest {
     }
 
     @Test
-    void itsFailureIsTheChecks() {
-        story.runJob(question, "m", job("m", 1, 1));
+    void aFailedJobFailsItsCheck() {
+        story.runJob(request, "m", job("m", 1, 1));
         a.reports("m", Report.Start.BOUND, RunnableStatus.State.FAILED);
 
         assertThat(story.view("p").message())
@@ -56,7 +56,7 @@ class CheckJobsTest {
 
     @Test
     void aJobThatNeedsTheHeldRoomGetsIt() {
-        story.runJob(question, "m", job("m", 1, 3));
+        story.runJob(request, "m", job("m", 1, 3));
         assertThat(story.where("m")).isEqualTo("a");
 
         a.reports("m", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED);
@@ -64,8 +64,8 @@ class CheckJobsTest {
     }
 
     @Test
-    void aSubmitterCanNeitherReplaceNorForestallItAndDeletingItFailsTheCheck() {
-        story.runJob(question, "m", job("m", 1, 1));
+    void aSubmitterCanNeitherReplaceNorForestallTheJobAndDeletingItFailsTheCheck() {
+        story.runJob(request, "m", job("m", 1, 1));
         assertThatThrownBy(() -> story.submit("m", job("other", 1, 1)))
                 .hasMessageContaining("is the Job of check migrate");
         story.delete("m", true);
@@ -79,11 +79,11 @@ class CheckJobsTest {
 
     @Test
     void whenNoAnswerIsWantedAJobThatWaitsIsDroppedAndOneThatRunsIsLeftToFinish() {
-        story.runJob(question, "waits", job("waits", 1, 8));
+        story.runJob(request, "waits", job("waits", 1, 8));
         story.submit("p", pod("p", 2));
         assertThat(story.exists("waits")).isFalse();
 
-        story.runJob(question, "stale", job("stale", 1, 1));
+        story.runJob(request, "stale", job("stale", 1, 1));
         assertThat(story.exists("stale")).isFalse();
 
         story.runJob(Permits.requests(story.state("p")).get(0), "runs", job("runs", 1, 1));
@@ -92,8 +92,8 @@ class CheckJobsTest {
     }
 
     @Test
-    void aJobThatIsWithdrawnAfterItsQuestionClosedDoesNotStartLater() {
-        story.runJob(question, "m", job("m", 1, 1));
+    void aJobThatIsWithdrawnAfterItsRequestClosedDoesNotStartLater() {
+        story.runJob(request, "m", job("m", 1, 1));
         story.submit("p", pod("p", 2));
 
         a.refuses("m", false);
@@ -109,7 +109,7 @@ class CheckJobsTest {
     void theJobRunsEvenOnceItsClusterIsCordonedAndTheWorkloadGoesToNoOther() {
         story.join("b", 4);
         story.register("a", Map.of(), List.of(), true);
-        story.runJob(question, "m", job("m", 1, 1));
+        story.runJob(request, "m", job("m", 1, 1));
         a.reports("m", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED);
 
         assertThat(story.view("p").message())

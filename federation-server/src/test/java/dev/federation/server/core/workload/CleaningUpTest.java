@@ -30,7 +30,6 @@ class CleaningUpTest {
     private final Story story = new Story();
     private final ScriptedMember a = story.join("a", 4);
 
-    /** Case 25. */
     @Test
     void objectsGoOnlyOnceOutcomeAndLogsAreStoredAndNothingRunsAgain() {
         story.submit("j", withTtl(0));
@@ -51,7 +50,7 @@ class CleaningUpTest {
     }
 
     @Test
-    void aJobsTimeToLiveDelaysItAcrossARestart() {
+    void aJobsTimeToLiveDelaysTheCleanUpAcrossARestart() {
         story.submit("j", withTtl(60));
         a.reports("j", BOUND, State.SUCCEEDED);
         story.storeLogs("j");

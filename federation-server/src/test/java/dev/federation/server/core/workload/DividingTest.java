@@ -43,12 +43,11 @@ class DividingTest {
         join(2, 1, 1, 1);
         story.submit("web", deployment("web", 7, 1), DIVIDED);
 
-        PlacementQueries questions = story.questions();
-        Explainer explainer = questions
-                .preview(QueuedWorkloads.of(story.state("web")).orElseThrow(), new CycleState())
+        PlacementQueries queries = story.questions();
+        Explainer explainer = queries.preview(
+                        QueuedWorkloads.of(story.state("web")).orElseThrow(), new CycleState())
                 .explainer();
-        Explanation.Verdict verdict = questions
-                .ask(explainer, "a", false, List.of(), new CycleState())
+        Explanation.Verdict verdict = queries.ask(explainer, "a", false, List.of(), new CycleState())
                 .orElseThrow()
                 .verdict();
 
@@ -99,7 +98,6 @@ class DividingTest {
         assertThat(story.shares("web")).isEqualTo("a=2 b=3");
     }
 
-    /** Case 14. */
     @Test
     void leftoverReplicasRotateRatherThanGoByName() {
         join(64, 1, 1, 1);
@@ -111,7 +109,7 @@ class DividingTest {
                 .containsExactly("a=2 b=1 c=1", "a=1 b=2 c=1", "a=1 b=1 c=2");
     }
 
-    /** Case 14. These weights take a replica from the lightest under the method of largest remainders. */
+    /** These weights take a replica from the lightest under the method of largest remainders. */
     @Test
     void growthNeverTakesAReplicaAway() {
         join(64, 6, 6, 2);
@@ -142,7 +140,6 @@ class DividingTest {
         assertThat(story.shares("web")).isEqualTo("a=0");
     }
 
-    /** Case 6. */
     @Test
     void anUpdateIsCreditedItsOwnRoomInFullClusters() {
         join(4, 1, 1);
@@ -239,7 +236,6 @@ class DividingTest {
         assertThat(story.shares("web")).isEqualTo("a=4");
     }
 
-    /** Case 14. */
     @Test
     void growthLeavesTheReplicasOnANodeThatTakesNoNewPods() {
         join(16, 2, 1, 1);

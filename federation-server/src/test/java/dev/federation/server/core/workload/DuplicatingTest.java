@@ -28,7 +28,7 @@ class DuplicatingTest {
     private final ScriptedMember b = story.join("b", 8);
 
     @Test
-    void everySelectedClusterGetsAllOfItAlsoOneThatJoinsAfterARestart() {
+    void everySelectedClusterGetsTheWholeBundleAlsoOneThatJoinsAfterARestart() {
         story.submit("web", WEB, DUPLICATED);
         a.completes("web");
         assertThat(story.view("web").done()).isFalse();

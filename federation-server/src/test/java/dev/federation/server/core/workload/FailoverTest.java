@@ -42,7 +42,6 @@ class FailoverTest {
     private final ScriptedMember b = story.join("b", 8);
     private final ScriptedMember c = story.join("c", 8);
 
-    /** Case 28. */
     @Test
     void theOldCopyIsRemovedOnItsClustersReturnButOnlyOnceTheNewIsAvailable() {
         running("web", WEB);
@@ -61,7 +60,6 @@ class FailoverTest {
         assertThat(story.shares("web")).isEqualTo("b=4");
     }
 
-    /** Case 28. */
     @ParameterizedTest
     @MethodSource
     void whatMustRunAtMostOnceStaysAndIsUnknown(String bundle) {
@@ -120,7 +118,7 @@ class FailoverTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void itUsesTheLastPermittedRevision(boolean rejected) {
+    void aFailoverUsesTheLastPermittedRevision(boolean rejected) {
         running("web", WEB);
         story.define("scan", CheckType.EXTERNAL, true, "");
         story.submit("web", Yaml.withImage(WEB, "unscanned"));
@@ -246,7 +244,6 @@ class FailoverTest {
         assertThat(story.view("web").done()).isTrue();
     }
 
-    /** Case 22. */
     @Test
     void aNewCopyStartsWithTheReplicasThatItsAutoscalerHadReached() {
         MemberFact scaling = new MemberFact(

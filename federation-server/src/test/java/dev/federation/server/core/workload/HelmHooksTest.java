@@ -46,7 +46,7 @@ class HelmHooksTest {
     }
 
     @Test
-    void eachGoesOnlyAtItsOwnEventAndIsRemovedWithTheWorkload() {
+    void eachHookIsSentOnlyAtItsOwnEventAndIsRemovedWithTheWorkload() {
         story.submit("app", chart("v1", ""));
         assertThat(sent(a)).containsExactlyInAnyOrder("web", "key", "init");
         a.completes("app");

@@ -36,7 +36,7 @@ abstract class JobCheckStory {
 
     void serving(String... documents) {
         story.submit("web", documents);
-        questions().forEach(question -> succeedIn(question.cluster()));
+        openRequests().forEach(request -> succeedIn(request.cluster()));
         story.view("web")
                 .placements()
                 .forEach(placed -> member(placed.cluster()).completes("web"));
@@ -61,29 +61,29 @@ abstract class JobCheckStory {
         member(from).ends("web", Report.Ending.REMOVED);
     }
 
-    List<CheckRequest> questions() {
+    List<CheckRequest> openRequests() {
         return Permits.requests(story.state("web"));
     }
 
-    /** Each open question as its check, revision and cluster. */
+    /** Each open check request as its check, revision and cluster. */
     List<String> asked() {
-        return questions().stream()
-                .map(question -> question.check() + " " + question.revision() + " " + question.cluster())
+        return openRequests().stream()
+                .map(request -> request.check() + " " + request.revision() + " " + request.cluster())
                 .sorted()
                 .toList();
     }
 
     String onlyCluster() {
-        assertThat(questions()).hasSize(1);
-        return questions().get(0).cluster();
+        assertThat(openRequests()).hasSize(1);
+        return openRequests().get(0).cluster();
     }
 
     /** Submits the Job that is asked for in the cluster, and returns its name. */
     String start(String cluster) {
-        List<CheckRequest> open = questions().stream()
-                .filter(question -> question.cluster().equals(cluster))
+        List<CheckRequest> open = openRequests().stream()
+                .filter(request -> request.cluster().equals(cluster))
                 .toList();
-        assertThat(open).as("the questions about %s, of %s", cluster, asked()).hasSize(1);
+        assertThat(open).as("the requests about %s, of %s", cluster, asked()).hasSize(1);
         String name = "job-" + jobs.size();
         assertThat(jobs.put(open.get(0).id(), name)).as("an earlier Job").isNull();
         story.runJob(open.get(0), name, job(name, 1, 1));

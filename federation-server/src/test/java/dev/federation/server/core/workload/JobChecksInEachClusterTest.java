@@ -27,7 +27,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         story.define("ok", CheckType.EXTERNAL, true, "");
         story.define("scan", CheckType.HTTP, true, "");
         story.submit("web", WEB);
-        CheckRequest scan = questions().get(0);
+        CheckRequest scan = openRequests().get(0);
         assertThat(asked()).containsExactly("scan 1 a");
 
         story.turn(plane -> plane.checks().recordResult(scan, CheckResult.passed("", "scanner")));
@@ -46,7 +46,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         story.define("ok", CheckType.EXTERNAL, true, "");
         story.submit("web", WEB);
         story.answer("web", "ok", 1, CheckOutcome.PASSED);
-        CheckRequest asked = questions().get(0);
+        CheckRequest asked = openRequests().get(0);
 
         story.answer("web", "ok", 1, CheckOutcome.FAILED);
         story.runJob(asked, "late", job("late", 1, 1));
@@ -194,17 +194,17 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         assertThat(story.view("web").reason()).isEqualTo("CheckFailed");
 
         story.rerun("web", WEB, DUPLICATED);
-        assertThat(questions()).extracting(CheckRequest::revision).containsExactly(2);
+        assertThat(openRequests()).extracting(CheckRequest::revision).containsExactly(2);
     }
 
     @Test
     void aJobThatDoesNotEndTimesOutAcrossARestart() {
         serving(WEB, DUPLICATED);
         join("c");
-        List<CheckRequest> before = questions();
+        List<CheckRequest> before = openRequests();
 
         story.restart(Duration.ofMinutes(59), false);
-        assertThat(questions()).isEqualTo(before);
+        assertThat(openRequests()).isEqualTo(before);
         story.restart(Duration.ofMinutes(1), false);
         List.of("a", "b", "c").forEach(cluster -> story.connect(cluster, TestFacts.nodes(8)));
 
@@ -220,7 +220,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         story.silence(member("b"));
         join("b");
 
-        assertThat(questions()).singleElement().matches(question -> !jobs.containsKey(question.id()));
+        assertThat(openRequests()).singleElement().matches(question -> !jobs.containsKey(question.id()));
     }
 
     @Test
@@ -231,7 +231,7 @@ class JobChecksInEachClusterTest extends JobCheckStory {
         story.define("migrate", CheckType.JOB, true, "changed");
         assertThat(asked()).isEmpty();
         join("c");
-        assertThat(questions())
+        assertThat(openRequests())
                 .singleElement()
                 .matches(question -> !question.edition().equals(old));
 

@@ -179,7 +179,7 @@ class LostCopiesTest {
     }
 
     @Test
-    void aCopyThatWasSparedAJobIsNotSentItWithTheNextRevision() {
+    void aJobThatFinishedInAnotherClusterIsNotSentWithTheNextRevision() {
         String terms = placement("failover: true, clusterSelector: {matchLabels: {tier: x}}");
         story.register("a", Map.of("tier", "x"), List.of(), false);
         story.submit("web", WEB, MIGRATE, terms);

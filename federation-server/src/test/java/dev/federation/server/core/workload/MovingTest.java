@@ -33,7 +33,7 @@ class MovingTest {
     }
 
     @Test
-    void aServiceLeavesBeforeItArrives() {
+    void aMovedServiceIsRemovedBeforeItIsPlacedAgain() {
         story.submit("web", deployment("web", 1, 1));
         a.reports("web", BOUND, State.AVAILABLE);
 
@@ -130,7 +130,7 @@ class MovingTest {
     }
 
     @Test
-    void withdrawnWorkReconsidersEveryClusterUntilItsPatienceEnds() {
+    void withdrawnWorkReconsidersEveryClusterUntilGiveUpAfter() {
         story.submit("j", job("j", 1, 1), placement("startWithin: 10s, giveUpAfter: 15s"));
 
         story.pass(Duration.ofSeconds(10));

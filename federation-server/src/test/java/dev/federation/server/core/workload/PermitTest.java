@@ -80,7 +80,7 @@ class PermitTest {
     }
 
     @Test
-    void itGoesElsewhereIfThatClusterNoLongerFits() {
+    void aGatedWorkloadGoesElsewhereIfItsHeldClusterNoLongerFits() {
         story.join("b", 4);
         story.submit("p", pod("p", 1), GATED);
         story.register("a", Map.of(), List.of(), true);
@@ -112,7 +112,6 @@ class PermitTest {
         assertThat(story.where("p")).isEqualTo("a");
     }
 
-    /** Case 39. */
     @Test
     void theTimeoutSurvivesARestartAndALateApprovalStartsNothing() {
         story.submit("p", pod("p", 1), GATED);
@@ -155,7 +154,6 @@ class PermitTest {
         assertThat(a.received).isEmpty();
     }
 
-    /** Case 40. */
     @Test
     void aFailedCheckBlocksNeitherARerunNorALaterRevision() {
         story.submit("p", pod("p", 1), GATED);
@@ -212,7 +210,6 @@ class PermitTest {
                 .containsExactly(1, 3);
     }
 
-    /** Case 38. */
     @Test
     void anApprovedRevisionIsNotGatedAgainWhenItIsPlacedAgain() {
         ScriptedMember b = story.join("b", 4);
@@ -228,7 +225,6 @@ class PermitTest {
         story.answer("p", "ok", 1, PASSED);
     }
 
-    /** Case 37. */
     @Test
     void whatWaitsOnlyForARequiredCheckIsReleasedWhenThatIsNoLongerDefined() {
         story.define("scan", CheckType.EXTERNAL, true, "");
@@ -242,7 +238,6 @@ class PermitTest {
         assertThat(story.where("p")).isEqualTo("a");
     }
 
-    /** Case 37. */
     @Test
     void aReleaseThatWasStoredButNotActedOnHappensAfterARestart() {
         story.submit("p", pod("p", 1), GATED);
@@ -284,7 +279,7 @@ class PermitTest {
     }
 
     @Test
-    void onlyTheVerdictOfTheOpenQuestionCounts() {
+    void onlyTheResultOfTheOpenRequestCounts() {
         story.define("scan", CheckType.HTTP, true, "");
         story.submit("p", pod("p", 1));
         CheckRequest first = Permits.requests(story.state("p")).get(0);

@@ -26,7 +26,7 @@ class RacingTest {
     private final ScriptedMember b = story.join("b", 4);
     private final ScriptedMember c = story.join("c", 4);
 
-    /** Case 15: only the best few are asked. */
+    /** Only the best few are asked. */
     @Test
     void theFirstToBeReservedIsAllowedAndTheOtherReleased() {
         race("");

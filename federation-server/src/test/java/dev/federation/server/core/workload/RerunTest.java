@@ -103,7 +103,7 @@ class RerunTest {
     }
 
     @Test
-    void aClusterThatIsSelectedAgainIsSparedItsJobAndANewOneIsNot() {
+    void aClusterThatIsSelectedAgainDoesNotRerunItsJobButANewClusterRunsIt() {
         String everywhere = placement("replicas: Duplicated, rollout: {maxConcurrent: 3}");
         story.submit("app", app[0], app[2], everywhere);
         a.completes("app");
@@ -123,7 +123,7 @@ class RerunTest {
         assertThat(toCreate(story.join("c", 8), "app")).containsExactly("migrate");
     }
 
-    /** The Jobs that its last order has the member create. */
+    /** The Jobs that the member's last order tells it to create. */
     private static List<String> toCreate(ScriptedMember member, String workload) {
         Delegation order = member.delegation(workload);
         return order.objects().stream()

@@ -241,7 +241,7 @@ class RollingOutTest {
     }
 
     @Test
-    void clustersThatAreNewToItWaitUntilTheRevisionHasProvedItself() {
+    void newlySelectedClustersWaitUntilTheRevisionHasProvedItself() {
         story.submit("api", deployment("api", 1, 1));
         a.reports("api", Report.Start.BOUND, RunnableStatus.State.RUNNING);
 

@@ -19,7 +19,7 @@ class ShrinkingTest {
     private final ScriptedMember b = story.join("b", 16);
 
     @Test
-    void replicasThatAreNotAvailableMakeUpForNone() {
+    void onlyAvailableReplicasCountAsReplacements() {
         submit(8);
         a.completes("web");
 
@@ -40,7 +40,7 @@ class ShrinkingTest {
     }
 
     @Test
-    void aShareThatIsBeingRemovedMakesUpForNone() {
+    void aShareThatIsBeingRemovedCountsAsNoReplacement() {
         leaveAShareToRemoveInB();
 
         submit(6);
