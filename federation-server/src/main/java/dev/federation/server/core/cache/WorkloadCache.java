@@ -128,10 +128,7 @@ public final class WorkloadCache {
         return byId.values().stream();
     }
 
-    /**
-     * Declines a new workload if {@code limit} workloads already wait in its namespace. An existing name passes, so
-     * that a retried submission finds its workload.
-     */
+    /** Declines a new name if {@code limit} workloads wait in its namespace. A known one passes, as a retry needs. */
     public void requireRoomInQueue(WorkloadKey key, long limit) {
         if (!ids.containsKey(key) && counts.pendingIn(key.namespace()) >= limit) {
             throw new DeclinedException(
@@ -228,10 +225,7 @@ public final class WorkloadCache {
         apply(workload.id(), new Event.ChecksDefined(checks.rules(workload.key().namespace())));
     }
 
-    /**
-     * Workloads that wait for check Jobs in the cluster are told first. They then go elsewhere, and do not fail along
-     * with those Jobs.
-     */
+    /** Workloads that wait for check Jobs there are told first, so that they move on and do not fail with the Jobs. */
     public void clusterRemoved(Member member) {
         Event removed = new Event.ClusterRemoved(member.name());
         all().filter(workload -> Needs.hasJobChecksIn(workload, member.name()))
@@ -363,10 +357,7 @@ public final class WorkloadCache {
         queue.withdraw(workload.id());
     }
 
-    /**
-     * Brings everything that is derived from a workload up to date. The steps that change nothing come first, so that a
-     * failure in them leaves memory consistent.
-     */
+    /** Updates all that is derived from a workload. Steps that change nothing come first, in case one throws. */
     private void index(@Nullable Workload before, @Nullable Workload after) {
         Optional<Workload> next = Optional.ofNullable(after);
         next.ifPresent(WorkloadStatus::of);
