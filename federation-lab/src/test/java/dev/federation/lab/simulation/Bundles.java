@@ -20,7 +20,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class Bundles {
     static final String UNKNOWN_FIELD = "novelty";
 
-    /** Of a service: the cluster whose override takes this field out again. */
+    /** A field of a service. It names the cluster whose override removes the field again. */
     static final String OVERRIDDEN_IN = "overriddenIn";
 
     /** The ConfigMap that any workload may have. */
@@ -39,7 +39,7 @@ final class Bundles {
     private final Shape shape;
     private final boolean renames;
     private final Map<String, ObjectNode> runnables = new TreeMap<>();
-    /** Null leaves it to the kinds. */
+    /** Null leaves failover to the default of the bundle's kinds. */
     private final Boolean failover;
 
     private Spread spread;
@@ -48,7 +48,7 @@ final class Bundles {
     private String serviceName;
     private boolean shares;
 
-    /** The one that its service's pods mount, if it {@link #renames} things. */
+    /** The ConfigMap that the service's pods mount, if it {@link #renames} things. */
     private ObjectNode settings;
 
     private enum Shape {
@@ -80,14 +80,14 @@ final class Bundles {
         this.checkedByAJob = world.users.nameJobChecks && chance(2);
     }
 
-    /** As the server makes one of a {@code job} check's definition. */
+    /** The Job that the server would make from a {@code job} check's definition. */
     static Bundle checkJob(WorkloadKey key) {
         ObjectNode job = object("batch/v1", "Job", key.name());
         job.putObject("spec").put("backoffLimit", 0).putObject("template").set("spec", podSpec("Never", "exit 0", 1));
         return BundleReader.read(Json.MAPPER.writeValueAsBytes(job), key.namespace(), PlacementOverrides.NONE);
     }
 
-    /** One that a member's owner runs. */
+    /** A pod that the member's owner runs, outside the federation. */
     static ObjectNode localPod(String name) {
         return object("v1", "Pod", name).set("spec", podSpec("Always", "serve", 1));
     }

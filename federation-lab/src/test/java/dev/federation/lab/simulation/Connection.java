@@ -76,7 +76,7 @@ final class Connection implements AgentLink {
         carry(down, () -> agent.closed(reason));
     }
 
-    /** On the side channel. The reply is handed over within a turn, if one comes. */
+    /** Sends a request beside the orders. The reply is handed over within a turn, if one comes. */
     void ask(AgentRequest request, BiConsumer<ControlPlane, AgentReply> asker) {
         askers.add(asker);
         send(new ServerMessage.Ask(askers.size(), request));
@@ -94,7 +94,7 @@ final class Connection implements AgentLink {
         swallowing = true;
     }
 
-    /** The server that accepted it is no more. */
+    /** The server that accepted this connection has stopped. */
     void orphan() {
         serverListens = false;
     }

@@ -16,7 +16,7 @@ import java.util.Map;
 final class DeadlinesSurvive extends Promise {
     private static final long SLACK_MILLIS = 100;
 
-    /** By the server's listening clock. */
+    /** When each member was last ready, by a clock that runs only while a server listens. */
     private final Map<String, Long> readyAtMillis = new HashMap<>();
 
     DeadlinesSurvive(Simulation world) {

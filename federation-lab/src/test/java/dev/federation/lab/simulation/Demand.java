@@ -10,7 +10,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** No promise, but what two of them judge by: the least that each attempt's pods still need. */
+/** Checks no promise itself. It tracks the least that each attempt's pods still need, which two of the promises use. */
 final class Demand extends Promise {
     private final Map<PodFact.Owner, Set<String>> endedPods = new HashMap<>();
     private final Set<PodFact.Owner> failed = new HashSet<>();

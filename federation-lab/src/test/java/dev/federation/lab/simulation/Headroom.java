@@ -78,7 +78,7 @@ final class Headroom {
                 : 0;
     }
 
-    /** Judged by the most that it could ask for. */
+    /** Whether the revision would exceed the quota, counting the most that it could ask for. */
     boolean isOverQuota() {
         long used = usedMillis();
         LongStream needs = world.sites.stream()

@@ -58,15 +58,15 @@ abstract class Promise {
 
     void sent(Site site, ServerMessage message) {}
 
-    /** The server is about to take this in. */
+    /** The server is about to handle this message. */
     void heard(Site site, AgentMessage message) {}
 
     void written(Site site, RealObject object, boolean gone) {}
 
-    /** The agent is about to. */
+    /** The agent is about to patch this object. */
     void patching(Site site, RealObject object) {}
 
-    /** The agent is about to. */
+    /** The agent is about to delete this object. */
     void deleting(Site site, RealObject object) {}
 
     /** The database is about to go back to this. */
@@ -90,7 +90,7 @@ abstract class Promise {
                 .filter(was -> was.number() == is.number());
     }
 
-    /** Empty if it has no Deployment or StatefulSet. */
+    /** Empty if the attempt has no Deployment or StatefulSet. */
     static Optional<String> serviceDigest(Attempt attempt) {
         return attempt.spec().objects().stream()
                 .filter(object -> RealObject.SERVICE_KINDS.contains(object.ref().kind()))
@@ -98,7 +98,7 @@ abstract class Promise {
                 .findFirst();
     }
 
-    /** Whether its service, if it has one, has really been available as it is ordered now. */
+    /** Whether the attempt's service, if it has one, has really been available as it is ordered now. */
     final boolean hasProved(Workload workload, Attempt attempt) {
         return serviceDigest(attempt)
                 .map(digest -> world.site(attempt.cluster()).hasProved(id(workload, attempt), digest::equals))
@@ -119,7 +119,7 @@ abstract class Promise {
                 .toList();
     }
 
-    /** Those that the message asks to delete. */
+    /** The objects that the message asks to delete. */
     static List<MarkedObject> strays(ServerMessage message) {
         return message instanceof ServerMessage.Ask ask && ask.request() instanceof AgentRequest.RemoveStrays strays
                 ? strays.objects()
@@ -130,7 +130,7 @@ abstract class Promise {
         return change.history().stream().anyMatch(note -> note.reason().equals("Confirmed"));
     }
 
-    /** Its runnables, but for those that ran in an earlier attempt. */
+    /** The attempt's runnables, except those that ran in an earlier attempt. */
     static List<PodSet> share(Attempt attempt) {
         return attempt.spec().podSets().stream()
                 .filter(pods -> !attempt.order().skips(pods.ref()))

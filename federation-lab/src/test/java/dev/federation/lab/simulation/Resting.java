@@ -26,7 +26,7 @@ final class Resting {
     private final WorkloadStatus status;
     private final List<Attempt> staying;
 
-    /** What new copies are made of. Null if none is to be made. */
+    /** The revision that new copies are made of. Null if none is to be made. */
     private final Revision wanted;
 
     Resting(Simulation world, Workload workload) {
@@ -39,7 +39,7 @@ final class Resting {
         this.wanted = goesOn ? workload.revision() : previous;
     }
 
-    /** Of its service; zero if it has none. */
+    /** The replicas of the revision's service; zero if it has none. */
     static int replicas(Revision revision) {
         return replicas(revision.spec());
     }
@@ -245,7 +245,9 @@ final class Resting {
         };
     }
 
-    /** By the member's owner and by the revision's job check. A check's own Job is for one member. */
+    /**
+     * Whether both the member's owner and the revision's job check allow it there. A check's own Job is for one member.
+     */
     private boolean isAdmitted(Site site) {
         boolean checkFailed = wanted.permit().clusters().stream()
                 .filter(jobs -> jobs.cluster().equals(site.name))

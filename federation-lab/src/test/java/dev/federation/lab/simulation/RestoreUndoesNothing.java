@@ -133,7 +133,7 @@ final class RestoreUndoesNothing extends Promise {
         }
     }
 
-    /** A person's word frees the whole workload. Otherwise the server must first have learnt what the member has. */
+    /** A person's request frees the whole workload. Otherwise the server must first have learnt what the member has. */
     private void release(WorkloadChange change) {
         Workload workload = change.after();
         if (workload.isOnHold() && !change.gone()) {

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * No promise, but the operator who keeps backups. Once in a seed the database may go back to one, and nobody tells
- * the server. Afterwards the operator resumes or deletes what stays held, and then deletes the strays.
+ * Plays the operator who keeps backups, and checks no promise itself. Once in a seed the database may go back to one,
+ * and nobody tells the server. Afterwards the operator resumes or deletes what stays held, and then deletes the strays.
  */
 final class Restores extends Promise {
     private static final int OLDEST_BACKUP_SECONDS = 40;

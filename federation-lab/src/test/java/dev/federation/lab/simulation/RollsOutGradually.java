@@ -58,7 +58,7 @@ final class RollsOutGradually extends Promise {
         }
     }
 
-    /** With whatever share. */
+    /** Whether the attempt's service has yet to be really available, with any share of the replicas. */
     private boolean isUnproven(Workload workload, Attempt attempt) {
         return serviceDigest(attempt)
                 .map(RealObject::ofDocument)

@@ -18,7 +18,7 @@ import java.util.Set;
 final class ServesUntilReplaced extends Promise {
     private final Set<AttemptId> ending = new HashSet<>();
 
-    /** By the digest of the service that takes their place. */
+    /** The objects that revisions have dropped, by the service that takes their place. */
     private final Map<Successor, Set<String>> dropped = new HashMap<>();
 
     private final Map<AttemptId, Set<String>> replaced = new HashMap<>();

@@ -78,7 +78,7 @@ final class Site {
         member.observe(this::written);
     }
 
-    /** The users' and the owner's, but none that is cluster-wide. */
+    /** The users' and the owner's objects, without those that are cluster-wide. */
     Collection<RealObject> objects() {
         return objects.values();
     }
@@ -87,7 +87,7 @@ final class Site {
         return objects().stream().filter(object -> object.namespace().equals(namespace));
     }
 
-    /** With the node that its autoscaler can add. */
+    /** The member's CPU, including the node that its autoscaler can add. */
     long cpuMillis() {
         return cpuMillisByNode.values().stream().mapToLong(Long::longValue).sum() + cpuMillisToCome();
     }
@@ -236,7 +236,7 @@ final class Site {
                 object.kind().toLowerCase(Locale.ROOT) + "s");
     }
 
-    /** Whether it is where the agent keeps its own ConfigMap, which no promise is about. */
+    /** Whether this is the namespace in which the agent keeps its own ConfigMap, which no promise is about. */
     static boolean isAgentsOwn(String namespace) {
         return namespace.equals(StateConfigMap.DEFAULT.namespace());
     }

@@ -28,7 +28,7 @@ enum Storage {
         return others[random.nextInt(others.length)];
     }
 
-    /** The default one of every member. */
+    /** Every member's default StorageClass. */
     static ObjectNode storageClass() {
         ObjectNode storage = Bundles.object("storage.k8s.io/v1", "StorageClass", "standard")
                 .put("provisioner", "federation.dev/simulated")

@@ -250,7 +250,7 @@ final class Users {
     }
 
     private void submit(WorkloadKey key, WorkloadSpec content, boolean again) {
-        // A question adds its revision and cluster to the low bits, for the id of its Job.
+        // A check request adds its revision and cluster to the low bits, for the id of its Job.
         UUID id = new UUID(0, ++ids << 32);
         List<WorkloadSpec> earlier = sent.get(key);
         boolean back =

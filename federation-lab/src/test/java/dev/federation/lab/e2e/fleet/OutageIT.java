@@ -50,7 +50,7 @@ class OutageIT extends EndToEnd {
         assertPodsEverCreated("build", "large", "before", "burst0", "burst1", "burst2", "burst3", "after");
     }
 
-    /** Cases 29 and 30: the agent comes back, and the same pods run on. */
+    /** The agent comes back, and the same pods run on. */
     @Test
     void aServiceOnADeadClusterIsUnknownUntilItsAgentIsBack() {
         east.kubelet().startPods(true);
@@ -78,7 +78,7 @@ class OutageIT extends EndToEnd {
         assertPodsEverCreated("web", "web", "a", "b");
     }
 
-    /** Case 33. No write fails and no socket closes, so each side has only the silence to go by. */
+    /** No write fails and no socket closes, so each side has only the silence to go by. */
     @Test
     void aSilentPeerBehindABufferingProxyDelaysNoOtherAndBothEndsGiveItUp() throws IOException {
         try (Balancer proxy = new Balancer(List.of(fleet.server().url().getPort()));

@@ -139,7 +139,6 @@ class ServicesIT extends EndToEnd {
         assertThat(images()).containsOnly("web:1");
     }
 
-    /** Case 28. */
     @Test
     void withOneAgentKilledADeploymentMovesAndAJobIsUnknownAndIsNotRunAgain() {
         rollOut(Manifests.preferring(east, deployment("web", 2, "web:1")));
@@ -211,7 +210,7 @@ class ServicesIT extends EndToEnd {
         assertThat(readyPods()).containsExactly(1, 3, 1);
     }
 
-    /** Case 11. The test plays the autoscaler. */
+    /** The test plays the autoscaler. */
     @Test
     void workWaitsInAClusterForTheNodeThatItDeclares() {
         String pool = "{\"labels\": {\"pool\": \"large\"}, \"allocatable\": {\"cpu\": \"64\"}, \"count\": 1}";
