@@ -36,6 +36,6 @@ public record PodFact(
         return new Key(KIND, id);
     }
 
-    /** The attempt that a pod belongs to, and its runnable as {@link ObjectRef#id()}. */
+    /** The attempt that a pod belongs to, and its pod set as {@link PodSet#id()}. */
     public record Owner(AttemptId attempt, String runnable) {}
 }

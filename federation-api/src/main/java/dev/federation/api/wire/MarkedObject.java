@@ -18,6 +18,15 @@ public record MarkedObject(
         this(namespace, ref, uid, attempt, digest, false);
     }
 
+    /** The reference by which a workload of this namespace names the object. */
+    public ObjectRef refFrom(String workloadNamespace) {
+        return ref.withOtherNamespace(namespace.equals(workloadNamespace) ? null : namespace);
+    }
+
+    public MarkedObject withRef(ObjectRef other) {
+        return new MarkedObject(namespace, other, uid, attempt, digest, kept);
+    }
+
     public boolean isRunnable() {
         return RunnableKind.of(ref).isPresent();
     }

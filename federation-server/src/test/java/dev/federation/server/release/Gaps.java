@@ -37,6 +37,14 @@ final class Gaps {
             // A stored pod is as its user wrote it. Its pins are in the order's Fitting.
             "Workload: PodTemplate.pinned",
             "WorkloadSpec: PodTemplate.pinned",
+            // The manifest reader gives an object no other namespace, and only one pod set.
+            "Workload: ObjectRef.otherNamespace",
+            "Workload: PodSet.otherNamespace",
+            "Workload: PodSet.name",
+            "WorkloadSpec: ObjectRef.otherNamespace",
+            "WorkloadSpec: PodSet.otherNamespace",
+            "WorkloadSpec: PodSet.name",
+            "Manifest: ObjectRef.otherNamespace",
             // A recording has no row of an earlier release.
             "workload_to_migrate",
             // Only a fault of the server sets a workload aside.

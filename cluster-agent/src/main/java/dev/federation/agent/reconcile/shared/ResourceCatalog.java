@@ -64,6 +64,10 @@ public final class ResourceCatalog {
      */
     public ResourceType admit(String namespace, ObjectRef ref) {
         admit(namespace);
+        if (ref.otherNamespace() != null) {
+            throw RefusedException.inThisCluster(
+                    "NotAllowed", ref + ": this cluster's agent acts only in the workload's namespace, " + namespace);
+        }
         if (!fact.allowedKinds().contains(ref.groupKind())) {
             throw RefusedException.inThisCluster(
                     "NotAllowed", ref + ": this cluster's agent does not allow the kind " + ref.groupKind());
@@ -91,11 +95,19 @@ public final class ResourceCatalog {
     }
 
     public boolean allows(String namespace, ObjectRef ref) {
-        return fact.allowsNamespace(namespace) && fact.allowedKinds().contains(ref.groupKind());
+        return ref.otherNamespace() == null
+                && fact.allowsNamespace(namespace)
+                && fact.allowedKinds().contains(ref.groupKind());
     }
 
-    /** Falls back on any served version of the kind, because a cluster upgrade may have removed the object's own. */
+    /**
+     * Falls back on any served version of the kind, because a cluster upgrade may have removed the object's own. Empty
+     * for an object of another namespace: the agent never creates one, and must not remove its namesake in its place.
+     */
     public Optional<ResourceType> find(ObjectRef ref) {
+        if (ref.otherNamespace() != null) {
+            return Optional.empty();
+        }
         return Optional.ofNullable(byType.getOrDefault(ref.type(), byGroupKind.get(ref.groupKind())));
     }
 }

@@ -1,6 +1,7 @@
 package dev.federation.server.core.cache;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
@@ -20,7 +21,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** What a workload costs its namespace. */
 final class QuotaCharges {
@@ -52,24 +55,26 @@ final class QuotaCharges {
         Map<String, PodCost> earlier = attempt.order().fitting().earlierCosts();
         List<NamedObject> dropped = attempt.order().toRemove();
         Map<PodFact.Owner, QuotaCharge> charges = new HashMap<>();
-        for (NamedObject object : dropped) {
-            PodCost cost = earlier.get(object.ref().id());
-            if (cost != null
-                    && RunnableKind.of(object.ref())
-                            .filter(RunnableKind::runsOnce)
-                            .isEmpty()) {
-                charges.put(new PodFact.Owner(id, object.ref().id()), new QuotaCharge(Resources.NONE, cost));
+        Set<String> controllers = dropped.stream()
+                .map(NamedObject::ref)
+                .filter(ref ->
+                        RunnableKind.of(ref).filter(RunnableKind::runsOnce).isEmpty())
+                .map(ObjectRef::id)
+                .collect(Collectors.toSet());
+        earlier.forEach((podSet, cost) -> {
+            if (controllers.contains(PodSet.objectIdOf(podSet))) {
+                charges.put(new PodFact.Owner(id, podSet), new QuotaCharge(Resources.NONE, cost));
             }
-        }
+        });
         boolean dropsAutoscaler = !Quota.autoscalers(dropped).isEmpty();
         Map<PodFact.Owner, Wanted> wanted = Needs.pods(workload, attempt);
         for (PodSet pods : attempt.spec().podSets()) {
-            PodFact.Owner owner = new PodFact.Owner(id, pods.ref().id());
+            PodFact.Owner owner = new PodFact.Owner(id, pods.id());
             int replicas =
                     Optional.ofNullable(wanted.get(owner)).map(Wanted::count).orElse(0);
             if (replicas > 0 || !pods.kind().runsOnce()) {
                 QuotaCharge charge = QuotaCharge.of(pods, replicas, cluster);
-                PodCost before = earlier.getOrDefault(pods.ref().id(), PodCost.NONE);
+                PodCost before = earlier.getOrDefault(pods.id(), PodCost.NONE);
                 charges.put(
                         owner,
                         new QuotaCharge(

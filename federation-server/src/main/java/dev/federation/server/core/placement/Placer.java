@@ -315,10 +315,9 @@ public final class Placer implements SchedulingQueue.Listener {
         int attempt = workloads.get(request.id()).lastAttempt() + 1;
         Map<String, List<String>> plan = new HashMap<>();
         for (PodSet pods : request.podSets()) {
-            List<String> nodes = decision.fit().nodes().getOrDefault(pods.ref().id(), List.of());
+            List<String> nodes = decision.fit().nodes().getOrDefault(pods.id(), List.of());
             if (pods.kind().holdsRoom() && !nodes.isEmpty()) {
-                LabelSelector pinned =
-                        decision.fit().pinned().getOrDefault(pods.ref().id(), LabelSelector.EVERYTHING);
+                LabelSelector pinned = decision.fit().pinned().getOrDefault(pods.id(), LabelSelector.EVERYTHING);
                 decision.cluster()
                         .ledger()
                         .reserve(
@@ -328,7 +327,7 @@ public final class Placer implements SchedulingQueue.Listener {
             }
             if (pods.kind().runsOnce() && pods.template().nodeName().isEmpty()) {
                 plan.put(
-                        pods.ref().id(),
+                        pods.id(),
                         nodes.stream().distinct().limit(MAX_PREFERRED_NODES).toList());
             }
         }

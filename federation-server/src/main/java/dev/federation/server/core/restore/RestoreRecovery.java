@@ -48,8 +48,11 @@ public final class RestoreRecovery {
     /** A runnable is one attempt's. A companion is shared, whichever attempt wrote it last. */
     public record Holding(
             String namespace, String id, @Nullable AttemptId attempt) {
-        static Holding of(String namespace, ObjectRef ref, AttemptId attempt) {
-            return new Holding(namespace, ref.id(), RunnableKind.of(ref).isPresent() ? attempt : null);
+        static Holding of(String namespace, ObjectRef ref, @Nullable AttemptId attempt) {
+            return new Holding(
+                    ref.namespaceOr(namespace),
+                    ref.withoutNamespace().id(),
+                    RunnableKind.of(ref).isPresent() ? attempt : null);
         }
     }
 
@@ -181,16 +184,22 @@ public final class RestoreRecovery {
         }
         return workload.presenceIn(cluster)
                 .filter(attempt -> attempt.number() == number)
-                .map(attempt -> couldHaveMade(attempt, object, holdings))
+                .map(attempt -> couldHaveMade(attempt, workload.key().namespace(), object, holdings))
                 .orElse(true);
     }
 
-    private static boolean couldHaveMade(Attempt attempt, MarkedObject object, Holdings holdings) {
+    private static boolean couldHaveMade(Attempt attempt, String namespace, MarkedObject object, Holdings holdings) {
         Order order = attempt.order();
         if (attempt.goal() == Order.Goal.RESERVE) {
             return false;
         }
-        String id = object.ref().id();
+        // A tool may copy an object, marks and all, into a namespace where the attempt has no such object. That copy is
+        // compared with the original.
+        String exact = object.refFrom(namespace).id();
+        String id = attempt.objects().stream()
+                        .anyMatch(ordered -> ordered.ref().id().equals(exact))
+                ? exact
+                : object.ref().id();
         // The digests of earlier revisions are not kept, so any digest is accepted for an object of one.
         boolean earlier = order.update().changed().contains(id)
                 || order.update().dropped().stream()
@@ -215,8 +224,9 @@ public final class RestoreRecovery {
         Map<String, Set<ObjectRef>> named = new TreeMap<>();
         subjects.forEach(workload -> objectsOf(workload)
                 .filter(ref -> !ref.isNamespace() && RunnableKind.of(ref).isEmpty())
-                .forEach(ref -> named.computeIfAbsent(workload.key().namespace(), unused -> new LinkedHashSet<>())
-                        .add(ref)));
+                .forEach(ref -> named.computeIfAbsent(
+                                ref.namespaceOr(workload.key().namespace()), unused -> new LinkedHashSet<>())
+                        .add(ref.withoutNamespace())));
         return new AgentRequest.Survey(named);
     }
 
@@ -231,16 +241,20 @@ public final class RestoreRecovery {
         Map<Holding, MarkedObject> companions = new HashMap<>();
         objects.stream()
                 .filter(object -> !object.isRunnable())
-                .forEach(object -> companions.put(
-                        new Holding(object.namespace(), object.ref().id(), null), object));
+                .forEach(object -> companions.put(Holding.of(object.namespace(), object.ref(), null), object));
         for (Workload workload : onHold().toList()) {
             String namespace = workload.key().namespace();
+            Set<String> others = objectsOf(workload)
+                    .flatMap(ref -> Stream.ofNullable(ref.otherNamespace()))
+                    .collect(Collectors.toSet());
             List<MarkedObject> found = Stream.concat(
                             runnables.getOrDefault(workload.id(), List.of()).stream()
-                                    .filter(object -> object.namespace().equals(namespace)),
+                                    .filter(object -> object.namespace().equals(namespace)
+                                            || others.contains(object.namespace())),
                             objectsOf(workload)
-                                    .flatMap(ref ->
-                                            Stream.ofNullable(companions.get(new Holding(namespace, ref.id(), null)))))
+                                    .flatMap(
+                                            ref -> Stream.ofNullable(companions.get(Holding.of(namespace, ref, null)))))
+                    .map(object -> object.withRef(object.refFrom(namespace)))
                     .toList();
             workloads.applyIfKnown(workload.id(), new Event.Surveyed(cluster, found));
         }
@@ -265,8 +279,7 @@ public final class RestoreRecovery {
     public Held held() {
         Set<Holding> companions = new HashSet<>();
         survey().named()
-                .forEach((namespace, refs) ->
-                        refs.forEach(ref -> companions.add(new Holding(namespace, ref.id(), null))));
+                .forEach((namespace, refs) -> refs.forEach(ref -> companions.add(Holding.of(namespace, ref, null))));
         return new Held(onHold().map(Workload::id).collect(Collectors.toSet()), new Holdings(companions));
     }
 

@@ -109,7 +109,7 @@ public final class ClusterEvaluation {
     }
 
     private static int shortfall(String runnable, Fit fit) {
-        if (fit instanceof Fit.NoFit noFit && noFit.pods().ref().id().equals(runnable)) {
+        if (fit instanceof Fit.NoFit noFit && noFit.pods().id().equals(runnable)) {
             return noFit.pods().replicas() - noFit.fitted();
         }
         return fit instanceof Fit.Fits ? 0 : -1;

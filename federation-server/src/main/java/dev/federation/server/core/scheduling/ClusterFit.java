@@ -89,7 +89,7 @@ public final class ClusterFit {
         PlacementRequest.Running running = request.running();
         return running == null
                 ? pods.replicas()
-                : pods.replicas() - running.replicas().getOrDefault(pods.ref().id(), pods.replicas());
+                : pods.replicas() - running.replicas().getOrDefault(pods.id(), pods.replicas());
     }
 
     /** If no choice fits, the result for the first choice gives the reasons. */

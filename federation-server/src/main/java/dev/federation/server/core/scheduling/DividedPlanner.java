@@ -35,7 +35,7 @@ final class DividedPlanner {
                 .filter(pods -> pods.kind().holdsRoom())
                 .sorted(BundleFit.LARGEST_FIRST)
                 .toList();
-        List<String> ids = runnables.stream().map(pods -> pods.ref().id()).toList();
+        List<String> ids = runnables.stream().map(pods -> pods.id()).toList();
         Strategies.rank(workload.request(), fleet)
                 .forEach(cluster ->
                         clusterShares.add(new ClusterShare(workload, cluster, ids, clusterShares.size(), cycle)));
@@ -71,14 +71,12 @@ final class DividedPlanner {
 
     private int missing(PodSet pods) {
         return pods.replicas()
-                - clusterShares.stream()
-                        .mapToInt(share -> share.get(pods.ref().id()))
-                        .sum();
+                - clusterShares.stream().mapToInt(share -> share.get(pods.id())).sum();
     }
 
     /** Removes surplus replicas, starting with unready ones in clusters that cannot be updated now. */
     private void shrink(PodSet pods) {
-        String runnable = pods.ref().id();
+        String runnable = pods.id();
         int surplus = -missing(pods);
         for (ClusterShare share : clusterShares) {
             int idle = share.canChange() ? 0 : share.get(runnable) - share.serving(runnable);
@@ -110,7 +108,7 @@ final class DividedPlanner {
         List<Runnable> undo = open.stream().map(ClusterShare::savepoint).toList();
         Set<ClusterShare> grown = new HashSet<>();
         for (PodSet pods : some) {
-            String runnable = pods.ref().id();
+            String runnable = pods.id();
             for (Apportionment.Allocation allocation :
                     Apportionment.grow(open, runnable, missing(pods), latestGrowth())) {
                 if (allocation.replicas() > allocation.share().get(runnable)) {
@@ -133,7 +131,7 @@ final class DividedPlanner {
 
     /** A cluster that cannot take its weighted share gets what fits, and the other clusters divide the rest again. */
     private void grow(PodSet pods, boolean scalable) {
-        String runnable = pods.ref().id();
+        String runnable = pods.id();
         List<ClusterShare> open = new ArrayList<>(clusterShares);
         open.removeIf(share -> !share.canGrow());
         while (missing(pods) > 0 && !open.isEmpty()) {
@@ -203,7 +201,7 @@ final class DividedPlanner {
     /** Whether enough replicas stay ready if this share is applied after those in {@code changed}. */
     private boolean keepsEnoughReady(ClusterShare share, List<ClusterShare> changed) {
         return runnables.stream().allMatch(pods -> {
-            String runnable = pods.ref().id();
+            String runnable = pods.id();
             int serving = clusterShares.stream()
                             .mapToInt(any -> any.serving(runnable))
                             .sum()
@@ -243,12 +241,10 @@ final class DividedPlanner {
         for (ClusterShare share : clusterShares) {
             totals.put(
                     share.cluster.name(),
-                    runnables.stream()
-                            .mapToInt(pods -> share.get(pods.ref().id()))
-                            .sum());
+                    runnables.stream().mapToInt(pods -> share.get(pods.id())).sum());
             rejections.put(
                     share.cluster.name(),
-                    lacking.map(pods -> share.whyNoMore(pods.ref().id())).orElseGet(share::whyNotUpdated));
+                    lacking.map(pods -> share.whyNoMore(pods.id())).orElseGet(share::whyNotUpdated));
         }
         return new Decision.Unschedulable(
                 rejections,

@@ -70,7 +70,7 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
         if (fit instanceof Fit.Refused refused) {
             return Optional.of(new Rejection(
                     Cause.NODES,
-                    several && refused.pods() != null ? refused.pods().ref().toString() : "",
+                    several && refused.pods() != null ? refused.pods().describe() : "",
                     List.of(refused.reason())));
         }
         if (!(fit instanceof Fit.NoFit noFit)) {
@@ -81,7 +81,7 @@ public record Rejection(Cause cause, String pod, List<Reason> reasons) {
             pod.add("pod " + (noFit.fitted() + 1) + " of " + noFit.pods().replicas());
         }
         if (several) {
-            pod.add(noFit.pods().ref().toString());
+            pod.add(noFit.pods().describe());
         }
         return Optional.of(new Rejection(
                 request.dependsOnPeers() ? Cause.PEERS : Cause.NODES, String.join(" of ", pod), noFit.reasons()));

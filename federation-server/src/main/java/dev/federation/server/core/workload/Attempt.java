@@ -206,8 +206,12 @@ public record Attempt(
         return observed.of(spec().objectOf(pods).digest());
     }
 
-    /** How many live pods the runnable should have now. */
+    /** How many live pods the pod set should have now. */
     public int wantedPods(PodSet pods) {
+        if (!pods.coversObject()) {
+            // A status counts the pods of all its runnable's pod sets together.
+            return statusOf(pods).filter(ObservedStatus::isFinal).isPresent() ? 0 : pods.replicas();
+        }
         // Until the member has made an update, it reports the earlier revision's count, which may be smaller.
         // Only an invalid update is sure never to be made.
         boolean updating = !pods.kind().runsOnce()
@@ -219,19 +223,19 @@ public record Attempt(
                 .orElse(pods.replicas());
     }
 
-    /** By its last report, which may be about an earlier revision or share. */
+    /** Those of the whole runnable, by its last report, which may be about an earlier revision or share. */
     public int readyPods(PodSet pods) {
         return observed.of(pods.ref()).map(RunnableStatus::readyPods).orElse(0);
     }
 
-    /** By runnable id, the replicas that an autoscaler has set, or that one in the next bundle will take over. */
+    /** By pod set id, the replicas that an autoscaler has set, or that one in the next bundle will take over. */
     public Map<String, Integer> autoscaled(WorkloadSpec next) {
         Map<String, Integer> replicas = new HashMap<>();
         for (PodSet pods : spec().podSets()) {
-            Optional<RunnableStatus> scaled = observed.of(pods.ref()).filter(RunnableStatus::autoscaled);
-            if (scaled.isPresent() || next.autoscaled().contains(pods.ref().id())) {
-                replicas.put(
-                        pods.ref().id(), scaled.map(RunnableStatus::wantedPods).orElse(wantedPods(pods)));
+            Optional<RunnableStatus> scaled =
+                    observed.of(pods.ref()).filter(status -> status.autoscaled() && pods.coversObject());
+            if (scaled.isPresent() || next.autoscaled().contains(pods.id())) {
+                replicas.put(pods.id(), scaled.map(RunnableStatus::wantedPods).orElse(wantedPods(pods)));
             }
         }
         return replicas;

@@ -9,9 +9,9 @@ import java.util.Map;
 /**
  * How a revision was fitted to one cluster.
  *
- * @param pinned by runnable id, the node labels that service affinity requires
+ * @param pinned by pod set id, the node labels that service affinity requires
  * @param scaleUp how long an autoscaler may take to add the nodes that the fit counts on; zero if all of them exist
- * @param earlierCosts by runnable id, the quota charge from before this update, while earlier revisions can make pods
+ * @param earlierCosts by pod set id, the quota charge from before this update, while earlier revisions can make pods
  */
 public record Fitting(
         ClusterOverrides overrides,

@@ -1,7 +1,6 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.facts.ObjectRef;
-import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
@@ -66,13 +65,13 @@ public record ObservedStatus(
     public ObservedStatus updatedBy(Report.Progress report, Attempt attempt) {
         WorkloadSpec spec = attempt.spec();
         List<RunnableStatus> merged = new ArrayList<>();
-        for (PodSet pods : spec.podSets()) {
-            String digest = spec.objectOf(pods).digest();
+        for (NamedObject runnable : spec.runnables()) {
+            String digest = runnable.digest();
             Optional<RunnableStatus> known = of(digest);
             report.runnables().stream()
                     .filter(status ->
-                            status.digest().equals(digest) && status.ref().equals(pods.ref()))
-                    .filter(status -> known.isEmpty() || !pods.kind().runsOnce() || status.state() != State.ABSENT)
+                            status.digest().equals(digest) && status.ref().equals(runnable.ref()))
+                    .filter(status -> known.isEmpty() || !runsOnce(status) || status.state() != State.ABSENT)
                     .findFirst()
                     .or(() -> known)
                     .ifPresent(status -> merged.add(stillStarted(status)));

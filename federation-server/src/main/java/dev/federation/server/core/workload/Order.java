@@ -3,6 +3,7 @@ package dev.federation.server.core.workload;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
  * @param spec the revision's, with this cluster's overrides and share
  * @param runs the Pods and Jobs that the attempt creates and follows
  * @param skipped those that had finished when the order was made. They are in the spec, but are not sent
- * @param preferredNodes by runnable id, the nodes that its pods are steered to
+ * @param preferredNodes by pod set id, the nodes that its pods are steered to
  */
 public record Order(
         int revision,
@@ -85,9 +86,9 @@ public record Order(
         return skipped.stream().anyMatch(run -> run.object().equals(object));
     }
 
-    /** The node labels that service affinity requires of the runnable's pods. */
-    public LabelSelector pinnedOf(String runnable) {
-        return fitting.pinned().getOrDefault(runnable, LabelSelector.EVERYTHING);
+    /** The node labels that service affinity requires of the pod set with this id. */
+    public LabelSelector pinnedOf(String podSet) {
+        return fitting.pinned().getOrDefault(podSet, LabelSelector.EVERYTHING);
     }
 
     /** How long its pods may stay unbound. */
@@ -114,12 +115,13 @@ public record Order(
         Map<String, LabelSelector> pins = new HashMap<>(next.fitting.pinned());
         for (NamedObject object : next.spec.objects()) {
             String id = object.ref().id();
-            boolean same = spec.objects().contains(object);
-            if (!same || update.changed().contains(id)) {
+            if (!spec.objects().contains(object) || update.changed().contains(id)) {
                 changed.add(id);
             }
-            if (same && fitting.pinned().containsKey(id)) {
-                pins.put(id, pinnedOf(id));
+        }
+        for (PodSet pods : next.spec.podSets()) {
+            if (fitting.pinned().containsKey(pods.id()) && spec.objects().contains(next.spec.objectOf(pods))) {
+                pins.put(pods.id(), pinnedOf(pods.id()));
             }
         }
         List<NamedObject> dropped =

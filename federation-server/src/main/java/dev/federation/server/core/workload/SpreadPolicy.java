@@ -130,10 +130,10 @@ public sealed interface SpreadPolicy {
             return !isExact(revision, attempts);
         }
 
-        private static int given(PodSet runnable, List<Attempt> attempts) {
+        private static int given(PodSet podSet, List<Attempt> attempts) {
             return attempts.stream()
                     .flatMap(attempt -> attempt.spec().podSets().stream())
-                    .filter(pods -> pods.ref().equals(runnable.ref()))
+                    .filter(pods -> pods.id().equals(podSet.id()))
                     .mapToInt(PodSet::replicas)
                     .sum();
         }

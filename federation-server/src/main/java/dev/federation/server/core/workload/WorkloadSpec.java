@@ -159,6 +159,11 @@ public record WorkloadSpec(
         return Stream.concat(declared, mounted).collect(Collectors.toSet());
     }
 
+    /** The objects that make pods, each once. */
+    public List<NamedObject> runnables() {
+        return podSets.stream().map(this::objectOf).distinct().toList();
+    }
+
     public NamedObject objectOf(PodSet pods) {
         return find(pods.ref()).orElseThrow();
     }
@@ -168,6 +173,7 @@ public record WorkloadSpec(
         return podSets.stream()
                 .filter(pods -> pods.kind().runsOnce())
                 .map(this::objectOf)
+                .distinct()
                 .toList();
     }
 }

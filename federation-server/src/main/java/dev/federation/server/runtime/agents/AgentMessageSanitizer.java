@@ -158,7 +158,8 @@ final class AgentMessageSanitizer {
         ObjectRef ref = new ObjectRef(
                 name(status.ref().apiVersion()),
                 name(status.ref().kind()),
-                name(status.ref().name()));
+                name(status.ref().name()),
+                optional(status.ref().otherNamespace()));
         List<PodStatus> pods = status.pods().stream()
                 .limit(RunnableStatus.MAX_PODS)
                 .map(pod -> new PodStatus(

@@ -8,6 +8,7 @@ import dev.federation.api.manifest.overrides.Patch;
 import dev.federation.api.manifest.validate.BundleObject;
 import java.util.List;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -55,14 +56,18 @@ public record StoredManifest(List<StoredDocument> objects, List<StoredPatch> pat
      * documents are never rewritten, so that key is skipped here, and can never be given another meaning.
      */
     @JsonIgnoreProperties("namespace")
-    record StoredDocumentRef(String apiVersion, String kind, String name) {
+    record StoredDocumentRef(
+            String apiVersion,
+            String kind,
+            String name,
+            @Nullable String otherNamespace) {
 
         static StoredDocumentRef of(ObjectRef ref) {
-            return new StoredDocumentRef(ref.apiVersion(), ref.kind(), ref.name());
+            return new StoredDocumentRef(ref.apiVersion(), ref.kind(), ref.name(), ref.otherNamespace());
         }
 
         ObjectRef toDomain() {
-            return new ObjectRef(apiVersion, kind, name);
+            return new ObjectRef(apiVersion, kind, name, otherNamespace);
         }
     }
 }

@@ -13,10 +13,14 @@ import org.jspecify.annotations.Nullable;
  * The pods that one object makes from one template.
  *
  * @param object the name of that object
+ * @param namespace that object's; null for the workload's own
+ * @param name null for an object's only pod set
  */
 record StoredPodSet(
         StoredKind kind,
         String object,
+        @Nullable String namespace,
+        @Nullable String name,
         StoredPodTemplate template,
         int replicas,
         boolean finishes,
@@ -26,6 +30,8 @@ record StoredPodSet(
         return new StoredPodSet(
                 StoredKind.of(pods.kind()),
                 pods.objectName(),
+                pods.otherNamespace(),
+                pods.coversObject() ? null : pods.name(),
                 StoredPodTemplate.of(pods.template()),
                 pods.replicas(),
                 pods.finishes(),
@@ -36,6 +42,8 @@ record StoredPodSet(
         return new PodSet(
                 kind.toDomain(),
                 object,
+                namespace,
+                name == null ? "" : name,
                 template.toDomain(),
                 replicas,
                 finishes,

@@ -154,7 +154,7 @@ public final class ScriptedMember implements AgentLink {
                 node,
                 pods.template().shape(),
                 0,
-                new PodFact.Owner(delegation(workload).attempt(), pods.ref().id()),
+                new PodFact.Owner(delegation(workload).attempt(), pods.id()),
                 false);
     }
 

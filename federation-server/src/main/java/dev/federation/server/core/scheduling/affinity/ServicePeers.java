@@ -62,16 +62,16 @@ public record ServicePeers(Map<String, Map<String, String>> places) {
             clusters.stream()
                     .flatMap(cluster -> peersIn(cluster, request, isPeer))
                     .min(OLDEST_FIRST)
-                    .ifPresent(peer -> places.put(pods.ref().id(), valuesAt(peer.cluster(), peer.node(), labels)));
+                    .ifPresent(peer -> places.put(pods.id(), valuesAt(peer.cluster(), peer.node(), labels)));
         }
         // Once one runnable has a place, the bundle's other runnables in the same Service follow it.
         for (PodSet placed : request.podSets()) {
-            Map<String, String> place = places.get(placed.ref().id());
+            Map<String, String> place = places.get(placed.id());
             if (place != null) {
                 Predicate<Map<String, String>> isPeer = sharesService(services, placed);
                 request.podSets().stream()
                         .filter(pods -> isPeer.test(pods.template().labels()))
-                        .forEach(pods -> places.putIfAbsent(pods.ref().id(), place));
+                        .forEach(pods -> places.putIfAbsent(pods.id(), place));
             }
         }
         return new ServicePeers(places);

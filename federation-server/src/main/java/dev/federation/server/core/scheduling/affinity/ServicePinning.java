@@ -65,7 +65,7 @@ public final class ServicePinning {
 
     /** A DaemonSet is meant for every node, so it follows existing peers but not its bundle's first pod. */
     private boolean needsPlace(PodSet pods) {
-        return !peers.places().containsKey(pods.ref().id()) && pods.kind() != RunnableKind.DAEMON_SET;
+        return !peers.places().containsKey(pods.id()) && pods.kind() != RunnableKind.DAEMON_SET;
     }
 
     /** An update tries its previous place first, so that it moves no pod without need. */
@@ -73,7 +73,7 @@ public final class ServicePinning {
         PlacementRequest.Running running = request.running();
         LabelSelector before = running == null
                 ? LabelSelector.EVERYTHING
-                : running.pinned().getOrDefault(first.ref().id(), LabelSelector.EVERYTHING);
+                : running.pinned().getOrDefault(first.id(), LabelSelector.EVERYTHING);
         NodeFilters filters = new NodeFilters(Admission.admit(first.template(), model.objects()), model);
         NodeTable nodes = model.nodes();
         // A pod that fits only beside others of its bundle, or has no replicas yet, still needs a place.
@@ -92,11 +92,8 @@ public final class ServicePinning {
 
     private List<PodSet> pinned(Map<String, String> freePlace) {
         return request.podSets().stream()
-                .map(pods -> pin(
-                        pods,
-                        needsPlace(pods)
-                                ? freePlace
-                                : peers.places().getOrDefault(pods.ref().id(), Map.of())))
+                .map(pods ->
+                        pin(pods, needsPlace(pods) ? freePlace : peers.places().getOrDefault(pods.id(), Map.of())))
                 .toList();
     }
 

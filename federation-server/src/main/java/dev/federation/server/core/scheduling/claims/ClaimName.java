@@ -7,6 +7,7 @@ import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.model.placement.Spread;
 import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.cluster.NamesInUse;
 import dev.federation.server.core.scheduling.model.ClusterObjects;
 import dev.federation.server.core.scheduling.pending.ExistingCopy;
 import dev.federation.server.core.scheduling.pending.QueuedWorkload;
@@ -92,7 +93,7 @@ public record ClaimName(String name, boolean template) {
         Stream<ObjectRef> makers = in(cluster, request.namespace()).isEmpty() ? Stream.empty() : possibleStatefulSets();
         return Stream.concat(Stream.of(new ObjectRef("v1", ClaimFact.KIND, name)), makers)
                 .flatMap(ref -> cluster.names().usersOf(request.namespace(), ref).keySet().stream())
-                .anyMatch(user -> !user.equals(request.name()));
+                .anyMatch(user -> !user.equals(new NamesInUse.User(request.namespace(), request.name())));
     }
 
     /**

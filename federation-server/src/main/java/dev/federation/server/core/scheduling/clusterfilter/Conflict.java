@@ -3,6 +3,7 @@ package dev.federation.server.core.scheduling.clusterfilter;
 import dev.federation.api.facts.Feature;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.server.core.scheduling.cluster.Cluster;
+import dev.federation.server.core.scheduling.cluster.NamesInUse.User;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import java.util.Map;
@@ -16,27 +17,27 @@ import java.util.Optional;
 final class Conflict implements ClusterFilter {
     @Override
     public Optional<String> objection(PlacementRequest request, Cluster cluster) {
+        User self = new User(request.namespace(), request.name());
         for (NamedObject object : request.objects()) {
-            Map<String, String> users = cluster.names().usersOf(request.namespace(), object.ref());
-            if (users.isEmpty() || object.isNamespace() || object.digest().equals(users.get(request.name()))) {
+            Map<User, String> users = cluster.names().usersOf(request.namespace(), object.ref());
+            if (users.isEmpty() || object.isNamespace() || object.digest().equals(users.get(self))) {
                 continue;
             }
             boolean runnable = RunnableKind.of(object.ref()).isPresent();
-            for (Map.Entry<String, String> user : users.entrySet()) {
-                if (user.getKey().equals(request.name())) {
+            for (Map.Entry<User, String> user : users.entrySet()) {
+                if (user.getKey().equals(self)) {
                     continue;
                 }
+                String other = user.getKey().nameFrom(request.namespace());
                 if (runnable) {
-                    return Optional.of(
-                            "Conflict: " + object.ref() + " is there already, as part of workload " + user.getKey());
+                    return Optional.of("Conflict: " + object.ref() + " is there already, as part of workload " + other);
                 }
                 // The agent applies the change once every workload that shares the object has ordered it.
-                boolean agrees = users.containsKey(request.name())
+                boolean agrees = users.containsKey(self)
                         && cluster.has(Feature.SAFE_REMOVAL)
-                        && cluster.names().isAwaited(request.namespace(), user.getKey(), object);
+                        && cluster.names().isAwaited(request.namespace(), object, user.getKey());
                 if (!user.getValue().equals(object.digest()) && !agrees) {
-                    return Optional.of(
-                            "Conflict: workload " + user.getKey() + " has a different " + object.ref() + " there");
+                    return Optional.of("Conflict: workload " + other + " has a different " + object.ref() + " there");
                 }
             }
         }

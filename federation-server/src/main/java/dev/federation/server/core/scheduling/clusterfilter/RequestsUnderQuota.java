@@ -30,7 +30,7 @@ final class RequestsUnderQuota implements ClusterFilter {
             if (!missing.isEmpty()) {
                 return Optional.of("The quota of namespace " + request.namespace()
                         + " needs every container to have a request for " + String.join(" and ", missing)
-                        + (request.podSets().size() > 1 ? ", which " + pods.ref() + " lacks" : "")
+                        + (request.podSets().size() > 1 ? ", which " + pods.describe() + " lacks" : "")
                         + ". Set it there, init containers included, or have a LimitRange give it");
             }
         }

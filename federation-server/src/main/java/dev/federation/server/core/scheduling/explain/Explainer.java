@@ -108,7 +108,7 @@ public final class Explainer {
         ClusterOverrides overrides = workload.cutFor(cluster);
         if (workload.spread() == Spread.DIVIDED) {
             overrides = overrides.withReplicas(workload.request().podSets().stream()
-                    .collect(Collectors.toMap(pods -> pods.ref().id(), pods -> Math.min(1, pods.replicas()))));
+                    .collect(Collectors.toMap(pods -> pods.id(), pods -> Math.min(1, pods.replicas()))));
         }
         return planned.getOrDefault(cluster.name(), overrides);
     }

@@ -136,7 +136,7 @@ public final class BundleFit {
                 AssumedPods assumed = requireNonNullElseGet(
                         next.assumed(),
                         () -> assumedById.computeIfAbsent(
-                                pods.ref().id(),
+                                pods.id(),
                                 unused ->
                                         new AssumedPods(cluster, Admission.admit(pods.template(), cluster.objects()))));
                 int before = assumed.size();
@@ -167,7 +167,7 @@ public final class BundleFit {
         Map<String, LabelSelector> pinned = new HashMap<>();
         for (PodSet pods : podSets) {
             if (!pods.template().pinned().requirements().isEmpty()) {
-                pinned.put(pods.ref().id(), pods.template().pinned());
+                pinned.put(pods.id(), pods.template().pinned());
             }
         }
         return new Fit.Fits(nodes, pinned);

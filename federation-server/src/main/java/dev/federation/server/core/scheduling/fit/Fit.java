@@ -1,6 +1,5 @@
 package dev.federation.server.core.scheduling.fit;
 
-import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.Reason;
@@ -9,13 +8,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Whether all the pods of a bundle fit in a cluster at once. Runnables are given by {@link ObjectRef#id()}. */
+/** Whether all the pods of a bundle fit in a cluster at once. Pod sets are given by {@link PodSet#id()}. */
 public sealed interface Fit {
     /**
      * All the pods fit.
      *
-     * @param nodes by runnable, one node for each pod
-     * @param pinned by runnable, the node labels that service affinity requires; only where it requires some
+     * @param nodes by pod set, one node for each pod
+     * @param pinned by pod set, the node labels that service affinity requires; only where it requires some
      */
     record Fits(Map<String, List<String>> nodes, Map<String, LabelSelector> pinned) implements Fit {
         public Stream<String> allNodes() {

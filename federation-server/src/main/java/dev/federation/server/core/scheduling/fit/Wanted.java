@@ -6,7 +6,7 @@ import dev.federation.api.facts.Resources;
 import java.util.Set;
 
 /**
- * The live pods that a runnable should have.
+ * The live pods that a pod set should have.
  *
  * @param template as it was written; it is admitted anew each time, since a cluster's rules may change
  * @param revisedAt when its workload was last updated, in seconds since 1970; zero if never

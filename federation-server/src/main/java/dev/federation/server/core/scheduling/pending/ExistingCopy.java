@@ -16,10 +16,10 @@ import java.util.Set;
  *
  * @param available whether all its objects exist, and its services are rolled out
  * @param objects those of the copy's revision, and those of earlier revisions that may still be there
- * @param replicas by runnable id, as they were ordered
- * @param idle by runnable id, how many replicas are unready or being removed; set only where a division needs it
+ * @param replicas by pod set id, as they were ordered
+ * @param idle by pod set id, how many replicas are unready or being removed; set only where a division needs it
  * @param samePods the ids of the Deployments and ReplicaSets whose pods the queued revision does not change
- * @param pinned by runnable id, the node labels that service affinity required
+ * @param pinned by pod set id, the node labels that service affinity required
  */
 public record ExistingCopy(
         String cluster,
@@ -53,10 +53,10 @@ public record ExistingCopy(
         List<PodSet> growth = new ArrayList<>();
         boolean anyShrinks = false;
         for (PodSet pods : changed) {
-            if (!samePods.contains(pods.ref().id()) || !cut.overrides().equals(next.overrides())) {
+            if (!samePods.contains(pods.id()) || !cut.overrides().equals(next.overrides())) {
                 return Optional.empty();
             }
-            int more = pods.replicas() - replicas.getOrDefault(pods.ref().id(), 0);
+            int more = pods.replicas() - replicas.getOrDefault(pods.id(), 0);
             anyShrinks |= more < 0;
             if (more > 0) {
                 growth.add(pods.withReplicas(more));

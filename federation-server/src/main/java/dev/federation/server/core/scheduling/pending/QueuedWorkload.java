@@ -20,13 +20,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A revision that is waiting for clusters. It produces a {@link PlacementRequest} for each cluster.
  *
  * @param request the bundle as it was submitted, which is what a cluster without a copy is asked for
- * @param autoscaled by runnable id, the replicas that a copy in a new cluster starts with
+ * @param autoscaled by pod set id, the replicas that a copy in a new cluster starts with
  * @param spared by cluster, the ids of the Pods and Jobs that have already run there, and so need no room
  * @param slots how many more clusters may be given the revision now
  * @param followsClaims whether the revision may go only where its PVCs are
@@ -195,15 +196,21 @@ public record QueuedWorkload(
     }
 
     private static PlacementRequest.Running running(ExistingCopy copy, Set<String> unchanged) {
-        Set<PodFact.Owner> replaced = copy.objects().stream()
+        Set<String> changed = copy.objects().stream()
                 .map(NamedObject::ref)
                 .filter(ref ->
                         RunnableKind.of(ref).filter(RunnableKind::holdsRoom).isPresent())
-                .filter(ref -> !unchanged.contains(ref.id()))
-                .map(ref -> new PodFact.Owner(copy.attempt(), ref.id()))
+                .map(ObjectRef::id)
+                .filter(id -> !unchanged.contains(id))
+                .collect(Collectors.toSet());
+        // The copy lists no pod sets for the runnables of earlier revisions, so each of those counts as having one.
+        Set<PodFact.Owner> replaced = Stream.concat(changed.stream(), copy.replicas().keySet().stream())
+                .filter(podSet -> changed.contains(PodSet.objectIdOf(podSet)))
+                .map(podSet -> new PodFact.Owner(copy.attempt(), podSet))
                 .collect(Collectors.toSet());
         Map<String, Integer> credited = new HashMap<>(copy.replicas());
         unchanged.forEach(runnable -> credited.put(runnable, 0));
+        credited.replaceAll((podSet, count) -> unchanged.contains(PodSet.objectIdOf(podSet)) ? 0 : count);
         return new PlacementRequest.Running(replaced, credited, copy.pinned());
     }
 }

@@ -7,7 +7,7 @@ import dev.federation.api.facts.Scaling;
 import dev.federation.server.core.scheduling.cluster.Cluster;
 
 /**
- * The most pods that a runnable may have in one cluster.
+ * The most pods that a pod set may have in one cluster.
  *
  * @param each the most that one of them requests
  */

@@ -90,7 +90,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
         boolean dropsAutoscaler =
                 copy != null && !autoscalers(one.request().objects()).containsAll(autoscalers(copy.objects()));
         for (PodSet pods : podSets) {
-            PodCost before = requireNonNullElse(earlier.remove(pods.ref().id()), PodCost.NONE);
+            PodCost before = requireNonNullElse(earlier.remove(pods.id()), PodCost.NONE);
             if (pods.kind().runsOnce() && !changed.contains(pods.ref())) {
                 continue;
             }
@@ -98,27 +98,25 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
             PodCost cost = written.duringUpdateFrom(before, pods.kind(), dropsAutoscaler);
             more.add(cost.total(), 1);
             if (copy != null) {
-                more.add(
-                        usage.replacedBy(
-                                new PodFact.Owner(copy.attempt(), pods.ref().id())),
-                        -1);
+                more.add(usage.replacedBy(new PodFact.Owner(copy.attempt(), pods.id())), -1);
             }
             if (cost.pods() != pods.replicas()) {
-                notes.add(pods.ref() + " counts with the " + cost.pods() + " pods that it may have in "
+                notes.add(pods.describe() + " counts with the " + cost.pods() + " pods that it may have in "
                         + one.cluster().name());
             }
             if (!cost.each().equals(written.each()) && cost.pods() > before.pods()) {
-                notes.add(pods.ref()
+                notes.add(pods.describe()
                         + " can make its new replicas from its earlier template; change that first, and then scale");
             }
             boolean rolls = copy != null
                     && !before.equals(PodCost.NONE)
                     && changed.contains(pods.ref())
-                    && !copy.samePods().contains(pods.ref().id());
+                    && !copy.samePods().contains(pods.id());
             int surge = rolls && pods.scaling() != null ? pods.scaling().surgeBeyondDefault(cost.pods()) : 0;
             if (surge > 0) {
                 more.add(written.each().times(surge), 1);
-                notes.add("The maxSurge of " + pods.ref() + " counts where it is above " + Scaling.DEFAULT_MAX_SURGE);
+                notes.add("The maxSurge of " + pods.describe() + " counts where it is above "
+                        + Scaling.DEFAULT_MAX_SURGE);
             }
         }
         // A dropped runnable stays until the new services are available. Without services, it is credited at once.
@@ -130,7 +128,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                                 -1)));
     }
 
-    /** By runnable id, the present charge of the copy that a placement updates. */
+    /** By pod set id, the present charge of the copy that a placement updates. */
     public Map<String, PodCost> earlierCosts(Decision.Chosen one) {
         AttemptId attempt =
                 one.workload().copyIn(one.cluster()).map(ExistingCopy::attempt).orElse(null);

@@ -5,7 +5,7 @@ import dev.federation.api.facts.Resources;
 import dev.federation.server.core.scheduling.cluster.Cluster;
 
 /**
- * What one runnable in one cluster costs its namespace.
+ * What one pod set in one cluster costs its namespace.
  *
  * @param now the requests of the pods that it should have now, which count for fair sharing
  * @param most all the pods that it may create, which count against the quota

@@ -11,7 +11,7 @@ import java.util.Set;
  * How one cluster's copy of a bundle differs from what was submitted.
  *
  * @param overrides the indexes of the Placement's overrides that apply in the cluster
- * @param replicas by runnable id: the cluster's share of a divided runnable, or the count that an autoscaler has set
+ * @param replicas by pod set id: the cluster's share of a divided runnable, or the count that an autoscaler has set
  * @param omitted the ids of the Helm hooks that do not run for the event (such as install) in that cluster
  * @param oneRunAtATime the ids of the CronJobs whose runs must not overlap there, so that they stay within a quota
  */

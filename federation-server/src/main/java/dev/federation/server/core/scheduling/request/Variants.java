@@ -1,7 +1,6 @@
 package dev.federation.server.core.scheduling.request;
 
 import dev.federation.api.facts.HookEvent;
-import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
@@ -70,10 +69,9 @@ public record Variants(List<LabelSelector> selectors, List<Variant> all, Map<Str
     }
 
     public List<PodSet> podSets(List<PodSet> written, ClusterOverrides overrides) {
-        return replaced(written, variant(overrides).map(Variant::podSets), PodSet::ref, (unused, patched) -> patched)
+        return replaced(written, variant(overrides).map(Variant::podSets), PodSet::id, (unused, patched) -> patched)
                 .filter(pods -> !overrides.omits(pods.ref()))
-                .map(pods -> pods.withReplicas(
-                        overrides.replicas().getOrDefault(pods.ref().id(), pods.replicas())))
+                .map(pods -> pods.withReplicas(overrides.replicas().getOrDefault(pods.id(), pods.replicas())))
                 .toList();
     }
 
@@ -108,11 +106,11 @@ public record Variants(List<LabelSelector> selectors, List<Variant> all, Map<Str
     }
 
     private static <T> Stream<T> replaced(
-            List<T> written, Optional<List<T>> changed, Function<T, ObjectRef> ref, BinaryOperator<T> merge) {
-        Map<ObjectRef, T> byRef = new HashMap<>();
-        changed.ifPresent(items -> items.forEach(item -> byRef.put(ref.apply(item), item)));
+            List<T> written, Optional<List<T>> changed, Function<T, ?> key, BinaryOperator<T> merge) {
+        Map<Object, T> byKey = new HashMap<>();
+        changed.ifPresent(items -> items.forEach(item -> byKey.put(key.apply(item), item)));
         return written.stream().map(item -> {
-            T other = byRef.get(ref.apply(item));
+            T other = byKey.get(key.apply(item));
             return other == null ? item : merge.apply(item, other);
         });
     }

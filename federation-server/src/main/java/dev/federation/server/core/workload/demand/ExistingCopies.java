@@ -36,7 +36,7 @@ final class ExistingCopies {
         ClusterOverrides present = attempt.order().fitting().overrides();
         Map<String, Integer> autoscaled = outdated ? autoscaled(workload, attempt, revision) : Map.of();
         Map<String, Integer> replicas = new HashMap<>(autoscaled);
-        attempt.spec().podSets().forEach(pods -> replicas.putIfAbsent(pods.ref().id(), pods.replicas()));
+        attempt.spec().podSets().forEach(pods -> replicas.putIfAbsent(pods.id(), pods.replicas()));
         // Copies that are not available are updated first, and so is one whose check Jobs have passed.
         boolean available = attempt.isDone() && !(outdated && revision.permit().hasPassedIn(attempt.cluster()));
         return new ExistingCopy(
@@ -72,9 +72,9 @@ final class ExistingCopies {
             for (PodSet pods : attempt.isAt(written) && !written.policy().dividesReplicas()
                     ? written.spec().podSets()
                     : List.<PodSet>of()) {
-                String id = pods.ref().id();
+                String id = pods.id();
                 boolean sameCount = next.podSets().stream()
-                        .anyMatch(one -> one.ref().equals(pods.ref()) && one.replicas() == pods.replicas());
+                        .anyMatch(one -> one.id().equals(id) && one.replicas() == pods.replicas());
                 if (sameCount
                         && carried.containsKey(id)
                         && !written.spec().autoscaled().contains(id)) {
@@ -114,8 +114,7 @@ final class ExistingCopies {
         if (state == State.GOING || (state == State.OUTDATED && !attempt.wasDone())) {
             for (PodSet pods : attempt.spec().podSets()) {
                 idle.put(
-                        pods.ref().id(),
-                        Math.max(0, pods.replicas() - (state == State.GOING ? 0 : attempt.readyPods(pods))));
+                        pods.id(), Math.max(0, pods.replicas() - (state == State.GOING ? 0 : attempt.readyPods(pods))));
             }
         }
         return idle;

@@ -101,15 +101,14 @@ public final class Needs {
                                 .anyMatch(pods -> !pods.finishes() && attempt.readyPods(pods) > 0));
     }
 
-    /** The pods that an attempt should have now, by runnable. */
+    /** The pods that an attempt should have now, by pod set. */
     public static Map<PodFact.Owner, Wanted> pods(UUID workload, Attempt attempt) {
         Map<PodFact.Owner, Wanted> wanted = new LinkedHashMap<>();
         Order order = attempt.order();
         for (PodSet pods : attempt.spec().podSets()) {
             int count = attempt.takesRoom() && pods.kind().holdsRoom() ? attempt.wantedPods(pods) : 0;
             if (count > 0) {
-                PodTemplate template =
-                        pods.template().pinnedTo(order.pinnedOf(pods.ref().id()));
+                PodTemplate template = pods.template().pinnedTo(order.pinnedOf(pods.id()));
                 wanted.put(
                         owner(workload, attempt.number(), pods),
                         new Wanted(template, count, order.update().revisedAt()));
@@ -119,7 +118,7 @@ public final class Needs {
     }
 
     public static PodFact.Owner owner(UUID workload, int attempt, PodSet pods) {
-        return new PodFact.Owner(new AttemptId(workload, attempt), pods.ref().id());
+        return new PodFact.Owner(new AttemptId(workload, attempt), pods.id());
     }
 
     /** The attempts that have finished, and whose clean-up waits for {@link Event.LogsStored}. */

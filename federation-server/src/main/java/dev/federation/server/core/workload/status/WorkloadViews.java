@@ -98,9 +98,7 @@ public final class WorkloadViews {
         // A member stops reporting on pods that it has been told to remove.
         boolean seen = attempt.isSeen() && attempt.mayRun();
         boolean stopped = cancelled && attempt.isGone() && attempt.isSeen();
-        int replicas = attempt.spec().podSets().stream()
-                .mapToInt(pods -> replicas(attempt, pods))
-                .sum();
+        int replicas = replicas(attempt);
         int ready =
                 seen ? runnables.stream().mapToInt(RunnableStatus::readyPods).sum() : 0;
         List<PodStatus> pods = runnables.stream()
@@ -119,14 +117,20 @@ public final class WorkloadViews {
     }
 
     /** A DaemonSet or CronJob has as many replicas as it has pods that have not ended. */
-    private static int replicas(Attempt attempt, PodSet pods) {
-        if (pods.kind().holdsRoom()) {
-            return attempt.wantedPods(pods);
-        }
-        return attempt.statusOf(pods)
-                .map(status -> Math.max(status.readyPods(), (int)
+    private static int replicas(Attempt attempt) {
+        List<PodSet> podSets = attempt.spec().podSets();
+        int wanted = podSets.stream()
+                .filter(pods -> pods.kind().holdsRoom())
+                .mapToInt(attempt::wantedPods)
+                .sum();
+        int counted = podSets.stream()
+                .filter(pods -> !pods.kind().holdsRoom())
+                .flatMap(pods -> attempt.statusOf(pods).stream())
+                .distinct()
+                .mapToInt(status -> Math.max(status.readyPods(), (int)
                         status.pods().stream().filter(pod -> !hasEnded(pod)).count()))
-                .orElse(0);
+                .sum();
+        return wanted + counted;
     }
 
     private static PodStatus unseen(PodStatus pod, boolean stopped) {

@@ -21,7 +21,12 @@ import tools.jackson.databind.JsonNode;
 final class DigestInput {
     private DigestInput() {}
 
-    private record Ref(String apiVersion, String kind, String name, boolean namespace) {}
+    private record Ref(
+            String apiVersion,
+            String kind,
+            String name,
+            boolean namespace,
+            @Nullable String otherNamespace) {}
 
     private record Item(Ref ref, String digest, boolean namespace) {}
 
@@ -107,7 +112,7 @@ final class DigestInput {
     }
 
     private static Ref of(ObjectRef ref) {
-        return new Ref(ref.apiVersion(), ref.kind(), ref.name(), ref.isNamespace());
+        return new Ref(ref.apiVersion(), ref.kind(), ref.name(), ref.isNamespace(), ref.otherNamespace());
     }
 
     private static Selector of(LabelSelector selector) {
