@@ -14,7 +14,7 @@ public final class Deadlines {
 
     /** When the workload next needs {@link Event.DeadlinePassed}. */
     public static Optional<Instant> next(Workload workload) {
-        if (workload.isOnHold()) {
+        if (workload.isOnHold() || workload.deleting()) {
             return Optional.empty();
         }
         List<Instant> all = new ArrayList<>();

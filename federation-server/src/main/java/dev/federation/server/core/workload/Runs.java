@@ -54,9 +54,15 @@ public record Runs(Map<RunKey, Map<String, Run>> byKey) {
         return new Runs(next);
     }
 
-    /** Forgets what the attempt ran, so that another attempt runs it again. */
+    /**
+     * Forgets the runs of the attempt's order and its earlier hooks, so that another attempt repeats them. A Job that
+     * an update has dropped stays known, since a cancellation may bring it back.
+     */
     public Runs without(Attempt attempt) {
-        return retaining((key, run) -> run.attempt() != attempt.number());
+        Order order = attempt.order();
+        Set<RunKey> ordered = Set.copyOf(order.runs());
+        return retaining((key, run) -> run.attempt() != attempt.number()
+                || !(ordered.contains(key) || order.fitting().overrides().omits(key.object())));
     }
 
     public Runs retaining(BiPredicate<RunKey, Run> keep) {

@@ -20,6 +20,7 @@ import dev.federation.api.label.LabelSelector;
 import dev.federation.api.rest.CheckOutcome;
 import dev.federation.api.rest.CheckType;
 import dev.federation.api.wire.Delegation;
+import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
@@ -63,6 +64,23 @@ class GoingBackTest {
         assertThat(a.delegation("app").revision()).isEqualTo(1);
         assertThat(a.delegation("app").created())
                 .containsExactly(first.objects().get(1).digest());
+    }
+
+    @Test
+    void aJobThatTheUpdateDroppedDoesNotRunAgainAfterAMove() {
+        story.submit("app", WEB, job("first", 1, 1));
+        a.completes("app");
+        ScriptedMember b = story.join("b", 8);
+        story.submit("app", NEXT);
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key("app"), false));
+        a.ends("app", Report.Ending.REMOVED);
+
+        story.cancel("app", 2);
+
+        assertThat(story.revisions("app")).isEqualTo("b@1");
+        assertThat(b.delegation("app").objects())
+                .extracting(item -> item.ref().name())
+                .containsExactly("web");
     }
 
     @Test

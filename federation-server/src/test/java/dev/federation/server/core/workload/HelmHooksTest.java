@@ -133,6 +133,20 @@ class HelmHooksTest {
     }
 
     @Test
+    void aMoveDuringAnUpdateIsAnInstall() {
+        String init = hook(job("init", 1, 1), "post-install");
+        story.submit("app", deployment("web", 1, 1), init);
+        a.completes("app");
+        ScriptedMember b = story.join("b", 4);
+        story.submit("app", deployment("web", 2, 1), init);
+
+        story.turn(plane -> plane.rescheduler().reschedule(Story.key("app"), false));
+        a.ends("app", Report.Ending.REMOVED);
+
+        assertThat(sent(b)).containsExactlyInAnyOrder("web", "init");
+    }
+
+    @Test
     void aRevisionThatOvertakesTheInstallIsTheInstall() {
         story.submit("app", deployment("web", 1, 1));
         story.submit("app", chart("v2", ""));

@@ -123,6 +123,54 @@ class RerunTest {
         assertThat(toCreate(story.join("c", 8), "app")).containsExactly("migrate");
     }
 
+    @Test
+    void aDuplicatedJobThatComesBackRunsAgainOnlyWhereItWasDropped() {
+        String everywhere = placement("replicas: Duplicated");
+        story.submit("app", app[0], app[2], everywhere);
+        a.completes("app");
+        b.completes("app");
+        story.submit("app", withImage(app[0], "db:2"), everywhere);
+        assertThat(story.revisions("app")).isEqualTo("a@2 b@1");
+
+        story.submit("app", withImage(app[0], "db:3"), app[2], everywhere);
+
+        assertThat(toCreate(a, "app")).containsExactly("migrate");
+        a.completes("app");
+        assertThat(story.revisions("app")).isEqualTo("a@3 b@3");
+        assertThat(toCreate(b, "app")).isEmpty();
+    }
+
+    @Test
+    void aDuplicatedJobThatCameBackAndFailedIsNotExcusedByItsEarlierSuccess() {
+        String everywhere = placement("replicas: Duplicated");
+        story.submit("app", app[0], app[2], everywhere);
+        a.completes("app");
+        b.completes("app");
+        story.submit("app", withImage(app[0], "db:2"), everywhere);
+        story.submit("app", withImage(app[0], "db:3"), app[2], everywhere);
+        a.reports("app", BOUND, State.AVAILABLE, State.FAILED);
+
+        story.rerun("app", withImage(app[0], "db:3"), app[2], everywhere);
+
+        assertThat(a.delegation("app").revision()).isEqualTo(4);
+        assertThat(toCreate(a, "app")).containsExactly("migrate");
+        a.completes("app");
+        assertThat(story.revisions("app")).isEqualTo("a@4 b@4");
+        assertThat(toCreate(b, "app")).isEmpty();
+    }
+
+    @Test
+    void aJobThatFailedInTheOneClusterThatStaysIsNotExcusedByAnother() {
+        story.submit("app", app[0], app[2], placement("replicas: Duplicated"));
+        b.completes("app");
+        a.reports("app", BOUND, State.AVAILABLE, State.FAILED);
+
+        story.rerun("app", app[0], app[2], placement("clusterSelector: {matchLabels: {federation.dev/cluster: a}}"));
+
+        assertThat(a.delegation("app").revision()).isEqualTo(2);
+        assertThat(toCreate(a, "app")).containsExactly("migrate");
+    }
+
     /** The Jobs that the member's last order tells it to create. */
     private static List<String> toCreate(ScriptedMember member, String workload) {
         Delegation order = member.delegation(workload);

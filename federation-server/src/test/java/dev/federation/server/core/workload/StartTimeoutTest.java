@@ -48,6 +48,18 @@ class StartTimeoutTest {
     }
 
     @Test
+    void aWorkloadThatIsBeingDeletedKeepsNoDeadlineForAnAvoidedCluster() {
+        story.join("b", 4);
+        a.refuses("p", false);
+        a.ends("p", Ending.WITHDRAWN);
+
+        story.delete("p", false);
+        story.pass(Duration.ofSeconds(31));
+
+        assertThat(Deadlines.next(story.state("p"))).isEmpty();
+    }
+
+    @Test
     void theOnlyClusterIsAvoidedForAWhileAndThenTriedAgain() {
         a.refuses("p", false);
         a.ends("p", Ending.WITHDRAWN);

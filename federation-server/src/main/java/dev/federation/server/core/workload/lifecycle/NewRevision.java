@@ -70,7 +70,7 @@ final class NewRevision {
         boolean fromScratch = rerun
                 && !inPlace
                 && (!wasStoppedInQueue(before) || before.revision().origin().fromScratch());
-        List<RunKey> known = fromScratch ? List.of() : Reruns.knownRuns(before);
+        List<RunKey> known = fromScratch ? List.of() : Reruns.knownRuns(before, spec);
         Revision revision = of(
                 before.revision().number() + 1,
                 submitted,
@@ -83,6 +83,9 @@ final class NewRevision {
         update.set(QueueState.from(
                 update.now, null, before.placed().isEmpty() ? before.queue().keptIn() : null));
         update.set(inPlace || fromScratch ? Reruns.keepingSuccesses(before, revision) : before.runs());
+        if (revision.policy().usesEveryCluster() && !fromScratch) {
+            update.set(Reruns.keepingResults(before, revision, update.runs()));
+        }
         if (revision.policy().usesEveryCluster() && !before.revision().policy().usesEveryCluster()) {
             // A Job that no new cluster would have run does not run in every cluster now that the bundle is duplicated.
             for (RunKey run : before.skippedRuns(before.revision())) {

@@ -83,7 +83,7 @@ final class Removals {
                     attempt.cluster(), Outcome.CLUSTER_REMOVED, "Attempt " + attempt.number() + " may still run there");
             if (attempt.policy().usesEveryCluster()) {
                 // A cluster that joins under this name later is another one, and has run nothing.
-                update.set(update.runs().without(attempt));
+                update.set(update.runs().retaining((key, run) -> run.attempt() != attempt.number()));
             }
         } else {
             update.fail(

@@ -18,6 +18,7 @@ import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,21 +30,51 @@ final class Reruns {
 
     private Reruns() {}
 
-    /** The runs that a new revision continues if it has the same Pod or Job. The first match counts. */
-    static List<RunKey> knownRuns(Workload workload) {
+    /**
+     * The runs that a new revision continues if it has the same Pod or Job. The first match counts. A duplicated Job
+     * that only some clusters still have from an older revision is a new run, because the others have dropped it.
+     */
+    static List<RunKey> knownRuns(Workload workload, WorkloadSpec next) {
         List<RunKey> known = new ArrayList<>();
-        // An attempt that is making way for a rerun has the runs that are to be repeated.
-        workload.attempts(one -> one.mayRun() || (one.isPlaced() && workload.outcome() != null))
-                .forEach(attempt -> known.addAll(attempt.order().allRuns()));
+        if (!next.policy().usesEveryCluster()) {
+            followers(workload).forEach(attempt -> known.addAll(attempt.order().allRuns()));
+        }
         known.addAll(
                 workload.isReverting()
                         ? finishedBeforeTarget(workload)
                         : workload.revision().runs());
-        if (!workload.revision().wasSent()) {
-            // The latest revision never reached a cluster, so it has replaced no Job of the one before it.
+        if (!workload.revision().wasSent()
+                || (workload.isReverting() && next.policy().usesEveryCluster())) {
+            // The latest revision never reached a cluster or was undone, so the Jobs of the one before it still count.
             workload.revisionToServe().ifPresent(previous -> known.addAll(previous.runs()));
         }
         return known;
+    }
+
+    /** The attempts whose runs a new revision can continue. One that is making way for a rerun is left out. */
+    private static List<Attempt> followers(Workload workload) {
+        return workload.attempts(one -> one.mayRun() || (one.isPlaced() && workload.outcome() != null));
+    }
+
+    /** A cluster that still has a duplicated Job from an older revision keeps its result under the Job's new key. */
+    static Runs keepingResults(Workload workload, Revision next, Runs runs) {
+        Map<String, RunKey> fresh = new HashMap<>();
+        next.runs().stream()
+                .filter(key -> key.generation() == next.number())
+                .forEach(key -> fresh.put(documentDigest(key.digest()), key));
+        Runs kept = runs;
+        for (Attempt attempt : followers(workload)) {
+            for (RunnableStatus status : attempt.observed().runnables()) {
+                RunKey key = fresh.get(documentDigest(status.digest()));
+                if (key != null
+                        && ObservedStatus.isFinal(status)
+                        && (status.state() == State.SUCCEEDED || status.digest().equals(key.digest()))) {
+                    Run result = new Run.Finished(attempt.number(), withDigest(status, key.digest()));
+                    kept = kept.with(key, attempt.cluster(), result);
+                }
+            }
+        }
+        return kept;
     }
 
     /** Gives each Pod and Job the digest of its latest run, or a new digest if it has failed and is to be rerun. */
@@ -52,15 +83,16 @@ final class Reruns {
         workload.revisionToServe().ifPresent(served -> runs.addAll(served.runs()));
         workload.placed().forEach(attempt -> runs.addAll(attempt.order().allRuns()));
         Map<String, String> latest = new HashMap<>();
-        runs.forEach(run -> latest.putIfAbsent(documentDigest(run), run.digest()));
-        for (RunKey run : rerunFailed ? knownRuns(workload) : List.<RunKey>of()) {
-            if (workload.runs()
-                    .result(run, any -> true)
-                    .filter(result -> result.state() == State.FAILED)
-                    .isPresent()) {
+        runs.forEach(run -> latest.putIfAbsent(documentDigest(run.digest()), run.digest()));
+        Set<RunKey> known = new HashSet<>(knownRuns(workload, spec));
+        followers(workload).forEach(attempt -> known.addAll(attempt.order().allRuns()));
+        for (RunKey run : rerunFailed ? known : Set.<RunKey>of()) {
+            if (hasFailed(workload, run)) {
                 latest.put(
-                        documentDigest(run),
-                        documentDigest(run) + SUFFIX + (workload.revision().number() + 1));
+                        documentDigest(run.digest()),
+                        documentDigest(run.digest())
+                                + SUFFIX
+                                + (workload.revision().number() + 1));
             }
         }
         List<NamedObject> objects = spec.objects().stream()
@@ -72,15 +104,16 @@ final class Reruns {
     /** What succeeded is not run again by the rerun of a failure, so its result is copied to the rerun's keys. */
     static Runs keepingSuccesses(Workload workload, Revision rerun) {
         Map<String, RunKey> earlier = new HashMap<>();
-        knownRuns(workload).forEach(run -> earlier.putIfAbsent(documentDigest(run), run));
+        knownRuns(workload, rerun.spec()).forEach(run -> earlier.putIfAbsent(documentDigest(run.digest()), run));
         Runs runs = workload.runs();
         int kept = 0;
         for (RunKey key : rerun.runs()) {
-            RunKey old = earlier.getOrDefault(documentDigest(key), key);
+            RunKey old = earlier.getOrDefault(documentDigest(key.digest()), key);
             for (Map.Entry<String, Run> entry : workload.runs().byCluster(old).entrySet()) {
                 if (!old.equals(key)
                         && entry.getValue() instanceof Run.Finished run
-                        && run.result().state() == State.SUCCEEDED) {
+                        && run.result().state() == State.SUCCEEDED
+                        && (rerun.policy().usesEveryCluster() || !hasFailed(workload, old))) {
                     runs = runs.with(
                             key,
                             entry.getKey(),
@@ -151,9 +184,16 @@ final class Reruns {
                 .toList();
     }
 
-    private static String documentDigest(RunKey run) {
-        int suffix = run.digest().lastIndexOf(SUFFIX);
-        return suffix < 0 ? run.digest() : run.digest().substring(0, suffix);
+    private static boolean hasFailed(Workload workload, RunKey run) {
+        return workload.runs()
+                .result(run, any -> true)
+                .filter(result -> result.state() == State.FAILED)
+                .isPresent();
+    }
+
+    private static String documentDigest(String digest) {
+        int suffix = digest.lastIndexOf(SUFFIX);
+        return suffix < 0 ? digest : digest.substring(0, suffix);
     }
 
     private static RunnableStatus withDigest(RunnableStatus run, String digest) {

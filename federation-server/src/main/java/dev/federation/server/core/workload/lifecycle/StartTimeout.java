@@ -18,10 +18,12 @@ final class StartTimeout {
     private StartTimeout() {}
 
     static void confirmOrWithdraw(WorkloadUpdate update) {
+        boolean live = update.workload().isLive();
         for (Attempt attempt : update.workload().attempts()) {
-            // A refusal in one cluster may have removed the attempts in the others.
+            // A refusal that ends the revision also removes its attempts in the other clusters.
             if (attempt.phase() instanceof AttemptPhase.Starting starting
-                    && update.workload().attempts().contains(attempt)) {
+                    && (update.workload().isLive() == live
+                            || update.workload().attempts().contains(attempt))) {
                 follow(update, attempt, starting);
             }
         }
@@ -84,10 +86,11 @@ final class StartTimeout {
                     attempt,
                     "Not started within " + Durations.format(attempt.order().startWithin()) + attempt.problem(": "));
         } else if (start != null) {
-            update.move(
-                    attempt,
-                    new AttemptPhase.Starting(
-                            start == Report.Start.HELD ? null : starting.startBy(), observed.applied()));
+            Instant startBy = start == Report.Start.HELD ? null : starting.startBy();
+            AttemptPhase next = new AttemptPhase.Starting(startBy, observed.applied());
+            if (!next.equals(starting)) {
+                update.move(attempt, next);
+            }
         }
     }
 
