@@ -37,13 +37,13 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The server's deciding packages in this JVM, with no database and no sockets. */
+/** The server's core in this JVM. It stores and answers nothing, so it ends each turn itself, to time just that. */
 final class InProcessEngine {
 
     private static final Duration NEVER = Duration.ofDays(1);
 
     private final ControlPlane plane;
-    private final Map<String, RecordingLink> lines = new HashMap<>();
+    private final Map<String, RecordingLink> links = new HashMap<>();
     private final Map<WorkloadKey, ObjectNode> documents = new HashMap<>();
     private final List<Order> orders = new ArrayList<>();
     private long submissions;
@@ -63,13 +63,13 @@ final class InProcessEngine {
     }
 
     void join(String name, List<Fact> facts) {
-        RecordingLink line = new RecordingLink(name);
-        lines.put(name, line);
+        RecordingLink link = new RecordingLink(name);
+        links.put(name, link);
         ClusterModel model = new ClusterModel();
         facts.forEach(model::put);
         plane.registry().register(name, UnaryOperator.identity());
-        plane.agents().hello(line, new AgentMessage.Hello(Protocol.VERSION, "simulated", name));
-        plane.agents().snapshot(line, model);
+        plane.agents().hello(link, new AgentMessage.Hello(Protocol.VERSION, "simulated", name));
+        plane.agents().snapshot(link, model);
         settle();
     }
 
@@ -103,10 +103,10 @@ final class InProcessEngine {
         settle();
     }
 
-    /** It takes effect at once, and its turn ends with the next one. */
+    /** Applies an agent's message at once, and leaves the turn open for the next call that ends one. */
     void tell(String cluster, List<Fact> changed, List<Fact.Key> removed, List<Report> reports) {
-        RecordingLink line = lines.get(cluster);
-        plane.agents().delta(line, new AgentMessage.Delta(++line.sequence, changed, removed, reports));
+        RecordingLink link = links.get(cluster);
+        plane.agents().delta(link, new AgentMessage.Delta(++link.sequence, changed, removed, reports));
     }
 
     void bound(Order order, PodFact pod) {

@@ -31,6 +31,7 @@ abstract class Promise {
                 world.demand,
                 world.restores,
                 new CommittedFirst(world),
+                new ReconcileIsIdempotent(world),
                 new FitsAtOnce(world),
                 new RoomCountedOnce(world),
                 new RunsAtMostOnce(world),

@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 /** What is committed, which is all that survives a crash of the server. */
 final class SimulatedDatabase {
     private final Map<String, Registration> registrations = new TreeMap<>();
-    private final Map<String, MemberStatus> standings = new HashMap<>();
+    private final Map<String, MemberStatus> memberStatuses = new HashMap<>();
     private final Map<CheckDefinition.Key, CheckDefinition> checks = new LinkedHashMap<>();
     private final Map<WorkloadKey, Workload> workloads = new LinkedHashMap<>();
     private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
@@ -51,7 +51,7 @@ final class SimulatedDatabase {
 
     void goBackTo(SimulatedDatabase backup) {
         replace(registrations, backup.registrations);
-        replace(standings, backup.standings);
+        replace(memberStatuses, backup.memberStatuses);
         replace(checks, backup.checks);
         replace(workloads, backup.workloads);
         replace(tombstones, backup.tombstones);
@@ -81,7 +81,10 @@ final class SimulatedDatabase {
     }
 
     boolean hasSeen(String cluster) {
-        return standings.getOrDefault(cluster, MemberStatus.unknown(cluster)).lastSeen() != null;
+        return memberStatuses
+                        .getOrDefault(cluster, MemberStatus.unknown(cluster))
+                        .lastSeen()
+                != null;
     }
 
     NamespaceTerms terms(String namespace) {
@@ -119,7 +122,7 @@ final class SimulatedDatabase {
     void commit(TurnChanges changes) {
         commits.put(changes.commit().range().first(), changes.commit().range());
         changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
-        changes.memberStatuses().forEach(standing -> standings.put(standing.cluster(), standing));
+        changes.memberStatuses().forEach(status -> memberStatuses.put(status.cluster(), status));
         changes.defined().forEach(definition -> checks.put(definition.key(), definition));
         changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms));
         for (WorkloadChange change : changes.workloads()) {
@@ -141,7 +144,7 @@ final class SimulatedDatabase {
     /** The workloads come through their stored form, and in any order, as rows do. */
     void restore(ControlPlane plane, Random random, UnaryOperator<MemberStatus> reading) {
         registrations.forEach((name, registration) -> plane.registry()
-                .restore(registration, reading.apply(standings.getOrDefault(name, MemberStatus.unknown(name)))));
+                .restore(registration, reading.apply(memberStatuses.getOrDefault(name, MemberStatus.unknown(name)))));
         snapshots.forEach((cluster, facts) -> {
             ClusterModel model = new ClusterModel();
             facts.forEach(model::put);
@@ -158,13 +161,12 @@ final class SimulatedDatabase {
         commits.values().forEach(plane.recovery()::restore);
     }
 
+    /** Loads a workload that is not in memory, or else the last revision that its name had. */
     void recall(WorkloadKey key, ControlPlane plane) {
-        if (plane.workloads().find(key).isEmpty()) {
-            find(key)
-                    .ifPresentOrElse(
-                            plane.workloads()::restore,
-                            () -> plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0)));
-        }
+        find(key)
+                .ifPresentOrElse(
+                        plane.workloads()::restore,
+                        () -> plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0)));
     }
 
     private static <K, V> void replace(Map<K, V> table, Map<K, V> rows) {

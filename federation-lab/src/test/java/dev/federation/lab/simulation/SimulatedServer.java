@@ -4,6 +4,7 @@ import dev.federation.api.facts.Fact;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.rest.ClusterView;
 import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.engine.TurnLoop;
 import dev.federation.server.core.fleet.ControlSettings;
 import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.journal.TurnChanges;
@@ -18,46 +19,77 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The real control plane in a shell that does as the server's loop does: decide, commit, send, answer. */
-final class SimulatedServer {
+/** The real {@link TurnLoop} on a simulated database, in a process that can crash at each step of a turn. */
+final class SimulatedServer implements TurnLoop.Environment<SimulatedServer.Call> {
     static final ControlSettings SETTINGS = new ControlSettings(
             "simulated", Duration.ofSeconds(15), Duration.ofSeconds(30), Duration.ofSeconds(20), false);
 
-    /** For so long at most, a server that has started decides nothing, in case a member knows of a restore. */
+    /** The longest that a server decides nothing after its start, in case a member knows of a restore. */
     static final int WAIT_FOR_MEMBERS_MILLIS = 10_000;
 
     private final Simulation world;
     private final List<Call> inbox = new ArrayList<>();
     private final List<Connection> connections = new ArrayList<>();
-    private ControlPlane plane;
     private Surveys surveys;
 
-    /** The last that this process has made. */
-    private long lastCommit;
+    /** Replaced when the process dies, and kept when it only reloads. */
+    private TurnLoop<Call> loop;
 
-    private Instant alarm = Instant.MAX;
+    private Instant nextTurn = Instant.MAX;
     private Instant downSince;
     private long startedAtMillis;
     private long earlierUptimeMillis;
 
-    /** The work returns what answers its caller. The subject is null unless it names a workload. */
-    private record Call(WorkloadKey subject, Function<ControlPlane, Runnable> work) {}
+    /** The work returns what answers its caller. The subject is null unless the call names a workload. */
+    final class Call implements TurnLoop.Call {
+        private final WorkloadKey subject;
+        private final Function<ControlPlane, Runnable> work;
+        private Runnable answer;
+
+        private Call(WorkloadKey subject, Function<ControlPlane, Runnable> work) {
+            this.subject = subject;
+            this.work = work;
+        }
+
+        @Override
+        public Optional<WorkloadKey> subject() {
+            return Optional.ofNullable(subject);
+        }
+
+        @Override
+        public void run(ControlPlane plane) {
+            try {
+                answer = work.apply(plane);
+            } catch (DeclinedException declined) {
+                answer = () -> world.note("server: declines: " + declined.getMessage());
+            }
+        }
+
+        @Override
+        public void answer() {
+            answer.run();
+        }
+    }
+
+    /** Ends the turn in which the server has crashed, or has begun to reload. */
+    private static final class TurnAborted extends RuntimeException {}
 
     SimulatedServer(Simulation world) {
         this.world = world;
         this.downSince = world.clock.instant();
+        this.loop = newProcess();
     }
 
     boolean isUp() {
-        return plane != null;
+        return loop.isLoaded();
     }
 
-    /** Since its last start. */
+    /** The time since the server last started or reloaded. */
     long upMillis() {
         return isUp() ? world.clock.elapsedMillis() - startedAtMillis : 0;
     }
@@ -68,26 +100,28 @@ final class SimulatedServer {
     }
 
     ClusterView view(String cluster) {
-        return plane.registry().view(cluster);
+        return loop.plane().registry().view(cluster);
     }
 
-    /** What it knows of the cluster now. */
+    /** What the server knows of the cluster now. */
     List<Fact> snapshot(String cluster) {
-        return plane.snapshots().copy(cluster).orElse(List.of());
+        return loop.plane().snapshots().copy(cluster).orElse(List.of());
     }
 
     void storeSnapshots() {
         if (isUp()) {
-            plane.snapshots().takeUnsaved().forEach(cluster -> world.database.store(cluster, snapshot(cluster)));
+            loop.plane().snapshots().takeUnsaved().forEach(cluster -> world.database.store(cluster, snapshot(cluster)));
         }
     }
 
     void start() {
         world.note("server: starts");
-        plane = new ControlPlane(SETTINGS, world.clock);
+        if (world.sabotage == Sabotage.HIDE_RESTORE) {
+            loop = newProcess();
+        }
         startedAtMillis = world.clock.elapsedMillis();
-        world.database.restore(plane, world.random, this::read);
-        plane.recovery().loaded(world.sabotage == Sabotage.HIDE_RESTORE ? 0 : lastCommit);
+        loop.load();
+        ControlPlane plane = loop.plane();
         surveys = new Surveys(world);
         for (String namespace : Users.NAMESPACES) {
             NamespaceTerms terms = world.database.terms(namespace);
@@ -100,19 +134,19 @@ final class SimulatedServer {
         turnAt(world.clock.instant());
     }
 
-    /** Does nothing if it is down already. */
+    /** Ends the process. A server that is down already only forgets its last commit. */
     void stop() {
-        lastCommit = 0;
         if (isUp()) {
             connections.forEach(Connection::cut);
             stopFor(world.random.nextInt(10_000));
         }
+        loop = newProcess();
     }
 
     /** To be called once a second. */
     void survey() {
         if (isUp()) {
-            surveys.askWhoIsDue(plane);
+            surveys.askWhoIsDue(loop.plane());
         }
     }
 
@@ -135,7 +169,7 @@ final class SimulatedServer {
         });
     }
 
-    /** A call that meets no server, or one that crashes, is never answered. */
+    /** A call is never answered if the server is down, or crashes in the call's turn. */
     void ask(WorkloadKey subject, Function<ControlPlane, Runnable> work) {
         if (isUp()) {
             inbox.add(new Call(subject, work));
@@ -144,11 +178,11 @@ final class SimulatedServer {
     }
 
     private void turnAt(Instant time) {
-        if (time.isBefore(alarm)) {
-            alarm = time;
+        if (time.isBefore(nextTurn)) {
+            nextTurn = time;
             world.clock.after(Duration.between(world.clock.instant(), time), () -> {
-                if (alarm.equals(time)) {
-                    alarm = Instant.MAX;
+                if (nextTurn.equals(time)) {
+                    nextTurn = Instant.MAX;
                     turn();
                 }
             });
@@ -159,47 +193,64 @@ final class SimulatedServer {
         List<Call> calls = List.copyOf(inbox);
         inbox.clear();
         world.users.turnBegins();
-        calls.stream().map(Call::subject).filter(Objects::nonNull).forEach(key -> world.database.recall(key, plane));
         if (world.sabotage == Sabotage.FORGE_MAJORITY) {
-            Ghost.ALL.forEach(ghost -> ghost.appearTo(plane));
+            Ghost.ALL.forEach(ghost -> ghost.appearTo(loop.plane()));
         }
-        List<Runnable> answers = calls.stream().map(this::decide).toList();
-        TurnChanges changes = plane.endTurn();
+        try {
+            loop.turn(calls);
+        } catch (TurnAborted aborted) {
+            return;
+        }
+        turnAt(loop.plane().nextTurn());
+    }
+
+    @Override
+    public void restore(ControlPlane plane) {
+        world.database.restore(plane, world.random, this::read);
+    }
+
+    @Override
+    public Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
+        names.forEach(key -> world.database.recall(key, plane));
+        return Set.of();
+    }
+
+    /** A workload that is set aside shows a bug, so it fails the seed. */
+    @Override
+    public TurnChanges decide(ControlPlane plane) {
+        return plane.endTurn();
+    }
+
+    @Override
+    public void commit(TurnChanges changes, List<Call> calls) {
         if (world.sabotage == Sabotage.SEND_BEFORE_COMMIT) {
             changes.deliveries().forEach(Runnable::run);
         } else if (world.sabotage == Sabotage.ANSWER_BEFORE_COMMIT) {
-            answers.forEach(Runnable::run);
+            calls.forEach(Call::answer);
         }
-        if ((!changes.needsCommit() || commit(changes)) && send(changes)) {
-            answers.forEach(Runnable::run);
-            turnAt(plane.nextTurn());
-        }
-    }
-
-    private Runnable decide(Call call) {
-        try {
-            return call.work().apply(plane);
-        } catch (DeclinedException declined) {
-            return () -> world.note("server: declines: " + declined.getMessage());
-        }
-    }
-
-    private boolean commit(TurnChanges changes) {
-        if (crashes(Fault.SERVER_CRASH_BEFORE_COMMIT) || reloads(Fault.UNKNOWN_COMMIT_LOST)) {
-            return false;
-        }
-        if (world.restores.strikesBeforeCommit()) {
-            reload();
-            return false;
-        }
+        crashIf(Fault.SERVER_CRASH_BEFORE_COMMIT);
+        reloadIf(world.faults.strikes(Fault.UNKNOWN_COMMIT_LOST, "server"));
+        reloadIf(world.restores.strikesBeforeCommit());
         world.database.commit(changes);
-        lastCommit = changes.commit().number();
         Optional.ofNullable(changes.restoreEvidence())
                 .ifPresent(why -> world.note("server: notices a restore: " + why));
         changes.workloads().forEach(change -> world.note("server: commits " + describe(change)));
         changes.workloads().forEach(this::noteReasons);
         world.promises.forEach(promise -> promise.committed(changes));
-        return !crashes(Fault.SERVER_CRASH_AFTER_COMMIT) && !reloads(Fault.UNKNOWN_COMMIT_KEPT);
+    }
+
+    @Override
+    public void send(TurnChanges changes) {
+        if (changes.needsCommit()) {
+            crashIf(Fault.SERVER_CRASH_AFTER_COMMIT);
+            reloadIf(world.faults.strikes(Fault.UNKNOWN_COMMIT_KEPT, "server"));
+        }
+        for (Runnable delivery : changes.deliveries()) {
+            delivery.run();
+            if (changes.needsCommit()) {
+                crashIf(Fault.SERVER_CRASH_BETWEEN_SENDS);
+            }
+        }
     }
 
     private void noteReasons(WorkloadChange change) {
@@ -214,43 +265,33 @@ final class SimulatedServer {
         }
     }
 
-    private boolean send(TurnChanges changes) {
-        for (Runnable delivery : changes.deliveries()) {
-            delivery.run();
-            if (changes.needsCommit() && crashes(Fault.SERVER_CRASH_BETWEEN_SENDS)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** A machine that dies closes no socket. */
-    private boolean crashes(Fault fault) {
+    /** In one crash in four the whole machine dies, which closes no socket. */
+    private void crashIf(Fault fault) {
         if (world.faults.strikes(fault, "server")) {
-            lastCommit = 0;
             connections.forEach(world.random.nextInt(4) == 0 ? Connection::swallow : Connection::cut);
             stopFor(world.random.nextInt(world.random.nextInt(8) == 0 ? 90_000 : 5_000));
+            loop = newProcess();
+            throw new TurnAborted();
         }
-        return !isUp();
     }
 
-    private boolean reloads(Fault fault) {
-        if (world.faults.strikes(fault, "server")) {
-            reload();
+    private void reloadIf(boolean commitFailed) {
+        if (commitFailed) {
+            connections.forEach(Connection::cut);
+            stopFor(world.random.nextInt(500));
+            throw new TurnAborted();
         }
-        return !isUp();
     }
 
-    private void reload() {
-        connections.forEach(Connection::cut);
-        stopFor(world.random.nextInt(500));
+    private TurnLoop<Call> newProcess() {
+        return new TurnLoop<>(SETTINGS, world.clock, this);
     }
 
     private void stopFor(long millis) {
         earlierUptimeMillis = listenedMillis();
         downSince = world.clock.instant();
-        plane = null;
-        alarm = Instant.MAX;
+        loop.standBy();
+        nextTurn = Instant.MAX;
         inbox.clear();
         connections.forEach(Connection::orphan);
         connections.clear();

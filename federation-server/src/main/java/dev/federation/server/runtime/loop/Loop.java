@@ -26,7 +26,10 @@ import org.springframework.stereotype.Component;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** The way to the control plane from any other thread. A turn takes all the calls that are ready: no timer batches. */
+/**
+ * The thread that owns the control plane, and the queue through which other threads call it. A turn takes the calls
+ * that are waiting, and never waits for more.
+ */
 @Component
 public final class Loop implements SmartLifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
@@ -46,7 +49,7 @@ public final class Loop implements SmartLifecycle {
         lease.onChange(leadership -> wake());
     }
 
-    /** Whether calls are worth making: this server is running, and is the active one. */
+    /** Whether this server is running and holds the lease. Otherwise every call is refused. */
     public boolean isActive() {
         return isRunning() && lease.isHeld();
     }
@@ -56,7 +59,7 @@ public final class Loop implements SmartLifecycle {
         return submit(null, plane -> Optional.of(work.apply(plane)));
     }
 
-    /** The same, for work on a workload that may be in the database only. */
+    /** Like {@link #ask(Function)}, but first loads the subject from the database if it is not in memory. */
     public <T> Mono<T> ask(WorkloadKey subject, Function<ControlPlane, T> work) {
         return submit(subject, plane -> Optional.of(work.apply(plane)));
     }
@@ -135,7 +138,7 @@ public final class Loop implements SmartLifecycle {
         }
     }
 
-    /** Memory may be ahead of the database, so nothing more is sent from it. */
+    /** After a failed turn, memory may be ahead of the database, so the control plane is dropped and reloaded. */
     private void recover(List<LoopCall<?>> calls, Throwable cause) {
         Optional<DatabaseFault> fault = DatabaseFault.of(cause);
         if (turns.isLoaded()) {
@@ -156,7 +159,7 @@ public final class Loop implements SmartLifecycle {
         return ApiProblem.unavailable("The server is shutting down");
     }
 
-    /** At the first word of a shutdown, so that a standby takes over while this server finishes its requests. */
+    /** Runs as soon as a shutdown begins, so that a standby takes over while this server finishes its requests. */
     @EventListener(ContextClosedEvent.class)
     @Override
     public void stop() {
@@ -174,7 +177,7 @@ public final class Loop implements SmartLifecycle {
         lease.resign();
     }
 
-    /** Without interrupting a commit. With a full inbox it is awake anyway. */
+    /** Queues an empty call, because an interrupt could break a commit. If the inbox is full, the thread is awake. */
     private void wake() {
         inbox.offer(new LoopCall<>(null, plane -> Optional.empty()));
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.engine.TurnLoop;
 import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.DeclinedException;
@@ -22,7 +23,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** A piece of work for the loop, whose caller hears the result only once the turn is committed. */
-final class LoopCall<T> {
+final class LoopCall<T> implements TurnLoop.Call {
     private static final Logger LOG = LoggerFactory.getLogger(LoopCall.class);
 
     private final @Nullable WorkloadKey subject;
@@ -39,8 +40,9 @@ final class LoopCall<T> {
         this.work = work;
     }
 
-    Stream<WorkloadKey> subject() {
-        return Stream.ofNullable(subject);
+    @Override
+    public Optional<WorkloadKey> subject() {
+        return Optional.ofNullable(subject);
     }
 
     /** Must be called before the call is handed to the loop. */
@@ -49,8 +51,13 @@ final class LoopCall<T> {
     }
 
     /** The audit entries to commit with the turn in which the call has run. */
-    Stream<AuditEntry> auditEntry() {
+    Stream<AuditEntry> auditEntries() {
         return entries.stream();
+    }
+
+    @Override
+    public boolean needsCommit() {
+        return !entries.isEmpty();
     }
 
     Mono<T> reply() {
@@ -58,7 +65,8 @@ final class LoopCall<T> {
     }
 
     /** Throws only if the work has failed half way, which leaves the plane unusable. */
-    void run(ControlPlane plane) {
+    @Override
+    public void run(ControlPlane plane) {
         long changesBefore = plane.changeCount();
         subjectWasSetAside = subject != null && plane.setAside().has(subject);
         try {
@@ -91,7 +99,8 @@ final class LoopCall<T> {
     }
 
     /** If this turn has set the call's subject aside, what the call did may not have been stored. */
-    void failIfSetAside(SetAsideChange change) {
+    @Override
+    public void failIfSetAside(SetAsideChange change) {
         if (change.key().equals(subject) && !subjectWasSetAside && change.kind() != SetAsideChange.Kind.DELETED) {
             String cause = SetAsideChange.describe(change.cause());
             entries = List.of();
@@ -106,7 +115,13 @@ final class LoopCall<T> {
         return ApiProblem.of(HttpStatus.INTERNAL_SERVER_ERROR, detail);
     }
 
-    void answer() {
+    @Override
+    public void refuse() {
+        fail(ApiProblem.tooMany("too many large, finished workloads are being changed at once"));
+    }
+
+    @Override
+    public void answer() {
         answer.run();
     }
 

@@ -1,16 +1,12 @@
 package dev.federation.server.runtime.loop;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.federation.api.rest.AuditEntry;
 import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.engine.TurnLoop;
 import dev.federation.server.core.fleet.ControlSettings;
-import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.TurnChanges;
-import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.audit.AuditTrail;
-import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.ops.settings.FederationProperties;
 import dev.federation.server.runtime.lease.Lease;
 import dev.federation.server.runtime.lease.WriteFence;
@@ -19,18 +15,15 @@ import dev.federation.server.store.migration.StateMigration;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Runs turns against the database. After any failure it has no control plane, until it has reloaded one. */
+/** Runs the {@link TurnLoop} against PostgreSQL, under the lease. After a failure it must be loaded again. */
 @Component
 final class TurnRunner {
     private final List<LoopParticipant> participants;
@@ -39,22 +32,17 @@ final class TurnRunner {
     private final WriteFence fence;
     private final StateMigration migration;
     private final AuditTrail audit;
-    private final ControlSettings settings;
+    private final TurnLoop<LoopCall<?>> loop;
     /** In the microseconds that PostgreSQL keeps, so that a stored time equals the one in memory. */
     private final InstantSource clock = InstantSource.tick(InstantSource.system(), Duration.of(1, ChronoUnit.MICROS));
 
-    /** The workloads that have made this server reload. No load reads them again while it stays active. */
-    private final Map<WorkloadKey, WorkloadFailure> excluded = new HashMap<>();
-
-    private @Nullable ControlPlane plane;
-    /** The term in which it was last loaded; zero while standing by. */
+    /** The lease's term in which the control plane was last loaded; zero while standing by. */
     private long epoch;
 
-    /** The number of this process's last commit. A replica that is promoted under it may lack that. */
-    private long lastCommit;
+    private long turnStartNanos;
 
-    /** Whether the wait for the members has ended since this server became the active one. */
-    private boolean membersAwaited;
+    /** How long the present turn's transaction took, or null if it has had none. */
+    private @Nullable Duration commitTime;
 
     TurnRunner(
             List<LoopParticipant> participants,
@@ -71,103 +59,43 @@ final class TurnRunner {
         this.fence = fence;
         this.migration = migration;
         this.audit = audit;
-        this.settings = new ControlSettings(
+        ControlSettings settings = new ControlSettings(
                 id.value(),
                 properties.clusters().staleAfter(),
                 properties.clusters().lostAfter(),
                 properties.queue().reserveAfter(),
                 properties.startPaused());
+        this.loop = new TurnLoop<>(settings, clock, new ServerEnvironment());
     }
 
     boolean isLoaded() {
-        return plane != null;
+        return loop.isLoaded();
     }
 
-    /** Whether the plane was loaded in a term that still runs. */
+    /** Whether a control plane is loaded, and the lease's term has not changed since. */
     boolean isCurrent() {
-        return plane != null && lease.epoch().equals(OptionalLong.of(epoch));
+        return loop.isLoaded() && lease.epoch().equals(OptionalLong.of(epoch));
     }
 
     void load() {
         epoch = lease.startNewTerm();
         migration.run(write -> fence.run(epoch, null, write));
-        while (plane == null) {
-            try {
-                plane = loadPlane();
-            } catch (WorkloadFailure failure) {
-                if (excluded.putIfAbsent(failure.key(), failure) != null) {
-                    throw failure;
-                }
-            }
-        }
-    }
-
-    private ControlPlane loadPlane() {
-        ControlPlane loaded = new ControlPlane(settings, clock);
-        excluded.values().forEach(loaded.setAside()::exclude);
-        transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.restore(loaded)));
-        loaded.recovery().loaded(lastCommit);
-        if (membersAwaited) {
-            loaded.recovery().awaitNoMember();
-        }
-        return loaded;
+        loop.load();
     }
 
     Duration untilNextTurn() {
-        return Duration.between(clock.instant(), requireNonNull(plane).nextTurn());
+        return Duration.between(clock.instant(), loop.plane().nextTurn());
     }
 
-    /** Decide, commit, then send and answer. */
     void run(List<LoopCall<?>> calls) {
-        long startNanos = System.nanoTime();
-        ControlPlane current = requireNonNull(plane);
-        Set<WorkloadKey> leftOut = recall(calls, current);
-        for (LoopCall<?> call : calls) {
-            if (call.subject().anyMatch(leftOut::contains)) {
-                call.fail(ApiProblem.tooMany("too many large, finished workloads are being changed at once"));
-            } else {
-                call.run(current);
-            }
-        }
-        TurnChanges changes =
-                current.endTurn(change -> participants.forEach(participant -> participant.prepare(change)));
-        changes.setAside().forEach(change -> calls.forEach(call -> call.failIfSetAside(change)));
-        List<AuditEntry> entries = calls.stream().flatMap(LoopCall::auditEntry).toList();
-        Duration commit = changes.needsCommit() || !entries.isEmpty() ? commit(changes, entries) : null;
-        changes.setAside().stream()
-                .filter(change -> change.kind() == SetAsideChange.Kind.DELETED)
-                .forEach(change -> excluded.remove(change.key()));
-        membersAwaited = !current.recovery().awaitsMembers();
-        changes.deliveries().forEach(Runnable::run);
-        Duration turn = Duration.ofNanos(System.nanoTime() - startNanos);
-        for (LoopParticipant participant : participants) {
-            participant.ended(changes);
-            participant.timed(turn, commit);
-        }
-        calls.forEach(LoopCall::answer);
-        entries.forEach(audit::log);
-    }
-
-    /** Returns how long the transaction took. */
-    private Duration commit(TurnChanges changes, List<AuditEntry> entries) {
-        long startNanos = System.nanoTime();
-        fence.run(epoch, changes.commit(), () -> {
-            participants.forEach(participant -> participant.write(changes));
-            audit.write(entries);
-        });
-        if (changes.commit() != null) {
-            lastCommit = changes.commit().number();
-        }
-        Duration took = Duration.ofNanos(System.nanoTime() - startNanos);
-        participants.forEach(participant -> participant.committed(changes));
-        return took;
+        turnStartNanos = System.nanoTime();
+        commitTime = null;
+        loop.turn(calls);
+        auditEntries(calls).forEach(audit::log);
     }
 
     void drop(Throwable cause) {
-        if (cause instanceof WorkloadFailure failure) {
-            excluded.put(failure.key(), failure);
-        }
-        plane = null;
+        loop.drop(cause);
         participants.forEach(LoopParticipant::interrupted);
     }
 
@@ -175,23 +103,55 @@ final class TurnRunner {
     void standBy() {
         if (epoch != 0) {
             epoch = 0;
-            membersAwaited = false;
-            excluded.clear();
-            plane = null;
+            loop.standBy();
             participants.forEach(LoopParticipant::retired);
         }
     }
 
-    private Set<WorkloadKey> recall(List<LoopCall<?>> calls, ControlPlane current) {
-        Set<WorkloadKey> names = calls.stream()
-                .flatMap(LoopCall::subject)
-                .filter(key -> !current.setAside().has(key)
-                        && current.workloads().find(key).isEmpty())
-                .collect(Collectors.toSet());
-        Set<WorkloadKey> leftOut = new HashSet<>();
-        if (!names.isEmpty()) {
-            participants.forEach(participant -> leftOut.addAll(participant.recall(names, current)));
+    private static List<AuditEntry> auditEntries(List<LoopCall<?>> calls) {
+        return calls.stream().flatMap(LoopCall::auditEntries).toList();
+    }
+
+    /** Passes each step of the loop on to the participants. */
+    private final class ServerEnvironment implements TurnLoop.Environment<LoopCall<?>> {
+        @Override
+        public void restore(ControlPlane plane) {
+            transaction.executeWithoutResult(status -> participants.forEach(participant -> participant.restore(plane)));
         }
-        return leftOut;
+
+        @Override
+        public Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
+            Set<WorkloadKey> leftOut = new HashSet<>();
+            participants.forEach(participant -> leftOut.addAll(participant.recall(names, plane)));
+            return leftOut;
+        }
+
+        @Override
+        public TurnChanges decide(ControlPlane plane) {
+            return plane.endTurn(change -> participants.forEach(participant -> participant.prepare(change)));
+        }
+
+        @Override
+        public void commit(TurnChanges changes, List<LoopCall<?>> calls) {
+            long startNanos = System.nanoTime();
+            fence.run(epoch, changes.commit(), () -> {
+                participants.forEach(participant -> participant.write(changes));
+                audit.write(auditEntries(calls));
+            });
+            commitTime = Duration.ofNanos(System.nanoTime() - startNanos);
+        }
+
+        @Override
+        public void send(TurnChanges changes) {
+            if (commitTime != null) {
+                participants.forEach(participant -> participant.committed(changes));
+            }
+            changes.deliveries().forEach(Runnable::run);
+            Duration turnTime = Duration.ofNanos(System.nanoTime() - turnStartNanos);
+            for (LoopParticipant participant : participants) {
+                participant.ended(changes);
+                participant.timed(turnTime, commitTime);
+            }
+        }
     }
 }

@@ -18,10 +18,9 @@ import dev.federation.api.wire.AgentMessage;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.cache.WorkloadCounts;
 import dev.federation.server.core.engine.ControlPlane;
+import dev.federation.server.core.engine.TurnLoop;
 import dev.federation.server.core.fleet.ControlSettings;
-import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.journal.CheckDefinition;
-import dev.federation.server.core.journal.CommitRange;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.metrics.MetricEvent;
@@ -41,7 +40,6 @@ import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
-import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;
@@ -53,12 +51,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A control plane on virtual time. What each turn commits goes through JSON, and is all that survives a restart. */
 public final class Story {
@@ -66,17 +64,9 @@ public final class Story {
     public static final Duration LOST_AFTER = Duration.ofMinutes(5);
     public static final Duration RESERVE_AFTER = Duration.ofMinutes(10);
 
-    private final Map<String, Registration> registrations = new HashMap<>();
-    private final Map<String, MemberStatus> standings = new HashMap<>();
-    private final Map<WorkloadKey, Workload> stored = new HashMap<>();
-    private final Map<WorkloadKey, Integer> tombstones = new HashMap<>();
-    private final Map<WorkloadKey, Optional<String>> keptIn = new HashMap<>();
-    private final Map<UUID, List<String>> history = new HashMap<>();
-    private final Map<CheckDefinition.Key, CheckDefinition> checks = new HashMap<>();
-    private final Map<String, NamespaceTerms> namespaces = new HashMap<>();
-    private final Map<Long, CommitRange> commits = new HashMap<>();
+    private final StoryDatabase database = new StoryDatabase();
     private final List<ScriptedMember> agents = new ArrayList<>();
-    private final List<MetricEvent> occurrences = new ArrayList<>();
+    private final List<MetricEvent> metricEvents = new ArrayList<>();
 
     /** By cluster, the last commit that its agent has heard of. */
     public final Map<String, Long> lastCommits = new HashMap<>();
@@ -85,59 +75,56 @@ public final class Story {
     public Function<ControlPlane, TurnChanges> endTurn = ControlPlane::endTurn;
 
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+    private TurnLoop<Call> loop;
     private ControlPlane plane;
     private long ids;
+
+    private record Call(Optional<WorkloadKey> subject, Consumer<ControlPlane> work) implements TurnLoop.Call {
+        @Override
+        public void run(ControlPlane plane) {
+            work.accept(plane);
+        }
+    }
 
     public Story() {
         restart(Duration.ZERO, false);
     }
 
-    /** Every member vouches for the database at once, so that a story need not bring them all back. */
+    /** Starts a server that does not wait for its members, so that a story need not reconnect them all. */
     public void restart(Duration downFor, boolean paused) {
         load(downFor, paused);
-        registrations.keySet().forEach(name -> plane.recovery().vet(name, List.of(), workloads -> Map.of()));
+        database.registrations.keySet().forEach(name -> plane.recovery().vet(name, List.of(), workloads -> Map.of()));
     }
 
-    /** Starts a server that waits for its members' word, as a real one does. */
+    /** Starts a server that waits for its members to tell of a restore, as a real one does. */
     public void load(Duration downFor, boolean paused) {
         now = now.plus(downFor);
         agents.clear();
-        plane = new ControlPlane(
-                new ControlSettings("test", STALE_AFTER, LOST_AFTER, RESERVE_AFTER, paused), () -> now);
-        registrations.forEach((name, registration) ->
-                plane.registry().restore(registration, standings.getOrDefault(name, MemberStatus.unknown(name))));
-        stored.values().stream().filter(workload -> !workload.settled()).forEach(plane.workloads()::restore);
-        checks.values().forEach(plane.checks()::restore);
-        namespaces.values().forEach(plane.namespaces()::restore);
-        commits.values().forEach(plane.recovery()::restore);
-        plane.recovery().loaded(0);
+        ControlSettings settings = new ControlSettings("test", STALE_AFTER, LOST_AFTER, RESERVE_AFTER, paused);
+        loop = new TurnLoop<>(settings, () -> now, new StoryEnvironment());
+        loop.load();
+        plane = loop.plane();
     }
 
     /** Copies the database. The result puts the copy back, and restarts the server on it a minute later. */
     public Runnable backUp() {
-        List<Runnable> tables = Stream.of(registrations, standings, stored, tombstones, checks, namespaces, commits)
-                .map(Story::backUp)
-                .toList();
+        Runnable putBack = database.backUp();
         return () -> {
-            tables.forEach(Runnable::run);
+            putBack.run();
             load(Duration.ofMinutes(1), false);
         };
     }
 
-    private static <K, V> Runnable backUp(Map<K, V> table) {
-        Map<K, V> copy = new HashMap<>(table);
-        return () -> {
-            table.clear();
-            table.putAll(copy);
-        };
+    /** Runs the work in a turn, and then further turns until none is due. */
+    public void turn(Consumer<ControlPlane> work) {
+        turn(null, work);
     }
 
-    /** Runs the work, and then turns until none is due. */
-    public void turn(Consumer<ControlPlane> work) {
-        work.accept(plane);
-        do {
-            commit(endTurn.apply(plane));
-        } while (!plane.nextTurn().isAfter(now));
+    private void turn(WorkloadKey subject, Consumer<ControlPlane> work) {
+        loop.turn(List.of(new Call(Optional.ofNullable(subject), work)));
+        while (!plane.nextTurn().isAfter(now)) {
+            loop.turn(List.of());
+        }
     }
 
     /** Moves the clock, with a heartbeat each second from every agent that is connected. */
@@ -215,15 +202,17 @@ public final class Story {
         turn(plane -> offer(key(name), true, documents));
     }
 
-    /** Submits within a turn. */
+    /** Submits within a turn that has begun, so that one turn can take several submissions. */
     public void offer(WorkloadKey key, boolean rerun, String... documents) {
         WorkloadSpec content = content(key, documents);
-        recall(key);
+        if (plane.workloads().find(key).isEmpty()) {
+            database.recall(key, plane);
+        }
         now = now.plusMillis(1);
         plane.workloads().submit(key, new UUID(0, ++ids), new Event.Submitted(content, rerun, null), new byte[0]);
     }
 
-    /** The settings stand for their digest. */
+    /** Defines a check. Any text will do as its settings, since the core only compares their digest. */
     public void define(String check, CheckType type, boolean required, String settings) {
         CheckRule rule = new CheckRule(check, type, required, new UUID(++ids, 0));
         turn(plane -> plane.checks().define(new CheckDefinition("ci", rule, settings, "")));
@@ -234,14 +223,18 @@ public final class Story {
     }
 
     public void answer(String name, String check, int revision, CheckOutcome outcome) {
-        recall(key(name));
-        turn(plane -> plane.checks()
-                .answer(key(name), new Event.Answered(revision, check, new CheckResult(outcome, "seen", "token 1"))));
+        turn(
+                key(name),
+                plane -> plane.checks()
+                        .answer(
+                                key(name),
+                                new Event.Answered(revision, check, new CheckResult(outcome, "seen", "token 1"))));
     }
 
     public void runJob(CheckRequest question, String name, String... documents) {
-        recall(key(name));
-        turn(plane -> plane.checks().runJob(question, key(name), content(key(name), documents), new byte[0]));
+        turn(
+                key(name),
+                plane -> plane.checks().runJob(question, key(name), content(key(name), documents), new byte[0]));
     }
 
     private static WorkloadSpec content(WorkloadKey key, String... documents) {
@@ -249,8 +242,7 @@ public final class Story {
     }
 
     public void cancel(String name, Integer revision) {
-        recall(key(name));
-        turn(plane -> plane.workloads().cancel(key(name), new Event.Cancelled(revision, "token 1")));
+        turn(key(name), plane -> plane.workloads().cancel(key(name), new Event.Cancelled(revision, "token 1")));
     }
 
     public void storeLogs(String name) {
@@ -261,8 +253,7 @@ public final class Story {
     }
 
     public void delete(String name, boolean force) {
-        recall(key(name));
-        turn(plane -> plane.workloads().delete(key(name), force));
+        turn(key(name), plane -> plane.workloads().delete(key(name), force));
     }
 
     /** A name is in the namespace ci, unless it is written as {@code namespace/name}. */
@@ -272,11 +263,11 @@ public final class Story {
     }
 
     public boolean exists(String name) {
-        return stored.containsKey(key(name));
+        return database.workloads.containsKey(key(name));
     }
 
     public Workload state(String name) {
-        return stored.get(key(name));
+        return database.workloads.get(key(name));
     }
 
     public WorkloadView view(String name) {
@@ -313,11 +304,11 @@ public final class Story {
     }
 
     public List<String> history(String name) {
-        return history.get(state(name).id());
+        return database.history.get(state(name).id());
     }
 
     public <T extends MetricEvent> List<T> occurred(Class<T> type) {
-        return occurrences.stream().filter(type::isInstance).map(type::cast).toList();
+        return metricEvents.stream().filter(type::isInstance).map(type::cast).toList();
     }
 
     public PlacementQueries questions() {
@@ -328,73 +319,64 @@ public final class Story {
         return plane.registry().view(name);
     }
 
-    private void recall(WorkloadKey key) {
-        if (plane.workloads().find(key).isPresent()) {
-            return;
-        }
-        if (stored.containsKey(key)) {
-            plane.workloads().restore(stored.get(key));
-        } else {
-            plane.workloads().restoreName(key, tombstones.getOrDefault(key, 0));
-            keptIn.getOrDefault(key, Optional.empty())
-                    .ifPresent(cluster -> plane.workloads().restoreKept(key, cluster));
-        }
-    }
-
-    private void commit(TurnChanges changes) {
-        if (changes.commit() != null) {
-            commits.put(changes.commit().range().first(), changes.commit().range());
-        }
-        registrations.keySet().removeAll(changes.unregistered());
-        standings.keySet().removeAll(changes.unregistered());
-        changes.registered().forEach(registration -> registrations.put(registration.name(), registration));
-        changes.memberStatuses().forEach(standing -> standings.put(standing.cluster(), standing));
-        changes.namespaces().forEach(terms -> namespaces.put(terms.namespace(), terms));
-        checks.keySet().removeAll(changes.undefined());
-        changes.defined().forEach(definition -> checks.put(definition.key(), definition));
-        for (WorkloadChange change : changes.workloads()) {
-            Workload workload = change.after();
-            change.history()
-                    .forEach(note -> history.computeIfAbsent(workload.id(), id -> new ArrayList<>())
-                            .add(note.reason()));
-            if (change.gone()) {
-                stored.remove(workload.key());
-                tombstones.put(workload.key(), workload.revision().number());
-                keptIn.put(workload.key(), workload.keepsObjectsIn());
-            } else {
-                stored.put(workload.key(), StoredForm.read(StoredForm.write(workload)));
-                assertThat(stored.get(workload.key())).as("read back").isEqualTo(workload);
-                assertThat(Lifecycle.step(workload, new Event.LogsStored(0), now)
-                                .next())
-                        .as("reconciled again")
-                        .isEqualTo(workload);
-            }
-        }
-        occurrences.addAll(changes.metricEvents());
-        if (!changes.workloads().isEmpty()
-                && stored.size() <= 100
-                && plane.setAside().count() == 0) {
-            assertTheCensusIsWhatUsersSee();
-        }
-        changes.deliveries().forEach(Runnable::run);
-    }
-
-    private void assertTheCensusIsWhatUsersSee() {
+    private void assertTheCountsAreWhatUsersSee() {
         WorkloadCounts counts = plane.workloads().counts();
         List<WorkloadView> views =
-                stored.values().stream().map(WorkloadViews::of).toList();
+                database.workloads.values().stream().map(WorkloadViews::of).toList();
         for (Phase phase : EnumSet.complementOf(EnumSet.of(Phase.SUCCEEDED, Phase.FAILED))) {
             assertThat(counts.count(phase))
-                    .as("the census of %s", phase)
+                    .as("the count of %s", phase)
                     .isEqualTo(
                             views.stream().filter(view -> view.phase() == phase).count());
         }
         for (String reason : PendingReason.REASONS) {
             assertThat(counts.queue(reason, now).depth())
                     .as("the depth of %s", reason)
-                    .isEqualTo(stored.values().stream()
+                    .isEqualTo(database.workloads.values().stream()
                             .filter(workload -> Needs.waitsFor(workload).equals(Optional.of(reason)))
                             .count());
+        }
+    }
+
+    /** Commits to the story's database, and checks what must hold after every turn. */
+    private final class StoryEnvironment implements TurnLoop.Environment<Call> {
+        @Override
+        public void restore(ControlPlane plane) {
+            database.restore(plane);
+        }
+
+        @Override
+        public Set<WorkloadKey> recall(Set<WorkloadKey> names, ControlPlane plane) {
+            names.forEach(key -> database.recall(key, plane));
+            return Set.of();
+        }
+
+        @Override
+        public TurnChanges decide(ControlPlane plane) {
+            return endTurn.apply(plane);
+        }
+
+        @Override
+        public void commit(TurnChanges changes, List<Call> calls) {
+            database.commit(changes);
+            changes.workloads().stream()
+                    .filter(change -> !change.gone())
+                    .map(WorkloadChange::after)
+                    .forEach(workload -> assertThat(Lifecycle.step(workload, new Event.LogsStored(0), now)
+                                    .next())
+                            .as("reconciled again")
+                            .isEqualTo(workload));
+            if (!changes.workloads().isEmpty()
+                    && database.workloads.size() <= 100
+                    && plane.setAside().count() == 0) {
+                assertTheCountsAreWhatUsersSee();
+            }
+        }
+
+        @Override
+        public void send(TurnChanges changes) {
+            metricEvents.addAll(changes.metricEvents());
+            changes.deliveries().forEach(Runnable::run);
         }
     }
 }
