@@ -11,7 +11,7 @@ import dev.federation.server.http.web.Paging;
 import dev.federation.server.http.web.PathNames;
 import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.http.web.RequestBodies;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.store.database.Blocking;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -33,11 +33,11 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/api/v1/namespaces/{namespace}/checks")
 final class CheckRoutes {
-    private final Loop loop;
+    private final ControlLoop loop;
     private final CheckStore store;
     private final CheckDefinitionCodec codec;
 
-    CheckRoutes(Loop loop, CheckStore store, CheckDefinitionCodec codec) {
+    CheckRoutes(ControlLoop loop, CheckStore store, CheckDefinitionCodec codec) {
         this.loop = loop;
         this.store = store;
         this.codec = codec;

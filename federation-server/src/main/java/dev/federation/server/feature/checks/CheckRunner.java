@@ -11,7 +11,7 @@ import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.feature.checks.kind.CheckInput;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.runtime.manifests.EncryptedManifests;
 import dev.federation.server.store.database.Blocking;
 import java.time.Duration;
@@ -50,7 +50,7 @@ final class CheckRunner implements SmartLifecycle {
     private final CheckStore store;
     private final CheckDefinitionCodec codec;
     private final EncryptedManifests manifests;
-    private final Loop loop;
+    private final ControlLoop loop;
     private volatile @Nullable Disposable subscription;
 
     CheckRunner(
@@ -58,7 +58,7 @@ final class CheckRunner implements SmartLifecycle {
             CheckStore store,
             CheckDefinitionCodec codec,
             EncryptedManifests manifests,
-            Loop loop) {
+            ControlLoop loop) {
         this.openRequests = openRequests;
         this.store = store;
         this.codec = codec;

@@ -13,7 +13,7 @@ import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.web.PathNames;
 import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.http.web.RequestBodies;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.util.stream.Stream;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -25,9 +25,9 @@ import reactor.core.publisher.Mono;
 /** Where a person or another pipeline answers an external check. */
 @RestController
 final class ExternalCheckRoute {
-    private final Loop loop;
+    private final ControlLoop loop;
 
-    ExternalCheckRoute(Loop loop) {
+    ExternalCheckRoute(ControlLoop loop) {
         this.loop = loop;
     }
 

@@ -11,7 +11,7 @@ import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
 import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.http.web.RequestBodies;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -32,10 +32,10 @@ import reactor.core.scheduler.Schedulers;
 @RestController
 @RequestMapping("/api/v1/clusters")
 final class ClusterRoutes {
-    private final Loop loop;
+    private final ControlLoop loop;
     private final TokenService tokens;
 
-    ClusterRoutes(Loop loop, TokenService tokens) {
+    ClusterRoutes(ControlLoop loop, TokenService tokens) {
         this.loop = loop;
         this.tokens = tokens;
     }

@@ -25,7 +25,7 @@ import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.web.PathNames;
 import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.http.web.RequestBodies;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -51,14 +51,14 @@ import reactor.core.publisher.Mono;
 final class ExplainRoutes {
     private static final Duration BETWEEN_TURNS = Duration.ofMillis(1);
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final BundlePreparer preparer;
 
     private record ExplainRequest(QueuedWorkload queued, List<String> unchecked, List<String> warnings) {}
 
     private record Started(ExplainRequest request, PlacementQueries.Preview preview, List<String> clusters) {}
 
-    ExplainRoutes(Loop loop, BundlePreparer preparer) {
+    ExplainRoutes(ControlLoop loop, BundlePreparer preparer) {
         this.loop = loop;
         this.preparer = preparer;
     }

@@ -8,7 +8,7 @@ import dev.federation.server.core.scheduling.request.PlacementRequest;
 import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.RequestBodies;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,9 +38,9 @@ final class ExtenderRoutes {
     /** The request holds every candidate node in full. */
     private static final int MAX_BYTES = 64 << 20;
 
-    private final Loop loop;
+    private final ControlLoop loop;
 
-    ExtenderRoutes(Loop loop) {
+    ExtenderRoutes(ControlLoop loop) {
         this.loop = loop;
     }
 

@@ -1,7 +1,7 @@
 package dev.federation.server.feature.monitoring;
 
 import dev.federation.server.ops.settings.ServerPort;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +22,7 @@ import reactor.core.publisher.Mono;
 final class GaugeRefreshFilter implements WebFilter {
     private static final Duration REFRESH_TIMEOUT = Duration.ofSeconds(2);
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final QueueMeters queue;
     private final FleetMeters fleet;
     private final ServiceMeters services;
@@ -33,7 +33,7 @@ final class GaugeRefreshFilter implements WebFilter {
     private final AtomicBoolean reading = new AtomicBoolean();
 
     GaugeRefreshFilter(
-            Loop loop,
+            ControlLoop loop,
             QueueMeters queue,
             FleetMeters fleet,
             ServiceMeters services,

@@ -13,7 +13,7 @@ import dev.federation.server.http.web.Paging;
 import dev.federation.server.http.web.PathNames;
 import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.http.web.RequestBodies;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -28,9 +28,9 @@ import reactor.core.publisher.Mono;
 @RestController
 @RequestMapping("/api/v1/namespaces")
 final class NamespaceRoutes {
-    private final Loop loop;
+    private final ControlLoop loop;
 
-    NamespaceRoutes(Loop loop) {
+    NamespaceRoutes(ControlLoop loop) {
         this.loop = loop;
     }
 

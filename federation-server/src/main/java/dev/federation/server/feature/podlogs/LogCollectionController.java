@@ -10,7 +10,7 @@ import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.runtime.agents.AgentRequestChannel;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.runtime.loop.LoopParticipant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,7 +50,7 @@ final class LogCollectionController implements LoopParticipant {
 
     /** The loop is looked up late, as it is built from its participants. */
     LogCollectionController(
-            AgentRequestChannel requests, LogWrites writes, ReaderRegistry readers, ObjectProvider<Loop> loop) {
+            AgentRequestChannel requests, LogWrites writes, ReaderRegistry readers, ObjectProvider<ControlLoop> loop) {
         this.readers = readers;
         this.shared = new LogCollector.Dependencies(
                 requests,

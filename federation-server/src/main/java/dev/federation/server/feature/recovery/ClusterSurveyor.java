@@ -8,7 +8,7 @@ import dev.federation.server.core.cache.SetAsideWorkloads;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.runtime.agents.AgentRequestChannel;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -33,14 +33,15 @@ final class ClusterSurveyor {
     private static final Duration AGAIN_AFTER = Duration.ofSeconds(10);
     private static final Duration VET_AGAIN_AFTER = Duration.ofSeconds(2);
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final AgentRequestChannel channel;
     private final DatabaseOriginStore origin;
     private final StrayWorkloadStore strays;
     /** The clusters that are being asked, or have just been. */
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
-    ClusterSurveyor(Loop loop, AgentRequestChannel channel, DatabaseOriginStore origin, StrayWorkloadStore strays) {
+    ClusterSurveyor(
+            ControlLoop loop, AgentRequestChannel channel, DatabaseOriginStore origin, StrayWorkloadStore strays) {
         this.loop = loop;
         this.channel = channel;
         this.origin = origin;

@@ -11,7 +11,7 @@ import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
 import dev.federation.server.http.web.QueryParameters;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +36,10 @@ import reactor.util.context.Context;
 final class StrayRoutes {
     private static final String AWAY = "503: Its agent is away, or cannot read the cluster";
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final ClusterSurveyor surveyor;
 
-    StrayRoutes(Loop loop, ClusterSurveyor surveyor) {
+    StrayRoutes(ControlLoop loop, ClusterSurveyor surveyor) {
         this.loop = loop;
         this.surveyor = surveyor;
     }

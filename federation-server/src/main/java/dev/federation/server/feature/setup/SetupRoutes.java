@@ -10,7 +10,7 @@ import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.web.PathNames;
 import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.http.web.RequestBodies;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.store.database.Blocking;
 import java.util.Comparator;
 import java.util.List;
@@ -30,10 +30,10 @@ import tools.jackson.databind.node.ObjectNode;
 final class SetupRoutes {
     private static final String NAMESPACE = "namespace: Of the checks that name none; `default` if absent";
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final List<SetupSource> sources;
 
-    SetupRoutes(Loop loop, List<SetupSource> sources) {
+    SetupRoutes(ControlLoop loop, List<SetupSource> sources) {
         this.loop = loop;
         this.sources = sources;
     }

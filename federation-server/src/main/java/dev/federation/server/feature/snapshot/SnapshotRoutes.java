@@ -6,7 +6,7 @@ import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.web.QueryParameters;
 import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.ops.settings.LimitSettings;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.store.database.Blocking;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -19,11 +19,11 @@ import reactor.core.publisher.Mono;
 final class SnapshotRoutes {
     private static final int MAX_BYTES = 256 << 20;
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final SnapshotWriter writer;
     private final LimitSettings limits;
 
-    SnapshotRoutes(Loop loop, SnapshotWriter writer, LimitSettings limits) {
+    SnapshotRoutes(ControlLoop loop, SnapshotWriter writer, LimitSettings limits) {
         this.limits = limits;
         this.loop = loop;
         this.writer = writer;

@@ -1,6 +1,6 @@
 package dev.federation.server.feature.snapshot;
 
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -21,12 +21,12 @@ final class SnapshotWriter {
      */
     private static final Duration TIME_PER_RUN = Duration.ofMillis(250);
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final SnapshotStore store;
     /** A cluster stays here until its snapshot is stored, so a failed write is made again. */
     private final Set<String> unsaved = new LinkedHashSet<>();
 
-    SnapshotWriter(Loop loop, SnapshotStore store) {
+    SnapshotWriter(ControlLoop loop, SnapshotStore store) {
         this.loop = loop;
         this.store = store;
     }

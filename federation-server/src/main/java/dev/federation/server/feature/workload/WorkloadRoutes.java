@@ -17,7 +17,7 @@ import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.Paging;
 import dev.federation.server.http.web.PathNames;
 import dev.federation.server.http.web.QueryParameters;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.store.database.Blocking;
 import java.time.Duration;
 import java.util.Arrays;
@@ -43,11 +43,11 @@ import reactor.core.publisher.Mono;
 final class WorkloadRoutes {
     private static final Duration LONGEST_WAIT = Duration.ofHours(24);
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final WorkloadReads reads;
     private final WorkloadWaiter waiter;
 
-    WorkloadRoutes(Loop loop, WorkloadReads reads, WorkloadWaiter waiter) {
+    WorkloadRoutes(ControlLoop loop, WorkloadReads reads, WorkloadWaiter waiter) {
         this.loop = loop;
         this.reads = reads;
         this.waiter = waiter;

@@ -12,7 +12,7 @@ import dev.federation.server.core.scheduling.model.ClusterModel;
 import dev.federation.server.http.limits.RateLimiter;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.ops.settings.LimitSettings;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.websocketx.CorruptedWebSocketFrameException;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
@@ -56,7 +56,7 @@ final class AgentMessageReader {
 
     private final WebSocketAgentLink link;
     private final SnapshotBuildQueue buildQueue;
-    private final Loop loop;
+    private final ControlLoop loop;
     private final AgentRequestChannel requests;
     private final RateLimiter byteRate;
     private final LimitSettings limits;
@@ -67,7 +67,7 @@ final class AgentMessageReader {
 
     AgentMessageReader(
             WebSocketAgentLink link,
-            Loop loop,
+            ControlLoop loop,
             AgentRequestChannel requests,
             SnapshotBuildQueue buildQueue,
             RateLimiter byteRate,

@@ -10,7 +10,7 @@ import dev.federation.server.http.limits.KeyedSemaphore;
 import dev.federation.server.http.openapi.ApiOperation;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.ops.settings.LimitSettings;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.runtime.manifests.EncryptedManifests;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -38,7 +38,7 @@ final class AgentRoute {
 
     private final LimitSettings limits;
     private final WebSocketService webSockets;
-    private final Loop loop;
+    private final ControlLoop loop;
     private final TokenService tokens;
     private final EncryptedManifests manifests;
     private final OpenAgentLinks links;
@@ -47,7 +47,7 @@ final class AgentRoute {
     private volatile boolean shuttingDown;
 
     AgentRoute(
-            Loop loop,
+            ControlLoop loop,
             TokenService tokens,
             EncryptedManifests manifests,
             OpenAgentLinks links,

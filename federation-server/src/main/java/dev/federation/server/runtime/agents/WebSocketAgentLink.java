@@ -6,7 +6,7 @@ import dev.federation.server.core.engine.OrderMessages;
 import dev.federation.server.core.fleet.AgentLink;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.runtime.manifests.EncryptedManifests;
 import java.time.Duration;
 import java.util.List;
@@ -41,7 +41,7 @@ final class WebSocketAgentLink implements AgentLink {
 
     private final String cluster;
     private final EncryptedManifests manifests;
-    private final Loop loop;
+    private final ControlLoop loop;
     /** Filled by the loop and by the request channel, one at a time. */
     private final Sinks.Many<Supplier<Optional<ServerMessage>>> backlog =
             Sinks.many().unicast().onBackpressureBuffer(new LinkedBlockingQueue<>(MAX_BACKLOG));
@@ -50,7 +50,7 @@ final class WebSocketAgentLink implements AgentLink {
     private final Sinks.Empty<Void> welcomed = Sinks.empty();
     private final CompletableFuture<String> closed = new CompletableFuture<>();
 
-    WebSocketAgentLink(String cluster, EncryptedManifests manifests, Loop loop) {
+    WebSocketAgentLink(String cluster, EncryptedManifests manifests, ControlLoop loop) {
         this.cluster = cluster;
         this.manifests = manifests;
         this.loop = loop;

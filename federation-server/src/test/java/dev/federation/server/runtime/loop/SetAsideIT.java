@@ -99,7 +99,7 @@ class SetAsideIT {
 
     @Test
     void aFailureCostsTheAgentsTheirConnectionsOnlyIfItLeavesMemoryInconsistentAndThenOnce() {
-        Loop loop = server.bean(Loop.class);
+        ControlLoop loop = server.bean(ControlLoop.class);
         WorkloadKey breaker = new WorkloadKey("ci", "breaker");
         try (SocketAgent agent = connect();
                 Stream<String> watch = api.lines("/workloads?watch=true&phase=Unknown", null)) {

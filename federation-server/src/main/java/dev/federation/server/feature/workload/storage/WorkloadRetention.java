@@ -3,7 +3,7 @@ package dev.federation.server.feature.workload.storage;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.ops.settings.FederationProperties;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,12 +27,13 @@ final class WorkloadRetention {
     /** Short, since other scheduled tasks wait for this thread. */
     private static final Duration TIME_PER_RUN = Duration.ofSeconds(1);
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final WorkloadReads reads;
     private final TombstoneStore tombstones;
     private final FederationProperties properties;
 
-    WorkloadRetention(Loop loop, WorkloadReads reads, TombstoneStore tombstones, FederationProperties properties) {
+    WorkloadRetention(
+            ControlLoop loop, WorkloadReads reads, TombstoneStore tombstones, FederationProperties properties) {
         this.loop = loop;
         this.reads = reads;
         this.tombstones = tombstones;

@@ -14,7 +14,7 @@ import dev.federation.server.feature.workload.storage.WorkloadReads;
 import dev.federation.server.http.limits.BodyMemory;
 import dev.federation.server.http.limits.Tenant;
 import dev.federation.server.http.problem.ApiProblem;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.store.database.Blocking;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ import reactor.core.publisher.Mono;
  */
 @Component
 final class RollbackSubmitter {
-    private final Loop loop;
+    private final ControlLoop loop;
     private final WorkloadReads reads;
     private final RevisionStore revisions;
     private final BundlePreparer preparer;
@@ -42,7 +42,7 @@ final class RollbackSubmitter {
             Workload seen, int target, BundlePreparer.Prepared stored, WorkloadMemoryLimiter.Estimate estimate) {}
 
     RollbackSubmitter(
-            Loop loop,
+            ControlLoop loop,
             WorkloadReads reads,
             RevisionStore revisions,
             BundlePreparer preparer,

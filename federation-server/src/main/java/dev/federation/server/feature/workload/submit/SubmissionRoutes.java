@@ -19,7 +19,7 @@ import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.http.web.PathNames;
 import dev.federation.server.http.web.RequestBodies;
 import dev.federation.server.ops.settings.LimitSettings;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +45,7 @@ final class SubmissionRoutes {
 
     private static final int SUFFIX_LENGTH = 10;
 
-    private final Loop loop;
+    private final ControlLoop loop;
     private final BundlePreparer preparer;
     private final WorkloadMemoryLimiter memory;
     private final long pendingPerNamespace;
@@ -59,7 +59,7 @@ final class SubmissionRoutes {
 
     private record Submission(WorkloadKey key, BundlePreparer.Prepared prepared) {}
 
-    SubmissionRoutes(Loop loop, BundlePreparer preparer, WorkloadMemoryLimiter memory, LimitSettings limits) {
+    SubmissionRoutes(ControlLoop loop, BundlePreparer preparer, WorkloadMemoryLimiter memory, LimitSettings limits) {
         this.memory = memory;
         this.pendingPerNamespace = limits.pendingPerNamespace();
         this.loop = loop;

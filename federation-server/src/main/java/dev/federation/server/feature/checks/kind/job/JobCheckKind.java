@@ -7,7 +7,7 @@ import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.feature.checks.kind.Check;
 import dev.federation.server.feature.checks.kind.CheckKind;
 import dev.federation.server.feature.workload.storage.BundlePreparer;
-import dev.federation.server.runtime.loop.Loop;
+import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.store.database.Blocking;
 import org.springframework.stereotype.Component;
 import reactor.core.publisher.Flux;
@@ -18,10 +18,10 @@ import reactor.core.publisher.Flux;
  */
 @Component
 final class JobCheckKind implements CheckKind {
-    private final Loop loop;
+    private final ControlLoop loop;
     private final BundlePreparer preparer;
 
-    JobCheckKind(Loop loop, BundlePreparer preparer) {
+    JobCheckKind(ControlLoop loop, BundlePreparer preparer) {
         this.loop = loop;
         this.preparer = preparer;
     }

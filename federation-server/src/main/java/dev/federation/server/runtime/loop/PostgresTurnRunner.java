@@ -25,7 +25,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Runs the {@link TurnLoop} against PostgreSQL, under the lease. After a failure it must be loaded again. */
 @Component
-final class TurnRunner {
+final class PostgresTurnRunner {
     private final List<LoopParticipant> participants;
     private final TransactionTemplate transaction;
     private final Lease lease;
@@ -44,7 +44,7 @@ final class TurnRunner {
     /** How long the present turn's transaction took, or null if it has had none. */
     private @Nullable Duration commitTime;
 
-    TurnRunner(
+    PostgresTurnRunner(
             List<LoopParticipant> participants,
             TransactionTemplate transaction,
             Lease lease,

@@ -31,19 +31,19 @@ import reactor.core.scheduler.Schedulers;
  * that are waiting, and never waits for more.
  */
 @Component
-public final class Loop implements SmartLifecycle {
-    private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+public final class ControlLoop implements SmartLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlLoop.class);
     private static final int MAX_WAITING_CALLS = 20_000;
     private static final int MAX_CALLS_PER_TURN = 2_000;
     private static final Duration RELOAD_PAUSE = Duration.ofSeconds(1);
     private static final Duration STOP_WITHIN = Duration.ofSeconds(10);
 
     private final BlockingQueue<LoopCall<?>> inbox = new LinkedBlockingQueue<>(MAX_WAITING_CALLS);
-    private final TurnRunner turns;
+    private final PostgresTurnRunner turns;
     private final Lease lease;
     private volatile @Nullable Thread thread;
 
-    Loop(TurnRunner turns, Lease lease) {
+    ControlLoop(PostgresTurnRunner turns, Lease lease) {
         this.turns = turns;
         this.lease = lease;
         lease.onChange(leadership -> wake());
