@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>federation-lab</artifactId>
-  <description>Simulated members and the demo, real control planes, and the end-to-end tests</description>
+  <description>Simulated members and the demo, real control planes, end-to-end tests, the simulation and benchmarks</description>
 
   <dependencies>
     <dependency>
@@ -94,6 +94,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- e2e.agent needs the shared control planes before e2e.fleet starts its lasting agents in them. -->
           <runOrder>alphabetical</runOrder>
           <environmentVariables>
             <SE_OFFLINE>true</SE_OFFLINE>
