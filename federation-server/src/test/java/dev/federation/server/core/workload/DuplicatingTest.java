@@ -187,4 +187,19 @@ class DuplicatingTest {
         assertThat(story.shares("web")).isEqualTo("b=2");
         assertThat(story.view("web").message()).contains("a: spec.overrides[1].patch[0]");
     }
+
+    @Test
+    void aServiceDoesNotComeBackAfterTheJobThatReplacedItHasSucceeded() {
+        story.submit("web", WEB, DUPLICATED);
+        a.completes("web");
+        b.completes("web");
+        story.submit("web", job("last", 1, 1));
+        assertThat(story.shares("web")).isEqualTo("a=1 [b=2]");
+
+        a.completes("web");
+        b.ends("web", Report.Ending.REMOVED);
+
+        assertThat(story.phase("web")).isEqualTo(Phase.SUCCEEDED);
+        assertThat(story.revisions("web")).isEqualTo("a@2");
+    }
 }

@@ -141,14 +141,15 @@ final class WorkloadUpdate {
         workload.candidates().forEach(candidate -> move(candidate, new AttemptPhase.Releasing()));
     }
 
-    /** Ends the latest revision, unless it has ended. The previous one serves on wherever it has not been replaced. */
+    /** Ends the latest revision, unless it has ended. After a failure, the previous one serves on where it runs. */
     void end(Outcome outcome) {
         if (workload.outcome() != null) {
             return;
         }
         boolean sent = workload.revision().wasSent();
         Revision previous = workload.revisions().previous();
-        if (previous != null && sent && !workload.hasAttempt(one -> one.mayRun() && one.isAt(previous))) {
+        boolean previousRuns = previous != null && workload.hasAttempt(one -> one.mayRun() && one.isAt(previous));
+        if (sent && (outcome.succeeded() || !previousRuns)) {
             forgetPrevious();
         }
         if (outcome.succeeded()) {
