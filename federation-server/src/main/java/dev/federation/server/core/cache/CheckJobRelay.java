@@ -22,7 +22,7 @@ final class CheckJobRelay {
         CheckRequest request = workload.answers();
         if (request != null) {
             cache.applyIfKnown(
-                    request.workload(), new Event.Judged(request, CheckJobs.verdict(workload, after == null)));
+                    request.workload(), new Event.CheckReported(request, CheckJobs.resultOf(workload, after == null)));
             if (after != null && CheckJobs.hasNotBegun(after) && !cache.awaitsResult(request)) {
                 // The Job was in a cluster when its result ceased to be wanted, and has been withdrawn since.
                 cache.apply(after.id(), new Event.Deleted(false));

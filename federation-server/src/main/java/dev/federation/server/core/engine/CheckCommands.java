@@ -91,7 +91,7 @@ public final class CheckCommands {
     }
 
     public void recordResult(CheckRequest request, CheckResult result) {
-        workloads.applyIfKnown(request.workload(), new Event.Judged(request, result));
+        workloads.applyIfKnown(request.workload(), new Event.CheckReported(request, result));
     }
 
     /** Submits the Job of a {@code job} check, unless that Job exists already or its result is no longer wanted. */
@@ -101,7 +101,7 @@ public final class CheckCommands {
             recordResult(
                     request,
                     existing.get().id().equals(request.id())
-                            ? CheckJobs.verdict(existing.get(), false)
+                            ? CheckJobs.resultOf(existing.get(), false)
                             : CheckResult.failed("Another workload has the name of its Job", "workload " + key));
         } else if (workloads.awaitsResult(request)) {
             workloads.submitCheckJob(request, key, spec, manifest);

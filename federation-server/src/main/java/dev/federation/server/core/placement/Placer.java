@@ -132,7 +132,7 @@ public final class Placer implements SchedulingQueue.Listener {
     public void parkAllAsPaused() {
         queue.drainWithoutPlacing(queued -> {
             if (queued.copies().isEmpty() || !queued.hasBegun()) {
-                workloads.apply(queued.id(), new Event.Parked(PendingReason.PAUSED));
+                workloads.apply(queued.id(), new Event.NotPlaced(PendingReason.PAUSED));
             }
         });
     }
@@ -223,12 +223,13 @@ public final class Placer implements SchedulingQueue.Listener {
                 .clusterOf(queued)
                 .map(cluster -> ". Room that frees in " + cluster + " is kept for it")
                 .orElse("");
-        workloads.applyIfKnown(queued, new Event.Parked(why == null ? null : PendingReason.unschedulable(why + kept)));
+        workloads.applyIfKnown(
+                queued, new Event.NotPlaced(why == null ? null : PendingReason.unschedulable(why + kept)));
     }
 
     @Override
     public void overQuota(UUID queued, String why) {
-        workloads.applyIfKnown(queued, new Event.Parked(PendingReason.overQuota(why)));
+        workloads.applyIfKnown(queued, new Event.NotPlaced(PendingReason.overQuota(why)));
     }
 
     /** Adds the other candidates of a race. A cluster that would have to add nodes is not among them. */
@@ -344,7 +345,8 @@ public final class Placer implements SchedulingQueue.Listener {
     private void steer() {
         plans.forEach((cluster, byWorkload) -> {
             if (cluster.kept().isPresent() || cluster.ledger().isTight()) {
-                byWorkload.forEach((id, plan) -> workloads.applyIfKnown(id, new Event.Steered(cluster.name(), plan)));
+                byWorkload.forEach(
+                        (id, plan) -> workloads.applyIfKnown(id, new Event.NodesPreferred(cluster.name(), plan)));
             }
         });
         plans.clear();

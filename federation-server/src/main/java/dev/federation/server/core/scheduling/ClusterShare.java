@@ -50,7 +50,7 @@ final class ClusterShare {
         this.lastGrown = lastGrown;
         tier = Strategies.tier(workload.request(), cluster);
         copy = workload.copyIn(cluster);
-        overrides = workload.cutFor(cluster);
+        overrides = workload.overridesFor(cluster);
         Map<String, Integer> ordered = copy.map(ExistingCopy::replicas).orElse(Map.of());
         Map<String, Integer> notReady = copy.map(ExistingCopy::idle).orElse(Map.of());
         Iterator<String> dropped = ordered.keySet().stream()

@@ -34,8 +34,8 @@ final class DuplicatedPlanner {
                             .isPresent()) {
                 passedOver.put(cluster.name(), () -> Rejection.NOT_ASKED);
             } else {
-                ClusterEvaluation evaluation =
-                        new ClusterEvaluation(workload, ServicePeers.NONE, cluster, workload.cutFor(cluster), cycle);
+                ClusterEvaluation evaluation = new ClusterEvaluation(
+                        workload, ServicePeers.NONE, cluster, workload.overridesFor(cluster), cycle);
                 evaluation
                         .onAnyNodes()
                         .ifPresentOrElse(chosen::add, () -> passedOver.put(cluster.name(), evaluation::rejection));

@@ -159,6 +159,6 @@ public final class Scheduler {
 
     private static ClusterEvaluation evaluate(
             QueuedWorkload workload, ServicePeers peers, Cluster cluster, CycleState cycle) {
-        return new ClusterEvaluation(workload, peers, cluster, workload.cutFor(cluster), cycle);
+        return new ClusterEvaluation(workload, peers, cluster, workload.overridesFor(cluster), cycle);
     }
 }

@@ -40,10 +40,10 @@ public sealed interface Event {
     record Placed(String cluster, int revision, Fitting fitting) implements Event {}
 
     /** The scheduler placed nothing. There is no reason if the workload is spread, and lacks nothing for now. */
-    record Parked(@Nullable PendingReason why) implements Event {}
+    record NotPlaced(@Nullable PendingReason why) implements Event {}
 
     /** The pods of an attempt that has not been sent yet should go to these nodes, by runnable. */
-    record Steered(String cluster, Map<String, List<String>> preferredNodes) implements Event {}
+    record NodesPreferred(String cluster, Map<String, List<String>> preferredNodes) implements Event {}
 
     /** The room that is held for the permit is needed, by the workload itself or by a check's Job. */
     record HoldEnded(String why) implements Event {}
@@ -64,7 +64,7 @@ public sealed interface Event {
     record Answered(int revision, String check, CheckResult result) implements AboutChecks {}
 
     /** A check that the server runs has a result. */
-    record Judged(CheckRequest request, CheckResult result) implements AboutChecks {}
+    record CheckReported(CheckRequest request, CheckResult result) implements AboutChecks {}
 
     record Reported(String cluster, Report report) implements Event {
         /** Empty if the report is about an attempt that the workload no longer has. */

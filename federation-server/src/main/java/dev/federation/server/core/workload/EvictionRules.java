@@ -24,7 +24,7 @@ public final class EvictionRules {
         }
         // Nothing replaces a lost duplicate. Evicting it only means that rollouts stop waiting for it.
         boolean notReplaced = why == EvictionReason.LOST && spec.policy().usesEveryCluster() && !spec.finishes();
-        return notReplaced ? Optional.empty() : spec.tiedDownBy(why == EvictionReason.DRAINED && attempt.isSeen());
+        return notReplaced ? Optional.empty() : spec.whyNoFailover(why == EvictionReason.DRAINED && attempt.isSeen());
     }
 
     /** Whether the attempt is a duplicate in a lost cluster. It is left alone, since an outage deletes nothing. */
@@ -43,9 +43,9 @@ public final class EvictionRules {
     public static boolean wouldFailOverUnasked(Workload workload, Attempt lost) {
         WorkloadSpec there = lost.spec();
         Stream<Revision> latest = workload.isLive() ? Stream.of(workload.revision()) : Stream.empty();
-        return (there.policy().usesEveryCluster() || there.tiedDownBy().isPresent())
+        return (there.policy().usesEveryCluster() || there.whyNoFailover().isPresent())
                 && Stream.concat(workload.revisionToServe().stream(), latest)
                         .filter(revision -> !revision.policy().usesEveryCluster() || there.finishes())
-                        .anyMatch(revision -> revision.spec().tiedDownBy().isPresent());
+                        .anyMatch(revision -> revision.spec().whyNoFailover().isPresent());
     }
 }

@@ -21,7 +21,7 @@ public record Outcome(
      * Whether its Pods and Jobs may have run, or run still, without the server's seeing it. A failed permit says
      * nothing of how the previous revision's attempt ended.
      */
-    public boolean leavesDoubt() {
+    public boolean mayHideRuns() {
         return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason) || isOfPermit() || isCancellation();
     }
 

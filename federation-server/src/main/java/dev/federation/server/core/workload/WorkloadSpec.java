@@ -105,12 +105,12 @@ public record WorkloadSpec(
     }
 
     /** Why a second copy of it may not start while the first may still run; empty if one may. */
-    public Optional<String> tiedDownBy() {
-        return tiedDownBy(false);
+    public Optional<String> whyNoFailover() {
+        return whyNoFailover(false);
     }
 
     /** The same, but for a cluster that can be seen, whose agent can suspend a CronJob. */
-    public Optional<String> tiedDownBy(boolean reachable) {
+    public Optional<String> whyNoFailover(boolean reachable) {
         if (placement.failover() != null) {
             return placement.failover() ? Optional.empty() : Optional.of("Its placement has failover: false");
         }

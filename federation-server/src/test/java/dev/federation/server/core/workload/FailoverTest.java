@@ -89,7 +89,7 @@ class FailoverTest {
                         "ci", Yaml.withSpec(WEB, "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]")),
                 Object::toString);
 
-        assertThat(content.tiedDownBy()).get().asString().contains("Deployment web has claims");
+        assertThat(content.whyNoFailover()).get().asString().contains("Deployment web has claims");
     }
 
     @Test

@@ -45,7 +45,7 @@ public record ServicePeers(Map<String, Map<String, String>> places) {
         PlacementRequest request = fleet.stream()
                 .filter(cluster -> workload.copyIn(cluster).isPresent())
                 .findFirst()
-                .map(cluster -> workload.in(cluster, workload.cutFor(cluster)))
+                .map(cluster -> workload.in(cluster, workload.overridesFor(cluster)))
                 .orElse(workload.request());
         List<Cluster> clusters = fleet.stream()
                 .filter(cluster -> cluster.state() != ClusterState.LOST

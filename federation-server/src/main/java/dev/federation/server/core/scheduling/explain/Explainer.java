@@ -105,7 +105,7 @@ public final class Explainer {
 
     /** A cluster that would get no share of a divided bundle is asked about one replica of each runnable. */
     private ClusterOverrides overridesFor(Cluster cluster) {
-        ClusterOverrides overrides = workload.cutFor(cluster);
+        ClusterOverrides overrides = workload.overridesFor(cluster);
         if (workload.spread() == Spread.DIVIDED) {
             overrides = overrides.withReplicas(workload.request().podSets().stream()
                     .collect(Collectors.toMap(pods -> pods.id(), pods -> Math.min(1, pods.replicas()))));

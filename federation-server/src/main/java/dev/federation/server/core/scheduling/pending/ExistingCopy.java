@@ -26,7 +26,7 @@ public record ExistingCopy(
         AttemptId attempt,
         State state,
         boolean available,
-        ClusterOverrides cut,
+        ClusterOverrides overrides,
         List<NamedObject> objects,
         Map<String, Integer> replicas,
         Map<String, Integer> idle,
@@ -53,7 +53,7 @@ public record ExistingCopy(
         List<PodSet> growth = new ArrayList<>();
         boolean anyShrinks = false;
         for (PodSet pods : changed) {
-            if (!samePods.contains(pods.id()) || !cut.overrides().equals(next.overrides())) {
+            if (!samePods.contains(pods.id()) || !overrides.overrides().equals(next.overrides())) {
                 return Optional.empty();
             }
             int more = pods.replicas() - replicas.getOrDefault(pods.id(), 0);

@@ -109,16 +109,16 @@ public record QueuedWorkload(
     }
 
     /** The overrides for a cluster. Its labels are matched once, when the revision first goes there. */
-    public ClusterOverrides cutFor(Cluster cluster) {
+    public ClusterOverrides overridesFor(Cluster cluster) {
         Optional<ExistingCopy> copy = copyIn(cluster);
         return copy.filter(there -> there.state() == ExistingCopy.State.CURRENT)
-                .map(ExistingCopy::cut)
+                .map(ExistingCopy::overrides)
                 .orElseGet(() -> underQuota(
                         cluster,
                         new ClusterOverrides(
                                 variants.selectedBy(cluster.registration().labels()),
-                                copy.map(there -> there.cut().replicas()).orElse(autoscaled),
-                                copy.map(there -> there.cut().omitted())
+                                copy.map(there -> there.overrides().replicas()).orElse(autoscaled),
+                                copy.map(there -> there.overrides().omitted())
                                         .orElseGet(() -> variants.omittedAt(HookEvent.INSTALL)))));
     }
 

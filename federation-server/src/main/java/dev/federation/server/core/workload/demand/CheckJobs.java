@@ -11,7 +11,7 @@ import dev.federation.server.core.workload.status.WorkloadStatus;
 public final class CheckJobs {
     private CheckJobs() {}
 
-    public static CheckResult verdict(Workload job, boolean gone) {
+    public static CheckResult resultOf(Workload job, boolean gone) {
         String by = "workload " + job.key();
         Outcome outcome = job.outcome();
         WorkloadStatus status = WorkloadStatus.of(job);

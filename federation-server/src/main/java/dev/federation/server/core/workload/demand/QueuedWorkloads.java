@@ -125,7 +125,7 @@ public final class QueuedWorkloads {
         QueueState.Move move = queue.move();
         // A cancelled update may have had leave to fail over, which the revision that it goes back to lacks.
         boolean leavesClaims = (move != null && move.forced())
-                || (failover && (!workload.isReverting() || spec.tiedDownBy().isEmpty()));
+                || (failover && (!workload.isReverting() || spec.whyNoFailover().isEmpty()));
         return new QueuedWorkload(
                 request,
                 revision.number(),

@@ -41,7 +41,7 @@ final class CheckRecorder {
     }
 
     /** A result that is no longer wanted, or comes too late, changes nothing. */
-    static void result(WorkloadUpdate update, Event.Judged judged) {
+    static void result(WorkloadUpdate update, Event.CheckReported judged) {
         Workload workload = update.workload();
         CheckResult result = judged.result();
         if (!Permits.awaits(workload, judged.request())) {

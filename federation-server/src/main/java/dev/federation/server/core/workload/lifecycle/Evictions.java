@@ -87,7 +87,7 @@ final class Evictions {
             // be abandoned, since no later revision would then know that it may still run.
             if (EvictionRules.wouldFailOverUnasked(workload, lost)
                     || (lost.goal() == Order.Goal.REMOVE
-                            && lost.spec().tiedDownBy().isPresent())) {
+                            && lost.spec().whyNoFailover().isPresent())) {
                 keep(update, lost);
             }
         }

@@ -21,13 +21,13 @@ final class Recorder {
         update.on(Event.Reported.class, Recorder::report);
         update.on(Event.ClusterUnseen.class, Recorder::clusterUnseen);
         update.on(Event.ClusterLabelled.class, Recorder::clusterLabels);
-        update.on(Event.Steered.class, Recorder::preferredNodes);
+        update.on(Event.NodesPreferred.class, Recorder::preferredNodes);
         update.on(Event.RunsLimited.class, Recorder::runLimits);
         update.on(Event.LogsStored.class, Recorder::logsStored);
-        update.on(Event.Parked.class, Recorder::pendingReason);
+        update.on(Event.NotPlaced.class, Recorder::pendingReason);
         update.on(Event.ChecksDefined.class, CheckRecorder::definitions);
         update.on(Event.Answered.class, CheckRecorder::externalAnswer);
-        update.on(Event.Judged.class, CheckRecorder::result);
+        update.on(Event.CheckReported.class, CheckRecorder::result);
         update.on(Event.Deleted.class, Recorder::deletion);
         update.on(Event.Restored.class, Recorder::restore);
     }
@@ -86,7 +86,7 @@ final class Recorder {
                 .ifPresent(one -> update.set(one.withClusterLabels(event.labels())));
     }
 
-    private static void preferredNodes(WorkloadUpdate update, Event.Steered event) {
+    private static void preferredNodes(WorkloadUpdate update, Event.NodesPreferred event) {
         update.workload()
                 .presenceIn(event.cluster())
                 .filter(attempt -> attempt.isPlaced() || attempt.isCandidate())
@@ -106,7 +106,7 @@ final class Recorder {
     }
 
     /** Only the first reason goes into the history, because the message changes with the fleet. */
-    private static void pendingReason(WorkloadUpdate update, Event.Parked parked) {
+    private static void pendingReason(WorkloadUpdate update, Event.NotPlaced parked) {
         Workload workload = update.workload();
         QueueState queue = workload.queue();
         PendingReason why = parked.why();

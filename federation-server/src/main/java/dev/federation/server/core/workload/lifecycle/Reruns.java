@@ -152,7 +152,7 @@ final class Reruns {
     static void requireNoneToRunTwice(Attempt attempt, Outcome outcome, WorkloadSpec next) {
         for (NamedObject old : attempt.spec().runOnce()) {
             if (next.objects().contains(old)
-                    && (outcome.leavesDoubt() || attempt.hasStarted())
+                    && (outcome.mayHideRuns() || attempt.hasStarted())
                     && !attempt.observed().hasFinished(old)) {
                 throw DeclinedException.conflict(old.ref() + " may have run in cluster " + attempt.cluster()
                         + "; pass rerun=true to run it again");
