@@ -4,12 +4,12 @@ import java.time.Instant;
 import java.util.UUID;
 
 /**
- * One check, asked about one revision, and if it runs a Job, about one cluster. It is the same after a restart.
+ * Asks one check about one revision. A job check is asked once for each cluster.
  *
- * @param edition that of the check's definition
+ * @param edition the edition of the check's definition
  * @param cluster where the revision would run
  * @param deadline when the permit times out
- * @param clusterNumber that of a job check's {@link ClusterPermit}, and otherwise 0
+ * @param clusterNumber the number of a job check's {@link ClusterPermit}, and otherwise 0
  * @param failover whether its Job prepares a cluster to take over from one that is lost or drained
  */
 public record CheckRequest(

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An entry in a workload's history.
  *
- * @param source for an event from a member, its UID there, by which a repeat is known
+ * @param source for an event from a member, its UID there, so that a repeat is stored only once
  */
 public record HistoryEntry(
         Instant at,

@@ -18,14 +18,14 @@ public record Outcome(
     public static final String PERMIT_TIMEOUT = "PermitTimeout";
 
     /**
-     * Whether its Pods and Jobs may have run, or run still, without the server's seeing it. A failed permit says
-     * nothing of how the previous revision's attempt ended.
+     * Whether Pods or Jobs may have run, or may still run, without the server having seen it. That includes a failed
+     * permit, which says nothing of how the previous revision's attempt ended.
      */
     public boolean mayHideRuns() {
         return INTERRUPTED.equals(reason) || CLUSTER_REMOVED.equals(reason) || isOfPermit() || isCancellation();
     }
 
-    /** Whether the revision never got its permit, so that whatever ran was an earlier one's. */
+    /** Whether the revision never got its permit, so that only an earlier revision can have run. */
     public boolean isOfPermit() {
         return CHECK_FAILED.equals(reason) || PERMIT_TIMEOUT.equals(reason);
     }

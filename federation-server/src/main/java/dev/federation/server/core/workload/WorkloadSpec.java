@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * @param objects in the order in which to create them
  * @param autoscaled the ids of the runnables whose replicas an autoscaler decides
  * @param templates by the id of each Deployment and ReplicaSet, the digest of its pod template and its overrides
- * @param features what an agent must be able to do to be given it
+ * @param features what an agent must be able to do to be given this bundle
  * @param keepsObjects whether some object stays in its cluster when the workload is deleted
  */
 public record WorkloadSpec(
@@ -55,12 +55,12 @@ public record WorkloadSpec(
                 .findFirst();
     }
 
-    /** Whether it ends by itself: it has runnables, and none is a service. */
+    /** Whether the bundle ends by itself: it has runnables, and none is a long-running service. */
     public boolean finishes() {
         return !podSets.isEmpty() && podSets.stream().allMatch(PodSet::finishes);
     }
 
-    /** What one cluster gets of it. */
+    /** The bundle as a cluster with these overrides gets it. */
     public WorkloadSpec withOverrides(ClusterOverrides overrides) {
         return overrides.equals(ClusterOverrides.WHOLE) && variants.equals(Variants.NONE)
                 ? this
@@ -104,12 +104,12 @@ public record WorkloadSpec(
                         || pods.template().claims().stream().anyMatch(ClaimUse::perPod));
     }
 
-    /** Why a second copy of it may not start while the first may still run; empty if one may. */
+    /** Why no second copy may start while the first may still run; empty if the bundle may fail over. */
     public Optional<String> whyNoFailover() {
         return whyNoFailover(false);
     }
 
-    /** The same, but for a cluster that can be seen, whose agent can suspend a CronJob. */
+    /** The same, but if the cluster is reachable a CronJob is no obstacle, since the agent can suspend it. */
     public Optional<String> whyNoFailover(boolean reachable) {
         if (placement.failover() != null) {
             return placement.failover() ? Optional.empty() : Optional.of("Its placement has failover: false");
@@ -146,7 +146,7 @@ public record WorkloadSpec(
         return !Collections.disjoint(claimNames(), other.claimNames());
     }
 
-    /** Those that it declares or mounts, but for the ephemeral ones of pods. */
+    /** The PVCs that the bundle declares or mounts, apart from pods' ephemeral ones. */
     private Set<String> claimNames() {
         Stream<String> mounted = podSets.stream()
                 .flatMap(pods -> pods.template().claims().stream()
