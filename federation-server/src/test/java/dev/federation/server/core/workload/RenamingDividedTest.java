@@ -5,8 +5,10 @@ import static dev.federation.server.support.Yaml.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.federation.api.facts.Fact;
+import dev.federation.api.rest.WorkloadView;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -43,5 +45,19 @@ class RenamingDividedTest {
         b.completes("web");
         assertThat(story.revisions("web")).isEqualTo("a@2 b@2");
         assertThat(story.shares("web")).isEqualTo("a=2 b=4");
+    }
+
+    @Test
+    void aHaltEndsOnceTheRenamedDeploymentIsAvailableEverywhere() {
+        ScriptedMember a = story.join("a", 16);
+        story.submit("web", deployment("web", 2, 1), DIVIDED);
+        a.completes("web");
+        story.submit("web", deployment("web-v2", 2, 1), DIVIDED);
+        story.pass(Duration.ofMinutes(11));
+        assertThat(story.view("web").reason()).isEqualTo("ProgressDeadlineExceeded");
+
+        a.completes("web");
+
+        assertThat(story.view("web")).returns(null, WorkloadView::reason).returns(true, WorkloadView::done);
     }
 }

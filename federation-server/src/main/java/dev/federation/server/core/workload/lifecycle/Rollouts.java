@@ -175,9 +175,12 @@ final class Rollouts {
         if (!workload.isLive() || staysHalted || workload.revision().phase() instanceof RevisionPhase.Complete) {
             return;
         }
+        // During a halt the previous revision is the one to serve, and the latest may have renamed its Deployments.
+        boolean covered = workload.isCovered()
+                || workload.policy().covers(workload.revision().spec(), workload.staying());
         if (halted && nowhere) {
             update.move(new RevisionPhase.RollingOut());
-        } else if (workload.isCovered() && allStaying(workload, workload.revision(), Attempt::isAvailable)) {
+        } else if (covered && allStaying(workload, workload.revision(), Attempt::isAvailable)) {
             update.move(new RevisionPhase.Complete());
             update.forgetPrevious();
         }
