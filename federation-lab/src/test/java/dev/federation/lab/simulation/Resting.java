@@ -215,9 +215,20 @@ final class Resting {
                 .anyMatch(object -> object.isDelegated() && object.hasEnded() && !object.hasSucceeded());
     }
 
+    /** A first placement that keeps together waits for the cluster in which its Jobs passed, if that is cordoned. */
+    private boolean waitsForCheckedCluster() {
+        boolean first = Promise.spread(wanted) == Spread.TOGETHER
+                && !wanted.wasSent()
+                && workload.placed().isEmpty();
+        return first
+                && wanted.permit().lastCluster().stream()
+                        .anyMatch(jobs -> jobs.hasPassed()
+                                && registration(world.site(jobs.cluster())).cordoned());
+    }
+
     /** Whether a cluster has room for the next step, and no copy that is in trouble holds that up. */
     private boolean couldGoOn() {
-        if (isHeldUp() || hasFailedSomewhere()) {
+        if (isHeldUp() || hasFailedSomewhere() || waitsForCheckedCluster()) {
             return false;
         }
         List<Site> sites = open().filter(site -> !isAvoided(site) && hasItsData(site) && isAdmitted(site))
