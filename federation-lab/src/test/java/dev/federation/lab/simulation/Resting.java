@@ -119,9 +119,13 @@ final class Resting {
         return holdup() != null && workload.queue().why().message().startsWith("Over the quota");
     }
 
-    /** A rollout stays halted while the previous revision stands in for it. */
+    /** A halt lasts while the previous revision stands in, or once a job check of a spread bundle has failed. */
     private boolean isStuckForGood() {
-        return wanted.number() != workload.revision().number()
+        boolean checkFailed = List.of("CheckFailed", "PermitTimeout").contains(status.reason())
+                && wanted.permit().clusters().stream()
+                        .anyMatch(jobs -> jobs.failure().isPresent());
+        return (checkFailed && Promise.spread(wanted) != Spread.TOGETHER)
+                || wanted.number() != workload.revision().number()
                 || staying.stream().anyMatch(attempt -> !isWanted(attempt));
     }
 
