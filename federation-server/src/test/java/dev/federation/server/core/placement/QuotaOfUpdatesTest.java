@@ -130,6 +130,20 @@ class QuotaOfUpdatesTest extends UnderQuota {
     }
 
     @Test
+    void theSurgeOfAStuckRolloutDoesNotPayForMoreReplicas() {
+        story.submit("web", deployment("web", 4, 1));
+        a.completes("web");
+        story.submit("web", withImage(deployment("web", 4, 1), "broken"));
+        IntStream.range(0, 5).forEach(i -> a.add(a.podOf("web", i, node())));
+
+        assertThat(story.submit("web", deployment("web", 5, 1)).reason()).isEqualTo("OverQuota");
+        assertThat(story.revisions("web")).isEqualTo("a@2");
+
+        story.submit("web", deployment("web", 4, 1));
+        assertThat(story.revisions("web")).isEqualTo("a@4");
+    }
+
+    @Test
     void theWrittenCountAppliesAgainWhenTheAutoscalerIsDropped() {
         story.submit("web", deployment("web", 1, 1), autoscaler("web", 4));
         Report.Progress progress = a.progress("web", Report.Start.BOUND, RunnableStatus.State.AVAILABLE);

@@ -47,8 +47,8 @@ public final class NamespaceUsage {
         return terminating.positive();
     }
 
-    /** What an update of the runnable is credited: its charge, or its live pods if an earlier update has added more. */
-    Resources replacedBy(PodFact.Owner owner) {
+    /** What the runnable's live pods request beyond its charge. */
+    Resources beyondCharge(PodFact.Owner owner) {
         RunnableUsage runnable = runnables.get(owner);
         if (runnable == null) {
             return Resources.NONE;
@@ -56,7 +56,8 @@ public final class NamespaceUsage {
         ResourceTotals live = new ResourceTotals();
         live.add(runnable.bound.positive(), 1);
         live.add(runnable.terminating.positive(), -1);
-        return runnable.charge.most().total().max(live.positive());
+        live.add(runnable.charge.most().total(), -1);
+        return live.positive();
     }
 
     public boolean isEmpty() {

@@ -37,12 +37,18 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
 
     /** Why the namespace cannot afford this much more. */
     public Optional<String> objection(Resources more) {
+        return objection(more, Resources.NONE);
+    }
+
+    /** @param replaced what counts as used now, but gives way to the pods that are asked for */
+    private Optional<String> objection(Resources more, Resources replaced) {
         Resources quota = terms.quota();
         Resources used = usage.most();
         List<String> lacking = new TreeMap<>(more.amounts())
                 .entrySet().stream()
                         .filter(need -> need.getValue() > 0 && quota.amounts().containsKey(need.getKey()))
-                        .filter(need -> need.getValue() > quota.get(need.getKey()) - used.get(need.getKey()))
+                        .filter(need -> need.getValue()
+                                > quota.get(need.getKey()) - used.get(need.getKey()) + replaced.get(need.getKey()))
                         .map(need -> describe(need.getKey(), need.getValue(), quota.get(need.getKey())))
                         .toList();
         return lacking.isEmpty() ? Optional.empty() : Optional.of(over("it needs " + String.join("; and ", lacking)));
@@ -51,6 +57,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
     /** Why the namespace cannot afford these placements. An updated runnable is credited its present charge. */
     public Optional<String> objection(QueuedWorkload workload, List<Decision.Chosen> chosen) {
         ResourceTotals more = new ResourceTotals();
+        ResourceTotals surplus = new ResourceTotals();
         Set<String> counted = new LinkedHashSet<>();
         for (Decision.Chosen one : chosen) {
             List<PodSet> podSets =
@@ -60,8 +67,9 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                 return problem.map(this::over);
             }
             add(one, podSets, more, counted);
+            surplus.add(surplusPods(one, podSets), 1);
         }
-        return objection(more.positive())
+        return objection(more.positive(), surplus.positive())
                 .map(why ->
                         counted.stream().limit(3).map(note -> ". " + note).collect(Collectors.joining("", why, "")));
     }
@@ -97,9 +105,7 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
             PodCost written = PodCost.of(pods, pods.replicas(), one.cluster());
             PodCost cost = written.duringUpdateFrom(before, pods.kind(), dropsAutoscaler);
             more.add(cost.total(), 1);
-            if (copy != null) {
-                more.add(usage.replacedBy(new PodFact.Owner(copy.attempt(), pods.id())), -1);
-            }
+            more.add(before.total(), -1);
             if (cost.pods() != pods.replicas()) {
                 notes.add(pods.describe() + " counts with the " + cost.pods() + " pods that it may have in "
                         + one.cluster().name());
@@ -126,6 +132,21 @@ public record Quota(NamespaceTerms terms, NamespaceUsage usage) {
                                 earlier.getOrDefault(owner.runnable(), PodCost.NONE)
                                         .total(),
                                 -1)));
+    }
+
+    /**
+     * The live pods that the updated controllers have beyond their charge, as after a stuck rollout. These do not hold
+     * the update back. They do not pay for growth either, or each stuck rollout would raise the quota by its surge.
+     */
+    private Resources surplusPods(Decision.Chosen one, List<PodSet> podSets) {
+        ResourceTotals surplus = new ResourceTotals();
+        one.workload()
+                .copyIn(one.cluster())
+                .ifPresent(copy -> podSets.stream()
+                        .filter(pods -> !pods.kind().runsOnce())
+                        .forEach(pods ->
+                                surplus.add(usage.beyondCharge(new PodFact.Owner(copy.attempt(), pods.id())), 1)));
+        return surplus.positive();
     }
 
     /** By pod set id, the present charge of the copy that a placement updates. */
