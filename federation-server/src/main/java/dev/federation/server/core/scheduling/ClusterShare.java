@@ -103,6 +103,11 @@ final class ClusterShare {
         return canChange() && exclusion.isEmpty();
     }
 
+    /** Whether the cluster can be changed, but its admission or its nodes do not take the present share. */
+    boolean isRefused() {
+        return canChange() && evaluate().onAnyNodes().isEmpty();
+    }
+
     boolean grows() {
         return replicas.keySet().stream().anyMatch(runnable -> get(runnable) > previous(runnable));
     }
@@ -130,9 +135,7 @@ final class ClusterShare {
 
     /** A new revision may have larger pods. The cluster keeps as many of its present replicas as still fit. */
     void keepWhatFits() {
-        if (is(ExistingCopy.State.OUTDATED)
-                && canChange()
-                && evaluate().onAnyNodes().isEmpty()) {
+        if (is(ExistingCopy.State.OUTDATED) && isRefused()) {
             Map<String, Integer> kept = new TreeMap<>(replicas);
             replicas.replaceAll((runnable, count) -> 0);
             kept.forEach((runnable, count) -> set(runnable, maxFitting(runnable, count, true)));

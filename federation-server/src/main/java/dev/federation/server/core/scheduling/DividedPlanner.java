@@ -155,7 +155,7 @@ final class DividedPlanner {
 
     /**
      * The shares that have replicas. A bundle that is scaled to zero keeps its objects in the clusters that have them,
-     * or else gets one cluster for them.
+     * or else gets one cluster for them. A cluster that refuses the revision loses its copy, as at any other scale.
      */
     private List<ClusterShare> sharesToKeep() {
         if (runnables.stream().anyMatch(pods -> pods.replicas() > 0)) {
@@ -163,9 +163,13 @@ final class DividedPlanner {
         }
         List<ClusterShare> staying = clusterShares.stream()
                 .filter(share -> share.copy.isPresent() && !MultiClusterRules.isDeselected(workload, share.cluster))
+                .filter(share -> !share.is(ExistingCopy.State.OUTDATED) || !share.isRefused())
                 .toList();
         return staying.isEmpty()
-                ? clusterShares.stream().filter(ClusterShare::canGrow).limit(1).toList()
+                ? clusterShares.stream()
+                        .filter(share -> share.canGrow() && !share.isRefused())
+                        .limit(1)
+                        .toList()
                 : staying;
     }
 

@@ -13,6 +13,7 @@ import dev.federation.api.facts.PodSecurityLevel;
 import dev.federation.api.rest.Phase;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
+import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.support.TestFacts;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,31 @@ class OwnerPolicyTest {
         story.submit("web", onHost(deployment("web", 4, 1)), placement("replicas: Divided"));
 
         assertThat(story.shares("web")).contains("west", "4").doesNotContain("east");
+    }
+
+    @Test
+    void aDividedBundleThatIsScaledToZeroLeavesAClusterThatDoesNotAllowIt() {
+        ScriptedMember east = join("east", OwnerPolicy.DEFAULT);
+        ScriptedMember west = join("west", LAX);
+        story.submit("web", deployment("web", 4, 1), placement("replicas: Divided"));
+        east.completes("web");
+        west.completes("web");
+
+        story.submit("web", onHost(deployment("web", 0, 1)), placement("replicas: Divided"));
+        west.completes("web");
+
+        assertThat(story.state("web").staying()).extracting(Attempt::cluster).containsExactly("west");
+    }
+
+    @Test
+    void aDividedBundleWithoutReplicasWaitsForAClusterThatAllowsIt() {
+        join("east", OwnerPolicy.DEFAULT);
+
+        story.submit("web", onHost(deployment("web", 0, 1)), placement("replicas: Divided"));
+        assertThat(story.view("web").message()).contains("host namespaces");
+
+        join("west", LAX);
+        assertThat(story.where("web")).contains("west");
     }
 
     @Test
