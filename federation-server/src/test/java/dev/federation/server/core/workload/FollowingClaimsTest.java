@@ -14,6 +14,7 @@ import dev.federation.api.facts.NodeSelector;
 import dev.federation.api.facts.StorageClassFact;
 import dev.federation.api.facts.VolumeFact;
 import dev.federation.api.label.LabelSelector;
+import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.ServerMessage;
@@ -64,6 +65,19 @@ class FollowingClaimsTest {
         story.submit("second", job("second", 1, 1), claim("data"));
 
         assertThat(story.where("second")).isEqualTo(story.where("first")).isEqualTo("a");
+    }
+
+    @Test
+    void aCheckJobThatRanElsewhereDoesNotDrawItAwayFromAPvcThatAppearedMeanwhile() {
+        story.define("scan", CheckType.JOB, false, "");
+        story.submit("backup", BACKUP, claim("data"), placement("checks: [scan]"));
+        story.runJob(Permits.requests(story.state("backup")).get(0), "scan", job("scan", 1, 1));
+        b.add(volume(), bound("data"));
+        a.completes("scan");
+
+        assertThat(story.view("backup").message()).contains("a: PVC data is in b");
+        b.remove(bound("data"));
+        assertThat(story.where("backup")).isEqualTo("a");
     }
 
     @Test

@@ -24,7 +24,7 @@ public final class ClaimLocator {
     /** The workload, restricted to the clusters that have all of its existing PVCs. */
     public static QueuedWorkload follow(QueuedWorkload workload, Collection<Cluster> fleet) {
         PlacementRequest request = workload.request();
-        if (request.claims() != null || request.tie() != null) {
+        if (request.claims() != null) {
             return workload;
         }
         Optional<String> leftBehind = leftBehind(workload, fleet);

@@ -104,6 +104,7 @@ public final class QueuedWorkloads {
                 || !spec.policy().usesOneCluster();
         List<ObjectRef> skipped =
                 workload.skippedRuns(revision).stream().map(RunKey::object).toList();
+        PlacementRequest.Tie tie = spec.policy().usesOneCluster() && evicted.isEmpty() ? tie(workload) : null;
         PlacementRequest request = new PlacementRequest(
                 workload.id(),
                 workload.key().namespace(),
@@ -117,7 +118,7 @@ public final class QueuedWorkloads {
                 spec.objects(),
                 avoided(workload, revision),
                 null,
-                spec.policy().usesOneCluster() && evicted.isEmpty() ? tie(workload) : null,
+                tie,
                 replacement,
                 null,
                 spec.features(),
@@ -126,6 +127,9 @@ public final class QueuedWorkloads {
         // A cancelled update may have had leave to fail over, which the revision that it goes back to lacks.
         boolean leavesClaims = (move != null && move.forced())
                 || (failover && (!workload.isReverting() || spec.whyNoFailover().isEmpty()));
+        // A check's Job needs no search for PVCs, nor does a revision that knows where they are. Other tied work does.
+        boolean located = tie != null
+                && (workload.answers() != null || workload.revision().origin().claimsIn() != null);
         return new QueuedWorkload(
                 request,
                 revision.number(),
@@ -135,7 +139,7 @@ public final class QueuedWorkloads {
                         .orElse(move == null ? Map.of() : move.autoscaled()),
                 finishedByCluster(workload, revision),
                 slots(workload, revision),
-                spec.placement().followClaims() && !leavesClaims,
+                spec.placement().followClaims() && !leavesClaims && !located,
                 spec.keepsObjects() && workload.placed().isEmpty() ? queue.keptIn() : null,
                 null);
     }
