@@ -71,7 +71,13 @@ final class OrderDispatcher {
     }
 
     void dispatch(List<WorkloadChange> changes) {
-        changes.stream().filter(change -> !change.after().isOnHold()).forEach(this::dispatch);
+        for (WorkloadChange change : changes) {
+            if (!change.after().isOnHold()) {
+                dispatch(change);
+            } else if (change.before() != null && !change.before().isOnHold()) {
+                revokeOrders(requireNonNull(change.before()));
+            }
+        }
         for (AgentLink link : List.copyOf(newLinks)) {
             Optional<Member> member = fleet.find(link.cluster()).filter(found -> link.equals(found.link()));
             if (member.isEmpty()) {
@@ -86,6 +92,19 @@ final class OrderDispatcher {
             }
         }
         numbered.clear();
+    }
+
+    /**
+     * A restore may be noticed after some agents have had the backup's orders. If they kept those, they would go on
+     * putting the objects back, and refuse to delete them as strays.
+     */
+    private void revokeOrders(Workload workload) {
+        for (Attempt attempt : workload.presences()) {
+            if (attempt.goal() != Order.Goal.HOLD) {
+                AttemptId id = new AttemptId(workload.id(), attempt.number());
+                tell(attempt, link -> link.send(new ServerMessage.Forget(id)));
+            }
+        }
     }
 
     private void dispatch(WorkloadChange change) {

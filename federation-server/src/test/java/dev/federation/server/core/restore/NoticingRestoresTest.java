@@ -86,6 +86,21 @@ class NoticingRestoresTest {
     }
 
     @Test
+    void aClusterDropsTheOrdersThatItGotBeforeALateMemberShowedTheRestore() {
+        backUpAQueuedJobThatThenRunsInB().run();
+        a = story.connect("a", TestFacts.nodes(16));
+        story.pass(RestoreDetector.WAIT_FOR_MEMBERS);
+        ServerMessage forget = new ServerMessage.Forget(a.delegation("j").attempt());
+
+        b = story.connect("b", TestFacts.nodes(16));
+
+        assertThat(story.view("j").reason()).isEqualTo("Restored");
+        assertThat(a.last()).isEqualTo(forget);
+        resume("j");
+        assertThat(a.last()).isInstanceOf(ServerMessage.Run.class);
+    }
+
+    @Test
     void oneRestoreIsNoticedOnceAndTheNextAgain() {
         story.submit("j", job("j", 1, 64));
         Runnable first = story.backUp();
