@@ -25,15 +25,15 @@ final class GoesToItsData extends Promise {
             for (Attempt attempt : placements(change)) {
                 if (attempt.spec().placement().replicas() == Spread.TOGETHER
                         && !share(attempt).isEmpty()
-                        && !mayLeaveItsData(workload)) {
+                        && !mayLeaveItsData(workload, attempt)) {
                     judge(workload, attempt);
                 }
             }
         }
     }
 
-    private boolean mayLeaveItsData(Workload workload) {
-        return world.users.haveForced(workload) || (world.users.mayFailOver(workload) && workload.lastAttempt() > 1);
+    private boolean mayLeaveItsData(Workload workload, Attempt attempt) {
+        return world.users.haveForced(workload) || (world.users.mayFailOver(workload) && attempt.number() > 1);
     }
 
     private void judge(Workload workload, Attempt attempt) {
