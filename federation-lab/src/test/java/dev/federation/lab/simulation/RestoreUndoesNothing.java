@@ -8,6 +8,7 @@ import dev.federation.server.core.workload.Workload;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -147,6 +148,19 @@ final class RestoreUndoesNothing extends Promise {
         } else {
             Version.orderedFor(workload).forEach(ahead::remove);
         }
+        if (beginsToLeave(change)) {
+            removed.removeIf(version -> version.workload().equals(workload.id())
+                    && Optional.ofNullable(change.before())
+                            .flatMap(before -> before.presenceIn(version.cluster()))
+                            .isEmpty());
+        }
+    }
+
+    /** A drain or a failover after the restore may choose any cluster, also one that the lost commits had left. */
+    private static boolean beginsToLeave(WorkloadChange change) {
+        return change.after().presences().stream()
+                .anyMatch(is -> is.isEvicted()
+                        && earlier(change, is).filter(was -> !was.isEvicted()).isPresent());
     }
 
     private static Stream<Version> since(SimulatedDatabase backup, Map<Version, Long> commits) {
