@@ -201,7 +201,11 @@ class PuttingBackIT extends AgentScenario {
             startAgent();
 
             putBack(web, "ConfigMap c", "data.a");
-            assertThat(calls).contains("dryRun Deployment").doesNotContain("patch Deployment");
+            SOON.until(() -> calls.contains("dryRun Deployment"));
+            // An attempt has one pass at a time, so the next repair shows that the Deployment's has ended.
+            edit("configmap", "c", "{data: {b: '9'}}");
+            putBack(web, "ConfigMap c", "data.b");
+            assertThat(calls).doesNotContain("patch Deployment");
         }
     }
 
