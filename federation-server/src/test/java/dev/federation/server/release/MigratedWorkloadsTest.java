@@ -1,12 +1,16 @@
 package dev.federation.server.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.json.Json;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
+import dev.federation.server.core.workload.Fitting;
+import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Runs;
 import dev.federation.server.core.workload.Workload;
@@ -15,10 +19,14 @@ import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.store.formats.StoredForm;
 import dev.federation.server.store.migration.StateMigration;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What the life cycle makes of the workloads that release 0.1.0 stored. */
@@ -97,5 +105,63 @@ class MigratedWorkloadsTest {
         assertThat(List.of(asked, row.at("/attempts/1/cluster").asString(), "further"))
                 .filteredOn(cluster -> Permits.needsJobs(workload, workload.revision(), cluster))
                 .containsExactly("further");
+    }
+
+    @Test
+    void goingBackFromAnUpdateSkipsTheJobThatItHadReplaced() throws IOException {
+        Workload cancelled = cancel(updateUnderWay());
+        Fitting fitting = cancelled.attempts().get(0).order().fitting();
+
+        Order back = Lifecycle.step(cancelled, new Event.Placed("east", 1, fitting), cancelled.createdAt())
+                .next()
+                .attempts()
+                .get(0)
+                .order();
+
+        assertThat(back.revision()).isEqualTo(1);
+        assertThat(back.runs()).isEmpty();
+        assertThat(back.skipped()).extracting(run -> run.object().name()).containsExactly("mixb-j");
+    }
+
+    @Test
+    void anUpdateThatBecomesAvailableAfterTheUpgradeCanStillGoBackWhileItsJobRuns() throws IOException {
+        ObjectNode row = updateUnderWay();
+        row.withObject("/attempts/0/sighting/runnables/0").put("state", "AVAILABLE");
+        row.withObject("/attempts/0/sighting/runnables/1").put("state", "RUNNING");
+        Workload workload = StoredForm.read(StateMigration.currentState(row.toString()));
+        Workload available = Lifecycle.step(workload, new Event.LogsStored(0), workload.createdAt())
+                .next();
+
+        assertThat(available.revisions().previous()).isNull();
+        assertThat(cancel(available).isReverting()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RUNNING", "FAILED"})
+    void anUnfinishedUpdateWithNothingToGoBackToIsNotCancelled(String job) throws IOException {
+        ObjectNode row = updateUnderWay();
+        row.putObject("rollout");
+        row.withObject("/attempts/0/sighting/runnables/0").put("state", "AVAILABLE");
+        row.withObject("/attempts/0/sighting/runnables/1").put("state", job);
+
+        assertThatThrownBy(() -> cancel(row))
+                .isInstanceOf(DeclinedException.class)
+                .hasMessageEndingWith("roll it back, or delete it");
+    }
+
+    /** As release 0.1.0 stored it: revision 2 has replaced a Job of revision 1, and its Deployment is not available. */
+    private static ObjectNode updateUnderWay() throws IOException {
+        return Json.MAPPER
+                .readTree(Files.readString(Path.of("src/test/resources/release/update-under-way-0.1.0.json")))
+                .asObject();
+    }
+
+    private static Workload cancel(ObjectNode row) {
+        return cancel(StoredForm.read(StateMigration.currentState(row.toString())));
+    }
+
+    private static Workload cancel(Workload workload) {
+        return Lifecycle.step(workload, new Event.Cancelled(null, "a test"), workload.createdAt())
+                .next();
     }
 }

@@ -286,7 +286,7 @@ public record Attempt(
         return new Attempt(number, cluster, phase, order, observed, availableBy, logsStored, lost);
     }
 
-    private boolean isIn(PodSet pods, State state) {
+    public boolean isIn(PodSet pods, State state) {
         return statusOf(pods).filter(status -> status.state() == state).isPresent();
     }
 }

@@ -10,6 +10,11 @@ import dev.federation.server.core.scheduling.request.NamedObject;
  *     comes back after a revision dropped it
  */
 public record RunKey(ObjectRef object, String digest, int generation) {
+    /** Whether release 0.1.0, which had no generations, asked for the run. */
+    public boolean isMigrated() {
+        return generation == 0;
+    }
+
     public NamedObject named() {
         return new NamedObject(object, digest);
     }

@@ -67,7 +67,7 @@ final class UnversionedWorkload {
         ArrayNode revisions = workload.putArray("revisions");
         if (take(rollout, "previous") instanceof ObjectNode previous) {
             revisions.add(revision(previous).put("phase", "ROLLING_OUT").set("permit", workload.objectNode()));
-            workload.set("previous", previous.get("number"));
+            workload.set("previous", previous.get("number")).set("lastGood", previous.get("number"));
         }
         ObjectNode target = revision(take(workload, "revision").asObject());
         ObjectNode permit = take(workload, "permit").asObject();
@@ -137,6 +137,7 @@ final class UnversionedWorkload {
         String goal = take(order, "goal").asString();
         attempt.set("phase", phase(attempt, goal, abandoned));
         order(order);
+        addReplacedRuns(attempt);
         // An attempt that is removed before the workload has ended makes way for one that runs its Jobs again.
         if (goal.equals("RUN") || goal.equals("WITHDRAW") || (ended && !abandoned)) {
             for (JsonNode status : attempt.at("/observed/runnables")) {
@@ -152,6 +153,34 @@ final class UnversionedWorkload {
             }
         }
         return attempt;
+    }
+
+    /**
+     * The release forgot a Job of the previous revision when an update replaced it. It allowed that only once the Job
+     * had finished, and kept no previous revision that had failed. So the Job succeeded, and going back must skip it.
+     */
+    private void addReplacedRuns(ObjectNode attempt) {
+        JsonNode order = attempt.path("order");
+        JsonNode previous = workload.path("revisions").path(0);
+        if (!workload.has("previous") || order.path("revisedAt").asLong(0) == 0) {
+            return;
+        }
+        for (JsonNode old : previous.path("runs")) {
+            if (order.path("runs")
+                    .valueStream()
+                    .anyMatch(key -> key.path("ref").equals(old.path("ref"))
+                            && !key.path("digest").equals(old.path("digest")))) {
+                ObjectNode status = workload.objectNode()
+                        .put("state", "SUCCEEDED")
+                        .set("ref", old.get("ref"))
+                        .set("digest", old.get("digest"));
+                addRun(
+                        previous.path("number").asInt(),
+                        status,
+                        attempt.path("cluster").asString(),
+                        attempt.path("number").asInt());
+            }
+        }
     }
 
     private static ObjectNode phase(ObjectNode attempt, String goal, boolean abandoned) {

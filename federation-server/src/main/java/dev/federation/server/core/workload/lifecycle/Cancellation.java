@@ -2,6 +2,8 @@ package dev.federation.server.core.workload.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.federation.api.facts.ObjectRef;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
@@ -9,6 +11,7 @@ import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
+import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Workload;
 import java.util.List;
 
@@ -35,6 +38,14 @@ final class Cancellation {
         Revision good = workload.revisions().lastGood() == null
                 ? workload.revisions().previous()
                 : workload.revisions().lastGood();
+        if (good == null
+                && running.stream()
+                        .anyMatch(attempt -> attempt.isAt(revision) && isUnfinishedMigratedUpdate(attempt))) {
+            throw declined(
+                    workload,
+                    "its update began under release 0.1.0, which kept no revision to go back to; "
+                            + "roll it back, or delete it");
+        }
         if (good != null && revision.wasSent() && !running.isEmpty()) {
             update.fail(Outcome.CANCELLED, message);
             revert(update, good);
@@ -78,6 +89,20 @@ final class Cancellation {
                     .filter(Attempt::isPresent)
                     .forEach(newer -> update.moveEviction(newer, EvictionReason.DISPLACED));
         }
+    }
+
+    /** That release forgot the previous revision once the services were available, even if a Job had not succeeded. */
+    private static boolean isUnfinishedMigratedUpdate(Attempt attempt) {
+        List<ObjectRef> migrated = attempt.order().runs().stream()
+                .filter(RunKey::isMigrated)
+                .map(RunKey::object)
+                .toList();
+        return !attempt.finishes()
+                && attempt.order().update().revisedAt() != 0
+                && attempt.spec().podSets().stream()
+                        .anyMatch(pods -> pods.finishes()
+                                && migrated.contains(pods.ref())
+                                && !attempt.isIn(pods, RunnableStatus.State.SUCCEEDED));
     }
 
     private static DeclinedException declined(Workload workload, String why) {
