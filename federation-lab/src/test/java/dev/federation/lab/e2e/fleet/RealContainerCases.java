@@ -184,7 +184,11 @@ class RealContainerCases {
 
         member.pods().resource(pods().get(0)).delete();
 
-        assertThat(run.awaitExit(1)).isEqualTo("waiting\nstopping\n");
+        // The kubelet may delete the pod before the agent has confirmed the log's end. The log then says so.
+        assertThat(run.awaitExit(1))
+                .isIn(
+                        "waiting\nstopping\n",
+                        "waiting\nstopping\n[federation] the log may be incomplete: its pod is gone\n");
         assertThat(awaitReason("Vanished")).contains("was deleted");
     }
 
