@@ -17,18 +17,18 @@ public final class Demo {
         System.setProperty("logback.configurationFile", "demo-logback.xml");
 
         // A signal only asks: the main thread then undoes what it has done, in order.
-        Patience patience = new Patience();
+        StoppableWaiter waiter = new StoppableWaiter();
         CompletableFuture<Boolean> tidy = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (!tidy.isDone()) {
                 System.out.println("\nStopping.");
-                patience.end();
+                waiter.end();
                 tidy.join();
             }
         }));
         boolean worked;
         try {
-            worked = run(arguments, logs, patience);
+            worked = run(arguments, logs, waiter);
         } finally {
             tidy.complete(true);
         }
@@ -36,19 +36,20 @@ public final class Demo {
         System.exit(worked ? 0 : 1);
     }
 
-    private static boolean run(String[] arguments, Path logs, Patience patience) {
+    private static boolean run(String[] arguments, Path logs, StoppableWaiter waiter) {
         List<String> contexts = List.of(arguments).subList(2, arguments.length);
-        try (Venue venue = contexts.isEmpty() ? new SimulatedVenue() : new RealVenue(contexts, System.getenv());
-                Tour tour = new Tour(Path.of(arguments[0]), venue, logs, patience)) {
-            tour.start();
-            tour.placeExamples();
+        try (DemoFleet fleet =
+                        contexts.isEmpty() ? new SimulatedDemoFleet() : new RealDemoFleet(contexts, System.getenv());
+                DemoSteps steps = new DemoSteps(Path.of(arguments[0]), fleet, logs, waiter)) {
+            steps.start();
+            steps.placeExamples();
             if (!Boolean.parseBoolean(arguments[1])) {
-                tour.stayUp();
+                steps.stayUp();
             }
-        } catch (Patience.Ended stopped) {
+        } catch (StoppableWaiter.Ended stopped) {
             // What could not be undone on the way out is the user's to know.
             complain(stopped.getSuppressed());
-        } catch (RealVenue.UnusableContext e) {
+        } catch (RealDemoFleet.UnusableContext e) {
             complain(e);
             Directories.delete(logs);
             return false;

@@ -16,11 +16,11 @@ import java.util.List;
 public final class KubeControlPlane implements AutoCloseable {
     private final String name;
     private final PlaneFiles files;
-    private final Components components;
+    private final ControlPlaneComponents components;
     private final KubernetesClient client;
     private final Kubelet kubelet;
 
-    private KubeControlPlane(String name, PlaneFiles files, Components components) {
+    private KubeControlPlane(String name, PlaneFiles files, ControlPlaneComponents components) {
         this.name = name;
         this.files = files;
         this.components = components;
@@ -53,8 +53,8 @@ public final class KubeControlPlane implements AutoCloseable {
         PlaneFiles files = new PlaneFiles(Directories.temporary("plane"));
         int apiPort = Ports.free();
         files.write(name, apiPort);
-        Components components =
-                Components.of(programs, files, apiPort, Directories.emptied(logs), List.of(apiServerFlags));
+        ControlPlaneComponents components =
+                ControlPlaneComponents.of(programs, files, apiPort, Directories.emptied(logs), List.of(apiServerFlags));
         try {
             return new KubeControlPlane(name, files, components);
         } catch (RuntimeException e) {
@@ -160,7 +160,7 @@ public final class KubeControlPlane implements AutoCloseable {
         startScheduler();
         kubelet.startPods(false);
         kubelet.confirmDeletions(true);
-        new Sweep(client).run();
+        new ControlPlaneCleaner(client).run();
     }
 
     @Override

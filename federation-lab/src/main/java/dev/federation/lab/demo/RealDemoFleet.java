@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The user's own clusters, in which the demo keeps to a new namespace. */
-final class RealVenue implements Venue {
+final class RealDemoFleet implements DemoFleet {
     private static final int LONGEST_NAME = 50;
 
     private final String namespace =
@@ -37,7 +37,7 @@ final class RealVenue implements Venue {
     }
 
     /** Only reads, to make sure that each context reaches a cluster of its own. */
-    RealVenue(List<String> contexts, Map<String, String> environment) {
+    RealDemoFleet(List<String> contexts, Map<String, String> environment) {
         Map<String, String> contextsByUid = new HashMap<>();
         for (String context : contexts) {
             Fabric8KubeApi member = open(context, kubeconfigs(environment));

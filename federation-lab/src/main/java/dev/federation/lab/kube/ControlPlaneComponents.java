@@ -8,8 +8,8 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** The four programs of one control plane, with their flags. */
-record Components(Program etcd, Program apiServer, Program scheduler, Program controllers) {
-    static Components of(
+record ControlPlaneComponents(Program etcd, Program apiServer, Program scheduler, Program controllers) {
+    static ControlPlaneComponents of(
             KubePrograms programs, PlaneFiles files, int apiPort, Path logs, List<String> extraApiServerFlags) {
         BiFunction<String, List<String>, Program> program = (name, flags) -> new Program(
                 name,
@@ -17,7 +17,7 @@ record Components(Program etcd, Program apiServer, Program scheduler, Program co
                 logs.resolve(name + ".log"),
                 Program.Orphaned.KILL);
         String etcdUrl = "http://127.0.0.1:" + Ports.free();
-        return new Components(
+        return new ControlPlaneComponents(
                 program.apply("etcd", etcdFlags(files, etcdUrl)),
                 program.apply(
                         "kube-apiserver",

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** Three clusters in memory. */
-final class SimulatedVenue implements Venue {
+final class SimulatedDemoFleet implements DemoFleet {
     private static final Duration RUN_TIME = Duration.ofSeconds(1);
 
     private final RealTime time = new RealTime();

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** All of the demo's waiting, so that a signal can cut it short. */
-final class Patience {
+final class StoppableWaiter {
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final CountDownLatch ended = new CountDownLatch(1);

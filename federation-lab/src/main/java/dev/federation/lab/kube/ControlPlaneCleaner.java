@@ -13,7 +13,7 @@ import java.util.List;
 import org.awaitility.Awaitility;
 
 /** Empties a control plane. It does the namespace controller's work itself, since that one first waits 5 s. */
-final class Sweep {
+final class ControlPlaneCleaner {
     /** Owners come before what they would create again. */
     private static final List<String> GROUPS = List.of(
             "autoscaling/v2",
@@ -28,7 +28,7 @@ final class Sweep {
 
     private final KubernetesClient client;
 
-    Sweep(KubernetesClient client) {
+    ControlPlaneCleaner(KubernetesClient client) {
         this.client = client;
     }
 

@@ -6,7 +6,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RealVenueTest {
+class RealDemoFleetTest {
     @ParameterizedTest
     @CsvSource({
         "kind-east, kind-east",
@@ -16,6 +16,6 @@ class RealVenueTest {
         "Taken, taken-2"
     })
     void anyContextGivesAClusterName(String context, String name) {
-        assertThat(RealVenue.clusterName(context, List.of("taken"))).isEqualTo(name);
+        assertThat(RealDemoFleet.clusterName(context, List.of("taken"))).isEqualTo(name);
     }
 }

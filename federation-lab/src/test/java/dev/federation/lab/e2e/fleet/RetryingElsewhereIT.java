@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
-class SecondThoughtsIT extends EndToEnd {
+class RetryingElsewhereIT extends EndToEnd {
     @BeforeEach
     void addNodes() {
         fleet.addNodes(east, 1, "8");

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The clusters that the demo plays in. Closing it leaves them as they were. */
-sealed interface Venue extends AutoCloseable permits SimulatedVenue, RealVenue {
+sealed interface DemoFleet extends AutoCloseable permits SimulatedDemoFleet, RealDemoFleet {
     record Cluster(String name, Map<String, String> labels, KubeApi member) {}
 
     List<Cluster> clusters();

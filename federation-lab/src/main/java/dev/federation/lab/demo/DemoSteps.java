@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The demo's steps. One that does not work throws, with a message for the user. */
-final class Tour implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Tour.class);
+final class DemoSteps implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DemoSteps.class);
     private static final Duration TO_JOIN = Duration.ofMinutes(2);
     private static final Duration TO_BIND = Duration.ofSeconds(90);
     private static final Duration TO_RUN = Duration.ofSeconds(30);
@@ -37,46 +37,45 @@ final class Tour implements AutoCloseable {
     private static final String CHECK = "sign-off";
 
     private final Path repository;
-    private final Venue venue;
-    private final Patience patience;
+    private final DemoFleet fleet;
+    private final StoppableWaiter waiter;
     private final ServerProcess server;
     private final FederationClient client;
     private final List<Agent> agents = new ArrayList<>();
 
-    Tour(Path repository, Venue venue, Path logs, Patience patience) {
+    DemoSteps(Path repository, DemoFleet fleet, Path logs, StoppableWaiter waiter) {
         this.repository = repository;
-        this.venue = venue;
-        this.patience = patience;
+        this.fleet = fleet;
+        this.waiter = waiter;
         server = new ServerProcess(repository, logs.resolve("server.log"));
         client = new FederationClient(server.url(), server.adminToken());
     }
 
     void start() {
         say("Starting the server on an embedded PostgreSQL.");
-        server.start(patience::requireNotEnded);
-        venue.clusters().forEach(this::join);
-        if (!patience.await(TO_JOIN, () -> notReady().isEmpty())) {
+        server.start(waiter::requireNotEnded);
+        fleet.clusters().forEach(this::join);
+        if (!waiter.await(TO_JOIN, () -> notReady().isEmpty())) {
             throw new IllegalStateException("not every cluster joined: " + String.join("; ", notReady()));
         }
-        say(venue.introduction());
-        say(Screen.clusters(client.clusters()));
+        say(fleet.introduction());
+        say(DemoOutput.clusters(client.clusters()));
     }
 
     void placeExamples() {
         say("Defining the external check " + CHECK + ", and placing the examples.");
-        client.defineCheck(venue.namespace(), CHECK, Map.of("type", "external"));
-        for (Example example : venue.examples()) {
-            client.submit(venue.namespace(), example.workload(), read(example), PlacementOverrides.NONE);
+        client.defineCheck(fleet.namespace(), CHECK, Map.of("type", "external"));
+        for (Example example : fleet.examples()) {
+            client.submit(fleet.namespace(), example.workload(), read(example), PlacementOverrides.NONE);
         }
         passTheGate();
-        if (patience.await(
-                TO_BIND, () -> all((example, workload) -> settled(example, workload) || underWay(workload)))) {
-            patience.await(TO_RUN, () -> all(Tour::settled));
+        if (waiter.await(TO_BIND, () -> all((example, workload) -> settled(example, workload) || underWay(workload)))) {
+            waiter.await(TO_RUN, () -> all(DemoSteps::settled));
         }
         Map<Example, WorkloadView> results = results();
-        say(Screen.examples(results));
+        say(DemoOutput.examples(results));
         results.forEach((example, workload) -> {
-            if (!example.endedAsMeant(workload) && (venue.runsWhatItBinds() || !underWay(workload))) {
+            if (!example.endedAsMeant(workload) && (fleet.runsWhatItBinds() || !underWay(workload))) {
                 throw new IllegalStateException(
                         example.file() + " did not do what it should: it is " + workload.phase());
             }
@@ -85,9 +84,9 @@ final class Tour implements AutoCloseable {
 
     /** Ends only by throwing: on a signal, or if the server dies. */
     void stayUp() {
-        say(Screen.invitation(server.url(), server.adminToken(), venue.namespace()));
+        say(DemoOutput.invitation(server.url(), server.adminToken(), fleet.namespace()));
         while (server.isRunning()) {
-            patience.await(Duration.ofDays(1), () -> !server.isRunning());
+            waiter.await(Duration.ofDays(1), () -> !server.isRunning());
         }
         throw new IllegalStateException("the server has exited");
     }
@@ -104,17 +103,17 @@ final class Tour implements AutoCloseable {
     }
 
     private void passTheGate() {
-        Supplier<WorkloadView> gated = () -> client.workload(venue.namespace(), Example.GATED.workload());
-        patience.await(TO_BIND, () -> gated.get().phase() != Phase.PENDING);
+        Supplier<WorkloadView> gated = () -> client.workload(fleet.namespace(), Example.GATED.workload());
+        waiter.await(TO_BIND, () -> gated.get().phase() != Phase.PENDING);
         WorkloadView waiting = gated.get();
         if (waiting.phase() != Phase.WAITING) {
             throw new IllegalStateException(Example.GATED.file() + " should wait for its check, but is "
                     + waiting.phase() + ": " + waiting.message());
         }
-        say(Screen.gate(waiting));
+        say(DemoOutput.gate(waiting));
         say("Approving revision " + waiting.revision() + ", as a person or another pipeline would.");
         client.answerCheck(
-                venue.namespace(),
+                fleet.namespace(),
                 waiting.name(),
                 CHECK,
                 waiting.revision(),
@@ -124,20 +123,20 @@ final class Tour implements AutoCloseable {
 
     private void deleteWorkloads() {
         try {
-            client.workloads(venue.namespace())
+            client.workloads(fleet.namespace())
                     .forEach(workload -> client.delete(workload.namespace(), workload.name()));
-            new Patience()
-                    .await(TO_DELETE, () -> client.workloads(venue.namespace()).isEmpty());
+            new StoppableWaiter()
+                    .await(TO_DELETE, () -> client.workloads(fleet.namespace()).isEmpty());
         } catch (FederationException e) {
             LOG.warn("Cannot delete the workloads, which now go with their namespace", e);
         }
     }
 
-    private void join(Venue.Cluster cluster) {
+    private void join(DemoFleet.Cluster cluster) {
         client.registerCluster(cluster.name(), ClusterChange.labelled(cluster.labels()));
         String token = client.issueToken(TokenRequest.agent(cluster.name())).token();
         Agent agent =
-                new Agent(new AgentSettings(server.url(), () -> token, null, null, venue.limits()), cluster.member());
+                new Agent(new AgentSettings(server.url(), () -> token, null, null, fleet.limits()), cluster.member());
         agents.add(agent);
         agent.start();
     }
@@ -151,8 +150,8 @@ final class Tour implements AutoCloseable {
 
     private Map<Example, WorkloadView> results() {
         Map<Example, WorkloadView> results = new EnumMap<>(Example.class);
-        venue.examples()
-                .forEach(example -> results.put(example, client.workload(venue.namespace(), example.workload())));
+        fleet.examples()
+                .forEach(example -> results.put(example, client.workload(fleet.namespace(), example.workload())));
         return results;
     }
 

@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Lays out what the server has said. */
-final class Screen {
+final class DemoOutput {
     private static final String INDENT = "  ";
 
-    private Screen() {}
+    private DemoOutput() {}
 
     static String clusters(List<ClusterView> clusters) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("CLUSTER", "LABELS", "NODES", "CPUS", "GPUS")));
