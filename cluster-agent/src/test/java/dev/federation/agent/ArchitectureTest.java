@@ -1,5 +1,6 @@
 package dev.federation.agent;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
@@ -9,7 +10,6 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.time.Instant;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,7 +87,10 @@ class ArchitectureTest {
                 .that()
                 .doNotHaveSimpleName("ThreadLoop")
                 .should()
-                .callMethod(Instant.class, "now")
+                .accessTargetWhere(describe(
+                        "java.time reads the clock, in a call or a method reference",
+                        access -> access.getTargetOwner().getPackageName().equals("java.time")
+                                && access.getName().equals("now")))
                 .check(AGENT);
     }
 }

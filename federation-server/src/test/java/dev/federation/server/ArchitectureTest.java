@@ -1,5 +1,6 @@
 package dev.federation.server;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -16,10 +17,8 @@ import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.http.access.TokenService;
 import dev.federation.server.http.audit.AuditTrail;
 import java.time.Clock;
-import java.time.Instant;
-import java.time.InstantSource;
 import java.util.Random;
-import java.util.UUID;
+import java.util.Set;
 
 @AnalyzeClasses(packages = "dev.federation.server", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
@@ -125,16 +124,16 @@ class ArchitectureTest {
             .dependOnClassesThat()
             .resideInAnyPackage("dev.federation.api.wire", "tools.jackson..");
 
+    /** An access is a call or a method reference, such as {@code Instant::now}. */
     @ArchTest
     static final ArchRule THE_CORE_IS_HANDED_ITS_TIME_AND_IDS = noClasses()
             .that()
             .resideInAPackage(CORE)
             .should()
-            .callMethod(Instant.class, "now")
-            .orShould()
-            .callMethod(InstantSource.class, "system")
-            .orShould()
-            .callMethod(UUID.class, "randomUUID")
+            .accessTargetWhere(describe(
+                    "the JDK reads the clock or makes a random value",
+                    access -> access.getTargetOwner().getPackageName().startsWith("java.")
+                            && Set.of("now", "system", "random", "randomUUID").contains(access.getName())))
             .orShould()
             .dependOnClassesThat()
             .belongToAnyOf(System.class, Thread.class, Clock.class, Random.class);

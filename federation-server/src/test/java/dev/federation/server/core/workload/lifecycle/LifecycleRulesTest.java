@@ -1,5 +1,6 @@
 package dev.federation.server.core.workload.lifecycle;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the life cycle to its design: who may change a phase, and that no event or phase is forgotten. */
 class LifecycleRulesTest {
-    private static final JavaClasses SERVER = new ClassFileImporter()
+    private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.federation.server.core");
 
@@ -33,14 +34,14 @@ class LifecycleRulesTest {
     @Test
     void everyEventIsHandled() {
         List<Class<?>> handled = Stream.of(Recorder.class, Reconciler.class)
-                .flatMap(type -> SERVER.get(type).getReferencedClassObjects().stream())
+                .flatMap(type -> CORE.get(type).getReferencedClassObjects().stream())
                 .<Class<?>>map(literal -> literal.getValue().reflect())
                 .toList();
 
         assertThat(recordsOf(Event.class))
                 .filteredOn(event -> !handled.contains(event))
                 .containsExactly(Event.DeadlinePassed.class);
-        assertThat(SERVER.get(WorkloadUpdate.class)
+        assertThat(CORE.get(WorkloadUpdate.class)
                         .getMethod("isDue", Optional.class)
                         .getInstanceofChecks())
                 .anyMatch(check -> check.getRawType().isEquivalentTo(Event.DeadlinePassed.class));
@@ -48,20 +49,24 @@ class LifecycleRulesTest {
 
     @Test
     void phasesChangeOnlyThroughTheTable() {
+        List<String> setters = List.of(
+                CORE.get(Attempt.class).getMethod("in", AttemptPhase.class).getFullName(),
+                CORE.get(Revision.class).getMethod("in", RevisionPhase.class).getFullName());
+
         noClasses()
                 .that()
                 .doNotBelongToAnyOf(WorkloadUpdate.class)
                 .should()
-                .callMethod(Attempt.class, "in", AttemptPhase.class)
-                .orShould()
-                .callMethod(Revision.class, "in", RevisionPhase.class)
-                .check(SERVER);
+                .accessTargetWhere(describe(
+                        "a phase is set, in a call or a method reference",
+                        access -> setters.contains(access.getTarget().getFullName())))
+                .check(CORE);
     }
 
     @Test
     void recordingChangesNoPhase() {
         assertThat(Stream.of(Recorder.class, CheckRecorder.class)
-                        .flatMap(type -> SERVER.get(type).getAccessesFromSelf().stream())
+                        .flatMap(type -> CORE.get(type).getAccessesFromSelf().stream())
                         .filter(access ->
                                 access.getTargetOwner().getPackageName().equals(Recorder.class.getPackageName()))
                         .filter(access ->
