@@ -71,7 +71,7 @@ final class StoryDatabase {
     /** Copies the tables. The result puts the copy back. */
     Runnable backUp() {
         List<Runnable> tables = Stream.of(
-                        registrations, memberStatuses, workloads, tombstones, checks, namespaces, commits)
+                        registrations, memberStatuses, workloads, tombstones, keptIn, checks, namespaces, commits)
                 .map(StoryDatabase::backUp)
                 .toList();
         return () -> tables.forEach(Runnable::run);
