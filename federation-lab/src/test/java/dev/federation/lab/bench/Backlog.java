@@ -57,7 +57,7 @@ final class Backlog implements Bench.Benchmark {
                 i -> api.send("PUT", Server.path(pods.get(i)), pods.get(i).toString()));
         Map<String, Double> figures = new LinkedHashMap<>();
         figures.put("A node comes that helps none, ms", millisOfEach(this::addUselessNode));
-        figures.put("A pod ends, until a waiting one is delegated, ms", millisOfEach(this::endPod));
+        figures.put("A pod ends, until a waiting one is sent to its agent, ms", millisOfEach(this::endPod));
         figures.put("A submission that waits too, ms", millisOfEach(() -> {
             ObjectNode pod = large();
             api.send("PUT", Server.path(pod), pod.toString());

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Submissions that are acknowledged and delegated, against single-row commits of the same PostgreSQL. */
+/** Submissions that are acknowledged and sent to agents, against single-row commits of the same PostgreSQL. */
 final class Throughput implements Bench.Benchmark {
 
     private static final int MEMBERS = 100;
@@ -38,7 +38,7 @@ final class Throughput implements Bench.Benchmark {
             Workbench.awaitIdleCores();
             return new Figures.Pair(SUBMISSIONS * 1000 / millis, commitsPerSecond(database));
         });
-        Figures.print("Submissions acknowledged and delegated, 100 simulated members", "a second", rounds);
+        Figures.print("Submissions acknowledged and sent to agents, 100 simulated members", "a second", rounds);
     }
 
     /** One connection, and one row of 1 KB in each transaction. */
