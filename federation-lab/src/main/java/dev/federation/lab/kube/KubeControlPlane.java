@@ -94,10 +94,6 @@ public final class KubeControlPlane implements AutoCloseable {
         client.resource(machine.toNode()).create();
     }
 
-    public void removeNode(String node) {
-        client.nodes().withName(node).delete();
-    }
-
     public List<Pod> pods(String namespace) {
         return client.pods().inNamespace(namespace).list().getItems();
     }

@@ -30,7 +30,7 @@ public final class Program {
             exec "$@" </dev/null 3<&-
             """;
 
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration READY_TIMEOUT = Duration.ofMinutes(3);
     private static final Duration GRACE = Duration.ofSeconds(45);
     private static final int LOG_LINES_SHOWN = 15;
 
@@ -89,7 +89,7 @@ public final class Program {
             Awaitility.await()
                     .pollInSameThread()
                     .dontCatchUncaughtExceptions()
-                    .atMost(PATIENCE)
+                    .atMost(READY_TIMEOUT)
                     .until(() -> !isRunning() || ready.getAsBoolean());
         } catch (ConditionTimeoutException e) {
             throw new IllegalStateException(name + " did not get ready. Its log ends:\n" + endOfLog(), e);

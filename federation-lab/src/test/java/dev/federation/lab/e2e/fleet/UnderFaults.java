@@ -79,7 +79,7 @@ public abstract class UnderFaults extends EndToEnd {
         installation.awaitReady();
     }
 
-    /** With no second thoughts, which may rightly create elsewhere a pod that was never bound. */
+    /** No attempt is withdrawn, since that may rightly create elsewhere a pod that was never bound. */
     private void submitOne() {
         int number = names.incrementAndGet();
         String name = "work-" + number;

@@ -26,7 +26,7 @@ record Route(String path, HttpMethod method, String id, ApiOperation annotation,
                 return;
             }
             ApiOperation annotation = handler.getMethodAnnotation(ApiOperation.class);
-            assertThat(annotation).as("@Described on %s", handler).isNotNull();
+            assertThat(annotation).as("@ApiOperation on %s", handler).isNotNull();
             assertThat(annotation.id()).as("the ids of %s", handler).hasSameSizeAs(paths);
             for (String path : paths) {
                 String id = annotation.id()[paths.indexOf(path)];
