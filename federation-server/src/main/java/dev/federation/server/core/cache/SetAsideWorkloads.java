@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.server.core.journal.Journal;
+import dev.federation.server.core.journal.RefusedRows;
 import dev.federation.server.core.journal.SetAsideChange;
+import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.DeclinedException;
@@ -16,6 +18,7 @@ import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import dev.federation.server.core.workload.status.WorkloadViews;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,12 +28,13 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The workloads that the server cannot handle, because a step for one threw or its row cannot be read. Such a workload
- * leaves the {@link WorkloadCache}, so it hears no event and gets no order, and its stored state stays as it is. What
- * it held in the ledgers stays held. Each load tries it again.
+ * The workloads that the server cannot handle, because work on one threw or its row cannot be read or written. Such a
+ * workload leaves the {@link WorkloadCache}, so it hears no event and gets no order, and its stored state stays as it
+ * is. What it held in the ledgers stays held. Each load tries it again.
  */
 public final class SetAsideWorkloads {
 
@@ -102,6 +106,15 @@ public final class SetAsideWorkloads {
                 throw declined;
             }
         }
+    }
+
+    /**
+     * Streams those of the workloads that are still in the cache when their turn comes. Each goes through the stream's
+     * operations under {@link #guardRequest}, up to the first that collects or sorts. So if a filter, a mapping or an
+     * action throws, only the workload that it was given is set aside, and the stream goes on with the next.
+     */
+    Stream<Workload> scan(Collection<UUID> ids) {
+        return new ArrayList<>(ids).stream().mapMulti((id, next) -> guardRequest(id, () -> next.accept(cache.get(id))));
     }
 
     /** Like {@link #guard}, but a {@link DeclinedException} goes to the caller. */
@@ -179,6 +192,7 @@ public final class SetAsideWorkloads {
         if (entry == null) {
             return false;
         }
+        journal.changing();
         if (deleted.add(key)) {
             Workload state = entry.state();
             if (state != null) {
@@ -209,6 +223,29 @@ public final class SetAsideWorkloads {
         return storable;
     }
 
+    /**
+     * Takes back what an ended turn did to the workloads whose rows the database refuses, and sets them aside. If even
+     * the mark on such a row is refused, the workload is set aside in memory only.
+     */
+    public TurnChanges takeBack(TurnChanges turn, RefusedRows refused) {
+        Map<WorkloadKey, Throwable> causes = refused.causes();
+        for (SetAsideChange change : turn.setAside()) {
+            Throwable cause = causes.get(change.key());
+            if (cause != null && change.kind() == SetAsideChange.Kind.DELETED) {
+                put(change.key(), new Entry(change.id(), Set.of(), null, cause));
+            }
+        }
+        // Last first, since a turn may delete a workload and then make another with its name.
+        for (int i = turn.workloads().size() - 1; i >= 0; i--) {
+            WorkloadChange change = turn.workloads().get(i);
+            Throwable cause = causes.get(change.after().key());
+            if (cause != null) {
+                takeBack(change, cause);
+            }
+        }
+        return journal.amend(turn, causes.keySet());
+    }
+
     public void endTurn() {
         entries.keySet().removeAll(deleted);
         deleted.clear();
@@ -229,7 +266,9 @@ public final class SetAsideWorkloads {
         Workload stored = change.before();
         add(id, cause);
         WorkloadFailure.blame(key, () -> {
-            ledgers.update(change.after(), null);
+            if (!change.gone()) {
+                ledgers.update(change.after(), null);
+            }
             if (stored != null) {
                 ledgers.update(null, stored);
             }

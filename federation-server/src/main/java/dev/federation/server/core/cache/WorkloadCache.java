@@ -124,8 +124,9 @@ public final class WorkloadCache {
                                 + ", and is not waiting for room"));
     }
 
+    /** See {@link SetAsideWorkloads#scan} for what happens if the stream throws. */
     public Stream<Workload> all() {
-        return byId.values().stream();
+        return setAside.scan(byId.keySet());
     }
 
     /** Declines a new name if {@code limit} workloads wait in its namespace. A known one passes, as a retry needs. */
@@ -194,11 +195,10 @@ public final class WorkloadCache {
 
     public void submitCheckJob(CheckRequest request, WorkloadKey key, WorkloadSpec spec, byte[] manifest) {
         Event.Submitted submission = new Event.Submitted(spec, false, null);
-        record(
-                null,
-                Lifecycle.begin(
-                        request.id(), key, lastRevisionOfDeleted(key), submission, request, null, clock.instant()));
-        journal.submitted(get(request.id()), submission, manifest);
+        Lifecycle.Result begun = Lifecycle.begin(
+                request.id(), key, lastRevisionOfDeleted(key), submission, request, null, clock.instant());
+        record(null, begun);
+        journal.submitted(requireNonNull(begun.next()), submission, manifest);
     }
 
     /** Whether the request's workload still waits for this check's result. */
@@ -246,7 +246,7 @@ public final class WorkloadCache {
 
     /** Computes the quota charges in the member again, because its nodes or pod defaults may have changed. */
     public void chargeAgain(Member member) {
-        in(member).toList().forEach(each -> setAside.guard(each.id(), () -> ledgers.chargeAgain(each)));
+        in(member).forEach(ledgers::chargeAgain);
     }
 
     public boolean anyCleared() {
@@ -281,8 +281,9 @@ public final class WorkloadCache {
         return byId.get(id);
     }
 
+    /** See {@link SetAsideWorkloads#scan} for what happens if the stream throws. */
     public Stream<Workload> in(Member member) {
-        return member.workloads().stream().map(this::get);
+        return setAside.scan(member.workloads());
     }
 
     /** If the step throws, the workload is set aside. */
@@ -362,10 +363,13 @@ public final class WorkloadCache {
         Optional<Workload> next = Optional.ofNullable(after);
         next.ifPresent(WorkloadStatus::of);
         Optional<QueuedWorkload> queued = next.flatMap(QueuedWorkloads::of);
-        WorkloadFailure.blame(next.orElseGet(() -> requireNonNull(before)).key(), () -> index(before, after, queued));
+        WorkloadFailure.blame(next.orElseGet(() -> requireNonNull(before)).key(), () -> replace(before, after));
+        if (after != null) {
+            setAside.guard(after.id(), () -> queued.ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id())));
+        }
     }
 
-    private void index(@Nullable Workload before, @Nullable Workload after, Optional<QueuedWorkload> queued) {
+    private void replace(@Nullable Workload before, @Nullable Workload after) {
         ledgers.update(before, after);
         if (after == null || Permits.clearedFor(after).isEmpty()) {
             cleared.remove(after == null ? requireNonNull(before).id() : after.id());
@@ -387,7 +391,6 @@ public final class WorkloadCache {
         counts.add(after);
         byId.put(after.id(), after);
         ids.put(after.key(), after.id());
-        queued.ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id()));
         if (after.settled()) {
             settled.add(after.id());
         } else {

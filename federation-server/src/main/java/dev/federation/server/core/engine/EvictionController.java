@@ -52,8 +52,6 @@ public final class EvictionController {
                 .in(member)
                 .filter(workload -> workload.idleSince().isEmpty()
                         && (workload.attemptIn(cluster).isPresent() || isStillLeaving(workload, cluster)))
-                .toList()
-                .stream()
                 .<Supplier<Workload>>map(workload -> unsafeToLeave(member, workload)
                                 .isPresent()
                         ? () -> workload

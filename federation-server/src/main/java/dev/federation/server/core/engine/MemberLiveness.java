@@ -60,7 +60,6 @@ final class MemberLiveness {
         workloads
                 .in(member)
                 .filter(workload -> workload.revision().spec().placement().replicas() != Spread.TOGETHER)
-                .toList()
                 .forEach(workload -> workloads.applyIfKnown(workload.id(), labelled));
     }
 

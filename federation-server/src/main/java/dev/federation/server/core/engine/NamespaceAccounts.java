@@ -83,20 +83,21 @@ public final class NamespaceAccounts {
      * is leaving or held after a restore stays as it is.
      */
     private void limitRuns(String namespace, Member member) {
-        for (Workload workload : workloads
+        workloads
                 .in(member)
                 .filter(any -> any.key().namespace().equals(namespace) && !any.isOnHold())
-                .toList()) {
-            workload.presenceIn(member.name())
-                    .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.eviction() == null)
-                    .ifPresent(attempt -> {
-                        Set<String> cronJobs = member.cluster.cronJobsUnderQuota(
-                                namespace, attempt.spec().podSets());
-                        if (!cronJobs.equals(
-                                attempt.order().fitting().overrides().oneRunAtATime())) {
-                            workloads.apply(workload.id(), new Event.RunsLimited(member.name(), cronJobs));
-                        }
-                    });
-        }
+                .forEach(workload -> limitRuns(workload, member));
+    }
+
+    private void limitRuns(Workload workload, Member member) {
+        workload.presenceIn(member.name())
+                .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.eviction() == null)
+                .ifPresent(attempt -> {
+                    Set<String> cronJobs = member.cluster.cronJobsUnderQuota(
+                            workload.key().namespace(), attempt.spec().podSets());
+                    if (!cronJobs.equals(attempt.order().fitting().overrides().oneRunAtATime())) {
+                        workloads.apply(workload.id(), new Event.RunsLimited(member.name(), cronJobs));
+                    }
+                });
     }
 }

@@ -11,6 +11,7 @@ import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.CommitNumbers;
 import dev.federation.server.core.journal.Journal;
 import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.journal.WorkloadDelivery;
 import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.restore.RestoreDetector;
 import dev.federation.server.core.workload.Attempt;
@@ -87,7 +88,8 @@ final class OrderDispatcher {
                 workloads
                         .in(member.get())
                         .filter(workload -> !workload.isOnHold())
-                        .forEach(workload -> deliver(link, () -> link.order(workload)));
+                        .forEach(workload ->
+                                deliver(link, new WorkloadDelivery(workload.key(), () -> link.order(workload))));
                 deliver(link, () -> link.send(new ServerMessage.OrdersComplete()));
             }
         }
@@ -102,7 +104,7 @@ final class OrderDispatcher {
         for (Attempt attempt : workload.presences()) {
             if (attempt.goal() != Order.Goal.HOLD) {
                 AttemptId id = new AttemptId(workload.id(), attempt.number());
-                tell(attempt, link -> link.send(new ServerMessage.Forget(id)));
+                tell(workload, attempt, link -> link.send(new ServerMessage.Forget(id)));
             }
         }
     }
@@ -128,14 +130,15 @@ final class OrderDispatcher {
         }
         if (change.gone()) {
             // Deleted without waiting. If the agent does not hear this, the objects stay. Its report gets a Forget.
-            tell(is, link -> link.send(OrderMessages.remove(workload, is)));
+            tell(workload, is, link -> link.send(OrderMessages.remove(workload, is)));
         } else if (was == null || is.orderDiffersFrom(was)) {
-            tell(is, link -> link.order(workload));
+            tell(workload, is, link -> link.order(workload));
         } else if (!requireNonNull(change.before())
                 .runs()
                 .createdBy(was)
                 .equals(workload.runs().createdBy(is))) {
             tell(
+                    workload,
                     is,
                     link -> link.send(new ServerMessage.Stored(
                             new AttemptId(workload.id(), is.number()),
@@ -143,11 +146,11 @@ final class OrderDispatcher {
         }
     }
 
-    private void tell(Attempt attempt, Consumer<AgentLink> message) {
+    private void tell(Workload workload, Attempt attempt, Consumer<AgentLink> message) {
         fleet.find(attempt.cluster())
                 .map(member -> member.link())
                 .filter(link -> !newLinks.contains(link))
-                .ifPresent(link -> deliver(link, () -> message.accept(link)));
+                .ifPresent(link -> deliver(link, new WorkloadDelivery(workload.key(), () -> message.accept(link))));
     }
 
     /** The commit's number goes first, so that no agent acts on a commit that it could not name later. */

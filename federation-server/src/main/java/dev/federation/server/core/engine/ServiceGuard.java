@@ -12,7 +12,6 @@ import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import java.time.InstantSource;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,22 +37,20 @@ public final class ServiceGuard {
                 || workloads.find(key).filter(known -> !known.settled()).isPresent()) {
             return;
         }
-        for (Workload other : workloads.all().toList()) {
-            if (other.key().namespace().equals(key.namespace())
-                    && other.idleSince().isEmpty()
-                    && !other.deleting()) {
-                Optional<ObjectRef> shared = servicesOf(other.revision().spec())
+        workloads
+                .all()
+                .filter(other -> other.key().namespace().equals(key.namespace())
+                        && other.idleSince().isEmpty()
+                        && !other.deleting())
+                .flatMap(other -> servicesOf(other.revision().spec())
                         .filter(services::contains)
-                        .findFirst();
-                if (shared.isPresent()) {
-                    throw new DeclinedException(
-                            DeclinedException.Why.CONFLICT,
-                            shared.get() + " belongs to workload " + other.key() + " already; to update that, apply"
-                                    + " the bundle under the name "
-                                    + other.key().name());
-                }
-            }
-        }
+                        .map(shared -> shared + " belongs to workload " + other.key()
+                                + " already; to update that, apply" + " the bundle under the name "
+                                + other.key().name()))
+                .findFirst()
+                .ifPresent(conflict -> {
+                    throw new DeclinedException(DeclinedException.Why.CONFLICT, conflict);
+                });
     }
 
     private static Stream<ObjectRef> servicesOf(WorkloadSpec spec) {

@@ -3,6 +3,7 @@ package dev.federation.server.core.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.server.core.fleet.ControlSettings;
+import dev.federation.server.core.journal.RefusedRows;
 import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadFailure;
@@ -72,7 +73,11 @@ public final class TurnLoop<C extends TurnLoop.Call> {
         /** Calls one of the control plane's {@code endTurn} methods, which differ in what a broken workload does. */
         TurnChanges decide(ControlPlane plane);
 
-        /** Stores the changes, and what the calls add to them, in one transaction. */
+        /**
+         * Stores the changes, and what the calls add to them, in one transaction.
+         *
+         * @throws RefusedRows to have the turn go on without some of its workloads
+         */
         void commit(TurnChanges changes, List<C> calls);
 
         /** Runs the deliveries in order. Called in every turn, even in one that had nothing to commit. */
@@ -118,11 +123,7 @@ public final class TurnLoop<C extends TurnLoop.Call> {
                 call.run(current);
             }
         }
-        TurnChanges changes = environment.decide(current);
-        changes.setAside().forEach(change -> calls.forEach(call -> call.failIfSetAside(change)));
-        if (changes.needsCommit() || calls.stream().anyMatch(Call::needsCommit)) {
-            environment.commit(changes, calls);
-        }
+        TurnChanges changes = commit(environment.decide(current), calls, current);
         rememberForNextLoad(changes, current);
         environment.send(changes);
         calls.forEach(Call::answer);
@@ -161,6 +162,22 @@ public final class TurnLoop<C extends TurnLoop.Call> {
                         && current.workloads().find(key).isEmpty())
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         return names.isEmpty() ? Set.of() : environment.recall(names, current);
+    }
+
+    /** Returns the changes that were stored. */
+    private TurnChanges commit(TurnChanges decided, List<C> calls, ControlPlane current) {
+        TurnChanges changes = decided;
+        while (true) {
+            changes.setAside().forEach(change -> calls.forEach(call -> call.failIfSetAside(change)));
+            try {
+                if (changes.needsCommit() || calls.stream().anyMatch(Call::needsCommit)) {
+                    environment.commit(changes, calls);
+                }
+                return changes;
+            } catch (RefusedRows refused) {
+                changes = current.setAside().takeBack(changes, refused);
+            }
+        }
     }
 
     private void rememberForNextLoad(TurnChanges changes, ControlPlane current) {

@@ -186,9 +186,7 @@ public final class Journal {
                 List.copyOf(defined.values()),
                 List.copyOf(namespaces.values()),
                 workloadChanges,
-                setAside.values().stream()
-                        .map(change -> change.apply(++version))
-                        .toList(),
+                takeSetAside(),
                 List.copyOf(metricEvents),
                 List.copyOf(deliveries));
         restoreEvidence = null;
@@ -198,9 +196,22 @@ public final class Journal {
         undefined.clear();
         defined.clear();
         namespaces.clear();
-        setAside.clear();
+
         metricEvents.clear();
         deliveries.clear();
+        return changes;
+    }
+
+    /** Drops these workloads from a closed turn that was not committed, and adds what has been set aside since. */
+    public TurnChanges amend(TurnChanges closed, Set<WorkloadKey> dropped) {
+        return closed.replacing(dropped::contains, takeSetAside());
+    }
+
+    private List<SetAsideChange> takeSetAside() {
+        List<SetAsideChange> changes = setAside.values().stream()
+                .map(change -> change.apply(++version))
+                .toList();
+        setAside.clear();
         return changes;
     }
 }

@@ -4,8 +4,11 @@ import dev.federation.server.core.fleet.MemberStatus;
 import dev.federation.server.core.metrics.MetricEvent;
 import dev.federation.server.core.scheduling.cluster.NamespaceTerms;
 import dev.federation.server.core.scheduling.cluster.Registration;
+import dev.federation.server.core.workload.WorkloadKey;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,5 +33,40 @@ public record TurnChanges(
         List<Runnable> deliveries) {
     public boolean needsCommit() {
         return commit != null;
+    }
+
+    /** The names of the workloads whose rows this turn writes. */
+    public List<WorkloadKey> workloadKeys() {
+        return Stream.concat(
+                        workloads.stream().map(change -> change.after().key()),
+                        setAside.stream().map(SetAsideChange::key))
+                .distinct()
+                .toList();
+    }
+
+    /** The same commit, without the rows and messages of the workloads that {@code dropped} selects. */
+    public TurnChanges without(Predicate<WorkloadKey> dropped) {
+        return replacing(dropped, List.of());
+    }
+
+    TurnChanges replacing(Predicate<WorkloadKey> dropped, List<SetAsideChange> added) {
+        return new TurnChanges(
+                commit,
+                restoreEvidence,
+                unregistered,
+                registered,
+                memberStatuses,
+                undefined,
+                defined,
+                namespaces,
+                workloads.stream()
+                        .filter(change -> !dropped.test(change.after().key()))
+                        .toList(),
+                Stream.concat(setAside.stream().filter(change -> !dropped.test(change.key())), added.stream())
+                        .toList(),
+                metricEvents,
+                deliveries.stream()
+                        .filter(any -> !(any instanceof WorkloadDelivery delivery && dropped.test(delivery.key())))
+                        .toList());
     }
 }

@@ -16,6 +16,7 @@ import dev.federation.server.core.scheduling.RejectionSummary;
 import dev.federation.server.core.scheduling.Scheduler;
 import dev.federation.server.core.scheduling.cluster.Cluster;
 import dev.federation.server.core.scheduling.pending.QueuedWorkload;
+import dev.federation.server.core.scheduling.queue.QueueFailure;
 import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.scheduling.request.PlacementRequest;
 import dev.federation.server.core.workload.Event;
@@ -66,16 +67,6 @@ public final class Placer implements SchedulingQueue.Listener {
 
     private Instant refreshedAt;
 
-    /** Ends the draining of the queue, from which a workload cannot be taken in the middle of its own decision. */
-    private static final class DecisionFailure extends RuntimeException {
-        private final UUID workload;
-
-        DecisionFailure(UUID workload, Throwable cause) {
-            super(cause);
-            this.workload = workload;
-        }
-    }
-
     public Placer(
             PlacementDecider decider,
             StarvationGuard starvationGuard,
@@ -116,13 +107,22 @@ public final class Placer implements SchedulingQueue.Listener {
             workloads.takeCleared().forEach(id -> workloads.setAside().guard(id, () -> placeAfterChecks(id)));
             try {
                 queue.drain(MAX_DECISIONS_PER_TURN, this);
-            } catch (DecisionFailure failure) {
-                workloads.setAside().add(failure.workload, requireNonNull(failure.getCause()));
-                // The workload's equivalence class may have missed changes while the decision was paused.
-                fleet.all().forEach(member -> queue.wakeAll(member.name()));
+            } catch (QueueFailure failure) {
+                setAside(failure);
             }
             steer();
         }
+    }
+
+    private void setAside(QueueFailure failure) {
+        Throwable cause = requireNonNull(failure.getCause());
+        if (cause instanceof WorkloadFailure halfWay) {
+            throw halfWay;
+        }
+        if (!workloads.setAside().add(failure.workload(), cause)) {
+            throw failure;
+        }
+        starvationGuard.remindQueue();
     }
 
     /**
@@ -141,10 +141,11 @@ public final class Placer implements SchedulingQueue.Listener {
     public Decision decide(QueuedWorkload queued, Predicate<Cluster> untried, CycleState cycle) {
         try {
             return decideAndCount(queued, untried, cycle);
-        } catch (CycleState.Paused | WorkloadFailure forTheCaller) {
+        } catch (CycleState.Paused | QueueFailure | WorkloadFailure forTheCaller) {
             throw forTheCaller;
         } catch (RuntimeException | StackOverflowError e) {
-            throw new DecisionFailure(queued.id(), e);
+            workloads.setAside().add(queued.id(), e);
+            return new Decision.Unschedulable(Map.of(), null);
         }
     }
 

@@ -85,6 +85,11 @@ public final class StarvationGuard {
         return true;
     }
 
+    /** Tells a queue that has started afresh for which workloads room is kept. */
+    void remindQueue() {
+        keptFor.values().forEach(queue::keptRoomChanged);
+    }
+
     Optional<String> clusterOf(UUID workload) {
         return keptFor.entrySet().stream()
                 .filter(kept -> kept.getValue().equals(workload))

@@ -242,7 +242,7 @@ public final class RestoreRecovery {
         objects.stream()
                 .filter(object -> !object.isRunnable())
                 .forEach(object -> companions.put(Holding.of(object.namespace(), object.ref(), null), object));
-        for (Workload workload : onHold().toList()) {
+        onHold().forEach(workload -> {
             String namespace = workload.key().namespace();
             Set<String> others = objectsOf(workload)
                     .flatMap(ref -> Stream.ofNullable(ref.otherNamespace()))
@@ -257,7 +257,7 @@ public final class RestoreRecovery {
                     .map(object -> object.withRef(object.refFrom(namespace)))
                     .toList();
             workloads.applyIfKnown(workload.id(), new Event.Surveyed(cluster, found));
-        }
+        });
     }
 
     /** The supplier gives the workload's state at the end of the turn; call it only then. */

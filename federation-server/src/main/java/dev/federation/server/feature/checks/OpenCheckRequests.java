@@ -3,12 +3,10 @@ package dev.federation.server.feature.checks;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
-import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.runtime.loop.LoopParticipant;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,14 +38,10 @@ final class OpenCheckRequests implements LoopParticipant {
     @Override
     public void restore(ControlPlane plane) {
         Set<CheckRequest> stale = new HashSet<>(open);
-        List<Workload> withRequests = new ArrayList<>();
-        plane.workloads()
+        List<Workload> withRequests = plane.workloads()
                 .all()
-                .forEach(workload -> WorkloadFailure.blame(workload.key(), () -> {
-                    if (!Permits.requests(workload).isEmpty()) {
-                        withRequests.add(workload);
-                    }
-                }));
+                .filter(workload -> !Permits.requests(workload).isEmpty())
+                .toList();
         withRequests.forEach(workload -> Permits.requests(workload).forEach(stale::remove));
         stale.forEach(this::close);
         withRequests.forEach(this::open);

@@ -73,11 +73,21 @@ final class DatabaseOriginStore implements LoopParticipant {
     /** Rewrites the {@code origin} row. If a restore is suspected, that waits for the commit that stores the holds. */
     @Override
     public void write(TurnChanges changes) {
-        if (outdated && !requireNonNull(recovery).isRestoreSuspected()) {
+        if (isOriginDue()) {
             jdbc.update("delete from origin");
             jdbc.update("insert into origin values (database_identity())");
+        }
+    }
+
+    @Override
+    public void committed(TurnChanges changes) {
+        if (isOriginDue()) {
             outdated = false;
         }
+    }
+
+    private boolean isOriginDue() {
+        return outdated && !requireNonNull(recovery).isRestoreSuspected();
     }
 
     @Override

@@ -52,6 +52,16 @@ public final class WriteFence {
         });
     }
 
+    /** Like {@link #run(long, Commit, Runnable)}, but rolls back, and so only shows whether the write would fail. */
+    public void dryRun(long epoch, @Nullable Commit numbered, Runnable write) {
+        transaction.executeWithoutResult(status -> {
+            require(epoch, numbered);
+            write.run();
+            jdbc.execute("set constraints all immediate");
+            status.setRollbackOnly();
+        });
+    }
+
     private <T> T call(long epoch, @Nullable Commit numbered, Supplier<T> write) {
         if (!lease.epoch().equals(OptionalLong.of(epoch))) {
             throw lease.refusal();

@@ -32,6 +32,8 @@ final class LoopCall<T> implements TurnLoop.Call {
     private @Nullable AuditedRequest request;
     private List<AuditEntry> entries = List.of();
     private Runnable answer = () -> {};
+
+    /** Whether the subject was set aside already and the work has left it alone, so that the work's answer stands. */
     private boolean subjectWasSetAside;
 
     /** The subject is the workload that the work needs in memory, if there is one. */
@@ -71,6 +73,7 @@ final class LoopCall<T> implements TurnLoop.Call {
         subjectWasSetAside = subject != null && plane.setAside().has(subject);
         try {
             Optional<T> result = work.apply(plane);
+            subjectWasSetAside &= plane.changeCount() == changesBefore;
             if (request != null) {
                 entries = request.done(subject == null ? null : subject.name());
             }
@@ -93,9 +96,18 @@ final class LoopCall<T> implements TurnLoop.Call {
                 throw new WorkloadFailure(subject, e);
             }
             LOG.error("A request failed, and has changed nothing", e);
-            answer = () ->
-                    fail(internalError("The request failed, and has changed nothing. The server's log has the cause"));
+            answer = () -> fail(internalError(describeFailure(e)));
         }
+    }
+
+    private String describeFailure(Throwable cause) {
+        if (subject == null) {
+            return "The request failed, and has changed nothing. The server's log has the cause";
+        }
+        return "The server failed on this request for workload " + subject + ", and has changed nothing."
+                + " The same request is likely to fail again: change it, or delete the workload and submit it anew."
+                + " Please report this bug, with the stack trace from the server's log. The cause is "
+                + SetAsideChange.describe(cause);
     }
 
     /** If this turn has set the call's subject aside, what the call did may not have been stored. */

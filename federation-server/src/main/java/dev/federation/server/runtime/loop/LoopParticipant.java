@@ -36,7 +36,10 @@ public interface LoopParticipant {
     /** Works out what {@link #write} will need of a workload that is not gone. If this throws, it is set aside. */
     default void prepare(WorkloadChange change) {}
 
-    /** Stores a turn's changes, within its transaction. */
+    /**
+     * Stores a turn's changes, within its transaction. That may be rolled back and this called again with a part of
+     * the changes, so nothing may count as stored before {@link #committed}.
+     */
     default void write(TurnChanges changes) {}
 
     /** The changes are committed. This must not block. */

@@ -134,11 +134,19 @@ final class PostgresTurnRunner {
         @Override
         public void commit(TurnChanges changes, List<LoopCall<?>> calls) {
             long startNanos = System.nanoTime();
-            fence.run(epoch, changes.commit(), () -> {
-                participants.forEach(participant -> participant.write(changes));
-                audit.write(auditEntries(calls));
-            });
+            try {
+                fence.run(epoch, changes.commit(), () -> {
+                    write(changes);
+                    audit.write(auditEntries(calls));
+                });
+            } catch (RuntimeException e) {
+                throw RefusedRowFinder.blame(e, changes, part -> fence.dryRun(epoch, part.commit(), () -> write(part)));
+            }
             commitTime = Duration.ofNanos(System.nanoTime() - startNanos);
+        }
+
+        private void write(TurnChanges changes) {
+            participants.forEach(participant -> participant.write(changes));
         }
 
         @Override

@@ -8,13 +8,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.federation.api.rest.Drain;
 import dev.federation.api.rest.Phase;
+import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.core.engine.AgentMessageHandler;
 import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.journal.SetAsideChange;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
+import dev.federation.server.core.placement.StarvationGuard;
+import dev.federation.server.core.restore.RestoreRecovery;
 import dev.federation.server.core.scheduling.Scheduler;
-import dev.federation.server.core.scheduling.request.NamedObject;
+import dev.federation.server.core.scheduling.queue.SchedulingQueue;
+import dev.federation.server.core.story.FragileSpec;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
 import dev.federation.server.core.workload.DeclinedException;
@@ -25,13 +31,15 @@ import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import dev.federation.server.support.TestFacts;
 import dev.federation.server.support.Yaml;
 import java.time.Duration;
-import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A workload that the server cannot handle affects no other workload. */
 class SetAsideTest {
@@ -40,6 +48,9 @@ class SetAsideTest {
     private final ScriptedMember east = story.join("east", 4);
     private final List<SetAsideChange> changes = new ArrayList<>();
     private Predicate<WorkloadChange> unstorable = change -> false;
+
+    /** While this class is on the stack, reading the spec that {@link #offerFragile} submits throws. */
+    private Class<?> failIn = Void.class;
 
     SetAsideTest() {
         story.endTurn = plane -> {
@@ -148,23 +159,114 @@ class SetAsideTest {
 
     @Test
     void aDecisionThatThrowsDelaysNoWorkloadBehindIt() {
-        WorkloadSpec spec = WorkloadSpecBuilder.of(Yaml.read("ci", pod("bad", 1)), Object::toString);
-
+        failIn = Scheduler.class;
         story.turn(plane -> {
-            plane.workloads()
-                    .submit(
-                            key("bad"),
-                            new UUID(1, 1),
-                            new Event.Submitted(failingInTheScheduler(spec), false, null),
-                            new byte[0]);
+            offerFragile(plane, pod("bad", 1));
             story.offer(key("good"), false, pod("good", 4));
         });
 
         assertThat(changes)
                 .singleElement()
-                .satisfies(change -> assertThat(change.cause()).hasMessage("no decision"));
+                .satisfies(change -> assertThat(change.cause()).hasMessage("in Scheduler"));
         assertThat(story.where("bad")).isEqualTo("-");
         assertThat(story.where("good")).isEqualTo("east");
+    }
+
+    @Test
+    void aStepThatThrowsOnAnAgentsReportCostsNeitherTheConnectionNorTheOtherReports() {
+        story.turn(plane -> offerFragile(plane, pod("bad", 1)));
+        story.submit("good", pod("good", 1));
+        failIn = AgentMessageHandler.class;
+
+        east.delta(
+                List.of(),
+                List.of(),
+                east.progress("bad", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED),
+                east.progress("good", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED));
+
+        assertOnlyBadIsSetAside();
+        assertThat(story.phase("good")).isEqualTo(Phase.SUCCEEDED);
+    }
+
+    @Test
+    void aScanThatThrowsSetsAsideTheWorkloadThatItWasReadingAndGoesOn() {
+        story.turn(plane -> offerFragile(plane, pod("bad", 1)));
+        story.submit("good", pod("good", 1));
+        failIn = RestoreRecovery.class;
+
+        story.turn(plane -> assertThat(plane.recovery().holdings("east").all())
+                .singleElement()
+                .satisfies(holding -> assertThat(holding.id()).contains("good")));
+
+        assertOnlyBadIsSetAside();
+    }
+
+    @ParameterizedTest(name = "the one that {0}")
+    @ValueSource(strings = {"runs", "starves"})
+    void aFailureInTheStarvationGuardIsNotBlamedOnTheWorkloadThatOvertakes(String role) {
+        if (role.equals("runs")) {
+            story.turn(plane -> offerFragile(plane, pod("bad", 2)));
+            story.submit("large", pod("large", 4));
+        } else {
+            story.submit("first", pod("first", 2));
+            story.turn(plane -> offerFragile(plane, pod("bad", 4)));
+        }
+        east.reports(role.equals("runs") ? "bad" : "first", Report.Start.BOUND, RunnableStatus.State.RUNNING);
+        story.pass(Story.RESERVE_AFTER);
+        failIn = StarvationGuard.class;
+
+        assertThat(story.submit("small", pod("small", 1)).phase()).isEqualTo(Phase.PLACED);
+
+        assertOnlyBadIsSetAside();
+    }
+
+    @Test
+    void aWorkloadThatTheQueueCannotTakeIsSetAside() {
+        failIn = SchedulingQueue.class;
+
+        story.turn(plane -> {
+            offerFragile(plane, pod("bad", 1));
+            story.offer(key("good"), false, pod("good", 4));
+        });
+
+        assertOnlyBadIsSetAside();
+        assertThat(story.where("good")).isEqualTo("east");
+    }
+
+    /** Past 32 sizes, the queue puts what waits into a group, and tries the first one's spec on behalf of all. */
+    @Test
+    void aFailureInALongQueueLosesNoneOfTheOtherWorkloadsThatWait() {
+        IntStream.range(10, 42).forEach(cpus -> story.submit("p" + cpus, pod("p" + cpus, cpus)));
+        story.turn(plane -> offerFragile(plane, pod("bad", 5)));
+        story.submit("good", pod("good", 6));
+        failIn = SchedulingQueue.class;
+
+        story.join("west", 6);
+
+        assertOnlyBadIsSetAside();
+        assertThat(story.where("good")).isEqualTo("west");
+        story.join("north", 10);
+        assertThat(story.where("p10")).isEqualTo("north");
+    }
+
+    @Test
+    void aRefusedCommitGoesOnWithoutTheWorkloadEvenIfItsNameWasDeletedAndUsedAgain() {
+        story.submit("bad", pod("bad", 2));
+        Workload stored = story.state("bad");
+        east.received.clear();
+        story.refusedRows.add(key("bad"));
+
+        story.turn(plane -> {
+            plane.workloads().delete(key("bad"), true);
+            offerFragile(plane, pod("bad", 1));
+            story.offer(key("good"), false, pod("good", 1));
+        });
+
+        assertThat(story.state("bad")).isEqualTo(stored);
+        assertThat(east.received).as("the order of good").singleElement().isInstanceOf(ServerMessage.Run.class);
+        assertThat(story.submit("large", pod("large", 2)).phase()).isEqualTo(Phase.PENDING);
+        assertThat(story.submit("rest", pod("rest", 1)).phase()).isEqualTo(Phase.PLACED);
+        assertThatThrownBy(() -> story.submit("bad", pod("bad", 1))).hasMessageContaining("is set aside");
     }
 
     @Test
@@ -191,35 +293,17 @@ class SetAsideTest {
         story.turn(plane -> plane.workloads().apply(story.state(name).id(), new Event.Reported("east", null)));
     }
 
-    private static WorkloadSpec failingInTheScheduler(WorkloadSpec spec) {
-        List<NamedObject> objects = new AbstractList<>() {
-            @Override
-            public NamedObject get(int index) {
-                if (StackWalker.getInstance()
-                        .walk(frames ->
-                                frames.anyMatch(frame -> frame.getClassName().equals(Scheduler.class.getName())))) {
-                    throw new IllegalStateException("no decision");
-                }
-                return spec.objects().get(index);
-            }
+    private void assertOnlyBadIsSetAside() {
+        assertThat(changes).singleElement().satisfies(change -> {
+            assertThat(change.key()).isEqualTo(key("bad"));
+            assertThat(change.cause()).hasMessage("in " + failIn.getSimpleName());
+        });
+        assertThat(east.closedBecause).isNull();
+    }
 
-            @Override
-            public int size() {
-                return spec.objects().size();
-            }
-        };
-        return new WorkloadSpec(
-                spec.digest(),
-                spec.labels(),
-                spec.placement(),
-                spec.podSets(),
-                spec.services(),
-                objects,
-                spec.keptAfterFinish(),
-                spec.autoscaled(),
-                spec.templates(),
-                spec.variants(),
-                spec.features(),
-                spec.keepsObjects());
+    private void offerFragile(ControlPlane plane, String document) {
+        WorkloadSpec spec =
+                FragileSpec.of(WorkloadSpecBuilder.of(Yaml.read("ci", document), Object::toString), () -> failIn);
+        plane.workloads().submit(key("bad"), new UUID(1, 1), new Event.Submitted(spec, false, null), new byte[0]);
     }
 }

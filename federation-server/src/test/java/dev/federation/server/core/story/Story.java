@@ -21,6 +21,7 @@ import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.engine.TurnLoop;
 import dev.federation.server.core.fleet.ControlSettings;
 import dev.federation.server.core.journal.CheckDefinition;
+import dev.federation.server.core.journal.RefusedRows;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.metrics.MetricEvent;
@@ -48,6 +49,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +75,9 @@ public final class Story {
 
     /** By default a workload that is set aside fails the story. */
     public Function<ControlPlane, TurnChanges> endTurn = ControlPlane::endTurn;
+
+    /** The database refuses every commit that writes a row of one of these workloads. */
+    public final Set<WorkloadKey> refusedRows = new HashSet<>();
 
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private TurnLoop<Call> loop;
@@ -358,6 +363,12 @@ public final class Story {
 
         @Override
         public void commit(TurnChanges changes, List<Call> calls) {
+            changes.workloadKeys().stream()
+                    .filter(refusedRows::contains)
+                    .findFirst()
+                    .ifPresent(key -> {
+                        throw new RefusedRows(Map.of(key, new IllegalStateException("refused")));
+                    });
             database.commit(changes);
             changes.workloads().stream()
                     .filter(change -> !change.gone())

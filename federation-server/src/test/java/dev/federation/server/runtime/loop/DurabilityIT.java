@@ -79,8 +79,10 @@ class DurabilityIT {
     @Test
     void aDecisionThatCannotBeCommittedIsNeverSentAndHoldsNothing() {
         String token = SocketAgent.tokenFor(SERVER, "failing");
-        sql().sql("alter table workload add constraint refuse check (name <> 'refused')")
-                .update();
+        sql().sql("""
+                create function refuse() returns trigger language plpgsql as 'begin raise serialization_failure; end';
+                create trigger refuse before insert on workload
+                for each row when (new.name = 'refused') execute function refuse()""").update();
         try (SocketAgent agent = new SocketAgent(SERVER, token).hello().sync(4)) {
             assertThat(submit("failing", "refused", pod("refused", 4)).status()).isEqualTo(503);
 

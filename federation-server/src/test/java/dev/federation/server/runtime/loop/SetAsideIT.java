@@ -9,13 +9,19 @@ import dev.federation.api.wire.AgentReply;
 import dev.federation.api.wire.AgentRequest;
 import dev.federation.api.wire.Delegation;
 import dev.federation.api.wire.MarkedObject;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
+import dev.federation.server.core.story.FragileSpec;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadSpec;
+import dev.federation.server.core.workload.lifecycle.Lifecycle;
+import dev.federation.server.feature.workload.storage.BundlePreparer;
 import dev.federation.server.http.problem.ApiProblem;
 import dev.federation.server.support.Curl;
 import dev.federation.server.support.RunningServer;
 import dev.federation.server.support.SocketAgent;
+import dev.federation.server.support.Yaml;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -154,6 +160,103 @@ class SetAsideIT {
         server.restart();
         await().alias("a workload that was set aside during a restore is held too")
                 .until(() -> api.get(WORKLOADS + "breaker").body().toString().contains("Restored"));
+    }
+
+    @Test
+    void rowsThatPostgresRefusesCostOnlyTheirOwnWorkload() {
+        try (SocketAgent agent = connect()) {
+            api.put(WORKLOADS + "event", pod("event", 1));
+            Delegation event = agent.nextRun();
+            api.put(WORKLOADS + "frozen", pod("frozen", 1));
+            Delegation frozen = agent.nextRun();
+            jdbc.sql("""
+                    alter table workload add constraint no_new check (name <> 'new');
+                    alter table workload_manifest add constraint no_second check (revision < 2);
+                    alter table workload_event add constraint no_success check (reason <> 'Succeeded') not valid;
+                    create function refuse() returns trigger language plpgsql as 'begin raise ''is frozen''; end';
+                    create constraint trigger frozen after update or delete on workload initially deferred
+                    for each row when (old.name = 'frozen') execute function refuse()""").update();
+
+            Curl.Reply discarded = api.put(WORKLOADS + "new", pod("new", 6));
+            assertThat(discarded.status()).isEqualTo(500);
+            assertThat(discarded.text("/detail"))
+                    .contains("cannot be stored", "no_new")
+                    .doesNotContain("insert");
+            assertThat(api.get(WORKLOADS + "new").status()).isEqualTo(404);
+
+            agent.report(event, RunnableStatus.State.SUCCEEDED, 0, null);
+            agent.report(frozen, RunnableStatus.State.RUNNING, null, null);
+            agent.flush();
+            assertIsSetAside("event", "no_success");
+            assertThat(api.delete(WORKLOADS + "frozen").status()).isEqualTo(409);
+            assertThat(api.delete(WORKLOADS + "frozen?force=true").text("/detail"))
+                    .contains("is frozen");
+            assertThat(api.get(WORKLOADS + "frozen").text("/phase")).isEqualTo("Placed");
+
+            api.put(WORKLOADS + "revised", Yaml.deployment("revised", 1, 1));
+            assertThat(agent.nextRun().objects().get(0).ref().name()).isEqualTo("revised");
+            assertThat(api.put(WORKLOADS + "revised", Yaml.deployment("revised", 2, 1))
+                            .status())
+                    .isEqualTo(500);
+            assertIsSetAside("revised", "no_second");
+
+            submitInOneTurn("a", "b", "new", "c", "d");
+            assertThat(Stream.generate(agent::nextRun)
+                            .limit(4)
+                            .map(run -> run.objects().get(0).ref().name()))
+                    .containsExactlyInAnyOrder("a", "b", "c", "d");
+            agent.flush();
+            assertThat(agent.unread())
+                    .noneMatch(
+                            message -> message instanceof ServerMessage.Run || message instanceof ServerMessage.Remove);
+            assertThat(metrics()).contains("federation_turn_failures_total 0.0", "federation_workloads_set_aside 3.0");
+        }
+    }
+
+    @Test
+    void aResubmissionWhoseStepThrowsChangesNothingAndSaysWhatToDo() {
+        try (SocketAgent agent = connect()) {
+            api.put(WORKLOADS + "web", Yaml.deployment("web", 1, 1));
+            WorkloadKey key = new WorkloadKey("ci", "web");
+            WorkloadSpec spec =
+                    FragileSpec.of(prepare(key, Yaml.deployment("web", 2, 1)).spec(), () -> Lifecycle.class);
+
+            assertThatThrownBy(server.bean(ControlLoop.class)
+                            .ask(
+                                    key,
+                                    plane -> plane.workloads()
+                                            .submit(
+                                                    key,
+                                                    UUID.randomUUID(),
+                                                    new Event.Submitted(spec, false, null),
+                                                    new byte[0]))::block)
+                    .hasMessageContainingAll("ci/web", "has changed nothing", "delete the workload", "in Lifecycle");
+
+            agent.flush();
+            assertThat(api.put(WORKLOADS + "web", Yaml.deployment("web", 3, 1)).text("/revision"))
+                    .isEqualTo("2");
+        }
+    }
+
+    private void submitInOneTurn(String... names) {
+        server.bean(ControlLoop.class)
+                .tell(plane -> {
+                    for (String name : names) {
+                        WorkloadKey key = new WorkloadKey("ci", name);
+                        BundlePreparer.Prepared bundle = prepare(key, pod(name, 1));
+                        plane.workloads()
+                                .submit(
+                                        key,
+                                        UUID.randomUUID(),
+                                        new Event.Submitted(bundle.spec(), false, null),
+                                        bundle.manifest().array());
+                    }
+                })
+                .block();
+    }
+
+    private BundlePreparer.Prepared prepare(WorkloadKey key, String document) {
+        return server.bean(BundlePreparer.class).prepare(key, Yaml.read("ci", document));
     }
 
     private SocketAgent connect() {

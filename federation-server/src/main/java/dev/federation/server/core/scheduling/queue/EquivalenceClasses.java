@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts the queued workloads into equivalence classes, and activates a class when its members change. */
@@ -40,6 +41,10 @@ final class EquivalenceClasses {
     @Nullable
     Entry entryOf(UUID id) {
         return entries.get(id);
+    }
+
+    Stream<QueuedWorkload> workloads() {
+        return entries.values().stream().map(Entry::workload);
     }
 
     void add(QueuedWorkload workload) {

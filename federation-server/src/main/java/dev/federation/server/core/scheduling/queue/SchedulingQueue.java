@@ -32,18 +32,23 @@ import org.jspecify.annotations.Nullable;
 public final class SchedulingQueue {
     private static final int WATCHED_CLASSES = 32;
 
-    private final EquivalenceClasses classes;
-    private final ActiveQueue active;
-    private final UnschedulableGroups groups;
-    private final UnschedulableWorkloads unschedulable;
+    private final NamespaceQuotas quotas;
     private final Supplier<Resources> fleet;
+    private final Function<String, Optional<Cluster>> clusters;
     private final TimeBudget budget;
-
+    private final int watchedClasses;
+    private EquivalenceClasses classes;
+    private ActiveQueue active;
+    private UnschedulableGroups groups;
+    private UnschedulableWorkloads unschedulable;
     private @Nullable Resources capacity;
 
     /** Makes the decisions and receives their outcomes. It may offer, withdraw and wake while it handles an outcome. */
     public interface Listener {
-        /** Skips clusters that are known to reject the workload. May throw {@link CycleState.Paused}. */
+        /**
+         * Skips clusters that are known to reject the workload. May throw {@link CycleState.Paused}. If it withdraws
+         * the workload, its decision is ignored.
+         */
         Decision decide(QueuedWorkload workload, Predicate<Cluster> untried, CycleState cycle);
 
         /** The workload has left the queue. Its room must be in the ledger when this returns. */
@@ -70,12 +75,19 @@ public final class SchedulingQueue {
             Function<String, Optional<Cluster>> clusters,
             TimeBudget budget,
             int watchedClasses) {
-        this.budget = budget;
-        this.active = new ActiveQueue(quotas);
-        this.groups = new UnschedulableGroups(quotas, active);
-        this.unschedulable = new UnschedulableWorkloads(active, groups, clusters, budget, watchedClasses);
-        this.classes = new EquivalenceClasses(active, groups, unschedulable);
+        this.quotas = quotas;
         this.fleet = fleet;
+        this.clusters = clusters;
+        this.budget = budget;
+        this.watchedClasses = watchedClasses;
+        clear();
+    }
+
+    private void clear() {
+        active = new ActiveQueue(quotas);
+        groups = new UnschedulableGroups(quotas, active);
+        unschedulable = new UnschedulableWorkloads(active, groups, clusters, budget, watchedClasses);
+        classes = new EquivalenceClasses(active, groups, unschedulable);
     }
 
     /** Whether {@link #drain} has anything to do. */
@@ -98,7 +110,7 @@ public final class SchedulingQueue {
         return entry != null && unschedulable.isCharged(entry.eqClass());
     }
 
-    /** Adds the workload, or replaces an earlier form of it. */
+    /** Adds the workload, or replaces an earlier form of it. If this throws, the queue lacks only that workload. */
     public void offer(QueuedWorkload workload) {
         classes.add(workload);
     }
@@ -190,8 +202,23 @@ public final class SchedulingQueue {
     /**
      * Places what fits and parks the rest, in at most {@code maxDecisions} decisions. Costly work that its
      * {@link TimeBudget} does not allow now is throttled, and goes after all other work.
+     *
+     * @throws QueueFailure after which the queue has every workload but the one to blame, each as if newly offered
      */
     public void drain(int maxDecisions, Listener listener) {
+        try {
+            serveActive(maxDecisions, listener);
+        } catch (QueueFailure failure) {
+            List<QueuedWorkload> others = classes.workloads()
+                    .filter(queued -> !queued.id().equals(failure.workload()))
+                    .toList();
+            clear();
+            others.forEach(this::offer);
+            throw failure;
+        }
+    }
+
+    private void serveActive(int maxDecisions, Listener listener) {
         unschedulable.activateAffected();
         capacity = null;
         int decisions = 0;
@@ -223,8 +250,10 @@ public final class SchedulingQueue {
     /** Returns how many decisions that took. */
     private int serve(QueueItem item, Listener listener) {
         if (item instanceof EquivalenceClass eqClass) {
-            decide(eqClass, listener);
-            return 1;
+            return QueueFailure.blame(eqClass.first().id(), () -> {
+                decide(eqClass, listener);
+                return 1;
+            });
         }
         Supplier<Optional<EquivalenceClass>> search = () -> groups.serve((UnschedulableGroup) item);
         (unschedulable.isCharged(item) ? budget.charged(item.namespace(), search) : search.get())
@@ -253,6 +282,13 @@ public final class SchedulingQueue {
                 unschedulable.isCharged(eqClass),
                 () -> listener.decide(workload, cluster -> !eqClass.rejections.containsKey(cluster.name()), cycle));
         eqClass.noteCost(cycle);
+        if (classes.entryOf(workload.id()) == null) {
+            // The listener has withdrawn it, so the decision says nothing about the rest of its class.
+            if (!eqClass.workloads.isEmpty()) {
+                unschedulable.catchUp(eqClass, missed);
+            }
+            return;
+        }
         if (decision.isEmpty()) {
             eqClass.paused = new EquivalenceClass.PausedDecision(workload, cycle, missed);
             unschedulable.watch(eqClass);

@@ -78,6 +78,9 @@ final class UnschedulableGroup implements QueueItem {
     /** Represents all the group's classes to the filters. Its id is no workload's, so it cannot use kept room. */
     private final PlacementRequest sample;
 
+    /** The workload from which the sample was made. It is blamed if a precheck throws. */
+    private final UUID sampled;
+
     /** While the group is active: the clusters that have changed. {@code position} is how far the search has come. */
     private final Set<Cluster> changed = new LinkedHashSet<>();
 
@@ -89,6 +92,7 @@ final class UnschedulableGroup implements QueueItem {
         this.number = number;
         this.quotas = quotas;
         position = first.first();
+        sampled = position.id();
         PlacementRequest request = position.request();
         sample = new PlacementRequest(
                 new UUID(0, 0),
@@ -204,8 +208,12 @@ final class UnschedulableGroup implements QueueItem {
     }
 
     private Optional<Predicate<long[]>> fitsIn(Cluster cluster) {
-        return CapacityPrecheck.at(cluster, sample, sample.podSets().get(0).template())
-                .map(precheck -> size -> precheck.mayFit(amounts(size), (int) size[size.length - 1]));
+        return QueueFailure.blame(
+                        sampled,
+                        () -> CapacityPrecheck.at(
+                                cluster, sample, sample.podSets().get(0).template()))
+                .map(precheck -> size ->
+                        QueueFailure.blame(sampled, () -> precheck.mayFit(amounts(size), (int) size[size.length - 1])));
     }
 
     private Resources amounts(long[] size) {

@@ -243,7 +243,10 @@ final class UnschedulableWorkloads {
         changes.forEach((cluster, causes) -> {
             Optional<Ledger> ledger = ledgerOf(cluster);
             watched.getOrDefault(namespace, Set.of())
-                    .forEach(eqClass -> activateAffected(eqClass, cluster, causes, ledger));
+                    .forEach(eqClass -> QueueFailure.blame(eqClass.first().id(), () -> {
+                        activateAffected(eqClass, cluster, causes, ledger);
+                        return eqClass;
+                    }));
             if (causes.contains(Rejection.Cause.NODES)) {
                 fleet.apply(cluster).ifPresent(roomier::add);
             }

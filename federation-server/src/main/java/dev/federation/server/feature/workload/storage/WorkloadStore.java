@@ -213,6 +213,7 @@ final class WorkloadStore implements LoopParticipant {
         changes.workloads().stream()
                 .filter(change -> change.gone() || change.after().settled())
                 .forEach(change -> eventCounts.remove(change.after().id()));
+        changes.setAside().forEach(change -> eventCounts.remove(change.id()));
     }
 
     private void remove(List<WorkloadChange> gone) {
