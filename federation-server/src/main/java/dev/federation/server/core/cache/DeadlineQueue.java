@@ -1,9 +1,9 @@
 package dev.federation.server.core.cache;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -15,19 +15,22 @@ final class DeadlineQueue {
     private final NavigableSet<Deadline> all =
             new TreeSet<>(Comparator.comparing(Deadline::at).thenComparing(Deadline::workload));
 
+    private final Map<UUID, Deadline> byWorkload = new HashMap<>();
+
     private record Deadline(Instant at, UUID workload) {}
 
+    /** The workload must have no deadline here. */
     void add(UUID workload, Instant at) {
-        all.add(new Deadline(at, workload));
+        Deadline deadline = new Deadline(at, workload);
+        byWorkload.put(workload, deadline);
+        all.add(deadline);
     }
 
-    void remove(UUID workload, Instant at) {
-        all.remove(new Deadline(at, workload));
-    }
-
-    /** Takes linear time, since it scans all deadlines. */
     void remove(UUID workload) {
-        all.removeIf(deadline -> deadline.workload().equals(workload));
+        Deadline deadline = byWorkload.remove(workload);
+        if (deadline != null) {
+            all.remove(deadline);
+        }
     }
 
     Optional<Instant> next() {
@@ -39,6 +42,8 @@ final class DeadlineQueue {
     }
 
     UUID takeFirst() {
-        return requireNonNull(all.pollFirst()).workload();
+        UUID workload = all.first().workload();
+        remove(workload);
+        return workload;
     }
 }

@@ -3,6 +3,7 @@ package dev.federation.server.core.cache;
 import static java.util.Objects.requireNonNull;
 
 import dev.federation.api.facts.AttemptId;
+import dev.federation.api.rest.Phase;
 import dev.federation.server.core.fleet.Member;
 import dev.federation.server.core.journal.Journal;
 import dev.federation.server.core.journal.WorkloadFailure;
@@ -215,9 +216,7 @@ public final class WorkloadCache {
     public void recheck(String namespace) {
         Event defined = new Event.ChecksDefined(checks.rules(namespace));
         all().filter(workload -> workload.key().namespace().equals(namespace))
-                .map(Workload::id)
-                .toList()
-                .forEach(id -> applyIfKnown(id, defined));
+                .forEach(workload -> apply(workload.id(), defined));
     }
 
     /** Tells one workload how its namespace's checks are defined now. */
@@ -239,9 +238,7 @@ public final class WorkloadCache {
     public void releaseExcludedCandidates(Member member) {
         in(member)
                 .filter(workload -> !member.cluster.isOpenTo(workload.key().namespace()))
-                .map(Workload::id)
-                .toList()
-                .forEach(id -> applyIfKnown(id, new Event.ClusterExcluded(member.name())));
+                .forEach(workload -> apply(workload.id(), new Event.ClusterExcluded(member.name())));
     }
 
     /** Computes the quota charges in the member again, because its nodes or pod defaults may have changed. */
@@ -360,35 +357,37 @@ public final class WorkloadCache {
 
     /** Updates all that is derived from a workload. Steps that change nothing come first, in case one throws. */
     private void index(@Nullable Workload before, @Nullable Workload after) {
-        Optional<Workload> next = Optional.ofNullable(after);
-        next.ifPresent(WorkloadStatus::of);
-        Optional<QueuedWorkload> queued = next.flatMap(QueuedWorkloads::of);
-        WorkloadFailure.blame(next.orElseGet(() -> requireNonNull(before)).key(), () -> replace(before, after));
-        if (after != null) {
-            setAside.guard(after.id(), () -> queued.ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id())));
+        if (after == null) {
+            Workload gone = requireNonNull(before);
+            WorkloadFailure.blame(gone.key(), () -> remove(gone));
+            return;
         }
+        Phase phase = WorkloadStatus.of(after).phase();
+        Optional<QueuedWorkload> queued = QueuedWorkloads.of(after);
+        WorkloadFailure.blame(after.key(), () -> replace(before, after, phase));
+        setAside.guard(after.id(), () -> queued.ifPresentOrElse(queue::offer, () -> queue.withdraw(after.id())));
     }
 
-    private void replace(@Nullable Workload before, @Nullable Workload after) {
+    private void remove(Workload gone) {
+        ledgers.update(gone, null);
+        unlist(gone);
+        lastRevisions.put(gone.key(), gone.revision().number());
+        gone.keepsObjectsIn().ifPresent(cluster -> keptIn.put(gone.key(), cluster));
+    }
+
+    private void replace(@Nullable Workload before, Workload after, Phase phase) {
         ledgers.update(before, after);
-        if (after == null || Permits.clearedFor(after).isEmpty()) {
-            cleared.remove(after == null ? requireNonNull(before).id() : after.id());
-        } else if (before == null || !Permits.clearedFor(before).equals(Permits.clearedFor(after))) {
+        Optional<String> clearedFor = Permits.clearedFor(after);
+        if (clearedFor.isEmpty()) {
+            cleared.remove(after.id());
+        } else if (before == null || !Permits.clearedFor(before).equals(clearedFor)) {
             cleared.add(after.id());
         }
         if (before != null) {
             counts.remove(before);
-            Deadlines.next(before).ifPresent(at -> deadlines.remove(before.id(), at));
+            deadlines.remove(before.id());
         }
-        if (after == null) {
-            byId.remove(requireNonNull(before).id());
-            ids.remove(before.key());
-            lastRevisions.put(before.key(), before.revision().number());
-            before.keepsObjectsIn().ifPresent(cluster -> keptIn.put(before.key(), cluster));
-            queue.withdraw(before.id());
-            return;
-        }
-        counts.add(after);
+        counts.add(after, phase);
         byId.put(after.id(), after);
         ids.put(after.key(), after.id());
         if (after.settled()) {

@@ -4,7 +4,6 @@ import dev.federation.api.rest.Phase;
 import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.demand.Needs;
-import dev.federation.server.core.workload.status.WorkloadStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -21,6 +20,7 @@ public final class WorkloadCounts {
     private final Map<Phase, Integer> phases = new EnumMap<>(Phase.class);
     private final Map<String, NavigableSet<Waiter>> queues = new HashMap<>();
     private final Map<String, Integer> pendingByNamespace = new HashMap<>();
+    private final Map<UUID, Phase> countedIn = new HashMap<>();
     private int halted;
 
     private record Waiter(Instant since, UUID workload) {}
@@ -58,8 +58,12 @@ public final class WorkloadCounts {
         return pendingByNamespace.keySet().stream();
     }
 
-    void add(Workload workload) {
-        count(workload, 1);
+    /** Finished workloads are dropped from memory without a call to {@link #remove}, so they are not counted. */
+    void add(Workload workload, Phase phase) {
+        if (workload.outcome() == null || workload.deleting()) {
+            countedIn.put(workload.id(), phase);
+            count(workload, phase, 1);
+        }
         Needs.waitsFor(workload).ifPresent(reason -> {
             waiters(reason).add(waiter(workload));
             pendingByNamespace.merge(workload.key().namespace(), 1, Integer::sum);
@@ -67,7 +71,10 @@ public final class WorkloadCounts {
     }
 
     void remove(Workload workload) {
-        count(workload, -1);
+        Phase phase = countedIn.remove(workload.id());
+        if (phase != null) {
+            count(workload, phase, -1);
+        }
         Needs.waitsFor(workload).ifPresent(reason -> {
             waiters(reason).remove(waiter(workload));
             pendingByNamespace.computeIfPresent(
@@ -75,12 +82,9 @@ public final class WorkloadCounts {
         });
     }
 
-    /** Finished workloads are dropped from memory without a call to {@link #remove}, so they are not counted. */
-    private void count(Workload workload, int change) {
-        if (workload.outcome() == null || workload.deleting()) {
-            phases.merge(WorkloadStatus.of(workload).phase(), change, Integer::sum);
-            halted += workload.halt() == null ? 0 : change;
-        }
+    private void count(Workload workload, Phase phase, int change) {
+        phases.merge(phase, change, Integer::sum);
+        halted += workload.halt() == null ? 0 : change;
     }
 
     private NavigableSet<Waiter> waiters(String reason) {
