@@ -192,14 +192,13 @@ public record ReconcilePass(
     }
 
     /**
-     * The previous process may have sent the create of a Pod or Job twice, and one may still be in flight. It sent none
+     * The previous process may have sent a create twice, and one may still be in flight. It sent none
      * after the object existed, unless that was terminating. So only a recently created object must keep its name for a
      * while.
      */
     private void resolvePreRestartCreate(ObjectRef ref, ObjectNode object) {
         Instant deadline = memory.preRestartCreates.remove(ref);
-        if (deadline == null
-                || RunnableKind.of(ref).filter(RunnableKind::runsOnce).isEmpty()) {
+        if (deadline == null) {
             return;
         }
         // One more second, because the timestamp is rounded down.
