@@ -6,6 +6,7 @@ import dev.federation.agent.cache.ObservedStandIn;
 import dev.federation.agent.cache.StatusCause;
 import dev.federation.agent.loop.CoalescedTask;
 import dev.federation.agent.reconcile.apply.BundleApplier;
+import dev.federation.agent.reconcile.apply.ReplacedRunRemover;
 import dev.federation.agent.reconcile.observe.LiveStatusReader;
 import dev.federation.agent.reconcile.observe.ProgressDeadlines;
 import dev.federation.agent.reconcile.observe.StatusTracker;
@@ -258,6 +259,7 @@ final class AttemptReconciler {
             } else {
                 new BundleApplier(pass, order.delegation(), Set.of()).run();
             }
+            ReplacedRunRemover.run(pass, order.delegation());
             return this::markApplied;
         });
     }
