@@ -47,6 +47,9 @@ final class Demand extends Promise {
         PodFact.Owner owner =
                 new PodFact.Owner(id(workload, attempt), pods.ref().id());
         int left = pods.replicas() - endedPods.getOrDefault(owner, Set.of()).size();
-        return failed.contains(owner) ? 0 : Math.max(0, left);
+        boolean vanished = attempt.statusOf(pods)
+                .filter(status -> "Vanished".equals(status.reason()))
+                .isPresent();
+        return failed.contains(owner) || vanished ? 0 : Math.max(0, left);
     }
 }

@@ -83,12 +83,21 @@ final class Headroom {
         long used = usedMillis();
         LongStream needs = world.sites.stream()
                 .mapToLong(site -> needed(site).stream()
-                        .mapToLong(pods -> pods.replicas() * Promise.cpuMillis(pods))
+                        .mapToLong(pods -> pods.replicas() * largestMillis(pods))
                         .sum());
         long most = Promise.spread(wanted) == Spread.DUPLICATED
                 ? needs.sum()
                 : needs.max().orElseThrow();
         return used + most > world.database.quotaMillis(namespace);
+    }
+
+    /** A Deployment can make its new replicas from the template that it has now. */
+    private long largestMillis(PodSet pods) {
+        return workload.attempts(Attempt::mayRun).stream()
+                .flatMap(attempt -> attempt.spec().podSets().stream())
+                .filter(earlier -> earlier.id().equals(pods.id()))
+                .mapToLong(Promise::cpuMillis)
+                .reduce(Promise.cpuMillis(pods), Math::max);
     }
 
     /** Each runnable counts with the most of what it is ordered, what it really asks for, and its bound pods. */
@@ -116,7 +125,25 @@ final class Headroom {
                                                         .demand()
                                                         .get(Resources.CPU),
                                         Math::max))));
+        world.database
+                .workloadsIn(namespace)
+                .forEach(other ->
+                        other.attempts(Attempt::mayRun).forEach(attempt -> earlierMillis(other, attempt, millis)));
         return millis.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** Until an update is available, what it replaces can still make pods, and stays charged. */
+    private static void earlierMillis(Workload workload, Attempt attempt, Map<PodFact.Owner, Long> millis) {
+        attempt.order().fitting().earlierCosts().forEach((podSet, cost) -> {
+            long pods = attempt.spec().podSets().stream()
+                    .filter(set -> set.id().equals(podSet))
+                    .mapToLong(PodSet::replicas)
+                    .reduce(cost.pods(), Math::max);
+            millis.merge(
+                    new PodFact.Owner(Promise.id(workload, attempt), podSet),
+                    pods * cost.each().get(Resources.CPU),
+                    Math::max);
+        });
     }
 
     private static PodFact.Owner owner(RealObject object) {

@@ -159,7 +159,7 @@ final class Resting {
         Revision kept = workload.revision().wasSent() || workload.revisions().previous() == null
                 ? wanted
                 : workload.revisions().previous();
-        boolean covered = !staying.isEmpty() && (Promise.spread(kept) != Spread.DIVIDED || shares() >= replicas(kept));
+        boolean covered = !staying.isEmpty() && (Promise.spread(kept) != Spread.DIVIDED || coversEachService(kept));
         boolean hasReason = isAway(old)
                 || old.eviction() == EvictionReason.DISPLACED
                 || registration(world.site(old.cluster())).cordoned();
@@ -169,10 +169,18 @@ final class Resting {
                 : hasReason;
     }
 
-    private int shares() {
+    /** The replicas of a Deployment that the revision has renamed replace none of its own. */
+    private boolean coversEachService(Revision revision) {
+        return revision.spec().podSets().stream()
+                .allMatch(
+                        pods -> shares(service -> service.id().equals(pods.ref().id())) >= pods.replicas());
+    }
+
+    private int shares(Predicate<RealObject> counts) {
         return staying.stream()
                 .flatMap(this::objectsOf)
                 .filter(RealObject::isService)
+                .filter(counts)
                 .mapToInt(RealObject::replicas)
                 .sum();
     }
@@ -193,7 +201,8 @@ final class Resting {
         }
         return switch (Promise.spread(wanted)) {
             case TOGETHER -> !updates() || staying.size() == 1;
-            case DIVIDED -> updates() ? shares() == replicas(wanted) : shares() >= replicas(wanted);
+            case DIVIDED ->
+                updates() ? shares(any -> true) == replicas(wanted) : shares(any -> true) >= replicas(wanted);
             case DUPLICATED ->
                 open().allMatch(site -> workload.attemptIn(site.name).isPresent());
         };
@@ -219,20 +228,9 @@ final class Resting {
                 .anyMatch(object -> object.isDelegated() && object.hasEnded() && !object.hasSucceeded());
     }
 
-    /** A first placement that keeps together waits for the cluster in which its Jobs passed, if that is cordoned. */
-    private boolean waitsForCheckedCluster() {
-        boolean first = Promise.spread(wanted) == Spread.TOGETHER
-                && !wanted.wasSent()
-                && workload.placed().isEmpty();
-        return first
-                && wanted.permit().lastCluster().stream()
-                        .anyMatch(jobs -> jobs.hasPassed()
-                                && registration(world.site(jobs.cluster())).cordoned());
-    }
-
     /** Whether a cluster has room for the next step, and no copy that is in trouble holds that up. */
     private boolean couldGoOn() {
-        if (isHeldUp() || hasFailedSomewhere() || waitsForCheckedCluster()) {
+        if (isHeldUp() || hasFailedSomewhere()) {
             return false;
         }
         List<Site> sites = open().filter(site -> !isAvoided(site) && hasItsData(site) && isAdmitted(site))
@@ -363,14 +361,19 @@ final class Resting {
 
     /**
      * A Pod or Job that a lost commit removed is not made again when the backup is resumed. Nor are its companions, if
-     * the bundle has no service.
+     * the bundle has no service. Neither is a Job that a cancelled update had replaced.
      */
     private boolean mayBeGone(Attempt attempt, NamedObject object) {
         boolean needless = attempt.spec().finishes()
                 && RunnableKind.of(object.ref()).isEmpty()
                 && objectsOf(attempt).noneMatch(pod -> pod.isPod() && !pod.hasEnded());
-        return world.users.haveResumed(workload)
-                && (needless || workload.runs().createdBy(attempt).contains(object.digest()));
+        boolean cutShort = attempt.observed()
+                .of(object.digest())
+                .filter(run -> "Vanished".equals(run.reason()))
+                .isPresent();
+        return cutShort
+                || world.users.haveResumed(workload)
+                        && (needless || workload.runs().createdBy(attempt).contains(object.digest()));
     }
 
     private Headroom headroom() {

@@ -41,7 +41,8 @@ final class WithinQuota extends Promise {
             if (!replaces
                     && (question == null || !question.failover())
                     && !isConfirmed(change)
-                    && ordered(change.after()) > (before == null ? 0 : counted(before, change.after()))) {
+                    && ordered(change.after())
+                            > (before == null ? 0 : Math.max(counted(before, change.after()), boundMillis(before)))) {
                 long used = usedMillis(namespace);
                 if (used > world.database.quotaMillis(namespace)) {
                     throw broken(change.after().key() + " takes its namespace to " + used + "m of "
@@ -79,6 +80,17 @@ final class WithinQuota extends Promise {
         return site.objectsIn(namespace)
                 .filter(pod -> pod.takesRoom() && pod.metadata().attempt() != null && !pod.isStandIn())
                 .filter(pod -> told.contains(namespace + "/" + pod.metadata().name()));
+    }
+
+    /** An update that takes back what an earlier one has dropped, and what still runs, takes nothing more. */
+    private long boundMillis(Workload workload) {
+        return charged(workload)
+                .flatMap(attempt -> knownPods(
+                                world.site(attempt.cluster()), workload.key().namespace())
+                        .filter(pod ->
+                                id(workload, attempt).equals(pod.metadata().attempt())))
+                .mapToLong(RealObject::cpuMillis)
+                .sum();
     }
 
     private static long ordered(Workload workload) {
