@@ -51,7 +51,8 @@ final class AttemptReporter {
                 .map(status -> status.withAutoscaled(memory.autoscaled.contains(status.ref())))
                 .toList();
         Start start = applied ? RunnableProgress.startOf(progress) : Start.WAITING;
-        send(new Report.Progress(id, delegation.revision(), applied, start, refusal, runnables, pruning));
+        send(new Report.Progress(
+                id, delegation.revision(), applied, start, refusal, runnables, pruning, delegation.sequence()));
     }
 
     void sendEvent(WarningEvent warning, Instant now) {

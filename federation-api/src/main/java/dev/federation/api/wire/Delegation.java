@@ -15,6 +15,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param created the digests of the Pods and Jobs that the server has recorded as created. The agent never creates
  *     these again
  * @param dropped objects of the attempt's earlier revisions, to remove once this revision is applied
+ * @param sequence how often the attempt has been given another revision or share. It can be given an earlier one again,
+ *     so only this tells a new report on that from an old one
  */
 public record Delegation(
         AttemptId attempt,
@@ -22,7 +24,18 @@ public record Delegation(
         String namespace,
         List<Item> objects,
         Set<String> created,
-        List<ObjectRef> dropped) {
+        List<ObjectRef> dropped,
+        int sequence) {
+    /** An attempt's first order. */
+    public Delegation(
+            AttemptId attempt,
+            int revision,
+            String namespace,
+            List<Item> objects,
+            Set<String> created,
+            List<ObjectRef> dropped) {
+        this(attempt, revision, namespace, objects, created, dropped, 0);
+    }
 
     /**
      * One object to apply.

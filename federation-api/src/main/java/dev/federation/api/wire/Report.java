@@ -17,6 +17,7 @@ public sealed interface Report {
      * @param applied whether every object of this revision is in the cluster
      * @param runnables one for each runnable of the revision
      * @param droppedRemain whether some of {@link Delegation#dropped()} are still there
+     * @param sequence the {@link Delegation#sequence()} that this answers; null from an agent of release 0.1.0
      */
     record Progress(
             AttemptId attempt,
@@ -25,9 +26,10 @@ public sealed interface Report {
             Start start,
             @Nullable Refusal refusal,
             List<RunnableStatus> runnables,
-            boolean droppedRemain)
+            boolean droppedRemain,
+            @Nullable Integer sequence)
             implements Report {
-        /** With nothing dropped left in the cluster. */
+        /** With nothing dropped left in the cluster, and about whichever order has this revision. */
         public Progress(
                 AttemptId attempt,
                 int revision,
@@ -35,7 +37,7 @@ public sealed interface Report {
                 Start start,
                 @Nullable Refusal refusal,
                 List<RunnableStatus> runnables) {
-            this(attempt, revision, applied, start, refusal, runnables, false);
+            this(attempt, revision, applied, start, refusal, runnables, false, null);
         }
     }
 

@@ -50,7 +50,13 @@ final class Tampering {
                         || !RealObject.SERVICE_KINDS.contains(item.ref().kind()))
                 .toList();
         return new Delegation(
-                order.attempt(), order.revision(), order.namespace(), objects, order.created(), order.dropped());
+                order.attempt(),
+                order.revision(),
+                order.namespace(),
+                objects,
+                order.created(),
+                order.dropped(),
+                order.sequence());
     }
 
     static AgentMessage toServer(Simulation world, AgentMessage message) {
@@ -91,7 +97,9 @@ final class Tampering {
                     progress.refusal(),
                     progress.runnables().stream()
                             .map(status -> changed(sabotage, status))
-                            .toList());
+                            .toList(),
+                    progress.droppedRemain(),
+                    progress.sequence());
         }
         return report;
     }

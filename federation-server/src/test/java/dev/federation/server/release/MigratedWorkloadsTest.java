@@ -112,7 +112,7 @@ class MigratedWorkloadsTest {
         Workload cancelled = cancel(updateUnderWay());
         Fitting fitting = cancelled.attempts().get(0).order().fitting();
 
-        Order back = Lifecycle.step(cancelled, new Event.Placed("east", 1, fitting), cancelled.createdAt())
+        Order back = Lifecycle.step(cancelled, new Event.Placed("east", 1, fitting, 0), cancelled.createdAt())
                 .next()
                 .attempts()
                 .get(0)

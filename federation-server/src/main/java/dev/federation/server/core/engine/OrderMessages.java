@@ -102,7 +102,8 @@ public final class OrderMessages {
                 workload.key().namespace(),
                 items,
                 workload.runs().createdBy(attempt),
-                refs(dropped(workload, attempt)));
+                refs(dropped(workload, attempt)),
+                order.update().sequence());
     }
 
     /**

@@ -57,6 +57,11 @@ public final class CommitNumbers {
         restored = true;
     }
 
+    /** When the last restore that was noticed had been loaded; the epoch if there has been none. */
+    public Instant lastRestore() {
+        return Instant.EPOCH.plus(restored ? loadedAtMicros : noticedFrom, ChronoUnit.MICROS);
+    }
+
     /** Whether a restore has been noticed since the database was loaded. */
     public boolean isRestored() {
         return restored;

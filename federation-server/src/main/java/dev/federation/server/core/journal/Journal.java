@@ -79,6 +79,11 @@ public final class Journal {
         restoreEvidence = evidence;
     }
 
+    /** See {@link CommitNumbers#lastRestore}. */
+    public Instant lastRestore() {
+        return numbers.lastRestore();
+    }
+
     public void resumeAt(long lastVersion) {
         version = lastVersion;
     }

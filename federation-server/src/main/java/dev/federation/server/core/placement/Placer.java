@@ -285,21 +285,19 @@ public final class Placer implements SchedulingQueue.Listener {
                 chosen.scaleUp(),
                 decider.quotas().earlierCosts(chosen));
         Workload before = workloads.get(queued.id());
+        int lastLost = LostNumbers.last(before, journal.lastRestore());
+        Event.Placed placed = new Event.Placed(chosen.cluster().name(), queued.revision(), fitting, lastLost);
+        int attempt = before.nextAttempt(placed);
         if (!chosen.request().isUpdate()
                 && chosen.scaleUp().isZero()
-                && Needs.takesRoomWhenPlaced(
-                        workloads.get(queued.id()),
-                        queued.revision(),
-                        chosen.cluster().name())) {
-            reserve(chosen);
+                && Needs.takesRoomWhenPlaced(before, queued.revision(), placed.cluster())) {
+            reserve(chosen, attempt);
         }
-        workloads.apply(queued.id(), new Event.Placed(chosen.cluster().name(), queued.revision(), fitting));
+        workloads.apply(queued.id(), placed);
         if (workloads.setAside().has(before.key())) {
             chosen.request()
                     .podSets()
-                    .forEach(pods -> chosen.cluster()
-                            .ledger()
-                            .release(Needs.owner(before.id(), before.lastAttempt() + 1, pods)));
+                    .forEach(pods -> chosen.cluster().ledger().release(Needs.owner(before.id(), attempt, pods)));
         }
     }
 
@@ -312,9 +310,9 @@ public final class Placer implements SchedulingQueue.Listener {
         journal.statusChanged(fleet.get(cluster.name()));
     }
 
-    private void reserve(Decision.Chosen decision) {
+    private void reserve(Decision.Chosen decision, int attempt) {
         PlacementRequest request = decision.request();
-        int attempt = workloads.get(request.id()).lastAttempt() + 1;
+
         Map<String, List<String>> plan = new HashMap<>();
         for (PodSet pods : request.podSets()) {
             List<String> nodes = decision.fit().nodes().getOrDefault(pods.id(), List.of());

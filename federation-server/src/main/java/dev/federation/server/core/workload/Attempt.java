@@ -216,11 +216,17 @@ public record Attempt(
         // Only an invalid update is sure never to be made.
         boolean updating = !pods.kind().runsOnce()
                 && !observed.isRefusedForGood()
-                && order.update().changed().contains(pods.ref().id());
+                && (order.update().changed().contains(pods.ref().id()) || isPutBack(pods));
         return statusOf(pods)
                 .map(status -> ObservedStatus.isFinal(status) ? 0 : status.wantedPods())
                 .map(reported -> updating ? Math.max(reported, pods.replicas()) : reported)
                 .orElse(pods.replicas());
+    }
+
+    /** Whether the member has yet to undo an edit of the pod set, or a revision that a restore has lost. */
+    private boolean isPutBack(PodSet pods) {
+        return !observed.applied()
+                && statusOf(pods).filter(RunnableStatus::autoscaled).isEmpty();
     }
 
     /** Those of the whole runnable, by its last report, which may be about an earlier revision or share. */

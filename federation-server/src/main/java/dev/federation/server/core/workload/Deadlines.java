@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /** When a workload's waits run out. All of them follow from its stored state, so a restart forgets none. */
@@ -24,6 +25,7 @@ public final class Deadlines {
         }
         finished(workload).forEach(attempt -> ofCleanUp(workload, attempt).ifPresent(all::add));
         ofQueue(workload).ifPresent(all::add);
+        ofTie(workload).ifPresent(all::add);
         Permits.awaited(workload).ifPresent(asking -> all.add(asking.deadline()));
         Permits.jobWaits(workload).forEach(wait -> all.add(wait.deadline()));
         workload.queue().avoided().forEach(cluster -> all.add(cluster.until()));
@@ -62,10 +64,20 @@ public final class Deadlines {
         if (patience == null || workload.hasBegun() || Permits.awaited(workload).isPresent()) {
             return Optional.empty();
         }
+        return Optional.of(queuedSince(workload).plus(patience));
+    }
+
+    /** When work stops waiting for the cluster in which its checks' Jobs ran, and may have them run in another. */
+    public static Optional<Instant> ofTie(Workload workload) {
+        boolean waits =
+                workload.queue().isUnschedulable() && Permits.tiedTo(workload).isPresent();
+        Duration patience = workload.placement().permit().holdFor();
+        return waits ? Optional.of(queuedSince(workload).plus(patience)) : Optional.empty();
+    }
+
+    private static Instant queuedSince(Workload workload) {
         Stream<Instant> answers = workload.permit().shown().stream().flatMap(check -> Stream.ofNullable(check.at()));
-        return Stream.concat(answers, Stream.of(workload.queue().since()))
-                .max(Comparator.naturalOrder())
-                .map(start -> start.plus(patience));
+        return answers.reduce(workload.queue().since(), BinaryOperator.maxBy(Instant::compareTo));
     }
 
     /** The attempts that can be cleaned up: their Pods and Jobs have finished, and nothing else is to come. */

@@ -36,8 +36,12 @@ public sealed interface Event {
     /** A user wants the workload in another cluster; with {@code force}, even if the old copy may still run. */
     record Rescheduled(boolean force) implements Event {}
 
-    /** The scheduler chose a cluster, or found room for an update. It comes once for each cluster. */
-    record Placed(String cluster, int revision, Fitting fitting) implements Event {}
+    /**
+     * The scheduler chose a cluster, or found room for an update. It comes once for each cluster.
+     *
+     * @param lastLostNumber no new attempt or {@link ClusterPermit} may have a number up to this one
+     */
+    record Placed(String cluster, int revision, Fitting fitting, int lastLostNumber) implements Event {}
 
     /** The scheduler placed nothing. There is no reason if the workload is spread, and lacks nothing for now. */
     record NotPlaced(@Nullable PendingReason why) implements Event {}

@@ -48,13 +48,15 @@ public record Order(
     /**
      * How the order differs from what the cluster had before.
      *
+     * @param sequence how often a new revision or share has come
      * @param revisedAt when a new revision or share last came, in seconds since 1970; zero if none has
      * @param resized whether the last change kept the revision, as a new share does
      * @param dropped the objects of earlier revisions that may still be in the cluster
      * @param changed the ids of the objects that are to be updated, until the member has applied the order
      */
-    public record Update(long revisedAt, boolean resized, List<NamedObject> dropped, Set<String> changed) {
-        static final Update NONE = new Update(0, false, List.of(), Set.of());
+    public record Update(
+            int sequence, long revisedAt, boolean resized, List<NamedObject> dropped, Set<String> changed) {
+        static final Update NONE = new Update(0, 0, false, List.of(), Set.of());
     }
 
     /** The first order of an attempt. */
@@ -104,7 +106,8 @@ public record Order(
     }
 
     boolean differsFrom(Order other) {
-        return revision != other.revision
+        return update.sequence() != other.update.sequence()
+                || revision != other.revision
                 || !fitting.overrides().equals(other.fitting.overrides())
                 || !spec.objects().equals(other.spec.objects());
     }
@@ -126,7 +129,8 @@ public record Order(
         }
         List<NamedObject> dropped =
                 objects().stream().filter(next::drops).distinct().toList();
-        Update difference = new Update(now.getEpochSecond(), next.revision == revision, dropped, Set.copyOf(changed));
+        Update difference = new Update(
+                update.sequence() + 1, now.getEpochSecond(), next.revision == revision, dropped, Set.copyOf(changed));
         return next.with(next.spec, next.fitting.pinnedTo(pins), difference);
     }
 
@@ -146,7 +150,7 @@ public record Order(
         return with(
                 spec.with(objects),
                 fitting,
-                new Update(update.revisedAt(), true, update.dropped(), Set.copyOf(changed)));
+                new Update(update.sequence(), update.revisedAt(), true, update.dropped(), Set.copyOf(changed)));
     }
 
     public Order withOneRunAtATime(Set<String> cronJobs) {
@@ -165,7 +169,7 @@ public record Order(
         List<NamedObject> left = update.dropped().stream()
                 .filter(object -> droppedRemain || fitting.overrides().omits(object.ref()))
                 .toList();
-        return with(spec, fitting, new Update(update.revisedAt(), update.resized(), left, Set.of()));
+        return with(spec, fitting, new Update(update.sequence(), update.revisedAt(), update.resized(), left, Set.of()));
     }
 
     /** Its services are available, so earlier revisions cost no more quota, unless they can still make pods. */

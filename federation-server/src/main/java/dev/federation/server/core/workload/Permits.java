@@ -106,6 +106,18 @@ public final class Permits {
         return workload.staying().isEmpty() && !revision.policy().usesEveryCluster();
     }
 
+    /** The cluster that a first placement waits for, because its Jobs ran there. See {@link Deadlines#ofTie}. */
+    public static Optional<ClusterPermit> tiedTo(Workload workload) {
+        boolean first = workload.isLive()
+                && !workload.revision().wasSent()
+                && workload.placed().isEmpty();
+        boolean tied =
+                first && workload.policy().usesOneCluster() && workload.queue().move() == null;
+        return workload.permit()
+                .lastCluster()
+                .filter(last -> tied && !last.checks().isEmpty());
+    }
+
     /** The cluster whose checks have just passed, until a revision has gone there. The previous one comes first. */
     public static Optional<String> clearedFor(Workload workload) {
         Permit.Asking asking = workload.permit().asking();

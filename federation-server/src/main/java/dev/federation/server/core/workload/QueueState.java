@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param why what it waits for; null until the scheduler has tried it
  * @param avoided the clusters that failed to start it lately
- * @param move set once its user has asked for this revision to move
+ * @param move set once this revision is to look for another cluster
  * @param keptIn the cluster in which an earlier workload of this name left objects for it to take over
  */
 public record QueueState(
@@ -23,7 +23,7 @@ public record QueueState(
     public record Avoided(String cluster, String why, Instant until) {}
 
     /**
-     * A move that a user asked for.
+     * A move that a user asked for, or the end of the wait for the cluster in which a check's Job ran.
      *
      * @param forced whether it leaves PVCs behind, and stops what runs
      * @param autoscaled by runnable id, the replicas that an autoscaler had set
@@ -48,6 +48,10 @@ public record QueueState(
 
     public QueueState restarted(Instant now) {
         return new QueueState(now, null, avoided, move, keptIn);
+    }
+
+    public QueueState untied() {
+        return new QueueState(since, why, avoided, new Move(false, Map.of()), keptIn);
     }
 
     public QueueState because(@Nullable PendingReason reason) {

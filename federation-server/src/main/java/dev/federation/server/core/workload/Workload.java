@@ -198,6 +198,10 @@ public record Workload(
         return placed().size() > 1 ? attempt.cluster() + ": " + message : message;
     }
 
+    public int nextAttempt(Event.Placed placed) {
+        return Math.max(lastAttempt, placed.lastLostNumber()) + 1;
+    }
+
     public Workload markedDeleting() {
         return with(new Mode.Deleting()).with(revisions.withPrevious(null));
     }
@@ -230,8 +234,7 @@ public record Workload(
         return with(attempts(other -> !other.cluster().equals(gone.cluster())), 0);
     }
 
-    /** With these attempts, and with no new attempt numbered as low as {@code usedNumber}. */
-    public Workload with(List<Attempt> next, int usedNumber) {
+    private Workload with(List<Attempt> next, int usedNumber) {
         int last = Math.max(lastAttempt, usedNumber);
         return new Workload(id, key, createdAt, answers, mode, revisions, next, last, runs, queue);
     }

@@ -132,7 +132,8 @@ final class AgentMessageSanitizer {
                             ? null
                             : new Report.Refusal(name(refusal.reason()), line(refusal.message()), refusal.everywhere()),
                     progress.runnables().stream().map(AgentMessageSanitizer::of).toList(),
-                    progress.droppedRemain());
+                    progress.droppedRemain(),
+                    progress.sequence());
         }
         if (report instanceof Report.Removing removing) {
             return new Report.Removing(attempt, line(removing.waitingFor()));

@@ -26,6 +26,7 @@ record StoredOrder(
         Map<String, StoredPodCost> earlierCosts,
         List<StoredRunKey> runs,
         List<StoredRunKey> skipped,
+        int sequence,
         long revisedAt,
         boolean resized,
         List<StoredObject> dropped,
@@ -44,6 +45,7 @@ record StoredOrder(
                 mapValues(fitting.earlierCosts(), StoredPodCost::of),
                 map(order.runs(), StoredRunKey::of),
                 map(order.skipped(), StoredRunKey::of),
+                update.sequence(),
                 update.revisedAt(),
                 update.resized(),
                 map(update.dropped(), StoredObject::of),
@@ -62,7 +64,7 @@ record StoredOrder(
                         mapValues(earlierCosts, StoredPodCost::toDomain)),
                 map(runs, StoredRunKey::toDomain),
                 map(skipped, StoredRunKey::toDomain),
-                new Order.Update(revisedAt, resized, map(dropped, StoredObject::toDomain), changed),
+                new Order.Update(sequence, revisedAt, resized, map(dropped, StoredObject::toDomain), changed),
                 preferredNodes);
     }
 }

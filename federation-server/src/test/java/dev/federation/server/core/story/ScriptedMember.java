@@ -181,7 +181,8 @@ public final class ScriptedMember implements AgentLink {
                     failed ? 3 : null,
                     List.of()));
         }
-        return new Report.Progress(delegation.attempt(), delegation.revision(), true, start, null, statuses);
+        return new Report.Progress(
+                delegation.attempt(), delegation.revision(), true, start, null, statuses, false, delegation.sequence());
     }
 
     /** Reports every service of the workload as available, and every Pod and Job as succeeded. */

@@ -117,4 +117,21 @@ class CheckJobsTest {
         story.register("a", Map.of(), List.of(), false);
         assertThat(story.where("p")).isEqualTo("a");
     }
+
+    @Test
+    void workThatItsCheckedClusterDoesNotTakeInTimeIsCheckedInAnother() {
+        story.join("b", 4);
+        story.register("a", Map.of(), List.of(), true);
+        story.runJob(request, "m", job("m", 1, 1));
+        a.reports("m", Report.Start.BOUND, RunnableStatus.State.SUCCEEDED);
+
+        story.pass(Duration.ofMinutes(4));
+        assertThat(Permits.requests(story.state("p"))).isEmpty();
+        story.pass(Duration.ofMinutes(1));
+
+        assertThat(Permits.requests(story.state("p")))
+                .extracting(CheckRequest::cluster)
+                .containsExactly("b");
+        assertThat(story.phase("p")).isEqualTo(Phase.WAITING);
+    }
 }

@@ -39,6 +39,21 @@ class FollowingClaimsTest {
     private final ScriptedMember b = join("b");
 
     @Test
+    void aFinishedDuplicateIsUpdatedInTheClusterThatHasNotCleanedItUpYet() {
+        story.submit("p", Yaml.withSpec(Yaml.pod("p", 1), MOUNT), claim("data"), placement("replicas: Duplicated"));
+        a.completes("p");
+        b.completes("p");
+        int inA = a.delegation("p").attempt().number();
+        story.turn(plane -> plane.workloads().apply(story.state("p").id(), new Event.LogsStored(inA)));
+        story.pass(Duration.ofHours(1));
+        a.ends("p", Report.Ending.REMOVED);
+
+        story.submit("p", Yaml.withSpec(Yaml.pod("p", 2), MOUNT), claim("data"));
+
+        assertThat(story.revisions("p")).isEqualTo("b@2");
+    }
+
+    @Test
     void aBundleGoesWhereItsPvcExistsUnlessItSaysOtherwise() {
         b.add(volume(), bound("data"));
 

@@ -43,7 +43,7 @@ class KeepingWhatServesTest {
         assertThat(story.submit("web", deployment("new", 1, 3)).message()).contains("Insufficient cpu");
         story.submit("web", deployment("new", 1, 1));
         Report.Progress stuck = a.progress("web", BOUND, State.PENDING);
-        a.report(new Report.Progress(stuck.attempt(), 3, true, BOUND, null, stuck.runnables(), true));
+        a.report(new Report.Progress(stuck.attempt(), 3, true, BOUND, null, stuck.runnables(), true, stuck.sequence()));
         assertThat(story.state("web").staying().get(0).order().update().dropped())
                 .hasSize(1);
 
@@ -195,5 +195,21 @@ class KeepingWhatServesTest {
         story.register("a", Map.of(), List.of(), false);
         story.connect("a", TestFacts.nodes(4));
         assertThat(story.where("kept")).isEqualTo("a");
+    }
+
+    @Test
+    void aLateReportFromBeforeACancelledUpdateDoesNotShowThatTheServiceIsBack() {
+        story.submit("web", WEB);
+        Report.Progress late = a.progress("web", BOUND, State.AVAILABLE);
+        a.report(late);
+        story.submit("web", deployment("web", 0, 1), configMap("new", "1"));
+        story.cancel("web", null);
+
+        a.report(late);
+
+        assertThat(story.view("web").message()).endsWith("It is going back to revision 1");
+        assertThat(story.state("web").staying().get(0).order().toRemove()).hasSize(1);
+        a.completes("web");
+        assertThat(story.view("web").message()).endsWith("It is back at revision 1");
     }
 }

@@ -12,6 +12,7 @@ import dev.federation.api.rest.CheckType;
 import dev.federation.api.rest.Phase;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.api.wire.Report;
+import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.story.ScriptedMember;
@@ -206,15 +207,30 @@ public class RestoringTest {
     }
 
     @Test
-    void anAttemptNumberThatAMemberHasSeenIsNotUsedAgain() {
-        story.submit("j", job("j", 1, 8), configMap("c", "x"));
+    void theNumberOfALostAttemptIsNotUsedAgainEvenIfNoSurveyHasShownIt() {
+        story.submit("j", job("j", 1, 8));
         restore();
-        survey("b", objectsOf("j", 5).stream().filter(MarkedObject::isRunnable).toList());
 
         story.turn(plane -> plane.recovery().resume(Story.key("j"), "token 1"));
         a.add(TestFacts.nodes(16).toArray(Fact[]::new));
 
-        assertThat(a.delegation("j").attempt().number()).isEqualTo(6);
+        assertThat(a.delegation("j").attempt().number()).isGreaterThan(10_000);
+    }
+
+    @Test
+    void workThatHadEndedInTheBackupSkipsTheLostNumbersTooAndNewWorkDoesNot() {
+        story.submit("old", job("old", 1, 8));
+        story.cancel("old", null);
+        restore();
+        story.restart(Duration.ofHours(1), false);
+        a = story.connect("a", TestFacts.nodes(4));
+        b = story.connect("b", TestFacts.nodes(1));
+
+        story.rerun("old", job("old", 1, 1));
+        story.submit("new", job("new", 1, 2));
+
+        assertThat(story.state("old").lastAttempt()).isGreaterThan(10_000);
+        assertThat(story.state("new").lastAttempt()).isEqualTo(1);
     }
 
     @Test
@@ -242,6 +258,34 @@ public class RestoringTest {
 
         a.completes("web");
         assertThat(story.view("web").done()).isTrue();
+    }
+
+    @Test
+    void aRolloutThatBeganAfterTheBackupStillHasItsDeadline() {
+        story.submit("web", Yaml.deployment("web", 1, 8));
+        restore();
+        survey("b", objectsOf("web", 1));
+        b.reports("web", Report.Start.BOUND, State.RUNNING);
+
+        story.pass(Duration.ofHours(1));
+
+        assertThat(story.view("web").reason()).isEqualTo("ProgressDeadlineExceeded");
+    }
+
+    @Test
+    void replicasThatALostRevisionTookAwayCountAgainOnceTheBackupIsResumed() {
+        story.submit("web", Yaml.deployment("web", 3, 1));
+        a.completes("web");
+        restore();
+        story.turn(plane -> plane.recovery().resume(Story.key("web"), "token 1"));
+        Report.Progress whole = a.progress("web", Report.Start.BOUND, State.RUNNING);
+        RunnableStatus web = whole.runnables().get(0);
+        RunnableStatus one =
+                new RunnableStatus(web.ref(), web.digest(), State.RUNNING, 1, 1, null, null, null, List.of());
+
+        a.report(new Report.Progress(whole.attempt(), 1, false, Report.Start.WAITING, null, List.of(one)));
+
+        assertThat(story.cluster("a").held()).containsEntry("cpu", "3");
     }
 
     private void restore() {

@@ -137,7 +137,7 @@ final class SampleWorkloads {
                 true)));
         Fitting whole = new Fitting(ClusterOverrides.WHOLE, Map.of(), Duration.ZERO, Map.of());
         Order plain = new Order(
-                1, spec, whole, List.of(), List.of(), new Order.Update(0, false, List.of(), Set.of()), Map.of());
+                1, spec, whole, List.of(), List.of(), new Order.Update(0, 0, false, List.of(), Set.of()), Map.of());
         for (AttemptPhase phase : index == 0 ? PHASES : List.<AttemptPhase>of()) {
             int number = attempts.size() + 1;
             attempts.add(

@@ -203,12 +203,10 @@ public final class QueuedWorkloads {
         if (workload.revision().wasSent()) {
             return null;
         }
-        ClusterPermit last = workload.permit().lastCluster().orElse(null);
-        if (last != null && workload.placed().isEmpty() && !last.checks().isEmpty()) {
-            return new PlacementRequest.Tie(
-                    last.cluster(),
-                    "The Job of check " + last.checks().get(0).name() + " ran in " + last.cluster(),
-                    false);
+        ClusterPermit last = Permits.tiedTo(workload).orElse(null);
+        if (last != null) {
+            String why = "The Job of check " + last.checks().get(0).name() + " ran in " + last.cluster();
+            return new PlacementRequest.Tie(last.cluster(), why, false);
         }
         String claimsIn = workload.revision().origin().claimsIn();
         return claimsIn == null

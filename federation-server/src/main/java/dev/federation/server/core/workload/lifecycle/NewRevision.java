@@ -163,8 +163,10 @@ final class NewRevision {
         boolean tiesDown = fromScratch
                 ? spec.policy().usesOneCluster()
                 : !(latest.policy().usesEveryCluster() && spec.policy().usesEveryCluster());
+        // A copy that is still there is updated where it is, with its own PVCs.
+        boolean updated = !fromScratch && workload.staying().stream().anyMatch(Attempt::mayRun);
         Attempt last = workload.staying().stream()
-                .filter(attempt -> fromScratch || !attempt.mayRun())
+                .filter(attempt -> !updated)
                 .findFirst()
                 .orElse(null);
         if (last == null || outcome == null || !tiesDown) {

@@ -45,7 +45,7 @@ final class PermitGate {
         Workload workload = update.workload();
         List<CheckState> jobs =
                 revision.permit().jobs().stream().map(CheckState::unanswered).toList();
-        int number = workload.revisions().lastPermitNumber() + 1;
+        int number = Math.max(workload.revisions().lastPermitNumber(), placed.lastLostNumber()) + 1;
         boolean failover = workload.staying().size() < workload.placed().size();
         ClusterPermit started = revision.permit()
                 .in(placed.cluster())

@@ -59,7 +59,7 @@ final class Placing {
     static Attempt newAttempt(Workload workload, Event.Placed placed, AttemptPhase phase) {
         Revision revision = workload.revisions().get(placed.revision());
         Order order = Order.of(revision, placed.fitting(), workload.skippedRuns(revision, placed.cluster()));
-        return Attempt.of(workload.lastAttempt() + 1, placed.cluster(), phase, order);
+        return Attempt.of(workload.nextAttempt(placed), placed.cluster(), phase, order);
     }
 
     private static void revise(WorkloadUpdate update, Attempt attempt, Revision revision, Fitting fitting) {

@@ -30,6 +30,10 @@ final class Queueing {
         if (update.isDue(Deadlines.ofQueue(update.workload()))) {
             giveUp(update, requireNonNull(update.queue().why()));
         }
+        if (update.isDue(Deadlines.ofTie(update.workload()))) {
+            update.set(update.queue().untied());
+            update.note("Requeued", "The cluster that was checked has not taken it, so it may go to another");
+        }
         update.on(
                 Event.DeadlinePassed.class,
                 (unused, event) -> update.set(update.queue().forgiving(update.now)));

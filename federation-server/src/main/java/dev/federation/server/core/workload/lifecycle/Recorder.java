@@ -55,6 +55,8 @@ final class Recorder {
     /** A report from before the cluster got its present revision or share may still be on its way. */
     private static boolean answers(Report.Progress report, Order order) {
         return report.revision() == order.revision()
+                && (report.sequence() == null
+                        || report.sequence() == order.update().sequence())
                 && (!order.update().resized()
                         || report.runnables().stream()
                                 .allMatch(status -> order.spec()

@@ -71,9 +71,6 @@ final class RestoreHolds {
                 update.set(workload.with(new Mode.RestoreHold(hold.deleting(), survey.cluster(), Set.of())));
             }
         }
-        // A new attempt with one of these numbers would take the objects that were found for its own.
-        update.set(update.workload()
-                .with(update.workload().attempts(), numbers.stream().reduce(0, Math::max)));
     }
 
     /** Each attempt must be found just as it was ordered, and have only services, which are safe to start twice. */
@@ -143,7 +140,8 @@ final class RestoreHolds {
             return false;
         }
         workload.attempts().forEach(update::drop);
-        update.set(found(Attempt.of(number, survey.cluster(), new AttemptPhase.Running(), order), runnables));
+        Attempt adopted = Attempt.of(number, survey.cluster(), new AttemptPhase.Running(), order);
+        update.set(Rollouts.withDeadline(found(adopted, runnables), update.now));
         // The revision is in a cluster, so the checks that are open in the backup must have passed since.
         update.set(latest.permit()
                 .with(latest.permit().checks().stream()
