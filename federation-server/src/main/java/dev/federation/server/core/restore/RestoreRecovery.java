@@ -247,16 +247,15 @@ public final class RestoreRecovery {
             Set<String> others = objectsOf(workload)
                     .flatMap(ref -> Stream.ofNullable(ref.otherNamespace()))
                     .collect(Collectors.toSet());
-            List<MarkedObject> found = Stream.concat(
-                            runnables.getOrDefault(workload.id(), List.of()).stream()
-                                    .filter(object -> object.namespace().equals(namespace)
-                                            || others.contains(object.namespace())),
-                            objectsOf(workload)
-                                    .flatMap(
-                                            ref -> Stream.ofNullable(companions.get(Holding.of(namespace, ref, null)))))
+            List<MarkedObject> own = runnables.getOrDefault(workload.id(), List.of()).stream()
+                    .filter(object -> object.namespace().equals(namespace) || others.contains(object.namespace()))
                     .map(object -> object.withRef(object.refFrom(namespace)))
                     .toList();
-            workloads.applyIfKnown(workload.id(), new Event.Surveyed(cluster, found));
+            List<MarkedObject> named = objectsOf(workload)
+                    .flatMap(ref -> Stream.ofNullable(companions.get(Holding.of(namespace, ref, null))))
+                    .map(object -> object.withRef(object.refFrom(namespace)))
+                    .toList();
+            workloads.applyIfKnown(workload.id(), new Event.Surveyed(cluster, own, named));
         });
     }
 

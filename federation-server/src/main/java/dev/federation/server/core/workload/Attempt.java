@@ -5,7 +5,9 @@ import dev.federation.api.model.placement.Placement;
 import dev.federation.api.wire.Report;
 import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.RunnableStatus.State;
+import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,6 +49,19 @@ public record Attempt(
     /** The bundle as this cluster gets it. */
     public WorkloadSpec spec() {
         return order.spec();
+    }
+
+    public ClusterOverrides overrides() {
+        return order.fitting().overrides();
+    }
+
+    public Duration scaleUp() {
+        return order.fitting().scaleUp();
+    }
+
+    /** Whether it has been given another revision or share since its first order. */
+    public boolean wasRevised() {
+        return order.update().revisedAt() != 0;
     }
 
     public boolean isAt(Revision revision) {
@@ -115,6 +130,11 @@ public record Attempt(
         return isPlaced() && !isGone();
     }
 
+    /** Whether it is placed, and is not being evicted. */
+    public boolean stays() {
+        return isPlaced() && !isEvicted();
+    }
+
     /** Why it is being withdrawn or moved away, so that the workload can try another cluster; otherwise null. */
     public @Nullable String withdrawnBecause() {
         if (phase instanceof AttemptPhase.Withdrawing withdrawing) {
@@ -146,7 +166,7 @@ public record Attempt(
     /** Whether it won a race, and is not known to have created a Pod or Job in the reserved room yet. */
     public boolean reliesOnReservation() {
         return spec().placement().candidates() > 0
-                && order.update().revisedAt() == 0
+                && !wasRevised()
                 && order.runs().stream().noneMatch(run -> observed.wasCreated(run.digest()));
     }
 
@@ -208,25 +228,17 @@ public record Attempt(
 
     /** How many live pods the pod set should have now. */
     public int wantedPods(PodSet pods) {
-        if (!pods.coversObject()) {
+        RunnableStatus status = statusOf(pods).orElse(null);
+        if (status == null || !pods.coversObject()) {
             // A status counts the pods of all its runnable's pod sets together.
-            return statusOf(pods).filter(ObservedStatus::isFinal).isPresent() ? 0 : pods.replicas();
+            return status != null && ObservedStatus.isFinal(status) ? 0 : pods.replicas();
         }
-        // Until the member has made an update, it reports the earlier revision's count, which may be smaller.
-        // Only an invalid update is sure never to be made.
-        boolean updating = !pods.kind().runsOnce()
-                && !observed.isRefusedForGood()
-                && (order.update().changed().contains(pods.ref().id()) || isPutBack(pods));
-        return statusOf(pods)
-                .map(status -> ObservedStatus.isFinal(status) ? 0 : status.wantedPods())
-                .map(reported -> updating ? Math.max(reported, pods.replicas()) : reported)
-                .orElse(pods.replicas());
-    }
-
-    /** Whether the member has yet to undo an edit of the pod set, or a revision that a restore has lost. */
-    private boolean isPutBack(PodSet pods) {
-        return !observed.applied()
-                && statusOf(pods).filter(RunnableStatus::autoscaled).isEmpty();
+        // Until the member has made an update or undone an edit, it reports the count from before, which may be
+        // smaller. Only an invalid update is sure never to be made.
+        boolean changes =
+                order.update().changed().contains(pods.ref().id()) || !(observed.applied() || status.autoscaled());
+        boolean updating = changes && !pods.kind().runsOnce() && !observed.isRefusedForGood();
+        return ObservedStatus.isFinal(status) ? 0 : Math.max(status.wantedPods(), updating ? pods.replicas() : 0);
     }
 
     /** Those of the whole runnable, by its last report, which may be about an earlier revision or share. */

@@ -22,26 +22,11 @@ public record CheckRequest(
         Instant deadline,
         int clusterNumber,
         boolean failover) {
-    /** For a check that is asked once for all clusters. */
-    static CheckRequest of(Workload workload, CheckRule rule, Permit.Asking asking) {
-        return new CheckRequest(
-                workload.id(),
-                workload.key(),
-                workload.revision().number(),
-                rule.name(),
-                rule.edition(),
-                asking.cluster(),
-                asking.deadline(),
-                0,
-                false);
-    }
 
     /** Equal for equal requests, also after a restart. It is the id of a job check's workload too. */
     public UUID id() {
-        return new UUID(
-                workload.getMostSignificantBits() ^ edition.getMostSignificantBits(),
-                (workload.getLeastSignificantBits() ^ edition.getLeastSignificantBits())
-                        + revision
-                        + ((long) clusterNumber << 24));
+        long high = workload.getMostSignificantBits() ^ edition.getMostSignificantBits();
+        long low = workload.getLeastSignificantBits() ^ edition.getLeastSignificantBits();
+        return new UUID(high, low + revision + ((long) clusterNumber << 24));
     }
 }

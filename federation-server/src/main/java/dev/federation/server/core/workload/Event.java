@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Something that happens to a workload. Runnables are given by {@link ObjectRef#id()}. */
@@ -102,7 +103,11 @@ public sealed interface Event {
     record Restored() implements Event {}
 
     /** The cluster has these runnables of the workload, and these of the other objects that its bundles name. */
-    record Surveyed(String cluster, List<MarkedObject> objects) implements Event {}
+    record Surveyed(String cluster, List<MarkedObject> runnables, List<MarkedObject> companions) implements Event {
+        public Set<Integer> attemptNumbers() {
+            return runnables.stream().map(object -> object.attempt().number()).collect(Collectors.toSet());
+        }
+    }
 
     /** Someone vouches that the workload may go on from the backup. */
     record Resumed(String by) implements Event {}

@@ -1,7 +1,5 @@
 package dev.federation.server.core.workload;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
@@ -9,8 +7,8 @@ import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,18 +59,12 @@ public record Order(
 
     /** The first order of an attempt. */
     public static Order of(Revision revision, Fitting fitting, List<RunKey> finished) {
+        List<RunKey> runs = new ArrayList<>(revision.runs());
+        runs.removeIf(run -> fitting.overrides().omits(run.object()));
+        List<RunKey> skipped = runs.stream().filter(finished::contains).toList();
+        runs.removeAll(skipped);
         WorkloadSpec spec = revision.spec().withOverrides(fitting.overrides());
-        Map<Boolean, List<RunKey>> runs = revision.runs().stream()
-                .filter(run -> !fitting.overrides().omits(run.object()))
-                .collect(Collectors.partitioningBy(finished::contains, Collectors.toUnmodifiableList()));
-        return new Order(
-                revision.number(),
-                spec,
-                fitting,
-                requireNonNull(runs.get(false)),
-                requireNonNull(runs.get(true)),
-                Update.NONE,
-                Map.of());
+        return new Order(revision.number(), spec, fitting, List.copyOf(runs), skipped, Update.NONE, Map.of());
     }
 
     /** The objects of its revision, and those that it drops. */
@@ -114,14 +106,7 @@ public record Order(
 
     /** The next order, as an update of this one. A runnable that does not change keeps its pins. */
     public Order revisedTo(Order next, Instant now) {
-        Set<String> changed = new HashSet<>();
         Map<String, LabelSelector> pins = new HashMap<>(next.fitting.pinned());
-        for (NamedObject object : next.spec.objects()) {
-            String id = object.ref().id();
-            if (!spec.objects().contains(object) || update.changed().contains(id)) {
-                changed.add(id);
-            }
-        }
         for (PodSet pods : next.spec.podSets()) {
             if (fitting.pinned().containsKey(pods.id()) && spec.objects().contains(next.spec.objectOf(pods))) {
                 pins.put(pods.id(), pinnedOf(pods.id()));
@@ -129,9 +114,9 @@ public record Order(
         }
         List<NamedObject> dropped =
                 objects().stream().filter(next::drops).distinct().toList();
-        Update difference = new Update(
-                update.sequence() + 1, now.getEpochSecond(), next.revision == revision, dropped, Set.copyOf(changed));
-        return next.with(next.spec, next.fitting.pinnedTo(pins), difference);
+        boolean resized = next.revision == revision;
+        Update change = new Update(update.sequence() + 1, now.getEpochSecond(), resized, dropped, changedIn(next.spec));
+        return next.with(next.spec, next.fitting.pinnedTo(pins), change);
     }
 
     /** A skipped Job is not sent, so it cannot replace another run of its name. That one must be dropped. */
@@ -143,14 +128,18 @@ public record Order(
 
     /** The same revision, with some objects under other digests, so that the agent updates those. */
     public Order with(List<NamedObject> objects) {
-        Set<String> changed = new HashSet<>(update.changed());
-        objects.stream()
-                .filter(one -> !spec.objects().contains(one))
-                .forEach(one -> changed.add(one.ref().id()));
-        return with(
-                spec.with(objects),
-                fitting,
-                new Update(update.sequence(), update.revisedAt(), true, update.dropped(), Set.copyOf(changed)));
+        WorkloadSpec next = spec.with(objects);
+        Update resize = new Update(update.sequence(), update.revisedAt(), true, update.dropped(), changedIn(next));
+        return with(next, fitting, resize);
+    }
+
+    /** The ids of the objects that differ from this order's, or whose last change has yet to be applied. */
+    private Set<String> changedIn(WorkloadSpec next) {
+        return next.objects().stream()
+                .filter(object -> !spec.objects().contains(object)
+                        || update.changed().contains(object.ref().id()))
+                .map(object -> object.ref().id())
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     public Order withOneRunAtATime(Set<String> cronJobs) {

@@ -4,6 +4,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,17 +66,17 @@ public record Permit(List<CheckState> checks, @Nullable Asking asking, List<Clus
 
     /** Adds the cluster, or replaces its earlier state. It becomes the most recent. */
     public Permit with(ClusterPermit next) {
-        return withClusters(Stream.concat(without(next.cluster()).clusters.stream(), Stream.of(next))
-                .toList());
+        Stream<ClusterPermit> others = without(next.cluster()).clusters.stream();
+        return new Permit(checks, asking, Stream.concat(others, Stream.of(next)).toList());
     }
 
     public Permit without(String cluster) {
-        return withClusters(
-                clusters.stream().filter(one -> !one.cluster().equals(cluster)).toList());
+        Predicate<ClusterPermit> other = one -> !one.cluster().equals(cluster);
+        return new Permit(checks, asking, clusters.stream().filter(other).toList());
     }
 
-    public Permit withClusters(List<ClusterPermit> next) {
-        return new Permit(checks, asking, next);
+    public Permit withEach(UnaryOperator<ClusterPermit> change) {
+        return new Permit(checks, asking, clusters.stream().map(change).toList());
     }
 
     public Permit asked(@Nullable Asking next) {

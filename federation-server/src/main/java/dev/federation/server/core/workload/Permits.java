@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Which checks a workload is waiting for. The previous revision can wait too, when it is to replace a lost copy. */
 public final class Permits {
@@ -29,23 +30,13 @@ public final class Permits {
         }
 
         public CheckRequest request(Workload workload) {
-            CheckRule rule = check().rule();
-            return new CheckRequest(
-                    workload.id(),
-                    workload.key(),
-                    revision.number(),
-                    rule.name(),
-                    rule.edition(),
-                    cluster(),
-                    deadline(),
-                    permit.number(),
-                    permit.failover());
+            return Permits.request(workload, revision, check().rule(), permit);
         }
     }
 
     /** Present while the latest revision's checks have been asked, and keep it from every cluster. */
     public static Optional<Permit.Asking> awaited(Workload workload) {
-        if (workload.revision().wasSent() || !workload.isLive()) {
+        if (workload.wasSent() || !workload.isLive()) {
             return Optional.empty();
         }
         if (!workload.permit().hasPassed()) {
@@ -73,13 +64,27 @@ public final class Permits {
     /** The checks that the server is to ask now. It does not ask an external one, and Jobs come after all others. */
     public static List<CheckRequest> requests(Workload workload) {
         List<CheckRequest> requests = new ArrayList<>();
-        awaited(workload)
-                .ifPresent(asking -> workload.permit().unpassed().stream()
-                        .map(CheckState::rule)
-                        .filter(rule -> rule.type() != CheckType.EXTERNAL && rule.type() != CheckType.JOB)
-                        .forEach(rule -> requests.add(CheckRequest.of(workload, rule, asking))));
+        awaited(workload).ifPresent(asking -> {
+            ClusterPermit once = new ClusterPermit(asking.cluster(), 0, List.of(), false, asking.deadline());
+            workload.permit().unpassed().stream()
+                    .filter(check -> check.rule().type() != CheckType.EXTERNAL && !check.isJob())
+                    .forEach(check -> requests.add(request(workload, workload.revision(), check.rule(), once)));
+        });
         jobWaits(workload).forEach(wait -> requests.add(wait.request(workload)));
         return workload.isOnHold() ? List.of() : requests;
+    }
+
+    private static CheckRequest request(Workload workload, Revision revision, CheckRule rule, ClusterPermit where) {
+        return new CheckRequest(
+                workload.id(),
+                workload.key(),
+                revision.number(),
+                rule.name(),
+                rule.edition(),
+                where.cluster(),
+                requireNonNull(where.deadline()),
+                where.number(),
+                where.failover());
     }
 
     /** Whether an answer to the request is still wanted. */
@@ -91,11 +96,11 @@ public final class Permits {
 
     /** Whether the revision has job checks to pass before it goes to the cluster. Going back to it needs none. */
     public static boolean needsJobs(Workload workload, Revision revision, String cluster) {
-        return !revision.permit().jobs().isEmpty()
-                && !revision.permit().hasPassedIn(cluster)
-                && workload.attemptIn(cluster)
-                        .filter(attempt -> attempt.isAt(revision) || workload.isReverting())
-                        .isEmpty();
+        Attempt there = workload.attemptIn(cluster).orElse(null);
+        boolean hadIt = there != null && (there.isAt(revision) || workload.isReverting());
+        return !hadIt
+                && !revision.permit().jobs().isEmpty()
+                && !revision.permit().hasPassedIn(cluster);
     }
 
     /**
@@ -108,9 +113,8 @@ public final class Permits {
 
     /** The cluster that a first placement waits for, because its Jobs ran there. See {@link Deadlines#ofTie}. */
     public static Optional<ClusterPermit> tiedTo(Workload workload) {
-        boolean first = workload.isLive()
-                && !workload.revision().wasSent()
-                && workload.placed().isEmpty();
+        boolean first =
+                workload.isLive() && !workload.wasSent() && workload.placed().isEmpty();
         boolean tied =
                 first && workload.policy().usesOneCluster() && workload.queue().move() == null;
         return workload.permit()
@@ -120,41 +124,35 @@ public final class Permits {
 
     /** The cluster whose checks have just passed, until a revision has gone there. The previous one comes first. */
     public static Optional<String> clearedFor(Workload workload) {
-        Permit.Asking asking = workload.permit().asking();
-        boolean passed = asking != null
-                && workload.isLive()
-                && !workload.revision().wasSent()
-                && workload.permit().hasPassed()
-                && jobWaits(workload).isEmpty();
-        return Optional.ofNullable(workload.revisions().previous())
-                .flatMap(previous -> clearedByJobs(workload, previous))
+        boolean passed =
+                workload.isLive() && !workload.wasSent() && workload.permit().hasPassed();
+        Permit.Asking asked =
+                passed && jobWaits(workload).isEmpty() ? workload.permit().asking() : null;
+        return clearedByJobs(workload, workload.previous())
                 .or(() -> clearedByJobs(workload, workload.revision()))
-                .or(() -> Optional.ofNullable(asking).filter(unused -> passed).map(Permit.Asking::cluster))
+                .or(() -> Optional.ofNullable(asked).map(Permit.Asking::cluster))
                 .filter(unused -> !workload.isOnHold());
     }
 
-    private static Optional<String> clearedByJobs(Workload workload, Revision revision) {
-        return revision.permit()
-                .lastCluster()
-                .filter(one -> one.hasPassed() && jobWaits(workload, revision).isEmpty())
-                .map(ClusterPermit::cluster)
-                .filter(cluster -> mayGo(workload, revision, cluster))
-                .filter(cluster -> workload.presenceIn(cluster)
-                        .filter(there -> there.isAt(revision) && !there.isHeld())
-                        .isEmpty());
+    private static Optional<String> clearedByJobs(Workload workload, @Nullable Revision revision) {
+        return Optional.ofNullable(revision)
+                .flatMap(known -> known.permit()
+                        .lastCluster()
+                        .filter(last ->
+                                last.hasPassed() && jobWaits(workload, known).isEmpty())
+                        .map(ClusterPermit::cluster)
+                        .filter(cluster -> mayGo(workload, known, cluster))
+                        .filter(cluster -> workload.presenceIn(cluster).stream()
+                                .allMatch(one -> one.isHeld() || !one.isAt(known))));
     }
 
     /** Whether the revision could go to the cluster if its Jobs passed there. */
-    private static boolean mayGo(Workload workload, Revision revision, String cluster) {
+    public static boolean mayGo(Workload workload, Revision revision, String cluster) {
         boolean latest = workload.isLatest(revision);
-        boolean inUse = workload.revisionToServe()
-                        .filter(served -> served.number() == revision.number())
-                        .isPresent()
-                || (latest && workload.isLive() && workload.permit().hasPassed() && workload.halt() == null);
+        boolean next = latest && workload.isLive() && workload.permit().hasPassed() && workload.halt() == null;
         boolean hasItsCluster = revision.policy().usesOneCluster()
-                && workload.staying().stream()
-                        .anyMatch(attempt -> attempt.mayRun() && (!latest || attempt.isAt(revision)));
+                && workload.hasAttempt(one -> one.stays() && one.mayRun() && (!latest || one.isAt(revision)));
         boolean leaving = workload.attemptIn(cluster).map(Attempt::eviction).isPresent();
-        return inUse && !workload.deleting() && !hasItsCluster && !leaving;
+        return (next || workload.serves(revision)) && !workload.deleting() && !hasItsCluster && !leaving;
     }
 }

@@ -59,17 +59,14 @@ public record QueueState(
     }
 
     public QueueState avoiding(Avoided cluster) {
-        return new QueueState(
-                since, null, Stream.concat(avoided.stream(), Stream.of(cluster)).toList(), move, keptIn);
+        List<Avoided> all = Stream.concat(avoided.stream(), Stream.of(cluster)).toList();
+        return new QueueState(since, null, all, move, keptIn);
     }
 
     /** Without the clusters whose time of avoidance has ended by then. */
     public QueueState forgiving(Instant now) {
-        return new QueueState(
-                since,
-                why,
-                avoided.stream().filter(cluster -> cluster.until().isAfter(now)).toList(),
-                move,
-                keptIn);
+        List<Avoided> rest =
+                avoided.stream().filter(one -> one.until().isAfter(now)).toList();
+        return new QueueState(since, why, rest, move, keptIn);
     }
 }

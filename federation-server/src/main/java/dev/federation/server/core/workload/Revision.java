@@ -1,6 +1,7 @@
 package dev.federation.server.core.workload;
 
 import dev.federation.api.model.placement.Placement;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,10 @@ public record Revision(
 
     public Placement placement() {
         return spec.placement();
+    }
+
+    public Duration permitTimeout() {
+        return placement().permit().timeout();
     }
 
     public SpreadPolicy policy() {

@@ -43,6 +43,11 @@ public record Revisions(
         return number == target.number() ? target : requireNonNull(previous);
     }
 
+    /** The last good revision, or else the previous. It is the target if release 0.1.0 had dropped the good one. */
+    public @Nullable Revision toGoBackTo() {
+        return lastGood == null ? previous : lastGood;
+    }
+
     /** Replaces the revision in each of its roles. */
     public Revisions with(Revision next) {
         return new Revisions(

@@ -7,13 +7,9 @@ import dev.federation.server.core.scheduling.request.NamedObject;
  * Identifies a Pod or Job that is to run once. Revisions that have the same key share the run.
  *
  * @param generation the number of the revision that asked for this run. A rerun has a new one, and so has a Job that
- *     comes back after a revision dropped it
+ *     comes back after a revision dropped it. Zero for a run that release 0.1.0 asked for
  */
 public record RunKey(ObjectRef object, String digest, int generation) {
-    /** Whether release 0.1.0, which had no generations, asked for the run. */
-    public boolean isMigrated() {
-        return generation == 0;
-    }
 
     public NamedObject named() {
         return new NamedObject(object, digest);

@@ -37,6 +37,10 @@ public record Runs(Map<RunKey, Map<String, Run>> byKey) {
                 .min(Comparator.comparing(result -> result.state() != RunnableStatus.State.FAILED));
     }
 
+    public boolean hasFailed(RunKey key) {
+        return result(key, any -> true).map(RunnableStatus::state).orElse(null) == RunnableStatus.State.FAILED;
+    }
+
     /** The digests of the Pods and Jobs in the attempt's order that its agent must not create. */
     public Set<String> createdBy(Attempt attempt) {
         Stream<RunKey> own =
@@ -54,15 +58,32 @@ public record Runs(Map<RunKey, Map<String, Run>> byKey) {
         return new Runs(next);
     }
 
+    /** The result may be that of another run of the same document. */
+    public Runs withResult(RunKey key, String cluster, int attempt, RunnableStatus run) {
+        RunnableStatus result = new RunnableStatus(
+                run.ref(), key.digest(), run.state(), 0, 0, run.reason(), run.message(), run.exitCode(), run.pods());
+        return with(key, cluster, new Run.Finished(attempt, result));
+    }
+
+    public Runs withSuccessesOf(RunKey old, RunKey key) {
+        Runs runs = this;
+        for (Map.Entry<String, Run> entry : byCluster(old).entrySet()) {
+            if (entry.getValue() instanceof Run.Finished run
+                    && run.result().state() == RunnableStatus.State.SUCCEEDED) {
+                runs = runs.withResult(key, entry.getKey(), run.attempt(), run.result());
+            }
+        }
+        return runs;
+    }
+
     /**
      * Forgets the runs of the attempt's order and its earlier hooks, so that another attempt repeats them. A Job that
      * an update has dropped stays known, since a cancellation may bring it back.
      */
     public Runs without(Attempt attempt) {
-        Order order = attempt.order();
-        Set<RunKey> ordered = Set.copyOf(order.runs());
-        return retaining((key, run) -> run.attempt() != attempt.number()
-                || !(ordered.contains(key) || order.fitting().overrides().omits(key.object())));
+        Predicate<RunKey> own = key ->
+                attempt.order().runs().contains(key) || attempt.overrides().omits(key.object());
+        return retaining((key, run) -> run.attempt() != attempt.number() || !own.test(key));
     }
 
     public Runs retaining(BiPredicate<RunKey, Run> keep) {

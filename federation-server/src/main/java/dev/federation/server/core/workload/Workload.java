@@ -35,6 +35,16 @@ public record Workload(
         return revisions.target();
     }
 
+    /** See {@link Revisions}. */
+    public @Nullable Revision previous() {
+        return revisions.previous();
+    }
+
+    /** Whether the latest revision has gone to a cluster. */
+    public boolean wasSent() {
+        return revision().wasSent();
+    }
+
     public Permit permit() {
         return revision().permit();
     }
@@ -63,7 +73,7 @@ public record Workload(
 
     /** Whether the latest revision was cancelled, and its clusters are going back to the previous one. */
     public boolean isReverting() {
-        return revision().phase() instanceof RevisionPhase.Ended end && end.reverting() && revisions.previous() != null;
+        return revision().phase() instanceof RevisionPhase.Ended end && end.reverting() && previous() != null;
     }
 
     public boolean deleting() {
@@ -90,8 +100,12 @@ public record Workload(
      * New clusters get a halted first revision, because there is no earlier one.
      */
     public Optional<Revision> revisionToServe() {
-        boolean latest = isLive() && revision().wasSent() && (halt() == null || revisions.previous() == null);
+        boolean latest = isLive() && wasSent() && (halt() == null || previous() == null);
         return Optional.ofNullable(latest ? revision() : revisions.previous());
+    }
+
+    public boolean serves(Revision revision) {
+        return revisionToServe().map(Revision::number).orElse(0) == revision.number();
     }
 
     public boolean hasAttempt(Predicate<Attempt> test) {
@@ -109,7 +123,7 @@ public record Workload(
 
     /** The placed attempts that are not being evicted. A bundle that keeps together has one. */
     public List<Attempt> staying() {
-        return attempts(attempt -> attempt.isPlaced() && !attempt.isEvicted());
+        return attempts(Attempt::stays);
     }
 
     public List<Attempt> candidates() {
@@ -159,15 +173,13 @@ public record Workload(
 
     /** Whether the workload has ended and has nothing in any cluster, so that only a request can change it. */
     public boolean settled() {
-        return outcome() != null && revisions.previous() == null && presences().isEmpty();
+        return outcome() != null && previous() == null && presences().isEmpty();
     }
 
     /** When the workload ended, if it has and nothing of it still runs. */
     public Optional<Instant> idleSince() {
-        return Optional.ofNullable(outcome())
-                .filter(unused ->
-                        revisions.previous() == null && attempts.stream().noneMatch(Attempt::runsOn))
-                .map(Outcome::at);
+        Outcome outcome = previous() == null && !hasAttempt(Attempt::runsOn) ? outcome() : null;
+        return Optional.ofNullable(outcome).map(Outcome::at);
     }
 
     /** When its retention began. It has none while it is being deleted, or is held after a restore. */
@@ -177,20 +189,19 @@ public record Workload(
 
     /** The cluster in which deleting the workload leaves objects for a later bundle of its name. */
     public Optional<String> keepsObjectsIn() {
-        return staying().stream()
-                .filter(attempt ->
-                        attempt.spec().keepsObjects() && attempt.policy().usesOneCluster())
-                .map(Attempt::cluster)
-                .findFirst()
-                .or(() -> Optional.ofNullable(placed().isEmpty() ? queue.keptIn() : null));
+        List<Attempt> keepers = attempts(
+                one -> one.stays() && one.spec().keepsObjects() && one.policy().usesOneCluster());
+        String earlier = placed().isEmpty() ? queue.keptIn() : null;
+        return Optional.ofNullable(keepers.isEmpty() ? earlier : keepers.get(0).cluster());
     }
 
     /** The clusters that run the latest revision, although its {@code clusterSelector} no longer matches them. */
     public List<String> deselected() {
-        return staying().stream()
-                .filter(attempt -> attempt.deselected() && attempt.mayRun() && attempt.isAt(revision()))
-                .map(Attempt::cluster)
-                .toList();
+        return clusters(one -> one.stays() && one.deselected() && one.mayRun() && one.isAt(revision()));
+    }
+
+    public List<String> clusters(Predicate<Attempt> test) {
+        return attempts.stream().filter(test).map(Attempt::cluster).toList();
     }
 
     /** Puts the attempt's cluster before the message, if the workload has several. */
@@ -224,18 +235,15 @@ public record Workload(
 
     /** Adds the attempt, or replaces the one in its cluster. No agent hears of a hold, so a hold uses up no number. */
     public Workload with(Attempt next) {
-        List<Attempt> all = new ArrayList<>(without(next).attempts);
+        List<Attempt> all = new ArrayList<>(attempts(other -> !other.cluster().equals(next.cluster())));
         all.add(next);
         all.sort(Comparator.comparingInt(Attempt::number));
-        return with(List.copyOf(all), next.isHeld() ? 0 : next.number());
+        int last = next.isHeld() ? lastAttempt : Math.max(lastAttempt, next.number());
+        return new Workload(id, key, createdAt, answers, mode, revisions, List.copyOf(all), last, runs, queue);
     }
 
     public Workload without(Attempt gone) {
-        return with(attempts(other -> !other.cluster().equals(gone.cluster())), 0);
-    }
-
-    private Workload with(List<Attempt> next, int usedNumber) {
-        int last = Math.max(lastAttempt, usedNumber);
-        return new Workload(id, key, createdAt, answers, mode, revisions, next, last, runs, queue);
+        List<Attempt> rest = attempts(other -> !other.cluster().equals(gone.cluster()));
+        return new Workload(id, key, createdAt, answers, mode, revisions, rest, lastAttempt, runs, queue);
     }
 }

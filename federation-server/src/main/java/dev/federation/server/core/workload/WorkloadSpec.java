@@ -62,35 +62,31 @@ public record WorkloadSpec(
 
     /** The bundle as a cluster with these overrides gets it. */
     public WorkloadSpec withOverrides(ClusterOverrides overrides) {
-        return overrides.equals(ClusterOverrides.WHOLE) && variants.equals(Variants.NONE)
-                ? this
-                : new WorkloadSpec(
-                        digest,
-                        labels,
-                        placement,
-                        variants.podSets(podSets, overrides),
-                        variants.services(services, overrides),
-                        variants.objects(objects, overrides, placement.replicas()),
-                        keptAfterFinish,
-                        autoscaled,
-                        templates,
-                        Variants.NONE,
-                        features,
-                        keepsObjects);
+        if (overrides.equals(ClusterOverrides.WHOLE) && variants.equals(Variants.NONE)) {
+            return this;
+        }
+        List<NamedObject> patched = variants.objects(objects, overrides, placement.replicas());
+        return with(
+                variants.podSets(podSets, overrides), variants.services(services, overrides), patched, Variants.NONE);
     }
 
     public WorkloadSpec with(List<NamedObject> renamed) {
+        return with(podSets, services, renamed, variants);
+    }
+
+    private WorkloadSpec with(
+            List<PodSet> pods, List<LabelSelector> selectors, List<NamedObject> named, Variants rest) {
         return new WorkloadSpec(
                 digest,
                 labels,
                 placement,
-                podSets,
-                services,
-                renamed,
+                pods,
+                selectors,
+                named,
                 keptAfterFinish,
                 autoscaled,
                 templates,
-                variants,
+                rest,
                 features,
                 keepsObjects);
     }
@@ -122,10 +118,7 @@ public record WorkloadSpec(
                 .or(() -> anywhere.filter(pods -> !pods.template().claims().isEmpty())
                         .findFirst()
                         .map(pods -> pods.ref() + " has claims, whose data would stay behind"))
-                .or(() -> objects.stream()
-                        .filter(object -> object.ref().kind().equals(ClaimFact.KIND))
-                        .findFirst()
-                        .map(claim -> "The data in " + claim.ref() + " would stay behind"))
+                .or(() -> claims().findFirst().map(claim -> "The data in " + claim + " would stay behind"))
                 .or(() -> podSets.stream()
                         .filter(pods -> policy().usesOneCluster())
                         .filter(pods -> pods.kind() == RunnableKind.STATEFUL_SET
@@ -152,11 +145,11 @@ public record WorkloadSpec(
                 .flatMap(pods -> pods.template().claims().stream()
                         .filter(use -> !use.perPod() || pods.kind() == RunnableKind.STATEFUL_SET))
                 .map(ClaimUse::name);
-        Stream<String> declared = objects.stream()
-                .map(NamedObject::ref)
-                .filter(ref -> ref.kind().equals(ClaimFact.KIND))
-                .map(ObjectRef::name);
-        return Stream.concat(declared, mounted).collect(Collectors.toSet());
+        return Stream.concat(claims().map(ObjectRef::name), mounted).collect(Collectors.toSet());
+    }
+
+    private Stream<ObjectRef> claims() {
+        return objects.stream().map(NamedObject::ref).filter(ref -> ref.kind().equals(ClaimFact.KIND));
     }
 
     /** The objects that make pods, each once. */

@@ -154,7 +154,8 @@ public final class StateMigration {
 
     /** The result has been read and written by today's code, which proves that the server can load it. */
     public static String currentState(String state) {
-        return StoredForm.write(StoredForm.read(versioned(state, UnversionedRows::workloadRow)));
+        return StoredForm.write(
+                UnfinishedUpdates.mark(StoredForm.read(versioned(state, UnversionedRows::workloadRow))));
     }
 
     public static String currentContent(String content) {

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Describes a workload's attempts to the scheduler, as copies that a revision may keep or update. */
 final class ExistingCopies {
@@ -33,10 +34,11 @@ final class ExistingCopies {
     static ExistingCopy of(Workload workload, Attempt attempt, Revision revision, State ofOthers) {
         State state = state(attempt, revision, ofOthers);
         boolean outdated = state == State.OUTDATED;
-        ClusterOverrides present = attempt.order().fitting().overrides();
+        ClusterOverrides present = attempt.overrides();
         Map<String, Integer> autoscaled = outdated ? autoscaled(workload, attempt, revision) : Map.of();
         Map<String, Integer> replicas = new HashMap<>(autoscaled);
         attempt.spec().podSets().forEach(pods -> replicas.putIfAbsent(pods.id(), pods.replicas()));
+        Set<String> omitted = outdated ? omittedHooks(workload, attempt, revision) : Set.of();
         // Copies that are not available are updated first, and so is one whose check Jobs have passed.
         boolean available = attempt.isDone() && !(outdated && revision.permit().hasPassedIn(attempt.cluster()));
         return new ExistingCopy(
@@ -44,10 +46,7 @@ final class ExistingCopies {
                 new AttemptId(workload.id(), attempt.number()),
                 state,
                 available,
-                outdated
-                        ? new ClusterOverrides(
-                                present.overrides(), autoscaled, omittedHooks(workload, attempt, revision))
-                        : present,
+                outdated ? new ClusterOverrides(present.overrides(), autoscaled, omitted) : present,
                 attempt.objects(),
                 replicas,
                 revision.policy().dividesReplicas() ? idle(attempt, state) : Map.of(),
@@ -67,7 +66,7 @@ final class ExistingCopies {
                 .removeIf(id -> attempt.spec().autoscaled().contains(id)
                         && !next.autoscaled().contains(id));
         // A move may have carried a count to a cluster without that autoscaler. It stays until another is written.
-        Map<String, Integer> carried = attempt.order().fitting().overrides().replicas();
+        Map<String, Integer> carried = attempt.overrides().replicas();
         for (Revision written : workload.revisions().placeable()) {
             for (PodSet pods : attempt.isAt(written) && !written.policy().dividesReplicas()
                     ? written.spec().podSets()
@@ -90,7 +89,7 @@ final class ExistingCopies {
         Variants variants = revision.spec().variants();
         ObservedStatus observed = attempt.observed();
         if (revision.spec().digest().equals(attempt.spec().digest())) {
-            return attempt.order().fitting().overrides().omitted();
+            return attempt.overrides().omitted();
         }
         if (attempt.isProvisional()
                 && !observed.applied()
@@ -110,13 +109,10 @@ final class ExistingCopies {
 
     /** The replicas that do not serve. No share shrinks until the current copies are available, so those have none. */
     private static Map<String, Integer> idle(Attempt attempt, State state) {
-        Map<String, Integer> idle = new HashMap<>();
-        if (state == State.GOING || (state == State.OUTDATED && !attempt.wasDone())) {
-            for (PodSet pods : attempt.spec().podSets()) {
-                idle.put(
-                        pods.id(), Math.max(0, pods.replicas() - (state == State.GOING ? 0 : attempt.readyPods(pods))));
-            }
-        }
-        return idle;
+        boolean going = state == State.GOING;
+        return attempt.spec().podSets().stream()
+                .filter(pods -> going || (state == State.OUTDATED && !attempt.wasDone()))
+                .collect(Collectors.toMap(
+                        PodSet::id, pods -> Math.max(0, pods.replicas() - (going ? 0 : attempt.readyPods(pods)))));
     }
 }

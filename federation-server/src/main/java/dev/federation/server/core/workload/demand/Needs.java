@@ -94,7 +94,7 @@ public final class Needs {
     /** Whether one of its services has ready pods, is available, or was there before its latest revision. */
     public static boolean serves(Workload workload) {
         return workload.attempts(attempt -> attempt.mayRun() && !attempt.finishes()).stream()
-                .anyMatch(attempt -> attempt.order().update().revisedAt() != 0
+                .anyMatch(attempt -> attempt.wasRevised()
                         || !attempt.isAt(workload.revision())
                         || attempt.wasDone()
                         || attempt.spec().podSets().stream()
@@ -130,8 +130,7 @@ public final class Needs {
 
     /** The objects of the update, or of the return to an earlier revision, that has yet to reach the attempt. */
     public static Set<NamedObject> namesFor(Workload workload, Attempt attempt, Map<String, String> clusterLabels) {
-        Revision next =
-                workload.isReverting() ? requireNonNull(workload.revisions().previous()) : workload.revision();
+        Revision next = workload.isReverting() ? requireNonNull(workload.previous()) : workload.revision();
         if (!(workload.isLive() || workload.isReverting()) || attempt.isAt(next)) {
             return Set.of();
         }

@@ -34,8 +34,7 @@ public final class QueuedWorkloads {
 
     /** Empty unless one of its revisions is looking for a cluster. */
     public static Optional<QueuedWorkload> of(Workload workload) {
-        if (!(workload.mode() instanceof Mode.Active)
-                || workload.attempts().stream().anyMatch(Attempt::isTentative)) {
+        if (!(workload.mode() instanceof Mode.Active) || workload.hasAttempt(Attempt::isTentative)) {
             return Optional.empty();
         }
         Permit permit = workload.permit();
@@ -44,7 +43,7 @@ public final class QueuedWorkloads {
                 workload.isLive() && workload.halt() == null && (permit.hasPassed() || permit.asking() == null);
         Optional<QueuedWorkload> latest =
                 latestMayGo ? of(workload, workload.revision(), State.OUTDATED) : Optional.empty();
-        if (latestMayGo && (workload.revision().wasSent() || served.isEmpty() || workload.isCovered())) {
+        if (latestMayGo && (workload.wasSent() || served.isEmpty() || workload.isCovered())) {
             return latest;
         }
         // A lost copy is replaced with the revision that is known to run. The latest is tried if that fits nowhere.
@@ -87,16 +86,12 @@ public final class QueuedWorkloads {
     private static QueuedWorkload entry(Workload workload, Revision revision, List<ExistingCopy> copies) {
         WorkloadSpec spec = revision.spec();
         QueueState queue = workload.queue();
-        Optional<Attempt> evicted = workload.placed().stream()
-                .filter(one -> one.isEvicted() && !spec.policy().usesEveryCluster())
-                .findFirst();
-        boolean failover = evicted.filter(attempt -> attempt.eviction() != EvictionReason.DISPLACED)
-                .isPresent();
-        boolean served = workload.revisionToServe()
-                .filter(one -> one.number() == revision.number())
-                .isPresent();
+        List<Attempt> leaving = workload.attempts(one -> one.isPlaced() && one.isEvicted());
+        Attempt evicted = leaving.isEmpty() || spec.policy().usesEveryCluster() ? null : leaving.get(0);
+        boolean failover = evicted != null && evicted.eviction() != EvictionReason.DISPLACED;
+
         // A failover waits for no quota, and so neither does a check's Job that a failover waits for.
-        boolean replacement = (failover && served)
+        boolean replacement = (failover && workload.serves(revision))
                 || (workload.answers() != null && workload.answers().failover());
         // A rerun replaces the copy that is there, and is in the queue only to be asked its checks.
         boolean needsRoom = !revision.origin().fromScratch()
@@ -104,7 +99,7 @@ public final class QueuedWorkloads {
                 || !spec.policy().usesOneCluster();
         List<ObjectRef> skipped =
                 workload.skippedRuns(revision).stream().map(RunKey::object).toList();
-        PlacementRequest.Tie tie = spec.policy().usesOneCluster() && evicted.isEmpty() ? tie(workload) : null;
+        PlacementRequest.Tie tie = spec.policy().usesOneCluster() && evicted == null ? tie(workload) : null;
         PlacementRequest request = new PlacementRequest(
                 workload.id(),
                 workload.key().namespace(),
@@ -124,7 +119,8 @@ public final class QueuedWorkloads {
                 spec.features(),
                 null);
         QueueState.Move move = queue.move();
-        // A cancelled update may have had leave to fail over, which the revision that it goes back to lacks.
+        Map<String, Integer> moved = move == null ? Map.of() : move.autoscaled();
+        // A cancelled update may have allowed failover, while the revision that it goes back to does not.
         boolean leavesClaims = (move != null && move.forced())
                 || (failover && (!workload.isReverting() || spec.whyNoFailover().isEmpty()));
         // A check's Job needs no search for PVCs, nor does a revision that knows where they are. Other tied work does.
@@ -135,8 +131,7 @@ public final class QueuedWorkloads {
                 revision.number(),
                 spec.variants(),
                 copies,
-                evicted.map(old -> ExistingCopies.autoscaled(workload, old, revision))
-                        .orElse(move == null ? Map.of() : move.autoscaled()),
+                evicted == null ? moved : ExistingCopies.autoscaled(workload, evicted, revision),
                 finishedByCluster(workload, revision),
                 slots(workload, revision),
                 spec.placement().followClaims() && !leavesClaims && !located,
@@ -159,18 +154,18 @@ public final class QueuedWorkloads {
 
     /** How many more clusters may get the revision now. Only one that replaces another goes a few at a time. */
     private static int slots(Workload workload, Revision revision) {
-        Revision previous = workload.revisions().previous();
+        Revision previous = workload.previous();
         List<Attempt> underWay = workload.staying().stream()
                 // The revision that a cancelled update goes back to may have a Job that failed, and so never be done.
                 .filter(one -> one.isAt(revision) && !one.wasDone() && !(workload.isReverting() && one.isAvailable()))
                 .toList();
         boolean outdates = workload.isLatest(revision)
-                && workload.staying().stream().anyMatch(attempt -> attempt.isActive() && !attempt.isAt(revision));
+                && workload.hasAttempt(one -> one.stays() && one.isActive() && !one.isAt(revision));
         boolean replaces = (previous != null && previous.number() != revision.number())
                 || outdates
                 || underWay.stream()
-                        .map(one -> one.order().update())
-                        .anyMatch(update -> update.revisedAt() != 0 && !update.resized());
+                        .anyMatch(
+                                one -> one.wasRevised() && !one.order().update().resized());
         int busy = underWay.size() + Permits.jobWaits(workload, revision).size();
         return replaces ? Math.max(0, revision.placement().rollout().maxConcurrent() - busy) : Integer.MAX_VALUE;
     }
@@ -185,11 +180,9 @@ public final class QueuedWorkloads {
             permit.failure().ifPresent(check -> avoided.put(permit.cluster(), check.describeOutcome()));
         }
         workload.queue().avoided().forEach(cluster -> avoided.put(cluster.cluster(), cluster.why()));
-        for (Attempt old : workload.attempts(attempt -> attempt.isAbandoned() || attempt.isEvicted())) {
-            avoided.put(
-                    old.cluster(),
-                    old.isAbandoned() ? "Attempt " + old.number() + " has yet to be removed there" : "It is there now");
-        }
+        workload.clusters(Attempt::isEvicted).forEach(cluster -> avoided.put(cluster, "It is there now"));
+        workload.attempts(Attempt::isAbandoned)
+                .forEach(old -> avoided.put(old.cluster(), "Attempt " + old.number() + " has yet to be removed there"));
         return avoided;
     }
 
@@ -200,20 +193,15 @@ public final class QueuedWorkloads {
             return new PlacementRequest.Tie(
                     request.cluster(), "It checks work that is bound for " + request.cluster(), true);
         }
-        if (workload.revision().wasSent()) {
-            return null;
-        }
+
         ClusterPermit last = Permits.tiedTo(workload).orElse(null);
         if (last != null) {
-            String why = "The Job of check " + last.checks().get(0).name() + " ran in " + last.cluster();
-            return new PlacementRequest.Tie(last.cluster(), why, false);
+            String ran = "The Job of check " + last.checks().get(0).name() + " ran in " + last.cluster();
+            return new PlacementRequest.Tie(last.cluster(), ran, false);
         }
-        String claimsIn = workload.revision().origin().claimsIn();
-        return claimsIn == null
-                ? null
-                : new PlacementRequest.Tie(
-                        claimsIn,
-                        "Its claims are in " + claimsIn + "; set followClaims: false to start without that data",
-                        true);
+        String claimsIn =
+                workload.wasSent() ? null : workload.revision().origin().claimsIn();
+        String why = "Its claims are in " + claimsIn + "; set followClaims: false to start without that data";
+        return claimsIn == null ? null : new PlacementRequest.Tie(claimsIn, why, true);
     }
 }

@@ -2,8 +2,6 @@ package dev.federation.server.core.workload.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.federation.api.facts.ObjectRef;
-import dev.federation.api.wire.RunnableStatus;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
@@ -11,7 +9,6 @@ import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
-import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Workload;
 import java.util.List;
 
@@ -35,23 +32,15 @@ final class Cancellation {
         }
         String message = "Cancelled by " + request.by();
         List<Attempt> running = workload.attempts(Attempt::mayRun);
-        Revision good = workload.revisions().lastGood() == null
-                ? workload.revisions().previous()
-                : workload.revisions().lastGood();
-        if (good == null
-                && running.stream()
-                        .anyMatch(attempt -> attempt.isAt(revision) && isUnfinishedMigratedUpdate(attempt))) {
-            throw declined(
-                    workload,
-                    "its update began under release 0.1.0, which kept no revision to go back to; "
-                            + "roll it back, or delete it");
+        Revision good = workload.revisions().toGoBackTo();
+        if (good != null && workload.isLatest(good)) {
+            throw declined(workload, "it has no earlier revision to go back to; roll it back, or delete it");
         }
         if (good != null && revision.wasSent() && !running.isEmpty()) {
             update.fail(Outcome.CANCELLED, message);
             revert(update, good);
             update.note("Reverting", message + ". It goes back to revision " + good.number());
-        } else if (outcome != null
-                && running.stream().anyMatch(attempt -> attempt.isAt(revision) && !attempt.hasFinished())) {
+        } else if (outcome != null && running.stream().anyMatch(one -> one.isAt(revision) && !one.hasFinished())) {
             // A revision fails with its first Pod or Job. The rest can still be stopped, and the outcome stands.
             running.forEach(update::remove);
             update.forgetPrevious();
@@ -89,20 +78,6 @@ final class Cancellation {
                     .filter(Attempt::isPresent)
                     .forEach(newer -> update.moveEviction(newer, EvictionReason.DISPLACED));
         }
-    }
-
-    /** That release forgot the previous revision once the services were available, even if a Job had not succeeded. */
-    private static boolean isUnfinishedMigratedUpdate(Attempt attempt) {
-        List<ObjectRef> migrated = attempt.order().runs().stream()
-                .filter(RunKey::isMigrated)
-                .map(RunKey::object)
-                .toList();
-        return !attempt.finishes()
-                && attempt.order().update().revisedAt() != 0
-                && attempt.spec().podSets().stream()
-                        .anyMatch(pods -> pods.finishes()
-                                && migrated.contains(pods.ref())
-                                && !attempt.isIn(pods, RunnableStatus.State.SUCCEEDED));
     }
 
     private static DeclinedException declined(Workload workload, String why) {

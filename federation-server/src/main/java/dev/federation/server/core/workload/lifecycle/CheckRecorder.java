@@ -26,7 +26,7 @@ final class CheckRecorder {
     /** New definitions apply to a revision that no cluster has yet, and to the Jobs that are being waited for. */
     static void definitions(WorkloadUpdate update, Event.ChecksDefined defined) {
         Workload workload = update.workload();
-        if (workload.isLive() && !workload.revision().wasSent() && workload.answers() == null) {
+        if (workload.isLive() && !workload.wasSent() && workload.answers() == null) {
             update.set(redefined(workload, defined.rules(), update.now));
         }
         for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
@@ -117,11 +117,8 @@ final class CheckRecorder {
         }
         Permit next = permit.with(List.copyOf(checks.values()));
         List<CheckRule> jobs = next.jobs();
-        next = next.withClusters(permit.clusters().stream()
-                .map(one -> one.with(jobs.stream()
-                        .map(rule -> CheckState.under(rule, one.checks()))
-                        .toList()))
-                .toList());
+        next = next.withEach(one -> one.with(
+                jobs.stream().map(rule -> CheckState.under(rule, one.checks())).toList()));
         // If the revision had passed and was only waiting for room, a new check is asked with a new deadline.
         return permit.hasPassed() && !next.hasPassed() ? next.asked(null) : next;
     }
@@ -132,14 +129,12 @@ final class CheckRecorder {
         if (check.hasPassed()) {
             return Stream.of(check);
         }
-        return rules.stream()
-                .filter(rule ->
-                        rule.name().equals(check.name()) && rule.type() == CheckType.JOB && (named || rule.required()))
-                .findFirst()
-                .map(rule -> CheckState.under(rule, List.of(check)))
-                .or(() -> Optional.ofNullable(
-                        named ? check.failed("No job check of this name is defined any more", now) : null))
-                .stream();
+        for (CheckRule rule : rules) {
+            if (rule.name().equals(check.name()) && rule.type() == CheckType.JOB && (named || rule.required())) {
+                return Stream.of(CheckState.under(rule, List.of(check)));
+            }
+        }
+        return named ? Stream.of(check.failed("No job check of this name is defined any more", now)) : Stream.empty();
     }
 
     private static Optional<String> tooLate(WorkloadUpdate update) {
@@ -147,7 +142,7 @@ final class CheckRecorder {
         if (update.workload().deleting()) {
             return Optional.of("it is being deleted");
         }
-        if (update.revision().wasSent()) {
+        if (update.workload().wasSent()) {
             return Optional.of("the revision has been let through already");
         }
         if (outcome != null) {

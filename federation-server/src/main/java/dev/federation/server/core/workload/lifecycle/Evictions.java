@@ -32,12 +32,9 @@ final class Evictions {
         if (attempt.isActive()) {
             update.set(workload.queue().restarted(update.now));
             boolean stays = EvictionRules.awaitsReturn(workload, update.moveEviction(attempt, why));
-            update.note(
-                    attempt.cluster(),
-                    "Cluster" + why,
-                    stays
-                            ? "Its copy there is left as it is, and is not waited for"
-                            : "Attempt " + attempt.number() + " runs on until it has been replaced");
+            String replaced = "Attempt " + attempt.number() + " runs on until it has been replaced";
+            String left = "Its copy there is left as it is, and is not waited for";
+            update.note(attempt.cluster(), "Cluster" + why, stays ? left : replaced);
         } else if (why == EvictionReason.LOST && !EvictionRules.isDuplicated(workload)) {
             // It is on its way out already, but a lost cluster will not confirm that it has gone.
             update.set(workload.queue().restarted(update.now));
@@ -48,28 +45,23 @@ final class Evictions {
     /** The cluster is ready again. Nothing fails back, so the attempt stays only if it has yet to be replaced. */
     static void callOff(WorkloadUpdate update, Event.ClusterUsable usable) {
         Workload workload = update.workload();
-        workload.attemptIn(usable.cluster())
-                .filter(one -> one.eviction() == EvictionReason.LOST
-                        || (one.eviction() == EvictionReason.DRAINED && !usable.cordoned()))
-                .filter(one -> one.isActive() && (!workload.isCovered() || EvictionRules.isDuplicated(workload)))
-                .ifPresent(attempt -> {
-                    keep(update, attempt);
-                    update.note(
-                            attempt.cluster(),
-                            "Kept",
-                            "Its cluster is back before attempt " + attempt.number() + " was replaced");
-                });
+        Attempt attempt = update.attemptIn(usable.cluster(), Attempt::isActive).orElse(null);
+        EvictionReason why = attempt == null ? null : attempt.eviction();
+        boolean over = why == EvictionReason.LOST || (why == EvictionReason.DRAINED && !usable.cordoned());
+        if (attempt != null && over && (!workload.isCovered() || EvictionRules.isDuplicated(workload))) {
+            keep(update, attempt);
+            String back = "Its cluster is back before attempt " + attempt.number() + " was replaced";
+            update.note(attempt.cluster(), "Kept", back);
+        }
     }
 
     static void retireAttempts(WorkloadUpdate update) {
         reconsider(update);
-        evicted(update).stream()
-                .filter(attempt -> attempt.goal() == Order.Goal.REMOVE)
+        update.attempts(one -> one.isPlaced() && one.isEvicted() && one.goal() == Order.Goal.REMOVE)
                 .forEach(update::abandon);
         Workload workload = update.workload();
-        List<Attempt> leaving = evicted(update).stream()
-                .filter(one -> !EvictionRules.awaitsReturn(workload, one))
-                .toList();
+        List<Attempt> leaving = workload.attempts(
+                one -> one.isPlaced() && one.isEvicted() && !EvictionRules.awaitsReturn(workload, one));
         if (!leaving.isEmpty()
                 && (leaving.stream().allMatch(old -> isOverWith(workload, old)) || isReplaced(workload))) {
             for (Attempt attempt : leaving) {
@@ -83,7 +75,7 @@ final class Evictions {
     static void reconsider(WorkloadUpdate update) {
         Workload workload = update.workload();
         for (Attempt lost : workload.attempts(one -> one.isPlaced() && one.eviction() == EvictionReason.LOST)) {
-            // Without leave to fail over, a lost attempt stays evicted only while nothing would replace it. Nor may it
+            // If it may not fail over, a lost attempt stays evicted only while nothing would replace it. Nor may it
             // be abandoned, since no later revision would then know that it may still run.
             if (EvictionRules.wouldFailOverUnasked(workload, lost)
                     || (lost.goal() == Order.Goal.REMOVE
@@ -106,12 +98,8 @@ final class Evictions {
         return attempt.isEvicted() && (attempt.eviction() != EvictionReason.LOST || why == EvictionReason.LOST);
     }
 
-    private static List<Attempt> evicted(WorkloadUpdate update) {
-        return update.attempts(one -> one.isPlaced() && one.isEvicted());
-    }
-
     private static void keep(WorkloadUpdate update, Attempt attempt) {
-        if (update.revision().wasSent()) {
+        if (update.workload().wasSent()) {
             update.releaseRoom();
         }
         Attempt kept = update.moveEviction(attempt, null);
@@ -126,8 +114,7 @@ final class Evictions {
                 && latest.wasSent()
                 && (outcome.succeeded()
                         || old.isAt(latest)
-                        || workload.staying().stream()
-                                .anyMatch(attempt -> attempt.isAt(latest) && attempt.hasStarted()));
+                        || workload.hasAttempt(one -> one.stays() && one.isAt(latest) && one.hasStarted()));
         return ran ? old.finishes() : outcome != null && old.hasFinished();
     }
 

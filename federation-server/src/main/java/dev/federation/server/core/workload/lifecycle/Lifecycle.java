@@ -21,11 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Lifecycle {
     private Lifecycle() {}
 
-    /**
-     * What an event has made of a workload.
-     *
-     * @param next null if the workload is gone
-     */
+    /** What an event has made of a workload, which is null if it is gone. */
     public record Result(@Nullable Workload next, List<HistoryEntry> history) {}
 
     /** Its first revision follows the last that its name had. For {@code keptIn}, see {@link QueueState}. */
@@ -38,19 +34,10 @@ public final class Lifecycle {
             @Nullable String keptIn,
             Instant now) {
         Revision first = NewRevision.of(lastRevision + 1, submitted, submitted.spec(), List.of(), false, null);
-        Workload workload = new Workload(
-                id,
-                key,
-                now,
-                answers,
-                new Mode.Active(),
-                new Revisions(first, null, null, null, 0),
-                List.of(),
-                0,
-                Runs.NONE,
-                QueueState.from(now, null, keptIn));
-        return new Result(
-                workload, List.of(new HistoryEntry(now, "Submitted", "Revision " + first.number(), null, null)));
+        Revisions all = new Revisions(first, null, null, null, 0);
+        QueueState queue = QueueState.from(now, null, keptIn);
+        Workload next = new Workload(id, key, now, answers, new Mode.Active(), all, List.of(), 0, Runs.NONE, queue);
+        return new Result(next, List.of(new HistoryEntry(now, "Submitted", "Revision " + first.number(), null, null)));
     }
 
     /**

@@ -13,9 +13,7 @@ import dev.federation.server.core.workload.QueueState;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
 import dev.federation.server.core.workload.Revisions;
-import dev.federation.server.core.workload.Run;
 import dev.federation.server.core.workload.RunKey;
-import dev.federation.server.core.workload.Runs;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.core.workload.demand.CheckJobs;
@@ -71,29 +69,13 @@ final class NewRevision {
                 && !inPlace
                 && (!wasStoppedInQueue(before) || before.revision().origin().fromScratch());
         List<RunKey> known = fromScratch ? List.of() : Reruns.knownRuns(before, spec);
-        Revision revision = of(
-                before.revision().number() + 1,
-                submitted,
-                spec,
-                known,
-                fromScratch,
-                claimsIn(before, spec, fromScratch));
+        String claimsIn = claimsIn(before, spec, fromScratch);
+        Revision revision = of(before.revision().number() + 1, submitted, spec, known, fromScratch, claimsIn);
         update.releaseRoom();
         update.set(withTarget(before, revision));
         update.set(QueueState.from(
                 update.now, null, before.placed().isEmpty() ? before.queue().keptIn() : null));
-        update.set(inPlace || fromScratch ? Reruns.keepingSuccesses(before, revision) : before.runs());
-        if (revision.policy().usesEveryCluster() && !fromScratch) {
-            update.set(Reruns.keepingResults(before, revision, update.runs()));
-        }
-        if (revision.policy().usesEveryCluster() && !before.revision().policy().usesEveryCluster()) {
-            // A Job that no new cluster would have run does not run in every cluster now that the bundle is duplicated.
-            for (RunKey run : before.skippedRuns(before.revision())) {
-                Run finished = new Run.Finished(
-                        0, before.runs().result(run, any -> true).orElseThrow());
-                update.set(update.runs().with(run, Runs.ANY_CLUSTER, finished));
-            }
-        }
+        update.set(Reruns.carriedOver(before, revision, inPlace || fromScratch));
         Evictions.reconsider(update);
         // The last revision had no use for these clusters, but this one may.
         update.attempts(one -> one.eviction() == EvictionReason.DISPLACED && one.mayRun())
@@ -147,7 +129,7 @@ final class NewRevision {
                 .or(workload::revisionToServe)
                 .filter(revision -> !revision.spec().finishes() && !running.isEmpty())
                 .orElse(null);
-        Revision earlier = old.lastGood() == null ? old.previous() : old.lastGood();
+        Revision earlier = old.toGoBackTo();
         boolean latestServes = services.stream().anyMatch(attempt -> attempt.isAt(latest));
         Revision good = earlier != null && !services.isEmpty() ? earlier : latestServes ? latest : null;
         boolean overtakes =
@@ -165,15 +147,12 @@ final class NewRevision {
                 : !(latest.policy().usesEveryCluster() && spec.policy().usesEveryCluster());
         // A copy that is still there is updated where it is, with its own PVCs.
         boolean updated = !fromScratch && workload.staying().stream().anyMatch(Attempt::mayRun);
-        Attempt last = workload.staying().stream()
-                .filter(attempt -> !updated)
-                .findFirst()
-                .orElse(null);
-        if (last == null || outcome == null || !tiesDown) {
+        if (updated || workload.staying().isEmpty() || outcome == null || !tiesDown) {
             return fromScratch || latest.wasSent() || !spec.sharesClaimWith(latest.spec())
                     ? null
                     : latest.origin().claimsIn();
         }
+        Attempt last = workload.staying().get(0);
         boolean hasData = (last.hasFinished() || last.hasStarted()) && spec.sharesClaimWith(last.spec());
         return hasData && spec.placement().followClaims() && !Outcome.CLUSTER_REMOVED.equals(outcome.reason())
                 ? last.cluster()
@@ -187,10 +166,8 @@ final class NewRevision {
         Outcome outcome = rerun ? null : before.outcome();
         List<Attempt> staying = update.workload().staying();
         if (outcome != null && !staying.isEmpty() && staying.stream().allMatch(attempt -> hasRunAll(attempt, spec))) {
-            update.end(
-                    wasStoppedInQueue(before)
-                            ? Rollouts.outcomeOf(before, staying, update.now).orElse(outcome)
-                            : outcome);
+            List<Attempt> ran = wasStoppedInQueue(before) ? staying : List.of();
+            update.end(Rollouts.outcomeOf(before, ran, update.now).orElse(outcome));
             return;
         }
         for (Attempt attempt : staying) {
@@ -212,7 +189,7 @@ final class NewRevision {
     /** Whether the latest revision failed its checks, or was cancelled, before it went to a cluster. */
     private static boolean wasStoppedInQueue(Workload workload) {
         Outcome outcome = workload.outcome();
-        return outcome != null && !workload.revision().wasSent() && (outcome.isOfPermit() || outcome.isCancellation());
+        return outcome != null && !workload.wasSent() && (outcome.isOfPermit() || outcome.isCancellation());
     }
 
     /** Whether the bundle has nothing to run but the very Pods and Jobs that the attempt has finished. */

@@ -15,7 +15,7 @@ import dev.federation.server.core.workload.Workload;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Predicate;
 
 /** Holds a revision back until its checks have passed. A check that fails or times out lets nothing through. */
 final class PermitGate {
@@ -26,17 +26,14 @@ final class PermitGate {
      * meanwhile. An update needs no hold, because it has the room of what it replaces.
      */
     static void ask(WorkloadUpdate update, Event.Placed placed) {
-        Workload workload = update.workload();
-        if (workload.placed().isEmpty()) {
-            holdRoom(update, workload.revision(), placed);
+        Permit permit = update.workload().permit();
+        if (update.workload().placed().isEmpty()) {
+            holdRoom(update, update.revision(), placed);
         }
-        if (workload.permit().asking() == null) {
-            Instant deadline = update.now.plus(workload.placement().permit().timeout());
-            update.set(workload.permit().asked(new Permit.Asking(placed.cluster(), update.now, deadline)));
-            update.note(
-                    placed.cluster(),
-                    "Waiting",
-                    "Asking " + CheckState.list(workload.permit().unpassed()));
+        if (permit.asking() == null) {
+            Instant deadline = update.now.plus(update.revision().permitTimeout());
+            update.set(permit.asked(new Permit.Asking(placed.cluster(), update.now, deadline)));
+            update.note(placed.cluster(), "Waiting", "Asking " + CheckState.list(permit.unpassed()));
         }
     }
 
@@ -50,7 +47,7 @@ final class PermitGate {
         ClusterPermit started = revision.permit()
                 .in(placed.cluster())
                 .orElse(new ClusterPermit(placed.cluster(), number, jobs, failover, null))
-                .until(update.now.plus(revision.placement().permit().timeout()));
+                .until(update.now.plus(revision.permitTimeout()));
         if (Permits.holdsRoomForJobs(workload, revision)) {
             holdRoom(update, revision, placed);
         }
@@ -61,7 +58,7 @@ final class PermitGate {
     /** Acts on the checks that have failed, and on the clusters whose Jobs have all passed. */
     static void settleChecks(WorkloadUpdate update) {
         Workload workload = update.workload();
-        if (workload.isLive() && !workload.revision().wasSent()) {
+        if (workload.isLive() && !workload.wasSent()) {
             workload.permit().checks().stream()
                     .filter(CheckState::hasFailed)
                     .findFirst()
@@ -85,38 +82,32 @@ final class PermitGate {
         }
         for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
             if (update.isDue(Optional.of(wait.deadline()))
-                    && Permits.jobWaits(update.workload()).stream()
-                            .anyMatch(open -> open.permit().equals(wait.permit()))) {
-                CheckRecorder.store(
-                        update, wait, wait.permit().with(wait.check().timedOut(within(wait.revision()), update.now)));
+                    && Permits.awaits(update.workload(), wait.request(workload))) {
+                CheckState late = wait.check().timedOut(within(wait.revision()), update.now);
+                CheckRecorder.store(update, wait, wait.permit().with(late));
                 settleJobs(update, Outcome.PERMIT_TIMEOUT);
             }
         }
-        hold(update)
-                .filter(hold -> update.isDue(Deadlines.ofPhase(hold)))
-                .ifPresent(hold -> giveRoomBack(
-                        update,
-                        new Event.HoldEnded("It has been held for "
-                                + Durations.format(hold.placement().permit().holdFor()))));
+        for (Attempt hold : update.attempts(one -> one.isHeld() && update.isDue(Deadlines.ofPhase(one)))) {
+            String time = Durations.format(hold.placement().permit().holdFor());
+            giveRoomBack(update, new Event.HoldEnded("It has been held for " + time));
+        }
     }
 
     static void giveRoomBack(WorkloadUpdate update, Event.HoldEnded ended) {
-        hold(update).ifPresent(hold -> {
-            if (!update.workload().permit().hasPassed()
-                    || !Permits.jobWaits(update.workload()).isEmpty()) {
+        Workload workload = update.workload();
+        for (Attempt hold : workload.attempts(Attempt::isHeld)) {
+            if (!workload.permit().hasPassed() || !Permits.jobWaits(workload).isEmpty()) {
                 update.note(hold.cluster(), "RoomGivenBack", ended.why());
             }
             update.releaseRoom();
-        });
+        }
     }
 
     /** Ends the waits in clusters that a revision can no longer go to. If one is chosen again, its Jobs go on. */
     static void stopNeedlessWaits(WorkloadUpdate update) {
         for (Revision revision : update.revisions().all()) {
-            List<ClusterPermit> needed = Permits.jobWaits(update.workload(), revision).stream()
-                    .map(Permits.JobWait::permit)
-                    .toList();
-            stopWaiting(update, revision, one -> needed.contains(one) ? one : one.until(null));
+            stopWaiting(update, revision, one -> !Permits.mayGo(update.workload(), revision, one.cluster()));
         }
     }
 
@@ -124,7 +115,7 @@ final class PermitGate {
     static void forgetCluster(WorkloadUpdate update, String cluster) {
         for (Revision revision : update.revisions().all()) {
             Revision stopped =
-                    stopWaiting(update, revision, one -> one.cluster().equals(cluster) ? one.until(null) : one);
+                    stopWaiting(update, revision, one -> one.cluster().equals(cluster));
             update.set(stopped.with(stopped.permit().without(cluster)));
         }
     }
@@ -132,8 +123,7 @@ final class PermitGate {
     private static void settleJobs(WorkloadUpdate update, String reasonIfFailed) {
         for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
             if (wait.permit().hasPassed() || wait.permit().failure().isPresent()) {
-                Revision revision = update.workload().isLatest(wait.revision()) ? update.revision() : wait.revision();
-                stopWaiting(update, revision, one -> one.equals(wait.permit()) ? one.until(null) : one);
+                stopWaiting(update, wait.revision(), wait.permit()::equals);
                 wait.permit()
                         .failure()
                         .ifPresent(check -> failJob(update, wait, check.describeOutcome(), reasonIfFailed));
@@ -157,24 +147,21 @@ final class PermitGate {
     }
 
     /** Once no Job is waited for, the held room is given up. The placer takes it again in the same turn. */
-    private static Revision stopWaiting(WorkloadUpdate update, Revision revision, UnaryOperator<ClusterPermit> change) {
-        List<ClusterPermit> clusters =
-                revision.permit().clusters().stream().map(change).toList();
-        Revision next = revision.with(revision.permit().withClusters(clusters));
-        if (!clusters.equals(revision.permit().clusters())) {
-            update.set(next);
-            if (clusters.stream().allMatch(one -> one.deadline() == null)
-                    && next.permit().hasPassed()
-                    && hold(update).isPresent()) {
+    private static Revision stopWaiting(WorkloadUpdate update, Revision revision, Predicate<ClusterPermit> where) {
+        Permit permit = revision.permit().withEach(one -> where.test(one) ? one.until(null) : one);
+        if (!permit.equals(revision.permit())) {
+            update.set(revision.with(permit));
+            boolean waits = !permit.hasPassed() || permit.clusters().stream().anyMatch(one -> one.deadline() != null);
+            if (!waits && update.workload().hasAttempt(Attempt::isHeld)) {
                 update.releaseRoom();
             }
         }
-        return next;
+        return revision.with(permit);
     }
 
     private static void fail(WorkloadUpdate update, String reason, String message) {
         Workload workload = update.workload();
-        boolean previousRuns = !workload.revision().wasSent() && workload.hasAttempt(Attempt::mayRun);
+        boolean previousRuns = !workload.wasSent() && workload.hasAttempt(Attempt::mayRun);
         update.fail(reason, message + (previousRuns ? ". The previous revision stays as it is" : ""));
     }
 
@@ -183,11 +170,7 @@ final class PermitGate {
         update.set(Placing.newAttempt(update.workload(), placed, new AttemptPhase.Held(until)));
     }
 
-    private static Optional<Attempt> hold(WorkloadUpdate update) {
-        return update.attempts(Attempt::isHeld).stream().findFirst();
-    }
-
     private static String within(Revision revision) {
-        return "within " + Durations.format(revision.placement().permit().timeout());
+        return "within " + Durations.format(revision.permitTimeout());
     }
 }

@@ -14,7 +14,6 @@ import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
 import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Workload;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,8 +76,7 @@ final class Placing {
         }
         Attempt revised = attempt.with(order).with(observed);
         if (revision.policy().usesOneCluster()) {
-            workload.staying().stream()
-                    .filter(other -> other.isPresent() && !other.equals(attempt))
+            workload.attempts(other -> other.stays() && other.isPresent() && !other.equals(attempt))
                     .forEach(other -> update.moveEviction(other, EvictionReason.DISPLACED));
         }
         revised = attempt.isProvisional() ? StartTimeout.restart(update, revised) : revised;
@@ -92,7 +90,7 @@ final class Placing {
     /** A cancelled update may have removed a Job of the good revision while it ran. Going back must not restart it. */
     private static boolean mayBeCutShort(Workload workload, Attempt attempt, Revision good, RunKey run) {
         return workload.isReverting()
-                && attempt.order().update().revisedAt() != 0
+                && attempt.wasRevised()
                 && attempt.spec().find(run.object()).isEmpty()
                 && !good.spec().variants().hooks().containsKey(run.object().id())
                 && good.spec().podSets().stream()
@@ -100,16 +98,12 @@ final class Placing {
     }
 
     private static void send(WorkloadUpdate update, Attempt attempt, String reason, String message) {
-        Duration scaleUp = attempt.order().fitting().scaleUp();
-        int share = attempt.spec().podSets().stream().mapToInt(PodSet::replicas).sum();
+        int replicas =
+                attempt.spec().podSets().stream().mapToInt(PodSet::replicas).sum();
+        String share = attempt.policy().dividesReplicas() ? ", with a share of " + replicas : "";
+        String nodes = ", whose autoscaler has " + Durations.format(attempt.scaleUp()) + " to add nodes";
         update.set(Rollouts.withDeadline(attempt, update.now));
         update.note(
-                attempt.cluster(),
-                reason,
-                message
-                        + (attempt.policy().dividesReplicas() ? ", with a share of " + share : "")
-                        + (scaleUp.isZero()
-                                ? ""
-                                : ", whose autoscaler has " + Durations.format(scaleUp) + " to add nodes"));
+                attempt.cluster(), reason, message + share + (attempt.scaleUp().isZero() ? "" : nodes));
     }
 }

@@ -30,9 +30,7 @@ final class Races {
     }
 
     static void exclude(WorkloadUpdate update, Event.ClusterExcluded excluded) {
-        update.workload()
-                .presenceIn(excluded.cluster())
-                .filter(Attempt::isCandidate)
+        update.attemptIn(excluded.cluster(), Attempt::isCandidate)
                 .ifPresent(candidate -> lose(update, candidate, "Its namespace may no longer use the cluster"));
     }
 

@@ -12,6 +12,7 @@ import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.QueueState;
 import dev.federation.server.core.workload.Workload;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Stores the facts that an event brings. It changes no phase: {@link Reconciler} decides what follows from them. */
 final class Recorder {
@@ -54,14 +55,12 @@ final class Recorder {
 
     /** A report from before the cluster got its present revision or share may still be on its way. */
     private static boolean answers(Report.Progress report, Order order) {
+        if (report.sequence() != null && report.sequence() != order.update().sequence()) {
+            return false;
+        }
+        Stream<NamedObject> reported = report.runnables().stream().map(one -> new NamedObject(one.ref(), one.digest()));
         return report.revision() == order.revision()
-                && (report.sequence() == null
-                        || report.sequence() == order.update().sequence())
-                && (!order.update().resized()
-                        || report.runnables().stream()
-                                .allMatch(status -> order.spec()
-                                        .objects()
-                                        .contains(new NamedObject(status.ref(), status.digest()))));
+                && (!order.update().resized() || reported.allMatch(order.spec().objects()::contains));
     }
 
     private static void progress(WorkloadUpdate update, Attempt attempt, Report.Progress report) {
@@ -76,28 +75,22 @@ final class Recorder {
     /** What has come to its end stays known, so an outage does not make it {@code Unknown}. */
     private static void clusterUnseen(WorkloadUpdate update, Event.ClusterUnseen unseen) {
         boolean idle = update.workload().idleSince().isPresent();
-        update.workload()
-                .presenceIn(unseen.cluster())
-                .filter(attempt -> attempt.isSeen() && !attempt.isHeld() && !(idle && attempt.isPlaced()))
-                .ifPresent(attempt -> update.set(attempt.with(attempt.observed().unseenSince(unseen.lastSeen()))));
+        update.attemptIn(unseen.cluster(), one -> one.isSeen() && !one.isHeld() && !(idle && one.isPlaced()))
+                .ifPresent(one -> update.set(one.with(one.observed().unseenSince(unseen.lastSeen()))));
     }
 
     private static void clusterLabels(WorkloadUpdate update, Event.ClusterLabelled event) {
-        update.workload()
-                .attemptIn(event.cluster())
+        update.attemptIn(event.cluster(), Attempt::isPlaced)
                 .ifPresent(one -> update.set(one.withClusterLabels(event.labels())));
     }
 
     private static void preferredNodes(WorkloadUpdate update, Event.NodesPreferred event) {
-        update.workload()
-                .presenceIn(event.cluster())
-                .filter(attempt -> attempt.isPlaced() || attempt.isCandidate())
+        update.attemptIn(event.cluster(), attempt -> attempt.isPlaced() || attempt.isCandidate())
                 .ifPresent(attempt -> update.set(attempt.with(attempt.order().steered(event.preferredNodes()))));
     }
 
     private static void runLimits(WorkloadUpdate update, Event.RunsLimited event) {
-        update.workload()
-                .attemptIn(event.cluster())
+        update.attemptIn(event.cluster(), Attempt::isPlaced)
                 .ifPresent(one -> update.set(one.with(one.order().withOneRunAtATime(event.cronJobs()))));
     }
 

@@ -11,17 +11,17 @@ import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.ObservedStatus;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Revision;
-import dev.federation.server.core.workload.Run;
 import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Runs;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Matches the Pods and Jobs of a new revision to earlier runs, and refuses to repeat a run unasked. */
 final class Reruns {
@@ -39,12 +39,9 @@ final class Reruns {
         if (!next.policy().usesEveryCluster()) {
             followers(workload).forEach(attempt -> known.addAll(attempt.order().allRuns()));
         }
-        known.addAll(
-                workload.isReverting()
-                        ? finishedBeforeTarget(workload)
-                        : workload.revision().runs());
-        if (!workload.revision().wasSent()
-                || (workload.isReverting() && next.policy().usesEveryCluster())) {
+        Revision latest = workload.revision();
+        known.addAll(workload.isReverting() ? finishedBeforeTarget(workload) : latest.runs());
+        if (!workload.wasSent() || (workload.isReverting() && next.policy().usesEveryCluster())) {
             // The latest revision never reached a cluster or was undone, so the Jobs of the one before it still count.
             workload.revisionToServe().ifPresent(previous -> known.addAll(previous.runs()));
         }
@@ -56,25 +53,31 @@ final class Reruns {
         return workload.attempts(one -> one.mayRun() || (one.isPlaced() && workload.outcome() != null));
     }
 
-    /** A cluster that still has a duplicated Job from an older revision keeps its result under the Job's new key. */
-    static Runs keepingResults(Workload workload, Revision next, Runs runs) {
-        Map<String, RunKey> fresh = new HashMap<>();
-        next.runs().stream()
-                .filter(key -> key.generation() == next.number())
-                .forEach(key -> fresh.put(documentDigest(key.digest()), key));
-        Runs kept = runs;
-        for (Attempt attempt : followers(workload)) {
-            for (RunnableStatus status : attempt.observed().runnables()) {
-                RunKey key = fresh.get(documentDigest(status.digest()));
+    /** The runs so far, with each result that counts for the new revision too copied to that revision's key. */
+    static Runs carriedOver(Workload before, Revision next, boolean rerun) {
+        Runs runs = rerun ? keepingSuccesses(before, next) : before.runs();
+        boolean duplicated = next.policy().usesEveryCluster();
+        Map<String, RunKey> fresh = byDocument(next.runs().stream().filter(key -> key.generation() == next.number()));
+        // A cluster that still has a duplicated Job from an older revision keeps its result.
+        for (Attempt attempt : duplicated && !next.origin().fromScratch() ? followers(before) : List.<Attempt>of()) {
+            for (RunnableStatus run : attempt.observed().runnables()) {
+                RunKey key = ObservedStatus.isFinal(run) ? fresh.get(documentDigest(run.digest())) : null;
                 if (key != null
-                        && ObservedStatus.isFinal(status)
-                        && (status.state() == State.SUCCEEDED || status.digest().equals(key.digest()))) {
-                    Run result = new Run.Finished(attempt.number(), withDigest(status, key.digest()));
-                    kept = kept.with(key, attempt.cluster(), result);
+                        && (run.state() == State.SUCCEEDED || run.digest().equals(key.digest()))) {
+                    runs = runs.withResult(key, attempt.cluster(), attempt.number(), run);
                 }
             }
         }
-        return kept;
+        // A Job that no new cluster would have run does not run in every cluster now that the bundle is duplicated.
+        boolean spreadsOut = duplicated && !before.policy().usesEveryCluster();
+        for (RunKey key : spreadsOut ? before.skippedRuns(before.revision()) : List.<RunKey>of()) {
+            runs = runs.withResult(
+                    key,
+                    Runs.ANY_CLUSTER,
+                    0,
+                    before.runs().result(key, any -> true).orElseThrow());
+        }
+        return runs;
     }
 
     /** Gives each Pod and Job the digest of its latest run, or a new digest if it has failed and is to be rerun. */
@@ -84,53 +87,38 @@ final class Reruns {
         workload.placed().forEach(attempt -> runs.addAll(attempt.order().allRuns()));
         Map<String, String> latest = new HashMap<>();
         runs.forEach(run -> latest.putIfAbsent(documentDigest(run.digest()), run.digest()));
-        Set<RunKey> known = new HashSet<>(knownRuns(workload, spec));
+        List<RunKey> known = knownRuns(workload, spec);
         followers(workload).forEach(attempt -> known.addAll(attempt.order().allRuns()));
-        for (RunKey run : rerunFailed ? known : Set.<RunKey>of()) {
-            if (hasFailed(workload, run)) {
-                latest.put(
-                        documentDigest(run.digest()),
-                        documentDigest(run.digest())
-                                + SUFFIX
-                                + (workload.revision().number() + 1));
-            }
-        }
+        String suffix = SUFFIX + (workload.revision().number() + 1);
+        byDocument(known.stream().filter(run -> rerunFailed && workload.runs().hasFailed(run)))
+                .forEach((document, run) -> latest.put(document, document + suffix));
         List<NamedObject> objects = spec.objects().stream()
                 .map(object -> object.withDigest(latest.getOrDefault(object.digest(), object.digest())))
                 .toList();
         return objects.equals(spec.objects()) ? spec : spec.with(objects);
     }
 
-    /** What succeeded is not run again by the rerun of a failure, so its result is copied to the rerun's keys. */
-    static Runs keepingSuccesses(Workload workload, Revision rerun) {
-        Map<String, RunKey> earlier = new HashMap<>();
-        knownRuns(workload, rerun.spec()).forEach(run -> earlier.putIfAbsent(documentDigest(run.digest()), run));
+    /** The rerun of a failure does not run again what has succeeded. */
+    private static Runs keepingSuccesses(Workload workload, Revision rerun) {
+        Map<String, RunKey> earlier = byDocument(knownRuns(workload, rerun.spec()).stream());
+        boolean duplicated = rerun.policy().usesEveryCluster();
         Runs runs = workload.runs();
-        int kept = 0;
         for (RunKey key : rerun.runs()) {
             RunKey old = earlier.getOrDefault(documentDigest(key.digest()), key);
-            for (Map.Entry<String, Run> entry : workload.runs().byCluster(old).entrySet()) {
-                if (!old.equals(key)
-                        && entry.getValue() instanceof Run.Finished run
-                        && run.result().state() == State.SUCCEEDED
-                        && (rerun.policy().usesEveryCluster() || !hasFailed(workload, old))) {
-                    runs = runs.with(
-                            key,
-                            entry.getKey(),
-                            new Run.Finished(run.attempt(), withDigest(run.result(), key.digest())));
-                }
+            if (!old.equals(key) && (duplicated || !workload.runs().hasFailed(old))) {
+                runs = runs.withSuccessesOf(old, key);
             }
-            kept += runs.byCluster(key).isEmpty() ? 0 : 1;
         }
-        boolean failed = rerun.policy().usesEveryCluster()
+        boolean failed = duplicated
                 ? !requireNonNull(workload.outcome()).succeeded()
-                : kept < rerun.runs().size() && !workload.staying().isEmpty();
+                : !runs.byKey().keySet().containsAll(rerun.runs())
+                        && !workload.staying().isEmpty();
         return !rerun.origin().fromScratch() || (rerun.spec().finishes() && failed) ? runs : workload.runs();
     }
 
     /** A Pod or Job of a cancelled update may have been stopped half way. */
     static void requireNoneCutShort(Workload workload, WorkloadSpec next) {
-        Revision good = workload.revisions().previous();
+        Revision good = workload.previous();
         if (good == null || !workload.isReverting()) {
             return;
         }
@@ -164,11 +152,8 @@ final class Reruns {
     static void requireReplacedToHaveFinished(Attempt attempt, Revision next) {
         ObservedStatus observed = attempt.observed();
         for (NamedObject old : attempt.spec().runOnce()) {
-            boolean replaced = next.origin().fromScratch()
-                    || next.spec()
-                            .find(old.ref())
-                            .filter(run -> !run.digest().equals(old.digest()))
-                            .isPresent();
+            String digest = next.spec().find(old.ref()).orElse(old).digest();
+            boolean replaced = next.origin().fromScratch() || !digest.equals(old.digest());
             boolean refused = observed.refusal() != null && !observed.wasCreated(old.digest());
             if (replaced && !refused && !observed.hasFinished(old)) {
                 throw DeclinedException.conflict(old.ref() + " has not finished in cluster " + attempt.cluster()
@@ -184,20 +169,13 @@ final class Reruns {
                 .toList();
     }
 
-    private static boolean hasFailed(Workload workload, RunKey run) {
-        return workload.runs()
-                .result(run, any -> true)
-                .filter(result -> result.state() == State.FAILED)
-                .isPresent();
+    /** For each document's digest, the first of its runs. */
+    private static Map<String, RunKey> byDocument(Stream<RunKey> runs) {
+        return runs.collect(Collectors.toMap(run -> documentDigest(run.digest()), run -> run, (first, later) -> first));
     }
 
     private static String documentDigest(String digest) {
         int suffix = digest.lastIndexOf(SUFFIX);
         return suffix < 0 ? digest : digest.substring(0, suffix);
-    }
-
-    private static RunnableStatus withDigest(RunnableStatus run, String digest) {
-        return new RunnableStatus(
-                run.ref(), digest, run.state(), 0, 0, run.reason(), run.message(), run.exitCode(), run.pods());
     }
 }

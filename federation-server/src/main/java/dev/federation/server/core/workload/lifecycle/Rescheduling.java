@@ -7,12 +7,14 @@ import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.QueueState;
+import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.demand.CheckJobs;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Moves a workload on request. The old copy goes first, unless its cluster is unreachable and the user insists. */
 final class Rescheduling {
@@ -40,48 +42,42 @@ final class Rescheduling {
 
     private static void leave(WorkloadUpdate update, Attempt attempt, boolean force) {
         Workload workload = update.workload();
-        require(
-                workload,
-                workload.revision().isSureOfPermit(),
-                "revision " + workload.revision().number() + " has no permit yet, so nothing would run in its place");
-        require(
-                workload,
-                force || attempt.isSeen(),
-                "cluster " + attempt.cluster()
-                        + " cannot be seen, so it may still run there; pass force=true to start another copy");
+        Revision latest = workload.revision();
+        String unchecked = "revision " + latest.number() + " has no permit yet, so nothing would run in its place";
+        require(workload, latest.isSureOfPermit(), unchecked);
         if (attempt.isSeen() && (!attempt.mayRun() || (attempt.goal() == Order.Goal.WITHDRAW && !force))) {
             return;
         }
-        require(
-                workload,
-                force || !hasStarted(attempt),
-                "a Pod or Job of it has started; pass force=true to stop that and run it again elsewhere");
-        require(
-                workload,
-                force
-                        || attempt.spec().podSets().stream()
-                                .allMatch(pods -> pods.template().claims().isEmpty()),
-                "the data in its claims would stay behind; pass force=true to move it without");
-        update.set(QueueState.from(
-                update.now,
-                new QueueState.Move(
-                        force, attempt.autoscaled(workload.revision().spec())),
-                null));
+        whyItNeedsForce(attempt).ifPresent(why -> require(workload, force, why));
+        update.set(QueueState.from(update.now, new QueueState.Move(force, attempt.autoscaled(latest.spec())), null));
         if (workload.halt() != null) {
             update.move(new RevisionPhase.RollingOut());
         }
         if (!attempt.isSeen()) {
             abandon(update, attempt);
-            update.note(
-                    REASON,
-                    "Attempt " + attempt.number() + " is left in " + attempt.cluster()
-                            + ", to be removed when that is back");
+            String left = "Attempt " + attempt.number() + " is left in " + attempt.cluster();
+            update.note(REASON, left + ", to be removed when that is back");
             return;
         }
         // Only a withdrawal proves that no Pod or Job has run.
         boolean remove = force || attempt.spec().runOnce().isEmpty();
         update.move(attempt, remove ? new AttemptPhase.Removing(WHY, null) : new AttemptPhase.Withdrawing(WHY, null));
         update.note(REASON, "It leaves " + attempt.cluster());
+    }
+
+    private static Optional<String> whyItNeedsForce(Attempt attempt) {
+        if (!attempt.isSeen()) {
+            return Optional.of("cluster " + attempt.cluster()
+                    + " cannot be seen, so it may still run there; pass force=true to start another copy");
+        }
+        if (hasStarted(attempt)) {
+            return Optional.of(
+                    "a Pod or Job of it has started; pass force=true to stop that and run it again elsewhere");
+        }
+        return attempt.spec().podSets().stream()
+                .flatMap(pods -> pods.template().claims().stream())
+                .findAny()
+                .map(claim -> "the data in its claims would stay behind; pass force=true to move it without");
     }
 
     /** A bundle that is spread has no one cluster to leave, but can be made to give up its unreachable copies. */

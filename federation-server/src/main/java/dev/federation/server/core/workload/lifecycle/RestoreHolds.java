@@ -1,13 +1,13 @@
 package dev.federation.server.core.workload.lifecycle;
 
 import dev.federation.api.facts.ObjectRef;
-import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.wire.MarkedObject;
 import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.AttemptPhase;
+import dev.federation.server.core.workload.CheckState;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Fitting;
 import dev.federation.server.core.workload.Mode;
@@ -19,6 +19,7 @@ import dev.federation.server.core.workload.RevisionPhase;
 import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Workload;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,41 +49,34 @@ final class RestoreHolds {
 
     static void compareWithSurvey(WorkloadUpdate update, Event.Surveyed survey) {
         Workload workload = update.workload();
-        List<MarkedObject> runnables = survey.objects().stream()
-                .filter(object ->
-                        object.isRunnable() && object.attempt().workload().equals(workload.id()))
-                .toList();
-        Set<Integer> numbers =
-                runnables.stream().map(object -> object.attempt().number()).collect(Collectors.toSet());
-        if (workload.mode() instanceof Mode.RestoreHold hold) {
-            Attempt known = workload.attemptIn(survey.cluster()).orElse(null);
-            int number = numbers.stream().findFirst().orElse(known == null ? 0 : known.number());
-            if (workload.placed().size() > 1 || !workload.policy().usesOneCluster()) {
-                compareOneOfSeveral(update, hold, survey, runnables);
-            } else if (numbers.isEmpty()
-                    && known != null
-                    && !workload.isLive()
-                    && (known.goal() == Order.Goal.REMOVE || known.hasFinished())) {
-                Removals.left(update, known);
-                confirm(update, "Cluster " + survey.cluster() + " has removed it since the backup");
-            } else if (numbers.size() <= 1 && number > 0 && adopt(update, number, survey, runnables)) {
-                confirm(update, "Cluster " + survey.cluster() + " has its objects as expected");
-            } else if (!numbers.isEmpty()) {
-                update.set(workload.with(new Mode.RestoreHold(hold.deleting(), survey.cluster(), Set.of())));
-            }
+        if (!(workload.mode() instanceof Mode.RestoreHold hold)) {
+            return;
+        }
+        Set<Integer> numbers = survey.attemptNumbers();
+        Attempt known = workload.attemptIn(survey.cluster()).orElse(null);
+        int number = numbers.stream().findFirst().orElse(known == null ? 0 : known.number());
+        boolean ended =
+                known != null && !workload.isLive() && (known.goal() == Order.Goal.REMOVE || known.hasFinished());
+        if (workload.placed().size() > 1 || !workload.policy().usesOneCluster()) {
+            compareOneOfSeveral(update, hold, survey);
+        } else if (known != null && ended && numbers.isEmpty()) {
+            Removals.left(update, known);
+            confirm(update, "Cluster " + survey.cluster() + " has removed it since the backup");
+        } else if (numbers.size() <= 1 && number > 0 && adopt(update, number, survey)) {
+            confirm(update, "Cluster " + survey.cluster() + " has its objects as expected");
+        } else if (!numbers.isEmpty()) {
+            update.set(workload.with(new Mode.RestoreHold(hold.deleting(), survey.cluster(), Set.of())));
         }
     }
 
     /** Each attempt must be found just as it was ordered, and have only services, which are safe to start twice. */
-    private static void compareOneOfSeveral(
-            WorkloadUpdate update, Mode.RestoreHold hold, Event.Surveyed survey, List<MarkedObject> runnables) {
+    private static void compareOneOfSeveral(WorkloadUpdate update, Mode.RestoreHold hold, Event.Surveyed survey) {
         Workload workload = update.workload();
         String cluster = survey.cluster();
-        boolean asOrdered = workload.attemptIn(cluster)
-                .filter(known -> known.isActive() && matches(known.order(), survey, runnables))
-                .filter(known ->
-                        runnables.stream().allMatch(found -> found.attempt().number() == known.number()))
-                .isPresent();
+        Attempt known = update.attemptIn(cluster, Attempt::isActive).orElse(null);
+        boolean asOrdered = known != null
+                && matches(known.order(), survey)
+                && Set.of(known.number()).containsAll(survey.attemptNumbers());
         Set<String> confirmed = new TreeSet<>(hold.confirmedIn());
         String differsIn = hold.differsIn();
         if (asOrdered) {
@@ -90,23 +84,23 @@ final class RestoreHolds {
             differsIn = cluster.equals(differsIn) ? null : differsIn;
         } else {
             confirmed.remove(cluster);
-            differsIn = runnables.isEmpty() ? differsIn : cluster;
+            differsIn = survey.runnables().isEmpty() ? differsIn : cluster;
         }
         update.set(workload.with(new Mode.RestoreHold(hold.deleting(), differsIn, confirmed)));
+        boolean hasJobs = !workload.revision().runs().isEmpty()
+                || workload.hasAttempt(
+                        one -> one.isPresent() && !one.order().allRuns().isEmpty());
         if (asOrdered
                 && differsIn == null
-                && workload.revision().runs().isEmpty()
-                && workload.attempts(Attempt::isPresent).stream()
-                        .allMatch(one -> confirmed.contains(one.cluster())
-                                && one.order().allRuns().isEmpty())) {
+                && !hasJobs
+                && confirmed.containsAll(workload.clusters(Attempt::isPresent))) {
             workload.attempts(Attempt::isActive).forEach(one -> update.move(one, new AttemptPhase.Running()));
             confirm(update, "Each of its clusters has its objects as expected");
         }
     }
 
     /** Adopts the attempt that was found, if an order to run it would create, change and remove nothing. */
-    private static boolean adopt(
-            WorkloadUpdate update, int number, Event.Surveyed survey, List<MarkedObject> runnables) {
+    private static boolean adopt(WorkloadUpdate update, int number, Event.Surveyed survey) {
         Workload workload = update.workload();
         Revision latest = workload.revision();
         boolean superseded = workload.hasAttempt(one -> one.isPlaced() && one.number() > number);
@@ -120,32 +114,31 @@ final class RestoreHolds {
                 .findFirst()
                 .orElse(null);
         // A revision that was waiting in the backup may have run its Jobs elsewhere since.
+        boolean mayHaveRun = workload.isLive() && !latest.runs().isEmpty();
         if (known != null
                 && known.isActive()
-                && matches(known.order(), survey, runnables)
-                && (known.isAt(latest) || !workload.isLive() || latest.runs().isEmpty())) {
-            update.move(found(known.with(known.order().applied(true)), runnables), new AttemptPhase.Running());
+                && matches(known.order(), survey)
+                && (known.isAt(latest) || !mayHaveRun)) {
+            update.move(found(known.with(known.order().applied(true)), survey), new AttemptPhase.Running());
             return true;
         }
         Map<String, LabelSelector> pinned =
                 known == null ? Map.of() : known.order().fitting().pinned();
-        Order order = Order.of(
-                latest,
-                new Fitting(ClusterOverrides.WHOLE, pinned, Duration.ZERO, Map.of()),
-                workload.skippedRuns(latest));
+        Fitting whole = new Fitting(ClusterOverrides.WHOLE, pinned, Duration.ZERO, Map.of());
+        Order order = Order.of(latest, whole, workload.skippedRuns(latest));
         // A rerun has the same objects as the run before it, so only a higher number tells it apart.
-        if (!workload.isLive()
-                || (latest.origin().fromScratch() && number <= workload.lastAttempt())
-                || !matches(order, survey, runnables)) {
+        boolean earlierRun = latest.origin().fromScratch() && number <= workload.lastAttempt();
+        if (!workload.isLive() || earlierRun || !matches(order, survey)) {
             return false;
         }
         workload.attempts().forEach(update::drop);
         Attempt adopted = Attempt.of(number, survey.cluster(), new AttemptPhase.Running(), order);
-        update.set(Rollouts.withDeadline(found(adopted, runnables), update.now));
+        update.set(Rollouts.withDeadline(found(adopted, survey), update.now));
         // The revision is in a cluster, so the checks that are open in the backup must have passed since.
+        List<CheckState> checks = latest.permit().checks();
         update.set(latest.permit()
-                .with(latest.permit().checks().stream()
-                        .filter(check -> check.isJob() || check.hasPassed())
+                .with(checks.stream()
+                        .filter(one -> one.isJob() || one.hasPassed())
                         .toList()));
         update.set(workload.queue().because(null));
         if (!latest.wasSent()) {
@@ -155,34 +148,31 @@ final class RestoreHolds {
     }
 
     /** Whether the cluster has every object of the order, unchanged, and no other runnable of the workload. */
-    private static boolean matches(Order order, Event.Surveyed survey, List<MarkedObject> runnables) {
-        for (NamedObject object : order.spec().objects()) {
-            List<MarkedObject> among = RunnableKind.of(object.ref()).isPresent() ? runnables : survey.objects();
-            if (!object.isNamespace()
-                    && !order.skips(object.ref())
-                    && among.stream()
-                            .noneMatch(found ->
-                                    found.ref().id().equals(object.ref().id())
-                                            && found.digest().equals(object.digest()))) {
-                return false;
-            }
-        }
+    private static boolean matches(Order order, Event.Surveyed survey) {
+        List<MarkedObject> found = new ArrayList<>(survey.runnables());
+        found.addAll(survey.companions());
+        Set<String> versions =
+                found.stream().map(one -> one.ref().id() + " " + one.digest()).collect(Collectors.toSet());
         // A revision since the backup may have brought back what this order drops.
         List<ObjectRef> dropped =
                 order.toRemove().stream().map(NamedObject::ref).toList();
-        return survey.objects().stream().noneMatch(found -> dropped.contains(found.ref()))
-                && runnables.stream()
-                        .allMatch(found -> order.spec().find(found.ref()).isPresent()
-                                || order.fitting().overrides().omits(found.ref()));
+        return order.spec().objects().stream()
+                        .filter(object -> !object.isNamespace() && !order.skips(object.ref()))
+                        .allMatch(object -> versions.contains(object.ref().id() + " " + object.digest()))
+                && found.stream().map(MarkedObject::ref).noneMatch(dropped::contains)
+                && survey.runnables().stream()
+                        .map(MarkedObject::ref)
+                        .allMatch(ref -> order.spec().find(ref).isPresent()
+                                || order.fitting().overrides().omits(ref));
     }
 
     /** Notes that the Pods and Jobs exist, so that none is created again even if it goes before the next report. */
-    private static Attempt found(Attempt attempt, List<MarkedObject> runnables) {
+    private static Attempt found(Attempt attempt, Event.Surveyed survey) {
         ObservedStatus observed = attempt.observed().foundApplied();
         for (RunKey run : attempt.order().runs()) {
-            observed = runnables.stream().anyMatch(found -> found.digest().equals(run.digest()))
-                    ? observed.assumingCreated(run)
-                    : observed;
+            boolean exists =
+                    survey.runnables().stream().anyMatch(found -> found.digest().equals(run.digest()));
+            observed = exists ? observed.assumingCreated(run) : observed;
         }
         return attempt.with(observed);
     }

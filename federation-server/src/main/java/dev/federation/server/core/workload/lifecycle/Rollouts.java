@@ -31,11 +31,8 @@ final class Rollouts {
 
     /** For an attempt that has just been ordered something new. Only services have a deadline to become available. */
     static Attempt withDeadline(Attempt attempt, Instant now) {
-        Duration time = attempt.placement()
-                .rollout()
-                .progressDeadline()
-                .plus(attempt.order().fitting().scaleUp());
-        return attempt.availableBy(attempt.finishes() ? null : now.plus(time));
+        Duration time = attempt.placement().rollout().progressDeadline();
+        return attempt.availableBy(attempt.finishes() ? null : now.plus(time).plus(attempt.scaleUp()));
     }
 
     /** The revision fails with its first Pod or Job. It succeeds once all have, and no cluster is still to run it. */
@@ -44,14 +41,14 @@ final class Rollouts {
         if (!workload.isLive() || workload.revision().runs().isEmpty()) {
             return;
         }
-        List<Attempt> staying = workload.staying();
-        List<Attempt> heard = staying.stream()
-                .filter(one -> one.mayRun() && one.isAt(workload.revision()) && one.reported())
-                .toList();
+        Revision latest = workload.revision();
+        List<Attempt> heard =
+                workload.attempts(one -> one.stays() && one.mayRun() && one.isAt(latest) && one.reported());
         boolean nothingWaits = workload.queue().why() == null
                 && workload.queue().avoided().isEmpty()
                 && Permits.jobWaits(workload).isEmpty();
-        boolean all = heard.size() == staying.size() && (workload.policy().usesOneCluster() || nothingWaits);
+        boolean all =
+                heard.size() == workload.staying().size() && (workload.policy().usesOneCluster() || nothingWaits);
         outcomeOf(workload, heard, update.now)
                 .filter(outcome -> all || !outcome.succeeded())
                 .ifPresent(outcome -> {
@@ -92,7 +89,7 @@ final class Rollouts {
                 }
             } else if (watched && attempt.availableBy() != null) {
                 checkProgress(update, attempt);
-            } else if (watched && othersWait && attempt.isSeen() && attempt.reported()) {
+            } else if (watched && othersWait && !attempt.finishes() && attempt.isSeen() && attempt.reported()) {
                 // It was available and is no longer, which holds up the clusters that are still to be updated.
                 Attempt again = withDeadline(attempt, update.now);
                 update.set(again);
@@ -102,24 +99,14 @@ final class Rollouts {
     }
 
     private static void checkProgress(WorkloadUpdate update, Attempt attempt) {
-        Report.Refusal refusal = attempt.observed().refusal();
-        Optional<RunnableStatus> stalled =
-                attempt.trouble().filter(status -> DEADLINE_EXCEEDED.equals(status.reason()));
-        if (attempt.availableBy() == null) {
-            return;
-        }
+        Report.Refusal refusal = attempt.reported() ? attempt.observed().refusal() : null;
+        RunnableStatus trouble = attempt.trouble().orElse(null);
         // A new attempt that is refused is withdrawn instead.
-        if (refusal != null
-                && attempt.reported()
-                && !attempt.isProvisional()
-                && attempt.observed().isRefusedForGood()) {
+        if (refusal != null && !attempt.isProvisional() && attempt.observed().isRefusedForGood()) {
             haltAt(update, attempt, refusal.reason(), refusal.message());
-        } else if (stalled.isPresent()) {
-            haltAt(
-                    update,
-                    attempt,
-                    DEADLINE_EXCEEDED,
-                    requireNonNullElse(stalled.get().message(), stalled.get().ref() + " makes no progress"));
+        } else if (trouble != null && DEADLINE_EXCEEDED.equals(trouble.reason())) {
+            String why = requireNonNullElse(trouble.message(), trouble.ref() + " makes no progress");
+            haltAt(update, attempt, DEADLINE_EXCEEDED, why);
         } else if (update.isDue(Deadlines.ofRollout(update.workload(), attempt))) {
             String within =
                     Durations.format(update.workload().placement().rollout().progressDeadline());
@@ -129,10 +116,7 @@ final class Rollouts {
 
     private static void haltAt(WorkloadUpdate update, Attempt attempt, String reason, String why) {
         Workload workload = update.workload();
-        List<String> rest = workload.staying().stream()
-                .filter(other -> !other.isAt(workload.revision()))
-                .map(Attempt::cluster)
-                .toList();
+        List<String> rest = workload.clusters(other -> other.stays() && !other.isAt(workload.revision()));
         String before = rest.isEmpty() ? "" : ". The rollout has halted before " + RejectionSummary.some(rest);
         halt(update, attempt.cluster(), reason, workload.naming(attempt, why) + before);
     }
@@ -149,7 +133,7 @@ final class Rollouts {
         Revisions revisions = workload.revisions();
         Revision overtaken = revisions.overtaken();
         if (overtaken != null
-                && !workload.revision().wasSent()
+                && !workload.wasSent()
                 && !workload.staying().isEmpty()
                 && allStaying(workload, overtaken, Attempt::isDone)
                 && overtaken.policy().isExact(overtaken, workload.staying())) {
@@ -167,7 +151,7 @@ final class Rollouts {
         Workload workload = update.workload();
         boolean halted = workload.halt() != null;
         boolean nowhere = workload.placed().isEmpty();
-        // After a check's Job has failed, only a bundle that keeps together can make up for it in another cluster.
+        // After a check's Job has failed, only a bundle that keeps together can still succeed, in another cluster.
         boolean staysHalted = halted
                 && (nowhere || !workload.policy().usesOneCluster())
                 && workload.permit().clusters().stream()

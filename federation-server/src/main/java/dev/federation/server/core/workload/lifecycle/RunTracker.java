@@ -77,8 +77,7 @@ final class RunTracker {
         revisions.placeable().forEach(revision -> placeable.addAll(revision.runs()));
         update.set(workload.runs().retaining((key, run) -> {
             Attempt owner = placed.get(run.attempt());
-            boolean pastHook =
-                    owner != null && owner.order().fitting().overrides().omits(key.object());
+            boolean pastHook = owner != null && owner.overrides().omits(key.object());
             return (owner != null || run instanceof Run.Finished)
                     && (inUse.contains(key) || (placeable.contains(key) && !pastHook));
         }));

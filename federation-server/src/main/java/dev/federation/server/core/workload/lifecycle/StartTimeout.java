@@ -45,10 +45,8 @@ final class StartTimeout {
         } else if (ending != Report.Ending.WITHDRAWN
                 || (workload.outcome() != null && workload.revisionToServe().isEmpty())) {
             update.forgetPrevious();
-            update.fail(
-                    Outcome.INTERRUPTED,
-                    "A pod may have been bound in " + attempt.cluster()
-                            + " while it was withdrawn, so it is not run again");
+            String bound = "A pod may have been bound in " + attempt.cluster();
+            update.fail(Outcome.INTERRUPTED, bound + " while it was withdrawn, so it is not run again");
             Removals.left(update, attempt);
         } else {
             update.drop(attempt);
@@ -81,16 +79,11 @@ final class StartTimeout {
             // The member's scheduler gets its full time, however long the order took to get there.
             restart(update, attempt);
         } else if (update.isDue(Deadlines.ofPhase(attempt))) {
-            withdraw(
-                    update,
-                    attempt,
-                    "Not started within " + Durations.format(attempt.order().startWithin()) + attempt.problem(": "));
+            String within = Durations.format(attempt.order().startWithin());
+            withdraw(update, attempt, "Not started within " + within + attempt.problem(": "));
         } else if (start != null) {
             Instant startBy = start == Report.Start.HELD ? null : starting.startBy();
-            AttemptPhase next = new AttemptPhase.Starting(startBy, observed.applied());
-            if (!next.equals(starting)) {
-                update.move(attempt, next);
-            }
+            update.move(attempt, new AttemptPhase.Starting(startBy, observed.applied()));
         }
     }
 

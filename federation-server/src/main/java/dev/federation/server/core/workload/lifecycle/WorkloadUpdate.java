@@ -42,6 +42,10 @@ final class WorkloadUpdate {
         return workload.attempts(test);
     }
 
+    Optional<Attempt> attemptIn(String cluster, Predicate<Attempt> test) {
+        return workload.presenceIn(cluster).filter(test);
+    }
+
     Revision revision() {
         return workload.revision();
     }
@@ -146,8 +150,8 @@ final class WorkloadUpdate {
         if (workload.outcome() != null) {
             return;
         }
-        boolean sent = workload.revision().wasSent();
-        Revision previous = workload.revisions().previous();
+        boolean sent = workload.wasSent();
+        Revision previous = workload.previous();
         boolean previousRuns = previous != null && workload.hasAttempt(one -> one.mayRun() && one.isAt(previous));
         if (sent && (outcome.succeeded() || !previousRuns)) {
             forgetPrevious();

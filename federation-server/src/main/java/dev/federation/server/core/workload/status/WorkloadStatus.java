@@ -1,5 +1,7 @@
 package dev.federation.server.core.workload.status;
 
+import static java.time.temporal.ChronoUnit.SECONDS;
+
 import dev.federation.api.rest.Phase;
 import dev.federation.api.text.Durations;
 import dev.federation.api.wire.Report;
@@ -15,9 +17,8 @@ import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -67,34 +68,27 @@ public record WorkloadStatus(
     /** An evicted attempt speaks for the workload only while no other runs. */
     private static WorkloadStatus live(Workload workload) {
         List<Attempt> running = workload.attempts(Attempt::mayRun);
-        List<Attempt> staying =
-                running.stream().filter(attempt -> !attempt.isEvicted()).toList();
+        List<Attempt> staying = workload.attempts(one -> one.mayRun() && one.stays());
         for (Attempt attempt : staying.isEmpty() ? running : staying) {
             Instant lastSeen = attempt.observed().lastSeen();
             if (lastSeen != null) {
                 PendingReason why = workload.queue().why();
-                return new WorkloadStatus(
-                        Phase.UNKNOWN,
-                        "ClusterUnreachable",
-                        "Cluster " + attempt.cluster() + " was last seen at " + lastSeen.truncatedTo(ChronoUnit.SECONDS)
-                                + (staying.isEmpty() && why != null ? ". It waits for another. " + why.message() : ""));
+                String seen = "Cluster " + attempt.cluster() + " was last seen at " + lastSeen.truncatedTo(SECONDS);
+                String next = staying.isEmpty() && why != null ? ". It waits for another. " + why.message() : "";
+                return new WorkloadStatus(Phase.UNKNOWN, "ClusterUnreachable", seen + next);
             }
         }
         if (Permits.awaited(workload).isPresent()) {
-            return new WorkloadStatus(
-                    Phase.WAITING,
-                    PendingReason.CHECKS_PENDING,
-                    "Waiting for " + CheckState.list(workload.permit().unpassed()));
+            String checks = CheckState.list(workload.permit().unpassed());
+            return new WorkloadStatus(Phase.WAITING, PendingReason.CHECKS_PENDING, "Waiting for " + checks);
         }
         if (!running.isEmpty()) {
             return placed(workload, running, staying);
         }
         if (!workload.placed().isEmpty()) {
             Attempt old = workload.placed().get(0);
-            return new WorkloadStatus(
-                    Phase.PENDING,
-                    PendingReason.QUEUED,
-                    "Waiting for cluster " + old.cluster() + " to remove the previous attempt" + removal(old));
+            String message = "Waiting for cluster " + old.cluster() + " to remove the previous attempt" + removal(old);
+            return new WorkloadStatus(Phase.PENDING, PendingReason.QUEUED, message);
         }
         String race = workload.candidates().stream()
                 .map(one -> one.cluster()
@@ -119,9 +113,7 @@ public record WorkloadStatus(
                 return new WorkloadStatus(phase, "Withdrawing", workload.naming(attempt, withdrawing.why()));
             }
         }
-        List<Attempt> current = staying.stream()
-                .filter(attempt -> attempt.isAt(workload.revision()))
-                .toList();
+        List<Attempt> current = workload.attempts(one -> one.mayRun() && one.stays() && one.isAt(workload.revision()));
         if (current.isEmpty() || workload.queue().why() != null) {
             return queued(
                     workload,
@@ -139,18 +131,15 @@ public record WorkloadStatus(
             return Optional.of(
                     new WorkloadStatus(phase, refusal.reason(), workload.naming(attempt, refusal.message())));
         }
-        Duration scaleUp = attempt.order().fitting().scaleUp();
+
         Optional<RunnableStatus> trouble = attempt.trouble();
         // An update does not go through Starting, so only its pods show that it waits for nodes.
-        boolean unschedulable = attempt.availableBy() != null
-                && trouble.filter(status -> PendingReason.UNSCHEDULABLE.equals(status.reason()))
-                        .isPresent();
-        if (!scaleUp.isZero() && (attempt.isProvisional() || unschedulable)) {
-            return Optional.of(new WorkloadStatus(
-                    phase,
-                    "ScalingUp",
-                    "Waiting up to " + Durations.format(scaleUp) + " for the autoscaler of cluster " + attempt.cluster()
-                            + " to add nodes" + attempt.problem(": ")));
+        String reason = trouble.map(RunnableStatus::reason).orElse(null);
+        boolean unschedulable = attempt.availableBy() != null && PendingReason.UNSCHEDULABLE.equals(reason);
+        if (!attempt.scaleUp().isZero() && (attempt.isProvisional() || unschedulable)) {
+            String waiting = "Waiting up to " + Durations.format(attempt.scaleUp()) + " for the autoscaler of cluster ";
+            String message = waiting + attempt.cluster() + " to add nodes" + attempt.problem(": ");
+            return Optional.of(new WorkloadStatus(phase, "ScalingUp", message));
         }
         return trouble.map(status -> new WorkloadStatus(
                 phase, status.reason(), status.message() == null ? null : workload.naming(attempt, status.message())));
@@ -158,32 +147,24 @@ public record WorkloadStatus(
 
     private static WorkloadStatus underWay(Workload workload, Phase phase, int updated, int clusters) {
         if (updated < clusters) {
+            String progress = " has gone to " + updated + " of " + clusters + " clusters";
             return new WorkloadStatus(
-                    phase,
-                    "RollingOut",
-                    "Revision " + workload.revision().number() + " has gone to " + updated + " of " + clusters
-                            + " clusters");
+                    phase, "RollingOut", "Revision " + workload.revision().number() + progress);
         }
-        for (Attempt old : workload.placed()) {
-            if (old.isEvicted() && !EvictionRules.awaitsReturn(workload, old)) {
-                return new WorkloadStatus(
-                        phase, "Moving", "Its copy in " + old.cluster() + " goes once the others are available");
-            }
+        List<String> moves = new ArrayList<>();
+        workload.clusters(old -> old.isPlaced() && old.isEvicted() && !EvictionRules.awaitsReturn(workload, old))
+                .forEach(cluster -> moves.add("Its copy in " + cluster + " goes once the others are available"));
+        workload.attempts(old -> old.isAbandoned() && old.removalWaitsFor() != null)
+                .forEach(old -> moves.add("Its copy in " + old.cluster() + " is being removed" + removal(old)));
+        if (!moves.isEmpty()) {
+            return new WorkloadStatus(phase, "Moving", moves.get(0));
         }
-        for (Attempt old : workload.attempts()) {
-            if (old.isAbandoned() && old.removalWaitsFor() != null) {
-                return new WorkloadStatus(
-                        phase, "Moving", "Its copy in " + old.cluster() + " is being removed" + removal(old));
-            }
+        if (workload.deselected().isEmpty()) {
+            return new WorkloadStatus(phase, null, null);
         }
-        List<String> deselected = workload.deselected();
-        return deselected.isEmpty()
-                ? new WorkloadStatus(phase, null, null)
-                : new WorkloadStatus(
-                        phase,
-                        "ClusterDeselected",
-                        "The clusterSelector no longer matches " + RejectionSummary.some(deselected)
-                                + ", where a copy still runs; send the bundle again to remove it");
+        String message = "The clusterSelector no longer matches " + RejectionSummary.some(workload.deselected())
+                + ", where a copy still runs; send the bundle again to remove it";
+        return new WorkloadStatus(phase, "ClusterDeselected", message);
     }
 
     private static WorkloadStatus queued(Workload workload, Phase phase) {
@@ -196,7 +177,7 @@ public record WorkloadStatus(
 
     /** How far a cancelled update has been undone; null for any other workload. */
     private static @Nullable String describeReturn(Workload workload) {
-        Revision good = workload.revisions().previous();
+        Revision good = workload.previous();
         if (good == null || !workload.isReverting()) {
             return null;
         }

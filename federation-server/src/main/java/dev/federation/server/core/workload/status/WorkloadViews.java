@@ -15,6 +15,7 @@ import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Permit;
 import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -86,11 +87,8 @@ public final class WorkloadViews {
 
     private static PermitView terms(Workload workload, Permit.Asking asking) {
         Optional<Attempt> hold = workload.attempts(Attempt::isHeld).stream().findFirst();
-        return new PermitView(
-                asking.cluster(),
-                asking.since(),
-                hold.flatMap(Deadlines::ofPhase).orElse(null),
-                asking.deadline());
+        Instant heldUntil = hold.flatMap(Deadlines::ofPhase).orElse(null);
+        return new PermitView(asking.cluster(), asking.since(), heldUntil, asking.deadline());
     }
 
     private static PlacementView of(Attempt attempt, boolean cancelled) {
