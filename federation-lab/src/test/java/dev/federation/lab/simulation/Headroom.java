@@ -4,13 +4,13 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.facts.Resources;
 import dev.federation.api.model.placement.Spread;
+import dev.federation.server.core.cache.LedgerEntries;
 import dev.federation.server.core.scheduling.request.ClusterOverrides;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.demand.Needs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +116,7 @@ final class Headroom {
         world.database
                 .workloadsIn(namespace)
                 .forEach(other -> other.presences()
-                        .forEach(attempt -> Needs.pods(other.id(), attempt)
+                        .forEach(attempt -> LedgerEntries.pods(other.id(), attempt)
                                 .forEach((owner, pods) -> millis.merge(
                                         owner,
                                         pods.count()

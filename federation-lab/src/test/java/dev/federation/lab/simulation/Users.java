@@ -7,6 +7,7 @@ import dev.federation.server.core.engine.ControlPlane;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.CheckResult;
+import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Permits;
@@ -14,7 +15,6 @@ import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
 import dev.federation.server.runtime.manifests.Manifest;
 import java.util.ArrayList;
@@ -189,13 +189,13 @@ final class Users {
      */
     void attend() {
         for (Workload workload : world.database.workloads()) {
-            for (Attempt finished : Needs.logs(workload)) {
+            for (Attempt finished : Deadlines.awaitingLogs(workload)) {
                 if (random.nextInt(3) == 0) {
                     world.server.tell(plane -> plane.workloads().logsStored(Promise.id(workload, finished)));
                 }
             }
             Permits.requests(workload).forEach(this::runJob);
-            if (Needs.permit(workload).isPresent() && !workload.permit().hasPassed() && random.nextInt(10) == 0) {
+            if (Permits.asked(workload).isPresent() && !workload.permit().hasPassed() && random.nextInt(10) == 0) {
                 world.clock.after(random.nextInt(10_000), () -> answer(workload, random.nextInt(5) > 0));
             }
         }

@@ -5,13 +5,13 @@ import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.rest.ClusterState;
 import dev.federation.api.wire.RunnableStatus;
+import dev.federation.server.core.cache.LedgerEntries;
 import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.scheduling.fit.Wanted;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.CheckRequest;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.demand.Needs;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -123,7 +123,8 @@ final class WithinQuota extends Promise {
     }
 
     private static int reported(Workload workload, Attempt attempt, PodSet pods) {
-        Wanted wanted = Needs.pods(workload.id(), attempt).get(Needs.owner(workload.id(), attempt.number(), pods));
+        Wanted wanted = LedgerEntries.pods(workload.id(), attempt)
+                .get(LedgerEntries.owner(workload.id(), attempt.number(), pods));
         return wanted == null ? 0 : wanted.count();
     }
 

@@ -16,7 +16,6 @@ import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
-import dev.federation.server.core.workload.demand.Needs;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -42,7 +41,7 @@ public final class LedgerUpdater {
                     ? new AttemptUsage(List.of(), Map.of(), List.of())
                     : new AttemptUsage(
                             attempt.objects(),
-                            Needs.pods(workload, attempt),
+                            LedgerEntries.pods(workload, attempt),
                             attempt.takesRoom() ? attempt.spec().services() : List.of());
         }
     }
@@ -129,7 +128,8 @@ public final class LedgerUpdater {
     private void awaitRevision(Cluster cluster, Workload workload, @Nullable Attempt attempt) {
         Set<NamedObject> next = attempt == null
                 ? Set.of()
-                : Needs.namesFor(workload, attempt, cluster.registration().labels());
+                : LedgerEntries.namesFor(
+                        workload, attempt, cluster.registration().labels());
         if (cluster.names().await(workload.key().namespace(), workload.key().name(), next)) {
             queue.wake(cluster.name(), Rejection.Cause.NAMES);
         }

@@ -15,7 +15,6 @@ import dev.federation.server.core.scheduling.quota.QuotaCharge;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Order;
-import dev.federation.server.core.workload.demand.Needs;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -67,7 +66,7 @@ final class QuotaCharges {
             }
         });
         boolean dropsAutoscaler = !Quota.autoscalers(dropped).isEmpty();
-        Map<PodFact.Owner, Wanted> wanted = Needs.pods(workload, attempt);
+        Map<PodFact.Owner, Wanted> wanted = LedgerEntries.pods(workload, attempt);
         for (PodSet pods : attempt.spec().podSets()) {
             PodFact.Owner owner = new PodFact.Owner(id, pods.id());
             int replicas =

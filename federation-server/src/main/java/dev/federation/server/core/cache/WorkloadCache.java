@@ -19,7 +19,6 @@ import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.core.workload.demand.QueuedWorkloads;
 import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import dev.federation.server.core.workload.status.WorkloadStatus;
@@ -227,7 +226,7 @@ public final class WorkloadCache {
     /** Workloads that wait for check Jobs there are told first, so that they move on and do not fail with the Jobs. */
     public void clusterRemoved(Member member) {
         Event removed = new Event.ClusterRemoved(member.name());
-        all().filter(workload -> Needs.hasJobChecksIn(workload, member.name()))
+        all().filter(workload -> workload.revisions().hasJobChecksIn(member.name()))
                 .map(Workload::id)
                 .toList()
                 .forEach(id -> applyIfKnown(id, removed));

@@ -2,8 +2,8 @@ package dev.federation.server.core.cache;
 
 import dev.federation.api.rest.Phase;
 import dev.federation.server.core.workload.PendingReason;
+import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.demand.Needs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -11,6 +11,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -64,7 +65,7 @@ public final class WorkloadCounts {
             countedIn.put(workload.id(), phase);
             count(workload, phase, 1);
         }
-        Needs.waitsFor(workload).ifPresent(reason -> {
+        waitsFor(workload).ifPresent(reason -> {
             waiters(reason).add(waiter(workload));
             pendingByNamespace.merge(workload.key().namespace(), 1, Integer::sum);
         });
@@ -75,7 +76,7 @@ public final class WorkloadCounts {
         if (phase != null) {
             count(workload, phase, -1);
         }
-        Needs.waitsFor(workload).ifPresent(reason -> {
+        waitsFor(workload).ifPresent(reason -> {
             waiters(reason).remove(waiter(workload));
             pendingByNamespace.computeIfPresent(
                     workload.key().namespace(), (unused, count) -> count == 1 ? null : count - 1);
@@ -95,5 +96,24 @@ public final class WorkloadCounts {
 
     private static Waiter waiter(Workload workload) {
         return new Waiter(workload.queue().since(), workload.id());
+    }
+
+    /** Which of {@link PendingReason#REASONS} keeps its latest revision from going to a cluster, if any does. */
+    public static Optional<String> waitsFor(Workload workload) {
+        PendingReason why = workload.queue().why();
+        if (workload.isOnHold()) {
+            return Optional.empty();
+        }
+        if (Permits.asked(workload).isPresent()) {
+            return Optional.of(PendingReason.CHECKS_PENDING);
+        }
+        if (!workload.candidates().isEmpty()) {
+            return Optional.of(PendingReason.NOT_RESERVED_YET);
+        }
+        if (why != null && workload.isLive()) {
+            return Optional.of(why.reason());
+        }
+        boolean queued = workload.isLive() && !workload.hasBegun() && workload.halt() == null;
+        return queued ? Optional.of(PendingReason.QUEUED) : Optional.empty();
     }
 }

@@ -1,5 +1,6 @@
 package dev.federation.server.core.engine;
 
+import dev.federation.server.core.cache.CheckJobRelay;
 import dev.federation.server.core.cache.CheckRegistry;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.journal.CheckDefinition;
@@ -12,7 +13,6 @@ import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.demand.CheckJobs;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -101,7 +101,7 @@ public final class CheckCommands {
             recordResult(
                     request,
                     existing.get().id().equals(request.id())
-                            ? CheckJobs.resultOf(existing.get(), false)
+                            ? CheckJobRelay.resultOf(existing.get(), false)
                             : CheckResult.failed("Another workload has the name of its Job", "workload " + key));
         } else if (workloads.awaitsResult(request)) {
             workloads.submitCheckJob(request, key, spec, manifest);

@@ -8,6 +8,7 @@ import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.Order;
+import dev.federation.server.core.workload.QueueState;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.lifecycle.CronJobHandover;
 import java.util.ArrayList;
@@ -42,11 +43,19 @@ public final class OrderMessages {
                     case RESERVE ->
                         new ServerMessage.Reserve(delegation, attempt.order().startWithin());
                     case RUN ->
-                        attempt.reliesOnReservation()
+                        reliesOnReservation(attempt)
                                 ? new ServerMessage.Allow(delegation)
                                 : new ServerMessage.Run(delegation);
                     default -> new ServerMessage.Withdraw(delegation);
                 });
+    }
+
+    /** Whether the attempt won a race, and is not known to have created a Pod or Job in the reserved room yet. */
+    private static boolean reliesOnReservation(Attempt attempt) {
+        return attempt.placement().candidates() > 0
+                && !attempt.wasRevised()
+                && attempt.order().runs().stream()
+                        .noneMatch(run -> attempt.observed().wasCreated(run.digest()));
     }
 
     static ServerMessage remove(Workload workload, Attempt attempt) {
@@ -62,8 +71,9 @@ public final class OrderMessages {
             // A copy that was moved away keeps the PVCs that its move left behind.
             return attempt.isAbandoned() ? ServerMessage.Remove.Cause.STOPPED : ServerMessage.Remove.Cause.DELETED;
         }
-        boolean moving = attempt.eviction() != null
-                || (workload.outcome() == null && workload.queue().letsRunsEnd());
+        // A move without force lets a CronJob's run end first.
+        QueueState.Move move = workload.outcome() == null ? workload.queue().move() : null;
+        boolean moving = attempt.eviction() != null || (move != null && !move.forced());
         return moving ? ServerMessage.Remove.Cause.MOVED : ServerMessage.Remove.Cause.STOPPED;
     }
 

@@ -1,6 +1,8 @@
 package dev.federation.server.core.engine;
 
+import dev.federation.api.facts.ClaimUse;
 import dev.federation.api.facts.Feature;
+import dev.federation.api.facts.RunnableKind;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
@@ -14,6 +16,7 @@ import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
+import dev.federation.server.core.workload.WorkloadSpec;
 import dev.federation.server.core.workload.demand.QueuedWorkloads;
 import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import java.time.InstantSource;
@@ -63,9 +66,16 @@ public final class Rescheduler {
 
     /** Why the member's agent cannot be trusted to remove the attempt and spare its PVCs and runs; empty if it can. */
     static Optional<String> unsafeToLeave(Member member, Attempt attempt) {
-        return attempt.spec().needsSafeRemoval() && !member.cluster.has(Feature.SAFE_REMOVAL)
+        return needsSafeRemoval(attempt.spec()) && !member.cluster.has(Feature.SAFE_REMOVAL)
                 ? Optional.of("The agent of " + member.name() + " lacks the feature " + Feature.SAFE_REMOVAL.id()
                         + "; upgrade it")
                 : Optional.empty();
+    }
+
+    /** Whether removing it can take a CronJob's run or a StatefulSet's PVCs along, unless the agent spares them. */
+    private static boolean needsSafeRemoval(WorkloadSpec spec) {
+        return spec.podSets().stream()
+                .anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB
+                        || pods.template().claims().stream().anyMatch(ClaimUse::perPod));
     }
 }

@@ -9,7 +9,6 @@ import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import java.time.InstantSource;
 import java.util.Set;
@@ -61,10 +60,20 @@ public final class ServiceGuard {
     public void requireToKeepServing(WorkloadKey key, Event.Cancelled request) {
         Workload workload = workloads.require(key);
         Workload after = Lifecycle.step(workload, request, clock.instant()).next();
-        if (Needs.serves(workload) && (after == null || after.placed().stream().noneMatch(Attempt::mayRun))) {
+        if (serves(workload) && (after == null || after.placed().stream().noneMatch(Attempt::mayRun))) {
             throw new DeclinedException(
                     DeclinedException.Why.CONFLICT,
                     "Workload " + key + " is not cancelled: it serves, and no update of it is under way");
         }
+    }
+
+    /** Whether one of its services has ready pods, is available, or was there before its latest revision. */
+    private static boolean serves(Workload workload) {
+        return workload.attempts(attempt -> attempt.mayRun() && !attempt.finishes()).stream()
+                .anyMatch(attempt -> attempt.wasRevised()
+                        || !attempt.isAt(workload.revision())
+                        || attempt.wasDone()
+                        || attempt.spec().podSets().stream()
+                                .anyMatch(pods -> !pods.finishes() && attempt.readyPods(pods) > 0));
     }
 }

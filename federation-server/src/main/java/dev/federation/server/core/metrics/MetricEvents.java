@@ -1,10 +1,11 @@
 package dev.federation.server.core.metrics;
 
 import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.ClusterPermit;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
+import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.demand.Needs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -49,9 +50,8 @@ public final class MetricEvents {
     }
 
     private static Optional<MetricEvent> permit(Workload before, @Nullable Workload continued, Instant now) {
-        return Needs.permit(before)
-                .filter(unused ->
-                        continued == null || (Needs.permit(continued).isEmpty() && !Needs.jobsAreNext(continued)))
+        return Permits.asked(before)
+                .filter(unused -> continued == null || (Permits.asked(continued).isEmpty() && !jobsAreNext(continued)))
                 .map(asking -> new MetricEvent.PermitEnded(
                         continued == null ? MetricEvent.PermitEnd.ABANDONED : permitEnd(continued.outcome()),
                         Duration.between(asking.since(), now)));
@@ -118,5 +118,13 @@ public final class MetricEvents {
                 ? Optional.of(
                         new MetricEvent.Bound(Duration.between(after.queue().since(), now)))
                 : Optional.empty();
+    }
+
+    /** Whether its other checks have passed, but its Jobs have not passed in any cluster yet. */
+    private static boolean jobsAreNext(Workload workload) {
+        return workload.isLive()
+                && workload.permit().hasPassed()
+                && !workload.revision().isSureOfPermit()
+                && workload.permit().clusters().stream().noneMatch(ClusterPermit::hasPassed);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.federation.api.facts.PodSet;
 import dev.federation.api.label.LabelSelector;
 import dev.federation.api.model.placement.Spread;
+import dev.federation.server.core.cache.LedgerEntries;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.journal.Journal;
@@ -25,7 +26,6 @@ import dev.federation.server.core.workload.Fitting;
 import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Permits;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.core.workload.demand.QueuedWorkloads;
 import java.time.Duration;
 import java.time.Instant;
@@ -189,7 +189,7 @@ public final class Placer implements SchedulingQueue.Listener {
             // after.
             step.picked().stream()
                     .filter(cluster -> step.chosen().stream()
-                                    .anyMatch(one -> Needs.hasJobChecks(
+                                    .anyMatch(one -> CheckedPlacements.hasJobChecks(
                                             workload, one.workload().revision()))
                             ? step.chosen().stream().noneMatch(one -> jobsFirst(workload, one))
                             : clearedFor.isEmpty())
@@ -214,7 +214,7 @@ public final class Placer implements SchedulingQueue.Listener {
     }
 
     private static boolean jobsFirst(Workload workload, Decision.Chosen chosen) {
-        return Needs.jobsFirst(
+        return CheckedPlacements.jobsFirst(
                 workload, chosen.workload().revision(), chosen.cluster().name());
     }
 
@@ -225,19 +225,20 @@ public final class Placer implements SchedulingQueue.Listener {
                 .map(cluster -> ". Room that frees in " + cluster + " is kept for it")
                 .orElse("");
         workloads.applyIfKnown(
-                queued, new Event.NotPlaced(why == null ? null : PendingReason.unschedulable(why + kept)));
+                queued,
+                new Event.NotPlaced(why == null ? null : new PendingReason(PendingReason.UNSCHEDULABLE, why + kept)));
     }
 
     @Override
     public void overQuota(UUID queued, String why) {
-        workloads.applyIfKnown(queued, new Event.NotPlaced(PendingReason.overQuota(why)));
+        workloads.applyIfKnown(queued, new Event.NotPlaced(new PendingReason(PendingReason.OVER_QUOTA, why)));
     }
 
     /** Adds the other candidates of a race. A cluster that would have to add nodes is not among them. */
     private void addCandidates(Decision.Chosen first) {
         QueuedWorkload queued = first.workload();
         List<Cluster> others = new ArrayList<>(List.of(first.cluster()));
-        while (Needs.moreCandidates(workloads.get(queued.id()), queued.revision())) {
+        while (CheckedPlacements.moreCandidates(workloads.get(queued.id()), queued.revision())) {
             Optional<Decision.Chosen> next = Scheduler.choose(
                             queued,
                             fleet.clusters().stream()
@@ -290,14 +291,15 @@ public final class Placer implements SchedulingQueue.Listener {
         int attempt = before.nextAttempt(placed);
         if (!chosen.request().isUpdate()
                 && chosen.scaleUp().isZero()
-                && Needs.takesRoomWhenPlaced(before, queued.revision(), placed.cluster())) {
+                && CheckedPlacements.takesRoomWhenPlaced(before, queued.revision(), placed.cluster())) {
             reserve(chosen, attempt);
         }
         workloads.apply(queued.id(), placed);
         if (workloads.setAside().has(before.key())) {
             chosen.request()
                     .podSets()
-                    .forEach(pods -> chosen.cluster().ledger().release(Needs.owner(before.id(), attempt, pods)));
+                    .forEach(
+                            pods -> chosen.cluster().ledger().release(LedgerEntries.owner(before.id(), attempt, pods)));
         }
     }
 
@@ -321,7 +323,7 @@ public final class Placer implements SchedulingQueue.Listener {
                 decision.cluster()
                         .ledger()
                         .reserve(
-                                Needs.owner(request.id(), attempt, pods),
+                                LedgerEntries.owner(request.id(), attempt, pods),
                                 pods.template().pinnedTo(pinned),
                                 nodes);
             }

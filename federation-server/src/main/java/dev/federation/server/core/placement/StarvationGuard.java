@@ -2,6 +2,7 @@ package dev.federation.server.core.placement;
 
 import dev.federation.api.facts.PodFact;
 import dev.federation.api.facts.PodSet;
+import dev.federation.server.core.cache.LedgerEntries;
 import dev.federation.server.core.cache.WorkloadCache;
 import dev.federation.server.core.fleet.Fleet;
 import dev.federation.server.core.fleet.Member;
@@ -13,7 +14,6 @@ import dev.federation.server.core.scheduling.cluster.KeptRoom;
 import dev.federation.server.core.scheduling.pending.QueuedWorkload;
 import dev.federation.server.core.scheduling.queue.SchedulingQueue;
 import dev.federation.server.core.scheduling.queue.TimeBudget;
-import dev.federation.server.core.workload.demand.Needs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -185,7 +185,7 @@ public final class StarvationGuard {
                 .flatMap(workload -> workload.presenceIn(member.name()).stream()
                         .flatMap(attempt -> attempt.spec().podSets().stream()
                                 .filter(PodSet::finishes)
-                                .map(pods -> Needs.owner(workload.id(), attempt.number(), pods))))
+                                .map(pods -> LedgerEntries.owner(workload.id(), attempt.number(), pods))))
                 .collect(Collectors.toSet());
     }
 }

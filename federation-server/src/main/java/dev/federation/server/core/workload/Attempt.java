@@ -148,6 +148,11 @@ public record Attempt(
         return phase.withEviction(null) instanceof AttemptPhase.Starting || withdrawnBecause() != null;
     }
 
+    /** Whether its member refuses its order for good. A new attempt that is refused is withdrawn instead. */
+    public boolean isInvalidUpdate() {
+        return !isProvisional() && observed.isRefusedForGood();
+    }
+
     /** The objects that may be in the cluster, or whose names are kept for the attempt there. */
     public List<NamedObject> objects() {
         return isGone() || goal() == Order.Goal.RELEASE ? List.of() : order.objects();
@@ -161,13 +166,6 @@ public record Attempt(
     /** What keeps it from being removed, in its member's words. */
     public @Nullable String removalWaitsFor() {
         return isTentative() ? null : observed.waitingFor();
-    }
-
-    /** Whether it won a race, and is not known to have created a Pod or Job in the reserved room yet. */
-    public boolean reliesOnReservation() {
-        return spec().placement().candidates() > 0
-                && !wasRevised()
-                && order.runs().stream().noneMatch(run -> observed.wasCreated(run.digest()));
     }
 
     /** False while its cluster is unreachable. */

@@ -7,11 +7,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where one check stands for one revision.
- *
- * @param by who answered; null while the check is pending, and if nobody answered in time
- */
+/** Where one check stands for one revision. {@code by} is null unless someone has answered. */
 public record CheckState(
         CheckRule rule,
         CheckOutcome outcome,
@@ -82,7 +78,7 @@ public record CheckState(
 
     List<CheckState> replacedIn(List<CheckState> states) {
         return states.stream()
-                .map(state -> state.name().equals(name()) ? this : state)
+                .map(one -> one.name().equals(name()) ? this : one)
                 .toList();
     }
 }

@@ -91,4 +91,11 @@ public final class Deadlines {
         return Optional.ofNullable(attempt.logsStored() ? workload.outcome() : null)
                 .map(outcome -> outcome.at().plus(attempt.spec().keptAfterFinish()));
     }
+
+    /** The attempts that have finished, and whose clean-up waits for {@link Event.LogsStored}. */
+    public static List<Attempt> awaitingLogs(Workload workload) {
+        return finished(workload).stream()
+                .filter(one -> !one.logsStored() && !workload.isOnHold())
+                .toList();
+    }
 }

@@ -75,7 +75,7 @@ public sealed interface Event {
         /** Empty if the report is about an attempt that the workload no longer has. */
         public Optional<Attempt> subjectIn(Workload workload) {
             return workload.presenceIn(cluster)
-                    .filter(attempt -> attempt.number() == report.attempt().number());
+                    .filter(one -> one.number() == report.attempt().number());
         }
     }
 

@@ -3,11 +3,7 @@ package dev.federation.server.core.workload;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An entry in a workload's history.
- *
- * @param source for an event from a member, its UID there, so that a repeat is stored only once
- */
+/** An entry in a workload's history. The source is the UID of a member's event, so that a repeat is stored once. */
 public record HistoryEntry(
         Instant at,
         String reason,

@@ -36,16 +36,12 @@ public record ObservedStatus(
     }
 
     public Optional<RunnableStatus> of(String digest) {
-        return runnables.stream()
-                .filter(status -> status.digest().equals(digest))
-                .findFirst();
+        return runnables.stream().filter(one -> one.digest().equals(digest)).findFirst();
     }
 
     /** The status may be about an earlier revision of the runnable. */
     Optional<RunnableStatus> of(ObjectRef runnable) {
-        return runnables.stream()
-                .filter(status -> status.ref().equals(runnable))
-                .findFirst();
+        return runnables.stream().filter(one -> one.ref().equals(runnable)).findFirst();
     }
 
     public boolean hasFinished(NamedObject runnable) {
@@ -63,14 +59,11 @@ public record ObservedStatus(
 
     /** A runnable keeps its status if the report leaves it out, or calls a known Pod or Job absent. */
     public ObservedStatus updatedBy(Report.Progress report, Attempt attempt) {
-        WorkloadSpec spec = attempt.spec();
         List<RunnableStatus> merged = new ArrayList<>();
-        for (NamedObject runnable : spec.runnables()) {
-            String digest = runnable.digest();
-            Optional<RunnableStatus> known = of(digest);
+        for (NamedObject runnable : attempt.spec().runnables()) {
+            Optional<RunnableStatus> known = of(runnable.digest());
             report.runnables().stream()
-                    .filter(status ->
-                            status.digest().equals(digest) && status.ref().equals(runnable.ref()))
+                    .filter(status -> runnable.equals(new NamedObject(status.ref(), status.digest())))
                     .filter(status -> known.isEmpty() || !runsOnce(status) || status.state() != State.ABSENT)
                     .findFirst()
                     .or(() -> known)
@@ -90,12 +83,10 @@ public record ObservedStatus(
 
     /** The attempt has a new order. What that drops is forgotten, and so is a Pod or Job that it replaces. */
     public ObservedStatus carriedInto(WorkloadSpec next) {
-        List<RunnableStatus> kept = runnables.stream()
-                .filter(status -> next.find(status.ref())
-                        .filter(object -> !runsOnce(status) || object.digest().equals(status.digest()))
-                        .isPresent())
-                .toList();
-        return new ObservedStatus(revision, false, null, null, kept, waitingFor, lastSeen);
+        List<RunnableStatus> kept = new ArrayList<>(runnables);
+        kept.removeIf(status -> next.find(status.ref()).stream()
+                .allMatch(object -> runsOnce(status) && !object.digest().equals(status.digest())));
+        return new ObservedStatus(revision, false, null, null, List.copyOf(kept), waitingFor, lastSeen);
     }
 
     /** Adds the runnable's status, or replaces its earlier one. */

@@ -16,12 +16,4 @@ public record PendingReason(String reason, String message) {
 
     public static final PendingReason PAUSED =
             new PendingReason(QUEUED, "The server was started with federation.start-paused, and places nothing");
-
-    public static PendingReason unschedulable(String why) {
-        return new PendingReason(UNSCHEDULABLE, why);
-    }
-
-    public static PendingReason overQuota(String why) {
-        return new PendingReason(OVER_QUOTA, why);
-    }
 }

@@ -1,9 +1,9 @@
 package dev.federation.server.core.workload;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -27,13 +27,19 @@ public record Permit(List<CheckState> checks, @Nullable Asking asking, List<Clus
         return checks.stream().allMatch(check -> check.isJob() || check.hasPassed());
     }
 
+    public Optional<CheckState> failure() {
+        return checks.stream().filter(CheckState::hasFailed).findFirst();
+    }
+
     public List<CheckRule> jobs() {
         return checks.stream().filter(CheckState::isJob).map(CheckState::rule).toList();
     }
 
     /** Each check once. A job check is shown as it stands in the cluster where it does worst. */
     public List<CheckState> shown() {
-        return checks.stream().map(this::shown).toList();
+        return checks.stream()
+                .map(one -> one.isJob() && !one.hasFailed() ? shown(one) : one)
+                .toList();
     }
 
     public List<CheckState> unpassed() {
@@ -84,14 +90,11 @@ public record Permit(List<CheckState> checks, @Nullable Asking asking, List<Clus
     }
 
     private CheckState shown(CheckState check) {
-        if (!check.isJob() || check.hasFailed()) {
-            return check;
-        }
-        return Stream.of(
-                        clusters.stream().filter(one -> one.failure().isPresent()),
-                        clusters.stream().filter(one -> one.deadline() != null),
-                        clusters.stream().filter(ClusterPermit::hasPassed))
-                .flatMap(Function.identity())
+        List<ClusterPermit> worstFirst = new ArrayList<>();
+        clusters.stream().filter(one -> one.failure().isPresent()).forEach(worstFirst::add);
+        clusters.stream().filter(one -> one.deadline() != null).forEach(worstFirst::add);
+        clusters.stream().filter(ClusterPermit::hasPassed).forEach(worstFirst::add);
+        return worstFirst.stream()
                 .flatMap(one -> one.checks().stream())
                 .filter(state -> state.name().equals(check.name()))
                 .findFirst()

@@ -155,4 +155,9 @@ public final class Permits {
         boolean leaving = workload.attemptIn(cluster).map(Attempt::eviction).isPresent();
         return (next || workload.serves(revision)) && !workload.deleting() && !hasItsCluster && !leaving;
     }
+
+    /** As {@link #awaited}, but empty while a restore holds the workload, since no check is asked then. */
+    public static Optional<Permit.Asking> asked(Workload workload) {
+        return awaited(workload).filter(unused -> !workload.isOnHold());
+    }
 }

@@ -34,11 +34,6 @@ public record QueueState(
         return new QueueState(now, null, List.of(), move, keptIn);
     }
 
-    /** Whether the workload is being moved without force, so that a CronJob's run may end first. */
-    public boolean letsRunsEnd() {
-        return move != null && !move.forced();
-    }
-
     /** Whether the scheduler has tried the workload, and found no room or no quota for it. */
     public boolean isUnschedulable() {
         return why != null

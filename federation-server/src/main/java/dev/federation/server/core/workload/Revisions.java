@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,16 +49,17 @@ public record Revisions(
         return lastGood == null ? previous : lastGood;
     }
 
+    /** Whether job checks are remembered for the cluster, so that its removal matters to the workload. */
+    public boolean hasJobChecksIn(String cluster) {
+        return all().stream().anyMatch(one -> one.permit().in(cluster).isPresent());
+    }
+
     /** Replaces the revision in each of its roles. */
     public Revisions with(Revision next) {
-        return new Revisions(
-                target.number() == next.number() ? next : target,
-                or(previous, next),
-                or(lastGood, next),
-                or(overtaken, next),
-                next.permit().clusters().stream()
-                        .mapToInt(ClusterPermit::number)
-                        .reduce(lastPermitNumber, Math::max));
+        IntStream numbers = next.permit().clusters().stream().mapToInt(ClusterPermit::number);
+        int last = numbers.reduce(lastPermitNumber, Math::max);
+        Revision latest = target.number() == next.number() ? next : target;
+        return new Revisions(latest, or(previous, next), or(lastGood, next), or(overtaken, next), last);
     }
 
     public Revisions withPrevious(@Nullable Revision next) {

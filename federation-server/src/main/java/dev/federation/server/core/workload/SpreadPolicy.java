@@ -18,17 +18,17 @@ public sealed interface SpreadPolicy {
 
     /** Whether one cluster has the whole bundle, so that any other copy is on its way out. */
     default boolean usesOneCluster() {
-        return false;
+        return this instanceof Together;
     }
 
     /** Whether each selected cluster has its own copy, so that no cluster stands in for another. */
     default boolean usesEveryCluster() {
-        return false;
+        return this instanceof Duplicated;
     }
 
     /** Whether the server decides how many replicas each cluster has. */
     default boolean dividesReplicas() {
-        return false;
+        return this instanceof Divided;
     }
 
     /** Whether these attempts have been given at least everything that should run. */
@@ -60,10 +60,6 @@ public sealed interface SpreadPolicy {
     }
 
     record Together() implements SpreadPolicy {
-        @Override
-        public boolean usesOneCluster() {
-            return true;
-        }
 
         @Override
         public boolean needsScheduling(Revision revision, List<Attempt> attempts, Predicate<Attempt> outdated) {
@@ -78,16 +74,12 @@ public sealed interface SpreadPolicy {
                     .count();
             long most = attempts.stream().mapToLong(given).max().orElse(0);
             return attempts.stream()
-                    .filter(attempt -> given.applyAsLong(attempt) == most)
+                    .filter(one -> given.applyAsLong(one) == most)
                     .toList();
         }
     }
 
     record Duplicated() implements SpreadPolicy {
-        @Override
-        public boolean usesEveryCluster() {
-            return true;
-        }
 
         /** Always, since a cluster may join. */
         @Override
@@ -107,10 +99,6 @@ public sealed interface SpreadPolicy {
     }
 
     record Divided() implements SpreadPolicy {
-        @Override
-        public boolean dividesReplicas() {
-            return true;
-        }
 
         @Override
         public boolean covers(WorkloadSpec spec, List<Attempt> attempts) {

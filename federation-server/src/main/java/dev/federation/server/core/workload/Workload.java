@@ -90,6 +90,11 @@ public record Workload(
         return outcome() == null && !deleting();
     }
 
+    /** Whether the latest revision has ended, and no earlier one serves on. */
+    public boolean isOver() {
+        return outcome() != null && previous() == null;
+    }
+
     /** Whether some cluster runs the latest revision, or is about to. */
     public boolean hasBegun() {
         return attempts.stream().anyMatch(attempt -> attempt.mayRun() && attempt.isAt(revision()));
@@ -173,7 +178,7 @@ public record Workload(
 
     /** Whether the workload has ended and has nothing in any cluster, so that only a request can change it. */
     public boolean settled() {
-        return outcome() != null && previous() == null && presences().isEmpty();
+        return isOver() && presences().isEmpty();
     }
 
     /** When the workload ended, if it has and nothing of it still runs. */
@@ -189,10 +194,14 @@ public record Workload(
 
     /** The cluster in which deleting the workload leaves objects for a later bundle of its name. */
     public Optional<String> keepsObjectsIn() {
-        List<Attempt> keepers = attempts(
+        List<String> keepers = clusters(
                 one -> one.stays() && one.spec().keepsObjects() && one.policy().usesOneCluster());
-        String earlier = placed().isEmpty() ? queue.keptIn() : null;
-        return Optional.ofNullable(keepers.isEmpty() ? earlier : keepers.get(0).cluster());
+        return Optional.ofNullable(keepers.isEmpty() ? keptIn() : keepers.get(0));
+    }
+
+    /** Where an earlier workload of its name left objects, until this one has been placed. */
+    public @Nullable String keptIn() {
+        return placed().isEmpty() ? queue.keptIn() : null;
     }
 
     /** The clusters that run the latest revision, although its {@code clusterSelector} no longer matches them. */

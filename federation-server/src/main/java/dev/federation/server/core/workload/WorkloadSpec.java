@@ -60,6 +60,10 @@ public record WorkloadSpec(
         return !podSets.isEmpty() && podSets.stream().allMatch(PodSet::finishes);
     }
 
+    public int replicas() {
+        return podSets.stream().mapToInt(PodSet::replicas).sum();
+    }
+
     /** The bundle as a cluster with these overrides gets it. */
     public WorkloadSpec withOverrides(ClusterOverrides overrides) {
         if (overrides.equals(ClusterOverrides.WHOLE) && variants.equals(Variants.NONE)) {
@@ -89,15 +93,6 @@ public record WorkloadSpec(
                 rest,
                 features,
                 keepsObjects);
-    }
-
-    /**
-     * Whether removing it can take a CronJob's run or a StatefulSet's PVCs along, unless the agent knows to spare them.
-     */
-    public boolean needsSafeRemoval() {
-        return podSets.stream()
-                .anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB
-                        || pods.template().claims().stream().anyMatch(ClaimUse::perPod));
     }
 
     /** Why no second copy may start while the first may still run; empty if the bundle may fail over. */

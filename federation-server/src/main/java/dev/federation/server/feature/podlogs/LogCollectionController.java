@@ -6,9 +6,9 @@ import dev.federation.server.core.journal.TurnChanges;
 import dev.federation.server.core.journal.WorkloadChange;
 import dev.federation.server.core.journal.WorkloadFailure;
 import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.runtime.agents.AgentRequestChannel;
 import dev.federation.server.runtime.loop.ControlLoop;
 import dev.federation.server.runtime.loop.LoopParticipant;
@@ -150,7 +150,7 @@ final class LogCollectionController implements LoopParticipant {
             present.remove(id);
         }
         List<Integer> awaited =
-                Needs.logs(workload).stream().map(Attempt::number).toList();
+                Deadlines.awaitingLogs(workload).stream().map(Attempt::number).toList();
         // Update the running collectors first. One that did not know of a new attempt would drop that attempt's part.
         for (LogCollector collector : collectorsOf(id)) {
             Attempt attempt = sources.get(collector.attemptId().number());

@@ -1,9 +1,9 @@
 package dev.federation.server.feature.podlogs;
 
 import dev.federation.server.core.workload.Attempt;
+import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.feature.workload.storage.WorkloadReads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -243,7 +243,7 @@ final class LogReader {
                     || (attempt.goal() != Order.Goal.NONE && AttemptProgress.mayHaveLog(attempt));
         }
         // A duplicated Job fails as soon as it fails in one cluster, but its other copies still run to their end.
-        boolean ends = !Needs.logs(workload).isEmpty()
+        boolean ends = !Deadlines.awaitingLogs(workload).isEmpty()
                 || (LogSources.isSpread(workload) && attempt.spec().finishes());
         // In other cases a service runs on beside the finished work, so the log has no end to wait for.
         return ends || collector.hasMoreComing();

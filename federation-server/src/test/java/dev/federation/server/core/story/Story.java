@@ -37,7 +37,6 @@ import dev.federation.server.core.workload.PendingReason;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadKey;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.core.workload.lifecycle.Lifecycle;
 import dev.federation.server.core.workload.status.WorkloadViews;
 import dev.federation.server.feature.workload.spec.WorkloadSpecBuilder;
@@ -338,7 +337,8 @@ public final class Story {
             assertThat(counts.queue(reason, now).depth())
                     .as("the depth of %s", reason)
                     .isEqualTo(database.workloads.values().stream()
-                            .filter(workload -> Needs.waitsFor(workload).equals(Optional.of(reason)))
+                            .filter(workload ->
+                                    WorkloadCounts.waitsFor(workload).equals(Optional.of(reason)))
                             .count());
         }
     }

@@ -14,7 +14,6 @@ import dev.federation.api.wire.RunnableStatus.State;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
 import java.util.List;
@@ -69,10 +68,11 @@ class CleaningUpTest {
         a.reports("web", BOUND, State.AVAILABLE, State.FAILED);
         story.submit("two", job("x", 1, 1), job("z", 1, 1));
         a.reports("two", BOUND, State.FAILED, State.RUNNING);
-        assertThat(Stream.of("web", "two").map(story::state).map(Needs::logs)).allMatch(List::isEmpty);
+        assertThat(Stream.of("web", "two").map(story::state).map(Deadlines::awaitingLogs))
+                .allMatch(List::isEmpty);
 
         a.reports("two", BOUND, State.FAILED, State.SUCCEEDED);
-        assertThat(Needs.logs(story.state("two"))).hasSize(1);
+        assertThat(Deadlines.awaitingLogs(story.state("two"))).hasSize(1);
     }
 
     @Test

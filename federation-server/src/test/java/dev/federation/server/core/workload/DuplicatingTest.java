@@ -12,7 +12,6 @@ import dev.federation.api.wire.RunnableStatus;
 import dev.federation.api.wire.ServerMessage;
 import dev.federation.server.core.story.ScriptedMember;
 import dev.federation.server.core.story.Story;
-import dev.federation.server.core.workload.demand.Needs;
 import dev.federation.server.support.TestFacts;
 import java.time.Duration;
 import java.util.List;
@@ -100,7 +99,7 @@ class DuplicatingTest {
         b.completes("smoke");
 
         assertThat(story.phase("smoke")).isEqualTo(Phase.SUCCEEDED);
-        assertThat(Needs.logs(story.state("smoke"))).hasSize(2);
+        assertThat(Deadlines.awaitingLogs(story.state("smoke"))).hasSize(2);
         assertThat(story.join("c", 8).received(ServerMessage.Run.class)).isEmpty();
     }
 

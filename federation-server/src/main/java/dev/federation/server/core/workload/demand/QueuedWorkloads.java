@@ -135,17 +135,17 @@ public final class QueuedWorkloads {
                 finishedByCluster(workload, revision),
                 slots(workload, revision),
                 spec.placement().followClaims() && !leavesClaims && !located,
-                spec.keepsObjects() && workload.placed().isEmpty() ? queue.keptIn() : null,
+                spec.keepsObjects() ? workload.keptIn() : null,
                 null);
     }
 
     private static Map<String, Set<String>> finishedByCluster(Workload workload, Revision revision) {
         Map<String, Set<String>> ids = new HashMap<>();
         for (RunKey key : revision.runs()) {
+            String id = key.object().id();
             workload.runs().byCluster(key).forEach((cluster, run) -> {
                 if (run instanceof Run.Finished) {
-                    ids.computeIfAbsent(cluster, unused -> new HashSet<>())
-                            .add(key.object().id());
+                    ids.computeIfAbsent(cluster, unused -> new HashSet<>()).add(id);
                 }
             });
         }
@@ -173,9 +173,9 @@ public final class QueuedWorkloads {
     /** By name, the clusters that the revision cannot go to now, each with the reason. */
     private static Map<String, String> avoided(Workload workload, Revision revision) {
         Map<String, String> avoided = new HashMap<>();
-        Permits.jobWaits(workload, revision)
-                .forEach(wait -> avoided.put(
-                        wait.cluster(), "Waiting for check " + wait.check().name()));
+        for (Permits.JobWait wait : Permits.jobWaits(workload, revision)) {
+            avoided.put(wait.cluster(), "Waiting for check " + wait.check().name());
+        }
         for (ClusterPermit permit : revision.permit().clusters()) {
             permit.failure().ifPresent(check -> avoided.put(permit.cluster(), check.describeOutcome()));
         }

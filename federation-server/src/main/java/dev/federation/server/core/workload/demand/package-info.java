@@ -1,4 +1,4 @@
-/** What a workload asks of the queue, the ledger and its checks, derived from its state. */
+/** What a workload asks of the scheduling queue, derived from its state. */
 @NullMarked
 package dev.federation.server.core.workload.demand;
 

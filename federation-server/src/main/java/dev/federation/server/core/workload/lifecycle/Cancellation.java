@@ -11,6 +11,7 @@ import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
 import dev.federation.server.core.workload.Workload;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Stops the latest revision. Cancelling an update takes nothing down: its clusters go back to the last good one. */
 final class Cancellation {
@@ -73,10 +74,8 @@ final class Cancellation {
         }
         if (good.policy().usesOneCluster()) {
             // The oldest copy is the one that the good revision had, so the data is there.
-            update.workload().staying().stream()
-                    .skip(1)
-                    .filter(Attempt::isPresent)
-                    .forEach(newer -> update.moveEviction(newer, EvictionReason.DISPLACED));
+            Stream<Attempt> newer = update.workload().staying().stream().skip(1);
+            newer.filter(Attempt::isPresent).forEach(one -> update.moveEviction(one, EvictionReason.DISPLACED));
         }
     }
 

@@ -153,8 +153,6 @@ final class CheckRecorder {
     }
 
     private static boolean hasTimedOut(WorkloadUpdate update) {
-        return Permits.awaited(update.workload())
-                .filter(asking -> !asking.deadline().isAfter(update.now))
-                .isPresent();
+        return update.hasPassed(Permits.awaited(update.workload()).map(Permit.Asking::deadline));
     }
 }

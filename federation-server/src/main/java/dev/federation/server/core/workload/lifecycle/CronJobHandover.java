@@ -3,8 +3,8 @@ package dev.federation.server.core.workload.lifecycle;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Suspends the CronJobs of an evicted copy as soon as its replacement is placed, because both would fire until that is
@@ -21,24 +21,19 @@ public final class CronJobHandover {
 
     /** The CronJobs are resumed if the replacement is withdrawn, or the eviction is called off. */
     static void suspendReplaced(WorkloadUpdate update) {
+        boolean replaced = update.workload().hasAttempt(one -> one.stays() && one.isActive());
         for (Attempt attempt :
                 update.attempts(one -> one.isActive() && one.policy().usesOneCluster())) {
-            if (attempt.spec().podSets().stream().anyMatch(pods -> pods.kind() == RunnableKind.CRON_JOB)) {
-                boolean replaced = attempt.isEvicted()
-                        && update.workload().staying().stream().anyMatch(Attempt::isActive);
-                List<NamedObject> objects = attempt.spec().objects().stream()
-                        .map(object -> suspended(object, replaced))
-                        .toList();
-                if (!objects.equals(attempt.spec().objects())) {
-                    update.set(attempt.with(attempt.order().with(objects)));
-                }
+            List<NamedObject> objects = new ArrayList<>(attempt.spec().objects());
+            objects.replaceAll(object -> suspended(object, replaced && attempt.isEvicted()));
+            if (!objects.equals(attempt.spec().objects())) {
+                update.set(attempt.with(attempt.order().with(List.copyOf(objects))));
             }
         }
     }
 
     private static NamedObject suspended(NamedObject object, boolean suspend) {
-        if (!RunnableKind.of(object.ref()).equals(Optional.of(RunnableKind.CRON_JOB))
-                || isSuspended(object) == suspend) {
+        if (isSuspended(object) == suspend || RunnableKind.of(object.ref()).orElse(null) != RunnableKind.CRON_JOB) {
             return object;
         }
         String digest = object.digest();

@@ -10,6 +10,7 @@ import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Takes a workload out of a cluster. The evicted attempt runs on until its replacements are available. */
 final class Evictions {
@@ -34,7 +35,7 @@ final class Evictions {
             boolean stays = EvictionRules.awaitsReturn(workload, update.moveEviction(attempt, why));
             String replaced = "Attempt " + attempt.number() + " runs on until it has been replaced";
             String left = "Its copy there is left as it is, and is not waited for";
-            update.note(attempt.cluster(), "Cluster" + why, stays ? left : replaced);
+            update.note(attempt, "Cluster" + why, stays ? left : replaced);
         } else if (why == EvictionReason.LOST && !EvictionRules.isDuplicated(workload)) {
             // It is on its way out already, but a lost cluster will not confirm that it has gone.
             update.set(workload.queue().restarted(update.now));
@@ -51,7 +52,7 @@ final class Evictions {
         if (attempt != null && over && (!workload.isCovered() || EvictionRules.isDuplicated(workload))) {
             keep(update, attempt);
             String back = "Its cluster is back before attempt " + attempt.number() + " was replaced";
-            update.note(attempt.cluster(), "Kept", back);
+            update.note(attempt, "Kept", back);
         }
     }
 
@@ -66,7 +67,7 @@ final class Evictions {
                 && (leaving.stream().allMatch(old -> isOverWith(workload, old)) || isReplaced(workload))) {
             for (Attempt attempt : leaving) {
                 update.abandon(attempt);
-                update.note(attempt.cluster(), "Replaced", "Attempt " + attempt.number() + " is no longer needed");
+                update.note(attempt, "Replaced", "Attempt " + attempt.number() + " is no longer needed");
             }
         }
     }
@@ -85,11 +86,9 @@ final class Evictions {
         }
         if (workload.halt() == null && workload.policy().usesOneCluster()) {
             // While the rollout was halted, the previous revision may have kept a second copy. The newest stays.
-            List<Attempt> copies =
-                    update.attempts(one -> one.isActive() && !one.isEvicted() && one.isAt(workload.revision()));
-            copies.stream()
-                    .limit(Math.max(0, copies.size() - 1))
-                    .forEach(old -> update.moveEviction(old, EvictionReason.DISPLACED));
+            List<Attempt> copies = update.attempts(one -> one.isActive() && one.stays() && one.isAt(update.revision()));
+            Stream<Attempt> older = copies.stream().limit(Math.max(0, copies.size() - 1));
+            older.forEach(old -> update.moveEviction(old, EvictionReason.DISPLACED));
         }
     }
 
@@ -122,6 +121,6 @@ final class Evictions {
     private static boolean isReplaced(Workload workload) {
         WorkloadSpec spec =
                 workload.revisionToServe().orElse(workload.revision()).spec();
-        return spec.policy().replaceEvicted(spec, workload.attempts(one -> one.isActive() && !one.isEvicted()));
+        return spec.policy().replaceEvicted(spec, workload.attempts(one -> one.isActive() && one.stays()));
     }
 }

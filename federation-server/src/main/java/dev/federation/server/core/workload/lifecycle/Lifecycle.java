@@ -63,9 +63,8 @@ public final class Lifecycle {
     /** Queueing, placing and passing a check have history entries of their own. */
     private static void noteNewPhase(Phase before, WorkloadUpdate update) {
         WorkloadStatus after = WorkloadStatus.of(update.workload());
-        if (after.phase() != before
-                && after.phase() != Phase.PENDING
-                && (before != Phase.WAITING || update.workload().outcome() != null)) {
+        boolean passed = before == Phase.WAITING && update.workload().outcome() == null;
+        if (after.phase() != before && after.phase() != Phase.PENDING && !passed) {
             update.note(after.phase().toString(), after.describe());
         }
     }

@@ -2,7 +2,6 @@ package dev.federation.server.core.workload.lifecycle;
 
 import dev.federation.server.core.scheduling.request.NamedObject;
 import dev.federation.server.core.workload.Attempt;
-import dev.federation.server.core.workload.CheckState;
 import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
@@ -16,7 +15,6 @@ import dev.federation.server.core.workload.Revisions;
 import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Workload;
 import dev.federation.server.core.workload.WorkloadSpec;
-import dev.federation.server.core.workload.demand.CheckJobs;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -53,7 +51,7 @@ final class NewRevision {
             throw DeclinedException.conflict(
                     "Workload " + before.key() + " is being deleted; send it again once it is gone");
         }
-        CheckJobs.requireNone(before);
+        update.requireNoCheckJob();
         boolean rerun = submitted.rerun() && before.outcome() != null;
         // A rerun must not disturb what still runs, so then only the failed Pods and Jobs run again.
         boolean inPlace = rerun && before.hasAttempt(one -> one.isActive() && !one.hasFinished());
@@ -73,8 +71,7 @@ final class NewRevision {
         Revision revision = of(before.revision().number() + 1, submitted, spec, known, fromScratch, claimsIn);
         update.releaseRoom();
         update.set(withTarget(before, revision));
-        update.set(QueueState.from(
-                update.now, null, before.placed().isEmpty() ? before.queue().keptIn() : null));
+        update.set(QueueState.from(update.now, null, before.keptIn()));
         update.set(Reruns.carriedOver(before, revision, inPlace || fromScratch));
         Evictions.reconsider(update);
         // The last revision had no use for these clusters, but this one may.
@@ -89,10 +86,8 @@ final class NewRevision {
     static void removeWhatRerunReplaces(WorkloadUpdate update, Event.AboutChecks unused) {
         Workload workload = update.workload();
         Revision rerun = workload.revision();
-        if (rerun.origin().fromScratch()
-                && workload.isLive()
-                && rerun.permit().hasPassed()
-                && rerun.permit().checks().stream().noneMatch(CheckState::hasFailed)) {
+        boolean passed = rerun.permit().hasPassed() && rerun.permit().failure().isEmpty();
+        if (rerun.origin().fromScratch() && workload.isLive() && passed) {
             workload.attempts(old ->
                             old.mayRun() && !old.isAt(rerun) && !Permits.needsJobs(workload, rerun, old.cluster()))
                     .forEach(update::remove);
@@ -101,10 +96,10 @@ final class NewRevision {
 
     /** The same bundle is no new revision, unless it reruns, resumes a halted rollout or leaves a cluster. */
     private static boolean changesNothing(Workload workload, Event.Submitted submitted, boolean rerun) {
-        boolean same =
-                submitted.spec().digest().equals(workload.revision().spec().digest());
+        Revision latest = workload.revision();
+        boolean same = submitted.spec().digest().equals(latest.spec().digest());
         boolean retry = submitted.request() != null
-                && submitted.request().equals(workload.revision().origin().request());
+                && submitted.request().equals(latest.origin().request());
         if (retry && !same) {
             throw new DeclinedException(
                     DeclinedException.Why.UNPROCESSABLE,
@@ -122,8 +117,7 @@ final class NewRevision {
         Revisions old = workload.revisions();
         Revision latest = old.target();
         List<Attempt> running = next.origin().fromScratch() ? List.of() : workload.attempts(Attempt::mayRun);
-        List<Attempt> services =
-                running.stream().filter(attempt -> !attempt.finishes()).toList();
+        List<Attempt> services = running.stream().filter(one -> !one.finishes()).toList();
         boolean proved = workload.placed().stream().anyMatch(attempt -> attempt.isAt(latest) && attempt.wasDone());
         Revision previous = Optional.ofNullable(proved ? null : old.previous())
                 .or(workload::revisionToServe)
@@ -194,9 +188,8 @@ final class NewRevision {
 
     /** Whether the bundle has nothing to run but the very Pods and Jobs that the attempt has finished. */
     private static boolean hasRunAll(Attempt attempt, WorkloadSpec spec) {
-        return spec.finishes()
-                && attempt.hasFinished()
-                && Set.copyOf(spec.runOnce()).equals(Set.copyOf(attempt.spec().runOnce()));
+        Set<NamedObject> ran = Set.copyOf(attempt.spec().runOnce());
+        return spec.finishes() && attempt.hasFinished() && ran.equals(Set.copyOf(spec.runOnce()));
     }
 
     /** A Pod, Job or PVC that the bundle keeps would tie it to the attempt's cluster. */

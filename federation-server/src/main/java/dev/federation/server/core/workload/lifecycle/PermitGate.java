@@ -40,18 +40,18 @@ final class PermitGate {
     /** The Jobs run one at a time in the chosen cluster. Those that have passed there do not run again. */
     static void startJobs(WorkloadUpdate update, Revision revision, Event.Placed placed) {
         Workload workload = update.workload();
+        Permit permit = revision.permit();
         List<CheckState> jobs =
-                revision.permit().jobs().stream().map(CheckState::unanswered).toList();
+                permit.jobs().stream().map(CheckState::unanswered).toList();
         int number = Math.max(workload.revisions().lastPermitNumber(), placed.lastLostNumber()) + 1;
         boolean failover = workload.staying().size() < workload.placed().size();
-        ClusterPermit started = revision.permit()
-                .in(placed.cluster())
+        ClusterPermit started = permit.in(placed.cluster())
                 .orElse(new ClusterPermit(placed.cluster(), number, jobs, failover, null))
                 .until(update.now.plus(revision.permitTimeout()));
         if (Permits.holdsRoomForJobs(workload, revision)) {
             holdRoom(update, revision, placed);
         }
-        update.set(revision.with(revision.permit().with(started)));
+        update.set(revision.with(permit.with(started)));
         update.note(placed.cluster(), "Waiting", "Asking " + CheckState.list(started.checks()));
     }
 
@@ -59,10 +59,7 @@ final class PermitGate {
     static void settleChecks(WorkloadUpdate update) {
         Workload workload = update.workload();
         if (workload.isLive() && !workload.wasSent()) {
-            workload.permit().checks().stream()
-                    .filter(CheckState::hasFailed)
-                    .findFirst()
-                    .ifPresent(check -> fail(update, Outcome.CHECK_FAILED, check.describeOutcome()));
+            workload.permit().failure().ifPresent(check -> fail(update, Outcome.CHECK_FAILED, check.describeOutcome()));
             if (!workload.permit().hasPassed() && workload.permit().asking() == null) {
                 // A new check has been defined, and the room was held for an earlier wait.
                 workload.attempts(one -> one.isTentative() && one.isAt(workload.revision()))
@@ -72,7 +69,7 @@ final class PermitGate {
         settleJobs(update, Outcome.CHECK_FAILED);
     }
 
-    static void passDeadlines(WorkloadUpdate update) {
+    static void expireDeadlines(WorkloadUpdate update) {
         Workload workload = update.workload();
         if (update.isDue(Permits.awaited(workload).map(Permit.Asking::deadline))) {
             String within = within(workload.revision());
@@ -98,7 +95,7 @@ final class PermitGate {
         Workload workload = update.workload();
         for (Attempt hold : workload.attempts(Attempt::isHeld)) {
             if (!workload.permit().hasPassed() || !Permits.jobWaits(workload).isEmpty()) {
-                update.note(hold.cluster(), "RoomGivenBack", ended.why());
+                update.note(hold, "RoomGivenBack", ended.why());
             }
             update.releaseRoom();
         }
@@ -122,11 +119,10 @@ final class PermitGate {
 
     private static void settleJobs(WorkloadUpdate update, String reasonIfFailed) {
         for (Permits.JobWait wait : Permits.jobWaits(update.workload())) {
-            if (wait.permit().hasPassed() || wait.permit().failure().isPresent()) {
+            Optional<CheckState> failure = wait.permit().failure();
+            if (wait.permit().hasPassed() || failure.isPresent()) {
                 stopWaiting(update, wait.revision(), wait.permit()::equals);
-                wait.permit()
-                        .failure()
-                        .ifPresent(check -> failJob(update, wait, check.describeOutcome(), reasonIfFailed));
+                failure.ifPresent(check -> failJob(update, wait, check.describeOutcome(), reasonIfFailed));
                 settleJobs(update, reasonIfFailed);
                 return;
             }

@@ -1,6 +1,5 @@
 package dev.federation.server.core.workload.lifecycle;
 
-import dev.federation.api.facts.PodSet;
 import dev.federation.api.text.Durations;
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.AttemptPhase;
@@ -14,6 +13,7 @@ import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
 import dev.federation.server.core.workload.RunKey;
 import dev.federation.server.core.workload.Workload;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,9 +40,8 @@ final class Placing {
             update.move(new RevisionPhase.RollingOut());
         }
         Optional<Attempt> existing = workload.attemptIn(placed.cluster());
-        Instant startBy = update.now
-                .plus(revision.placement().startWithin())
-                .plus(placed.fitting().scaleUp());
+        Duration startWithin = revision.placement().startWithin();
+        Instant startBy = update.now.plus(startWithin).plus(placed.fitting().scaleUp());
         if (existing.isPresent()) {
             revise(update, existing.get(), revision, placed.fitting());
         } else if (revision.placement().candidates() > 0) {
@@ -98,12 +97,12 @@ final class Placing {
     }
 
     private static void send(WorkloadUpdate update, Attempt attempt, String reason, String message) {
-        int replicas =
-                attempt.spec().podSets().stream().mapToInt(PodSet::replicas).sum();
-        String share = attempt.policy().dividesReplicas() ? ", with a share of " + replicas : "";
+
+        String share = attempt.policy().dividesReplicas()
+                ? ", with a share of " + attempt.spec().replicas()
+                : "";
         String nodes = ", whose autoscaler has " + Durations.format(attempt.scaleUp()) + " to add nodes";
         update.set(Rollouts.withDeadline(attempt, update.now));
-        update.note(
-                attempt.cluster(), reason, message + share + (attempt.scaleUp().isZero() ? "" : nodes));
+        update.note(attempt, reason, message + share + (attempt.scaleUp().isZero() ? "" : nodes));
     }
 }

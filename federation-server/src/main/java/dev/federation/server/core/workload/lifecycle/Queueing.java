@@ -26,9 +26,10 @@ final class Queueing {
 
     private Queueing() {}
 
-    static void passDeadlines(WorkloadUpdate update) {
-        if (update.isDue(Deadlines.ofQueue(update.workload()))) {
-            giveUp(update, requireNonNull(update.queue().why()));
+    static void expireDeadlines(WorkloadUpdate update) {
+        PendingReason why = update.queue().why();
+        if (why != null && update.isDue(Deadlines.ofQueue(update.workload()))) {
+            giveUp(update, why.reason(), why.message());
         }
         if (update.isDue(Deadlines.ofTie(update.workload()))) {
             update.set(update.queue().untied());
@@ -65,20 +66,17 @@ final class Queueing {
 
     /** For a workload that would go back to the queue. Returns whether it has failed instead. */
     static boolean giveUpIfLate(WorkloadUpdate update, Attempt failed, String failure) {
-        boolean late = Deadlines.giveUpAt(update.workload())
-                .filter(time -> !time.isAfter(update.now))
-                .isPresent();
+        boolean late = update.hasPassed(Deadlines.giveUpAt(update.workload()));
         if (late) {
-            giveUp(update, PendingReason.unschedulable(failed.cluster() + ": " + failure));
+            giveUp(update, PendingReason.UNSCHEDULABLE, failed.cluster() + ": " + failure);
         }
         return late;
     }
 
-    private static void giveUp(WorkloadUpdate update, PendingReason why) {
-        String after =
-                Durations.format(requireNonNull(update.workload().placement().giveUpAfter()));
-        String previous =
-                !update.workload().hasAttempt(Attempt::isPresent) ? "" : "; the previous revision stays as it is";
-        update.fail(why.reason(), "Gave up after " + after + previous + ". " + why.message());
+    private static void giveUp(WorkloadUpdate update, String reason, String why) {
+        Workload workload = update.workload();
+        String after = Durations.format(requireNonNull(workload.placement().giveUpAfter()));
+        String previous = workload.hasAttempt(Attempt::isPresent) ? "; the previous revision stays as it is" : "";
+        update.fail(reason, "Gave up after " + after + previous + ". " + why);
     }
 }

@@ -9,6 +9,7 @@ import dev.federation.server.core.workload.AttemptPhase;
 import dev.federation.server.core.workload.Deadlines;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Outcome;
+import dev.federation.server.core.workload.Workload;
 
 /** The race of candidates. The first to reserve its room runs, and the others are released in the same step. */
 final class Races {
@@ -22,9 +23,9 @@ final class Races {
                 lose(update, candidate, "The cluster cannot be seen");
             } else if (update.isDue(Deadlines.ofPhase(candidate))) {
                 String lacking = candidate.observed().waitingFor();
-                String within = Durations.format(candidate.order().startWithin());
-                loseAndAvoid(
-                        update, candidate, "Not reserved within " + within + (lacking == null ? "" : ": " + lacking));
+                String late = "Not reserved within "
+                        + Durations.format(candidate.order().startWithin());
+                loseAndAvoid(update, candidate, lacking == null ? late : late + ": " + lacking);
             }
         }
     }
@@ -35,22 +36,20 @@ final class Races {
     }
 
     private static void takeReservation(WorkloadUpdate update, Event.Reported reported) {
-        Attempt candidate = reported.subjectIn(update.workload()).orElse(null);
-        if (candidate == null
-                || !candidate.isCandidate()
-                || !(reported.report() instanceof Report.Reservation report)) {
+        Workload workload = update.workload();
+        Attempt candidate =
+                reported.subjectIn(workload).filter(Attempt::isCandidate).orElse(null);
+        if (candidate == null || !(reported.report() instanceof Report.Reservation report)) {
             return;
         }
         String why = requireNonNullElse(report.message(), "The cluster gave no reason");
         if (report.room() == Report.Room.RESERVED) {
             Attempt winner = StartTimeout.restart(update, Rollouts.withDeadline(candidate, update.now));
             update.releaseRoom();
-            update.note(winner.cluster(), "Allowed", "Attempt " + winner.number() + " was the first to be reserved");
+            update.note(winner, "Allowed", "Attempt " + winner.number() + " was the first to be reserved");
         } else if (report.room() == Report.Room.LAPSED) {
             lose(update, candidate, why);
-        } else if (report.room() == Report.Room.INVALID
-                && update.workload().placed().isEmpty()
-                && update.workload().isLive()) {
+        } else if (report.room() == Report.Room.INVALID && workload.placed().isEmpty() && workload.isLive()) {
             update.fail(Outcome.INVALID, why);
         } else if (report.room() != Report.Room.SOUGHT) {
             loseAndAvoid(update, candidate, why);
@@ -65,7 +64,7 @@ final class Races {
     /** When the last candidate has lost, the workload is back in the queue. */
     private static void lose(WorkloadUpdate update, Attempt candidate, String why) {
         update.move(candidate, new AttemptPhase.Releasing());
-        update.note(candidate.cluster(), "NotReserved", why);
+        update.note(candidate, "NotReserved", why);
         if (!update.workload().hasAttempt(Attempt::isTentative)) {
             Queueing.giveUpIfLate(update, candidate, why);
         }

@@ -24,8 +24,8 @@ final class Reconciler {
         Rollouts.concludeRevision(update);
         StartTimeout.confirmOrWithdraw(update);
         Rollouts.haltIfStuck(update);
-        PermitGate.passDeadlines(update);
-        Queueing.passDeadlines(update);
+        PermitGate.expireDeadlines(update);
+        Queueing.expireDeadlines(update);
         Rollouts.chooseRevisionToServe(update);
         Removals.cleanUpFinished(update);
         Evictions.retireAttempts(update);

@@ -68,7 +68,7 @@ final class Recorder {
         update.set(attempt.with(order).with(attempt.observed().updatedBy(report, attempt)));
         Report.Refusal refusal = report.refusal();
         if (refusal != null && !refusal.equals(attempt.observed().refusal()) && !attempt.isEvicted()) {
-            update.note(attempt.cluster(), "Refused", refusal.message());
+            update.note(attempt, "Refused", refusal.message());
         }
     }
 

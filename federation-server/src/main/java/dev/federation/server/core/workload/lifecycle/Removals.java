@@ -8,6 +8,7 @@ import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.Order;
 import dev.federation.server.core.workload.Outcome;
 import dev.federation.server.core.workload.Workload;
+import java.util.function.Predicate;
 
 /** Removes attempts from their clusters, and forgets those that have gone. */
 final class Removals {
@@ -20,10 +21,9 @@ final class Removals {
 
     /** A losing candidate in a silent cluster is not waited for, since its agent removes stand-in pods by itself. */
     static boolean isGone(Workload workload, Event event) {
+        Predicate<Attempt> awaited = one -> !one.isGone() && (one.goal() != Order.Goal.RELEASE || one.isSeen());
         return (event instanceof Event.Deleted deleted && deleted.force())
-                || (workload.deleting()
-                        && workload.presences().stream()
-                                .allMatch(attempt -> attempt.goal() == Order.Goal.RELEASE && !attempt.isSeen()));
+                || (workload.deleting() && !workload.hasAttempt(awaited));
     }
 
     /** Removes a finished run once its logs are stored. Services are never cleaned up. */
@@ -31,8 +31,7 @@ final class Removals {
         for (Attempt attempt : Deadlines.finished(update.workload())) {
             if (update.isDue(Deadlines.ofCleanUp(update.workload(), attempt))) {
                 update.remove(attempt);
-                update.note(
-                        attempt.cluster(), "CleaningUp", "Its outcome and logs are stored, so its objects are removed");
+                update.note(attempt, "CleaningUp", "Its outcome and logs are stored, so its objects are removed");
             }
         }
     }
@@ -49,7 +48,7 @@ final class Removals {
             return;
         } else if (attempt.isAbandoned()) {
             update.drop(attempt);
-            update.note(attempt.cluster(), "Removed", "Nothing of attempt " + attempt.number() + " is left");
+            update.note(attempt, "Removed", "Nothing of attempt " + attempt.number() + " is left");
         } else if (attempt.withdrawnBecause() != null && update.workload().outcome() == null) {
             StartTimeout.requeue(update, attempt);
         } else {
@@ -59,9 +58,7 @@ final class Removals {
 
     /** The attempt has left its cluster. A workload that has ended remembers where it last ran. */
     static void left(WorkloadUpdate update, Attempt attempt) {
-        if (update.workload().outcome() != null
-                && update.workload().revisionToServe().isEmpty()
-                && !attempt.isEvicted()) {
+        if (update.workload().isOver() && !attempt.isEvicted()) {
             update.move(attempt, new AttemptPhase.Gone());
         } else {
             update.drop(attempt);
@@ -71,16 +68,15 @@ final class Removals {
     /** The cluster was removed by force. What may still run there must not start elsewhere, unless it does anyway. */
     static void forgetCluster(WorkloadUpdate update, Event.ClusterRemoved removed) {
         PermitGate.forgetCluster(update, removed.cluster());
-        Attempt attempt = update.workload().presenceIn(removed.cluster()).orElse(null);
-        if (attempt == null) {
-            return;
-        }
+        update.workload().presenceIn(removed.cluster()).ifPresent(attempt -> forget(update, attempt));
+    }
+
+    private static void forget(WorkloadUpdate update, Attempt attempt) {
         if (!attempt.isPlaced()) {
             update.drop(attempt);
         } else if (attempt.isEvicted() || update.attempts(Attempt::isPresent).size() > 1) {
             update.drop(attempt);
-            update.note(
-                    attempt.cluster(), Outcome.CLUSTER_REMOVED, "Attempt " + attempt.number() + " may still run there");
+            update.note(attempt, Outcome.CLUSTER_REMOVED, "Attempt " + attempt.number() + " may still run there");
             if (attempt.policy().usesEveryCluster()) {
                 // A cluster that joins under this name later is another one, and has run nothing.
                 update.set(update.runs().retaining((key, run) -> run.attempt() != attempt.number()));

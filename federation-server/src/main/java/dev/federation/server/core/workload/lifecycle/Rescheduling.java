@@ -10,7 +10,6 @@ import dev.federation.server.core.workload.QueueState;
 import dev.federation.server.core.workload.Revision;
 import dev.federation.server.core.workload.RevisionPhase;
 import dev.federation.server.core.workload.Workload;
-import dev.federation.server.core.workload.demand.CheckJobs;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ final class Rescheduling {
 
     static void move(WorkloadUpdate update, Event.Rescheduled request) {
         Workload workload = update.workload();
-        CheckJobs.requireNone(workload);
+        update.requireNoCheckJob();
         require(workload, !workload.deleting(), "it is being deleted");
         require(workload, workload.isLive(), "it has finished; send it with rerun=true to run it again");
         require(workload, !workload.isOnHold(), "it came out of a backup, and may be anywhere; resume it first");

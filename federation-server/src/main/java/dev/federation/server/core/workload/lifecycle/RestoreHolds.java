@@ -39,9 +39,8 @@ final class RestoreHolds {
         update.set(QueueState.from(update.now, null, null));
         for (Attempt attempt : update.attempts(Attempt::isActive)) {
             // A service that was available in the backup may have been replaced since, so it must be reported again.
-            Attempt resumed = attempt.finishes()
-                    ? attempt
-                    : attempt.with(attempt.observed().outdated());
+            ObservedStatus observed = attempt.observed();
+            Attempt resumed = attempt.finishes() ? attempt : attempt.with(observed.outdated());
             update.set(attempt.isProvisional() ? StartTimeout.restart(update, resumed) : resumed);
         }
         update.note("Resumed", "It goes on from the backup, on the word of " + request.by());
@@ -104,9 +103,8 @@ final class RestoreHolds {
         Workload workload = update.workload();
         Revision latest = workload.revision();
         boolean superseded = workload.hasAttempt(one -> one.isPlaced() && one.number() > number);
-        if (workload.deleting()
-                || superseded
-                || workload.hasAttempt(one -> one.isAbandoned() && one.number() == number)) {
+        boolean abandoned = workload.hasAttempt(one -> one.isAbandoned() && one.number() == number);
+        if (workload.deleting() || superseded || abandoned) {
             return false;
         }
         Attempt known = workload.placed().stream()

@@ -64,10 +64,10 @@ final class Rollouts {
         for (Attempt attempt : attempts) {
             for (RunnableStatus status : attempt.observed().runnables()) {
                 if (ObservedStatus.isFinal(status) && status.state() == RunnableStatus.State.FAILED) {
-                    String message =
-                            workload.naming(attempt, requireNonNullElse(status.message(), status.ref() + " failed"));
-                    return Optional.of(new Outcome(
-                            false, status.exitCode(), requireNonNullElse(status.reason(), "Failed"), message, now));
+                    String why = requireNonNullElse(status.message(), status.ref() + " failed");
+                    String reason = requireNonNullElse(status.reason(), "Failed");
+                    return Optional.of(
+                            new Outcome(false, status.exitCode(), reason, workload.naming(attempt, why), now));
                 }
             }
         }
@@ -79,7 +79,7 @@ final class Rollouts {
     /** Halts the rollout at the first cluster in which the revision does not become available. */
     static void haltIfStuck(WorkloadUpdate update) {
         Revision latest = update.revision();
-        boolean othersWait = update.workload().staying().stream().anyMatch(other -> !other.isAt(latest));
+        boolean othersWait = update.workload().hasAttempt(other -> other.stays() && !other.isAt(latest));
         for (Attempt attempt : update.attempts(Attempt::isActive)) {
             boolean watched = !attempt.isEvicted() && Deadlines.isRollingOut(update.workload(), attempt);
             if (attempt.isAvailable()) {
@@ -101,8 +101,8 @@ final class Rollouts {
     private static void checkProgress(WorkloadUpdate update, Attempt attempt) {
         Report.Refusal refusal = attempt.reported() ? attempt.observed().refusal() : null;
         RunnableStatus trouble = attempt.trouble().orElse(null);
-        // A new attempt that is refused is withdrawn instead.
-        if (refusal != null && !attempt.isProvisional() && attempt.observed().isRefusedForGood()) {
+
+        if (refusal != null && attempt.isInvalidUpdate()) {
             haltAt(update, attempt, refusal.reason(), refusal.message());
         } else if (trouble != null && DEADLINE_EXCEEDED.equals(trouble.reason())) {
             String why = requireNonNullElse(trouble.message(), trouble.ref() + " makes no progress");
@@ -131,10 +131,8 @@ final class Rollouts {
         complete(update);
         Workload workload = update.workload();
         Revisions revisions = workload.revisions();
-        Revision overtaken = revisions.overtaken();
+        Revision overtaken = workload.wasSent() || workload.staying().isEmpty() ? null : revisions.overtaken();
         if (overtaken != null
-                && !workload.wasSent()
-                && !workload.staying().isEmpty()
                 && allStaying(workload, overtaken, Attempt::isDone)
                 && overtaken.policy().isExact(overtaken, workload.staying())) {
             update.set(revisions.withLastGood(overtaken).withPrevious(overtaken));
@@ -152,10 +150,10 @@ final class Rollouts {
         boolean halted = workload.halt() != null;
         boolean nowhere = workload.placed().isEmpty();
         // After a check's Job has failed, only a bundle that keeps together can still succeed, in another cluster.
-        boolean staysHalted = halted
-                && (nowhere || !workload.policy().usesOneCluster())
-                && workload.permit().clusters().stream()
-                        .anyMatch(one -> one.failure().isPresent());
+        boolean jobFailed = workload.permit().clusters().stream()
+                .anyMatch(one -> one.failure().isPresent());
+        boolean staysHalted =
+                halted && jobFailed && (nowhere || !workload.policy().usesOneCluster());
         if (!workload.isLive() || staysHalted || workload.revision().phase() instanceof RevisionPhase.Complete) {
             return;
         }

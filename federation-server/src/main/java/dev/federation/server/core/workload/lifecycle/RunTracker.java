@@ -11,6 +11,7 @@ import dev.federation.server.core.workload.Workload;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,13 +28,10 @@ final class RunTracker {
                 observed = settle(update, attempt, key, observed);
             }
             for (RunKey key : attempt.order().skipped()) {
-                Runs runs = update.runs();
-                observed = observed.hasFinished(key.named())
-                        ? observed
-                        : runs.result(key, attempt.cluster()::equals)
-                                .or(() -> runs.result(key, any -> true))
-                                .map(observed::with)
-                                .orElse(observed);
+                Optional<RunnableStatus> here = update.runs().result(key, attempt.cluster()::equals);
+                Optional<RunnableStatus> result = here.or(() -> update.runs().result(key, any -> true));
+                observed =
+                        observed.hasFinished(key.named()) || result.isEmpty() ? observed : observed.with(result.get());
             }
             if (!observed.equals(attempt.observed())) {
                 update.set(attempt.with(observed));

@@ -41,9 +41,8 @@ final class StartTimeout {
         Workload workload = update.workload();
         if (ending == Report.Ending.KEPT) {
             update.move(attempt, new AttemptPhase.Running());
-            update.note(attempt.cluster(), "Kept", "It has started, or is suspended or gated, so it stays");
-        } else if (ending != Report.Ending.WITHDRAWN
-                || (workload.outcome() != null && workload.revisionToServe().isEmpty())) {
+            update.note(attempt, "Kept", "It has started, or is suspended or gated, so it stays");
+        } else if (ending != Report.Ending.WITHDRAWN || workload.isOver()) {
             update.forgetPrevious();
             String bound = "A pod may have been bound in " + attempt.cluster();
             update.fail(Outcome.INTERRUPTED, bound + " while it was withdrawn, so it is not run again");
@@ -64,7 +63,7 @@ final class StartTimeout {
         update.drop(attempt);
         update.set(update.runs().without(attempt));
         Queueing.avoid(update, attempt, requireNonNull(attempt.withdrawnBecause()));
-        update.note(attempt.cluster(), "Withdrawn", "Nothing of attempt " + attempt.number() + " is left");
+        update.note(attempt, "Withdrawn", "Nothing of attempt " + attempt.number() + " is left");
     }
 
     private static void follow(WorkloadUpdate update, Attempt attempt, AttemptPhase.Starting starting) {
@@ -91,10 +90,8 @@ final class StartTimeout {
     private static void refused(WorkloadUpdate update, Attempt attempt, Report.Refusal refusal) {
         Workload workload = update.workload();
         List<Attempt> current = workload.attempts(other -> other.isPresent() && other.isAt(workload.revision()));
-        if (refusal.everywhere()
-                && workload.isLive()
-                && current.contains(attempt)
-                && current.stream().allMatch(Attempt::isProvisional)) {
+        boolean runsNowhere = current.contains(attempt) && current.stream().allMatch(Attempt::isProvisional);
+        if (refusal.everywhere() && workload.isLive() && runsNowhere) {
             current.forEach(update::remove);
             update.fail(refusal.reason(), refusal.message());
         } else {
@@ -104,6 +101,6 @@ final class StartTimeout {
 
     private static void withdraw(WorkloadUpdate update, Attempt attempt, String why) {
         update.move(attempt, new AttemptPhase.Withdrawing(why, null));
-        update.note(attempt.cluster(), "Withdrawing", why);
+        update.note(attempt, "Withdrawing", why);
     }
 }

@@ -2,6 +2,8 @@ package dev.federation.server.core.workload.lifecycle;
 
 import dev.federation.server.core.workload.Attempt;
 import dev.federation.server.core.workload.AttemptPhase;
+import dev.federation.server.core.workload.CheckRequest;
+import dev.federation.server.core.workload.DeclinedException;
 import dev.federation.server.core.workload.Event;
 import dev.federation.server.core.workload.EvictionReason;
 import dev.federation.server.core.workload.HistoryEntry;
@@ -78,9 +80,11 @@ final class WorkloadUpdate {
      * cluster that it cannot see, so that no attempt times out because its report could not arrive.
      */
     boolean isDue(Optional<Instant> deadline) {
-        return event instanceof Event.DeadlinePassed
-                && deadline.isPresent()
-                && !deadline.get().isAfter(now);
+        return event instanceof Event.DeadlinePassed && hasPassed(deadline);
+    }
+
+    boolean hasPassed(Optional<Instant> deadline) {
+        return deadline.isPresent() && !deadline.get().isAfter(now);
     }
 
     void set(Workload next) {
@@ -88,6 +92,8 @@ final class WorkloadUpdate {
     }
 
     void set(Attempt next) {
+        attempts(old -> old.number() == next.number() && old.cluster().equals(next.cluster()))
+                .forEach(old -> Transitions.require(old.phase(), next.phase()));
         workload = workload.with(next);
     }
 
@@ -167,6 +173,16 @@ final class WorkloadUpdate {
         end(Outcome.failure(reason, message, now));
     }
 
+    /** Whoever may submit could otherwise replace a check's Job with one that passes. */
+    void requireNoCheckJob() {
+        CheckRequest request = workload.answers();
+        if (request != null) {
+            throw DeclinedException.conflict(
+                    "Workload " + workload.key() + " is the Job of check " + request.check() + " for workload "
+                            + request.key() + ", and cannot be changed; send that one with rerun=true instead");
+        }
+    }
+
     void forgetPrevious() {
         set(workload.revisions().withPrevious(null));
     }
@@ -175,6 +191,10 @@ final class WorkloadUpdate {
     void note(String reason, String message) {
         List<Attempt> staying = workload.staying();
         note(staying.size() == 1 ? staying.get(0).cluster() : null, reason, message);
+    }
+
+    void note(Attempt attempt, String reason, String message) {
+        note(attempt.cluster(), reason, message);
     }
 
     void note(@Nullable String cluster, String reason, String message) {

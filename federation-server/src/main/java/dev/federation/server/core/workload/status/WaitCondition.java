@@ -43,11 +43,9 @@ public enum WaitCondition {
         if (outcome != null) {
             return !outcome.succeeded();
         }
-        return workload.halt() != null
-                || workload.staying().stream()
-                        .anyMatch(one ->
-                                one.observed().revision() == workload.revision().number()
-                                        && !one.isProvisional()
-                                        && one.observed().isRefusedForGood());
+        int latest = workload.revision().number();
+        List<Attempt> heard =
+                workload.attempts(one -> one.stays() && one.observed().revision() == latest);
+        return workload.halt() != null || heard.stream().anyMatch(Attempt::isInvalidUpdate);
     }
 }

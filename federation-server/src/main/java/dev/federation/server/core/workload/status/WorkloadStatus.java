@@ -142,7 +142,7 @@ public record WorkloadStatus(
             return Optional.of(new WorkloadStatus(phase, "ScalingUp", message));
         }
         return trouble.map(status -> new WorkloadStatus(
-                phase, status.reason(), status.message() == null ? null : workload.naming(attempt, status.message())));
+                phase, reason, status.message() == null ? null : workload.naming(attempt, status.message())));
     }
 
     private static WorkloadStatus underWay(Workload workload, Phase phase, int updated, int clusters) {

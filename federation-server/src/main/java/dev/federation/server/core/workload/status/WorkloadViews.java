@@ -73,9 +73,7 @@ public final class WorkloadViews {
                 .filter(one -> !covered || one.leaving() == null)
                 .mapToInt(PlacementView::replicas)
                 .sum();
-        int written = workload.revision().spec().podSets().stream()
-                .mapToInt(PodSet::replicas)
-                .sum();
+        int written = workload.revision().spec().replicas();
         return !covered && workload.policy().dividesReplicas() ? Math.min(sum, written) : sum;
     }
 

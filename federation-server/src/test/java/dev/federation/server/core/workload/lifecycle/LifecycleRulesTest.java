@@ -73,7 +73,18 @@ class LifecycleRulesTest {
                                 !access.getTargetOwner().getSimpleName().endsWith("Recorder"))
                         .map(JavaAccess::getName))
                 .isSubsetOf(
-                        "on", "now", "set", "note", "workload", "attempts", "revision", "revisions", "queue", "runs")
+                        "on",
+                        "now",
+                        "hasPassed",
+                        "set",
+                        "note",
+                        "workload",
+                        "attempts",
+                        "attemptIn",
+                        "revision",
+                        "revisions",
+                        "queue",
+                        "runs")
                 .contains("set");
     }
 
