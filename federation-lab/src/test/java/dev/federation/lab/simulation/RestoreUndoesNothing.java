@@ -87,10 +87,12 @@ final class RestoreUndoesNothing extends Promise {
         restored = true;
         since(backup, orderedAt).forEach(orderedByLostCommits::add);
         ahead.addAll(orderedByLostCommits);
-        backup.workloads().stream().flatMap(Version::orderedFor).forEach(ahead::remove);
+        Set<Version> inBackup =
+                backup.workloads().stream().flatMap(Version::orderedFor).collect(Collectors.toSet());
+        ahead.removeAll(inBackup);
         world.database.workloads().stream().flatMap(Version::orderedFor).forEach(wantedLast::add);
         since(backup, deletedAt)
-                .filter(version -> !orderedByLostCommits.contains(version))
+                .filter(version -> !orderedByLostCommits.contains(version) && inBackup.contains(version))
                 .forEach(removed::add);
     }
 

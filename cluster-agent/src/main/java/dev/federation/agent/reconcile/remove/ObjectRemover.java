@@ -12,6 +12,7 @@ import dev.federation.agent.reconcile.shared.RefusedException;
 import dev.federation.agent.reconcile.shared.RemovalReason;
 import dev.federation.agent.reconcile.shared.ResourceCatalog;
 import dev.federation.agent.reconcile.shared.RetryLaterException;
+import dev.federation.api.facts.AttemptId;
 import dev.federation.api.facts.ObjectRef;
 import dev.federation.api.facts.RunnableKind;
 import dev.federation.api.wire.Report.Ending;
@@ -168,13 +169,22 @@ public final class ObjectRemover {
         ObservedMetadata found = ObservedMetadata.of(live);
         if (RetentionAnnotations.asksToBeKept(live)
                 || (!reason.isFinal() && RetentionAnnotations.holdsOthersSecret(ref, live))
-                || (!pass.owns(found) && cluster.companions().isUsedByItsWriter(ref, found))
+                || isUsedByItsWriter(ref, found)
                 || cluster.companions().withoutOrder().anyPodUses(cluster, pass.namespace(), ref)) {
             return;
         }
         pass.requireCurrentOrder();
         cluster.companions().deleting(pass.namespace(), ref, found.uid());
         cluster.delete(cluster.catalog().get().find(ref).orElseThrow(), found);
+    }
+
+    /** A writer that is ending too may have left the companion to this attempt. */
+    private boolean isUsedByItsWriter(ObjectRef ref, ObservedMetadata found) {
+        AttemptId writer = found.attempt();
+        return writer != null
+                && !pass.owns(found)
+                && !cluster.endingAttempts().contains(writer)
+                && cluster.companions().isUsedByItsWriter(ref, found);
     }
 
     private boolean isOwn(ObjectNode live) {

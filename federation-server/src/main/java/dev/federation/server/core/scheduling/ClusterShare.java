@@ -99,6 +99,11 @@ final class ClusterShare {
         return objection.isEmpty() && (copy.isEmpty() || hasOwnCopy());
     }
 
+    /** Whether its copy is current and available, and yet can get no other share, as when it is no longer selected. */
+    boolean isFrozen() {
+        return is(ExistingCopy.State.CURRENT) && copy.orElseThrow().available() && !canChange();
+    }
+
     boolean canGrow() {
         return canChange() && exclusion.isEmpty();
     }
@@ -200,8 +205,11 @@ final class ClusterShare {
                 .orElse(Rejection.NOT_ASKED);
     }
 
-    /** Why the cluster's outdated copy cannot be updated; {@link Rejection#NOT_ASKED} if nothing prevents that. */
+    /** Why the cluster's copy cannot be updated or shrunk; {@link Rejection#NOT_ASKED} if nothing prevents that. */
     Rejection whyNotUpdated() {
+        if (isFrozen() && shrinks()) {
+            return objection.orElseThrow();
+        }
         return is(ExistingCopy.State.OUTDATED)
                         && !isEmpty()
                         && evaluate().onAnyNodes().isEmpty()

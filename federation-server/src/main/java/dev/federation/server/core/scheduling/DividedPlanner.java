@@ -74,7 +74,7 @@ final class DividedPlanner {
                 - clusterShares.stream().mapToInt(share -> share.get(pods.id())).sum();
     }
 
-    /** Removes surplus replicas, starting with unready ones in clusters that cannot be updated now. */
+    /** Removes surplus replicas: first unready ones in clusters that cannot be updated now, and frozen ones last. */
     private void shrink(PodSet pods) {
         String runnable = pods.id();
         int surplus = -missing(pods);
@@ -84,7 +84,12 @@ final class DividedPlanner {
             share.set(runnable, share.get(runnable) - fewer);
             surplus -= fewer;
         }
-        Apportionment.shrink(clusterShares, runnable, surplus);
+        List<ClusterShare> open =
+                clusterShares.stream().filter(share -> !share.isFrozen()).toList();
+        int theirs = Math.min(
+                surplus, open.stream().mapToInt(share -> share.get(runnable)).sum());
+        Apportionment.shrink(open, runnable, theirs);
+        Apportionment.shrink(clusterShares, runnable, surplus - theirs);
     }
 
     /**

@@ -264,6 +264,22 @@ class DividingTest {
         assertThat(story.shares("web")).isEqualTo("a=4 b=4 c=4");
     }
 
+    @Test
+    void aSurplusGoesFromTheClusterThatTheNamespaceMayStillUse() {
+        join(4, 1);
+        rollOut(deployment("web", 4, 1));
+        ScriptedMember b = story.join("b", 1);
+        story.drain("a");
+        b.completes("web");
+        assertThat(story.shares("web")).contains("[a=4]", "b=1");
+        story.confine(Story.key("web").namespace(), "federation.dev/cluster!=a");
+
+        story.register("a", 1);
+
+        assertThat(story.shares("web")).isEqualTo("a=4");
+        assertThat(story.view("web").done()).isTrue();
+    }
+
     private void join(int cpus, int... weights) {
         for (int i = 0; i < weights.length; i++) {
             String name = String.valueOf((char) ('a' + i));

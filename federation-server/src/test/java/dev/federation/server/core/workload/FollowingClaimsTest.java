@@ -54,6 +54,20 @@ class FollowingClaimsTest {
     }
 
     @Test
+    void aStatefulSetThatNeverHadAReplicaIsNotTiedToItsCluster() {
+        String none = DB.replace("replicas: 1", "replicas: 0");
+        story.submit("db", none);
+        a.completes("db");
+        story.cancel("db", null);
+        a.ends("db", Report.Ending.REMOVED);
+        story.confine(Story.key("db").namespace(), "federation.dev/cluster=b");
+
+        story.rerun("db", none);
+
+        assertThat(story.revisions("db")).isEqualTo("b@2");
+    }
+
+    @Test
     void aBundleGoesWhereItsPvcExistsUnlessItSaysOtherwise() {
         b.add(volume(), bound("data"));
 

@@ -147,7 +147,9 @@ final class NewRevision {
                     : latest.origin().claimsIn();
         }
         Attempt last = workload.staying().get(0);
-        boolean hasData = (last.hasFinished() || last.hasStarted()) && spec.sharesClaimWith(last.spec());
+        boolean hasData = last.spec().replicas() > 0
+                && (last.hasFinished() || last.hasStarted())
+                && spec.sharesClaimWith(last.spec());
         return hasData && spec.placement().followClaims() && !Outcome.CLUSTER_REMOVED.equals(outcome.reason())
                 ? last.cluster()
                 : null;
