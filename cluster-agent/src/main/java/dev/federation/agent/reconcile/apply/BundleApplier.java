@@ -159,7 +159,8 @@ public final class BundleApplier {
         Optional<String> digest = pass.read(type(item), item.ref())
                 .map(live -> ObservedMetadata.of(live).digest());
         if (digest.map(live -> !live.equals(item.digest()) && isContested(item, live))
-                .orElseGet(() -> AttemptOrder.isChanged(item))) {
+                .orElseGet(() ->
+                        AttemptOrder.isChanged(item) && cluster.companions().hasRival(pass, item))) {
             throw usedByOthers(item.ref());
         }
     }

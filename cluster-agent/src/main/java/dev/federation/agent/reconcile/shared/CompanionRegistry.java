@@ -100,6 +100,14 @@ public final class CompanionRegistry {
                         !use.newcomer() || liveDigest.isEmpty() || use.digest().equals(liveDigest));
     }
 
+    /** Whether another attempt would create the companion with other content. One that has dropped it would not. */
+    public synchronized boolean hasRival(ReconcilePass pass, Delegation.Item item) {
+        return uses(pass.namespace(), item.ref()).entrySet().stream()
+                .filter(entry -> !entry.getKey().equals(pass.attempt()))
+                .map(entry -> entry.getValue().digest())
+                .anyMatch(digest -> !digest.isEmpty() && !digest.equals(item.digest()));
+    }
+
     /** Call before reading a companion to rely on it. Throws while another attempt is changing or deleting it. */
     public synchronized void requireNotChanging(String namespace, ObjectRef ref) {
         if (changing.contains(new Key(namespace, ref.id()))) {
