@@ -6,16 +6,18 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -53,22 +55,32 @@ class SimulationIT {
     }
 
     @Test
-    void everySeedKeepsThePromisesAndSettles() throws IOException {
-        Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
-        Set<String> reasons = new TreeSet<>();
-        List<Broken> failures = new ArrayList<>();
-        for (long seed = FIRST; seed < FIRST + SEEDS && failures.size() < MOST_FAILURES; seed++) {
-            Simulation simulation = new Simulation(seed, Sabotage.NONE);
-            Broken broken = catchThrowableOfType(Broken.class, simulation::run);
-            if (broken != null) {
-                failures.add(broken);
-                record(seed, simulation, broken);
-            }
-            simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
-            reasons.addAll(simulation.reasons);
-        }
+    void everySeedKeepsThePromisesAndSettles() {
+        Map<Fault, Integer> struck = new ConcurrentSkipListMap<>();
+        Set<String> reasons = new ConcurrentSkipListSet<>();
+        ConcurrentSkipListMap<Long, Broken> failures = new ConcurrentSkipListMap<>();
+        AtomicLong next = new AtomicLong(FIRST);
+        // Each seed has a world of its own, so every core takes the next one.
+        IntStream.range(0, Runtime.getRuntime().availableProcessors())
+                .parallel()
+                .forEach(core -> {
+                    for (long seed = next.getAndIncrement();
+                            seed < FIRST + SEEDS && failures.size() < MOST_FAILURES;
+                            seed = next.getAndIncrement()) {
+                        Simulation simulation = new Simulation(seed, Sabotage.NONE);
+                        Broken broken = catchThrowableOfType(Broken.class, simulation::run);
+                        if (broken != null) {
+                            failures.put(seed, broken);
+                            record(seed, simulation, broken);
+                        }
+                        simulation.faults.struck.forEach((fault, times) -> struck.merge(fault, times, Integer::sum));
+                        reasons.addAll(simulation.reasons);
+                    }
+                });
         if (!failures.isEmpty()) {
-            throw new AssertionError(failures.size() + " seeds failed. Their steps are in " + LOGS, failures.get(0));
+            throw new AssertionError(
+                    failures.size() + " seeds failed. Their steps are in " + LOGS,
+                    failures.firstEntry().getValue());
         }
         System.out.println(SEEDS + " seeds from " + FIRST + " kept the promises under " + struck);
         if (SEEDS >= ENOUGH_FOR_EVERY_FAULT) {
@@ -146,12 +158,16 @@ class SimulationIT {
                 .contains(fingerprints().toString());
     }
 
-    private static void record(long seed, Simulation simulation, Broken broken) throws IOException {
+    private static void record(long seed, Simulation simulation, Broken broken) {
         String verdict = broken.getMessage().lines().findFirst().orElseThrow();
         System.out.println(verdict);
-        Files.write(
-                Files.createDirectories(LOGS).resolve("seed-" + seed + ".log"),
-                Stream.concat(simulation.steps(), Stream.of(verdict)).toList());
+        try {
+            Files.write(
+                    Files.createDirectories(LOGS).resolve("seed-" + seed + ".log"),
+                    Stream.concat(simulation.steps(), Stream.of(verdict)).toList());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static List<Integer> fingerprints() {
