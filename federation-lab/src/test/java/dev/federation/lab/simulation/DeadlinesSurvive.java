@@ -56,12 +56,12 @@ final class DeadlinesSurvive extends Promise {
             if (workload.isOnHold()) {
                 continue;
             }
-            Permit.Asking asking = workload.permit().asking();
-            boolean asks = asking != null
+            Permit.Request asked = workload.permit().request();
+            boolean asks = asked != null
                     && workload.outcome() == null
                     && !workload.deleting()
                     && !workload.permit().hasPassed();
-            if (asks && asking.deadline().isBefore(overdue)) {
+            if (asks && asked.deadline().isBefore(overdue)) {
                 throw broken("the permit of " + workload.key() + " should have timed out");
             }
             for (Attempt prospect : workload.attempts(Attempt::isTentative)) {

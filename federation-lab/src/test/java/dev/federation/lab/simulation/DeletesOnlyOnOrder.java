@@ -29,7 +29,7 @@ final class DeletesOnlyOnOrder extends Promise {
     void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             String namespace = change.after().key().namespace();
-            for (Attempt attempt : change.after().presences()) {
+            for (Attempt attempt : change.after().existing()) {
                 Order order = attempt.order();
                 AttemptId id = new AttemptId(change.after().id(), attempt.number());
                 boolean ends = attempt.goal() == Order.Goal.REMOVE || attempt.goal() == Order.Goal.WITHDRAW;

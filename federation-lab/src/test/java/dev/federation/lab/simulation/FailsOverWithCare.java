@@ -32,7 +32,7 @@ final class FailsOverWithCare extends Promise {
     @Override
     void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
-            for (Attempt is : change.after().presences()) {
+            for (Attempt is : change.after().existing()) {
                 if (earlier(change, is)
                         .filter(was -> was.eviction() != is.eviction())
                         .isPresent()) {
@@ -49,7 +49,7 @@ final class FailsOverWithCare extends Promise {
     private void requireLostCopiesToStay(WorkloadChange change) {
         Workload workload = change.after();
         boolean latestReplaces = workload.outcome() == null && spread(workload.revision()) != Spread.DUPLICATED;
-        for (Attempt attempt : workload.presences()) {
+        for (Attempt attempt : workload.existing()) {
             boolean givenUp = workload.attempts(Attempt::isAbandoned).contains(attempt)
                     && earlier(change, attempt).filter(Attempt::mayRun).isPresent()
                     && !world.users.haveJustStopped(workload);

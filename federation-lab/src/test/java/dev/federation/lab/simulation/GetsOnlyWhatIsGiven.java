@@ -35,7 +35,7 @@ final class GetsOnlyWhatIsGiven extends Promise {
     @Override
     void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
-            for (Attempt attempt : change.after().presences()) {
+            for (Attempt attempt : change.after().existing()) {
                 if (attempt.goal() == Order.Goal.RUN || attempt.goal() == Order.Goal.RESERVE) {
                     judge(change.after(), attempt);
                 }

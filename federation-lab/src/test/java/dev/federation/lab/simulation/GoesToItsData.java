@@ -56,7 +56,7 @@ final class GoesToItsData extends Promise {
         return world.database
                 .workloadsIn(workload.key().namespace())
                 .filter(other -> !other.id().equals(workload.id()))
-                .flatMap(other -> other.presenceIn(cluster).stream())
+                .flatMap(other -> other.existingIn(cluster).stream())
                 .flatMap(other -> other.objects().stream())
                 .anyMatch(
                         object -> world.users.mountClaim(workload, object.ref().name()));

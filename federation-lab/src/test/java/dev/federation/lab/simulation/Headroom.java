@@ -115,7 +115,7 @@ final class Headroom {
                 .forEach(service -> millis.merge(owner(service), service.replicas() * service.cpuMillis(), Math::max));
         world.database
                 .workloadsIn(namespace)
-                .forEach(other -> other.presences()
+                .forEach(other -> other.existing()
                         .forEach(attempt -> LedgerEntries.pods(other.id(), attempt)
                                 .forEach((owner, pods) -> millis.merge(
                                         owner,

@@ -87,7 +87,7 @@ abstract class Promise {
     /** The attempt as it was before the change. */
     static Optional<Attempt> earlier(WorkloadChange change, Attempt is) {
         return Optional.ofNullable(change.before())
-                .flatMap(before -> before.presenceIn(is.cluster()))
+                .flatMap(before -> before.existingIn(is.cluster()))
                 .filter(was -> was.number() == is.number());
     }
 
@@ -112,7 +112,7 @@ abstract class Promise {
 
     /** The attempts that a change has just given room. One that a survey has found after a restore has it already. */
     static List<Attempt> placements(WorkloadChange change) {
-        return change.after().presences().stream()
+        return change.after().existing().stream()
                 .filter(is -> is.takesRoom() && !isConfirmed(change))
                 .filter(is -> earlier(change, is)
                         .filter(was -> was.goal() != Order.Goal.HOLD || is.goal() == Order.Goal.HOLD)

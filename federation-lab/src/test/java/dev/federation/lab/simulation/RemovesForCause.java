@@ -37,7 +37,7 @@ final class RemovesForCause extends Promise {
     void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
             Workload workload = change.after();
-            for (Attempt is : workload.presences()) {
+            for (Attempt is : workload.existing()) {
                 Attempt was = earlier(change, is)
                         .filter(attempt -> attempt.goal() == Order.Goal.RUN)
                         .orElse(null);

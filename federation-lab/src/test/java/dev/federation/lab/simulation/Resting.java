@@ -63,9 +63,9 @@ final class Resting {
             return shouldHaveFailedOver() ? "has not failed over" : null;
         }
         if (workload.deleting()) {
-            return workload.presences().stream().allMatch(this::isAway) ? null : "is not gone";
+            return workload.existing().stream().allMatch(this::isAway) ? null : "is not gone";
         }
-        for (Attempt attempt : workload.presences()) {
+        for (Attempt attempt : workload.existing()) {
             if (!isAway(attempt)
                     && Settlement.inConflict(world, workload, attempt).findAny().isPresent()) {
                 return null;
@@ -237,7 +237,7 @@ final class Resting {
                 .toList();
         Predicate<Site> outdated = site -> updates()
                 && staying.stream().anyMatch(attempt -> attempt.cluster().equals(site.name) && !isWanted(attempt));
-        Predicate<Site> empty = site -> workload.presenceIn(site.name).isEmpty();
+        Predicate<Site> empty = site -> workload.existingIn(site.name).isEmpty();
         return switch (Promise.spread(wanted)) {
             case TOGETHER ->
                 sites.stream()

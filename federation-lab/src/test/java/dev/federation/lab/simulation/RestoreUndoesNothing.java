@@ -51,7 +51,7 @@ final class RestoreUndoesNothing extends Promise {
         }
 
         static Stream<Version> orderedFor(Workload workload) {
-            return workload.presences().stream()
+            return workload.existing().stream()
                     .filter(attempt -> attempt.goal() == Order.Goal.RUN)
                     .flatMap(attempt -> attempt.spec().objects().stream()
                             .map(object -> new Version(
@@ -153,14 +153,14 @@ final class RestoreUndoesNothing extends Promise {
         if (beginsToLeave(change)) {
             removed.removeIf(version -> version.workload().equals(workload.id())
                     && Optional.ofNullable(change.before())
-                            .flatMap(before -> before.presenceIn(version.cluster()))
+                            .flatMap(before -> before.existingIn(version.cluster()))
                             .isEmpty());
         }
     }
 
     /** A drain or a failover after the restore may choose any cluster, also one that the lost commits had left. */
     private static boolean beginsToLeave(WorkloadChange change) {
-        return change.after().presences().stream()
+        return change.after().existing().stream()
                 .anyMatch(is -> is.isEvicted()
                         && earlier(change, is).filter(was -> !was.isEvicted()).isPresent());
     }

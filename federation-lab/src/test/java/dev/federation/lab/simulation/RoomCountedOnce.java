@@ -29,7 +29,7 @@ final class RoomCountedOnce extends Promise {
     private void requireRoom(Site site) {
         long promised = 0;
         for (Workload workload : world.database.workloads()) {
-            promised += workload.presenceIn(site.name)
+            promised += workload.existingIn(site.name)
                     .map(attempt -> world.demand.millis(workload, attempt))
                     .orElse(0L);
         }

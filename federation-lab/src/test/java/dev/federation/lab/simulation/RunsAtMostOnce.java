@@ -62,7 +62,7 @@ final class RunsAtMostOnce extends Promise {
         for (WorkloadChange change : changes.workloads()) {
             Workload before = change.before();
             Workload after = change.after();
-            for (Attempt attempt : after.presences()) {
+            for (Attempt attempt : after.existing()) {
                 if (attempt.spec().placement().replicas() == Spread.DUPLICATED) {
                     attempt.spec()
                             .objects()

@@ -32,7 +32,7 @@ final class ServesUntilReplaced extends Promise {
     @Override
     void committed(TurnChanges changes) {
         for (WorkloadChange change : changes.workloads()) {
-            for (Attempt attempt : change.after().presences()) {
+            for (Attempt attempt : change.after().existing()) {
                 AttemptId id = id(change.after(), attempt);
                 if (change.gone() || attempt.goal() == Order.Goal.REMOVE || attempt.goal() == Order.Goal.WITHDRAW) {
                     ending.add(id);

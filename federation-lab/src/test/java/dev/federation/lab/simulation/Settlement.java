@@ -88,7 +88,7 @@ final class Settlement {
      */
     static long awaitedMillis(Simulation world, Site site) {
         long millis = world.database.workloads().stream()
-                .flatMap(workload -> workload.presenceIn(site.name).stream()
+                .flatMap(workload -> workload.existingIn(site.name).stream()
                         .flatMap(attempt -> inConflict(world, workload, attempt)))
                 .mapToLong(Promise::cpuMillis)
                 .sum();
@@ -121,7 +121,7 @@ final class Settlement {
         Stream<Attempt> users = object.kind().equals("ConfigMap")
                 ? world.database
                         .workloadsIn(object.namespace())
-                        .flatMap(workload -> workload.presenceIn(site.name).stream())
+                        .flatMap(workload -> workload.existingIn(site.name).stream())
                 : world.committed(site, attempt).stream();
         return users.flatMap(user -> user.objects().stream())
                 .anyMatch(named -> named.ref().id().equals(object.runnable()));

@@ -319,7 +319,7 @@ final class SimulatedServer implements TurnLoop.Environment<SimulatedServer.Call
                 new StringBuilder(workload.key() + " r" + workload.revision().number() + " "
                         + workload.revision().spec().placement().replicas() + " ");
         text.append(change.gone() ? "gone" : status.phase() + (status.reason() == null ? "" : "/" + status.reason()));
-        for (Attempt attempt : workload.presences()) {
+        for (Attempt attempt : workload.existing()) {
             text.append(", #" + attempt.number() + " " + attempt.goal() + " r"
                             + attempt.order().revision())
                     .append(" in " + attempt.cluster()

@@ -114,7 +114,7 @@ final class Simulation {
 
     Optional<Attempt> committed(Site site, AttemptId id) {
         return database.find(id.workload())
-                .flatMap(workload -> workload.presenceIn(site.name))
+                .flatMap(workload -> workload.existingIn(site.name))
                 .filter(attempt -> attempt.number() == id.number());
     }
 

@@ -30,13 +30,13 @@ final class Surveys {
 
     void askWhoIsDue(ControlPlane plane) {
         RestoreRecovery recovery = plane.recovery();
-        for (String cluster : recovery.unvettedClusters()) {
+        for (String cluster : recovery.uncheckedClusters()) {
             if (takeTurn(cluster)) {
                 survey(
                         cluster,
-                        recovery.surveyToVet(cluster),
+                        recovery.surveyToCheck(cluster),
                         (current, objects) ->
-                                current.recovery().vet(cluster, objects, world.database::attemptsOnRecord));
+                                current.recovery().checkForRestore(cluster, objects, world.database::attemptsOnRecord));
             }
         }
         for (String cluster : recovery.anyOnHold() ? recovery.readyClusters() : List.<String>of()) {

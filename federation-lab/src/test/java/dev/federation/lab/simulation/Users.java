@@ -293,7 +293,7 @@ final class Users {
     }
 
     private void answer(Workload asked, boolean passes) {
-        if (passes && world.clock.instant().isBefore(asked.permit().asking().deadline())) {
+        if (passes && world.clock.instant().isBefore(asked.permit().request().deadline())) {
             WorkloadSpec content = asked.revision().spec();
             Stream.concat(
                             content.objects().stream(),

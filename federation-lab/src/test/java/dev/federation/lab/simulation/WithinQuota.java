@@ -130,7 +130,7 @@ final class WithinQuota extends Promise {
 
     /** Only one candidate of a race will run. */
     private static Stream<Attempt> charged(Workload workload) {
-        return workload.presences().stream()
+        return workload.existing().stream()
                 .filter(attempt -> attempt.takesRoom() && attempt.eviction() == null)
                 .limit(workload.candidates().isEmpty() ? Long.MAX_VALUE : 1);
     }

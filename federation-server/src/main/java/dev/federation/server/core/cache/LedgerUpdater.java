@@ -138,7 +138,7 @@ public final class LedgerUpdater {
     private static Map<String, Attempt> byCluster(@Nullable Workload workload) {
         Map<String, Attempt> attempts = new LinkedHashMap<>();
         if (workload != null) {
-            workload.presences().forEach(attempt -> attempts.put(attempt.cluster(), attempt));
+            workload.existing().forEach(attempt -> attempts.put(attempt.cluster(), attempt));
         }
         return attempts;
     }

@@ -306,7 +306,7 @@ public final class WorkloadCache {
         while (deadlines.anyDue(now)) {
             UUID id = deadlines.takeFirst();
             setAside.guard(id, () -> {
-                get(id).presences()
+                get(id).existing()
                         .forEach(attempt ->
                                 asUnseen.apply(attempt.cluster()).ifPresent(event -> applyIfKnown(id, event)));
                 applyIfKnown(id, new Event.DeadlinePassed());

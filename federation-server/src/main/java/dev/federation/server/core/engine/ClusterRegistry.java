@@ -150,7 +150,7 @@ public final class ClusterRegistry {
      * stand-in pods, which end by themselves.
      */
     private static Stream<Remains.Remnant> remnants(Workload workload, String cluster) {
-        return workload.presenceIn(cluster).stream()
+        return workload.existingIn(cluster).stream()
                 .filter(attempt -> attempt.mayRun() || attempt.goal() == Order.Goal.REMOVE)
                 .flatMap(attempt -> attempt.objects().stream())
                 .map(NamedObject::ref)

@@ -95,7 +95,7 @@ public final class EvictionController {
 
     /** A CronJob's last run may keep a copy there long after it was replaced. */
     private static boolean isStillLeaving(Workload workload, String cluster) {
-        return workload.presenceIn(cluster)
+        return workload.existingIn(cluster)
                 .filter(attempt -> attempt.removalWaitsFor() != null)
                 .isPresent();
     }

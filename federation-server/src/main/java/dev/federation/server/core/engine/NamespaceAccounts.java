@@ -90,7 +90,7 @@ public final class NamespaceAccounts {
     }
 
     private void limitRuns(Workload workload, Member member) {
-        workload.presenceIn(member.name())
+        workload.existingIn(member.name())
                 .filter(attempt -> attempt.goal() == Order.Goal.RUN && attempt.eviction() == null)
                 .ifPresent(attempt -> {
                     Set<String> cronJobs = member.cluster.cronJobsUnderQuota(

@@ -101,7 +101,7 @@ final class OrderDispatcher {
      * putting the objects back, and refuse to delete them as strays.
      */
     private void revokeOrders(Workload workload) {
-        for (Attempt attempt : workload.presences()) {
+        for (Attempt attempt : workload.existing()) {
             if (attempt.goal() != Order.Goal.HOLD) {
                 AttemptId id = new AttemptId(workload.id(), attempt.number());
                 tell(workload, attempt, link -> link.send(new ServerMessage.Forget(id)));
@@ -110,7 +110,7 @@ final class OrderDispatcher {
     }
 
     private void dispatch(WorkloadChange change) {
-        Runnable orders = () -> change.after().presences().forEach(attempt -> dispatch(change, attempt));
+        Runnable orders = () -> change.after().existing().forEach(attempt -> dispatch(change, attempt));
         if (change.gone()) {
             WorkloadFailure.blame(change.after().key(), orders);
         } else {
@@ -122,7 +122,7 @@ final class OrderDispatcher {
         Workload workload = change.after();
         Attempt was = Optional.ofNullable(change.before())
                 .filter(before -> !before.isOnHold())
-                .flatMap(before -> before.presenceIn(is.cluster()))
+                .flatMap(before -> before.existingIn(is.cluster()))
                 .filter(earlier -> earlier.number() == is.number())
                 .orElse(null);
         if (is.goal() == Order.Goal.HOLD || (was != null && !was.takesRoom())) {

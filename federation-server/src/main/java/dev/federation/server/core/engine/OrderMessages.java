@@ -29,7 +29,7 @@ public final class OrderMessages {
      */
     public static Optional<ServerMessage> of(
             Workload workload, String cluster, Function<Order, Optional<List<ObjectNode>>> documents) {
-        Attempt attempt = workload.presenceIn(cluster).orElseThrow();
+        Attempt attempt = workload.existingIn(cluster).orElseThrow();
         if (attempt.goal() == Order.Goal.HOLD) {
             return Optional.empty();
         }

@@ -182,7 +182,7 @@ public final class StarvationGuard {
     private Set<PodFact.Owner> ending(Member member) {
         return workloads
                 .in(member)
-                .flatMap(workload -> workload.presenceIn(member.name()).stream()
+                .flatMap(workload -> workload.existingIn(member.name()).stream()
                         .flatMap(attempt -> attempt.spec().podSets().stream()
                                 .filter(PodSet::finishes)
                                 .map(pods -> LedgerEntries.owner(workload.id(), attempt.number(), pods))))

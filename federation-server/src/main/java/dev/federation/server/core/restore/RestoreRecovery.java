@@ -120,7 +120,7 @@ public final class RestoreRecovery {
         return onHold().findAny().isPresent();
     }
 
-    /** The ready clusters, without those that still wait for {@link #vet}. */
+    /** The ready clusters, without those that still wait for {@link #checkForRestore}. */
     public List<String> readyClusters() {
         return fleet.all().stream()
                 .filter(member -> member.isReady() && detector.hasVouched(member))
@@ -128,13 +128,13 @@ public final class RestoreRecovery {
                 .toList();
     }
 
-    /** The ready clusters that get no orders before {@link #vet}, because their agents knew no commit's number. */
-    public List<String> unvettedClusters() {
+    /** The ready clusters whose agents knew no commit. They get no orders before {@link #checkForRestore}. */
+    public List<String> uncheckedClusters() {
         return detector.toSurvey().stream().sorted().toList();
     }
 
-    /** The survey that {@link #vet} needs. */
-    public AgentRequest.Survey surveyToVet(String cluster) {
+    /** The survey that {@link #checkForRestore} needs. */
+    public AgentRequest.Survey surveyToCheck(String cluster) {
         return surveyFor(workloads.in(fleet.get(cluster)));
     }
 
@@ -143,7 +143,7 @@ public final class RestoreRecovery {
      *
      * @param attemptsOnRecord for workloads that are not in memory, the last attempt that the database knows of
      */
-    public void vet(
+    public void checkForRestore(
             String cluster, List<MarkedObject> objects, Function<Set<UUID>, Map<UUID, Integer>> attemptsOnRecord) {
         if (!detector.hasVouched(fleet.get(cluster))) {
             unexplained(cluster, objects, attemptsOnRecord)
@@ -182,7 +182,7 @@ public final class RestoreRecovery {
         if (number > workload.lastAttempt()) {
             return false;
         }
-        return workload.presenceIn(cluster)
+        return workload.existingIn(cluster)
                 .filter(attempt -> attempt.number() == number)
                 .map(attempt -> couldHaveMade(attempt, workload.key().namespace(), object, holdings))
                 .orElse(true);
@@ -267,7 +267,7 @@ public final class RestoreRecovery {
     public Holdings holdings(String cluster) {
         Set<Holding> all = new HashSet<>();
         workloads.in(fleet.get(cluster)).forEach(workload -> {
-            Attempt attempt = workload.presenceIn(cluster).orElseThrow();
+            Attempt attempt = workload.existingIn(cluster).orElseThrow();
             AttemptId id = new AttemptId(workload.id(), attempt.number());
             attempt.objects()
                     .forEach(object -> all.add(Holding.of(workload.key().namespace(), object.ref(), id)));

@@ -74,7 +74,7 @@ public sealed interface Event {
     record Reported(String cluster, Report report) implements Event {
         /** Empty if the report is about an attempt that the workload no longer has. */
         public Optional<Attempt> subjectIn(Workload workload) {
-            return workload.presenceIn(cluster)
+            return workload.existingIn(cluster)
                     .filter(one -> one.number() == report.attempt().number());
         }
     }

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * each cluster. The others are asked once.
  *
  * @param checks in the order of their names. The outcomes of the job checks are in {@code clusters}
- * @param asking null until the scheduler has found a cluster that the other checks can be asked about
+ * @param request null until the scheduler has found a cluster that the other checks can be asked about
  * @param clusters those in which job checks have begun, the most recent last
  */
-public record Permit(List<CheckState> checks, @Nullable Asking asking, List<ClusterPermit> clusters) {
+public record Permit(List<CheckState> checks, @Nullable Request request, List<ClusterPermit> clusters) {
     public static final Permit NO_CHECKS = new Permit(List.of(), null, List.of());
 
-    public record Asking(String cluster, Instant since, Instant deadline) {}
+    public record Request(String cluster, Instant since, Instant deadline) {}
 
     /** Whether all checks have passed, apart from the job checks. */
     public boolean hasPassed() {
@@ -67,25 +67,26 @@ public record Permit(List<CheckState> checks, @Nullable Asking asking, List<Clus
     }
 
     public Permit with(List<CheckState> next) {
-        return new Permit(next, asking, clusters);
+        return new Permit(next, request, clusters);
     }
 
     /** Adds the cluster, or replaces its earlier state. It becomes the most recent. */
     public Permit with(ClusterPermit next) {
         Stream<ClusterPermit> others = without(next.cluster()).clusters.stream();
-        return new Permit(checks, asking, Stream.concat(others, Stream.of(next)).toList());
+        return new Permit(
+                checks, request, Stream.concat(others, Stream.of(next)).toList());
     }
 
     public Permit without(String cluster) {
         Predicate<ClusterPermit> other = one -> !one.cluster().equals(cluster);
-        return new Permit(checks, asking, clusters.stream().filter(other).toList());
+        return new Permit(checks, request, clusters.stream().filter(other).toList());
     }
 
     public Permit withEach(UnaryOperator<ClusterPermit> change) {
-        return new Permit(checks, asking, clusters.stream().map(change).toList());
+        return new Permit(checks, request, clusters.stream().map(change).toList());
     }
 
-    public Permit asked(@Nullable Asking next) {
+    public Permit asked(@Nullable Request next) {
         return new Permit(checks, next, clusters);
     }
 

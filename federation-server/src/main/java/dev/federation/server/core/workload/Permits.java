@@ -35,17 +35,17 @@ public final class Permits {
     }
 
     /** Present while the latest revision's checks have been asked, and keep it from every cluster. */
-    public static Optional<Permit.Asking> awaited(Workload workload) {
+    public static Optional<Permit.Request> awaited(Workload workload) {
         if (workload.wasSent() || !workload.isLive()) {
             return Optional.empty();
         }
         if (!workload.permit().hasPassed()) {
-            return Optional.ofNullable(workload.permit().asking());
+            return Optional.ofNullable(workload.permit().request());
         }
         Duration timeout = workload.placement().permit().timeout();
         return jobWaits(workload, workload.revision()).stream()
                 .min(Comparator.comparingInt(wait -> wait.permit().number()))
-                .map(wait -> new Permit.Asking(wait.cluster(), wait.deadline().minus(timeout), wait.deadline()));
+                .map(wait -> new Permit.Request(wait.cluster(), wait.deadline().minus(timeout), wait.deadline()));
     }
 
     public static List<JobWait> jobWaits(Workload workload) {
@@ -64,8 +64,8 @@ public final class Permits {
     /** The checks that the server is to ask now. It does not ask an external one, and Jobs come after all others. */
     public static List<CheckRequest> requests(Workload workload) {
         List<CheckRequest> requests = new ArrayList<>();
-        awaited(workload).ifPresent(asking -> {
-            ClusterPermit once = new ClusterPermit(asking.cluster(), 0, List.of(), false, asking.deadline());
+        awaited(workload).ifPresent(asked -> {
+            ClusterPermit once = new ClusterPermit(asked.cluster(), 0, List.of(), false, asked.deadline());
             workload.permit().unpassed().stream()
                     .filter(check -> check.rule().type() != CheckType.EXTERNAL && !check.isJob())
                     .forEach(check -> requests.add(request(workload, workload.revision(), check.rule(), once)));
@@ -126,11 +126,11 @@ public final class Permits {
     public static Optional<String> clearedFor(Workload workload) {
         boolean passed =
                 workload.isLive() && !workload.wasSent() && workload.permit().hasPassed();
-        Permit.Asking asked =
-                passed && jobWaits(workload).isEmpty() ? workload.permit().asking() : null;
+        Permit.Request asked =
+                passed && jobWaits(workload).isEmpty() ? workload.permit().request() : null;
         return clearedByJobs(workload, workload.previous())
                 .or(() -> clearedByJobs(workload, workload.revision()))
-                .or(() -> Optional.ofNullable(asked).map(Permit.Asking::cluster))
+                .or(() -> Optional.ofNullable(asked).map(Permit.Request::cluster))
                 .filter(unused -> !workload.isOnHold());
     }
 
@@ -142,7 +142,7 @@ public final class Permits {
                                 last.hasPassed() && jobWaits(workload, known).isEmpty())
                         .map(ClusterPermit::cluster)
                         .filter(cluster -> mayGo(workload, known, cluster))
-                        .filter(cluster -> workload.presenceIn(cluster).stream()
+                        .filter(cluster -> workload.existingIn(cluster).stream()
                                 .allMatch(one -> one.isHeld() || !one.isAt(known))));
     }
 
@@ -157,7 +157,7 @@ public final class Permits {
     }
 
     /** As {@link #awaited}, but empty while a restore holds the workload, since no check is asked then. */
-    public static Optional<Permit.Asking> asked(Workload workload) {
+    public static Optional<Permit.Request> asked(Workload workload) {
         return awaited(workload).filter(unused -> !workload.isOnHold());
     }
 }

@@ -137,15 +137,15 @@ public record Workload(
 
     /** The placed attempt in this cluster, unless it is gone. */
     public Optional<Attempt> attemptIn(String cluster) {
-        return presenceIn(cluster).filter(Attempt::isPlaced);
+        return existingIn(cluster).filter(Attempt::isPlaced);
     }
 
     /** Every attempt that may have room or objects in its cluster, whatever its phase. */
-    public List<Attempt> presences() {
+    public List<Attempt> existing() {
         return attempts(attempt -> !attempt.isGone());
     }
 
-    public Optional<Attempt> presenceIn(String cluster) {
+    public Optional<Attempt> existingIn(String cluster) {
         return attempts.stream()
                 .filter(one -> one.cluster().equals(cluster) && !one.isGone())
                 .findFirst();
@@ -178,7 +178,7 @@ public record Workload(
 
     /** Whether the workload has ended and has nothing in any cluster, so that only a request can change it. */
     public boolean settled() {
-        return isOver() && presences().isEmpty();
+        return isOver() && existing().isEmpty();
     }
 
     /** When the workload ended, if it has and nothing of it still runs. */

@@ -69,9 +69,9 @@ final class ClusterSurveyor {
     }
 
     @Scheduled(fixedDelay = 100, timeUnit = TimeUnit.MILLISECONDS)
-    void askTheUnvetted() {
-        if (origin.anyUnvetted()) {
-            askEach(plane -> plane.recovery().unvettedClusters(), this::vet);
+    void askTheUnchecked() {
+        if (origin.anyUnchecked()) {
+            askEach(plane -> plane.recovery().uncheckedClusters(), this::checkForRestore);
         }
     }
 
@@ -95,12 +95,12 @@ final class ClusterSurveyor {
                 .subscribe(null, e -> LOG.debug("No survey for now: {}", e.toString()));
     }
 
-    private Mono<Void> vet(String cluster) {
-        return loop.ask(plane -> plane.recovery().surveyToVet(cluster))
+    private Mono<Void> checkForRestore(String cluster) {
+        return loop.ask(plane -> plane.recovery().surveyToCheck(cluster))
                 .flatMap(request -> ask(cluster, request, AgentReply.Surveyed.class))
                 .flatMap(reply -> loop.tell(plane -> {
                     List<MarkedObject> objects = withoutSetAside(plane, reply);
-                    plane.recovery().vet(cluster, objects, strays::attemptsOnRecord);
+                    plane.recovery().checkForRestore(cluster, objects, strays::attemptsOnRecord);
                     strays.found(plane.recovery().holdings(cluster), objects);
                 }))
                 .onErrorResume(e -> {

@@ -32,7 +32,7 @@ final class DatabaseOriginStore implements LoopParticipant {
     private boolean outdated;
 
     private volatile boolean anyHeld;
-    private volatile boolean unvetted;
+    private volatile boolean unchecked;
 
     DatabaseOriginStore(JdbcTemplate jdbc) {
         this.jdbc = jdbc;
@@ -44,8 +44,8 @@ final class DatabaseOriginStore implements LoopParticipant {
     }
 
     /** Whether any cluster must still be surveyed before it gets its first orders. */
-    boolean anyUnvetted() {
-        return unvetted;
+    boolean anyUnchecked() {
+        return unchecked;
     }
 
     /** To be called on the loop. */
@@ -98,12 +98,12 @@ final class DatabaseOriginStore implements LoopParticipant {
                     changes.restoreEvidence());
             anyHeld = true;
         }
-        unvetted = !requireNonNull(recovery).unvettedClusters().isEmpty();
+        unchecked = !requireNonNull(recovery).uncheckedClusters().isEmpty();
     }
 
     @Override
     public void retired() {
         recovery = null;
-        unvetted = false;
+        unchecked = false;
     }
 }

@@ -117,7 +117,7 @@ final class StrayWorkloadStore implements LoopParticipant {
     private boolean wasForced(WorkloadChange change) {
         Workload last = change.after();
         return change.gone()
-                && last.presences().stream()
+                && last.existing().stream()
                         .anyMatch(attempt -> !last.deleting()
                                 || last.isOnHold()
                                 || !readyClusters.get().contains(attempt.cluster()));
@@ -127,6 +127,6 @@ final class StrayWorkloadStore implements LoopParticipant {
         Workload before = change.before();
         return before != null
                 && removed.stream()
-                        .anyMatch(cluster -> before.presenceIn(cluster).isPresent());
+                        .anyMatch(cluster -> before.existingIn(cluster).isPresent());
     }
 }

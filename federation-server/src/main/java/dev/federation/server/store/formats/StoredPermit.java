@@ -21,7 +21,7 @@ record StoredPermit(List<StoredCheck> checks, @Nullable StoredAsking asking, Lis
         return new StoredPermit(
                 map(permit.checks(), StoredCheck::of),
                 mapNullable(
-                        permit.asking(),
+                        permit.request(),
                         asking -> new StoredAsking(asking.cluster(), asking.since(), asking.deadline())),
                 map(permit.clusters(), StoredClusterPermit::of));
     }
@@ -29,7 +29,7 @@ record StoredPermit(List<StoredCheck> checks, @Nullable StoredAsking asking, Lis
     Permit toDomain() {
         return new Permit(
                 map(checks, StoredCheck::toDomain),
-                mapNullable(asking, stored -> new Permit.Asking(stored.cluster(), stored.since(), stored.deadline())),
+                mapNullable(asking, stored -> new Permit.Request(stored.cluster(), stored.since(), stored.deadline())),
                 map(clusters, StoredClusterPermit::toDomain));
     }
 

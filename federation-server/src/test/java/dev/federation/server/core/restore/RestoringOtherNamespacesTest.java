@@ -45,13 +45,13 @@ class RestoringOtherNamespacesTest {
 
     @Test
     void aSurveyAsksForEachCompanionInItsNamespace() {
-        story.turn(plane -> assertThat(plane.recovery().surveyToVet("a").named())
+        story.turn(plane -> assertThat(plane.recovery().surveyToCheck("a").named())
                 .isEqualTo(Map.of("ci", Set.of(CONFIG), "shop", Set.of(CONFIG))));
     }
 
     @Test
     void eachObjectIsComparedWithTheOneOfItsNamespace() {
-        vet(objectsWithOthersIn("shop"));
+        checkForRestore(objectsWithOthersIn("shop"));
 
         assertThat(story.state("w").isOnHold()).isFalse();
         story.turn(plane -> assertThat(objectsWithOthersIn("shop"))
@@ -63,7 +63,7 @@ class RestoringOtherNamespacesTest {
         List<MarkedObject> objects = new ArrayList<>(objectsWithOthersIn("shop"));
         MarkedObject original = objects.get(0);
         objects.add(new MarkedObject("mirror", original.ref(), "copy", original.attempt(), original.digest()));
-        vet(objects);
+        checkForRestore(objects);
 
         assertThat(story.state("w").isOnHold()).isFalse();
     }
@@ -83,14 +83,14 @@ class RestoringOtherNamespacesTest {
     }
 
     private void holdAndSurvey(List<MarkedObject> objects) {
-        vet(List.of(new MarkedObject(
+        checkForRestore(List.of(new MarkedObject(
                 "ci", new ObjectRef("batch/v1", "Job", "unknown"), "uid", new AttemptId(new UUID(9, 9), 1), "d")));
         assertThat(story.state("w").isOnHold()).isTrue();
         story.turn(plane -> plane.recovery().surveyed("a", objects));
     }
 
-    private void vet(List<MarkedObject> objects) {
-        story.turn(plane -> plane.recovery().vet("a", objects, ids -> Map.of()));
+    private void checkForRestore(List<MarkedObject> objects) {
+        story.turn(plane -> plane.recovery().checkForRestore("a", objects, ids -> Map.of()));
     }
 
     /** The workload's objects as an agent lists them, with the namespace apart from the reference. */

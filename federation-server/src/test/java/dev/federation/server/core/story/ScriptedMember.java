@@ -212,7 +212,7 @@ public final class ScriptedMember implements AgentLink {
 
     private WorkloadSpec content(String workload) {
         return story.state(workload)
-                .presenceIn(name)
+                .existingIn(name)
                 .orElseGet(() -> story.state(workload).staying().get(0))
                 .spec();
     }

@@ -97,7 +97,9 @@ public final class Story {
     /** Starts a server that does not wait for its members, so that a story need not reconnect them all. */
     public void restart(Duration downFor, boolean paused) {
         load(downFor, paused);
-        database.registrations.keySet().forEach(name -> plane.recovery().vet(name, List.of(), workloads -> Map.of()));
+        database.registrations
+                .keySet()
+                .forEach(name -> plane.recovery().checkForRestore(name, List.of(), workloads -> Map.of()));
     }
 
     /** Starts a server that waits for its members to tell of a restore, as a real one does. */

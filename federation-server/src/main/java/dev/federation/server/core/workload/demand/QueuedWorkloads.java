@@ -40,7 +40,7 @@ public final class QueuedWorkloads {
         Permit permit = workload.permit();
         Optional<Revision> served = workload.revisionToServe();
         boolean latestMayGo =
-                workload.isLive() && workload.halt() == null && (permit.hasPassed() || permit.asking() == null);
+                workload.isLive() && workload.halt() == null && (permit.hasPassed() || permit.request() == null);
         Optional<QueuedWorkload> latest =
                 latestMayGo ? of(workload, workload.revision(), State.OUTDATED) : Optional.empty();
         if (latestMayGo && (workload.wasSent() || served.isEmpty() || workload.isCovered())) {

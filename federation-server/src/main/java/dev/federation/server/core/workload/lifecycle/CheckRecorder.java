@@ -153,6 +153,6 @@ final class CheckRecorder {
     }
 
     private static boolean hasTimedOut(WorkloadUpdate update) {
-        return update.hasPassed(Permits.awaited(update.workload()).map(Permit.Asking::deadline));
+        return update.hasPassed(Permits.awaited(update.workload()).map(Permit.Request::deadline));
     }
 }

@@ -30,9 +30,9 @@ final class PermitGate {
         if (update.workload().placed().isEmpty()) {
             holdRoom(update, update.revision(), placed);
         }
-        if (permit.asking() == null) {
+        if (permit.request() == null) {
             Instant deadline = update.now.plus(update.revision().permitTimeout());
-            update.set(permit.asked(new Permit.Asking(placed.cluster(), update.now, deadline)));
+            update.set(permit.asked(new Permit.Request(placed.cluster(), update.now, deadline)));
             update.note(placed.cluster(), "Waiting", "Asking " + CheckState.list(permit.unpassed()));
         }
     }
@@ -60,7 +60,7 @@ final class PermitGate {
         Workload workload = update.workload();
         if (workload.isLive() && !workload.wasSent()) {
             workload.permit().failure().ifPresent(check -> fail(update, Outcome.CHECK_FAILED, check.describeOutcome()));
-            if (!workload.permit().hasPassed() && workload.permit().asking() == null) {
+            if (!workload.permit().hasPassed() && workload.permit().request() == null) {
                 // A new check has been defined, and the room was held for an earlier wait.
                 workload.attempts(one -> one.isTentative() && one.isAt(workload.revision()))
                         .forEach(update::drop);
@@ -71,7 +71,7 @@ final class PermitGate {
 
     static void expireDeadlines(WorkloadUpdate update) {
         Workload workload = update.workload();
-        if (update.isDue(Permits.awaited(workload).map(Permit.Asking::deadline))) {
+        if (update.isDue(Permits.awaited(workload).map(Permit.Request::deadline))) {
             String within = within(workload.revision());
             List<CheckState> unpassed = workload.permit().unpassed();
             unpassed.forEach(check -> update.set(update.workload().permit().with(check.timedOut(within, update.now))));

@@ -68,7 +68,7 @@ final class Removals {
     /** The cluster was removed by force. What may still run there must not start elsewhere, unless it does anyway. */
     static void forgetCluster(WorkloadUpdate update, Event.ClusterRemoved removed) {
         PermitGate.forgetCluster(update, removed.cluster());
-        update.workload().presenceIn(removed.cluster()).ifPresent(attempt -> forget(update, attempt));
+        update.workload().existingIn(removed.cluster()).ifPresent(attempt -> forget(update, attempt));
     }
 
     private static void forget(WorkloadUpdate update, Attempt attempt) {

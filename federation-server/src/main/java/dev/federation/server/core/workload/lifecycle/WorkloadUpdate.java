@@ -45,7 +45,7 @@ final class WorkloadUpdate {
     }
 
     Optional<Attempt> attemptIn(String cluster, Predicate<Attempt> test) {
-        return workload.presenceIn(cluster).filter(test);
+        return workload.existingIn(cluster).filter(test);
     }
 
     Revision revision() {

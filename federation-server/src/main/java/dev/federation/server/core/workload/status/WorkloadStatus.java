@@ -36,7 +36,7 @@ public record WorkloadStatus(
                     workload.deleting() ? Phase.DELETING : Phase.UNKNOWN, Mode.RestoreHold.REASON, hold);
         }
         if (workload.deleting()) {
-            String message = workload.presences().stream()
+            String message = workload.existing().stream()
                     .min(Comparator.comparing((Attempt one) -> one.removalWaitsFor() == null)
                             .thenComparing(Attempt::isAbandoned))
                     .map(one -> "Waiting for cluster " + one.cluster()

@@ -53,7 +53,7 @@ public final class WorkloadViews {
                 workload.createdAt(),
                 outcome == null ? null : outcome.at(),
                 workload.permit().shown().stream().map(WorkloadViews::of).toList(),
-                Permits.awaited(workload).map(asking -> terms(workload, asking)).orElse(null),
+                Permits.awaited(workload).map(asked -> terms(workload, asked)).orElse(null),
                 placements,
                 warnings);
     }
@@ -83,10 +83,10 @@ public final class WorkloadViews {
                 rule.name(), rule.type(), rule.required(), check.outcome(), check.message(), check.by(), check.at());
     }
 
-    private static PermitView terms(Workload workload, Permit.Asking asking) {
+    private static PermitView terms(Workload workload, Permit.Request asked) {
         Optional<Attempt> hold = workload.attempts(Attempt::isHeld).stream().findFirst();
         Instant heldUntil = hold.flatMap(Deadlines::ofPhase).orElse(null);
-        return new PermitView(asking.cluster(), asking.since(), heldUntil, asking.deadline());
+        return new PermitView(asked.cluster(), asked.since(), heldUntil, asked.deadline());
     }
 
     private static PlacementView of(Attempt attempt, boolean cancelled) {

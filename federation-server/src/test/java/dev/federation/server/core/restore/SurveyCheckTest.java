@@ -24,7 +24,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** An agent that knows no commit's number, so that only its cluster's objects can give a restore away. */
-class VettingTest {
+class SurveyCheckTest {
     private static final AttemptId UNHEARD_OF = new AttemptId(new UUID(9, 9), 1);
     private static final ObjectRef JOB = new ObjectRef("batch/v1", "Job", "other");
 
@@ -115,7 +115,7 @@ class VettingTest {
         story.turn(plane -> plane.recovery().resume(Story.key("web"), "token 1"));
 
         story.join("b", 1);
-        story.turn(plane -> plane.recovery().vet("b", later, ids -> Map.of()));
+        story.turn(plane -> plane.recovery().checkForRestore("b", later, ids -> Map.of()));
         assertThat(story.state("web").isOnHold()).isFalse();
     }
 
@@ -140,7 +140,7 @@ class VettingTest {
     private boolean givesARestoreAway(List<MarkedObject> objects) {
         AtomicBoolean given = new AtomicBoolean();
         story.turn(plane -> {
-            plane.recovery().vet("a", objects, ids -> Map.of());
+            plane.recovery().checkForRestore("a", objects, ids -> Map.of());
             given.set(plane.recovery().anyOnHold());
         });
         return given.get();
