@@ -11,15 +11,17 @@ import java.time.Instant;
  */
 final class LostNumbers {
     private static final int MARGIN = 10_000;
+    private static final int PER_MINUTE = 100;
 
     private LostNumbers() {}
 
     /**
      * Higher than any number that the workload can have used before the restore, or zero if it is younger than that.
-     * The bound grows by one for each second of the workload's age, so it also holds when one backup is restored twice.
+     * The bound grows with the workload's age, so it also holds when one backup is restored twice. It is a round
+     * hundred, so that a cluster which refuses the next attempt is avoided only as briefly as after a first one.
      */
     static int last(Workload workload, Instant restoredAt) {
         Duration age = Duration.between(workload.createdAt(), restoredAt);
-        return age.isNegative() || age.isZero() ? 0 : MARGIN + Math.toIntExact(age.toSeconds());
+        return age.isNegative() || age.isZero() ? 0 : MARGIN + Math.toIntExact(PER_MINUTE * age.toMinutes());
     }
 }

@@ -176,11 +176,7 @@ class KeepingWhatServesTest {
     void anAgentThatWouldDeleteTooMuchGetsNoSuchWorkAndIsNamed() {
         story.submit("cron", cronJob("cron", 1));
         story.submit("web", WEB, configMap("old", "1"));
-        a.disconnect();
-        ScriptedMember older = story.dial("a");
-        story.turn(plane -> plane.agents().hello(older, Json.MAPPER.readValue("""
-    {"type": "Hello", "protocol": 1, "agentVersion": "0.1.0", "clusterUid": "uid-a"}""", AgentMessage.Hello.class)));
-        older.sync(TestFacts.nodes(4));
+        ScriptedMember older = olderAgent();
         Stream.of("cron", "web").forEach(older::completes);
 
         String lacks = "lacks the feature SafeRemoval; upgrade it";
@@ -211,5 +207,29 @@ class KeepingWhatServesTest {
         assertThat(story.state("web").staying().get(0).order().toRemove()).hasSize(1);
         a.completes("web");
         assertThat(story.view("web").message()).endsWith("It is back at revision 1");
+    }
+
+    @Test
+    void anUpdateThatAddedObjectsIsUndoneEvenByAnAgentWithoutSafeRemoval() {
+        story.submit("web", WEB);
+        ScriptedMember older = olderAgent();
+        older.completes("web");
+        story.submit("web", WEB, Yaml.job("added", 1, 1));
+
+        story.cancel("web", null);
+
+        assertThat(older.delegation("web").revision()).isEqualTo(1);
+        assertThat(older.delegation("web").dropped())
+                .extracting(ObjectRef::name)
+                .containsExactly("added");
+    }
+
+    private ScriptedMember olderAgent() {
+        a.disconnect();
+        ScriptedMember older = story.dial("a");
+        story.turn(plane -> plane.agents().hello(older, Json.MAPPER.readValue("""
+    {"type": "Hello", "protocol": 1, "agentVersion": "0.1.0", "clusterUid": "uid-a"}""", AgentMessage.Hello.class)));
+        older.sync(TestFacts.nodes(4));
+        return older;
     }
 }

@@ -215,6 +215,14 @@ public class RestoringTest {
         a.add(TestFacts.nodes(16).toArray(Fact[]::new));
 
         assertThat(a.delegation("j").attempt().number()).isGreaterThan(10_000);
+
+        a.refuses("j", false);
+        a.ends("j", Report.Ending.WITHDRAWN);
+        assertThat(story.state("j").attempts()).isEmpty();
+        story.pass(Duration.ofSeconds(30));
+        assertThat(story.where("j"))
+                .as("after the usual first time of avoidance")
+                .isEqualTo("a");
     }
 
     @Test

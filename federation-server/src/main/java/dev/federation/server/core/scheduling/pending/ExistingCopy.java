@@ -15,6 +15,7 @@ import java.util.Set;
  * What a workload already has in one cluster.
  *
  * @param available whether all its objects exist, and its services are rolled out
+ * @param cancelled whether it has a cancelled update, which the queued revision undoes
  * @param objects those of the copy's revision, and those of earlier revisions that may still be there
  * @param replicas by pod set id, as they were ordered
  * @param idle by pod set id, how many replicas are unready or being removed; set only where a division needs it
@@ -26,6 +27,7 @@ public record ExistingCopy(
         AttemptId attempt,
         State state,
         boolean available,
+        boolean cancelled,
         ClusterOverrides overrides,
         List<NamedObject> objects,
         Map<String, Integer> replicas,

@@ -165,7 +165,8 @@ public record QueuedWorkload(
         }
         unchanged.addAll(overrides.omitted());
         Set<Feature> features = new HashSet<>(request.features());
-        if (hasServices && !dropped.isEmpty()) {
+        // Going back drops only what the cancelled update added, and that may go at once.
+        if (hasServices && !dropped.isEmpty() && !copy.orElseThrow().cancelled()) {
             features.add(Feature.SAFE_REMOVAL);
         }
         return new PlacementRequest(

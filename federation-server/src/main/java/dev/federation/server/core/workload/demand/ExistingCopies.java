@@ -46,6 +46,7 @@ final class ExistingCopies {
                 new AttemptId(workload.id(), attempt.number()),
                 state,
                 available,
+                attempt.order().revision() > revision.number(),
                 outdated ? new ClusterOverrides(present.overrides(), autoscaled, omitted) : present,
                 attempt.objects(),
                 replicas,

@@ -21,7 +21,7 @@ import java.util.List;
 final class Queueing {
     private static final Duration FIRST_AVOIDANCE = Duration.ofSeconds(30);
 
-    /** The time of avoidance doubles with each attempt, up to this many times. */
+    /** The time of avoidance doubles with each attempt, up to this many times. It starts again at each hundred. */
     private static final int MAX_DOUBLINGS = 4;
 
     private Queueing() {}
@@ -58,7 +58,7 @@ final class Queueing {
     }
 
     static void avoid(WorkloadUpdate update, Attempt failed, String failure) {
-        int doublings = Math.min(failed.number() - 1, MAX_DOUBLINGS);
+        int doublings = Math.min((failed.number() - 1) % 100, MAX_DOUBLINGS);
         Instant until = update.now.plus(FIRST_AVOIDANCE.multipliedBy(1L << doublings));
         String why = failure + " (avoided until " + until.truncatedTo(ChronoUnit.SECONDS) + ")";
         update.set(update.queue().avoiding(new QueueState.Avoided(failed.cluster(), why, until)));
